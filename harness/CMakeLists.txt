@@ -3,10 +3,8 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
 find_package(benchmark REQUIRED)
 
 # Everything but the two entry points, so that tests can link it.
-file(GLOB sources CONFIGURE_DEPENDS
-     base/*.c problem/*.c config/*.c tensor/*.c expected/*.c worker/*.c worker/server/*.c
-     backends/*.c verify/*.c timing/*.c timing/*.cc fuzz/*.c exchange/*.c report/*.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c *.cc)
+list(FILTER sources EXCLUDE REGEX "^cli/|/main\\.c$")
 add_library(harness STATIC ${sources})
 target_include_directories(harness PUBLIC .)
 target_compile_definitions(harness PUBLIC CONVRIG_VERSION="${PROJECT_VERSION}")
@@ -32,3 +30,9 @@ add_dependencies(product convrig)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/convrig)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/convrig/configs SYMBOLIC)
+
+# What a stage needs besides its sources, such as the report's embedded page.
+file(GLOB stage_rules CONFIGURE_DEPENDS */build.cmake)
+foreach(rules IN LISTS stage_rules)
+  include(${rules})
+endforeach()

@@ -59,6 +59,12 @@ foreach(name exchange torch_example)
                        ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
 endforeach()
 
+# Folders with rules of their own.
+file(GLOB folder_rules CONFIGURE_DEPENDS */tests.cmake)
+foreach(rules IN LISTS folder_rules)
+  include(${rules})
+endforeach()
+
 # Benchmarks; docs/performance.md has their commands.
 
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)

@@ -9,6 +9,7 @@ typedef enum {
     EXIT_PASSED = 0,
     EXIT_KERNEL_FAILED = 1,
     EXIT_BAD_INPUT = 2,
+    EXIT_SLOWER = 3,
     EXIT_NOT_DONE = 4,
 } exit_code;
 

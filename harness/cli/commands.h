@@ -11,6 +11,10 @@ exit_code command_verify(const options *given);
 exit_code command_fuzz(const options *given);
 exit_code command_export(const options *given);
 exit_code command_check(const options *given);
+exit_code command_compare(const options *given);
+exit_code command_merge(const options *given);
+exit_code command_report(const options *given);
+exit_code command_import(const options *given);
 
 /* Every config and --case, checked in full, then filtered. */
 exit_code load_cases(const options *given, case_list *cases);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef enum { FLAG, TEXT, TEXTS, INTEGER, SECONDS, WORD, WORDS } option_kind;
+typedef enum { FLAG, TEXT, TEXTS, INTEGER, SECONDS, PERCENT, WORD, WORDS } option_kind;
 
 typedef struct {
     const char *name, *placeholder;
@@ -22,6 +22,8 @@ enum {
     READS_CONFIGS = PLAN | VERIFY | RUN | EXPORT,
     RUNS_BACKENDS = VERIFY | RUN | FUZZ,
     REPORTS = RUNS_BACKENDS | CHECK,
+    WRITES_CSV = PLAN | REPORTS | COMPARE | MERGE,
+    SUMMARISES = REPORTS | COMPARE | MERGE | REPORT,
 };
 
 static const named_value reference_names[] = {{"auto", REFERENCE_AUTO},
@@ -32,6 +34,9 @@ static const named_value reference_names[] = {{"auto", REFERENCE_AUTO},
 static const named_value cache_names[] = {{"warm", false}, {"cold", true}, {NULL, 0}};
 
 static const named_value format_names[] = {{"npy", FORMAT_NPY}, {"raw", FORMAT_RAW}, {NULL, 0}};
+
+static const named_value csv_style_names[] = {
+    {"plain", 0}, {"excel", 1}, {"excel-semicolon", 2}, {NULL, 0}};
 
 #define AT(field) offsetof(options, field)
 
@@ -90,9 +95,25 @@ static const option table[] = {
      .least = FEWEST_SAMPLES, .most = 1000000},
     {"--cache", "warm|cold", RUN, WORD, AT(cache),
      "cold empties the caches before each call (warm)", .words = cache_names},
-    {"--csv", "FILE", PLAN | REPORTS, TEXT, AT(csv), .help = "write the rows as CSV"},
+    {"--threshold", "PERCENT", RUN | COMPARE, PERCENT, AT(threshold),
+     .help = "a smaller change counts as none (run: 3, compare: 10)"},
+    {"--control", "BACKEND", COMPARE, TEXT, AT(control),
+     .help = "divide by this backend's change, to cancel the machine's drift"},
+    {"--from", "FORMAT", IMPORT, TEXT, AT(from),
+     .help = "onnx, benchdnn, miopen or csv (told from the content)"},
+    {"--input-shape", "[NAME=]SIZES", IMPORT, TEXTS, AT(input_shapes),
+     .help = "of an ONNX model's input, such as 1,3,224,224; repeatable"},
+    {"--name", "TEXT", IMPORT, TEXT, AT(name), .help = "of the suite (the file's)"},
+    {"--csv", "FILE", WRITES_CSV, TEXT, AT(csv), .help = "write the rows as CSV"},
+    {"--csv-style", "STYLE", WRITES_CSV, WORD, AT(csv_style),
+     "plain, or for a spreadsheet excel or excel-semicolon (plain)", .words = csv_style_names},
+    {"--html", "FILE", SUMMARISES, TEXT, AT(html), .help = "write a page that needs no network"},
+    {"--junit", "FILE", SUMMARISES, TEXT, AT(junit), .help = "write JUnit XML, for a CI server"},
+    {"--markdown", "FILE", SUMMARISES, TEXT, AT(markdown),
+     .help = "write a summary for a pull request"},
     {"--label", "TEXT", REPORTS, TEXT, AT(label), .help = "goes in each CSV row: a commit, say"},
-    {"--verbose", NULL, REPORTS, FLAG, AT(verbose), .help = "print every row and every failure"},
+    {"--verbose", NULL, REPORTS | COMPARE | IMPORT, FLAG, AT(verbose),
+     .help = "print every row and every failure"},
     {"--help", NULL, ~0u, FLAG, AT(help), .help = "print this"},
 };
 
@@ -112,6 +133,14 @@ static bool read_seconds(const char *text, double *value, error *err)
            error_fail(err, "'%s' is not a number of seconds above 0", text);
 }
 
+static bool read_percent(const char *text, double *fraction, error *err)
+{
+    char *end;
+    *fraction = strtod(text, &end) / 100;
+    return ((*end == '\0' || strcmp(end, "%") == 0) && *fraction > 0 && isfinite(*fraction)) ||
+           error_fail(err, "'%s' is not a percentage above 0, such as 3 or 2.5%%", text);
+}
+
 static bool store(const option *which, const char *text, void *field, error *err)
 {
     switch (which->kind) {
@@ -128,6 +157,8 @@ static bool store(const option *which, const char *text, void *field, error *err
         return read_integer(which, text, field, err);
     case SECONDS:
         return read_seconds(text, field, err);
+    case PERCENT:
+        return read_percent(text, field, err);
     case WORD:
         return name_parse(which->words, "value", text, field, err);
     default:

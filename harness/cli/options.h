@@ -14,6 +14,10 @@ typedef enum {
     FUZZ = 1 << 4,
     EXPORT = 1 << 5,
     CHECK = 1 << 6,
+    COMPARE = 1 << 7,
+    MERGE = 1 << 8,
+    REPORT = 1 << 9,
+    IMPORT = 1 << 10,
 } command_id;
 
 enum { DEFAULT_SEED = 2019, LAYOUT_NOT_GIVEN = LAYOUT_COUNT };
@@ -23,13 +27,14 @@ typedef enum { REFERENCE_AUTO, REFERENCE_FAST, REFERENCE_NAIVE, REFERENCE_CUDA }
 typedef struct {
     const char *program, *command_name;
     command_id command;
-    string_list operands, inline_cases, filters, exclusions;
+    string_list operands, inline_cases, filters, exclusions, input_shapes;
     config_overrides overrides;
     backend_choice backends;
     int64_t threads, seed, repeats, rounds, device, fuzz_cases;
     double fuzz_seconds;
-    uint64_t reference, cache, layout, format, math;
-    const char *csv, *label, *out;
+    double threshold; /* a fraction; 0 if not given */
+    uint64_t reference, cache, layout, format, math, csv_style;
+    const char *csv, *html, *junit, *markdown, *label, *out, *control, *from, *name;
     bool shrink, no_expected, verbose, help;
 } options;
 
