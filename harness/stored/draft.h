@@ -1,0 +1,23 @@
+/* Text that is built in memory, so that a file never holds half of it. */
+#ifndef STORED_DRAFT_H
+#define STORED_DRAFT_H
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+/* It must not be moved while open. */
+typedef struct {
+    FILE *out;
+    char *text;
+    size_t length;
+} draft;
+
+/* Returns `out`. */
+FILE *draft_open(draft *self);
+/* Returns `text`, the caller's to free. */
+char *draft_close(draft *self);
+/* Closes and frees it. A file is replaced at once; a pipe or /dev/stdout is just written to. */
+bool draft_save(draft *self, const char *path, error *err);
+
+#endif

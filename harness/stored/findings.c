@@ -1,0 +1,107 @@
+#include "stored/findings.h"
+
+#include "stored/keys.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const finding_names[] = {"failed", "lost",   "slower", "skipped",     "known",
+                                     "unsure", "faster", "passed", "unavailable", "unsupported"};
+
+const char weaker_evidence[] =
+    "Stored times are the weaker evidence: a machine's speed drifts between runs. "
+    "Confirm a change with run --baseline, which times both builds side by side.";
+
+finding result_finding(const result_row *row)
+{
+    if (status_is_failure(row->status))
+        return *result_text(row, FIELD_KNOWN) ? FINDING_KNOWN : FINDING_FAILED;
+    static const finding verdicts[] = {FINDING_LOST, FINDING_SLOWER, FINDING_UNSURE,
+                                       FINDING_FASTER};
+    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+        if (result_is(row, FIELD_VERDICT, finding_names[verdicts[i]]) &&
+            (row->status == STATUS_PASS || verdicts[i] == FINDING_LOST))
+            return verdicts[i];
+    return row->status == STATUS_PASS          ? FINDING_PASSED
+           : row->status == STATUS_UNSUPPORTED ? FINDING_UNSUPPORTED
+           : row->status == STATUS_UNAVAILABLE ? FINDING_UNAVAILABLE
+                                               : FINDING_SKIPPED;
+}
+
+bool result_is_timed(const result_row *row)
+{
+    double median = result_number(row, FIELD_MEDIAN_US);
+    return row->status == STATUS_PASS && median > 0 && isfinite(median);
+}
+
+bool result_is_fixed(const result_row *row)
+{
+    return row->status == STATUS_PASS && *result_text(row, FIELD_KNOWN);
+}
+
+finding_counts findings_count(const results *all)
+{
+    finding_counts counts = {0};
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
+        counts.rows[result_finding(row)]++;
+        counts.passed += row->status == STATUS_PASS;
+        counts.stored_times |= result_number(row, FIELD_BASELINE_ROUNDS) == 0;
+    }
+    return counts;
+}
+
+char *findings_headline(const finding_counts *counts)
+{
+    char line[512] = "";
+    for (finding each = 0; each < FINDING_COUNT; each++) {
+        size_t count = counts->rows[each];
+        if (count)
+            text_append(line, sizeof line, "%s%zu %s%s%s", *line ? ", " : "", count,
+                        finding_names[each], each == FINDING_KNOWN ? " failure" : "",
+                        each == FINDING_KNOWN ? text_plural((int64_t)count) : "");
+    }
+    bool ran = counts->passed || counts->rows[FINDING_FAILED] || counts->rows[FINDING_KNOWN];
+    return alloc_format("%s%s%s", ran ? "" : "Nothing ran", !ran && *line ? ": " : "", line);
+}
+
+short_text result_type_name(const result_row *row)
+{
+    const char *type = result_text(row, FIELD_DTYPE),
+               *output = result_text(row, FIELD_OUTPUT_DTYPE);
+    const char *direction = result_text(row, FIELD_DIRECTION);
+    bool widened = *output && strcmp(type, output) != 0;
+    bool forward = !*direction || strcmp(direction, "forward") == 0;
+    return text_short("%s%s%s%s%s", type, widened ? ">" : "", widened ? output : "",
+                      forward ? "" : " ", forward ? "" : direction);
+}
+
+char *result_case_name(const result_row *row)
+{
+    const char *suite = result_text(row, FIELD_SUITE);
+    return alloc_format("%s%s%s", suite, *suite ? "/" : "", result_text(row, FIELD_CASE));
+}
+
+short_text result_change(const result_row *row)
+{
+    double ratio = result_number(row, FIELD_BASELINE_RATIO);
+    double low = result_number(row, FIELD_BASELINE_LOW);
+    double high = result_number(row, FIELD_BASELINE_HIGH);
+    short_text change = {""};
+    if (isfinite(ratio))
+        change = text_short("%+.1f%%", 100 * (ratio - 1));
+    if (isfinite(ratio + low + high))
+        text_append(change.text, sizeof change.text, " (%+.1f%% to %+.1f%%)", 100 * (low - 1),
+                    100 * (high - 1));
+    return change;
+}
+
+short_text microseconds_text(double microseconds)
+{
+    return isnan(microseconds) ? (short_text){""} : text_duration(1e-6 * microseconds);
+}
+
+uint64_t result_case_key(const result_row *row)
+{
+    return key_with_text(key_with_text(row->problem_key, result_text(row, FIELD_SUITE)),
+                         result_text(row, FIELD_CASE));
+}

@@ -1,0 +1,179 @@
+/* One test suite for each suite of cases, and one test for each row. */
+#include "stored/summaries.h"
+
+#include "problem/problem.h"
+#include "stored/draft.h"
+#include "stored/findings.h"
+#include "stored/keys.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { TEST_PASSED, TEST_FAILURE, TEST_ERROR, TEST_SKIPPED, TEST_RESULT_COUNT } test_result;
+
+typedef struct {
+    const result_row **rows;
+    size_t count, tests[TEST_RESULT_COUNT];
+} test_suite;
+
+/* XML 1.0 has no way to hold most control characters, nor U+FFFE and U+FFFF. */
+static void print_xml(FILE *out, const char *text)
+{
+    for (size_t length; *text; text += length ? length : 1) {
+        length = text_character_length(text);
+        if (strchr("<>&\"'\t\r\n", *text))
+            fprintf(out, "&#%d;", *text);
+        else if (!length || (unsigned char)*text < ' ')
+            fprintf(out, "\\x%02x", (unsigned char)*text);
+        else if (strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0)
+            fputs("\xef\xbf\xbd", out);
+        else
+            fwrite(text, 1, length, out);
+    }
+}
+
+/* Frees `value`. */
+static void print_attribute(FILE *out, const char *name, char *value)
+{
+    fprintf(out, " %s=\"", name);
+    print_xml(out, value);
+    fputc('"', out);
+    free(value);
+}
+
+static test_result test_result_of(const result_row *row)
+{
+    finding found = result_finding(row);
+    if (found == FINDING_FAILED)
+        return row->status == STATUS_FAIL ? TEST_FAILURE : TEST_ERROR;
+    if (found == FINDING_LOST || found == FINDING_SLOWER)
+        return TEST_FAILURE;
+    return row->status == STATUS_PASS ? TEST_PASSED : TEST_SKIPPED;
+}
+
+static char *message_of(const result_row *row)
+{
+    const char *status = result_text(row, FIELD_STATUS), *detail = result_text(row, FIELD_DETAIL);
+    switch (result_finding(row)) {
+    case FINDING_SLOWER:
+        return alloc_format("slower than the baseline: %s", result_change(row).text);
+    case FINDING_LOST:
+        return alloc_format("lost: only the baseline takes it%s%s", *detail ? ": " : "", detail);
+    case FINDING_KNOWN:
+        return alloc_format("known failure (%s): %s", result_text(row, FIELD_KNOWN), detail);
+    default:
+        return alloc_format("%s%s%s", status, *detail ? ": " : "", detail);
+    }
+}
+
+static void print_result(FILE *out, const result_row *row, test_result result)
+{
+    static const char *const elements[] = {"", "failure", "error", "skipped"};
+    char *message = message_of(row);
+    fprintf(out, "      <%s", elements[result]);
+    print_attribute(out, "message", alloc_string(message));
+    if (result != TEST_SKIPPED) {
+        bool failed = status_is_failure(row->status);
+        print_attribute(out, "type",
+                        alloc_string(result_text(row, failed ? FIELD_STATUS : FIELD_VERDICT)));
+    }
+    fputc('>', out);
+    print_xml(out, message);
+    convrig_problem problem;
+    if (result != TEST_SKIPPED && result_problem(row, &problem)) {
+        char *yaml = problem_to_yaml(&problem);
+        fprintf(out, "\n--case '%s'", yaml);
+        free(yaml);
+    }
+    fprintf(out, "</%s>\n", elements[result]);
+    free(message);
+}
+
+/* Servers show only one of several tests with the same name, so repeats are numbered. */
+static char *unique_name(const result_row *row, key_table *names, size_t *repeats)
+{
+    char *name = alloc_format("%s [%s]", result_text(row, FIELD_CASE), result_type_name(row).text);
+    uint64_t key = key_with_text(key_with_text(0, name), result_text(row, FIELD_BACKEND));
+    size_t repeat = ++repeats[key_table_add(names, key)];
+    if (repeat == 1)
+        return name;
+    char *numbered = alloc_format("%s (%zu)", name, repeat);
+    free(name);
+    return numbered;
+}
+
+static void print_counts(FILE *out, const test_suite *suite)
+{
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", suite->count,
+            suite->tests[TEST_FAILURE], suite->tests[TEST_ERROR], suite->tests[TEST_SKIPPED]);
+}
+
+static void print_notes(FILE *out, const results *all)
+{
+    bool stored_times = findings_count(all).stored_times;
+    if (!all->notes.count && !stored_times)
+        return;
+    fprintf(out, "    <system-out>%s\n", stored_times ? weaker_evidence : "");
+    for (size_t i = 0; i < all->notes.count; i++) {
+        print_xml(out, all->notes.items[i]);
+        fputc('\n', out);
+    }
+    fputs("</system-out>\n", out);
+}
+
+static void print_tests(FILE *out, const test_suite *suite)
+{
+    key_table names = {0};
+    size_t *repeats = alloc_zeroed(suite->count, sizeof *repeats);
+    for (size_t i = 0; i < suite->count; i++) {
+        const result_row *row = suite->rows[i];
+        fputs("    <testcase", out);
+        print_attribute(
+            out, "classname",
+            alloc_format("%s.%s", result_text(row, FIELD_SUITE), result_text(row, FIELD_BACKEND)));
+        print_attribute(out, "name", unique_name(row, &names, repeats));
+        if (result_is_timed(row))
+            fprintf(out, " time=\"%.9f\"", 1e-6 * result_number(row, FIELD_MEDIAN_US));
+        test_result result = test_result_of(row);
+        fputs(result == TEST_PASSED ? "/>\n" : ">\n", out);
+        if (result != TEST_PASSED) {
+            print_result(out, row, result);
+            fputs("    </testcase>\n", out);
+        }
+    }
+    free(repeats);
+    key_table_free(&names);
+}
+
+bool junit_write(const results *all, const char *path, error *err)
+{
+    key_table names = {0};
+    test_suite whole = {.count = all->count}, *suites = alloc_zeroed(all->count, sizeof *suites);
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
+        test_suite *suite =
+            &suites[key_table_add(&names, key_with_text(0, result_text(row, FIELD_SUITE)))];
+        suite->rows = alloc_grow(suite->rows, suite->count, sizeof(const result_row *));
+        suite->rows[suite->count++] = row;
+        suite->tests[test_result_of(row)]++;
+        whole.tests[test_result_of(row)]++;
+    }
+    draft xml;
+    FILE *out = draft_open(&xml);
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"convrig\"", out);
+    print_counts(out, &whole);
+    for (test_suite *suite = suites; suite < suites + names.count && suite->rows; suite++) {
+        fputs("  <testsuite", out);
+        print_attribute(out, "name", alloc_string(result_text(suite->rows[0], FIELD_SUITE)));
+        print_counts(out, suite);
+        print_tests(out, suite);
+        if (suite == suites)
+            print_notes(out, all);
+        fputs("  </testsuite>\n", out);
+        free(suite->rows);
+    }
+    fputs("</testsuites>\n", out);
+    free(suites);
+    key_table_free(&names);
+    return draft_save(&xml, path, err);
+}

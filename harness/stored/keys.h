@@ -1,0 +1,28 @@
+/* Hashes that stand for what rows have in common, and a table that numbers them. */
+#ifndef STORED_KEYS_H
+#define STORED_KEYS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Both extend `key`. At 64 bits, equal keys are taken for equal contents. */
+uint64_t key_with_text(uint64_t key, const char *text);
+uint64_t key_with_number(uint64_t key, double number);
+
+/* Start from {0}. */
+typedef struct {
+    struct key_slot *slots;
+    size_t count, capacity;
+} key_table;
+
+#define KEY_ABSENT SIZE_MAX
+
+/* Keys are numbered from 0 as they first come, so a new one gets the old `count`. */
+size_t key_table_add(key_table *table, uint64_t key);
+size_t key_table_find(const key_table *table, uint64_t key);
+/* Adds it, and says whether it was absent. */
+bool key_table_is_new(key_table *table, uint64_t key);
+void key_table_free(key_table *table);
+
+#endif

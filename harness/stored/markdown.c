@@ -1,0 +1,223 @@
+/* A summary that is short enough for a comment on a pull request. */
+#include "stored/summaries.h"
+
+#include "stored/draft.h"
+#include "stored/findings.h"
+#include "stored/keys.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ROWS = 20, LONGEST_NAME = 100, LONGEST_SENTENCE = 300 };
+
+/* As code, in which nothing is markup, a link or a mention. For a table's cell. */
+static void print_code(FILE *out, const char *whole, size_t longest)
+{
+    char text[LONGEST_SENTENCE];
+    text_set(text, longest, "%s", whole);
+    draft shown;
+    text_print(draft_open(&shown), text);
+    draft_close(&shown);
+    size_t fence = *shown.text != '\0';
+    for (const char *at = shown.text; *at; at++)
+        if (strspn(at, "`") >= fence)
+            fence = strspn(at, "`") + 1;
+    for (size_t i = 0; i < fence; i++)
+        fputc('`', out);
+    fputs(fence > 1 ? " " : "", out);
+    for (const char *at = shown.text; *at; at++) {
+        /* Renderers disagree on a backslash before an escaped bar. */
+        if (*at == '\\' && at[1] == '|')
+            fputs("\\x5c", out);
+        else
+            fprintf(out, "%s%c", *at == '|' ? "\\" : "", *at);
+    }
+    fputs(fence > 1 ? " " : "", out);
+    for (size_t i = 0; i < fence; i++)
+        fputc('`', out);
+    free(shown.text);
+}
+
+static void print_name_cell(FILE *out, const char *text)
+{
+    fputs("| ", out);
+    print_code(out, text, LONGEST_NAME);
+    fputc(' ', out);
+}
+
+/* A word joiner breaks up mentions, references and emoji, which a backslash does not. */
+static void print_prose(FILE *out, const char *whole)
+{
+    char text[LONGEST_SENTENCE];
+    text_set(text, sizeof text, "%s", whole + strspn(whole, " "));
+    draft shown;
+    text_print(draft_open(&shown), text);
+    for (const char *at = draft_close(&shown); *at; at++) {
+        bool starts_list = at == shown.text + strspn(shown.text, "0123456789");
+        bool markup = strchr(starts_list ? "-+.)" : "", *at) || strchr("\\`*_[]<>&~$|#", *at);
+        fprintf(out, "%s%c", markup ? "\\" : "", *at);
+        if ((strchr("@#:", *at) && at[1] != ' ') || strncasecmp(at, "www.", 4) == 0)
+            fputs("&#8288;", out);
+    }
+    free(shown.text);
+}
+
+static double change_size(const result_row *row)
+{
+    double size = fabs(log(result_number(row, FIELD_BASELINE_RATIO)));
+    return isnan(size) ? 0 : size;
+}
+
+static int largest_change_first(const void *a, const void *b)
+{
+    const result_row *first = *(const result_row *const *)a,
+                     *second = *(const result_row *const *)b;
+    double difference = change_size(second) - change_size(first);
+    return difference != 0 ? (difference > 0 ? 1 : -1) : (first > second) - (first < second);
+}
+
+static void print_row(FILE *out, const result_row *row, bool as_change)
+{
+    char *name = result_case_name(row);
+    print_name_cell(out, name);
+    free(name);
+    print_name_cell(out, result_type_name(row).text);
+    print_name_cell(out, result_text(row, FIELD_BACKEND));
+    if (as_change) {
+        fprintf(out, "| %s | %s | %s |\n",
+                microseconds_text(result_number(row, FIELD_BASELINE_US)).text,
+                microseconds_text(result_number(row, FIELD_MEDIAN_US)).text,
+                result_change(row).text);
+        return;
+    }
+    print_name_cell(out, result_text(row, FIELD_STATUS));
+    fputs("| ", out);
+    const char *known = result_text(row, FIELD_KNOWN);
+    print_code(out, *known ? known : result_text(row, FIELD_DETAIL), LONGEST_SENTENCE);
+    fputs(" |\n", out);
+}
+
+static void print_rest(FILE *out, size_t count)
+{
+    if (count > MOST_ROWS)
+        fprintf(out, "\nAnd %zu more.\n", count - MOST_ROWS);
+}
+
+/* FINDING_PASSED stands for the known failures that pass. */
+static void print_section(FILE *out, const results *all, finding wanted, const char *title)
+{
+    const result_row **rows = alloc_zeroed(all->count, sizeof(const result_row *));
+    size_t count = 0;
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++)
+        if (wanted == FINDING_PASSED ? result_is_fixed(row) : result_finding(row) == wanted)
+            rows[count++] = row;
+    qsort(rows, count, sizeof(const result_row *), largest_change_first);
+    bool as_change = wanted == FINDING_SLOWER || wanted == FINDING_FASTER;
+    if (count)
+        fprintf(out, "\n### %s\n\n| case | type | backend | %s |\n| --- | --- | --- | %s |\n",
+                title, as_change ? "baseline | now | change in time" : "status | cause",
+                as_change ? "---: | ---: | ---" : "--- | ---");
+    for (size_t i = 0; i < count && i < MOST_ROWS; i++)
+        print_row(out, rows[i], as_change);
+    print_rest(out, count);
+    free(rows);
+}
+
+typedef struct {
+    const result_row *first;
+    size_t rows, passed, timed, compared;
+    double log_gflops, log_ratios;
+} backend_sum;
+
+static void print_sum(FILE *out, const backend_sum *sum)
+{
+    print_name_cell(out, result_text(sum->first, FIELD_BACKEND));
+    print_name_cell(out, result_type_name(sum->first).text);
+    fprintf(out, "| %zu of %zu | ", sum->passed, sum->rows);
+    if (sum->timed)
+        fprintf(out, "%.1f", exp(sum->log_gflops / (double)sum->timed));
+    fputs(" | ", out);
+    if (sum->compared)
+        fprintf(out, "%+.1f%%", 100 * expm1(sum->log_ratios / (double)sum->compared));
+    fputs(" |\n", out);
+}
+
+static void print_backends(FILE *out, const results *all)
+{
+    key_table keys = {0};
+    backend_sum *sums = alloc_zeroed(all->count, sizeof *sums);
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
+        uint64_t key = key_with_text(0, result_text(row, FIELD_BACKEND));
+        backend_sum *sum =
+            &sums[key_table_add(&keys, key_with_text(key, result_type_name(row).text))];
+        double speed = log(result_number(row, FIELD_GFLOPS));
+        double ratio = log(result_number(row, FIELD_BASELINE_RATIO));
+        sum->first = sum->first ? sum->first : row;
+        sum->rows++;
+        sum->passed += row->status == STATUS_PASS;
+        sum->timed += isfinite(speed) != 0;
+        sum->log_gflops += isfinite(speed) ? speed : 0;
+        sum->compared += isfinite(ratio) != 0;
+        sum->log_ratios += isfinite(ratio) ? ratio : 0;
+    }
+    if (keys.count)
+        fputs("\n### Backends\n\nSpeeds and changes are geometric means over each backend's own "
+              "timed rows.\n\n| backend | type | passed | GFLOP/s | change in time |\n"
+              "| --- | --- | ---: | ---: | ---: |\n",
+              out);
+    for (size_t i = 0; i < keys.count && i < MOST_ROWS; i++)
+        print_sum(out, &sums[i]);
+    print_rest(out, keys.count);
+    free(sums);
+    key_table_free(&keys);
+}
+
+/* Lists the few values that a column takes. */
+static void print_fact(FILE *out, const results *all, field which)
+{
+    enum { MOST_VALUES = 3 };
+    key_table seen = {0};
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
+        const char *value = result_text(row, which);
+        if (!*value || !key_table_is_new(&seen, key_with_text(0, value)) ||
+            seen.count > MOST_VALUES)
+            continue;
+        fputs(seen.count == 1 ? text_short("- %s: ", field_names[which]).text : ", ", out);
+        print_code(out, value, LONGEST_NAME);
+    }
+    if (seen.count)
+        fputs(seen.count > MOST_VALUES ? " and others\n" : "\n", out);
+    key_table_free(&seen);
+}
+
+bool markdown_write(const results *all, const char *path, error *err)
+{
+    static const field facts[] = {FIELD_LABEL, FIELD_STARTED, FIELD_HOST, FIELD_DEVICE,
+                                  FIELD_THREADS};
+    draft summary;
+    FILE *out = draft_open(&summary);
+    finding_counts counts = findings_count(all);
+    char *headline = findings_headline(&counts);
+    fprintf(out, "## convrig: %s\n\n", headline);
+    free(headline);
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        print_fact(out, all, facts[i]);
+    if (counts.stored_times)
+        fprintf(out, "\n> %s\n", weaker_evidence);
+    for (size_t i = 0; i < all->notes.count && i < MOST_ROWS; i++) {
+        fputs("\n> ", out);
+        print_prose(out, all->notes.items[i]);
+        fputc('\n', out);
+    }
+    print_rest(out, all->notes.count);
+    print_section(out, all, FINDING_FAILED, "Failures");
+    print_section(out, all, FINDING_LOST, "Lost: only the baseline takes them");
+    print_section(out, all, FINDING_SLOWER, "Slower");
+    print_section(out, all, FINDING_SKIPPED, "Not judged");
+    print_section(out, all, FINDING_FASTER, "Faster");
+    print_section(out, all, FINDING_KNOWN, "Known failures");
+    print_section(out, all, FINDING_PASSED, "Listed as known failures, but passed");
+    print_backends(out, all);
+    return draft_save(&summary, path, err);
+}
