@@ -1,4 +1,4 @@
-add_library(reference STATIC naive.c fast.c)
-convrig_add_isa_variants(reference multiply.c avx2 avx512)
+add_library(reference STATIC naive.c fast.c correlation.c)
+convrig_add_isa_variants(reference tile.c avx2 avx512)
 target_include_directories(reference PUBLIC .)
 target_link_libraries(reference PUBLIC convrig::headers PRIVATE OpenMP::OpenMP_C)

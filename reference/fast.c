@@ -1,171 +1,113 @@
-/* The convolution as matrix products on tiles that fit a core's cache. A tile is some filters of
- * one group by some output pixels, which are counted through the whole batch. */
-#include "multiply.h"
+/* Cuts a problem's correlations into tiles, and shares those among the threads. */
+#include "tile.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    double patches[TILE_DEPTH * TILE_PIXELS];
-    double sums[TILE_FILTERS * TILE_PIXELS];
-} scratch;
+/* A smaller tile would spend more on gathering and packing than it gains by a thread. */
+enum { FEWEST_PIXELS = 32, FEWEST_FILTERS = 24 };
 
 typedef struct {
-    int64_t group, first_filter, filters, first_pixel, pixels;
-} tile;
-
-/* Where each pixel's window starts: its image's offset, and the corner, which may be padding. */
-typedef struct {
-    int64_t image[TILE_PIXELS], top[TILE_PIXELS], left[TILE_PIXELS];
-} windows;
-
-static int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
+    int64_t total, count, unit;
+} split;
 
 static int64_t parts(int64_t total, int64_t size)
 {
     return (total + size - 1) / size;
 }
 
-static void locate_windows(const convrig_problem *problem, const tile *at, windows *found)
+/* Pieces are whole units, and differ by one at most. */
+static int64_t piece_start(split along, int64_t index)
 {
-    int64_t q = at->first_pixel % problem->q, p = at->first_pixel / problem->q % problem->p;
-    int64_t n = at->first_pixel / problem->q / problem->p;
-    int64_t channel = at->group * (problem->c / problem->groups);
-    for (int64_t i = 0; i < at->pixels; i++) {
-        found->image[i] = (n * problem->c + channel) * problem->h * problem->w;
-        found->top[i] = p * problem->stride_h - problem->pad_top;
-        found->left[i] = q * problem->stride_w - problem->pad_left;
-        if (++q < problem->q)
-            continue;
-        q = 0;
-        if (++p == problem->p) {
-            p = 0;
-            n++;
-        }
+    int64_t units = parts(along.total, along.unit), each = units / along.count;
+    int64_t longer = units % along.count;
+    int64_t start = (index * each + (index < longer ? index : longer)) * along.unit;
+    return start < along.total ? start : along.total;
+}
+
+/* Adds tiles until the last round of them leaves few threads idle. */
+static void balance(int64_t groups, split *pixels, split *filters, int threads)
+{
+    for (;;) {
+        int64_t tiles = groups * pixels->count * filters->count;
+        if (16 * tiles >= 15 * parts(tiles, threads) * threads)
+            return;
+        int64_t width = pixels->total / (pixels->count + 1);
+        int64_t height = filters->total / (filters->count + 1);
+        if (width >= FEWEST_PIXELS && (width >= height || width >= TILE_PIXELS / 2))
+            pixels->count++;
+        else if (height >= FEWEST_FILTERS)
+            filters->count++;
+        else
+            return;
     }
 }
 
-/* Row i of `patches` gets what term `first + i` of each pixel's sum multiplies its weight by. */
-static void gather_patches(const convrig_problem *problem, const double *x, const windows *from,
-                           int64_t pixels, int64_t first, int64_t depth, double *patches)
+/* Every thread of the team calls it. */
+static void share_tiles(tile_function *compute, const correlation *job, tile_scratch *scratch,
+                        int threads)
 {
-    int64_t taps = problem->r * problem->s, plane = problem->h * problem->w;
-    for (int64_t start = 0; start < smaller(taps, depth); start++) {
-        int64_t tap = (first + start) % taps;
-        int64_t down = tap / problem->s * problem->dilation_h;
-        int64_t across = tap % problem->s * problem->dilation_w;
-        int64_t offsets[TILE_PIXELS];
-        bool consecutive = true;
-        for (int64_t i = 0; i < pixels; i++) {
-            int64_t h = from->top[i] + down, w = from->left[i] + across;
-            bool inside = h >= 0 && h < problem->h && w >= 0 && w < problem->w;
-            offsets[i] = inside ? from->image[i] + h * problem->w + w : -1;
-            consecutive = consecutive && inside && offsets[i] == offsets[0] + i;
-        }
-        for (int64_t row = start, c = (first + start) / taps; row < depth; row += taps, c++) {
-            const double *channel = x + c * plane;
-            double *out = patches + row * TILE_PIXELS;
-            if (consecutive && pixels > 0)
-                memcpy(out, channel + offsets[0], (size_t)pixels * sizeof *out);
-            else
-                for (int64_t i = 0; i < pixels; i++)
-                    out[i] = offsets[i] < 0 ? 0 : channel[offsets[i]];
-        }
+    int64_t all_pixels = job->images * job->rows.outputs * job->columns.outputs;
+    if (!all_pixels)
+        return;
+    split pixels = {all_pixels, parts(all_pixels, TILE_PIXELS), PIXEL_STEP};
+    split filters = {job->filters, 1, FILTER_STEP};
+    balance(job->groups, &pixels, &filters, threads);
+    int64_t tiles = job->groups * pixels.count * filters.count;
+/* Neighbours share cache lines of the output, so a thread takes many in a row. */
+#pragma omp for schedule(dynamic, 1 + tiles / threads / 32)
+    for (int64_t index = 0; index < tiles; index++) {
+        int64_t down = index % filters.count, across = index / filters.count % pixels.count;
+        tile at = {.group = index / filters.count / pixels.count,
+                   .first_filter = piece_start(filters, down),
+                   .first_pixel = piece_start(pixels, across)};
+        at.filters = piece_start(filters, down + 1) - at.first_filter;
+        at.pixels = piece_start(pixels, across + 1) - at.first_pixel;
+        if (scratch)
+            compute(job, &at, scratch);
     }
 }
 
-static void scatter_sums(const convrig_problem *problem, const double *bias, const tile *at,
-                         const double *sums, double *y)
+bool reference_fast_with(tile_function *compute, const convrig_problem *problem,
+                         const reference_inputs *in, double *out, int threads)
 {
-    int64_t plane = problem->p * problem->q;
-    for (int64_t done = 0, run; done < at->pixels; done += run) {
-        int64_t n = (at->first_pixel + done) / plane, pixel = (at->first_pixel + done) % plane;
-        run = smaller(at->pixels - done, plane - pixel);
-        for (int64_t row = 0; row < at->filters; row++) {
-            int64_t k = at->first_filter + row;
-            double *out = y + (n * problem->k + k) * plane + pixel, offset = bias ? bias[k] : 0;
-            for (int64_t i = 0; i < run; i++)
-                out[i] = sums[row * TILE_PIXELS + done + i] + offset;
-        }
-    }
-}
-
-static void convolve_tile(tile_multiply *multiply, const convrig_problem *problem,
-                          const reference_inputs *in, const tile *at, scratch *space, double *y)
-{
-    int64_t terms = problem->c / problem->groups * problem->r * problem->s;
-    int64_t step = parts(terms, parts(terms, TILE_DEPTH));
-    windows from;
-    locate_windows(problem, at, &from);
-    for (int64_t first = 0; first < terms; first += step) {
-        int64_t depth = smaller(step, terms - first);
-        gather_patches(problem, in->x, &from, at->pixels, first, depth, space->patches);
-        multiply(&(tile_product){.w = in->w + at->first_filter * terms + first,
-                                 .w_stride = terms,
-                                 .patches = space->patches,
-                                 .sums = space->sums,
-                                 .filters = at->filters,
-                                 .depth = depth,
-                                 .pixels = at->pixels,
-                                 .add = first > 0});
-    }
-    scatter_sums(problem, in->bias, at, space->sums, y);
-}
-
-bool reference_fast_with(tile_multiply *multiply, const convrig_problem *problem,
-                         const reference_inputs *in, double *y, int threads)
-{
-    int64_t pixels = problem->n * problem->p * problem->q, filters = problem->k / problem->groups;
-    int64_t filter_step =
-        parts(parts(filters, parts(filters, TILE_FILTERS)), FILTER_STEP) * FILTER_STEP;
-    int64_t filter_tiles = parts(filters, filter_step), pixel_tiles = parts(pixels, TILE_PIXELS);
-    int64_t tiles = problem->groups * filter_tiles * pixel_tiles;
-
     bool allocated = true;
-#pragma omp parallel num_threads((int)smaller(threads, tiles)) reduction(&& : allocated)
+#pragma omp parallel num_threads(threads) reduction(&& : allocated)
     {
-        scratch *space = aligned_alloc(64, sizeof *space);
-        allocated = space != NULL;
-        /* Columns past the last pixel are multiplied too, and stray subnormals there are slow. */
-        int64_t used_rows = smaller(TILE_DEPTH, problem->c * problem->r * problem->s);
-        if (space)
-            memset(space->patches, 0, (size_t)used_rows * TILE_PIXELS * sizeof(double));
-/* Neighbours share cache lines of y, so a thread takes many in a row. */
-#pragma omp for schedule(dynamic, 1 + tiles / threads / 16)
-        for (int64_t index = 0; index < tiles; index++) {
-            int64_t filter = index % filter_tiles * filter_step;
-            int64_t pixel = index / filter_tiles % pixel_tiles * TILE_PIXELS;
-            int64_t group = index / filter_tiles / pixel_tiles;
-            tile at = {group, group * filters + filter, smaller(filter_step, filters - filter),
-                       pixel, smaller(TILE_PIXELS, pixels - pixel)};
-            if (space)
-                convolve_tile(multiply, problem, in, &at, space, y);
+        tile_scratch *scratch = aligned_alloc(_Alignof(tile_scratch), sizeof *scratch);
+        allocated = scratch != NULL;
+        if (correlations_leave_gaps(problem)) {
+            int64_t plane = problem->h * problem->w;
+#pragma omp for
+            for (int64_t i = 0; i < problem->n * problem->c; i++)
+                memset(out + i * plane, 0, (size_t)plane * sizeof *out);
         }
-        free(space);
+        for (int64_t index = 0; index < correlation_count(problem); index++) {
+            correlation job = correlation_at(problem, in, out, index);
+            share_tiles(compute, &job, scratch, threads);
+        }
+        free(scratch);
     }
     return allocated;
 }
 
-int multiply_variants(tile_multiply *variants[3])
+int tile_variants(tile_function *variants[3])
 {
     int count = 0;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f"))
-        variants[count++] = multiply_avx512;
+        variants[count++] = compute_tile_avx512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        variants[count++] = multiply_avx2;
+        variants[count++] = compute_tile_avx2;
 #endif
-    variants[count++] = multiply_portable;
+    variants[count++] = compute_tile_portable;
     return count;
 }
 
-bool reference_fast(const convrig_problem *problem, const reference_inputs *in, double *y,
+bool reference_fast(const convrig_problem *problem, const reference_inputs *in, double *out,
                     int threads)
 {
-    tile_multiply *variants[3];
-    multiply_variants(variants);
-    return reference_fast_with(variants[0], problem, in, y, threads);
+    tile_function *variants[3];
+    tile_variants(variants);
+    return reference_fast_with(variants[0], problem, in, out, threads);
 }

@@ -1,5 +1,6 @@
-/* The convolution that kernels are judged against, in fp64 on plain arrays:
- * x is [N][C][H][W], w is [K][C/groups][R][S], bias is [K] or NULL, and y is [N][K][P][Q]. */
+/* The convolution that kernels are judged against, in every direction, in fp64 on plain arrays:
+ * x and dx are [N][C][H][W], w and dw are [K][C/groups][R][S], y and dy are [N][K][P][Q], and bias
+ * is [K] or NULL. The trailing pads are not read, and the leading ones may be negative. */
 #ifndef REFERENCE_H
 #define REFERENCE_H
 
@@ -11,19 +12,20 @@
 extern "C" {
 #endif
 
+/* Only those that the problem's direction takes are read. */
 typedef struct {
-    const double *x, *w, *bias;
+    const double *x, *w, *bias, *dy;
 } reference_inputs;
 
-/* One output. This is the definition. */
-double reference_naive_at(const convrig_problem *problem, const reference_inputs *in, int64_t n,
-                          int64_t k, int64_t p, int64_t q);
+/* One element of the output, by its four indices. This is the definition. */
+double reference_naive_at(const convrig_problem *problem, const reference_inputs *in, int64_t outer,
+                          int64_t channel, int64_t row, int64_t column);
 
-void reference_naive(const convrig_problem *problem, const reference_inputs *in, double *y,
+void reference_naive(const convrig_problem *problem, const reference_inputs *in, double *out,
                      int threads);
 
 /* The same sums, blocked and vectorised. False if its few megabytes cannot be allocated. */
-bool reference_fast(const convrig_problem *problem, const reference_inputs *in, double *y,
+bool reference_fast(const convrig_problem *problem, const reference_inputs *in, double *out,
                     int threads);
 
 #ifdef __cplusplus

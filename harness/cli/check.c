@@ -17,9 +17,8 @@ typedef struct {
 /* Why a folder cannot be judged here, though nothing is wrong with it. */
 static bool can_judge(job *work, const exchange_folder *each, error *err)
 {
-    const convrig_problem *problem = &each->described.item.problem;
-    return problem_can_be_judged(problem, err) &&
-           footprint_allows_one(&work->verifier, problem, each->described.layout, err);
+    return footprint_allows_one(&work->verifier, &each->described.item.problem,
+                                each->described.layout, err);
 }
 
 /* Every file is read once before anything is judged, so that bad input stops the run at its start.

@@ -39,12 +39,9 @@ static void add_target(target_list *list, const char *top, const folder_case *de
     list->items[list->count++] = (target){path, *described};
 }
 
-static bool list_targets(const options *given, const case_list *cases, target_list *list,
-                         error *err)
+static void list_targets(const options *given, const case_list *cases, target_list *list)
 {
     for (const conv_case *item = cases->items; item < cases->items + cases->count; item++) {
-        if (!problem_can_be_judged(&item->problem, err))
-            return false;
         trial_list trials = trials_for(&item->problem, 1, 0);
         for (const trial *each = trials.items; each < trials.items + trials.count; each++)
             if (!each->change &&
@@ -53,7 +50,6 @@ static bool list_targets(const options *given, const case_list *cases, target_li
                            &(folder_case){*item, options_layout(given), true, each->data,
                                           (uint64_t)given->seed});
     }
-    return true;
 }
 
 /* Exporting again completes the same export, and never overwrites or mixes with another. */
@@ -62,7 +58,8 @@ static bool check_is_free(const target *next, file_format format, error *err)
     const convrig_problem *problem = &next->described.item.problem;
     char *path = alloc_format("%s/case.yaml", next->path),
          *wanted = folder_case_yaml(&next->described);
-    char *other_format = array_path(next->path, problem_tensor_name(problem, TENSOR_X), !format);
+    char *other_format =
+        array_path(next->path, problem_tensor_name(problem, problem_roles(problem)->data), !format);
     size_t length;
     char *present = file_read(path, MIB, &length, err);
     string_list entries = folder_stems(next->path, "");
@@ -149,8 +146,8 @@ exit_code command_export(const options *given)
     job work;
     exit_code code = job_start(&work, given);
     code = code ? code : load_cases(given, &cases);
-    if (!code && !list_targets(given, &cases, &targets, &err))
-        code = error_print(&err, EXIT_NOT_DONE);
+    if (!code)
+        list_targets(given, &cases, &targets);
     code = code ? code : job_choose_reference(&work);
     code = code ? code : write_all(&work, &targets);
     job_free(&work);

@@ -17,8 +17,9 @@ static uint64_t bits_to_draw_from(const job *work)
     for (size_t i = 0; i < work->backends.count; i++)
         taken |= work->backends.items[i].facts.takes;
     uint64_t dtypes = asked->dtypes ? asked->dtypes : taken & ALL_DTYPES;
+    uint64_t directions = asked->directions ? asked->directions : taken & ALL_DIRECTIONS;
     return (taken & ~(ALL_DTYPES | ALL_DIRECTIONS)) | (dtypes ? dtypes : ALL_DTYPES) |
-           (asked->directions ? asked->directions : CONVRIG_FORWARD);
+           (directions ? directions : CONVRIG_FORWARD);
 }
 
 static exit_code fuzz_all(job *work)
@@ -45,8 +46,10 @@ static exit_code fuzz_all(job *work)
 
 exit_code command_fuzz(const options *given)
 {
-    conv_case widest = {
-        "fuzz", "fuzz-99999", {.needs = CONVRIG_BF16 | CONVRIG_F32_OUTPUT | CONVRIG_FORWARD}, 1};
+    conv_case widest = {"fuzz",
+                        "fuzz-99999",
+                        {.needs = CONVRIG_BF16 | CONVRIG_F32_OUTPUT | CONVRIG_BACKWARD_WEIGHTS},
+                        1};
     job work;
     exit_code code = job_open(&work, given, &(case_list){&widest, 1});
     code = code ? code : fuzz_all(&work);

@@ -75,14 +75,17 @@ typedef struct {
     const tensor *layout;
     const double *slab;
     double *file;
+    bool relu;
 } slab_copy;
 
 static void copy_run(void *context, const pixel_run *run)
 {
     const slab_copy *copy = context;
     double *out = copy->file + tensor_offset(copy->layout, run->outer, run->channel, run->pixel);
-    for (int64_t i = 0; i < run->length; i++)
-        out[i * copy->layout->pixel_stride] = copy->slab[run->in_box + i];
+    for (int64_t i = 0; i < run->length; i++) {
+        double sum = copy->slab[run->in_box + i];
+        out[i * copy->layout->pixel_stride] = copy->relu && sum < 0 ? 0 : sum;
+    }
 }
 
 bool array_write_expected(const char *path, const tensor *output, expected *truth, error *err)
@@ -93,8 +96,9 @@ bool array_write_expected(const char *path, const tensor *output, expected *trut
         ok = (!interrupt_requested() || error_fail(err, "interrupted")) &&
              expected_load(truth, index, err);
         if (ok)
-            tensor_visit(output, &truth->piece.parts[TENSOR_Y], truth->threads, copy_run,
-                         &(slab_copy){output, truth->y, (double *)file.data});
+            tensor_visit(output, &truth->part, truth->threads, copy_run,
+                         &(slab_copy){output, truth->sums.y, (double *)file.data,
+                                      truth->problem->needs & CONVRIG_RELU});
     }
     return finish(path, &file, ok, err);
 }

@@ -46,11 +46,8 @@ static bool guess_layout(exchange_folder *self, error *err)
 {
     char *path = NULL;
     int rank = 0;
-    bool ok =
-        find_input(self,
-                   problem_reads(&self->described.item.problem, TENSOR_X) ? TENSOR_X : TENSOR_Y,
-                   &path, err) &&
-        array_rank(path, &rank, err);
+    bool ok = find_input(self, problem_roles(&self->described.item.problem)->data, &path, err) &&
+              array_rank(path, &rank, err);
     self->described.layout = rank == 5 ? CONVRIG_NC1HWC0 : CONVRIG_NCHW;
     if (ok && rank != 4 && rank != 5)
         ok = error_fail(

@@ -3,10 +3,10 @@
 static const double SECONDS_ALLOWED = 600;
 
 static bool convolve(void *context, const convrig_problem *problem, const reference_inputs *in,
-                     double *y, int threads, error *err)
+                     double *out, int threads, error *err)
 {
     cuda_reference *self = context;
-    const double *sources[TENSOR_COUNT] = {in->x, in->w, in->bias, NULL};
+    const double *sources[TENSOR_COUNT] = {in->x, in->w, in->bias, in->dy};
     int fds[TENSOR_COUNT];
     size_t bytes[TENSOR_COUNT];
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
@@ -16,7 +16,7 @@ static bool convolve(void *context, const convrig_problem *problem, const refere
         if (!shared_memory_reserve(&self->arrays[id], bytes[id], err))
             return false;
         fds[id] = problem_has(problem, id) ? self->arrays[id].fd : -1;
-        if (sources[id])
+        if (problem_reads(problem, id))
             memcpy(self->arrays[id].pages, sources[id], bytes[id]);
     }
     request message = {.kind = REQUEST_REFERENCE, .prepare = {*problem, threads}};
@@ -26,7 +26,8 @@ static bool convolve(void *context, const convrig_problem *problem, const refere
         return error_fail(err, "the GPU's reference failed (--reference fast avoids it): %s",
                           answer.note);
     }
-    memcpy(y, self->arrays[TENSOR_Y].pages, bytes[TENSOR_Y]);
+    tensor_id output = problem_output(problem);
+    memcpy(out, self->arrays[output].pages, bytes[output]);
     return true;
 }
 

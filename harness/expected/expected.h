@@ -9,11 +9,18 @@
 /* The signature of reference_fast, with a context and an error. */
 typedef struct {
     bool (*convolve)(void *context, const convrig_problem *problem, const reference_inputs *in,
-                     double *y, int threads, error *err);
+                     double *out, int threads, error *err);
     void *context;
 } reference_method;
 
 extern const reference_method fast_reference, naive_reference;
+
+/* Dense arrays, in NCHW order. */
+typedef struct {
+    double *y;     /* in any direction, and before the ReLU, which the rule applies */
+    double *scale; /* S, the size of each output's terms */
+    double *peaks; /* one for each plane */
+} expected_sums;
 
 typedef struct {
     int threads;
@@ -26,14 +33,14 @@ typedef struct {
     slab_grid grid;
     double seconds; /* in the convolutions since expected_begin */
 
-    /* The current slab. Its arrays are dense, in NCHW order. */
+    /* The current slab, and its last share. */
     int64_t index;
+    box part; /* of the output */
+    expected_sums sums;
+    const double *bias;
+    bool has_scale; /* and peaks */
     slab piece;
-    reference_inputs in;
-    double *y;
-    double *scale;       /* S, the size of each output's terms; NULL until asked for */
-    double *image_peaks; /* the largest norm of a pixel, for each image and group */
-    double *filter_sums; /* the sum of the norms of the taps, for each filter */
+    const double *in[TENSOR_COUNT];
 
     double *arena;
     size_t arena_bytes, used;
@@ -48,9 +55,9 @@ bool expected_load(expected *self, int64_t index, error *err);
 bool expected_add_scale(expected *self, error *err);
 
 /* For a plane of the current slab, by its position in the whole output. */
-double expected_bias(const expected *self, int64_t k);
+double expected_bias(const expected *self, int64_t channel);
 /* No S of the plane is larger, even counting taps that fall on padding. Needs the scale. */
-double expected_peak(const expected *self, int64_t n, int64_t k);
+double expected_peak(const expected *self, int64_t outer, int64_t channel);
 
 void expected_free(expected *self);
 

@@ -1,124 +1,182 @@
 #include "expected/slab.h"
 
-enum { AXIS_N, AXIS_K, AXIS_P, AXIS_Q };
+/* A cut that saves a quarter is worth taking, in this order, before a better one. */
+static const int cut_order[CUT_COUNT] = {EXTENT_IMAGES, EXTENT_GROUPS,  CUT_ROWS,
+                                         CUT_COLUMNS,   EXTENT_FILTERS, EXTENT_CHANNELS};
+static const double GOOD_CUT = 0.75;
 
 typedef struct {
-    int64_t size, outputs, filter, stride, dilation, pad;
+    int64_t inputs, outputs, reach, stride, pad;
 } axis;
 
-static axis rows_of(const convrig_problem *p)
+typedef struct {
+    int64_t start, size;
+} stretch;
+
+static axis axis_of(const convrig_problem *p, int cut)
 {
-    return (axis){p->h, p->p, p->r, p->stride_h, p->dilation_h, p->pad_top};
+    if (cut == CUT_ROWS)
+        return (axis){p->h, p->p, (p->r - 1) * p->dilation_h, p->stride_h, p->pad_top};
+    return (axis){p->w, p->q, (p->s - 1) * p->dilation_w, p->stride_w, p->pad_left};
 }
 
-static axis columns_of(const convrig_problem *p)
+static bool cuts_x(const convrig_problem *problem)
 {
-    return (axis){p->w, p->q, p->s, p->stride_w, p->dilation_w, p->pad_left};
+    return problem_output(problem) == TENSOR_X;
 }
 
-static int64_t reach(axis along, int64_t outputs)
+static int64_t cut_length(const convrig_problem *problem, int cut)
 {
-    if (outputs == along.outputs)
-        return along.size + along.pad;
-    return (outputs - 1) * along.stride + (along.filter - 1) * along.dilation + 1;
+    if (cut < CUT_ROWS)
+        return problem_extent(problem, (extent)cut);
+    return cuts_x(problem) ? axis_of(problem, cut).inputs : axis_of(problem, cut).outputs;
 }
 
-static double weight_values(const convrig_problem *problem, const int64_t *steps)
+static bool is_summed(const convrig_problem *problem, int cut)
 {
-    int64_t with_norm = problem->c / problem->groups + 1;
-    return (double)steps[AXIS_K] * (double)(with_norm * problem->r * problem->s + 3);
+    const direction_roles *roles = problem_roles(problem);
+    return cut < CUT_ROWS ? cut == (int)roles->summed : roles->output == TENSOR_W;
 }
 
-/* The arrays that expected.c lays out: each tensor, with its norms, and the output twice. */
-static double slab_values(const convrig_problem *problem, const int64_t *steps)
+/* From `first` to `last`, within `length`, and never empty. */
+static stretch clamped(int64_t first, int64_t last, int64_t length)
 {
-    int64_t groups = divide_up(steps[AXIS_K], problem->k / problem->groups);
-    int64_t with_norm = problem->c / problem->groups + 1;
-    double window = (double)min64(problem->h, reach(rows_of(problem), steps[AXIS_P])) *
-                    (double)min64(problem->w, reach(columns_of(problem), steps[AXIS_Q]));
-    return (double)(steps[AXIS_N] * groups) * ((double)with_norm * window + 1) +
-           weight_values(problem, steps) +
-           2 * (double)(steps[AXIS_N] * steps[AXIS_K] * steps[AXIS_P] * steps[AXIS_Q]);
+    int64_t start = min64(max64(first, 0), length - 1);
+    return (stretch){start, max64(min64(last, length - 1) - start + 1, 1)};
 }
 
-/* Filters are cut into whole groups, or else into pieces of one group. */
-static bool halve_largest(const convrig_problem *problem, int64_t *steps)
+/* The stretch of the other tensor that meets this one. A whole axis keeps the whole of it. */
+static stretch counterpart(axis along, bool of_x, stretch own)
 {
-    int64_t group = problem->k / problem->groups;
-    bool weights_dominate = 2 * weight_values(problem, steps) > slab_values(problem, steps);
-    int cut = weights_dominate && steps[AXIS_K] > 1 ? AXIS_K
-              : steps[AXIS_N] > 1                   ? AXIS_N
-              : steps[AXIS_K] > group               ? AXIS_K
-              : steps[AXIS_P] > 1                   ? AXIS_P
-              : steps[AXIS_Q] > 1                   ? AXIS_Q
-                                                    : AXIS_K;
-    if (steps[cut] == 1)
+    int64_t last = own.start + own.size - 1;
+    if (own.size == (of_x ? along.inputs : along.outputs))
+        return (stretch){0, of_x ? along.outputs : along.inputs};
+    if (of_x)
+        return clamped(divide_up(own.start + along.pad - along.reach, along.stride),
+                       (last + along.pad) / along.stride, along.outputs);
+    return clamped(own.start * along.stride - along.pad,
+                   last * along.stride - along.pad + along.reach, along.inputs);
+}
+
+static int64_t longest_counterpart(axis along, bool of_x, int64_t size)
+{
+    if (size == (of_x ? along.inputs : along.outputs))
+        return of_x ? along.outputs : along.inputs;
+    return of_x ? min64((size - 1 + along.reach) / along.stride + 1, along.outputs)
+                : min64((size - 1) * along.stride + along.reach + 1, along.inputs);
+}
+
+static double planes_of(tensor_id id, const int64_t *steps)
+{
+    double planes = 1;
+    for (extent along = 0; along < EXTENT_COUNT; along++)
+        planes *= tensor_spans(id, along) ? (double)steps[along] : 1;
+    return planes;
+}
+
+/* The arrays that expected.c lays out: the inputs with their norms, and the sums with their scales
+ * and peaks, twice if shares are added up. */
+static double slab_bytes(const convrig_problem *problem, const int64_t *steps)
+{
+    const direction_roles *roles = problem_roles(problem);
+    double own = 1, other = 1, copies = 1, values = 2 * planes_of(TENSOR_BIAS, steps);
+    for (int cut = 0; cut < CUT_COUNT; cut++) {
+        if (is_summed(problem, cut) && steps[cut] < cut_length(problem, cut))
+            copies = 2;
+        if (cut < CUT_ROWS)
+            continue;
+        own *= (double)steps[cut];
+        other *= (double)longest_counterpart(axis_of(problem, cut), cuts_x(problem), steps[cut]);
+    }
+    const double pixels[TENSOR_COUNT] = {[TENSOR_X] = cuts_x(problem) ? own : other,
+                                         [TENSOR_W] = (double)(problem->r * problem->s),
+                                         [TENSOR_Y] = cuts_x(problem) ? other : own};
+    for (int i = 0; i < 2; i++) {
+        tensor_id id = i ? roles->filter : roles->data;
+        values +=
+            planes_of(id, steps) * (pixels[id] + (pixels[id] + 1) / (double)steps[roles->summed]);
+    }
+    values += copies * planes_of(roles->output, steps) * (2 * pixels[roles->output] + 1);
+    return values * sizeof(double);
+}
+
+static bool halve_one(const convrig_problem *problem, slab_grid *grid)
+{
+    int best = -1;
+    double least = 0;
+    for (int i = 0; i < CUT_COUNT && (best < 0 || least > GOOD_CUT * grid->bytes); i++) {
+        int cut = cut_order[i];
+        /* Parts of several groups would make no box. */
+        bool within_groups = cut == EXTENT_FILTERS || cut == EXTENT_CHANNELS;
+        if (grid->steps[cut] == 1 || (within_groups && grid->steps[EXTENT_GROUPS] > 1))
+            continue;
+        slab_grid halved = *grid;
+        halved.steps[cut] = divide_up(halved.steps[cut], 2);
+        double bytes = slab_bytes(problem, halved.steps);
+        if (best < 0 || bytes < least) {
+            best = cut;
+            least = bytes;
+        }
+    }
+    if (best < 0)
         return false;
-    int64_t unit = cut == AXIS_K && steps[cut] > group ? group : 1;
-    steps[cut] = divide_up(steps[cut] / unit, 2) * unit;
+    grid->steps[best] = divide_up(grid->steps[best], 2);
+    grid->bytes = least;
     return true;
-}
-
-/* The stretch of filters that no slab crosses. */
-static int64_t filter_section(const convrig_problem *problem, int64_t step)
-{
-    return step < problem->k / problem->groups ? problem->k / problem->groups : problem->k;
 }
 
 slab_grid slab_grid_for(const convrig_problem *problem, double budget)
 {
-    int64_t dims[4];
-    problem_dims(problem, TENSOR_Y, dims);
-    slab_grid grid = {.steps = {dims[0], dims[1], dims[2], dims[3]}, .total = 1};
-    do
-        grid.bytes = slab_values(problem, grid.steps) * sizeof(double);
-    while (grid.bytes > budget && halve_largest(problem, grid.steps));
-    for (int i = 0; i < 4; i++) {
-        int64_t section = i == AXIS_K ? filter_section(problem, grid.steps[i]) : dims[i];
-        grid.counts[i] = dims[i] / section * divide_up(section, grid.steps[i]);
-        grid.total *= grid.counts[i];
+    slab_grid grid = {.total = 1, .shares = 1};
+    for (int cut = 0; cut < CUT_COUNT; cut++)
+        grid.steps[cut] = cut_length(problem, cut);
+    grid.bytes = slab_bytes(problem, grid.steps);
+    while (grid.bytes > budget && halve_one(problem, &grid))
+        continue;
+    for (int cut = 0; cut < CUT_COUNT; cut++) {
+        grid.counts[cut] = divide_up(cut_length(problem, cut), grid.steps[cut]);
+        *(is_summed(problem, cut) ? &grid.shares : &grid.total) *= grid.counts[cut];
     }
     return grid;
 }
 
-/* Sets the inputs that some outputs see, at least one even if they see only padding, and returns
- * the padding that then comes before them. */
-static int64_t window(axis along, int64_t first, int64_t outputs, int64_t *start, int64_t *size)
+/* Returns the padding that then comes before the first input. */
+static int64_t place_along(const convrig_problem *problem, int cut, stretch own, slab *piece)
 {
-    int64_t corner = first * along.stride - along.pad;
-    *start = min64(max64(corner, 0), along.size - 1);
-    *size = max64(min64(corner + reach(along, outputs), along.size) - *start, 1);
-    return *start - corner;
+    axis along = axis_of(problem, cut);
+    stretch other = counterpart(along, cuts_x(problem), own);
+    stretch x = cuts_x(problem) ? own : other, y = cuts_x(problem) ? other : own;
+    int index = cut == CUT_ROWS ? 2 : 3;
+    piece->parts[TENSOR_X].start[index] = x.start;
+    piece->parts[TENSOR_Y].start[index] = y.start;
+    *(cut == CUT_ROWS ? &piece->problem.h : &piece->problem.w) = x.size;
+    *(cut == CUT_ROWS ? &piece->problem.p : &piece->problem.q) = y.size;
+    return along.pad + x.start - y.start * along.stride;
 }
 
-slab slab_at(const convrig_problem *problem, const slab_grid *grid, int64_t index)
+slab slab_at(const convrig_problem *problem, const slab_grid *grid, int64_t index, int64_t share)
 {
-    slab piece = {.problem = *problem};
-    box *x = &piece.parts[TENSOR_X], *y = &piece.parts[TENSOR_Y];
-    int64_t dims[4];
-    problem_dims(problem, TENSOR_Y, dims);
-    for (int i = 3; i >= 0; index /= grid->counts[i--]) {
-        int64_t section = i == AXIS_K ? filter_section(problem, grid->steps[i]) : dims[i];
-        int64_t pieces = divide_up(section, grid->steps[i]), place = index % grid->counts[i];
-        int64_t within = place % pieces * grid->steps[i];
-        y->start[i] = place / pieces * section + within;
-        y->size[i] = min64(grid->steps[i], section - within);
+    int64_t start[CUT_COUNT], size[CUT_COUNT];
+    for (int cut = CUT_COUNT - 1; cut >= 0; cut--) {
+        int64_t *counter = is_summed(problem, cut) ? &share : &index;
+        start[cut] = *counter % grid->counts[cut] * grid->steps[cut];
+        size[cut] = min64(grid->steps[cut], cut_length(problem, cut) - start[cut]);
+        *counter /= grid->counts[cut];
     }
-    int64_t filters = problem->k / problem->groups, channels = problem->c / problem->groups;
-    convrig_problem *part = &piece.problem;
-    part->groups = divide_up(y->size[AXIS_K], filters);
-    part->n = y->size[AXIS_N];
-    part->c = part->groups * channels;
-    part->k = y->size[AXIS_K];
-    part->p = y->size[AXIS_P];
-    part->q = y->size[AXIS_Q];
-    *x = (box){{y->start[AXIS_N], y->start[AXIS_K] / filters * channels}, {part->n, part->c}};
-    part->pad_top = window(rows_of(problem), y->start[AXIS_P], part->p, &x->start[2], &x->size[2]);
-    part->pad_left =
-        window(columns_of(problem), y->start[AXIS_Q], part->q, &x->start[3], &x->size[3]);
-    part->h = x->size[2];
-    part->w = x->size[3];
-    piece.parts[TENSOR_W] = (box){{y->start[AXIS_K]}, {part->k, channels, part->r, part->s}};
-    piece.parts[TENSOR_BIAS] = (box){{0, y->start[AXIS_K]}, {1, part->k, 1, 1}};
+    int64_t n = start[EXTENT_IMAGES], group = start[EXTENT_GROUPS];
+    int64_t k = group * problem_extent(problem, EXTENT_FILTERS) + start[EXTENT_FILTERS];
+    int64_t c = group * problem_extent(problem, EXTENT_CHANNELS) + start[EXTENT_CHANNELS];
+    slab piece = {.problem = *problem,
+                  .parts = {[TENSOR_X].start = {n, c},
+                            [TENSOR_W].start = {k, start[EXTENT_CHANNELS]},
+                            [TENSOR_BIAS].start = {0, k},
+                            [TENSOR_Y].start = {n, k}}};
+    problem_set_extents(&piece.problem, size);
+    piece.problem.pad_top =
+        place_along(problem, CUT_ROWS, (stretch){start[CUT_ROWS], size[CUT_ROWS]}, &piece);
+    piece.problem.pad_left =
+        place_along(problem, CUT_COLUMNS, (stretch){start[CUT_COLUMNS], size[CUT_COLUMNS]}, &piece);
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        problem_dims(&piece.problem, id, piece.parts[id].size);
     return piece;
 }

@@ -237,7 +237,10 @@ convrig_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
     problem.needs |= pick_bit(&d, allowed & ALL_DIRECTIONS);
     if (problem.needs & CONVRIG_FORWARD && one_in(&d, 2))
         problem.needs |= allowed & CONVRIG_BIAS;
-    if (!(problem.needs & CONVRIG_F32) && one_in(&d, 8))
+    if (!(problem.needs & CONVRIG_F32) &&
+        one_in(&d, problem.needs & CONVRIG_BACKWARD_WEIGHTS ? 2 : 8))
         problem.needs |= allowed & CONVRIG_F32_OUTPUT;
+    if (problem.needs & CONVRIG_FORWARD && one_in(&d, 4))
+        problem.needs |= allowed & CONVRIG_RELU;
     return problem;
 }

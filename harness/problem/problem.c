@@ -7,26 +7,6 @@
 
 #include <inttypes.h>
 
-typedef struct {
-    uint64_t direction;
-    tensor_id output;
-    const char *names[TENSOR_COUNT];
-} roles;
-
-static const roles all_roles[] = {
-    {CONVRIG_FORWARD, TENSOR_Y, {"x", "w", "bias", "y"}},
-    {CONVRIG_BACKWARD_DATA, TENSOR_X, {"dx", "w", "bias", "dy"}},
-    {CONVRIG_BACKWARD_WEIGHTS, TENSOR_W, {"x", "dw", "bias", "dy"}},
-};
-
-static const roles *roles_of(const convrig_problem *problem)
-{
-    size_t i = COUNT_OF(all_roles) - 1;
-    while (i > 0 && !(problem->needs & all_roles[i].direction))
-        i--;
-    return &all_roles[i];
-}
-
 static bool dilated_size(int64_t filter, int64_t dilation, int64_t *size)
 {
     return !__builtin_mul_overflow(filter - 1, dilation, size) &&
@@ -123,40 +103,6 @@ void problem_dims(const convrig_problem *problem, tensor_id id, int64_t dims[4])
         [TENSOR_Y] = {problem->n, problem->k, problem->p, problem->q},
     };
     memcpy(dims, all[id], sizeof all[id]);
-}
-
-bool problem_has(const convrig_problem *problem, tensor_id id)
-{
-    return id != TENSOR_BIAS || problem->needs & CONVRIG_BIAS;
-}
-
-bool problem_reads(const convrig_problem *problem, tensor_id id)
-{
-    return problem_has(problem, id) && id != problem_output(problem);
-}
-
-tensor_id problem_output(const convrig_problem *problem)
-{
-    return roles_of(problem)->output;
-}
-
-uint64_t problem_tensor_type(const convrig_problem *problem, tensor_id id)
-{
-    return id == problem_output(problem) ? convrig_output_type(problem)
-                                         : convrig_input_type(problem);
-}
-
-const char *problem_tensor_name(const convrig_problem *problem, tensor_id id)
-{
-    return roles_of(problem)->names[id];
-}
-
-int64_t problem_reduction(const convrig_problem *problem)
-{
-    if (problem->needs & CONVRIG_BACKWARD_WEIGHTS)
-        return problem->n * problem->p * problem->q;
-    int64_t channels = problem->needs & CONVRIG_BACKWARD_DATA ? problem->k : problem->c;
-    return channels / problem->groups * problem->r * problem->s;
 }
 
 int64_t problem_flops(const convrig_problem *problem)

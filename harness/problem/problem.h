@@ -8,6 +8,19 @@
 
 typedef enum { TENSOR_X, TENSOR_W, TENSOR_BIAS, TENSOR_Y, TENSOR_COUNT } tensor_id;
 
+/* With the rows and columns, these span a problem. The last two count within a group. The planes of
+ * a tensor in NCHW order run over those that it spans, in this order. */
+typedef enum { EXTENT_IMAGES, EXTENT_GROUPS, EXTENT_FILTERS, EXTENT_CHANNELS, EXTENT_COUNT } extent;
+
+/* Every direction slides one input, as a filter, over the other. In backward weights that is dy. */
+typedef struct {
+    uint64_t direction;
+    tensor_id data, filter, output;
+    extent summed;         /* with the filter's rows and columns */
+    extent across_filters; /* tells apart the filters that meet the same data */
+    const char *names[TENSOR_COUNT];
+} direction_roles;
+
 /* The part of a problem that an error is about. */
 typedef enum { PART_INPUT, PART_FILTER, PART_GROUPS } problem_part;
 
@@ -21,6 +34,11 @@ bool problem_same_padding(int64_t size, int64_t filter, int64_t stride, int64_t 
 
 /* N C H W for x, K Cg R S for w, 1 K 1 1 for bias, N K P Q for y. */
 void problem_dims(const convrig_problem *problem, tensor_id id, int64_t dims[4]);
+
+const direction_roles *problem_roles(const convrig_problem *problem);
+bool tensor_spans(tensor_id id, extent along);
+int64_t problem_extent(const convrig_problem *problem, extent along);
+void problem_set_extents(convrig_problem *problem, const int64_t sizes[EXTENT_COUNT]);
 bool problem_has(const convrig_problem *problem, tensor_id id);
 bool problem_reads(const convrig_problem *problem, tensor_id id);
 tensor_id problem_output(const convrig_problem *problem);
@@ -28,8 +46,9 @@ uint64_t problem_tensor_type(const convrig_problem *problem, tensor_id id);
 /* "x", or "dx" where it holds a gradient. */
 const char *problem_tensor_name(const convrig_problem *problem, tensor_id id);
 
-/* The number of products summed into one output. */
+/* The most products that are summed into one output, and the fewest in any that has some. */
 int64_t problem_reduction(const convrig_problem *problem);
+int64_t problem_shortest_reduction(const convrig_problem *problem);
 int64_t problem_flops(const convrig_problem *problem);
 /* Every tensor once, with the real channel counts. */
 double problem_bytes(const convrig_problem *problem);

@@ -6,8 +6,8 @@
 #include <math.h>
 
 enum {
-
     LARGEST_TF32_INTEGER = 2048,
+    LONGEST_SUM_OF_FOURS = 1 << 22,
     LARGEST_F16_WEIGHT = 1023, /* still finite when the range fill scales it by 2^6 */
 };
 
@@ -15,8 +15,11 @@ static const char *const kind_names[] = {"exact",    "sparse",    "thin", "range
                                          "overflow", "underflow", "real", "zeros"};
 
 typedef struct {
+    const convrig_problem *problem;
     const tensor *target;
+    tensor_id id;
     fill_kind kind;
+    bool ones; /* in place of an exact fill's ones and twos */
     uint64_t key;
     float scale;
     int64_t largest;               /* of a range fill's integers */
@@ -50,7 +53,8 @@ static int64_t tap_period(fill_kind kind, const convrig_problem *problem)
  * among the filters of a group. */
 int fill_rounds(fill_kind kind, const convrig_problem *problem)
 {
-    int64_t sharers = kind == FILL_THIN ? problem->k / problem->groups : 1;
+    int64_t sharers =
+        kind == FILL_THIN ? problem_extent(problem, problem_roles(problem)->across_filters) : 1;
     return fill_has_rounds(kind)
                ? (int)min64(divide_up(tap_period(kind, problem), sharers), MOST_FILL_ROUNDS)
                : 1;
@@ -77,35 +81,51 @@ bool fill_applies(fill_kind kind, const convrig_problem *problem)
     return range_largest(problem) >= 2 && (kind == FILL_RANGE || problem->needs & CONVRIG_F16);
 }
 
-/* The powers of two that scale x and w. The bias takes their product. */
-static void choose_exponents(fill_kind kind, const convrig_problem *problem, int *x, int *w)
+/* So that even its worst partial sum is exact in f32, a longer sum has products of 1 alone. Stored
+ * folders pin the forward values, whose sums are seldom that long. */
+static bool needs_ones(const convrig_problem *problem)
+{
+    return problem_reduction(problem) > LONGEST_SUM_OF_FOURS && !(problem->needs & CONVRIG_FORWARD);
+}
+
+/* The powers of two that scale the data and the filter. The bias takes their product. */
+static void choose_exponents(fill_kind kind, const convrig_problem *problem, int *data, int *filter)
 {
     bool f16 = problem->needs & CONVRIG_F16;
     double root = sqrt((double)problem_reduction(problem));
     double largest = (double)range_largest(problem);
     int typical_sum = ilogb(fmax(1, root * largest * largest / 3));
-    *x = *w = 0;
+    *data = *filter = 0;
     if (kind == FILL_RANGE) {
-        *x = f16 ? -20 : 40;
-        *w = f16 ? 6 : -40;
+        *data = f16 ? -20 : 40;
+        *filter = f16 ? 6 : -40;
     } else if (kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW) {
         int total = (kind == FILL_OVERFLOW ? 15 : -16) - typical_sum;
-        *x = total / 2;
-        *w = total - *x;
+        *data = total / 2;
+        *filter = total - *data;
     } else if (kind == FILL_REAL && f16) {
         /* Products have an RMS of 10, and eight standard deviations must stay under 2^15. */
-        *w = (int)fmin(0, 14 - ilogb(80 * root));
+        *filter = (int)fmin(0, 14 - ilogb(80 * root));
+    } else if (kind == FILL_EXACT && f16 && needs_ones(problem)) {
+        *filter = (int)fmin(0, 14 - ilogb(8 * root));
     }
 }
 
-static fill_kind kind_for(const fill *how, tensor_id id)
+static fill_kind kind_for(const fill *how, const convrig_problem *problem, tensor_id id)
 {
-    return fill_has_rounds(how->kind) && id != TENSOR_W ? FILL_EXACT : how->kind;
+    return fill_has_rounds(how->kind) && id != problem_roles(problem)->filter ? FILL_EXACT
+                                                                              : how->kind;
 }
 
-uint64_t fill_key(const fill *how, const convrig_problem *problem, tensor_id id, uint64_t seed)
+static bool is_negated(const fill *how, const convrig_problem *problem, tensor_id id)
 {
-    fill_kind kind = kind_for(how, id);
+    return how->negated && id != problem_roles(problem)->data;
+}
+
+static uint64_t stream_key(const fill *how, const convrig_problem *problem, tensor_id id,
+                           uint64_t seed)
+{
+    fill_kind kind = kind_for(how, problem, id);
     /* Stored exchange folders depend on this list and its order. */
     const int64_t parts[] = {(int64_t)problem->needs,
                              problem->n,
@@ -134,6 +154,11 @@ uint64_t fill_key(const fill *how, const convrig_problem *problem, tensor_id id,
     return key;
 }
 
+uint64_t fill_key(const fill *how, const convrig_problem *problem, tensor_id id, uint64_t seed)
+{
+    return stream_key(how, problem, id, seed) ^ is_negated(how, problem, id);
+}
+
 /* Four uniform draws sum to a near-Gaussian, and 23 more bits fill the mantissa. The few
  * magnitudes that would come near zero are folded back. */
 static float real_value(uint64_t bits)
@@ -152,28 +177,44 @@ static float range_value(uint64_t bits, int64_t largest)
     return bits % 8 == 0 ? 0 : bits & 8 ? -magnitude : magnitude;
 }
 
+/* The turn of a plane's first tap in a sparse fill. Each filter starts where the one before ends,
+ * for sums that outlast the rounds. */
+static int64_t first_turn(const generator *source, int64_t outer, int64_t channel)
+{
+    const direction_roles *roles = problem_roles(source->problem);
+    const int64_t *dims = source->target->dims;
+    int64_t at[EXTENT_COUNT] = {0}, plane = outer * dims[1] + channel;
+    for (int along = EXTENT_COUNT - 1; along >= 0; along--) {
+        int64_t size = tensor_spans(source->id, along) ? problem_extent(source->problem, along) : 1;
+        at[along] = plane % size;
+        plane /= size;
+    }
+    int64_t filter = at[EXTENT_GROUPS] * problem_extent(source->problem, roles->across_filters) +
+                     at[roles->across_filters];
+    return at[roles->summed] * dims[2] * dims[3] + filter * source->rounds + source->round;
+}
+
 static void generate_run(void *context, const pixel_run *run)
 {
     static const float small_integers[] = {-2, -1, 1, 2};
     const generator *source = context;
-    const int64_t *dims = source->target->dims;
-    int64_t first_tap = run->channel * dims[2] * dims[3] + run->pixel;
+    int64_t turn = fill_has_rounds(source->kind)
+                       ? first_turn(source, run->outer, run->channel) + run->pixel
+                       : 0;
     float values[RUN_LENGTH];
     for (int64_t i = 0; i < run->length; i++) {
         uint64_t bits = random_at(source->key, (uint64_t)(run->in_box + i));
-        if (source->kind == FILL_EXACT) {
-            values[i] = small_integers[bits % 4];
-        } else if (source->kind == FILL_ZEROS) {
+        if (source->kind == FILL_EXACT)
+            values[i] = small_integers[source->ones ? 1 + bits % 2 : bits % 4];
+        else if (source->kind == FILL_ZEROS)
             values[i] = bits / 4 % 4 ? small_integers[bits % 4] : 0;
-        } else if (source->kind == FILL_REAL) {
-            values[i] = real_value(bits) * source->scale;
-        } else if (fill_has_rounds(source->kind)) {
-            /* Each filter starts where the one before ends, for sums that outlast the rounds. */
-            int64_t turn = first_tap + i + run->outer * source->rounds + source->round;
-            values[i] = turn % source->period ? 0 : small_integers[1 + bits % 2];
-        } else {
-            values[i] = range_value(bits, source->largest) * source->scale;
-        }
+        else if (source->kind == FILL_REAL)
+            values[i] = real_value(bits);
+        else if (fill_has_rounds(source->kind))
+            values[i] = (turn + i) % source->period ? 0 : small_integers[1 + bits % 2];
+        else
+            values[i] = range_value(bits, source->largest);
+        values[i] *= source->scale;
     }
     tensor_write_run(source->target, run, values);
 }
@@ -181,21 +222,26 @@ static void generate_run(void *context, const pixel_run *run)
 void fill_tensor(const fill *how, const convrig_problem *problem, tensor_id id, uint64_t seed,
                  const tensor *target, int threads)
 {
-    int x, w;
-    choose_exponents(how->kind, problem, &x, &w);
-    generator source = {.target = target,
-                        .kind = kind_for(how, id),
-                        .key = fill_key(how, problem, id, seed),
-                        .scale = ldexpf(1, id == TENSOR_BIAS ? x + w
-                                           : id == TENSOR_W  ? w
-                                                             : x),
+    int data, filter;
+    choose_exponents(how->kind, problem, &data, &filter);
+    int exponent = id == TENSOR_BIAS                      ? data + filter
+                   : id == problem_roles(problem)->filter ? filter
+                                                          : data;
+    generator source = {.problem = problem,
+                        .target = target,
+                        .id = id,
+                        .kind = kind_for(how, problem, id),
+                        .ones = needs_ones(problem),
+                        .key = stream_key(how, problem, id, seed),
+                        .scale = ldexpf(is_negated(how, problem, id) ? -1 : 1, exponent),
                         .largest = range_largest(problem),
                         .period = tap_period(how->kind, problem),
                         .rounds = fill_rounds(how->kind, problem),
                         .round = how->round};
     if (id == TENSOR_BIAS)
-        source.largest = (int64_t)fmax(1, fmin((double)(source.largest * source.largest),
-                                               limits_of(target->type).largest / source.scale));
+        source.largest =
+            (int64_t)fmax(1, fmin((double)(source.largest * source.largest),
+                                  limits_of(target->type).largest / fabsf(source.scale)));
     if (target->padded[0] != target->dims[0] || target->padded[1] != target->dims[1])
         memset(target->data, 0, tensor_bytes(target));
     box whole = tensor_whole(target);
@@ -204,15 +250,17 @@ void fill_tensor(const fill *how, const convrig_problem *problem, tensor_id id, 
 
 short_text fill_name(const fill *how)
 {
-    return fill_has_rounds(how->kind) ? text_short("%s-%d", kind_names[how->kind], how->round)
-                                      : text_short("%s", kind_names[how->kind]);
+    return text_short("%s%s%s", kind_names[how->kind],
+                      fill_has_rounds(how->kind) ? text_short("-%d", how->round).text : "",
+                      how->negated ? "-negated" : "");
 }
 
 bool fill_parse(const char *name, fill *how)
 {
+    bool negated = text_has_suffix(name, "-negated");
     for (fill_kind kind = 0; kind < COUNT_OF(kind_names); kind++) {
         for (int round = 0; round < (fill_has_rounds(kind) ? MOST_FILL_ROUNDS : 1); round++) {
-            *how = (fill){.kind = kind, .round = round};
+            *how = (fill){.kind = kind, .round = round, .negated = negated};
             if (strcmp(name, fill_name(how).text) == 0)
                 return true;
         }

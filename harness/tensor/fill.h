@@ -9,7 +9,7 @@ enum { MOST_FILL_ROUNDS = 64 };
 
 typedef enum {
     FILL_EXACT,     /* -2, -1, 1 and 2 */
-    FILL_SPARSE,    /* the same, but the weights are 1 or -1 at some taps and 0 at the others */
+    FILL_SPARSE,    /* the same, but the filter is 1 or -1 at some taps and 0 at the others */
     FILL_THIN,      /* the same, with only a few taps */
     FILL_RANGE,     /* larger integers and zeros, scaled far from 1 */
     FILL_OVERFLOW,  /* the same, scaled so that some f16 outputs are infinite */
@@ -20,7 +20,8 @@ typedef enum {
 
 typedef struct {
     fill_kind kind;
-    int round;                  /* which taps a sparse or thin fill uses */
+    int round;    /* which taps a sparse or thin fill uses */
+    bool negated; /* the filter and the bias, so that a ReLU shows the other half of the sums */
     int versions[TENSOR_COUNT]; /* another version of a tensor has other values */
 } fill;
 
@@ -46,7 +47,7 @@ static inline bool fill_has_rounds(fill_kind kind)
     return kind == FILL_SPARSE || kind == FILL_THIN;
 }
 
-/* "exact", "real", "sparse-3". Versions have no name. */
+/* "exact", "real-negated", "sparse-3". Versions have no name. */
 short_text fill_name(const fill *how);
 bool fill_parse(const char *name, fill *how);
 

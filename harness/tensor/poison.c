@@ -69,3 +69,13 @@ poison_kind poison_in(float value, bool *untouched)
     /* A GPU turns every NaN into 0x7fffffff, which says nothing of its source. */
     return kind == POISON_WORKSPACE && !signbit(value) ? POISON_NONE : kind;
 }
+
+bool is_positive_poison(float value, uint64_t type)
+{
+    const union {
+        uint32_t bits;
+        float single;
+        uint16_t half;
+    } pattern = {POSITIVE_POISON};
+    return value == (type == CONVRIG_F32 ? pattern.single : convrig_load(type, &pattern.half, 0));
+}

@@ -14,6 +14,11 @@ typedef enum { POISON_NONE, POISON_OUTPUT, POISON_SLACK, POISON_WORKSPACE } pois
 /* Four bytes, to be repeated. The workspace's is a NaN in every type. */
 uint32_t poison_pattern(poison_kind kind, uint64_t type);
 
+/* A ReLU may turn a NaN into a zero that is right. This is large and positive in every type. */
+#define POSITIVE_POISON UINT32_C(0x7b537b53)
+
+bool is_positive_poison(float value, uint64_t type);
+
 /* `phase` is how far `memory` lies past a multiple of four bytes. */
 void poison_fill(void *memory, size_t bytes, uint32_t pattern, size_t phase);
 

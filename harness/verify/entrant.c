@@ -35,14 +35,11 @@ uint32_t entrant_math(const entrant *self)
 bool entrant_admit(entrant *self)
 {
     uint64_t untaken = self->problem->needs & ~self->backend->facts.takes;
-    error err;
     if (self->backend->missing)
         outcome_set(&self->outcome, STATUS_UNAVAILABLE, FAULT_NONE, "%s", self->backend->missing);
     else if (untaken)
         outcome_set(&self->outcome, STATUS_UNSUPPORTED, FAULT_NONE, "does not take %s",
                     names_of_needs(untaken).text);
-    else if (!problem_can_be_judged(self->problem, &err))
-        outcome_set(&self->outcome, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
     return entrant_live(self);
 }
 

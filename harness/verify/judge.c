@@ -23,7 +23,7 @@ static bool plainly_equal(const rule *by, const float *got, const double *y, int
     int differ = 0;
     uint64_t type = by->type;
     for (int64_t i = 0; i < length; i++)
-        differ |= got[i] != round_to(type, (float)y[i]);
+        differ |= got[i] != round_to(type, (float)rule_activated(by, y[i]));
     return !differ;
 }
 
@@ -33,7 +33,7 @@ static bool plainly_finite(const rule *by, const float *got, const double *y, co
     double ratio = sofar->worst_ratio, largest = sofar->largest_error, total = 0;
 #pragma omp simd reduction(max : ratio, largest) reduction(+ : total)
     for (int64_t i = 0; i < length; i++) {
-        double difference = fabs(got[i] - y[i]);
+        double difference = by->relu && got[i] < 0 ? INFINITY : rule_error(by, got[i], y[i]);
         double share = difference / rule_bound(by, y[i], bias, scale[i], peak);
         ratio = share > ratio ? share : ratio;
         largest = difference > largest ? difference : largest;
@@ -51,10 +51,10 @@ static void compare_run(void *context, const pixel_run *run)
     tally *sofar = &job->tallies[run->thread];
     float got[RUN_LENGTH];
     tensor_read_run(&job->judged->output, run, got);
-    const double *y = job->truth->y + run->in_box;
+    const double *y = job->truth->sums.y + run->in_box;
     if (by->exact && plainly_equal(by, got, y, run->length))
         return;
-    const double *scale = by->exact ? NULL : job->truth->scale + run->in_box;
+    const double *scale = by->exact ? NULL : job->truth->sums.scale + run->in_box;
     double bias = expected_bias(job->truth, run->channel);
     double peak = by->of_peak ? expected_peak(job->truth, run->outer, run->channel) : 0;
     if (scale && plainly_finite(by, got, y, scale, bias, peak, run->length, sofar))
@@ -64,7 +64,8 @@ static void compare_run(void *context, const pixel_run *run)
         sofar->worst_ratio = fmax(sofar->worst_ratio, ratio);
         if (ratio > 0)
             sofar->largest_error =
-                fmax(sofar->largest_error, isnan(got[i]) ? INFINITY : fabs(got[i] - y[i]));
+                fmax(sofar->largest_error,
+                     isnan(got[i]) ? INFINITY : fabs(got[i] - rule_activated(by, y[i])));
     }
 }
 
@@ -73,7 +74,7 @@ static bool judge_slab(expected *truth, judgement *judged, error *err)
     if (!judged->rule.exact && !expected_add_scale(truth, err))
         return false;
     tally *tallies = alloc_zeroed((size_t)truth->threads, sizeof *tallies);
-    tensor_visit(&judged->output, &truth->piece.parts[TENSOR_Y], truth->threads, compare_run,
+    tensor_visit(&judged->output, &truth->part, truth->threads, compare_run,
                  &(comparison){truth, judged, tallies});
     double worst = 0;
     for (int thread = 0; thread < truth->threads; thread++) {

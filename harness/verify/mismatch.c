@@ -134,7 +134,7 @@ static void survey_run(void *context, const pixel_run *run)
 {
     const survey *job = context;
     const expected *truth = job->truth;
-    const box *part = &truth->piece.parts[TENSOR_Y];
+    const box *part = &truth->part;
     int64_t plane = (run->outer - part->start[0]) * part->size[1] + run->channel - part->start[1];
     int64_t pixels = part->size[2] * part->size[3];
     int64_t first = plane * pixels + run->in_box % pixels;
@@ -145,7 +145,7 @@ static void survey_run(void *context, const pixel_run *run)
 
     mismatch *wrong = *job->wrong;
     for (int64_t i = 0; i < run->length; i++) {
-        double y = truth->y[first + i], scale = truth->scale[first + i];
+        double y = truth->sums.y[first + i], scale = truth->sums.scale[first + i];
         if (rule_ratio(job->by, got[i], y, bias, scale, peak) <= 1)
             continue;
         wrong_element element = element_at(job->output, run, i, got[i]);
@@ -153,7 +153,8 @@ static void survey_run(void *context, const pixel_run *run)
             draw(wrong, job->output, &element);
             continue;
         }
-        element.expected = job->by->exact ? round_to(job->by->type, (float)y) : y;
+        element.expected =
+            rule_activated(job->by, job->by->exact ? round_to(job->by->type, (float)y) : y);
         element.bound = job->by->exact ? 0 : rule_bound(job->by, y, bias, scale, peak);
         wrong->count++;
         job->plane_counts[plane]++;
@@ -188,7 +189,7 @@ static void draw_plane(survey job, const box *plane)
 void mismatch_add_slab(mismatch **wrong, const expected *truth, const tensor *output,
                        const rule *by)
 {
-    box part = truth->piece.parts[TENSOR_Y];
+    box part = truth->part;
     int64_t planes = part.size[0] * part.size[1], worst = 0;
     survey job = {wrong, truth, output, by, alloc_zeroed((size_t)planes, sizeof(int64_t))};
     mismatch *found = create_if_needed(wrong, output);

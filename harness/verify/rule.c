@@ -45,6 +45,7 @@ static rule bounded(const convrig_problem *problem, uint32_t math, double spread
     double terms = (double)problem_reduction(problem);
     rule made = {.type = convrig_output_type(problem),
                  .late_bias = math & CONVRIG_MATH_LATE_BIAS,
+                 .relu = problem->needs & CONVRIG_RELU,
                  .of_y = output.roundoff,
                  .of_scale = (SERIAL_SUM_UNITS + sqrt(terms) / 4) * F32_ROUNDOFF,
                  .floor = output.smallest};
@@ -94,9 +95,7 @@ rule rule_for_fill(const convrig_problem *problem, fill_kind kind, uint32_t math
     math = math_that_matters(problem, math);
     if (kind == FILL_THIN && math & CONVRIG_MATH_TRANSFORM)
         return thin_rule(problem, math);
-    /* An output that sees any input at all sums at least one tap's channels. */
-    int64_t channels = problem->c / problem->groups;
-    rule made = bounded(problem, math, 1 / sqrt((double)channels));
+    rule made = bounded(problem, math, 1 / sqrt((double)problem_shortest_reduction(problem)));
     made.exact = sums_are_exact(problem, kind, math);
     return made;
 }
@@ -118,12 +117,14 @@ rule rule_for_own_tensors(const convrig_problem *problem, uint32_t math, double 
 
 double rule_ratio(const rule *self, float got, double y, double bias, double scale, double peak)
 {
+    if (self->relu && got < 0)
+        return INFINITY;
     if (self->exact) {
         /* These sums are exact in f32, so going through float does not round twice. */
-        bool right =
-            got == round_to(self->type, (float)y) ||
-            (self->late_bias &&
-             got == round_to(self->type, round_to(self->type, (float)(y - bias)) + (float)bias));
+        float once = round_to(self->type, (float)y);
+        float twice = round_to(self->type, round_to(self->type, (float)(y - bias)) + (float)bias);
+        bool right = got == rule_activated(self, once) ||
+                     (self->late_bias && got == rule_activated(self, twice));
         return right ? 0 : INFINITY;
     }
     double bound = rule_bound(self, y, bias, scale, peak);
@@ -132,5 +133,5 @@ double rule_ratio(const rule *self, float got, double y, double bias, double sca
         double farthest = fmax(toward * y, self->late_bias ? toward * (y - bias) : 0) + bound;
         return farthest > limits_of(self->type).largest ? 0 : INFINITY;
     }
-    return isnan(got) ? INFINITY : fabs(got - y) / bound;
+    return isnan(got) ? INFINITY : rule_error(self, got, y) / bound;
 }

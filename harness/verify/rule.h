@@ -9,7 +9,7 @@
 typedef struct {
     uint64_t type; /* of the output */
     bool exact;    /* it must equal the true sum rounded once, and the terms below are unused */
-    bool late_bias;
+    bool late_bias, relu;
     double of_y, of_sum, of_bias; /* times |y|, |y - bias| and |bias| */
     double of_scale, of_peak;     /* times S, and the plane's largest S */
     double floor;
@@ -32,7 +32,18 @@ static inline double rule_bound(const rule *self, double y, double bias, double 
            self->of_scale * scale + self->of_peak * peak + self->floor;
 }
 
-/* The error over its bound: at most 1 for a right output, and never NaN. */
+static inline double rule_activated(const rule *self, double y)
+{
+    return self->relu && y < 0 ? 0 : y;
+}
+
+/* After a ReLU, a zero stands for any sum up to zero, and anything else for itself. */
+static inline double rule_error(const rule *self, float got, double y)
+{
+    return fabs(got - (got == 0 ? rule_activated(self, y) : y));
+}
+
+/* The error over its bound: at most 1 for a right output, and never NaN. `y` is before the ReLU. */
 double rule_ratio(const rule *self, float got, double y, double bias, double scale, double peak);
 
 #endif

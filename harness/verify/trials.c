@@ -5,14 +5,6 @@
 
 enum { SMALL_FLOPS = 1 << 23, SMALL_BYTES = 1 * MIB, SMALL_CASE_REPEATS = 4 };
 
-bool problem_can_be_judged(const convrig_problem *problem, error *err)
-{
-    uint64_t beyond = problem->needs & ~(ALL_DTYPES | CONVRIG_FORWARD | CONVRIG_BIAS |
-                                         CONVRIG_GROUPS | CONVRIG_F32_OUTPUT);
-    return !beyond ||
-           error_fail(err, "this convrig has no reference for %s", names_of_needs(beyond).text);
-}
-
 bool problem_is_small(const convrig_problem *problem)
 {
     double bytes = 0;
@@ -28,11 +20,24 @@ static void add(trial_list *list, trial next)
     list->items[list->count++] = next;
 }
 
+/* A ReLU hides the negative sums. The same inputs with every sum negated show those. */
+static void add_mirror(trial_list *list, const convrig_problem *problem, trial of)
+{
+    of.data.negated = true;
+    if (problem->needs & CONVRIG_RELU)
+        add(list, (trial){.data = of.data,
+                          .where = of.where == AGAINST_UPPER ? AGAINST_LOWER : AGAINST_UPPER});
+}
+
 static void add_pass(trial_list *list, const convrig_problem *problem, fill_kind kind)
 {
-    for (int round = 0; fill_applies(kind, problem) && round < fill_rounds(kind, problem); round++)
-        add(list,
-            (trial){.data = {.kind = kind, .round = round}, .where = (placement)(list->count % 2)});
+    for (int round = 0; fill_applies(kind, problem) && round < fill_rounds(kind, problem);
+         round++) {
+        trial next = {.data = {.kind = kind, .round = round},
+                      .where = (placement)(list->count % 2)};
+        add(list, next);
+        add_mirror(list, problem, next);
+    }
 }
 
 /* State that a kernel keeps wrongly shows when one thing changes and the rest stays. */
@@ -76,8 +81,10 @@ trial_list trials_for(const convrig_problem *problem, int threads, int repeats)
     add(&list, (trial){.where = AGAINST_UPPER, .repeats = repeats ? repeats : small});
     if (small)
         add_single_changes(&list, problem);
+    add_mirror(&list, problem, list.items[0]);
     add_pass(&list, problem, FILL_SPARSE);
     add_pass(&list, problem, FILL_THIN);
+    add_mirror(&list, problem, real);
     add(&list, real);
     if (small) {
         for (fill_kind kind = FILL_RANGE; kind <= FILL_UNDERFLOW; kind++)

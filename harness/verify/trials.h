@@ -13,14 +13,12 @@ typedef struct {
     const char *change; /* the one thing that differs from the trial before; NULL for a new pass */
 } trial;
 
-enum { MOST_TRIALS = 2 * MOST_FILL_ROUNDS + 32 };
+enum { MOST_TRIALS = 4 * MOST_FILL_ROUNDS + 32 };
 
 typedef struct {
     trial items[MOST_TRIALS];
     int count;
 } trial_list;
-
-bool problem_can_be_judged(const convrig_problem *problem, error *err);
 
 /* Whether the extra passes and guards cost next to nothing. */
 bool problem_is_small(const convrig_problem *problem);

@@ -53,7 +53,7 @@ static void measure(const conv_case *item, int threads, double *speed, double *s
     for (int round = 0; round < ROUNDS; round++) {
         peaks[round] = measure_peak(threads);
         double start = clock_seconds();
-        bool done = reference_fast(problem, &(reference_inputs){x, w, NULL}, y, threads);
+        bool done = reference_fast(problem, &(reference_inputs){x, w, NULL, y}, y, threads);
         speeds[round] = done ? (double)problem_flops(problem) / (clock_seconds() - start) : NAN;
     }
     *speed = summarize(speeds, ROUNDS).median;

@@ -130,7 +130,7 @@ static void run_plan(const convrig_backend *backend, convrig_call call, convrig_
     call.bias = pb->needs & CONVRIG_BIAS ? make_input(pb, &bias) : NULL;
     y.values = calloc((size_t)elements(&y), sizeof *y.values);
     assert_non_null(y.values);
-    reference_naive(pb, &(reference_inputs){x.values, w.values, bias.values}, y.values, 1);
+    reference_naive(pb, &(reference_inputs){x.values, w.values, bias.values, NULL}, y.values, 1);
 
     if (backend->pack_weights && backend->pack_weights(&call, plan) != CONVRIG_OK)
         assert_succeeds(plan->note);

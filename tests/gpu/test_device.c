@@ -202,7 +202,7 @@ static void the_reference_equals_the_naive_loops(void **state)
         double *bias = i % 2 ? random_values(problem.k) : NULL;
         double *got = random_values(outputs), *expected = random_values(outputs);
         assert_succeeds(device->reference(&problem, x, w, bias, got));
-        reference_naive(&problem, &(reference_inputs){x, w, bias}, expected, 1);
+        reference_naive(&problem, &(reference_inputs){x, w, bias, NULL}, expected, 1);
         assert_memory_equal(got, expected, (size_t)outputs * sizeof *got);
         double *const arrays[] = {x, w, bias, got, expected};
         for (size_t j = 0; j < sizeof arrays / sizeof *arrays; j++)

@@ -51,7 +51,7 @@ static void check_reference(const golden *it, reference_method method)
     expected truth = {.threads = 2, .budget = SLAB_BUDGET};
     expected_begin(&truth, method, it->problem, it->folder.tensors, false);
     assert_true(expected_load(&truth, 0, &(error){0}));
-    const double *y = truth.y;
+    const double *y = truth.sums.y;
     for (int64_t n = 0; n < it->problem->n; n++)
         for (int64_t k = 0; k < it->problem->k; k++)
             for (int64_t pixel = 0; pixel < it->problem->p * it->problem->q; pixel++)

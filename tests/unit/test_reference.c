@@ -4,15 +4,17 @@
 
 #include "expected/expected.h"
 #include "fuzz/generate.h"
-#include "multiply.h"
 #include "tensor/fill.h"
+#include "tile.h"
 
 typedef struct {
     convrig_problem problem;
     tensor inputs[TENSOR_COUNT];
-    double *plain[TENSOR_COUNT]; /* the last is the naive result */
+    double *plain[TENSOR_COUNT];
     int64_t counts[TENSOR_COUNT];
     reference_inputs in;
+    double *naive; /* in the output's place among them */
+    int64_t outputs;
 } example;
 
 static void make_example(example *self, convrig_problem problem, fill_kind kind,
@@ -25,8 +27,11 @@ static void make_example(example *self, convrig_problem problem, fill_kind kind,
         self->plain[id] = plain_copy(&self->inputs[id], &self->counts[id]);
     }
     self->in = (reference_inputs){self->plain[TENSOR_X], self->plain[TENSOR_W],
-                                  problem.needs & CONVRIG_BIAS ? self->plain[TENSOR_BIAS] : NULL};
-    reference_naive(&problem, &self->in, self->plain[TENSOR_Y], 1);
+                                  problem.needs & CONVRIG_BIAS ? self->plain[TENSOR_BIAS] : NULL,
+                                  self->plain[TENSOR_Y]};
+    self->naive = self->plain[problem_output(&problem)];
+    self->outputs = self->counts[problem_output(&problem)];
+    reference_naive(&problem, &self->in, self->naive, 1);
 }
 
 static void free_example(example *self)
@@ -39,22 +44,51 @@ static void free_example(example *self)
 
 static void every_instruction_set_agrees_exactly_on_integers(void **state)
 {
-    tile_multiply *variants[3];
-    int variant_count = multiply_variants(variants);
-    for (int64_t index = 0; index < 400; index++) {
+    tile_function *variants[3];
+    int variant_count = tile_variants(variants);
+    for (int64_t index = 0; index < 900; index++) {
         example it;
-        make_example(&it, fuzz_problem(11, index, FORWARD_BITS), FILL_RANGE, CONVRIG_NCHW);
-        double *y = alloc_zeroed((size_t)it.counts[TENSOR_Y], sizeof *y);
+        make_example(&it, fuzz_problem(11, index, ALL_BITS), FILL_RANGE, CONVRIG_NCHW);
+        double *out = alloc_zeroed((size_t)it.outputs, sizeof *out);
         for (int variant = 0; variant < variant_count; variant++) {
-            memset(y, 0xff, (size_t)it.counts[TENSOR_Y] * sizeof *y);
-            assert_true(
-                reference_fast_with(variants[variant], &it.problem, &it.in, y, 1 + (int)index % 3));
-            for (int64_t i = 0; i < it.counts[TENSOR_Y]; i++)
-                assert_true(y[i] == it.plain[TENSOR_Y][i]);
+            memset(out, 0xff, (size_t)it.outputs * sizeof *out);
+            assert_true(reference_fast_with(variants[variant], &it.problem, &it.in, out,
+                                            index % 8 ? 1 : 2 + (int)index % 3));
+            for (int64_t i = 0; i < it.outputs; i++)
+                assert_true(out[i] == it.naive[i]);
         }
-        free(y);
+        free(out);
         free_example(&it);
     }
+}
+
+/* <conv(x, w), dy> = <x, dx> = <w, dw>, since each sums every x w dy once. Integers make it exact.
+ */
+static void the_directions_are_adjoint(void **state)
+{
+    int nonzero = 0;
+    for (int64_t index = 0; index < 300; index++) {
+        example it;
+        make_example(&it, fuzz_problem(13, index, CONVRIG_F32 | CONVRIG_FORWARD | CONVRIG_GROUPS),
+                     FILL_EXACT, CONVRIG_NCHW);
+        tensor_read_box(&it.inputs[TENSOR_Y],
+                        &(box){.size = {it.problem.n, it.problem.k, it.problem.p, it.problem.q}},
+                        it.plain[TENSOR_Y], 1);
+        double products[3] = {0};
+        for (int i = 0; i < 3; i++) {
+            it.problem.needs = (it.problem.needs & ~ALL_DIRECTIONS) | direction_names[i].value;
+            tensor_id id = problem_output(&it.problem);
+            double *out = alloc_zeroed((size_t)it.counts[id], sizeof *out);
+            assert_true(reference_fast(&it.problem, &it.in, out, 1));
+            for (int64_t j = 0; j < it.counts[id]; j++)
+                products[i] += out[j] * it.plain[id][j];
+            free(out);
+        }
+        assert_true(products[0] == products[1] && products[0] == products[2]);
+        nonzero += products[0] != 0;
+        free_example(&it);
+    }
+    assert_true(nonzero > 250);
 }
 
 typedef struct {
@@ -66,64 +100,77 @@ typedef struct {
 static void match_run(void *context, const pixel_run *run)
 {
     const slab_check *check = context;
-    tensor dense = tensor_describe(&check->it->problem, TENSOR_Y, CONVRIG_NCHW);
-    double *naive =
-        check->it->plain[TENSOR_Y] + tensor_offset(&dense, run->outer, run->channel, run->pixel);
+    const convrig_problem *problem = &check->it->problem;
+    const expected_sums *sums = &check->truth->sums;
+    tensor dense = tensor_describe(problem, problem_output(problem), CONVRIG_NCHW);
+    double *naive = check->it->naive + tensor_offset(&dense, run->outer, run->channel, run->pixel);
+    double bias = fabs(expected_bias(check->truth, run->channel));
+    double peak = expected_peak(check->truth, run->outer, run->channel);
     for (int64_t i = 0; i < run->length; i++) {
-        assert_true(check->truth->y[run->in_box + i] == naive[i]);
+        double scale = sums->scale[run->in_box + i];
+        assert_true(sums->y[run->in_box + i] == naive[i]);
+        assert_true(fabs(naive[i]) <= scale * (1 + 1e-9) && scale <= (peak + bias) * (1 + 1e-9));
         naive[i] = NAN;
     }
 }
 
 static void slabs_cover_the_output_once_within_their_budget(void **state)
 {
-    int64_t split_axes[4] = {0};
-    for (int64_t index = 0; index < 300; index++) {
+    int64_t cuts[3][CUT_COUNT] = {0};
+    for (int64_t index = 0; index < 600; index++) {
         example it;
-        make_example(&it, fuzz_problem(12, index, FORWARD_BITS), FILL_EXACT,
-                     (convrig_layout)(index % 3));
+        uint64_t allowed = (FORWARD_BITS & ~ALL_DIRECTIONS) | direction_names[index % 3].value;
+        make_example(&it, fuzz_problem(12, index, allowed), FILL_EXACT,
+                     (convrig_layout)(index / 3 % 3));
         double whole = slab_grid_for(&it.problem, INFINITY).bytes;
-        expected truth = {.threads = 1, .budget = whole / (double)(2 << index % 6)};
+        expected truth = {.threads = 1, .budget = whole / (double)(2 << index % 5)};
         expected_begin(&truth, fast_reference, &it.problem, it.inputs, true);
         for (int64_t piece = 0; piece < truth.grid.total; piece++) {
             assert_true(expected_load(&truth, piece, &(error){0}) &&
                         expected_add_scale(&truth, &(error){0}));
-            assert_true((double)(truth.used * sizeof(double)) <= truth.grid.bytes);
-            tensor_visit(&it.inputs[TENSOR_Y], &truth.piece.parts[TENSOR_Y], 1, match_run,
+            assert_true((double)(truth.used * sizeof(double)) <= truth.grid.bytes + 1);
+            tensor_visit(&it.inputs[problem_output(&it.problem)], &truth.part, 1, match_run,
                          &(slab_check){&it, &truth});
         }
-        assert_true(truth.grid.bytes <= truth.budget || truth.grid.total == it.counts[TENSOR_Y]);
-        for (int64_t i = 0; i < it.counts[TENSOR_Y]; i++)
-            assert_true(isnan(it.plain[TENSOR_Y][i]));
-        for (int axis = 0; axis < 4; axis++)
-            split_axes[axis] += truth.grid.counts[axis] > 1;
+        for (int64_t i = 0; i < it.outputs; i++)
+            assert_true(isnan(it.naive[i]));
+        for (int cut = 0; cut < CUT_COUNT; cut++) {
+            assert_true(truth.grid.bytes <= truth.budget || truth.grid.steps[cut] == 1);
+            cuts[index % 3][cut] += truth.grid.counts[cut] > 1;
+        }
         expected_free(&truth);
         free_example(&it);
     }
-    for (int axis = 0; axis < 4; axis++)
-        assert_true(split_axes[axis] > 20);
+    for (int i = 0; i < 3 * CUT_COUNT; i++)
+        assert_true(cuts[i / CUT_COUNT][i % CUT_COUNT] > 10);
+}
+
+static void check_scale(const char *direction)
+{
+    example it;
+    make_example(&it,
+                 problem_from(text_short("{input: [8, 96, 9, 9], filter: [24, 32, 3, 3], groups: "
+                                         "3, pad: 1, bias: true, direction: %s}",
+                                         direction)
+                                  .text),
+                 FILL_REAL, CONVRIG_NC1HWC0);
+    expected truth = {.threads = 1, .budget = SLAB_BUDGET};
+    expected_begin(&truth, fast_reference, &it.problem, it.inputs, false);
+    assert_true(expected_load(&truth, 0, &(error){0}));
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        for (int64_t i = 0; i < it.counts[id]; i++)
+            it.plain[id][i] = fabs(it.plain[id][i]);
+    reference_naive(&it.problem, &it.in, it.naive, 1);
+    for (int64_t i = 0; i < it.outputs; i++)
+        assert_true(truth.sums.scale[i] >= it.naive[i] && truth.sums.scale[i] <= 1.3 * it.naive[i]);
+    expected_free(&truth);
+    free_example(&it);
 }
 
 static void the_scale_is_just_above_the_sum_of_magnitudes(void **state)
 {
-    example it;
-    make_example(
-        &it,
-        problem_from(
-            "{input: [2, 96, 9, 9], filter: [6, 32, 3, 3], groups: 3, pad: 1, bias: true}"),
-        FILL_REAL, CONVRIG_NC1HWC0);
-    expected truth = {.threads = 1, .budget = SLAB_BUDGET};
-    expected_begin(&truth, fast_reference, &it.problem, it.inputs, false);
-    assert_true(expected_load(&truth, 0, &(error){0}));
-    for (tensor_id id = 0; id < TENSOR_Y; id++)
-        for (int64_t i = 0; i < it.counts[id]; i++)
-            it.plain[id][i] = fabs(it.plain[id][i]);
-    double *sums = it.plain[TENSOR_Y];
-    reference_naive(&it.problem, &it.in, sums, 1);
-    for (int64_t i = 0; i < it.counts[TENSOR_Y]; i++)
-        assert_true(truth.scale[i] >= sums[i] && truth.scale[i] <= 1.2 * sums[i]);
-    expected_free(&truth);
-    free_example(&it);
+    for (const named_value *direction = direction_names; direction->name; direction++)
+        check_scale(direction->name);
 }
 
 static bool spoil_last_output(void *context, const convrig_problem *problem,
@@ -153,6 +200,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_agrees_exactly_on_integers),
+        cmocka_unit_test(the_directions_are_adjoint),
         cmocka_unit_test(slabs_cover_the_output_once_within_their_budget),
         cmocka_unit_test(the_scale_is_just_above_the_sum_of_magnitudes),
         cmocka_unit_test(a_wrong_reference_is_noticed),

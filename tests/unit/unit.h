@@ -14,6 +14,8 @@
 #define FORWARD_BITS                                                                               \
     (ALL_DTYPES | CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT)
 
+#define ALL_BITS (FORWARD_BITS | ALL_DIRECTIONS | CONVRIG_RELU)
+
 static inline convrig_problem problem_from(const char *yaml)
 {
     case_list cases = {0};

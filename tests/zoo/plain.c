@@ -64,16 +64,25 @@ static int64_t gather_factors(const convrig_call *call, plan_state *state, outpu
     return count;
 }
 
+float sum_factors(const convrig_call *call, const plan_state *state, int64_t count)
+{
+    const specimen *self = call->user;
+    if (self->sum)
+        return self->sum(convrig_input_type(call->problem), state->x, state->w, count);
+    float sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += state->x[i] * state->w[i];
+    return sum;
+}
+
 float plain_output(const convrig_call *call, plan_state *state, output_position at)
 {
     const specimen *self = call->user;
-    uint64_t type = convrig_input_type(call->problem);
-    int64_t count = gather_factors(call, state, at);
-    float sum = self->sum ? self->sum(type, state->x, state->w, count) : 0;
-    for (int64_t i = 0; !self->sum && i < count; i++)
-        sum += state->x[i] * state->w[i];
-    float bias = call->bias ? convrig_load(type, call->bias, at.k) : 0;
-    return self->finish ? self->finish(convrig_output_type(call->problem), sum, bias) : sum + bias;
+    const convrig_problem *p = call->problem;
+    float sum = sum_factors(call, state, gather_factors(call, state, at));
+    float bias = call->bias ? convrig_load(convrig_input_type(p), call->bias, at.k) : 0;
+    sum = self->finish ? self->finish(convrig_output_type(p), sum, bias) : sum + bias;
+    return p->needs & CONVRIG_RELU && sum < 0 ? 0 : sum;
 }
 
 void plain_convolve(const convrig_call *call, plan_state *state)
@@ -106,7 +115,10 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
         snprintf(plan->note, sizeof plan->note, "not this shape");
         return CONVRIG_UNSUPPORTED;
     }
-    size_t terms = (size_t)(p->c / p->groups * p->r * p->s);
+    size_t terms =
+        (size_t)(p->needs & CONVRIG_BACKWARD_WEIGHTS
+                     ? p->n * p->p * p->q
+                     : (p->needs & CONVRIG_FORWARD ? p->c : p->k) / p->groups * p->r * p->s);
     plan_state *state = plan->state = calloc(1, sizeof *state + 2 * terms * sizeof(float));
     if (!state)
         return CONVRIG_ERROR;
@@ -127,7 +139,10 @@ static convrig_status run(const convrig_call *call, convrig_plan *plan)
 {
     const specimen *self = call->user;
     plan_state *state = plan->state;
-    (self->run ? self->run : plain_convolve)(call, state);
+    if (self->run)
+        self->run(call, state);
+    else
+        (call->problem->needs & CONVRIG_FORWARD ? plain_convolve : plain_gradient)(call, state);
     state->calls++;
     return CONVRIG_OK;
 }
@@ -159,7 +174,8 @@ const convrig_backend *convrig_backend_at(size_t index)
         .abi_version = CONVRIG_ABI_VERSION,
         .name = self->name,
         .takes = (self->dtypes ? self->dtypes : CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16) |
-                 CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT,
+                 self->extras | (self->extras & BOTH_GRADIENTS ? 0 : CONVRIG_FORWARD) |
+                 CONVRIG_BIAS | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT,
         /* For plugins/host_device.c, which lets the device's guards meet the same faults. */
         .memory = getenv("ZOO_ON_DEVICE") ? CONVRIG_CUDA : CONVRIG_HOST,
         .prepare = prepare,

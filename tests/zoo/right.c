@@ -49,7 +49,8 @@ static void use_every_freedom(const convrig_call *call, plan_state *state)
 }
 
 const specimen right_specimens[] = {
-    {.name = "right-plain"},
+    {"right-plain", .extras = CONVRIG_RELU},
+    {"right-gradient", .extras = BOTH_GRADIENTS},
     {"right-reversed-sum", .sum = sum_reversed},
     {"right-pairwise-sum", .sum = sum_pairwise},
     {"right-split-sum", .sum = sum_split},

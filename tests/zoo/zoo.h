@@ -9,6 +9,7 @@
 
 #include <stdbool.h>
 
+/* In y. Where `skips` is given one in dx or dw, these are that tensor's four indices. */
 typedef struct {
     int64_t n, k, p, q;
 } output_position;
@@ -46,6 +47,8 @@ typedef struct {
     void (*pack)(const convrig_call *call, plan_state *state);
     /* Replaces the whole call, and usually wraps plain_convolve. */
     void (*run)(const convrig_call *call, plan_state *state);
+    /* Bits that it takes. Without a direction among them, it takes forward. */
+    uint64_t extras;
 } specimen;
 
 /* Each ends with a NULL name. */
@@ -55,6 +58,8 @@ const specimen *specimen_at(size_t index);
 
 void plain_convolve(const convrig_call *call, plan_state *state);
 float plain_output(const convrig_call *call, plan_state *state, output_position at);
+/* Of the first `count` factors in the state, in the specimen's own way. */
+float sum_factors(const convrig_call *call, const plan_state *state, int64_t count);
 /* Writes zeros, pad lanes included. */
 void clear_output(const convrig_call *call);
 
@@ -63,6 +68,13 @@ size_t w_bytes(const convrig_problem *problem);
 size_t bias_bytes(const convrig_problem *problem);
 int64_t y_elements(const convrig_problem *problem);
 float rounded(uint64_t type, float value);
+
+/* gradient.c */
+#define BOTH_GRADIENTS (CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS)
+void plain_gradient(const convrig_call *call, plan_state *state);
+/* dx or dw, and its size with the pad lanes. */
+void *gradient_of(const convrig_call *call);
+int64_t gradient_elements(const convrig_problem *problem);
 
 /* arithmetic.c */
 float sum_tf32_truncated(uint64_t type, const float *x, const float *w, int64_t count);

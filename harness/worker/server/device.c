@@ -76,7 +76,7 @@ bool device_stage(server *self, int id, const request *message, void **pointer, 
         return false;
     if (id == BUFFER_WORKSPACE)
         return upload_poison(self, copy, copy->offset, end,
-                             poison_pattern(POISON_WORKSPACE, CONVRIG_F32), answer);
+                             server_poison(self, id, message->call.where), answer);
     return device_check(self->device->upload(*pointer, guarded_data(buffer), buffer->bytes),
                         answer);
 }
@@ -158,8 +158,7 @@ static bool poison_results(const server *self, int output, reply *answer)
     const int ids[] = {output, BUFFER_WORKSPACE};
     for (int i = 0; i < 2; i++) {
         const device_buffer *copy = &self->on_device[ids[i]];
-        uint32_t pattern = poison_pattern(i ? POISON_WORKSPACE : POISON_OUTPUT,
-                                          convrig_output_type(&self->problem));
+        uint32_t pattern = server_poison(self, ids[i], AGAINST_UPPER);
         if (!upload_poison(self, copy, copy->offset, copy->offset + self->buffers[ids[i]].bytes,
                            pattern, answer))
             return false;

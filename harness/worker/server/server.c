@@ -102,6 +102,14 @@ static bool prepare(server *self, const request *message, reply *answer)
     return true;
 }
 
+uint32_t server_poison(const server *self, int id, placement where)
+{
+    if (self->problem.needs & CONVRIG_RELU && where == AGAINST_LOWER)
+        return POSITIVE_POISON;
+    return poison_pattern(id == BUFFER_WORKSPACE ? POISON_WORKSPACE : POISON_OUTPUT,
+                          convrig_output_type(&self->problem));
+}
+
 /* Gives a buffer its place and its contents for the coming call. */
 static bool stage(server *self, int id, const request *message, int fd, void **pointer,
                   reply *answer)
@@ -113,10 +121,7 @@ static bool stage(server *self, int id, const request *message, int fd, void **p
             return false;
         *pointer = guarded_data(buffer);
         if (workspace || (!buffer->input && !message->call.keep_output))
-            poison_fill(*pointer, buffer->bytes,
-                        poison_pattern(workspace ? POISON_WORKSPACE : POISON_OUTPUT,
-                                       convrig_output_type(&self->problem)),
-                        0);
+            poison_fill(*pointer, buffer->bytes, server_poison(self, id, message->call.where), 0);
     }
     return !on_device(self) || device_stage(self, id, message, pointer, answer);
 }

@@ -55,6 +55,8 @@ __attribute__((format(printf, 3, 4))) bool reply_fail(reply *answer, reply_statu
 
 /* server.c */
 convrig_call server_call(const server *self, void *const buffers[BUFFER_COUNT]);
+/* What the output or the workspace holds on entry. */
+uint32_t server_poison(const server *self, int id, placement where);
 bool server_check_status(server *self, convrig_status status, const char *function, reply *answer);
 
 /* load.c */

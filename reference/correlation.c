@@ -1,0 +1,138 @@
+#include "correlation.h"
+
+static correlation forward(const convrig_problem *p, const reference_inputs *in)
+{
+    int64_t channels = p->c / p->groups, filters = p->k / p->groups;
+    int64_t plane = p->h * p->w, taps = p->r * p->s, outputs = p->p * p->q;
+    return (correlation){
+        .groups = p->groups,
+        .images = p->n,
+        .channels = channels,
+        .filters = filters,
+        .rows = {p->h, p->r, p->p, p->stride_h, p->dilation_h, p->pad_top, p->s, p->q},
+        .columns = {p->w, p->s, p->q, p->stride_w, p->dilation_w, p->pad_left, 1, 1},
+        .data = in->x,
+        .taps = in->w,
+        .data_steps = {channels * plane, p->c * plane, plane},
+        .tap_steps = {filters * channels * taps, channels * taps, taps},
+        .output_steps = {filters * outputs, p->k * outputs, outputs},
+    };
+}
+
+static steps transposed(steps of)
+{
+    return (steps){of.group, of.inner, of.outer};
+}
+
+static line taps_for_outputs(line of)
+{
+    return (line){of.size,   of.outputs, of.taps,        of.dilation,
+                  of.stride, of.pad,     of.output_step, of.tap_step};
+}
+
+/* dy is the filter. Images and channels change places, and so do stride and dilation. */
+static correlation backward_weights(const correlation *ahead, const double *dy)
+{
+    return (correlation){
+        .groups = ahead->groups,
+        .images = ahead->channels,
+        .channels = ahead->images,
+        .filters = ahead->filters,
+        .rows = taps_for_outputs(ahead->rows),
+        .columns = taps_for_outputs(ahead->columns),
+        .data = ahead->data,
+        .taps = dy,
+        .data_steps = transposed(ahead->data_steps),
+        .tap_steps = transposed(ahead->output_steps),
+        .output_steps = transposed(ahead->tap_steps),
+    };
+}
+
+/* Taps this far apart reach the same inputs. */
+static int64_t tap_period(int64_t stride, int64_t dilation)
+{
+    int64_t divisor = stride;
+    for (int64_t other = dilation, rest; other; divisor = other, other = rest)
+        rest = divisor % other;
+    return stride / divisor;
+}
+
+static int64_t phase_count(int64_t taps, int64_t stride, int64_t dilation)
+{
+    int64_t period = tap_period(stride, dilation);
+    return taps < period ? taps : period;
+}
+
+/* The inputs that tap `phase` reaches, a stride apart from `*first` on, as a line that reads dy. */
+static line inputs_of_phase(line of, int64_t phase, int64_t input_step, int64_t *first)
+{
+    int64_t period = tap_period(of.stride, of.dilation), corner = phase * of.dilation - of.pad;
+    int64_t past = corner % of.stride, start = past < 0 ? past + of.stride : past;
+    int64_t outputs = start < of.size ? (of.size - 1 - start) / of.stride + 1 : 0;
+    int64_t taps = (of.taps - 1 - phase) / period + 1;
+    *first = outputs ? start * input_step : 0;
+    return (line){.size = of.outputs,
+                  .taps = taps,
+                  .outputs = outputs,
+                  .stride = 1,
+                  .dilation = -(of.dilation / (of.stride / period)),
+                  .pad = corner / of.stride - (past < 0),
+                  .tap_step = taps > 1 ? period * of.tap_step : 0,
+                  .output_step = outputs > 1 ? of.stride * input_step : 0};
+}
+
+/* dy is the image. Filters and channels change places, and the taps run backwards. */
+static correlation backward_data(const correlation *ahead, const double *dy, double *dx,
+                                 int64_t index)
+{
+    const line *columns = &ahead->columns;
+    int64_t phases = phase_count(columns->taps, columns->stride, columns->dilation);
+    int64_t r = index / phases, s = index % phases, row_offset, column_offset;
+    line rows_back = inputs_of_phase(ahead->rows, r, columns->size, &row_offset);
+    line columns_back = inputs_of_phase(*columns, s, 1, &column_offset);
+    return (correlation){
+        .groups = ahead->groups,
+        .images = ahead->images,
+        .channels = ahead->filters,
+        .filters = ahead->channels,
+        .rows = rows_back,
+        .columns = columns_back,
+        .data = dy,
+        .taps = ahead->taps + r * columns->taps + s,
+        .out = dx + row_offset + column_offset,
+        .data_steps = ahead->output_steps,
+        .tap_steps = transposed(ahead->tap_steps),
+        .output_steps = ahead->data_steps,
+    };
+}
+
+int64_t correlation_count(const convrig_problem *p)
+{
+    if (!(p->needs & CONVRIG_BACKWARD_DATA))
+        return 1;
+    return phase_count(p->r, p->stride_h, p->dilation_h) *
+           phase_count(p->s, p->stride_w, p->dilation_w);
+}
+
+bool correlations_leave_gaps(const convrig_problem *p)
+{
+    return p->needs & CONVRIG_BACKWARD_DATA &&
+           (phase_count(p->r, p->stride_h, p->dilation_h) < p->stride_h ||
+            phase_count(p->s, p->stride_w, p->dilation_w) < p->stride_w);
+}
+
+correlation correlation_at(const convrig_problem *problem, const reference_inputs *in, double *out,
+                           int64_t index)
+{
+    correlation made = forward(problem, in);
+    if (problem->needs & CONVRIG_BACKWARD_DATA)
+        return backward_data(&made, in->dy, out, index);
+    if (problem->needs & CONVRIG_BACKWARD_WEIGHTS) {
+        made = backward_weights(&made, in->dy);
+    } else {
+        made.bias = in->bias;
+        made.relu = problem->needs & CONVRIG_RELU;
+    }
+    made.out = out;
+    return made;
+}

@@ -1,0 +1,259 @@
+/* The data that a tile's pixels read is gathered into panels, a few hundred terms at a time. Each
+ * panel then meets six filters at once, in twelve sums that stay in registers. */
+#include "tile.h"
+
+#include <string.h>
+
+#if defined(__AVX512F__)
+enum { LANES = 8 };
+#elif defined(__AVX2__)
+enum { LANES = 4 };
+#else
+enum { LANES = 2 };
+#endif
+
+enum { PANEL = 2 * LANES };
+
+typedef double vector
+    __attribute__((vector_size(LANES * sizeof(double)), aligned(sizeof(double)), may_alias));
+
+/* Offsets into the data are unsigned, since those of padding may wrap. */
+typedef struct {
+    uint64_t corner[PANEL];
+    int64_t top[PANEL], left[PANEL], place[PANEL];
+    int64_t least_top, most_top, least_left, most_left;
+    bool reads_in_a_row, writes_in_a_row;
+    int pixels; /* the lanes past them repeat the last */
+} panel;
+
+typedef struct {
+    int64_t count;
+    uint64_t in_data[TILE_DEPTH];
+    int64_t in_filter[TILE_DEPTH], down[TILE_DEPTH], across[TILE_DEPTH];
+} terms;
+
+static int64_t smaller(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static void summarize(panel *made)
+{
+    made->least_top = made->most_top = made->top[0];
+    made->least_left = made->most_left = made->left[0];
+    made->reads_in_a_row = made->writes_in_a_row = true;
+    for (int i = 1; i < PANEL; i++) {
+        made->least_top = smaller(made->least_top, made->top[i]);
+        made->most_top = -smaller(-made->most_top, -made->top[i]);
+        made->least_left = smaller(made->least_left, made->left[i]);
+        made->most_left = -smaller(-made->most_left, -made->left[i]);
+        made->reads_in_a_row &= made->corner[i] == made->corner[0] + (uint64_t)i;
+        made->writes_in_a_row &= made->place[i] == made->place[0] + i;
+    }
+}
+
+static int locate_panels(const correlation *job, const tile *at, panel *panels)
+{
+    const line *rows = &job->rows, *columns = &job->columns;
+    int64_t column = at->first_pixel % columns->outputs;
+    int64_t row = at->first_pixel / columns->outputs % rows->outputs;
+    int64_t image = at->first_pixel / columns->outputs / rows->outputs;
+    int count = 0;
+    for (int64_t first = 0; first < at->pixels; first += PANEL) {
+        panel *made = &panels[count++];
+        made->pixels = (int)smaller(PANEL, at->pixels - first);
+        for (int i = 0; i < PANEL; i++) {
+            made->top[i] = row * rows->stride - rows->pad;
+            made->left[i] = column * columns->stride - columns->pad;
+            made->corner[i] = (uint64_t)(image * job->data_steps.outer) +
+                              (uint64_t)made->top[i] * (uint64_t)columns->size +
+                              (uint64_t)made->left[i];
+            made->place[i] = image * job->output_steps.outer + row * rows->output_step +
+                             column * columns->output_step;
+            if (first + i + 1 >= at->pixels || ++column < columns->outputs)
+                continue;
+            column = 0;
+            row = row + 1 < rows->outputs ? row + 1 : 0;
+            image += row == 0;
+        }
+        summarize(made);
+    }
+    return count;
+}
+
+static void locate_terms(const correlation *job, int64_t first, int64_t count, terms *found)
+{
+    const line *rows = &job->rows, *columns = &job->columns;
+    int64_t s = first % columns->taps, r = first / columns->taps % rows->taps;
+    int64_t channel = first / columns->taps / rows->taps;
+    found->count = count;
+    for (int64_t i = 0; i < count; i++) {
+        found->down[i] = r * rows->dilation;
+        found->across[i] = s * columns->dilation;
+        found->in_data[i] = (uint64_t)(channel * job->data_steps.inner) +
+                            (uint64_t)found->down[i] * (uint64_t)columns->size +
+                            (uint64_t)found->across[i];
+        found->in_filter[i] =
+            channel * job->tap_steps.inner + r * rows->tap_step + s * columns->tap_step;
+        if (++s < columns->taps)
+            continue;
+        s = 0;
+        r = r + 1 < rows->taps ? r + 1 : 0;
+        channel += r == 0;
+    }
+}
+
+/* A spare row keeps the panels from falling into the same cache sets. */
+static int64_t panel_size(const terms *of)
+{
+    return (of->count | 1) * PANEL;
+}
+
+static void gather_patches(const correlation *job, const double *data, const panel *panels,
+                           int panel_count, const terms *of, double *restrict patches)
+{
+    int64_t height = job->rows.size, width = job->columns.size, size = panel_size(of);
+    for (int64_t term = 0; term < of->count; term++) {
+        int64_t down = of->down[term], across = of->across[term];
+        uint64_t shift = of->in_data[term];
+        double *out = patches + term * PANEL;
+        for (const panel *from = panels; from < panels + panel_count; from++, out += size) {
+            bool inside = from->least_top + down >= 0 && from->most_top + down < height &&
+                          from->least_left + across >= 0 && from->most_left + across < width;
+            if (inside && from->reads_in_a_row) {
+                const vector *row = (const vector *)(data + (from->corner[0] + shift));
+                ((vector *)out)[0] = row[0];
+                ((vector *)out)[1] = row[1];
+            } else if (inside) {
+                for (int i = 0; i < PANEL; i++)
+                    out[i] = data[from->corner[i] + shift];
+            } else {
+                for (int i = 0; i < PANEL; i++)
+                    out[i] = (uint64_t)(from->top[i] + down) < (uint64_t)height &&
+                                     (uint64_t)(from->left[i] + across) < (uint64_t)width
+                                 ? data[from->corner[i] + shift]
+                                 : 0;
+            }
+        }
+    }
+}
+
+/* Up to FILTER_STEP filters, and where their sums go. */
+typedef struct {
+    int filters;
+    const double *weights;
+    double *out;
+    int64_t output_step;
+    bool first, clamp; /* the sums start from the bias; they end in the ReLU */
+    double bias[FILTER_STEP];
+} filter_block;
+
+static void pack_weights(const double *taps, int64_t filter_step, int filters, const terms *of,
+                         double *restrict weights)
+{
+    const double *rows[FILTER_STEP];
+    for (int i = 0; i < FILTER_STEP; i++)
+        rows[i] = taps + (i < filters ? i : 0) * filter_step;
+    for (int64_t term = 0; term < of->count; term++)
+#pragma GCC unroll 6
+        for (int i = 0; i < FILTER_STEP; i++)
+            weights[term * FILTER_STEP + i] = rows[i][of->in_filter[term]];
+}
+
+static void scatter(const filter_block *block, const panel *to, const double *sums)
+{
+    for (int filter = 0; filter < block->filters; filter++) {
+        double *out = block->out + filter * block->output_step;
+        for (int i = 0; i < to->pixels; i++) {
+            double sum =
+                sums[filter * PANEL + i] + (block->first ? block->bias[filter] : out[to->place[i]]);
+            out[to->place[i]] = block->clamp && sum < 0 ? 0 : sum;
+        }
+    }
+}
+
+/* `rows` is a constant: the block's filters, rounded up to a pair. */
+static inline __attribute__((always_inline)) void
+multiply(const filter_block *block, int rows, const panel *to, const double *patches, int64_t depth)
+{
+    double *out = block->out + to->place[0];
+    vector sums[FILTER_STEP][2];
+#pragma GCC unroll 6
+    for (int i = 0; i < rows; i++) {
+        sums[i][0] = sums[i][1] = (vector){0};
+        __builtin_prefetch(out + (i < block->filters ? i : 0) * block->output_step, 1);
+    }
+    const double *weights = block->weights;
+#pragma GCC unroll 4
+    for (int64_t term = 0; term < depth; term++, patches += PANEL, weights += FILTER_STEP) {
+        vector left = ((const vector *)patches)[0], right = ((const vector *)patches)[1];
+#pragma GCC unroll 6
+        for (int i = 0; i < rows; i++) {
+            sums[i][0] += weights[i] * left;
+            sums[i][1] += weights[i] * right;
+        }
+    }
+    bool direct = to->writes_in_a_row && !block->clamp;
+    vector spilled[FILTER_STEP][2];
+#pragma GCC unroll 6
+    for (int i = 0; i < rows; i++) {
+        if (i >= block->filters)
+            continue;
+        vector *row = direct ? (vector *)(out + i * block->output_step) : spilled[i];
+        if (!direct) {
+            row[0] = sums[i][0];
+            row[1] = sums[i][1];
+        } else if (block->first) {
+            row[0] = sums[i][0] + block->bias[i];
+            row[1] = sums[i][1] + block->bias[i];
+        } else {
+            row[0] += sums[i][0];
+            row[1] += sums[i][1];
+        }
+    }
+    if (!direct)
+        scatter(block, to, (const double *)spilled);
+}
+
+static void multiply_panels(const filter_block *block, const panel *panels, int panel_count,
+                            const terms *of, const double *patches)
+{
+    for (const panel *to = panels; to < panels + panel_count; to++, patches += panel_size(of)) {
+        if (block->filters > 4)
+            multiply(block, 6, to, patches, of->count);
+        else if (block->filters > 2)
+            multiply(block, 4, to, patches, of->count);
+        else
+            multiply(block, 2, to, patches, of->count);
+    }
+}
+
+void ISA_NAME(compute_tile)(const correlation *job, const tile *at, tile_scratch *scratch)
+{
+    panel panels[TILE_PIXELS / PANEL];
+    int panel_count = locate_panels(job, at, panels);
+    const double *data = job->data + at->group * job->data_steps.group;
+    const double *taps = job->taps + at->group * job->tap_steps.group;
+    double *out = job->out + at->group * job->output_steps.group;
+    int64_t length = job->channels * job->rows.taps * job->columns.taps;
+    int64_t step = (length - 1) / ((length - 1) / TILE_DEPTH + 1) + 1;
+    int64_t end = at->first_filter + at->filters;
+    for (int64_t first = 0; first < length; first += step) {
+        terms some;
+        locate_terms(job, first, smaller(step, length - first), &some);
+        gather_patches(job, data, panels, panel_count, &some, scratch->patches);
+        for (int64_t filter = at->first_filter; filter < end; filter += FILTER_STEP) {
+            filter_block block = {.filters = (int)smaller(FILTER_STEP, end - filter),
+                                  .weights = scratch->weights,
+                                  .out = out + filter * job->output_steps.inner,
+                                  .output_step = job->output_steps.inner,
+                                  .first = first == 0,
+                                  .clamp = job->relu && first + step >= length};
+            for (int i = 0; job->bias && i < block.filters; i++)
+                block.bias[i] = job->bias[at->group * job->filters + filter + i];
+            pack_weights(taps + filter * job->tap_steps.outer, job->tap_steps.outer, block.filters,
+                         &some, scratch->weights);
+            multiply_panels(&block, panels, panel_count, &some, scratch->patches);
+        }
+    }
+}
