@@ -46,6 +46,23 @@ class Export(ExchangeTest):
             self.assertEqual(self.column("status"), ["pass"] * 15)
             self.assertEqual(set(self.column("detail")), {""})
 
+    def test_numpy_agrees_on_gradients_and_relu(self):
+        case = (
+            "{input: [2, 36, 9, 7], filter: [22, 18, 2, 3], groups: 2, stride: [3, 2], bias: true,"
+            " pad: [0, 1, 2, 3], dilation: [1, 2], activation: relu, dtype: [f32, f16],"
+            " direction: [forward, backward_data, backward_weights], output_dtype: f32}"
+        )
+        for layout in ("nc1hwc0", "nchw", "nhwc"):
+            folders = self.export("--case", case, "--layout", layout, out=layout)
+            self.assertEqual(sum(f.name.endswith("forward.exact-negated") for f in folders), 2)
+            for folder in folders:
+                expected = np.load(folder / "expected.npy")
+                error = np.abs(expected - oracle.exact_output(folder)).max()
+                self.assertLessEqual(error, 1e-13 * np.abs(expected).max())
+                oracle.write_output(folder)
+            self.assertNotIn("your own", self.convrig(0, "check", layout, "--csv=r.csv"))
+            self.assertEqual(self.column("status"), ["pass"] * 6)
+
     def test_raw_files_hold_the_same_words(self):
         folder = self.solved("bf16", "nc1hwc0")
         self.export("--case", CASE, "--dtype=bf16", "--format=raw", "--no-expected")
