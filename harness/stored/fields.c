@@ -13,6 +13,7 @@ const char *const field_names[FIELD_END + 1] = {
     [FIELD_VERSIONS] = "versions",
     [FIELD_SEED] = "seed",
     [FIELD_JOB] = "job",
+    [FIELD_SHARD_STARTED] = "shard_started",
     [FIELD_CODE] = "code",
     [FIELD_ALGORITHM] = "algorithm",
     [FIELD_MATH] = "math",

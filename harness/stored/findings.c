@@ -64,6 +64,17 @@ char *findings_headline(const finding_counts *counts)
     return alloc_format("%s%s%s", ran ? "" : "Nothing ran", !ran && *line ? ": " : "", line);
 }
 
+exit_code findings_exit_code(const finding_counts *counts)
+{
+    const size_t *rows = counts->rows;
+    if (rows[FINDING_FAILED])
+        return EXIT_KERNEL_FAILED;
+    if (rows[FINDING_LOST] || rows[FINDING_SLOWER])
+        return EXIT_SLOWER;
+    bool ran = counts->passed || rows[FINDING_KNOWN];
+    return ran && !rows[FINDING_SKIPPED] ? EXIT_PASSED : EXIT_NOT_DONE;
+}
+
 short_text result_type_name(const result_row *row)
 {
     const char *type = result_text(row, FIELD_DTYPE),

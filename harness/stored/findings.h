@@ -36,6 +36,8 @@ finding_counts findings_count(const results *all);
 /* "2 failed, 1 slower, 40 passed". The caller's to free. */
 char *findings_headline(const finding_counts *counts);
 
+exit_code findings_exit_code(const finding_counts *counts);
+
 /* What to say where `stored_times` is set. */
 extern const char weaker_evidence[];
 

@@ -188,15 +188,14 @@ bool result_problem(const result_row *row, convrig_problem *problem)
     return read_needs(row, &problem->needs) && problem_complete(problem, &culprit, &err);
 }
 
-double result_started(const result_row *row)
+double result_time(const result_row *row, field which)
 {
-    /* A spreadsheet may have rewritten `started` in a form that could be read two ways. */
-    static const struct {
+    /* A spreadsheet may have rewritten the date in a form that could be read two ways. */
+    const struct {
         field source;
         const char *form;
-    } forms[] = {{FIELD_STARTED, "%Y-%m-%dT%T%z"}, {FIELD_STARTED, "%Y-%m-%dT%T"},
-                 {FIELD_STARTED, "%Y-%m-%d %T"},   {FIELD_RUN_ID, "%Y%m%dT%H%M%S"},
-                 {FIELD_STARTED, "%Y-%m-%d %R"},   {FIELD_STARTED, "%Y-%m-%d"}};
+    } forms[] = {{which, "%Y-%m-%dT%T%z"},        {which, "%Y-%m-%dT%T"}, {which, "%Y-%m-%d %T"},
+                 {FIELD_RUN_ID, "%Y%m%dT%H%M%S"}, {which, "%Y-%m-%d %R"}, {which, "%Y-%m-%d"}};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         struct tm parts = {0};
         if (strptime(result_text(row, forms[i].source), forms[i].form, &parts) &&
@@ -205,5 +204,5 @@ double result_started(const result_row *row)
             return (double)(timegm(&parts) - offset);
         }
     }
-    return NAN;
+    return 0;
 }

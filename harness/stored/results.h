@@ -49,7 +49,7 @@ bool result_is(const result_row *row, field which, const char *word);
 /* False if a column is absent, or they make no problem that this version knows. */
 bool result_problem(const result_row *row, convrig_problem *problem);
 
-/* In seconds since 1970, from `started` or else `run_id`. NaN if neither holds a date. */
-double result_started(const result_row *row);
+/* In seconds since 1970, from that column or else from `run_id`. 0 if neither holds a date. */
+double result_time(const result_row *row, field which);
 
 #endif

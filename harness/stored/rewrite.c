@@ -1,7 +1,5 @@
 #include "stored/rewrite.h"
 
-#include "stored/draft.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,6 +119,14 @@ void layout_free(row_layout *layout)
     string_list_free(&layout->names);
     free(layout->fields);
     free(layout->sources);
+}
+
+results *results_from_draft(draft *csv, const char *name, error *err)
+{
+    draft_close(csv);
+    results *made = results_read_text(name, csv->text, csv->length, RESULTS_WHOLE, err);
+    free(csv->text);
+    return made;
 }
 
 bool results_write_csv(const results *all, const char *path, csv_style style, error *err)

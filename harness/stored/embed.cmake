@@ -1,0 +1,15 @@
+# Joins page/ into one document, and writes it to OUTPUT as a C array.
+set(folder ${CMAKE_CURRENT_LIST_DIR}/page)
+file(READ ${folder}/page.html page)
+file(READ ${folder}/page.css style)
+set(script "")
+foreach(name elements data charts details findings speed roofline history main)
+  file(READ ${folder}/${name}.js part)
+  string(APPEND script "${part}\n")
+endforeach()
+string(REPLACE "/* STYLE */" "${style}" page "${page}")
+string(REPLACE "/* SCRIPT */" "${script}" page "${page}")
+
+string(HEX "${page}" digits)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
+file(WRITE ${OUTPUT} "const unsigned char report_page[] = {${bytes} 0};\n")

@@ -1,0 +1,50 @@
+#include "stored/pairing.h"
+
+#include "stored/findings.h"
+
+#include <stdlib.h>
+
+enum { KEYS_OF_A_ROW = 4 };
+
+/* The closest match first. */
+static void list_keys(const result_row *row, const char *backend, uint64_t keys[KEYS_OF_A_ROW])
+{
+    double threads = result_number(row, FIELD_THREADS);
+    keys[3] = key_with_text(row->problem_key, backend);
+    keys[2] = key_with_text(result_case_key(row), backend);
+    keys[1] = key_with_number(keys[3], threads);
+    keys[0] = key_with_number(keys[2], threads);
+}
+
+pairing pairing_create(const results *file)
+{
+    pairing made = {.rows = alloc_zeroed(KEYS_OF_A_ROW * file->count, sizeof(const result_row *))};
+    for (const result_row *row = file->rows; row < file->rows + file->count; row++) {
+        uint64_t keys[KEYS_OF_A_ROW];
+        list_keys(row, result_text(row, FIELD_BACKEND), keys);
+        for (int i = 0; i < KEYS_OF_A_ROW; i++) {
+            const result_row **slot = &made.rows[key_table_add(&made.keys, keys[i])];
+            if (!*slot || ((*slot)->status != STATUS_PASS && row->status == STATUS_PASS))
+                *slot = row;
+        }
+    }
+    return made;
+}
+
+const result_row *pairing_find(const pairing *self, const result_row *like, const char *backend)
+{
+    uint64_t keys[KEYS_OF_A_ROW];
+    list_keys(like, backend, keys);
+    for (int i = 0; i < KEYS_OF_A_ROW; i++) {
+        size_t found = key_table_find(&self->keys, keys[i]);
+        if (found != KEY_ABSENT)
+            return self->rows[found];
+    }
+    return NULL;
+}
+
+void pairing_free(pairing *self)
+{
+    key_table_free(&self->keys);
+    free(self->rows);
+}

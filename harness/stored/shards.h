@@ -1,0 +1,11 @@
+/* Joins the shards of a run. */
+#ifndef STORED_SHARDS_H
+#define STORED_SHARDS_H
+
+#include "stored/results.h"
+
+/* Returns one run, with a note on each shard that is missing, incomplete or repeated. NULL if the
+ * files are not shards of one job. */
+results *results_merge(results *const *files, size_t count, bool *complete, error *err);
+
+#endif
