@@ -2,7 +2,7 @@
 # 2 GiB more. They are in f16 to halve that; use --dtype f32 for a kernel that takes no f16.
 # Source: written for convrig.
 name: huge
-defaults: {dtype: f16}
+defaults: {dtype: f16, direction: [forward, backward_data, backward_weights]}
 cases:
   # The images after the 32nd start past 2^31 elements.
   - {name: input-by-batch, input: [33, 16, 2048, 2048], filter: [16, 16, 1, 1], stride: 4}
@@ -13,3 +13,5 @@ cases:
   - {name: weights, input: [1, 512, 32, 32], filter: [4112, 512, 32, 32]}
   # The tensors are small, but one image's im2col matrix has 2.3 billion elements.
   - {name: im2col-matrix, input: [1, 16, 1100, 1100], filter: [2, 16, 11, 11], pad: 5}
+  # Each weight's gradient sums 17 million products, more than f32 can count.
+  - {name: long-sum, input: [67, 2, 512, 512], filter: [3, 2, 2, 2], direction: backward_weights}

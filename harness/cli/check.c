@@ -97,7 +97,8 @@ static bool has_pass(const exchange_folder *folders, size_t count, const fill *w
 {
     for (size_t i = 0; i < count; i++)
         if (folders[i].described.data.kind == wanted->kind &&
-            folders[i].described.data.round == wanted->round)
+            folders[i].described.data.round == wanted->round &&
+            folders[i].described.data.negated == wanted->negated)
             return true;
     return false;
 }

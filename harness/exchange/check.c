@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* From here on, the widened bound of plain f32 sums can reach a thousandth of S. */
+enum { LONG_SUM = 1 << 15 };
+
 typedef struct {
     const exchange_folder *loaded;
     const convrig_problem *problem;
@@ -59,7 +62,7 @@ static void hint_at_math(verifier *judge, const subject *it, uint32_t math, uint
     }
 }
 
-/* On a long sum, the bound of declared math may exceed the result itself. */
+/* On a long sum, and sooner with declared math, the bound may exceed the result itself. */
 static bool zeros_would_pass(verifier *judge, const subject *it, uint32_t math)
 {
     judgement zeros = {.output = it->loaded->tensors[problem_output(it->problem)],
@@ -86,7 +89,7 @@ outcome check_folder(verifier *judge, const exchange_folder *loaded, uint32_t ma
         return result;
     }
     if (!it.generated)
-        it.coherence = sign_coherence(&loaded->tensors[TENSOR_X], &loaded->tensors[TENSOR_W]);
+        it.coherence = sign_coherence(it.problem, loaded->tensors);
     verifier_expect(judge, it.problem, loaded->tensors, kind);
 
     judgement judged;
@@ -106,10 +109,11 @@ outcome check_folder(verifier *judge, const exchange_folder *loaded, uint32_t ma
         result.fault = FAULT_LOGIC; /* there is no exact pass here to have ruled that out */
     if (!it.generated && !judged.wrong)
         text_set(result.context, sizeof result.context, "%s", when.text);
-    if (!it.generated && !judged.wrong && math && zeros_would_pass(judge, &it, math))
-        outcome_set(
-            &result, STATUS_SKIPPED, FAULT_NONE,
-            "with this math the bound would pass zeros too; judge exported tensors instead");
+    if (!it.generated && !judged.wrong && (math || problem_reduction(it.problem) >= LONG_SUM) &&
+        zeros_would_pass(judge, &it, math))
+        outcome_set(&result, STATUS_SKIPPED, FAULT_NONE,
+                    "%s the bound would pass zeros too; judge exported tensors instead",
+                    math ? "with this math" : "on sums this long");
     mismatch_free(judged.wrong);
     hint_at_math(judge, &it, math, plausible & ~math, &result);
     return result;

@@ -8,6 +8,6 @@
 outcome check_folder(verifier *judge, const exchange_folder *loaded, uint32_t math);
 
 /* How far neighbouring products share a sign, from 0 (as with random signs) to 1. */
-double sign_coherence(const tensor *x, const tensor *w);
+double sign_coherence(const convrig_problem *problem, const tensor tensors[TENSOR_COUNT]);
 
 #endif

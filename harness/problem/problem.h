@@ -37,6 +37,8 @@ void problem_dims(const convrig_problem *problem, tensor_id id, int64_t dims[4])
 
 const direction_roles *problem_roles(const convrig_problem *problem);
 bool tensor_spans(tensor_id id, extent along);
+/* The one that the first of its four axes runs over, in w with the groups. */
+extent tensor_outer_extent(tensor_id id);
 int64_t problem_extent(const convrig_problem *problem, extent along);
 void problem_set_extents(convrig_problem *problem, const int64_t sizes[EXTENT_COUNT]);
 bool problem_has(const convrig_problem *problem, tensor_id id);

@@ -47,6 +47,11 @@ bool tensor_spans(tensor_id id, extent along)
     return spans[id][along];
 }
 
+extent tensor_outer_extent(tensor_id id)
+{
+    return id == TENSOR_W ? EXTENT_FILTERS : EXTENT_IMAGES;
+}
+
 int64_t problem_extent(const convrig_problem *problem, extent along)
 {
     const int64_t all[EXTENT_COUNT] = {problem->n, problem->groups, problem->k / problem->groups,

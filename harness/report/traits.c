@@ -24,7 +24,7 @@ static size_t list_traits(const convrig_problem *p, trait *out)
         {"bf16", p->needs & CONVRIG_BF16},
         {"an f32 output of 16-bit inputs", p->needs & CONVRIG_F32_OUTPUT},
         {"a bias", p->needs & CONVRIG_BIAS},
-        {"no bias", !(p->needs & CONVRIG_BIAS)},
+        {"no bias", p->needs & CONVRIG_FORWARD && !(p->needs & CONVRIG_BIAS)},
         {"more than one image", p->n > 1},
         {"groups", p->groups > 1},
         {"one channel in each group", p->groups > 1 && p->groups == p->c},
@@ -46,6 +46,11 @@ static size_t list_traits(const convrig_problem *p, trait *out)
         {"more than 16 input channels", p->c > CONVRIG_C0},
         {"more than 16 output channels", p->k > CONVRIG_C0},
         {"more than 65,535 output pixels", p->n * p->p * p->q > UINT16_MAX},
+        {"a ReLU", p->needs & CONVRIG_RELU},
+        {"the direction forward", p->needs & CONVRIG_FORWARD},
+        {"a backward direction", !(p->needs & CONVRIG_FORWARD)},
+        {"the direction backward_data", p->needs & CONVRIG_BACKWARD_DATA},
+        {"the direction backward_weights", p->needs & CONVRIG_BACKWARD_WEIGHTS},
     };
     _Static_assert(COUNT_OF(all) <= MOST_TRAITS, "the counts hold every trait");
     memcpy(out, all, sizeof all);

@@ -19,7 +19,15 @@ uint32_t explain_judgement(const convrig_problem *problem, const judgement *judg
 void explain_reply(const convrig_problem *problem, const reply *answer, const char *function,
                    const char *when, outcome *result);
 
+typedef struct {
+    const char *axes[AXIS_COUNT];
+    const char *border; /* the elements that padding or strides set apart */
+    const char *plain_order;
+} output_words;
+
+const output_words *words_for_output(tensor_id id);
+
 /* "only the last output column", "everywhere", or "scattered". */
-void explain_position(const mismatch *wrong, char *text, size_t size);
+void explain_position(const mismatch *wrong, tensor_id output, char *text, size_t size);
 
 #endif

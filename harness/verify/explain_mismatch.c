@@ -31,6 +31,8 @@ static const reading readings[] = {
     {SIGN_OLD_OUTPUT, FAULT_MEMORY, 0, "NaN from the output's old contents, which were read"},
     {SIGN_UNWRITTEN, FAULT_LOGIC, 0, "partly never written"},
     {SIGN_NAN, FAULT_LOGIC, 0, "NaN, as from reading old output, workspace or past a buffer"},
+    {SIGN_NO_RELU, FAULT_LOGIC, 1, "equals the result without ReLU"},
+    {SIGN_EARLY_RELU, FAULT_LOGIC, 3, "equals the result with the ReLU before the bias"},
     {SIGN_SATURATED, FAULT_PRECISION, 1, "saturates where it should overflow to infinity"},
     {SIGN_FLUSHED, FAULT_PRECISION, 1, "flushes subnormal results to zero"},
     {SIGN_NO_BIAS, FAULT_LOGIC, 3, "equals the result without bias"},
@@ -56,7 +58,7 @@ static const reading *find_reading(const mismatch *wrong)
     return NULL;
 }
 
-static void name_cause(const mismatch *wrong, fill_kind kind, outcome *result)
+static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, outcome *result)
 {
     const char *pads = wrong->pad_unwritten == wrong->pad_count ? "pad lanes are never written"
                                                                 : "pad lanes are not zero";
@@ -65,7 +67,7 @@ static void name_cause(const mismatch *wrong, fill_kind kind, outcome *result)
         return;
     }
     char place[256];
-    explain_position(wrong, place, sizeof place);
+    explain_position(wrong, output, place, sizeof place);
     const reading *found = find_reading(wrong);
     bool small = wrong->signs[SIGN_SMALL] == wrong->count;
     bool small_integers = kind == FILL_EXACT || kind == FILL_ZEROS || fill_has_rounds(kind);
@@ -90,27 +92,35 @@ static void name_cause(const mismatch *wrong, fill_kind kind, outcome *result)
         text_append(result->cause, sizeof result->cause, "; %s", pads);
 }
 
-static void print_elements(FILE *out, const mismatch *wrong, const char *name)
+/* In NC1HWC0, or in Fractal-Z. */
+static short_text blocked_indices(const convrig_problem *problem, const int64_t *at)
 {
-    for (const wrong_element *each = wrong->first; each < wrong->first + wrong->first_count;
-         each++) {
-        const int64_t *at = each->at;
-        int64_t blocked[] = {at[0], at[1] / CONVRIG_C0, at[2], at[3], at[1] % CONVRIG_C0};
-        fprintf(out, "%s[%s] = NCHW [%s]: got %.9g, expected %.9g, bound %.2g\n", name,
-                text_join(blocked, 5, ",").text, text_join(at, 4, ",").text,
-                isnan(each->got) ? NAN : each->got, each->expected, each->bound);
-    }
+    int64_t block = at[1] / CONVRIG_C0, lane = at[1] % CONVRIG_C0;
+    if (problem_output(problem) != TENSOR_W)
+        return text_join((int64_t[]){at[0], block, at[2], at[3], lane}, 5, ",");
+    int64_t slice = (block * problem->r + at[2]) * problem->s + at[3];
+    return text_join((int64_t[]){slice, at[0] / CONVRIG_C0, at[0] % CONVRIG_C0, lane}, 4, ",");
 }
 
-static void print_map(FILE *out, const mismatch *wrong, const int64_t *dims)
+static void print_elements(FILE *out, const mismatch *wrong, const convrig_problem *problem)
+{
+    tensor_id output = problem_output(problem);
+    for (const wrong_element *each = wrong->first; each < wrong->first + wrong->first_count; each++)
+        fprintf(out, "%s[%s] = %s [%s]: got %.9g, expected %.9g, bound %.2g\n",
+                problem_tensor_name(problem, output), blocked_indices(problem, each->at).text,
+                words_for_output(output)->plain_order, text_join(each->at, 4, ",").text,
+                isnan(each->got) ? NAN : each->got, each->expected, each->bound);
+}
+
+static void print_map(FILE *out, const mismatch *wrong, tensor_id output, const int64_t *dims)
 {
     if (!wrong->map_wrong || dims[2] * dims[3] == 1)
         return;
     fprintf(out,
-            "worst plane: image %" PRId64 ", channel %" PRId64 ", %" PRId64 "x%" PRId64
+            "worst plane: %s %" PRId64 ", channel %" PRId64 ", %" PRId64 "x%" PRId64
             "%s (x wrong, N NaN)\n",
-            wrong->map_image, wrong->map_channel, dims[2], dims[3],
-            dims[2] > MAP_ROWS || dims[3] > MAP_COLUMNS ? ", drawn smaller" : "");
+            words_for_output(output)->axes[AXIS_OUTER], wrong->map_outer, wrong->map_channel,
+            dims[2], dims[3], dims[2] > MAP_ROWS || dims[3] > MAP_COLUMNS ? ", drawn smaller" : "");
     for (int row = 0; row < wrong->map_rows; row++)
         fprintf(out, "  %s\n", wrong->map[row]);
 }
@@ -120,7 +130,8 @@ static void explain_mismatch(const convrig_problem *problem, const judgement *ju
 {
     const mismatch *wrong = judged->wrong;
     box whole = tensor_whole(&judged->output);
-    name_cause(wrong, kind, result);
+    tensor_id output = problem_output(problem);
+    name_cause(wrong, output, kind, result);
     if (wrong->count)
         text_set(result->context, sizeof result->context, "%" PRId64 " of %" PRId64 " wrong %s",
                  wrong->count, box_elements(&whole), when);
@@ -133,8 +144,8 @@ static void explain_mismatch(const convrig_problem *problem, const judgement *ju
     free(result->evidence);
     size_t length;
     FILE *out = alloc_checked(open_memstream(&result->evidence, &length));
-    print_elements(out, wrong, problem_tensor_name(problem, problem_output(problem)));
-    print_map(out, wrong, judged->output.dims);
+    print_elements(out, wrong, problem);
+    print_map(out, wrong, output, judged->output.dims);
     fclose(out);
 }
 

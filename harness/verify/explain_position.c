@@ -7,17 +7,29 @@
 
 enum { CONVINCING_COUNT = 100 };
 
-static const char *const axis_names[] = {"image", "channel", "output row", "output column",
-                                         "pixel"};
+const output_words *words_for_output(tensor_id id)
+{
+    static const output_words all[TENSOR_COUNT] = {
+        [TENSOR_Y] = {{"image", "channel", "output row", "output column", "pixel"},
+                      "outputs that see padding",
+                      "NCHW"},
+        [TENSOR_X] = {{"image", "channel", "input row", "input column", "pixel"},
+                      "inputs that no filter tap touches",
+                      "NCHW"},
+        [TENSOR_W] = {{"filter", "channel", "filter row", "filter column", "tap"},
+                      "taps that see nothing but padding",
+                      "KCRS"},
+    };
+    return &all[id];
+}
 
 static bool is_one_stretch(const axis_marks *axis)
 {
     return axis->distinct == axis->highest - axis->lowest + 1;
 }
 
-static short_text name_stretch(int which, const axis_marks *axis)
+static short_text name_stretch(const char *name, int which, const axis_marks *axis)
 {
-    const char *name = axis_names[which];
     bool to_the_end = axis->highest == axis->size - 1, channels = which == AXIS_CHANNEL;
     if (axis->distinct == 1 && !channels && (to_the_end || axis->lowest == 0))
         return text_short("the %s %s", to_the_end ? "last" : "first", name);
@@ -52,13 +64,12 @@ static bool repeats(const axis_marks *axis, int64_t period, int64_t *length)
 }
 
 /* Empty where the axis says nothing. */
-static short_text name_marks(int which, const axis_marks *axis)
+static short_text name_marks(const char *name, int which, const axis_marks *axis)
 {
-    const char *name = axis_names[which];
     if (axis->distinct == axis->size)
         return (short_text){""};
     if (is_one_stretch(axis))
-        return name_stretch(which, axis);
+        return name_stretch(name, which, axis);
     for (int64_t period = 2, length; period <= 256; period += period < 4 ? 1 : period) {
         if (!repeats(axis, period, &length) || (axis->distinct == 2 && which != AXIS_CHANNEL))
             continue;
@@ -71,22 +82,25 @@ static short_text name_marks(int which, const axis_marks *axis)
     return is_both_ends(axis) ? text_short("the first and last %ss", name) : (short_text){""};
 }
 
-void explain_position(const mismatch *wrong, char *text, size_t size)
+void explain_position(const mismatch *wrong, tensor_id output, char *text, size_t size)
 {
+    const output_words *words = words_for_output(output);
     const axis_marks *axes = wrong->axes, *pixels = &axes[AXIS_PIXEL];
     int64_t rectangle = axes[AXIS_ROW].distinct * axes[AXIS_COLUMN].distinct;
     /* A tile of pixels that ends in the middle of a row is no rectangle. */
     bool by_pixel = pixels->distinct < rectangle && is_one_stretch(pixels) && pixels->distinct > 2;
-    bool border = !by_pixel && wrong->signs[SIGN_SEES_PADDING] == wrong->count &&
-                  pixels->distinct < rectangle;
+    /* Much of an output may see padding by chance, but an empty sum is rare enough to name. */
+    bool border = wrong->signs[SIGN_AT_BORDER] == wrong->count &&
+                  (output != TENSOR_Y || (!by_pixel && pixels->distinct < rectangle));
     double region = 1,
-           elements = (double)(axes[AXIS_IMAGE].size * axes[AXIS_CHANNEL].size * pixels->size);
+           elements = (double)(axes[AXIS_OUTER].size * axes[AXIS_CHANNEL].size * pixels->size);
     *text = '\0';
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         if (axis >= AXIS_ROW && (border || by_pixel) != (axis == AXIS_PIXEL))
             continue;
-        short_text phrase = axis == AXIS_PIXEL && border ? text_short("outputs that see padding")
-                                                         : name_marks(axis, &axes[axis]);
+        short_text phrase = axis == AXIS_PIXEL && border
+                                ? text_short("%s", words->border)
+                                : name_marks(words->axes[axis], axis, &axes[axis]);
         if (*phrase.text)
             text_append(text, size, "%s%s", *text ? " and " : "only ", phrase.text);
         region *= (double)(*phrase.text ? axes[axis].distinct : axes[axis].size);

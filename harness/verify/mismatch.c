@@ -75,12 +75,24 @@ static void keep_if_early(mismatch *wrong, wrong_element element)
         wrong->first[wrong->first_count++] = element;
 }
 
-static bool sees_padding(const convrig_problem *problem, int64_t p, int64_t q)
+/* An output that sees padding, or an element of a gradient whose sum has no terms. */
+static bool is_at_border(const convrig_problem *problem, int64_t p, int64_t q, double scale)
 {
+    if (problem_output(problem) != TENSOR_Y)
+        return scale == 0;
     int64_t top = p * problem->stride_h - problem->pad_top;
     int64_t left = q * problem->stride_w - problem->pad_left;
     return top < 0 || top + (problem->r - 1) * problem->dilation_h >= problem->h || left < 0 ||
            left + (problem->s - 1) * problem->dilation_w >= problem->w;
+}
+
+static void count_relu_signs(int64_t *signs, rule by, float got, double y, double bias,
+                             double scale, double peak)
+{
+    by.relu = false;
+    signs[SIGN_UNWRITTEN] += is_positive_poison(got, by.type) && y < got / 2;
+    signs[SIGN_NO_RELU] += got < 0 && rule_ratio(&by, got, y, bias, scale, peak) <= 1;
+    signs[SIGN_EARLY_RELU] += bias && rule_ratio(&by, got, fmax(y, bias), bias, scale, peak) <= 1;
 }
 
 static void count_signs(int64_t *signs, const rule *by, float got, double y, double bias,
@@ -94,8 +106,11 @@ static void count_signs(int64_t *signs, const rule *by, float got, double y, dou
     signs[SIGN_WORKSPACE] += poison == POISON_WORKSPACE;
     signs[SIGN_NAN] += isnan(got) != 0;
 
+    if (by->relu)
+        count_relu_signs(signs, *by, got, y, bias, scale, peak);
+
     type_limits limits = limits_of(by->type);
-    double difference = fabs(got - y),
+    double difference = fabs(got - rule_activated(by, y)),
            smallest_normal = ldexp(limits.smallest, limits.precision - 1);
     double spacing = ldexp(limits.roundoff, 1 + ilogb(fmax(fabs(y), smallest_normal)));
     bool neighbour = difference < spacing;
@@ -162,8 +177,8 @@ static void survey_run(void *context, const pixel_run *run)
         for (int axis = 0; axis < AXIS_COUNT; axis++)
             mark(&wrong->axes[axis], axis == AXIS_PIXEL ? run->pixel + i : element.at[axis]);
         count_signs(wrong->signs, job->by, got[i], y, bias, scale, peak);
-        wrong->signs[SIGN_SEES_PADDING] +=
-            sees_padding(truth->problem, element.at[2], element.at[3]);
+        wrong->signs[SIGN_AT_BORDER] +=
+            is_at_border(truth->problem, element.at[2], element.at[3], scale);
     }
 }
 
@@ -172,7 +187,7 @@ static void draw_plane(survey job, const box *plane)
 {
     mismatch *wrong = *job.wrong;
     const int64_t *dims = job.output->dims;
-    wrong->map_image = plane->start[0];
+    wrong->map_outer = plane->start[0];
     wrong->map_channel = plane->start[1];
     wrong->map_rows = (int)min64(dims[2], MAP_ROWS);
     wrong->map_columns = (int)min64(dims[3], MAP_COLUMNS);

@@ -12,6 +12,8 @@ typedef enum {
     SIGN_SLACK,
     SIGN_WORKSPACE,
     SIGN_NAN,
+    SIGN_NO_RELU,
+    SIGN_EARLY_RELU,
     SIGN_SATURATED,
     SIGN_FLUSHED,
     SIGN_TIE,
@@ -25,12 +27,12 @@ typedef enum {
     SIGN_ZERO,
     SIGN_NEGATED,
     SIGN_INFINITE,
-    SIGN_SMALL, /* of a size that lost precision can explain */
-    SIGN_SEES_PADDING,
+    SIGN_SMALL,     /* of a size that lost precision can explain */
+    SIGN_AT_BORDER, /* see `border` in output_words */
     SIGN_COUNT
 } error_sign;
 
-enum { AXIS_IMAGE, AXIS_CHANNEL, AXIS_ROW, AXIS_COLUMN, AXIS_PIXEL, AXIS_COUNT };
+enum { AXIS_OUTER, AXIS_CHANNEL, AXIS_ROW, AXIS_COLUMN, AXIS_PIXEL, AXIS_COUNT };
 enum { FIRST_FEW = 3, MAP_ROWS = 8, MAP_COLUMNS = 48 };
 
 /* The indices along one axis at which anything is wrong. */
@@ -53,7 +55,7 @@ typedef struct {
     wrong_element first[FIRST_FEW];
     int first_count;
 
-    int64_t map_wrong, map_image, map_channel; /* of the plane with the most wrong elements */
+    int64_t map_wrong, map_outer, map_channel; /* of the plane with the most wrong elements */
     int map_rows, map_columns;
     char map[MAP_ROWS][MAP_COLUMNS + 1];
 } mismatch;

@@ -17,7 +17,9 @@ static void is_caught_and_explained(void **state)
 
 static void passes(void **state)
 {
-    expect_text(expect_exit(0, "%s %s", VERIFY, current->name), " passed, 0 failed");
+    const char *cases = current->cases ? current->cases : "*";
+    expect_text(expect_exit(0, "%s %s --filter '%s'", VERIFY, current->name, cases),
+                " passed, 0 failed");
 }
 
 int main(int count, char **arguments)

@@ -34,9 +34,51 @@ float rounded(uint64_t type, float value)
     return convrig_load(type, &word, 0);
 }
 
+void load_run(uint64_t type, const void *tensor, int64_t offset, int64_t step, int64_t count,
+              float *values)
+{
+    for (int64_t i = 0; i < count; i++)
+        values[i] = convrig_load(type, tensor, offset + i * step);
+}
+
+void load_channels(uint64_t type, const void *tensor, int64_t offset, int64_t block_step,
+                   int64_t first, int64_t count, float *values)
+{
+    for (int64_t c = first, end = first + count, length; c < end; c += length) {
+        length = CONVRIG_C0 - c % CONVRIG_C0 < end - c ? CONVRIG_C0 - c % CONVRIG_C0 : end - c;
+        load_run(type, tensor, offset + c / CONVRIG_C0 * block_step + c % CONVRIG_C0, 1, length,
+                 values + c - first);
+    }
+}
+
+/* The right kernels meet the whole edge suite, which is too slow a term at a time. */
+static int64_t gather_unaltered(const convrig_call *call, plan_state *state, output_position at)
+{
+    const convrig_problem *p = call->problem;
+    uint64_t type = convrig_input_type(p);
+    int64_t channels = p->c / p->groups, first = at.k / (p->k / p->groups) * channels, count = 0;
+    for (int64_t r = 0; r < p->r; r++) {
+        for (int64_t s = 0; s < p->s; s++) {
+            int64_t h = at.p * p->stride_h + r * p->dilation_h - p->pad_top;
+            int64_t w = at.q * p->stride_w + s * p->dilation_w - p->pad_left;
+            if (h < 0 || h >= p->h || w < 0 || w >= p->w)
+                continue;
+            load_channels(type, call->x, convrig_x_offset(p, at.n, 0, h, w),
+                          convrig_x_offset(p, 0, CONVRIG_C0, 0, 0), first, channels,
+                          state->x + count);
+            load_channels(type, call->w, convrig_w_offset(p, at.k, 0, r, s),
+                          convrig_w_offset(p, 0, CONVRIG_C0, 0, 0), 0, channels, state->w + count);
+            count += channels;
+        }
+    }
+    return count;
+}
+
 static int64_t gather_factors(const convrig_call *call, plan_state *state, output_position at)
 {
     const specimen *self = call->user;
+    if (!self->alter)
+        return gather_unaltered(call, state, at);
     const convrig_problem *p = call->problem;
     uint64_t type = convrig_input_type(p);
     int64_t channels = p->c / p->groups, first = at.k / (p->k / p->groups) * channels, count = 0;
@@ -51,8 +93,7 @@ static int64_t gather_factors(const convrig_call *call, plan_state *state, outpu
                           c,
                           r,
                           s};
-                if ((self->alter && !self->alter(p, &t)) || t.h < 0 || t.h >= p->h || t.w < 0 ||
-                    t.w >= p->w)
+                if (!self->alter(p, &t) || t.h < 0 || t.h >= p->h || t.w < 0 || t.w >= p->w)
                     continue;
                 state->x[count] =
                     convrig_load(type, call->x, convrig_x_offset(p, t.n, t.c, t.h, t.w));
@@ -155,8 +196,13 @@ static void release(convrig_plan *plan)
 
 const specimen *specimen_at(size_t index)
 {
-    const specimen *const kinds[] = {logic_specimens, precision_specimens, memory_specimens,
-                                     state_specimens, right_specimens,     NULL};
+    const specimen *const kinds[] = {logic_specimens,
+                                     precision_specimens,
+                                     memory_specimens,
+                                     state_specimens,
+                                     training_specimens,
+                                     right_specimens,
+                                     NULL};
     for (const specimen *const *kind = kinds; *kind; kind++)
         for (const specimen *each = *kind; each->name; each++)
             if (index-- == 0)

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *cases;       /* the glob of edge cases that shows the fault best */
+    const char *cases;       /* the glob of edge cases that tries it best; NULL for all */
     const char *explanation; /* what convrig must say of it; NULL for a right kernel */
 
     uint64_t dtypes; /* 0 for all */
@@ -53,11 +53,17 @@ typedef struct {
 
 /* Each ends with a NULL name. */
 extern const specimen logic_specimens[], precision_specimens[], memory_specimens[],
-    state_specimens[], right_specimens[];
+    state_specimens[], training_specimens[], right_specimens[];
 const specimen *specimen_at(size_t index);
 
 void plain_convolve(const convrig_call *call, plan_state *state);
 float plain_output(const convrig_call *call, plan_state *state, output_position at);
+/* `count` elements, `step` apart. */
+void load_run(uint64_t type, const void *tensor, int64_t offset, int64_t step, int64_t count,
+              float *values);
+/* `count` channels from `first` on, at the pixel whose channel 0 lies at `offset`. */
+void load_channels(uint64_t type, const void *tensor, int64_t offset, int64_t block_step,
+                   int64_t first, int64_t count, float *values);
 /* Of the first `count` factors in the state, in the specimen's own way. */
 float sum_factors(const convrig_call *call, const plan_state *state, int64_t count);
 /* Writes zeros, pad lanes included. */
