@@ -4,10 +4,8 @@
 
 static const double SECONDS_TO_PROBE = 120;
 
-char *backend_probe(backend *self, int threads)
+reply backend_prepare_tiny(backend *self, int threads)
 {
-    if (self->missing)
-        return alloc_string(self->missing);
     uint64_t dtypes = self->facts.takes & ALL_DTYPES,
              directions = self->facts.takes & ALL_DIRECTIONS;
     convrig_problem tiny = {.needs = (dtypes & -dtypes) | (directions & -directions),
@@ -25,9 +23,16 @@ char *backend_probe(backend *self, int threads)
                             .stride_w = 1,
                             .dilation_h = 1,
                             .dilation_w = 1};
-    reply answer =
-        worker_ask(&self->worker, &(request){.kind = REQUEST_PREPARE, .prepare = {tiny, threads}},
-                   NULL, SECONDS_TO_PROBE);
+    return worker_ask(&self->worker,
+                      &(request){.kind = REQUEST_PREPARE, .prepare = {tiny, threads}}, NULL,
+                      SECONDS_TO_PROBE);
+}
+
+char *backend_probe(backend *self, int threads)
+{
+    if (self->missing)
+        return alloc_string(self->missing);
+    reply answer = backend_prepare_tiny(self, threads);
     backend_restart(self);
     /* Any other trouble is the backend's own, and shows in its rows. */
     return answer.status == REPLY_UNAVAILABLE ? alloc_string(answer.note) : NULL;
@@ -41,6 +46,50 @@ void backend_restart(backend *self)
     self->history_count = 0;
 }
 
+void backend_identify(backend *self)
+{
+    for (backend *side = self; side; side = side->baseline) {
+        if (side->missing || side->command.text || side->worker.in_process)
+            continue;
+        loaded_update(&side->loaded, &side->worker);
+        side->code = loaded_hash(&side->loaded);
+    }
+}
+
+bool backend_is_gated(const backend *self)
+{
+    return !self->yardstick_only && !self->command.text;
+}
+
+backend backend_copy(const backend *original, const char *label)
+{
+    const worker *model = &original->worker;
+    return (backend){.label = alloc_string(label),
+                     .facts = original->facts,
+                     .plugin = alloc_string_or_null(original->plugin),
+                     .missing = alloc_string_or_null(original->missing),
+                     .command = original->command,
+                     .worker = {.setup = model->setup,
+                                .environment = string_list_copy(&model->environment),
+                                .in_process = model->in_process,
+                                .facts = model->facts}};
+}
+
+void backend_free(backend *self)
+{
+    if (self->baseline)
+        backend_free(self->baseline);
+    backend_restart(self);
+    shared_memory_free(&self->output);
+    string_list_free(&self->worker.environment);
+    loaded_free(&self->loaded);
+    free(self->baseline);
+    free(self->label);
+    free(self->plugin);
+    free(self->missing);
+    free(self->opt_in);
+}
+
 backend *backend_list_add(backend_list *list, const backend *item)
 {
     list->items = alloc_grow(list->items, list->count, sizeof *list->items);
@@ -50,15 +99,8 @@ backend *backend_list_add(backend_list *list, const backend *item)
 
 void backend_list_free(backend_list *list)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        backend *item = &list->items[i];
-        backend_restart(item);
-        shared_memory_free(&item->output);
-        free(item->label);
-        free(item->plugin);
-        free(item->missing);
-        free(item->opt_in);
-    }
+    for (size_t i = 0; i < list->count; i++)
+        backend_free(&list->items[i]);
     free(list->items);
     *list = (backend_list){0};
 }

@@ -2,13 +2,14 @@
 #ifndef BACKENDS_BACKEND_H
 #define BACKENDS_BACKEND_H
 
+#include "backends/loaded.h"
 #include "base/alloc.h"
 #include "exchange/command.h"
 #include "worker/machine.h"
 #include "worker/shared_memory.h"
 #include "worker/worker.h"
 
-typedef struct {
+typedef struct backend {
     char *label; /* the name, with its options */
     backend_facts facts;
     char *plugin;        /* the path as the user gave it; NULL for a built-in one */
@@ -16,6 +17,10 @@ typedef struct {
     char *opt_in;        /* why it runs only when named, or NULL */
     bool named;          /* by --backend */
     bool yardstick_only; /* it runs only because of --relative-to */
+
+    struct backend *baseline; /* its earlier build, or NULL */
+    uint64_t code; /* the hash of its module and the libraries that that links; 0 if not known */
+    loaded_list loaded; /* by its workers so far */
 
     command_backend command;
     worker worker;
@@ -35,6 +40,7 @@ typedef struct {
     string_list commands;
     command_backend command_settings; /* for all of them */
     string_list names;                /* NAME or NAME:OPTIONS */
+    string_list baselines, baseline_environment;
     const char *relative_to;
     int device_index;
     double timeout; /* 0 for the default */
@@ -46,13 +52,31 @@ typedef struct {
 bool backends_find(const backend_choice *choice, const machine *host, backend_list *found,
                    error *err);
 
+/* Adds the backends of one library, given by its real path. `plugin` is NULL for a built-in one. */
+bool backends_list_library(const backend_choice *choice, const machine *host, const char *library,
+                           const char *plugin, const string_list *environment, backend_list *found,
+                           error *err);
+
 /* Copies those that should run. Built-in ones left out of the default set go to `left_out`, as
  * sentences. */
 bool backends_choose(const backend_choice *choice, backend_list *found, int threads,
                      backend_list *chosen, string_list *left_out, error *err);
 
-/* Prepares a tiny problem. Returns why the backend cannot run on this machine, or NULL. */
+/* Leaves its worker running. */
+reply backend_prepare_tiny(backend *self, int threads);
+
+/* Returns why the backend cannot run on this machine, or NULL. */
 char *backend_probe(backend *self, int threads);
+
+/* Sets `code` and `loaded`, in its baseline too. */
+void backend_identify(backend *self);
+
+/* Whether --baseline applies to it. */
+bool backend_is_gated(const backend *self);
+
+/* The same kernel with no worker yet, and none of the original's part in the run. */
+backend backend_copy(const backend *original, const char *label);
+void backend_free(backend *self);
 
 /* Ends its worker, so that the next request meets a fresh one. */
 void backend_restart(backend *self);

@@ -8,12 +8,8 @@ static backend *add_copy(backend_list *chosen, const backend *original, const ch
     for (size_t i = 0; i < chosen->count; i++)
         if (strcmp(chosen->items[i].label, label) == 0)
             return &chosen->items[i];
-    return backend_list_add(chosen, &(backend){.label = alloc_string(label),
-                                               .facts = original->facts,
-                                               .plugin = alloc_string_or_null(original->plugin),
-                                               .missing = alloc_string_or_null(original->missing),
-                                               .command = original->command,
-                                               .worker = original->worker});
+    backend copy = backend_copy(original, label);
+    return backend_list_add(chosen, &copy);
 }
 
 static bool add_named(const backend_list *found, const char *label, bool yardstick,

@@ -35,10 +35,13 @@ static bool check_name_is_free(const backend_list *found, const char *name, cons
     return true;
 }
 
-static bool add_library(const search *job, const char *library, const char *plugin, error *err)
+bool backends_list_library(const backend_choice *choice, const machine *host, const char *library,
+                           const char *plugin, const string_list *environment, backend_list *found,
+                           error *err)
 {
-    double timeout = job->choice->timeout ? job->choice->timeout : SECONDS_TO_LOAD;
-    worker lister = worker_describe(library, 0, &job->host->cpus, job->choice->device_index);
+    double timeout = choice->timeout ? choice->timeout : SECONDS_TO_LOAD;
+    worker lister = worker_describe(library, 0, &host->cpus, choice->device_index);
+    lister.environment = *environment;
     bool ok = true;
     for (size_t index = 0; ok && index < MOST_BACKENDS_IN_A_LIBRARY; index++) {
         request load = {.kind = REQUEST_LOAD, .setup = lister.setup};
@@ -54,18 +57,25 @@ static bool add_library(const search *job, const char *library, const char *plug
             ok = index > 0 ||
                  error_fail(err, "it has no backend: convrig_backend_at(0) returned NULL");
             break;
-        } else if ((ok = check_name_is_free(job->found, answer.facts.name, library, err))) {
-            backend_list_add(job->found,
+        } else if ((ok = check_name_is_free(found, answer.facts.name, library, err))) {
+            backend_list_add(found,
                              &(backend){.label = alloc_string(answer.facts.name),
                                         .facts = answer.facts,
                                         .plugin = alloc_string_or_null(plugin),
                                         .worker = {.setup = load.setup,
+                                                   .environment = string_list_copy(environment),
                                                    .facts = answer.facts,
-                                                   .in_process = job->choice->in_process}});
+                                                   .in_process = choice->in_process}});
         }
     }
     worker_stop(&lister);
     return ok;
+}
+
+static bool add_library(const search *job, const char *library, const char *plugin, error *err)
+{
+    return backends_list_library(job->choice, job->host, library, plugin, &(string_list){0},
+                                 job->found, err);
 }
 
 static char *read_note(const char *folder, const char *name, const char *suffix)

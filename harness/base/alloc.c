@@ -21,6 +21,12 @@ void *alloc_zeroed(size_t count, size_t size)
     return alloc_checked(calloc(count ? count : 1, size));
 }
 
+void *alloc_copy(const void *items, size_t count, size_t size)
+{
+    void *copy = alloc_zeroed(count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
 char *alloc_string(const char *string)
 {
     return alloc_checked(strdup(string));
@@ -58,6 +64,14 @@ void string_list_take(string_list *list, char *string)
 void string_list_add(string_list *list, const char *string)
 {
     string_list_take(list, alloc_string(string));
+}
+
+string_list string_list_copy(const string_list *list)
+{
+    string_list copy = {0};
+    for (size_t i = 0; i < list->count; i++)
+        string_list_add(&copy, list->items[i]);
+    return copy;
 }
 
 void string_list_free(string_list *list)

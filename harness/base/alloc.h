@@ -10,6 +10,7 @@
 __attribute__((returns_nonnull)) void *alloc_checked(void *memory);
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) char *alloc_string(const char *string);
+__attribute__((returns_nonnull)) void *alloc_copy(const void *items, size_t count, size_t size);
 char *alloc_string_or_null(const char *string);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *alloc_format(const char *format, ...);
 
@@ -25,6 +26,7 @@ typedef struct {
 void string_list_add(string_list *list, const char *string);
 /* Adds an allocated string itself. */
 void string_list_take(string_list *list, char *string);
+string_list string_list_copy(const string_list *list);
 void string_list_free(string_list *list);
 
 #endif

@@ -4,9 +4,11 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,10 +37,15 @@ string_list folder_stems(const char *folder, const char *suffix)
     return stems;
 }
 
-char *path_stem(const char *path)
+const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    char *stem = alloc_string(slash ? slash + 1 : path);
+    return slash ? slash + 1 : path;
+}
+
+char *path_stem(const char *path)
+{
+    char *stem = alloc_string(path_name(path));
     char *dot = strrchr(stem, '.');
     if (dot && dot != stem)
         *dot = '\0';
@@ -75,18 +82,85 @@ char *file_read(const char *path, size_t limit, size_t *length, error *err)
     return NULL;
 }
 
+static bool write_to(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "we");
+    bool ok = file && fputs(text, file) >= 0;
+    return file && fclose(file) == 0 && ok;
+}
+
+static bool replace_with(const char *path, const char *text)
+{
+    char *real = realpath(path, NULL), *temporary = alloc_format("%s.partial", real ? real : path);
+    bool ok = write_to(temporary, text) && rename(temporary, real ? real : path) == 0;
+    int cause = errno;
+    if (!ok)
+        unlink(temporary);
+    free(temporary);
+    free(real);
+    errno = cause;
+    return ok;
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
 bool file_write(const char *path, const char *text, error *err)
 {
-    char *temporary = alloc_format("%s.partial", path);
-    FILE *file = fopen(temporary, "we");
-    bool ok = file && fputs(text, file) >= 0;
-    ok = file && fclose(file) == 0 && ok && rename(temporary, path) == 0;
-    if (!ok) {
-        error_set(err, "cannot write %s: %s", path, strerror(errno));
-        unlink(temporary);
-    }
-    free(temporary);
+    bool ok = file_is_standard_output(path) ? fputs(text, stdout) >= 0
+              : is_stream(path)             ? write_to(path, text)
+                                            : replace_with(path, text);
+    return ok || error_fail(err, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool file_can_be_written(const char *path, error *err)
+{
+    if (path_is_folder(path) || !*path)
+        return error_fail(err, "cannot write %s: %s", path, strerror(*path ? EISDIR : ENOENT));
+    if (file_is_standard_output(path) || is_stream(path))
+        return true;
+    char *real = realpath(path, NULL), *scratch = real ? real : alloc_string(path);
+    bool ok = access(dirname(scratch), W_OK | X_OK) == 0 ||
+              error_fail(err, "cannot write %s: %s", path, strerror(errno));
+    free(scratch);
     return ok;
+}
+
+bool file_copy(const char *source, const char *copy, error *err)
+{
+    int from = open(source, O_RDONLY | O_CLOEXEC);
+    int to = from < 0 ? -1 : open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0777);
+    ssize_t sent = to < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(to, from, NULL, INT32_MAX / 2);
+    bool ok = (sent == 0 && fsync(to) == 0) ||
+              error_fail(err, "cannot copy %s to %s: %s", source, copy, strerror(errno));
+    if (from >= 0)
+        close(from);
+    if (to >= 0)
+        close(to);
+    return ok;
+}
+
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return a && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           is_same(&first, &second);
+}
+
+bool file_is_standard_output(const char *path)
+{
+    struct stat file, output;
+    return stat(path, &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 && is_same(&file, &output);
 }
 
 bool make_folders(const char *path, error *err)

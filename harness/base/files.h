@@ -11,6 +11,9 @@ char *installed_path(const char *relative);
 /* The names in `folder` that end in `suffix`, without it, sorted. */
 string_list folder_stems(const char *folder, const char *suffix);
 
+/* What follows the last slash, within `path`. */
+const char *path_name(const char *path);
+
 /* The file name without its folder and last extension. */
 char *path_stem(const char *path);
 
@@ -19,8 +22,18 @@ bool path_is_folder(const char *path);
 /* The whole of a file or pipe, with a NUL after it. NULL if it is larger than `limit`. */
 char *file_read(const char *path, size_t limit, size_t *length, error *err);
 
-/* The file appears whole or not at all. */
+/* The file appears whole or not at all. A link is written through, and so is a pipe or a device. */
 bool file_write(const char *path, const char *text, error *err);
+
+/* Whether file_write can be expected to work, so that a long run does not find out at its end. */
+bool file_can_be_written(const char *path, error *err);
+
+bool file_copy(const char *source, const char *copy, error *err);
+
+/* Whether both paths lead to one regular file. `a` may be NULL. */
+bool file_is_same(const char *a, const char *b);
+
+bool file_is_standard_output(const char *path);
 
 /* Like mkdir -p. */
 bool make_folders(const char *path, error *err);

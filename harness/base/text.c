@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/alloc.h"
+
 #include "base/numbers.h"
 
 #include <ctype.h>
@@ -66,6 +68,14 @@ short_text text_duration(double seconds)
     return text_short("%.*f %s", scaled >= 100 ? 0 : scaled >= 10 ? 1 : 2, scaled, unit);
 }
 
+short_text text_utc(time_t moment)
+{
+    short_text result;
+    struct tm utc;
+    strftime(result.text, sizeof result.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&moment, &utc));
+    return result;
+}
+
 short_text text_join(const int64_t *numbers, int count, const char *separator)
 {
     short_text joined = {""};
@@ -123,6 +133,16 @@ static int print_escaped(FILE *out, const char *text)
 void text_print(FILE *out, const char *text)
 {
     print_escaped(out, text);
+}
+
+char *text_escaped(const char *text)
+{
+    char *escaped = NULL;
+    size_t length;
+    FILE *out = alloc_checked(open_memstream(&escaped, &length));
+    text_print(out, text);
+    fclose(out);
+    return escaped;
 }
 
 int text_width(const char *text)

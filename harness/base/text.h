@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <time.h>
 
 /* Like snprintf, but text that does not fit ends in "..." at a character boundary. */
 __attribute__((format(printf, 3, 0))) void text_vset(char *buffer, size_t size, const char *format,
@@ -24,6 +25,8 @@ typedef struct {
 __attribute__((format(printf, 1, 2))) short_text text_short(const char *format, ...);
 short_text text_bytes(double bytes);
 short_text text_duration(double seconds);
+/* ISO 8601. */
+short_text text_utc(time_t moment);
 short_text text_join(const int64_t *numbers, int count, const char *separator);
 
 /* "" or "s". */
@@ -34,6 +37,8 @@ size_t text_character_length(const char *text);
 
 /* Control characters and bytes that are not UTF-8 are shown as \xNN. */
 void text_print(FILE *out, const char *text);
+/* What text_print would print. The caller's to free. */
+char *text_escaped(const char *text);
 /* The terminal columns that text_print takes. */
 int text_width(const char *text);
 /* Quoted, where a POSIX shell needs it, to stay one word. */

@@ -1,33 +1,20 @@
 #include "cli/commands.h"
 
-#include <sys/stat.h>
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return a && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool load_all(const options *given, case_list *cases, error *err)
 {
     if (!given->operands.count && !given->inline_cases.count)
         return error_fail(err, "name a config or a suite, or give --case; try: convrig %s smoke",
                           given->command_name);
-    for (size_t i = 0; i < given->operands.count; i++) {
-        const char *source = given->operands.items[i];
-        if (same_file(given->csv, source))
-            return error_fail(err, "--csv would overwrite the config %s", source);
-        if (!config_load(source, &given->overrides, cases, NULL, err))
+    for (size_t i = 0; i < given->operands.count; i++)
+        if (!config_load(given->operands.items[i], &given->overrides, cases, NULL, err))
             return false;
-    }
     for (size_t i = 0; i < given->inline_cases.count; i++)
         if (!config_load_case(given->inline_cases.items[i], &given->overrides, cases, err))
             return false;
     return true;
 }
 
-exit_code load_cases(const options *given, case_list *cases)
+exit_code load_all_shards(const options *given, case_list *cases)
 {
     error err;
     if (!load_all(given, cases, &err))
@@ -40,4 +27,16 @@ exit_code load_cases(const options *given, case_list *cases)
               "--filter and --exclude leave none of the %zu case%s; `convrig plan` lists names",
               loaded, text_plural((int64_t)loaded));
     return error_print(&err, EXIT_NOT_DONE);
+}
+
+exit_code load_cases(const options *given, case_list *cases)
+{
+    exit_code code = load_all_shards(given, cases);
+    if (code)
+        return code;
+    case_list others = shard_split(given->shard, cases);
+    error err;
+    error_set(&err, "this shard is empty: there are only %zu cases", others.count);
+    case_list_free(&others);
+    return cases->count ? EXIT_PASSED : error_print(&err, EXIT_NOT_DONE);
 }

@@ -1,19 +1,33 @@
 #include "cli/job.h"
 
+#include "backends/baseline.h"
 #include "base/interrupt.h"
 #include "report/terminal.h"
-#include "timing/rounds.h"
 #include "verify/diagnose.h"
 
 #include <stdlib.h>
 
+static const double DEFAULT_THRESHOLD = 0.03;
+
 exit_code job_start(job *self, const options *given)
 {
-    *self = (job){.given = given};
+    *self = (job){
+        .given = given,
+        .gated = baseline_wanted(&given->backends),
+        .baseline = {.rule = {.threshold = given->threshold ? given->threshold : DEFAULT_THRESHOLD},
+                     .budget = given->budget}};
     error err;
+    if (given->known_failures && !known_read(given->known_failures, &self->known, &err))
+        return error_print(&err, EXIT_BAD_INPUT);
     if (!machine_describe((int)given->threads, &self->host, &err))
         return error_print(&err, EXIT_NOT_DONE);
     return EXIT_PASSED;
+}
+
+/* Hashes and roofs take a moment, and only files and baselines use them. */
+static bool needs_details(const job *self)
+{
+    return self->gated || self->given->csv || self->given->html;
 }
 
 exit_code job_choose_backends(job *self)
@@ -28,8 +42,11 @@ exit_code job_choose_backends(job *self)
     error err;
     bool ok =
         backends_find(choice, &self->host, &found, &err) &&
-        backends_choose(choice, &found, self->host.threads, &self->backends, &self->notes, &err);
+        backends_choose(choice, &found, self->host.threads, &self->backends, &self->notes, &err) &&
+        (!self->gated || baseline_attach(choice, &self->host, &found, &self->backends, &err));
     backend_list_free(&found);
+    for (size_t i = 0; ok && needs_details(self) && i < self->backends.count; i++)
+        backend_identify(&self->backends.items[i]);
     if (interrupt_requested())
         return EXIT_NOT_DONE;
     return ok ? EXIT_PASSED : error_print(&err, EXIT_BAD_INPUT);
@@ -72,17 +89,21 @@ exit_code job_choose_reference(job *self)
 exit_code job_open_report(job *self, const case_list *cases)
 {
     const options *given = self->given;
-    report_settings settings = {.csv_path = given->csv,
+    report_settings settings = {.paths = {given->csv,
+                                          given->json,
+                                          {given->html, given->junit, given->markdown},
+                                          (csv_style)given->csv_style},
+                                .known = &self->known,
+                                .part = self->part,
+                                .gated = self->gated,
+                                .resume = given->resume,
                                 .label = given->label,
                                 .seed = (uint64_t)given->seed,
                                 .timed = given->command == RUN,
                                 .relative = given->backends.relative_to,
                                 .verbose = given->verbose,
                                 .failures_only = given->command == FUZZ};
-    error err;
-    if (!report_open(&self->report, &settings, &self->host, cases, &self->backends, &err))
-        return error_print(&err, EXIT_NOT_DONE);
-    return EXIT_PASSED;
+    return report_open(&self->report, &settings, &self->host, cases, &self->backends);
 }
 
 exit_code job_open(job *self, const options *given, const case_list *cases)
@@ -93,33 +114,53 @@ exit_code job_open(job *self, const options *given, const case_list *cases)
     return code ? code : job_open_report(self, cases);
 }
 
-bool job_run_case(job *self, const conv_case *item)
+static void time_entrants(job *self, entrant *entrants, entrant *const *baselines, size_t all)
 {
     const options *given = self->given;
-    size_t count = self->backends.count;
-    entrant *entrants = alloc_zeroed(count, sizeof *entrants);
-    const outcome **outcomes = alloc_zeroed(count, sizeof(outcome *));
-    for (size_t i = 0; i < count; i++) {
-        entrants[i] =
-            entrant_start(&self->backends.items[i], &item->problem, given->backends.timeout);
-        outcomes[i] = &entrants[i].outcome;
+    time_case(&self->verifier,
+              &(timing_settings){(int)given->rounds, given->cache, self->host.cache_bytes,
+                                 given->backends.relative_to, self->gated ? &self->baseline : NULL},
+              entrants, baselines, self->backends.count);
+    for (entrant *each = entrants; needs_details(self) && each < entrants + all; each++) {
+        /* Some libraries load only once a case needs them. */
+        if (entrant_live(each) && worker_running(&each->backend->worker))
+            loaded_update(&each->backend->loaded, &each->backend->worker);
+        if (each->outcome.time.samples && (given->csv || given->html))
+            roofs_fill(&self->roofs, &self->host, each);
     }
-    verify_case(&self->verifier, entrants, count);
-    if (given->command == RUN && count)
-        time_case(&self->verifier,
-                  &(timing_settings){(int)given->rounds, given->cache, self->host.cache_bytes,
-                                     given->backends.relative_to},
-                  entrants, count);
-    for (size_t i = 0; i < count; i++)
+}
+
+bool job_run_case(job *self, const conv_case *item)
+{
+    /* The baselines follow the others, and go through the same trials. */
+    size_t count = self->backends.count, all = count;
+    entrant *entrants = alloc_zeroed(2 * count, sizeof *entrants);
+    entrant **baselines = alloc_zeroed(count, sizeof(entrant *));
+    const outcome **outcomes = alloc_zeroed(count, sizeof(outcome *));
+    double timeout = self->given->backends.timeout;
+    for (size_t i = 0; i < count; i++) {
+        backend *runner = &self->backends.items[i];
+        entrants[i] = entrant_start(runner, &item->problem, timeout);
+        outcomes[i] = &entrants[i].outcome;
+        if (runner->baseline) {
+            baselines[i] = &entrants[all++];
+            *baselines[i] = entrant_start(runner->baseline, &item->problem, timeout);
+        }
+    }
+    verify_case(&self->verifier, entrants, all);
+    if (self->given->command == RUN && count)
+        time_entrants(self, entrants, baselines, all);
+    for (size_t i = 0; i < all; i++)
         entrant_finish(&entrants[i]);
     for (size_t i = 0; i < count; i++)
         diagnose(&self->verifier, &entrants[i]);
 
     /* A case that Ctrl-C cut into is not finished, and has no rows. */
     bool go_on = !interrupt_requested() && report_case(&self->report, item, outcomes);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < all; i++)
         outcome_free(&entrants[i].outcome);
     free(outcomes);
+    free(baselines);
     free(entrants);
     return go_on;
 }
@@ -136,5 +177,6 @@ void job_free(job *self)
     backend_list_free(&self->backends);
     cuda_reference_close(&self->on_gpu);
     verifier_free(&self->verifier);
+    known_free(&self->known);
     string_list_free(&self->notes);
 }

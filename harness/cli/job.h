@@ -6,7 +6,8 @@
 #include "cli/options.h"
 #include "expected/cuda_reference.h"
 #include "report/report.h"
-#include "verify/verify.h"
+#include "timing/roofs.h"
+#include "timing/rounds.h"
 
 typedef struct {
     const options *given;
@@ -15,6 +16,11 @@ typedef struct {
     string_list notes;
     cuda_reference on_gpu;
     verifier verifier;
+    known_list known;
+    bool gated; /* against a baseline */
+    baseline_settings baseline;
+    roofs roofs;
+    run_part part;
     report report;
 } job;
 

@@ -17,7 +17,8 @@ typedef struct {
 static const command commands[] = {
     {"run", RUN, command_verify, "CONFIG...", "verify, then time what passed",
      "  convrig run resnet50 --csv resnet50.csv\n"
-     "  convrig run resnet50 --batch 1 --plugin ./mine.so --relative-to cpu-im2col\n"},
+     "  convrig run resnet50 --batch 1 --plugin ./mine.so --relative-to cpu-im2col\n"
+     "  convrig run resnet50 --plugin ./mine.so --baseline ./mine-before.so\n"},
     {"verify", VERIFY, command_verify, "CONFIG...", "compare backends with the reference",
      "  convrig verify smoke --plugin ./mine.so\n"
      "  convrig verify --case '{input: [1, 3, 8, 8], filter: [4, 3, 3, 3]}' --dtype f16\n"},
@@ -27,6 +28,8 @@ static const command commands[] = {
      "  convrig export smoke --layout nchw --out cases\n"},
     {"check", CHECK, command_check, "DIR...", "verify outputs that were computed elsewhere",
      "  convrig check cases --math tf32\n"},
+    {"keep", KEEP, command_keep, "", "copy backends and their libraries, as a baseline for later",
+     "  convrig keep --plugin ./mine.so --out baseline\n"},
     {"compare", COMPARE, command_compare, "OLD NEW", "compare the CSVs of two stored runs",
      "  convrig compare monday.csv tuesday.csv --control cudnn\n"},
     {"merge", MERGE, command_merge, "CSV...", "join the shards of a run",
@@ -74,9 +77,10 @@ static void print_overview(FILE *out)
     fputs("\nExamples:\n", out);
     for (const command *each = commands; each < commands + COUNT_OF(commands); each++)
         fprintf(out, "%.*s\n", (int)strcspn(each->examples, "\n"), each->examples);
-    fputs("\nExit codes: 0 all passed; 1 a kernel failed; 2 bad usage or input; 4 the job could\n"
-          "not be done.\n",
-          out);
+    fputs(
+        "\nExit codes: 0 all passed; 1 a kernel failed; 2 bad usage or input; 3 a case is slower\n"
+        "or lost; 4 the job could not be done.\n",
+        out);
 }
 
 static void print_help(const command *which)

@@ -1,12 +1,15 @@
 #include "cli/options.h"
 
+#include "backends/baseline.h"
+#include "base/csv_writer.h"
+#include "base/files.h"
 #include "timing/statistics.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-typedef enum { FLAG, TEXT, TEXTS, INTEGER, SECONDS, PERCENT, WORD, WORDS } option_kind;
+typedef enum { FLAG, TEXT, TEXTS, INTEGER, SECONDS, PERCENT, SHARD, WORD, WORDS } option_kind;
 
 typedef struct {
     const char *name, *placeholder;
@@ -35,8 +38,10 @@ static const named_value cache_names[] = {{"warm", false}, {"cold", true}, {NULL
 
 static const named_value format_names[] = {{"npy", FORMAT_NPY}, {"raw", FORMAT_RAW}, {NULL, 0}};
 
-static const named_value csv_style_names[] = {
-    {"plain", 0}, {"excel", 1}, {"excel-semicolon", 2}, {NULL, 0}};
+static const named_value csv_style_names[] = {{"plain", CSV_PLAIN},
+                                              {"excel", CSV_EXCEL},
+                                              {"excel-semicolon", CSV_EXCEL_SEMICOLON},
+                                              {NULL, 0}};
 
 #define AT(field) offsetof(options, field)
 
@@ -53,13 +58,15 @@ static const option table[] = {
      .help = "take only the cases with such a name; repeatable"},
     {"--exclude", "GLOB", READS_CONFIGS, TEXTS, AT(exclusions),
      .help = "leave out the cases with such a name; repeatable"},
-    {"--backend", "NAME[:OPTIONS]", RUNS_BACKENDS, TEXTS, AT(backends.names),
+    {"--shard", "I/N", READS_CONFIGS, SHARD, AT(shard),
+     .help = "take part I, from 0, of N parts of about equal cost"},
+    {"--backend", "NAME[:OPTIONS]", RUNS_BACKENDS | KEEP, TEXTS, AT(backends.names),
      .help = "repeatable (the plug-ins', else all available built-in ones)"},
-    {"--plugin", "FILE.so", RUNS_BACKENDS | BACKENDS, TEXTS, AT(backends.plugins),
+    {"--plugin", "FILE.so", RUNS_BACKENDS | BACKENDS | KEEP, TEXTS, AT(backends.plugins),
      .help = "load your kernels; repeatable"},
     {"--exec", "'COMMAND {dir}'", RUNS_BACKENDS, TEXTS, AT(backends.commands),
      .help = "a backend that is a command, run on an exchange folder; not timed"},
-    {"--out", "DIR", EXPORT, TEXT, AT(out), .help = "where the folders go"},
+    {"--out", "DIR", EXPORT | KEEP, TEXT, AT(out), .help = "the folder to write"},
     {"--layout", "LAYOUT", RUNS_BACKENDS | EXPORT | CHECK, WORD, AT(layout),
      "of tensor files: nc1hwc0, nchw or nhwc (nc1hwc0; check reads case.yaml)",
      .words = layout_names},
@@ -73,8 +80,8 @@ static const option table[] = {
      .help = "run this backend too, and give speeds as multiples of its own"},
     {"--threads", "N", REPORTS | EXPORT, INTEGER, AT(threads),
      "(the physical cores that this process may use)", .least = 1, .most = CPU_SETSIZE},
-    {"--device", "N", REPORTS | BACKENDS, INTEGER, AT(device), "the GPU to use (0)", .least = 0,
-     .most = INT32_MAX},
+    {"--device", "N", REPORTS | BACKENDS | KEEP, INTEGER, AT(device), "the GPU to use (0)",
+     .least = 0, .most = INT32_MAX},
     {"--seed", "N", RUNS_BACKENDS | EXPORT, INTEGER, AT(seed),
      "for the input values, and fuzz's shapes (2019)", .least = 0, .most = INT64_MAX},
     {"--timeout", "SECONDS", RUNS_BACKENDS | BACKENDS, SECONDS, AT(backends.timeout),
@@ -95,6 +102,14 @@ static const option table[] = {
      .least = FEWEST_SAMPLES, .most = 1000000},
     {"--cache", "warm|cold", RUN, WORD, AT(cache),
      "cold empties the caches before each call (warm)", .words = cache_names},
+    {"--known-failures", "FILE", REPORTS, TEXT, AT(known_failures),
+     .help = "a YAML list of case, backend, dtype and reason: these may fail"},
+    {"--baseline", "FILE.so|DIR", RUN, TEXTS, AT(backends.baselines),
+     .help = "an earlier plug-in, install or kept baseline, to time alongside; repeatable"},
+    {"--baseline-env", "NAME=VALUE", RUN, TEXTS, AT(backends.baseline_environment),
+     .help = "set this for the baseline alone; repeatable"},
+    {"--budget", "SECONDS", RUN, SECONDS, AT(budget),
+     .help = "to compare one backend on one case (10, and more for slow kernels)"},
     {"--threshold", "PERCENT", RUN | COMPARE, PERCENT, AT(threshold),
      .help = "a smaller change counts as none (run: 3, compare: 10)"},
     {"--control", "BACKEND", COMPARE, TEXT, AT(control),
@@ -107,11 +122,15 @@ static const option table[] = {
     {"--csv", "FILE", WRITES_CSV, TEXT, AT(csv), .help = "write the rows as CSV"},
     {"--csv-style", "STYLE", WRITES_CSV, WORD, AT(csv_style),
      "plain, or for a spreadsheet excel or excel-semicolon (plain)", .words = csv_style_names},
+    {"--resume", NULL, VERIFY | RUN, FLAG, AT(resume),
+     .help = "keep the cases that an interrupted --csv has, and run the rest"},
+    {"--json", "FILE", REPORTS, TEXT, AT(json), .help = "write Google Benchmark's JSON"},
     {"--html", "FILE", SUMMARISES, TEXT, AT(html), .help = "write a page that needs no network"},
     {"--junit", "FILE", SUMMARISES, TEXT, AT(junit), .help = "write JUnit XML, for a CI server"},
     {"--markdown", "FILE", SUMMARISES, TEXT, AT(markdown),
      .help = "write a summary for a pull request"},
-    {"--label", "TEXT", REPORTS, TEXT, AT(label), .help = "goes in each CSV row: a commit, say"},
+    {"--label", "TEXT", REPORTS | KEEP, TEXT, AT(label),
+     .help = "is stored with what is written: a commit, say"},
     {"--verbose", NULL, REPORTS | COMPARE | IMPORT, FLAG, AT(verbose),
      .help = "print every row and every failure"},
     {"--help", NULL, ~0u, FLAG, AT(help), .help = "print this"},
@@ -141,6 +160,21 @@ static bool read_percent(const char *text, double *fraction, error *err)
            error_fail(err, "'%s' is not a percentage above 0, such as 3 or 2.5%%", text);
 }
 
+static bool read_shard(const char *text, shard_choice *shard, error *err)
+{
+    enum { MOST_SHARDS = 10000 };
+    const char *slash = strchr(text, '/');
+    if (!slash ||
+        !text_to_integer(text_short("%.*s", (int)(slash - text), text).text, &shard->index) ||
+        !text_to_integer(slash + 1, &shard->count) || shard->count < 1 ||
+        shard->count > MOST_SHARDS)
+        return error_fail(err, "'%s' is not I/N, such as 0/4, with N from 1 to %d", text,
+                          MOST_SHARDS);
+    return (shard->index >= 0 && shard->index < shard->count) ||
+           error_fail(err, "I counts from 0, so with N = %" PRId64 " it is 0 to %" PRId64,
+                      shard->count, shard->count - 1);
+}
+
 static bool store(const option *which, const char *text, void *field, error *err)
 {
     switch (which->kind) {
@@ -159,6 +193,8 @@ static bool store(const option *which, const char *text, void *field, error *err
         return read_seconds(text, field, err);
     case PERCENT:
         return read_percent(text, field, err);
+    case SHARD:
+        return read_shard(text, field, err);
     case WORD:
         return name_parse(which->words, "value", text, field, err);
     default:
@@ -205,6 +241,48 @@ static int parse_option(options *parsed, int count, char **arguments, error *err
     return 1 + takes_next;
 }
 
+/* No report may replace another, or a file that is read. */
+static bool check_paths(const options *given, error *err)
+{
+    const struct {
+        const char *option, *path;
+    } written[] = {{"--csv", given->csv},
+                   {"--json", given->json},
+                   {"--html", given->html},
+                   {"--junit", given->junit},
+                   {"--markdown", given->markdown}};
+    for (size_t i = 0; i < COUNT_OF(written); i++) {
+        const char *path = written[i].path;
+        for (size_t other = 0; path && other < i; other++)
+            if (written[other].path && strncmp(path, "/dev/", 5) != 0 &&
+                (strcmp(written[other].path, path) == 0 || file_is_same(written[other].path, path)))
+                return error_fail(err, "%s and %s both name %s", written[other].option,
+                                  written[i].option, path);
+        if (path && file_is_same(given->known_failures, path))
+            return error_fail(err, "%s would overwrite the known failures", written[i].option);
+        for (size_t input = 0; given->command & READS_CONFIGS && input < given->operands.count;
+             input++)
+            if (file_is_same(path, given->operands.items[input]))
+                return error_fail(err, "%s would overwrite the config %s", written[i].option,
+                                  given->operands.items[input]);
+    }
+    return true;
+}
+
+static bool check_companions(const options *given, error *err)
+{
+    bool about_files = given->layout != LAYOUT_NOT_GIVEN || given->format || given->math;
+    if (about_files && given->command & RUNS_BACKENDS && !given->backends.commands.count)
+        return error_fail(
+            err, "--layout, --format and --math go with --exec; a plug-in declares its own");
+    if (given->command == RUN && (given->threshold || given->budget) &&
+        !baseline_wanted(&given->backends))
+        return error_fail(err, "--threshold and --budget go with --baseline");
+    if (given->resume && !given->csv)
+        return error_fail(err, "--resume needs the --csv to go on with");
+    return true;
+}
+
 bool options_parse(options *parsed, int count, char **arguments, error *err)
 {
     parsed->seed = DEFAULT_SEED;
@@ -222,11 +300,7 @@ bool options_parse(options *parsed, int count, char **arguments, error *err)
     parsed->backends.device_index = (int)parsed->device;
     parsed->backends.command_settings = (command_backend){
         NULL, options_layout(parsed), (file_format)parsed->format, (uint32_t)parsed->math};
-    bool about_files = parsed->layout != LAYOUT_NOT_GIVEN || parsed->format || parsed->math;
-    if (about_files && parsed->command & RUNS_BACKENDS && !parsed->backends.commands.count)
-        return error_fail(
-            err, "--layout, --format and --math go with --exec; a plug-in declares its own");
-    return true;
+    return check_companions(parsed, err) && check_paths(parsed, err);
 }
 
 convrig_layout options_layout(const options *given)
@@ -239,7 +313,7 @@ void options_print_help(FILE *out, command_id command)
     for (const option *each = table; each < table + COUNT_OF(table); each++)
         if (each->commands & command)
             fprintf(
-                out, "  %-25s %s\n",
+                out, "  %-26s %s\n",
                 text_short("%s %s", each->name, each->placeholder ? each->placeholder : "").text,
                 each->help);
 }

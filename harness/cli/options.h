@@ -18,11 +18,16 @@ typedef enum {
     MERGE = 1 << 8,
     REPORT = 1 << 9,
     IMPORT = 1 << 10,
+    KEEP = 1 << 11,
 } command_id;
 
 enum { DEFAULT_SEED = 2019, LAYOUT_NOT_GIVEN = LAYOUT_COUNT };
 
 typedef enum { REFERENCE_AUTO, REFERENCE_FAST, REFERENCE_NAIVE, REFERENCE_CUDA } reference_choice;
+
+typedef struct {
+    int64_t index, count; /* both 0 without --shard */
+} shard_choice;
 
 typedef struct {
     const char *program, *command_name;
@@ -31,11 +36,13 @@ typedef struct {
     config_overrides overrides;
     backend_choice backends;
     int64_t threads, seed, repeats, rounds, device, fuzz_cases;
-    double fuzz_seconds;
+    shard_choice shard;
+    double fuzz_seconds, budget;
     double threshold; /* a fraction; 0 if not given */
     uint64_t reference, cache, layout, format, math, csv_style;
-    const char *csv, *html, *junit, *markdown, *label, *out, *control, *from, *name;
-    bool shrink, no_expected, verbose, help;
+    const char *csv, *json, *html, *junit, *markdown, *known_failures;
+    const char *label, *out, *control, *from, *name;
+    bool shrink, resume, no_expected, verbose, help;
 } options;
 
 /* `arguments` are those after the command's name. */

@@ -50,11 +50,12 @@ static void print_case(const table *names, const conv_case *item)
                   text_bytes(footprint_of_one(p, CONVRIG_NC1HWC0)).text);
 }
 
-static exit_code write_csv(const char *path, const case_list *cases)
+static exit_code write_csv(const options *given, const case_list *cases)
 {
     csv_file csv;
     error err;
-    if (!csv_open(&csv, path, COLUMNS_PROBLEM, &err))
+    if (!csv_open(&csv, given->csv,
+                  (csv_shape){.set = COLUMNS_PROBLEM, .style = (csv_style)given->csv_style}, &err))
         return error_print(&err, EXIT_NOT_DONE);
     for (size_t i = 0; i < cases->count && !csv.failure; i++)
         csv_write(&csv, &(row){.item = &cases->items[i]});
@@ -82,7 +83,7 @@ exit_code command_plan(const options *given)
     if (code == EXIT_PASSED)
         print_plan(&cases);
     if (code == EXIT_PASSED && given->csv && !interrupt_requested())
-        code = write_csv(given->csv, &cases);
+        code = write_csv(given, &cases);
     case_list_free(&cases);
     return code;
 }

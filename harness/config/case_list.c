@@ -9,7 +9,7 @@ static void case_free(conv_case *item)
     free(item->name);
 }
 
-static bool matches_any(const conv_case *item, const string_list *globs)
+bool case_matches_any(const conv_case *item, const string_list *globs)
 {
     char *full_name = alloc_format("%s/%s", item->suite, item->name);
     bool matches = false;
@@ -28,7 +28,8 @@ void case_list_select(case_list *cases, const string_list *filters, const string
     size_t kept = 0;
     for (size_t i = 0; i < cases->count; i++) {
         conv_case *item = &cases->items[i];
-        if ((!filters->count || matches_any(item, filters)) && !matches_any(item, exclusions))
+        if ((!filters->count || case_matches_any(item, filters)) &&
+            !case_matches_any(item, exclusions))
             cases->items[kept++] = *item;
         else
             case_free(item);

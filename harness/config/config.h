@@ -44,8 +44,9 @@ bool config_load_case(const char *text, const config_overrides *overrides, case_
 string_list config_suites(void);
 void config_print_keys(FILE *out);
 
-/* Keeps the cases that match a filter, if there is any, and no exclusion. A glob is tried on
- * "case" and on "suite/case". */
+/* A glob is tried on "case" and on "suite/case". */
+bool case_matches_any(const conv_case *item, const string_list *globs);
+/* Keeps the cases that match a filter, if there is any, and no exclusion. */
 void case_list_select(case_list *cases, const string_list *filters, const string_list *exclusions);
 /* Copies the names. */
 void case_list_add(case_list *cases, const char *suite, const char *name,

@@ -1,10 +1,10 @@
 #include "exchange/command.h"
 
 #include "base/files.h"
+#include "base/folders.h"
 #include "worker/process.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -83,7 +83,7 @@ static void run(const char *command, char *folder_path, char *log, double timeou
     pid_t pid;
     error err;
     bool started = process_start((char *[]){"/bin/sh", "-c", script, "sh", folder_path, log, NULL},
-                                 -1, &pid, &err);
+                                 &(string_list){0}, -1, &pid, &err);
     free(script);
     if (!started) {
         outcome_set(result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
@@ -113,13 +113,6 @@ static void read_output(const char *folder_path, const char *name, const tensor 
     free(path);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
 bool command_call(const command_backend *self, const folder_case *described,
                   const tensor tensors[TENSOR_COUNT], double timeout, outcome *result)
 {
@@ -144,7 +137,7 @@ bool command_call(const command_backend *self, const folder_case *described,
             quote_log(log, result);
     }
     if (made)
-        nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        folder_remove(scratch);
     free(log);
     free(folder_path);
     free(absolute);

@@ -1,55 +1,42 @@
 #include "report/columns.h"
 
-#include <inttypes.h>
+#include "base/hash.h"
 #include <math.h>
 #include <stdlib.h>
 
 enum { CSV_FORMAT = 1 };
 
-void csv_print_text(FILE *out, const char *text)
-{
-    bool quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
-    if (quoted)
-        fputc('"', out);
-    char first_visible = text[strspn(text, " ")];
-    if (*text == '\'' || (first_visible && strchr("=+-@\t\r\n", first_visible)))
-        fputc('\'', out);
-    for (size_t length; *text; text += length ? length : 1) {
-        length = text_character_length(text);
-        if (*text == '"')
-            fputc('"', out);
-        if (length)
-            fwrite(text, 1, length, out);
-        else
-            fputs("\xef\xbf\xbd", out); /* U+FFFD */
-    }
-    if (quoted)
-        fputc('"', out);
-}
-
 /* The header and the rows come from the same list of calls, so they cannot drift apart. */
 typedef struct {
-    FILE *out;
+    csv_writer cells;
     bool header;
-    int written;
 } writer;
 
 static void text_column(writer *to, const char *name, const char *value)
 {
-    if (to->written++)
-        fputc(',', to->out);
-    csv_print_text(to->out, to->header ? name : value ? value : "");
+    csv_put_text(&to->cells, to->header ? name : value);
+}
+
+static void integer_column_if(writer *to, const char *name, bool applies, int64_t value)
+{
+    if (to->header || !applies)
+        text_column(to, name, "");
+    else
+        csv_put_integer(&to->cells, value);
 }
 
 static void integer_column(writer *to, const char *name, int64_t value)
 {
-    text_column(to, name, text_short("%" PRId64, value).text);
+    integer_column_if(to, name, true, value);
 }
 
 /* NaN does not apply, and is left empty. */
 static void number_column(writer *to, const char *name, double value)
 {
-    text_column(to, name, isnan(value) ? "" : text_short("%.6g", value).text);
+    if (to->header)
+        text_column(to, name, "");
+    else
+        csv_put_number(&to->cells, value);
 }
 
 static void run_columns(writer *to, const run_info *run, const backend *runner)
@@ -108,7 +95,7 @@ static void check_columns(writer *to, const backend *runner, const outcome *resu
     text_column(to, "algorithm", result->algorithm);
     text_column(to, "math", names_of_bits(math_names, result->math, ",").text);
     text_column(to, "status", status_names[result->status]);
-    text_column(to, "known", "");
+    text_column(to, "known", result->known);
     number_column(to, "error_ratio", result->error_ratio);
     number_column(to, "max_abs_error", result->max_abs_error);
     number_column(to, "reference_us", 1e6 * result->reference_seconds);
@@ -120,48 +107,93 @@ static void time_columns(writer *to, const convrig_problem *problem, const timin
 {
     double micro = time->samples ? 1e6 : NAN, giga = time->samples ? 1e-9 / time->median : NAN;
     text_column(to, "cache", !time->samples ? "" : time->cold ? "cold" : "warm");
-    number_column(to, "samples", time->samples ? (double)time->samples : NAN);
+    integer_column_if(to, "samples", time->samples, time->samples);
     number_column(to, "median_us", micro * time->median);
     number_column(to, "min_us", micro * time->least);
     number_column(to, "low_us", micro * time->low);
     number_column(to, "high_us", micro * time->high);
     number_column(to, "gflops", time->samples ? giga * (double)problem_flops(problem) : NAN);
     number_column(to, "gbps", time->samples ? giga * problem_bytes(problem) : NAN);
-    number_column(to, "roofline_share", NAN);
+    double intensity =
+        time->samples ? (double)problem_flops(problem) / problem_bytes(problem) : NAN;
+    double peak_gflops = time->peak_flops ? 1e-9 * time->peak_flops : NAN;
+    double peak_gbps = time->peak_bytes ? 1e-9 * time->peak_bytes : NAN;
+    double roof = peak_gflops < intensity * peak_gbps ? peak_gflops : intensity * peak_gbps;
+    number_column(to, "intensity", intensity);
+    number_column(to, "peak_gflops", peak_gflops);
+    number_column(to, "peak_gbps", peak_gbps);
+    number_column(to, "roofline_share",
+                  time->peak_flops ? giga * (double)problem_flops(problem) / roof : NAN);
     number_column(to, "speedup", time->speedup ? time->speedup : NAN);
     number_column(to, "speedup_low", time->speedup ? time->speedup_low : NAN);
     number_column(to, "speedup_high", time->speedup ? time->speedup_high : NAN);
 }
 
-/* Part of the format, so that readers can rely on them; no run fills them. */
-static void baseline_columns(writer *to)
+static void baseline_columns(writer *to, const comparison *versus)
 {
-    number_column(to, "baseline_ratio", NAN);
-    number_column(to, "baseline_low", NAN);
-    number_column(to, "baseline_high", NAN);
-    text_column(to, "verdict", "");
+    double paired = versus->rounds ? 1 : NAN;
+    number_column(to, "baseline_us", paired * 1e6 * versus->seconds);
+    integer_column_if(to, "baseline_rounds", versus->rounds, versus->rounds);
+    number_column(to, "baseline_ratio", paired * versus->ratio);
+    number_column(to, "baseline_low", paired * versus->low);
+    number_column(to, "baseline_high", paired * versus->high);
+    text_column(to, "verdict", verdict_names[versus->verdict]);
 }
 
-static void print_line(writer to, column_set set, const row *line)
+short_text columns_code(const backend *side)
 {
-    if (set == COLUMNS_ALL)
-        run_columns(&to, line->run, line->backend);
-    problem_columns(&to, line->item);
-    if (set == COLUMNS_ALL) {
-        check_columns(&to, line->backend, line->outcome);
-        time_columns(&to, &line->item->problem, &line->outcome->time);
-        baseline_columns(&to);
+    return side && side->code ? hash_name(side->code) : (short_text){""};
+}
+
+static void loaded_column(writer *to, const char *name, const backend *side, size_t reported)
+{
+    char *files = side ? loaded_describe(&side->loaded, reported) : NULL;
+    text_column(to, name, files);
+    free(files);
+}
+
+static void origin_columns(writer *to, const row *line)
+{
+    const run_part *part = &line->run->part;
+    text_column(to, "job", part->job ? hash_name(part->job).text : "");
+    integer_column_if(to, "job_rows", part->job, part->job_rows);
+    integer_column_if(to, "shard", part->shards, part->shard);
+    integer_column_if(to, "shards", part->shards, part->shards);
+    integer_column_if(to, "shard_rows", part->shards, part->shard_rows);
+    text_column(to, "code", columns_code(line->backend).text);
+    text_column(to, "baseline_code", columns_code(line->backend->baseline).text);
+    loaded_column(to, "loaded", line->backend, line->files_reported[0]);
+    loaded_column(to, "baseline_loaded", line->backend->baseline, line->files_reported[1]);
+}
+
+static void print_line(writer *to, csv_shape shape, const row *line)
+{
+    if (shape.set == COLUMNS_ALL)
+        run_columns(to, line->run, line->backend);
+    problem_columns(to, line->item);
+    if (shape.set == COLUMNS_ALL) {
+        check_columns(to, line->backend, line->outcome);
+        time_columns(to, &line->item->problem, &line->outcome->time);
+        baseline_columns(to, &line->outcome->versus);
+        origin_columns(to, line);
     }
-    fputs("\r\n", to.out);
+    for (size_t i = 0; i < shape.extra_columns; i++)
+        text_column(to, "", "");
+    csv_end_row(&to->cells);
 }
 
-void columns_print_header(FILE *out, column_set set)
+void columns_print_header(FILE *out, csv_shape shape)
 {
-    row blank = {&(run_info){.host = &(machine){0}}, &(conv_case){0}, &(backend){0}, &(outcome){0}};
-    print_line((writer){.out = out, .header = true}, set, &blank);
+    writer to = {.cells = {.out = out, .style = shape.style}, .header = true};
+    csv_begin_file(&to.cells);
+    print_line(&to, shape,
+               &(row){.run = &(run_info){.host = &(machine){0}},
+                      .item = &(conv_case){0},
+                      .backend = &(backend){0},
+                      .outcome = &(outcome){0}});
 }
 
-void columns_print_row(FILE *out, column_set set, const row *line)
+void columns_print_row(FILE *out, csv_shape shape, const row *line)
 {
-    print_line((writer){.out = out}, set, line);
+    print_line(&(writer){.cells = {.out = out, .style = shape.style}}, shape, line);
 }

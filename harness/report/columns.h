@@ -1,15 +1,22 @@
-/* The columns of the results CSV: one table, from which the header and the rows follow. */
+/* The columns of the results CSV. */
 #ifndef REPORT_COLUMNS_H
 #define REPORT_COLUMNS_H
 
+#include "base/csv_writer.h"
 #include "report/row.h"
 
-typedef enum { COLUMNS_ALL, COLUMNS_PROBLEM } column_set;
+typedef enum { COLUMNS_PROBLEM, COLUMNS_ALL } column_set;
 
-void columns_print_header(FILE *out, column_set set);
-void columns_print_row(FILE *out, column_set set, const row *line);
+typedef struct {
+    column_set set;
+    csv_style style;
+    size_t extra_columns; /* left empty, where a resumed file has some of the user's own */
+} csv_shape;
 
-/* One field by RFC 4180, in valid UTF-8, that a spreadsheet will not take for a formula. */
-void csv_print_text(FILE *out, const char *text);
+void columns_print_header(FILE *out, csv_shape shape);
+void columns_print_row(FILE *out, csv_shape shape, const row *line);
+
+/* The `code` cell of a backend, which may be NULL. */
+short_text columns_code(const backend *side);
 
 #endif

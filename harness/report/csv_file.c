@@ -8,11 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_standard_output(const struct stat *status)
+char *csv_partial_name(const char *path, int attempt)
 {
-    struct stat output;
-    return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == status->st_dev &&
-           output.st_ino == status->st_ino;
+    return alloc_format("%s.partial%s", path, attempt > 1 ? text_short("-%d", attempt).text : "");
 }
 
 /* An earlier .partial holds the rows of an earlier run, so it is not reused. */
@@ -21,8 +19,7 @@ static void open_partial(csv_file *file, mode_t mode)
     errno = EEXIST;
     for (int attempt = 1; file->fd < 0 && errno == EEXIST; attempt++) {
         free(file->path);
-        file->path = alloc_format("%s.partial%s", file->replaces,
-                                  attempt > 1 ? text_short("-%d", attempt).text : "");
+        file->path = csv_partial_name(file->replaces, attempt);
         file->fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     }
 }
@@ -33,7 +30,7 @@ static void open_target(csv_file *file)
     if (stat(file->path, &status) != 0) {
         file->regular = true;
         file->fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    } else if (is_standard_output(&status)) {
+    } else if (file_is_standard_output(file->path)) {
         file->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     } else if (!S_ISREG(status.st_mode)) {
         file->fd = open(file->path, O_WRONLY | O_CLOEXEC);
@@ -50,9 +47,9 @@ static bool append(csv_file *file, const row *line)
     size_t length = 0;
     FILE *out = alloc_checked(open_memstream(&text, &length));
     if (line)
-        columns_print_row(out, file->set, line);
+        columns_print_row(out, file->shape, line);
     else
-        columns_print_header(out, file->set);
+        columns_print_header(out, file->shape);
     fclose(out);
     if (write_fully(file->fd, text, length)) {
         file->whole_bytes += (off_t)length;
@@ -72,9 +69,9 @@ static void forget(csv_file *file)
     *file = (csv_file){0};
 }
 
-bool csv_open(csv_file *file, const char *path, column_set set, error *err)
+bool csv_open(csv_file *file, const char *path, csv_shape shape, error *err)
 {
-    *file = (csv_file){.path = alloc_string(path), .fd = -1, .set = set};
+    *file = (csv_file){.path = alloc_string(path), .fd = -1, .shape = shape};
     open_target(file);
     if (file->fd >= 0 && append(file, NULL))
         return true;
@@ -85,6 +82,28 @@ bool csv_open(csv_file *file, const char *path, column_set set, error *err)
         if (file->regular)
             unlink(file->path);
     }
+    forget(file);
+    return false;
+}
+
+bool csv_continue(csv_file *file, const char *path, const csv_start *start, error *err)
+{
+    if (!file_write(start->source, start->text, err))
+        return false;
+    char *real = realpath(path, NULL);
+    *file = (csv_file){.path = alloc_string(start->source),
+                       .fd = open(start->source, O_WRONLY | O_APPEND | O_CLOEXEC),
+                       .regular = true,
+                       .whole_bytes = (off_t)strlen(start->text),
+                       .rows = start->rows,
+                       .shape = start->shape};
+    if (file->fd < 0)
+        error_set(err, "cannot write %s: %s", file->path, strerror(errno));
+    if (strcmp(path, start->source) != 0)
+        file->replaces = alloc_string(real ? real : path);
+    free(real);
+    if (file->fd >= 0)
+        return true;
     forget(file);
     return false;
 }
@@ -100,7 +119,7 @@ bool csv_write(csv_file *file, const row *line)
     }
     if (!failed_before)
         fprintf(stderr, "convrig: these rows did not fit in %s:\n", file->path);
-    columns_print_row(stderr, file->set, line);
+    columns_print_row(stderr, file->shape, line);
     return false;
 }
 

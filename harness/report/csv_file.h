@@ -16,11 +16,25 @@ typedef struct {
     bool regular;
     off_t whole_bytes;
     size_t rows;
-    column_set set;
+    csv_shape shape;
     int failure; /* errno of the first failed write */
 } csv_file;
 
-bool csv_open(csv_file *file, const char *path, column_set set, error *err);
+bool csv_open(csv_file *file, const char *path, csv_shape shape, error *err);
+
+/* The finished rows of an earlier attempt. */
+typedef struct {
+    char *source; /* the file that they came from: the CSV itself, or one of its .partial files */
+    char *text;   /* with the header */
+    size_t rows;
+    csv_shape shape;
+} csv_start;
+
+/* Replaces the source with that text, and goes on writing there. */
+bool csv_continue(csv_file *file, const char *path, const csv_start *start, error *err);
+
+/* Attempts count from 1. The caller's to free. */
+char *csv_partial_name(const char *path, int attempt);
 
 /* After a failed write, this row and all later ones go to standard error. */
 bool csv_write(csv_file *file, const row *line);

@@ -1,26 +1,25 @@
-/* Takes each case's rows to the table and the CSV, and ends a run with its summary and exit code.
+/* Takes each case's rows to the table and the files, and ends a run with its summary and exit code.
  */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "report/csv_file.h"
-#include "report/failures.h"
+#include "report/known.h"
+#include "report/outputs.h"
+#include "report/resume.h"
+#include "report/summary.h"
 #include "report/table.h"
 #include "report/totals.h"
 
 typedef struct {
-    const char *csv_path, *label;
+    output_paths paths;
+    const known_list *known;
+    run_part part;
+    const char *label;
     uint64_t seed;
-    bool timed, relative;
+    bool timed, relative, gated, resume;
     bool verbose;       /* print every row and every failure */
     bool failures_only; /* leave the other rows out of the table */
 } report_settings;
-
-typedef struct {
-    int64_t statuses[STATUS_COUNT];
-    char *first_causes[STATUS_COUNT]; /* why it was unsupported or unavailable */
-    failure_list failures;
-} backend_record;
 
 typedef struct {
     report_settings settings;
@@ -29,19 +28,22 @@ typedef struct {
     backend_record *records;
     table table;
     totals totals;
-    csv_file csv;
+    outputs files;
+    resumption resumed;
     int64_t rows_not_shown;
 } report;
 
-/* `cases` only sizes the table. */
-bool report_open(report *self, const report_settings *settings, const machine *host,
-                 const case_list *cases, const backend_list *backends, error *err);
+/* `cases` sizes the table, and is what --resume looks for. Prints its own error. */
+exit_code report_open(report *self, const report_settings *settings, const machine *host,
+                      const case_list *cases, const backend_list *backends);
 
 /* One outcome for each backend. False if the run should stop, because its rows cannot be kept. */
 bool report_case(report *self, const conv_case *item, const outcome *const *outcomes);
 
-/* `notes` are printed with the summary. */
-exit_code report_close(report *self, bool complete, const string_list *notes,
-                       command_maker commands);
+/* Counts the case at that index if an earlier attempt finished it, and says whether one did. */
+bool report_resumed_case(report *self, size_t index, const conv_case *item);
+
+/* `notes` are printed with the summary, after it has added its own. */
+exit_code report_close(report *self, bool complete, string_list *notes, command_maker commands);
 
 #endif

@@ -6,11 +6,21 @@
 #include "config/config.h"
 #include "verify/outcome.h"
 
+/* Which part of which job a run is, for `merge` and --resume. All 0 where the cases are not known
+ * beforehand. */
 typedef struct {
-    char id[32], started[32];
+    uint64_t
+        job; /* a hash of all the cases, the backends and the settings that results depend on */
+    int64_t job_rows;
+    int64_t shard, shards, shard_rows; /* all 0 without --shard */
+} run_part;
+
+typedef struct {
+    char id[64], started[64];
     const char *label;
     const machine *host;
     uint64_t seed;
+    run_part part;
 } run_info;
 
 /* For `plan`, only `item` is set. */
@@ -19,6 +29,7 @@ typedef struct {
     const conv_case *item;
     const backend *backend;
     const outcome *outcome;
+    size_t files_reported[2]; /* of those that it and its baseline have loaded, by earlier rows */
 } row;
 
 #endif

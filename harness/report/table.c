@@ -1,7 +1,7 @@
 #include "report/table.h"
 
 #include "base/numbers.h"
-#include "report/terminal.h"
+#include "report/verdicts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,6 +58,10 @@ static void print_header(const table *self)
     }
     if (self->relative)
         terminal_cell("speedup", NUMBER_WIDTH, BOLD);
+    if (self->gated) {
+        terminal_cell("change", NUMBER_WIDTH, BOLD);
+        terminal_cell("verdict", STATUS_WIDTH, BOLD);
+    }
     terminal_end_line();
 }
 
@@ -74,6 +78,12 @@ static void print_times(const table *self, const row *line)
                       PLAIN);
 }
 
+static void print_verdict(const comparison *versus)
+{
+    terminal_cell(versus->rounds ? verdict_change(versus->ratio).text : "", NUMBER_WIDTH, PLAIN);
+    terminal_cell(verdict_names[versus->verdict], STATUS_WIDTH, verdict_style(versus->verdict));
+}
+
 void table_print_row(table *self, const row *line)
 {
     if (!self->header_printed)
@@ -87,15 +97,22 @@ void table_print_row(table *self, const row *line)
     terminal_cell(table_type_name(&line->item->problem).text, self->type_width, PLAIN);
     terminal_cell(line->backend->label, self->backend_width, PLAIN);
     terminal_cell(status_names[result->status], STATUS_WIDTH,
-                  passed                              ? GREEN
-                  : status_is_failure(result->status) ? RED
-                                                      : YELLOW);
+                  passed                                                ? GREEN
+                  : status_is_failure(result->status) && !result->known ? RED
+                                                                        : YELLOW);
     if (passed)
         terminal_cell(text_short("%.2f", result->error_ratio).text, NUMBER_WIDTH, PLAIN);
     else
         terminal_cell(result->cause, 0, PLAIN);
     if (result->time.samples)
         print_times(self, line);
+    if (self->gated && result->time.samples)
+        print_verdict(&result->versus);
+    else if (result->versus.verdict)
+        terminal_cell(verdict_names[result->versus.verdict], 0,
+                      verdict_style(result->versus.verdict));
+    if (result->known && status_is_failure(result->status))
+        terminal_cell("known", 0, YELLOW);
     if (passed && result->math)
         terminal_cell(
             text_short("math: %s", names_of_bits(math_names, result->math, ",").text).text, 0,

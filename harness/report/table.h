@@ -8,6 +8,7 @@ typedef struct {
     int case_width, type_width, backend_width;
     bool several_suites, timed, relative;
     bool header_printed;
+    bool gated; /* against a baseline */
 } table;
 
 table table_create(const case_list *cases, const backend_list *backends, bool timed, bool relative);

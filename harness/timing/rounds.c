@@ -1,110 +1,102 @@
 #include "timing/rounds.h"
 
-#include "timing/benchmark_shim.h"
 #include "timing/statistics.h"
 
 #include <stdlib.h>
 
-enum { DEFAULT_MOST_ROUNDS = 21 };
-static const double SECONDS_A_SAMPLE = 0.005, SECONDS_A_BACKEND = 0.5;
+/* Against a baseline samples are shorter, so that a pair lies closer together in time. */
+static const double SECONDS_A_SAMPLE = 0.005, SECONDS_A_PAIRED_SAMPLE = 0.0015;
+static const round_limits USUAL_ROUNDS = {FEWEST_SAMPLES, 21, 0.5};
 
-typedef struct {
-    verifier *judge;
-    const timing_settings *settings;
-    entrant *timed;
-    int64_t calls;
-    double *samples;
-    reply last;
-} lane;
-
-static bool take_sample(void *context, int64_t calls, double *seconds)
+static void start_pair(lane_pair *pair, track *on, entrant *today, entrant *baseline)
 {
-    static const char when[] = "in the timed calls";
-    lane *self = context;
-    request message = {.kind = REQUEST_SAMPLE,
-                       .sample = {calls, self->settings->cold, self->settings->cache_bytes}};
-    if (!entrant_ask(self->timed, &message, NULL, "run", when, &self->last))
-        return false;
-    if (self->last.output_changed)
-        verify_changed_output(self->judge, self->timed, FILL_REAL, when);
-    *seconds = self->last.seconds;
-    /* An emulated device gives no time, which leaves the row untimed. */
-    return entrant_live(self->timed) && *seconds > 0;
+    double seconds = baseline ? SECONDS_A_PAIRED_SAMPLE : SECONDS_A_SAMPLE;
+    lane_start(&pair->today, on, today, seconds);
+    lane_start(&pair->baseline, on, pair->today.calls ? baseline : NULL, seconds);
+    /* What a sample costs besides its calls must weigh the same on both sides. */
+    if (pair->baseline.calls)
+        pair->today.calls = pair->baseline.calls = min64(pair->today.calls, pair->baseline.calls);
 }
 
-static void shuffle(lane **order, size_t count, random_stream *stream)
+static const lane *find_lane(const lane_pair *pairs, size_t count, const char *label)
 {
-    for (size_t i = count; i > 1; i--) {
-        int64_t other = random_between(stream, 0, (int64_t)i - 1);
-        lane *last = order[i - 1];
-        order[i - 1] = order[other];
-        order[other] = last;
-    }
+    for (const lane_pair *each = pairs; label && each < pairs + count; each++)
+        if (each->today.calls && strcmp(each->today.timed->backend->label, label) == 0)
+            return &each->today;
+    return NULL;
 }
 
-static int run_rounds(const timing_settings *settings, lane **order, size_t count, int most,
-                      uint64_t key)
-{
-    random_stream stream = {.key = key};
-    double deadline = clock_seconds() + SECONDS_A_BACKEND * (double)count;
-    int round = 0;
-    for (;
-         round < most && (settings->rounds || round < FEWEST_SAMPLES || clock_seconds() < deadline);
-         round++) {
-        shuffle(order, count, &stream);
-        for (size_t i = 0; i < count; i++) {
-            lane *next = order[i];
-            if (next->calls &&
-                !benchmark_sample(take_sample, next, next->calls, &next->samples[round]))
-                next->calls = 0;
-        }
-    }
-    return round;
-}
-
-static void record(const lane *self, const lane *yardstick, int rounds)
+/* Only the first `shared_rounds` were interleaved with the yardstick's. */
+static void record(const lane *self, const lane *yardstick, int shared_rounds)
 {
     outcome *result = &self->timed->outcome;
-    sample_summary times = summarize(self->samples, rounds), speedup = {0};
+    sample_summary times = summarize(self->samples, self->count), speedup = {0};
     if (yardstick)
-        speedup = summarize_ratios(yardstick->samples, self->samples, rounds);
-    result->time = (timing){rounds,     self->settings->cold, times.median, times.least, times.low,
-                            times.high, speedup.median,       speedup.low,  speedup.high};
-    text_set(result->context, sizeof result->context, "%s", self->last.note);
+        speedup = summarize_ratios(yardstick->samples, self->samples, shared_rounds);
+    result->time = (timing){.samples = self->count,
+                            .calls = self->calls,
+                            .cold = self->on->cold,
+                            .median = times.median,
+                            .least = times.least,
+                            .low = times.low,
+                            .high = times.high,
+                            .speedup = speedup.median,
+                            .speedup_low = speedup.low,
+                            .speedup_high = speedup.high};
+    result->samples = alloc_copy(self->samples, (size_t)self->count, sizeof *self->samples);
+    text_set(result->context, sizeof result->context, "%s", self->note);
 }
 
-void time_case(verifier *judge, const timing_settings *settings, entrant *entrants, size_t count)
+/* The verdict where there are no paired times. */
+static void explain_no_comparison(outcome *today, const outcome *baseline)
 {
-    int most = settings->rounds ? settings->rounds : DEFAULT_MOST_ROUNDS;
-    lane *lanes = alloc_zeroed(count, sizeof *lanes), **order = alloc_zeroed(count, sizeof(lane *));
-    size_t running = 0;
-    for (size_t i = 0; i < count; i++) {
-        lanes[i] = (lane){.judge = judge,
-                          .settings = settings,
-                          .timed = &entrants[i],
-                          .calls = 1,
-                          .samples = alloc_zeroed((size_t)most, sizeof(double))};
-        entrants[i].outcome.while_timed =
-            entrant_live(&entrants[i]) && !entrants[i].backend->command.text;
-        /* A cold sample is one call, since emptying the caches takes far longer than that. */
-        if (entrants[i].outcome.while_timed &&
-            (settings->cold ||
-             benchmark_calibrate(take_sample, &lanes[i], SECONDS_A_SAMPLE, &lanes[i].calls)))
-            order[running++] = &lanes[i];
-    }
-    int rounds =
-        run_rounds(settings, order, running, most,
-                   fill_key(&(fill){0}, entrants->problem, TENSOR_Y, judge->settings.seed));
+    row_status before = baseline ? baseline->status : STATUS_UNSUPPORTED;
+    if (status_is_refusal(today->status) && before == STATUS_PASS)
+        today->versus.verdict = VERDICT_LOST;
+    if (today->status != STATUS_PASS || before == STATUS_PASS)
+        return;
+    today->versus.baseline_absent = before == STATUS_UNAVAILABLE || before == STATUS_SKIPPED;
+    today->versus.verdict = today->versus.baseline_absent ? VERDICT_UNSURE : VERDICT_NEW;
+    if (baseline)
+        text_append(today->context, sizeof today->context, "%sthe baseline's status is %s: %s",
+                    *today->context ? "; " : "", status_names[before], baseline->cause);
+}
 
-    const lane *yardstick = NULL;
-    for (size_t i = 0; settings->relative_to && i < running; i++)
-        if (order[i]->calls && strcmp(order[i]->timed->backend->label, settings->relative_to) == 0)
-            yardstick = order[i];
-    for (size_t i = 0; i < running; i++)
-        if (order[i]->calls)
-            record(order[i], yardstick, rounds);
+void time_case(verifier *judge, const timing_settings *settings, entrant *entrants,
+               entrant *const *baselines, size_t count)
+{
+    track on = {
+        judge, settings->cold, settings->cache_bytes,
+        .order = {.key = fill_key(&(fill){0}, entrants->problem, TENSOR_Y, judge->settings.seed)}};
+    round_limits limits =
+        settings->rounds ? (round_limits){settings->rounds, settings->rounds, 0} : USUAL_ROUNDS;
+    double start = clock_seconds();
+    lane_pair *pairs = alloc_zeroed(count, sizeof *pairs);
     for (size_t i = 0; i < count; i++)
-        free(lanes[i].samples);
-    free(lanes);
-    free(order);
+        start_pair(&pairs[i], &on, &entrants[i], baselines[i]);
+    int shared_rounds = lanes_run(&on, pairs, count, limits);
+    double seconds_each = (clock_seconds() - start) / (double)count;
+
+    /* Their memory makes room for the fresh workers'. */
+    for (size_t i = 0; i < count; i++) {
+        entrant_release(&entrants[i]);
+        if (baselines[i])
+            entrant_release(baselines[i]);
+    }
+    for (lane_pair *each = pairs; each < pairs + count; each++)
+        if (each->baseline.calls && each->today.calls && entrant_live(each->today.timed) &&
+            entrant_live(each->baseline.timed))
+            sets_compare(each, settings->baseline, limits, seconds_each);
+
+    const lane *yardstick = find_lane(pairs, count, settings->relative_to);
+    for (size_t i = 0; i < count; i++) {
+        if (pairs[i].today.calls && entrant_live(&entrants[i]))
+            record(&pairs[i].today, yardstick, shared_rounds);
+        if (settings->baseline && backend_is_gated(entrants[i].backend))
+            explain_no_comparison(&entrants[i].outcome,
+                                  baselines[i] ? &baselines[i]->outcome : NULL);
+    }
+    for (size_t i = 0; i < count; i++)
+        lane_pair_free(&pairs[i]);
+    free(pairs);
 }

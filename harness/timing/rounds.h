@@ -1,18 +1,20 @@
-/* Times the entrants that passed, in rounds. A round takes one sample from each, in random order,
- * so that whatever disturbs the machine falls on all alike. */
+/* Times the entrants of a case that passed, and compares them with their baselines. */
 #ifndef TIMING_ROUNDS_H
 #define TIMING_ROUNDS_H
 
-#include "verify/verify.h"
+#include "timing/sets.h"
 
 typedef struct {
-    int rounds; /* 0 for as many as fit a short budget */
+    int rounds; /* 0 for as many as fit a short time */
     bool cold;
     size_t cache_bytes;
-    const char *relative_to; /* a backend's label, or NULL */
+    const char *relative_to;           /* a backend's label, or NULL */
+    const baseline_settings *baseline; /* NULL if the run has none */
 } timing_settings;
 
-/* Call it straight after verify_case. An entrant whose timed calls go wrong fails. */
-void time_case(verifier *judge, const timing_settings *settings, entrant *entrants, size_t count);
+/* Call it straight after verify_case. baselines[i] is NULL where entrants[i] has none. An entrant
+ * whose timed calls go wrong fails. */
+void time_case(verifier *judge, const timing_settings *settings, entrant *entrants,
+               entrant *const *baselines, size_t count);
 
 #endif

@@ -1,4 +1,4 @@
-/* Medians and their intervals, which assume nothing about how times are distributed. */
+/* Medians, trimmed means and their intervals, none of which a stray sample can pull far. */
 #ifndef TIMING_STATISTICS_H
 #define TIMING_STATISTICS_H
 
@@ -14,5 +14,20 @@ sample_summary summarize(const double *samples, int count);
 
 /* Of numerators[i] / denominators[i]: pairs from one round share that round's noise. */
 sample_summary summarize_ratios(const double *numerators, const double *denominators, int count);
+
+/* The mean without the least and the greatest fifth, and its error by Tukey and McLaughlin. */
+typedef struct {
+    double mean, standard_error;
+    int freedom;
+} trimmed_mean;
+
+/* Of two values or more, which it sorts. */
+trimmed_mean trimmed_mean_of(double *values, int count);
+
+/* That a fair coin shows no more than `heads` in so many tosses. */
+double chance_of_at_most(int heads, int tosses);
+
+/* The value that Student's t exceeds with this chance. */
+double student_quantile(double chance, int freedom);
 
 #endif

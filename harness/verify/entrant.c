@@ -157,10 +157,15 @@ bool entrant_call(entrant *self, const input_set *inputs, const trial *current, 
     return entrant_ask(self, &message, fds, "run", when.text, &answer);
 }
 
-void entrant_finish(entrant *self)
+void entrant_release(entrant *self)
 {
     if (entrant_live(self))
         release_plan(self);
+}
+
+void entrant_finish(entrant *self)
+{
+    entrant_release(self);
     backend *runner = self->backend;
     if (status_is_failure(self->outcome.status) && !self->outcome.earlier) {
         self->outcome.earlier = runner->history;
@@ -168,8 +173,7 @@ void entrant_finish(entrant *self)
         runner->history = NULL;
     }
     row_status status = self->outcome.status;
-    bool trusted =
-        status == STATUS_PASS || status == STATUS_UNSUPPORTED || status == STATUS_UNAVAILABLE;
+    bool trusted = status == STATUS_PASS || status_is_refusal(status);
     if (!trusted || !worker_running(&runner->worker))
         backend_restart(runner); /* a worker releases its plan as it ends */
 }

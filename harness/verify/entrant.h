@@ -45,6 +45,9 @@ bool entrant_call(entrant *self, const input_set *inputs, const trial *current, 
 bool entrant_ask(entrant *self, const request *message, const int *fds, const char *function,
                  const char *when, reply *answer);
 
+/* Gives back the plan and its memory, if it is live. */
+void entrant_release(entrant *self);
+
 /* Releases the plan. After a failure the worker is replaced, since its state cannot be trusted. */
 void entrant_finish(entrant *self);
 

@@ -176,6 +176,14 @@ void verify_case(verifier *self, entrant *entrants, size_t count)
     verify_trials(self, &trials, entrants, count);
 }
 
+void verify_timed_pass(verifier *self, entrant *entrants, size_t count)
+{
+    trial_list all = trials_for(entrants->problem, self->settings.threads, 0);
+    trial last = all.items[all.count - 1];
+    last.repeats = 0; /* the timed calls are compared with this one */
+    verify_trials(self, &(trial_list){.items = {last}, .count = 1}, entrants, count);
+}
+
 entrant verify_alone(verifier *self, backend *runner, const convrig_problem *problem,
                      const trial *only, uint32_t assumed_math)
 {

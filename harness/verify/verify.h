@@ -33,6 +33,10 @@ void verifier_expect(verifier *self, const convrig_problem *problem, const tenso
  * the inputs of the real pass, ready to be timed. Call entrant_finish on each. */
 void verify_case(verifier *self, entrant *entrants, size_t count);
 
+/* The last pass alone, for fresh workers of backends that have passed the case. It leaves them
+ * ready to be timed, as verify_case does. */
+void verify_timed_pass(verifier *self, entrant *entrants, size_t count);
+
 /* One backend on one case, finished. `only` is a single trial to run, or NULL for all.
  * The outcome is the caller's to free. */
 entrant verify_alone(verifier *self, backend *runner, const convrig_problem *problem,

@@ -10,10 +10,29 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool process_start(char *const arguments[], int socket, pid_t *pid, error *err)
+/* The last setting of a name stands. The strings are borrowed. */
+static char **environment_with(const string_list *variables)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **all = alloc_zeroed(count + variables->count + 1, sizeof *all);
+    memcpy(all, environ, count * sizeof *all);
+    for (size_t i = 0; i < variables->count; i++) {
+        char *variable = variables->items[i], **place = all;
+        while (*place && strncmp(*place, variable, strcspn(variable, "=") + 1) != 0)
+            place++;
+        *place = variable;
+    }
+    return all;
+}
+
+bool process_start(char *const arguments[], const string_list *variables, int socket, pid_t *pid,
+                   error *err)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -32,7 +51,9 @@ bool process_start(char *const arguments[], int socket, pid_t *pid, error *err)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 
     signal(SIGCHLD, SIG_DFL); /* if it were inherited as ignored, nothing could be waited for */
-    int failure = posix_spawn(pid, arguments[0], &files, &attributes, arguments, environ);
+    char **environment = environment_with(variables);
+    int failure = posix_spawn(pid, arguments[0], &files, &attributes, arguments, environment);
+    free(environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return !failure || error_fail(err, "cannot start %s: %s", arguments[0], strerror(failure));

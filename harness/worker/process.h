@@ -3,14 +3,16 @@
 #ifndef WORKER_PROCESS_H
 #define WORKER_PROCESS_H
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
 
 #include <sys/types.h>
 
 /* Its standard output goes to standard error, which keeps the table clean. If `socket` is not -1 it
- * becomes the child's WORKER_SOCKET_FD. */
-bool process_start(char *const arguments[], int socket, pid_t *pid, error *err);
+ * becomes the child's WORKER_SOCKET_FD. `variables` are NAME=VALUE, and override inherited ones. */
+bool process_start(char *const arguments[], const string_list *variables, int socket, pid_t *pid,
+                   error *err);
 
 typedef enum { WAIT_READABLE, WAIT_ENDED, WAIT_TIMED_OUT, WAIT_INTERRUPTED } wait_result;
 

@@ -25,6 +25,7 @@ typedef enum {
     REQUEST_RELEASE,
     REQUEST_PROBE_DEVICE,
     REQUEST_REFERENCE,
+    REQUEST_LIBRARIES, /* writes their paths to the first descriptor, each with its NUL */
 } request_kind;
 
 typedef struct {

@@ -86,7 +86,8 @@ static bool spawn(worker *self, error *err)
         return error_fail(err, "cannot make a socket for a worker: %s", strerror(errno));
     char *program = installed_path("lib/convrig/convrig-worker");
     pid_t pid = 0;
-    bool started = process_start((char *[]){program, NULL}, sockets[1], &pid, err);
+    bool started =
+        process_start((char *[]){program, NULL}, &self->environment, sockets[1], &pid, err);
     free(program);
     close(sockets[1]);
     if (!started)

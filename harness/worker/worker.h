@@ -3,13 +3,15 @@
 #ifndef WORKER_WORKER_H
 #define WORKER_WORKER_H
 
+#include "base/alloc.h"
 #include "worker/protocol.h"
 
 #include <sys/types.h>
 
 typedef struct {
     worker_setup setup;
-    bool in_process; /* for debuggers: the backend runs in the program itself */
+    string_list environment; /* NAME=VALUE; its backend owns the list */
+    bool in_process;         /* for debuggers: the backend runs in the program itself */
 
     pid_t pid;
     int socket;

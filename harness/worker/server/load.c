@@ -1,7 +1,10 @@
 /* Loading a backend's library, and the device module, with a message for each way it can fail. */
 #include "worker/server/server.h"
 
+#include "base/files.h"
+
 #include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 static bool check_name(const char *name, size_t index, reply *answer)
@@ -96,4 +99,15 @@ bool load_device(server *self, reply *answer)
         return reply_fail(answer, REPLY_UNAVAILABLE, "%s", cause);
     self->device = device_get();
     return true;
+}
+
+static int write_path(struct dl_phdr_info *library, size_t size, void *fd)
+{
+    (void)size;
+    return !write_fully(*(int *)fd, library->dlpi_name, strlen(library->dlpi_name) + 1);
+}
+
+void list_libraries(int fd)
+{
+    dl_iterate_phdr(write_path, &fd);
 }

@@ -175,6 +175,9 @@ reply server_answer(server *self, const request *message, const int fds[TENSOR_C
     case REQUEST_RELEASE:
         release(self);
         break;
+    case REQUEST_LIBRARIES:
+        list_libraries(fds[0]);
+        break;
     case REQUEST_PROBE_DEVICE:
         if (load_device(self, &answer))
             device_check(self->device->probe(), &answer);

@@ -62,6 +62,7 @@ bool server_check_status(server *self, convrig_status status, const char *functi
 /* load.c */
 bool load_backend(server *self, reply *answer);
 bool load_device(server *self, reply *answer);
+void list_libraries(int fd);
 
 /* guards.c */
 bool guarded_place(guarded_buffer *buffer, int fd, placement where, reply *answer);

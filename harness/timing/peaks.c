@@ -1,0 +1,102 @@
+#include "timing/peaks.h"
+
+#include "base/free_memory.h"
+#include "base/numbers.h"
+#include "worker/server/server.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* Enough independent chains to hide an FMA's latency, few enough for 16 registers. */
+enum { CHAINS = 12, STEPS = 1 << 19, FMA_TRIALS = 12, COPY_TRIALS = 4 };
+
+/* Defines a function that runs the chains and returns their FLOPs. The volatiles keep the compiler
+ * from working them out. */
+#define DEFINE_FMA_LOOP(name, lanes)                                                               \
+    static double name(void)                                                                       \
+    {                                                                                              \
+        typedef float vector __attribute__((vector_size(sizeof(float) * (lanes))));                \
+        volatile float half = 0.5f;                                                                \
+        vector factor = half + (vector){0}, sums[CHAINS];                                          \
+        for (int chain = 0; chain < CHAINS; chain++)                                               \
+            sums[chain] = half + factor;                                                           \
+        for (int step = 0; step < STEPS; step++) {                                                 \
+            _Pragma("GCC unroll 12") for (int chain = 0; chain < CHAINS; chain++) sums[chain] =    \
+                sums[chain] * factor + factor;                                                     \
+        }                                                                                          \
+        for (int chain = 0; chain < CHAINS; chain++) {                                             \
+            volatile vector result = sums[chain];                                                  \
+            (void)result;                                                                          \
+        }                                                                                          \
+        return 2.0 * (lanes)*CHAINS * STEPS;                                                       \
+    }
+
+DEFINE_FMA_LOOP(fma_portable, 4)
+#ifdef __x86_64__
+__attribute__((target("avx2,fma"))) DEFINE_FMA_LOOP(fma_avx2, 8) __attribute__((target("avx512f")))
+DEFINE_FMA_LOOP(fma_avx512, 16)
+#endif
+
+    static double run_fma_loop(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f"))
+        return fma_avx512();
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return fma_avx2();
+#endif
+    return fma_portable();
+}
+
+/* A thread's best, since noise only ever slows it. All run at once, as a kernel's would. */
+static double best_flops(void)
+{
+    double best = 0;
+#pragma omp barrier
+    for (int trial = 0; trial < FMA_TRIALS; trial++) {
+        double start = clock_seconds(), flops = run_fma_loop();
+        best = fmax(best, flops / (clock_seconds() - start));
+    }
+    return best;
+}
+
+/* The threads share the memory's bandwidth, so a trial lasts until the slowest is done. */
+static double best_bytes(char *own, size_t half)
+{
+    double best = 0;
+    memset(own, 1, 2 * half);
+    for (int trial = 0; trial < COPY_TRIALS; trial++) {
+#pragma omp barrier
+        double start = clock_seconds();
+        memcpy(own + half, own, half);
+#pragma omp barrier
+        best = fmax(best, 2 * (double)half / (clock_seconds() - start));
+    }
+    return best;
+}
+
+peaks peaks_of_host(const machine *host)
+{
+    int cores = CPU_COUNT(&host->cpus);
+    size_t half = round_up(2 * host->cache_bytes / (size_t)cores, 4096);
+    size_t bytes = 2 * half * (size_t)cores;
+    char *memory = (double)bytes < free_memory_bytes() / 2 ? aligned_alloc(4096, bytes) : NULL;
+    if (memory)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+
+    double flops = 0, traffic = 0;
+#pragma omp parallel num_threads(cores) reduction(+ : flops, traffic)
+    {
+        cpu_set_t before;
+        sched_getaffinity(0, sizeof before, &before);
+        pin_move_to(&host->cpus, omp_get_thread_num());
+        flops = best_flops();
+        if (memory)
+            traffic = best_bytes(memory + 2 * half * (size_t)omp_get_thread_num(), half);
+        sched_setaffinity(0, sizeof before, &before);
+    }
+    free(memory);
+    return (peaks){flops, traffic};
+}

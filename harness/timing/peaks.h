@@ -1,0 +1,15 @@
+/* The two roofs of the roofline, measured on the spot. */
+#ifndef TIMING_PEAKS_H
+#define TIMING_PEAKS_H
+
+#include "worker/machine.h"
+
+/* Both are for one second, and 0 where they could not be measured. */
+typedef struct {
+    double flops, bytes;
+} peaks;
+
+/* The f32 FMA peak of the widest vectors, and a copy's traffic past the caches, on all threads. */
+peaks peaks_of_host(const machine *host);
+
+#endif

@@ -1,0 +1,16 @@
+/* Gives timed rows the roofs of their device, each measured when it is first needed. */
+#ifndef TIMING_ROOFS_H
+#define TIMING_ROOFS_H
+
+#include "timing/peaks.h"
+#include "verify/entrant.h"
+
+/* Start from {0}. */
+typedef struct {
+    bool host_measured;
+    peaks host;
+} roofs;
+
+void roofs_fill(roofs *self, const machine *host, entrant *timed);
+
+#endif

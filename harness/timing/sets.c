@@ -1,0 +1,89 @@
+#include "timing/sets.h"
+
+#include "base/interrupt.h"
+
+#include <stdlib.h>
+
+static const double DEFAULT_BUDGET = 10;
+enum { SETS_FOR_A_SUSPECT = 12, MOST_SETS = 1000 };
+
+static void take_over_failure(entrant *original, entrant *stand_in)
+{
+    if (entrant_live(stand_in)) {
+        outcome_free(&stand_in->outcome);
+        return;
+    }
+    outcome_free(&original->outcome);
+    original->outcome = stand_in->outcome;
+    original->outcome.while_timed = true;
+    text_append(original->outcome.context, sizeof original->outcome.context,
+                "%sin a fresh worker, after it had passed", *original->outcome.context ? ", " : "");
+}
+
+/* The run's own workers are left alone, so that they still carry state from case to case. */
+static bool run_fresh_set(lane_pair *pair, round_limits limits)
+{
+    /* The sides take turns to start first, and so to allocate first. */
+    lane *lanes[2] = {&pair->today, &pair->baseline};
+    if (pair->sets % 2) {
+        lanes[0] = &pair->baseline;
+        lanes[1] = &pair->today;
+    }
+    backend fresh[2];
+    entrant stand_ins[2], *originals[2];
+    for (int side = 0; side < 2; side++) {
+        originals[side] = lanes[side]->timed;
+        fresh[side] = backend_copy(originals[side]->backend, originals[side]->backend->label);
+        stand_ins[side] =
+            entrant_start(&fresh[side], originals[side]->problem, originals[side]->timeout);
+        lanes[side]->timed = &stand_ins[side];
+    }
+    track *on = pair->today.on;
+    verify_timed_pass(on->judge, stand_ins, 2);
+    if (entrant_live(&stand_ins[0]) && entrant_live(&stand_ins[1]))
+        lanes_run(on, pair, 1, limits);
+
+    for (int side = 0; side < 2; side++) {
+        entrant_finish(&stand_ins[side]);
+        backend_free(&fresh[side]);
+        take_over_failure(originals[side], &stand_ins[side]);
+        lanes[side]->timed = originals[side];
+        if (!entrant_live(originals[side]))
+            lanes[side]->calls = 0;
+    }
+    return pair->today.calls && pair->baseline.calls;
+}
+
+/* The default budget stretches, or a slow kernel could never gather the sets that a change needs.
+ */
+static bool may_go_on(const baseline_settings *settings, int sets, double seconds, double ratio)
+{
+    if (sets == MOST_SETS || interrupt_requested())
+        return false;
+    if (settings->budget)
+        return seconds < settings->budget;
+    return seconds < DEFAULT_BUDGET ||
+           sets < (gate_is_past_threshold(&settings->rule, ratio) ? SETS_FOR_A_SUSPECT
+                                                                  : FEWEST_SETS_FOR_A_CHANGE);
+}
+
+void sets_compare(lane_pair *pair, const baseline_settings *settings, round_limits limits,
+                  double seconds_spent)
+{
+    double start = clock_seconds() - seconds_spent;
+    comparison result;
+    for (bool go_on = true; go_on;) {
+        pair->set_ends = alloc_grow(pair->set_ends, (size_t)pair->sets, sizeof *pair->set_ends);
+        pair->set_ends[pair->sets++] = pair->today.count;
+        paired_times times = {pair->today.samples, pair->baseline.samples, pair->set_ends,
+                              pair->sets};
+        result = gate_judge(&settings->rule, &times, false);
+        go_on = result.verdict == VERDICT_UNSURE &&
+                may_go_on(settings, pair->sets, clock_seconds() - start, result.ratio);
+        if (!go_on)
+            result = gate_judge(&settings->rule, &times, true);
+        else if (!run_fresh_set(pair, limits))
+            return;
+    }
+    pair->today.timed->outcome.versus = result;
+}

@@ -1,0 +1,19 @@
+/* Times a backend against its baseline in sets of fresh workers, until the gate has a verdict or
+ * the budget is spent. */
+#ifndef TIMING_SETS_H
+#define TIMING_SETS_H
+
+#include "timing/gate.h"
+#include "timing/lanes.h"
+
+typedef struct {
+    gate_rule rule;
+    double budget; /* seconds for one backend on one case; 0 for the default */
+} baseline_settings;
+
+/* The pair holds its first set, which took `seconds_spent`. Sets the comparison in today's outcome.
+ * If a fresh worker fails, so does the entrant that it stood in for. */
+void sets_compare(lane_pair *pair, const baseline_settings *settings, round_limits limits,
+                  double seconds_spent);
+
+#endif
