@@ -11,8 +11,11 @@
 
 enum { MOST_ROWS = 20, LONGEST_NAME = 100, LONGEST_SENTENCE = 300 };
 
-/* As code, in which nothing is markup, a link or a mention. For a table's cell. */
-static void print_code(FILE *out, const char *whole, size_t longest)
+/* GitHub takes 65,536 characters; the rest is for the headings and the last row. */
+enum { MOST_BYTES = 60000 };
+
+/* As code, in which nothing is markup, a link or a mention. */
+static void print_code(FILE *out, const char *whole, size_t longest, bool in_table)
 {
     char text[LONGEST_SENTENCE];
     text_set(text, longest, "%s", whole);
@@ -28,10 +31,10 @@ static void print_code(FILE *out, const char *whole, size_t longest)
     fputs(fence > 1 ? " " : "", out);
     for (const char *at = shown.text; *at; at++) {
         /* Renderers disagree on a backslash before an escaped bar. */
-        if (*at == '\\' && at[1] == '|')
+        if (in_table && *at == '\\' && at[1] == '|')
             fputs("\\x5c", out);
         else
-            fprintf(out, "%s%c", *at == '|' ? "\\" : "", *at);
+            fprintf(out, "%s%c", in_table && *at == '|' ? "\\" : "", *at);
     }
     fputs(fence > 1 ? " " : "", out);
     for (size_t i = 0; i < fence; i++)
@@ -42,7 +45,7 @@ static void print_code(FILE *out, const char *whole, size_t longest)
 static void print_name_cell(FILE *out, const char *text)
 {
     fputs("| ", out);
-    print_code(out, text, LONGEST_NAME);
+    print_code(out, text, LONGEST_NAME, true);
     fputc(' ', out);
 }
 
@@ -94,14 +97,17 @@ static void print_row(FILE *out, const result_row *row, bool as_change)
     print_name_cell(out, result_text(row, FIELD_STATUS));
     fputs("| ", out);
     const char *known = result_text(row, FIELD_KNOWN);
-    print_code(out, *known ? known : result_text(row, FIELD_DETAIL), LONGEST_SENTENCE);
+    print_code(out, *known ? known : result_text(row, FIELD_DETAIL), LONGEST_SENTENCE, true);
     fputs(" |\n", out);
 }
 
-static void print_rest(FILE *out, size_t count)
+/* Whether item `index` of a list is printed. In place of the first that is not, it says so. */
+static bool goes_on(FILE *out, size_t index, size_t count)
 {
-    if (count > MOST_ROWS)
-        fprintf(out, "\nAnd %zu more.\n", count - MOST_ROWS);
+    bool room = index < MOST_ROWS && ftell(out) < MOST_BYTES;
+    if (!room && index < count)
+        fprintf(out, "\nAnd %zu more.\n", count - index);
+    return room && index < count;
 }
 
 /* FINDING_PASSED stands for the known failures that pass. */
@@ -118,9 +124,8 @@ static void print_section(FILE *out, const results *all, finding wanted, const c
         fprintf(out, "\n### %s\n\n| case | type | backend | %s |\n| --- | --- | --- | %s |\n",
                 title, as_change ? "baseline | now | change in time" : "status | cause",
                 as_change ? "---: | ---: | ---" : "--- | ---");
-    for (size_t i = 0; i < count && i < MOST_ROWS; i++)
+    for (size_t i = 0; goes_on(out, i, count); i++)
         print_row(out, rows[i], as_change);
-    print_rest(out, count);
     free(rows);
 }
 
@@ -166,9 +171,8 @@ static void print_backends(FILE *out, const results *all)
               "timed rows.\n\n| backend | type | passed | GFLOP/s | change in time |\n"
               "| --- | --- | ---: | ---: | ---: |\n",
               out);
-    for (size_t i = 0; i < keys.count && i < MOST_ROWS; i++)
+    for (size_t i = 0; goes_on(out, i, keys.count); i++)
         print_sum(out, &sums[i]);
-    print_rest(out, keys.count);
     free(sums);
     key_table_free(&keys);
 }
@@ -184,7 +188,7 @@ static void print_fact(FILE *out, const results *all, field which)
             seen.count > MOST_VALUES)
             continue;
         fputs(seen.count == 1 ? text_short("- %s: ", field_names[which]).text : ", ", out);
-        print_code(out, value, LONGEST_NAME);
+        print_code(out, value, LONGEST_NAME, false);
     }
     if (seen.count)
         fputs(seen.count > MOST_VALUES ? " and others\n" : "\n", out);
@@ -205,12 +209,11 @@ bool markdown_write(const results *all, const char *path, error *err)
         print_fact(out, all, facts[i]);
     if (counts.stored_times)
         fprintf(out, "\n> %s\n", weaker_evidence);
-    for (size_t i = 0; i < all->notes.count && i < MOST_ROWS; i++) {
+    for (size_t i = 0; goes_on(out, i, all->notes.count); i++) {
         fputs("\n> ", out);
         print_prose(out, all->notes.items[i]);
         fputc('\n', out);
     }
-    print_rest(out, all->notes.count);
     print_section(out, all, FINDING_FAILED, "Failures");
     print_section(out, all, FINDING_LOST, "Lost: only the baseline takes them");
     print_section(out, all, FINDING_SLOWER, "Slower");

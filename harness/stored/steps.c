@@ -5,6 +5,8 @@
 
 /* A level is the median of up to WINDOW runs, and must have held for FEWEST_RUNS. */
 enum { WINDOW = 5, FEWEST_RUNS = 3 };
+/* A level that holds this long needs a smaller margin over the noise. */
+enum { LONG_WINDOW = 20, FEWEST_LONG_RUNS = 10 };
 
 #define LEAST_TIME_STEP log(1.10)
 #define LEAST_RATIO_STEP log(1.03)
@@ -38,10 +40,10 @@ static size_t at_most(size_t value, size_t most)
     return value < most ? value : most;
 }
 
-/* Of 1 to WINDOW values. */
+/* Of 1 to LONG_WINDOW values. */
 static double median(const double *values, size_t count)
 {
-    double sorted[WINDOW] = {0};
+    double sorted[LONG_WINDOW] = {0};
     for (size_t i = 0, at; i < count; i++) {
         for (at = i; at > 0 && sorted[at - 1] > values[i]; at--)
             sorted[at] = sorted[at - 1];
@@ -50,23 +52,29 @@ static double median(const double *values, size_t count)
     return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 
-/* The distance between nearby runs that nine in ten stay within. The runs are a few apart, so that
- * slow drift counts, and the pairs that one step and its undoing would straddle are left out. */
-static double noise_of(const track *line)
+/* The distance that nine in ten stay within, between medians of `width` runs that lie `lag` apart.
+ * The pairs that one step and its undoing would straddle are left out. */
+static double noise_of(const track *line, size_t width, size_t lag)
 {
-    size_t lag = 1 + at_most(line->count / 16, WINDOW - 1);
-    if (line->count <= lag)
+    if (line->count < lag + width)
         return INFINITY;
-    size_t count = line->count - lag;
+    size_t count = line->count + 1 - lag - width;
     double *distances = alloc_zeroed(count, sizeof *distances);
     for (size_t i = 0; i < count; i++)
-        distances[i] = fabs(line->values[i + lag] - line->values[i]);
+        distances[i] =
+            fabs(median(line->values + i + lag, width) - median(line->values + i, width));
     qsort(distances, count, sizeof *distances, ascending);
     size_t rank = count > 4 * lag ? at_most(count * 9 / 10, count - 1 - 2 * lag) : count / 2;
     /* A short series gives only a rough estimate. */
-    double noise = distances[rank] * (1 + 4 / (double)count);
+    double noise = distances[rank] * (1 + 4 * (double)width / (double)count);
     free(distances);
     return noise;
+}
+
+/* In a long series the runs are a few apart, so that slow drift counts. */
+static double noise_between_runs(const track *line)
+{
+    return noise_of(line, 1, 1 + at_most(line->count / 16, WINDOW - 1));
 }
 
 /* The shift at `at`, if the runs on its two sides keep apart but for one stray; else 0. */
@@ -84,12 +92,24 @@ static double lasting_shift(const track *line, size_t from, size_t at, size_t en
     return strays <= 1 ? new - old : 0;
 }
 
+/* Whether most of `shift` is there between the long windows too. */
+static bool holds_long(const track *line, size_t from, size_t at, double shift)
+{
+    size_t before = at_most(at - from, LONG_WINDOW), after = at_most(line->count - at, LONG_WINDOW);
+    return before >= FEWEST_LONG_RUNS && after >= FEWEST_LONG_RUNS &&
+           (median(line->values + at, after) - median(line->values + at - before, before)) / shift >
+               0.75;
+}
+
 static void mark_times(const track *line)
 {
-    double least = fmax(LEAST_TIME_STEP, 2.5 * noise_of(line));
+    double margin = 3 * noise_between_runs(line);
+    double long_margin = fmin(margin / 2, 2.5 * noise_of(line, WINDOW, WINDOW));
     for (size_t at = 0, from = 0; at < line->count; at++) {
         double shift = lasting_shift(line, from, at, line->count);
-        if (fabs(shift) < least)
+        if (fabs(shift) < LEAST_TIME_STEP ||
+            (fabs(shift) < margin &&
+             (fabs(shift) < long_margin || !holds_long(line, from, at, shift))))
             continue;
         from = at;
         if (isnan(line->points[at]->ratio))
@@ -97,27 +117,29 @@ static void mark_times(const track *line)
     }
 }
 
+/* One run is enough where its own rounds rule out the old level, and it either leaves the baseline
+ * with a verdict, comes all the way back to it, or jumps far beyond the noise. */
+static bool is_sudden_step(const history_point *point, double value, double level, double noise)
+{
+    bool ruled_out = !(point->low <= exp(level) && exp(level) <= point->high);
+    bool changed = point->finding == FINDING_SLOWER || point->finding == FINDING_FASTER;
+    bool leaves = changed && fabs(level) < LEAST_RATIO_STEP / 2;
+    bool returns = !changed && fabs(value) < LEAST_RATIO_STEP / 3;
+    return ruled_out && point->finding != FINDING_UNSURE &&
+           fabs(value - level) >= fmax(LEAST_RATIO_STEP, leaves || returns ? 0 : 3 * noise);
+}
+
 /* The runs against one baseline. `fresh` if the ratio was 1 before them. */
 static void mark_ratios(const track *line, size_t from, size_t end, bool fresh, double noise)
 {
     for (size_t at = from + !fresh; at < end; at++) {
-        history_point *point = line->points[at];
         size_t before = at_most(at - from, WINDOW);
         double level = before ? median(line->values + at - before, before) : 0;
-        double jump = line->values[at] - level, shift = lasting_shift(line, from, at, end);
-
-        /* One run is enough where its own rounds rule out the old level, and either it changed
-         * the verdict or the jump is far beyond the noise. */
-        finding was = before ? line->points[at - 1]->finding : FINDING_PASSED, is = point->finding;
-        finding towards = jump > 0 ? FINDING_SLOWER : FINDING_FASTER;
-        finding away = jump > 0 ? FINDING_FASTER : FINDING_SLOWER;
-        bool excluded = !(point->low <= exp(level) && exp(level) <= point->high);
-        bool flipped = was != is && (is == towards || (was == away && is == FINDING_PASSED));
-        bool sudden = excluded && is != FINDING_UNSURE &&
-                      fabs(jump) >= fmax(LEAST_RATIO_STEP, flipped ? 0 : 3 * noise);
-        bool lasting = fabs(shift) >= fmax(LEAST_RATIO_STEP, (sudden ? 0 : 1.5) * noise);
+        double shift = lasting_shift(line, from, at, end);
+        bool sudden = is_sudden_step(line->points[at], line->values[at], level, noise);
+        bool lasting = fabs(shift) >= fmax(LEAST_RATIO_STEP, sudden ? 0 : 1.5 * noise);
         if (sudden || lasting) {
-            point->step = (float)exp(lasting ? shift : jump);
+            line->points[at]->step = (float)exp(lasting ? shift : line->values[at] - level);
             from = at;
         }
     }
@@ -127,14 +149,12 @@ void steps_mark(history_series *series)
 {
     track times = track_of(series, false), ratios = track_of(series, true);
     mark_times(&times);
-    double noise = noise_of(&ratios);
+    double noise = noise_between_runs(&ratios);
     for (size_t from = 0, end; from < ratios.count; from = end) {
         history_point *first = ratios.points[from];
-        for (end = from; end < ratios.count;) {
-            if (ratios.points[end]->baseline_code != first->baseline_code)
-                break;
+        end = from + 1;
+        while (end < ratios.count && ratios.points[end]->baseline_code == first->baseline_code)
             end++;
-        }
         first->new_baseline = from > 0;
         mark_ratios(&ratios, from, end, first > series->points, noise);
     }

@@ -2,8 +2,10 @@
 
 import csv
 import datetime
+import json
 import math
 import random
+import re
 
 RUN = {"format": 1, "run_id": "a", "started": "2025-01-01T02:00:00Z", "label": "", "host": "box"}
 MACHINE = {"device": "Some CPU", "versions": "convrig 0.1.0", "threads": 2, "seed": 2019}
@@ -69,3 +71,30 @@ def write_history(folder, nights, rows, baseline=True):
             us *= (1.06 if baseline else 2.5) if slowed else 1
             made.append(row(f"layer{i // 4}", backends[i % 4], us, **cells))
         write(folder / f"{run['run_id']}.csv", made)
+
+
+HOSTILE = [
+    "</script><script>window.hacked=1</script>",
+    '"><img src=x onerror="window.hacked=1">',
+    "<!-- ]]> &amp; @HEADLINE@ @DATA@",
+    "a|b\\|c `d` ``e``",
+    "[link](javascript:alert(1)) **bold** @someone #12 :tada: www.example.com",
+    "__proto__",
+    "卷积 \u2028 %s%n",
+    "w" * 90,
+]
+
+
+def page_data(path):
+    pattern = r'<script id="data" type="application/json">(.*?)</script>'
+    return json.loads(re.search(pattern, path.read_text(encoding="utf-8"), re.DOTALL)[1])
+
+
+def steps_in(data):
+    """The row and the run's label of each step."""
+    return [
+        (index, data["runs"][series["runs"][mark["at"]]]["label"])
+        for index, series in enumerate(data["series"])
+        for mark in series["marks"]
+        if mark["step"]
+    ]

@@ -18,7 +18,9 @@ function ticksOf({ low, high }, room, origin = 0) {
   const decades = Array.from({ length: Math.log10(high) - first + 1 }, (_, i) => 10 ** (first + i));
   const fine = inside(decades.flatMap((decade) => [decade, 2 * decade, 5 * decade]));
   const stride = Math.ceil(fine.length / room);
-  return stride > 2 ? inside(decades.filter((_, i) => i % Math.ceil(stride / 3) === 0)) : fine.filter((_, i) => i % stride === 0);
+  return stride > 2
+    ? inside(decades.filter((_, i) => i % Math.ceil(stride / 3) === 0))
+    : fine.filter((_, i) => i % stride === 0);
 }
 
 const line = (classes, x1, y1, x2, y2) => svg("line", { class: classes, x1, y1, x2, y2 });
@@ -34,26 +36,31 @@ function trace(values, breaks, x, y) {
   const dots = values.length <= 40 ? values : [];
   return [
     svg("path", { class: "trace", d: path.join("") }),
-    dots.map((value, at) => value > 0 && svg("circle", { cx: x(at), cy: y(value), r: 2, fill: "var(--colour)" })),
+    dots.map(
+      (value, at) =>
+        value > 0 && svg("circle", { cx: x(at), cy: y(value), r: 2, fill: "var(--colour)" }),
+    ),
   ];
 }
 
 // The latest steps get their labels first, and a label that has no room is left out.
 function stepMarks(row, x, box) {
   let freeUntil = box.right;
-  return stepsOf(row).reverse().map((mark) => {
-    const words = `${shortened(runName(runAt(row, mark.at)), 14)} ${change(mark.step)}`;
-    const width = 6.8 * words.length;
-    const end = Math.min(box.right, Math.max(x(mark.at) + width / 2, width));
-    const fits = end <= freeUntil;
-    if (fits) freeUntil = end - width - 6;
-    return svg(
-      "g",
-      { class: `mark step ${stepTone(mark)}` },
-      line("", x(mark.at), box.top - 2, x(mark.at), box.bottom),
-      fits && text(end - width / 2, box.top - 6, "middle", words),
-    );
-  });
+  return stepsOf(row)
+    .reverse()
+    .map((mark) => {
+      const words = `${shortened(runName(runAt(row, mark.at)), 14)} ${change(mark.step)}`;
+      const width = 6.8 * words.length;
+      const end = Math.min(box.right, Math.max(x(mark.at) + width / 2, width));
+      const fits = end <= freeUntil;
+      if (fits) freeUntil = end - width - 6;
+      return svg(
+        "g",
+        { class: `mark step ${stepTone(mark)}` },
+        line("", x(mark.at), box.top - 2, x(mark.at), box.bottom),
+        fits && text(end - width / 2, box.top - 6, "middle", words),
+      );
+    });
 }
 
 // Of the ratios to the baseline, or of the times. `point` hears which run the pointer is over.
@@ -62,10 +69,14 @@ function seriesChart(row, ofRatios, width, height, point) {
   const values = ofRatios ? ratios : us;
   const known = values.filter((value) => value > 0).concat(ofRatios ? [1] : []);
   const box = { left: 50, right: width - 5, top: 20, bottom: height - (point ? 20 : 6) };
-  const x = (at) => box.left + 4 + ((box.right - box.left - 8) * at) / Math.max(values.length - 1, 1);
+  const x = (at) =>
+    box.left + 4 + ((box.right - box.left - 8) * at) / Math.max(values.length - 1, 1);
   const y = logScale(least(known) / 1.03, most(known) * 1.03, box.bottom, box.top);
-  const tickName = (value) => (ofRatios ? change(value).replace(".0", "").replace(/^.0%/, "0%") : duration(value));
-  const rebased = new Set(ofRatios ? marks.filter((mark) => mark.rebased).map((mark) => mark.at) : []);
+  const tickName = (value) =>
+    ofRatios ? change(value).replace(".0", "").replace(/^.0%/, "0%") : duration(value);
+  const rebased = new Set(
+    ofRatios ? marks.filter((mark) => mark.rebased).map((mark) => mark.at) : [],
+  );
   const cursor = point && line("rule", -9, box.top, -9, box.bottom);
 
   function follow(event) {
@@ -76,16 +87,24 @@ function seriesChart(row, ofRatios, width, height, point) {
   }
   const chart = svg(
     "svg",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", style: colourOf(row),
-      "aria-label": ofRatios ? "Change from the baseline, run by run" : "Time, run by run" },
-    ticksOf(y, point ? 5 : 3, ofRatios ? 1 : 0).map((value) => [
+    {
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      style: colourOf(row),
+      "aria-label": ofRatios ? "Change from the baseline, run by run" : "Time, run by run",
+    },
+    ticksOf(y, point ? 5 : 4, ofRatios ? 1 : 0).map((value) => [
       line("grid", box.left, y(value), box.right, y(value)),
       text(box.left - 5, y(value) + 4, "end", tickName(value)),
     ]),
     [...rebased].map((at) => line("rule rebased", x(at - 0.5), box.top, x(at - 0.5), box.bottom)),
     stepMarks(row, x, box),
     trace(values, rebased, x, y),
-    marks.map((mark) => mark.failed && svg("g", { class: "mark bad" }, text(x(mark.at), box.bottom + 4, "middle", "×"))),
+    marks.map(
+      (mark) =>
+        mark.failed &&
+        svg("g", { class: "mark bad" }, text(x(mark.at), box.bottom + 4, "middle", "×")),
+    ),
     point && [
       cursor,
       text(box.left, height - 3, "start", day(runAt(row, 0).time)),

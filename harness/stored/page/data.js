@@ -41,15 +41,27 @@ const joined = (parts) => parts.filter(Boolean).join(" · ");
 const setupOf = (row) => joined(setupParts.map((part) => part(row)));
 
 const severalSuites = distinct(rows, (row) => row.suite).length > 1;
-const caseName = (row) => (severalSuites ? row.suite + "/" : "") + (row.case || row.shape || "(unnamed)");
+const caseName = (row) =>
+  (severalSuites ? row.suite + "/" : "") + (row.case || row.shape || "(unnamed)");
 
-const families = new Map(distinct(rows, (row) => row.family).map((family, index) => [family, index]));
+const families = new Map(
+  distinct(rows, (row) => row.family).map((family, index) => [family, index]),
+);
 const colourOf = (row) => `--colour: var(--c${(families.get(row.family) ?? 0) % 8})`;
-const backendLabel = (row, name = row.backend) => span("", html("span", { class: "dot", style: colourOf(row) }), name);
+const backendLabel = (row, name = row.backend) =>
+  span("", html("span", { class: "dot", style: colourOf(row) }), name);
 
 const tones = {
-  failed: "bad", lost: "bad", slower: "bad", skipped: "warn", known: "warn", unsure: "warn",
-  faster: "good", passed: "good", unavailable: "soft", unsupported: "soft",
+  failed: "bad",
+  lost: "bad",
+  slower: "bad",
+  skipped: "warn",
+  known: "warn",
+  unsure: "warn",
+  faster: "good",
+  passed: "good",
+  unavailable: "soft",
+  unsupported: "soft",
 };
 
 function badge(row) {
@@ -60,7 +72,14 @@ function badge(row) {
 function changeWithInterval(row) {
   const known = row.baseline_low !== null && row.baseline_high !== null;
   const interval = known && ` (${change(row.baseline_low)} to ${change(row.baseline_high)})`;
-  return [html("b", { class: row.finding === "passed" ? "" : tones[row.finding] }, change(row.baseline_ratio)), interval];
+  return [
+    html(
+      "b",
+      { class: row.finding === "passed" ? "" : tones[row.finding] },
+      change(row.baseline_ratio),
+    ),
+    interval,
+  ];
 }
 
 const stepsOf = (row) => row.series.marks.filter((mark) => mark.step);

@@ -9,12 +9,14 @@ function fill(node, attributes, children) {
   return node;
 }
 
-const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const html = (tag, attributes, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const span = (classes, ...children) => html("span", { class: classes }, children);
 const explain = (text) => html("p", { class: "soft explain" }, text);
-const heading = (title, ...controls) => html("div", { class: "heading" }, html("h2", {}, title), controls);
+const heading = (title, ...controls) =>
+  html("div", { class: "heading" }, html("h2", {}, title), controls);
 
 // Replaces what an element of page.html holds, and hides it if that is nothing.
 function show(id, ...children) {
@@ -55,8 +57,10 @@ function choice(id, label, names, chosen, choose) {
 const plural = (count, word) => `${count} ${word}${count === 1 ? "" : "s"}`;
 const figure = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));
 const change = (ratio) => `${ratio < 1 ? "−" : "+"}${Math.abs(100 * (ratio - 1)).toFixed(1)}%`;
-const shortened = (text, most) => ([...text].length > most ? [...text].slice(0, most - 1).join("") + "…" : text);
+const shortened = (text, most) =>
+  [...text].length > most ? [...text].slice(0, most - 1).join("") + "…" : text;
 const duration = (us) =>
   us >= 1e6 ? `${figure(us / 1e6)} s` : us >= 1e3 ? `${figure(us / 1e3)} ms` : `${figure(us)} µs`;
 const day = (time) => (time ? new Date(1000 * time).toISOString().slice(0, 10) : "undated");
-const moment = (time) => (time ? `${day(time)} ${new Date(1000 * time).toISOString().slice(11, 16)} UTC` : "");
+const moment = (time) =>
+  time ? `${day(time)} ${new Date(1000 * time).toISOString().slice(11, 16)} UTC` : "";

@@ -7,7 +7,10 @@ function causeOf(row) {
   if (row.finding === "lost") return ["Only the baseline takes it. ", span("soft", row.detail)];
   if (!row.timed) return row.detail;
   const before = row.baseline_us > 0 && `${duration(row.baseline_us)} → `;
-  return [row.baseline_ratio > 0 && changeWithInterval(row), span("soft", " ", before, duration(row.median_us))];
+  return [
+    row.baseline_ratio > 0 && changeWithInterval(row),
+    span("soft", " ", before, duration(row.median_us)),
+  ];
 }
 
 const findingLine = (row) =>
@@ -20,13 +23,27 @@ const findingLine = (row) =>
     span("", causeOf(row)),
   );
 
+function allClear(shown) {
+  if (!shown.some((row) => row.status === "pass"))
+    return shown.length ? "No row passed." : "No rows.";
+  const failed = shown.some((row) => row.finding === "known")
+    ? "Nothing new failed"
+    : "Nothing failed";
+  if (shown.some((row) => row.baseline_ratio > 0))
+    return `${failed}, and nothing was found slower than the baseline.`;
+  return `${failed}. ${shown.some((row) => row.timed) ? "There was no baseline to compare speeds with." : "Nothing was timed."}`;
+}
+
 function drawFindings(shown) {
   const groups = groupBy(shown, (row) => row.finding);
   const found = (name) => (groups.get(name) ?? []).sort((a, b) => changeSize(b) - changeSize(a));
   const urgent = ["failed", "lost", "slower", "skipped"].map(found).filter((list) => list.length);
   const lesser = [
     ["Known failures", found("known")],
-    ["Listed as known failures, but passed", shown.filter((row) => row.known && row.status === "pass")],
+    [
+      "Listed as known failures, but passed",
+      shown.filter((row) => row.known && row.status === "pass"),
+    ],
     ["Too noisy to tell", found("unsure")],
     ["Faster", found("faster")],
     ["New since the baseline", shown.filter((row) => row.verdict === "new")],
@@ -35,16 +52,19 @@ function drawFindings(shown) {
     ["Passed, not timed", found("passed").filter((row) => !row.timed)],
   ].filter(([, list]) => list.length);
 
-  let calm = "Nothing failed. There was no baseline to compare speeds with.";
-  if (shown.some((row) => row.baseline_ratio > 0)) calm = "Nothing failed, and nothing was found slower than the baseline.";
-  if (!shown.some((row) => row.timed)) calm = "Nothing failed. Nothing was timed.";
-  if (!shown.some((row) => row.status === "pass")) calm = shown.length ? "No row passed." : "No rows.";
   show(
     "findings",
     heading("Failures and regressions"),
-    urgent.length ? urgent.map((list) => paged(list, 8, findingLine)) : html("p", {}, calm),
+    urgent.length
+      ? urgent.map((list) => paged(list, 8, findingLine))
+      : html("p", {}, allClear(shown)),
     lesser.map(([title, list]) =>
-      html("details", {}, html("summary", {}, `${title} (${list.length})`), paged(list, 20, findingLine)),
+      html(
+        "details",
+        {},
+        html("summary", {}, `${title} (${list.length})`),
+        paged(list, 20, findingLine),
+      ),
     ),
   );
 }

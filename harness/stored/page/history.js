@@ -6,13 +6,24 @@ function runStrip() {
   const runs = data.runs.slice(-MOST_RUNS_IN_STRIP);
   const block = (run) =>
     html("span", {
-      class: run.failed ? "bad" : run.worse ? "warn" : "good",
-      title: joined([moment(run.time), run.label, `${run.failed} failed`, `${run.worse} slower or lost`]),
+      class: run.failed ? "bad" : run.worse ? "amber" : "good",
+      title: joined([
+        moment(run.time),
+        run.label,
+        `${run.failed} failed`,
+        `${run.worse} slower or lost`,
+      ]),
     });
-  const key = span("", span("bad", "■"), " failed ", span("warn", "■"), " slower or lost");
+  const key = span("", span("bad", "■"), " failed ", span("amber", "■"), " slower or lost");
   return [
     html("div", { class: runs.length < 60 ? "nights few" : "nights" }, runs.map(block)),
-    html("div", { class: "ends soft" }, span("", day(runs[0].time)), key, span("", day(runs.at(-1).time))),
+    html(
+      "div",
+      { class: "ends soft" },
+      span("", day(runs[0].time)),
+      key,
+      span("", day(runs.at(-1).time)),
+    ),
   ];
 }
 
@@ -20,7 +31,10 @@ function steppedRunLine([index, steps]) {
   const run = data.runs[index];
   const tally = (word, list, extreme) =>
     list.length > 0 &&
-    span(stepTone(list[0]), `${list.length} ${word}, ${list.length > 1 ? "up to" : "by"} ${change(extreme(list.map((step) => step.step)))}`);
+    span(
+      stepTone(list[0]),
+      `${list.length} ${word}, ${list.length > 1 ? "up to" : "by"} ${change(extreme(list.map((step) => step.step)))}`,
+    );
   const onclick = () => {
     view.run = index;
     drawCards(rows.filter(matches).filter(hasPast));
@@ -31,8 +45,16 @@ function steppedRunLine([index, steps]) {
     { class: "night" },
     span("soft", day(run.time)),
     html("button", { class: "link", onclick }, run.label || "(no label)"),
-    tally("slower", steps.filter((step) => step.step > 1), most),
-    tally("faster", steps.filter((step) => step.step < 1), least),
+    tally(
+      "slower",
+      steps.filter((step) => step.step > 1),
+      most,
+    ),
+    tally(
+      "faster",
+      steps.filter((step) => step.step < 1),
+      least,
+    ),
   );
 }
 
@@ -52,8 +74,14 @@ function drawCards(shown) {
   const stepped = (row, mark) => view.run === null || row.series.runs[mark.at] === view.run;
   const ranked = shown
     .map((row) => {
-      const mark = stepsOf(row).filter((each) => stepped(row, each)).pop();
-      return { row, run: mark ? row.series.runs[mark.at] : -1, size: mark ? Math.abs(Math.log(mark.step)) : 0 };
+      const mark = stepsOf(row)
+        .filter((each) => stepped(row, each))
+        .pop();
+      return {
+        row,
+        run: mark ? row.series.runs[mark.at] : -1,
+        size: mark ? Math.abs(Math.log(mark.step)) : 0,
+      };
     })
     .filter(({ run }) => view.run === null || run === view.run)
     .sort((a, b) => b.run - a.run || b.size - a.size);
@@ -64,21 +92,32 @@ function drawCards(shown) {
   const title =
     view.run === null
       ? ["Every case ", span("soft", "(the latest steps first)")]
-      : [`Cases that stepped at ${runName(data.runs[view.run])} `, html("button", { class: "link soft", onclick: showAll }, "(show all)")];
-  show("cards", html("h3", {}, title), paged(ranked, 12, ({ row }) => card(row), "cards"));
+      : [
+          `Cases that stepped at ${runName(data.runs[view.run])} `,
+          html("button", { class: "link soft", onclick: showAll }, "(show all)"),
+        ];
+  show(
+    "cards",
+    html("h3", {}, title),
+    paged(ranked, 12, ({ row }) => card(row), "cards"),
+  );
 }
 
 function drawHistory(matching) {
   const shown = matching.filter(hasPast);
   if (!shown.length) return show("history");
-  const steps = shown.flatMap((row) => stepsOf(row).map((mark) => ({ step: mark.step, run: row.series.runs[mark.at] })));
+  const steps = shown.flatMap((row) =>
+    stepsOf(row).map((mark) => ({ step: mark.step, run: row.series.runs[mark.at] })),
+  );
   const stepped = [...groupBy(steps, (step) => step.run)].sort((a, b) => b[0] - a[0]);
   show(
     "history",
     heading("History", span("soft", plural(data.runs.length, "run"))),
     runStrip(),
     html("h3", {}, "Runs where times stepped"),
-    stepped.length ? paged(stepped, 6, steppedRunLine) : html("p", { class: "soft" }, "None stands out from the noise."),
+    stepped.length
+      ? paged(stepped, 6, steppedRunLine)
+      : html("p", { class: "soft" }, "None stands out from the noise."),
     html("div", { id: "cards" }),
     explain(
       shown.some((row) => row.series.ratios.length)

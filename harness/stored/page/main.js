@@ -3,8 +3,15 @@
 function drawHeader() {
   const headline = document.getElementById("headline").textContent;
   const toneOf = (part) => (part.startsWith("Nothing") ? "bad" : tones[part.split(" ")[1]]);
-  const quiet = (part) => toneOf(part) === "soft" || (part.endsWith("passed") && rows.some((row) => tones[row.finding] === "bad"));
-  show("headline", headline.split(", ").map((part, i) => [i > 0 && ", ", span(quiet(part) ? "" : toneOf(part), part)]));
+  const quiet = (part) =>
+    toneOf(part) === "soft" ||
+    (part.endsWith("passed") && rows.some((row) => tones[row.finding] === "bad"));
+  show(
+    "headline",
+    headline
+      .split(", ")
+      .map((part, i) => [i > 0 && ", ", span(quiet(part) ? "" : toneOf(part), part)]),
+  );
 
   const fact = (name, valueOf) => {
     const values = distinct(rows, valueOf);
@@ -22,7 +29,11 @@ function drawHeader() {
 
   const notes = [data.caveat, ...data.notes].filter(Boolean).map((note) => html("p", {}, note));
   const folded = notes.splice(5);
-  show("notes", notes, folded.length > 0 && html("details", {}, html("summary", {}, `${folded.length} more`), folded));
+  show(
+    "notes",
+    notes,
+    folded.length > 0 && html("details", {}, html("summary", {}, `${folded.length} more`), folded),
+  );
   show("footer", `Drawn by convrig ${data.version}. Choose any case for its details.`);
 }
 
@@ -31,6 +42,8 @@ function drawSections() {
   drawFindings(shown);
   drawSpeed(shown);
   drawHistory(shown);
+  for (const link of document.querySelectorAll("nav a"))
+    link.hidden = document.querySelector(link.hash).hidden;
 }
 
 document.getElementById("filter").addEventListener("input", (event) => {

@@ -5,27 +5,39 @@ const columnName = (row) => (view.variants ? row.backend : row.family);
 
 // A layer maps each column to its fastest row, or else to one that says why there is no time.
 function layersOf(group) {
-  const fastest = (list) => list.reduce((a, b) => (b.timed && !(a.timed && a.median_us <= b.median_us) ? b : a));
+  const fastest = (list) =>
+    list.reduce((a, b) => (b.timed && !(a.timed && a.median_us <= b.median_us) ? b : a));
   return [...groupBy(group, (row) => row.key).values()].map(
-    (list) => new Map([...groupBy(list, columnName)].map(([name, variants]) => [name, fastest(variants)])),
+    (list) =>
+      new Map([...groupBy(list, columnName)].map(([name, variants]) => [name, fastest(variants)])),
   );
 }
 
 function totalsOf(layers, columns) {
   const common = layers.filter((layer) => columns.every(({ name }) => layer.get(name)?.timed));
-  if (!common.length) return explain("No layer was timed on every backend, so there are no totals.");
-  const total = (name, valueOf) => sum(common, (layer) => (layer.get(name).count ?? 1) * valueOf(layer.get(name)));
+  if (!common.length)
+    return explain("No layer was timed on every backend, so there are no totals.");
+  const total = (name, valueOf) =>
+    sum(common, (layer) => (layer.get(name).count ?? 1) * valueOf(layer.get(name)));
   const time = (name) => total(name, (row) => row.median_us);
   const best = least(columns.map(({ name }) => time(name)));
   const tile = ({ name, label }) => {
     const gflops = total(name, (row) => row.gflops * row.median_us) / time(name);
     const rank = time(name) === best ? "fastest" : `${(time(name) / best).toFixed(2)}× the time`;
     const words = joined([gflops > 0 && `${figure(gflops)} GFLOP/s`, columns.length > 1 && rank]);
-    return html("div", { class: "total" }, label(), html("b", {}, duration(time(name))), span("soft", words));
+    return html(
+      "div",
+      { class: "total" },
+      label(),
+      html("b", {}, duration(time(name))),
+      span("soft", words),
+    );
   };
   return [
     html("div", { class: "totals" }, columns.map(tile)),
-    explain(`Totals over the ${common.length} of ${plural(layers.length, "layer")} that every backend ran, weighted by count.`),
+    explain(
+      `Totals over the ${common.length} of ${plural(layers.length, "layer")} that every backend ran, weighted by count.`,
+    ),
   ];
 }
 
@@ -41,15 +53,28 @@ function layerLine(layer, columns, topSpeed) {
     const share = byTime ? row.median_us / most(times) : row.gflops / topSpeed;
     return html(
       "button",
-      { class: row.timed && row.median_us === least(times) ? "cell best" : "cell", style: colourOf(row), onclick: () => openDetails(row) },
+      {
+        class: row.timed && row.median_us === least(times) ? "cell best" : "cell",
+        style: colourOf(row),
+        onclick: () => openDetails(row),
+      },
       span("whose soft", name),
       row.timed
-        ? [html("span", { class: "bar", style: `width: ${100 * share}%` }), span("value", byTime ? duration(row.median_us) : figure(row.gflops))]
-        : span("", badge(row)),
+        ? [
+            span("value", byTime ? duration(row.median_us) : figure(row.gflops)),
+            html("span", { class: "bar", style: `width: ${100 * share}%` }),
+          ]
+        : span("untimed", badge(row)),
       row.timed && row.backend !== name && span("variant soft", row.variant),
     );
   };
-  const name = html("div", {}, first.case, first.count > 1 && span("soft", ` ×${first.count}`), html("p", { class: "soft shape" }, first.shape));
+  const name = html(
+    "div",
+    {},
+    first.case,
+    first.count > 1 && span("soft", ` ×${first.count}`),
+    html("p", { class: "soft shape" }, first.shape),
+  );
   return html("div", { class: "layer" }, name, columns.map(cell));
 }
 
@@ -63,9 +88,22 @@ function speedControls(names, chosen, hasVariants) {
     document.getElementById("variants").focus();
   };
   return [
-    hasVariants && html("label", {}, html("input", { id: "variants", type: "checkbox", checked: view.variants, onchange: toggle }), " Every variant"),
+    hasVariants &&
+      html(
+        "label",
+        {},
+        html("input", {
+          id: "variants",
+          type: "checkbox",
+          checked: view.variants,
+          onchange: toggle,
+        }),
+        " Every variant",
+      ),
     choice("unit", "Unit", ["GFLOP/s", "time"], view.unit, set("unit")),
-    names.length > 1 ? choice("group", "Suite and type", names, chosen, set("group")) : span("soft", chosen),
+    names.length > 1
+      ? choice("group", "Suite and type", names, chosen, set("group"))
+      : span("soft", chosen),
   ];
 }
 
@@ -76,17 +114,30 @@ function drawSpeed(shown) {
   const group = groups.get(chosen) ?? [];
   const timed = group.filter((row) => row.timed);
   const layers = layersOf(group);
-  drawRoofline(layers.flatMap((layer) => [...layer.values()]), chosen);
+  drawRoofline(
+    layers.flatMap((layer) => [...layer.values()]),
+    chosen,
+  );
   if (!timed.length) return show("speed");
 
   const columns = [...groupBy(timed, columnName)].map(([name, list]) => {
     const variants = distinct(list, (row) => row.backend).length;
-    return { name, label: () => span("", backendLabel(list[0], name), variants > 1 && span("soft", ` best of ${variants}`)) };
+    return {
+      name,
+      label: () =>
+        span("", backendLabel(list[0], name), variants > 1 && span("soft", ` best of ${variants}`)),
+    };
   });
-  const hasVariants = distinct(timed, (row) => row.backend).length > distinct(timed, (row) => row.family).length;
+  const hasVariants =
+    distinct(timed, (row) => row.backend).length > distinct(timed, (row) => row.family).length;
   const topSpeed = most(timed.map((row) => row.gflops));
   const [list, more] = paged(layers, 40, (layer) => layerLine(layer, columns, topSpeed));
-  const titles = html("div", { class: "layer titles" }, span("soft", "layer"), columns.map(({ label }) => label()));
+  const titles = html(
+    "div",
+    { class: "layer titles" },
+    span("soft", "layer"),
+    columns.map(({ label }) => label()),
+  );
   show(
     "speed",
     heading("Speed by layer", speedControls(names, chosen, hasVariants)),

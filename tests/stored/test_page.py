@@ -1,0 +1,95 @@
+"""The page in headless Chromium, used as a reader would."""
+
+import sys
+import unittest
+
+from browser import PROGRAM, Browser
+from made_up import HOSTILE, against_baseline, night, row, write, write_history
+from scratch import ScratchTest
+
+
+class Page(ScratchTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.page = Browser()
+        cls.addClassCleanup(cls.page.close)
+
+    def open(self, *runs, **window):
+        for index, rows in enumerate(runs):
+            write(self.root / "runs" / f"{index}.csv", [each | night(index) for each in rows])
+        self.convrig(0, "report", "runs", "--html", "page.html")
+        self.page.open(self.root / "page.html", **window)
+
+    def tearDown(self):
+        self.assertEqual(self.page.complaints(), [])
+        self.assertNotRegex(self.page.texts("main")[0], r"NaN|undefined|null|Infinity|\[object")
+        self.assertTrue(self.page.run("document.documentElement.scrollWidth <= innerWidth"))
+
+    def test_failures_come_first(self):
+        slower = [row(f"by{by}", **against_baseline(1 + by / 100)) for by in (5, 9)]
+        self.open([row(), *slower, row("bad", status="crash", detail="SIGSEGV in run")])
+        self.assertEqual(self.page.texts("h1"), ["1 failed, 2 slower, 1 passed"])
+        self.assertEqual(self.page.texts("section:first-of-type .link"), ["bad", "by9", "by5"])
+        self.page.click("#findings .link")
+        self.assertIn("SIGSEGV in run", self.page.texts("dialog[open] dd"))
+        self.page.enter("#filter", "BY5")
+        self.assertEqual(self.page.texts("#findings .link"), ["by5"])
+
+    def test_variants_fold_into_their_best(self):
+        times = {"mine:a": (10, 40), "mine:b": (30, 20), "theirs": (15, 15)}
+        peaks = {"peak_gflops": 100, "peak_gbps": 10}
+        rows = [
+            row(f"layer{i}", name, us[i], count=i + 1, **peaks)
+            for name, us in times.items()
+            for i in (0, 1)
+        ]
+        self.open([*rows, row("only", "theirs"), row(dtype="f16", output_dtype="f16", us=7)])
+        self.assertEqual(self.page.texts(".total b"), ["50.0 µs", "45.0 µs"])
+        self.assertEqual(self.page.texts(".variant"), ["a", "b"])
+        self.assertEqual(len(self.page.texts("#roofline .point")), 5)
+        self.assertIn("100 GFLOP/s · 10.0 GB/s", self.page.texts("#roofline text"))
+        self.page.click("#variants")
+        self.assertEqual(self.page.texts(".total b"), ["90.0 µs", "70.0 µs", "45.0 µs"])
+        self.page.enter("#unit", "time")
+        self.assertEqual(self.page.texts(".best .value"), ["10.0 µs", "15.0 µs", "100 µs"])
+        self.page.enter("#group", "net · f16")
+        self.assertEqual(self.page.texts(".total b"), ["7.00 µs"])
+
+    def test_steps_are_marked_by_label(self):
+        write_history(self.root / "runs", nights=30, rows=20)
+        self.open(width=360, scheme="dark")
+        self.assertEqual(self.page.texts("#history .night .link"), ["commit10"])
+        self.assertEqual(len(self.page.texts(".card")), 12)
+        self.page.click("#cards .more")
+        self.assertEqual(len(self.page.texts(".card")), 20)
+        self.page.click("#history .night .link")
+        self.assertRegex(" ".join(self.page.texts(".card .step")), r"^(commit10 \+[56]\.\d% ?){2}$")
+        self.page.click(".card")
+        self.assertEqual(len(self.page.texts("dialog[open] .rebased")), 1)
+
+    def test_untimed_and_bare_rows(self):
+        self.open([{"case": "a", "backend": "b", "status": "pass"}])
+        self.assertIn("Nothing was timed", self.page.texts("#findings")[0])
+        self.assertEqual(self.page.texts("section:not([hidden]) h2"), ["Failures and regressions"])
+        self.open([{"case": "a", "backend": "b", "status": "pass", "median_us": 5}])
+        self.assertEqual(self.page.texts(".value"), ["5.00 µs"])
+
+    def test_names_stay_text(self):
+        def rows(status):
+            columns = ["suite", "device", "host", "detail", "algorithm", "dtype", "versions"]
+            return [row(x, x, status=status, **dict.fromkeys(columns, x)) for x in HOSTILE]
+
+        self.open(rows("pass"), rows("fail")[:4] + rows("pass")[4:], width=360)
+        self.assertEqual(self.page.texts("#findings .link"), [f"{x}/{x}" for x in HOSTILE[:4]])
+        for index, name in enumerate(HOSTILE, 1):
+            self.page.click(f".card:nth-child({index})")
+            self.assertIn(name, self.page.texts("dialog dd"))
+            self.page.click("dialog .control")
+        self.assertEqual(self.page.run("[document.scripts.length, document.images.length]"), [2, 0])
+        self.assertIsNone(self.page.run("window.hacked"))
+
+
+if not PROGRAM:
+    print("skipped: Chromium is not installed")
+    sys.exit(77)
+unittest.main()
