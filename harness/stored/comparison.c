@@ -25,7 +25,7 @@ typedef struct {
     string_list notes;
     row_layout layout;
     csv_writer to;
-} comparison;
+} comparer;
 
 static const field baseline_fields[] = {
     FIELD_BASELINE_US,     FIELD_BASELINE_RATIO, FIELD_BASELINE_LOW, FIELD_BASELINE_HIGH,
@@ -53,7 +53,7 @@ static change change_between(const result_row *old, const result_row *new)
                     interval_end(new, FIELD_HIGH_US) / interval_end(old, FIELD_LOW_US)};
 }
 
-static bool is_control(const comparison *self, const result_row *row)
+static bool is_control(const comparer *self, const result_row *row)
 {
     return self->control && strcmp(result_text(row, FIELD_BACKEND), self->control) == 0;
 }
@@ -64,7 +64,7 @@ static int by_ratio(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static bool explain_missing_control(const comparison *self, error *err)
+static bool explain_missing_control(const comparer *self, error *err)
 {
     suggestion hint = {.word = self->control};
     key_table seen = {0};
@@ -80,7 +80,7 @@ static bool explain_missing_control(const comparison *self, error *err)
     return false;
 }
 
-static bool measure_drift(comparison *self, error *err)
+static bool measure_drift(comparer *self, error *err)
 {
     change *drifts = alloc_zeroed(self->new->count, sizeof *drifts);
     size_t count = 0;
@@ -100,7 +100,7 @@ static bool measure_drift(comparison *self, error *err)
     return count || explain_missing_control(self, err);
 }
 
-static change change_of(comparison *self, const result_row *old, const result_row *new)
+static change change_of(comparer *self, const result_row *old, const result_row *new)
 {
     change own = change_between(old, new);
     self->without_interval += !has_interval(old) || !has_interval(new);
@@ -125,7 +125,7 @@ static const char *verdict_of(change seen, double threshold)
     return "same";
 }
 
-static void print_new_row(comparison *self, const result_row *row)
+static void print_new_row(comparer *self, const result_row *row)
 {
     static const field conditions[] = {FIELD_HOST,     FIELD_DEVICE, FIELD_THREADS,
                                        FIELD_VERSIONS, FIELD_CACHE,  FIELD_MATH};
@@ -152,7 +152,7 @@ static void print_new_row(comparison *self, const result_row *row)
 }
 
 /* The old row's problem and backend, as a part of the new run. */
-static void print_gone_row(comparison *self, const result_row *row)
+static void print_gone_row(comparer *self, const result_row *row)
 {
     static const field of_the_run[] = {FIELD_RUN_ID, FIELD_STARTED, FIELD_LABEL, FIELD_HOST};
     static const field of_the_check[] = {FIELD_CODE,  FIELD_ALGORITHM, FIELD_MATH,
@@ -175,7 +175,7 @@ static void print_gone_row(comparison *self, const result_row *row)
     layout_print_row(&self->layout, &self->to, row, changes, count);
 }
 
-static bool check_input(comparison *self, const results *file, error *err)
+static bool check_input(comparer *self, const results *file, error *err)
 {
     for (size_t i = 0; i < file->notes.count; i++)
         string_list_add(&self->notes, file->notes.items[i]);
@@ -190,7 +190,7 @@ static bool check_input(comparison *self, const results *file, error *err)
            (file->count || error_fail(err, "%s has no rows", file->table.name));
 }
 
-static void note_gaps(comparison *self)
+static void note_gaps(comparer *self)
 {
     if (self->without_control)
         string_list_take(&self->notes,
@@ -205,7 +205,7 @@ static void note_gaps(comparison *self)
                                       text_plural((int64_t)self->without_interval)));
 }
 
-static results *judge(comparison *self, error *err)
+static results *judge(comparer *self, error *err)
 {
     draft csv;
     self->to = (csv_writer){.out = draft_open(&csv)};
@@ -227,12 +227,12 @@ static results *judge(comparison *self, error *err)
 results *results_compare(const results *old, const results *new, double threshold,
                          const char *control, error *err)
 {
-    comparison self = {.old = old,
-                       .new = new,
-                       .in_old = pairing_create(old),
-                       .in_new = pairing_create(new),
-                       .threshold = threshold,
-                       .control = control};
+    comparer self = {.old = old,
+                     .new = new,
+                     .in_old = pairing_create(old),
+                     .in_new = pairing_create(new),
+                     .threshold = threshold,
+                     .control = control};
     bool ok = check_input(&self, old, err) && check_input(&self, new, err) &&
               (!control || measure_drift(&self, err));
     if (ok && result_time(old->rows, FIELD_STARTED) > result_time(new->rows, FIELD_STARTED))
