@@ -97,6 +97,15 @@ backend *backend_list_add(backend_list *list, const backend *item)
     return &list->items[list->count++];
 }
 
+const backend *backend_list_find(const backend_list *list, const char *label)
+{
+    size_t length = strcspn(label, ":");
+    for (const backend *each = list->items; each < list->items + list->count; each++)
+        if (strcspn(each->label, ":") == length && strncmp(each->label, label, length) == 0)
+            return each;
+    return NULL;
+}
+
 void backend_list_free(backend_list *list)
 {
     for (size_t i = 0; i < list->count; i++)

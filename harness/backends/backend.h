@@ -43,7 +43,8 @@ typedef struct {
     string_list baselines, baseline_environment;
     const char *relative_to;
     int device_index;
-    double timeout; /* 0 for the default */
+    double timeout;   /* 0 for the default */
+    bool all_plugins; /* their backends count as named */
     bool in_process;
 } backend_choice;
 
@@ -83,6 +84,8 @@ void backend_restart(backend *self);
 
 /* Takes ownership of what `item` holds. */
 backend *backend_list_add(backend_list *list, const backend *item);
+/* The first with that name, whatever the options of either; or NULL. */
+const backend *backend_list_find(const backend_list *list, const char *label);
 void backend_list_free(backend_list *list);
 
 #endif

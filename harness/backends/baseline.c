@@ -144,34 +144,26 @@ static bool add_source(search *job, const char *given, error *err)
                              given));
 }
 
-static const backend *find_named(const backend_list *list, const char *label)
-{
-    size_t length = strcspn(label, ":");
-    for (const backend *each = list->items; each < list->items + list->count; each++)
-        if (strcspn(each->label, ":") == length && strncmp(each->label, label, length) == 0)
-            return each;
-    return NULL;
-}
-
 static void add_those_gone(const search *job, const backend_list *found, backend_list *chosen)
 {
-    bool users_only = job->choice->plugins.count + job->choice->commands.count > 0;
+    const backend_choice *choice = job->choice;
+    bool users_only = choice->names.count + choice->plugins.count + choice->commands.count > 0;
     for (size_t i = 0; i < job->earlier.count; i++) {
         backend *old = &job->earlier.items[i];
-        const backend *today = find_named(found, old->label);
+        const backend *today = backend_list_find(found, old->label);
         bool built_in = today ? !today->plugin : !old->plugin;
-        if (find_named(chosen, old->label) || (built_in && users_only) || (today && today->opt_in))
+        if (backend_list_find(chosen, old->label) || (built_in && users_only) ||
+            (today && today->opt_in))
             continue;
         char *unavailable = backend_probe(old, job->host->threads);
         if (!unavailable) {
-            backend gone =
-                today
-                    ? backend_copy(today, old->label)
-                    : (backend){
-                          .label = alloc_string(old->label),
-                          .missing = alloc_format(
-                              "only the baseline has it%s",
-                              built_in || users_only ? "" : "; give today's build with --plugin")};
+            backend gone = today ? backend_copy(today, old->label)
+                                 : (backend){.label = alloc_string(old->label),
+                                             .missing = alloc_format(
+                                                 "only the baseline has it%s",
+                                                 built_in || choice->plugins.count
+                                                     ? ""
+                                                     : "; give today's build with --plugin")};
             backend_list_add(chosen, &gone);
         }
         free(unavailable);
@@ -199,12 +191,12 @@ bool baseline_attach(const backend_choice *choice, const machine *host, const ba
     }
     for (size_t i = 0; ok && i < choice->baselines.count; i++)
         ok = add_source(&job, choice->baselines.items[i], err);
-    if (ok && !choice->names.count)
+    if (ok && (!choice->names.count || choice->all_plugins))
         add_those_gone(&job, found, chosen);
     for (backend *each = chosen->items; ok && each < chosen->items + chosen->count; each++) {
         /* With --baseline-env alone, today's build is its own baseline. */
         const backend *earlier =
-            choice->baselines.count ? find_named(&job.earlier, each->label) : each;
+            choice->baselines.count ? backend_list_find(&job.earlier, each->label) : each;
         if (earlier && backend_is_gated(each))
             pair_with(choice, each, earlier);
     }

@@ -80,6 +80,10 @@ bool backends_choose(const backend_choice *choice, backend_list *found, int thre
     for (size_t i = 0; i < choice->names.count; i++)
         if (!add_named(found, choice->names.items[i], false, chosen, err))
             return false;
+    for (const backend *item = found->items; item < found->items + found->count; item++)
+        if (choice->all_plugins && item->plugin &&
+            (!choice->names.count || !backend_list_find(chosen, item->label)))
+            add_copy(chosen, item, item->label)->named = true;
     if (choice->relative_to && !add_named(found, choice->relative_to, true, chosen, err))
         return false;
     note_unused(found, chosen, left_out);

@@ -77,8 +77,7 @@ static bool keep_module(copied_files *done, const loaded_list *files, const char
 
 static bool same_module(const backend *a, const backend *b)
 {
-    return !a->missing && !b->missing &&
-           strcmp(a->worker.setup.library, b->worker.setup.library) == 0;
+    return strcmp(a->worker.setup.library, b->worker.setup.library) == 0;
 }
 
 /* What the backends of one module load, up to and including their first plan. */
@@ -100,12 +99,8 @@ static bool keep_modules(const char *folder, backend_list *backends, int threads
 {
     copied_files done = {0};
     backend *end = backends->items + backends->count;
-    bool ok = backends->count || error_fail(err, "no backend is available");
+    bool ok = true;
     for (backend *each = backends->items; ok && each < end; each++) {
-        if (each->missing) {
-            ok = error_fail(err, "%s is unavailable: %s", each->label, each->missing);
-            break;
-        }
         const backend *first = backends->items;
         while (!same_module(first, each))
             first++;
@@ -130,6 +125,18 @@ static bool keep_modules(const char *folder, backend_list *backends, int threads
     return ok && (!interrupt_requested() || error_fail(err, "interrupted"));
 }
 
+/* One that cannot plan would not load all its libraries. */
+static bool check_available(backend_list *backends, int threads, error *err)
+{
+    bool ok = backends->count || error_fail(err, "no backend is available");
+    for (backend *each = backends->items; ok && each < backends->items + backends->count; each++) {
+        char *cause = each->named ? backend_probe(each, threads) : NULL;
+        ok = !cause || error_fail(err, "%s is unavailable: %s", each->label, cause);
+        free(cause);
+    }
+    return ok;
+}
+
 static bool write_manifest(const char *folder, const char *label, error *err)
 {
     char *text = NULL, *path = alloc_format("%s/" KEPT_MANIFEST, folder);
@@ -150,7 +157,7 @@ bool kept_write(const char *folder, backend_list *backends, int threads, const c
                 string_list *lines, error *err)
 {
     folder_draft draft;
-    if (!folder_draft_open(&draft, folder, err))
+    if (!check_available(backends, threads, err) || !folder_draft_open(&draft, folder, err))
         return false;
     bool ok = keep_modules(draft.path, backends, threads, lines, err) &&
               write_manifest(draft.path, label, err) && folder_draft_publish(&draft, err);

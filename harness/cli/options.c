@@ -64,6 +64,8 @@ static const option table[] = {
      .help = "repeatable (the plug-ins', else all available built-in ones)"},
     {"--plugin", "FILE.so", RUNS_BACKENDS | BACKENDS | KEEP, TEXTS, AT(backends.plugins),
      .help = "load your kernels; repeatable"},
+    {"--all-plugins", NULL, RUNS_BACKENDS | KEEP, FLAG, AT(backends.all_plugins),
+     .help = "as if --backend also named every backend of the plug-ins"},
     {"--exec", "'COMMAND {dir}'", RUNS_BACKENDS, TEXTS, AT(backends.commands),
      .help = "a backend that is a command, run on an exchange folder; not timed"},
     {"--out", "DIR", EXPORT | KEEP, TEXT, AT(out), .help = "the folder to write"},

@@ -129,7 +129,7 @@ static void time_columns(writer *to, const convrig_problem *problem, const timin
     number_column(to, "speedup_high", time->speedup ? time->speedup_high : NAN);
 }
 
-static void baseline_columns(writer *to, const comparison *versus)
+static void baseline_columns(writer *to, const baseline_result *versus)
 {
     double paired = versus->rounds ? 1 : NAN;
     number_column(to, "baseline_us", paired * 1e6 * versus->seconds);

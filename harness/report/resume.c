@@ -43,7 +43,7 @@ static bool check_row(const result_row *stored, const run_info *run, const backe
                          : !isnan(shards))
         return error_fail(err, "its --shard is not this run's");
     if (result_number(stored, FIELD_THREADS) != run->host->threads)
-        return error_fail(err, "it ran on %s threads, and this run has %d",
+        return error_fail(err, "its thread count is %s, and this run's is %d",
                           result_text(stored, FIELD_THREADS), run->host->threads);
     for (const backend *each = backends->items; each < backends->items + backends->count; each++) {
         if (strcmp(result_text(stored, FIELD_BACKEND), each->label) != 0)
@@ -172,11 +172,11 @@ outcome resumption_outcome(const result_row *stored)
         result.time = (timing){.samples = (int)fmin(number_or_zero(stored, FIELD_SAMPLES), INT_MAX),
                                .median = seconds_in(stored, FIELD_MEDIAN_US),
                                .speedup = number_or_zero(stored, FIELD_SPEEDUP)};
-    result.versus = (comparison){.rounds = number_or_zero(stored, FIELD_BASELINE_RATIO) > 0,
-                                 .seconds = seconds_in(stored, FIELD_BASELINE_US),
-                                 .ratio = number_or_zero(stored, FIELD_BASELINE_RATIO),
-                                 .low = number_or_zero(stored, FIELD_BASELINE_LOW),
-                                 .high = number_or_zero(stored, FIELD_BASELINE_HIGH)};
+    result.versus = (baseline_result){.rounds = number_or_zero(stored, FIELD_BASELINE_RATIO) > 0,
+                                      .seconds = seconds_in(stored, FIELD_BASELINE_US),
+                                      .ratio = number_or_zero(stored, FIELD_BASELINE_RATIO),
+                                      .low = number_or_zero(stored, FIELD_BASELINE_LOW),
+                                      .high = number_or_zero(stored, FIELD_BASELINE_HIGH)};
     for (verdict_kind verdict = VERDICT_SAME; verdict < VERDICT_COUNT; verdict++)
         if (result_is(stored, FIELD_VERDICT, verdict_names[verdict]))
             result.versus.verdict = verdict;

@@ -78,7 +78,7 @@ static void print_times(const table *self, const row *line)
                       PLAIN);
 }
 
-static void print_verdict(const comparison *versus)
+static void print_verdict(const baseline_result *versus)
 {
     terminal_cell(versus->rounds ? verdict_change(versus->ratio).text : "", NUMBER_WIDTH, PLAIN);
     terminal_cell(verdict_names[versus->verdict], STATUS_WIDTH, verdict_style(versus->verdict));

@@ -24,7 +24,7 @@ text_style verdict_style(verdict_kind verdict)
 void verdicts_add(verdict_record *record, const char *case_name, const row *line)
 {
     const outcome *result = line->outcome;
-    const comparison *versus = &result->versus;
+    const baseline_result *versus = &result->versus;
     short_text type = table_type_name(&line->item->problem);
     record->counts[versus->verdict]++;
     if (versus->rounds) {

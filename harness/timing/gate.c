@@ -43,16 +43,16 @@ bool gate_is_past_threshold(const gate_rule *rule, double ratio)
     return fmax(ratio, 1 / ratio) > 1 + rule->threshold;
 }
 
-comparison gate_judge(const gate_rule *rule, const paired_times *times, bool last_look)
+baseline_result gate_judge(const gate_rule *rule, const paired_times *times, bool last_look)
 {
     int rounds = times->set_ends[times->sets - 1];
     sample_summary pooled = summarize_ratios(times->today, times->baseline, rounds);
-    comparison result = {.verdict = VERDICT_UNSURE,
-                         .rounds = rounds,
-                         .seconds = summarize(times->baseline, rounds).median,
-                         .ratio = pooled.median,
-                         .low = pooled.low,
-                         .high = pooled.high};
+    baseline_result result = {.verdict = VERDICT_UNSURE,
+                              .rounds = rounds,
+                              .seconds = summarize(times->baseline, rounds).median,
+                              .ratio = pooled.median,
+                              .low = pooled.low,
+                              .high = pooled.high};
     if (times->sets < 2)
         return result;
 

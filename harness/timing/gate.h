@@ -22,7 +22,7 @@ typedef struct {
 
 /* VERDICT_UNSURE asks for another set. Until the `last_look`, a change counts only once its whole
  * interval is past the threshold: looking again and again would flag smaller ones by luck. */
-comparison gate_judge(const gate_rule *rule, const paired_times *times, bool last_look);
+baseline_result gate_judge(const gate_rule *rule, const paired_times *times, bool last_look);
 
 bool gate_is_past_threshold(const gate_rule *rule, double ratio);
 

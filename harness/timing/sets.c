@@ -71,7 +71,7 @@ void sets_compare(lane_pair *pair, const baseline_settings *settings, round_limi
                   double seconds_spent)
 {
     double start = clock_seconds() - seconds_spent;
-    comparison result;
+    baseline_result result;
     for (bool go_on = true; go_on;) {
         pair->set_ends = alloc_grow(pair->set_ends, (size_t)pair->sets, sizeof *pair->set_ends);
         pair->set_ends[pair->sets++] = pair->today.count;

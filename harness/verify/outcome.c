@@ -47,7 +47,7 @@ void outcome_set(outcome *self, row_status status, fault_kind fault, const char 
     self->status = status;
     self->fault = fault;
     self->time = (timing){0};
-    self->versus = (comparison){0};
+    self->versus = (baseline_result){0};
 }
 
 bool status_is_failure(row_status status)

@@ -53,7 +53,7 @@ typedef struct {
     double seconds;          /* the baseline's median */
     double ratio, low, high; /* today's time over the baseline's, and its 95% interval */
     bool baseline_absent;    /* it should have run, but could not */
-} comparison;
+} baseline_result;
 
 /* Numbers that do not apply are NaN. */
 typedef struct {
@@ -69,7 +69,7 @@ typedef struct {
     bool while_timed; /* it passed the trials, so any failure came in the timed calls */
     timing time;
     double *samples; /* seconds a call, time.samples of them; or NULL */
-    comparison versus;
+    baseline_result versus;
     const char *known; /* why it may fail, from --known-failures; borrowed, or NULL */
 
     char *folder;             /* that `check` read it from, or NULL */

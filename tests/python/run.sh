@@ -3,6 +3,7 @@
 set -euo pipefail
 modules="numpy, yaml"
 [[ $1 != torch_example ]] || modules+=", torch"
+[[ $1 != json ]] || modules+=", scipy"
 for python in python3 /usr/bin/python3; do
     if "$python" -c "import $modules" 2>/dev/null; then
         exec "$python" -B "$(dirname "$0")/test_$1.py"
