@@ -3,11 +3,13 @@
 # and so on. The caller chooses at run time, so no build is tied to the machine that made it.
 set(isa_options_avx2 -mavx2 -mfma -mf16c)
 set(isa_options_avx512 ${isa_options_avx2} -mavx512f)
+# AVX-512's tile shapes on portable vectors. It serves tests only, so it is built for a quick build.
+set(isa_options_avx512_shapes -DAVX512_SHAPES -O1 -Wno-psabi)
 
 function(convrig_add_isa_variants target source)
-  set(sets portable)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND sets ${ARGN})
+  set(sets portable ${ARGN})
+  if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(REMOVE_ITEM sets avx2 avx512)
   endif()
   get_filename_component(stem ${source} NAME_WE)
   foreach(isa IN LISTS sets)

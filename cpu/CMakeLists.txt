@@ -1,11 +1,40 @@
+# What the backends share. Each takes only the objects that it calls.
+add_library(cpu-parts STATIC common/isa.c common/memory.c common/options.c common/parallel.c
+            common/split.c kernels/kernels.c direct/direct.c direct/plan.c direct/runs.c
+            direct/weights.c)
+target_include_directories(cpu-parts PUBLIC .)
+target_link_libraries(cpu-parts PUBLIC convrig::headers OpenMP::OpenMP_C m)
+foreach(kernel convert depthwise multiply transforms)
+  convrig_add_isa_variants(cpu-parts kernels/${kernel}.c avx2 avx512 avx512_shapes)
+endforeach()
+
+convrig_add_backend(cpu-direct direct/backend.c)
+target_link_libraries(cpu-direct PRIVATE cpu-parts)
+
+convrig_add_backend(cpu-winograd winograd/backend.c winograd/prepare.c winograd/run.c)
+target_link_libraries(cpu-winograd PRIVATE cpu-parts)
+
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 find_package(Threads REQUIRED)
 
-convrig_add_backend(cpu-im2col im2col/backend.c im2col/tiling.c)
+convrig_add_backend(cpu-im2col im2col/backend.c im2col/gradient.c im2col/pass.c im2col/slide.c
+                    im2col/tiling.c)
 convrig_add_isa_variants(cpu-im2col im2col/copy.c avx2)
-target_link_libraries(cpu-im2col PRIVATE PkgConfig::openblas OpenMP::OpenMP_C Threads::Threads)
+target_link_libraries(cpu-im2col PRIVATE cpu-parts PkgConfig::openblas Threads::Threads)
 # Debian keeps each OpenBLAS build in its own folder. A run path there would pin the one that was
 # linked, in place of the one that the system has chosen.
 if(openblas_LIBRARY_DIRS MATCHES "/openblas-(pthread|openmp|serial)")
   set_target_properties(cpu-im2col PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH_USE_LINK_PATH OFF)
+endif()
+
+find_package(OneDNN QUIET)
+if(NOT OneDNN_FOUND)
+  convrig_missing_backend(onednn "${OneDNN_REASON}")
+elseif(CONVRIG_SANITIZE)
+  convrig_missing_backend(onednn "the sanitizers load a C++ library that may be too old for oneDNN")
+else()
+  add_library(onednn-parts STATIC onednn/choose.c onednn/convolution.c)
+  target_link_libraries(onednn-parts PUBLIC cpu-parts OneDNN::OneDNN)
+  convrig_add_backend(onednn onednn/backend.c)
+  target_link_libraries(onednn PRIVATE onednn-parts)
 endif()

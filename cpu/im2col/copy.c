@@ -1,59 +1,12 @@
-#include "copy.h"
+#include "im2col/copy.h"
 
-#include <convrig/half.h>
-#include <convrig/layout.h>
-
-#include <stdbool.h>
-
-#ifdef __F16C__
-#include <immintrin.h>
-#endif
-
-/* Inlined where the type is a constant, so that each type gets its own vector loop. */
-#define SPECIALISED static inline __attribute__((always_inline))
-
-enum { HALF_BLOCK = CONVRIG_C0 / 2 };
-
-/* A half or a whole block. */
-SPECIALISED void load_lanes(uint64_t type, const void *restrict x, int64_t offset, int lanes,
-                            float *restrict out)
-{
-#ifdef __F16C__
-    if (type == CONVRIG_F16) {
-        const __m128i *words = (const __m128i *)((const uint16_t *)x + offset);
-        for (int lane = 0; lane < lanes; lane += HALF_BLOCK)
-            _mm256_storeu_ps(out + lane, _mm256_cvtph_ps(_mm_loadu_si128(words++)));
-        return;
-    }
-#endif
-#pragma omp simd
-    for (int lane = 0; lane < lanes; lane++)
-        out[lane] = convrig_load(type, x, offset + lane);
-}
-
-SPECIALISED void store_block(uint64_t type, void *restrict y, int64_t offset,
-                             const float *restrict sums, const float *restrict bias)
-{
-#ifdef __F16C__
-    if (type == CONVRIG_F16) {
-        for (int lane = 0; lane < CONVRIG_C0; lane += 8) {
-            __m256 value = _mm256_loadu_ps(sums + lane) + _mm256_loadu_ps(bias + lane);
-            _mm_storeu_si128((__m128i *)((uint16_t *)y + offset + lane),
-                             _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
-        }
-        return;
-    }
-#endif
-#pragma omp simd
-    for (int lane = 0; lane < CONVRIG_C0; lane++)
-        convrig_store(type, y, offset + lane, sums[lane] + bias[lane]);
-}
+#include "kernels/vector.h"
 
 /* Consecutive pixels of a tile that, under one filter tap, all see padding or all see inputs one
  * stride apart. */
 typedef struct {
     int64_t pixels;
-    int64_t offset; /* in x of the first one's lane 0 of block 0, or -1 for padding */
+    int64_t offset; /* in the source of the first one's lane 0 of block 0, or -1 for padding */
 } span;
 
 static int64_t add_span(span *spans, int64_t count, span next, int64_t step)
@@ -66,32 +19,28 @@ static int64_t add_span(span *spans, int64_t count, span next, int64_t step)
     return count;
 }
 
-static int64_t clamp(int64_t value, int64_t low, int64_t high)
+static int64_t locate_tap(const pass *shape, range pixels, int64_t tap, span *spans)
 {
-    return value < low ? low : smaller(value, high);
-}
-
-static int64_t locate_tap(const convrig_problem *problem, const tile *at, int64_t tap, span *spans)
-{
-    int64_t down = tap / problem->s * problem->dilation_h - problem->pad_top;
-    int64_t across = tap % problem->s * problem->dilation_w - problem->pad_left;
-    int64_t q = at->first_pixel % problem->q, p = at->first_pixel / problem->q % problem->p;
-    int64_t n = at->first_pixel / problem->q / problem->p;
-    int64_t stride = problem->stride_w, step = stride * CONVRIG_C0, count = 0;
-    int64_t first_inside = parts(-across, stride), end_inside = parts(problem->w - across, stride);
-    for (int64_t left = at->pixels; left > 0; q = 0) {
-        int64_t end = smaller(problem->q, q + left), h = p * problem->stride_h + down;
-        int64_t from = h >= 0 && h < problem->h ? clamp(first_inside, q, end) : end;
+    const pass_axis *down = &shape->down, *across = &shape->across;
+    int64_t top = down->origin + tap / across->taps * down->dilation;
+    int64_t left = across->origin + tap % across->taps * across->dilation;
+    int64_t q = pixels.begin % across->outputs, row = pixels.begin / across->outputs;
+    int64_t p = row % down->outputs, n = row / down->outputs;
+    int64_t stride = across->stride, step = stride * CONVRIG_C0, count = 0;
+    int64_t first_inside = parts(-left, stride), end_inside = parts(across->inputs - left, stride);
+    int64_t image_rows = convrig_blocks(shape->channels) * down->inputs;
+    for (int64_t rest = length(pixels); rest > 0; q = 0) {
+        int64_t end = smaller(across->outputs, q + rest), h = p * down->stride + top;
+        int64_t from = h >= 0 && h < down->inputs ? clamp(first_inside, q, end) : end;
         int64_t to = clamp(end_inside, from, end);
         count = add_span(spans, count, (span){from - q, -1}, step);
-        if (to > from)
-            count = add_span(
-                spans, count,
-                (span){to - from, convrig_x_offset(problem, n, 0, h, from * stride + across)},
-                step);
+        if (to > from) {
+            int64_t pixel = (n * image_rows + h) * across->inputs + from * stride + left;
+            count = add_span(spans, count, (span){to - from, pixel * CONVRIG_C0}, step);
+        }
         count = add_span(spans, count, (span){end - to, -1}, step);
-        left -= end - q;
-        if (++p == problem->p) {
+        rest -= end - q;
+        if (++p == down->outputs) {
             p = 0;
             n++;
         }
@@ -99,98 +48,158 @@ static int64_t locate_tap(const convrig_problem *problem, const tile *at, int64_
     return count;
 }
 
-/* Copies up to a block of channels from `source` on. From lane 0 a whole vector is copied even if
+/* Copies up to a block of channels from `source` on. From lane 0 whole vectors are copied even if
  * fewer are wanted: the next piece overwrites the rest. */
-SPECIALISED void gather_span(uint64_t type, const void *restrict x, int64_t source, int64_t step,
-                             int64_t lanes, int64_t pixels, float *restrict out, int64_t stride)
+SPECIALISED void gather_span(uint64_t type, const void *x, int64_t source, int64_t step,
+                             int64_t lanes, int64_t pixels, matrix out, int64_t ahead)
 {
-    if (source % CONVRIG_C0)
+    if (source % CONVRIG_C0) {
         for (int64_t i = 0; i < pixels; i++)
             for (int64_t lane = 0; lane < lanes; lane++)
-                out[i * stride + lane] = convrig_load(type, x, source + i * step + lane);
-    else if (lanes <= HALF_BLOCK)
+                out.data[i * out.stride + lane] = convrig_load(type, x, source + i * step + lane);
+    } else if (lanes <= LANES) {
         for (int64_t i = 0; i < pixels; i++)
-            load_lanes(type, x, source + i * step, HALF_BLOCK, out + i * stride);
-    else
-        for (int64_t i = 0; i < pixels; i++)
-            load_lanes(type, x, source + i * step, CONVRIG_C0, out + i * stride);
+            store(out.data + i * out.stride, load_as(type, x, source + i * step));
+    } else {
+        for (int64_t i = 0; i < pixels; i++, source += step) {
+            __builtin_prefetch(bytes_after(x, (source + ahead) * (int64_t)convrig_type_size(type)));
+            for (int lane = 0; lane < CONVRIG_C0; lane += LANES)
+                store(out.data + i * out.stride + lane, load_as(type, x, source + lane));
+        }
+    }
 }
 
-SPECIALISED void gather_as(uint64_t type, const convrig_call *call, const tiling *cut,
-                           const tile *at, int64_t first_term, int64_t terms, float *patches,
-                           int64_t stride)
+SPECIALISED void gather_as(uint64_t type, const patch_source *from, matrix patches)
 {
-    const convrig_problem *problem = call->problem;
+    const pass *shape = from->shape;
+    int64_t plane = shape->down.inputs * shape->across.inputs * CONVRIG_C0;
+    int64_t step = shape->across.stride * CONVRIG_C0;
     span spans[MOST_PIXELS];
-    for (int64_t done = 0, lanes, count = 0; done < terms; done += lanes) {
-        int64_t in_group = (first_term + done) % cut->channels, c = at->first_channel + in_group;
-        if (done == 0 || in_group == 0)
-            count = locate_tap(problem, at, (first_term + done) / cut->channels, spans);
-        lanes =
-            smaller(CONVRIG_C0 - c % CONVRIG_C0, smaller(cut->channels - in_group, terms - done));
-        int64_t channel = convrig_x_offset(problem, 0, c, 0, 0);
-        float *out = patches + done;
-        for (const span *each = spans; each < spans + count; out += each++->pixels * stride) {
+    for (int64_t term = from->terms.begin, lanes, count = 0; term < from->terms.end;
+         term += lanes) {
+        int64_t in_group = term % from->channels, c = from->first_channel + in_group;
+        if (term == from->terms.begin || in_group == 0)
+            count = locate_tap(shape, from->pixels, term / from->channels, spans);
+        lanes = smaller(CONVRIG_C0 - c % CONVRIG_C0,
+                        smaller(from->channels - in_group, from->terms.end - term));
+        int64_t channel = c / CONVRIG_C0 * plane + c % CONVRIG_C0;
+        /* The next block's turn comes next, and starts a new stream for the hardware to find. */
+        int64_t ahead = in_group + lanes < from->channels ? plane : 0;
+        matrix out = {patches.data + (term - from->terms.begin), patches.stride};
+        for (const span *each = spans; each < spans + count; each++) {
             if (each->offset >= 0)
-                gather_span(type, call->x, channel + each->offset, problem->stride_w * CONVRIG_C0,
-                            lanes, each->pixels, out, stride);
+                gather_span(type, from->tensor, channel + each->offset, step, lanes, each->pixels,
+                            out, ahead);
             else
                 for (int64_t i = 0; i < each->pixels; i++)
-                    memset(out + i * stride, 0, CONVRIG_C0 * sizeof *out);
+                    memset(out.data + i * out.stride, 0, CONVRIG_C0 * sizeof(float));
+            out.data += each->pixels * out.stride;
         }
     }
 }
 
-static void gather(const convrig_call *call, const tiling *cut, const tile *at, int64_t first_term,
-                   int64_t terms, float *patches, int64_t stride)
+static void gather(const patch_source *from, matrix patches)
 {
-    if (call->problem->needs & CONVRIG_F32)
-        gather_as(CONVRIG_F32, call, cut, at, first_term, terms, patches, stride);
-    else if (call->problem->needs & CONVRIG_F16)
-        gather_as(CONVRIG_F16, call, cut, at, first_term, terms, patches, stride);
-    else
-        gather_as(CONVRIG_BF16, call, cut, at, first_term, terms, patches, stride);
+    WITH_TYPE(gather_as, from->type, from, patches);
 }
 
-/* `lanes` filters of one block, then `zeros` pad lanes, for a run of pixels in one image. */
-SPECIALISED void scatter_piece(uint64_t type, void *y, int64_t target, int64_t lanes, int64_t zeros,
-                               int64_t pixels, const float *sums, int64_t stride, const float *bias)
-{
-    for (int64_t i = 0; i < pixels; i++, sums += stride, target += CONVRIG_C0) {
-        if (lanes == CONVRIG_C0)
-            store_block(type, y, target, sums, bias);
-        else
-            for (int64_t lane = 0; lane < lanes + zeros; lane++)
-                convrig_store(type, y, target + lane, lane < lanes ? sums[lane] + bias[lane] : 0);
-    }
-}
+/* Pixels of a tile that lie evenly apart in the target. */
+typedef struct {
+    int64_t offset, step, pixels;
+} stretch;
 
-static void scatter(const convrig_call *call, const tile *at, const float *sums, int64_t stride,
-                    const float *bias)
+/* The filters from `k` to the end of their block or of the tile, and pad lanes after the last. */
+SPECIALISED void scatter_piece(uint64_t type, const sum_target *to, stretch along, int64_t k,
+                               int64_t lanes, matrix sums)
 {
-    const convrig_problem *problem = call->problem;
-    uint64_t type = convrig_output_type(problem);
-    int64_t plane = problem->p * problem->q;
-    for (int64_t done = 0, run; done < at->pixels; done += run) {
-        int64_t n = (at->first_pixel + done) / plane, pixel = (at->first_pixel + done) % plane;
-        run = smaller(at->pixels - done, plane - pixel);
-        for (int64_t column = 0, lanes; column < at->filters; column += lanes) {
-            int64_t k = at->first_filter + column, room = CONVRIG_C0 - k % CONVRIG_C0;
-            lanes = smaller(room, at->filters - column);
-            int64_t zeros = k + lanes == problem->k ? room - lanes : 0;
-            int64_t target = convrig_y_offset(problem, n, k, 0, pixel);
-            const float *from = sums + done * stride + column;
-            if (type == CONVRIG_F32)
-                scatter_piece(CONVRIG_F32, call->y, target, lanes, zeros, run, from, stride,
-                              bias + k);
-            else if (type == CONVRIG_F16)
-                scatter_piece(CONVRIG_F16, call->y, target, lanes, zeros, run, from, stride,
-                              bias + k);
-            else
-                scatter_piece(CONVRIG_BF16, call->y, target, lanes, zeros, run, from, stride,
-                              bias + k);
+    const sum_target own = *to;
+    int64_t end = k + lanes == own.shape->filters ? CONVRIG_C0 - k % CONVRIG_C0 : lanes;
+    for (int64_t i = 0; i < along.pixels;
+         i++, sums.data += sums.stride, along.offset += along.step) {
+        if (end == CONVRIG_C0) {
+            for (int lane = 0; lane < CONVRIG_C0; lane += LANES) {
+                vector sum = load(sums.data + lane) + load(own.bias + k + lane);
+                sum = keep_lanes(own.relu ? rectify(sum) : sum, lanes - lane);
+                if (type == CONVRIG_F32 && own.stream)
+                    stream((float *)own.tensor + along.offset + lane, sum);
+                else
+                    store_as(type, own.tensor, along.offset + lane, sum);
+            }
+            continue;
+        }
+        for (int64_t lane = 0; lane < end; lane++) {
+            float sum = lane < lanes ? sums.data[lane] + own.bias[k + lane] : 0;
+            convrig_store(type, own.tensor, along.offset + lane, own.relu && sum < 0 ? 0 : sum);
         }
     }
 }
 
-const tile_copies ISA_NAME(copies) = {gather, scatter};
+static void scatter(const sum_target *to, const tile *at, matrix sums)
+{
+    const pass_axis *down = &to->shape->down, *across = &to->shape->across;
+    int64_t plane = down->target_size * across->target_size * CONVRIG_C0;
+    int64_t pixels = down->outputs * across->outputs;
+    int64_t even = down->target_step == 1 && across->target_step == 1 ? pixels : across->outputs;
+    stretch along = {.step = across->target_step * CONVRIG_C0};
+    for (int64_t pixel = at->pixels.begin; pixel < at->pixels.end; pixel += along.pixels) {
+        int64_t h = down->first_target + pixel % pixels / across->outputs * down->target_step;
+        int64_t w = across->first_target + pixel % across->outputs * across->target_step;
+        int64_t first = pixel / pixels * convrig_blocks(to->shape->filters) * plane +
+                        (h * across->target_size + w) * CONVRIG_C0;
+        along.pixels = smaller(at->pixels.end - pixel, even - pixel % even);
+        for (int64_t k = at->filters.begin, lanes; k < at->filters.end; k += lanes) {
+            lanes = smaller(CONVRIG_C0 - k % CONVRIG_C0, at->filters.end - k);
+            along.offset = first + k / CONVRIG_C0 * plane + k % CONVRIG_C0;
+            matrix piece = {sums.data + (k - at->filters.begin), sums.stride};
+            WITH_TYPE(scatter_piece, to->type, to, along, k, lanes, piece);
+        }
+        sums.data += along.pixels * sums.stride;
+    }
+    if (to->stream)
+        stream_fence();
+}
+
+SPECIALISED void narrow_as(uint64_t type, void *tensor, int64_t offset, const float *values,
+                           int64_t count)
+{
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        store_as(type, tensor, offset + i, load(values + i));
+    for (; i < count; i++)
+        convrig_store(type, tensor, offset + i, values[i]);
+}
+
+static void narrow(uint64_t type, void *tensor, int64_t offset, const float *values, int64_t count)
+{
+    WITH_TYPE(narrow_as, type, tensor, offset, values, count);
+}
+
+static void sum_over_taps(int64_t pixels, int64_t terms, matrix patches, const float *weights,
+                          matrix sums)
+{
+    for (int64_t i = 0; i < pixels; i++, patches.data += patches.stride, sums.data += sums.stride) {
+        vector sum[BLOCK_VECTORS];
+        for (int v = 0; v < BLOCK_VECTORS; v++)
+            sum[v] = load(sums.data + v * LANES);
+        for (int64_t term = 0; term < terms; term += CONVRIG_C0)
+            for (int v = 0; v < BLOCK_VECTORS; v++)
+                sum[v] += load(patches.data + term + v * LANES) * load(weights + term + v * LANES);
+        for (int v = 0; v < BLOCK_VECTORS; v++)
+            store(sums.data + v * LANES, sum[v]);
+    }
+}
+
+static void sum_over_pixels(int64_t pixels, int64_t terms, matrix patches, matrix dy, float *sums)
+{
+    for (int64_t term = 0; term < terms; term += CONVRIG_C0) {
+        vector sum[BLOCK_VECTORS] = {{0}};
+        for (int64_t i = 0; i < pixels; i++)
+            for (int v = 0; v < BLOCK_VECTORS; v++)
+                sum[v] += load(patches.data + i * patches.stride + term + v * LANES) *
+                          load(dy.data + i * dy.stride + v * LANES);
+        for (int v = 0; v < BLOCK_VECTORS; v++)
+            store(sums + term + v * LANES, load(sums + term + v * LANES) + sum[v]);
+    }
+}
+
+const tile_copies ISA_NAME(copies) = {gather, scatter, narrow, sum_over_taps, sum_over_pixels};

@@ -1,19 +1,45 @@
-/* Moving a tile between 5D tensors of any type and the f32 matrices that sgemm sees.
- * Built once for each instruction set. */
+/* cpu-im2col's vector loops, compiled once for each instruction set. */
 #ifndef CPU_IM2COL_COPY_H
 #define CPU_IM2COL_COPY_H
 
-#include "tiling.h"
+#include "im2col/tiling.h"
 
 typedef struct {
-    /* Fills `terms` columns of patches, whose rows are `stride` apart and may be overrun by up to
-     * 15 values. */
-    void (*gather)(const convrig_call *call, const tiling *cut, const tile *at, int64_t first_term,
-                   int64_t terms, float *patches, int64_t stride);
-    /* Adds the bias, which has one value for each filter, rounds, and writes y with its pad lanes.
-     */
-    void (*scatter)(const convrig_call *call, const tile *at, const float *sums, int64_t stride,
-                    const float *bias);
+    float *data;
+    int64_t stride; /* between rows */
+} matrix;
+
+/* The part of a source that one product needs. Terms run over taps of `channels` each. */
+typedef struct {
+    const pass *shape;
+    uint64_t type;
+    const void *tensor;
+    int64_t first_channel, channels;
+    range pixels, terms;
+} patch_source;
+
+typedef struct {
+    const pass *shape;
+    uint64_t type;
+    void *tensor;
+    const float *bias; /* one value for each filter */
+    bool relu, stream;
+} sum_target;
+
+typedef struct {
+    /* Writes patches[pixel][term] as f32, and up to 15 more values after each row. */
+    void (*gather)(const patch_source *from, matrix patches);
+    /* Adds the bias, activates, rounds, and writes the tile's outputs with their pad lanes. */
+    void (*scatter)(const sum_target *to, const tile *at, matrix sums);
+    /* Rounds `count` values into a tensor. */
+    void (*narrow)(uint64_t type, void *tensor, int64_t offset, const float *values, int64_t count);
+
+    /* The two depthwise products. With l = term % 16:
+     * sums[pixel][l] += patches[pixel][term] * weights[term], and
+     * sums[term] += patches[pixel][term] * dy[pixel][l]. */
+    void (*sum_over_taps)(int64_t pixels, int64_t terms, matrix patches, const float *weights,
+                          matrix sums);
+    void (*sum_over_pixels)(int64_t pixels, int64_t terms, matrix patches, matrix dy, float *sums);
 } tile_copies;
 
 extern const tile_copies copies_portable, copies_avx2;

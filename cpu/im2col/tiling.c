@@ -1,35 +1,59 @@
-#include "tiling.h"
+#include "im2col/tiling.h"
 
 #include <convrig/layout.h>
 
-/* OpenBLAS's x86 kernels take the pixels twelve at a time, and are slower on a remainder. */
-enum { PIXEL_MULTIPLE = 12 };
+#include <stdlib.h>
+#define KNOB(name, value) (getenv(name) ? atol(getenv(name)) : (value))
+
+/* OpenBLAS's x86 kernels take the pixels twelve at a time, and are slower on a remainder. They take
+ * 320 terms at a time. */
+enum { PIXEL_MULTIPLE = 12, MOST_TERMS = 320, MOST_FILTERS = 512 };
 
 /* The most groups that fit one block of lanes and divide the groups evenly. */
-static int64_t groups_to_merge(const convrig_problem *problem)
+static int64_t groups_to_merge(const pass *shape)
 {
-    int64_t merged = CONVRIG_C0 / (problem->c / problem->groups);
-    while (merged > 1 && problem->groups % merged)
+    int64_t merged = CONVRIG_C0 / (shape->channels / shape->groups);
+    while (merged > 1 && shape->groups % merged)
         merged--;
     return merged > 1 ? merged : 1;
 }
 
-static int64_t even_step(int64_t total, int64_t count, int64_t multiple)
+static int64_t even_step(int64_t total, int64_t count)
 {
-    return parts(parts(total, count), multiple) * multiple;
+    return round_up(parts(larger(total, 1), larger(count, 1)), CONVRIG_C0);
 }
 
-tiling tiling_choose(const convrig_problem *problem, int threads)
+static tiling merge_groups(const pass *shape, cache_sizes caches)
 {
-    tiling cut = {.groups = problem->groups / groups_to_merge(problem)};
-    cut.channels = problem->c / cut.groups;
-    cut.filters = problem->k / cut.groups;
-    cut.pixels = problem->n * problem->p * problem->q;
-    cut.terms = cut.channels * problem->r * problem->s;
-    cut.term_step = even_step(cut.terms, parts(cut.terms, MOST_TERMS), CONVRIG_C0);
+    tiling cut = {.shape = *shape, .pixel_tiles = 1, .filter_tiles = 1, .term_tiles = 1};
+    cut.depthwise =
+        shape->groups > 1 && shape->groups == shape->channels && shape->groups == shape->filters;
+    cut.groups =
+        cut.depthwise ? convrig_blocks(shape->groups) : shape->groups / groups_to_merge(shape);
+    cut.channels = cut.depthwise ? CONVRIG_C0 : shape->channels / cut.groups;
+    cut.filters = cut.depthwise ? CONVRIG_C0 : shape->filters / cut.groups;
+    cut.pixels = shape->n * shape->down.outputs * shape->across.outputs;
+    cut.terms = cut.channels * shape->down.taps * shape->across.taps;
+    cut.term_step =
+        even_step(cut.terms, parts(cut.terms, smaller(KNOB("IT", MOST_TERMS), caches.level2 / 64)));
+    return cut;
+}
 
-    int64_t pixel_tiles = parts(cut.pixels, MOST_PIXELS);
-    int64_t filter_tiles = parts(cut.filters, MOST_FILTERS);
+/* Patches that leave level 2 are slow to pack, and with fewer pixels sgemm spends longer packing
+ * weights. Depthwise patches are read once, so they should stay in level 1. */
+static int64_t most_pixels(const tiling *cut, cache_sizes caches)
+{
+    int64_t bytes =
+        cut->depthwise ? caches.level1 * KNOB("ID", 1) : caches.level2 * KNOB("IL", 6) / 8;
+    int64_t pixels = bytes / (cut->term_step * (int64_t)sizeof(float));
+    return clamp(pixels / PIXEL_MULTIPLE * PIXEL_MULTIPLE, PIXEL_MULTIPLE, KNOB("IP", 288));
+}
+
+tiling tiling_choose(const pass *shape, cache_sizes caches, int threads)
+{
+    tiling cut = merge_groups(shape, caches);
+    int64_t pixel_tiles = parts(cut.pixels, most_pixels(&cut, caches));
+    int64_t filter_tiles = parts(cut.filters, KNOB("IF", MOST_FILTERS));
     /* Cut further, along the longer side, until the threads get equal shares or many each. */
     for (;;) {
         int64_t tiles = cut.groups * pixel_tiles * filter_tiles;
@@ -41,37 +65,62 @@ tiling tiling_choose(const convrig_problem *problem, int threads)
         else
             filter_tiles++;
     }
-    cut.pixel_tiles = smaller(pixel_tiles, parts(cut.pixels, PIXEL_MULTIPLE));
-    cut.pixel_step = even_step(cut.pixels, cut.pixel_tiles, PIXEL_MULTIPLE);
-    cut.filter_step = even_step(cut.filters, filter_tiles, CONVRIG_C0);
-
+    int64_t multiples = parts(cut.pixels, PIXEL_MULTIPLE);
+    cut.pixel_tiles = smaller(pixel_tiles, multiples);
+    cut.pixel_step = parts(multiples, cut.pixel_tiles) * PIXEL_MULTIPLE;
+    cut.filter_step = even_step(cut.filters, filter_tiles);
     cut.filter_tiles = parts(cut.filters, cut.filter_step);
+    return cut;
+}
+
+tiling tiling_choose_for_weights(const pass *shape, cache_sizes caches, int threads)
+{
+    tiling cut = merge_groups(shape, caches);
+    cut.pixel_step = smaller(most_pixels(&cut, caches), KNOB("IWP", 288));
+    cut.filter_step = even_step(cut.filters, parts(cut.filters, KNOB("IF", MOST_FILTERS)));
+    cut.filter_tiles = parts(cut.filters, cut.filter_step);
+    cut.term_tiles = parts(cut.terms, cut.term_step);
+    /* Too few parts of dw for the threads: cut the pixels too, at the price of a copy of dw each.
+     */
+    int64_t tiles = tiling_count(&cut), most = smaller(4 * threads / tiles, cut.pixels / 48);
+    for (int64_t count = 2; count <= most; count++)
+        if (parts(tiles * count, threads) * cut.pixel_tiles <
+            parts(tiles * cut.pixel_tiles, threads) * count)
+            cut.pixel_tiles = count;
+    cut.pixel_step = smaller(cut.pixel_step, cut.pixels);
     return cut;
 }
 
 int64_t tiling_count(const tiling *cut)
 {
-    return cut->groups * cut->pixel_tiles * cut->filter_tiles;
-}
-
-/* Tiles differ by one multiple at most, so no thread is left with a short last one. */
-static int64_t first_pixel_of(const tiling *cut, int64_t pixel_tile)
-{
-    int64_t multiples = parts(cut->pixels, PIXEL_MULTIPLE);
-    int64_t before = multiples / cut->pixel_tiles * pixel_tile +
-                     smaller(pixel_tile, multiples % cut->pixel_tiles);
-    return smaller(before * PIXEL_MULTIPLE, cut->pixels);
+    return cut->groups * cut->pixel_tiles * cut->filter_tiles * cut->term_tiles;
 }
 
 tile tiling_at(const tiling *cut, int64_t index)
 {
-    int64_t filter = index % cut->filter_tiles * cut->filter_step;
-    int64_t pixel_tile = index / cut->filter_tiles % cut->pixel_tiles;
-    int64_t pixel = first_pixel_of(cut, pixel_tile);
-    int64_t group = index / cut->filter_tiles / cut->pixel_tiles;
-    return (tile){.first_channel = group * cut->channels,
-                  .first_filter = group * cut->filters + filter,
-                  .filters = smaller(cut->filter_step, cut->filters - filter),
-                  .first_pixel = pixel,
-                  .pixels = first_pixel_of(cut, pixel_tile + 1) - pixel};
+    /* Tiles differ by one multiple at most, so no thread is left with a short last one. */
+    range multiples =
+        share(parts(cut->pixels, PIXEL_MULTIPLE), cut->pixel_tiles, index % cut->pixel_tiles);
+    index /= cut->pixel_tiles;
+    int64_t term = index % cut->term_tiles * cut->term_step;
+    index /= cut->term_tiles;
+    int64_t group = index / cut->filter_tiles, group_start = group * cut->filters;
+    int64_t filter = group_start + index % cut->filter_tiles * cut->filter_step;
+    int64_t group_end = smaller(group_start + cut->filters, cut->shape.filters);
+    return (tile){
+        group * cut->channels,
+        {filter, smaller(filter + cut->filter_step, group_end)},
+        {multiples.begin * PIXEL_MULTIPLE, smaller(multiples.end * PIXEL_MULTIPLE, cut->pixels)},
+        {term, cut->term_tiles > 1 ? smaller(term + cut->term_step, cut->terms) : cut->terms}};
+}
+
+range own_terms(const tiling *cut, const tile *at, int64_t k, int64_t tap, int64_t *channel)
+{
+    const pass *shape = &cut->shape;
+    int64_t channels = shape->channels / shape->groups,
+            group = k / (shape->filters / shape->groups);
+    int64_t first = tap * cut->channels + group * channels - at->first_channel;
+    range own = {larger(first, at->terms.begin), smaller(first + channels, at->terms.end)};
+    *channel = own.begin - first;
+    return own;
 }

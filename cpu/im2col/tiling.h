@@ -1,42 +1,47 @@
-/* How cpu-im2col cuts a convolution into small matrix products, one thread to each:
+/* How cpu-im2col cuts a pass into small matrix products, one thread to each:
  *
  *     sums[pixels][filters] = patches[pixels][terms] * weights[terms][filters]
+ *     sums[filters][terms] = dy[pixels][filters] * patches[pixels][terms]     in backward weights
  *
  * Pixels are counted through the whole batch, and terms run over (r, s, channel). Narrow groups are
- * merged into one with a block-diagonal filter, since sgemm is slow on a few columns. */
+ * merged into one with a block-diagonal filter, since sgemm is slow on a few columns. A depthwise
+ * layer's are merged into blocks of 16, and only the diagonal is kept and multiplied. */
 #ifndef CPU_IM2COL_TILING_H
 #define CPU_IM2COL_TILING_H
 
-#include <convrig/backend.h>
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "im2col/pass.h"
 
-/* Larger tiles leave the level 2 cache, and with smaller ones sgemm spends longer packing. */
-enum { MOST_PIXELS = 288, MOST_FILTERS = 512, MOST_TERMS = 320 };
+#include <stdbool.h>
+
+enum { MOST_PIXELS = 576 };
 
 typedef struct {
+    pass shape;
+    bool depthwise;
     int64_t groups, channels, filters; /* after merging; the last two in each group */
     int64_t pixels, terms;
-    int64_t pixel_step, filter_step, term_step;
-    int64_t pixel_tiles, filter_tiles;
+    int64_t pixel_step, filter_step, term_step; /* the most in one product */
+    int64_t pixel_tiles, filter_tiles, term_tiles;
 } tiling;
 
 typedef struct {
-    int64_t first_channel;         /* of the tile's group */
-    int64_t first_filter, filters; /* counted over all groups */
-    int64_t first_pixel, pixels;
+    int64_t first_channel; /* of the tile's group */
+    range filters;         /* counted over all groups */
+    range pixels, terms;
 } tile;
 
-tiling tiling_choose(const convrig_problem *problem, int threads);
+/* Each tile has all the terms, and takes them a step at a time. */
+tiling tiling_choose(const pass *shape, cache_sizes caches, int threads);
+/* Each tile takes its pixels a step at a time. Those of one part of dw are consecutive. */
+tiling tiling_choose_for_weights(const pass *shape, cache_sizes caches, int threads);
+
 int64_t tiling_count(const tiling *cut);
 tile tiling_at(const tiling *cut, int64_t index);
 
-static inline int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int64_t parts(int64_t total, int64_t size)
-{
-    return (total + size - 1) / size;
-}
+/* The part of the tile's terms, under one tap, that are filter k's own channels. `channel` gets the
+ * first one's number within k's group. */
+range own_terms(const tiling *cut, const tile *at, int64_t k, int64_t tap, int64_t *channel);
 
 #endif

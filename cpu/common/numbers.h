@@ -1,0 +1,51 @@
+/* Integer helpers for cutting work into pieces. */
+#ifndef CPU_COMMON_NUMBERS_H
+#define CPU_COMMON_NUMBERS_H
+
+#include <stdint.h>
+
+/* From `begin` up to, and not including, `end`. */
+typedef struct {
+    int64_t begin, end;
+} range;
+
+static inline int64_t smaller(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t clamp(int64_t value, int64_t low, int64_t high)
+{
+    return larger(low, smaller(value, high));
+}
+
+/* How many pieces of `size` cover `total`. At most 0 when `total` is. */
+static inline int64_t parts(int64_t total, int64_t size)
+{
+    return (total + size - 1) / size;
+}
+
+static inline int64_t round_up(int64_t value, int64_t multiple)
+{
+    return parts(value, multiple) * multiple;
+}
+
+static inline int64_t length(range of)
+{
+    return of.end - of.begin;
+}
+
+/* One of `count` pieces of `total` whose lengths differ by one at most. */
+static inline range share(int64_t total, int64_t count, int64_t index)
+{
+    int64_t least = total / count, longer = total % count;
+    int64_t begin = index * least + smaller(index, longer);
+    return (range){begin, begin + least + (index < longer)};
+}
+
+#endif

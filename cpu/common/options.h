@@ -1,0 +1,20 @@
+/* A backend's options, as in --backend NAME:KEY=VALUE,KEY=VALUE, and its notes. */
+#ifndef CPU_COMMON_OPTIONS_H
+#define CPU_COMMON_OPTIONS_H
+
+#include <convrig/backend.h>
+
+#include <stdbool.h>
+
+/* Whether `options` holds this whole "key=value". */
+bool option_is_set(const char *options, const char *setting);
+
+/* Fails, with a note that lists them, if `options` holds anything but the `known` settings, which
+ * are separated by commas too, or gives one key twice. */
+bool options_check(const char *options, const char *known, convrig_plan *plan);
+
+/* Writes the plan's note, and returns `status`. */
+__attribute__((format(printf, 3, 4))) convrig_status
+plan_note(convrig_plan *plan, convrig_status status, const char *format, ...);
+
+#endif

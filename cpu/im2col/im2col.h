@@ -1,0 +1,53 @@
+/* What cpu-im2col's plan holds, and its two ways of running. */
+#ifndef CPU_IM2COL_IM2COL_H
+#define CPU_IM2COL_IM2COL_H
+
+#include "im2col/copy.h"
+
+#include <convrig/layout.h>
+
+typedef struct {
+    tiling cut;
+    int64_t first_item, first_weight;
+} tiled_pass;
+
+typedef struct {
+    const tile_copies *copies;
+    bool lock_sgemm, stream;
+    int threads;
+    int64_t items, thread_floats;
+    /* For each pass, one [terms][filters] matrix for each tile's filters, in the order of k. NULL
+     * where that would take too much memory, and each tile packs its own. */
+    float *weights;
+    float *bias;
+    int64_t pass_count;
+    tiled_pass passes[];
+} im2col_state;
+
+typedef struct {
+    const im2col_state *state;
+    const convrig_call *call;
+} im2col_job;
+
+/* An odd number of cache lines, so that a column does not fall into a few cache sets. */
+static inline int64_t row_stride(int64_t columns)
+{
+    return (convrig_blocks(columns) | 1) * CONVRIG_C0;
+}
+
+/* sums[rows][columns] += a * b, where `a` is [rows][depth], or [depth][rows] if `transposed`. */
+void im2col_sgemm(const im2col_state *state, bool transposed, int64_t rows, int64_t columns,
+                  int64_t depth, matrix a, matrix b, matrix sums);
+
+/* Forward and backward data. */
+int64_t slide_weight_floats(const tiling *cut);
+int64_t slide_thread_floats(const tiling *cut, bool packs_weights);
+void slide_pack(const im2col_job *job);
+void slide_run(const im2col_job *job);
+
+/* Backward weights. The shared floats follow those of all the threads. */
+int64_t gradient_thread_floats(const tiling *cut);
+int64_t gradient_shared_floats(const tiling *cut);
+void gradient_run(const im2col_job *job);
+
+#endif

@@ -1,0 +1,148 @@
+/* Forward and backward data: patches times weights. */
+#include "im2col/im2col.h"
+
+#include "common/parallel.h"
+
+#include <convrig/half.h>
+
+static int64_t patch_stride(const tiling *cut)
+{
+    return row_stride(cut->term_step + CONVRIG_C0);
+}
+
+int64_t slide_weight_floats(const tiling *cut)
+{
+    return cut->terms * (cut->depthwise ? cut->groups : cut->shape.filters);
+}
+
+int64_t slide_thread_floats(const tiling *cut, bool packs_weights)
+{
+    return cut->pixel_step * (patch_stride(cut) + row_stride(cut->filter_step)) +
+           (packs_weights ? cut->term_step * cut->filter_step : 0);
+}
+
+/* `filter` and `channel` are the pass's, so backward data has them the other way round. */
+static int64_t weight_offset(const convrig_problem *problem, int64_t filter, int64_t channel,
+                             int64_t r, int64_t s)
+{
+    if (problem->needs & CONVRIG_FORWARD)
+        return convrig_w_offset(problem, filter, channel, r, s);
+    int64_t channels = problem->c / problem->groups, filters = problem->k / problem->groups;
+    return convrig_w_offset(problem, filter / channels * filters + channel, filter % channels, r,
+                            s);
+}
+
+/* A depthwise tile's is its diagonal alone. */
+static int64_t weight_columns(const tiling *cut, const tile *at)
+{
+    return cut->depthwise ? 1 : length(at->filters);
+}
+
+/* Writes weights[term][filter] for a tile. Those of the other groups merged with a filter's own
+ * are zero. */
+static void pack_tile(const convrig_call *call, const tiling *cut, const tile *at, float *out)
+{
+    const pass_axis *down = &cut->shape.down, *across = &cut->shape.across;
+    uint64_t type = convrig_input_type(call->problem);
+    int64_t columns = weight_columns(cut, at), channel;
+    memset(out, 0, (size_t)(length(at->terms) * columns) * sizeof *out);
+    for (int64_t tap = at->terms.begin / cut->channels; tap * cut->channels < at->terms.end;
+         tap++) {
+        int64_t r = down->first_tap + tap / across->taps * down->tap_step;
+        int64_t s = across->first_tap + tap % across->taps * across->tap_step;
+        for (int64_t k = at->filters.begin; k < at->filters.end; k++) {
+            range own = own_terms(cut, at, k, tap, &channel);
+            float *column = out + (k - at->filters.begin) % columns;
+            for (int64_t term = own.begin; term < own.end; term++)
+                column[(term - at->terms.begin) * columns] =
+                    convrig_load(type, call->w, weight_offset(call->problem, k, channel++, r, s));
+        }
+    }
+}
+
+static float *packed_weights(const im2col_state *state, const tiled_pass *from, const tile *at)
+{
+    const tiling *cut = &from->cut;
+    int64_t columns_before = cut->depthwise ? at->filters.begin / CONVRIG_C0 : at->filters.begin;
+    return state->weights + from->first_weight + columns_before * cut->terms +
+           at->terms.begin * weight_columns(cut, at);
+}
+
+static const tiled_pass *pass_of(const im2col_state *state, int64_t item)
+{
+    range among = {0, state->pass_count};
+    while (length(among) > 1) {
+        int64_t middle = (among.begin + among.end) / 2;
+        *(state->passes[middle].first_item <= item ? &among.begin : &among.end) = middle;
+    }
+    return &state->passes[among.begin];
+}
+
+/* The tiles that share some filters each pack a part of their terms. */
+static void pack_item(const void *context, int64_t item, int thread)
+{
+    (void)thread;
+    const im2col_job *job = context;
+    const tiled_pass *from = pass_of(job->state, item);
+    int64_t index = item - from->first_item, sharers = from->cut.pixel_tiles;
+    tile at = tiling_at(&from->cut, index);
+    range blocks = share(convrig_blocks(from->cut.terms), sharers, index % sharers);
+    at.terms =
+        (range){blocks.begin * CONVRIG_C0, smaller(blocks.end * CONVRIG_C0, from->cut.terms)};
+    if (length(at.terms) > 0)
+        pack_tile(job->call, &from->cut, &at, packed_weights(job->state, from, &at));
+}
+
+void slide_pack(const im2col_job *job)
+{
+    const convrig_call *call = job->call;
+    if (job->state->weights)
+        run_items(pack_item, job, job->state->items, job->state->threads);
+    for (int64_t k = 0; call->bias && k < call->problem->k; k++)
+        job->state->bias[k] = convrig_load(convrig_input_type(call->problem), call->bias, k);
+}
+
+static void run_tile(const void *context, int64_t item, int thread)
+{
+    const im2col_state *state = ((const im2col_job *)context)->state;
+    const convrig_call *call = ((const im2col_job *)context)->call;
+    const tiled_pass *from = pass_of(state, item);
+    const tiling *cut = &from->cut;
+    tile at = tiling_at(cut, item - from->first_item);
+    bool forward = call->problem->needs & CONVRIG_FORWARD;
+    int64_t pixels = length(at.pixels), filters = length(at.filters);
+
+    matrix patches = {(float *)call->workspace + thread * state->thread_floats, patch_stride(cut)};
+    matrix sums = {patches.data + cut->pixel_step * patches.stride, row_stride(cut->filter_step)};
+    matrix weights = {sums.data + cut->pixel_step * sums.stride, filters};
+    /* Faster than a beta of 0, with which OpenBLAS clears it row by row. */
+    memset(sums.data, 0, (size_t)(pixels * sums.stride) * sizeof(float));
+    for (int64_t first = 0; first < cut->terms; first += cut->term_step) {
+        at.terms = (range){first, smaller(first + cut->term_step, cut->terms)};
+        if (state->weights)
+            weights.data = packed_weights(state, from, &at);
+        else
+            pack_tile(call, cut, &at, weights.data);
+        patch_source source = {&cut->shape,
+                               convrig_input_type(call->problem),
+                               forward ? call->x : call->y,
+                               at.first_channel,
+                               cut->channels,
+                               at.pixels,
+                               at.terms};
+        state->copies->gather(&source, patches);
+        if (cut->depthwise)
+            state->copies->sum_over_taps(pixels, length(at.terms), patches, weights.data, sums);
+        else
+            im2col_sgemm(state, false, pixels, filters, length(at.terms), patches, weights, sums);
+    }
+    sum_target target = {
+        &cut->shape, convrig_output_type(call->problem),  forward ? call->y : call->x,
+        state->bias, call->problem->needs & CONVRIG_RELU, state->stream};
+    state->copies->scatter(&target, &at, sums);
+}
+
+void slide_run(const im2col_job *job)
+{
+    run_items(run_tile, job, job->state->items, job->state->threads);
+}

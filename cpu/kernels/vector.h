@@ -1,0 +1,183 @@
+/* The vector of the instruction set that this file is being compiled for. Everything that differs
+ * between the sets is here. */
+#ifndef CPU_KERNELS_VECTOR_H
+#define CPU_KERNELS_VECTOR_H
+
+#include <convrig/half.h>
+#include <convrig/layout.h>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+/* The micro-kernel holds SUM_REGISTERS sums, for a panel of filters that is PANEL_VECTORS wide. The
+ * last panel may be wider, to spare a narrow one. */
+#if defined(__AVX512F__) || defined(AVX512_SHAPES)
+enum { LANES = 16, SUM_REGISTERS = 24, PANEL_VECTORS = 4, MOST_VECTORS = 4 };
+#elif defined(__AVX2__)
+enum { LANES = 8, SUM_REGISTERS = 12, PANEL_VECTORS = 2, MOST_VECTORS = 3 };
+#elif defined(__aarch64__)
+enum { LANES = 4, SUM_REGISTERS = 20, PANEL_VECTORS = 4, MOST_VECTORS = 4 };
+#else
+enum { LANES = 4, SUM_REGISTERS = 12, PANEL_VECTORS = 4, MOST_VECTORS = 4 };
+#endif
+enum { BLOCK_VECTORS = CONVRIG_C0 / LANES };
+
+typedef float vector __attribute__((vector_size(LANES * 4), aligned(4), may_alias));
+typedef int32_t vector_mask __attribute__((vector_size(LANES * 4)));
+typedef uint32_t vector_bits __attribute__((vector_size(LANES * 4)));
+typedef uint16_t vector_words __attribute__((vector_size(LANES * 2), aligned(2), may_alias));
+
+/* Inlined where its sizes and types are constants, so that its loops unroll and its arrays become
+ * registers. The sanitizers' checks prevent both, and only make such code slow to compile. */
+#if defined(__SANITIZE_ADDRESS__) || defined(AVX512_SHAPES)
+#define SPECIALISED static inline
+#define UNROLLED
+#else
+#define SPECIALISED static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
+/* Calls `function` with `type` as a constant first argument. */
+#define WITH_TYPE(function, type, ...)                                                             \
+    ((type) == CONVRIG_F32   ? function(CONVRIG_F32, __VA_ARGS__)                                  \
+     : (type) == CONVRIG_F16 ? function(CONVRIG_F16, __VA_ARGS__)                                  \
+                             : function(CONVRIG_BF16, __VA_ARGS__))
+
+SPECIALISED vector load(const float *from)
+{
+    return *(const vector *)from;
+}
+
+SPECIALISED void store(float *to, vector value)
+{
+    *(vector *)to = value;
+}
+
+SPECIALISED vector broadcast(const float *from)
+{
+    return *from - (vector){0};
+}
+
+/* The instruction is named so that the sum stays in its register. Left to itself in a long unrolled
+ * loop, gcc moves the sums about and spills them. */
+SPECIALISED vector multiply_add(vector a, vector b, vector sum)
+{
+#ifdef __AVX2__
+    __asm__ volatile("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+#else
+    return sum + a * b;
+#endif
+}
+
+/* Past the caches, where the set can. `to` is aligned, and stream_fence must follow. */
+SPECIALISED void stream(float *to, vector value)
+{
+#if defined(__AVX512F__)
+    _mm512_stream_ps(to, value);
+#elif defined(__AVX2__)
+    _mm256_stream_ps(to, value);
+#else
+    store(to, value);
+#endif
+}
+
+SPECIALISED void stream_fence(void)
+{
+#ifdef __AVX2__
+    _mm_sfence();
+#endif
+}
+
+/* The address may lie outside every buffer, so it is not formed as a pointer. */
+SPECIALISED const void *bytes_after(const void *base, int64_t bytes)
+{
+    return (const void *)((uintptr_t)base + (uintptr_t)bytes); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* A NaN stays. */
+SPECIALISED vector rectify(vector value)
+{
+    return (vector)((vector_mask)value & ~(value < 0));
+}
+
+/* Zeroes the lanes from `count` on. */
+SPECIALISED vector keep_lanes(vector value, int64_t count)
+{
+    static const float numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (vector)((vector_mask)value & (load(numbers) < (float)count));
+}
+
+#ifndef __AVX2__
+/* Not inlined: without an instruction for it, each copy would be long. */
+static __attribute__((noinline, unused)) void widen_f16(const uint16_t *from, float *to)
+{
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++)
+        to[lane] = convrig_f16_to_f32(from[lane]);
+}
+
+static __attribute__((noinline, unused)) void narrow_f16(const float *from, uint16_t *to)
+{
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++)
+        to[lane] = convrig_f32_to_f16(from[lane]);
+}
+#endif
+
+SPECIALISED vector load_as(uint64_t type, const void *tensor, int64_t index)
+{
+    if (type == CONVRIG_F32)
+        return load((const float *)tensor + index);
+    const uint16_t *words = (const uint16_t *)tensor + index;
+#if defined(__AVX512F__)
+    __m256i all = _mm256_loadu_si256((const __m256i *)words);
+    return type == CONVRIG_F16 ? (vector)_mm512_cvtph_ps(all)
+                               : (vector)((vector_bits)_mm512_cvtepu16_epi32(all) << 16);
+#elif defined(__AVX2__)
+    __m128i all = _mm_loadu_si128((const __m128i *)words);
+    return type == CONVRIG_F16 ? (vector)_mm256_cvtph_ps(all)
+                               : (vector)((vector_bits)_mm256_cvtepu16_epi32(all) << 16);
+#else
+    if (type == CONVRIG_BF16)
+        return (vector)(__builtin_convertvector(*(const vector_words *)words, vector_bits) << 16);
+    float lanes[LANES];
+    widen_f16(words, lanes);
+    return load(lanes);
+#endif
+}
+
+/* As convrig_f32_to_bf16. */
+SPECIALISED vector_words narrow_bf16(vector value)
+{
+    vector_bits bits = (vector_bits)value;
+    vector_bits is_nan = (vector_bits)((vector_mask)(bits & 0x7fffffff) > 0x7f800000);
+    vector_bits rounded = bits + 0x7fff + (bits >> 16 & 1);
+    vector_bits chosen = (is_nan & (bits | 0x400000)) | (~is_nan & rounded);
+    return __builtin_convertvector(chosen >> 16, vector_words);
+}
+
+SPECIALISED void store_as(uint64_t type, void *tensor, int64_t index, vector value)
+{
+    if (type == CONVRIG_F32) {
+        store((float *)tensor + index, value);
+        return;
+    }
+    uint16_t *words = (uint16_t *)tensor + index;
+    if (type == CONVRIG_BF16) {
+        *(vector_words *)words = narrow_bf16(value);
+        return;
+    }
+#if defined(__AVX512F__)
+    _mm256_storeu_si256((__m256i *)words, _mm512_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
+#elif defined(__AVX2__)
+    _mm_storeu_si128((__m128i *)words, _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
+#else
+    float lanes[LANES];
+    store(lanes, value);
+    narrow_f16(lanes, words);
+#endif
+}
+
+#endif

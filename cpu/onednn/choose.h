@@ -1,0 +1,14 @@
+/* Picks among oneDNN's implementations by timing them: its first choice is often not its fastest.
+ */
+#ifndef CPU_ONEDNN_CHOOSE_H
+#define CPU_ONEDNN_CHOOSE_H
+
+#include "onednn/convolution.h"
+
+/* With `tune` false, and for problems too small or too large to time, it takes the first. `tried`
+ * gets the number that were timed. */
+dnnl_status_t convolution_choose(convolution *chosen, const convrig_problem *problem,
+                                 dnnl_format_tag_t x_layout, dnnl_format_tag_t y_layout, bool tune,
+                                 int *tried);
+
+#endif

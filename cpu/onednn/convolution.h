@@ -1,0 +1,36 @@
+/* One oneDNN implementation of a problem, with its weights in the layout that it asks for. */
+#ifndef CPU_ONEDNN_CONVOLUTION_H
+#define CPU_ONEDNN_CONVOLUTION_H
+
+#include <convrig/backend.h>
+
+#include <oneapi/dnnl/dnnl.h>
+
+#include <stdbool.h>
+
+typedef struct {
+    uint64_t needs;
+    const char *name; /* oneDNN's, such as "jit_1x1:avx2" */
+    size_t x_bytes, w_bytes, y_bytes, scratchpad_bytes;
+    dnnl_stream_t stream;
+    dnnl_primitive_t primitive;
+    dnnl_primitive_t reorder;                /* w to packed; for backward weights, packed to w */
+    dnnl_memory_t x, w, bias, y, scratchpad; /* views of a call's buffers */
+    dnnl_memory_t packed;
+    void *packed_data;
+} convolution;
+
+/* Gives oneDNN's first choice; dnnl_primitive_desc_next_impl moves on to the others. */
+dnnl_status_t convolution_describe(const convrig_problem *problem, dnnl_format_tag_t x_layout,
+                                   dnnl_format_tag_t y_layout, dnnl_primitive_desc_t *description);
+
+const char *convolution_name(const_dnnl_primitive_desc_t description);
+
+/* Whether it succeeds or not, `self` is then ready for convolution_destroy. */
+dnnl_status_t convolution_create(convolution *self, const convrig_problem *problem,
+                                 const_dnnl_primitive_desc_t description);
+dnnl_status_t convolution_pack(const convolution *self, const convrig_call *call);
+dnnl_status_t convolution_run(const convolution *self, const convrig_call *call);
+void convolution_destroy(convolution *self);
+
+#endif

@@ -1,0 +1,31 @@
+/* Winograd's F(4x4, 3x3). An item of work transforms the inputs of a chunk of tiles, multiplies
+ * them by the transformed weights as 36 pointwise layers on cpu-direct's micro-kernel, and
+ * transforms the sums back. That takes 36 products for 16 outputs, where the direct way takes 144.
+ */
+#ifndef CPU_WINOGRAD_WINOGRAD_H
+#define CPU_WINOGRAD_WINOGRAD_H
+
+#include "direct/plan.h"
+
+typedef struct {
+    direct_plan layer; /* of one point: gives the panels and the slices */
+    split cut;         /* of tiles by panels */
+    int threads;
+    bool stream;
+    int64_t tiles_down, tiles_across;
+    /* In floats: between the points of the inputs, sums and weights, and between threads. */
+    int64_t input_stride, sum_stride, weight_stride, thread_floats;
+    float *weights; /* [point][panel][channel][filter] */
+    float *bias;
+} winograd_state;
+
+enum { WINOGRAD_MOST_TILES = 96 };
+
+/* Fills the plan's workspace size, math and note. Unless it fails, winograd_free must follow. */
+convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, isa set,
+                                convrig_plan *plan);
+void winograd_pack(const winograd_state *self, const convrig_call *call);
+void winograd_run(const winograd_state *self, const convrig_call *call);
+void winograd_free(winograd_state *self);
+
+#endif

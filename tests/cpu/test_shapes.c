@@ -1,0 +1,202 @@
+/* The CPU backends on shapes that are large enough for several items, slices and panels, with every
+ * instruction set and up to 64 threads. Called without the harness's many trials, to be quick. The
+ * inputs are small integers, so every sum is exact. */
+#include "unit/unit.h"
+
+#include "fuzz/generate.h"
+#include "reference.h"
+#include "tensor/fill.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+static const char *const shapes[] = {
+    "input: [2, 3, 37, 41], filter: [70, 3, 7, 7], stride: 2, pad: 3",
+    "input: [3, 3, 19, 23], filter: [64, 3, 3, 3], pad: 1",
+    "input: [3, 400, 5, 7], filter: [88, 400, 1, 1]",
+    "input: [1, 37, 27, 25], filter: [21, 37, 1, 1]",
+    "input: [2, 48, 11, 13], filter: [40, 48, 1, 1], stride: 2",
+    "input: [2, 80, 7, 7], filter: [144, 80, 3, 3], pad: 1",
+    "input: [2, 17, 30, 27], filter: [19, 17, 3, 3], pad: [0, 2, 3, 1]",
+    "input: [1, 340, 5, 6], filter: [17, 340, 3, 3], pad: 1",
+    "input: [2, 32, 15, 14], filter: [32, 32, 3, 3], pad: 1, stride: 2",
+    "input: [1, 32, 17, 19], filter: [16, 32, 3, 3], pad: 12, dilation: 12",
+    "input: [1, 20, 12, 13], filter: [9, 20, 9, 8], pad: [9, 3, 2, 10], stride: [3, 2]",
+    "input: [2, 16, 17, 16], filter: [16, 16, 3, 2], pad: 2, stride: [4, 6], dilation: [2, 4]",
+    "input: [3, 40, 23, 29], filter: [40, 1, 3, 3], pad: 1, groups: 40",
+    "input: [2, 32, 30, 21], filter: [32, 1, 3, 3], pad: 1, stride: 2, groups: 32",
+    "input: [2, 21, 9, 22], filter: [21, 1, 5, 4], pad: 5, dilation: [1, 2], groups: 21",
+    "input: [2, 128, 9, 9], filter: [128, 4, 3, 3], pad: 1, groups: 32",
+    "input: [1, 96, 9, 10], filter: [192, 48, 3, 3], pad: 1, groups: 2",
+    "input: [2, 75, 8, 9], filter: [210, 25, 2, 3], pad: 1, groups: 3",
+};
+
+typedef struct {
+    convrig_problem problem;
+    tensor tensors[TENSOR_COUNT];
+    double *expected;
+} specimen;
+
+static tensor aligned_tensor(const convrig_problem *problem, tensor_id id)
+{
+    tensor made = tensor_describe(problem, id, CONVRIG_NC1HWC0);
+    assert_int_equal(posix_memalign(&made.data, 64, tensor_bytes(&made)), 0);
+    return made;
+}
+
+static specimen make_specimen(const convrig_problem *problem)
+{
+    specimen made = {.problem = *problem};
+    double *plain[TENSOR_COUNT] = {0};
+    int64_t count;
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
+        if (problem_has(problem, id))
+            made.tensors[id] = aligned_tensor(problem, id);
+        if (problem_reads(problem, id)) {
+            fill_tensor(&(fill){.kind = FILL_EXACT}, problem, id, 1, &made.tensors[id], 1);
+            plain[id] = plain_copy(&made.tensors[id], &count);
+        }
+    }
+    box whole = tensor_whole(&made.tensors[problem_output(problem)]);
+    made.expected = alloc_zeroed((size_t)box_elements(&whole), sizeof(double));
+    reference_inputs in = {plain[TENSOR_X], plain[TENSOR_W], plain[TENSOR_BIAS], plain[TENSOR_Y]};
+    assert_true(reference_fast(problem, &in, made.expected, 1));
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        free(plain[id]);
+    return made;
+}
+
+static void free_specimen(specimen *self)
+{
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        free(self->tensors[id].data);
+    free(self->expected);
+}
+
+/* Pad lanes included. A transform is not exact, but stays far closer than one product. */
+static bool output_is_right(const specimen *self, bool transform)
+{
+    const tensor *out = &self->tensors[problem_output(&self->problem)];
+    int64_t pixels = out->dims[2] * out->dims[3];
+    double roundoff = limits_of(out->type).roundoff;
+    for (int64_t outer = 0; outer < out->padded[0]; outer++)
+        for (int64_t channel = 0; channel < out->padded[1]; channel++) {
+            bool pad = outer >= out->dims[0] || channel >= out->dims[1];
+            int64_t first = tensor_offset(out, outer, channel, 0);
+            for (int64_t i = 0; i < pixels; i++) {
+                double got = convrig_load(out->type, out->data, first + i * out->pixel_stride);
+                double y = pad ? 0 : self->expected[(outer * out->dims[1] + channel) * pixels + i];
+                if (transform && !pad ? !(fabs(got - y) <= 0.05 + roundoff * fabs(y))
+                                      : got != round_to(out->type, (float)y))
+                    return false;
+            }
+        }
+    return true;
+}
+
+/* False if the backend does not take it. */
+static bool check(const convrig_backend *backend, const char *options, int threads,
+                  const specimen *with)
+{
+    const convrig_problem *problem = &with->problem;
+    convrig_call call = {.problem = problem, .options = options, .threads = threads};
+    convrig_plan plan = {0};
+    convrig_status status = backend->prepare(&call, &plan);
+    if (status == CONVRIG_UNAVAILABLE)
+        skip();
+    if (status == CONVRIG_UNSUPPORTED)
+        return false;
+    assert_int_equal(status, CONVRIG_OK);
+
+    call.x = with->tensors[TENSOR_X].data;
+    call.w = with->tensors[TENSOR_W].data;
+    call.bias = with->tensors[TENSOR_BIAS].data;
+    call.y = with->tensors[TENSOR_Y].data;
+    assert_int_equal(posix_memalign(&call.workspace, 64, plan.workspace_bytes + 1), 0);
+    const tensor *out = &with->tensors[problem_output(problem)];
+    memset(call.workspace, 0xff, plan.workspace_bytes);
+    memset(out->data, 0xff, tensor_bytes(out));
+    if (problem_reads(problem, TENSOR_W))
+        assert_int_equal(backend->pack_weights(&call, &plan), CONVRIG_OK);
+    assert_int_equal(backend->run(&call, &plan), CONVRIG_OK);
+    if (!output_is_right(with, plan.math & CONVRIG_MATH_TRANSFORM))
+        fail_msg("%s:%s on %d threads (%s) is wrong for %s", backend->name, options, threads,
+                 plan.note, problem_to_yaml(problem));
+    backend->release(&plan);
+    free(call.workspace);
+    return true;
+}
+
+static const convrig_backend *load(const char *name)
+{
+    char *path = alloc_format(BUILD_DIR "/lib/convrig/backends/%s.so", name);
+    void *library = dlopen(path, RTLD_NOW);
+    free(path);
+    assert_non_null(library);
+    const convrig_backend *(*backend_at)(size_t) = dlsym(library, "convrig_backend_at");
+    return backend_at(0);
+}
+
+/* Each shape in f32 and in a 16-bit type, and the other settings by turns. */
+static uint64_t needs_for(size_t shape, bool narrow, uint64_t direction)
+{
+    uint64_t type = !narrow ? CONVRIG_F32 : shape % 2 ? CONVRIG_F16 : CONVRIG_BF16;
+    uint64_t fused = (shape % 3 ? CONVRIG_BIAS : 0) | ((shape + narrow) % 2 ? CONVRIG_RELU : 0);
+    return type | direction | (direction == CONVRIG_FORWARD ? fused : 0) |
+           (narrow && shape % 5 == 0 ? CONVRIG_F32_OUTPUT : 0);
+}
+
+/* The state is "BACKEND:OPTIONS". */
+static void is_exact(void **state)
+{
+    const char *options = strchr(*state, ':') + 1;
+    char *name = alloc_format("%.*s", (int)(options - 1 - (char *)*state), (char *)*state);
+    char tiny[96];
+    snprintf(tiny, sizeof tiny, "%s,caches=tiny", options);
+    const convrig_backend *backend = load(name);
+    free(name);
+    int taken = 0;
+    for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++)
+        for (uint64_t way = CONVRIG_FORWARD; way <= CONVRIG_BACKWARD_WEIGHTS; way *= 2) {
+            char *yaml = alloc_format("{%s}", shapes[i / 2]);
+            convrig_problem problem = problem_from(yaml);
+            free(yaml);
+            problem.needs = (problem.needs & CONVRIG_GROUPS) | needs_for(i / 2, i % 2, way);
+            if (problem.needs & ~backend->takes)
+                continue;
+            specimen made = make_specimen(&problem);
+            taken += check(backend, options, i % 4 == 1 || i % 4 == 2 ? 1 : 64, &made);
+            check(backend, tiny, 3, &made);
+            free_specimen(&made);
+        }
+    assert_true(taken >= 8);
+
+    for (int64_t i = 0; i < 150; i++) {
+        convrig_problem problem = fuzz_problem(7, i, backend->takes);
+        specimen made = make_specimen(&problem);
+        check(backend, i % 2 ? tiny : options, 1, &made);
+        free_specimen(&made);
+    }
+}
+
+#define test_of(backend)                                                                           \
+    {                                                                                              \
+        .name = (backend), .test_func = is_exact, .initial_state = (backend)                       \
+    }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        test_of("cpu-im2col:isa=portable,pack=in-run"),
+        test_of("cpu-im2col:isa=avx2"),
+        test_of("cpu-direct:isa=portable"),
+        test_of("cpu-direct:isa=avx2"),
+        test_of("cpu-direct:isa=avx512"),
+        test_of("cpu-direct:isa=avx512-shapes"),
+        test_of("cpu-winograd:isa=portable,transform=always"),
+        test_of("cpu-winograd:isa=avx2"),
+        test_of("cpu-winograd:isa=avx512,transform=always"),
+        test_of("cpu-winograd:isa=avx512-shapes,transform=always"),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
