@@ -6,7 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double FALSE_ALARM_CHANCE = 0.002;
+/* Of a false alarm. */
+static const double CHANCE_A_COMPARISON = 0.001, CHANCE_A_RUN = 0.01;
 
 /* Of the logarithms of the sets' median ratios. */
 static trimmed_mean mean_of_sets(const paired_times *times)
@@ -31,9 +32,11 @@ static bool is_beyond_noise(const gate_rule *rule, const paired_times *times, tr
         untied += excess != 0;
         against += slower ? excess < 0 : excess > 0;
     }
-    double chance = FALSE_ALARM_CHANCE / (double)rule->comparisons;
-    return times->sets >= FEWEST_SETS_FOR_A_CHANGE &&
-           chance_of_at_most(against, untied) <= chance &&
+    /* Each look after a set is one more chance to be fooled. */
+    int looks = times->sets - FEWEST_SETS_FOR_A_CHANGE + 1;
+    double chance =
+        fmin(CHANCE_A_COMPARISON, CHANCE_A_RUN / (double)rule->comparisons) / fmax(looks, 1);
+    return looks > 0 && chance_of_at_most(against, untied) <= chance &&
            (slower ? of_sets.mean : -of_sets.mean) >
                of_sets.standard_error * student_quantile(chance, of_sets.freedom);
 }
