@@ -78,7 +78,7 @@ char csv_find_decimal_mark(const csv_table *table, const char *const *columns)
             commas |= comma && !point;
         }
     }
-    return points == commas ? '\0' : points ? '.' : ',';
+    return (char)(points == commas ? '\0' : points ? '.' : ',');
 }
 
 static bool read_number(const csv_table *table, const char *cell, bool whole, double *value,

@@ -32,8 +32,10 @@ exit_code command_merge(const options *given)
     if (!merged)
         return error_print(&err, EXIT_BAD_INPUT);
     finding_counts counts = findings_count(merged);
+    /* A node with a dead GPU must not pass. */
+    bool done = complete && !counts.rows[FINDING_UNAVAILABLE];
     exit_code code =
-        exit_code_join(findings_exit_code(&counts), complete ? EXIT_PASSED : EXIT_NOT_DONE);
+        exit_code_join(findings_exit_code(&counts), done ? EXIT_PASSED : EXIT_NOT_DONE);
     listing_print(merged, false, code);
     code = exit_code_join(code, outputs_write(given, merged, NULL));
     results_free(merged);

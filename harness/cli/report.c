@@ -50,17 +50,24 @@ static void read_operand(reading *self, const char *operand)
     string_list_free(&paths);
 }
 
+static void print_notes(const string_list *notes)
+{
+    for (size_t i = 0; i < notes->count; i++) {
+        error note;
+        error_set(&note, "%s", notes->items[i]);
+        error_print(&note, EXIT_PASSED);
+    }
+}
+
 static exit_code draw(const options *given, reading *self)
 {
     error err;
-    for (size_t i = 0; i < self->notes.count; i++) {
-        error_set(&err, "%s", self->notes.items[i]);
-        error_print(&err, EXIT_PASSED);
-    }
+    print_notes(&self->notes);
     results *latest =
         outputs_spare(given, &self->paths, &err) ? history_finish(&self->past, &err) : NULL;
     if (!latest)
         return error_print(&err, EXIT_BAD_INPUT);
+    print_notes(&latest->notes);
     for (size_t i = 0; i < self->notes.count; i++)
         string_list_add(&latest->notes, self->notes.items[i]);
     exit_code code = outputs_write(given, latest, &self->past);

@@ -38,7 +38,8 @@ static bool both_timed(const result_row *old, const result_row *new)
 
 static bool has_interval(const result_row *row)
 {
-    return result_number(row, FIELD_LOW_US) > 0 && result_number(row, FIELD_HIGH_US) > 0;
+    double low = result_number(row, FIELD_LOW_US), median = result_number(row, FIELD_MEDIAN_US);
+    return low > 0 && low <= median && median <= result_number(row, FIELD_HIGH_US);
 }
 
 static double interval_end(const result_row *row, field end)
@@ -71,7 +72,7 @@ static bool explain_missing_control(const comparer *self, error *err)
     for (const result_row *row = self->new->rows; row < self->new->rows + self->new->count; row++) {
         const char *backend = result_text(row, FIELD_BACKEND);
         if (both_timed(pairing_find(&self->in_old, row, backend), row) &&
-            key_table_is_new(&seen, key_with_text(0, backend)))
+            key_table_is_new(&seen, hash_text(0, backend)))
             suggestion_consider(&hint, backend);
     }
     error_set(err, "--control: '%s' has no case that both runs timed; %s", self->control,
@@ -146,6 +147,7 @@ static void print_new_row(comparer *self, const result_row *row)
         {FIELD_BASELINE_HIGH, .number = seen.high},
         {FIELD_BASELINE_ROUNDS, .number = timed ? 0 : NAN},
         {FIELD_BASELINE_CODE, .text = old ? result_text(old, FIELD_CODE) : ""},
+        {FIELD_BASELINE_LOADED, .text = ""},
         {FIELD_VERDICT, .text = verdict},
     };
     layout_print_row(&self->layout, &self->to, row, changes, COUNT_OF(changes));
@@ -155,8 +157,9 @@ static void print_new_row(comparer *self, const result_row *row)
 static void print_gone_row(comparer *self, const result_row *row)
 {
     static const field of_the_run[] = {FIELD_RUN_ID, FIELD_STARTED, FIELD_LABEL, FIELD_HOST};
-    static const field of_the_check[] = {FIELD_CODE,  FIELD_ALGORITHM, FIELD_MATH,
-                                         FIELD_KNOWN, FIELD_CACHE,     FIELD_JOB};
+    static const field of_the_check[] = {FIELD_CODE,           FIELD_ALGORITHM, FIELD_MATH,
+                                         FIELD_KNOWN,          FIELD_CACHE,     FIELD_JOB,
+                                         FIELD_BASELINE_LOADED};
     field_change changes[FIELD_END] = {
         {FIELD_STATUS, .text = "unavailable"},
         {FIELD_VERDICT, .text = "lost"},
@@ -179,6 +182,7 @@ static bool check_input(comparer *self, const results *file, error *err)
 {
     for (size_t i = 0; i < file->notes.count; i++)
         string_list_add(&self->notes, file->notes.items[i]);
+    results_note_gap(file, &self->notes);
     for (size_t i = 1; i < file->count; i++)
         if (strcmp(result_text(&file->rows[i], FIELD_RUN_ID),
                    result_text(file->rows, FIELD_RUN_ID)) != 0) {
@@ -198,11 +202,12 @@ static void note_gaps(comparer *self)
                                       self->control, self->without_control,
                                       text_plural((int64_t)self->without_control)));
     if (self->without_interval)
-        string_list_take(&self->notes,
-                         alloc_format("low_us or high_us is missing in %zu pair%s, which medians "
-                                      "alone must judge",
-                                      self->without_interval,
-                                      text_plural((int64_t)self->without_interval)));
+        string_list_take(
+            &self->notes,
+            alloc_format("in %zu pair%s the medians alone decide: low_us and high_us are missing, "
+                         "or do not hold the median between them, as when a spreadsheet has "
+                         "misread decimal points",
+                         self->without_interval, text_plural((int64_t)self->without_interval)));
 }
 
 static results *judge(comparer *self, error *err)

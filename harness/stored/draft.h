@@ -17,7 +17,7 @@ typedef struct {
 FILE *draft_open(draft *self);
 /* Returns `text`, the caller's to free. */
 char *draft_close(draft *self);
-/* Closes and frees it. A file is replaced at once; a pipe or /dev/stdout is just written to. */
+/* Closes it, hands it to file_write, and frees it. */
 bool draft_save(draft *self, const char *path, error *err);
 
 #endif

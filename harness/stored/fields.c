@@ -21,6 +21,7 @@ const char *const field_names[FIELD_END + 1] = {
     [FIELD_DETAIL] = "detail",
     [FIELD_CACHE] = "cache",
     [FIELD_BASELINE_CODE] = "baseline_code",
+    [FIELD_BASELINE_LOADED] = "baseline_loaded",
     [FIELD_VERDICT] = "verdict",
     [FIELD_DIRECTION] = "direction",
     [FIELD_DTYPE] = "dtype",

@@ -24,6 +24,7 @@ typedef enum {
     FIELD_DETAIL,
     FIELD_CACHE,
     FIELD_BASELINE_CODE,
+    FIELD_BASELINE_LOADED,
     FIELD_VERDICT,
     /* The problem: text, then whole numbers. */
     FIELD_DIRECTION,

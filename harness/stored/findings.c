@@ -8,9 +8,9 @@
 const char *const finding_names[] = {"failed", "lost",   "slower", "skipped",     "known",
                                      "unsure", "faster", "passed", "unavailable", "unsupported"};
 
-const char weaker_evidence[] =
-    "Stored times are the weaker evidence: a machine's speed drifts between runs. "
-    "Confirm a change with run --baseline, which times both builds side by side.";
+static const char weaker_evidence[] =
+    "stored times are the weaker evidence: a machine's speed drifts between runs, so "
+    "confirm a change with run --baseline";
 
 finding result_finding(const result_row *row)
 {
@@ -75,6 +75,26 @@ exit_code findings_exit_code(const finding_counts *counts)
     return ran && !rows[FINDING_SKIPPED] ? EXIT_PASSED : EXIT_NOT_DONE;
 }
 
+string_list findings_warnings(const results *all)
+{
+    string_list sentences = {0};
+    if (findings_count(all).stored_times)
+        string_list_add(&sentences, weaker_evidence);
+    key_table seen = {0};
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
+        const char *backend = result_text(row, FIELD_BACKEND), *host = result_text(row, FIELD_HOST);
+        if (result_finding(row) == FINDING_UNAVAILABLE &&
+            key_table_is_new(&seen, hash_text(hash_text(0, backend), host)))
+            string_list_take(&sentences,
+                             alloc_format("%s is unavailable%s%s: %s", backend, *host ? " on " : "",
+                                          host, result_text(row, FIELD_DETAIL)));
+    }
+    key_table_free(&seen);
+    for (size_t i = 0; i < all->notes.count; i++)
+        string_list_add(&sentences, all->notes.items[i]);
+    return sentences;
+}
+
 short_text result_type_name(const result_row *row)
 {
     const char *type = result_text(row, FIELD_DTYPE),
@@ -113,6 +133,6 @@ short_text microseconds_text(double microseconds)
 
 uint64_t result_case_key(const result_row *row)
 {
-    return key_with_text(key_with_text(row->problem_key, result_text(row, FIELD_SUITE)),
-                         result_text(row, FIELD_CASE));
+    return hash_text(hash_text(row->problem_key, result_text(row, FIELD_SUITE)),
+                     result_text(row, FIELD_CASE));
 }

@@ -38,8 +38,9 @@ char *findings_headline(const finding_counts *counts);
 
 exit_code findings_exit_code(const finding_counts *counts);
 
-/* What to say where `stored_times` is set. */
-extern const char weaker_evidence[];
+/* What every summary must say: that stored times are weak evidence, which backends are
+ * unavailable, and the notes. */
+string_list findings_warnings(const results *all);
 
 /* "f16", "f16>f32", "f32 backward_data". */
 short_text result_type_name(const result_row *row);

@@ -12,14 +12,14 @@ enum { RETIRED_AFTER_SECONDS = 14 * 24 * 3600, RETIRED_AFTER_RUNS = 10 };
 
 static uint32_t number_for(history *self, const char *text)
 {
-    return *text ? 1 + (uint32_t)key_table_add(&self->texts, key_with_text(0, text)) : 0;
+    return *text ? 1 + (uint32_t)key_table_add(&self->texts, hash_text(0, text)) : 0;
 }
 
 static uint32_t run_of(history *self, const result_row *row)
 {
     const char *id = result_text(row, FIELD_RUN_ID);
-    uint64_t key = *id ? key_with_text(0, id)
-                       : key_with_text(self->source_count, result_text(row, FIELD_STARTED));
+    uint64_t key =
+        *id ? hash_text(0, id) : hash_text(self->source_count, result_text(row, FIELD_STARTED));
     size_t known = self->run_keys.count, index = key_table_add(&self->run_keys, key);
     if (index == known) {
         self->runs = alloc_grow(self->runs, known, sizeof *self->runs);
@@ -40,9 +40,9 @@ static history_point point_of(history *self, const result_row *row)
         timed && ratio > 0 && isfinite(ratio) && result_number(row, FIELD_BASELINE_ROUNDS) != 0;
     /* A shard lands on whichever node is free. */
     bool sharded = result_number(row, FIELD_SHARDS) > 1;
-    uint64_t subject = key_with_text(result_case_key(row), result_text(row, FIELD_BACKEND));
+    uint64_t subject = hash_text(result_case_key(row), result_text(row, FIELD_BACKEND));
     return (history_point){
-        .subject = key_with_number(subject, result_number(row, FIELD_THREADS)),
+        .subject = hash_number(subject, result_number(row, FIELD_THREADS)),
         .run = run_of(self, row),
         .source = (uint32_t)self->source_count,
         .row = (uint32_t)(row - row->file->rows),
@@ -65,8 +65,8 @@ void history_add(history *self, results *file)
     for (size_t i = 0; i < file->count; i++) {
         history_point point = point_of(self, &file->rows[i]);
         uint64_t where = (uint64_t)point.run << 32 | point.host;
-        size_t index = key_table_add(&subjects, key_with_number(point.subject, (double)where));
-        point.subject = key_with_number(point.subject, repeats[index]++);
+        size_t index = key_table_add(&subjects, hash_number(point.subject, (double)where));
+        point.subject = hash_number(point.subject, repeats[index]++);
         self->points = alloc_grow(self->points, self->point_count, sizeof *self->points);
         self->points[self->point_count++] = point;
     }
@@ -164,6 +164,9 @@ static results *gather_latest(history *self, error *err)
         }
         latest = results_from_draft(&csv, "the latest rows", err);
     }
+    for (size_t i = 0; latest && i < self->source_count; i++)
+        if (self->sources[i].kept)
+            results_note_gap(self->sources[i].kept, &latest->notes);
     layout_free(&layout);
     return latest;
 }

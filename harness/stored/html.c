@@ -131,14 +131,13 @@ static void print_series(FILE *out, const history_series *series)
 
 static void print_data(FILE *out, const results *latest, const history *past)
 {
-    finding_counts counts = findings_count(latest);
-    fputs("{\"version\":\"" CONVRIG_VERSION "\",\"caveat\":", out);
-    print_string(out, counts.stored_times ? weaker_evidence : "");
-    fputs(",\"notes\":[", out);
-    for (size_t i = 0; i < latest->notes.count; i++) {
+    fputs("{\"version\":\"" CONVRIG_VERSION "\",\"notes\":[", out);
+    string_list warnings = findings_warnings(latest);
+    for (size_t i = 0; i < warnings.count; i++) {
         fputs(i ? "," : "", out);
-        print_string(out, latest->notes.items[i]);
+        print_string(out, warnings.items[i]);
     }
+    string_list_free(&warnings);
     fputs("],\n", out);
     print_rows(out, latest);
     print_runs(out, past);

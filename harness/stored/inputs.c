@@ -4,7 +4,6 @@
 
 #include <fts.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
@@ -34,12 +33,8 @@ string_list csv_files_in(const char *folder)
 
 bool inputs_spared_by(const string_list *inputs, const char *output, error *err)
 {
-    struct stat target, input;
-    if (!output || stat(output, &target) != 0 || !S_ISREG(target.st_mode))
-        return true;
     for (size_t i = 0; i < inputs->count; i++)
-        if (stat(inputs->items[i], &input) == 0 && input.st_dev == target.st_dev &&
-            input.st_ino == target.st_ino)
+        if (file_is_same(output, inputs->items[i]))
             return error_fail(err, "writing %s would destroy results that are being read", output);
     return true;
 }

@@ -94,7 +94,7 @@ static void print_result(FILE *out, const result_row *row, test_result result)
 static char *unique_name(const result_row *row, key_table *names, size_t *repeats)
 {
     char *name = alloc_format("%s [%s]", result_text(row, FIELD_CASE), result_type_name(row).text);
-    uint64_t key = key_with_text(key_with_text(0, name), result_text(row, FIELD_BACKEND));
+    uint64_t key = hash_text(hash_text(0, name), result_text(row, FIELD_BACKEND));
     size_t repeat = ++repeats[key_table_add(names, key)];
     if (repeat == 1)
         return name;
@@ -111,15 +111,13 @@ static void print_counts(FILE *out, const test_suite *suite)
 
 static void print_notes(FILE *out, const results *all)
 {
-    bool stored_times = findings_count(all).stored_times;
-    if (!all->notes.count && !stored_times)
-        return;
-    fprintf(out, "    <system-out>%s\n", stored_times ? weaker_evidence : "");
-    for (size_t i = 0; i < all->notes.count; i++) {
-        print_xml(out, all->notes.items[i]);
-        fputc('\n', out);
+    string_list warnings = findings_warnings(all);
+    for (size_t i = 0; i < warnings.count; i++) {
+        fputs(i ? "" : "    <system-out>", out);
+        print_xml(out, warnings.items[i]);
+        fputs(i + 1 < warnings.count ? "\n" : "</system-out>\n", out);
     }
-    fputs("</system-out>\n", out);
+    string_list_free(&warnings);
 }
 
 static void print_tests(FILE *out, const test_suite *suite)
@@ -152,7 +150,7 @@ bool junit_write(const results *all, const char *path, error *err)
     test_suite whole = {.count = all->count}, *suites = alloc_zeroed(all->count, sizeof *suites);
     for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
         test_suite *suite =
-            &suites[key_table_add(&names, key_with_text(0, result_text(row, FIELD_SUITE)))];
+            &suites[key_table_add(&names, hash_text(0, result_text(row, FIELD_SUITE)))];
         suite->rows = alloc_grow(suite->rows, suite->count, sizeof(const result_row *));
         suite->rows[suite->count++] = row;
         suite->tests[test_result_of(row)]++;

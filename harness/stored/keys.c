@@ -1,34 +1,13 @@
 #include "stored/keys.h"
 
 #include "base/alloc.h"
-#include "base/numbers.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct key_slot {
     uint64_t key;
     size_t ordinal; /* from 1; 0 in a free slot */
 };
-
-uint64_t key_with_text(uint64_t key, const char *text)
-{
-    for (size_t length; (length = strnlen(text, sizeof key)); text += length) {
-        uint64_t bytes = 0;
-        memcpy(&bytes, text, length);
-        key = random_at(key, bytes);
-    }
-    return random_at(key, 0);
-}
-
-uint64_t key_with_number(uint64_t key, double number)
-{
-    uint64_t bits = 1;
-    if (!isnan(number))
-        memcpy(&bits, &number, sizeof bits);
-    return random_at(key, bits);
-}
 
 static struct key_slot *slot_for(const key_table *table, uint64_t key)
 {

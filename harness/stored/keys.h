@@ -1,14 +1,15 @@
-/* Hashes that stand for what rows have in common, and a table that numbers them. */
+/* A table that numbers hashes. At 64 bits, equal hashes are taken for equal contents. */
 #ifndef STORED_KEYS_H
 #define STORED_KEYS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/hash.h"
 
-/* Both extend `key`. At 64 bits, equal keys are taken for equal contents. */
-uint64_t key_with_text(uint64_t key, const char *text);
-uint64_t key_with_number(uint64_t key, double number);
+#include <math.h>
+
+static inline uint64_t hash_number(uint64_t hash, double number)
+{
+    return hash_bytes(hash, &number, isnan(number) ? 0 : sizeof number);
+}
 
 /* Start from {0}. */
 typedef struct {

@@ -91,11 +91,11 @@ static void print_table(const results *all, bool verbose)
 void listing_print(const results *all, bool verbose, exit_code code)
 {
     print_table(all, verbose);
-    for (size_t i = 0; i < all->notes.count; i++)
-        terminal_line(YELLOW, "Warning: %s", all->notes.items[i]);
+    string_list warnings = findings_warnings(all);
+    for (size_t i = 0; i < warnings.count; i++)
+        terminal_line(YELLOW, "Note: %s", warnings.items[i]);
+    string_list_free(&warnings);
     finding_counts counts = findings_count(all);
-    if (counts.stored_times)
-        terminal_line(PLAIN, "%s", weaker_evidence);
     char *headline = findings_headline(&counts);
     terminal_line(code ? RED : GREEN, "Summary: %s", headline);
     free(headline);

@@ -53,13 +53,11 @@ static void print_name_cell(FILE *out, const char *text)
 static void print_prose(FILE *out, const char *whole)
 {
     char text[LONGEST_SENTENCE];
-    text_set(text, sizeof text, "%s", whole + strspn(whole, " "));
+    text_set(text, sizeof text, "%s", whole);
     draft shown;
     text_print(draft_open(&shown), text);
     for (const char *at = draft_close(&shown); *at; at++) {
-        bool starts_list = at == shown.text + strspn(shown.text, "0123456789");
-        bool markup = strchr(starts_list ? "-+.)" : "", *at) || strchr("\\`*_[]<>&~$|#", *at);
-        fprintf(out, "%s%c", markup ? "\\" : "", *at);
+        fprintf(out, "%s%c", strchr("\\`*_[]<>&~$|", *at) ? "\\" : "", *at);
         if ((strchr("@#:", *at) && at[1] != ' ') || strncasecmp(at, "www.", 4) == 0)
             fputs("&#8288;", out);
     }
@@ -153,9 +151,8 @@ static void print_backends(FILE *out, const results *all)
     key_table keys = {0};
     backend_sum *sums = alloc_zeroed(all->count, sizeof *sums);
     for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
-        uint64_t key = key_with_text(0, result_text(row, FIELD_BACKEND));
-        backend_sum *sum =
-            &sums[key_table_add(&keys, key_with_text(key, result_type_name(row).text))];
+        uint64_t key = hash_text(0, result_text(row, FIELD_BACKEND));
+        backend_sum *sum = &sums[key_table_add(&keys, hash_text(key, result_type_name(row).text))];
         double speed = log(result_number(row, FIELD_GFLOPS));
         double ratio = log(result_number(row, FIELD_BASELINE_RATIO));
         sum->first = sum->first ? sum->first : row;
@@ -184,8 +181,7 @@ static void print_fact(FILE *out, const results *all, field which)
     key_table seen = {0};
     for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
         const char *value = result_text(row, which);
-        if (!*value || !key_table_is_new(&seen, key_with_text(0, value)) ||
-            seen.count > MOST_VALUES)
+        if (!*value || !key_table_is_new(&seen, hash_text(0, value)) || seen.count > MOST_VALUES)
             continue;
         fputs(seen.count == 1 ? text_short("- %s: ", field_names[which]).text : ", ", out);
         print_code(out, value, LONGEST_NAME, false);
@@ -207,13 +203,13 @@ bool markdown_write(const results *all, const char *path, error *err)
     free(headline);
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         print_fact(out, all, facts[i]);
-    if (counts.stored_times)
-        fprintf(out, "\n> %s\n", weaker_evidence);
-    for (size_t i = 0; goes_on(out, i, all->notes.count); i++) {
-        fputs("\n> ", out);
-        print_prose(out, all->notes.items[i]);
+    string_list warnings = findings_warnings(all);
+    for (size_t i = 0; goes_on(out, i, warnings.count); i++) {
+        fputs("\n> Note: ", out);
+        print_prose(out, warnings.items[i]);
         fputc('\n', out);
     }
+    string_list_free(&warnings);
     print_section(out, all, FINDING_FAILED, "Failures");
     print_section(out, all, FINDING_LOST, "Lost: only the baseline takes them");
     print_section(out, all, FINDING_SLOWER, "Slower");

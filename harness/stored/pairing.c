@@ -10,10 +10,10 @@ enum { KEYS_OF_A_ROW = 4 };
 static void list_keys(const result_row *row, const char *backend, uint64_t keys[KEYS_OF_A_ROW])
 {
     double threads = result_number(row, FIELD_THREADS);
-    keys[3] = key_with_text(row->problem_key, backend);
-    keys[2] = key_with_text(result_case_key(row), backend);
-    keys[1] = key_with_number(keys[3], threads);
-    keys[0] = key_with_number(keys[2], threads);
+    keys[3] = hash_text(row->problem_key, backend);
+    keys[2] = hash_text(result_case_key(row), backend);
+    keys[1] = hash_number(keys[3], threads);
+    keys[0] = hash_number(keys[2], threads);
 }
 
 pairing pairing_create(const results *file)

@@ -68,8 +68,8 @@ static bool read_row(results *self, size_t index, error *err)
         row->status++;
     for (field which = FIRST_PROBLEM_FIELD; which <= LAST_PROBLEM_FIELD; which++)
         row->problem_key = which < FIRST_NUMBER_FIELD
-                               ? key_with_text(row->problem_key, result_text(row, which))
-                               : key_with_number(row->problem_key, result_number(row, which));
+                               ? hash_text(row->problem_key, result_text(row, which))
+                               : hash_number(row->problem_key, result_number(row, which));
     return true;
 }
 
@@ -102,6 +102,8 @@ static results *read_results(const char *name, const char *bytes, size_t length,
     bool ok = csv_table_read(&self->table, name, bytes, length, &expected, err);
     for (field which = 0; which < FIELD_END; which++)
         self->columns[which] = csv_table_find(&self->table, field_names[which]);
+    /* Without a header it is another kind of file, unless it looks like results that were damaged.
+     */
     *foreign = ok ? self->columns[FIELD_BACKEND] < 0 && self->columns[FIELD_STATUS] < 0
                   : !self->table.header.line && length && !memchr(bytes, '\0', length) &&
                         !memmem(bytes, length, "run_id", strlen("run_id"));
@@ -151,6 +153,18 @@ bool results_require(const results *self, field first, field last, error *err)
         if (self->columns[which] < 0)
             return error_fail(err, "%s has no column '%s'", self->table.name, field_names[which]);
     return true;
+}
+
+void results_note_gap(const results *self, string_list *notes)
+{
+    if (!self->count)
+        return;
+    const result_row *row = self->rows;
+    bool lone_shard = *result_text(row, FIELD_SHARD) && !*result_text(row, FIELD_SHARD_STARTED);
+    double expected = result_number(row, lone_shard ? FIELD_SHARD_ROWS : FIELD_JOB_ROWS);
+    if ((double)self->count < expected)
+        string_list_take(notes, alloc_format("%s is incomplete: it has %zu of its %.0f rows",
+                                             self->table.name, self->count, expected));
 }
 
 static bool read_needs(const result_row *row, uint64_t *needs)

@@ -40,6 +40,9 @@ void results_free(results *self);
 /* The error names the first of the fields from `first` to `last` that the file lacks. */
 bool results_require(const results *self, field first, field last, error *err);
 
+/* Adds a note if the file has fewer rows than its run or shard was to have. */
+void results_note_gap(const results *self, string_list *notes);
+
 /* "" or NaN where the cell is empty or the column absent. */
 const char *result_text(const result_row *row, field which);
 double result_number(const result_row *row, field which);

@@ -67,10 +67,10 @@ static size_t number_series(history *self)
     uint32_t *recent = alloc_zeroed(self->point_count, sizeof *recent); /* by place, from 1 */
     for (size_t i = self->point_count; i-- > 0;) {
         history_point *point = &self->points[i];
-        uint64_t key = point->subject = key_with_number(point->subject, pool ? 0 : point->host);
+        uint64_t key = point->subject = hash_number(point->subject, pool ? 0 : point->host);
         if (isnan(point->median_us))
             continue;
-        key = key_with_number(key_with_number(key, point->device), self->runs[point->run].cold);
+        key = hash_number(hash_number(key, point->device), self->runs[point->run].cold);
         point->series = (uint32_t)key_table_add(&series, key);
         recent[key_table_add(&places, point->subject)] = 1 + point->series;
     }

@@ -73,9 +73,9 @@ static bool add_file(merger *self, const results *file, error *err)
         if (!(ok = check_row(row, self->first, err)))
             break;
         double shard = result_number(row, FIELD_SHARD);
-        uint64_t key = key_with_text(key_with_number(0, shard), result_text(row, FIELD_RUN_ID));
+        uint64_t key = hash_text(hash_number(0, shard), result_text(row, FIELD_RUN_ID));
         size_t index = before + key_table_add(&keys, key);
-        if (index == self->count) {
+        if (index == self->count || !self->attempts) {
             self->attempts = alloc_grow(self->attempts, self->count, sizeof *self->attempts);
             self->attempts[self->count++] = (attempt){
                 .order = index, .shard = shard, .started = result_time(row, start_field(row))};
@@ -185,8 +185,7 @@ static void note_differences(merger *self)
         for (size_t i = 0; i < each->count; i++) {
             const result_row *row = each->rows[i];
             size_t known = backends.count;
-            size_t index =
-                key_table_add(&backends, key_with_text(0, result_text(row, FIELD_BACKEND)));
+            size_t index = key_table_add(&backends, hash_text(0, result_text(row, FIELD_BACKEND)));
             if (!firsts || index == known) {
                 firsts = alloc_grow(firsts, known, sizeof(const result_row *));
                 firsts[index] = row;

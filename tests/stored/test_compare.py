@@ -24,6 +24,9 @@ class Compare(ScratchTest):
         self.assertEqual(self.column("baseline_us"), ["100"] * 5)
         self.compare(0, old, new, "--threshold", "15")
 
+    def test_an_interval_that_misses_its_median_is_not_trusted(self):
+        self.assertIn("medians alone", self.compare(3, [row()], [row(median_us=120)]))
+
     def test_rows_pair_by_problem_and_then_by_name_and_threads(self):
         old = [row("a", us=100), row("b", us=200), row("a", us=400, threads=1), row("c", c=1)]
         new = [row("b", us=200), row("a", us=400, threads=1), row("a"), row("renamed", c=1)]

@@ -75,6 +75,10 @@ class History(ScratchTest):
         self.assertEqual(self.latest("case"), ["b", "a", "c"])
         self.assertEqual(self.latest("median_us"), [5, 100, 100])
 
+    def test_an_interrupted_run_is_not_taken_for_a_whole_one(self):
+        self.nights([row(job_rows=3)])
+        self.assertEqual(self.data["notes"], ["runs/999.csv is incomplete: it has 1 of its 3 rows"])
+
     def test_a_retired_host_does_not_linger(self):
         self.nights([row(host="old", status="fail")], *[[row()]] * 16)
         self.assertEqual(self.latest("host"), ["box"])

@@ -18,7 +18,7 @@ class Merge(ScratchTest):
 
     def test_whole_shards_make_one_run(self):
         output = self.merge(0, self.shard(2, mine="kept"), self.shard(0), self.shard(1))
-        self.assertNotIn("Warning", output)
+        self.assertNotIn("Note", output)
         self.assertEqual(self.column("case"), [f"case{i}" for i in range(6)])
         self.assertEqual(set(self.column("run_id")), {night(0)["run_id"]})
         self.assertEqual(set(self.column("started")), {night(0)["started"]})
@@ -28,6 +28,8 @@ class Merge(ScratchTest):
     def test_the_exit_code_is_the_runs(self):
         self.merge(1, self.shard(0), self.shard(1, status="fail"), self.shard(2))
         self.merge(3, self.shard(0), self.shard(1, verdict="slower"), self.shard(2))
+        dead = self.shard(1, status="unavailable", detail="no GPU")
+        self.assertEqual(self.merge(4, self.shard(0), dead, self.shard(2)).count("no GPU"), 1)
 
     def test_missing_and_incomplete_shards_are_named_and_the_rest_written(self):
         output = self.merge(4, self.shard(1, rows=1))
@@ -67,6 +69,17 @@ class Merge(ScratchTest):
         ]:
             self.assertIn(cause, self.merge(2, self.shard(0), self.shard(1, **cells)))
         self.assertFalse((self.root / "r.csv").exists())
+
+    def test_real_shards(self):
+        job = ["verify", "smoke", "--backend", "cpu-im2col", "--dtype", "f32"]
+        self.convrig(0, *job, "--csv", "r.csv")
+        whole = sorted(self.column("case"))
+        paths = [f"{i}.csv" for i in range(2)]
+        for i, path in enumerate(paths):
+            self.convrig(0, *job, "--shard", f"{i}/{len(paths)}", "--csv", path)
+        self.merge(0, *paths)
+        self.assertEqual(sorted(self.column("case")), whole)
+        self.assertIn("missing", self.merge(4, *paths[1:]))
 
     def test_another_build_is_pointed_out(self):
         output = self.merge(0, *(self.shard(i, code=f"c{i // 2}") for i in range(3)))

@@ -60,7 +60,7 @@ const tones = {
   unsure: "warn",
   faster: "good",
   passed: "good",
-  unavailable: "soft",
+  unavailable: "warn",
   unsupported: "soft",
 };
 

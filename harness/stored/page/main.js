@@ -27,7 +27,7 @@ function drawHeader() {
     fact("threads", (row) => row.threads),
   );
 
-  const notes = [data.caveat, ...data.notes].filter(Boolean).map((note) => html("p", {}, note));
+  const notes = data.notes.map((note) => html("p", {}, html("b", {}, "Note: "), note));
   const folded = notes.splice(5);
   show(
     "notes",
