@@ -1,8 +1,8 @@
-/* Finding a config, parsing its YAML, and its top level. */
+/* Finding a config, and its top level. */
 #include "config/spec.h"
 
 #include "base/files.h"
-#include "base/numbers.h"
+#include "config/syntax.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -10,39 +10,33 @@
 
 #define SUITE_FOLDER "share/convrig/configs"
 
-enum { LARGEST_FILE = 64 * MIB, DEEPEST_NESTING = 64 };
-
 typedef struct {
-    const char *file, *suite;
-    const char *text;
-    size_t length;
-    bool single_case; /* the text is a case, and not a whole config */
-    const config_overrides *overrides;
-    case_list *cases;
+    reader in;
+    const char *suite; /* for a document that names none */
+    bool single_case;  /* the text is a case, and not a whole config */
+    expansion into;
     config_tensors *tensors;
 } load_job;
 
-static bool read_case(const reader *in, const load_job *job, const yaml_node_t *node,
-                      case_spec spec, const char *suite)
+static bool read_case(load_job *job, const node *mapping, case_spec spec)
 {
-    return spec_read(in, node, "a case", &spec) &&
-           spec_expand(in, node, &spec, suite, job->overrides, job->cases);
+    return spec_read(&job->in, mapping, "a case", &spec) &&
+           spec_expand(&job->in, mapping, &spec, &job->into);
 }
 
-static bool read_cases(const reader *in, const load_job *job, const yaml_node_t *list,
-                       const case_spec *defaults, const char *suite)
+static bool read_cases(load_job *job, const node *list, const case_spec *defaults)
 {
-    if (list->type != YAML_SEQUENCE_NODE || node_length(list) == 0)
-        return node_fail(in, list, "cases must be a list of one or more cases, but is %s",
+    if (list->kind != NODE_LIST || list->length == 0)
+        return node_fail(&job->in, list, "cases must be a list of one or more cases, but is %s",
                          node_describe(list).text);
-    for (int i = 0; i < node_length(list); i++)
-        if (!read_case(in, job, node_item(in, list, i), *defaults, suite))
+    for (int i = 0; i < list->length; i++)
+        if (!read_case(job, node_item(list, i), *defaults))
             return false;
     return true;
 }
 
-static bool read_tensor_keys(const reader *in, const yaml_node_t *layout, const yaml_node_t *fill,
-                             const yaml_node_t *seed, config_tensors *tensors)
+static bool read_tensor_keys(const reader *in, const node *layout, const node *fill,
+                             const node *seed, config_tensors *tensors)
 {
     uint64_t layout_value = CONVRIG_NC1HWC0;
     const char *fill_name = "";
@@ -56,128 +50,64 @@ static bool read_tensor_keys(const reader *in, const yaml_node_t *layout, const 
     return true;
 }
 
-static bool read_document(const reader *in, const load_job *job, const yaml_node_t *root)
+static bool is_bare_case(const node *root)
+{
+    bool has_input = false;
+    for (int i = 0; root->kind == NODE_MAPPING && i < root->length; i++) {
+        const char *key = node_text(root->entries[i].key);
+        if (key && strcasecmp(key, "cases") == 0)
+            return false;
+        const spelling *spelled = key ? spec_find_spelling(key) : NULL;
+        has_input |= spelled && (spelled->key == KEY_INPUT || spelled->key == KEY_IN_CHANNELS);
+    }
+    return has_input;
+}
+
+static bool read_document(load_job *job, const node *root)
 {
     enum { NAME, DEFAULTS, CASES, LAYOUT, FILL, SEED, KEYS };
     static const char *const keys[KEYS] = {"name", "defaults", "cases", "layout", "fill", "seed"};
+    const reader *in = &job->in;
     case_spec defaults = spec_defaults();
-    const char *suite = job->suite;
-    if (job->single_case)
-        return read_case(in, job, root, defaults, suite);
-    if (root->type == YAML_SEQUENCE_NODE)
-        return read_cases(in, job, root, &defaults, suite);
+    job->into.suite = job->suite;
+    if (job->single_case || is_bare_case(root))
+        return read_case(job, root, defaults);
+    if (root->kind == NODE_LIST)
+        return read_cases(job, root, &defaults);
 
-    const yaml_node_t *values[KEYS];
-    if (!node_fields(in, root, "the top level", keys, KEYS, values, NULL) ||
-        (values[NAME] && !node_string(in, values[NAME], "name", &suite)) ||
-        (values[DEFAULTS] && !spec_read(in, values[DEFAULTS], "defaults", &defaults)) ||
+    const node *values[KEYS];
+    if (!node_fields(in, root, "the top level", keys, KEYS, values) ||
+        (values[NAME] && !node_string(in, values[NAME], "name", &job->into.suite)) ||
+        (values[DEFAULTS] && !node_is_empty(values[DEFAULTS]) &&
+         !spec_read(in, values[DEFAULTS], "defaults", &defaults)) ||
         !read_tensor_keys(in, values[LAYOUT], values[FILL], values[SEED], job->tensors))
         return false;
     if (!values[CASES])
         return node_fail(in, root, "the key 'cases' is missing");
-    return read_cases(in, job, values[CASES], &defaults, suite);
+    return read_cases(job, values[CASES], &defaults);
 }
 
-static bool locate(const load_job *job, yaml_mark_t mark, error *err)
+static bool read_documents(load_job *job, const node *documents)
 {
-    error_locate(err, job->file, mark.line + 1, mark.column + 1);
-    return false;
-}
-
-/* What pasting and editors leave on a line, and libyaml's message does not name. */
-static const char *advice_for_line(const load_job *job, size_t line)
-{
-    const char *at = job->text;
-    for (; line > 0 && strchr(at, '\n'); line--)
-        at = strchr(at, '\n') + 1;
-    size_t length = strcspn(at, "\n");
-    if (memchr(at, '\t', strspn(at, " \t")))
-        return " (YAML is indented with spaces, not tabs)";
-    if (memmem(at, length, "\xc2\xa0", 2))
-        return " (the line has a no-break space; use a plain one)";
-    return strncmp(at, "```", 3) == 0 ? " (remove the Markdown fence)" : "";
-}
-
-static bool syntax_error(const load_job *job, const yaml_parser_t *parser, error *err)
-{
-    yaml_mark_t mark = parser->problem_mark;
-    const char *advice = "";
-    if (parser->error == YAML_READER_ERROR) {
-        /* For a fault in the encoding libyaml gives only the offset. */
-        mark = (yaml_mark_t){0};
-        for (size_t i = 0; i < parser->problem_offset && i < job->length; i++) {
-            mark.line += job->text[i] == '\n';
-            mark.column = job->text[i] == '\n' ? 0 : mark.column + 1;
-        }
-        advice = " (a config must be text in UTF-8)";
-    } else {
-        advice = advice_for_line(job, mark.line);
-    }
-    short_text context = {""};
-    if (parser->context)
-        context = text_short(" %s from line %zu", parser->context, parser->context_mark.line + 1);
-    error_set(err, "%s%s%s", parser->problem ? parser->problem : "out of memory", context.text,
-              advice);
-    return locate(job, mark, err);
-}
-
-/* libyaml takes time quadratic in the depth, so a first pass stops at the limit. */
-static bool check_nesting(const load_job *job, yaml_parser_t *parser, error *err)
-{
-    for (int depth = 0;;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(parser, &event))
-            return syntax_error(job, parser, err);
-        yaml_event_type_t type = event.type;
-        yaml_mark_t mark = event.start_mark;
-        yaml_event_delete(&event);
-        depth += type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
-        depth -= type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
-        if (depth > DEEPEST_NESTING) {
-            error_set(err, "nested more than %d deep, which is the limit", DEEPEST_NESTING);
-            return locate(job, mark, err);
-        }
-        if (type == YAML_STREAM_END_EVENT)
-            return true;
-    }
-}
-
-static bool read_documents(const load_job *job, yaml_parser_t *parser, error *err)
-{
-    size_t count_before = job->cases->count;
-    for (bool more = true; more;) {
-        yaml_document_t document;
-        if (!yaml_parser_load(parser, &document))
-            return syntax_error(job, parser, err);
-        const yaml_node_t *root = yaml_document_get_root_node(&document);
-        more = root != NULL;
-        bool empty = !root || (node_text(root) && !*node_text(root));
-        bool ok = empty || read_document(&(reader){job->file, &document, err}, job, root);
-        yaml_document_delete(&document);
-        if (!ok)
+    for (int i = 0; i < documents->length; i++)
+        if (!read_document(job, node_item(documents, i)))
             return false;
-    }
-    if (job->cases->count > count_before)
-        return true;
-    error_set(err, "there are no cases");
-    return locate(job, (yaml_mark_t){0}, err);
+    return documents->length || node_fail(&job->in, documents, "there are no cases");
 }
 
-static bool parse_with(bool (*pass)(const load_job *, yaml_parser_t *, error *),
-                       const load_job *job, error *err)
+/* `text` is NULL for a file. The cases are counted first, so that too many are refused before any
+ * is made. */
+static bool load(load_job *job, const char *text, case_list *cases)
 {
-    yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser))
-        return error_fail(err, "out of memory");
-    yaml_parser_set_input_string(&parser, (const unsigned char *)job->text, job->length);
-    bool ok = pass(job, &parser, err);
-    yaml_parser_delete(&parser);
+    node_pool pool = {0};
+    const node *documents =
+        text ? syntax_parse(&job->in, text, &pool) : syntax_read_file(&job->in, &pool);
+    job->into.case_count = (double)cases->count;
+    bool ok = documents && read_documents(job, documents);
+    job->into.cases = cases;
+    ok = ok && read_documents(job, documents);
+    node_pool_free(&pool);
     return ok;
-}
-
-static bool load(const load_job *job, error *err)
-{
-    return parse_with(check_nesting, job, err) && parse_with(read_documents, job, err);
 }
 
 string_list config_suites(void)
@@ -218,16 +148,12 @@ bool config_load(const char *source, const config_overrides *overrides, case_lis
         return false;
     config_tensors unused;
     char *suite = path_stem(path);
-    load_job job = {.file = path,
+    load_job job = {.in = {path, err},
                     .suite = suite,
-                    .overrides = overrides,
-                    .cases = cases,
+                    .into.overrides = overrides,
                     .tensors = tensors ? tensors : &unused};
     *job.tensors = (config_tensors){0};
-    char *text = file_read(path, LARGEST_FILE, &job.length, err);
-    job.text = text;
-    bool ok = text && load(&job, err);
-    free(text);
+    bool ok = load(&job, NULL, cases);
     free(suite);
     free(path);
     return ok;
@@ -236,12 +162,9 @@ bool config_load(const char *source, const config_overrides *overrides, case_lis
 bool config_load_case(const char *text, const config_overrides *overrides, case_list *cases,
                       error *err)
 {
-    return load(&(load_job){.file = "--case",
+    return load(&(load_job){.in = {"--case", err},
                             .suite = "command-line",
-                            .text = text,
-                            .length = strlen(text),
                             .single_case = true,
-                            .overrides = overrides,
-                            .cases = cases},
-                err);
+                            .into.overrides = overrides},
+                text, cases);
 }

@@ -6,7 +6,8 @@
 #include "base/alloc.h"
 #include "problem/problem.h"
 
-enum { CONFIG_MOST_CASES = 1000000 };
+/* Strides, dilations and pads stay within 32 bits, so that kernels' index sums cannot overflow. */
+enum { CONFIG_MOST_CASES = 1000000, CONFIG_LARGEST_STEP = INT32_MAX };
 
 typedef struct {
     char *suite, *name;
@@ -43,6 +44,11 @@ bool config_load_case(const char *text, const config_overrides *overrides, case_
 
 string_list config_suites(void);
 void config_print_keys(FILE *out);
+
+/* One or more distinct problems. A case whose name is empty is printed without one. */
+void config_print(FILE *out, const char *suite, const case_list *cases);
+/* In double quotes, escaping what YAML forbids or would take for a line break. */
+void config_print_quoted(FILE *out, const char *text);
 
 /* A glob is tried on "case" and on "suite/case". */
 bool case_matches_any(const conv_case *item, const string_list *globs);

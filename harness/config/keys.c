@@ -3,270 +3,267 @@
 
 #include <inttypes.h>
 
-/* Strides, dilations and pads stay within 32 bits, so that kernels' index sums cannot overflow. */
-static const int64_t LARGEST_STEP = INT32_MAX;
-
-static bool read_name(const reader *in, const yaml_node_t *node, case_spec *spec)
+static bool read_shape(const reader *in, const node *at, const char *name, int fewest,
+                       const char *const axes[4], spec_shape *shape)
 {
-    return node_string(in, node, "name", &spec->name);
-}
-
-static bool read_shape(const reader *in, const yaml_node_t *node, const char *what,
-                       const char *const axes[4], int64_t shape[4])
-{
-    if (node->type != YAML_SEQUENCE_NODE || node_length(node) != 4)
-        return node_fail(in, node, "%s must be a list of 4 sizes, [%s, %s, %s, %s], but is %s",
-                         what, axes[0], axes[1], axes[2], axes[3], node_describe(node).text);
-    for (int i = 0; i < 4; i++) {
-        const yaml_node_t *item = node_item(in, node, i);
-        short_text label = text_short("the %s's %s", what, axes[i]);
-        if (!node_integer(in, item, label.text, INT64_MIN, INT64_MAX, &shape[i]))
-            return false;
+    if (at->kind != NODE_LIST || at->length < fewest || at->length > 4)
+        return node_fail(in, at,
+                         "%s must be a list of 4 sizes, [%s, %s, %s, %s], or 3 for 1D, but is %s",
+                         name, axes[0], axes[1], axes[2], axes[3], node_describe(at).text);
+    *shape = (spec_shape){.axes = at->length};
+    for (int i = 0; i < at->length; i++) {
+        const node *item = node_item(at, i);
         bool batch_axis = strcmp(axes[i], "N") == 0;
-        if (shape[i] < 1 && !(batch_axis && shape[i] == -1))
+        int64_t *size = &shape->sizes[i];
+        if (batch_axis && node_is_none(item)) {
+            *size = -1;
+            continue;
+        }
+        /* Keras's axes are not known until the whole case is. */
+        short_text label =
+            fewest < 3 ? text_short("size %d of %s", i + 1, name)
+                       : text_short("the %s's %s", name, axes[i == 2 && at->length == 3 ? 3 : i]);
+        if (!node_integer(in, item, label.text, INT64_MIN, INT64_MAX, size))
+            return false;
+        if (*size < 1 && !(batch_axis && *size == -1))
             return node_fail(in, item, "%s must be at least 1%s, but is %" PRId64 "%s", label.text,
-                             batch_axis ? ", or -1 to take `batch`" : "", shape[i],
-                             shape[i] == -1 ? " (only N may be -1)" : "");
+                             batch_axis ? ", or -1 to take `batch`" : "", *size,
+                             *size == -1 ? " (only N may be -1)" : "");
     }
     return true;
-}
-
-static bool read_input(const reader *in, const yaml_node_t *node, case_spec *spec)
-{
-    return read_shape(in, node, "input", (const char *[]){"N", "C", "H", "W"}, spec->input);
-}
-
-static bool read_filter(const reader *in, const yaml_node_t *node, case_spec *spec)
-{
-    return read_shape(in, node, "filter", (const char *[]){"K", "C/groups", "R", "S"},
-                      spec->filter);
 }
 
 /* Spreads one number, or a list of 1, 2 or `count`, evenly over `count` values. */
-static bool read_spread(const reader *in, const yaml_node_t *node, const char *what, int64_t least,
-                        int count, int64_t *values)
+static bool read_spread(const reader *in, const node *at, const char *name, int64_t least,
+                        int64_t most, int count, int64_t *values)
 {
-    bool list = node->type == YAML_SEQUENCE_NODE;
-    int given = list ? node_length(node) : 1;
+    bool list = at->kind == NODE_LIST;
+    int given = list ? at->length : 1;
     if (given != 1 && given != 2 && given != count)
-        return node_fail(in, node, "%s must be a number%s, but is %s", what,
+        return node_fail(in, at, "%s must be a number%s, but is %s", name,
                          count == 4 ? ", [h, w] or [top, bottom, left, right]" : " or [h, w]",
-                         node_describe(node).text);
+                         node_describe(at).text);
     for (int i = 0; i < count; i++)
-        if (!node_integer(in, list ? node_item(in, node, i * given / count) : node, what, least,
-                          LARGEST_STEP, &values[i]))
+        if (!node_integer(in, list ? node_item(at, i * given / count) : at, name, least, most,
+                          &values[i]))
             return false;
     return true;
 }
 
-static bool read_stride(const reader *in, const yaml_node_t *node, case_spec *spec)
+static bool read_steps(const reader *in, const node *at, const char *name, int64_t steps[2])
 {
-    return read_spread(in, node, "stride", 1, 2, spec->stride);
+    if (at->kind == NODE_LIST && at->length == 4)
+        return node_fail(in, at,
+                         "%s has four numbers, which are [1, h, w, 1] in TensorFlow but "
+                         "[1, 1, h, w] in MindSpore; write [h, w]",
+                         name);
+    return read_spread(in, at, name, 1, CONFIG_LARGEST_STEP, 2, steps);
 }
 
-static bool read_dilation(const reader *in, const yaml_node_t *node, case_spec *spec)
+static bool read_name(const reader *in, const node *at, const char *name, case_values *into)
 {
-    return read_spread(in, node, "dilation", 1, 2, spec->dilation);
+    (void)into; /* its source holds it */
+    return node_string(in, at, name, &(const char *){NULL});
 }
 
-static bool read_pad_sides(const reader *in, const yaml_node_t *node, case_spec *spec)
+static bool read_input(const reader *in, const node *at, const char *name, case_values *into)
 {
+    int fewest = strcmp(name, "input_shape") == 0 ? 2 : 3;
+    return read_shape(in, at, name, fewest, (const char *[]){"N", "C", "H", "W"}, &into->input);
+}
+
+static bool read_filter(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return read_shape(in, at, name, 3, (const char *[]){"K", "C/groups", "R", "S"}, &into->filter);
+}
+
+static bool read_in_channels(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return node_integer(in, at, name, 1, INT64_MAX, &into->in_channels);
+}
+
+static bool read_out_channels(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return node_integer(in, at, name, 1, INT64_MAX, &into->out_channels);
+}
+
+static bool read_input_size(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return read_spread(in, at, name, 1, INT64_MAX, 2, into->input_size);
+}
+
+static bool read_kernel_size(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return read_spread(in, at, name, 1, INT64_MAX, 2, into->kernel_size);
+}
+
+static bool read_data_format(const reader *in, const node *at, const char *name, case_values *into)
+{
+    static const named_value formats[] = {{"channels_first", 0},
+                                          {"channels_last", 1},
+                                          {"NCHW", 0},
+                                          {"NHWC", 1},
+                                          {"NCW", 0},
+                                          {"NWC", 1},
+                                          {NULL, 0}};
+    return node_word(in, at, name, formats, &into->channels_last);
+}
+
+static bool read_stride(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return read_steps(in, at, name, into->stride);
+}
+
+static bool read_dilation(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return read_steps(in, at, name, into->dilation);
+}
+
+static const named_value pad_modes[] = {
+    {"pad", PAD_GIVEN}, {"notset", PAD_GIVEN},    {"valid", PAD_VALID},
+    {"same", PAD_SAME}, {"same_upper", PAD_SAME}, {"same_lower", PAD_SAME_LOWER},
+    {NULL, 0}};
+
+static bool read_pad(const reader *in, const node *at, const char *name, case_values *into)
+{
+    memset(into->pad, 0, sizeof into->pad);
+    into->padding = PAD_GIVEN;
+    if (at->kind == NODE_TEXT && at->has_text && !strchr("+-.0123456789", *at->text))
+        return node_word(in, at, "pad mode", pad_modes + 2, &into->padding);
+    if (at->kind != NODE_MAPPING)
+        return read_spread(in, at, name, 0, CONFIG_LARGEST_STEP, 4, into->pad);
+
     static const char *const sides[] = {"top", "bottom", "left", "right"};
-    const yaml_node_t *values[4];
-    if (!node_fields(in, node, "pad", sides, 4, values, NULL))
+    const node *values[4];
+    if (!node_fields(in, at, name, sides, 4, values))
         return false;
     for (int i = 0; i < 4; i++)
-        if (values[i] && !node_integer(in, values[i], "pad", 0, LARGEST_STEP, &spec->pad[i]))
+        if (values[i] && !node_integer(in, values[i], name, 0, CONFIG_LARGEST_STEP, &into->pad[i]))
             return false;
     return true;
 }
 
-static bool read_pad(const reader *in, const yaml_node_t *node, case_spec *spec)
+/* All the starts, then all the ends. */
+static bool read_onnx_pads(const reader *in, const node *at, const char *name, case_values *into)
 {
-    static const named_value modes[] = {
-        {"valid", PAD_GIVEN}, {"same", PAD_SAME}, {"same_lower", PAD_SAME_LOWER}, {NULL, 0}};
-    memset(spec->pad, 0, sizeof spec->pad);
-    spec->padding = PAD_GIVEN;
-    if (node->type == YAML_MAPPING_NODE)
-        return read_pad_sides(in, node, spec);
-    const char *text = node_text(node);
-    if (!text || strchr("+-.0123456789", *text))
-        return read_spread(in, node, "pad", 0, 4, spec->pad);
-    uint64_t mode;
-    if (!node_word(in, node, "pad mode", modes, &mode))
-        return false;
-    spec->padding = (pad_mode)mode;
-    return true;
-}
-
-static bool read_groups(const reader *in, const yaml_node_t *node, case_spec *spec)
-{
-    return node_integer(in, node, "groups", 1, INT64_MAX, &spec->groups);
-}
-
-static bool read_bias(const reader *in, const yaml_node_t *node, case_spec *spec)
-{
-    return node_boolean(in, node, "bias", &spec->bias);
-}
-
-static bool read_activation(const reader *in, const yaml_node_t *node, case_spec *spec)
-{
-    return node_word(in, node, "activation", activation_names, &spec->activation);
-}
-
-static bool read_word_set(const reader *in, const yaml_node_t *node, const char *what,
-                          const named_value *table, uint64_t *bits)
-{
-    if (node->type != YAML_SEQUENCE_NODE)
-        return node_word(in, node, what, table, bits);
-    if (node_length(node) == 0)
-        return node_fail(in, node, "the list for %s is empty", what);
-    *bits = 0;
-    for (int i = 0; i < node_length(node); i++) {
-        uint64_t bit;
-        if (!node_word(in, node_item(in, node, i), what, table, &bit))
+    if (at->kind != NODE_LIST || (at->length != 2 && at->length != 4))
+        return node_fail(in, at,
+                         "pads must be ONNX's [top, left, bottom, right], or [left, right] "
+                         "for 1D, but is %s",
+                         node_describe(at).text);
+    into->padding = PAD_GIVEN;
+    for (int i = 0; i < 4; i++)
+        if (!node_integer(in, node_item(at, at->length == 2 ? i % 2 : i % 2 * 2 + i / 2), name, 0,
+                          CONFIG_LARGEST_STEP, &into->pad[i]))
             return false;
-        *bits |= bit;
-    }
     return true;
 }
 
-static bool read_dtype(const reader *in, const yaml_node_t *node, case_spec *spec)
+static bool read_pad_mode(const reader *in, const node *at, const char *name, case_values *into)
 {
-    return read_word_set(in, node, "dtype", dtype_names, &spec->dtypes);
+    return node_word(in, at, name, pad_modes, &into->pad_mode);
 }
 
-static bool read_output_dtype(const reader *in, const yaml_node_t *node, case_spec *spec)
+static bool read_pad_values(const reader *in, const node *at, const char *name, case_values *into)
 {
-    return node_word(in, node, "output_dtype", dtype_names, &spec->output_dtype);
+    (void)into;
+    return (at->has_text && strcasecmp(at->text, "zeros") == 0) ||
+           node_fail(in, at, "convrig pads with zeros only, but %s is %s", name,
+                     node_describe(at).text);
 }
 
-static bool read_direction(const reader *in, const yaml_node_t *node, case_spec *spec)
+static bool read_groups(const reader *in, const node *at, const char *name, case_values *into)
 {
-    return read_word_set(in, node, "direction", direction_names, &spec->directions);
+    return node_integer(in, at, name, 1, INT64_MAX, &into->groups);
 }
 
-static bool read_batch(const reader *in, const yaml_node_t *node, case_spec *spec)
+static bool read_bias(const reader *in, const node *at, const char *name, case_values *into)
 {
-    return node_integer(in, node, "batch", 1, INT64_MAX, &spec->batch);
+    bool bias = false;
+    bool ok = node_boolean(in, at, name, &bias);
+    into->bias = bias ? CONVRIG_BIAS : 0;
+    return ok;
 }
 
-static bool read_count(const reader *in, const yaml_node_t *node, case_spec *spec)
+static bool read_activation(const reader *in, const node *at, const char *name, case_values *into)
 {
-    return node_integer(in, node, "count", 1, INT64_MAX, &spec->count);
+    into->activation = 0;
+    return node_is_none(at) || node_word(in, at, name, activation_names, &into->activation);
 }
 
-static bool read_sweep(const reader *in, const yaml_node_t *node, case_spec *spec);
+static bool read_dtype(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return node_words(in, at, name, dtype_names, &into->dtypes);
+}
 
-static const struct {
-    const char *name;
-    bool (*read)(const reader *in, const yaml_node_t *node, case_spec *spec);
-    const char *help;
-} keys[KEY_TOTAL] = {
-    [KEY_NAME] = {"name", read_name, "text (default: made of the shape)"},
-    [KEY_INPUT] = {"input", read_input, "[N, C, H, W]; an N of -1 takes `batch`"},
-    [KEY_FILTER] = {"filter", read_filter, "[K, C/groups, R, S]"},
-    [KEY_STRIDE] = {"stride", read_stride, "a number or [h, w] (1)"},
-    [KEY_PAD] = {"pad", read_pad,
-                 "a number, [h, w], [top, bottom, left, right], valid, same, same_lower (0)"},
-    [KEY_DILATION] = {"dilation", read_dilation, "a number or [h, w] (1)"},
-    [KEY_GROUPS] = {"groups", read_groups, "a number that divides C and K (1)"},
-    [KEY_BIAS] = {"bias", read_bias, "true or false (false)"},
-    [KEY_ACTIVATION] = {"activation", read_activation, "none or relu (none)"},
-    [KEY_DTYPE] = {"dtype", read_dtype, "f32, f16, bf16, or a list (f32)"},
-    [KEY_OUTPUT_DTYPE] = {"output_dtype", read_output_dtype, "f32 for 16-bit inputs (the dtype)"},
-    [KEY_DIRECTION] = {"direction", read_direction,
-                       "forward, backward_data, backward_weights, or a list (forward)"},
-    [KEY_BATCH] = {"batch", read_batch, "N, where the input has -1 (1)"},
-    [KEY_COUNT] = {"count", read_count, "how often the network runs it; weights the totals (1)"},
-    [KEY_SWEEP] = {"sweep", read_sweep, "{key: [values], ...}: one case for each combination"},
+static bool read_output_dtype(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return node_word(in, at, name, dtype_names, &into->output_dtype);
+}
+
+static bool read_direction(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return node_words(in, at, name, direction_names, &into->directions);
+}
+
+static bool read_batch(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return node_integer(in, at, name, 1, INT64_MAX, &into->batch);
+}
+
+static bool read_count(const reader *in, const node *at, const char *name, case_values *into)
+{
+    return node_integer(in, at, name, 1, INT64_MAX, &into->count);
+}
+
+const spelling spec_spellings[] = {
+    {"name", KEY_NAME, read_name, "text (default: made of the shape)"},
+    {"input", KEY_INPUT, read_input, "[N, C, H, W]; an N of -1 takes `batch`"},
+    {"filter", KEY_FILTER, read_filter, "[K, C/groups, R, S]"},
+    {"stride", KEY_STRIDE, read_stride, "a number or [h, w] (1)"},
+    {"pad", KEY_PAD, read_pad,
+     "a number, [h, w], [top, bottom, left, right], valid, same, same_lower (0)"},
+    {"dilation", KEY_DILATION, read_dilation, "a number or [h, w] (1)"},
+    {"groups", KEY_GROUPS, read_groups, "a number that divides C and K (1)"},
+    {"bias", KEY_BIAS, read_bias, "true or false (false)"},
+    {"activation", KEY_ACTIVATION, read_activation, "none or relu (none)"},
+    {"dtype", KEY_DTYPE, read_dtype, "f32, f16, bf16, or a list (f32)"},
+    {"output_dtype", KEY_OUTPUT_DTYPE, read_output_dtype, "f32 for 16-bit inputs (the dtype)"},
+    {"direction", KEY_DIRECTION, read_direction,
+     "forward, backward_data, backward_weights, or a list (forward)"},
+    {"batch", KEY_BATCH, read_batch, "N, where the input has -1 (1)"},
+    {"count", KEY_COUNT, read_count, "how often the network runs it; weights the totals (1)"},
+    {"sweep", KEY_SWEEP, NULL, "{key: [values], ...}: one case for each combination"},
+
+    {"fm_shape", KEY_INPUT, read_input, NULL},
+    {"input_shape", KEY_INPUT, read_input, NULL},
+    {"in_channels", KEY_IN_CHANNELS, read_in_channels, NULL},
+    {"input_size", KEY_INPUT_SIZE, read_input_size, NULL},
+    {"w_shape", KEY_FILTER, read_filter, NULL},
+    {"filter_shape", KEY_FILTER, read_filter, NULL},
+    {"out_channels", KEY_OUT_CHANNELS, read_out_channels, NULL},
+    {"filters", KEY_OUT_CHANNELS, read_out_channels, NULL},
+    {"kernel_size", KEY_KERNEL_SIZE, read_kernel_size, NULL},
+    {"kernel_shape", KEY_KERNEL_SIZE, read_kernel_size, NULL},
+    {"data_format", KEY_DATA_FORMAT, read_data_format, NULL},
+    {"strides", KEY_STRIDE, read_stride, NULL},
+    {"padding", KEY_PAD, read_pad, NULL},
+    {"pads", KEY_PAD, read_onnx_pads, NULL},
+    {"pad_mode", KEY_PAD_MODE, read_pad_mode, NULL},
+    {"auto_pad", KEY_PAD_MODE, read_pad_mode, NULL},
+    {"padding_mode", KEY_PAD_VALUES, read_pad_values, NULL},
+    {"dilations", KEY_DILATION, read_dilation, NULL},
+    {"dilation_rate", KEY_DILATION, read_dilation, NULL},
+    {"group", KEY_GROUPS, read_groups, NULL},
+    {"has_bias", KEY_BIAS, read_bias, NULL},
+    {"use_bias", KEY_BIAS, read_bias, NULL},
+    {"batch_size", KEY_BATCH, read_batch, NULL},
+    {NULL, KEY_TOTAL, NULL, NULL},
 };
-
-static bool read_fields(const reader *in, const yaml_node_t *node, const char *what, int key_count,
-                        const yaml_node_t **values, int *order)
-{
-    const char *names[KEY_TOTAL];
-    for (int i = 0; i < KEY_TOTAL; i++)
-        names[i] = keys[i].name;
-    return node_fields(in, node, what, names, key_count, values, order);
-}
-
-static bool read_sweep(const reader *in, const yaml_node_t *node, case_spec *spec)
-{
-    const yaml_node_t *lists[KEY_SWEEP];
-    int order[KEY_SWEEP];
-    if (!read_fields(in, node, "sweep", KEY_SWEEP, lists, order))
-        return false;
-    for (int i = 0; i < node_length(node); i++) {
-        case_key key = (case_key)order[i];
-        if (lists[key]->type != YAML_SEQUENCE_NODE || node_length(lists[key]) == 0)
-            return node_fail(in, lists[key], "a swept %s must be a list of values, but is %s",
-                             keys[key].name, node_describe(lists[key]).text);
-        /* Checked here, because an override may keep them from ever being used. */
-        case_spec scratch = *spec;
-        for (int j = 0; j < node_length(lists[key]); j++)
-            if (!spec_set(in, key, node_item(in, lists[key], j), &scratch))
-                return false;
-        spec_drop_axis(spec, key);
-        spec->axes[spec->axis_count++] = (sweep_axis){key, lists[key]};
-    }
-    return true;
-}
-
-case_spec spec_defaults(void)
-{
-    return (case_spec){.stride = {1, 1},
-                       .dilation = {1, 1},
-                       .groups = 1,
-                       .batch = 1,
-                       .count = 1,
-                       .dtypes = CONVRIG_F32,
-                       .directions = CONVRIG_FORWARD};
-}
-
-const char *spec_key_name(case_key key)
-{
-    return keys[key].name;
-}
-
-bool spec_set(const reader *in, case_key key, const yaml_node_t *value, case_spec *spec)
-{
-    spec->source[key] = value;
-    return keys[key].read(in, value, spec);
-}
-
-void spec_drop_axis(case_spec *spec, case_key key)
-{
-    int kept = 0;
-    for (int i = 0; i < spec->axis_count; i++)
-        if (spec->axes[i].key != key)
-            spec->axes[kept++] = spec->axes[i];
-    spec->axis_count = kept;
-}
-
-bool spec_read(const reader *in, const yaml_node_t *mapping, const char *what, case_spec *spec)
-{
-    const yaml_node_t *values[KEY_TOTAL];
-    if (!read_fields(in, mapping, what, KEY_TOTAL, values, NULL))
-        return false;
-    for (case_key key = 0; key < KEY_TOTAL; key++) {
-        if (!values[key])
-            continue;
-        spec_drop_axis(spec, key); /* a case's own value beats a sweep in the defaults */
-        if (!spec_set(in, key, values[key], spec))
-            return false;
-    }
-    if (values[KEY_INPUT] && values[KEY_BATCH] && spec->input[0] != -1 &&
-        spec->input[0] != spec->batch)
-        return node_fail(in, values[KEY_BATCH],
-                         "batch is %" PRId64 ", but the input's N is %" PRId64
-                         "; write -1 for N to take `batch`",
-                         spec->batch, spec->input[0]);
-    return true;
-}
 
 void config_print_keys(FILE *out)
 {
-    for (int i = 0; i < KEY_TOTAL; i++)
-        fprintf(out, "  %-13s %s\n", keys[i].name, keys[i].help);
+    for (const spelling *each = spec_spellings; each->help; each++)
+        fprintf(out, "  %-13s %s\n", each->name, each->help);
+    fputs("PyTorch's, Keras's, MindSpore's and ONNX's names for these work too.\n", out);
 }

@@ -1,4 +1,5 @@
-/* A case as a config states it, before sweeps, lists and `same` padding are resolved. */
+/* A case as a config states it, before sweeps, lists and other frameworks' spellings are resolved.
+ */
 #ifndef CONFIG_SPEC_H
 #define CONFIG_SPEC_H
 
@@ -8,9 +9,16 @@
 typedef enum {
     KEY_NAME,
     KEY_INPUT,
+    KEY_IN_CHANNELS,
+    KEY_INPUT_SIZE,
     KEY_FILTER,
+    KEY_OUT_CHANNELS,
+    KEY_KERNEL_SIZE,
+    KEY_DATA_FORMAT,
     KEY_STRIDE,
     KEY_PAD,
+    KEY_PAD_MODE,
+    KEY_PAD_VALUES,
     KEY_DILATION,
     KEY_GROUPS,
     KEY_BIAS,
@@ -24,36 +32,72 @@ typedef enum {
     KEY_TOTAL
 } case_key;
 
-typedef enum { PAD_GIVEN, PAD_SAME, PAD_SAME_LOWER } pad_mode;
+typedef enum { PAD_GIVEN, PAD_VALID, PAD_SAME, PAD_SAME_LOWER } pad_mode;
 
 typedef struct {
-    case_key key;
-    const yaml_node_t *values;
-} sweep_axis;
+    int64_t sizes[4], axes;
+} spec_shape;
 
-/* Borrows from the YAML document, and is copied freely. */
+/* Only 64-bit fields, so that two can be compared as bytes. */
+typedef struct {
+    spec_shape input, filter;
+    int64_t in_channels, input_size[2], out_channels, kernel_size[2];
+    int64_t stride[2], dilation[2], pad[4];
+    int64_t groups, batch, count;
+    uint64_t padding, pad_mode; /* the word in `pad`, and that in `pad_mode` */
+    uint64_t channels_last, bias, activation, dtypes, output_dtype, directions;
+} case_values;
+
+/* One way to write a key. */
 typedef struct {
     const char *name;
-    int64_t input[4], filter[4], stride[2], dilation[2], pad[4];
-    pad_mode padding;
-    int64_t groups, batch, count;
-    bool bias;
-    uint64_t activation, dtypes, output_dtype, directions;
-    sweep_axis axes[KEY_SWEEP];
-    int axis_count;
-    const yaml_node_t *source[KEY_TOTAL]; /* where each key was set, or NULL */
+    case_key key;
+    bool (*read)(const reader *in, const node *at, const char *name, case_values *into);
+    const char *help; /* NULL for another framework's */
+} spelling;
+
+typedef struct {
+    const spelling *spelled; /* NULL if the key is not set */
+    const node *value;
+    int level; /* a higher one wins: the defaults, merged mappings, the case, its sweep */
+} key_source;
+
+/* Borrows from the tree, and is copied freely. */
+typedef struct {
+    case_values values;
+    key_source source[KEY_TOTAL];
+    key_source axes[KEY_SWEEP]; /* each with its list of values */
+    int axis_count, level;
+    bool batch_replaces_n;
 } case_spec;
 
+/* Ends with a NULL name. */
+extern const spelling spec_spellings[];
+/* NULL if it is no key. */
+const spelling *spec_find_spelling(const char *name);
+
 case_spec spec_defaults(void);
-const char *spec_key_name(case_key key);
-bool spec_set(const reader *in, case_key key, const yaml_node_t *value, case_spec *spec);
+bool spec_set(const reader *in, key_source source, case_spec *spec);
 void spec_drop_axis(case_spec *spec, case_key key);
 
+/* A value that was read without error, for a name or a message: "2", "2x1" or "top1xleft2". */
+short_text spec_value_text(const node *value);
+
 /* Applies a mapping on top of `spec`. */
-bool spec_read(const reader *in, const yaml_node_t *mapping, const char *what, case_spec *spec);
+bool spec_read(const reader *in, const node *mapping, const char *what, case_spec *spec);
+
+/* The completed problem, with no type or direction. `batch`, unless 0, replaces any N. */
+bool spec_resolve(const case_spec *spec, int64_t batch, convrig_problem *problem, case_key *culprit,
+                  error *err);
+
+typedef struct {
+    const char *suite;
+    const config_overrides *overrides;
+    case_list *cases; /* if NULL, the cases are only counted */
+    double case_count, name_bytes;
+} expansion;
 
 /* Adds one case for each combination of swept values, type and direction. */
-bool spec_expand(const reader *in, const yaml_node_t *mapping, const case_spec *spec,
-                 const char *suite, const config_overrides *overrides, case_list *cases);
+bool spec_expand(const reader *in, const node *mapping, const case_spec *spec, expansion *into);
 
 #endif

@@ -58,18 +58,51 @@ short_text names_of_needs(uint64_t bits)
     return names_of_bits(table, bits, " or ");
 }
 
+/* Ours for another tool's word, which may have a module before it, as in "torch.float16". */
+static const char *translate(const char *word)
+{
+    static const char *const modules[] = {"torch.", "np.", "numpy.",  "jnp.",
+                                          "tf.",    "ms.", "mstype.", "mindspore."};
+    static const char *const words[][2] = {{"float32", "f32"},
+                                           {"fp32", "f32"},
+                                           {"float", "f32"},
+                                           {"float16", "f16"},
+                                           {"fp16", "f16"},
+                                           {"half", "f16"},
+                                           {"bfloat16", "bf16"},
+                                           {"linear", "none"},
+                                           {"fprop", "forward"},
+                                           {"dgrad", "backward_data"},
+                                           {"wgrad", "backward_weights"}};
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        if (strncasecmp(word, modules[i], strlen(modules[i])) == 0)
+            word += strlen(modules[i]);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(word, words[i][0]) == 0)
+            return words[i][1];
+    return word;
+}
+
+static const named_value *find_name(const named_value *table, const char *word)
+{
+    while (table->name && strcasecmp(word, table->name) != 0)
+        table++;
+    return table->name ? table : NULL;
+}
+
 bool name_parse(const named_value *table, const char *what, const char *word, uint64_t *value,
                 error *err)
 {
-    suggestion hint = {.word = word};
-    for (; table->name; table++) {
-        if (strcasecmp(word, table->name) == 0) {
-            *value = table->value;
-            return true;
-        }
-        suggestion_consider(&hint, table->name);
+    const named_value *found = find_name(table, word);
+    if (found || (found = find_name(table, translate(word)))) {
+        *value = found->value;
+        return true;
     }
-    return error_fail(err, "unknown %s '%s'; the choices are %s", what, word, hint.known);
+    error_set(err, "unknown %s '%s'; the choices are ", what, text_short("%s", word).text);
+    for (const named_value *each = table; each->name; each++)
+        text_append(err->message, sizeof err->message, "%s%s", each > table ? ", " : "",
+                    each->name);
+    return false;
 }
 
 bool names_parse_list(const named_value *table, const char *what, const char *words, uint64_t *bits,

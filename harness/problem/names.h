@@ -27,7 +27,8 @@ short_text names_of_bits(const named_value *table, uint64_t bits, const char *se
 /* The same for a problem's `needs`: the types among `bits`, else its directions, else the rest. */
 short_text names_of_needs(uint64_t bits);
 
-/* Takes any letter case. The error calls the word a `what`. */
+/* Takes any letter case, and other tools' words such as float16. The error calls the word a `what`.
+ */
 bool name_parse(const named_value *table, const char *what, const char *word, uint64_t *value,
                 error *err);
 

@@ -56,17 +56,22 @@ char *problem_name(const convrig_problem *problem)
                         problem->needs & CONVRIG_RELU ? "-relu" : "");
 }
 
+void problem_shape_to_yaml(const convrig_problem *problem, char *yaml, size_t size)
+{
+    setting settings[SETTING_COUNT];
+    list_settings(problem, settings);
+    text_set(yaml, size, "input: [%s], filter: [%s]", dims_text(problem, TENSOR_X, ", ").text,
+             dims_text(problem, TENSOR_W, ", ").text);
+    for (const setting *each = settings; each < settings + SETTING_COUNT; each++)
+        if (each->count)
+            text_append(yaml, size, each->count == 1 ? ", %s: %s" : ", %s: [%s]", each->key,
+                        text_join(each->values, each->count, ", ").text);
+}
+
 char *problem_to_yaml(const convrig_problem *problem)
 {
     char yaml[LONGEST_TEXT];
-    setting settings[SETTING_COUNT];
-    list_settings(problem, settings);
-    text_set(yaml, sizeof yaml, "input: [%s], filter: [%s]",
-             dims_text(problem, TENSOR_X, ", ").text, dims_text(problem, TENSOR_W, ", ").text);
-    for (const setting *each = settings; each < settings + SETTING_COUNT; each++)
-        if (each->count)
-            text_append(yaml, sizeof yaml, each->count == 1 ? ", %s: %s" : ", %s: [%s]", each->key,
-                        text_join(each->values, each->count, ", ").text);
+    problem_shape_to_yaml(problem, yaml, sizeof yaml);
     if (problem->needs & CONVRIG_BIAS)
         text_append(yaml, sizeof yaml, ", bias: true");
     if (problem->needs & CONVRIG_RELU)

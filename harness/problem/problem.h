@@ -63,5 +63,7 @@ char *problem_name(const convrig_problem *problem);
 
 /* The problem as one case in a config's syntax, leaving out what is at its default. */
 char *problem_to_yaml(const convrig_problem *problem);
+/* Only the keys of its shape, without braces. */
+void problem_shape_to_yaml(const convrig_problem *problem, char *yaml, size_t size);
 
 #endif

@@ -1,69 +1,50 @@
 #include "report/known.h"
 
-#include "base/files.h"
-#include "config/node.h"
+#include "config/syntax.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 
-enum { LARGEST_FILE = 16 << 20 };
 enum { KEY_CASE, KEY_BACKEND, KEY_DTYPE, KEY_DIRECTION, KEY_REASON, KEY_COUNT };
 static const char *const keys[KEY_COUNT] = {"case", "backend", "dtype", "direction", "reason"};
 
-/* One word, or a list of them. */
-static bool read_words(const reader *in, const yaml_node_t *node, const char *what,
-                       const named_value *table, uint64_t *bits)
-{
-    bool is_list = node && node->type == YAML_SEQUENCE_NODE;
-    int count = is_list ? node_length(node) : node != NULL;
-    if (is_list && !count)
-        return node_fail(in, node, "%s is an empty list; leave it out to match any", what);
-    for (int i = 0; i < count; i++) {
-        uint64_t bit;
-        if (!node_word(in, is_list ? node_item(in, node, i) : node, what, table, &bit))
-            return false;
-        *bits |= bit;
-    }
-    return true;
-}
-
-static bool read_text(const reader *in, const yaml_node_t *node, const char *what, char **text)
+static bool read_text(const reader *in, const node *at, const char *what, char **text)
 {
     const char *value = NULL;
-    if (node && !node_string(in, node, what, &value))
+    if (at && !node_string(in, at, what, &value))
         return false;
     *text = alloc_string_or_null(value);
     return true;
 }
 
-static bool read_entry(const reader *in, const yaml_node_t *node, known_failure *entry)
+static bool read_entry(const reader *in, const node *mapping, known_failure *entry)
 {
-    const yaml_node_t *values[KEY_COUNT];
-    if (!node_fields(in, node, "a known failure", keys, KEY_COUNT, values, NULL) ||
+    const node *values[KEY_COUNT];
+    if (!node_fields(in, mapping, "a known failure", keys, KEY_COUNT, values) ||
         !read_text(in, values[KEY_CASE], "case", &entry->name) ||
         !read_text(in, values[KEY_BACKEND], "backend", &entry->backend) ||
         !read_text(in, values[KEY_REASON], "reason", &entry->reason) ||
-        !read_words(in, values[KEY_DTYPE], "dtype", dtype_names, &entry->dtypes) ||
-        !read_words(in, values[KEY_DIRECTION], "direction", direction_names, &entry->directions))
+        (values[KEY_DTYPE] &&
+         !node_words(in, values[KEY_DTYPE], "dtype", dtype_names, &entry->dtypes)) ||
+        (values[KEY_DIRECTION] &&
+         !node_words(in, values[KEY_DIRECTION], "direction", direction_names, &entry->directions)))
         return false;
     if (!entry->name)
-        return node_fail(in, node, "a known failure needs a `case`; '*' matches all");
-    return (entry->reason && *entry->reason) ||
-           node_fail(in, node, "a known failure needs a `reason`");
+        return node_fail(in, mapping, "a known failure needs a `case`; '*' matches all");
+    return entry->reason || node_fail(in, mapping, "a known failure needs a `reason`");
 }
 
-static bool read_entries(const reader *in, const yaml_node_t *root, void *context)
+static bool read_entries(const reader *in, const node *root, known_list *list)
 {
-    known_list *list = context;
-    if (root->type != YAML_SEQUENCE_NODE)
+    if (root->kind != NODE_LIST)
         return node_fail(in, root,
                          "expected a list such as `- {case: conv1, backend: mine, dtype: "
                          "f16, reason: ...}`, not %s",
                          node_describe(root).text);
-    for (int i = 0; i < node_length(root); i++) {
+    for (int i = 0; i < root->length; i++) {
         list->items = alloc_grow(list->items, list->count, sizeof *list->items);
         list->items[list->count] = (known_failure){0};
-        if (!read_entry(in, node_item(in, root, i), &list->items[list->count++]))
+        if (!read_entry(in, node_item(root, i), &list->items[list->count++]))
             return false;
     }
     return true;
@@ -71,23 +52,13 @@ static bool read_entries(const reader *in, const yaml_node_t *root, void *contex
 
 bool known_read(const char *path, known_list *list, error *err)
 {
-    size_t length;
-    char *text = file_read(path, LARGEST_FILE, &length, err);
-    if (!text)
-        return false;
-    yaml_parser_t parser;
-    yaml_document_t document;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
-    bool ok =
-        yaml_parser_load(&parser, &document) || error_fail(err, "%s: %s", path, parser.problem);
-    if (ok) {
-        const yaml_node_t *root = yaml_document_get_root_node(&document);
-        ok = !root || read_entries(&(reader){path, &document, err}, root, list);
-        yaml_document_delete(&document);
-    }
-    yaml_parser_delete(&parser);
-    free(text);
+    reader in = {path, err};
+    node_pool pool = {0};
+    const node *documents = syntax_read_file(&in, &pool);
+    bool ok = documents != NULL;
+    for (int i = 0; ok && i < documents->length; i++)
+        ok = read_entries(&in, node_item(documents, i), list);
+    node_pool_free(&pool);
     return ok;
 }
 

@@ -1,0 +1,162 @@
+/* Cases as a tidy config, which reads back as the same cases. */
+#include "config/config.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define FORWARD_ONLY (CONVRIG_BIAS | CONVRIG_RELU)
+
+static uint32_t code_point(const char *text, size_t length)
+{
+    uint32_t point = (unsigned char)*text & (length == 1 ? 0x7f : 0x7f >> length);
+    for (size_t i = 1; i < length; i++)
+        point = point << 6 | (text[i] & 0x3f);
+    return point;
+}
+
+void config_print_quoted(FILE *out, const char *text)
+{
+    fputc('"', out);
+    for (size_t length; *text; text += length ? length : 1) {
+        length = text_character_length(text);
+        uint32_t point = length ? code_point(text, length) : 0xfffd;
+        if (point == '"' || point == '\\')
+            fprintf(out, "\\%c", *text);
+        else if (point < ' ' || (point >= 0x7f && point < 0xa0) || point == 0x2028 ||
+                 point == 0x2029 || point == 0xfeff || (point >= 0xfffd && point <= 0xffff))
+            fprintf(out, "\\u%04" PRIx32, point);
+        else
+            fwrite(text, 1, length, out);
+    }
+    fputc('"', out);
+}
+
+/* Unquoted only where every YAML reader takes it for text. */
+static void print_name(FILE *out, const char *name)
+{
+    bool plain = (isalpha((unsigned char)*name) || *name == '/') &&
+                 !strcasestr(" y n yes no on off true false null ", text_short(" %s ", name).text);
+    for (const char *at = name; plain && *at; at++)
+        plain = isalnum((unsigned char)*at) || strchr("_./-", *at);
+    if (plain)
+        fputs(name, out);
+    else
+        config_print_quoted(out, name);
+}
+
+/* Neighbours that differ only in type and direction, and that lists in one case multiply to. */
+typedef struct {
+    const conv_case *first;
+    size_t count;
+    uint64_t needs; /* of them all */
+} line;
+
+static bool same_but_for_needs(const conv_case *a, const conv_case *b)
+{
+    convrig_problem other = b->problem;
+    other.needs = a->problem.needs;
+    return a->count == b->count && strcmp(a->name, b->name) == 0 &&
+           memcmp(&a->problem, &other, sizeof other) == 0;
+}
+
+static bool multiplies_out(const line *run)
+{
+    uint64_t dtypes = run->needs & ALL_DTYPES, directions = run->needs & ALL_DIRECTIONS;
+    for (size_t i = 0; i < run->count; i++) {
+        uint64_t needs = run->first[i].problem.needs;
+        uint64_t lost = (ALL_DTYPES | ALL_DIRECTIONS) |
+                        (needs & CONVRIG_FORWARD ? 0 : FORWARD_ONLY) |
+                        (needs & CONVRIG_F32 ? CONVRIG_F32_OUTPUT : 0);
+        if ((needs ^ run->needs) & ~lost)
+            return false;
+    }
+    return run->count ==
+           (size_t)__builtin_popcountll(dtypes) * (size_t)__builtin_popcountll(directions);
+}
+
+static line line_at(const case_list *cases, size_t index)
+{
+    enum { MOST_IN_A_LINE = 9 };
+    line run = {.first = &cases->items[index]}, longest = run;
+    while (index + run.count < cases->count && run.count < MOST_IN_A_LINE &&
+           same_but_for_needs(run.first, &run.first[run.count])) {
+        run.needs |= run.first[run.count++].problem.needs;
+        longest = multiplies_out(&run) ? run : longest;
+    }
+    return longest;
+}
+
+static void add_setting(char *text, size_t size, const char *key, const named_value *table,
+                        uint64_t bits)
+{
+    short_text names = names_of_bits(table, bits, ", ");
+    if (*names.text)
+        text_append(text, size, strchr(names.text, ',') ? ", %s: [%s]" : ", %s: %s", key,
+                    names.text);
+}
+
+/* What all lines share. Each field is 0 where they differ. */
+typedef struct {
+    int64_t batch;
+    uint64_t dtypes, directions, flags;
+} shared_settings;
+
+static shared_settings find_shared(const case_list *cases)
+{
+    line first = line_at(cases, 0);
+    shared_settings shared = {first.first->problem.n, first.needs & ALL_DTYPES,
+                              first.needs & ALL_DIRECTIONS, FORWARD_ONLY | CONVRIG_F32_OUTPUT};
+    for (size_t i = 0; i < cases->count;) {
+        line each = line_at(cases, i);
+        shared.batch *= each.first->problem.n == shared.batch;
+        shared.dtypes *= (each.needs & ALL_DTYPES) == shared.dtypes;
+        shared.directions *= (each.needs & ALL_DIRECTIONS) == shared.directions;
+        shared.flags &= each.needs;
+        i += each.count;
+    }
+    return shared;
+}
+
+/* With ", " before each. */
+static void add_settings(char *text, size_t size, uint64_t needs)
+{
+    text_append(text, size, "%s%s", needs & CONVRIG_BIAS ? ", bias: true" : "",
+                needs & CONVRIG_RELU ? ", activation: relu" : "");
+    add_setting(text, size, "dtype", dtype_names, needs);
+    if (needs & CONVRIG_F32_OUTPUT)
+        text_append(text, size, ", output_dtype: f32");
+    if ((needs & ALL_DIRECTIONS) != CONVRIG_FORWARD)
+        add_setting(text, size, "direction", direction_names, needs);
+}
+
+void config_print(FILE *out, const char *suite, const case_list *cases)
+{
+    shared_settings shared = find_shared(cases);
+    uint64_t shared_needs = shared.dtypes | shared.directions | shared.flags;
+    char text[1024] = "";
+    if (shared.batch)
+        text_append(text, sizeof text, ", batch: %" PRId64, shared.batch);
+    add_settings(text, sizeof text, shared_needs);
+    fputs("name: ", out);
+    print_name(out, suite);
+    if (*text)
+        fprintf(out, "\ndefaults: {%s}", text + 2);
+    fputs("\ncases:\n", out);
+    for (size_t i = 0; i < cases->count;) {
+        line each = line_at(cases, i);
+        fputs(*each.first->name ? "  - {name: " : "  - {", out);
+        if (*each.first->name) {
+            print_name(out, each.first->name);
+            fputs(", ", out);
+        }
+        convrig_problem shape = each.first->problem;
+        shape.n = shared.batch ? -1 : shape.n;
+        problem_shape_to_yaml(&shape, text, sizeof text);
+        add_settings(text, sizeof text, each.needs & ~shared_needs);
+        if (each.first->count > 1)
+            text_append(text, sizeof text, ", count: %" PRId64, each.first->count);
+        fprintf(out, "%s}\n", text);
+        i += each.count;
+    }
+}

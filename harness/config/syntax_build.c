@@ -1,0 +1,205 @@
+/* The second pass: the tree, with its aliases and merge keys resolved. */
+#include "config/syntax.h"
+
+#include "base/alloc.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+/* More than a case has spellings of keys, and it keeps merging cheap. */
+enum { MOST_MERGED_KEYS = 64 };
+
+typedef struct {
+    const reader *in;
+    yaml_parser_t *parser;
+    node_pool *pool;
+    void *anchors; /* a tsearch tree */
+    int64_t weight;
+} builder;
+
+typedef struct {
+    const char *name;
+    node *target;
+} anchor;
+
+static int compare_anchors(const void *a, const void *b)
+{
+    return strcmp(((const anchor *)a)->name, ((const anchor *)b)->name);
+}
+
+static void define_anchor(builder *job, const char *name, node *target)
+{
+    anchor *fresh = alloc_zeroed(1, sizeof *fresh + strlen(name) + 1);
+    fresh->name = memcpy(fresh + 1, name, strlen(name));
+    anchor **found = alloc_checked(tsearch(fresh, &job->anchors, compare_anchors));
+    if (*found != fresh)
+        free(fresh);
+    (*found)->target = target;
+}
+
+static bool weigh(builder *job, int64_t weight, yaml_mark_t mark)
+{
+    job->weight += weight;
+    if (job->weight <= SYNTAX_MOST_VALUES)
+        return true;
+    error_set(job->in->err,
+              "with its aliases written out the file has more than %d values, which is the limit",
+              SYNTAX_MOST_VALUES);
+    error_locate(job->in->err, job->in->file, mark.line + 1, mark.column + 1);
+    return false;
+}
+
+static node *follow_alias(builder *job, const char *name, yaml_mark_t mark)
+{
+    anchor **found = tfind(&(anchor){.name = name}, &job->anchors, compare_anchors);
+    if (!found) {
+        error_set(
+            job->in->err,
+            "no anchor &%s is complete before this alias; text that starts with * needs quotes",
+            name);
+        error_locate(job->in->err, job->in->file, mark.line + 1, mark.column + 1);
+        return NULL;
+    }
+    (*found)->target->aliased = true;
+    return weigh(job, (*found)->target->weight, mark) ? (*found)->target : NULL;
+}
+
+static bool is_merge_key(const node *key)
+{
+    return key->has_text && strcmp(key->text, "<<") == 0;
+}
+
+static bool has_key(const node *mapping, int among, const node *key)
+{
+    for (int i = 0; key->has_text && i < among; i++) {
+        const node *other = mapping->entries[i].key;
+        if (other->has_text && strcasecmp(other->text, key->text) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool merge_from(const reader *in, node *mapping, const node *source)
+{
+    if (source->kind != NODE_MAPPING)
+        return node_fail(in, source, "'<<' merges a mapping or a list of them, but got %s",
+                         node_describe(source).text);
+    int before = mapping->length, rank = before ? mapping->entries[before - 1].rank : 0;
+    for (int i = 0, source_rank = -1; i < source->length; i++) {
+        node_entry entry = source->entries[i];
+        if (mapping->length >= MOST_MERGED_KEYS)
+            return node_fail(in, mapping, "a mapping that merges has %d keys, which is the limit",
+                             MOST_MERGED_KEYS);
+        if (has_key(mapping, before, entry.key))
+            continue;
+        rank += entry.rank != source_rank;
+        source_rank = entry.rank;
+        node_add(mapping, (node_entry){entry.key, entry.value, rank});
+    }
+    return true;
+}
+
+/* Its own keys win, and then those of the earlier sources. */
+static bool merge(const reader *in, node *mapping, const node *sources)
+{
+    for (int i = 0; i < sources->length; i++) {
+        const node *value = node_item(sources, i);
+        bool list = value->kind == NODE_LIST;
+        for (int j = 0; j < (list ? value->length : 1); j++)
+            if (!merge_from(in, mapping, list ? node_item(value, j) : value))
+                return false;
+    }
+    return true;
+}
+
+static bool next_node(builder *job, node **made);
+
+static bool fill_list(builder *job, node *list)
+{
+    for (node *item; next_node(job, &item); node_add(list, (node_entry){.value = item}))
+        if (!item)
+            return true;
+    return false;
+}
+
+/* The values of its merge keys go in `sources`. */
+static bool fill_mapping(builder *job, node *mapping, node *sources)
+{
+    for (node *key, *value; next_node(job, &key);) {
+        if (!key)
+            return true;
+        if (!next_node(job, &value) || !value)
+            return false;
+        node_add(is_merge_key(key) ? sources : mapping, (node_entry){key, value, 0});
+    }
+    return false;
+}
+
+static node *build_collection(builder *job, const yaml_event_t *event)
+{
+    bool list = event->type == YAML_SEQUENCE_START_EVENT;
+    node *made = node_new(job->pool, list ? NODE_LIST : NODE_MAPPING, event->start_mark.line + 1,
+                          event->start_mark.column + 1);
+    node sources = {0};
+    bool ok = list ? fill_list(job, made) : fill_mapping(job, made, &sources);
+    if (ok && (list ? event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE
+                    : event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE))
+        syntax_rejoin_arguments(made, job->pool);
+    ok = ok && merge(job->in, made, &sources);
+    free(sources.entries);
+    return ok ? made : NULL;
+}
+
+static node *build(builder *job, const yaml_event_t *event)
+{
+    yaml_mark_t mark = event->start_mark;
+    if (event->type == YAML_ALIAS_EVENT)
+        return follow_alias(job, (const char *)event->data.alias.anchor, mark);
+    node *made;
+    const yaml_char_t *name;
+    if (event->type == YAML_SCALAR_EVENT) {
+        name = event->data.scalar.anchor;
+        made = node_new_text(job->pool, (const char *)event->data.scalar.value,
+                             event->data.scalar.length, mark.line + 1, mark.column + 1);
+        made->plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    } else {
+        name = event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.anchor
+                                                        : event->data.mapping_start.anchor;
+        made = build_collection(job, event);
+    }
+    if (!made || !weigh(job, event->type == YAML_SCALAR_EVENT ? made->weight : 1, mark))
+        return NULL;
+    if (name)
+        define_anchor(job, (const char *)name, made);
+    return made;
+}
+
+/* Sets `*made` to NULL at the end of a list, a mapping or the text. */
+static bool next_node(builder *job, node **made)
+{
+    yaml_event_t event = {0};
+    do {
+        yaml_event_delete(&event);
+        if (!yaml_parser_parse(job->parser, &event))
+            alloc_checked(NULL); /* the first pass has found any other fault */
+    } while (event.type == YAML_STREAM_START_EVENT || event.type == YAML_DOCUMENT_START_EVENT ||
+             event.type == YAML_DOCUMENT_END_EVENT);
+    bool ends = event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT ||
+                event.type == YAML_STREAM_END_EVENT;
+    *made = ends ? NULL : build(job, &event);
+    yaml_event_delete(&event);
+    return ends || *made;
+}
+
+const node *syntax_build(const reader *in, yaml_parser_t *parser, node_pool *pool)
+{
+    builder job = {.in = in, .parser = parser, .pool = pool};
+    node *documents = node_new(pool, NODE_LIST, 1, 1);
+    node *root;
+    bool ok;
+    while ((ok = next_node(&job, &root)) && root)
+        if (!node_is_empty(root))
+            node_add(documents, (node_entry){.value = root});
+    tdestroy(job.anchors, free);
+    return ok ? documents : NULL;
+}
