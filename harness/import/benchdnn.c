@@ -1,0 +1,267 @@
+/* benchdnn's batch files: their tokens, and the files that they include. */
+#include "import/benchdnn.h"
+
+#include "base/encoding.h"
+#include "base/files.h"
+#include "base/numbers.h"
+#include "import/import.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum {
+    DEEPEST_NESTING = 32,
+    MOST_INCLUDES = 10000,
+    MOST_INCLUDED_BYTES = 64 * MIB,
+    LONGEST_DESCRIPTOR = 4096
+};
+
+typedef struct batch_file {
+    const char *path, *at, *line_start;
+    size_t line;
+    struct stat status;
+    const struct batch_file *includer;
+    int depth;
+    bool shell; /* it holds commands, in which a lone backslash only continues the line */
+} batch_file;
+
+typedef struct {
+    char *text; /* NULL at the end of the file */
+    size_t line, column;
+} token;
+
+typedef struct {
+    layer_set *layers; /* NULL in the first walk, which only checks the limits */
+    benchdnn_options options;
+    benchdnn_variants variants;
+    bool variants_known;
+    size_t includes, included_bytes, problems;
+    error *err;
+} walk;
+
+#define BLANKS " \t\r\n\v\f"
+
+static void skip_blanks_and_comments(batch_file *file)
+{
+    while (isspace((unsigned char)*file->at) || *file->at == '#') {
+        char passed = *file->at;
+        file->at += passed == '#' ? strcspn(file->at, "\r\n") : 1;
+        if (passed == '\n' || (passed == '\r' && *file->at != '\n')) {
+            file->line++;
+            file->line_start = file->at;
+        }
+    }
+}
+
+static bool is_program(const char *text)
+{
+    const char *slash = strrchr(text, '/');
+    return strcmp(slash ? slash + 1 : text, "benchdnn") == 0;
+}
+
+/* A backslash glues on the next word, even when it stands alone. */
+static token next_token(batch_file *file)
+{
+    skip_blanks_and_comments(file);
+    token found = {NULL, file->line, (size_t)(file->at - file->line_start) + 1};
+    size_t used = 0, room = 0;
+    for (bool glued = true; glued && *file->at;) {
+        size_t length = strcspn(file->at, BLANKS);
+        glued = file->at[length - 1] == '\\';
+        if (used + length >= room)
+            found.text = alloc_checked(realloc(found.text, room = 2 * (used + length)));
+        memcpy(found.text + used, file->at, length - glued);
+        found.text[used += length - glued] = '\0';
+        file->at += length;
+        file->shell = file->shell || (used == length && is_program(found.text));
+        skip_blanks_and_comments(file);
+        bool lone_next = *file->at == '\\' && strcspn(file->at, BLANKS) == 1;
+        glued = (glued || (lone_next && !file->shell)) && used && strncmp(file->at, "--", 2) != 0;
+    }
+    return found;
+}
+
+static bool add_batches(walk *job, const benchdnn_descriptor *descriptor, const char *label)
+{
+    int64_t done[MOST_BATCH_SIZES];
+    for (int i = 0; i < job->options.batch_count; i++) {
+        convrig_problem problem = descriptor->problem;
+        done[i] = problem.n = job->options.batches[i] ? job->options.batches[i] : problem.n;
+        int first = 0;
+        while (done[first] != problem.n)
+            first++;
+        if (first == i && !problem.n)
+            layers_remark(job->layers, LEFT_OUT, "an empty batch", label, descriptor->count);
+        for (int j = 0; first == i && problem.n && j < job->variants.count; j++) {
+            problem.needs = job->variants.needs[j];
+            if (!layers_add(job->layers, descriptor->name, problem, descriptor->count, job->err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_descriptor(walk *job, const char *text)
+{
+    if (job->options.match && regexec(job->options.match, text, 0, NULL, 0) != 0) {
+        layers_remark(job->layers, LEFT_OUT, "filtered by --match", text, 1);
+        return true;
+    }
+    if (job->options.driver_reason) {
+        layers_remark(job->layers, LEFT_OUT, job->options.driver_reason, text, 1);
+        return true;
+    }
+    benchdnn_descriptor descriptor;
+    if (!benchdnn_read_descriptor(text, &descriptor, job->err))
+        return false;
+    const char *label = *descriptor.name ? descriptor.name : text;
+    if (descriptor.reason) {
+        layers_remark(job->layers, LEFT_OUT, descriptor.reason, label, descriptor.count);
+        return true;
+    }
+    for (int i = 0; i < job->variants.reason_count; i++)
+        layers_remark(job->layers, LEFT_OUT, job->variants.reasons[i], label, descriptor.count);
+    if (job->variants.bias_gradient)
+        layers_remark(job->layers, NOTED, "backward_weights does not compute the bias gradient of",
+                      label, descriptor.count);
+    return add_batches(job, &descriptor, label);
+}
+
+static bool read_descriptor(walk *job, const char *text)
+{
+    if (!job->variants_known)
+        job->variants = benchdnn_multiply(&job->options);
+    job->variants_known = true;
+    job->problems += (size_t)max64(job->variants.count * job->options.batch_count, 1);
+    if (job->problems > CONFIG_MOST_CASES)
+        return error_fail(job->err,
+                          "the lists and files make more than %d cases, which is the limit",
+                          CONFIG_MOST_CASES);
+    if (strlen(text) > LONGEST_DESCRIPTOR)
+        return error_fail(job->err, "a descriptor is longer than %d bytes, which is the limit",
+                          LONGEST_DESCRIPTOR);
+    if (!job->layers || add_descriptor(job, text))
+        return true;
+    error_prefix(job->err, "in '%s': ", text_short("%s", text).text);
+    return false;
+}
+
+static bool read_tokens(walk *job, batch_file file);
+
+/* As benchdnn does: in the working directory, then beside the files that led here. */
+static char *find_include(const batch_file *includer, const char *name, struct stat *status)
+{
+    char *path = alloc_string(name);
+    while (stat(path, status) != 0 || !S_ISREG(status->st_mode)) {
+        free(path);
+        if (!includer)
+            return NULL;
+        const char *slash = strrchr(includer->path, '/');
+        int folder_length = slash && *name != '/' ? (int)(slash + 1 - includer->path) : 0;
+        path = alloc_format("%.*s%s", folder_length, includer->path, name);
+        includer = includer->includer;
+    }
+    return path;
+}
+
+static bool check_include(walk *job, const batch_file *file)
+{
+    for (const batch_file *outer = file->includer; outer; outer = outer->includer)
+        if (outer->status.st_dev == file->status.st_dev &&
+            outer->status.st_ino == file->status.st_ino)
+            return error_fail(job->err, "%s includes itself", file->path);
+    if (file->depth > DEEPEST_NESTING)
+        return error_fail(job->err, "batch files nest more than %d deep, which is the limit",
+                          DEEPEST_NESTING);
+    job->included_bytes += (size_t)file->status.st_size;
+    if (++job->includes > MOST_INCLUDES || job->included_bytes > MOST_INCLUDED_BYTES)
+        return error_fail(job->err, "more than %d files or %s are included, which is the limit",
+                          MOST_INCLUDES, text_bytes(MOST_INCLUDED_BYTES).text);
+    return true;
+}
+
+static bool include(walk *job, const batch_file *includer, const char *name)
+{
+    batch_file file = {.line = 1, .includer = includer, .depth = includer->depth + 1};
+    char *path = find_include(includer, name, &file.status), *bytes = NULL, *text = NULL;
+    size_t length;
+    file.path = path;
+    if (!path)
+        return error_fail(job->err, "there is no batch file '%s', here or beside %s", name,
+                          includer->path);
+    if (check_include(job, &file) &&
+        (bytes = file_read(path, MOST_INCLUDED_BYTES, &length, job->err)))
+        text = encoding_to_utf8(path, bytes, length, NULL, job->err);
+    file.at = file.line_start = text;
+    bool ok = text && read_tokens(job, file);
+    free(text);
+    free(bytes);
+    free(path);
+    return ok;
+}
+
+static bool read_option(walk *job, const batch_file *file, char *text)
+{
+    char *value = text + strcspn(text, "=");
+    if (*value)
+        *value++ = '\0';
+    if (strcasecmp(text, "--batch") == 0)
+        return include(job, file, value);
+    bool known = text[1] == 'v'; /* -v2 sets the verbosity */
+    job->variants_known = false;
+    if (text[1] == '-' && !benchdnn_set(&job->options, text + 2, value, &known, job->err)) {
+        error_prefix(job->err, "%s: ", text);
+        return false;
+    }
+    if (!known && job->layers)
+        layers_remark(job->layers, NOTED, "ignored the unknown options", text, 1);
+    return true;
+}
+
+static bool read_tokens(walk *job, batch_file file)
+{
+    bool ok = true;
+    for (token next; ok && (next = next_token(&file)).text; free(next.text)) {
+        job->err->located = false;
+        if (*next.text == '-')
+            ok = read_option(job, &file, next.text);
+        else if (is_program(next.text))
+            benchdnn_reset(&job->options);
+        else if (*next.text)
+            ok = read_descriptor(job, next.text);
+        if (!ok && !job->err->located)
+            error_locate(job->err, file.path, next.line, next.column);
+    }
+    return ok;
+}
+
+static bool walk_files(const char *path, const char *text, layer_set *layers, error *err)
+{
+    walk job = {.layers = layers, .err = err};
+    batch_file file = {.path = path, .at = text, .line_start = text, .line = 1};
+    stat(path, &file.status);
+    benchdnn_reset(&job.options);
+    bool ok = read_tokens(&job, file);
+    benchdnn_reset(&job.options);
+    return ok;
+}
+
+bool import_benchdnn(const char *path, const char *text, layer_set *layers, error *err)
+{
+    return walk_files(path, text, NULL, err) && walk_files(path, text, layers, err);
+}
+
+bool looks_like_benchdnn(const char *text)
+{
+    char *first = next_token(&(batch_file){.at = text, .line_start = text}).text;
+    if (!first)
+        return false;
+    regex_t start;
+    regcomp(&start, "^(--[a-z]|-v[0-9]|_?(g|mb|[io]c|[iokspd][dhw])[0-9]+[_a-z])",
+            REG_EXTENDED | REG_ICASE | REG_NOSUB);
+    bool matches = is_program(first) || regexec(&start, first, 0, NULL, 0) == 0;
+    regfree(&start);
+    free(first);
+    return matches;
+}

@@ -1,0 +1,46 @@
+/* The parts of the benchdnn importer: benchdnn.c walks the batch files, benchdnn_options.c keeps
+ * the options in force, and benchdnn_descriptor.c reads a shape. */
+#ifndef IMPORT_BENCHDNN_H
+#define IMPORT_BENCHDNN_H
+
+#include "import/layers.h"
+
+#include <regex.h>
+
+enum { MOST_BATCH_SIZES = 64, MOST_ATTRIBUTES = 16, MOST_VARIANTS = 32, MOST_REASONS = 32 };
+
+/* Each set has a bit for every distinct value in the option's list. */
+typedef struct {
+    const char *driver_reason; /* where the driver is not --conv */
+    uint64_t directions, types, biases, post_ops;
+    uint64_t attributes[MOST_ATTRIBUTES];
+    int64_t batches[MOST_BATCH_SIZES];
+    int batch_count;
+    regex_t *match;
+} benchdnn_options;
+
+/* The distinct results of multiplying the lists, but for the batch sizes. */
+typedef struct {
+    uint64_t needs[MOST_VARIANTS];
+    const char *reasons[MOST_REASONS];
+    int count, reason_count;
+    bool bias_gradient;
+} benchdnn_variants;
+
+/* Sets the defaults. The options must be zeroed or in use, and hold no memory afterwards. */
+void benchdnn_reset(benchdnn_options *options);
+/* Any option but --batch; it may cut up `value`. An option that is not `known` is ignored. */
+bool benchdnn_set(benchdnn_options *options, const char *name, char *value, bool *known,
+                  error *err);
+benchdnn_variants benchdnn_multiply(const benchdnn_options *options);
+
+typedef struct {
+    convrig_problem problem; /* with no `needs` */
+    const char *reason;      /* for leaving it out, or NULL */
+    char name[256];
+    int64_t count;
+} benchdnn_descriptor;
+
+bool benchdnn_read_descriptor(const char *text, benchdnn_descriptor *descriptor, error *err);
+
+#endif

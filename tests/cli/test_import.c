@@ -1,0 +1,228 @@
+/* `convrig import` of the text formats. tests/import/ has the ONNX models. */
+#include "shell.h"
+
+#include "base/alloc.h"
+
+/* The config's defaults and cases, then what was said on standard error. */
+static const char *import(int code, const char *text)
+{
+    write_file("in", text);
+    return expect_exit(code, "convrig import in >out 2>said; code=$?; cat out said; exit $code");
+}
+
+/* Each row is a file, and up to three things that its import must print. */
+typedef const char *const row[4];
+
+static void expect_rows(int code, row *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *output = import(code, rows[i][0]);
+        for (size_t j = 1; j < COUNT_OF(rows[i]) && rows[i][j]; j++)
+            expect_text(output, rows[i][j]);
+    }
+}
+
+static void benchdnn_descriptors(void **state)
+{
+    static row rows[] = {
+        {"ic3oc4ih8kh3", "{batch: 2, bias: true, dtype: f32}",
+         "{input: [-1, 3, 8, 8], filter: [4, 3, 3, 3]}"},
+        {"g2mb5_oc4ic8_kw2iw7_ih9kh3sh2dh1ph1_n", "batch: 5",
+         "[-1, 8, 9, 7], filter: [4, 4, 3, 2], stride: [2, 1], pad: [1, 0], dilation: [2, 1], "
+         "groups: 2}"},
+        {"ic1oc1iw9ow5kw3sw2pw1",
+         "[-1, 1, 1, 9], filter: [1, 1, 1, 3], stride: [1, 2], pad: [0, 1]}"},
+        {"ic3oc8ih224oh112kh7sh2ph3", "stride: 2, pad: [3, 2, 3, 2]}"},
+        {"ic3oc8ih300oh150kh3sh2", "stride: 2, pad: [0, 1, 0, 1]}"},
+        {"ic3oc8ih56oh28kh1sh2", "filter: [8, 3, 1, 1], stride: 2}"},
+        {"ic1oc1ih4kh1n\"res2a*4\" ic1oc1ih4kh1nother", "{name: res2a, ", "count: 5}"},
+        {"ic1oc1ih4kh1n\"a*5&b*5\"", "{name: a, ", "count: 10}"},
+        {"ic1oc1ih4kh1nR&D ic1oc1ih5kh1nR&D", "{name: \"R&D\", ", "{name: \"R&D-2\", "},
+        {"ic1oc1ih4kh1 ic1oc1id4kd1n\"cube*3\" ic1oc1ih8oh3kh2sh2ph0ncut",
+         "left out 3 layers (3D): cube", "left out 1 layer (a crop, or negative padding): cut",
+         "1 layer in 1 case; 4 left out"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+#define LAYER " ic1oc1ih4kh1nx\n"
+
+static void benchdnn_options(void **state)
+{
+    static row rows[] = {
+        {"--dir=fwd_d,FWD_I,BWD_D,BWD_W, --dt=f32,bf16" LAYER,
+         "{batch: 2, dtype: [f32, bf16], direction: [forward, backward_data, backward_weights]}",
+         "6 layers in 6 cases\n"},
+        {"--dir=BWD_WB --dt=f16:f32:f16" LAYER,
+         "dtype: f16, output_dtype: f32, direction: backward_weights}",
+         "does not compute the bias gradient of: x"},
+        {"--dir=BWD_D --cfg=f32bf16bf16" LAYER,
+         "dtype: bf16, output_dtype: f32, direction: backward_data}"},
+        {"--dt=bf16:bf16:f32,u8:s8:u8,bf16:f32:bf16" LAYER, "dtype: bf16, output_dtype: f32}",
+         "(an integer or other type", "(mixed types"},
+        {"--dir=FWD_I --bia-dt=f32 --attr-post-ops=eltwise_relu" LAYER,
+         "bias: true, activation: relu"},
+        {"--attr-post-ops=, \\\n  relu:0.1,\\\n # why\n sum \\\n +relu" LAYER, "1 case; 1 left out",
+         "(post-ops other than ReLU): x"},
+        {"--mb=0,8,2" LAYER, "input: [2, 1,", "input: [8, 1,", "2 layers in 2 cases"},
+        {"--mb=8 --dt=s8 --attr-scales=src:common:2 --match=none --reset" LAYER, "batch: 2",
+         "1 case\n"},
+        {"--attr-fpmath=tf32" LAYER "--attr-fpmath= --attr-zero-points=,src:common:1" LAYER,
+         "(--attr-fpmath): x", "(zero points): x", "1 layer in 1 case"},
+        {"--match=.*kh3[^0-9].* ic1oc1ih4kh3nkept" LAYER, "name: kept", "(filtered by --match)"},
+        {"--deconv" LAYER "--conv --dri=BWD_D" LAYER, "(transposed)", "unknown options: --dri"},
+        {"./benchdnn --conv --stag=axb \\\n" LAYER, "name: x"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+    expect_text(import(4, "--strides=1x1x1x1::" LAYER), "no convolution that convrig can express");
+}
+
+static void benchdnn_batch_files(void **state)
+{
+    expect_exit(0, "mkdir sets; echo '--mb=3 --batch=inner ic2oc2ih4kh1' > sets/outer;"
+                   "echo 'ic1oc1ih4kh1 --dt=f16' > sets/inner; echo '--batch=loop' > loop");
+    const char *config = expect_exit(0, "convrig import sets/outer");
+    expect_text(config, "{batch: 3, bias: true}");
+    expect_text(config, "filter: [1, 1, 1, 1], dtype: f32}");
+    expect_text(config, "filter: [2, 2, 1, 1], dtype: f16}");
+    expect_text(expect_exit(2, "convrig import loop"), "loop:1:1: loop includes itself");
+    expect_exit(0, "for i in {0..39}; do echo --batch=d$((i + 1)) > d$i; done; touch d40 w9;"
+                   "for i in {0..8}; do seq 10 | sed s/.*/--batch=w$((i + 1))/ > w$i; done");
+    expect_text(expect_exit(2, "convrig import d0"), "nest more than 32 deep");
+    expect_text(expect_exit(2, "convrig import w0"), "more than 10000 files");
+    expect_text(
+        expect_exit(
+            2, "{ echo --mb=$(seq -s, 64) --dt=f32,f16; seq -f ic%%goc1ih1kh1 8000; } > many;"
+               "convrig import many"),
+        "more than 1000000 cases");
+}
+
+#define LOGGED "MIOpen(HIP): Command [LogCmdConvolution] ./bin/MIOpenDriver "
+#define SEARCHED "MIOpen(HIP): Command [LogCmdFindConvolution] ./bin/MIOpenDriver "
+
+static void miopen_commands(void **state)
+{
+    static row rows[] = {
+        {"MIOpenDriver conv",
+         "{batch: 100, dtype: f32, direction: [forward, backward_data, backward_weights]}",
+         "{input: [-1, 3, 32, 32], filter: [32, 3, 3, 3]}"},
+        {"noise \xff\n" LOGGED
+         "convbfp16 -n 2 -c 8 -H 20 -W 21 -k 4 -y 3 -x 5 -p 1 -q 2 -u 3 -v 4 -l 5 -j 6 "
+         "--in_layout NHWC -m conv -g 2 -F 2 -t 1\n",
+         "{batch: 2, dtype: bf16, direction: backward_data}",
+         "[-1, 8, 20, 21], filter: [4, 4, 3, 5], stride: [3, 4], pad: [1, 2], dilation: [5, 6], "
+         "groups: 2}"},
+        {"\"$d/MIOpenDriver\" convfp16 --batchsize 2 \\\r\n --fil_w=1 --forw 5 -b 1 -g 0 -# 2 2>&1 "
+         "| tee -p x",
+         "{batch: 2, bias: true, dtype: f16, direction: [forward, backward_weights]}",
+         "[32, 3, 3, 1]}"},
+        {"MIOpenDriver conv -z same -y 4 -x 5 -v 2 -p 9", "stride: [1, 2], pad: 1}"},
+        {"MIOpenDriver conv -z same -l 2 -p 9", "pad: [9, 0], dilation"},
+        {"MIOpenDriver conv -z valid -p 9", "filter: [32, 3, 3, 3]}"},
+        {"MIOpenDriver convfp16 -F 4 --wei_cast_type fp32", "dtype: f16, output_dtype: f32"},
+        {SEARCHED "conv -F 1\n" LOGGED "conv -F 1\n" LOGGED "conv -F 1 -t 1" LOGGED "conv -F 1\n",
+         "count: 3}"},
+        {SEARCHED "conv -F 1", "1 layer in 1 case"},
+        {"     12 MIOpenDriver conv -F 1\n12 MIOpenDriver conv -F 1", "count: 13}"},
+        {"MIOpenDriver conv\nMIOpenDriver conv -m trans\nMIOpenDriver conv -_ 3\nMIOpenDriver "
+         "convint8 -n 1\n"
+         "MIOpenDriver conv -F 1 -U fp8\nMIOpenDriver bnorm -m 1\nMIOpenDriver conv failed",
+         "(transposed): line 2", "(3D): line 3", "f16 or bf16): line 4, line 5"},
+        {LOGGED "conv -F 1 -t 1\n" LOGGED "conv -n 1 -c 6", "1 case; 1 left out", "the log ends"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+#define HEADER "name,n,c,h,w,k,r,s"
+
+static void tables(void **state)
+{
+    static row rows[] = {
+        {HEADER ",stride_h,stride_w,pad_t,pad_b,pad_l,pad_r,dil_h,dil_w,groups,count\n"
+                "a,2,8,20,21,4,3,5,3,4,0,1,2,3,5,6,2,7\nb,2,8,20,21,4,3,5,3,4,0,1,2,3,5,6,2,1\n",
+         "{name: a, input: [-1, 8, 20, 21], filter: [4, 4, 3, 5], stride: [3, 4], pad: [0, 1, 2, "
+         "3], "
+         "dilation: [5, 6], groups: 2, count: 8}"},
+        {"My layers\r\n\r\nIn Channels;Height;Width;Filters;Kernel;Pad H;Pad "
+         "W;Strid\r\n1.024;8,0;9;4;3x1;1;;2\r\n"
+         "Total;;;;;;;\r\n",
+         "{input: [-1, 1024, 8, 9], filter: [4, 1024, 3, 1], pad: [1, 0]}",
+         "ignored the columns: Strid", "describe no layer: line 5"},
+        {"input,filter,padding,stride,dtype,direction,activation\n"
+         "1x3x8x8,\"(4, 3, 3, 3)\",same,\"2,1\",torch.float16,forward,ReLU\n",
+         "activation: relu, dtype: f16}", "stride: [2, 1], pad: [0, 1, 1, 1]}"},
+        {HEADER ",dtype,kd,op\na,1,1,1,1,1,1,1,,,\nb,1,1,1,1,1,1,1,int8,,\nc,1,1,1,1,1,1,1,,3,\n"
+                "d,1,1,1,1,1,1,1,,,ConvTranspose\n",
+         "bf16): b", "(3D): c", "(transposed): d"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+static void our_own_tables_come_back_whole(void **state)
+{
+    write_file(
+        "my.yaml",
+        "- {name: '=1,\"2\"', input: [1, 2, 4, 5], filter: [2, 1, 3, 2], groups: 2, count: 3,\n"
+        "   pad: [0, 1, 2, 3], dtype: [f16, bf16], output_dtype: f32, bias: true,\n"
+        "   activation: relu, direction: [forward, backward_data]}\n");
+    expect_exit(
+        0, "convrig plan my.yaml --csv a.csv && convrig import a.csv --name my > b.yaml 2> said &&"
+           "convrig plan b.yaml --csv b.csv && cmp a.csv b.csv && ! grep ignored said");
+    expect_exit(0,
+                "convrig verify --case '{input: [1, 2, 4, 4], filter: [2, 2, 3, 3], count: 3}'"
+                " --backend cpu-im2col --csv r.csv && sed -n 's/cpu-im2col/other/p' r.csv > more &&"
+                "cat more >> r.csv");
+    assert_int_equal(csv_rows("r.csv"), 2);
+    expect_text(expect_exit(0, "convrig import /dev/stdin < r.csv"), "count: 3}");
+}
+
+static void bad_input_is_named(void **state)
+{
+    static row rows[] = {
+        {"", "in is empty"},
+        {"Dear reader", "is not an ONNX model", "--from"},
+        {"cases:\n- {input: [1, 1, 1, 1], n, c}", "looks like a config"},
+        {"--reset\n  ic3oc4ih8", "in:2:3: in 'ic3oc4ih8': kh is missing"},
+        {"ic3oc4ih8kx3", "'kx' is not a key"},
+        {"g2ic3oc4ih8kh3", "2 groups do not divide the 3 input channels"},
+        {"--dir=UP" LAYER, "in:1:1: --dir: unknown direction 'UP'"},
+        {"--dt=f32:f32" LAYER, "one type, or three"},
+        {"--batch=absent", "no batch file 'absent'"},
+        {"--reset", "has no convolution"},
+        {"x\nMIOpenDriver conv -n $N", "in:2:1: -n must be a whole number", "'$N'"},
+        {"MIOpenDriver conv -n 1 2 -c 3", "'2' stands among the flags"},
+        {"MIOpenDriver conv -t -n 1", "-t has no value"},
+        {"MIOpenDriver conv -y 40", "the filter is larger"},
+        {HEADER "\na,1,0,1,1,1,1,1\n", "in:2:3: in_channels must be at least 1"},
+        {HEADER ",p,q\na,1,1,4,4,1,3,3,4,4\n", "in:2:1: the row's sizes give an output of 2x2"},
+        {"n,c,h,w,k,s\n1,1,1,1,1,1\n", "there is a column 's', but no 'r'"},
+    };
+    expect_rows(2, rows, COUNT_OF(rows));
+    expect_text(expect_exit(2, "convrig import in --from miopen"), "has no convolution");
+    expect_text(expect_exit(2, "convrig import in --from caffe"), "unknown format 'caffe'");
+    expect_text(expect_exit(2, "convrig import in --input-shape 1,2"), "only for ONNX");
+    expect_text(expect_exit(2, "convrig import absent"), "No such file");
+    expect_text(expect_exit(2, "convrig import"), "takes one file");
+}
+
+static void verbose_names_all_that_is_left_out(void **state)
+{
+    expect_exit(0, "for i in {1..20}; do echo ic1oc1id4kd1nlayer$i; done > in");
+    expect_text(expect_exit(4, "convrig import in"), "layer8 and 12 more, which --verbose names");
+    assert_int_equal(count_text(expect_exit(4, "convrig import in --verbose"), "  layer"), 20);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        shell_test(benchdnn_descriptors),
+        shell_test(benchdnn_options),
+        shell_test(benchdnn_batch_files),
+        shell_test(miopen_commands),
+        shell_test(tables),
+        shell_test(our_own_tables_come_back_whole),
+        shell_test(bad_input_is_named),
+        shell_test(verbose_names_all_that_is_left_out),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

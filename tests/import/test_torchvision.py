@@ -1,0 +1,65 @@
+"""Exported torchvision networks against the suites, which were traced from them in PyTorch.
+
+It takes a minute and some gigabytes, so it runs only with CONVRIG_TORCHVISION=1.
+"""
+
+import os
+import sys
+import unittest
+from collections import Counter
+
+from importing import SHAPE, ImportTest
+
+if not os.environ.get("CONVRIG_TORCHVISION"):
+    print("skipped: set CONVRIG_TORCHVISION=1 to export the networks")
+    sys.exit(77)
+
+import torch
+import torchvision
+
+
+def counts(rows):
+    """Without the bias, into which the export folds batch normalisation."""
+    total = Counter()
+    for row in rows:
+        total[tuple(int(row[name]) for name in SHAPE)] += int(row["count"])
+    return total
+
+
+class Torchvision(ImportTest):
+    def export(self, network, size):
+        path, axes = str(self.root / "net.onnx"), {"x": {0: "batch", 2: "height", 3: "width"}}
+        sample = torch.zeros(1, 3, 64, 64)
+        torch.onnx.export(network.eval(), sample, path, input_names=["x"], dynamic_axes=axes)
+        return counts(self.imported(path, "--input-shape", f"1,3,{size},{size}"))
+
+    def test_the_suites(self):
+        models = torchvision.models
+        deeplab = models.segmentation.deeplabv3_resnet50(weights_backbone=None)
+        for suite, network, size in [
+            ("resnet50", models.resnet50(), 224),
+            ("vgg16", models.vgg16(init_weights=False).features, 224),
+            ("mobilenet_v2", models.mobilenet_v2(), 224),
+            ("deeplabv3_resnet50", deeplab, 520),
+        ]:
+            with self.subTest(suite):
+                self.assertEqual(self.export(network, size), counts(self.plan(suite, "--batch", 1)))
+
+    def test_a_network_that_computes_its_sizes(self):
+        network, traced = torchvision.models.shufflenet_v2_x0_5(), Counter()
+        imported = self.export(network, 96)
+
+        def trace(conv, inputs):
+            h, w = conv.padding
+            sizes = (*inputs[0].shape, conv.out_channels, *conv.kernel_size, *conv.stride)
+            traced[(*sizes, h, h, w, w, *conv.dilation, conv.groups)] += 1
+
+        for module in network.modules():
+            if isinstance(module, torch.nn.Conv2d):
+                module.register_forward_pre_hook(trace)
+        network(torch.zeros(1, 3, 96, 96))
+        self.assertEqual(imported, traced)
+
+
+if __name__ == "__main__":
+    unittest.main()
