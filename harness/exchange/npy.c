@@ -100,10 +100,15 @@ static bool read_type(const char *type, npy_header *header, error *err)
 
 static bool check_length(const npy_header *header, size_t length, error *err)
 {
-    int64_t elements, promised;
-    if (!checked_product(header->shape, header->rank, &elements) ||
-        __builtin_mul_overflow(elements, header->item_bytes, &promised))
-        return error_fail(err, "the size of its shape overflows 64 bits");
+    /* An empty axis must not hide an overflow, because strides are products of the others. */
+    int64_t promised = header->item_bytes;
+    bool empty = false;
+    for (int i = 0; i < header->rank; i++) {
+        empty = empty || header->shape[i] == 0;
+        if (__builtin_mul_overflow(promised, max64(header->shape[i], 1), &promised))
+            return error_fail(err, "the size of its shape overflows 64 bits");
+    }
+    promised = empty ? 0 : promised;
     size_t present = length - header->data_offset;
     return present == (size_t)promised ||
            error_fail(err,
