@@ -3,12 +3,21 @@
 #define REPORT_JSON_H
 
 #include "report/row.h"
+#include "stored/keys.h"
 #include "timing/json_shim.h"
 
-json_reporter *json_open(const run_info *run);
+typedef struct {
+    json_reporter *reporter; /* NULL unless open */
+    key_table names;
+} json_rows;
+
+void json_open(json_rows *self, const run_info *run);
 
 /* In a timed run it leaves out the rows with no time: compare.py would read them as infinitely
  * fast. Refused cases are always left out. */
-void json_add(json_reporter *to, const row *line, bool timed);
+void json_add(json_rows *self, const row *line, bool timed);
+
+/* Returns the text, for the caller to free. */
+char *json_close(json_rows *self);
 
 #endif

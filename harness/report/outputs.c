@@ -19,7 +19,7 @@ bool outputs_open(outputs *self, const output_paths *paths, const run_info *run,
                                 : csv_open(&self->csv, paths->csv, shape, err)))
         return false;
     if (paths->json)
-        self->json = json_open(run);
+        json_open(&self->json, run);
     if (summaries->html || summaries->junit || summaries->markdown) {
         draft_open(&self->rows);
         if (resumed)
@@ -33,8 +33,8 @@ bool outputs_open(outputs *self, const output_paths *paths, const run_info *run,
 
 bool outputs_add(outputs *self, const row *line, bool resumed)
 {
-    if (self->json)
-        json_add(self->json, line, self->timed);
+    if (self->paths.json)
+        json_add(&self->json, line, self->timed);
     if (self->rows.out && !resumed)
         columns_print_row(self->rows.out, self->csv.shape, line);
     return resumed || csv_write(&self->csv, line);
@@ -58,7 +58,7 @@ exit_code outputs_close(outputs *self, bool complete, const string_list *notes)
     error err;
     exit_code code =
         csv_close(&self->csv, complete, &err) ? EXIT_PASSED : error_print(&err, EXIT_NOT_DONE);
-    char *json = self->json ? alloc_checked(json_reporter_close(self->json)) : NULL;
+    char *json = self->paths.json ? json_close(&self->json) : NULL;
     if (json && complete && !file_write(self->paths.json, json, &err))
         code = error_print(&err, EXIT_NOT_DONE);
     char *rows = self->rows.out ? draft_close(&self->rows) : NULL;

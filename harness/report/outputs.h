@@ -18,7 +18,7 @@ typedef struct {
     output_paths paths;
     bool timed;
     csv_file csv;
-    json_reporter *json;
+    json_rows json;
     draft rows; /* a CSV in memory, from which the summaries are drawn */
 } outputs;
 

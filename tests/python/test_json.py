@@ -30,6 +30,12 @@ class JsonTest(ScratchTest):
         for time in median["real_time"], statistics.median(s["real_time"] for s in samples):
             self.assertAlmostEqual(time / float(self.column("median_us")[0]), 1, places=4)
 
+    def test_cases_of_one_name_stay_apart(self):
+        case = "{name: twin, " + SHAPE + "}"
+        self.convrig(0, *RUN, case, "--case", case, "--json", "r.json")
+        names = {row["run_name"].split("/")[1] for row in self.read("r.json")["benchmarks"]}
+        self.assertEqual(names, {"twin", "twin#2"})
+
     def test_verify_marks_failures(self):
         command = ("--exec", "false {dir}", "--backend", "exec", "--backend", "cpu-im2col")
         self.convrig(1, "verify", "--case", "{" + SHAPE + "}", *command, "--json", "r.json")
