@@ -15,7 +15,8 @@ typedef struct {
 
 static const char *name_given(const case_spec *spec)
 {
-    return spec->source[KEY_NAME].value ? spec->source[KEY_NAME].value->text : NULL;
+    const node *name = spec->source[KEY_NAME].value;
+    return name && !(name->plain && strcmp(name->text, "null") == 0) ? name->text : NULL;
 }
 
 /* Errors point at the key to blame. That may stand in the defaults, so they name the case too. */

@@ -49,8 +49,13 @@ static bool syntax_error(const reader *in, const char *text, const yaml_parser_t
             mark.line += text[i] == '\n';
             mark.column = text[i] == '\n' ? 0 : mark.column + 1;
         }
-    } else if (!*(advice = advice_for_line(text, mark.line)) && parser->context) {
-        advice = advice_for_line(text, parser->context_mark.line);
+    } else {
+        /* The fault may show only on the next line, or far below where its context began. */
+        size_t lines[] = {mark.line, parser->context ? parser->context_mark.line : mark.line,
+                          mark.line - (mark.line > 0)};
+        advice = "";
+        for (size_t i = 0; i < COUNT_OF(lines) && !*advice; i++)
+            advice = advice_for_line(text, lines[i]);
     }
     short_text context = {""};
     if (parser->context)

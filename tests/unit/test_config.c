@@ -166,6 +166,7 @@ static void syntax_errors_name_invisible_causes(void **state)
 {
     static const char *const table[][2] = {{"cases:\n\t- x", "spaces, not tabs"},
                                            {"a: 1\nb:\xc2\xa0{c: 2, d: 3}", "no-break space"},
+                                           {"a:\xc2\xa0x\nb: 1", "no-break space"},
                                            {"```yaml\ncases: []", "Markdown fence"}};
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         error err;

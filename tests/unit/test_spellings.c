@@ -125,12 +125,12 @@ static void nearer_keys_override_other_spellings(void **state)
                           "defaults: {filter: [6, 4, 3, 3], sweep: {kernel_size: [1, 5]}}\n"
                           "cases:\n"
                           "- {<<: *base, name: a, stride: 2, pad: 0, input_size: 9}\n"
-                          "- {<<: [{stride: 1}, *base], name: b, filter: [2, 4, 3, 3]}\n");
+                          "- {<<: [{stride: 1}, *base], name: null, filter: [2, 4, 3, 3]}\n");
     expect_cases(
         "my.yaml",
         "a/kernel_size=1 {input: [1, 4, 9, 9], filter: [6, 4, 1, 1], stride: 2, dtype: f32}\n"
         "a/kernel_size=5 {input: [1, 4, 9, 9], filter: [6, 4, 5, 5], stride: 2, dtype: f32}\n"
-        "b {input: [1, 4, 8, 8], filter: [2, 4, 3, 3], pad: 1, dtype: f32}\n");
+        "1x4x8x8-2x4x3x3-p1 {input: [1, 4, 8, 8], filter: [2, 4, 3, 3], pad: 1, dtype: f32}\n");
 }
 
 #define NAME "\xe5\x8d\xb7\xf0\xa0\xae\xb7"
