@@ -37,7 +37,7 @@ static bool run_script(const char *python, const char *path, const string_list *
                                  : alloc_string(path));
     string_list_take(&words, NULL);
     pid_t pid;
-    bool ok = process_start(words.items, NULL, out, &pid, err);
+    bool ok = process_start(words.items, &(string_list){0}, out, &pid, err);
     string_list_free(&words);
     if (!ok)
         return false;
