@@ -54,7 +54,7 @@ char *findings_headline(const finding_counts *counts)
 {
     char line[512] = "";
     for (finding each = 0; each < FINDING_COUNT; each++) {
-        size_t count = counts->rows[each];
+        size_t count = each == FINDING_PASSED ? counts->passed : counts->rows[each];
         if (count)
             text_append(line, sizeof line, "%s%zu %s%s%s", *line ? ", " : "", count,
                         finding_names[each], each == FINDING_KNOWN ? " failure" : "",

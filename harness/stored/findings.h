@@ -33,7 +33,8 @@ typedef struct {
 } finding_counts;
 
 finding_counts findings_count(const results *all);
-/* "2 failed, 1 slower, 40 passed". The caller's to free. */
+/* "2 failed, 1 slower, 40 passed", where the slower row is among those that passed. The caller's to
+ * free. */
 char *findings_headline(const finding_counts *counts);
 
 exit_code findings_exit_code(const finding_counts *counts);

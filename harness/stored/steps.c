@@ -129,19 +129,41 @@ static bool is_sudden_step(const history_point *point, double value, double leve
            fabs(value - level) >= fmax(LEAST_RATIO_STEP, leaves || returns ? 0 : 3 * noise);
 }
 
+static bool is_unsure(const track *line, size_t at)
+{
+    return line->points[at]->finding == FINDING_UNSURE;
+}
+
+/* The median of the last runs before `at` that reached a verdict, or `otherwise`. */
+static double settled_level(const track *line, size_t from, size_t at, double otherwise)
+{
+    double values[WINDOW];
+    size_t count = 0;
+    while (at-- > from && count < WINDOW)
+        if (!is_unsure(line, at))
+            values[count++] = line->values[at];
+    return count ? median(values, count) : otherwise;
+}
+
 /* The runs against one baseline. `fresh` if the ratio was 1 before them. */
 static void mark_ratios(const track *line, size_t from, size_t end, bool fresh, double noise)
 {
+    double level = fresh ? 0 : line->values[from];
     for (size_t at = from + !fresh; at < end; at++) {
-        size_t before = at_most(at - from, WINDOW);
-        double level = before ? median(line->values + at - before, before) : 0;
-        double shift = lasting_shift(line, from, at, end);
+        level = settled_level(line, from, at, level);
+        double jump = line->values[at] - level, shift = lasting_shift(line, from, at, end);
         bool sudden = is_sudden_step(line->points[at], line->values[at], level, noise);
         bool lasting = fabs(shift) >= fmax(LEAST_RATIO_STEP, sudden ? 0 : 1.5 * noise);
-        if (sudden || lasting) {
-            line->points[at]->step = (float)exp(lasting ? shift : line->values[at] - level);
-            from = at;
-        }
+        if (!sudden && !lasting)
+            continue;
+        /* The change may have come with earlier runs that were too noisy to tell. */
+        size_t start = at;
+        while (!lasting && start > from + 1 && is_unsure(line, start - 1) &&
+               (line->values[start - 1] - level) / jump > 0.5)
+            start--;
+        line->points[start]->step = (float)exp(lasting ? shift : jump);
+        level += lasting ? shift : jump;
+        from = start;
     }
 }
 

@@ -36,6 +36,17 @@ class History(ScratchTest):
         self.nights([row()], *([row(**against_baseline(ratio))] for ratio in ratios))
         self.assertEqual(steps_in(self.data), [(0, "commit3"), (0, "commit4"), (0, "commit7")])
 
+    def test_unsure_nights_set_no_level_but_date_a_step(self):
+        def rows(ratios, unsure):
+            cells = (
+                {"verdict": "unsure", "baseline_low": 0.9, "baseline_high": 1.2} if unsure else {}
+            )
+            return [row(c=c, **against_baseline(x) | cells) for c, x in enumerate(ratios, 1)]
+
+        runs = [(1, 1), (1, 1), (1.15, 1.01), (1.04, 1.07), (1.05, 1.09), (1, 1.08)]
+        self.nights(*(rows(ratios, 2 <= index <= 4) for index, ratios in enumerate(runs)))
+        self.assertEqual(steps_in(self.data), [(1, "commit3")])
+
     def test_a_new_baseline_is_no_step_but_hides_none(self):
         runs = [(1, "a"), (1.2, "a"), (1, "b"), (1, "b"), (1.1, "c")]
         self.nights(*([row(**against_baseline(*each))] for each in runs))

@@ -71,7 +71,8 @@ class Merge(ScratchTest):
         self.assertFalse((self.root / "r.csv").exists())
 
     def test_real_shards(self):
-        job = ["verify", "smoke", "--backend", "cpu-im2col", "--dtype", "f32"]
+        case = "{input: [-1, 2, 5, 5], filter: [2, 2, 3, 3], sweep: {batch: [1, 2, 3]}}"
+        job = ["verify", "--case", case, "--backend", "cpu-im2col"]
         self.convrig(0, *job, "--csv", "r.csv")
         whole = sorted(self.column("case"))
         paths = [f"{i}.csv" for i in range(2)]

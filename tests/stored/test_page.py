@@ -28,7 +28,7 @@ class Page(ScratchTest):
     def test_failures_come_first(self):
         slower = [row(f"by{by}", **against_baseline(1 + by / 100)) for by in (5, 9)]
         self.open([row(), *slower, row("bad", status="crash", detail="SIGSEGV in run")])
-        self.assertEqual(self.page.texts("h1"), ["1 failed, 2 slower, 1 passed"])
+        self.assertEqual(self.page.texts("h1"), ["1 failed, 2 slower, 3 passed"])
         self.assertEqual(self.page.texts("section:first-of-type .link"), ["bad", "by9", "by5"])
         self.page.click("#findings .link")
         self.assertIn("SIGSEGV in run", self.page.texts("dialog[open] dd"))
@@ -45,6 +45,7 @@ class Page(ScratchTest):
         ]
         self.open([*rows, row("only", "theirs"), row(dtype="f16", output_dtype="f16", us=7)])
         self.assertEqual(self.page.texts(".total b"), ["50.0 µs", "45.0 µs"])
+        self.assertEqual(self.page.texts(".total p"), ["145 µs for all 3 layers"])
         self.assertEqual(self.page.texts(".variant"), ["a", "b"])
         self.assertEqual(len(self.page.texts("#roofline .point")), 5)
         self.assertIn("100 GFLOP/s · 10.0 GB/s", self.page.texts("#roofline text"))

@@ -14,7 +14,7 @@ function roofsOf(points) {
 }
 
 function rooflineChart(points, roofs, width) {
-  const height = width < 500 ? 280 : 340;
+  const height = 290;
   const box = { left: 48, right: width - 8, top: 20, bottom: height - 36 };
   const intensities = points.map(intensityOf).concat(roofs.map((roof) => roof.gflops / roof.gbps));
   const x = logScale(least(intensities) / 2, most(intensities) * 1.5, box.left, box.right);

@@ -17,20 +17,28 @@ function totalsOf(layers, columns) {
   const common = layers.filter((layer) => columns.every(({ name }) => layer.get(name)?.timed));
   if (!common.length)
     return explain("No layer was timed on every backend, so there are no totals.");
-  const total = (name, valueOf) =>
-    sum(common, (layer) => (layer.get(name).count ?? 1) * valueOf(layer.get(name)));
-  const time = (name) => total(name, (row) => row.median_us);
+  const total = (name, valueOf, over = common) =>
+    sum(over, (layer) => (layer.get(name).count ?? 1) * valueOf(layer.get(name)));
+  const time = (name, over) => total(name, (row) => row.median_us, over);
   const best = least(columns.map(({ name }) => time(name)));
   const tile = ({ name, label }) => {
     const gflops = total(name, (row) => row.gflops * row.median_us) / time(name);
     const rank = time(name) === best ? "fastest" : `${(time(name) / best).toFixed(2)}× the time`;
     const words = joined([gflops > 0 && `${figure(gflops)} GFLOP/s`, columns.length > 1 && rank]);
+    const ranMore =
+      common.length < layers.length && layers.every((layer) => layer.get(name)?.timed);
     return html(
       "div",
       { class: "total" },
       label(),
       html("b", {}, duration(time(name))),
       span("soft", words),
+      ranMore &&
+        html(
+          "p",
+          { class: "soft" },
+          `${duration(time(name, layers))} for all ${layers.length} layers`,
+        ),
     );
   };
   return [
@@ -120,7 +128,10 @@ function drawSpeed(shown) {
   );
   if (!timed.length) return show("speed");
 
-  const columns = [...groupBy(timed, columnName)].map(([name, list]) => {
+  const byColumn = [...groupBy(group, columnName)].filter(([, list]) =>
+    list.some((row) => row.timed),
+  );
+  const columns = byColumn.map(([name, list]) => {
     const variants = distinct(list, (row) => row.backend).length;
     return {
       name,
