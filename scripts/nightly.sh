@@ -61,11 +61,20 @@ done
 backends+=(--all-plugins)
 label=${label:-$(git describe --always --dirty 2>/dev/null || true)}
 
+[[ -n $dir ]] || fail 2 "--dir is empty"
 mkdir -p -- "$dir/runs" "$dir/baselines" || exit 4
 dir=$(cd -- "$dir" && pwd)
 # convrig inherits the lock, so it holds even if only this script is killed.
 exec 9>"$dir/lock"
 flock --nonblock 9 || fail 4 "another run is using $dir"
+
+# The night is put together here, and moved into place when it is whole.
+tonight=$dir/.tonight
+rm -rf -- "$tonight"
+mkdir "$tonight" || exit 4
+trap 'rm -rf -- "$tonight"' EXIT
+# Last night's must not pass for tonight's.
+rm -f -- "$dir/junit.xml" "$dir/summary.md"
 
 # So that a signal stops the step too, and the night ends without storing anything.
 step() {
@@ -74,63 +83,54 @@ step() {
     wait "$!"
 }
 
-# Also what a killed run left.
-remove_unused() {
-    rm -rf -- "$dir/tonight"
-    for kept in "$dir"/baselines/*; do
-        [[ $kept -ef $dir/baseline || $kept -ef $dir/baseline-before ]] || rm -rf -- "$kept"
-    done
-}
-
-# point LINK TARGET, in one step.
-point() {
-    ln -sfn -- "$2" "$dir/tonight/link" && mv -fT -- "$dir/tonight/link" "$dir/$1"
-}
-
 if [[ -z $convrig ]]; then
     convrig=$root/build/release/bin/convrig
     step "$root/scripts/build.sh" release product || fail 4 "the build failed"
 fi
 command -v -- "$convrig" >/dev/null || fail 2 "cannot run $convrig"
-remove_unused
-mkdir "$dir/tonight" || exit 4
-trap remove_unused EXIT
 
 night=$(date -u +%Y%m%dT%H%M%SZ)
-while [[ -e $dir/runs/$night.csv || -e $dir/baselines/$night ]]; do night+=_; done
+while [[ -e $dir/runs/$night.csv ]]; do night+=_; done
 
-# A new baseline is tried before it is trusted: tonight's build runs against its own kept copy.
-baseline=$dir/baseline
-if $accept || [[ ! -L $baseline && ! -e $baseline ]]; then
-    baseline=$dir/baselines/$night
-    step "$convrig" keep "${backends[@]}" --label="$label" --out="$baseline" || exit
+# The baseline is the highest number. A new one is tried before it is trusted: tonight's build runs
+# against its own kept copy.
+shopt -s nullglob
+kept=("$dir"/baselines/baseline-[0-9][0-9][0-9][0-9][0-9])
+((${#kept[@]})) || accept=true
+if $accept; then
+    baseline=$tonight/baseline
+    step "$convrig" keep "${backends[@]}" --label="$label" --out="$baseline" >/dev/null || exit
+else
+    baseline=${kept[-1]}
 fi
 
 code=0
 step "$convrig" run "${backends[@]}" --label="$label" --baseline="$baseline" \
-    --csv="$dir/tonight/run.csv" --junit="$dir/tonight/junit.xml" \
-    --markdown="$dir/tonight/summary.md" "${others[@]}" || code=$?
+    --csv="$tonight/run.csv" --junit="$tonight/junit.xml" --markdown="$tonight/summary.md" \
+    "${others[@]}" || code=$?
 ((code <= 4)) || fail 4 "convrig was killed; nothing was stored"
-[[ -e $dir/tonight/run.csv ]] || exit "$code"
-trap '' INT TERM HUP
+[[ -e $tonight/run.csv ]] || exit "$code"
 
-if [[ $baseline != "$dir/baseline" ]]; then
-    if ((code == 0)); then
-        if [[ -L $dir/baseline ]]; then point baseline-before "$(readlink "$dir/baseline")"; fi
-        point baseline "baselines/$night" || fail 4 "cannot replace $dir/baseline"
-        say "tonight's build is now the baseline"
-    else
-        say "tonight's build did not pass, so it has not become the baseline"
-    fi
+trap '' INT TERM HUP
+mv -- "$tonight/run.csv" "$dir/runs/$night.csv" || exit 4
+for summary in "$tonight"/{junit.xml,summary.md}; do
+    if [[ -e $summary ]]; then mv -- "$summary" "$dir"; fi
+done
+say "stored $dir/runs/$night.csv"
+
+if $accept && ((code == 0)); then
+    last=0
+    if ((${#kept[@]})); then last=${kept[-1]##*-}; fi
+    printf -v name baseline-%05d $((10#$last + 1))
+    mv -T -- "$baseline" "$dir/baselines/$name" || exit 4
+    say "tonight's build is now the baseline, in $dir/baselines/$name"
+    # The one that it replaces stays, as a way back.
+    for ((older = 0; older < ${#kept[@]} - 1; older++)); do rm -rf -- "${kept[older]}"; done
+elif $accept; then
+    say "tonight's build did not pass, so it has not become the baseline"
 elif ((code == 3)); then
     say "if the change is meant, run this again with --accept"
 fi
 
-mv -- "$dir/tonight/run.csv" "$dir/runs/$night.csv" || exit 4
-for summary in junit.xml summary.md; do
-    rm -f -- "$dir/$summary"
-    if [[ -e $dir/tonight/$summary ]]; then mv -- "$dir/tonight/$summary" "$dir"; fi
-done
 "$convrig" report "$dir/runs" --html="$dir/report.html" >&2 || ((code)) || code=4
-say "stored $dir/runs/$night.csv"
 exit "$code"

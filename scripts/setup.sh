@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the packages that are missing, saying so first. Without apt, names them and stops.
-# Usage: scripts/setup.sh [build|test|bundle|lint]...
+# Usage: scripts/setup.sh [build|test|peers|bundle|lint]...
 set -euo pipefail
 
 has_command() { command -v "$1" >/dev/null; }
@@ -40,6 +40,15 @@ for purpose in "${@:-build}"; do
             done
         fi
         ;;
+    peers)
+        # Other programs that some tests run convrig against. Without them, those are skipped.
+        need chromium has_command chromium
+        need python3-onnx has_module onnx
+        need python3-scipy has_module scipy
+        for package in libonnx-testdata libbenchmark-tools munge slurmctld slurmd slurm-client; do
+            need "$package" has_package "$package"
+        done
+        ;;
     bundle)
         need patchelf has_command patchelf
         ;;
@@ -52,7 +61,7 @@ for purpose in "${@:-build}"; do
         need python3-venv has_module ensurepip
         ;;
     *)
-        echo "usage: $0 [build|test|bundle|lint]..." >&2
+        echo "usage: $0 [build|test|peers|bundle|lint]..." >&2
         exit 2
         ;;
     esac

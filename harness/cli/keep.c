@@ -13,9 +13,16 @@ static bool check_target(const char *folder, error *err)
         return error_fail(err, "keep needs --out DIR");
     string_list names = folder_stems(folder, "");
     bool empty = access(folder, F_OK) != 0 || (path_is_folder(folder) && !names.count);
+    bool ok = empty || kept_exists(folder) ||
+              error_fail(err, "%s exists and is not a kept baseline, so it is left alone", folder);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        const char *name = names.items[i];
+        ok = strcmp(name, KEPT_MANIFEST) == 0 || strcmp(name, KEPT_BUILT_IN) == 0 ||
+             strcmp(name, KEPT_PLUGINS) == 0 ||
+             error_fail(err, "replacing %s would lose %s, which keep did not write", folder, name);
+    }
     string_list_free(&names);
-    return empty || kept_exists(folder) ||
-           error_fail(err, "%s exists and is not a kept baseline, so it is left alone", folder);
+    return ok;
 }
 
 static exit_code keep_backends(job *work)

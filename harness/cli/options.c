@@ -243,6 +243,14 @@ static int parse_option(options *parsed, int count, char **arguments, error *err
     return 1 + takes_next;
 }
 
+static bool is_among(const char *path, const string_list *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (file_is_same(path, files->items[i]))
+            return true;
+    return false;
+}
+
 /* No report may replace another, or a file that is read. */
 static bool check_paths(const options *given, error *err)
 {
@@ -262,11 +270,10 @@ static bool check_paths(const options *given, error *err)
                                   written[i].option, path);
         if (path && file_is_same(given->known_failures, path))
             return error_fail(err, "%s would overwrite the known failures", written[i].option);
-        for (size_t input = 0; given->command & READS_CONFIGS && input < given->operands.count;
-             input++)
-            if (file_is_same(path, given->operands.items[input]))
-                return error_fail(err, "%s would overwrite the config %s", written[i].option,
-                                  given->operands.items[input]);
+        if (given->command & READS_CONFIGS && is_among(path, &given->operands))
+            return error_fail(err, "%s would overwrite the config %s", written[i].option, path);
+        if (is_among(path, &given->backends.plugins) || is_among(path, &given->backends.baselines))
+            return error_fail(err, "%s would overwrite the plug-in %s", written[i].option, path);
     }
     return true;
 }

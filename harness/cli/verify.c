@@ -15,17 +15,34 @@ static uint64_t hash_cases(const case_list *cases)
     return sum;
 }
 
+/* Of the options that decide what a row says. */
+static uint64_t hash_settings(const job *work)
+{
+    const options *given = work->given;
+    const backend_choice *choice = &given->backends;
+    uint64_t numbers[] = {given->command == RUN,
+                          (uint64_t)given->seed,
+                          (uint64_t)given->repeats,
+                          given->cache,
+                          given->layout,
+                          given->format,
+                          given->math,
+                          work->gated};
+    uint64_t hash =
+        hash_number(hash_bytes(0, numbers, sizeof numbers), work->baseline.rule.threshold);
+    for (size_t i = 0; i < choice->commands.count; i++)
+        hash = hash_text(hash, choice->commands.items[i]);
+    for (size_t i = 0; i < choice->baseline_environment.count; i++)
+        hash = hash_text(hash, choice->baseline_environment.items[i]);
+    return hash_text(hash, choice->relative_to ? choice->relative_to : "");
+}
+
 static run_part describe_part(const job *work, const case_list *own, const case_list *others)
 {
     const options *given = work->given;
-    uint64_t hash = hash_cases(own) + hash_cases(others);
+    uint64_t hash = hash_cases(own) + hash_cases(others) + hash_settings(work);
     for (size_t i = 0; i < work->backends.count; i++)
         hash += hash_text(0, work->backends.items[i].label);
-    hash = hash_text(hash, given->backends.relative_to ? given->backends.relative_to : "");
-    hash = hash_text(hash, text_short("%s %" PRId64 " %" PRIu64 " %d %g", given->command_name,
-                                      given->seed, given->cache, work->gated,
-                                      work->baseline.rule.threshold)
-                               .text);
     int64_t backends = (int64_t)work->backends.count;
     return (run_part){.job = hash,
                       .job_rows = backends * (int64_t)(own->count + others->count),

@@ -160,6 +160,7 @@ static void origin_columns(writer *to, const row *line)
     integer_column_if(to, "shard", part->shards, part->shard);
     integer_column_if(to, "shards", part->shards, part->shards);
     integer_column_if(to, "shard_rows", part->shards, part->shard_rows);
+    integer_column(to, "named", line->backend->named);
     text_column(to, "code", columns_code(line->backend).text);
     text_column(to, "baseline_code", columns_code(line->backend->baseline).text);
     loaded_column(to, "loaded", line->backend, line->files_reported[0]);

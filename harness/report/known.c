@@ -69,8 +69,11 @@ static bool matches_backend(const char *glob, const char *label)
            fnmatch(glob, text_short("%.*s", (int)strcspn(label, ":"), label).text, 0) == 0;
 }
 
-const char *known_reason(const known_list *list, const conv_case *item, const char *backend_label)
+const char *known_reason(const known_list *list, const conv_case *item, const char *backend_label,
+                         row_status status)
 {
+    if (status != STATUS_PASS && !status_is_failure(status))
+        return NULL;
     uint64_t needs = item->problem.needs;
     for (size_t i = 0; i < list->count; i++) {
         known_failure *each = &list->items[i];

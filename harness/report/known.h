@@ -3,6 +3,7 @@
 #define REPORT_KNOWN_H
 
 #include "config/config.h"
+#include "verify/outcome.h"
 
 /* What is NULL or 0 matches anything. */
 typedef struct {
@@ -18,8 +19,9 @@ typedef struct {
 
 bool known_read(const char *path, known_list *list, error *err);
 
-/* The reason of the first entry that matches, or NULL. */
-const char *known_reason(const known_list *list, const conv_case *item, const char *backend_label);
+/* The reason of the first entry that matches a row that passed or failed; else NULL. */
+const char *known_reason(const known_list *list, const conv_case *item, const char *backend_label,
+                         row_status status);
 
 void known_free(known_list *list);
 

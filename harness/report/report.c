@@ -29,8 +29,9 @@ static exit_code open_files(report *self, const case_list *cases)
     const output_paths *paths = &self->settings.paths;
     const resumption *resumed = &self->resumed;
     error err;
-    if (self->settings.resume && !resumption_find(&self->resumed, paths->csv, paths->style,
-                                                  &self->run, cases, self->backends, &err))
+    if (self->settings.resume &&
+        !resumption_find(&self->resumed, paths->csv, paths->style, &self->run, cases,
+                         self->backends, self->settings.known, &err))
         return error_print(&err, EXIT_BAD_INPUT);
     if (!outputs_open(&self->files, paths, &self->run, self->settings.timed,
                       resumed->earlier ? &resumed->start : NULL, &err))
@@ -75,7 +76,7 @@ static void show_row(report *self, const backend_record *record, const row *line
         self->rows_not_shown++;
 }
 
-static bool add_case(report *self, const conv_case *item, const outcome *each, bool resumed)
+static bool add_case(report *self, const conv_case *item, outcome *each, bool resumed)
 {
     size_t count = self->backends->count;
     row *lines = alloc_zeroed(count, sizeof *lines);
@@ -84,6 +85,7 @@ static bool add_case(report *self, const conv_case *item, const outcome *each, b
     for (size_t i = 0; i < count; i++) {
         const backend *runner = &self->backends->items[i];
         backend_record *record = &self->records[i];
+        each[i].known = known_reason(self->settings.known, item, runner->label, each[i].status);
         lines[i] = (row){&self->run,
                          item,
                          runner,
@@ -106,15 +108,11 @@ static bool add_case(report *self, const conv_case *item, const outcome *each, b
 
 bool report_case(report *self, const conv_case *item, const outcome *const *outcomes)
 {
-    outcome *marked = alloc_zeroed(self->backends->count, sizeof *marked); /* shallow copies */
-    for (size_t i = 0; i < self->backends->count; i++) {
-        marked[i] = *outcomes[i];
-        if (marked[i].status == STATUS_PASS || status_is_failure(marked[i].status))
-            marked[i].known =
-                known_reason(self->settings.known, item, self->backends->items[i].label);
-    }
-    bool go_on = add_case(self, item, marked, false);
-    free(marked);
+    outcome *copies = alloc_zeroed(self->backends->count, sizeof *copies); /* shallow */
+    for (size_t i = 0; i < self->backends->count; i++)
+        copies[i] = *outcomes[i];
+    bool go_on = add_case(self, item, copies, false);
+    free(copies);
     return go_on;
 }
 
@@ -145,11 +143,17 @@ exit_code report_close(report *self, bool complete, string_list *notes, command_
     totals_print(&self->totals, backends, self->table.backend_width);
 
     exit_code code = complete ? EXIT_PASSED : EXIT_NOT_DONE;
+    bool paired = !self->settings.gated;
     for (size_t i = 0; i < backends->count; i++) {
+        paired |= backends->items[i].baseline != NULL;
         const verdict_record *verdicts = &self->records[i].verdicts;
         code = exit_code_join(
             code, verdicts_print(verdicts, &backends->items[i], self->settings.verbose));
         verdicts_explain(verdicts, &backends->items[i], notes);
+    }
+    if (!paired) {
+        string_list_add(notes, "The baseline has none of these backends, so nothing was compared.");
+        code = exit_code_join(code, EXIT_NOT_DONE);
     }
     for (size_t i = 0; i < notes->count; i++)
         terminal_line(YELLOW, "%s", notes->items[i]);

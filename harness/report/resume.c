@@ -96,7 +96,8 @@ static void match_rows(resumption *self, const case_list *cases, const backend_l
 }
 
 /* This version's columns, then any that the file has gained elsewhere. */
-static void write_start(resumption *self, size_t row_count, csv_style style)
+static void write_start(resumption *self, const case_list *cases, const backend_list *backends,
+                        const known_list *known, csv_style style)
 {
     draft header, start;
     columns_print_header(draft_open(&header), (csv_shape){.set = COLUMNS_ALL});
@@ -110,10 +111,15 @@ static void write_start(resumption *self, size_t row_count, csv_style style)
 
     csv_writer to = {.out = draft_open(&start), .style = style};
     layout_print_header(&layout, &to);
-    for (size_t i = 0; i < row_count; i++) {
-        if (self->rows[i])
-            layout_print_row(&layout, &to, self->rows[i], NULL, 0);
-        self->start.rows += self->rows[i] != NULL;
+    for (size_t i = 0; i < cases->count * backends->count; i++) {
+        const result_row *kept = self->rows[i];
+        if (!kept)
+            continue;
+        const char *reason = known_reason(known, &cases->items[i / backends->count],
+                                          backends->items[i % backends->count].label, kept->status);
+        layout_print_row(&layout, &to, kept,
+                         &(field_change){FIELD_KNOWN, .text = reason ? reason : ""}, 1);
+        self->start.rows++;
     }
     self->start.text = draft_close(&start);
     self->start.shape = (csv_shape){COLUMNS_ALL, style, layout.names.count - own_columns};
@@ -123,7 +129,8 @@ static void write_start(resumption *self, size_t row_count, csv_style style)
 }
 
 bool resumption_find(resumption *self, const char *path, csv_style style, run_info *run,
-                     const case_list *cases, const backend_list *backends, error *err)
+                     const case_list *cases, const backend_list *backends, const known_list *known,
+                     error *err)
 {
     *self = (resumption){.start = {.source = newest_attempt(path)}};
     if (!self->start.source)
@@ -140,7 +147,7 @@ bool resumption_find(resumption *self, const char *path, csv_style style, run_in
     }
     self->rows = alloc_zeroed(cases->count * backends->count, sizeof(result_row *));
     match_rows(self, cases, backends);
-    write_start(self, cases->count * backends->count, style);
+    write_start(self, cases, backends, known, style);
     if (self->earlier->count) {
         const result_row *first = self->earlier->rows;
         text_set(run->id, sizeof run->id, "%s", result_text(first, FIELD_RUN_ID));
@@ -165,8 +172,6 @@ outcome resumption_outcome(const result_row *stored)
     outcome result = outcome_start();
     outcome_set(&result, stored->status, FAULT_NONE, "%s", result_text(stored, FIELD_DETAIL));
     result.error_ratio = result_number(stored, FIELD_ERROR_RATIO);
-    if (*result_text(stored, FIELD_KNOWN))
-        result.known = result_text(stored, FIELD_KNOWN);
     text_set(result.algorithm, sizeof result.algorithm, "%s", result_text(stored, FIELD_ALGORITHM));
     if (seconds_in(stored, FIELD_MEDIAN_US) > 0)
         result.time = (timing){.samples = (int)fmin(number_or_zero(stored, FIELD_SAMPLES), INT_MAX),

@@ -3,6 +3,7 @@
 #define REPORT_RESUME_H
 
 #include "report/csv_file.h"
+#include "report/known.h"
 #include "stored/results.h"
 
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
 /* Looks at `path` and its .partial files, and takes the newest. One from another job, or from
  * another build of a backend, is an error. Gives `run` the earlier attempt's id and start. */
 bool resumption_find(resumption *self, const char *path, csv_style style, run_info *run,
-                     const case_list *cases, const backend_list *backends, error *err);
+                     const case_list *cases, const backend_list *backends, const known_list *known,
+                     error *err);
 
 /* As much of it as the summary needs. It owns nothing. */
 outcome resumption_outcome(const result_row *stored);

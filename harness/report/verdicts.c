@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { REGRESSIONS_SHOWN = 10 };
+enum { LINES_SHOWN = 10 };
 
 short_text verdict_change(double ratio)
 {
@@ -36,14 +36,18 @@ void verdicts_add(verdict_record *record, const char *case_name, const row *line
     if (versus->verdict == VERDICT_LOST)
         string_list_take(&record->regressions,
                          alloc_format("lost: %s, %s: %s", case_name, type.text, result->cause));
-    if (versus->verdict == VERDICT_SLOWER)
-        string_list_take(&record->regressions,
-                         alloc_format("slower: %s, %s: %s in time (%s to %s), from %s to %s",
-                                      case_name, type.text, verdict_change(versus->ratio).text,
-                                      verdict_change(versus->low).text,
-                                      verdict_change(versus->high).text,
-                                      text_duration(versus->seconds).text,
-                                      text_duration(result->time.median).text));
+    if (status_is_failure(versus->baseline_status) && !record->baseline_failures++)
+        record->first_failure = outcome_detail(result);
+    record->baseline_wrong += versus->baseline_status == STATUS_FAIL;
+    bool slower = versus->verdict == VERDICT_SLOWER;
+    if (slower || (versus->verdict == VERDICT_UNSURE && versus->low > 1))
+        string_list_take(
+            slower ? &record->regressions : &record->suspects,
+            alloc_format("%s: %s, %s: %s in time (%s to %s), from %s to %s",
+                         verdict_names[versus->verdict], case_name, type.text,
+                         verdict_change(versus->ratio).text, verdict_change(versus->low).text,
+                         verdict_change(versus->high).text, text_duration(versus->seconds).text,
+                         text_duration(result->time.median).text));
 }
 
 /* What the distribution installs is expected on both sides. */
@@ -86,9 +90,24 @@ void verdicts_explain(const verdict_record *record, const backend *runner, strin
         string_list_take(notes, alloc_format("The baseline has no backend named %s, so it was "
                                              "compared with nothing",
                                              runner->facts.name));
+    if (record->baseline_failures)
+        string_list_take(notes, alloc_format("%s has %" PRId64
+                                             " case%s that its baseline fails; in the first, %s",
+                                             runner->label, record->baseline_failures,
+                                             text_plural(record->baseline_failures),
+                                             record->first_failure));
     if (record->why_absent)
         string_list_take(
             notes, alloc_format("%s could not be compared: %s", runner->label, record->why_absent));
+}
+
+static void print_some(const string_list *lines, text_style style, bool all)
+{
+    size_t shown = all || lines->count < LINES_SHOWN ? lines->count : LINES_SHOWN;
+    for (size_t i = 0; i < shown; i++)
+        terminal_line(style, "  %s", lines->items[i]);
+    if (shown < lines->count)
+        terminal_line(style, "  %zu more; --verbose shows all", lines->count - shown);
 }
 
 exit_code verdicts_print(const verdict_record *record, const backend *runner, bool all)
@@ -103,17 +122,19 @@ exit_code verdicts_print(const verdict_record *record, const backend *runner, bo
                     verdict_change(exp(record->log_ratios / (double)record->ratios)).text);
     if (*counts)
         terminal_line(BOLD, "%s against its baseline: %s", runner->label, counts);
-    size_t regressions = record->regressions.count;
-    size_t shown = all || regressions < REGRESSIONS_SHOWN ? regressions : REGRESSIONS_SHOWN;
-    for (size_t i = 0; i < shown; i++)
-        terminal_line(RED, "  %s", record->regressions.items[i]);
-    if (shown < regressions)
-        terminal_line(RED, "  %zu more; --verbose shows all", regressions - shown);
-    return regressions ? EXIT_SLOWER : record->why_absent ? EXIT_NOT_DONE : EXIT_PASSED;
+    print_some(&record->regressions, RED, all);
+    print_some(&record->suspects, YELLOW, all);
+    /* A baseline that only ever crashes is broken, and would leave every night green. */
+    bool broken = record->baseline_failures && !record->baseline_wrong && !record->ratios;
+    return record->regressions.count      ? EXIT_SLOWER
+           : record->why_absent || broken ? EXIT_NOT_DONE
+                                          : EXIT_PASSED;
 }
 
 void verdicts_free(verdict_record *record)
 {
     string_list_free(&record->regressions);
+    string_list_free(&record->suspects);
+    free(record->first_failure);
     free(record->why_absent);
 }

@@ -11,6 +11,9 @@ typedef struct {
     int64_t ratios;
     double log_ratios;
     string_list regressions;
+    string_list suspects; /* unsure, though the whole interval is on the slow side */
+    int64_t baseline_failures, baseline_wrong; /* the second are among the first */
+    char *first_failure;
     char *why_absent; /* of the first case that the baseline could not run */
 } verdict_record;
 

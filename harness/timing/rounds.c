@@ -55,6 +55,7 @@ static void explain_no_comparison(outcome *today, const outcome *baseline)
         today->versus.verdict = VERDICT_LOST;
     if (today->status != STATUS_PASS || before == STATUS_PASS)
         return;
+    today->versus.baseline_status = before;
     today->versus.baseline_absent = before == STATUS_UNAVAILABLE || before == STATUS_SKIPPED;
     today->versus.verdict = today->versus.baseline_absent ? VERDICT_UNSURE : VERDICT_NEW;
     if (baseline)

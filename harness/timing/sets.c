@@ -54,17 +54,19 @@ static bool run_fresh_set(lane_pair *pair, round_limits limits)
     return pair->today.calls && pair->baseline.calls;
 }
 
-/* The default budget stretches, or a slow kernel could never gather the sets that a change needs.
- */
-static bool may_go_on(const baseline_settings *settings, int sets, double seconds, double ratio)
+/* A slow kernel may not gather the sets that a verdict needs within the budget. So the default
+ * stretches, and even the user's own does not cut short what looks like a plain slowdown. */
+static bool may_go_on(const baseline_settings *settings, int sets, double seconds,
+                      const baseline_result *sofar)
 {
     if (sets == MOST_SETS || interrupt_requested())
         return false;
-    if (settings->budget)
-        return seconds < settings->budget;
-    return seconds < DEFAULT_BUDGET ||
-           sets < (gate_is_past_threshold(&settings->rule, ratio) ? SETS_FOR_A_SUSPECT
-                                                                  : FEWEST_SETS_FOR_A_CHANGE);
+    bool suspect = settings->budget ? sofar->low > 1 + settings->rule.threshold
+                                    : gate_is_past_threshold(&settings->rule, sofar->ratio);
+    if (suspect && sets < SETS_FOR_A_SUSPECT)
+        return true;
+    return settings->budget ? seconds < settings->budget
+                            : seconds < DEFAULT_BUDGET || sets < FEWEST_SETS_FOR_A_CHANGE;
 }
 
 void sets_compare(lane_pair *pair, const baseline_settings *settings, round_limits limits,
@@ -79,7 +81,7 @@ void sets_compare(lane_pair *pair, const baseline_settings *settings, round_limi
                               pair->sets};
         result = gate_judge(&settings->rule, &times, false);
         go_on = result.verdict == VERDICT_UNSURE &&
-                may_go_on(settings, pair->sets, clock_seconds() - start, result.ratio);
+                may_go_on(settings, pair->sets, clock_seconds() - start, &result);
         if (!go_on)
             result = gate_judge(&settings->rule, &times, true);
         else if (!run_fresh_set(pair, limits))

@@ -53,6 +53,7 @@ typedef struct {
     double seconds;          /* the baseline's median */
     double ratio, low, high; /* today's time over the baseline's, and its 95% interval */
     bool baseline_absent;    /* it should have run, but could not */
+    row_status baseline_status;
 } baseline_result;
 
 /* Numbers that do not apply are NaN. */

@@ -26,7 +26,9 @@ static void a_change_past_the_threshold_is_a_verdict(void **state)
 
     expect_exit(0, AGAINST_OLD "--filter a --threshold 6%%");
     assert_string_equal(csv_column("r.csv", "verdict"), "same");
-    expect_exit(0, AGAINST_OLD "--filter a --budget 1e-9");
+    expect_exit(3, AGAINST_OLD "--filter a --budget 1e-9");
+    expect_text(expect_exit(0, AGAINST_OLD "--filter a --budget 1e-9 --threshold 6"),
+                "unsure: a, f32: +5.0%");
     assert_string_equal(csv_column("r.csv", "verdict"), "unsure");
     expect_exit(0, PACED
                 "convrig run c.yaml --filter a --plugin old.so --baseline new.so --csv r.csv");
@@ -55,7 +57,7 @@ static void cases_that_one_side_lacks_are_new_or_lost(void **state)
     expect_text(expect_exit(3, AGAINST_OLD "--filter b"), "only the baseline has it");
     assert_string_equal(csv_column("r.csv", "verdict"), "new lost");
     expect_exit(3, AGAINST_OLD "--filter b --backend cpu-im2col --all-plugins");
-    expect_text(expect_exit(0, AGAINST_OLD "--filter b --backend renamed"),
+    expect_text(expect_exit(4, AGAINST_OLD "--filter b --backend renamed"),
                 "compared with nothing");
 }
 
@@ -75,6 +77,8 @@ static void a_baseline_that_cannot_run_leaves_the_job_undone(void **state)
     expect_text(expect_exit(4, AGAINST_OLD "--filter a --baseline-env PACED_UNAVAILABLE=1"),
                 "paced could not be compared");
     assert_string_equal(csv_column("r.csv", "verdict"), "unsure");
+    build_paced("old.so", "'-DCOST=(abort(), 0)'");
+    expect_text(expect_exit(4, AGAINST_OLD "--filter a"), "1 case that its baseline fails");
 }
 
 static void bad_baselines_are_named(void **state)
@@ -82,6 +86,7 @@ static void bad_baselines_are_named(void **state)
     build_paced("new.so", "");
     expect_text(expect_exit(2, AGAINST_OLD), "cannot load the baseline old.so: No such file");
     expect_text(expect_exit(2, "mkdir old.so; " AGAINST_OLD), "holds no backend");
+    expect_text(expect_exit(2, AGAINST_OLD "--json new.so"), "would overwrite the plug-in");
     expect_text(expect_exit(2, "convrig run smoke --baseline r.csv"), "`convrig compare` takes");
     expect_text(expect_exit(2, "convrig run smoke --baseline-env X"), "is not NAME=VALUE");
     expect_text(expect_exit(2, "convrig run smoke --threshold 5"), "go with --baseline");

@@ -82,6 +82,7 @@ static void keep_replaces_only_a_baseline_and_only_with_a_whole_one(void **state
         expect_exit(4, "export PACED_UNAVAILABLE=1; " KEEP "kept --backend paced --label three"),
         "paced is unavailable");
     expect_exit(0, "grep -x 'label: two' kept/convrig-baseline.txt && ! ls -d kept.*");
+    expect_text(expect_exit(2, "touch kept/notes; " KEEP "kept"), "would lose notes");
     expect_text(expect_exit(2, "echo format: 2 >kept/convrig-baseline.txt; " RUN "--baseline kept"),
                 "newer than this convrig's");
 }

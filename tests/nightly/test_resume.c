@@ -22,6 +22,11 @@ static void finished_cases_are_kept_and_still_count(void **state)
     assert_string_equal(expect_exit(0, "cut -d, -f2 r.csv | sed -n '2p;$p' | uniq | wc -l"), "1\n");
     assert_int_equal(count_text(expect_exit(0, "cat j.xml"), "<testcase"), 3);
     expect_exit(0, "cp r.csv whole; " VERIFY "--resume; [ $? = 1 ] && cmp r.csv whole");
+
+    write_file("k.yaml", "- {case: a, reason: old}");
+    expect_exit(0, VERIFY "--resume --known-failures k.yaml");
+    assert_string_equal(csv_column("r.csv", "known"), "old  ");
+    expect_exit(1, VERIFY "--resume");
 }
 
 static void a_partial_file_goes_on_to_replace_the_earlier_one(void **state)
@@ -75,6 +80,8 @@ static void another_runs_file_is_left_alone(void **state)
     build_paced("p.so", "-DCOST=7");
     expect_text(expect_exit(2, VERIFY "--resume --threads 1"), "paced has been rebuilt");
     expect_exit(0, "cmp r.csv before");
+    expect_exit(4, "convrig verify c.yaml --filter a --exec 'exit 77 # {dir}' --csv e.csv");
+    expect_exit(2, "convrig verify c.yaml --filter a --exec 'false {dir}' --csv e.csv --resume");
     expect_text(expect_exit(2, "convrig verify smoke --resume"), "needs the --csv");
 }
 
