@@ -33,12 +33,11 @@ exit_code command_compare(const options *given)
     results *judged = read_and_compare(given, &err);
     if (!judged)
         return error_print(&err, EXIT_BAD_INPUT);
+    judged->undone = !findings_count(judged).stored_times;
+    if (judged->undone)
+        string_list_add(&judged->notes, "no times were compared, as no row is timed in both runs");
     finding_counts counts = findings_count(judged);
     exit_code code = findings_exit_code(&counts);
-    if (!counts.stored_times) {
-        string_list_add(&judged->notes, "no times were compared, as no row is timed in both runs");
-        code = exit_code_join(code, EXIT_NOT_DONE);
-    }
     listing_print(judged, given->verbose, code);
     code = exit_code_join(code, outputs_write(given, judged, NULL));
     results_free(judged);

@@ -2,6 +2,7 @@
 
 #include "cli/stored_outputs.h"
 #include "stored/findings.h"
+#include "stored/inputs.h"
 #include "stored/listing.h"
 #include "stored/shards.h"
 
@@ -32,12 +33,15 @@ exit_code command_merge(const options *given)
     if (!merged)
         return error_print(&err, EXIT_BAD_INPUT);
     finding_counts counts = findings_count(merged);
-    /* A node with a dead GPU must not pass. */
-    bool done = complete && !counts.rows[FINDING_UNAVAILABLE];
-    exit_code code =
-        exit_code_join(findings_exit_code(&counts), done ? EXIT_PASSED : EXIT_NOT_DONE);
+    exit_code code = findings_exit_code(&counts);
     listing_print(merged, false, code);
-    code = exit_code_join(code, outputs_write(given, merged, NULL));
+    options wanted = *given;
+    if (!complete && !inputs_spared_by(&given->operands, given->csv, &err)) {
+        error_prefix(&err, "the merge is incomplete, and ");
+        error_print(&err, EXIT_NOT_DONE);
+        wanted.csv = NULL;
+    }
+    code = exit_code_join(code, outputs_write(&wanted, merged, NULL));
     results_free(merged);
     return code;
 }

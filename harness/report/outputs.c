@@ -40,7 +40,8 @@ bool outputs_add(outputs *self, const row *line, bool resumed)
     return resumed || csv_write(&self->csv, line);
 }
 
-static exit_code write_summaries(const char *rows, const string_list *notes, summary_paths paths)
+static exit_code write_summaries(const char *rows, bool undone, const string_list *notes,
+                                 summary_paths paths)
 {
     error err;
     results *all = results_read_text("this run", rows, strlen(rows), RESULTS_WHOLE, &err);
@@ -48,12 +49,13 @@ static exit_code write_summaries(const char *rows, const string_list *notes, sum
         return error_print(&err, EXIT_NOT_DONE);
     for (size_t i = 0; i < notes->count; i++)
         string_list_add(&all->notes, notes->items[i]);
+    all->undone = undone;
     exit_code code = summaries_write(all, NULL, paths);
     results_free(all);
     return code;
 }
 
-exit_code outputs_close(outputs *self, bool complete, const string_list *notes)
+exit_code outputs_close(outputs *self, bool complete, exit_code verdict, const string_list *notes)
 {
     error err;
     exit_code code =
@@ -63,7 +65,8 @@ exit_code outputs_close(outputs *self, bool complete, const string_list *notes)
         code = error_print(&err, EXIT_NOT_DONE);
     char *rows = self->rows.out ? draft_close(&self->rows) : NULL;
     if (rows && complete)
-        code = exit_code_join(code, write_summaries(rows, notes, self->paths.summaries));
+        code = exit_code_join(
+            code, write_summaries(rows, verdict == EXIT_NOT_DONE, notes, self->paths.summaries));
     free(json);
     free(rows);
     return code;

@@ -29,7 +29,8 @@ bool outputs_open(outputs *self, const output_paths *paths, const run_info *run,
 /* A resumed row is in the CSV already. False if the row could not be kept. */
 bool outputs_add(outputs *self, const row *line, bool resumed);
 
-/* Prints its own errors. An incomplete run leaves earlier files as they were. */
-exit_code outputs_close(outputs *self, bool complete, const string_list *notes);
+/* Prints its own errors. An incomplete run leaves earlier files as they were. `verdict` is the
+ * exit code of the run so far. */
+exit_code outputs_close(outputs *self, bool complete, exit_code verdict, const string_list *notes);
 
 #endif

@@ -160,7 +160,7 @@ exit_code report_close(report *self, bool complete, string_list *notes, command_
     if (!complete)
         terminal_line(YELLOW, "The run stopped before its end.");
     code = summary_print(self->records, backends, code);
-    code = exit_code_join(code, outputs_close(&self->files, complete, notes));
+    code = exit_code_join(code, outputs_close(&self->files, complete, code, notes));
 
     for (size_t i = 0; i < backends->count; i++)
         backend_record_free(&self->records[i]);

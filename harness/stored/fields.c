@@ -49,6 +49,7 @@ const char *const field_names[FIELD_END + 1] = {
     [FIELD_COUNT] = "count",
     [FIELD_FORMAT] = "format",
     [FIELD_THREADS] = "threads",
+    [FIELD_NAMED] = "named",
     [FIELD_SHARD] = "shard",
     [FIELD_SHARDS] = "shards",
     [FIELD_JOB_ROWS] = "job_rows",

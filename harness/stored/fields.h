@@ -54,6 +54,7 @@ typedef enum {
     FIELD_COUNT,
     FIELD_FORMAT,
     FIELD_THREADS,
+    FIELD_NAMED,
     FIELD_SHARD,
     FIELD_SHARDS,
     FIELD_JOB_ROWS,

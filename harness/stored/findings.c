@@ -1,6 +1,7 @@
 #include "stored/findings.h"
 
 #include "stored/keys.h"
+#include "stored/undone.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,7 +42,9 @@ bool result_is_fixed(const result_row *row)
 
 finding_counts findings_count(const results *all)
 {
-    finding_counts counts = {0};
+    string_list causes = {0};
+    finding_counts counts = {.undone = results_are_undone(all, &causes)};
+    string_list_free(&causes);
     for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
         counts.rows[result_finding(row)]++;
         counts.passed += row->status == STATUS_PASS;
@@ -61,7 +64,8 @@ char *findings_headline(const finding_counts *counts)
                         each == FINDING_KNOWN ? text_plural((int64_t)count) : "");
     }
     bool ran = counts->passed || counts->rows[FINDING_FAILED] || counts->rows[FINDING_KNOWN];
-    return alloc_format("%s%s%s", ran ? "" : "Nothing ran", !ran && *line ? ": " : "", line);
+    const char *warning = !ran ? "Nothing ran" : counts->undone ? "Not done" : "";
+    return alloc_format("%s%s%s", warning, *warning && *line ? ": " : "", line);
 }
 
 exit_code findings_exit_code(const finding_counts *counts)
@@ -72,7 +76,7 @@ exit_code findings_exit_code(const finding_counts *counts)
     if (rows[FINDING_LOST] || rows[FINDING_SLOWER])
         return EXIT_SLOWER;
     bool ran = counts->passed || rows[FINDING_KNOWN];
-    return ran && !rows[FINDING_SKIPPED] ? EXIT_PASSED : EXIT_NOT_DONE;
+    return ran && !rows[FINDING_SKIPPED] && !counts->undone ? EXIT_PASSED : EXIT_NOT_DONE;
 }
 
 string_list findings_warnings(const results *all)
@@ -80,16 +84,7 @@ string_list findings_warnings(const results *all)
     string_list sentences = {0};
     if (findings_count(all).stored_times)
         string_list_add(&sentences, weaker_evidence);
-    key_table seen = {0};
-    for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
-        const char *backend = result_text(row, FIELD_BACKEND), *host = result_text(row, FIELD_HOST);
-        if (result_finding(row) == FINDING_UNAVAILABLE &&
-            key_table_is_new(&seen, hash_text(hash_text(0, backend), host)))
-            string_list_take(&sentences,
-                             alloc_format("%s is unavailable%s%s: %s", backend, *host ? " on " : "",
-                                          host, result_text(row, FIELD_DETAIL)));
-    }
-    key_table_free(&seen);
+    results_are_undone(all, &sentences);
     for (size_t i = 0; i < all->notes.count; i++)
         string_list_add(&sentences, all->notes.items[i]);
     return sentences;

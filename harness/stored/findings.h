@@ -30,6 +30,7 @@ typedef struct {
     size_t rows[FINDING_COUNT];
     size_t passed;     /* whatever their verdict */
     bool stored_times; /* some ratios are from `compare` */
+    bool undone;
 } finding_counts;
 
 finding_counts findings_count(const results *all);
@@ -39,8 +40,8 @@ char *findings_headline(const finding_counts *counts);
 
 exit_code findings_exit_code(const finding_counts *counts);
 
-/* What every summary must say: that stored times are weak evidence, which backends are
- * unavailable, and the notes. */
+/* What every summary must say: that stored times are weak evidence, what keeps a backend from
+ * its job, and the notes. */
 string_list findings_warnings(const results *all);
 
 /* "f16", "f16>f32", "f32 backward_data". */

@@ -166,7 +166,7 @@ static results *gather_latest(history *self, error *err)
     }
     for (size_t i = 0; latest && i < self->source_count; i++)
         if (self->sources[i].kept)
-            results_note_gap(self->sources[i].kept, &latest->notes);
+            latest->undone |= results_note_gap(self->sources[i].kept, &latest->notes);
     layout_free(&layout);
     return latest;
 }

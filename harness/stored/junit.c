@@ -109,13 +109,12 @@ static void print_counts(FILE *out, const test_suite *suite)
             suite->tests[TEST_FAILURE], suite->tests[TEST_ERROR], suite->tests[TEST_SKIPPED]);
 }
 
-static void print_notes(FILE *out, const results *all)
+static void print_warnings(FILE *out, const results *all)
 {
     string_list warnings = findings_warnings(all);
     for (size_t i = 0; i < warnings.count; i++) {
-        fputs(i ? "" : "    <system-out>", out);
         print_xml(out, warnings.items[i]);
-        fputs(i + 1 < warnings.count ? "\n" : "</system-out>\n", out);
+        fputc('\n', out);
     }
     string_list_free(&warnings);
 }
@@ -144,10 +143,28 @@ static void print_tests(FILE *out, const test_suite *suite)
     key_table_free(&names);
 }
 
+/* Without it a server would show a job that could not be done as a success. */
+static void print_undone(FILE *out, const results *all)
+{
+    fputs("  <testsuite name=\"convrig\"", out);
+    print_counts(out, &(test_suite){.count = 1, .tests[TEST_ERROR] = 1});
+    fputs("    <testcase classname=\"convrig\" name=\"the job was done\">\n"
+          "      <error message=\"the job could not be done\" type=\"undone\">",
+          out);
+    finding_counts counts = findings_count(all);
+    char *headline = findings_headline(&counts);
+    fprintf(out, "%s\n", headline);
+    free(headline);
+    print_warnings(out, all);
+    fputs("</error>\n    </testcase>\n  </testsuite>\n", out);
+}
+
 bool junit_write(const results *all, const char *path, error *err)
 {
     key_table names = {0};
-    test_suite whole = {.count = all->count}, *suites = alloc_zeroed(all->count, sizeof *suites);
+    bool undone = findings_count(all).undone;
+    test_suite whole = {.count = all->count + undone, .tests[TEST_ERROR] = undone};
+    test_suite *suites = alloc_zeroed(all->count, sizeof *suites);
     for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
         test_suite *suite =
             &suites[key_table_add(&names, hash_text(0, result_text(row, FIELD_SUITE)))];
@@ -165,11 +182,16 @@ bool junit_write(const results *all, const char *path, error *err)
         print_attribute(out, "name", alloc_string(result_text(suite->rows[0], FIELD_SUITE)));
         print_counts(out, suite);
         print_tests(out, suite);
-        if (suite == suites)
-            print_notes(out, all);
+        if (suite == suites) {
+            fputs("    <system-out>", out);
+            print_warnings(out, all);
+            fputs("</system-out>\n", out);
+        }
         fputs("  </testsuite>\n", out);
         free(suite->rows);
     }
+    if (undone)
+        print_undone(out, all);
     fputs("</testsuites>\n", out);
     free(suites);
     key_table_free(&names);

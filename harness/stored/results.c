@@ -155,16 +155,22 @@ bool results_require(const results *self, field first, field last, error *err)
     return true;
 }
 
-void results_note_gap(const results *self, string_list *notes)
+bool result_is_of_lone_shard(const result_row *row)
+{
+    return *result_text(row, FIELD_SHARD) && !*result_text(row, FIELD_SHARD_STARTED);
+}
+
+bool results_note_gap(const results *self, string_list *notes)
 {
     if (!self->count)
-        return;
+        return false;
     const result_row *row = self->rows;
-    bool lone_shard = *result_text(row, FIELD_SHARD) && !*result_text(row, FIELD_SHARD_STARTED);
-    double expected = result_number(row, lone_shard ? FIELD_SHARD_ROWS : FIELD_JOB_ROWS);
+    double expected =
+        result_number(row, result_is_of_lone_shard(row) ? FIELD_SHARD_ROWS : FIELD_JOB_ROWS);
     if ((double)self->count < expected)
         string_list_take(notes, alloc_format("%s is incomplete: it has %zu of its %.0f rows",
                                              self->table.name, self->count, expected));
+    return (double)self->count < expected;
 }
 
 static bool read_needs(const result_row *row, uint64_t *needs)

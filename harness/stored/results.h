@@ -23,6 +23,7 @@ struct results {
     result_row *rows;
     size_t count;
     string_list notes; /* that the summaries show: the reader's, and any that the caller adds */
+    bool undone;       /* the job could not be done, for a cause that the rows may not show */
 };
 
 typedef enum {
@@ -40,12 +41,14 @@ void results_free(results *self);
 /* The error names the first of the fields from `first` to `last` that the file lacks. */
 bool results_require(const results *self, field first, field last, error *err);
 
-/* Adds a note if the file has fewer rows than its run or shard was to have. */
-void results_note_gap(const results *self, string_list *notes);
+/* Whether the file has fewer rows than its run or shard was to have. If so it adds a note. */
+bool results_note_gap(const results *self, string_list *notes);
 
 /* "" or NaN where the cell is empty or the column absent. */
 const char *result_text(const result_row *row, field which);
 double result_number(const result_row *row, field which);
+/* From a shard that has not been merged. */
+bool result_is_of_lone_shard(const result_row *row);
 /* Whether the cell is this word, in any letter case. */
 bool result_is(const result_row *row, field which, const char *word);
 

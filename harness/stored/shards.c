@@ -15,7 +15,7 @@ typedef struct {
 } attempt;
 
 typedef struct {
-    attempt *attempts; /* by shard, the one that counts last */
+    attempt *attempts; /* by shard, once the repeats are dropped */
     size_t count;
     const result_row *first;
     string_list notes;
@@ -94,13 +94,18 @@ static bool add_file(merger *self, const results *file, error *err)
     return ok;
 }
 
-/* A resumed shard keeps its start, and has more rows than the file that it continued. */
-static int by_shard_and_age(const void *a, const void *b)
+static bool is_whole(const attempt *which)
+{
+    return !((double)which->count < result_number(which->rows[0], FIELD_SHARD_ROWS));
+}
+
+/* The one that counts comes first: a whole one, then the later, then the one that got further. */
+static int by_shard_and_merit(const void *a, const void *b)
 {
     const attempt *first = a, *second = b;
-    double gaps[] = {first->shard - second->shard, first->started - second->started,
-                     (double)first->count - (double)second->count,
-                     (double)first->order - (double)second->order};
+    double gaps[] = {first->shard - second->shard, is_whole(second) - is_whole(first),
+                     second->started - first->started, (double)second->count - (double)first->count,
+                     (double)second->order - (double)first->order};
     for (size_t i = 0; i < COUNT_OF(gaps); i++)
         if (gaps[i] != 0)
             return gaps[i] > 0 ? 1 : -1;
@@ -109,22 +114,25 @@ static int by_shard_and_age(const void *a, const void *b)
 
 static void drop_repeats(merger *self)
 {
-    qsort(self->attempts, self->count, sizeof *self->attempts, by_shard_and_age);
-    size_t kept = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        attempt *this = &self->attempts[i], *next = this + 1;
-        if (i + 1 == self->count || next->shard != this->shard) {
-            self->attempts[kept++] = *this;
+    qsort(self->attempts, self->count, sizeof *self->attempts, by_shard_and_merit);
+    size_t kept = 1;
+    for (size_t i = 1; i < self->count; i++) {
+        attempt *best = &self->attempts[kept - 1], *other = &self->attempts[i];
+        if (other->shard != best->shard) {
+            self->attempts[kept++] = *other;
             continue;
         }
-        bool rerun =
-            next->started > this->started || differs(next->rows[0], this->rows[0], FIELD_RUN_ID);
+        const char *which =
+            best->started < other->started ? "the earlier but complete run"
+            : best->started > other->started || differs(best->rows[0], other->rows[0], FIELD_RUN_ID)
+                ? "the later run"
+                : "the same run";
         string_list_take(
             &self->notes,
             alloc_format("shard %.0f is repeated: %s in %s replaces the %zu row%s in %s",
-                         this->shard, rerun ? "the later run" : "the same run", file_of(next),
-                         this->count, text_plural((int64_t)this->count), file_of(this)));
-        free(this->rows);
+                         best->shard, which, file_of(best), other->count,
+                         text_plural((int64_t)other->count), file_of(other)));
+        free(other->rows);
     }
     self->count = kept;
 }
@@ -151,7 +159,7 @@ static bool check_complete(merger *self)
     for (const attempt *each = self->attempts; each < self->attempts + self->count; each++) {
         double expected = result_number(each->rows[0], FIELD_SHARD_ROWS);
         promised += fmax(expected, (double)each->count);
-        if ((double)each->count < expected) {
+        if (!is_whole(each)) {
             complete = false;
             string_list_take(&self->notes,
                              alloc_format("shard %.0f is incomplete: %s has %zu of its %.0f rows",
@@ -174,7 +182,8 @@ static bool check_complete(merger *self)
     return complete && missing == 0 && isnan(job_rows);
 }
 
-static void note_differences(merger *self)
+/* Returns whether all shards ran the same build. */
+static bool note_differences(merger *self)
 {
     static const field conditions[] = {FIELD_LABEL,    FIELD_DEVICE, FIELD_THREADS,
                                        FIELD_VERSIONS, FIELD_CODE,   FIELD_BASELINE_CODE};
@@ -197,6 +206,7 @@ static void note_differences(merger *self)
     free(firsts);
     key_table_free(&backends);
     differences_free(&unlike);
+    return !unlike.said[FIELD_CODE] && !unlike.said[FIELD_BASELINE_CODE];
 }
 
 /* The run is dated by the first start, a replaced one included, so a rerun keeps its place. */
@@ -242,8 +252,10 @@ results *results_merge(results *const *files, size_t count, bool *complete, erro
         const result_row *earliest = earliest_row(&self);
         drop_repeats(&self);
         *complete = check_complete(&self);
-        note_differences(&self);
+        bool one_build = note_differences(&self);
         merged = join(&self, earliest, err);
+        if (merged)
+            merged->undone = !*complete || !one_build;
     }
     if (merged)
         merged->notes = self.notes;

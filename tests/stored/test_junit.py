@@ -17,7 +17,7 @@ class Junit(ScratchTest):
             (row(), None),
             (row(us=None), None),
             (row(known="mended since"), None),
-            (row(verdict="unsure"), None),
+            (row(verdict="unsure", baseline_ratio=1.02), None),
             (row(status="fail", detail="logic: all"), "failure"),
             (row(**against_baseline(1.2)), "failure"),
             (row(status="unsupported", verdict="lost"), "failure"),
@@ -46,6 +46,14 @@ class Junit(ScratchTest):
             self.assertEqual(test[0].get("message"), f"fail: {name}")
         test = self.tree([row("\x1b\uffff")]).find(".//testcase")
         self.assertEqual(test.get("name"), "\\x1b\ufffd [f32]")
+
+    def test_a_job_that_was_not_done_is_an_error(self):
+        root = self.tree([row(), row(backend="gpu", status="unavailable", detail="no card")])
+        self.assertEqual((root.get("tests"), root.get("errors")), ("3", "1"))
+        self.assertIn("gpu is unavailable on box: no card", root.find(".//error").text)
+        job = ["verify", "smoke", "--direction", "backward_data", "--backend", "cpu-winograd"]
+        self.convrig(4, *job, "--junit", "j.xml")
+        self.assertEqual(ElementTree.parse(self.root / "j.xml").getroot().get("errors"), "1")
 
     def test_outputs(self):
         write(self.root / "r.csv", [row()])

@@ -54,6 +54,29 @@ class Merge(ScratchTest):
         self.assertEqual(self.column("median_us")[::2], ["8", "7", "100"])
         self.assertEqual(set(self.column("started")), {night(0)["started"]})
 
+    def test_an_incomplete_rerun_loses_nothing(self):
+        self.merge(0, *map(self.shard, range(3)))
+        cut = self.shard(1, "cut.csv", rows=1, day=5, us=7)
+        self.assertIn("earlier but complete run in r.csv", self.merge(0, "r.csv", cut))
+        self.assertEqual(self.column("median_us"), ["100"] * 6)
+        self.shard(0, "r.csv")
+        self.assertIn("would destroy", self.merge(4, "r.csv", cut))
+        self.assertEqual(self.column("case"), ["case0", "case1"])
+
+    def test_what_left_a_shard_undone_leaves_the_run_undone(self):
+        first = self.shard(0), self.shard(1)
+        self.assertIn(
+            "baseline that could not", self.merge(4, *first, self.shard(2, verdict="unsure"))
+        )
+        self.merge(0, *first, self.shard(2, status="unavailable", named=0))
+        self.merge(0, *first, self.shard(2, status="unsupported", named=1))
+        idle = self.shard(2, status="unsupported", named=1, backend="idle")
+        self.assertIn("idle took no case", self.merge(4, *first, idle))
+        self.convrig(4, "merge", *first, "--junit", "j.xml")
+        self.assertRegex(
+            (self.root / "j.xml").read_text(), r"<error .*Not done.*\nmissing: shard 2"
+        )
+
     def test_a_resumed_shard_replaces_its_beginning(self):
         whole = [self.shard(i) for i in range(3)]
         self.assertIn("the same run", self.merge(0, *whole, self.shard(1, "start.csv", rows=1)))
@@ -83,7 +106,7 @@ class Merge(ScratchTest):
         self.assertIn("missing", self.merge(4, *paths[1:]))
 
     def test_another_build_is_pointed_out(self):
-        output = self.merge(0, *(self.shard(i, code=f"c{i // 2}") for i in range(3)))
+        output = self.merge(4, *(self.shard(i, code=f"c{i // 2}") for i in range(3)))
         self.assertIn("different code for mine: 'c0' in 0.csv, but 'c1' in 2.csv", output)
 
 

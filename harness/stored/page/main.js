@@ -2,7 +2,7 @@
 
 function drawHeader() {
   const headline = document.getElementById("headline").textContent;
-  const toneOf = (part) => (part.startsWith("Nothing") ? "bad" : tones[part.split(" ")[1]]);
+  const toneOf = (part) => (part.startsWith("Not") ? "bad" : tones[part.split(" ")[1]]);
   const quiet = (part) =>
     toneOf(part) === "soft" ||
     (part.endsWith("passed") && rows.some((row) => tones[row.finding] === "bad"));
