@@ -154,6 +154,10 @@ bool config_load(const char *source, const config_overrides *overrides, case_lis
                     .tensors = tensors ? tensors : &unused};
     *job.tensors = (config_tensors){0};
     bool ok = load(&job, NULL, cases);
+    if (!ok && (text_has_suffix(path, ".onnx") || text_has_suffix(path, ".csv") ||
+                text_has_suffix(path, ".log")))
+        text_append(err->message, sizeof err->message,
+                    "; `convrig import` makes a config of such a file");
     free(suite);
     free(path);
     return ok;

@@ -86,7 +86,9 @@ static exit_code read_answer(const char *path, const char *answer, int status, l
         error_set(err, "%s: %s", path, answer);
         return EXIT_BAD_INPUT;
     }
-    error_set(err, "%s: the script that reads ONNX %s", path, process_describe_end(status).text);
+    error_set(err,
+              "%s: the script that reads ONNX %s; onnx.checker can tell if the model is damaged",
+              path, process_describe_end(status).text);
     return EXIT_NOT_DONE;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     csv_table csv;
     const table_column *columns;
     int reason_column;   /* -1, but for the ONNX script's table */
+    bool our_own;        /* so it has no notes and no misspelt headings */
     string_list runners; /* for each layer, the run and backend whose rows count */
     layer_set *layers;
     reader in;
@@ -217,7 +218,9 @@ static bool read_row(table_job *job, size_t index)
     const csv_record *record = &job->csv.rows[index];
     table_row row = {index, record->line, record->cells, .name = "", .output = {-1, -1}};
     short_text place = text_short("line %zu", row.line);
-    bool is_note = *row.cells[0] == '#' || strcasecmp(row.cells[0], "total") == 0, ok = true;
+    bool is_note =
+        !job->our_own && (*row.cells[0] == '#' || strcasecmp(row.cells[0], "total") == 0);
+    bool ok = true;
     row.mapping = node_new(&row.pool, NODE_MAPPING, row.line, 1);
     for (int i = 0; ok && !is_note && i < (int)job->csv.column_count; i++)
         ok = !*row.cells[i] || read_cell(job, &row, i);
@@ -235,14 +238,10 @@ static bool read_row(table_job *job, size_t index)
     return ok;
 }
 
-/* A misspelt heading would otherwise change the problem unseen. Our own files have none. */
+/* A misspelt heading would otherwise change the problem unseen. */
 static void note_ignored_columns(const table_job *job)
 {
     const csv_table *csv = &job->csv;
-    if (job->reason_column >= 0 ||
-        (csv_table_find(csv, "suite") >= 0 && csv_table_find(csv, "dil_w") >= 0 &&
-         csv_table_find(csv, "output_dtype") >= 0))
-        return;
     for (size_t i = 0; i < csv->column_count; i++)
         if ((job->columns[i].role == COLUMN_IGNORED || job->columns[i].role == COLUMN_OPERATOR) &&
             *csv->header.cells[i])
@@ -258,7 +257,11 @@ bool import_table_with_reasons(const char *path, const char *text, const char *r
         return false;
     job.columns = columns;
     job.reason_column = reason_heading ? csv_table_find(&job.csv, reason_heading) : -1;
-    note_ignored_columns(&job);
+    job.our_own = reason_heading || (csv_table_find(&job.csv, "suite") >= 0 &&
+                                     csv_table_find(&job.csv, "dil_w") >= 0 &&
+                                     csv_table_find(&job.csv, "output_dtype") >= 0);
+    if (!job.our_own)
+        note_ignored_columns(&job);
     bool ok = true;
     for (size_t i = 0; ok && i < job.csv.row_count; i++)
         ok = read_row(&job, i);

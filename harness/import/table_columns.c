@@ -36,7 +36,7 @@ static const struct {
     {{"data_type", "precision"}, .key = "dtype"},
     {{"p", "oh", "ho", "out_h"}, .role = COLUMN_OUTPUT_H},
     {{"q", "ow", "wo", "out_w"}, .role = COLUMN_OUTPUT_W},
-    {{"d", "in_d", "depth", "t", "kd", "fil_d", "kernel_d"}, .role = COLUMN_DEPTH},
+    {{"d", "in_d", "depth", "kd", "fil_d", "kernel_d"}, .role = COLUMN_DEPTH},
     {{"transposed"}, .role = COLUMN_TRANSPOSED},
     {{"op", "op_type", "operator", "type", "mode"}, .role = COLUMN_OPERATOR},
     {{"backend", "run_id"}, .role = COLUMN_RUNNER},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import onnx
@@ -91,4 +92,11 @@ def find_layers(model: onnx.ModelProto, input_shapes: list[str]) -> list[Row]:
             raise ModelError(
                 f"the sizes of '{node.name}' are unknown; fill in the numbers in {options}"
             )
+    guessed = [
+        repr(node.name)
+        for node, row in plain
+        if "input" in row and not (values[node.input[0]].shape or [1])[0]
+    ]
+    if guessed:
+        print(f"convrig: took 1 for the unknown batch of: {', '.join(guessed)}", file=sys.stderr)
     return [row for _, row in layers]

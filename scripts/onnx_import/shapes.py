@@ -35,7 +35,7 @@ def value_of(info: onnx.ValueInfoProto) -> Value:
 def run_inference(model: onnx.ModelProto) -> Values:
     try:
         inferred = shape_inference.infer_shapes(model)
-    except (shape_inference.InferenceError, onnx.checker.ValidationError, ValueError) as error:
+    except (shape_inference.InferenceError, onnx.checker.ValidationError, RuntimeError) as error:
         raise ModelError(f"shape inference failed: {str(error).strip()}") from error
     values = Values()
     for graph in all_graphs(inferred.graph):

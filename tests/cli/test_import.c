@@ -91,9 +91,9 @@ static void benchdnn_batch_files(void **state)
     expect_text(expect_exit(2, "convrig import d0"), "nest more than 32 deep");
     expect_text(expect_exit(2, "convrig import w0"), "more than 10000 files");
     expect_text(
-        expect_exit(
-            2, "{ echo --mb=$(seq -s, 64) --dt=f32,f16; seq -f ic%%goc1ih1kh1 8000; } > many;"
-               "convrig import many"),
+        expect_exit(2,
+                    "{ echo --mb=$(seq -s, 64) --dt=f32,f16; seq -f ic%%goc1ih1kh1 8000; } > many;"
+                    "convrig import many"),
         "more than 1000000 cases");
 }
 
@@ -203,6 +203,8 @@ static void bad_input_is_named(void **state)
     expect_text(expect_exit(2, "convrig import in --input-shape 1,2"), "only for ONNX");
     expect_text(expect_exit(2, "convrig import absent"), "No such file");
     expect_text(expect_exit(2, "convrig import"), "takes one file");
+    expect_text(expect_exit(2, "cp in in.csv; convrig plan in.csv"),
+                "`convrig import` makes a config");
 }
 
 static void verbose_names_all_that_is_left_out(void **state)

@@ -129,6 +129,17 @@ class Onnx(ImportTest):
         self.assertEqual(columns(rows, "n c h"), ["1 3 8", "1 3 5", "2 3 8"])
         self.assertIn("Reshape 'shuffled'", self.refused(model, "--input-shape", "1x6x9x9"))
 
+    def test_a_batch_that_depends_on_the_data(self):
+        nodes = [
+            node("Gather", ["x", "chosen"], ["boxes"]),
+            node("Conv", ["boxes", "w"], ["total"]),
+        ]
+        model = model_of(nodes, [tensor("x", [9, 3, 8, 8])], initializer=[weights("w", 4, 3, 3, 3)])
+        model.graph.node.insert(0, node("Unique", ["picks"], ["chosen"]))
+        model.graph.input.append(tensor("picks", [5], TensorProto.INT64))
+        self.assertEqual(columns(self.imported(model), "case n h"), ["total 1 8"])
+        self.assertIn("took 1 for the unknown batch of: 'total'", self.errors)
+
     def test_subgraphs_and_functions(self):
         def branch(w):
             nodes = [node("Reshape", ["x", "sizes"], ["t"]), node("Conv", ["t", w], ["y"], w)]

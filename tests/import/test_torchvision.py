@@ -1,6 +1,6 @@
 """Exported torchvision networks against the suites, which were traced from them in PyTorch.
 
-It takes a minute and some gigabytes, so it runs only with CONVRIG_TORCHVISION=1.
+It takes half a minute and over a gigabyte, so it runs only with CONVRIG_TORCHVISION=1.
 """
 
 import os
