@@ -150,8 +150,8 @@ static void saved_forms_give_the_same_case(void **state)
         "\n  input: torch.Size([1, 3, 8, 8])\n  filter: !!python/tuple [4, 3, 3, 3]\n  bias: on",
         "x: [&three 3, &a {bias: no}]\ny: &a {<<: *a, bias: yes}\ncases:\n"
         "- {<<: *a, name: " NAME ", input: [1, *three, 8, 8], filter: [4, *three, 3, 3]}",
-        "{\n\t\"cases\": [{\"name\":\"\\u5377\\ud842\\udfb7\",\"input\":[1,3,8,8],\n"
-        "\t\t\"filter\":\"(4, 3, 3, 3)\",\"bias\":true}]\n}",
+        ("{\n\t\"cases\": [{\"name\":\"\\u5377\\ud842\\udfb7\",\"input\":[1,3,8,8],\n"
+         "\t\t\"filter\":\"(4, 3, 3, 3)\",\"bias\":true}]\n}"),
     };
     const char *wanted =
         NAME " {input: [1, 3, 8, 8], filter: [4, 3, 3, 3], bias: true, dtype: f32}\n";
@@ -199,7 +199,10 @@ static void printed_cases_read_back(void **state)
                                         NAME,    " 7"};
     case_list cases = {0}, again = {0};
     for (int64_t i = 0; i < 500; i++) {
-        convrig_problem problem = fuzz_problem(2, i, FORWARD_BITS | ALL_DIRECTIONS | CONVRIG_RELU);
+        convrig_problem problem =
+            fuzz_problem(2, i,
+                         ALL_DTYPES | ALL_DIRECTIONS | CONVRIG_BIAS | CONVRIG_RELU |
+                             CONVRIG_GROUPS | CONVRIG_F32_OUTPUT);
         case_list_add(&cases, "", names[i % (int64_t)COUNT_OF(names)], &problem, 1 + i % 3);
     }
     FILE *out = fopen("my.yaml", "w");
