@@ -11,14 +11,15 @@
 
 static void print_shapes(const convrig_problem *problem, const char *title, convrig_layout layout)
 {
-    char line[1024] = "";
+    printf("  %s", title);
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
+        if (!problem_has(problem, id))
+            continue;
         tensor t = tensor_describe(problem, id, layout);
-        if (problem_has(problem, id))
-            text_append(line, sizeof line, "  %s [%s]", problem_tensor_name(problem, id),
-                        text_join(t.shape, t.rank, ", ").text);
+        printf("  %s [%s]", problem_tensor_name(problem, id),
+               text_join(t.shape, t.rank, ", ").text);
     }
-    terminal_line(PLAIN, "  %s%s", title, line);
+    putchar('\n');
 }
 
 static short_text flops_text(double flops)
@@ -38,16 +39,18 @@ static void print_case(const table *names, const conv_case *item)
                   p->needs & CONVRIG_RELU ? " relu" : "",
                   item->count > 1 ? text_short("  count %" PRId64, item->count).text : "");
     free(name);
-    terminal_line(
-        PLAIN, "  pad [%s]  stride [%s]  dilation [%s]  groups %" PRId64,
+    /* The rest holds no text of the user's, so it needs no escaping, which is slow on a long plan.
+     */
+    printf(
+        "  pad [%s]  stride [%s]  dilation [%s]  groups %" PRId64 "\n",
         text_join((int64_t[]){p->pad_top, p->pad_bottom, p->pad_left, p->pad_right}, 4, ", ").text,
         text_join((int64_t[]){p->stride_h, p->stride_w}, 2, ", ").text,
         text_join((int64_t[]){p->dilation_h, p->dilation_w}, 2, ", ").text, p->groups);
     print_shapes(p, "4D", CONVRIG_NCHW);
     print_shapes(p, "5D", CONVRIG_NC1HWC0);
-    terminal_line(PLAIN, "  %s  %s of tensors  %s of memory to verify in 5D",
-                  flops_text((double)problem_flops(p)).text, text_bytes(problem_bytes(p)).text,
-                  text_bytes(footprint_of_one(p, CONVRIG_NC1HWC0)).text);
+    printf("  %s  %s of tensors  %s of memory to verify in 5D\n",
+           flops_text((double)problem_flops(p)).text, text_bytes(problem_bytes(p)).text,
+           text_bytes(footprint_of_one(p, CONVRIG_NC1HWC0)).text);
 }
 
 static exit_code write_csv(const options *given, const case_list *cases)

@@ -19,6 +19,8 @@ static bool read_shape(const reader *in, const node *at, const char *name, int f
             *size = -1;
             continue;
         }
+        if (node_integer(in, item, "", 1, INT64_MAX, size))
+            continue; /* without the cost of a label */
         /* Keras's axes are not known until the whole case is. */
         short_text label =
             fewest < 3 ? text_short("size %d of %s", i + 1, name)
