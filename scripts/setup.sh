@@ -43,6 +43,7 @@ for purpose in "${@:-build}"; do
     peers)
         # Other programs that some tests run convrig against. Without them, those are skipped.
         need chromium has_command chromium
+        need cmark-gfm has_command cmark-gfm
         need python3-onnx has_module onnx
         need python3-scipy has_module scipy
         for package in libonnx-testdata libbenchmark-tools munge slurmctld slurmd slurm-client; do

@@ -67,7 +67,11 @@ char *file_read(const char *path, size_t limit, size_t *length, error *err)
     }
     char *text = NULL, chunk[1 << 16];
     FILE *copy = alloc_checked(open_memstream(&text, length));
-    size_t total = 0;
+    /* A regular file that is too large is refused without being read. */
+    struct stat status;
+    bool too_large = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
+                     (size_t)status.st_size > limit;
+    size_t total = too_large ? limit + 1 : 0;
     while (total <= limit && !feof(file) && !ferror(file))
         total += fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, file), copy);
     bool ok = !ferror(file) || error_fail(err, "%s: %s", path, strerror(errno));
