@@ -2,6 +2,7 @@
 #ifndef CPU_COMMON_NUMBERS_H
 #define CPU_COMMON_NUMBERS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* From `begin` up to, and not including, `end`. */
@@ -38,6 +39,11 @@ static inline int64_t round_up(int64_t value, int64_t multiple)
 static inline int64_t length(range of)
 {
     return of.end - of.begin;
+}
+
+static inline bool within(range of, int64_t value)
+{
+    return value >= of.begin && value < of.end;
 }
 
 /* One of `count` pieces of `total` whose lengths differ by one at most. */

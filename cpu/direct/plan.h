@@ -4,7 +4,9 @@
  * thread's slice  some steps of the sum; the inputs that the chunk needs for them stay in level 2
  *     panel  the filters of one tile; its weights for the slice stay in level 1
  *     run    pixels of the chunk that see the same filter taps, so padding is never multiplied
- *     tile   the micro-kernel's pixels */
+ *     tile   the micro-kernel's pixels
+ *
+ * A depthwise layer's items are rows of y, and have none of the rest. */
 #ifndef CPU_DIRECT_PLAN_H
 #define CPU_DIRECT_PLAN_H
 
@@ -15,8 +17,9 @@
 enum { DIRECT_MOST_STEPS = 64 }; /* in a slice */
 
 typedef struct {
-    int64_t first_filter;
+    range filters;
     int vectors;
+    int64_t width;  /* in lanes, which the last panel's filters may not fill */
     range channels; /* of all the groups that its filters belong to */
 } panel;
 
@@ -32,10 +35,11 @@ typedef struct {
     convrig_problem problem;
     const kernel_set *kernels;
     bool depthwise;
-    int knob, knob2;
-    bool stream; /* the output cannot stay in any cache */
-    int64_t panel_filters, panels;
-    int64_t unit_panels; /* the split counts panels in units that are whole blocks */
+    bool pointwise;                 /* 1x1, with each pixel of y where that of x is */
+    bool fetch_x, fetch_w, fetch_y; /* the tensor does not stay in level 2 */
+    bool stream;                    /* y cannot stay in any cache, and is written only once */
+    int panel_vectors;
+    int64_t filter_terms; /* the most rows of weights that a panel has */
     int64_t slice_steps;
     int64_t wide_stride; /* between the pixels of wide_x */
     split cut;
@@ -46,12 +50,12 @@ typedef struct {
 direct_plan direct_plan_for(const convrig_problem *problem, const kernel_set *kernels,
                             cache_sizes caches, int threads);
 
-panel direct_panel(const direct_plan *plan, int64_t index);
+/* The first panel of a span, or of what is left of it. None is left when its `vectors` is 0. */
+panel first_panel(const direct_plan *plan, range filters);
 
-/* The most pixels in one item. */
-static inline int64_t direct_chunk_pixels(const direct_plan *plan)
+static inline panel next_panel(const direct_plan *plan, range filters, const panel *before)
 {
-    return parts(plan->cut.pixels, plan->cut.chunks);
+    return first_panel(plan, (range){before->filters.end, filters.end});
 }
 
 #endif

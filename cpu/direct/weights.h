@@ -8,18 +8,19 @@
 #include "direct/plan.h"
 
 typedef struct {
-    panel shape;
     float *w;
-} packed_panel;
-
-typedef struct {
-    packed_panel *panels;
     float *bias; /* whole blocks; zeros where the problem has none */
 } packed_weights;
 
-/* False if there is no memory. Either way weights_free may follow. */
+/* False if there is no memory. */
 bool weights_allocate(packed_weights *self, const direct_plan *plan);
 void weights_pack(const packed_weights *self, const direct_plan *plan, const convrig_call *call);
 void weights_free(packed_weights *self);
+
+static inline float *weights_of(const packed_weights *self, const direct_plan *plan,
+                                const panel *shape)
+{
+    return self->w + shape->filters.begin * plan->filter_terms;
+}
 
 #endif

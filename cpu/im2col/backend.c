@@ -9,7 +9,6 @@
 #include <cblas.h>
 #include <pthread.h>
 #include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? atol(getenv(name)) : (value))
 
 enum { MOST_PACKED_WEIGHTS = 1 << 28 };
 
@@ -72,7 +71,7 @@ static void plan_slides(im2col_state *state, const convrig_call *call, cache_siz
     const pass *first = &state->passes->cut.shape;
     int64_t target_lines = first->n * convrig_blocks(first->filters) * first->down.target_size *
                            first->across.target_size;
-    state->stream = target_lines * CACHE_LINE > caches.last * KNOB("ST", 4) / 8;
+    state->stream = target_lines * CACHE_LINE > caches.last / 2;
 }
 
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)

@@ -10,6 +10,13 @@ static int64_t patch_stride(const tiling *cut)
     return row_stride(cut->term_step + CONVRIG_C0);
 }
 
+/* The last filters are read as a whole block, wherever in a row they start. */
+static int64_t sum_stride(const tiling *cut)
+{
+    return row_stride(cut->filter_step +
+                      (cut->groups > 1 && cut->filters % CONVRIG_C0 ? CONVRIG_C0 : 0));
+}
+
 int64_t slide_weight_floats(const tiling *cut)
 {
     return cut->terms * (cut->depthwise ? cut->groups : cut->shape.filters);
@@ -17,7 +24,7 @@ int64_t slide_weight_floats(const tiling *cut)
 
 int64_t slide_thread_floats(const tiling *cut, bool packs_weights)
 {
-    return cut->pixel_step * (patch_stride(cut) + row_stride(cut->filter_step)) +
+    return cut->pixel_step * (patch_stride(cut) + sum_stride(cut)) +
            (packs_weights ? cut->term_step * cut->filter_step : 0);
 }
 
@@ -113,7 +120,7 @@ static void run_tile(const void *context, int64_t item, int thread)
     int64_t pixels = length(at.pixels), filters = length(at.filters);
 
     matrix patches = {(float *)call->workspace + thread * state->thread_floats, patch_stride(cut)};
-    matrix sums = {patches.data + cut->pixel_step * patches.stride, row_stride(cut->filter_step)};
+    matrix sums = {patches.data + cut->pixel_step * patches.stride, sum_stride(cut)};
     matrix weights = {sums.data + cut->pixel_step * sums.stride, filters};
     /* Faster than a beta of 0, with which OpenBLAS clears it row by row. */
     memset(sums.data, 0, (size_t)(pixels * sums.stride) * sizeof(float));

@@ -2,9 +2,6 @@
 
 #include <convrig/layout.h>
 
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? atol(getenv(name)) : (value))
-
 /* OpenBLAS's x86 kernels take the pixels twelve at a time, and are slower on a remainder. They take
  * 320 terms at a time. */
 enum { PIXEL_MULTIPLE = 12, MOST_TERMS = 320, MOST_FILTERS = 512 };
@@ -34,26 +31,24 @@ static tiling merge_groups(const pass *shape, cache_sizes caches)
     cut.filters = cut.depthwise ? CONVRIG_C0 : shape->filters / cut.groups;
     cut.pixels = shape->n * shape->down.outputs * shape->across.outputs;
     cut.terms = cut.channels * shape->down.taps * shape->across.taps;
-    cut.term_step =
-        even_step(cut.terms, parts(cut.terms, smaller(KNOB("IT", MOST_TERMS), caches.level2 / 64)));
+    cut.term_step = even_step(cut.terms, parts(cut.terms, smaller(MOST_TERMS, caches.level2 / 64)));
     return cut;
 }
 
 /* Patches that leave level 2 are slow to pack, and with fewer pixels sgemm spends longer packing
- * weights. Depthwise patches are read once, so they should stay in level 1. */
+ * weights. Depthwise patches are read once, so they should be fewer. */
 static int64_t most_pixels(const tiling *cut, cache_sizes caches)
 {
-    int64_t bytes =
-        cut->depthwise ? caches.level1 * KNOB("ID", 1) : caches.level2 * KNOB("IL", 6) / 8;
+    int64_t bytes = cut->depthwise ? caches.level1 * 2 : caches.level2 * 3 / 4;
     int64_t pixels = bytes / (cut->term_step * (int64_t)sizeof(float));
-    return clamp(pixels / PIXEL_MULTIPLE * PIXEL_MULTIPLE, PIXEL_MULTIPLE, KNOB("IP", 288));
+    return clamp(pixels / PIXEL_MULTIPLE * PIXEL_MULTIPLE, PIXEL_MULTIPLE, MOST_PIXELS);
 }
 
 tiling tiling_choose(const pass *shape, cache_sizes caches, int threads)
 {
     tiling cut = merge_groups(shape, caches);
     int64_t pixel_tiles = parts(cut.pixels, most_pixels(&cut, caches));
-    int64_t filter_tiles = parts(cut.filters, KNOB("IF", MOST_FILTERS));
+    int64_t filter_tiles = parts(cut.filters, MOST_FILTERS);
     /* Cut further, along the longer side, until the threads get equal shares or many each. */
     for (;;) {
         int64_t tiles = cut.groups * pixel_tiles * filter_tiles;
@@ -76,8 +71,8 @@ tiling tiling_choose(const pass *shape, cache_sizes caches, int threads)
 tiling tiling_choose_for_weights(const pass *shape, cache_sizes caches, int threads)
 {
     tiling cut = merge_groups(shape, caches);
-    cut.pixel_step = smaller(most_pixels(&cut, caches), KNOB("IWP", 288));
-    cut.filter_step = even_step(cut.filters, parts(cut.filters, KNOB("IF", MOST_FILTERS)));
+    cut.pixel_step = smaller(most_pixels(&cut, caches), cut.pixels);
+    cut.filter_step = even_step(cut.filters, parts(cut.filters, MOST_FILTERS));
     cut.filter_tiles = parts(cut.filters, cut.filter_step);
     cut.term_tiles = parts(cut.terms, cut.term_step);
     /* Too few parts of dw for the threads: cut the pixels too, at the price of a copy of dw each.
@@ -87,7 +82,6 @@ tiling tiling_choose_for_weights(const pass *shape, cache_sizes caches, int thre
         if (parts(tiles * count, threads) * cut.pixel_tiles <
             parts(tiles * cut.pixel_tiles, threads) * count)
             cut.pixel_tiles = count;
-    cut.pixel_step = smaller(cut.pixel_step, cut.pixels);
     return cut;
 }
 

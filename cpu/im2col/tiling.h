@@ -15,7 +15,7 @@
 
 #include <stdbool.h>
 
-enum { MOST_PIXELS = 576 };
+enum { MOST_PIXELS = 288 };
 
 typedef struct {
     pass shape;

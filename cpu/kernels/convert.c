@@ -50,7 +50,7 @@ static void fence(void)
 const kernel_set ISA_NAME(kernels) = {
     .lanes = LANES,
     .panel_vectors = PANEL_VECTORS,
-    .most_vectors = MOST_VECTORS,
+
     .multiply = ISA_NAME(multiply),
     .depthwise = ISA_NAME(depthwise),
     .widen = widen,

@@ -4,6 +4,7 @@
 #define CPU_KERNELS_KERNELS_H
 
 #include "common/isa.h"
+#include "common/numbers.h"
 
 /* Consecutive terms of a sum: up to a block of channels, under one filter tap. */
 typedef struct {
@@ -12,52 +13,49 @@ typedef struct {
     int64_t terms; /* 1 to 16 */
 } step;
 
-/* For each pixel i and each filter f of a panel:
+enum { MOST_PANEL_VECTORS = 4 };
+
+/* For each pixel i, and each filter f of a panel, in lane l of its vector v:
  *
- *     y[y_offsets[i] + f] = bias[f] + the sum over steps and j of
- *                           x[x_offsets[i] + step.x + j] * w[step.term + j][f]
- *
- * In y, every 16 filters move on by `y_block_stride`. */
+ *     y[v][y_offsets[i] + l] = bias[f] + the sum over steps and j of
+ *                              x[x_offsets[i] + step.x + j] * w[step.term + j][f] */
 typedef struct {
     int64_t pixels;
     const float *x;
     const int64_t *x_offsets;
     const step *steps, *steps_end;
     int64_t step_terms; /* of every step, or 0 if they differ */
+    /* Not 0 if the steps are blocks of channels this far apart, and offsets rise in x as in y. */
+    int64_t block_stride;
     const float *w;
     int vectors; /* the panel's width */
-    float *y;
+    float *y[MOST_PANEL_VECTORS];
     const int64_t *y_offsets;
-    int64_t y_block_stride;
     const float *bias; /* NULL adds to what y holds */
     bool relu;
     bool stream; /* y will not be read again soon; the panel is whole blocks */
 
-    /* Each tile fetches the next one's y, and its x if `fetch_x`. The last fetches those at these
-     * offsets. On the way they fetch `next_w_rate` lines of the next weights for 8 pixels. */
-    bool fetch_x;
+    /* Each tile may fetch the next one's x and y, and the last one those at these offsets. On the
+     * way they fetch the weights that come next. */
+    bool fetch_x, fetch_y;
     int64_t next_x, next_y;
     const float *next_w;
-    int64_t next_w_rate;
+    int64_t next_w_rate; /* cache lines for every 8 pixels */
 } product;
 
-/* One block of channels, each with a filter of its own, for pixels that see the same taps. The
- * offsets of x and w are those of the first of these taps. */
+static inline int64_t fetch_rate(int64_t floats, int64_t pixels)
+{
+    return parts(floats / 2, pixels);
+}
+
+/* Rows of a depthwise layer's y, counted through the images and their blocks of channels. */
 typedef struct {
-    int64_t pixels;
-    uint64_t x_type;
-    const void *x;
-    const int64_t *x_offsets;
-    int64_t rows, columns; /* of taps */
-    int64_t x_row_step, x_column_step;
-    const float *w; /* [row][column][16] */
-    int64_t w_row_step;
-    float *y;
-    const int64_t *y_offsets;
+    const convrig_call *call;
+    range rows;
+    const float *w; /* [block][r][s][16] */
     const float *bias;
-    bool relu, stream;
-    int64_t next_x, next_y; /* from this block's data to what should be fetched meanwhile */
-} depthwise_product;
+    bool fetch, stream;
+} depthwise_rows;
 
 /* 4x4 outputs, and the 6x6 inputs that they see. */
 enum { WINOGRAD_OUTPUTS = 4, WINOGRAD_INPUTS = 6, WINOGRAD_POINTS = 36 };
@@ -76,10 +74,10 @@ typedef struct {
 } winograd_block;
 
 typedef struct {
-    int lanes, panel_vectors, most_vectors;
+    int lanes, panel_vectors;
 
     void (*multiply)(const product *job);
-    void (*depthwise)(const depthwise_product *job);
+    void (*depthwise)(const depthwise_rows *job);
     /* Copies the terms of some steps to out[pixel][term] as f32. May write up to 15 more. */
     void (*widen)(uint64_t type, const void *x, const int64_t *x_offsets, int64_t pixels,
                   const step *steps, const step *steps_end, float *out, int64_t stride);
@@ -98,7 +96,7 @@ const kernel_set *kernels_for(isa set);
 
 #ifdef ISA_NAME
 void ISA_NAME(multiply)(const product *job);
-void ISA_NAME(depthwise)(const depthwise_product *job);
+void ISA_NAME(depthwise)(const depthwise_rows *job);
 void ISA_NAME(transform_input)(const winograd_block *job);
 void ISA_NAME(transform_output)(const winograd_block *job, const float *bias, bool streamed);
 #endif

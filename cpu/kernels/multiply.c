@@ -1,182 +1,302 @@
 /* The micro-kernel. A tile is up to six pixels by a panel of filters, and its sums stay in
  * registers: each term loads a row of weights, and multiplies it by one input of each pixel. */
 #include "common/memory.h"
-#include "common/numbers.h"
 #include "kernels/kernels.h"
 #include "kernels/vector.h"
 
-/* Two pipes that take four cycles each are busy only with this many sums under way. */
-enum { TILE_PIXELS = 6, SUMS_IN_FLIGHT = 8 };
+enum { TILE_PIXELS = 6 };
+
+/* What is known when a loop over tiles is compiled. */
+typedef struct {
+    int pixels, vectors;
+    int terms; /* in every step, or 0 for any number */
+
+} form;
 
 typedef struct {
     const float *x[TILE_PIXELS];
-    vector sums[TILE_PIXELS][MOST_VECTORS];
+    vector sums[TILE_PIXELS][PANEL_VECTORS];
 } tile;
 
+/* How far a call has come. */
 typedef struct {
     const int64_t *x_offsets, *y_offsets;
-    int64_t x_ahead; /* in bytes, to the next tile's inputs; 0 fetches nothing */
-} tile_place;
+    int64_t pixels_left;
+    const void *next_w;
+    int64_t next_w_lines; /* for each tile */
+} progress;
 
-SPECIALISED void add_term(int pixels, int vectors, tile *at, int64_t x, const float *w)
+#define FOR_EACH_PIXEL(i)                                                                          \
+    UNROLLED                                                                                       \
+    for (int i = 0; (i) < is.pixels; (i)++)
+#define FOR_EACH_VECTOR(v)                                                                         \
+    UNROLLED                                                                                       \
+    for (int v = 0; (v) < is.vectors; (v)++)
+
+SPECIALISED void add_term(form is, tile *at, int64_t term, const float *w)
 {
-    vector row[MOST_VECTORS];
-    UNROLLED
-    for (int v = 0; v < vectors; v++)
+    vector row[PANEL_VECTORS];
+    FOR_EACH_VECTOR (v)
         row[v] = load(w + v * LANES);
-    UNROLLED
-    for (int i = 0; i < pixels; i++) {
-        vector input = broadcast(at->x[i] + x);
-        UNROLLED
-        for (int v = 0; v < vectors; v++)
+    FOR_EACH_PIXEL (i) {
+        vector input = broadcast(at->x[i] + term);
+        FOR_EACH_VECTOR (v)
             at->sums[i][v] = multiply_add(input, row[v], at->sums[i][v]);
     }
 }
 
-/* Every step has `terms`, or any number if that is 0. */
-SPECIALISED void add_steps(int pixels, int vectors, int terms, tile *at, const product *job,
-                           int64_t ahead)
+SPECIALISED void pin_sums(form is, tile *at)
 {
-    int width = vectors * LANES;
-    const float *weights = job->w;
-    for (const step *next = job->steps, *end = job->steps_end; next < end; next++) {
-        int64_t x = next->x;
-        const float *w = weights + next->term * width;
-        if (ahead) {
-            UNROLLED
-            for (int i = 0; i < pixels; i++)
-                __builtin_prefetch(bytes_after(at->x[i], ahead + x * 4));
-        }
-        if (terms) {
-            UNROLLED
-            for (int j = 0; j < terms; j++)
-                add_term(pixels, vectors, at, x + j, w + j * width);
-        } else {
-            for (int64_t last = x + next->terms; x < last; x++, w += width)
-                add_term(pixels, vectors, at, x, w);
-        }
+    FOR_EACH_PIXEL (i)
+        FOR_EACH_VECTOR (v)
+            at->sums[i][v] = in_register(i * is.vectors + v, at->sums[i][v]);
+}
+
+/* `ahead` leads to the next tile's inputs, in bytes, or is 0. */
+SPECIALISED void add_step(form is, tile *at, int64_t terms, const float *w, int64_t ahead)
+{
+    if (__builtin_expect(ahead, 0)) {
+        FOR_EACH_PIXEL (i)
+            __builtin_prefetch(bytes_after(at->x[i], ahead));
     }
-}
-
-SPECIALISED float *y_of(float *y, int64_t block_stride, int v)
-{
-    return y + v / BLOCK_VECTORS * block_stride + v % BLOCK_VECTORS * LANES;
-}
-
-#define FOR_EACH_SUM                                                                               \
-    UNROLLED for (int i = 0; i < pixels; i++) UNROLLED for (int v = 0; v < vectors; v++)
-
-SPECIALISED void multiply_tile(int pixels, int vectors, int terms, const product *job,
-                               tile_place place)
-{
-    tile at;
-    UNROLLED
-    for (int i = 0; i < pixels; i++)
-        at.x[i] = job->x + place.x_offsets[i];
-    if (job->bias) {
-        FOR_EACH_SUM at.sums[i][v] = load(job->bias + v * LANES);
+    KEEP_IN_REGISTER(w);
+    pin_sums(is, at);
+    if (is.terms) {
+        UNROLLED
+        for (int j = 0; j < is.terms; j++)
+            add_term(is, at, j, w + j * is.vectors * LANES);
     } else {
-        FOR_EACH_SUM at.sums[i][v] =
-            load(y_of(job->y + place.y_offsets[i], job->y_block_stride, v));
+        for (int64_t j = 0; j < terms; j++, w += is.vectors * LANES)
+            add_term(is, at, j, w);
     }
+    pin_sums(is, at);
+}
 
-    add_steps(pixels, vectors, terms, &at, job, place.x_ahead);
+/* Pixel i's outputs are at y[v] + y_offsets[i]. */
+SPECIALISED void start_sums(form is, tile *at, const float *bias, float *const *y,
+                            const int64_t *y_offsets)
+{
+    if (bias) {
+        FOR_EACH_PIXEL (i)
+            FOR_EACH_VECTOR (v)
+                at->sums[i][v] = load(bias + v * LANES);
+    } else {
+        FOR_EACH_PIXEL (i)
+            FOR_EACH_VECTOR (v)
+                at->sums[i][v] = load(y[v] + y_offsets[i]);
+    }
+}
 
-    float *y = job->y;
-    int64_t stride = job->y_block_stride;
+SPECIALISED void write_sums(form is, tile *at, const product *job, float *const *y,
+                            const int64_t *y_offsets)
+{
     if (job->relu) {
-        FOR_EACH_SUM at.sums[i][v] = rectify(at.sums[i][v]);
+        FOR_EACH_PIXEL (i)
+            FOR_EACH_VECTOR (v)
+                at->sums[i][v] = rectify(at->sums[i][v]);
     }
     if (job->stream) {
-        FOR_EACH_SUM stream(y_of(y + place.y_offsets[i], stride, v), at.sums[i][v]);
+        FOR_EACH_PIXEL (i)
+            FOR_EACH_VECTOR (v)
+                stream(y[v] + y_offsets[i], at->sums[i][v]);
     } else {
-        FOR_EACH_SUM store(y_of(y + place.y_offsets[i], stride, v), at.sums[i][v]);
+        FOR_EACH_PIXEL (i)
+            FOR_EACH_VECTOR (v)
+                store(y[v] + y_offsets[i], at->sums[i][v]);
     }
 }
 
-/* What the tile of `pixels` at `first` should fetch, beyond its successor's inputs. */
-SPECIALISED void fetch_outputs(int pixels, int vectors, const product *job, int64_t first)
+SPECIALISED void fetch_outputs(form is, float *const *y, const int64_t *y_offsets, int64_t ahead)
 {
-    if (job->stream)
-        return;
-    const int64_t *offsets = job->y_offsets + first;
-    int64_t ahead =
-        first + pixels < job->pixels ? offsets[pixels] - offsets[0] : job->next_y - offsets[0];
     UNROLLED
-    for (int i = 0; i < pixels; i++) {
-        UNROLLED
-        for (int v = 0; v < vectors; v += BLOCK_VECTORS)
-            __builtin_prefetch(
-                bytes_after(y_of(job->y + offsets[i], job->y_block_stride, v), ahead * 4));
+    for (int v = 0; v < is.vectors; v += BLOCK_VECTORS)
+        FOR_EACH_PIXEL (i)
+            __builtin_prefetch(bytes_after(y[v] + y_offsets[i], ahead));
+}
+
+SPECIALISED void fetch_weights(progress *at)
+{
+    for (int64_t line = at->next_w_lines; line > 0; line--) {
+        __builtin_prefetch(at->next_w, 0, 2);
+        at->next_w = bytes_after(at->next_w, CACHE_LINE);
     }
 }
 
-/* `count` tiles from pixel `first` on. Returns the pixel after them. */
-SPECIALISED int64_t multiply_tiles(int pixels, int vectors, int terms, const product *job,
-                                   int64_t first, int64_t count)
+SPECIALISED void advance(progress *at, int64_t pixels)
 {
-    for (; count > 0; count--, first += pixels) {
-        tile_place place = {job->x_offsets + first, job->y_offsets + first, 0};
-        int64_t left = job->pixels - first, x_offsets[TILE_PIXELS], y_offsets[TILE_PIXELS];
-        if (job->fetch_x)
-            place.x_ahead =
-                ((left > pixels ? place.x_offsets[pixels] : job->next_x) - place.x_offsets[0]) * 4;
-        for (int64_t line = first * job->next_w_rate / 8,
-                     end = (first + pixels) * job->next_w_rate / 8;
-             line < end; line++)
-            __builtin_prefetch(bytes_after(job->next_w, line * CACHE_LINE), 0, 2);
-        if (left >= pixels) {
-            fetch_outputs(pixels, vectors, job, first);
-        } else {
-            /* The last pixel fills the tile's other rows. */
-            for (int i = 0; i < pixels; i++) {
-                x_offsets[i] = place.x_offsets[smaller(i, left - 1)];
-                y_offsets[i] = place.y_offsets[smaller(i, left - 1)];
-            }
-            place.x_offsets = x_offsets;
-            place.y_offsets = y_offsets;
+    at->x_offsets += pixels;
+    at->y_offsets += pixels;
+    at->pixels_left -= pixels;
+}
+
+/* In bytes. The next tile's pixels are taken to lie as this one's do. */
+SPECIALISED int64_t to_next_tile(form is, const progress *at, const int64_t *offsets, int64_t after)
+{
+    return ((at->pixels_left > is.pixels ? offsets[is.pixels] : after) - *offsets) * 4;
+}
+
+/* The job and the progress are copied, since a vector's store may alias anything. */
+SPECIALISED void multiply_tiles(form is, const product *whole, progress *shared, int64_t count)
+{
+    const product job = *whole;
+    progress at = *shared;
+    for (; count > 0; count--, advance(&at, is.pixels)) {
+        tile now;
+        start_sums(is, &now, job.bias, job.y, at.y_offsets);
+        if (job.fetch_y)
+            fetch_outputs(is, job.y, at.y_offsets, to_next_tile(is, &at, at.y_offsets, job.next_y));
+        fetch_weights(&at);
+        int64_t ahead = job.fetch_x ? to_next_tile(is, &at, at.x_offsets, job.next_x) : 0;
+        const float *x[TILE_PIXELS];
+        FOR_EACH_PIXEL (i)
+            x[i] = job.x + at.x_offsets[i];
+        for (const step *next = job.steps; next < job.steps_end; next++) {
+            FOR_EACH_PIXEL (i)
+                now.x[i] = x[i] + next->x;
+            add_step(is, &now, next->terms, job.w + next->term * is.vectors * LANES, ahead);
         }
-        multiply_tile(pixels, vectors, terms, job, place);
+        write_sums(is, &now, &job, job.y, at.y_offsets);
     }
-    return first;
+    *shared = at;
+}
+
+/* The same for pixels that follow one another in x and y, where the steps are blocks of channels.
+ * It reads no lists, which makes it about a tenth faster. */
+SPECIALISED void multiply_adjacent(form is, const product *whole, progress *shared, int64_t count)
+{
+    static const int64_t in_line[TILE_PIXELS] = {0, 16, 32, 48, 64, 80};
+    const product job = *whole;
+    progress at = *shared;
+    int64_t tile_floats = is.pixels * CONVRIG_C0, step_floats = CONVRIG_C0 * is.vectors * LANES;
+    const float *first_x = job.x + *at.x_offsets + job.steps->x;
+    const float *first_w = job.w + job.steps->term * is.vectors * LANES;
+    const float *end_w = first_w + (job.steps_end - job.steps) * step_floats;
+    float *y[PANEL_VECTORS];
+    FOR_EACH_VECTOR (v)
+        y[v] = job.y[v] + *at.y_offsets;
+    advance(&at, count * is.pixels);
+    for (; count > 0; count--, first_x += tile_floats) {
+        tile now;
+        start_sums(is, &now, job.bias, y, in_line);
+        if (job.fetch_y)
+            fetch_outputs(is, y, in_line, tile_floats * 4);
+        fetch_weights(&at);
+        const float *x = first_x, *w = first_w;
+        do {
+            KEEP_IN_REGISTER(x);
+            FOR_EACH_PIXEL (i)
+                now.x[i] = x + in_line[i];
+            add_step(is, &now, CONVRIG_C0, w, job.fetch_x ? tile_floats * 4 : 0);
+            x = bytes_after(x, job.block_stride * 4);
+            w += step_floats;
+        } while (w < end_w);
+        write_sums(is, &now, &job, y, in_line);
+        FOR_EACH_VECTOR (v)
+            y[v] += tile_floats;
+    }
+    *shared = at;
+}
+
+typedef void tile_loop(const product *job, progress *at, int64_t count);
+
+/* For tiles of the most pixels that fit the registers, of one fewer and of two fewer. */
+typedef struct {
+    int pixels;
+    tile_loop *shorter_by[3];
+} tile_loops;
+
+#define MOST_PIXELS(vectors)                                                                       \
+    (SUM_REGISTERS / (vectors) < TILE_PIXELS ? SUM_REGISTERS / (vectors) : TILE_PIXELS)
+
+/* Each form is a function of its own, or the compiler allocates its registers badly. */
+#define DEFINE_LOOP(name, loop, fewer, vectors, terms)                                             \
+    static void name(const product *job, progress *at, int64_t count)                              \
+    {                                                                                              \
+        loop((form){MOST_PIXELS(vectors) - (fewer), vectors, terms}, job, at, count);              \
+    }
+
+#define DEFINE_LOOPS(name, vectors, terms)                                                         \
+    DEFINE_LOOP(name##_0, multiply_tiles, 0, vectors, terms)                                       \
+    DEFINE_LOOP(name##_1, multiply_tiles, 1, vectors, terms)                                       \
+    DEFINE_LOOP(name##_2, multiply_tiles, 2, vectors, terms)                                       \
+    static const tile_loops name = {MOST_PIXELS(vectors), {name##_0, name##_1, name##_2}};
+
+DEFINE_LOOPS(one_vector, 1, 0)
+DEFINE_LOOPS(two_vectors, 2, 0)
+DEFINE_LOOPS(three_vectors, 3, 0)
+DEFINE_LOOPS(widest, PANEL_VECTORS, 0)
+DEFINE_LOOPS(two_vectors_of_blocks, 2, CONVRIG_C0)
+DEFINE_LOOPS(three_vectors_of_blocks, 3, CONVRIG_C0)
+DEFINE_LOOPS(two_vectors_of_colours, 2, 3)
+DEFINE_LOOPS(three_vectors_of_colours, 3, 3)
+DEFINE_LOOP(two_vectors_adjacent, multiply_adjacent, 0, 2, CONVRIG_C0)
+DEFINE_LOOP(three_vectors_adjacent, multiply_adjacent, 0, 3, CONVRIG_C0)
+
+/* The special forms pay where a term is as few instructions as it is in AVX2. */
+enum { USE_SPECIAL_FORMS = LANES == 8 };
+
+static const tile_loops *loops_for(const product *job)
+{
+    if (job->vectors == 1)
+        return &one_vector;
+    if (PANEL_VECTORS > 3 && job->vectors > 3)
+        return &widest;
+    if (USE_SPECIAL_FORMS && job->step_terms == CONVRIG_C0)
+        return job->vectors == 2 ? &two_vectors_of_blocks : &three_vectors_of_blocks;
+    if (USE_SPECIAL_FORMS && job->step_terms == 3)
+        return job->vectors == 2 ? &two_vectors_of_colours : &three_vectors_of_colours;
+    return job->vectors == 2 ? &two_vectors : &three_vectors;
+}
+
+/* How many of the next `most` tiles lie in one image. */
+static int64_t count_adjacent(const progress *at, int pixels, int64_t most)
+{
+    range count = {0, most + 1};
+    for (int64_t guess = most; length(count) > 1; guess = (count.begin + count.end) / 2) {
+        int64_t last = guess * pixels - 1;
+        bool adjacent = at->x_offsets[last] - *at->x_offsets == last * CONVRIG_C0 &&
+                        at->y_offsets[last] - *at->y_offsets == last * CONVRIG_C0;
+        *(adjacent ? &count.begin : &count.end) = guess;
+    }
+    return count.begin;
+}
+
+/* Too few pixels for the shortest tile: the last one fills its other rows. */
+static void multiply_rest(tile_loop *shortest, const product *job, progress at)
+{
+    int64_t x_offsets[TILE_PIXELS], y_offsets[TILE_PIXELS];
+    for (int i = 0; i < TILE_PIXELS; i++) {
+        x_offsets[i] = at.x_offsets[smaller(i, at.pixels_left - 1)];
+        y_offsets[i] = at.y_offsets[smaller(i, at.pixels_left - 1)];
+    }
+    at.x_offsets = x_offsets;
+    at.y_offsets = y_offsets;
+    shortest(job, &at, 1);
 }
 
 /* The last tiles are one or two pixels shorter, which is cheaper than one very short tile. */
-SPECIALISED void multiply_panel(int vectors, int terms, const product *job)
-{
-    int most = SUM_REGISTERS / vectors < TILE_PIXELS ? SUM_REGISTERS / vectors : TILE_PIXELS;
-    int64_t tiles = parts(job->pixels, most), spare = tiles * most - job->pixels;
-    bool may_shorten = (most - 2) * vectors >= SUMS_IN_FLIGHT;
-    int64_t two_less = may_shorten ? clamp(spare - tiles, 0, tiles) : 0;
-    int64_t one_less = may_shorten ? smaller(spare, tiles) - two_less : 0;
-    int64_t first = multiply_tiles(most, vectors, terms, job, 0, tiles - one_less - two_less);
-    first = multiply_tiles(most - 1, vectors, terms, job, first, one_less);
-    multiply_tiles(most - 2, vectors, terms, job, first, two_less);
-}
-
-/* Functions of their own, to keep the compiler's register allocation simple and quick. */
-static __attribute__((noinline)) void multiply_whole_blocks(const product *job)
-{
-    multiply_panel(PANEL_VECTORS, CONVRIG_C0, job);
-}
-
-static __attribute__((noinline)) void multiply_three_channels(const product *job)
-{
-    multiply_panel(PANEL_VECTORS, 3, job);
-}
-
 void ISA_NAME(multiply)(const product *job)
 {
-    if (job->vectors == PANEL_VECTORS && job->step_terms == CONVRIG_C0 && LANES > 4)
-        multiply_whole_blocks(job);
-    else if (job->vectors == PANEL_VECTORS && job->step_terms == 3)
-        multiply_three_channels(job);
-    else if (job->vectors == 1)
-        multiply_panel(1, 0, job);
-    else if (job->vectors == 2)
-        multiply_panel(2, 0, job);
-    else if (job->vectors == 3 || MOST_VECTORS == 3)
-        multiply_panel(3, 0, job);
-    else
-        multiply_panel(MOST_VECTORS, 0, job);
+    const tile_loops *loops = loops_for(job);
+    int64_t tiles = parts(job->pixels, loops->pixels), spare = tiles * loops->pixels - job->pixels;
+    int64_t two_fewer = clamp(spare - tiles, 0, tiles);
+    int64_t one_fewer = smaller(spare, tiles) - two_fewer, whole = tiles - one_fewer - two_fewer;
+    progress at = {job->x_offsets, job->y_offsets, job->pixels, job->next_w,
+                   parts(job->next_w_rate * loops->pixels, 8)};
+    if (USE_SPECIAL_FORMS && job->block_stride && job->step_terms == CONVRIG_C0 && job->vectors > 1)
+        for (int64_t count; whole > 0; whole -= larger(count, 1)) {
+            count = count_adjacent(&at, loops->pixels, whole);
+            if (count)
+                (job->vectors == 2 ? two_vectors_adjacent : three_vectors_adjacent)(job, &at,
+                                                                                    count);
+            else
+                loops->shorter_by[0](job, &at, 1);
+        }
+    bool runs_out = spare > 2 * tiles;
+    int64_t counts[] = {whole, one_fewer, two_fewer - runs_out};
+    for (int fewer = 0; fewer < 3; fewer++)
+        if (counts[fewer] > 0)
+            loops->shorter_by[fewer](job, &at, counts[fewer]);
+    if (runs_out)
+        multiply_rest(loops->shorter_by[2], job, at);
 }

@@ -10,16 +10,15 @@
 #include <immintrin.h>
 #endif
 
-/* The micro-kernel holds SUM_REGISTERS sums, for a panel of filters that is PANEL_VECTORS wide. The
- * last panel may be wider, to spare a narrow one. */
+/* The micro-kernel holds SUM_REGISTERS sums, for a panel of filters up to PANEL_VECTORS wide. */
 #if defined(__AVX512F__) || defined(AVX512_SHAPES)
-enum { LANES = 16, SUM_REGISTERS = 24, PANEL_VECTORS = 4, MOST_VECTORS = 4 };
+enum { LANES = 16, SUM_REGISTERS = 24, PANEL_VECTORS = 4 };
 #elif defined(__AVX2__)
-enum { LANES = 8, SUM_REGISTERS = 12, PANEL_VECTORS = 2, MOST_VECTORS = 3 };
+enum { LANES = 8, SUM_REGISTERS = 12, PANEL_VECTORS = 3 };
 #elif defined(__aarch64__)
-enum { LANES = 4, SUM_REGISTERS = 20, PANEL_VECTORS = 4, MOST_VECTORS = 4 };
+enum { LANES = 4, SUM_REGISTERS = 20, PANEL_VECTORS = 4 };
 #else
-enum { LANES = 4, SUM_REGISTERS = 12, PANEL_VECTORS = 4, MOST_VECTORS = 4 };
+enum { LANES = 4, SUM_REGISTERS = 12, PANEL_VECTORS = 4 };
 #endif
 enum { BLOCK_VECTORS = CONVRIG_C0 / LANES };
 
@@ -37,6 +36,9 @@ typedef uint16_t vector_words __attribute__((vector_size(LANES * 2), aligned(2),
 #define SPECIALISED static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
+
+/* Hides how a value was made, or gcc derives several more from it and runs out of registers. */
+#define KEEP_IN_REGISTER(value) __asm__("" : "+r"(value))
 
 /* Calls `function` with `type` as a constant first argument. */
 #define WITH_TYPE(function, type, ...)                                                             \
@@ -69,6 +71,36 @@ SPECIALISED vector multiply_add(vector a, vector b, vector sum)
 #else
     return sum + a * b;
 #endif
+}
+
+/* Holds a sum in one of AVX2's first twelve registers, so that gcc does not shuffle the sums from
+ * one pass of a loop to the next. */
+SPECIALISED vector in_register(int number, vector sum)
+{
+#if defined(__AVX2__) && !defined(__AVX512F__)
+#define IN_REGISTER(n)                                                                             \
+    case n: {                                                                                      \
+        register vector held __asm__("ymm" #n) = sum;                                              \
+        __asm__ volatile("" : "+x"(held));                                                         \
+        return held;                                                                               \
+    }
+    switch (number) {
+        IN_REGISTER(0)
+        IN_REGISTER(1)
+        IN_REGISTER(2)
+        IN_REGISTER(3)
+        IN_REGISTER(4)
+        IN_REGISTER(5)
+        IN_REGISTER(6)
+        IN_REGISTER(7)
+        IN_REGISTER(8)
+        IN_REGISTER(9)
+        IN_REGISTER(10)
+        IN_REGISTER(11)
+    }
+#endif
+    (void)number;
+    return sum;
 }
 
 /* Past the caches, where the set can. `to` is aligned, and stream_fence must follow. */

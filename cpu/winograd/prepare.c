@@ -1,26 +1,26 @@
 #include "winograd/winograd.h"
 
 #include "common/options.h"
+#include "common/parallel.h"
 
 #include <convrig/half.h>
 #include <convrig/layout.h>
 
 #include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? atol(getenv(name)) : (value))
 
-enum { TAPS = 3, WIDEST_PANEL = 64 };
+enum { TAPS = 3, FEWEST_TILES = 20 };
 
-/* A chunk's transformed inputs and sums should stay in level 2. Where they cannot, it is better to
+/* A chunk's transformed inputs and sums should stay near level 2, which holds half
+ * of them at a time. Where they cannot, it is better to
  * use each weight, which comes from further away still, on many tiles. */
 static int64_t most_tiles(const convrig_problem *problem, cache_sizes caches)
 {
     int64_t blocks = convrig_blocks(problem->c) + convrig_blocks(problem->k);
     int64_t tile_bytes = WINOGRAD_POINTS * blocks * CACHE_LINE;
-    int64_t in_level2 = caches.level2 * KNOB("WL2", 6) / 8 / tile_bytes;
-    int64_t tiles = in_level2 >= KNOB("WMIN", 18)
-                        ? in_level2
-                        : larger(caches.last / KNOB("WL3", 4) / tile_bytes, 12);
-    return smaller(tiles, KNOB("WT", WINOGRAD_MOST_TILES)) / 6 * 6;
+    int64_t tiles = caches.level2 * 3 / 2 / tile_bytes;
+    if (tiles < FEWEST_TILES)
+        tiles = caches.last / 4 / tile_bytes;
+    return clamp(tiles, FEWEST_TILES, WINOGRAD_MOST_TILES) / 4 * 4;
 }
 
 /* An odd number of cache lines, so that the 36 points do not fall into the same cache sets. */
@@ -39,26 +39,27 @@ convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, 
     *self = (winograd_state){.layer = direct_plan_for(&pointwise, kernels_for(set), caches, 1),
                              .tiles_down = parts(problem->p, WINOGRAD_OUTPUTS),
                              .tiles_across = parts(problem->q, WINOGRAD_OUTPUTS)};
-    const direct_plan *layer = &self->layer;
+    self->layer.stream = false;
+    self->layer.panel_vectors = self->layer.kernels->panel_vectors;
     split_request request = {.pixels = problem->n * self->tiles_down * self->tiles_across,
                              .most_pixels = most_tiles(problem, caches),
-                             .panels = layer->panels,
-                             .most_panels = layer->panels,
-                             .pixel_multiple = 4,
-                             .pixel_cost = 32.0 / (double)layer->panel_filters,
-                             .panel_cost = 12};
+                             .filters = problem->k,
+                             .most_filters = problem->k,
+                             .pixel_cost = 2,
+                             .block_cost = 12};
     self->cut = split_choose(&request, call->threads);
     self->threads = (int)smaller(call->threads, split_items(&self->cut));
-    self->stream = layer->stream;
+    int64_t y_lines = problem->n * convrig_blocks(problem->k) * problem->p * problem->q;
+    self->stream = y_lines * CACHE_LINE > caches.last / 2;
 
-    int64_t tiles = parts(self->cut.pixels, self->cut.chunks);
-    int64_t span = parts(layer->panels, self->cut.spans) * layer->panel_filters;
+    int64_t tiles = split_most_pixels(&self->cut);
     int64_t filters = round_up(problem->k, CONVRIG_C0);
     self->input_stride = point_stride(convrig_blocks(problem->c), tiles);
-    /* One block more, for a wider last panel. */
-    self->sum_stride = point_stride(smaller(filters, span + CONVRIG_C0) / CONVRIG_C0, tiles);
+    self->sum_stride = point_stride(split_most_blocks(&self->cut), tiles);
     self->weight_stride = filters * problem->c;
     self->thread_floats = WINOGRAD_POINTS * (self->input_stride + self->sum_stride);
+
+    self->fetch_points = self->thread_floats * (int64_t)sizeof(float) > caches.level2;
 
     int64_t weight_floats = WINOGRAD_POINTS * self->weight_stride;
     self->weights = allocate_packed((size_t)(weight_floats + filters) * sizeof(float));
@@ -97,28 +98,36 @@ static void transform_filter(const convrig_call *call, int64_t k, int64_t c, dou
         to_points(half + i * TAPS, 1, points + i * WINOGRAD_INPUTS, 1);
 }
 
-static void pack_panel(const winograd_state *self, const convrig_call *call, panel shape)
+static void pack_row(const winograd_state *self, const convrig_call *call, const panel *shape,
+                     int64_t c)
 {
-    const convrig_problem *problem = call->problem;
-    int64_t width = shape.vectors * self->layer.kernels->lanes;
-    int64_t filters = smaller(width, problem->k - shape.first_filter);
-    for (int64_t c = 0; c < problem->c; c++) {
-        /* A whole row at a time, since the points lie far apart. */
-        double points[WIDEST_PANEL][WINOGRAD_POINTS];
-        for (int64_t f = 0; f < filters; f++)
-            transform_filter(call, shape.first_filter + f, c, points[f]);
-        float *row = self->weights + shape.first_filter * problem->c + c * width;
-        for (int point = 0; point < WINOGRAD_POINTS; point++)
-            for (int64_t f = 0; f < filters; f++)
-                row[point * self->weight_stride + f] = (float)points[f][point];
-    }
+    /* All its filters first, since the points lie far apart. */
+    double points[MOST_PANEL_VECTORS * CONVRIG_C0][WINOGRAD_POINTS];
+    for (int64_t f = 0; f < length(shape->filters); f++)
+        transform_filter(call, shape->filters.begin + f, c, points[f]);
+    float *row = self->weights + shape->filters.begin * call->problem->c + c * shape->width;
+    for (int point = 0; point < WINOGRAD_POINTS; point++)
+        for (int64_t f = 0; f < length(shape->filters); f++)
+            row[point * self->weight_stride + f] = (float)points[f][point];
+}
+
+/* The items that share a span each take some of its channels. */
+static void pack_item(const void *context, int64_t item, int thread)
+{
+    (void)thread;
+    const winograd_job *job = context;
+    const winograd_state *self = job->state;
+    range filters = split_filters(&self->cut, item);
+    range channels = share(job->call->problem->c, self->cut.chunks, item / self->cut.spans);
+    for (panel each = first_panel(&self->layer, filters); each.vectors;
+         each = next_panel(&self->layer, filters, &each))
+        for (int64_t c = channels.begin; c < channels.end; c++)
+            pack_row(self, job->call, &each, c);
 }
 
 void winograd_pack(const winograd_state *self, const convrig_call *call)
 {
-#pragma omp parallel for num_threads(self->threads) if (self->layer.panels > 1)
-    for (int64_t i = 0; i < self->layer.panels; i++)
-        pack_panel(self, call, direct_panel(&self->layer, i));
+    run_items(pack_item, &(winograd_job){self, call}, split_items(&self->cut), self->threads);
     for (int64_t k = 0; call->bias && k < call->problem->k; k++)
         self->bias[k] = convrig_load(convrig_input_type(call->problem), call->bias, k);
 }

@@ -9,8 +9,9 @@
 
 typedef struct {
     direct_plan layer; /* of one point: gives the panels and the slices */
-    split cut;         /* of tiles by panels */
+    split cut;         /* of tiles by filters */
     int threads;
+    bool fetch_points; /* a chunk's do not stay in level 2 */
     bool stream;
     int64_t tiles_down, tiles_across;
     /* In floats: between the points of the inputs, sums and weights, and between threads. */
@@ -18,6 +19,11 @@ typedef struct {
     float *weights; /* [point][panel][channel][filter] */
     float *bias;
 } winograd_state;
+
+typedef struct {
+    const winograd_state *state;
+    const convrig_call *call;
+} winograd_job;
 
 enum { WINOGRAD_MOST_TILES = 96 };
 

@@ -15,6 +15,9 @@ static const char *const shapes[] = {
     "input: [3, 3, 19, 23], filter: [64, 3, 3, 3], pad: 1",
     "input: [3, 400, 5, 7], filter: [88, 400, 1, 1]",
     "input: [1, 37, 27, 25], filter: [21, 37, 1, 1]",
+    "input: [5, 16, 5, 5], filter: [40, 16, 1, 1]",
+    "input: [5, 32, 5, 5], filter: [16, 32, 1, 1]",
+    "input: [2, 32, 5, 8], filter: [32, 1, 2, 3], pad: [1, 0, 0, 1], groups: 32",
     "input: [2, 48, 11, 13], filter: [40, 48, 1, 1], stride: 2",
     "input: [2, 80, 7, 7], filter: [144, 80, 3, 3], pad: 1",
     "input: [2, 17, 30, 27], filter: [19, 17, 3, 3], pad: [0, 2, 3, 1]",
@@ -28,6 +31,8 @@ static const char *const shapes[] = {
     "input: [2, 21, 9, 22], filter: [21, 1, 5, 4], pad: 5, dilation: [1, 2], groups: 21",
     "input: [2, 128, 9, 9], filter: [128, 4, 3, 3], pad: 1, groups: 32",
     "input: [1, 96, 9, 10], filter: [192, 48, 3, 3], pad: 1, groups: 2",
+    "input: [2, 12, 17, 23], filter: [45, 4, 3, 2], groups: 3",
+    "input: [2, 36, 6, 6], filter: [30, 18, 1, 1], groups: 2",
     "input: [2, 75, 8, 9], filter: [210, 25, 2, 3], pad: 1, groups: 3",
 };
 

@@ -1,7 +1,17 @@
-foreach(name shapes)
+foreach(name shapes split)
   add_executable(test-cpu-${name} cpu/test_${name}.c)
   target_link_libraries(test-cpu-${name} PRIVATE test-support ${CMAKE_DL_LIBS})
   add_test(NAME cpu-${name} COMMAND test-cpu-${name})
   # Many more threads than cores would spin on one another.
   set_tests_properties(cpu-${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
+target_link_libraries(test-cpu-split PRIVATE cpu-parts)
+
+add_test(NAME edge-cpu-direct COMMAND convrig verify edge --backend cpu-direct
+         --backend cpu-winograd:transform=always)
+set_tests_properties(edge-cpu-direct PROPERTIES LABELS long)
+
+if(TARGET onednn-parts)
+  add_executable(onednn-blocked benchmarks/onednn_blocked.c)
+  target_link_libraries(onednn-blocked PRIVATE onednn-parts)
+endif()

@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Measures the CPU backends against oneDNN on the release build, for docs/cpu.md.
+# Usage: tests/benchmarks/cpu_speed.sh [table|deeplab|others|blocked]...
+#   table    the table's main rows, with DeepLabV3 at batch 1 (the default)
+#   deeplab  DeepLabV3 at batch 8, which takes several minutes
+#   others   networks that nothing was tuned on
+#   blocked  what oneDNN gains in a layout that convrig does not offer
+# The CSVs go to $OUT, or results/cpu-speed.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+build=${BUILD:-$root/build/release}
+out=${OUT:-$root/results/cpu-speed}
+if [[ ! -e $build/lib/convrig/backends/onednn.so ]]; then
+    echo "$build has no onednn backend: run scripts/install-onednn.sh, and build again." >&2
+    exit 4
+fi
+mkdir -p "$out"
+
+# measure NAME ARGUMENT...: for each backend and direction, the geometric mean of its speedups.
+measure() {
+    local csv=$out/$1.csv
+    "$build/bin/convrig" run "${@:2}" --dtype f32 --relative-to onednn --rounds "${ROUNDS:-7}" \
+        --csv "$csv" >"$out/$1.txt"
+    awk -F, -v name="$1" '
+        { gsub(/"[^"]*"/, "") }
+        NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i; next }
+        $column["speedup"] == "" { next }
+        $column["backend"] == "onednn" { next }
+        {
+            key = $column["backend"] " " $column["direction"]
+            speedup = $column["speedup"] + 0
+            if (!layers[key]++ || speedup < least[key]) { least[key] = speedup; worst[key] = $column["case"] }
+            sum[key] += log(speedup)
+            gflops[key] += log($column["gflops"])
+        }
+        END {
+            for (key in layers)
+                printf "%-14s %-28s %.2f times oneDNN, %3.0f GFLOP/s, %d layers; least %.2f (%s)\n",
+                    name, key, exp(sum[key] / layers[key]), exp(gflops[key] / layers[key]),
+                    layers[key], least[key], worst[key]
+        }' "$csv" | sort
+}
+
+blocked() {
+    "$build/bin/convrig" plan "$@" --csv "$out/plan.csv" >/dev/null
+    echo "$*: $(OMP_PROC_BIND=true OMP_PLACES=cores "$build/tests/onednn-blocked" <"$out/plan.csv")"
+}
+
+grep -m 1 'model name' /proc/cpuinfo || true
+for part in "${@:-table}"; do
+    case $part in
+    table)
+        measure resnet50-b1 resnet50 --batch 1 --backend cpu-direct
+        measure resnet50-b8 resnet50 --backend cpu-direct --backend cpu-im2col
+        measure mobilenet-b8 mobilenet_v2 --backend cpu-direct
+        measure deeplab-b1 deeplabv3_resnet50 --batch 1 --backend cpu-direct
+        measure vgg16-b8 vgg16 --backend cpu-winograd
+        measure training-b8 resnet50 --direction backward_data,backward_weights --backend cpu-im2col
+        ;;
+    deeplab)
+        measure deeplab-b8 deeplabv3_resnet50 --backend cpu-direct
+        ;;
+    others)
+        measure deepbench deepbench_inference_server --backend cpu-direct
+        measure akg-b1 akg --batch 1 --backend cpu-direct
+        ;;
+    blocked)
+        blocked resnet50
+        blocked mobilenet_v2
+        blocked resnet50 --direction backward_data
+        blocked resnet50 --direction backward_weights
+        ;;
+    *)
+        echo "usage: $0 [table|deeplab|others|blocked]..." >&2
+        exit 2
+        ;;
+    esac
+done

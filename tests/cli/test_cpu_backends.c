@@ -1,0 +1,58 @@
+/* cpu-direct, cpu-winograd and onednn through the program: guards, options and notes. */
+#include "shell.h"
+
+#include <unistd.h>
+
+#define LAYER "--case '{input: [1, 32, 9, 9], filter: [24, 32, 3, 3], pad: 1}'"
+
+static void survive_the_fuzzer(void **state)
+{
+    expect_text(expect_exit(0, "convrig fuzz --cases 40 --seed 2 --backend cpu-direct "
+                               "--backend cpu-direct:isa=avx512-shapes,caches=tiny"),
+                "80 passed, 0 failed\n");
+}
+
+static void winograd_declares_its_math_only_where_it_transforms(void **state)
+{
+    expect_exit(0, "convrig verify " LAYER " --case '{input: [1, 3, 9, 9], filter: [8, 3, 3, 3]}' "
+                   "--case '{input: [1, 32, 9, 9], filter: [8, 32, 3, 3], stride: 2}' "
+                   "--backend cpu-winograd --csv r.csv");
+    assert_string_equal(csv_column("r.csv", "status"), "pass pass unsupported");
+    assert_string_equal(csv_cell("r.csv", 0, "math"), "transform");
+    expect_text(csv_cell("r.csv", 1, "algorithm"), "direct");
+    assert_string_equal(csv_cell("r.csv", 1, "math"), "");
+}
+
+static void options_are_checked_and_obeyed(void **state)
+{
+    expect_exit(0, "convrig verify " LAYER " --backend cpu-direct:isa=portable --csv r.csv");
+    expect_text(csv_cell("r.csv", 0, "algorithm"), "direct, portable");
+    expect_text(expect_exit(1, "convrig verify " LAYER " --backend cpu-direct:isa=avx"),
+                "unknown option 'isa=avx'; the options are isa=portable,");
+    expect_text(
+        expect_exit(1, "convrig verify " LAYER " --backend cpu-winograd:isa=avx2,isa=portable"),
+        "the option 'isa' is given twice");
+}
+
+static void onednn_is_right_in_every_direction_on_generated_kernels(void **state)
+{
+    if (access(BUILD_DIR "/lib/convrig/backends/onednn.so", F_OK) != 0)
+        skip();
+    expect_exit(0,
+                "convrig verify --backend onednn --csv r.csv "
+                "--direction forward,backward_data,backward_weights --case '{input: [4, 64, 28, "
+                "28], filter: [64, 32, 3, 3], groups: 2, pad: 1, bias: true, activation: relu}'");
+    assert_string_equal(csv_column("r.csv", "status"), "pass pass pass");
+    expect_no_text(csv_column("r.csv", "algorithm"), "ref");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        shell_test(survive_the_fuzzer),
+        shell_test(winograd_declares_its_math_only_where_it_transforms),
+        shell_test(options_are_checked_and_obeyed),
+        shell_test(onednn_is_right_in_every_direction_on_generated_kernels),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
