@@ -10,6 +10,7 @@ static range list_steps(const item *at, range channels, range slice)
     int64_t taps = problem->r * problem->s, plane = problem->h * problem->w * CONVRIG_C0;
     int64_t down = problem->dilation_h * problem->w * CONVRIG_C0;
     int64_t across = problem->dilation_w * CONVRIG_C0;
+    bool join_taps = problem->needs & CONVRIG_F32 && problem->dilation_w == 1;
     step *space = (step *)(at->scratch + at->plan->scratch.steps);
     for (pixel_run *run = at->sorted.runs; run < at->sorted.runs_end; run++, space += length(slice))
         run->steps = run->steps_end = space;
@@ -26,7 +27,11 @@ static range list_steps(const item *at, range channels, range slice)
             if (!within(run->rows, r) || !within(run->columns, s))
                 continue;
             int64_t pixel = (r - run->rows.begin) * down + (s - run->columns.begin) * across;
-            *run->steps_end++ = (step){block * plane + pixel + first % CONVRIG_C0, term, terms};
+            if (join_taps && terms < CONVRIG_C0 && s > run->columns.begin && i > slice.begin)
+                run->steps_end[-1].taps++;
+            else
+                *run->steps_end++ =
+                    (step){block * plane + pixel + first % CONVRIG_C0, term, terms, 1};
         }
     }
     return rows;

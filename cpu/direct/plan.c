@@ -5,7 +5,7 @@
 #include <convrig/half.h>
 #include <convrig/layout.h>
 
-enum { LEAST_PIXELS = 24, MOST_PIXELS = 512 };
+enum { FEW_PIXELS = 12, LEAST_PIXELS = 24, MOST_PIXELS = 512 };
 
 panel first_panel(const direct_plan *plan, range filters)
 {
@@ -41,6 +41,13 @@ static int64_t step_terms(const convrig_problem *problem)
     return smaller(problem->c, CONVRIG_C0);
 }
 
+/* The weights are then used too few times to be worth keeping in level 1, or fetching by hand: they
+ * are best read in long streams. */
+static bool has_few_pixels(const convrig_problem *problem)
+{
+    return problem->n * problem->p * problem->q <= FEW_PIXELS;
+}
+
 /* Whole blocks of channels where they fit, so that a slice's taps share their inputs. */
 static int64_t slice_steps_for(const direct_plan *plan, cache_sizes caches)
 {
@@ -48,6 +55,8 @@ static int64_t slice_steps_for(const direct_plan *plan, cache_sizes caches)
     int64_t taps = problem->r * problem->s, width = plan->panel_vectors * plan->kernels->lanes;
     int64_t step_bytes = step_terms(problem) * width * (int64_t)sizeof(float);
     int64_t steps = clamp(caches.level1 / step_bytes, 1, DIRECT_MOST_STEPS);
+    if (has_few_pixels(problem))
+        steps = DIRECT_MOST_STEPS;
     if (steps < taps)
         return parts(taps, parts(taps, steps));
     int64_t blocks = convrig_blocks(plan->filter_terms / taps);
@@ -127,7 +136,7 @@ static void choose_fetching(direct_plan *plan, cache_sizes caches, int threads)
     plan->stream = f32_output && one_slice && y > caches.last / 4 && x + y > caches.last / 2;
     plan->fetch_x = x > threads * caches.level2;
     plan->fetch_y = f32_output && !plan->stream && y > caches.last / 8;
-    plan->fetch_w = w > caches.level2 / 2;
+    plan->fetch_w = w > caches.level2 / 2 && !has_few_pixels(problem);
 }
 
 direct_plan direct_plan_for(const convrig_problem *problem, const kernel_set *kernels,

@@ -11,6 +11,7 @@ typedef struct {
     int64_t x;     /* of the first one's input, from the pixel's own offset */
     int64_t term;  /* the first one's row of the weights */
     int64_t terms; /* 1 to 16 */
+    int64_t taps;  /* the same again under this many adjacent taps; 1 where `terms` is 16 */
 } step;
 
 enum { MOST_PANEL_VECTORS = 4 };

@@ -53,23 +53,32 @@ SPECIALISED void pin_sums(form is, tile *at)
 }
 
 /* `ahead` leads to the next tile's inputs, in bytes, or is 0. */
-SPECIALISED void add_step(form is, tile *at, int64_t terms, const float *w, int64_t ahead)
+SPECIALISED void add_step(form is, tile *at, const step *next, const float *w, int64_t ahead)
 {
+    int64_t taps = is.terms == CONVRIG_C0 ? 1 : next->taps, width = is.vectors * LANES;
     if (__builtin_expect(ahead, 0)) {
-        FOR_EACH_PIXEL (i)
-            __builtin_prefetch(bytes_after(at->x[i], ahead));
+        /* Under the last two taps lies all that is new, at strides up to 2. */
+        for (int64_t tap = larger(taps - 2, 0); tap < taps; tap++)
+            FOR_EACH_PIXEL (i)
+                __builtin_prefetch(bytes_after(at->x[i], ahead + tap * CONVRIG_C0 * 4));
     }
-    KEEP_IN_REGISTER(w);
-    pin_sums(is, at);
-    if (is.terms) {
-        UNROLLED
-        for (int j = 0; j < is.terms; j++)
-            add_term(is, at, j, w + j * is.vectors * LANES);
-    } else {
-        for (int64_t j = 0; j < terms; j++, w += is.vectors * LANES)
-            add_term(is, at, j, w);
-    }
-    pin_sums(is, at);
+    int64_t x = 0;
+    do {
+        KEEP_IN_REGISTER(w);
+        pin_sums(is, at);
+        if (is.terms) {
+            UNROLLED
+            for (int j = 0; j < is.terms; j++, w += width)
+                add_term(is, at, x + j, w);
+        } else {
+            for (int64_t j = x, end = x + next->terms; j < end; j++, w += width)
+                add_term(is, at, j, w);
+        }
+        pin_sums(is, at);
+        x += CONVRIG_C0;
+        if (is.terms != CONVRIG_C0)
+            KEEP_IN_REGISTER(x);
+    } while (--taps);
 }
 
 /* Pixel i's outputs are at y[v] + y_offsets[i]. */
@@ -153,7 +162,7 @@ SPECIALISED void multiply_tiles(form is, const product *whole, progress *shared,
         for (const step *next = job.steps; next < job.steps_end; next++) {
             FOR_EACH_PIXEL (i)
                 now.x[i] = x[i] + next->x;
-            add_step(is, &now, next->terms, job.w + next->term * is.vectors * LANES, ahead);
+            add_step(is, &now, next, job.w + next->term * is.vectors * LANES, ahead);
         }
         write_sums(is, &now, &job, job.y, at.y_offsets);
     }
@@ -186,7 +195,7 @@ SPECIALISED void multiply_adjacent(form is, const product *whole, progress *shar
             KEEP_IN_REGISTER(x);
             FOR_EACH_PIXEL (i)
                 now.x[i] = x + in_line[i];
-            add_step(is, &now, CONVRIG_C0, w, job.fetch_x ? tile_floats * 4 : 0);
+            add_step(is, &now, job.steps, w, job.fetch_x ? tile_floats * 4 : 0);
             x = bytes_after(x, job.block_stride * 4);
             w += step_floats;
         } while (w < end_w);

@@ -26,7 +26,7 @@ static void multiply_slice(const item *at, int64_t point, range channels)
     int64_t c = layer->problem.c;
     step steps[DIRECT_MOST_STEPS], *end = steps;
     for (int64_t first = channels.begin; first < channels.end; first += CONVRIG_C0)
-        *end++ = (step){first * at->tiles, first, smaller(CONVRIG_C0, c - first)};
+        *end++ = (step){first * at->tiles, first, smaller(CONVRIG_C0, c - first), 1};
 
     bool last = channels.end == c;
     product job = {.pixels = at->tiles,

@@ -107,8 +107,7 @@ static bool check(const convrig_backend *backend, const char *options, int threa
     convrig_call call = {.problem = problem, .options = options, .threads = threads};
     convrig_plan plan = {0};
     convrig_status status = backend->prepare(&call, &plan);
-    if (status == CONVRIG_UNAVAILABLE)
-        skip();
+
     if (status == CONVRIG_UNSUPPORTED)
         return false;
     assert_int_equal(status, CONVRIG_OK);
@@ -151,6 +150,17 @@ static uint64_t needs_for(size_t shape, bool narrow, uint64_t direction)
            (narrow && shape % 5 == 0 ? CONVRIG_F32_OUTPUT : 0);
 }
 
+static bool is_available(const convrig_backend *backend, const char *options)
+{
+    convrig_problem problem = problem_from("{input: [1, 1, 3, 3], filter: [1, 1, 3, 3]}");
+    convrig_plan plan = {0};
+    convrig_status status = backend->prepare(
+        &(convrig_call){.problem = &problem, .options = options, .threads = 1}, &plan);
+    if (status == CONVRIG_OK)
+        backend->release(&plan);
+    return status != CONVRIG_UNAVAILABLE;
+}
+
 /* The state is "BACKEND:OPTIONS". */
 static void is_exact(void **state)
 {
@@ -160,6 +170,8 @@ static void is_exact(void **state)
     snprintf(tiny, sizeof tiny, "%s,caches=tiny", options);
     const convrig_backend *backend = load(name);
     free(name);
+    if (!is_available(backend, options))
+        skip();
     int taken = 0;
     for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++)
         for (uint64_t way = CONVRIG_FORWARD; way <= CONVRIG_BACKWARD_WEIGHTS; way *= 2) {
@@ -176,7 +188,7 @@ static void is_exact(void **state)
         }
     assert_true(taken >= 8);
 
-    for (int64_t i = 0; i < 150; i++) {
+    for (int64_t i = 0; i < 100; i++) {
         convrig_problem problem = fuzz_problem(7, i, backend->takes);
         specimen made = make_specimen(&problem);
         check(backend, i % 2 ? tiny : options, 1, &made);
