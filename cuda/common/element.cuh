@@ -21,6 +21,12 @@ __device__ __forceinline__ To same_bits(From from)
     return to;
 }
 
+/* It keeps a NaN, which fmaxf would hide. */
+__device__ __forceinline__ float activated(bool relu, float value)
+{
+    return relu && value < 0 ? 0.0f : value;
+}
+
 /* A pair is two neighbouring 16-bit elements in one word, the first in the low half. */
 template <typename T>
 struct Element;

@@ -2,6 +2,7 @@
 
 #include "common/failure.h"
 #include "common/stopwatch.h"
+#include "common/tensor_types.h"
 
 #include <convrig/half.h>
 #include <convrig/layout.h>
@@ -54,16 +55,16 @@ static const char *allocate_noise(void **buffer, int64_t elements, uint64_t type
 static const char *allocate_tensors(convrig_call *call)
 {
     const convrig_problem *problem = call->problem;
-    uint64_t type = convrig_input_type(problem);
+    tensor_types types = tensor_types_of(problem);
     int64_t c = convrig_blocks(problem->c) * CONVRIG_C0;
     int64_t k = convrig_blocks(problem->k) * CONVRIG_C0;
     int64_t group_c = convrig_blocks(problem->c / problem->groups) * CONVRIG_C0;
-    TRY(allocate_noise(&call->x, problem->n * c * problem->h * problem->w, type, call->stream));
-    TRY(allocate_noise(&call->w, k * group_c * problem->r * problem->s, type, call->stream));
+    TRY(allocate_noise(&call->x, problem->n * c * problem->h * problem->w, types.x, call->stream));
+    TRY(allocate_noise(&call->w, k * group_c * problem->r * problem->s, types.w, call->stream));
     if (problem->needs & CONVRIG_BIAS)
-        TRY(allocate_noise(&call->bias, k, type, call->stream));
-    return allocate_noise(&call->y, problem->n * k * problem->p * problem->q,
-                          convrig_output_type(problem), call->stream);
+        TRY(allocate_noise(&call->bias, k, convrig_input_type(problem), call->stream));
+    return allocate_noise(&call->y, problem->n * k * problem->p * problem->q, types.y,
+                          call->stream);
 }
 
 static bool launch_candidate(void *context)

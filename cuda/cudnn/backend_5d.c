@@ -1,10 +1,9 @@
-/* cudnn-5d: what cuDNN costs a user whose tensors are in NC1HWC0. Every call converts x to NHWC and
- * y back. The weights are converted once, untimed. */
+/* cudnn-5d: what cuDNN costs a user whose tensors are in NC1HWC0. Every call converts its inputs to
+ * NHWC and its output back. Only weights that are an input are converted once, untimed. */
 #include "common/failure.h"
+#include "common/tensor_types.h"
 #include "cudnn/kernels.h"
 #include "cudnn/nhwc.h"
-
-#include <convrig/half.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,10 +37,11 @@ static convrig_status set_up(state_5d *state, const convrig_call *call, convrig_
     convrig_problem *problem = &state->problem;
     *problem = *call->problem;
     problem->c = channels_for_cudnn(call->problem);
-    int input_bytes = (int)convrig_type_size(convrig_input_type(problem));
-    int output_bytes = (int)convrig_type_size(convrig_output_type(problem));
-    state->x = (image_shape){problem->n, problem->h * problem->w, problem->c, input_bytes};
-    state->y = (image_shape){problem->n, problem->p * problem->q, problem->k, output_bytes};
+    tensor_types types = tensor_types_of(problem);
+    state->x = (image_shape){problem->n, problem->h * problem->w, problem->c,
+                             (int)convrig_type_size(types.x)};
+    state->y = (image_shape){problem->n, problem->p * problem->q, problem->k,
+                             (int)convrig_type_size(types.y)};
 
     convrig_call nhwc_call = *call;
     nhwc_call.problem = problem;
@@ -54,7 +54,7 @@ static convrig_status set_up(state_5d *state, const convrig_call *call, convrig_
         aligned_bytes(state->x) + aligned_bytes(state->y) + state->nhwc_plan.workspace_bytes;
 
     int64_t weights = problem->k * problem->r * problem->s * (problem->c / problem->groups);
-    cudaError_t error = cudaMalloc(&state->weights, (size_t)(weights * input_bytes));
+    cudaError_t error = cudaMalloc(&state->weights, (size_t)weights * convrig_type_size(types.w));
     return failure_status(plan, CONVRIG_ERROR, cuda_failure(error, "allocating NHWC weights"));
 }
 
@@ -96,9 +96,17 @@ static const char *convert_and_run(state_5d *state, const convrig_call *call)
     nhwc_call.y = (char *)nhwc_call.x + aligned_bytes(state->x);
     nhwc_call.workspace =
         state->nhwc_plan.workspace_bytes ? (char *)nhwc_call.y + aligned_bytes(state->y) : NULL;
-    TRY(convert_to_nhwc(state->x, call->x, nhwc_call.x, call->stream));
+    uint64_t needs = state->problem.needs;
+    if (!(needs & CONVRIG_BACKWARD_DATA))
+        TRY(convert_to_nhwc(state->x, call->x, nhwc_call.x, call->stream));
+    if (!(needs & CONVRIG_FORWARD))
+        TRY(convert_to_nhwc(state->y, call->y, nhwc_call.y, call->stream));
     if (nhwc_run(&nhwc_call, &state->nhwc_plan) != CONVRIG_OK)
         return state->nhwc_plan.note;
+    if (needs & CONVRIG_BACKWARD_DATA)
+        return convert_to_nc1hwc0(state->x, nhwc_call.x, call->x, call->stream);
+    if (needs & CONVRIG_BACKWARD_WEIGHTS)
+        return convert_weight_gradient(&state->problem, nhwc_call.w, call->w, call->stream);
     return convert_to_nc1hwc0(state->y, nhwc_call.y, call->y, call->stream);
 }
 

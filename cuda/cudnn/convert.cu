@@ -99,6 +99,30 @@ const char *convert_weights_by(const convrig_problem &problem, const void *from,
                   static_cast<const Word *>(from), static_cast<Word *>(to));
 }
 
+template <typename Word>
+__global__ void gradient_kernel(convrig_problem problem, int64_t count, const Word *from, Word *to)
+{
+    int64_t channels = problem.c / problem.groups, taps = problem.r * problem.s;
+    int64_t padded_filters = convrig_blocks(problem.k) * CONVRIG_C0;
+    for (int64_t index = first_item(); index < count; index += item_stride()) {
+        int64_t k = index / CONVRIG_C0 % padded_filters,
+                slice = index / CONVRIG_C0 / padded_filters;
+        int64_t c = slice / taps * CONVRIG_C0 + index % CONVRIG_C0;
+        to[index] = k < problem.k && c < channels ? from[(k * taps + slice % taps) * channels + c]
+                                                  : Word(0);
+    }
+}
+
+template <typename Word>
+const char *convert_gradient_by(const convrig_problem &problem, const void *from, void *to,
+                                void *stream)
+{
+    int64_t padded_channels = convrig_blocks(problem.c / problem.groups) * CONVRIG_C0;
+    int64_t count = convrig_w_offset(&problem, 0, padded_channels, 0, 0);
+    return launch(gradient_kernel<Word>, item_grid(count), stream, problem, count,
+                  static_cast<const Word *>(from), static_cast<Word *>(to));
+}
+
 } // namespace
 
 const char *convert_to_nhwc(image_shape shape, const void *nc1hwc0, void *nhwc, void *stream)
@@ -117,4 +141,12 @@ const char *convert_weights(const convrig_problem *problem, const void *fractal_
     if (convrig_input_type(problem) == CONVRIG_F32)
         return convert_weights_by<uint32_t>(*problem, fractal_z, krsc, stream);
     return convert_weights_by<uint16_t>(*problem, fractal_z, krsc, stream);
+}
+
+const char *convert_weight_gradient(const convrig_problem *problem, const void *krsc,
+                                    void *fractal_z, void *stream)
+{
+    if (convrig_output_type(problem) == CONVRIG_F32)
+        return convert_gradient_by<uint32_t>(*problem, krsc, fractal_z, stream);
+    return convert_gradient_by<uint16_t>(*problem, krsc, fractal_z, stream);
 }

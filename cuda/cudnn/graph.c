@@ -1,11 +1,13 @@
 #include "cudnn/graph.h"
 
 #include "common/failure.h"
-
-#include <convrig/half.h>
+#include "common/tensor_types.h"
 
 /* cuDNN does not notice when two tensors share one. */
-enum { UID_X = 1, UID_W, UID_Y, UID_BIAS, UID_SUM };
+enum { UID_X = 1, UID_W, UID_Y, UID_BIAS, UID_SUM, UID_BIASED };
+
+/* The convolution, the bias and the ReLU. */
+enum { MOST_OPERATIONS = 3 };
 
 static const cudnnDataType_t compute_type = CUDNN_DATA_FLOAT;
 
@@ -18,7 +20,7 @@ static cudnnStatus_t build_tensor(descriptor_pool *pool, int64_t uid, uint64_t t
                                 : type == CONVRIG_F16 ? CUDNN_DATA_HALF
                                                       : CUDNN_DATA_BFLOAT16;
     int64_t alignment = 32;
-    bool is_virtual = uid == UID_SUM;
+    bool is_virtual = uid >= UID_SUM;
     const attribute attributes[] = {
         {CUDNN_ATTR_TENSOR_UNIQUE_ID, CUDNN_TYPE_INT64, 1, &uid},
         {CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, 1, &data_type},
@@ -53,75 +55,100 @@ static cudnnStatus_t build_window(descriptor_pool *pool, const convrig_problem *
     return descriptor_build(pool, CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR, attributes, window);
 }
 
-/* cuDNN infers the groups from the channels of x and w. */
-static cudnnStatus_t build_forward(descriptor_pool *pool, const convrig_problem *problem,
-                                   descriptor output, descriptor *operation)
+typedef struct {
+    cudnnBackendDescriptorType_t operation;
+    cudnnBackendAttributeName_t x, w, y, window, alpha, beta;
+} direction_names;
+
+#define DIRECTION_NAMES(operation, stem, x, w, y)                                                  \
+    (direction_names)                                                                              \
+    {                                                                                              \
+        CUDNN_BACKEND_OPERATION_CONVOLUTION_##operation##_DESCRIPTOR, stem##x, stem##w, stem##y,   \
+            stem##CONV_DESC, stem##ALPHA, stem##BETA                                               \
+    }
+
+static direction_names names_for(const convrig_problem *problem)
 {
-    uint64_t type = convrig_input_type(problem);
+    if (problem->needs & CONVRIG_BACKWARD_DATA)
+        return DIRECTION_NAMES(BACKWARD_DATA, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_, DX, W,
+                               DY);
+    if (problem->needs & CONVRIG_BACKWARD_WEIGHTS)
+        return DIRECTION_NAMES(BACKWARD_FILTER, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_, X, DW,
+                               DY);
+    return DIRECTION_NAMES(FORWARD, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_, X, W, Y);
+}
+
+/* cuDNN infers the groups from the channels of x and w. */
+static cudnnStatus_t build_convolution(descriptor_pool *pool, const convrig_problem *problem,
+                                       descriptor y, descriptor *operation)
+{
+    tensor_types types = tensor_types_of(problem);
     int64_t x_sizes[] = {problem->n, problem->c, problem->h, problem->w};
     int64_t w_sizes[] = {problem->k, problem->c / problem->groups, problem->r, problem->s};
     descriptor x, w, window;
-    TRY_STATUS(build_tensor(pool, UID_X, type, x_sizes, &x));
-    TRY_STATUS(build_tensor(pool, UID_W, type, w_sizes, &w));
+    TRY_STATUS(build_tensor(pool, UID_X, types.x, x_sizes, &x));
+    TRY_STATUS(build_tensor(pool, UID_W, types.w, w_sizes, &w));
     TRY_STATUS(build_window(pool, problem, &window));
     float alpha = 1, beta = 0;
+    const direction_names names = names_for(problem);
     const cudnnBackendAttributeType_t link = CUDNN_TYPE_BACKEND_DESCRIPTOR;
     const attribute attributes[] = {
-        {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, link, 1, &x},
-        {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W, link, 1, &w},
-        {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y, link, 1, &output},
-        {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC, link, 1, &window},
-        {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA, CUDNN_TYPE_FLOAT, 1, &alpha},
-        {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA, CUDNN_TYPE_FLOAT, 1, &beta},
+        {names.x, link, 1, &x},
+        {names.w, link, 1, &w},
+        {names.y, link, 1, &y},
+        {names.window, link, 1, &window},
+        {names.alpha, CUDNN_TYPE_FLOAT, 1, &alpha},
+        {names.beta, CUDNN_TYPE_FLOAT, 1, &beta},
         {0},
     };
-    return descriptor_build(pool, CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
-                            attributes, operation);
+    return descriptor_build(pool, names.operation, attributes, operation);
 }
 
-static cudnnStatus_t build_bias_addition(descriptor_pool *pool, const convrig_problem *problem,
-                                         descriptor sum, descriptor y, descriptor *operation)
+/* Adds `bias`, or where that is NULL applies the ReLU. */
+static cudnnStatus_t build_pointwise(descriptor_pool *pool, descriptor from, descriptor bias,
+                                     descriptor to, descriptor *operation)
 {
-    int64_t bias_sizes[] = {1, problem->k, 1, 1};
-    descriptor bias, addition;
-    TRY_STATUS(build_tensor(pool, UID_BIAS, convrig_input_type(problem), bias_sizes, &bias));
-    cudnnPointwiseMode_t mode = CUDNN_POINTWISE_ADD;
-    const attribute addition_attributes[] = {
+    descriptor kind;
+    cudnnPointwiseMode_t mode = bias ? CUDNN_POINTWISE_ADD : CUDNN_POINTWISE_RELU_FWD;
+    const attribute kind_attributes[] = {
         {CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, 1, &mode},
         {CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, 1, &compute_type},
         {0},
     };
-    TRY_STATUS(
-        descriptor_build(pool, CUDNN_BACKEND_POINTWISE_DESCRIPTOR, addition_attributes, &addition));
+    TRY_STATUS(descriptor_build(pool, CUDNN_BACKEND_POINTWISE_DESCRIPTOR, kind_attributes, &kind));
     const cudnnBackendAttributeType_t link = CUDNN_TYPE_BACKEND_DESCRIPTOR;
     const attribute attributes[] = {
-        {CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, link, 1, &addition},
-        {CUDNN_ATTR_OPERATION_POINTWISE_XDESC, link, 1, &sum},
-        {CUDNN_ATTR_OPERATION_POINTWISE_BDESC, link, 1, &bias},
-        {CUDNN_ATTR_OPERATION_POINTWISE_YDESC, link, 1, &y},
+        {CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, link, 1, &kind},
+        {CUDNN_ATTR_OPERATION_POINTWISE_XDESC, link, 1, &from},
+        {CUDNN_ATTR_OPERATION_POINTWISE_YDESC, link, 1, &to},
+        {CUDNN_ATTR_OPERATION_POINTWISE_BDESC, link, bias != NULL, &bias},
         {0},
     };
     return descriptor_build(pool, CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR, attributes,
                             operation);
 }
 
-cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem, bool fuse_bias,
+cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem, uint64_t fused,
                           descriptor *graph)
 {
     int64_t y_sizes[] = {problem->n, problem->k, problem->p, problem->q};
-    descriptor y, operations[2];
-    TRY_STATUS(build_tensor(pool, UID_Y, convrig_output_type(problem), y_sizes, &y));
-    descriptor sum = y;
-    if (fuse_bias) {
-        TRY_STATUS(build_tensor(pool, UID_SUM, CONVRIG_F32, y_sizes, &sum));
-        TRY_STATUS(build_bias_addition(pool, problem, sum, y, &operations[1]));
-    }
-    TRY_STATUS(build_forward(pool, problem, sum, &operations[0]));
-    /* Recent releases deprecate the handle here, but earlier ones require it. */
+    int64_t bias_sizes[] = {1, problem->k, 1, 1};
+    int count = 1 + ((fused & CONVRIG_BIAS) != 0) + ((fused & CONVRIG_RELU) != 0);
+    descriptor results[MOST_OPERATIONS] = {0}, operations[MOST_OPERATIONS], bias = NULL;
+    for (int i = 0; i < count - 1; i++)
+        TRY_STATUS(build_tensor(pool, UID_SUM + i, CONVRIG_F32, y_sizes, &results[i]));
+    TRY_STATUS(build_tensor(pool, UID_Y, tensor_types_of(problem).y, y_sizes, &results[count - 1]));
+    if (fused & CONVRIG_BIAS)
+        TRY_STATUS(build_tensor(pool, UID_BIAS, convrig_input_type(problem), bias_sizes, &bias));
+    TRY_STATUS(build_convolution(pool, problem, results[0], &operations[0]));
+    for (int i = 1; i < count; i++)
+        TRY_STATUS(build_pointwise(pool, results[i - 1], i == 1 ? bias : NULL, results[i],
+                                   &operations[i]));
+        /* Recent releases deprecate the handle here, but earlier ones require it. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     const attribute attributes[] = {
-        {CUDNN_ATTR_OPERATIONGRAPH_OPS, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1 + fuse_bias, operations},
+        {CUDNN_ATTR_OPERATIONGRAPH_OPS, CUDNN_TYPE_BACKEND_DESCRIPTOR, count, operations},
         {CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, 1, &cudnn.handle},
         {0},
     };
@@ -129,14 +156,15 @@ cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem,
     return descriptor_build(pool, CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR, attributes, graph);
 }
 
-static cudnnStatus_t execute(descriptor_pool *pool, descriptor plan, bool fuse_bias,
+static cudnnStatus_t execute(descriptor_pool *pool, descriptor plan, uint64_t fused,
                              const convrig_call *call)
 {
+    int count = fused & CONVRIG_BIAS ? 4 : 3;
     int64_t uids[] = {UID_X, UID_W, UID_Y, UID_BIAS};
     void *buffers[] = {call->x, call->w, call->y, call->bias};
     const attribute attributes[] = {
-        {CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, CUDNN_TYPE_INT64, 3 + fuse_bias, uids},
-        {CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, 3 + fuse_bias, buffers},
+        {CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, CUDNN_TYPE_INT64, count, uids},
+        {CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, count, buffers},
         {CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, 1, &call->workspace},
         {0},
     };
@@ -146,9 +174,9 @@ static cudnnStatus_t execute(descriptor_pool *pool, descriptor plan, bool fuse_b
     return cudnn.BackendExecute(cudnn.handle, plan, pack);
 }
 
-const char *graph_execute(descriptor plan, bool fuse_bias, const convrig_call *call)
+const char *graph_execute(descriptor plan, uint64_t fused, const convrig_call *call)
 {
     descriptor_pool pool = {0};
-    const char *failure = cudnn_failure(execute(&pool, plan, fuse_bias, call), "running the plan");
+    const char *failure = cudnn_failure(execute(&pool, plan, fused, call), "running the plan");
     return descriptor_pool_free(&pool, failure);
 }

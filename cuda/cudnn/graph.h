@@ -8,10 +8,12 @@
 
 #include <stdbool.h>
 
-/* Without `fuse_bias` the graph is the convolution alone. */
-cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem, bool fuse_bias,
+#define EPILOGUE_BITS (CONVRIG_BIAS | CONVRIG_RELU)
+
+/* `fused` has the problem's EPILOGUE_BITS, or none for the convolution alone. */
+cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem, uint64_t fused,
                           descriptor *graph);
 
-const char *graph_execute(descriptor plan, bool fuse_bias, const convrig_call *call);
+const char *graph_execute(descriptor plan, uint64_t fused, const convrig_call *call);
 
 #endif

@@ -24,8 +24,12 @@ const char *convert_to_nc1hwc0(image_shape shape, const void *nhwc, void *nc1hwc
 const char *convert_weights(const convrig_problem *problem, const void *fractal_z, void *krsc,
                             void *stream);
 
-/* In place, on y in NHWC. */
-const char *add_bias(const convrig_problem *problem, const void *bias, void *y, void *stream);
+/* The other way, in dw's type. Writes the pad lanes as zero. */
+const char *convert_weight_gradient(const convrig_problem *problem, const void *krsc,
+                                    void *fractal_z, void *stream);
+
+/* The bias, which may be NULL, and the ReLU if the problem has one. In place, on y in NHWC. */
+const char *apply_epilogue(const convrig_problem *problem, const void *bias, void *y, void *stream);
 
 #ifdef __cplusplus
 }

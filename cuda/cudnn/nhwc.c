@@ -40,9 +40,9 @@ static size_t workspace_bytes(const void *state, size_t candidate)
 static const char *run_candidate(void *state, size_t candidate, const convrig_call *call)
 {
     const cudnn_plan *plan = &((nhwc_state *)state)->list.plans[candidate];
-    TRY(graph_execute(plan->plan, plan->fuses_bias, call));
-    if (call->problem->needs & CONVRIG_BIAS && !plan->fuses_bias)
-        return add_bias(call->problem, call->bias, call->y, call->stream);
+    TRY(graph_execute(plan->plan, plan->fused, call));
+    if (call->problem->needs & EPILOGUE_BITS & ~plan->fused)
+        return apply_epilogue(call->problem, call->bias, call->y, call->stream);
     return NULL;
 }
 
@@ -50,15 +50,18 @@ static void describe_choice(const nhwc_state *state, const convrig_problem *prob
                             convrig_plan *plan)
 {
     const cudnn_plan *chosen = &state->list.plans[state->chosen];
-    const char *bias = chosen->fuses_bias              ? " with fused bias"
-                       : problem->needs & CONVRIG_BIAS ? " then bias"
-                                                       : "";
+    uint64_t steps = problem->needs & EPILOGUE_BITS;
+    const char *how = chosen->fused ? " with fused " : steps ? " then " : "";
+    const char *epilogue = steps == EPILOGUE_BITS  ? "bias and ReLU"
+                           : steps == CONVRIG_BIAS ? "bias"
+                           : steps                 ? "ReLU"
+                                                   : "";
     size_t version = cudnn.GetVersion();
     plan->workspace_bytes = chosen->workspace_bytes;
     plan->math = chosen->math;
-    snprintf(plan->note, sizeof plan->note, "cuDNN %zu.%zu.%zu engine %lld%s, plan %zu of %zu",
-             version / 10000, version / 100 % 100, version % 100, (long long)chosen->engine, bias,
-             state->chosen + 1, state->list.count);
+    snprintf(plan->note, sizeof plan->note, "cuDNN %zu.%zu.%zu engine %lld%s%s, plan %zu of %zu",
+             version / 10000, version / 100 % 100, version % 100, (long long)chosen->engine, how,
+             epilogue, state->chosen + 1, state->list.count);
 }
 
 static convrig_status choose(nhwc_state *state, plan_policy policy, const convrig_call *call,

@@ -14,7 +14,7 @@ typedef struct {
     plan_list *list;
     const convrig_problem *problem;
     plan_policy policy;
-    bool fuse_bias;
+    uint64_t fused;
     descriptor graph;
 } plan_search;
 
@@ -58,7 +58,7 @@ static uint32_t declared_math(const plan_search *search, uint64_t notes)
         math |= CONVRIG_MATH_TRANSFORM | (f32_inputs ? 0 : CONVRIG_MATH_NARROW_SUM);
     if (has_note(notes, CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC))
         math |= CONVRIG_MATH_UNORDERED;
-    if (problem->needs & CONVRIG_BIAS && !search->fuse_bias &&
+    if (problem->needs & CONVRIG_BIAS && !search->fused &&
         convrig_output_type(problem) != CONVRIG_F32)
         math |= CONVRIG_MATH_LATE_BIAS;
     return math;
@@ -95,7 +95,7 @@ static cudnnStatus_t finish_plan(descriptor_pool *pool, descriptor config, descr
 static cudnnStatus_t add_plan(const plan_search *search, descriptor config)
 {
     plan_list *list = search->list;
-    cudnn_plan plan = {.fuses_bias = search->fuse_bias};
+    cudnn_plan plan = {.fused = search->fused};
     uint64_t notes;
     TRY_STATUS(read_engine(&list->pool, config, &plan.engine, &notes));
     plan.math = declared_math(search, notes);
@@ -143,7 +143,7 @@ static cudnnStatus_t add_suggestions(plan_search *search, cudnnBackendHeurMode_t
     descriptor_pool *pool = &search->list->pool;
     if (!search->graph) {
         descriptor graph;
-        TRY_STATUS(graph_build(pool, search->problem, search->fuse_bias, &graph));
+        TRY_STATUS(graph_build(pool, search->problem, search->fused, &graph));
         search->graph = graph;
     }
     const attribute attributes[] = {
@@ -170,10 +170,10 @@ static cudnnStatus_t add_suggestions(plan_search *search, cudnnBackendHeurMode_t
 const char *plans_find(plan_list *list, const convrig_problem *problem, plan_policy policy)
 {
     static const cudnnBackendHeurMode_t modes[] = {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK};
-    /* Fewer engines can fuse the bias, so a separate step may win even where fusion works. */
-    plan_search searches[] = {{list, problem, policy, true, NULL},
-                              {list, problem, policy, false, NULL}};
-    size_t first = problem->needs & CONVRIG_BIAS ? 0 : 1;
+    /* Fewer engines can fuse the epilogue, so a separate step may win even where fusion works. */
+    plan_search searches[] = {{list, problem, policy, problem->needs & EPILOGUE_BITS, NULL},
+                              {list, problem, policy, 0, NULL}};
+    size_t first = searches[0].fused ? 0 : 1;
     for (size_t mode = 0; mode < sizeof modes / sizeof *modes; mode++) {
         for (size_t i = first; i < 2 && !is_full(&searches[i]); i++) {
             cudnnStatus_t status = add_suggestions(&searches[i], modes[mode]);

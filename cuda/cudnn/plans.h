@@ -14,7 +14,7 @@ typedef struct {
     int64_t engine;
     size_t workspace_bytes;
     uint32_t math;
-    bool fuses_bias; /* if not, and the problem has one, it is ours to add */
+    uint64_t fused; /* the bias and the ReLU; what the problem has beyond these is ours to apply */
 } cudnn_plan;
 
 /* Starts zeroed. The plans are in the order of cuDNN's own ranking. */

@@ -30,8 +30,8 @@ const char *device_probe(void);
 void device_clocks(char *text, size_t size);
 
 /* reference.cu */
-const char *device_reference(const convrig_problem *problem, const double *x, const double *w,
-                             const double *bias, double *y);
+const char *device_reference(const convrig_problem *problem, double *x, double *w, double *bias,
+                             double *y);
 
 #ifdef __cplusplus
 }

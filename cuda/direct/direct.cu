@@ -1,5 +1,5 @@
-/* cuda-direct: one thread for each output element, for every shape and type. It is the plain
- * kernel that the others are compared with, and is not tuned. */
+/* cuda-direct: one thread for each output element, for every shape, type and direction. It is
+ * the plain kernel that the others are compared with, and is not tuned. */
 #include "common/element.cuh"
 #include "common/gpu.h"
 #include "common/launch.cuh"
@@ -38,36 +38,141 @@ __device__ float forward_sum(const convrig_problem &problem, const T *x, const T
     return sum;
 }
 
-__host__ __device__ int64_t output_elements(const convrig_problem &problem)
+/* The output that a tap takes an input to, from the distance between them, or -1. */
+__device__ int64_t reader_of(int64_t distance, int64_t stride, int64_t outputs)
 {
-    return problem.n * convrig_blocks(problem.k) * problem.p * problem.q * CONVRIG_C0;
+    int64_t output = distance / stride;
+    return distance >= 0 && output * stride == distance && output < outputs ? output : -1;
+}
+
+template <typename T>
+__device__ float data_gradient(const convrig_problem &problem, const T *dy, const T *w, int64_t n,
+                               int64_t c, int64_t row, int64_t column)
+{
+    int64_t group_channels = problem.c / problem.groups, group_filters = problem.k / problem.groups;
+    int64_t first_filter = c / group_channels * group_filters, within = c % group_channels;
+    float sum = 0;
+    for (int64_t r = 0; r < problem.r; r++) {
+        int64_t p =
+            reader_of(row + problem.pad_top - r * problem.dilation_h, problem.stride_h, problem.p);
+        if (p < 0)
+            continue;
+        for (int64_t s = 0; s < problem.s; s++) {
+            int64_t q = reader_of(column + problem.pad_left - s * problem.dilation_w,
+                                  problem.stride_w, problem.q);
+            if (q < 0)
+                continue;
+            for (int64_t k = first_filter; k < first_filter + group_filters; k++) {
+                T gradient = dy[convrig_y_offset(&problem, n, k, p, q)];
+                T weight = w[convrig_w_offset(&problem, k, within, r, s)];
+                sum += Element<T>::widen(gradient) * Element<T>::widen(weight);
+            }
+        }
+    }
+    return sum;
+}
+
+template <typename T>
+__device__ float weight_gradient(const convrig_problem &problem, const T *x, const T *dy, int64_t k,
+                                 int64_t c, int64_t r, int64_t s)
+{
+    int64_t channel = k / (problem.k / problem.groups) * (problem.c / problem.groups) + c;
+    float sum = 0;
+    for (int64_t n = 0; n < problem.n; n++) {
+        for (int64_t p = 0; p < problem.p; p++) {
+            int64_t row = p * problem.stride_h + r * problem.dilation_h - problem.pad_top;
+            if (row < 0 || row >= problem.h)
+                continue;
+            for (int64_t q = 0; q < problem.q; q++) {
+                int64_t column = q * problem.stride_w + s * problem.dilation_w - problem.pad_left;
+                if (column < 0 || column >= problem.w)
+                    continue;
+                T input = x[convrig_x_offset(&problem, n, channel, row, column)];
+                T gradient = dy[convrig_y_offset(&problem, n, k, p, q)];
+                sum += Element<T>::widen(input) * Element<T>::widen(gradient);
+            }
+        }
+    }
+    return sum;
+}
+
+struct Position {
+    int64_t n, channel, row, column;
+};
+
+__device__ Position locate(int64_t index, int64_t channels, int64_t rows, int64_t columns)
+{
+    int64_t blocks = convrig_blocks(channels);
+    int64_t pixel = index / CONVRIG_C0, row = pixel / columns, plane = row / rows;
+    return {plane / blocks, plane % blocks * CONVRIG_C0 + index % CONVRIG_C0, row % rows,
+            pixel % columns};
 }
 
 template <typename T, typename Out>
-__global__ void forward_kernel(convrig_problem problem, const T *x, const T *w, const T *bias,
-                               Out *y)
+__global__ void forward_kernel(convrig_problem problem, int64_t count, const T *x, const T *w,
+                               const T *bias, Out *y)
 {
-    int64_t blocks = convrig_blocks(problem.k);
-    for (int64_t index = first_item(); index < output_elements(problem); index += item_stride()) {
-        int64_t pixel = index / CONVRIG_C0;
-        int64_t row = pixel / problem.q;
-        int64_t plane = row / problem.p;
-        int64_t k = plane % blocks * CONVRIG_C0 + index % CONVRIG_C0;
+    for (int64_t index = first_item(); index < count; index += item_stride()) {
+        Position at = locate(index, problem.k, problem.p, problem.q);
         float sum = 0;
-        if (k < problem.k) {
-            sum = forward_sum(problem, x, w, plane / blocks, k, row % problem.p, pixel % problem.q);
+        if (at.channel < problem.k) {
+            sum = forward_sum(problem, x, w, at.n, at.channel, at.row, at.column);
             if (bias)
-                sum += Element<T>::widen(bias[k]);
+                sum += Element<T>::widen(bias[at.channel]);
         }
-        y[index] = Element<Out>::narrow(sum);
+        y[index] = Element<Out>::narrow(activated(problem.needs & CONVRIG_RELU, sum));
     }
 }
 
 template <typename T, typename Out>
-const char *launch_forward(const convrig_call *call)
+__global__ void backward_data_kernel(convrig_problem problem, int64_t count, const T *dy,
+                                     const T *w, Out *dx)
 {
-    return launch(forward_kernel<T, Out>, item_grid(output_elements(*call->problem)), call->stream,
-                  *call->problem, static_cast<const T *>(call->x), static_cast<const T *>(call->w),
+    for (int64_t index = first_item(); index < count; index += item_stride()) {
+        Position at = locate(index, problem.c, problem.h, problem.w);
+        dx[index] = Element<Out>::narrow(
+            at.channel < problem.c
+                ? data_gradient(problem, dy, w, at.n, at.channel, at.row, at.column)
+                : 0.0f);
+    }
+}
+
+template <typename T, typename Out>
+__global__ void backward_weights_kernel(convrig_problem problem, int64_t count, const T *x,
+                                        const T *dy, Out *dw)
+{
+    int64_t padded_filters = convrig_blocks(problem.k) * CONVRIG_C0;
+    for (int64_t index = first_item(); index < count; index += item_stride()) {
+        int64_t k = index / CONVRIG_C0 % padded_filters,
+                slice = index / CONVRIG_C0 / padded_filters;
+        int64_t row = slice / problem.s, c = row / problem.r * CONVRIG_C0 + index % CONVRIG_C0;
+        bool is_real = k < problem.k && c < problem.c / problem.groups;
+        dw[index] = Element<Out>::narrow(
+            is_real ? weight_gradient(problem, x, dy, k, c, row % problem.r, slice % problem.s)
+                    : 0.0f);
+    }
+}
+
+template <typename T, typename Out>
+const char *launch_direction(const convrig_call *call)
+{
+    const convrig_problem &problem = *call->problem;
+    const T *x = static_cast<const T *>(call->x), *w = static_cast<const T *>(call->w);
+    const T *dy = static_cast<const T *>(call->y);
+    /* Each count is the offset just past the output's end. */
+    if (problem.needs & CONVRIG_BACKWARD_DATA) {
+        int64_t count = convrig_x_offset(&problem, problem.n, 0, 0, 0);
+        return launch(backward_data_kernel<T, Out>, item_grid(count), call->stream, problem, count,
+                      dy, w, static_cast<Out *>(call->x));
+    }
+    if (problem.needs & CONVRIG_BACKWARD_WEIGHTS) {
+        int64_t padded_channels = convrig_blocks(problem.c / problem.groups) * CONVRIG_C0;
+        int64_t count = convrig_w_offset(&problem, 0, padded_channels, 0, 0);
+        return launch(backward_weights_kernel<T, Out>, item_grid(count), call->stream, problem,
+                      count, x, dy, static_cast<Out *>(call->w));
+    }
+    int64_t count = convrig_y_offset(&problem, problem.n, 0, 0, 0);
+    return launch(forward_kernel<T, Out>, item_grid(count), call->stream, problem, count, x, w,
                   static_cast<const T *>(call->bias), static_cast<Out *>(call->y));
 }
 
@@ -75,8 +180,8 @@ template <typename T>
 const char *launch_for_inputs(const convrig_call *call)
 {
     if (call->problem->needs & CONVRIG_F32_OUTPUT)
-        return launch_forward<T, float>(call);
-    return launch_forward<T, T>(call);
+        return launch_direction<T, float>(call);
+    return launch_direction<T, T>(call);
 }
 
 convrig_status prepare(const convrig_call *call, convrig_plan *plan)
@@ -102,7 +207,8 @@ convrig_status run(const convrig_call *call, convrig_plan *plan)
 const convrig_backend backend = {
     CONVRIG_ABI_VERSION,
     "cuda-direct",
-    CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_GROUPS |
+    CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BACKWARD_DATA |
+        CONVRIG_BACKWARD_WEIGHTS | CONVRIG_BIAS | CONVRIG_RELU | CONVRIG_GROUPS |
         CONVRIG_F32_OUTPUT,
     CONVRIG_NC1HWC0,
     CONVRIG_CUDA,

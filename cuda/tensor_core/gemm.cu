@@ -120,7 +120,7 @@ const char *gemm_run(const Geometry &geometry, const GemmChoice &choice, const c
     GemmArguments arguments;
     arguments.x = static_cast<const uint16_t *>(call.x);
     arguments.w = static_cast<const uint16_t *>(call.w);
-    arguments.output = choice.splits == 1 ? output : Output{call.workspace, nullptr, true};
+    arguments.output = choice.splits == 1 ? output : Output{call.workspace, nullptr, true, false};
     arguments.group_blocks = group_blocks(geometry);
     arguments.group_columns = gemm_group_columns(geometry);
     arguments.group_tiles = make_divisor(group_tiles(geometry, kernel));

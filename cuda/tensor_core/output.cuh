@@ -1,4 +1,5 @@
-/* How the tuned kernels finish: add the bias, round once, and store eight channels at a time. */
+/* How the tuned kernels finish: bias, ReLU, one rounding, and a store of eight channels at a time.
+ */
 #ifndef CUDA_TENSOR_CORE_OUTPUT_CUH
 #define CUDA_TENSOR_CORE_OUTPUT_CUH
 
@@ -10,7 +11,7 @@
 struct Output {
     void *y;
     const void *bias; /* or NULL */
-    bool is_f32;
+    bool is_f32, relu;
 };
 
 constexpr int64_t no_pixel = -1;
@@ -53,7 +54,7 @@ class EightChannels
         /* The zero weights of a pad lane would turn an infinite input into NaN. */
 #pragma unroll
         for (int i = 0; i < 8; i++)
-            values[i] = i < real_channels ? sums[i] + bias[i] : 0.0f;
+            values[i] = i < real_channels ? activated(output.relu, sums[i] + bias[i]) : 0.0f;
         if (output.is_f32) {
             float *to = static_cast<float *>(output.y) + pixel + offset;
 #pragma unroll

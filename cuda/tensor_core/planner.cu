@@ -132,7 +132,9 @@ const char *run_candidate(void *opaque, size_t index, const convrig_call *call)
 {
     const auto &state = *static_cast<State *>(opaque);
     const Candidate &candidate = state.candidates[index];
-    Output output = {call->y, call->bias, (call->problem->needs & CONVRIG_F32_OUTPUT) != 0};
+    uint64_t needs = call->problem->needs;
+    Output output = {call->y, call->bias, (needs & CONVRIG_F32_OUTPUT) != 0,
+                     (needs & CONVRIG_RELU) != 0};
     if (candidate.kernel)
         return gemm_run(state.geometry, candidate, *call, output);
     return state.special->run(state.geometry, call->x, state.packed, output, call->stream);
@@ -217,8 +219,8 @@ convrig_status run(const convrig_call *call, convrig_plan *plan)
 
 convrig_backend tensor_core_backend(const char *name, const GemmFamily *family)
 {
-    uint64_t takes = CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_GROUPS |
-                     CONVRIG_F32_OUTPUT;
+    uint64_t takes = CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_RELU |
+                     CONVRIG_GROUPS | CONVRIG_F32_OUTPUT;
     return {CONVRIG_ABI_VERSION, name, takes,   CONVRIG_NC1HWC0, CONVRIG_CUDA, prepare,
             pack_weights,        run,  release, family};
 }

@@ -52,10 +52,10 @@ typedef struct {
     const char *(*probe)(void);
     /* The clocks, and why they are held down. Empty where NVML does not load. */
     void (*clocks)(char *text, size_t size);
-    /* The forward convolution in fp64, from and to host arrays: x is [N][C][H][W], w is
-     * [K][C/groups][R][S], bias is [K] or NULL, and y is [N][K][P][Q]. */
-    const char *(*reference)(const convrig_problem *problem, const double *x, const double *w,
-                             const double *bias, double *y);
+    /* The convolution in fp64 on host arrays, of which it writes the direction's output. x is
+     * [N][C][H][W], w is [K][C/groups][R][S], bias is [K] or NULL, and y is [N][K][P][Q]. */
+    const char *(*reference)(const convrig_problem *problem, double *x, double *w, double *bias,
+                             double *y);
 } convrig_device;
 
 __attribute__((visibility("default"))) const convrig_device *convrig_device_get(void);

@@ -50,7 +50,7 @@ static void *in_5d(const convrig_problem *problem, const tensor *t)
     return packed;
 }
 
-static void *make_input(const convrig_problem *problem, tensor *t)
+static void *make_tensor(const convrig_problem *problem, tensor *t)
 {
     t->values = calloc((size_t)elements(t), sizeof *t->values);
     assert_non_null(t->values);
@@ -74,19 +74,20 @@ static void fill_with_nan(void *memory, size_t bytes)
 }
 
 static void run_and_compare(const convrig_backend *backend, const convrig_call *call,
-                            convrig_plan *plan, const tensor *y)
+                            convrig_plan *plan, const tensor *out, void *buffer)
 {
-    void *expected = in_5d(call->problem, y), *got = malloc(padded_bytes(y));
+    void *expected = in_5d(call->problem, out), *got = malloc(padded_bytes(out));
     assert_non_null(got);
     for (int run = 0; run < RUNS; run++) {
-        fill_with_nan(call->y, padded_bytes(y));
+        fill_with_nan(buffer, padded_bytes(out));
         fill_with_nan(call->workspace, plan->workspace_bytes);
         if (backend->run(call, plan) != CONVRIG_OK)
             assert_succeeds(plan->note);
         assert_succeeds(device->finish());
-        assert_succeeds(device->download(got, call->y, padded_bytes(y)));
-        for (int64_t i = 0; i < y->padded_elements; i++) {
-            float right = convrig_load(y->type, expected, i), value = convrig_load(y->type, got, i);
+        assert_succeeds(device->download(got, buffer, padded_bytes(out)));
+        for (int64_t i = 0; i < out->padded_elements; i++) {
+            float right = convrig_load(out->type, expected, i),
+                  value = convrig_load(out->type, got, i);
             if (value != right) {
                 print_error("%s\n%s\nelement %ld is %g, not %g\n", describe_problem(call->problem),
                             plan->note, i, value, right);
@@ -121,23 +122,25 @@ static void run_plan(const convrig_backend *backend, convrig_call call, convrig_
     tensor bias = {{pb->k, 1, 1, 1}, bias_offset, type, padded(pb->k), NULL};
     tensor y = {{pb->n, pb->k, pb->p, pb->q},
                 convrig_y_offset,
-                convrig_output_type(pb),
+                type,
                 pb->n * padded(pb->k) * pb->p * pb->q,
                 NULL};
 
-    call.x = make_input(pb, &x);
-    call.w = make_input(pb, &w);
-    call.bias = pb->needs & CONVRIG_BIAS ? make_input(pb, &bias) : NULL;
-    y.values = calloc((size_t)elements(&y), sizeof *y.values);
-    assert_non_null(y.values);
-    reference_naive(pb, &(reference_inputs){x.values, w.values, bias.values, NULL}, y.values, 1);
+    tensor *out = pb->needs & CONVRIG_BACKWARD_DATA ? &x : pb->needs & CONVRIG_FORWARD ? &y : &w;
+    out->type = convrig_output_type(pb);
 
-    if (backend->pack_weights && backend->pack_weights(&call, plan) != CONVRIG_OK)
+    call.x = make_tensor(pb, &x);
+    call.w = make_tensor(pb, &w);
+    call.y = make_tensor(pb, &y);
+    call.bias = pb->needs & CONVRIG_BIAS ? make_tensor(pb, &bias) : NULL;
+    reference_naive(pb, &(reference_inputs){x.values, w.values, bias.values, y.values}, out->values,
+                    1);
+
+    if (out != &w && backend->pack_weights && backend->pack_weights(&call, plan) != CONVRIG_OK)
         assert_succeeds(plan->note);
-    assert_succeeds(device->allocate(padded_bytes(&y), &call.y));
     if (plan->workspace_bytes)
         assert_succeeds(device->allocate(plan->workspace_bytes, &call.workspace));
-    run_and_compare(backend, &call, plan, &y);
+    run_and_compare(backend, &call, plan, out, out == &x ? call.x : out == &y ? call.y : call.w);
 
     void *const buffers[] = {call.x, call.w, call.bias, call.y, call.workspace};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)

@@ -82,7 +82,9 @@ convrig_problem complete_problem(convrig_problem problem)
                         problem.dilation_h, problem.stride_h);
     problem.q = outputs(problem.w + problem.pad_left + problem.pad_right, problem.s,
                         problem.dilation_w, problem.stride_w);
-    problem.needs |= CONVRIG_FORWARD | (problem.groups > 1 ? CONVRIG_GROUPS : 0);
+    if (!(problem.needs & (CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS)))
+        problem.needs |= CONVRIG_FORWARD;
+    problem.needs |= problem.groups > 1 ? CONVRIG_GROUPS : 0;
     return problem;
 }
 
@@ -108,6 +110,19 @@ convrig_problem random_problem(uint64_t needs, int64_t c, int64_t k, int64_t gro
     problem.h = random_extent(problem.r, problem.dilation_h, problem.pad_top + problem.pad_bottom);
     problem.w = random_extent(problem.s, problem.dilation_w, problem.pad_left + problem.pad_right);
     return complete_problem(problem);
+}
+
+uint64_t nth_job(int index)
+{
+    static const uint64_t jobs[] = {CONVRIG_FORWARD,
+                                    CONVRIG_BACKWARD_DATA,
+                                    CONVRIG_FORWARD | CONVRIG_BIAS,
+                                    CONVRIG_BACKWARD_WEIGHTS,
+                                    CONVRIG_FORWARD | CONVRIG_RELU,
+                                    CONVRIG_BACKWARD_DATA,
+                                    CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_RELU,
+                                    CONVRIG_BACKWARD_WEIGHTS};
+    return jobs[index % 8];
 }
 
 const char *describe_problem(const convrig_problem *problem)

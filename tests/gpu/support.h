@@ -39,6 +39,9 @@ convrig_problem complete_problem(convrig_problem problem);
 /* Any stride, dilation and four pads around the given channels, on a small image. */
 convrig_problem random_problem(uint64_t needs, int64_t c, int64_t k, int64_t groups);
 
+/* The directions, and forward with a bias and a ReLU, in a cycle of eight. */
+uint64_t nth_job(int index);
+
 const char *describe_problem(const convrig_problem *problem);
 
 #ifdef __cplusplus

@@ -114,23 +114,27 @@ static void weights_convert_from_fractal_z(void **state)
     }
 }
 
-static void the_bias_is_added_in_every_type(void **state)
+static void the_epilogue_is_applied_in_every_type(void **state)
 {
     (void)state;
     const uint64_t types[] = {CONVRIG_F32, CONVRIG_F16, CONVRIG_BF16,
                               CONVRIG_F16 | CONVRIG_F32_OUTPUT, CONVRIG_BF16 | CONVRIG_F32_OUTPUT};
     for (int i = 0; i < 5 * 17; i++) {
-        convrig_problem problem = random_problem(types[i % 5] | CONVRIG_BIAS, 1, 1 + i / 5, 1);
+        convrig_problem problem =
+            random_problem(types[i % 5] | (i % 3 ? CONVRIG_RELU : 0), 1, 1 + i / 5, 1);
         buffer bias = random_buffer(convrig_input_type(&problem), problem.k);
         buffer y = random_buffer(convrig_output_type(&problem),
                                  problem.n * problem.p * problem.q * problem.k);
         buffer sum = y;
         sum.host = malloc(bytes_of(&sum));
         assert_non_null(sum.host);
-        assert_succeeds(add_bias(&problem, bias.device, y.device, device_info.stream));
+        assert_succeeds(
+            apply_epilogue(&problem, i % 3 < 2 ? bias.device : NULL, y.device, device_info.stream));
         fetch(&sum);
-        for (int64_t j = 0; j < y.count; j++)
-            assert_true(at(&sum, j) == at(&y, j) + at(&bias, j % problem.k));
+        for (int64_t j = 0; j < y.count; j++) {
+            float linear = at(&y, j) + (i % 3 < 2 ? at(&bias, j % problem.k) : 0);
+            assert_true(at(&sum, j) == (i % 3 && linear < 0 ? 0 : linear));
+        }
         free(sum.host);
         free_buffer(&y);
         free_buffer(&bias);
@@ -145,7 +149,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(images_convert_both_ways_at_every_channel_count),
         cmocka_unit_test(weights_convert_from_fractal_z),
-        cmocka_unit_test(the_bias_is_added_in_every_type),
+        cmocka_unit_test(the_epilogue_is_applied_in_every_type),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,7 +33,7 @@ static void random_shapes_are_exact(void **state)
     (void)state;
     for (int i = 0; i < 90; i++) {
         int64_t groups = random_in(1, 3), c = random_in(1, 20), k = random_in(1, 20);
-        uint64_t needs = types[i % 3] | (i % 2 ? CONVRIG_BIAS : 0);
+        uint64_t needs = types[i % 3] | nth_job(i);
         convrig_problem problem = random_problem(needs, c * groups, k * groups, groups);
         check_exactly(backend, "plans=1", &problem);
     }
@@ -44,9 +44,9 @@ static void random_shapes_are_exact(void **state)
 static void every_plan_runs_in_the_tuning(void **state)
 {
     (void)state;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 8; i++) {
         convrig_problem problem = {.c = 5, .h = 4, .w = 5, .k = 8, .r = 3, .s = 3};
-        problem.needs = types[i] | CONVRIG_BIAS;
+        problem.needs = types[i % 3] | nth_job(i);
         problem = complete_problem(problem);
         int64_t before = emu_count().graphs_launched;
         assert_mentions(check_exactly(backend, "", &problem), "cuDNN 9");

@@ -35,12 +35,12 @@ static bool came_earlier(const case_list *cases, size_t index)
     return false;
 }
 
-static void every_suite_reaches_a_plan_in_every_type(void **state)
+static void every_suite_reaches_a_plan_in_every_type_and_direction(void **state)
 {
     (void)state;
     case_list cases = {0};
     config_overrides overrides = {.dtypes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16,
-                                  .directions = CONVRIG_FORWARD};
+                                  .directions = ALL_DIRECTIONS};
     for (char **suite = suites; *suite; suite++) {
         error err;
         if (!config_load(*suite, &overrides, &cases, NULL, &err))
@@ -98,6 +98,8 @@ static void tensor_cores_on_16_bit_inputs_are_no_departure(void **state)
     assert_true(tensor_core_plans() > before);
     assert_int_equal(plan.math, 0);
     assert_mentions(plan.note, "fused bias");
+    problem.needs |= CONVRIG_RELU;
+    assert_mentions(plan_for("plans=1", &problem).note, "fused bias and ReLU");
 }
 
 static void a_wrong_output_size_is_an_error(void **state)
@@ -128,7 +130,7 @@ int main(int argc, char **argv)
     backend = load_backend(argv[2], 0);
     suites = argv + 3;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_suite_reaches_a_plan_in_every_type),
+        cmocka_unit_test(every_suite_reaches_a_plan_in_every_type_and_direction),
         cmocka_unit_test(only_math_tf32_puts_f32_on_tensor_cores),
         cmocka_unit_test(tensor_cores_on_16_bit_inputs_are_no_departure),
         cmocka_unit_test(a_wrong_output_size_is_an_error),

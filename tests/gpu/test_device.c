@@ -195,16 +195,22 @@ static void the_reference_equals_the_naive_loops(void **state)
     (void)state;
     for (int i = 0; i < 50; i++) {
         int64_t groups = random_in(1, 3), c = random_in(1, 9), k = random_in(1, 9);
-        convrig_problem problem = random_problem(CONVRIG_F32, c * groups, k * groups, groups);
-        int64_t outputs = problem.n * problem.k * problem.p * problem.q;
-        double *x = random_values(problem.n * problem.c * problem.h * problem.w);
-        double *w = random_values(problem.k * c * problem.r * problem.s);
-        double *bias = i % 2 ? random_values(problem.k) : NULL;
-        double *got = random_values(outputs), *expected = random_values(outputs);
-        assert_succeeds(device->reference(&problem, x, w, bias, got));
-        reference_naive(&problem, &(reference_inputs){x, w, bias, NULL}, expected, 1);
-        assert_memory_equal(got, expected, (size_t)outputs * sizeof *got);
-        double *const arrays[] = {x, w, bias, got, expected};
+        convrig_problem problem =
+            random_problem(CONVRIG_F32 | nth_job(i), c * groups, k * groups, groups);
+        const int64_t counts[] = {problem.n * problem.c * problem.h * problem.w,
+                                  problem.k * c * problem.r * problem.s,
+                                  problem.n * problem.k * problem.p * problem.q};
+        int output = problem.needs & CONVRIG_BACKWARD_DATA ? 0
+                     : problem.needs & CONVRIG_FORWARD     ? 2
+                                                           : 1;
+        double *x = random_values(counts[0]), *w = random_values(counts[1]),
+               *y = random_values(counts[2]);
+        double *bias = problem.needs & CONVRIG_BIAS ? random_values(problem.k) : NULL;
+        double *expected = random_values(counts[output]);
+        double *const arrays[] = {x, w, y, bias, expected};
+        reference_naive(&problem, &(reference_inputs){x, w, bias, y}, expected, 1);
+        assert_succeeds(device->reference(&problem, x, w, bias, y));
+        assert_memory_equal(arrays[output], expected, (size_t)counts[output] * sizeof *expected);
         for (size_t j = 0; j < sizeof arrays / sizeof *arrays; j++)
             free(arrays[j]);
     }

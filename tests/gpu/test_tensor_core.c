@@ -12,7 +12,7 @@ static char **tiles;
 static uint64_t needs_of_case(int index)
 {
     return (index & 1 ? CONVRIG_BF16 : CONVRIG_F16) | (index & 2 ? CONVRIG_BIAS : 0) |
-           (index & 4 ? CONVRIG_F32_OUTPUT : 0);
+           (index % 3 == 2 ? CONVRIG_RELU : 0) | (index & 4 ? CONVRIG_F32_OUTPUT : 0);
 }
 
 static convrig_status status_for(const char *options, const convrig_problem *problem,
