@@ -16,8 +16,18 @@ add_library(cuda-common STATIC ${cuda_common_sources})
 target_include_directories(cuda-common PUBLIC . ptx)
 target_link_libraries(cuda-common PUBLIC convrig::headers CUDA::cudart_static)
 
+# Spelt out, since the shorthand for sm_90a also makes a plain sm_90 pass, which rejects wgmma.
+function(compile_for_wgmma target)
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(${target} PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+endfunction()
+
+add_library(wgmma-peak STATIC ${cuda_wgmma_peak_sources})
+target_link_libraries(wgmma-peak PRIVATE cuda-common)
+compile_for_wgmma(wgmma-peak)
+
 convrig_add_module(cuda-device ${CONVRIG_PRIVATE_DIR} ${cuda_device_sources})
-target_link_libraries(cuda-device PRIVATE cuda-common ${CMAKE_DL_LIBS})
+target_link_libraries(cuda-device PRIVATE wgmma-peak cuda-common ${CMAKE_DL_LIBS})
 
 convrig_add_backend(cuda-direct ${cuda_direct_sources})
 target_link_libraries(cuda-direct PRIVATE cuda-common)
@@ -30,9 +40,7 @@ target_link_libraries(cuda-mma PRIVATE tensor-core)
 
 convrig_add_backend(cuda-wgmma ${cuda_wgmma_sources})
 target_link_libraries(cuda-wgmma PRIVATE tensor-core)
-# Spelt out, since the shorthand for sm_90a also makes a plain sm_90 pass, which rejects wgmma.
-set_target_properties(cuda-wgmma PROPERTIES CUDA_ARCHITECTURES OFF)
-target_compile_options(cuda-wgmma PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+compile_for_wgmma(cuda-wgmma)
 file(WRITE ${wgmma_opt_in} "it has not yet passed on a real GPU\n")
 install(FILES ${wgmma_opt_in} DESTINATION ${CONVRIG_BACKEND_DIR})
 

@@ -1,10 +1,14 @@
 # From the CSV of a run with --relative-to cudnn: the speed of our best kernel on each layer, as a
 # multiple of cudnn's and of cudnn-5d's, in geometric means over the layers that all three timed.
+# The card's roofs follow.
 BEGIN { FS = "," }
 { gsub(/"[^"]*"/, "") } # quoted text may hold commas, and none of it is needed
 NR == 1 {
     for (i = 1; i <= NF; i++) column[$i] = i
     next
+}
+$column["peak_gflops"] != "" && !roofs {
+    roofs = sprintf("; roofs %.0f GFLOP/s, %.0f GB/s", $column["peak_gflops"], $column["peak_gbps"])
 }
 $column["speedup"] != "" {
     layer = $column["case"]
@@ -20,6 +24,6 @@ END {
         over_converted += log(best[layer] / converted[layer])
     }
     if (layers)
-        printf "our best: %.2fx cudnn, %.2fx cudnn-5d, over %d layers\n",
-            exp(over_cudnn / layers), exp(over_converted / layers), layers
+        printf "our best: %.2fx cudnn, %.2fx cudnn-5d, over %d layers%s\n",
+            exp(over_cudnn / layers), exp(over_converted / layers), layers, roofs
 }

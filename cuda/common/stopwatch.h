@@ -9,6 +9,10 @@
 
 #include <cuda_runtime_api.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Graph launches are further apart than the nodes of one graph, so calls are replayed in batches.
  */
 enum { STOPWATCH_BATCH = 16 };
@@ -39,5 +43,9 @@ const char *stopwatch_forget(stopwatch *watch, const char *earlier);
 
 /* The total time of `calls` launches. Waits for the stream, and not for the whole device. */
 const char *stopwatch_time(stopwatch *watch, stopwatch_work work, int64_t calls, double *seconds);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

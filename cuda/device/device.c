@@ -102,6 +102,7 @@ const convrig_device *convrig_device_get(void)
         .probe = device_probe,
         .clocks = device_clocks,
         .reference = device_reference,
+        .peak = device_peak,
     };
     return &device;
 }

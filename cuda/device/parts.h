@@ -23,6 +23,9 @@ const char *timing_cold(convrig_device_launch *launch, void *context, int64_t ca
                         double *seconds, bool *captured);
 void timing_forget_launch(void);
 
+/* peaks.cu */
+const char *device_peak(convrig_device_roof roof, double *per_second);
+
 /* probe.cu */
 const char *device_probe(void);
 

@@ -1,20 +1,11 @@
 /* cuda-wgmma: the implicit GEMM on Hopper's warpgroup instructions, for sm_90a alone. */
+#include "common/wgmma_operand.cuh"
 #include "tensor_core/planner.cuh"
 
 namespace
 {
 
-constexpr int warpgroup_threads = 128, warpgroup_rows = 64;
-
-/* K-major rows of 32 bytes with the 32-byte swizzle, which is how the loader leaves them. */
-__device__ __forceinline__ uint64_t describe_operand(uint32_t address)
-{
-    constexpr uint64_t leading_offset = 1; /* unused when a swizzled row holds all of K */
-    constexpr uint64_t eight_row_stride = 8 * slice_row_bytes / 16;
-    constexpr uint64_t swizzle_32_bytes = 3;
-    return (address & 0x3ffff) / 16 | leading_offset << 16 | eight_row_stride << 32 |
-           swizzle_32_bytes << 62;
-}
+static_assert(slice_row_bytes == operand_row_bytes);
 
 /* Shared memory is smaller than the address field's range, so nothing carries out of it. */
 __device__ __forceinline__ uint64_t moved(uint64_t descriptor, uint32_t bytes)

@@ -9,6 +9,8 @@
 typedef struct {
     bool host_measured;
     peaks host;
+    bool device_measured[CONVRIG_ROOF_COUNT];
+    double device[CONVRIG_ROOF_COUNT]; /* 0 where that failed */
 } roofs;
 
 void roofs_fill(roofs *self, const machine *host, entrant *timed);

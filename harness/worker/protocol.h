@@ -5,6 +5,8 @@
 
 #include "problem/problem.h"
 
+#include <convrig/device.h>
+
 #include <limits.h>
 #include <sched.h>
 
@@ -24,6 +26,7 @@ typedef enum {
     REQUEST_SAMPLE,
     REQUEST_RELEASE,
     REQUEST_PROBE_DEVICE,
+    REQUEST_DEVICE_PEAK,
     REQUEST_REFERENCE,
     REQUEST_LIBRARIES, /* writes their paths to the first descriptor, each with its NUL */
 } request_kind;
@@ -55,6 +58,7 @@ typedef struct {
             bool cold;
             size_t cache_bytes;
         } sample;
+        convrig_device_roof roof;
     };
 } request;
 
@@ -108,7 +112,7 @@ typedef struct {
     size_t workspace_bytes;
     char device[128], versions[256];
     bool has_threads; /* other than the one that waits for the next request */
-    double seconds;
+    double seconds, peak;
     bool output_changed; /* by the timed calls; the shared output now holds theirs */
 } reply;
 

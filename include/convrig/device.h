@@ -21,6 +21,13 @@ typedef struct {
     void *stream;
 } convrig_device_info;
 
+typedef enum {
+    CONVRIG_ROOF_COPY,   /* bytes read and written by a copy that L2 cannot hold */
+    CONVRIG_ROOF_FMA,    /* f32 FLOPs */
+    CONVRIG_ROOF_TENSOR, /* FLOPs of the tensor cores, on 16-bit inputs with f32 sums */
+    CONVRIG_ROOF_COUNT
+} convrig_device_roof;
+
 /* Queues one call of a kernel on the stream. False if the kernel reported an error. */
 typedef bool convrig_device_launch(void *context);
 
@@ -56,6 +63,8 @@ typedef struct {
      * [N][C][H][W], w is [K][C/groups][R][S], bias is [K] or NULL, and y is [N][K][P][Q]. */
     const char *(*reference)(const convrig_problem *problem, double *x, double *w, double *bias,
                              double *y);
+    /* The most that the device does in a second, measured now. */
+    const char *(*peak)(convrig_device_roof roof, double *per_second);
 } convrig_device;
 
 __attribute__((visibility("default"))) const convrig_device *convrig_device_get(void);

@@ -21,7 +21,7 @@ function(add_emulated_backend target)
 endfunction()
 
 add_emulated(emu-common STATIC ${cuda_common_sources})
-add_emulated(emu-device MODULE ${cuda_device_sources})
+add_emulated(emu-device MODULE ${cuda_device_sources} ${cuda_wgmma_peak_sources})
 target_link_libraries(emu-device PRIVATE ${CMAKE_DL_LIBS})
 add_emulated_backend(emu-cuda-direct ${cuda_direct_sources})
 

@@ -216,6 +216,20 @@ static void the_reference_equals_the_naive_loops(void **state)
     }
 }
 
+/* Each kernel counts its own multiply-adds, and `peak` fails unless they are as many as it claims.
+ */
+static void the_roofs_are_measured(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"copied bytes", "f32 FLOPs", "tensor-core FLOPs"};
+    for (convrig_device_roof roof = 0; roof < CONVRIG_ROOF_COUNT; roof++) {
+        double peak = 0;
+        assert_succeeds(device->peak(roof, &peak));
+        assert_true(peak > 0);
+        print_message("%s: %.4g a second\n", names[roof], peak);
+    }
+}
+
 static int set_up(void **state)
 {
     (void)state;
@@ -241,6 +255,7 @@ int main(int argc, char **argv)
 #endif
         cmocka_unit_test(bad_requests_fail_and_do_no_harm),
         cmocka_unit_test(the_reference_equals_the_naive_loops),
+        cmocka_unit_test(the_roofs_are_measured),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

@@ -74,10 +74,19 @@ static void clocks(char *text, size_t size)
     *text = '\0';
 }
 
+/* Each answer is one more than it would have been before, so that a test sees what is asked again.
+ */
+static const char *peak(convrig_device_roof roof, double *per_second)
+{
+    static int asked;
+    *per_second = 1000.0 * (roof + 1) + asked++;
+    return probe();
+}
+
 const convrig_device *convrig_device_get(void)
 {
     static const convrig_device device = {
         open_device, free_bytes,    allocate,   release, copy,   copy, finish,
-        time_calls,  forget_launch, time_calls, probe,   clocks, NULL};
+        time_calls,  forget_launch, time_calls, probe,   clocks, NULL, peak};
     return &device;
 }

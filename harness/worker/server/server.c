@@ -182,6 +182,10 @@ reply server_answer(server *self, const request *message, const int fds[TENSOR_C
         if (load_device(self, &answer))
             device_check(self->device->probe(), &answer);
         break;
+    case REQUEST_DEVICE_PEAK:
+        if (load_device(self, &answer))
+            device_check(self->device->peak(message->roof, &answer.peak), &answer);
+        break;
     case REQUEST_REFERENCE:
         if (load_device(self, &answer))
             device_reference(self, &message->prepare.problem, fds, &answer);
