@@ -184,7 +184,6 @@ multiply(const filter_block *block, int rows, const panel *to, const double *pat
         __builtin_prefetch(out + (i < block->filters ? i : 0) * block->output_step, 1);
     }
     const double *weights = block->weights;
-#pragma GCC unroll 4
     for (int64_t term = 0; term < depth; term++, patches += PANEL, weights += FILTER_STEP) {
         vector left = ((const vector *)patches)[0], right = ((const vector *)patches)[1];
 #pragma GCC unroll 6
@@ -215,17 +214,51 @@ multiply(const filter_block *block, int rows, const panel *to, const double *pat
         scatter(block, to, (const double *)spilled);
 }
 
-static void multiply_panels(const filter_block *block, const panel *panels, int panel_count,
-                            const terms *of, const double *patches)
+/* What will be gathered and packed next. Fetching it while multiplying hides the memory's delay.
+ * The addresses are guesses, and may lie outside the arrays. */
+typedef struct {
+    uintptr_t data, taps;
+    int64_t first_term, end_term; /* of the data; each block of filters takes a part */
+    int64_t filter_step;
+} lookahead;
+
+/* A diagonal meets every cache line, whether neighbours in memory are terms or lanes. */
+static void fetch_ahead(const lookahead *next, const panel *to, int index, const terms *of)
 {
-    for (const panel *to = panels; to < panels + panel_count; to++, patches += panel_size(of)) {
+    for (int64_t term = next->first_term; term < next->end_term; term++)
+        __builtin_prefetch(
+            (void *)(next->data +
+                     sizeof(double) * (to->corner[(uint64_t)term % PANEL] + of->in_data[term])),
+            0, 2);
+    for (int64_t i = 0, term = index * PANEL; i < PANEL && term < of->count; i++, term++)
+        __builtin_prefetch(
+            (void *)(next->taps + sizeof(double) * (uint64_t)(of->in_filter[term] +
+                                                              (i % 8 < FILTER_STEP ? i % 8 : 0) *
+                                                                  next->filter_step)),
+            0, 2);
+}
+
+static void multiply_panels(const filter_block *block, const lookahead *next, const panel *panels,
+                            int panel_count, const terms *of, const double *patches)
+{
+    for (int i = 0; i < panel_count; i++, patches += panel_size(of)) {
+        fetch_ahead(next, &panels[i], i, of);
         if (block->filters > 4)
-            multiply(block, 6, to, patches, of->count);
+            multiply(block, 6, &panels[i], patches, of->count);
         else if (block->filters > 2)
-            multiply(block, 4, to, patches, of->count);
+            multiply(block, 4, &panels[i], patches, of->count);
         else
-            multiply(block, 2, to, patches, of->count);
+            multiply(block, 2, &panels[i], patches, of->count);
     }
+}
+
+/* From these terms' data to the next ones', or after the last to the next tile's. */
+static uint64_t distance_ahead(const correlation *job, const tile *at, const terms *of, bool last)
+{
+    uint64_t stride = (uint64_t)job->columns.stride;
+    if (last)
+        return (uint64_t)at->pixels * stride * (uint64_t)job->rows.stride - of->in_data[0];
+    return of->in_data[of->count - 1] - of->in_data[0];
 }
 
 void ISA_NAME(compute_tile)(const correlation *job, const tile *at, tile_scratch *scratch)
@@ -237,23 +270,33 @@ void ISA_NAME(compute_tile)(const correlation *job, const tile *at, tile_scratch
     double *out = job->out + at->group * job->output_steps.group;
     int64_t length = job->channels * job->rows.taps * job->columns.taps;
     int64_t step = (length - 1) / ((length - 1) / TILE_DEPTH + 1) + 1;
-    int64_t end = at->first_filter + at->filters;
+    int64_t end = at->first_filter + at->filters, filter_step = job->tap_steps.outer;
+    int64_t fetched_by_each =
+        at->filters < 4 * FILTER_STEP ? 0 : step / (at->filters / FILTER_STEP) + 1;
     for (int64_t first = 0; first < length; first += step) {
         terms some;
         locate_terms(job, first, smaller(step, length - first), &some);
         gather_patches(job, data, panels, panel_count, &some, scratch->patches);
+        bool last = first + step >= length;
+        lookahead next = {.data =
+                              (uintptr_t)data + sizeof *data * distance_ahead(job, at, &some, last),
+                          .filter_step = filter_step};
         for (int64_t filter = at->first_filter; filter < end; filter += FILTER_STEP) {
             filter_block block = {.filters = (int)smaller(FILTER_STEP, end - filter),
                                   .weights = scratch->weights,
                                   .out = out + filter * job->output_steps.inner,
                                   .output_step = job->output_steps.inner,
                                   .first = first == 0,
-                                  .clamp = job->relu && first + step >= length};
+                                  .clamp = job->relu && last};
             for (int i = 0; job->bias && i < block.filters; i++)
                 block.bias[i] = job->bias[at->group * job->filters + filter + i];
-            pack_weights(taps + filter * job->tap_steps.outer, job->tap_steps.outer, block.filters,
-                         &some, scratch->weights);
-            multiply_panels(&block, panels, panel_count, &some, scratch->patches);
+            pack_weights(taps + filter * filter_step, filter_step, block.filters, &some,
+                         scratch->weights);
+            next.taps =
+                (uintptr_t)taps + sizeof *taps * (uint64_t)((filter + FILTER_STEP) * filter_step);
+            next.first_term = next.end_term;
+            next.end_term = smaller(next.end_term + fetched_by_each, some.count);
+            multiply_panels(&block, &next, panels, panel_count, &some, scratch->patches);
         }
     }
 }

@@ -15,6 +15,12 @@ typedef struct {
 
 extern const reference_method fast_reference, naive_reference;
 
+typedef enum {
+    ANY_VALUES,
+    EXACT_VALUES,   /* every order of summing gives the same bits */
+    SMALL_INTEGERS, /* the same, and they are from -2 to 2 */
+} input_values;
+
 /* Dense arrays, in NCHW order. */
 typedef struct {
     double *y;     /* in any direction, and before the ReLU, which the rule applies */
@@ -29,7 +35,7 @@ typedef struct {
     reference_method method;
     const convrig_problem *problem;
     tensor inputs[TENSOR_COUNT];
-    bool integers; /* the inputs are such that every order of summing gives the same bits */
+    input_values values;
     slab_grid grid;
     double seconds; /* in the convolutions since expected_begin */
 
@@ -48,7 +54,7 @@ typedef struct {
 
 /* The problem and the inputs' data must stay as they are while slabs are asked for. */
 void expected_begin(expected *self, reference_method method, const convrig_problem *problem,
-                    const tensor inputs[TENSOR_COUNT], bool integers);
+                    const tensor inputs[TENSOR_COUNT], input_values values);
 
 /* Makes slab `index` the current one, which costs nothing if it already is. */
 bool expected_load(expected *self, int64_t index, error *err);

@@ -1,5 +1,7 @@
 #include "expected/slab.h"
 
+#include <math.h>
+
 /* A cut that saves a quarter is worth taking, in this order, before a better one. */
 static const int cut_order[CUT_COUNT] = {EXTENT_IMAGES, EXTENT_GROUPS,  CUT_ROWS,
                                          CUT_COLUMNS,   EXTENT_FILTERS, EXTENT_CHANNELS};
@@ -74,12 +76,12 @@ static double planes_of(tensor_id id, const int64_t *steps)
     return planes;
 }
 
-/* The arrays that expected.c lays out: the inputs with their norms, and the sums with their scales
- * and peaks, twice if shares are added up. */
+/* The arrays that expected.c lays out: the inputs with their norms, a packed filter, and the sums
+ * with their scales and peaks, twice if shares are added up. */
 static double slab_bytes(const convrig_problem *problem, const int64_t *steps)
 {
     const direction_roles *roles = problem_roles(problem);
-    double own = 1, other = 1, copies = 1, values = 2 * planes_of(TENSOR_BIAS, steps);
+    double own = 1, other = 1, copies = 1, values = 3 * planes_of(TENSOR_BIAS, steps);
     for (int cut = 0; cut < CUT_COUNT; cut++) {
         if (is_summed(problem, cut) && steps[cut] < cut_length(problem, cut))
             copies = 2;
@@ -96,32 +98,33 @@ static double slab_bytes(const convrig_problem *problem, const int64_t *steps)
         values +=
             planes_of(id, steps) * (pixels[id] + (pixels[id] + 1) / (double)steps[roles->summed]);
     }
+    values += planes_of(roles->filter, steps) * pixels[roles->filter];
     values += copies * planes_of(roles->output, steps) * (2 * pixels[roles->output] + 1);
     return values * sizeof(double);
 }
 
+static slab_grid halved(const convrig_problem *problem, slab_grid grid, int cut)
+{
+    grid.steps[cut] = divide_up(grid.steps[cut], 2);
+    grid.bytes = slab_bytes(problem, grid.steps);
+    return grid;
+}
+
 static bool halve_one(const convrig_problem *problem, slab_grid *grid)
 {
-    int best = -1;
-    double least = 0;
-    for (int i = 0; i < CUT_COUNT && (best < 0 || least > GOOD_CUT * grid->bytes); i++) {
+    slab_grid best = {.bytes = INFINITY};
+    for (int i = 0; i < CUT_COUNT && best.bytes > GOOD_CUT * grid->bytes; i++) {
         int cut = cut_order[i];
         /* Parts of several groups would make no box. */
         bool within_groups = cut == EXTENT_FILTERS || cut == EXTENT_CHANNELS;
         if (grid->steps[cut] == 1 || (within_groups && grid->steps[EXTENT_GROUPS] > 1))
             continue;
-        slab_grid halved = *grid;
-        halved.steps[cut] = divide_up(halved.steps[cut], 2);
-        double bytes = slab_bytes(problem, halved.steps);
-        if (best < 0 || bytes < least) {
-            best = cut;
-            least = bytes;
-        }
+        slab_grid next = halved(problem, *grid, cut);
+        best = next.bytes < best.bytes ? next : best;
     }
-    if (best < 0)
+    if (isinf(best.bytes))
         return false;
-    grid->steps[best] = divide_up(grid->steps[best], 2);
-    grid->bytes = least;
+    *grid = best;
     return true;
 }
 
@@ -171,7 +174,8 @@ slab slab_at(const convrig_problem *problem, const slab_grid *grid, int64_t inde
                             [TENSOR_W].start = {k, start[EXTENT_CHANNELS]},
                             [TENSOR_BIAS].start = {0, k},
                             [TENSOR_Y].start = {n, k}}};
-    problem_set_extents(&piece.problem, size);
+    for (extent along = 0; along < EXTENT_COUNT; along++)
+        problem_set_extent(&piece.problem, along, size[along]);
     piece.problem.pad_top =
         place_along(problem, CUT_ROWS, (stretch){start[CUT_ROWS], size[CUT_ROWS]}, &piece);
     piece.problem.pad_left =

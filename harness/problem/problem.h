@@ -21,6 +21,11 @@ typedef struct {
     const char *names[TENSOR_COUNT];
 } direction_roles;
 
+/* A tensor in NCHW order as [outers][length][inners], around one of its extents. */
+typedef struct {
+    int64_t outers, length, inners;
+} axis_view;
+
 /* The part of a problem that an error is about. */
 typedef enum { PART_INPUT, PART_FILTER, PART_GROUPS } problem_part;
 
@@ -40,7 +45,9 @@ bool tensor_spans(tensor_id id, extent along);
 /* The one that the first of its four axes runs over, in w with the groups. */
 extent tensor_outer_extent(tensor_id id);
 int64_t problem_extent(const convrig_problem *problem, extent along);
-void problem_set_extents(convrig_problem *problem, const int64_t sizes[EXTENT_COUNT]);
+/* The other extents stay as they are. */
+void problem_set_extent(convrig_problem *problem, extent along, int64_t size);
+axis_view problem_view(const convrig_problem *problem, tensor_id id, extent along);
 bool problem_has(const convrig_problem *problem, tensor_id id);
 bool problem_reads(const convrig_problem *problem, tensor_id id);
 tensor_id problem_output(const convrig_problem *problem);

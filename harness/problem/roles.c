@@ -59,12 +59,26 @@ int64_t problem_extent(const convrig_problem *problem, extent along)
     return all[along];
 }
 
-void problem_set_extents(convrig_problem *problem, const int64_t sizes[EXTENT_COUNT])
+void problem_set_extent(convrig_problem *problem, extent along, int64_t size)
 {
+    int64_t sizes[EXTENT_COUNT];
+    for (extent each = 0; each < EXTENT_COUNT; each++)
+        sizes[each] = each == along ? size : problem_extent(problem, each);
     problem->n = sizes[EXTENT_IMAGES];
     problem->groups = sizes[EXTENT_GROUPS];
     problem->k = problem->groups * sizes[EXTENT_FILTERS];
     problem->c = problem->groups * sizes[EXTENT_CHANNELS];
+}
+
+axis_view problem_view(const convrig_problem *problem, tensor_id id, extent along)
+{
+    int64_t dims[4];
+    problem_dims(problem, id, dims);
+    axis_view view = {1, problem_extent(problem, along), dims[2] * dims[3]};
+    for (extent each = 0; each < EXTENT_COUNT; each++)
+        if (each != along && tensor_spans(id, each))
+            *(each < along ? &view.outers : &view.inners) *= problem_extent(problem, each);
+    return view;
 }
 
 bool problem_has(const convrig_problem *problem, tensor_id id)

@@ -3,14 +3,13 @@
 
 #include "base/numbers.h"
 
-#include <convrig/layout.h>
-
 #include <omp.h>
 
 /* Below this, waking threads costs more than it saves. */
 enum { SMALLEST_PARALLEL_BOX = 1 << 18 };
 
-void tensor_visit(const tensor *t, const box *part, int threads, run_visitor *visit, void *context)
+void tensor_visit_blocks(const tensor *t, const box *part, int threads, block_visitor *visit,
+                         void *context)
 {
     const int64_t *start = part->start, *size = part->size;
     if (box_elements(part) == 0)
@@ -25,55 +24,96 @@ void tensor_visit(const tensor *t, const box *part, int threads, run_visitor *vi
         for (int64_t block = start[1] / CONVRIG_C0; block < convrig_blocks(end); block++) {
             for (int64_t row = 0; row < rows; row++) {
                 for (int64_t column = 0; column < width; column += RUN_LENGTH) {
-                    pixel_run run = {.outer = start[0] + outer,
-                                     .channel = max64(start[1], block * CONVRIG_C0),
-                                     .pixel = (start[2] + row) * t->dims[3] + start[3] + column,
-                                     .length = min64(RUN_LENGTH, width - column),
-                                     .thread = omp_get_thread_num()};
-                    for (; run.channel < min64(end, (block + 1) * CONVRIG_C0); run.channel++) {
-                        int64_t plane = outer * size[1] + run.channel - start[1];
-                        run.in_box = (plane * rows + row) * width + column;
-                        visit(context, &run);
-                    }
+                    int64_t channel = max64(start[1], block * CONVRIG_C0);
+                    int64_t plane = outer * size[1] + channel - start[1];
+                    pixel_run first = {.outer = start[0] + outer,
+                                       .channel = channel,
+                                       .pixel = (start[2] + row) * t->dims[3] + start[3] + column,
+                                       .length = min64(RUN_LENGTH, width - column),
+                                       .in_box = (plane * rows + row) * width + column,
+                                       .thread = omp_get_thread_num()};
+                    int64_t channels = min64(end, (block + 1) * CONVRIG_C0) - channel;
+                    visit(context, &(pixel_block){first, channels, rows * width});
                 }
             }
         }
     }
 }
 
-void tensor_read_run(const tensor *t, const pixel_run *run, float *restrict values)
+typedef struct {
+    run_visitor *visit;
+    void *context;
+} run_visit;
+
+static void visit_runs(void *context, const pixel_block *block)
 {
-    int64_t offset = tensor_offset(t, run->outer, run->channel, run->pixel);
-    int64_t stride = t->pixel_stride, length = run->length;
+    const run_visit *job = context;
+    pixel_run run = block->first;
+    for (int64_t lane = 0; lane < block->channels;
+         lane++, run.channel++, run.in_box += block->box_plane)
+        job->visit(job->context, &run);
+}
+
+void tensor_visit(const tensor *t, const box *part, int threads, run_visitor *visit, void *context)
+{
+    tensor_visit_blocks(t, part, threads, visit_runs, &(run_visit){visit, context});
+}
+
+/* Copies between a tensor and a dense array of its own type. `size` is a constant. */
+static inline void move_block(const tensor *t, const pixel_block *block, char *dense, size_t size,
+                              bool writing)
+{
+    const pixel_run *run = &block->first;
+    char *first =
+        (char *)t->data + (size_t)tensor_offset(t, run->outer, run->channel, run->pixel) * size;
+    size_t length = (size_t)run->length, channels = (size_t)block->channels;
+    size_t pixel_step = (size_t)t->pixel_stride * size,
+           lane_step = (size_t)t->strides[1].lane * size;
+    if (channels == CONVRIG_C0 && lane_step == size) {
+        for (size_t i = 0; i < length; i++, first += pixel_step, dense += CONVRIG_C0 * size)
+            memcpy(writing ? first : dense, writing ? dense : first, CONVRIG_C0 * size);
+        return;
+    }
+    for (size_t lane = 0; lane < channels; lane++, first += lane_step, dense += size) {
+        for (size_t i = 0; i < length; i++) {
+            char *there = first + i * pixel_step, *here = dense + i * channels * size;
+            memcpy(writing ? there : here, writing ? here : there, size);
+        }
+    }
+}
+
+WIDE_VECTORS void tensor_read_block(const tensor *t, const pixel_block *block,
+                                    float *restrict values)
+{
     if (t->type == CONVRIG_F32) {
-        for (int64_t i = 0; i < length; i++)
-            values[i] = ((const float *)t->data)[offset + i * stride];
+        move_block(t, block, (char *)values, sizeof *values, false);
         return;
     }
     /* Gathered first, so that the conversion vectorises. */
-    uint16_t words[RUN_LENGTH];
-    for (int64_t i = 0; i < length; i++)
-        words[i] = ((const uint16_t *)t->data)[offset + i * stride];
-    for (int64_t i = 0; i < length; i++)
-        values[i] =
-            t->type == CONVRIG_F16 ? convrig_f16_to_f32(words[i]) : convrig_bf16_to_f32(words[i]);
+    uint16_t words[BLOCK_VALUES];
+    move_block(t, block, (char *)words, sizeof *words, false);
+    bool f16 = t->type == CONVRIG_F16;
+    for (int64_t i = 0, count = block->channels * block->first.length; i < count; i++)
+        values[i] = f16 ? convrig_f16_to_f32(words[i]) : convrig_bf16_to_f32(words[i]);
 }
 
-void tensor_write_run(const tensor *t, const pixel_run *run, const float *restrict values)
+void tensor_read_run(const tensor *t, const pixel_run *run, float *values)
 {
-    int64_t offset = tensor_offset(t, run->outer, run->channel, run->pixel);
-    int64_t stride = t->pixel_stride, length = run->length;
+    tensor_read_block(t, &(pixel_block){.first = *run, .channels = 1}, values);
+}
+
+WIDE_VECTORS void tensor_write_block(const tensor *t, const pixel_block *block,
+                                     const float *restrict values)
+{
     if (t->type == CONVRIG_F32) {
-        for (int64_t i = 0; i < length; i++)
-            ((float *)t->data)[offset + i * stride] = values[i];
+        move_block(t, block, (char *)values, sizeof *values, true);
         return;
     }
-    uint16_t words[RUN_LENGTH];
-    for (int64_t i = 0; i < length; i++)
-        words[i] =
-            t->type == CONVRIG_F16 ? convrig_f32_to_f16(values[i]) : convrig_f32_to_bf16(values[i]);
-    for (int64_t i = 0; i < length; i++)
-        ((uint16_t *)t->data)[offset + i * stride] = words[i];
+    uint16_t words[BLOCK_VALUES];
+    bool f16 = t->type == CONVRIG_F16;
+    for (int64_t i = 0, count = block->channels * block->first.length; i < count; i++)
+        words[i] = f16 ? convrig_f32_to_f16(values[i]) : convrig_f32_to_bf16(values[i]);
+    move_block(t, block, (char *)words, sizeof *words, true);
 }
 
 typedef struct {
@@ -81,31 +121,38 @@ typedef struct {
     double *plain;
 } box_copy;
 
-static void copy_run(void *context, const pixel_run *run)
+WIDE_VECTORS static void copy_block(void *context, const pixel_block *block)
 {
     const box_copy *copy = context;
-    float values[RUN_LENGTH];
-    tensor_read_run(copy->source, run, values);
-    for (int64_t i = 0; i < run->length; i++)
-        copy->plain[run->in_box + i] = values[i];
+    float values[BLOCK_VALUES];
+    tensor_read_block(copy->source, block, values);
+    double *plain = copy->plain + block->first.in_box;
+    int64_t length = block->first.length, channels = block->channels, plane = block->box_plane;
+    if (plane == 1) {
+        for (int64_t lane = 0; lane < channels; lane++)
+            plain[lane] = values[lane];
+        return;
+    }
+    for (int64_t lane = 0; lane < channels; lane++)
+        for (int64_t i = 0; i < length; i++)
+            plain[lane * plane + i] = values[i * channels + lane];
 }
 
 void tensor_read_box(const tensor *t, const box *part, double *plain, int threads)
 {
-    tensor_visit(t, part, threads, copy_run, &(box_copy){t, plain});
+    tensor_visit_blocks(t, part, threads, copy_block, &(box_copy){t, plain});
 }
 
-uint64_t tensor_hash(const tensor *t)
+static uint64_t hash_bytes(const char *data, size_t bytes)
 {
     enum { CHAINS = 8 }; /* independent, so that their multiplications overlap */
     uint64_t chains[CHAINS] = {0}, hash = 0;
-    size_t bytes = tensor_bytes(t);
     for (size_t done = 0; done < bytes; done += sizeof chains) {
         uint64_t words[CHAINS] = {0};
         if (bytes - done >= sizeof words)
-            memcpy(words, (const char *)t->data + done, sizeof words);
+            memcpy(words, data + done, sizeof words);
         else
-            memcpy(words, (const char *)t->data + done, bytes - done);
+            memcpy(words, data + done, bytes - done);
         for (int i = 0; i < CHAINS; i++) {
             uint64_t mixed = (chains[i] ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
             chains[i] = mixed ^ mixed >> 29;
@@ -113,5 +160,17 @@ uint64_t tensor_hash(const tensor *t)
     }
     for (int i = 0; i < CHAINS; i++)
         hash = random_at(hash, chains[i]);
+    return hash;
+}
+
+uint64_t tensor_hash(const tensor *t, int threads)
+{
+    const int64_t bytes = (int64_t)tensor_bytes(t);
+    uint64_t hash = 0;
+#pragma omp parallel for reduction(+ : hash) num_threads(threads) if (bytes > 2 * MIB)
+    for (int64_t done = 0; done < bytes; done += MIB)
+        hash +=
+            random_at(hash_bytes((const char *)t->data + done, (size_t)min64(MIB, bytes - done)),
+                      (uint64_t)done);
     return hash;
 }

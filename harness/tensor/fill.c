@@ -161,20 +161,37 @@ uint64_t fill_key(const fill *how, const convrig_problem *problem, tensor_id id,
 
 /* Four uniform draws sum to a near-Gaussian, and 23 more bits fill the mantissa. The few
  * magnitudes that would come near zero are folded back. */
-static float real_value(uint64_t bits)
+static inline float real_value(uint64_t bits)
 {
-    uint64_t draws =
-        (bits & 1023) + (bits >> 10 & 1023) + (bits >> 20 & 1023) + (bits >> 30 & 1023);
-    int64_t centred = (int64_t)(draws << 23 | (bits >> 40 & 0x7fffff)) - (INT64_C(4093) << 22);
+    int32_t low = (int32_t)(bits & 0x3fffffff), high = (int32_t)(bits >> 30 & 1023);
+    int32_t draws = (low & 1023) + (low >> 10 & 1023) + (low >> 20) + high;
+    /* Exact, and in 32-bit integers so that it vectorises. */
+    double centred = (double)(2 * draws - 4093) * 0x1p22 + (double)(int32_t)(bits >> 40 & 0x7fffff);
     const double sigma = 591.2 * 0x1p23;
-    float magnitude = (float)(0.25 + fabs(2.75 + (double)centred * (1 / sigma)));
+    float magnitude = (float)(0.25 + fabs(2.75 + centred * (1 / sigma)));
     return convrig_bits_float(convrig_float_bits(magnitude) | (uint32_t)(bits >> 63) << 31);
+}
+
+/* -2, -1, 1 or 2, by the lowest two bits. */
+static inline float small_integer(uint64_t bits)
+{
+    int32_t choice = (int32_t)(bits & 3);
+    return (float)(choice - 2 + (choice >> 1));
 }
 
 static float range_value(uint64_t bits, int64_t largest)
 {
     float magnitude = (float)(1 + (bits >> 8) % (uint64_t)largest);
     return bits % 8 == 0 ? 0 : bits & 8 ? -magnitude : magnitude;
+}
+
+static float rarer_value(const generator *source, uint64_t bits)
+{
+    if (source->kind == FILL_ZEROS)
+        return bits / 4 % 4 ? small_integer(bits) : 0;
+    if (source->kind == FILL_EXACT || fill_has_rounds(source->kind))
+        return bits % 2 ? 1 : -1;
+    return range_value(bits, source->largest);
 }
 
 /* The turn of a plane's first tap in a sparse fill. Each filter starts where the one before ends,
@@ -194,29 +211,41 @@ static int64_t first_turn(const generator *source, int64_t outer, int64_t channe
     return at[roles->summed] * dims[2] * dims[3] + filter * source->rounds + source->round;
 }
 
-static void generate_run(void *context, const pixel_run *run)
+static void keep_taps_of_round(const generator *source, const pixel_block *block, float *values)
 {
-    static const float small_integers[] = {-2, -1, 1, 2};
-    const generator *source = context;
-    int64_t turn = fill_has_rounds(source->kind)
-                       ? first_turn(source, run->outer, run->channel) + run->pixel
-                       : 0;
-    float values[RUN_LENGTH];
-    for (int64_t i = 0; i < run->length; i++) {
-        uint64_t bits = random_at(source->key, (uint64_t)(run->in_box + i));
-        if (source->kind == FILL_EXACT)
-            values[i] = small_integers[source->ones ? 1 + bits % 2 : bits % 4];
-        else if (source->kind == FILL_ZEROS)
-            values[i] = bits / 4 % 4 ? small_integers[bits % 4] : 0;
-        else if (source->kind == FILL_REAL)
-            values[i] = real_value(bits);
-        else if (fill_has_rounds(source->kind))
-            values[i] = (turn + i) % source->period ? 0 : small_integers[1 + bits % 2];
-        else
-            values[i] = range_value(bits, source->largest);
-        values[i] *= source->scale;
+    const pixel_run *run = &block->first;
+    for (int64_t lane = 0; lane < block->channels; lane++) {
+        int64_t turn = first_turn(source, run->outer, run->channel + lane) + run->pixel;
+        for (int64_t i = 0; i < run->length; i++)
+            if ((turn + i) % source->period)
+                values[i * block->channels + lane] = 0;
     }
-    tensor_write_run(source->target, run, values);
+}
+
+WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
+{
+    const generator source = *(const generator *)context;
+    int64_t channels = block->channels, count = channels * block->first.length;
+    uint64_t indices[BLOCK_VALUES];
+    for (int64_t lane = 0; lane < channels; lane++)
+        indices[lane] = (uint64_t)(block->first.in_box + lane * block->box_plane);
+    for (int64_t i = channels; i < count; i++)
+        indices[i] = indices[i - channels] + 1;
+
+    float values[BLOCK_VALUES];
+    if (source.kind == FILL_REAL) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = real_value(random_at(source.key, indices[i])) * source.scale;
+    } else if (source.kind == FILL_EXACT && !source.ones) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = small_integer(random_at(source.key, indices[i])) * source.scale;
+    } else {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = rarer_value(&source, random_at(source.key, indices[i])) * source.scale;
+    }
+    if (fill_has_rounds(source.kind))
+        keep_taps_of_round(&source, block, values);
+    tensor_write_block(source.target, block, values);
 }
 
 void fill_tensor(const fill *how, const convrig_problem *problem, tensor_id id, uint64_t seed,
@@ -245,7 +274,7 @@ void fill_tensor(const fill *how, const convrig_problem *problem, tensor_id id, 
     if (target->padded[0] != target->dims[0] || target->padded[1] != target->dims[1])
         memset(target->data, 0, tensor_bytes(target));
     box whole = tensor_whole(target);
-    tensor_visit(target, &whole, threads, generate_run, &source);
+    tensor_visit_blocks(target, &whole, threads, generate_block, &source);
 }
 
 short_text fill_name(const fill *how)

@@ -47,6 +47,12 @@ static inline bool fill_has_rounds(fill_kind kind)
     return kind == FILL_SPARSE || kind == FILL_THIN;
 }
 
+/* From -2 to 2, but for the scaled filter of an f16 sum of 2^24 terms or more. */
+static inline bool fill_is_small_integers(fill_kind kind)
+{
+    return kind == FILL_EXACT || kind == FILL_ZEROS || fill_has_rounds(kind);
+}
+
 /* "exact", "real-negated", "sparse-3". Versions have no name. */
 short_text fill_name(const fill *how);
 bool fill_parse(const char *name, fill *how);

@@ -80,9 +80,14 @@ void tensor_pad_boxes(const tensor *t, box pads[2])
     pads[1] = (box){{dims[0]}, {t->padded[0] - dims[0], t->padded[1], dims[2], dims[3]}};
 }
 
+int64_t box_planes(const box *part)
+{
+    return part->size[0] * part->size[1];
+}
+
 int64_t box_elements(const box *part)
 {
-    return part->size[0] * part->size[1] * part->size[2] * part->size[3];
+    return box_planes(part) * part->size[2] * part->size[3];
 }
 
 type_limits limits_of(uint64_t type)

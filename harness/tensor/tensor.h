@@ -8,6 +8,8 @@
 
 #include "problem/problem.h"
 
+#include <convrig/layout.h>
+
 enum { LAYOUT_COUNT = 3, RUN_LENGTH = 256 };
 
 /* Index i lies at i / 16 * block + i % 16 * lane. */
@@ -39,6 +41,25 @@ typedef struct {
 
 typedef void run_visitor(void *context, const pixel_run *run);
 
+/* The same pixels in each channel of one block of lanes. Its values go pixel by pixel, as NC1HWC0
+ * has them, which suits bulk work on tensors whose planes may be tiny. */
+typedef struct {
+    pixel_run first;
+    int64_t channels;
+    int64_t box_plane; /* from one channel's `in_box` to the next's */
+} pixel_block;
+
+typedef void block_visitor(void *context, const pixel_block *block);
+
+enum { BLOCK_VALUES = RUN_LENGTH * CONVRIG_C0 };
+
+/* For the loops that every element passes through. Without FMA, their results stay the same. */
+#ifdef __x86_64__
+#define WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE_VECTORS
+#endif
+
 tensor tensor_describe(const convrig_problem *problem, tensor_id id, convrig_layout layout);
 size_t tensor_bytes(const tensor *t);
 int64_t tensor_offset(const tensor *t, int64_t outer, int64_t channel, int64_t pixel);
@@ -46,19 +67,24 @@ int64_t tensor_offset(const tensor *t, int64_t outer, int64_t channel, int64_t p
 box tensor_whole(const tensor *t);
 /* The pad lanes, as two boxes that may be empty. */
 void tensor_pad_boxes(const tensor *t, box pads[2]);
+int64_t box_planes(const box *part);
 int64_t box_elements(const box *part);
 
 /* Visits a box in NC1HWC0 order: image, block of channels, pixels, lane. */
 void tensor_visit(const tensor *t, const box *part, int threads, run_visitor *visit, void *context);
 
+void tensor_visit_blocks(const tensor *t, const box *part, int threads, block_visitor *visit,
+                         void *context);
+
 void tensor_read_run(const tensor *t, const pixel_run *run, float *values);
+void tensor_read_block(const tensor *t, const pixel_block *block, float *values);
 /* Rounds to the tensor's type. */
-void tensor_write_run(const tensor *t, const pixel_run *run, const float *values);
+void tensor_write_block(const tensor *t, const pixel_block *block, const float *values);
 /* Copies a box to a dense array in NCHW order. */
 void tensor_read_box(const tensor *t, const box *part, double *plain, int threads);
 
 /* Changes whenever any one word does. */
-uint64_t tensor_hash(const tensor *t);
+uint64_t tensor_hash(const tensor *t, int threads);
 
 /* The facts of a type that bounds and fills depend on. */
 typedef struct {

@@ -70,7 +70,7 @@ static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, 
     explain_position(wrong, output, place, sizeof place);
     const reading *found = find_reading(wrong);
     bool small = wrong->signs[SIGN_SMALL] == wrong->count;
-    bool small_integers = kind == FILL_EXACT || kind == FILL_ZEROS || fill_has_rounds(kind);
+    bool small_integers = fill_is_small_integers(kind);
     /* Where only the range passes give NaNs or zeros, the values are the cause, not the logic. */
     if (found && found->fault == FAULT_LOGIC && found->sign != SIGN_UNWRITTEN && !small_integers &&
         kind != FILL_REAL)

@@ -18,39 +18,45 @@ typedef struct {
 } comparison;
 
 /* Nearly every run is plainly right, which these two show in vector loops. */
-static bool plainly_equal(const rule *by, const float *got, const double *y, int64_t length)
+static inline __attribute__((always_inline)) bool plainly_equal(const rule *by, const float *got,
+                                                                const double *y, int64_t length)
 {
-    int differ = 0;
     uint64_t type = by->type;
-    for (int64_t i = 0; i < length; i++)
-        differ |= got[i] != round_to(type, (float)rule_activated(by, y[i]));
+    float least_allowed = by->relu ? 0 : -INFINITY;
+    int differ = 0;
+    for (int64_t i = 0; i < length; i++) {
+        float wanted = round_to(type, (float)y[i]);
+        differ |= got[i] != (wanted > least_allowed ? wanted : least_allowed);
+    }
     return !differ;
 }
 
-static bool plainly_finite(const rule *by, const float *got, const double *y, const double *scale,
-                           double bias, double peak, int64_t length, tally *sofar)
+static inline __attribute__((always_inline)) bool
+plainly_finite(const rule *given, const float *got, const double *y, const double *scale,
+               double bias, double peak, int64_t length, tally *sofar)
 {
+    const rule by = *given;
     double ratio = sofar->worst_ratio, largest = sofar->largest_error, total = 0;
+    double least_allowed = by.relu ? 0 : -INFINITY;
 #pragma omp simd reduction(max : ratio, largest) reduction(+ : total)
     for (int64_t i = 0; i < length; i++) {
-        double difference = by->relu && got[i] < 0 ? INFINITY : rule_error(by, got[i], y[i]);
-        double share = difference / rule_bound(by, y[i], bias, scale[i], peak);
+        double value = got[i], activated = y[i] > least_allowed ? y[i] : least_allowed;
+        double difference = fabs(value - (value == 0 ? activated : y[i]));
+        double share = difference / rule_bound(&by, y[i], bias, scale[i], peak);
         ratio = share > ratio ? share : ratio;
         largest = difference > largest ? difference : largest;
-        total += difference;
+        total += value < least_allowed ? INFINITY : difference;
     }
     if (isfinite(total))
         *sofar = (tally){.worst_ratio = ratio, .largest_error = largest};
     return isfinite(total);
 }
 
-static void compare_run(void *context, const pixel_run *run)
+static inline __attribute__((always_inline)) void
+compare_run(const comparison *job, const pixel_run *run, const float *got)
 {
-    const comparison *job = context;
     const rule *by = &job->judged->rule;
     tally *sofar = &job->tallies[run->thread];
-    float got[RUN_LENGTH];
-    tensor_read_run(&job->judged->output, run, got);
     const double *y = job->truth->sums.y + run->in_box;
     if (by->exact && plainly_equal(by, got, y, run->length))
         return;
@@ -69,13 +75,28 @@ static void compare_run(void *context, const pixel_run *run)
     }
 }
 
+WIDE_VECTORS static void compare_block(void *context, const pixel_block *block)
+{
+    const comparison *job = context;
+    float values[BLOCK_VALUES], got[RUN_LENGTH];
+    tensor_read_block(&job->judged->output, block, values);
+    pixel_run run = block->first;
+    for (int64_t lane = 0, channels = block->channels; lane < channels; lane++) {
+        for (int64_t i = 0; i < run.length; i++)
+            got[i] = values[i * channels + lane];
+        compare_run(job, &run, got);
+        run.channel++;
+        run.in_box += block->box_plane;
+    }
+}
+
 static bool judge_slab(expected *truth, judgement *judged, error *err)
 {
     if (!judged->rule.exact && !expected_add_scale(truth, err))
         return false;
     tally *tallies = alloc_zeroed((size_t)truth->threads, sizeof *tallies);
-    tensor_visit(&judged->output, &truth->part, truth->threads, compare_run,
-                 &(comparison){truth, judged, tallies});
+    tensor_visit_blocks(&judged->output, &truth->part, truth->threads, compare_block,
+                        &(comparison){truth, judged, tallies});
     double worst = 0;
     for (int thread = 0; thread < truth->threads; thread++) {
         worst = fmax(worst, tallies[thread].worst_ratio);

@@ -133,5 +133,6 @@ double rule_ratio(const rule *self, float got, double y, double bias, double sca
         double farthest = fmax(toward * y, self->late_bias ? toward * (y - bias) : 0) + bound;
         return farthest > limits_of(self->type).largest ? 0 : INFINITY;
     }
-    return isnan(got) ? INFINITY : rule_error(self, got, y) / bound;
+    /* After a ReLU, a zero stands for any sum up to zero. */
+    return isnan(got) ? INFINITY : fabs(got - (got == 0 ? rule_activated(self, y) : y)) / bound;
 }

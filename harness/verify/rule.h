@@ -37,12 +37,6 @@ static inline double rule_activated(const rule *self, double y)
     return self->relu && y < 0 ? 0 : y;
 }
 
-/* After a ReLU, a zero stands for any sum up to zero, and anything else for itself. */
-static inline double rule_error(const rule *self, float got, double y)
-{
-    return fabs(got - (got == 0 ? rule_activated(self, y) : y));
-}
-
 /* The error over its bound: at most 1 for a right output, and never NaN. `y` is before the ReLU. */
 double rule_ratio(const rule *self, float got, double y, double bias, double scale, double peak);
 

@@ -27,7 +27,10 @@ void verifier_expect(verifier *self, const convrig_problem *problem, const tenso
     bool large = problem_flops(problem) >= LARGE_FLOPS;
     expected_begin(&self->truth,
                    large ? self->settings.reference_for_large : self->settings.reference, problem,
-                   inputs, kind != FILL_REAL);
+                   inputs,
+                   kind == FILL_REAL              ? ANY_VALUES
+                   : fill_is_small_integers(kind) ? SMALL_INTEGERS
+                                                  : EXACT_VALUES);
 }
 
 static void judge(verifier *self, entrant *const *called, size_t count, fill_kind kind,
@@ -77,7 +80,7 @@ static void repeat_call(verifier *self, entrant *each, const trial *current)
         return; /* each call may take seconds to start */
     for (int done = 0; done < current->repeats && entrant_live(each); done++) {
         if (!entrant_call(each, inputs, current, done == 0) ||
-            tensor_hash(&each->output) == each->output_hash)
+            tensor_hash(&each->output, self->settings.threads) == each->output_hash)
             continue;
         short_text when = text_short("%s, on call %d%s", trial_when(current).text, done + 2,
                                      done == 0 ? ", over its own earlier output" : "");
@@ -132,7 +135,7 @@ static void run_trial(verifier *self, const trial *current, entrant *entrants, s
         entrant *each = called[i];
         each->first_call_wrong = each->outcome.status == STATUS_FAIL;
         if (each->first_call_wrong || current->repeats)
-            each->output_hash = tensor_hash(&each->output);
+            each->output_hash = tensor_hash(&each->output, self->settings.threads);
         repeat_call(self, each, current);
     }
     free(called);

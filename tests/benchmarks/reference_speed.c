@@ -1,5 +1,6 @@
-/* The fast reference as a share of the fp64 FMA peak. Each layer's samples alternate with samples
- * of the peak, so both meet the same noise. Usage: reference-speed CONFIG */
+/* The fast reference in each direction, as a share of the fp64 FMA peak. A layer's samples
+ * alternate with samples of the peak, so all meet the same noise.
+ * Usage: reference-speed CONFIG BATCH */
 #include "base/numbers.h"
 #include "config/config.h"
 #include "reference.h"
@@ -8,8 +9,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { ROUNDS = 9, CHAINS = 12, STEPS = 4000000 };
+enum { ROUNDS = 7, CHAINS = 12, STEPS = 4000000, DIRECTIONS = 3 };
 
 /* Twelve independent chains keep two FMA units busy. Returns the operations done. */
 #define DEFINE_PEAK(name, isa, lanes)                                                              \
@@ -39,28 +41,46 @@ static double *random_array(const convrig_problem *problem, tensor_id id)
     int64_t dims[4];
     problem_dims(problem, id, dims);
     size_t count = (size_t)(dims[0] * dims[1] * dims[2] * dims[3]);
-    double *values = alloc_zeroed(count, sizeof *values);
+    /* In huge pages, as the harness has them. */
+    size_t bytes = round_up(count * sizeof(double), 2 * MIB);
+    double *values = alloc_checked(aligned_alloc(2 * MIB, bytes));
+    madvise(values, bytes, MADV_HUGEPAGE);
     for (size_t i = 0; i < count; i++)
         values[i] = (double)random_at(id, i) * 0x1p-63 - 1;
     return values;
 }
 
-static void measure(const conv_case *item, int threads, double *speed, double *share)
+static void measure(convrig_problem problem, int threads, double shares[DIRECTIONS])
 {
-    const convrig_problem *problem = &item->problem;
-    double *x = random_array(problem, TENSOR_X), *w = random_array(problem, TENSOR_W);
-    double *y = random_array(problem, TENSOR_Y), speeds[ROUNDS], peaks[ROUNDS];
+    double *arrays[TENSOR_COUNT] = {0}, *outputs[DIRECTIONS], speeds[DIRECTIONS][ROUNDS],
+           peaks[ROUNDS];
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        arrays[id] = random_array(&problem, id);
+    const reference_inputs in = {arrays[TENSOR_X], arrays[TENSOR_W], NULL, arrays[TENSOR_Y]};
     for (int round = 0; round < ROUNDS; round++) {
         peaks[round] = measure_peak(threads);
-        double start = clock_seconds();
-        bool done = reference_fast(problem, &(reference_inputs){x, w, NULL, y}, y, threads);
-        speeds[round] = done ? (double)problem_flops(problem) / (clock_seconds() - start) : NAN;
+        for (int i = 0; i < DIRECTIONS; i++) {
+            problem.needs = direction_names[i].value;
+            if (round == 0)
+                outputs[i] = random_array(&problem, problem_output(&problem));
+            double start = clock_seconds();
+            bool done = reference_fast(&problem, &in, outputs[i], threads);
+            speeds[i][round] =
+                done ? (double)problem_flops(&problem) / (clock_seconds() - start) : NAN;
+        }
     }
-    *speed = summarize(speeds, ROUNDS).median;
-    *share = summarize_ratios(speeds, peaks, ROUNDS).median;
-    free(x);
-    free(w);
-    free(y);
+    for (int i = 0; i < DIRECTIONS; i++) {
+        shares[i] = summarize_ratios(speeds[i], peaks, ROUNDS).median;
+        free(outputs[i]);
+    }
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        free(arrays[id]);
+}
+
+static void print_row(const char *name, const double shares[DIRECTIONS])
+{
+    printf("%-28s %7.0f%% %13.0f%% %16.0f%%\n", name, 100 * shares[0], 100 * shares[1],
+           100 * shares[2]);
 }
 
 int main(int count, char **arguments)
@@ -68,21 +88,25 @@ int main(int count, char **arguments)
     case_list cases = {0};
     machine host;
     error err;
-    error_set(&err, "usage: reference-speed CONFIG, on a processor with FMA");
-    if (count != 2 || !__builtin_cpu_supports("fma") || !machine_describe(0, &host, &err) ||
-        !config_load(arguments[1], &(config_overrides){0}, &cases, NULL, &err))
+    error_set(&err, "usage: reference-speed CONFIG BATCH, on a processor with FMA");
+    config_overrides overrides = {.dtypes = CONVRIG_F32,
+                                  .directions = CONVRIG_FORWARD,
+                                  .batch = count == 3 ? strtol(arguments[2], NULL, 10) : 0};
+    if (overrides.batch < 1 || !__builtin_cpu_supports("fma") ||
+        !machine_describe(0, &host, &err) ||
+        !config_load(arguments[1], &overrides, &cases, NULL, &err))
         return error_print(&err, EXIT_BAD_INPUT);
-    double log_speeds = 0, log_shares = 0;
+    printf("%-28s  forward  backward_data  backward_weights\n",
+           text_short("of the peak, on %d threads", host.threads).text);
+    double means[DIRECTIONS] = {1, 1, 1};
     for (size_t i = 0; i < cases.count; i++) {
-        double speed, share;
-        measure(&cases.items[i], host.threads, &speed, &share);
-        printf("%-28s %6.1f GFLOP/s  %3.0f%% of the peak\n", cases.items[i].name, 1e-9 * speed,
-               100 * share);
-        log_speeds += log(speed) / (double)cases.count;
-        log_shares += log(share) / (double)cases.count;
+        double shares[DIRECTIONS];
+        measure(cases.items[i].problem, host.threads, shares);
+        print_row(cases.items[i].name, shares);
+        for (int j = 0; j < DIRECTIONS; j++)
+            means[j] *= pow(shares[j], 1 / (double)cases.count);
     }
-    printf("%-28s %6.1f GFLOP/s  %3.0f%% of the peak, on %d threads\n", "geometric mean",
-           1e-9 * exp(log_speeds), 100 * exp(log_shares), host.threads);
+    print_row("geometric mean", means);
     case_list_free(&cases);
     return 0;
 }

@@ -16,16 +16,16 @@ typedef struct {
     double *expected; /* laid out like `output` */
 } golden;
 
-static void open_golden(golden *self, const char *name, convrig_layout layout)
+static void open_stored(golden *self, const char *set, const char *name, const char *suffix)
 {
-    char *path =
-        alloc_format("%s/tests/data/golden/%s.%s", SOURCE_DIR, name, name_of(layout_names, layout));
+    char *path = alloc_format("%s/tests/data/%s/%s.%s", SOURCE_DIR, set, name, suffix);
     char *expected_path = alloc_format("%s/expected.npy", path);
     error err;
     if (!folder_open(path, NULL, &self->folder, &err) || !folder_load(&self->folder, &err))
         fail_msg("%s", err.message);
     self->problem = &self->folder.described.item.problem;
-    self->output = tensor_describe(self->problem, TENSOR_Y, layout);
+    self->output = tensor_describe(self->problem, problem_output(self->problem),
+                                   self->folder.described.layout);
 
     size_t length;
     npy_header header;
@@ -40,6 +40,11 @@ static void open_golden(golden *self, const char *name, convrig_layout layout)
     free(path);
 }
 
+static void open_golden(golden *self, const char *name, convrig_layout layout)
+{
+    open_stored(self, "golden", name, name_of(layout_names, layout));
+}
+
 static void close_golden(golden *self)
 {
     free(self->expected);
@@ -49,13 +54,16 @@ static void close_golden(golden *self)
 static void check_reference(const golden *it, reference_method method)
 {
     expected truth = {.threads = 2, .budget = SLAB_BUDGET};
-    expected_begin(&truth, method, it->problem, it->folder.tensors, false);
+    expected_begin(&truth, method, it->problem, it->folder.tensors, ANY_VALUES);
     assert_true(expected_load(&truth, 0, &(error){0}));
     const double *y = truth.sums.y;
-    for (int64_t n = 0; n < it->problem->n; n++)
-        for (int64_t k = 0; k < it->problem->k; k++)
-            for (int64_t pixel = 0; pixel < it->problem->p * it->problem->q; pixel++)
-                assert_true(fabs(*y++ - it->expected[tensor_offset(&it->output, n, k, pixel)]) <
+    const int64_t *dims = it->output.dims;
+    double least = it->problem->needs & CONVRIG_RELU ? 0 : -INFINITY;
+    for (int64_t outer = 0; outer < dims[0]; outer++)
+        for (int64_t channel = 0; channel < dims[1]; channel++)
+            for (int64_t pixel = 0; pixel < dims[2] * dims[3]; pixel++)
+                assert_true(fabs(fmax(*y++, least) -
+                                 it->expected[tensor_offset(&it->output, outer, channel, pixel)]) <
                             1e-11);
     expected_free(&truth);
 }
@@ -71,12 +79,24 @@ static void both_references_match_in_both_layouts(void **state)
     }
 }
 
-static void copy_run(void *context, const pixel_run *run)
+static void both_references_match_autograd(void **state)
+{
+    static const char *const cases[] = {"uneven", "grouped", "holes"};
+    for (size_t i = 0; i < 3 * COUNT_OF(cases); i++) {
+        golden it;
+        open_stored(&it, "autograd", cases[i / 3], direction_names[i % 3].name);
+        check_reference(&it, naive_reference);
+        check_reference(&it, fast_reference);
+        close_golden(&it);
+    }
+}
+
+static void copy_block(void *context, const pixel_block *block)
 {
     const tensor *pair = context;
-    float values[RUN_LENGTH];
-    tensor_read_run(&pair[0], run, values);
-    tensor_write_run(&pair[1], run, values);
+    float values[BLOCK_VALUES];
+    tensor_read_block(&pair[0], block, values);
+    tensor_write_block(&pair[1], block, values);
 }
 
 static void conversion_gives_the_5d_files_bit_for_bit(void **state)
@@ -89,7 +109,7 @@ static void conversion_gives_the_5d_files_bit_for_bit(void **state)
             tensor pair[] = {plain.folder.tensors[id],
                              new_tensor(plain.problem, id, CONVRIG_NC1HWC0)};
             box whole = tensor_whole(&pair[0]);
-            tensor_visit(&pair[0], &whole, 1, copy_run, pair);
+            tensor_visit_blocks(&pair[0], &whole, 1, copy_block, pair);
             assert_memory_equal(pair[1].data, blocked.folder.tensors[id].data,
                                 tensor_bytes(&pair[1]));
             free(pair[1].data);
@@ -158,6 +178,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_references_match_in_both_layouts),
+        cmocka_unit_test(both_references_match_autograd),
         cmocka_unit_test(conversion_gives_the_5d_files_bit_for_bit),
         cmocka_unit_test(im2col_matches_in_5d),
         cmocka_unit_test(im2col_memory_does_not_grow_with_the_image_or_batch),

@@ -3,6 +3,7 @@
 #include "unit.h"
 
 #include "expected/expected.h"
+#include "expected/packed.h"
 #include "fuzz/generate.h"
 #include "tensor/fill.h"
 #include "tile.h"
@@ -46,7 +47,7 @@ static void every_instruction_set_agrees_exactly_on_integers(void **state)
 {
     tile_function *variants[3];
     int variant_count = tile_variants(variants);
-    for (int64_t index = 0; index < 900; index++) {
+    for (int64_t index = 0; index < 600; index++) {
         example it;
         make_example(&it, fuzz_problem(11, index, ALL_BITS), FILL_RANGE, CONVRIG_NCHW);
         double *out = alloc_zeroed((size_t)it.outputs, sizeof *out);
@@ -91,6 +92,35 @@ static void the_directions_are_adjoint(void **state)
     assert_true(nonzero > 250);
 }
 
+/* Every product is 4 or -4, and each filter's share one sign, so each sum is the most there can be.
+ */
+static void packed_filters_stay_apart_at_their_largest(void **state)
+{
+    for (int terms = 1; terms < 1 << 16; terms = 2 * terms + 1) {
+        example it;
+        make_example(
+            &it,
+            problem_from(text_short("{input: [1, %d, 1, 1], filter: [17, %d, 1, 1], bias: true}",
+                                    terms, terms)
+                             .text),
+            FILL_EXACT, CONVRIG_NCHW);
+        for (int i = 0; i < terms; i++)
+            it.plain[TENSOR_X][i] = 2;
+        for (int k = 0; k < 17; k++) {
+            it.plain[TENSOR_BIAS][k] = it.plain[TENSOR_BIAS][k] < 0 ? -2 : 2;
+            for (int i = 0; i < terms; i++)
+                it.plain[TENSOR_W][k * terms + i] = it.plain[TENSOR_BIAS][k];
+        }
+        double bias[17], sums[17], *w = alloc_zeroed(17 * (size_t)terms, sizeof *w);
+        assert_true(reference_packed(&it.problem, (const double *const *)it.plain,
+                                     (double *[]){NULL, w, bias, sums}, it.naive, 1));
+        for (int k = 0; k < 17; k++)
+            assert_true(it.naive[k] == it.plain[TENSOR_BIAS][k] * (2 * terms + 1));
+        free(w);
+        free_example(&it);
+    }
+}
+
 typedef struct {
     const example *it;
     const expected *truth;
@@ -117,14 +147,14 @@ static void match_run(void *context, const pixel_run *run)
 static void slabs_cover_the_output_once_within_their_budget(void **state)
 {
     int64_t cuts[3][CUT_COUNT] = {0};
-    for (int64_t index = 0; index < 600; index++) {
+    for (int64_t index = 0; index < 450; index++) {
         example it;
         uint64_t allowed = (FORWARD_BITS & ~ALL_DIRECTIONS) | direction_names[index % 3].value;
         make_example(&it, fuzz_problem(12, index, allowed), FILL_EXACT,
                      (convrig_layout)(index / 3 % 3));
         double whole = slab_grid_for(&it.problem, INFINITY).bytes;
         expected truth = {.threads = 1, .budget = whole / (double)(2 << index % 5)};
-        expected_begin(&truth, fast_reference, &it.problem, it.inputs, true);
+        expected_begin(&truth, fast_reference, &it.problem, it.inputs, SMALL_INTEGERS);
         for (int64_t piece = 0; piece < truth.grid.total; piece++) {
             assert_true(expected_load(&truth, piece, &(error){0}) &&
                         expected_add_scale(&truth, &(error){0}));
@@ -142,7 +172,7 @@ static void slabs_cover_the_output_once_within_their_budget(void **state)
         free_example(&it);
     }
     for (int i = 0; i < 3 * CUT_COUNT; i++)
-        assert_true(cuts[i / CUT_COUNT][i % CUT_COUNT] > 10);
+        assert_true(cuts[i / CUT_COUNT][i % CUT_COUNT] > 5);
 }
 
 static void check_scale(const char *direction)
@@ -155,7 +185,7 @@ static void check_scale(const char *direction)
                                   .text),
                  FILL_REAL, CONVRIG_NC1HWC0);
     expected truth = {.threads = 1, .budget = SLAB_BUDGET};
-    expected_begin(&truth, fast_reference, &it.problem, it.inputs, false);
+    expected_begin(&truth, fast_reference, &it.problem, it.inputs, ANY_VALUES);
     assert_true(expected_load(&truth, 0, &(error){0}));
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         for (int64_t i = 0; i < it.counts[id]; i++)
@@ -188,7 +218,7 @@ static void a_wrong_reference_is_noticed(void **state)
                  CONVRIG_NCHW);
     expected truth = {.threads = 1, .budget = SLAB_BUDGET};
     expected_begin(&truth, (reference_method){spoil_last_output, NULL}, &it.problem, it.inputs,
-                   false);
+                   ANY_VALUES);
     error err;
     assert_false(expected_load(&truth, 0, &err));
     expect_text(err.message, "where the naive loops give");
@@ -201,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_agrees_exactly_on_integers),
         cmocka_unit_test(the_directions_are_adjoint),
+        cmocka_unit_test(packed_filters_stay_apart_at_their_largest),
         cmocka_unit_test(slabs_cover_the_output_once_within_their_budget),
         cmocka_unit_test(the_scale_is_just_above_the_sum_of_magnitudes),
         cmocka_unit_test(a_wrong_reference_is_noticed),

@@ -43,11 +43,17 @@ bool guarded_place(guarded_buffer *buffer, int fd, placement where, reply *answe
     }
     if (buffer->pages && buffer->where == where)
         return true;
+    /* Moving the page tables is much quicker than making them again. Older kernels refuse. */
+    void *pages = buffer->pages ? mremap(buffer->pages, span, span,
+                                         MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
+                                         pages_at(buffer, where))
+                                : MAP_FAILED;
     if (buffer->pages && no_access(buffer->pages, span) == MAP_FAILED)
         return no_memory(buffer, answer);
-    void *pages =
-        mmap(pages_at(buffer, where), span, buffer->input ? PROT_READ : PROT_READ | PROT_WRITE,
-             MAP_FIXED | MAP_POPULATE | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd, 0);
+    if (pages == MAP_FAILED)
+        pages = mmap(
+            pages_at(buffer, where), span, buffer->input ? PROT_READ : PROT_READ | PROT_WRITE,
+            MAP_FIXED | MAP_POPULATE | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd, 0);
     if (pages == MAP_FAILED)
         return no_memory(buffer, answer);
     buffer->pages = pages;
