@@ -1,4 +1,4 @@
-"""A kernel that lives in Python: it reads an exchange folder in NCHW and writes y.npy.
+"""A kernel that lives in Python: it reads an exchange folder in NCHW and writes the output.
 
     convrig verify smoke --layout nchw --exec 'python3 torch_conv.py {dir}'
 
@@ -19,20 +19,30 @@ import yaml
 
 UNSUPPORTED = 77
 DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
+OUTPUTS = {"forward": "y", "backward_data": "dx", "backward_weights": "dw"}
 
 
-def convolve(case: dict[str, Any], x: Any, w: Any, bias: Any) -> Any:
-    """Put your kernel here. This one sums in f32 and rounds once, as convrig expects by default."""
+def convolve(case: dict[str, Any], x: Any, w: Any, bias: Any = None) -> Any:
     top, bottom, left, right = case["pad"]
-    y = torch.nn.functional.conv2d(
-        torch.nn.functional.pad(x.float(), (left, right, top, bottom)),
-        w.float(),
-        None if bias is None else bias.float(),
-        stride=case["stride"],
-        dilation=case["dilation"],
-        groups=case["groups"],
+    padded = torch.nn.functional.pad(x, (left, right, top, bottom))
+    return torch.nn.functional.conv2d(
+        padded, w, bias, stride=case["stride"], dilation=case["dilation"], groups=case["groups"]
     )
-    return y.to(DTYPES[case["output_dtype"]])
+
+
+def compute(case: dict[str, Any], inputs: dict[str, Any]) -> Any:
+    """Put your kernel here. This one sums in f32 and rounds once, as convrig expects by default."""
+    wide = {name: values.float() for name, values in inputs.items()}
+    if case["direction"] == "forward":
+        result = convolve(case, wide["x"], wide["w"], wide.get("bias"))
+        result = result.relu() if case["activation"] == "relu" else result
+    elif case["direction"] == "backward_data":
+        x = torch.zeros(case["input"], requires_grad=True)
+        (result,) = torch.autograd.grad(convolve(case, x, wide["w"]), x, wide["dy"])
+    else:
+        w = torch.zeros(case["filter"], requires_grad=True)
+        (result,) = torch.autograd.grad(convolve(case, wide["x"], w), w, wide["dy"])
+    return result.to(DTYPES[case["output_dtype"]])
 
 
 def process(folder: Path) -> bool:
@@ -40,15 +50,14 @@ def process(folder: Path) -> bool:
     case = config["cases"][0]
     if config["layout"] != "nchw":
         sys.exit("this script needs --layout nchw")
-    if case["direction"] != "forward" or case["activation"] != "none":
+    if case["direction"] not in OUTPUTS or case["activation"] not in ("none", "relu"):
         return False
 
-    def load(name: str) -> Any:
-        return torch.from_numpy(np.load(folder / f"{name}.npy")).to(DTYPES[case["dtype"]])
-
-    y = convolve(case, load("x"), load("w"), load("bias") if case["bias"] else None)
+    paths = [folder / f"{name}.npy" for name in ("x", "w", "bias", "dy")]
+    dtype = DTYPES[case["dtype"]]
+    inputs = {p.stem: torch.from_numpy(np.load(p)).to(dtype) for p in paths if p.exists()}
     # NumPy has no bf16, and a wider type that holds the same values will do.
-    np.save(folder / "y.npy", y.float().numpy())
+    np.save(folder / OUTPUTS[case["direction"]], compute(case, inputs).float().numpy())
     return True
 
 

@@ -22,6 +22,8 @@ ours=(--backend cuda-mma --backend cuda-wgmma)
 # Tuning every plan of every edge case would take most of the time.
 all=(--backend cuda-direct "${ours[@]}" --backend cudnn:plans=1 --backend cudnn-5d:plans=1)
 network=(--dtype f16 --batch 32 "${ours[@]}" --backend cudnn-5d --backend cudnn --relative-to cudnn)
+backward=(--direction "backward_data,backward_weights" --backend cuda-direct
+    --backend cudnn:plans=1 --backend cudnn-5d:plans=1)
 table=()
 worst=0
 
@@ -51,14 +53,31 @@ sanitizer() {
     program=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v compute-sanitizer) || return 77
     for tool in memcheck racecheck synccheck; do
         limited "$program" --tool "$tool" --error-exitcode 1 bin/convrig verify smoke --in-process \
-            --dtype f16 --batch 1 --exclude uneven --backend cuda-direct \
+            --dtype f16 --batch 1 --exclude uneven --direction forward,backward_data,backward_weights \
+            --backend cuda-direct \
             --backend=cuda-{mma,wgmma}:kernel=128x64,split=2 --backend=cuda-mma:kernel={stem,depthwise} ||
             return
     done
 }
 
-edge_f16() { limited bin/convrig run edge --dtype f16 --rounds 6 "${all[@]}" --csv "$out/edge_f16.csv"; }
-edge_rest() { limited bin/convrig verify edge --dtype f32,bf16 "${all[@]}" --csv "$out/edge_rest.csv"; }
+# --direction turns every case of the suite that way, so those made for another are left out.
+edge_f16() {
+    limited bin/convrig run edge --dtype f16 --direction forward --exclude 'backward/*' --rounds 6 \
+        "${all[@]}" --csv "$out/edge_f16.csv"
+}
+edge_rest() {
+    limited bin/convrig verify edge --dtype f32,bf16 --direction forward --exclude 'backward/*' \
+        "${all[@]}" --csv "$out/edge_rest.csv"
+}
+edge_backward() {
+    limited bin/convrig verify edge --dtype f32,f16 "${backward[@]}" --exclude '*bias=*' \
+        --exclude 'relu/*' --csv "$out/edge_backward.csv"
+}
+# Large enough for the GPU's reference, and for the plans that split a sum.
+training() {
+    limited bin/convrig run resnet50 --filter 'layer[23].[01].conv[12]' --dtype f16 --batch 32 \
+        --rounds 6 "${backward[@]}" --csv "$out/training.csv"
+}
 resnet50() { limited bin/convrig run resnet50 "${network[@]}" --csv "$out/resnet50.csv"; }
 mobilenet_v2() { limited bin/convrig run mobilenet_v2 "${network[@]}" --csv "$out/mobilenet_v2.csv"; }
 
@@ -87,12 +106,14 @@ step() {
 
 bin/convrig backends >>"$out/acceptance.log" 2>&1
 step description 10
-step gpu_tests 45
-step sanitizer 45
-step resnet50 115
-step mobilenet_v2 80
-step edge_f16 100
-step edge_rest 60
+step gpu_tests 40
+step sanitizer 40
+step resnet50 100
+step mobilenet_v2 65
+step training 30
+step edge_f16 85
+step edge_rest 50
+step edge_backward 55
 
 if ((${#table[@]} == 0)); then
     echo "no such step: ${wanted[*]}" >&2

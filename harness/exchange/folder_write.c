@@ -18,22 +18,6 @@ static uint32_t code_point(const char *text, size_t length)
     return point;
 }
 
-/* Escapes what YAML forbids, or would take for a line break. */
-static void print_yaml_string(FILE *out, const char *text)
-{
-    fputc('"', out);
-    for (size_t length; *text; text += length ? length : 1) {
-        length = text_character_length(text);
-        uint32_t point = length ? code_point(text, length) : 0xfffd;
-        if (point < ' ' || point == '"' || point == '\\' || (point >= 0x7f && point < 0xa0) ||
-            point == 0x2028 || point == 0x2029 || (point >= 0xfeff && point <= 0xffff))
-            fprintf(out, "\\u%04" PRIx32, point);
-        else
-            fwrite(text, 1, length, out);
-    }
-    fputc('"', out);
-}
-
 static void print_list(FILE *out, const char *key, const int64_t *values, int count)
 {
     fprintf(out, "    %s: [%s]\n", key, text_join(values, count, ", ").text);
@@ -46,11 +30,11 @@ char *folder_case_yaml(const folder_case *described)
     size_t length;
     FILE *out = alloc_checked(open_memstream(&text, &length));
     fputs("name: ", out);
-    print_yaml_string(out, described->item.suite);
+    config_print_quoted(out, described->item.suite);
     fprintf(out, "\nlayout: %s\nfill: %s\nseed: %" PRIu64 "\ncases:\n  - name: ",
             name_of(layout_names, described->layout), fill_name(&described->data).text,
             described->seed);
-    print_yaml_string(out, described->item.name);
+    config_print_quoted(out, described->item.name);
     fputc('\n', out);
     print_list(out, "input", (int64_t[]){p->n, p->c, p->h, p->w}, 4);
     print_list(out, "filter", (int64_t[]){p->k, p->c / p->groups, p->r, p->s}, 4);

@@ -16,13 +16,16 @@ function(add_emulated_harness_test name backend command)
 endfunction()
 
 add_emulated_harness_test(smoke-direct cuda-direct verify smoke --reference cuda)
+add_emulated_harness_test(reference-cuda cuda-direct verify edge --reference cuda --dtype f16
+                          --filter backward/f32-output --filter relu/groups)
 add_emulated_harness_test(smoke-mma cuda-mma verify smoke --dtype f16)
 add_emulated_harness_test(smoke-wgmma cuda-wgmma verify smoke --dtype bf16)
 
 # Tuning is slow in the emulator, so these name a kernel. So are the harness's many calls on the
 # limit cases: test_tensor_core.c has those shapes, and calls twice.
 set(quick_edge edge --exclude limit/*)
-add_emulated_harness_test(edge-direct cuda-direct verify ${quick_edge})
+# Types and shapes are apart in cuda-direct, and the fuzzer and test_direct.c cross them.
+add_emulated_harness_test(edge-direct cuda-direct verify ${quick_edge} --dtype bf16)
 add_emulated_harness_test(edge-limits-direct cuda-direct verify edge --filter limit/* --dtype f32)
 add_emulated_harness_test(edge-mma cuda-mma:kernel=64x64,split=1 verify ${quick_edge} --dtype f16)
 add_emulated_harness_test(edge-wgmma cuda-wgmma:kernel=64x64,split=2 verify ${quick_edge} --dtype bf16)

@@ -187,6 +187,20 @@ class Check(ExchangeTest):
         self.assertIn("widened", self.convrig(0, "check", self.own_dump(case, x=x, w=w, y=serial)))
         self.convrig(1, "check", self.own_dump(case, y=serial - np.float32(0.07)))
 
+    def test_own_gradients_that_share_a_sign(self):
+        x, dy = np.full((4096, 1, 1, 1), 0.1, "f4"), np.full((4096, 2, 1, 1), 0.7, "f4")
+        dy[2048:, 1] *= -1
+        serial = np.cumsum(x * dy, axis=0, dtype="f4")[-1].reshape(2, 1, 1, 1)
+        case = "{input: [4096, 1, 1, 1], filter: [2, 1, 1, 1], direction: backward_weights}"
+        self.convrig(0, "check", self.own_dump(case, x=x, dy=dy, dw=serial))
+        self.convrig(1, "check", self.own_dump(case, dw=serial - np.float32(0.07)))
+
+        x, dy = np.ones((1, 1, 1, 1 << 17), "f4"), np.ones((1, 1, 1, 1 << 17), "f4")
+        dy[..., 1 << 16 : -1] = -1
+        case = "{input: [1, 1, 1, 131072], filter: [1, 1, 1, 1], direction: backward_weights}"
+        dump = self.own_dump(case, x=x, dy=dy, dw=np.full(1, 2, "f4"))
+        self.assertIn("on sums this long the bound would pass zeros", self.convrig(4, "check", dump))
+
     def test_own_dumps_that_cannot_be_judged(self):
         case = "{input: [1, 3, 2, 2], filter: [16, 3, 1, 1]}"
         x, w = np.ones((1, 1, 2, 2, 16), "f4"), np.zeros((1, 1, 16, 16), "f4")

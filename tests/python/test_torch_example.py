@@ -18,8 +18,10 @@ class TorchExample(ScratchTest):
 
     def test_on_exported_folders(self):
         self.convrig(0, "export", "smoke", "--layout=nchw", "--out=cases")
+        training = ["edge", "--filter=backward/f32-output", "--filter=relu/groups"]
+        self.convrig(0, "export", *training, "--layout=nchw", "--out=cases")
         subprocess.run([*EXAMPLE, *(self.root / "cases").iterdir()], check=True)
-        self.assertIn("15 passed", self.convrig(0, "check", "cases"))
+        self.assertIn("22 passed", self.convrig(0, "check", "cases"))
 
 
 if __name__ == "__main__":

@@ -85,21 +85,25 @@ static void range_fills_are_finite_and_sum_exactly_in_f32(void **state)
 static void check_rounds(fill_kind kind, const char *yaml, bool every_filter)
 {
     convrig_problem problem = problem_from(yaml);
+    const direction_roles *roles = problem_roles(&problem);
+    axis_view view = problem_view(&problem, roles->filter, roles->across_filters);
     int64_t terms = problem_reduction(&problem), count,
-            places = every_filter ? problem.k * terms : terms;
+            places = every_filter ? view.length * terms : terms;
     bool *covered = alloc_zeroed((size_t)places, sizeof *covered);
     for (int round = 0; round < fill_rounds(kind, &problem); round++) {
-        double *w = values_of(&problem, TENSOR_W, (fill){.kind = kind, .round = round},
-                              CONVRIG_NCHW, 1, &count);
-        for (int64_t k = 0; k < problem.k; k++) {
+        double *taps = values_of(&problem, roles->filter, (fill){.kind = kind, .round = round},
+                                 CONVRIG_NCHW, 1, &count);
+        for (int64_t filter = 0; filter < view.length; filter++) {
             double magnitudes = 0;
-            for (int64_t i = k * terms; i < (k + 1) * terms; i++) {
-                magnitudes += fabs(w[i]);
-                covered[i % places] |= w[i] != 0;
+            for (int64_t term = 0; term < terms; term++) {
+                double tap = taps[(term / view.inners * view.length + filter) * view.inners +
+                                  term % view.inners];
+                magnitudes += fabs(tap);
+                covered[(filter * terms + term) % places] |= tap != 0;
             }
             assert_true(magnitudes <= (double)fill_taps(kind, &problem));
         }
-        free(w);
+        free(taps);
     }
     for (int64_t i = 0; i < places; i++)
         assert_true(covered[i]);
@@ -108,6 +112,14 @@ static void check_rounds(fill_kind kind, const char *yaml, bool every_filter)
 
 static void sparse_and_thin_rounds_cover_every_tap(void **state)
 {
+    check_rounds(
+        FILL_SPARSE,
+        "{input: [1, 3, 3, 3], filter: [500, 3, 3, 3], dtype: bf16, direction: backward_data}",
+        true);
+    check_rounds(
+        FILL_SPARSE,
+        "{input: [5, 2, 30, 31], filter: [3, 2, 1, 1], dtype: bf16, direction: backward_weights}",
+        true);
     check_rounds(FILL_SPARSE, "{input: [1, 500, 3, 3], filter: [3, 500, 3, 3], dtype: bf16}", true);
     check_rounds(FILL_SPARSE, "{input: [1, 2048, 3, 3], filter: [4, 2048, 3, 3], dtype: bf16}",
                  false);

@@ -93,12 +93,33 @@ static void special_values_are_judged_rightly(void **state)
                 rule_ratio(&real, 65504, 7e4, 0, 7e4, 0) > 1);
 }
 
+static void a_relu_admits_only_what_a_sum_within_its_bound_would_give(void **state)
+{
+    convrig_problem problem =
+        problem_from("{input: [1, 1, 1, 1], filter: [1, 1, 1, 1], activation: relu}");
+    rule exact = rule_for_fill(&problem, FILL_EXACT, 0),
+         real = rule_for_fill(&problem, FILL_REAL, 0);
+    assert_true(rule_ratio(&exact, 0, -3, 0, 0, 0) == 0 &&
+                rule_ratio(&exact, -0.0f, -3, 0, 0, 0) == 0);
+    assert_true(rule_ratio(&exact, -3, -3, 0, 0, 0) > 1 && rule_ratio(&exact, 0, 3, 0, 0, 0) > 1);
+    assert_true(rule_ratio(&exact, NAN, -3, 0, 1, 1) > 1 &&
+                rule_ratio(&real, NAN, -3, 0, 1, 1) > 1);
+    const double near = rule_bound(&real, 0, 0, 1, 0) / 4;
+    assert_true(rule_ratio(&real, 0, near, 0, 1, 0) <= 1 &&
+                rule_ratio(&real, (float)near, -near, 0, 1, 0) <= 1);
+    assert_true(rule_ratio(&real, 0, 8 * near, 0, 1, 0) > 1 &&
+                rule_ratio(&real, (float)near, -1, 0, 1, 0) > 1);
+    assert_true(rule_ratio(&real, (float)-near, -near, 0, 1, 0) > 1 &&
+                rule_ratio(&real, -INFINITY, -1e39, 0, 1e39, 0) > 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(right_sums_stay_under_half_the_bound),
         cmocka_unit_test(cut_math_fails_undeclared_and_passes_declared),
         cmocka_unit_test(special_values_are_judged_rightly),
+        cmocka_unit_test(a_relu_admits_only_what_a_sum_within_its_bound_would_give),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
