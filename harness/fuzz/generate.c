@@ -135,6 +135,21 @@ static void stress_long_sum(draft *d)
     d->channels = between(d, 200, 2100);
 }
 
+/* The stresses above make the forward sum long. A gradient sums over filters, or over pixels. */
+static void lengthen_gradient_sum(draft *d, uint64_t direction)
+{
+    if (direction == CONVRIG_BACKWARD_DATA && d->channels > d->filters && one_in(d, 2)) {
+        int64_t filters = d->filters;
+        d->filters = d->channels;
+        d->channels = filters;
+    }
+    if (direction == CONVRIG_BACKWARD_WEIGHTS && one_in(d, 6)) {
+        d->n = between(d, 2, 12);
+        d->axes[0].outputs = between(d, 10, 60);
+        d->axes[1].outputs = between(d, 10, 60);
+    }
+}
+
 static void pass_16_bit_limit(draft *d)
 {
     d->n = d->groups = 1;
@@ -230,11 +245,15 @@ convrig_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
     bool at_limit = one_in(&d, 100);
     if (at_limit)
         pass_16_bit_limit(&d);
+    /* From a stream of its own, so that the forward cases do not depend on what else is allowed. */
+    uint64_t direction =
+        pick_bit(&(draft){.random = {.key = ~d.random.key}}, allowed & ALL_DIRECTIONS);
+    if (!at_limit)
+        lengthen_gradient_sum(&d, direction);
     convrig_problem problem = at_limit ? finish(&d, 0) : finish_within_budget(&d);
 
     problem.needs &= CONVRIG_GROUPS;
-    problem.needs |= pick_bit(&d, allowed & ALL_DTYPES);
-    problem.needs |= pick_bit(&d, allowed & ALL_DIRECTIONS);
+    problem.needs |= pick_bit(&d, allowed & ALL_DTYPES) | direction;
     if (problem.needs & CONVRIG_FORWARD && one_in(&d, 2))
         problem.needs |= allowed & CONVRIG_BIAS;
     if (!(problem.needs & CONVRIG_F32) &&

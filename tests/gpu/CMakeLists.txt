@@ -105,6 +105,7 @@ if(TARGET cuda-mma)
   # Their untimed packing kernels store less at a time.
   add_kernel_code_test(cuda/tensor_core/stem.cu 80,90)
   add_kernel_code_test(cuda/tensor_core/depthwise.cu 80,90)
+  add_kernel_code_test(cuda/device/peak_wgmma.cu 90a)
   add_kernel_code_test(tests/gpu/local_memory.cu 90 -DWIDE_STORES=ON)
   set_tests_properties(kernel-code-local_memory PROPERTIES
                        PASS_REGULAR_EXPRESSION "local memory on sm_90.*narrow store on sm_90")
