@@ -160,9 +160,9 @@ static void pack_weights(const double *taps, int64_t filter_step, int filters, c
             weights[term * FILTER_STEP + i] = rows[i][of->in_filter[term]];
 }
 
-static void scatter(const filter_block *block, const panel *to, const double *sums)
+static void scatter(const filter_block *block, int rows, const panel *to, const double *sums)
 {
-    for (int filter = 0; filter < block->filters; filter++) {
+    for (int filter = 0; filter < rows && filter < block->filters; filter++) {
         double *out = block->out + filter * block->output_step;
         for (int i = 0; i < to->pixels; i++) {
             double sum =
@@ -211,7 +211,7 @@ multiply(const filter_block *block, int rows, const panel *to, const double *pat
         }
     }
     if (!direct)
-        scatter(block, to, (const double *)spilled);
+        scatter(block, rows, to, (const double *)spilled);
 }
 
 /* What will be gathered and packed next. Fetching it while multiplying hides the memory's delay.
@@ -222,20 +222,21 @@ typedef struct {
     int64_t filter_step;
 } lookahead;
 
+static inline __attribute__((always_inline)) void fetch(uintptr_t array, uint64_t index)
+{
+    __builtin_prefetch((void *)(array + index * sizeof(double)), 0, 2); /* NOLINT(*-int-to-ptr) */
+}
+
 /* A diagonal meets every cache line, whether neighbours in memory are terms or lanes. */
-static void fetch_ahead(const lookahead *next, const panel *to, int index, const terms *of)
+static inline __attribute__((always_inline)) void
+fetch_ahead(const lookahead *next, const panel *to, int index, const terms *of)
 {
     for (int64_t term = next->first_term; term < next->end_term; term++)
-        __builtin_prefetch(
-            (void *)(next->data +
-                     sizeof(double) * (to->corner[(uint64_t)term % PANEL] + of->in_data[term])),
-            0, 2);
-    for (int64_t i = 0, term = index * PANEL; i < PANEL && term < of->count; i++, term++)
-        __builtin_prefetch(
-            (void *)(next->taps + sizeof(double) * (uint64_t)(of->in_filter[term] +
-                                                              (i % 8 < FILTER_STEP ? i % 8 : 0) *
-                                                                  next->filter_step)),
-            0, 2);
+        fetch(next->data, to->corner[(uint64_t)term % PANEL] + of->in_data[term]);
+    for (int64_t i = 0, term = index * PANEL; i < PANEL && term < of->count; i++, term++) {
+        int64_t filter = i % 8 < FILTER_STEP ? i % 8 : 0;
+        fetch(next->taps, (uint64_t)(of->in_filter[term] + filter * next->filter_step));
+    }
 }
 
 static void multiply_panels(const filter_block *block, const lookahead *next, const panel *panels,
@@ -273,9 +274,11 @@ void ISA_NAME(compute_tile)(const correlation *job, const tile *at, tile_scratch
     int64_t end = at->first_filter + at->filters, filter_step = job->tap_steps.outer;
     int64_t fetched_by_each =
         at->filters < 4 * FILTER_STEP ? 0 : step / (at->filters / FILTER_STEP) + 1;
-    for (int64_t first = 0; first < length; first += step) {
-        terms some;
+    terms some;
+    for (int64_t first = 0; first < length; first += some.count) {
         locate_terms(job, first, smaller(step, length - first), &some);
+        if (some.count < 1)
+            __builtin_unreachable();
         gather_patches(job, data, panels, panel_count, &some, scratch->patches);
         bool last = first + step >= length;
         lookahead next = {.data =

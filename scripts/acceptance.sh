@@ -38,28 +38,41 @@ description() {
     json=$(limited tests/cudnn-describe-card) && echo "$json" >"$out/deviceprop.json"
 }
 
+# For a step of several commands: a failure hides none after it, and only the time limit stops them.
+# The step's `code` keeps the first failure, or else a skip.
+attempt() {
+    limited "$@" </dev/null
+    local latest=$?
+    ((code != 0 && (code != 77 || latest == 0))) || code=$latest
+    ((latest != 124 && latest != 137))
+}
+
 gpu_tests() {
-    local command code=77
+    local command code=0
+    [[ -s tests/commands ]] || return 77
     while read -ra command; do
-        limited "${command[@]}" </dev/null
-        code=$?
-        ((code == 0)) || break
+        attempt "${command[@]}" || break
     done <tests/commands
     return "$code"
 }
 
 sanitizer() {
-    local program tool
+    local program tool code=0
     program=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v compute-sanitizer) || return 77
     for tool in memcheck racecheck synccheck; do
-        limited "$program" --tool "$tool" --error-exitcode 1 bin/convrig verify smoke --in-process \
+        attempt "$program" --tool "$tool" --error-exitcode 1 bin/convrig verify smoke --in-process \
             --dtype f16 --batch 1 --exclude uneven --direction forward,backward_data,backward_weights \
-            --backend cuda-direct \
-            --backend=cuda-{mma,wgmma}:kernel=128x64,split=2 --backend=cuda-mma:kernel={stem,depthwise} ||
-            return
+            --backend cuda-direct --backend=cuda-{mma,wgmma}:kernel=128x64,split=2 \
+            --backend=cuda-mma:kernel={stem,depthwise} || break
     done
+    return "$code"
 }
 
+# With every plan tuned, so that the separate bias and ReLU run too.
+cudnn_tuned() {
+    limited bin/convrig verify smoke --backend cudnn --backend cudnn-5d --csv "$out/cudnn_tuned.csv" \
+        --case '{input: [2, 20, 9, 9], filter: [24, 20, 3, 3], bias: true, activation: relu, dtype: f16}'
+}
 # --direction turns every case of the suite that way, so those made for another are left out.
 edge_f16() {
     limited bin/convrig run edge --dtype f16 --direction forward --exclude 'backward/*' --rounds 6 \
@@ -107,13 +120,15 @@ step() {
 bin/convrig backends >>"$out/acceptance.log" 2>&1
 step description 10
 step gpu_tests 40
-step sanitizer 40
-step resnet50 100
-step mobilenet_v2 65
+step cudnn_tuned 25
+step resnet50 95
+step mobilenet_v2 60
 step training 30
-step edge_f16 85
-step edge_rest 50
+step edge_f16 75
+step edge_rest 45
 step edge_backward 55
+# Last, because what it starts may outlive its time limit, and would disturb the timed steps.
+step sanitizer 40
 
 if ((${#table[@]} == 0)); then
     echo "no such step: ${wanted[*]}" >&2

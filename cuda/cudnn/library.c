@@ -3,6 +3,7 @@
 #include "common/failure.h"
 
 #include <dlfcn.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -50,6 +51,22 @@ static const char *open_library(void **library)
     return NULL;
 }
 
+/* In pip's wheels for CUDA 13, NVRTC opens its builtins by bare name and has no path to them, so
+ * cuDNN's run-time engines would all fail. It finds a copy that is already loaded. */
+static void preload_nvrtc_builtins(void *library)
+{
+    char folder[PATH_MAX], pattern[PATH_MAX + 64];
+    glob_t found;
+    if (dlinfo(library, RTLD_DI_ORIGIN, folder) != 0)
+        return;
+    snprintf(pattern, sizeof pattern, "%s/../../cu13/lib/libnvrtc-builtins.so.*", folder);
+    if (glob(pattern, 0, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        dlopen(found.gl_pathv[i], RTLD_NOW | RTLD_GLOBAL);
+    globfree(&found);
+}
+
 const char *cudnn_load(void)
 {
     static bool loaded;
@@ -63,6 +80,7 @@ const char *cudnn_load(void)
         return "the library that was loaded is not cuDNN 9: it lacks cudnn" #name;
     CUDNN_FUNCTIONS(RESOLVE)
 #undef RESOLVE
+    preload_nvrtc_builtins(library);
     loaded = true;
     return NULL;
 }

@@ -19,7 +19,12 @@ static const char *select_device(int index)
     TRY(gpu_count(&count));
     if (index < 0 || index >= count)
         return fail("there is no GPU %d: the driver sees %d, numbered from 0", index, count);
-    TRY_CUDA(cudaSetDevice(index));
+    cudaError_t error = cudaSetDevice(index);
+    if (error == cudaErrorDevicesUnavailable)
+        return fail("GPU %d is busy or in exclusive-process mode, and each backend and baseline "
+                    "needs a process of its own on it: %s",
+                    index, cuda_failure(error, "cudaSetDevice"));
+    TRY(cuda_failure(error, "cudaSetDevice"));
     gpu_limits limits;
     TRY(gpu_describe(&limits));
     /* A blocking stream, so that its events also span work that a kernel put on the default one. */

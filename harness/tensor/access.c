@@ -121,6 +121,7 @@ typedef struct {
     double *plain;
 } box_copy;
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it takes a block to be empty */
 WIDE_VECTORS static void copy_block(void *context, const pixel_block *block)
 {
     const box_copy *copy = context;
@@ -137,6 +138,7 @@ WIDE_VECTORS static void copy_block(void *context, const pixel_block *block)
         for (int64_t i = 0; i < length; i++)
             plain[lane * plane + i] = values[i * channels + lane];
 }
+/* NOLINTEND(clang-analyzer-core.*) */
 
 void tensor_read_box(const tensor *t, const box *part, double *plain, int threads)
 {

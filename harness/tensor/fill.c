@@ -222,6 +222,7 @@ static void keep_taps_of_round(const generator *source, const pixel_block *block
     }
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it takes a block to be empty */
 WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
 {
     const generator source = *(const generator *)context;
@@ -247,6 +248,7 @@ WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
         keep_taps_of_round(&source, block, values);
     tensor_write_block(source.target, block, values);
 }
+/* NOLINTEND(clang-analyzer-core.*) */
 
 void fill_tensor(const fill *how, const convrig_problem *problem, tensor_id id, uint64_t seed,
                  const tensor *target, int threads)

@@ -199,7 +199,9 @@ class Check(ExchangeTest):
         dy[..., 1 << 16 : -1] = -1
         case = "{input: [1, 1, 1, 131072], filter: [1, 1, 1, 1], direction: backward_weights}"
         dump = self.own_dump(case, x=x, dy=dy, dw=np.full(1, 2, "f4"))
-        self.assertIn("on sums this long the bound would pass zeros", self.convrig(4, "check", dump))
+        self.assertIn(
+            "on sums this long the bound would pass zeros", self.convrig(4, "check", dump)
+        )
 
     def test_own_dumps_that_cannot_be_judged(self):
         case = "{input: [1, 3, 2, 2], filter: [16, 3, 1, 1]}"
