@@ -7,6 +7,9 @@
 
 enum { CACHE_LINE = 64 };
 
+/* 1 GiB. The harness does not count a backend's own memory when it checks that a case fits. */
+enum { MOST_PACKED_FLOATS = 1 << 28 };
+
 /* In bytes, of the data caches that one core reaches. */
 typedef struct {
     int64_t level1, level2, last;

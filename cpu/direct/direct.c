@@ -14,7 +14,8 @@ convrig_status direct_prepare(direct_state *self, const convrig_call *call, isa 
     self->plan =
         direct_plan_for(call->problem, kernels_for(set), caches_for(call->options), call->threads);
     if (!weights_allocate(&self->weights, made))
-        return plan_note(plan, CONVRIG_UNSUPPORTED, "no memory for the packed weights");
+        return plan_note(plan, CONVRIG_UNSUPPORTED,
+                         "its packed weights would exceed 1 GiB, or the memory");
     plan->workspace_bytes = (size_t)(made->threads * made->scratch.size);
     if (made->depthwise)
         return plan_note(plan, CONVRIG_OK, "depthwise, %s; %ld chunks of %ld rows%s", isa_name(set),

@@ -9,7 +9,8 @@
 bool weights_allocate(packed_weights *self, const direct_plan *plan)
 {
     int64_t filters = round_up(plan->problem.k, CONVRIG_C0);
-    self->w = allocate_packed((size_t)(filters * (plan->filter_terms + 1)) * sizeof(float));
+    int64_t floats = filters * (plan->filter_terms + 1);
+    self->w = floats <= MOST_PACKED_FLOATS ? allocate_packed((size_t)floats * sizeof(float)) : NULL;
     self->bias = self->w ? self->w + filters * plan->filter_terms : NULL;
     return self->w;
 }

@@ -10,8 +10,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MOST_PACKED_WEIGHTS = 1 << 28 };
-
 void im2col_sgemm(const im2col_state *state, bool transposed, int64_t rows, int64_t columns,
                   int64_t depth, matrix a, matrix b, matrix sums)
 {
@@ -63,7 +61,7 @@ static void plan_slides(im2col_state *state, const convrig_call *call, cache_siz
         state->items += tiling_count(&cut);
         weights += slide_weight_floats(&cut);
     }
-    if (!option_is_set(call->options, "pack=in-run") && weights <= MOST_PACKED_WEIGHTS)
+    if (!option_is_set(call->options, "pack=in-run") && weights <= MOST_PACKED_FLOATS)
         state->weights = allocate_packed((size_t)weights * sizeof(float));
     for (int64_t i = 0; i < state->pass_count; i++)
         state->thread_floats = larger(state->thread_floats,

@@ -39,6 +39,7 @@ convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, 
     *self = (winograd_state){.layer = direct_plan_for(&pointwise, kernels_for(set), caches, 1),
                              .tiles_down = parts(problem->p, WINOGRAD_OUTPUTS),
                              .tiles_across = parts(problem->q, WINOGRAD_OUTPUTS)};
+    /* The points' sums are read again at once, so their panels need not be whole lines. */
     self->layer.stream = false;
     self->layer.panel_vectors = self->layer.kernels->panel_vectors;
     split_request request = {.pixels = problem->n * self->tiles_down * self->tiles_across,
@@ -62,9 +63,11 @@ convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, 
     self->fetch_points = self->thread_floats * (int64_t)sizeof(float) > caches.level2;
 
     int64_t weight_floats = WINOGRAD_POINTS * self->weight_stride;
-    self->weights = allocate_packed((size_t)(weight_floats + filters) * sizeof(float));
+    if (weight_floats <= MOST_PACKED_FLOATS)
+        self->weights = allocate_packed((size_t)(weight_floats + filters) * sizeof(float));
     if (!self->weights)
-        return plan_note(plan, CONVRIG_UNSUPPORTED, "no memory for the transformed weights");
+        return plan_note(plan, CONVRIG_UNSUPPORTED,
+                         "its transformed weights would exceed 1 GiB, or the memory");
     self->bias = self->weights + weight_floats;
     plan->workspace_bytes = (size_t)(self->threads * self->thread_floats) * sizeof(float);
     plan->math = CONVRIG_MATH_TRANSFORM;

@@ -12,6 +12,7 @@
 
 static const char *const shapes[] = {
     "input: [2, 3, 37, 41], filter: [70, 3, 7, 7], stride: 2, pad: 3",
+    "input: [1, 1, 21, 50], filter: [40, 1, 5, 20], stride: 2, pad: 2",
     "input: [3, 3, 19, 23], filter: [64, 3, 3, 3], pad: 1",
     "input: [3, 400, 5, 7], filter: [88, 400, 1, 1]",
     "input: [1, 37, 27, 25], filter: [21, 37, 1, 1]",
