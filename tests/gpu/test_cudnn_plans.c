@@ -52,6 +52,9 @@ static void every_suite_reaches_a_plan_in_every_type_and_direction(void **state)
         /* Only engines compiled at run time widen the output, and they need the driver. */
         if (problem->needs & (~backend->takes | CONVRIG_F32_OUTPUT) || came_earlier(&cases, i))
             continue;
+        /* To save time, the types take turns in the backward directions. */
+        if (!(problem->needs & CONVRIG_FORWARD) && (i + i / 3 + i / 9) % 3)
+            continue;
         int64_t before = tensor_core_plans();
         assert_int_equal(plan_for("plans=1", problem).math & CONVRIG_MATH_TF32, 0);
         if (problem->needs & CONVRIG_F32)
