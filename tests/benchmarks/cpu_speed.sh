@@ -51,7 +51,8 @@ for part in "${@:-table}"; do
     case $part in
     table)
         measure resnet50-b1 resnet50 --batch 1 --backend cpu-direct
-        measure resnet50-b8 resnet50 --backend cpu-direct --backend cpu-im2col
+        measure resnet50-b8 resnet50 --backend cpu-direct --backend cpu-im2col \
+            --plugin "$build/tests/plugins/whole-image.so" --backend whole-image
         measure mobilenet-b8 mobilenet_v2 --backend cpu-direct
         measure deeplab-b1 deeplabv3_resnet50 --batch 1 --backend cpu-direct
         measure vgg16-b8 vgg16 --backend cpu-winograd
@@ -67,7 +68,6 @@ for part in "${@:-table}"; do
     blocked)
         blocked resnet50
         blocked mobilenet_v2
-        blocked resnet50 --direction backward_data
         blocked resnet50 --direction backward_weights
         ;;
     *)
