@@ -37,6 +37,7 @@ add_emulated_harness_test(fuzz-mma cuda-mma:kernel=128x32,split=3 fuzz --cases 6
 add_emulated_harness_test(fuzz-wgmma cuda-wgmma:kernel=128x64,split=1 fuzz --cases 40)
 
 if(TARGET deviceless-cudnn)
-  add_emulated_harness_test(edge-cudnn cudnn:plans=1 verify ${quick_edge} --dtype f16)
+  # The stand-in that executes cuDNN's plans has no tiles, and cudnn-plans plans the tails.
+  add_emulated_harness_test(edge-cudnn cudnn:plans=1 verify ${quick_edge} --exclude tail/* --dtype f16)
   add_emulated_harness_test(fuzz-cudnn-5d cudnn-5d:plans=1 fuzz --cases 40)
 endif()
