@@ -60,7 +60,8 @@ static int64_t slice_steps_for(const direct_plan *plan, cache_sizes caches)
     if (steps < taps)
         return parts(taps, parts(taps, steps));
     int64_t blocks = convrig_blocks(plan->filter_terms / taps);
-    return parts(blocks, parts(blocks, steps / taps)) * taps;
+    int64_t slices = larger(parts(blocks, larger(steps / taps, 1)), 1);
+    return parts(blocks, slices) * taps;
 }
 
 /* The cache lines that one more pixel adds to a slice's inputs. */

@@ -7,10 +7,10 @@ enum { TILE_PIXELS = BLOCK_VECTORS > 2 ? 2 : 4, FETCH_AHEAD = 2048 /* bytes */ }
 
 #define FOR_EACH_PIXEL(i)                                                                          \
     UNROLLED                                                                                       \
-    for (int i = 0; (i) < pixels; (i)++)
+    for (int(i) = 0; (i) < pixels; (i)++)
 #define FOR_EACH_VECTOR(v)                                                                         \
     UNROLLED                                                                                       \
-    for (int v = 0; (v) < BLOCK_VECTORS; (v)++)
+    for (int(v) = 0; (v) < BLOCK_VECTORS; (v)++)
 
 /* One row of outputs in one block of channels. Offsets count elements. */
 typedef struct {

@@ -22,10 +22,10 @@ typedef struct {
 
 #define FOR_EACH_PIXEL(i)                                                                          \
     UNROLLED                                                                                       \
-    for (int i = 0; (i) < is.pixels; (i)++)
+    for (int(i) = 0; (i) < is.pixels; (i)++)
 #define FOR_EACH_VECTOR(v)                                                                         \
     UNROLLED                                                                                       \
-    for (int v = 0; (v) < is.vectors; (v)++)
+    for (int(v) = 0; (v) < is.vectors; (v)++)
 
 SPECIALISED void add_term(form is, tile *at, int64_t term, const float *w)
 {
