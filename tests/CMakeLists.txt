@@ -50,7 +50,7 @@ foreach(share 0 1 2)
   add_test(NAME zoo-right-${share} COMMAND test_zoo right ${share} 3)
 endforeach()
 add_test(NAME edge-im2col COMMAND convrig verify edge --backend cpu-im2col)
-set_tests_properties(zoo-right-0 zoo-right-1 zoo-right-2 install edge-im2col
+set_tests_properties(zoo-right-0 zoo-right-1 zoo-right-2 install edge-im2col long_sums
                      PROPERTIES LABELS long COST 100)
 
 foreach(name exchange torch_example)
@@ -65,7 +65,7 @@ foreach(rules IN LISTS folder_rules)
   include(${rules})
 endforeach()
 
-# Benchmarks; docs/performance.md has their commands.
+# Benchmarks. The docs give their commands beside the figures.
 
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 add_test_library(whole-image MODULE benchmarks/whole_image.c)

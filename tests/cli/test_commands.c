@@ -117,7 +117,8 @@ static void gpu_backends_are_unavailable_and_the_rest_runs(void **state)
     expect_exit(0, "convrig backends | grep -E '^cudnn +unavailable: +[a-zA-Z]'");
     expect_text(expect_exit(0, "convrig verify " CASE " --csv r.csv"),
                 "cuda-direct is unavailable: ");
-    assert_string_equal(csv_column("r.csv", "backend"), "cpu-im2col");
+    expect_text(csv_column("r.csv", "backend"), "cpu-direct cpu-im2col cpu-winograd");
+    expect_no_text(csv_column("r.csv", "backend"), "cud");
     expect_exit(4, "convrig verify " CASE " --backend cudnn --backend cpu-im2col --csv r.csv");
     assert_string_equal(csv_column("r.csv", "status"), "unavailable pass");
     expect_exit(0, "convrig run " CASE " --backend cpu-im2col --relative-to cudnn --rounds 6");
@@ -134,8 +135,9 @@ static void a_job_that_cannot_be_done_exits_4(void **state)
                                " --dtype f16 --backend unruly --backend cpu-im2col"),
                 "unruly took no case; the first because: does not take f16");
     expect_exit(0, "convrig verify " CASE " " UNRULY " --dtype f32,f16 --backend unruly");
-    expect_text(expect_exit(4, "convrig verify " CASE " --direction backward_data"),
-                "does not take backward_data");
+    expect_text(
+        expect_exit(4, "convrig verify " CASE " --direction backward_data --backend cpu-direct"),
+        "does not take backward_data");
     expect_text(expect_exit(0, "convrig verify " CASE " " UNRULY " --backend cpu-im2col"),
                 "unruly.so did not run");
     /* A wrong kernel outranks it. */

@@ -10,10 +10,12 @@ static void the_moved_tree_runs_its_own_suites_and_backends(void **state)
 {
     install_and_move();
     expect_exit(0, "ln -s \"$PWD/the tree/bin/convrig\" link && ./link run smoke --filter stem "
-                   "--rounds 6 --csv r.csv");
-    assert_string_equal(csv_column("r.csv", "status"), "pass pass pass");
-    expect_text(expect_exit(4, "rm the*/lib/convrig/backends/cpu-*; ./link verify smoke"),
-                "Nothing ran");
+                   "--dtype f32 --rounds 6 --csv r.csv");
+    expect_text(csv_column("r.csv", "backend"), "cpu-direct cpu-im2col cpu-winograd");
+    expect_text(csv_column("r.csv", "status"), "pass pass unsupported");
+    expect_text(
+        expect_exit(4, "rm -f the*/lib/convrig/backends/{cpu-,onednn}*; ./link verify smoke"),
+        "Nothing ran");
     expect_exit(1, "grep -rIl -e \"$BUILD\" -e \"$SOURCE\" -e /first the*/ || find the*/ | grep -e "
                    "emu -e device.h");
 }
@@ -59,7 +61,7 @@ static void the_bundle_is_small_and_brings_its_libraries(void **state)
         expect_exit(1, "ldd the*/bin/convrig the*/lib/convrig/backends/*.so | grep '=>' | "
                        "grep -vE 'the bundle/|lib(c|m|dl|rt|pthread).so'"),
         "");
-    expect_text(expect_exit(0, "the*/bin/convrig verify smoke --filter stem"), "3 passed");
+    expect_text(expect_exit(0, "the*/bin/convrig verify smoke --filter stem"), "6 passed");
     expect_exit(2, "$SOURCE/scripts/bundle.sh the*/ $BUILD");
 
     /* With no GPU, no step may pass. */
