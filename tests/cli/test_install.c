@@ -72,12 +72,15 @@ static void the_bundle_is_small_and_brings_its_libraries(void **state)
 
 static void the_acceptance_ratios_take_our_best_on_each_layer(void **state)
 {
-    write_file("r.csv",
-               "case,backend,algorithm,speedup,verdict\r\n"
-               "a,cuda-mma,\"x, y\",0.5,\r\na,cuda-wgmma,,2,\r\na,cudnn-5d,,0.5,\r\n"
-               "b,cuda-mma,,8,\r\nb,cuda-wgmma,,,\r\nb,cudnn-5d,,0.5,\r\nc,cuda-mma,,9,\r\n");
-    assert_string_equal(expect_exit(0, "awk -f $SOURCE/scripts/speed-ratios.awk r.csv"),
-                        "our best: 4.00x cudnn, 8.00x cudnn-5d, over 2 layers\n");
+    write_file(
+        "r.csv",
+        "case,backend,algorithm,speedup,peak_gflops,peak_gbps,verdict\r\n"
+        "a,cuda-mma,\"x, y\",0.5,900,30,\r\na,cuda-wgmma,,2,900,30,\r\na,cudnn-5d,,0.5,900,30,\r\n"
+        "b,cuda-mma,,8,900,30,\r\nb,cuda-wgmma,,,900,30,\r\nb,cudnn-5d,,0.5,900,30,\r\nc,cuda-mma,,"
+        "9,900,30,\r\n");
+    assert_string_equal(
+        expect_exit(0, "awk -f $SOURCE/scripts/speed-ratios.awk r.csv"),
+        "our best: 4.00x cudnn, 8.00x cudnn-5d, over 2 layers; roofs 900 GFLOP/s, 30 GB/s\n");
 }
 
 int main(void)
