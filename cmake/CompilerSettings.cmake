@@ -15,7 +15,7 @@ if(CONVRIG_WERROR)
 endif()
 if(CONVRIG_SANITIZE)
   list(APPEND host_options -fsanitize=address,undefined -fno-sanitize-recover=all
-       -fno-omit-frame-pointer)
+       -fno-omit-frame-pointer -g1) # line numbers suffice, and compile faster
   add_link_options(-fsanitize=address,undefined)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>")

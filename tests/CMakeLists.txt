@@ -45,19 +45,22 @@ endforeach()
 target_link_libraries(test_rule PRIVATE zoo-objects)
 target_link_libraries(test_zoo PRIVATE zoo-objects)
 
-add_test(NAME zoo-wrong COMMAND test_zoo wrong 0 1)
 foreach(share 0 1 2)
+  add_test(NAME zoo-wrong-${share} COMMAND test_zoo wrong ${share} 3)
   add_test(NAME zoo-right-${share} COMMAND test_zoo right ${share} 3)
 endforeach()
-add_test(NAME edge-im2col COMMAND convrig verify edge --backend cpu-im2col)
-set_tests_properties(zoo-right-0 zoo-right-1 zoo-right-2 install edge-im2col long_sums
-                     PROPERTIES LABELS long COST 100)
+add_test(NAME edge-cpu COMMAND convrig verify edge --backend cpu-im2col --backend cpu-direct
+         --backend cpu-winograd:transform=always)
+set_tests_properties(zoo-wrong-1 zoo-wrong-2 zoo-right-0 zoo-right-1 zoo-right-2 install edge-cpu
+                     im2col long_sums PROPERTIES LABELS long COST 100)
 
 foreach(name exchange torch_example)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
                        ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
 endforeach()
+
+set_tests_properties(torch_example PROPERTIES LABELS long)
 
 # Folders with rules of their own.
 file(GLOB folder_rules CONFIGURE_DEPENDS */tests.cmake)

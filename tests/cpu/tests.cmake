@@ -7,10 +7,6 @@ foreach(name shapes split)
 endforeach()
 target_link_libraries(test-cpu-split PRIVATE cpu-parts)
 
-add_test(NAME edge-cpu-direct COMMAND convrig verify edge --backend cpu-direct
-         --backend cpu-winograd:transform=always)
-set_tests_properties(edge-cpu-direct PROPERTIES LABELS long)
-
 if(TARGET onednn-parts)
   add_executable(onednn-blocked benchmarks/onednn_blocked.c)
   target_link_libraries(onednn-blocked PRIVATE onednn-parts)
