@@ -21,6 +21,14 @@ typedef enum {
     KEEP = 1 << 11,
 } command_id;
 
+enum {
+    READS_CONFIGS = PLAN | VERIFY | RUN | EXPORT,
+    RUNS_BACKENDS = VERIFY | RUN | FUZZ,
+    REPORTS = RUNS_BACKENDS | CHECK,
+    WRITES_CSV = PLAN | REPORTS | COMPARE | MERGE,
+    SUMMARISES = REPORTS | COMPARE | MERGE | REPORT,
+};
+
 enum { DEFAULT_SEED = 2019, LAYOUT_NOT_GIVEN = LAYOUT_COUNT };
 
 typedef enum { REFERENCE_AUTO, REFERENCE_FAST, REFERENCE_NAIVE, REFERENCE_CUDA } reference_choice;
@@ -47,6 +55,8 @@ typedef struct {
 
 /* `arguments` are those after the command's name. */
 bool options_parse(options *parsed, int count, char **arguments, error *err);
+/* The last step of parsing. */
+bool options_check(const options *given, error *err);
 /* NC1HWC0 unless --layout says otherwise. */
 convrig_layout options_layout(const options *given);
 void options_print_help(FILE *out, command_id command);

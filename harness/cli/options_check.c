@@ -1,0 +1,59 @@
+/* Options that are each fine, but do not go together. */
+#include "cli/options.h"
+
+#include "backends/baseline.h"
+#include "base/files.h"
+
+static bool is_among(const char *path, const string_list *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (file_is_same(path, files->items[i]))
+            return true;
+    return false;
+}
+
+/* No report may replace another, or a file that is read. */
+static bool check_paths(const options *given, error *err)
+{
+    const struct {
+        const char *option, *path;
+    } written[] = {{"--csv", given->csv},
+                   {"--json", given->json},
+                   {"--html", given->html},
+                   {"--junit", given->junit},
+                   {"--markdown", given->markdown}};
+    for (size_t i = 0; i < COUNT_OF(written); i++) {
+        const char *path = written[i].path;
+        for (size_t other = 0; path && other < i; other++)
+            if (written[other].path && strncmp(path, "/dev/", 5) != 0 &&
+                (strcmp(written[other].path, path) == 0 || file_is_same(written[other].path, path)))
+                return error_fail(err, "%s and %s both name %s", written[other].option,
+                                  written[i].option, path);
+        if (path && file_is_same(given->known_failures, path))
+            return error_fail(err, "%s would overwrite the known failures", written[i].option);
+        if (given->command & READS_CONFIGS && is_among(path, &given->operands))
+            return error_fail(err, "%s would overwrite the config %s", written[i].option, path);
+        if (is_among(path, &given->backends.plugins) || is_among(path, &given->backends.baselines))
+            return error_fail(err, "%s would overwrite the plug-in %s", written[i].option, path);
+    }
+    return true;
+}
+
+static bool check_companions(const options *given, error *err)
+{
+    bool about_files = given->layout != LAYOUT_NOT_GIVEN || given->format || given->math;
+    if (about_files && given->command & RUNS_BACKENDS && !given->backends.commands.count)
+        return error_fail(
+            err, "--layout, --format and --math go with --exec; a plug-in declares its own");
+    if (given->command == RUN && (given->threshold || given->budget) &&
+        !baseline_wanted(&given->backends))
+        return error_fail(err, "--threshold and --budget go with --baseline");
+    if (given->resume && !given->csv)
+        return error_fail(err, "--resume needs the --csv to go on with");
+    return true;
+}
+
+bool options_check(const options *given, error *err)
+{
+    return check_companions(given, err) && check_paths(given, err);
+}
