@@ -10,4 +10,5 @@ if [[ ${1:--} != -* ]]; then
 fi
 scripts/setup.sh build test bundle
 scripts/build.sh "$preset"
-ctest --preset "$preset" --parallel "$(nproc)" "$@"
+# One more than the cores, since some tests mostly wait.
+ctest --preset "$preset" --parallel "$(($(nproc) + 1))" "$@"

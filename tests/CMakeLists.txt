@@ -45,14 +45,17 @@ endforeach()
 target_link_libraries(test_rule PRIVATE zoo-objects)
 target_link_libraries(test_zoo PRIVATE zoo-objects)
 
-foreach(share 0 1 2)
-  add_test(NAME zoo-wrong-${share} COMMAND test_zoo wrong ${share} 3)
-  add_test(NAME zoo-right-${share} COMMAND test_zoo right ${share} 3)
+foreach(share RANGE 4)
+  add_test(NAME zoo-wrong-${share} COMMAND test_zoo wrong ${share} 5)
+  add_test(NAME zoo-right-${share} COMMAND test_zoo right ${share} 5)
+  set_tests_properties(zoo-right-${share} PROPERTIES LABELS long COST 100)
+  if(share GREATER 0)
+    set_tests_properties(zoo-wrong-${share} PROPERTIES LABELS long)
+  endif()
 endforeach()
 add_test(NAME edge-cpu COMMAND convrig verify edge --backend cpu-im2col --backend cpu-direct
          --backend cpu-winograd:transform=always)
-set_tests_properties(zoo-wrong-1 zoo-wrong-2 zoo-right-0 zoo-right-1 zoo-right-2 install edge-cpu
-                     im2col long_sums PROPERTIES LABELS long COST 100)
+set_tests_properties(install edge-cpu im2col long_sums PROPERTIES LABELS long COST 100)
 
 foreach(name exchange torch_example)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${name})

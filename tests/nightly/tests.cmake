@@ -10,7 +10,7 @@ add_test(NAME json COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh json)
 add_test(NAME slurm COMMAND ${CMAKE_CURRENT_LIST_DIR}/slurm.sh)
 set_tests_properties(json slurm PROPERTIES SKIP_RETURN_CODE 77
                      ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
-set_tests_properties(slurm PROPERTIES LABELS long COST 200)
+set_tests_properties(slurm nightly PROPERTIES LABELS long COST 200)
 
 # For benchmarks/gate.sh.
 foreach(percent 0 5)
