@@ -25,4 +25,10 @@ cache_sizes caches_for(const char *options);
  * Give it back with free. */
 void *allocate_packed(size_t bytes);
 
+/* The address may lie outside every buffer, so it is not formed as a pointer. */
+static inline const void *bytes_after(const void *base, int64_t bytes)
+{
+    return (const void *)((uintptr_t)base + (uintptr_t)bytes); // NOLINT(performance-no-int-to-ptr)
+}
+
 #endif

@@ -44,3 +44,33 @@ void run_items(item_function *work, const void *context, int64_t items, int thre
         }
     }
 }
+
+typedef struct {
+    part_function *work;
+    const void *context;
+    int64_t items;
+    int halvings, threads;
+} tapering;
+
+/* Every stretch is longer by `halvings`. */
+static void run_part(const void *context, int64_t index, int thread)
+{
+    const tapering *job = context;
+    int64_t least = job->items / job->threads + job->halvings, longer = job->items % job->threads;
+    int64_t owner = larger(index / (least + 1), (index - longer) / least);
+    int64_t item = index - owner * job->halvings,
+            last = share(job->items, job->threads, owner).end - 1;
+    range part = {0, WHOLE_ITEM};
+    if (item >= last) {
+        int64_t left = WHOLE_ITEM >> (item - last);
+        part = (range){WHOLE_ITEM - left,
+                       item - last < job->halvings ? WHOLE_ITEM - left / 2 : WHOLE_ITEM};
+    }
+    job->work(job->context, smaller(item, last), part, thread);
+}
+
+void run_tapered(part_function *work, const void *context, int64_t items, int halvings, int threads)
+{
+    run_items(run_part, &(tapering){work, context, items, halvings, threads},
+              items + halvings * threads, threads);
+}

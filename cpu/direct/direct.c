@@ -31,21 +31,32 @@ typedef struct {
     const convrig_call *call;
 } job;
 
-/* Rounds 16-bit outputs, and zeroes the pad lanes. */
-static void finish_blocks(const item *at, range filters)
+/* Rounds a 16-bit output, and zeroes the pad lanes. */
+static void finish_block(const item *at, int64_t filter)
 {
     const convrig_problem *problem = &at->plan->problem;
     uint64_t type = convrig_output_type(problem);
-    for (int64_t k = filters.begin; k < filters.end; k += CONVRIG_C0)
-        if (type != CONVRIG_F32 || k + CONVRIG_C0 > problem->k)
-            at->plan->kernels->narrow(type,
-                                      (char *)at->call->y + convrig_y_offset(problem, 0, k, 0, 0) *
-                                                                (int64_t)convrig_type_size(type),
-                                      at->sorted.y_offsets, at->pixels, sums_of(at, k),
-                                      at->sum_offsets, problem->k - k);
+    int64_t plane = problem->p * problem->q;
+    for (int64_t n = at->pixels.begin / plane; n * plane < at->pixels.end; n++) {
+        range in_image = {larger(at->pixels.begin - n * plane, 0),
+                          smaller(at->pixels.end - n * plane, plane)};
+        int64_t y = convrig_y_offset(problem, n, filter, 0, in_image.begin);
+        at->plan->kernels->narrow(type, (char *)at->call->y + y * (int64_t)convrig_type_size(type),
+                                  sums_of(at, filter) + sum_offset(&at->sorted, n, in_image.begin),
+                                  length(in_image), problem->k - filter);
+    }
 }
 
-static item start_item(const job *whole, range pixels, int64_t first_filter, int thread)
+/* Some eighths of a range, cut at whole units. */
+static range eighths_of(range whole, range part, int64_t unit)
+{
+    int64_t units = length(whole) / unit;
+    return (range){whole.begin + units * part.begin / WHOLE_ITEM * unit,
+                   part.end == WHOLE_ITEM ? whole.end
+                                          : whole.begin + units * part.end / WHOLE_ITEM * unit};
+}
+
+static item start_item(const job *whole, int64_t index, range part, int thread)
 {
     const direct_plan *plan = &whole->state->plan;
     char *scratch = (char *)whole->call->workspace + thread * plan->scratch.size;
@@ -53,34 +64,43 @@ static item start_item(const job *whole, range pixels, int64_t first_filter, int
                .weights = &whole->state->weights,
                .call = whole->call,
                .scratch = scratch,
-               .pixels = length(pixels),
+               .pixels = split_pixels(&plan->cut, index),
+               .filters = split_filters(&plan->cut, index),
                .sorted = {.x_offsets = (int64_t *)(scratch + plan->scratch.x_offsets),
                           .y_offsets = (int64_t *)(scratch + plan->scratch.y_offsets),
                           .runs = (pixel_run *)(scratch + plan->scratch.runs)}};
-    sort_pixels(&plan->problem, pixels, &at.sorted);
+    range *tapered = plan->taper.by_filters ? &at.filters : &at.pixels;
+    *tapered = eighths_of(*tapered, part, plan->taper.unit);
+    int64_t plane = plan->problem.p * plan->problem.q * CONVRIG_C0;
     if (convrig_output_type(&plan->problem) == CONVRIG_F32) {
         at.sums = whole->call->y;
-        at.sum_offsets = at.sorted.y_offsets;
-        at.sum_block_stride = plan->problem.p * plan->problem.q * CONVRIG_C0;
+        at.sum_block_stride = plane;
+        at.sorted.sum_image_stride = convrig_blocks(plan->problem.k) * plane;
     } else {
         at.sums = (float *)(scratch + plan->scratch.sums);
-        at.sum_offsets = evenly_spaced(&at, plan->scratch.sum_offsets, CONVRIG_C0);
-        at.sum_block_stride = at.pixels * CONVRIG_C0;
-        at.first_sum_block = first_filter / CONVRIG_C0;
+        at.sum_block_stride = length(at.pixels) * CONVRIG_C0;
+        at.first_sum_block = at.filters.begin / CONVRIG_C0;
+        at.sorted.sum_image_stride = plane;
+        at.sorted.sum_origin = at.pixels.begin * CONVRIG_C0;
     }
     return at;
 }
 
-static void run_item(const void *context, int64_t index, int thread)
+static void run_item(const void *context, int64_t index, range part, int thread)
 {
-    const job *whole = context;
-    const direct_plan *plan = &whole->state->plan;
-    range filters = split_filters(&plan->cut, index);
-    item at = start_item(whole, split_pixels(&plan->cut, index), filters.begin, thread);
-    sum_panels(&at, filters);
-    finish_blocks(&at, filters);
-    if (plan->stream)
-        plan->kernels->fence();
+    item at = start_item(context, index, part, thread);
+    if (!length(at.pixels) || !length(at.filters))
+        return;
+    const convrig_problem *problem = &at.plan->problem;
+    if (at.plan->inputs == INPUTS_COMPACT)
+        sum_compact(&at);
+    else
+        sum_panels(&at);
+    for (int64_t k = at.filters.begin; k < at.filters.end; k += CONVRIG_C0)
+        if (convrig_output_type(problem) != CONVRIG_F32 || k + CONVRIG_C0 > problem->k)
+            finish_block(&at, k);
+    if (at.plan->stream)
+        at.plan->kernels->fence();
 }
 
 static void run_depthwise_item(const void *context, int64_t index, int thread)
@@ -95,6 +115,10 @@ static void run_depthwise_item(const void *context, int64_t index, int thread)
 
 void direct_run(const direct_state *self, const convrig_call *call)
 {
-    run_items(self->plan.depthwise ? run_depthwise_item : run_item, &(job){self, call},
-              split_items(&self->plan.cut), self->plan.threads);
+    const direct_plan *plan = &self->plan;
+    if (plan->depthwise)
+        run_items(run_depthwise_item, &(job){self, call}, split_items(&plan->cut), plan->threads);
+    else
+        run_tapered(run_item, &(job){self, call}, split_items(&plan->cut), plan->taper.halvings,
+                    plan->threads);
 }

@@ -10,11 +10,10 @@ typedef struct {
     const packed_weights *weights;
     const convrig_call *call;
     char *scratch;
-    int64_t pixels;
+    range pixels, filters;
     sorted_pixels sorted;
     /* Where the sums go: y itself if that is f32. */
     float *sums;
-    const int64_t *sum_offsets;
     int64_t sum_block_stride, first_sum_block;
 } item;
 
@@ -24,15 +23,23 @@ static inline float *sums_of(const item *at, int64_t filter)
            filter % CONVRIG_C0;
 }
 
-/* Lists the offsets of pixels that lie `stride` apart, at a place in the scratch memory. */
-static inline const int64_t *evenly_spaced(const item *at, int64_t place, int64_t stride)
+/* Gives the job the panel's weights, bias and sums. */
+static inline void set_panel(product *job, const item *at, const panel *to)
 {
-    int64_t *offsets = (int64_t *)(at->scratch + place);
-    for (int64_t i = 0; i < at->pixels; i++)
-        offsets[i] = i * stride;
-    return offsets;
+    const direct_plan *plan = at->plan;
+    job->w = weights_of(at->weights, plan, to);
+    job->bias = at->weights->bias + to->filters.begin;
+    job->vectors = to->vectors;
+    for (int v = 0; v < to->vectors; v++)
+        job->y[v] = sums_of(at, to->filters.begin + v * plan->kernels->lanes);
+    job->stream = plan->stream && (to->filters.begin | to->filters.end) % CONVRIG_C0 == 0;
 }
 
-void sum_panels(const item *at, range filters);
+/* Sorts the pixels into runs, gives each its steps, and says where the slice's inputs are. */
+product gather_inputs(item *at, const slice *of);
+
+/* The item's sums, by one of two ways. */
+void sum_panels(item *at);
+void sum_compact(item *at);
 
 #endif

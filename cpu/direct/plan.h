@@ -1,12 +1,13 @@
 /* How cpu-direct cuts a convolution. From the outside in:
  *
- *     item   a chunk of output pixels, counted through the batch, by a span of filters; one
- * thread's slice  some steps of the sum; the inputs that the chunk needs for them stay in level 2
+ *     item   a chunk of output pixels, counted through the batch, by a span of filters
+ *     slice  some channels under a window of taps; the chunk's inputs for them stay in level 2
  *     panel  the filters of one tile; its weights for the slice stay in level 1
- *     run    pixels of the chunk that see the same filter taps, so padding is never multiplied
+ *     run    pixels of the chunk that see the same taps of the window, so padding is not multiplied
  *     tile   the micro-kernel's pixels
  *
- * A depthwise layer's items are rows of y, and have none of the rest. */
+ * One thread runs an item. A layer of few channels has no slices or runs. A depthwise layer's items
+ * are rows of y, and have none of the rest. */
 #ifndef CPU_DIRECT_PLAN_H
 #define CPU_DIRECT_PLAN_H
 
@@ -14,35 +15,42 @@
 #include "common/split.h"
 #include "kernels/kernels.h"
 
-enum { DIRECT_MOST_STEPS = 64 }; /* in a slice */
-
-typedef struct {
-    range filters;
-    int vectors;
-    int64_t width;  /* in lanes, which the last panel's filters may not fill */
-    range channels; /* of all the groups that its filters belong to */
-} panel;
+/* Where the micro-kernel reads its inputs. */
+typedef enum {
+    INPUTS_IN_PLACE,
+    INPUTS_WIDENED, /* 16-bit ones: an f32 copy of each pixel's terms of the slice */
+    INPUTS_COMPACT, /* few channels: an f32 copy of the chunk's rows, padded, without empty lanes */
+} input_place;
 
 /* Where each part of a thread's workspace starts, in bytes. */
 typedef struct {
     int64_t x_offsets, y_offsets, runs, steps;
-    int64_t wide_offsets, wide_x; /* for 16-bit inputs */
-    int64_t sum_offsets, sums;    /* for 16-bit outputs */
+    int64_t copy_offsets, copy; /* for inputs that are not read in place */
+    int64_t copy_stride; /* floats between a widened copy's pixels, or a compact one's rows */
+    int64_t sums;        /* for 16-bit outputs */
     int64_t size;
 } scratch_layout;
+
+/* How each thread's last item is cut. See run_tapered. */
+typedef struct {
+    int halvings;
+    bool by_filters; /* or else by pixels */
+    int64_t unit;
+} taper;
 
 typedef struct {
     convrig_problem problem;
     const kernel_set *kernels;
     bool depthwise;
-    bool pointwise;                 /* 1x1, with each pixel of y where that of x is */
+    bool pointwise; /* 1x1, with each pixel of y where that of x is; an image is then one row */
+    input_place inputs;
     bool fetch_x, fetch_w, fetch_y; /* the tensor does not stay in level 2 */
     bool stream;                    /* y cannot stay in any cache, and is written only once */
     int panel_vectors;
     int64_t filter_terms; /* the most rows of weights that a panel has */
-    int64_t slice_steps;
-    int64_t wide_stride; /* between the pixels of wide_x */
+    int64_t slice_channels, slice_rows, slice_columns; /* the most that a slice has */
     split cut;
+    taper taper;
     int threads;
     scratch_layout scratch;
 } direct_plan;
@@ -50,12 +58,9 @@ typedef struct {
 direct_plan direct_plan_for(const convrig_problem *problem, const kernel_set *kernels,
                             cache_sizes caches, int threads);
 
-/* The first panel of a span, or of what is left of it. None is left when its `vectors` is 0. */
-panel first_panel(const direct_plan *plan, range filters);
-
-static inline panel next_panel(const direct_plan *plan, range filters, const panel *before)
+static inline int64_t slice_taps(const direct_plan *plan)
 {
-    return first_panel(plan, (range){before->filters.end, filters.end});
+    return plan->slice_rows * plan->slice_columns;
 }
 
 #endif

@@ -1,10 +1,6 @@
 #include "direct/runs.h"
 
-#include <convrig/layout.h>
-
-typedef struct {
-    int64_t inputs, outputs, taps, stride, dilation, pad;
-} axis;
+#include "common/axis.h"
 
 /* Consecutive outputs along one axis, and the taps that fall inside the image for all of them. */
 typedef struct {
@@ -50,11 +46,10 @@ static int64_t list_pixels(const convrig_problem *problem, range pixels, band do
             int64_t x = sees_input ? convrig_x_offset(problem, n, 0, p * problem->stride_h + top,
                                                       from * problem->stride_w + left)
                                    : 0;
-            int64_t y = convrig_y_offset(problem, n, 0, p, from);
-            for (; from < to; from++, count++, x += x_step, y += CONVRIG_C0) {
-                sorted->x_offsets[count] = x;
-                sorted->y_offsets[count] = y;
-            }
+            list_offsets(sorted->x_offsets + count, to - from, x, x_step);
+            list_offsets(sorted->y_offsets + count, to - from, sum_offset(sorted, n, p * q + from),
+                         CONVRIG_C0);
+            count += larger(to - from, 0);
         }
     }
     return count;
@@ -62,10 +57,7 @@ static int64_t list_pixels(const convrig_problem *problem, range pixels, band do
 
 void sort_pixels(const convrig_problem *problem, range pixels, sorted_pixels *sorted)
 {
-    const axis height = {problem->h,        problem->p,          problem->r,
-                         problem->stride_h, problem->dilation_h, problem->pad_top};
-    const axis width = {problem->w,        problem->q,          problem->s,
-                        problem->stride_w, problem->dilation_w, problem->pad_left};
+    const axis height = height_of(problem), width = width_of(problem);
     pixel_run *next = sorted->runs;
     int64_t count = 0;
     for (band down = {{0, 0}, {0, 0}}; down.outputs.end < problem->p;) {

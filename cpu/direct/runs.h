@@ -5,6 +5,8 @@
 #include "common/numbers.h"
 #include "kernels/kernels.h"
 
+#include <convrig/layout.h>
+
 typedef struct {
     range pixels;        /* in the chunk's lists of offsets */
     range rows, columns; /* of the filter; empty where the pixels see only padding */
@@ -15,7 +17,20 @@ typedef struct {
 typedef struct {
     int64_t *x_offsets, *y_offsets;
     pixel_run *runs, *runs_end;
+    int64_t sum_image_stride, sum_origin; /* what y_offsets are made from */
 } sorted_pixels;
+
+/* Of a pixel of image n, counted from the image's first. */
+static inline int64_t sum_offset(const sorted_pixels *of, int64_t n, int64_t pixel)
+{
+    return n * of->sum_image_stride + pixel * CONVRIG_C0 - of->sum_origin;
+}
+
+static inline void list_offsets(int64_t *offsets, int64_t count, int64_t first, int64_t stride)
+{
+    for (int64_t i = 0; i < count; i++, first += stride)
+        offsets[i] = first;
+}
 
 int64_t most_runs(const convrig_problem *problem);
 

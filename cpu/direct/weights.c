@@ -21,27 +21,41 @@ typedef struct {
     const convrig_call *call;
 } packing;
 
-/* One block of channels of filter k. Other groups' channels, and filters past the last, keep the
- * zeros that they were allocated with. */
-static void pack_filter(const packing *job, const panel *shape, int64_t k, int64_t block)
+/* Other groups' channels, and filters past the last, keep the zeros that they were allocated with.
+ */
+static void pack_slice(const packing *job, const panel *shape, const slice *of, int64_t k)
 {
     const convrig_problem *problem = &job->plan->problem;
     uint64_t type = convrig_input_type(problem);
-    int64_t taps = problem->r * problem->s, channels = problem->c / problem->groups;
+    int64_t channels = problem->c / problem->groups;
     int64_t group_start = k / (problem->k / problem->groups) * channels;
-    range all = job->plan->depthwise ? (range){k, k + 1} : shape->channels;
-    range in_block = {larger(block * CONVRIG_C0, all.begin),
-                      smaller((block + 1) * CONVRIG_C0, all.end)};
-    range own = {larger(in_block.begin, group_start),
-                 smaller(in_block.end, group_start + channels)};
-    int64_t width = job->plan->depthwise ? CONVRIG_C0 : shape->width;
+    range own = {larger(of->channels.begin, group_start),
+                 smaller(of->channels.end, group_start + channels)};
     float *column = weights_of(job->weights, job->plan, shape) + (k - shape->filters.begin);
-    for (int64_t tap = 0; tap < taps; tap++) {
-        int64_t first_row = (in_block.begin - all.begin) * taps + tap * length(in_block);
-        for (int64_t c = own.begin; c < own.end; c++)
-            column[(first_row + c - in_block.begin) * width] = convrig_load(
-                type, job->call->w, convrig_w_offset(problem, k, c - group_start, 0, tap));
+    for (int64_t r = of->rows.begin; r < of->rows.end; r++)
+        for (int64_t s = of->columns.begin; s < of->columns.end; s++)
+            for (int64_t c = own.begin, term = slice_term(of, r, s) + c - of->channels.begin;
+                 c < own.end; c++, term++)
+                column[term * shape->width] = convrig_load(
+                    type, job->call->w, convrig_w_offset(problem, k, c - group_start, r, s));
+}
+
+static void pack_panel(const packing *job, const panel *shape)
+{
+    const direct_plan *plan = job->plan;
+    if (plan->depthwise) {
+        for (int64_t k = shape->filters.begin; k < shape->filters.end; k++)
+            pack_slice(job, shape,
+                       &(slice){.channels = {k, k + 1},
+                                .rows = {0, plan->problem.r},
+                                .columns = {0, plan->problem.s}},
+                       k);
+        return;
     }
+    for (slice each = first_slice(plan, shape->channels); length(each.terms);
+         each = next_slice(plan, shape->channels, &each))
+        for (int64_t k = shape->filters.begin; k < shape->filters.end; k++)
+            pack_slice(job, shape, &each, k);
 }
 
 /* The items that share a span take its panels by turns. */
@@ -54,12 +68,8 @@ static void pack_item(const void *context, int64_t item, int thread)
     int64_t turn = 0;
     for (panel each = first_panel(job->plan, filters); each.vectors;
          each = next_panel(job->plan, filters, &each)) {
-        if (turn++ % cut->chunks != item / cut->spans)
-            continue;
-        for (int64_t block = each.channels.begin / CONVRIG_C0;
-             block * CONVRIG_C0 < each.channels.end; block++)
-            for (int64_t k = each.filters.begin; k < each.filters.end; k++)
-                pack_filter(job, &each, k, block);
+        if (turn++ % cut->chunks == item / cut->spans)
+            pack_panel(job, &each);
     }
 }
 

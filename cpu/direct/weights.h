@@ -1,11 +1,10 @@
 /* cpu-direct's weights and bias, as f32 in the order that the kernels read them.
  *
- * A panel is [block of channels][r][s][channel][filter], where the first and the last block may be
- * short. A depthwise panel is [r][s][filter]. */
+ * A panel is [slice][r][s][channel][filter], and a depthwise one [r][s][filter]. */
 #ifndef CPU_DIRECT_WEIGHTS_H
 #define CPU_DIRECT_WEIGHTS_H
 
-#include "direct/plan.h"
+#include "direct/pieces.h"
 
 typedef struct {
     float *w;

@@ -2,44 +2,74 @@
 #include "kernels/kernels.h"
 #include "kernels/vector.h"
 
-SPECIALISED void widen_as(uint64_t type, const void *x, const int64_t *x_offsets, int64_t pixels,
-                          const step *steps, const step *steps_end, float *out, int64_t stride)
+#include <string.h>
+
+SPECIALISED void widen_as(uint64_t type, const void *x, const product *job, float *out,
+                          int64_t stride)
 {
-    for (const step *at = steps; at < steps_end; out += at++->terms) {
-        int64_t terms = at->terms, offset = at->x;
-        /* Whole vectors from the middle of a block could end past the tensor. */
-        bool by_vectors = offset % LANES == 0;
-        for (int64_t i = 0; i < pixels; i++) {
-            int64_t from = x_offsets[i] + offset;
-            if (by_vectors)
-                for (int64_t lane = 0; lane < terms; lane += LANES)
-                    store(out + i * stride + lane, load_as(type, x, from + lane));
-            else
-                for (int64_t lane = 0; lane < terms; lane++)
-                    out[i * stride + lane] = convrig_load(type, x, from + lane);
+    const int64_t pixels = job->pixels, *x_offsets = job->x_offsets;
+    for (const step *at = job->steps; at < job->steps_end; out += at++->terms)
+        for (int64_t first = 0; first < at->terms; first += CONVRIG_C0) {
+            int64_t terms = smaller(at->terms - first, CONVRIG_C0);
+            int64_t offset = at->x + first / CONVRIG_C0 * job->block_stride;
+            /* Whole vectors from the middle of a block could end past the tensor. */
+            bool by_vectors = offset % LANES == 0;
+            for (int64_t i = 0; i < pixels; i++) {
+                int64_t from = x_offsets[i] + offset;
+                float *to = out + i * stride + first;
+                if (by_vectors)
+                    for (int64_t lane = 0; lane < terms; lane += LANES)
+                        store(to + lane, load_as(type, x, from + lane));
+                else
+                    for (int64_t lane = 0; lane < terms; lane++)
+                        to[lane] = convrig_load(type, x, from + lane);
+            }
         }
-    }
 }
 
-static void widen(uint64_t type, const void *x, const int64_t *x_offsets, int64_t pixels,
-                  const step *steps, const step *steps_end, float *out, int64_t stride)
+static void widen(uint64_t type, const void *x, const product *job, float *out, int64_t stride)
 {
-    WITH_TYPE(widen_as, type, x, x_offsets, pixels, steps, steps_end, out, stride);
+    WITH_TYPE(widen_as, type, x, job, out, stride);
 }
 
-SPECIALISED void narrow_as(uint64_t type, void *y, const int64_t *y_offsets, int64_t pixels,
-                           const float *sums, const int64_t *sum_offsets, int64_t filters)
+/* The lanes beyond the channels are overwritten by the next pixel. */
+SPECIALISED void compact_lanes(uint64_t type, int lanes, const void *x, int64_t pixels,
+                               int64_t channels, float *out)
 {
+#pragma GCC unroll 4
     for (int64_t i = 0; i < pixels; i++)
-        for (int lane = 0; lane < CONVRIG_C0; lane += LANES)
-            store_as(type, y, y_offsets[i] + lane,
-                     keep_lanes(load(sums + sum_offsets[i] + lane), filters - lane));
+        for (int lane = 0; lane < lanes; lane += LANES) {
+            vector value = load_as(type, x, i * CONVRIG_C0 + lane);
+            memcpy(out + i * channels + lane, &value,
+                   (size_t)smaller(lanes, LANES) * sizeof(float));
+        }
 }
 
-static void narrow(uint64_t type, void *y, const int64_t *y_offsets, int64_t pixels,
-                   const float *sums, const int64_t *sum_offsets, int64_t filters)
+SPECIALISED void compact_as(uint64_t type, const void *x, int64_t pixels, int64_t channels,
+                            float *out)
 {
-    WITH_TYPE(narrow_as, type, y, y_offsets, pixels, sums, sum_offsets, filters);
+    if (channels <= COMPACT_CHANNELS / 2)
+        compact_lanes(type, COMPACT_CHANNELS / 2, x, pixels, channels, out);
+    else
+        compact_lanes(type, COMPACT_CHANNELS, x, pixels, channels, out);
+}
+
+static void compact(uint64_t type, const void *x, int64_t pixels, int64_t channels, float *out)
+{
+    WITH_TYPE(compact_as, type, x, pixels, channels, out);
+}
+
+SPECIALISED void narrow_as(uint64_t type, void *y, const float *sums, int64_t pixels,
+                           int64_t filters)
+{
+    for (int64_t i = 0; i < pixels * CONVRIG_C0; i += CONVRIG_C0)
+        for (int lane = 0; lane < CONVRIG_C0; lane += LANES)
+            store_as(type, y, i + lane, keep_lanes(load(sums + i + lane), filters - lane));
+}
+
+static void narrow(uint64_t type, void *y, const float *sums, int64_t pixels, int64_t filters)
+{
+    WITH_TYPE(narrow_as, type, y, sums, pixels, filters);
 }
 
 static void fence(void)
@@ -52,8 +82,10 @@ const kernel_set ISA_NAME(kernels) = {
     .panel_vectors = PANEL_VECTORS,
 
     .multiply = ISA_NAME(multiply),
+    .multiply_patches = ISA_NAME(multiply_patches),
     .depthwise = ISA_NAME(depthwise),
     .widen = widen,
+    .compact = compact,
     .narrow = narrow,
     .fence = fence,
     .transform_input = ISA_NAME(transform_input),

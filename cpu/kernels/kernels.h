@@ -4,30 +4,49 @@
 #define CPU_KERNELS_KERNELS_H
 
 #include "common/isa.h"
+#include "common/memory.h"
 #include "common/numbers.h"
 
-/* Consecutive terms of a sum: up to a block of channels, under one filter tap. */
+/* Consecutive terms of a sum. Their inputs lie in blocks of 16, of which the last may be short. */
 typedef struct {
-    int64_t x;     /* of the first one's input, from the pixel's own offset */
-    int64_t term;  /* the first one's row of the weights */
-    int64_t terms; /* 1 to 16 */
-    int64_t taps;  /* the same again under this many adjacent taps; 1 where `terms` is 16 */
+    int64_t x;    /* of the first one's input, from the pixel's own offset */
+    int64_t term; /* the first one's row of the weights */
+    int64_t terms;
 } step;
 
-enum { MOST_PANEL_VECTORS = 4 };
+/* Memory that will be needed next. It may reach outside every buffer. */
+typedef struct {
+    const void *start;
+    int64_t bytes;
+} fetch_range;
+
+static inline fetch_range fetch_floats(const float *first, int64_t count)
+{
+    return (fetch_range){first, count * (int64_t)sizeof(float)};
+}
+
+/* From `part.begin` to `part.end` of `total` equal shares. */
+static inline fetch_range fetch_part(fetch_range whole, range part, int64_t total)
+{
+    if (!whole.bytes || length(part) == total)
+        return whole;
+    int64_t first = whole.bytes * part.begin / total;
+    return (fetch_range){bytes_after(whole.start, first), whole.bytes * part.end / total - first};
+}
+
+enum { MOST_PANEL_VECTORS = 4, TILE_PIXELS = 8 /* at most */ };
 
 /* For each pixel i, and each filter f of a panel, in lane l of its vector v:
  *
- *     y[v][y_offsets[i] + l] = bias[f] + the sum over steps and j of
- *                              x[x_offsets[i] + step.x + j] * w[step.term + j][f] */
+ *     y[v][y_offsets[i] + l] = bias[f] + the sum over steps and j of w[step.term + j][f] *
+ *                              x[x_offsets[i] + step.x + j / 16 * block_stride + j % 16] */
 typedef struct {
     int64_t pixels;
     const float *x;
     const int64_t *x_offsets;
     const step *steps, *steps_end;
-    int64_t step_terms; /* of every step, or 0 if they differ */
-    /* Not 0 if the steps are blocks of channels this far apart, and offsets rise in x as in y. */
     int64_t block_stride;
+    bool pointwise; /* there is one step, and offsets rise by a block or more, in x as in y */
     const float *w;
     int vectors; /* the panel's width */
     float *y[MOST_PANEL_VECTORS];
@@ -36,18 +55,19 @@ typedef struct {
     bool relu;
     bool stream; /* y will not be read again soon; the panel is whole blocks */
 
-    /* Each tile may fetch the next one's x and y, and the last one those at these offsets. On the
-     * way they fetch the weights that come next. */
+    /* Each tile may fetch the next one's x and y, and the last one those at these offsets. */
     bool fetch_x, fetch_y;
     int64_t next_x, next_y;
-    const float *next_w;
-    int64_t next_w_rate; /* cache lines for every 8 pixels */
+    fetch_range coming; /* fetched a few lines at a time, between the products */
 } product;
 
-static inline int64_t fetch_rate(int64_t floats, int64_t pixels)
-{
-    return parts(floats / 2, pixels);
-}
+enum { COMPACT_CHANNELS = 8 }; /* a layer of fewer is copied without its empty lanes */
+
+/* In place of a product's steps: rows of adjacent terms, which are the whole sum. The product's
+ * lists of offsets must go on for a tile after their end, with copies of their last entries. */
+typedef struct {
+    int64_t rows, row_terms, row_stride;
+} patch;
 
 /* Rows of a depthwise layer's y, counted through the images and their blocks of channels. */
 typedef struct {
@@ -78,13 +98,16 @@ typedef struct {
     int lanes, panel_vectors;
 
     void (*multiply)(const product *job);
+    void (*multiply_patches)(const product *job, const patch *shape);
     void (*depthwise)(const depthwise_rows *job);
-    /* Copies the terms of some steps to out[pixel][term] as f32. May write up to 15 more. */
-    void (*widen)(uint64_t type, const void *x, const int64_t *x_offsets, int64_t pixels,
-                  const step *steps, const step *steps_end, float *out, int64_t stride);
-    /* Rounds one block of sums for each pixel into y, with zeros from lane `filters` on. */
-    void (*narrow)(uint64_t type, void *y, const int64_t *y_offsets, int64_t pixels,
-                   const float *sums, const int64_t *sum_offsets, int64_t filters);
+    /* Copies the terms of the job's steps, from an x of this type, to out[pixel][term] as f32. May
+     * write up to 15 more. */
+    void (*widen)(uint64_t type, const void *x, const product *job, float *out, int64_t stride);
+    /* Copies the first channels of adjacent pixels to out[pixel][channel] as f32. May write up to
+     * 15 more. */
+    void (*compact)(uint64_t type, const void *x, int64_t pixels, int64_t channels, float *out);
+    /* Rounds a block of sums of adjacent pixels into y, with zeros from lane `filters` on. */
+    void (*narrow)(uint64_t type, void *y, const float *sums, int64_t pixels, int64_t filters);
     /* Makes streamed stores visible to other threads. */
     void (*fence)(void);
 
@@ -97,6 +120,7 @@ const kernel_set *kernels_for(isa set);
 
 #ifdef ISA_NAME
 void ISA_NAME(multiply)(const product *job);
+void ISA_NAME(multiply_patches)(const product *job, const patch *shape);
 void ISA_NAME(depthwise)(const depthwise_rows *job);
 void ISA_NAME(transform_input)(const winograd_block *job);
 void ISA_NAME(transform_output)(const winograd_block *job, const float *bias, bool streamed);

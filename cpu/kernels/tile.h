@@ -1,23 +1,23 @@
-/* The micro-kernel. A tile is up to six pixels by a panel of filters, and its sums stay in
- * registers: each term loads a row of weights, and multiplies it by one input of each pixel. */
+/* The micro-kernel. A tile is a few pixels by a panel of filters, and its sums stay in registers:
+ * each term loads a row of weights, and multiplies it by one input of each pixel. */
 #ifndef CPU_KERNELS_TILE_H
 #define CPU_KERNELS_TILE_H
 
 #include "kernels/kernels.h"
 #include "kernels/vector.h"
 
-enum { TILE_PIXELS = 6 };
+#define MOST_PIXELS(vectors)                                                                       \
+    (SUM_REGISTERS / (vectors) < TILE_PIXELS ? SUM_REGISTERS / (vectors) : TILE_PIXELS)
 
 /* What is known when a loop over tiles is compiled. */
 typedef struct {
     int pixels, vectors;
-    int terms; /* in every step, or 0 for any number */
-
+    bool adjacent; /* the pixels follow one another, so only the first one's x is set */
 } form;
 
 typedef struct {
     const float *x[TILE_PIXELS];
-    vector sums[TILE_PIXELS][PANEL_VECTORS];
+    vector sums[TILE_PIXELS][MOST_PANEL_VECTORS];
 } tile;
 
 #define FOR_EACH_PIXEL(i)                                                                          \
@@ -27,15 +27,32 @@ typedef struct {
     UNROLLED                                                                                       \
     for (int(v) = 0; (v) < is.vectors; (v)++)
 
-SPECIALISED void add_term(form is, tile *at, int64_t term, const float *w)
+SPECIALISED const float *input_of(form is, const tile *at, int pixel, int64_t bytes)
 {
-    vector row[PANEL_VECTORS];
-    FOR_EACH_VECTOR (v)
-        row[v] = load(w + v * LANES);
-    FOR_EACH_PIXEL (i) {
-        vector input = broadcast(at->x[i] + term);
+    return is.adjacent ? bytes_after(at->x[0], bytes + pixel * CACHE_LINE)
+                       : bytes_after(at->x[pixel], bytes);
+}
+
+/* The shorter side of the tile is held in registers, and the longer one passes through one more. */
+SPECIALISED void add_term(form is, tile *at, int64_t bytes, const float *w)
+{
+    vector held[TILE_PIXELS];
+    if (is.vectors <= is.pixels) {
         FOR_EACH_VECTOR (v)
-            at->sums[i][v] = multiply_add(input, row[v], at->sums[i][v]);
+            held[v] = load(w + v * LANES);
+        FOR_EACH_PIXEL (i) {
+            vector input = broadcast(input_of(is, at, i, bytes));
+            FOR_EACH_VECTOR (v)
+                at->sums[i][v] = multiply_add(input, held[v], at->sums[i][v]);
+        }
+    } else {
+        FOR_EACH_PIXEL (i)
+            held[i] = broadcast(input_of(is, at, i, bytes));
+        FOR_EACH_VECTOR (v) {
+            vector weights = load(w + v * LANES);
+            FOR_EACH_PIXEL (i)
+                at->sums[i][v] = multiply_add(held[i], weights, at->sums[i][v]);
+        }
     }
 }
 
@@ -46,33 +63,41 @@ SPECIALISED void pin_sums(form is, tile *at)
             at->sums[i][v] = in_register(i * is.vectors + v, at->sums[i][v]);
 }
 
-/* `ahead` leads to the next tile's inputs, in bytes, or is 0. */
-SPECIALISED void add_step(form is, tile *at, const step *next, const float *w, int64_t ahead)
+/* `count` is a constant. The first term's inputs lie `bytes` after the pixels. */
+SPECIALISED void add_terms(form is, tile *at, int count, int64_t bytes, const float *w)
 {
-    int64_t taps = is.terms == CONVRIG_C0 ? 1 : next->taps, width = is.vectors * LANES;
-    if (__builtin_expect(ahead, 0)) {
-        /* Under the last two taps lies all that is new, at strides up to 2. */
-        for (int64_t tap = larger(taps - 2, 0); tap < taps; tap++)
-            FOR_EACH_PIXEL (i)
-                __builtin_prefetch(bytes_after(at->x[i], ahead + tap * CONVRIG_C0 * 4));
-    }
-    int64_t x = 0;
-    do {
-        KEEP_IN_REGISTER(w);
-        pin_sums(is, at);
-        if (is.terms) {
-            UNROLLED
-            for (int j = 0; j < is.terms; j++, w += width)
-                add_term(is, at, x + j, w);
-        } else {
-            for (int64_t j = x, end = x + next->terms; j < end; j++, w += width)
-                add_term(is, at, j, w);
+    pin_sums(is, at);
+    UNROLLED
+    for (int j = 0; j < count; j++)
+        add_term(is, at, bytes + j * 4, w + j * is.vectors * LANES);
+    pin_sums(is, at);
+}
+
+/* Fewer than a block. */
+SPECIALISED void add_last_terms(form is, tile *at, int64_t count, int64_t bytes, const float *w)
+{
+    UNROLLED
+    for (int bit = 3; bit >= 0; bit--)
+        if (count & 1 << bit) {
+            KEEP_IN_REGISTER(bytes);
+            KEEP_IN_REGISTER(w);
+            add_terms(is, at, 1 << bit, bytes, w);
+            bytes += 4 << bit;
+            w += is.vectors * LANES << bit;
         }
-        pin_sums(is, at);
-        x += CONVRIG_C0;
-        if (is.terms != CONVRIG_C0)
-            KEEP_IN_REGISTER(x);
-    } while (--taps);
+}
+
+SPECIALISED void fetch_inputs(form is, const tile *at, int64_t bytes)
+{
+    FOR_EACH_PIXEL (i)
+        __builtin_prefetch(input_of(is, at, i, bytes));
+}
+
+SPECIALISED void start_from_bias(form is, tile *at, const float *bias)
+{
+    FOR_EACH_PIXEL (i)
+        FOR_EACH_VECTOR (v)
+            at->sums[i][v] = load(bias + v * LANES);
 }
 
 /* Pixel i's outputs are at y[v] + y_offsets[i]. */
@@ -80,32 +105,38 @@ SPECIALISED void start_sums(form is, tile *at, const float *bias, float *const *
                             const int64_t *y_offsets)
 {
     if (bias) {
-        FOR_EACH_PIXEL (i)
-            FOR_EACH_VECTOR (v)
-                at->sums[i][v] = load(bias + v * LANES);
-    } else {
-        FOR_EACH_PIXEL (i)
-            FOR_EACH_VECTOR (v)
-                at->sums[i][v] = load(y[v] + y_offsets[i]);
+        start_from_bias(is, at, bias);
+        return;
     }
+    FOR_EACH_PIXEL (i)
+        FOR_EACH_VECTOR (v)
+            at->sums[i][v] = load(y[v] + y_offsets[i]);
 }
 
-SPECIALISED void write_sums(form is, tile *at, const product *job, float *const *y,
+SPECIALISED void write_sums(form is, tile *at, const product *job, float *const *blocks,
                             const int64_t *y_offsets)
 {
-    if (job->relu) {
+    if (__builtin_expect(job->relu, 0)) {
         FOR_EACH_PIXEL (i)
             FOR_EACH_VECTOR (v)
                 at->sums[i][v] = rectify(at->sums[i][v]);
     }
-    if (job->stream) {
-        FOR_EACH_PIXEL (i)
+    /* Copied, since a vector's store may alias anything. */
+    float *y[MOST_PANEL_VECTORS];
+    FOR_EACH_VECTOR (v)
+        y[v] = blocks[v];
+    if (__builtin_expect(job->stream, 0)) {
+        FOR_EACH_PIXEL (i) {
+            int64_t offset = y_offsets[i];
             FOR_EACH_VECTOR (v)
-                stream(y[v] + y_offsets[i], at->sums[i][v]);
+                stream(y[v] + offset, at->sums[i][v]);
+        }
     } else {
-        FOR_EACH_PIXEL (i)
+        FOR_EACH_PIXEL (i) {
+            int64_t offset = y_offsets[i];
             FOR_EACH_VECTOR (v)
-                store(y[v] + y_offsets[i], at->sums[i][v]);
+                store(y[v] + offset, at->sums[i][v]);
+        }
     }
 }
 

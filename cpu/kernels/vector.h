@@ -10,7 +10,7 @@
 #include <immintrin.h>
 #endif
 
-/* The micro-kernel holds SUM_REGISTERS sums, for a panel of filters up to PANEL_VECTORS wide. */
+/* The micro-kernel holds SUM_REGISTERS sums, and is fastest on a panel PANEL_VECTORS wide. */
 #if defined(__AVX512F__) || defined(AVX512_SHAPES)
 enum { LANES = 16, SUM_REGISTERS = 24, PANEL_VECTORS = 4 };
 #elif defined(__AVX2__)
@@ -34,7 +34,7 @@ typedef uint16_t vector_words __attribute__((vector_size(LANES * 2), aligned(2),
 #define UNROLLED
 #else
 #define SPECIALISED static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 32")
 #endif
 
 /* Hides how a value was made, or gcc derives several more from it and runs out of registers. */
@@ -120,12 +120,6 @@ SPECIALISED void stream_fence(void)
 #ifdef __AVX2__
     _mm_sfence();
 #endif
-}
-
-/* The address may lie outside every buffer, so it is not formed as a pointer. */
-SPECIALISED const void *bytes_after(const void *base, int64_t bytes)
-{
-    return (const void *)((uintptr_t)base + (uintptr_t)bytes); // NOLINT(performance-no-int-to-ptr)
 }
 
 /* A NaN stays. */

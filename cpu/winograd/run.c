@@ -24,18 +24,15 @@ static void multiply_slice(const item *at, int64_t point, range channels)
     const winograd_state *state = at->state;
     const direct_plan *layer = &state->layer;
     int64_t c = layer->problem.c;
-    step steps[DIRECT_MOST_STEPS], *end = steps;
-    for (int64_t first = channels.begin; first < channels.end; first += CONVRIG_C0)
-        *end++ = (step){first * at->tiles, first, smaller(CONVRIG_C0, c - first), 1};
-
+    const step terms = {channels.begin * at->tiles, channels.begin, length(channels)};
     bool last = channels.end == c;
     product job = {.pixels = at->tiles,
                    .x = at->inputs + point * state->input_stride,
                    .x_offsets = at->offsets,
-                   .steps = steps,
-                   .steps_end = end,
-                   .step_terms = channels.end % CONVRIG_C0 ? 0 : CONVRIG_C0,
+                   .steps = &terms,
+                   .steps_end = &terms + 1,
                    .block_stride = at->tiles * CONVRIG_C0,
+                   .pointwise = true,
                    .y_offsets = at->offsets,
                    .bias = channels.begin == 0 ? zeros : NULL,
                    .fetch_x = state->fetch_points,
@@ -56,9 +53,9 @@ static void multiply_slice(const item *at, int64_t point, range channels)
         int64_t coming_row = next.vectors ? channels.begin : last ? 0 : channels.end;
         job.next_y = (coming_point - point) * state->sum_stride +
                      sum_offset(at, coming->filters.begin) - sum_offset(at, each.filters.begin);
-        job.next_w = state->weights + coming_point * state->weight_stride +
-                     coming->filters.begin * c + coming_row * coming->width;
-        job.next_w_rate = fetch_rate(length(channels) * coming->width, at->tiles);
+        job.coming = fetch_floats(state->weights + coming_point * state->weight_stride +
+                                      coming->filters.begin * c + coming_row * coming->width,
+                                  length(channels) * coming->width);
         layer->kernels->multiply(&job);
     }
 }
@@ -90,10 +87,10 @@ static void run_item(const void *context, int64_t index, int thread)
     for (; each.block * CONVRIG_C0 < problem->c; each.block++, each.points += at.tiles * CONVRIG_C0)
         layer->kernels->transform_input(&each);
 
-    int64_t slice = layer->slice_steps * CONVRIG_C0;
+    int64_t most = layer->slice_channels;
     for (int64_t point = 0; point < WINOGRAD_POINTS; point++)
-        for (int64_t first = 0; first < problem->c; first += slice)
-            multiply_slice(&at, point, (range){first, smaller(first + slice, problem->c)});
+        for (int64_t first = 0; first < problem->c; first += most)
+            multiply_slice(&at, point, (range){first, smaller(first + most, problem->c)});
 
     each.block = at.filters.begin / CONVRIG_C0;
     each.points = at.sums;

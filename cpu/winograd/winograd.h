@@ -5,7 +5,7 @@
 #ifndef CPU_WINOGRAD_WINOGRAD_H
 #define CPU_WINOGRAD_WINOGRAD_H
 
-#include "direct/plan.h"
+#include "direct/pieces.h"
 
 typedef struct {
     direct_plan layer; /* of one point: gives the panels and the slices */

@@ -83,9 +83,14 @@ static void one_image_keeps_every_thread_busy(void **state)
 
 static void the_workspace_does_not_grow_with_the_image(void **state)
 {
-    convrig_problem problem = layer(CONVRIG_BF16, 512, 16000, 4096, 3, 1, 1);
-    direct_plan plan = direct_plan_for(&problem, kernels_for(ISA_PORTABLE), caches, 64);
-    assert_in_range(plan.scratch.size, 1, 4 * caches.level2);
+    convrig_problem layers[] = {layer(CONVRIG_F32, 3, 1, 64, 51, 1, 1),
+                                layer(CONVRIG_F32, 3, 16000, 64, 7, 2, 1),
+                                layer(CONVRIG_BF16, 512, 16000, 4096, 3, 1, 1)};
+    layers[0].n = 100000;
+    for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
+        direct_plan plan = direct_plan_for(&layers[i], kernels_for(ISA_PORTABLE), caches, 64);
+        assert_in_range(plan.scratch.size, 1, 4 * caches.level2);
+    }
 }
 
 enum { ITEMS = 1000, THREADS = 64 };
@@ -105,12 +110,31 @@ static void every_item_runs_once(void **state)
     }
 }
 
+static void count_eighths(const void *context, int64_t item, range part, int thread)
+{
+    for (int64_t eighth = part.begin; eighth < part.end; eighth++)
+        count_visit(context, item * WHOLE_ITEM + eighth, thread);
+}
+
+static void tapered_items_run_once_too(void **state)
+{
+    for (int threads = 1; threads <= 5; threads++)
+        for (int64_t items = threads; items <= 3 * threads; items++)
+            for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++) {
+                atomic_int visits[ITEMS] = {0};
+                run_tapered(count_eighths, visits, items, halvings, threads);
+                for (int64_t eighth = 0; eighth < ITEMS; eighth++)
+                    assert_int_equal(visits[eighth], eighth < items * WHOLE_ITEM);
+            }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_image_keeps_every_thread_busy),
         cmocka_unit_test(the_workspace_does_not_grow_with_the_image),
         cmocka_unit_test(every_item_runs_once),
+        cmocka_unit_test(tapered_items_run_once_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

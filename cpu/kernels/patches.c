@@ -1,0 +1,94 @@
+/* The micro-kernel on layers of few channels. Their sums are so short that multiply.c's steps would
+ * take as long as the products. */
+#include "kernels/tile.h"
+
+enum { FETCHED_TOGETHER = 4 }; /* cache lines */
+
+SPECIALISED const void *fetch_lines(const void *next, int64_t bytes)
+{
+    for (const void *end = bytes_after(next, bytes); next < end;) {
+        UNROLLED
+        for (int line = 0; line < FETCHED_TOGETHER; line++)
+            __builtin_prefetch(bytes_after(next, line * CACHE_LINE), 0, 2);
+        next = bytes_after(next, FETCHED_TOGETHER * CACHE_LINE);
+        KEEP_IN_REGISTER(next);
+    }
+    return next;
+}
+
+/* A row of taps has a multiple of `group` terms. */
+SPECIALISED void add_rows(form is, int group, tile *now, const product *job, const patch *shape)
+{
+    const int64_t width = is.vectors * LANES, gap = (shape->row_stride - shape->row_terms) * 4;
+    const int64_t row_floats = shape->row_terms * width;
+    const float *w = job->w, *w_end = w + shape->rows * row_floats;
+    int64_t bytes = 0;
+    do {
+        const float *row_end = w + row_floats;
+        do {
+            KEEP_IN_REGISTER(bytes);
+            KEEP_IN_REGISTER(w);
+            add_terms(is, now, group, bytes, w);
+            bytes += group * 4;
+            w += group * width;
+        } while (w < row_end);
+        bytes += gap;
+    } while (w < w_end);
+}
+
+SPECIALISED void multiply_tiles(form is, int group, const product *whole, const patch *patches)
+{
+    /* Copied, since a vector's store may alias anything. */
+    const product job = *whole;
+    const patch shape = *patches;
+    const int64_t bytes_a_tile = job.coming.bytes / parts(job.pixels, is.pixels);
+    const void *coming = job.coming.start, *due = coming;
+    const int64_t *x_offsets = job.x_offsets, *y_offsets = job.y_offsets;
+    for (; x_offsets < job.x_offsets + job.pixels; x_offsets += is.pixels, y_offsets += is.pixels) {
+        tile now;
+        due = bytes_after(due, bytes_a_tile);
+        coming = fetch_lines(coming, (const char *)due - (const char *)coming);
+        if (__builtin_expect(job.fetch_y, 0))
+            fetch_outputs(is, job.y, y_offsets, is.pixels * CACHE_LINE);
+        start_from_bias(is, &now, job.bias);
+        FOR_EACH_PIXEL (i)
+            now.x[i] = job.x + x_offsets[i];
+        add_rows(is, group, &now, &job, &shape);
+        write_sums(is, &now, &job, job.y, y_offsets);
+    }
+}
+
+typedef void tile_loop(const product *job, const patch *shape);
+
+/* Each form is a function of its own, or the compiler allocates its registers badly. */
+#define DEFINE_LOOP(group, vectors)                                                                \
+    static void by_##group##_in_##vectors(const product *job, const patch *shape)                  \
+    {                                                                                              \
+        multiply_tiles((form){MOST_PIXELS(vectors), vectors, false}, group, job, shape);           \
+    }
+
+#define DEFINE_LOOPS(group)                                                                        \
+    DEFINE_LOOP(group, 1)                                                                          \
+    DEFINE_LOOP(group, 2)                                                                          \
+    DEFINE_LOOP(group, 3)                                                                          \
+    DEFINE_LOOP(group, 4)                                                                          \
+    static tile_loop *const by_##group[] = {by_##group##_in_1, by_##group##_in_2,                  \
+                                            by_##group##_in_3,                                     \
+                                            PANEL_VECTORS > 3 ? by_##group##_in_4 : NULL};
+
+DEFINE_LOOPS(1)
+DEFINE_LOOPS(3)
+DEFINE_LOOPS(4)
+DEFINE_LOOPS(5)
+DEFINE_LOOPS(7)
+DEFINE_LOOPS(9)
+
+void ISA_NAME(multiply_patches)(const product *job, const patch *shape)
+{
+    static tile_loop *const *const by_group[] = {
+        [1] = by_1, [3] = by_3, [4] = by_4, [5] = by_5, [7] = by_7, [9] = by_9};
+    int group = (int)(sizeof by_group / sizeof *by_group) - 1;
+    while (!by_group[group] || shape->row_terms % group)
+        group--;
+    by_group[group][job->vectors - 1](job, shape);
+}

@@ -1,0 +1,158 @@
+/* Depthwise filters of 3, 5 or 7 adjacent columns. A strip is some pixels of a row, one vector
+ * deep. Its sums and a row of taps stay in registers, so each input is loaded once for all the taps
+ * that meet it. */
+#include "kernels/depthwise_row.h"
+
+enum { MOST_COLUMNS = 7, LONG_STRIP = 8, MIDDLE_STRIP = 7, SHORT_STRIP = 4 };
+enum { FETCH_AHEAD = 2048 /* bytes */ };
+
+typedef struct {
+    uint64_t type;
+    int columns, stride, pixels;
+} form;
+
+#define FOR_EACH(i, count)                                                                         \
+    UNROLLED                                                                                       \
+    for (int(i) = 0; (i) < (count); (i)++)
+
+/* Of the inputs from `x` on, those outside `inside` are padding: half a filter at most. */
+SPECIALISED void add_taps(form is, vector *sums, const void *x, const float *w, range inside)
+{
+    const int inputs = (is.pixels - 1) * is.stride + is.columns, half = is.columns / 2;
+    vector taps[MOST_COLUMNS];
+    FOR_EACH (s, is.columns)
+        taps[s] = load(w + s * CONVRIG_C0);
+    FOR_EACH (j, inputs) {
+        if (__builtin_expect(
+                (j < half && j < inside.begin) || (j >= inputs - half && j >= inside.end), 0))
+            continue;
+        vector input = load_as(is.type, x, j * CONVRIG_C0);
+        FOR_EACH (s, is.columns) {
+            int i = (j - s) / is.stride;
+            if (j >= s && (j - s) % is.stride == 0 && i < is.pixels)
+                sums[i] = multiply_add(input, taps[s], sums[i]);
+        }
+    }
+}
+
+/* `x` is under the first pixel's first tap. */
+SPECIALISED void sum_block(form is, const convrig_problem *problem, const depthwise_row *row,
+                           const void *x, range inside, float *out)
+{
+    const int64_t size = (int64_t)convrig_type_size(is.type);
+    _Pragma("GCC unroll 1") for (int64_t lane = 0; lane < CONVRIG_C0; lane += LANES)
+    {
+        vector sums[LONG_STRIP];
+        FOR_EACH (i, is.pixels)
+            sums[i] = load(row->bias + lane);
+        const void *under = bytes_after(x, lane * size);
+        for (const float *w = row->w; w < row->w_end; w += is.columns * CONVRIG_C0) {
+            KEEP_IN_REGISTER(under);
+            add_taps(is, sums, under, w + lane, inside);
+            under = bytes_after(under, row_step(problem) * size);
+        }
+        if (problem->needs & CONVRIG_RELU) {
+            FOR_EACH (i, is.pixels)
+                sums[i] = rectify(sums[i]);
+        }
+        FOR_EACH (i, is.pixels)
+            store(out + i * CONVRIG_C0 + lane, sums[i]);
+    }
+}
+
+/* The rows of inputs that the next row of outputs will be the first to see. */
+SPECIALISED void fetch_below(form is, const convrig_problem *problem, const void *x)
+{
+    const int64_t pixel = CONVRIG_C0 * (int64_t)convrig_type_size(is.type);
+    int64_t below = (problem->r - 1) * problem->dilation_h + 1;
+    FOR_EACH (j, is.stride)
+        FOR_EACH (i, is.pixels * is.stride)
+            __builtin_prefetch(
+                bytes_after(x, ((below + j) * problem->w + i) * pixel + FETCH_AHEAD));
+}
+
+/* The problem is copied, since a vector's store may alias anything. */
+SPECIALISED void sum_rows(form is, const depthwise_rows *job)
+{
+    const convrig_problem problem = *job->call->problem;
+    const int64_t size = (int64_t)convrig_type_size(is.type);
+    for (row_walk walk = start_rows(job); walk.index < job->rows.end;) {
+        const depthwise_row row = next_row(job, &problem, &walk);
+        for (int64_t next = 0; next < problem.q; next += is.pixels) {
+            /* The last strip may overlap the one before it. */
+            int64_t q = smaller(next, problem.q - is.pixels), y = row.y + q * CONVRIG_C0;
+            int64_t first = q * is.stride - problem.pad_left;
+            const void *x = bytes_after(job->call->x, (row.x + first * CONVRIG_C0) * size);
+            if (job->fetch)
+                fetch_below(is, &problem, x);
+            float copy[LONG_STRIP * CONVRIG_C0];
+            sum_block(is, &problem, &row, x, (range){-first, problem.w - first},
+                      row.plain ? (float *)job->call->y + y : copy);
+            if (!row.plain)
+                ISA_NAME(finish_pixels)(job, y, row.filters, copy, is.pixels);
+        }
+    }
+}
+
+typedef void row_loop(const depthwise_rows *job);
+
+/* For f32 in strips of three lengths. Rounding to 16 bits costs more than the length saves. */
+typedef struct {
+    row_loop *long_strips, *middle_strips, *short_strips, *f16, *bf16;
+} row_loops;
+
+#define DEFINE_LOOP(name, ...)                                                                     \
+    static void name(const depthwise_rows *job)                                                    \
+    {                                                                                              \
+        sum_rows((form){__VA_ARGS__}, job);                                                        \
+    }
+
+#define DEFINE_LOOPS(name, columns, stride)                                                        \
+    DEFINE_LOOP(name##_long, CONVRIG_F32, columns, stride, LONG_STRIP)                             \
+    DEFINE_LOOP(name##_middle, CONVRIG_F32, columns, stride, MIDDLE_STRIP)                         \
+    DEFINE_LOOP(name##_short, CONVRIG_F32, columns, stride, SHORT_STRIP)                           \
+    DEFINE_LOOP(name##_f16, CONVRIG_F16, columns, stride, MIDDLE_STRIP)                            \
+    DEFINE_LOOP(name##_bf16, CONVRIG_BF16, columns, stride, MIDDLE_STRIP)                          \
+    static const row_loops name = {name##_long, name##_middle, name##_short, name##_f16,           \
+                                   name##_bf16};
+
+DEFINE_LOOPS(three, 3, 1)
+DEFINE_LOOPS(five, 5, 1)
+DEFINE_LOOPS(seven, 7, 1)
+DEFINE_LOOPS(three_strided, 3, 2)
+DEFINE_LOOPS(five_strided, 5, 2)
+DEFINE_LOOPS(seven_strided, 7, 2)
+
+/* A strip costs about two pixels more than it has. */
+static int64_t row_cost(int64_t outputs, int64_t pixels)
+{
+    return pixels > outputs ? INT64_MAX : parts(outputs, pixels) * (pixels + 2);
+}
+
+static row_loop *loop_for(const row_loops *loops, uint64_t type, int64_t outputs)
+{
+    if (type != CONVRIG_F32)
+        return outputs < MIDDLE_STRIP ? NULL : type == CONVRIG_F16 ? loops->f16 : loops->bf16;
+    int64_t in_long = row_cost(outputs, LONG_STRIP), in_middle = row_cost(outputs, MIDDLE_STRIP);
+    if (row_cost(outputs, SHORT_STRIP) < smaller(in_long, in_middle))
+        return loops->short_strips;
+    return outputs < MIDDLE_STRIP ? NULL
+           : in_long < in_middle  ? loops->long_strips
+                                  : loops->middle_strips;
+}
+
+bool ISA_NAME(sum_by_strips)(const depthwise_rows *job)
+{
+    static const row_loops *const by_stride[][MOST_COLUMNS + 1] = {
+        {[3] = &three, [5] = &five, [7] = &seven},
+        {[3] = &three_strided, [5] = &five_strided, [7] = &seven_strided}};
+    const convrig_problem *problem = job->call->problem;
+    if (problem->s > MOST_COLUMNS || problem->stride_w > 2 || problem->dilation_w > 1 ||
+        larger(problem->pad_left, problem->pad_right) > problem->s / 2)
+        return false;
+    const row_loops *loops = by_stride[problem->stride_w - 1][problem->s];
+    row_loop *loop = loops ? loop_for(loops, convrig_input_type(problem), problem->q) : NULL;
+    if (loop)
+        loop(job);
+    return loop;
+}
