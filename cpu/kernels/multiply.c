@@ -55,7 +55,7 @@ SPECIALISED void add_step(form is, tile *now, const product *job, const step *te
         }
     }
     if (__builtin_expect(terms->terms & (CONVRIG_C0 - 1), 0))
-        add_last_terms(is, now, terms->terms, bytes, w);
+        add_last_terms(is, now, terms->terms & (CONVRIG_C0 - 1), bytes, w);
 }
 
 /* In bytes. The next tile's pixels are taken to lie as this one's do. */

@@ -83,12 +83,19 @@ DEFINE_LOOPS(5)
 DEFINE_LOOPS(7)
 DEFINE_LOOPS(9)
 
+static tile_loop *const *loops_for(int64_t row_terms)
+{
+    static const struct {
+        int group;
+        tile_loop *const *loops;
+    } choices[] = {{9, by_9}, {7, by_7}, {5, by_5}, {4, by_4}, {3, by_3}};
+    for (size_t i = 0; UNROLL_TERMS && i < sizeof choices / sizeof *choices; i++)
+        if (row_terms % choices[i].group == 0)
+            return choices[i].loops;
+    return by_1;
+}
+
 void ISA_NAME(multiply_patches)(const product *job, const patch *shape)
 {
-    static tile_loop *const *const by_group[] = {
-        [1] = by_1, [3] = by_3, [4] = by_4, [5] = by_5, [7] = by_7, [9] = by_9};
-    int group = (int)(sizeof by_group / sizeof *by_group) - 1;
-    while (!by_group[group] || shape->row_terms % group)
-        group--;
-    by_group[group][job->vectors - 1](job, shape);
+    loops_for(shape->row_terms)[job->vectors - 1](job, shape);
 }

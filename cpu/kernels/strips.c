@@ -40,8 +40,8 @@ SPECIALISED void sum_block(form is, const convrig_problem *problem, const depthw
                            const void *x, range inside, float *out)
 {
     const int64_t size = (int64_t)convrig_type_size(is.type);
-    _Pragma("GCC unroll 1") for (int64_t lane = 0; lane < CONVRIG_C0; lane += LANES)
-    {
+    NOT_UNROLLED
+    for (int64_t lane = 0; lane < CONVRIG_C0; lane += LANES) {
         vector sums[LONG_STRIP];
         FOR_EACH (i, is.pixels)
             sums[i] = load(row->bias + lane);

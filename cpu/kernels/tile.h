@@ -33,26 +33,15 @@ SPECIALISED const float *input_of(form is, const tile *at, int pixel, int64_t by
                        : bytes_after(at->x[pixel], bytes);
 }
 
-/* The shorter side of the tile is held in registers, and the longer one passes through one more. */
 SPECIALISED void add_term(form is, tile *at, int64_t bytes, const float *w)
 {
-    vector held[TILE_PIXELS];
-    if (is.vectors <= is.pixels) {
+    vector row[MOST_PANEL_VECTORS];
+    FOR_EACH_VECTOR (v)
+        row[v] = load(w + v * LANES);
+    FOR_EACH_PIXEL (i) {
+        vector input = broadcast(input_of(is, at, i, bytes));
         FOR_EACH_VECTOR (v)
-            held[v] = load(w + v * LANES);
-        FOR_EACH_PIXEL (i) {
-            vector input = broadcast(input_of(is, at, i, bytes));
-            FOR_EACH_VECTOR (v)
-                at->sums[i][v] = multiply_add(input, held[v], at->sums[i][v]);
-        }
-    } else {
-        FOR_EACH_PIXEL (i)
-            held[i] = broadcast(input_of(is, at, i, bytes));
-        FOR_EACH_VECTOR (v) {
-            vector weights = load(w + v * LANES);
-            FOR_EACH_PIXEL (i)
-                at->sums[i][v] = multiply_add(held[i], weights, at->sums[i][v]);
-        }
+            at->sums[i][v] = multiply_add(input, row[v], at->sums[i][v]);
     }
 }
 
@@ -63,9 +52,23 @@ SPECIALISED void pin_sums(form is, tile *at)
             at->sums[i][v] = in_register(i * is.vectors + v, at->sums[i][v]);
 }
 
+/* Unrolling pays where a term is as few instructions as it is in AVX2. */
+enum { UNROLL_TERMS = LANES == 8 };
+
+SPECIALISED void loop_over_terms(form is, tile *at, int64_t count, int64_t bytes, const float *w)
+{
+    NOT_UNROLLED
+    for (int64_t j = 0; j < count; j++)
+        add_term(is, at, bytes + j * 4, w + j * is.vectors * LANES);
+}
+
 /* `count` is a constant. The first term's inputs lie `bytes` after the pixels. */
 SPECIALISED void add_terms(form is, tile *at, int count, int64_t bytes, const float *w)
 {
+    if (!UNROLL_TERMS) {
+        loop_over_terms(is, at, count, bytes, w);
+        return;
+    }
     pin_sums(is, at);
     UNROLLED
     for (int j = 0; j < count; j++)
@@ -76,6 +79,10 @@ SPECIALISED void add_terms(form is, tile *at, int count, int64_t bytes, const fl
 /* Fewer than a block. */
 SPECIALISED void add_last_terms(form is, tile *at, int64_t count, int64_t bytes, const float *w)
 {
+    if (!UNROLL_TERMS) {
+        loop_over_terms(is, at, count, bytes, w);
+        return;
+    }
     UNROLLED
     for (int bit = 3; bit >= 0; bit--)
         if (count & 1 << bit) {

@@ -37,6 +37,8 @@ typedef uint16_t vector_words __attribute__((vector_size(LANES * 2), aligned(2),
 #define UNROLLED _Pragma("GCC unroll 32")
 #endif
 
+#define NOT_UNROLLED _Pragma("GCC unroll 1")
+
 /* Hides how a value was made, or gcc derives several more from it and runs out of registers. */
 #define KEEP_IN_REGISTER(value) __asm__("" : "+r"(value))
 
@@ -67,6 +69,10 @@ SPECIALISED vector multiply_add(vector a, vector b, vector sum)
 {
 #ifdef __AVX2__
     __asm__ volatile("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+#elif defined(__SSE2__) && !defined(AVX512_SHAPES)
+    sum += a * b;
+    __asm__ volatile("" : "+x"(sum));
     return sum;
 #else
     return sum + a * b;
