@@ -1,6 +1,7 @@
 #include "backends/kept.h"
 
 #include "backends/elf_file.h"
+#include "base/draft.h"
 #include "base/files.h"
 #include "base/folders.h"
 #include "base/interrupt.h"
@@ -139,16 +140,14 @@ static bool check_available(backend_list *backends, int threads, error *err)
 
 static bool write_manifest(const char *folder, const char *label, error *err)
 {
-    char *text = NULL, *path = alloc_format("%s/" KEPT_MANIFEST, folder);
-    size_t length;
-    FILE *out = alloc_checked(open_memstream(&text, &length));
+    char *path = alloc_format("%s/" KEPT_MANIFEST, folder);
+    draft manifest;
+    FILE *out = draft_open(&manifest);
     fprintf(out, "format: %d\nconvrig: %s\nkept: %s\nlabel: ", KEPT_FORMAT, CONVRIG_VERSION,
             text_utc(time(NULL)).text);
     text_print(out, label ? label : "");
     fputc('\n', out);
-    fclose(out);
-    bool ok = file_write(path, text, err);
-    free(text);
+    bool ok = draft_save(&manifest, path, err);
     free(path);
     return ok;
 }
@@ -156,11 +155,11 @@ static bool write_manifest(const char *folder, const char *label, error *err)
 bool kept_write(const char *folder, backend_list *backends, int threads, const char *label,
                 string_list *lines, error *err)
 {
-    folder_draft draft;
-    if (!check_available(backends, threads, err) || !folder_draft_open(&draft, folder, err))
+    folder_draft staged;
+    if (!check_available(backends, threads, err) || !folder_draft_open(&staged, folder, err))
         return false;
-    bool ok = keep_modules(draft.path, backends, threads, lines, err) &&
-              write_manifest(draft.path, label, err) && folder_draft_publish(&draft, err);
-    folder_draft_close(&draft);
+    bool ok = keep_modules(staged.path, backends, threads, lines, err) &&
+              write_manifest(staged.path, label, err) && folder_draft_publish(&staged, err);
+    folder_draft_close(&staged);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "backends/loaded.h"
 
 #include "backends/elf_file.h"
+#include "base/draft.h"
 #include "base/files.h"
 #include "base/hash.h"
 
@@ -74,14 +75,12 @@ const loaded_file *loaded_namesake(const loaded_list *list, const loaded_file *w
 
 char *loaded_describe(const loaded_list *list, size_t first)
 {
-    char *text = NULL;
-    size_t length;
-    FILE *out = alloc_checked(open_memstream(&text, &length));
+    draft text;
+    FILE *out = draft_open(&text);
     for (size_t i = first; i < list->count; i++)
         fprintf(out, "%s%s %s", i > first ? "; " : "", list->items[i].path,
                 hash_name(list->items[i].hash).text);
-    fclose(out);
-    return text;
+    return draft_close(&text);
 }
 
 void loaded_free(loaded_list *list)

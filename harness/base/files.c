@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include "base/draft.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -65,8 +66,9 @@ char *file_read(const char *path, size_t limit, size_t *length, error *err)
         error_set(err, "%s: %s", path, strerror(errno));
         return NULL;
     }
-    char *text = NULL, chunk[1 << 16];
-    FILE *copy = alloc_checked(open_memstream(&text, length));
+    char chunk[1 << 16];
+    draft contents;
+    FILE *copy = draft_open(&contents);
     /* A regular file that is too large is refused without being read. */
     struct stat status;
     bool too_large = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
@@ -78,7 +80,8 @@ char *file_read(const char *path, size_t limit, size_t *length, error *err)
     if (total > limit)
         ok = error_fail(err, "%s: larger than %s, which is the limit", path,
                         text_bytes((double)limit).text);
-    fclose(copy);
+    char *text = draft_close(&contents);
+    *length = contents.length;
     fclose(file);
     if (ok)
         return text;

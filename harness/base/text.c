@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include "base/alloc.h"
+#include "base/draft.h"
 
 #include "base/numbers.h"
 
@@ -137,12 +138,9 @@ void text_print(FILE *out, const char *text)
 
 char *text_escaped(const char *text)
 {
-    char *escaped = NULL;
-    size_t length;
-    FILE *out = alloc_checked(open_memstream(&escaped, &length));
-    text_print(out, text);
-    fclose(out);
-    return escaped;
+    draft escaped;
+    text_print(draft_open(&escaped), text);
+    return draft_close(&escaped);
 }
 
 int text_width(const char *text)

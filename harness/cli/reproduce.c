@@ -2,6 +2,8 @@
  * --case gets the very values that it had in its suite. */
 #include "cli/job.h"
 
+#include "base/draft.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -56,9 +58,8 @@ static void print_verify(FILE *out, const job *self, const backend *runner,
 char *reproduce_command(const void *context, const backend *runner, const failure_group *group)
 {
     const job *self = context;
-    char *command = NULL;
-    size_t length;
-    FILE *out = alloc_checked(open_memstream(&command, &length));
+    draft line;
+    FILE *out = draft_open(&line);
     text_print_shell_word(out, self->given->program);
     if (group->outcome.folder)
         print_option(out, "check", group->outcome.folder);
@@ -66,6 +67,5 @@ char *reproduce_command(const void *context, const backend *runner, const failur
         print_verify(out, self, runner, group);
     if (runner->command.text)
         print_file_options(out, self->given);
-    fclose(out);
-    return command;
+    return draft_close(&line);
 }

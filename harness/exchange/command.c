@@ -1,5 +1,6 @@
 #include "exchange/command.h"
 
+#include "base/draft.h"
 #include "base/files.h"
 #include "base/folders.h"
 #include "worker/process.h"
@@ -16,9 +17,9 @@ enum { EXIT_UNSUPPORTED = 77, SHELL_SIGNAL_BASE = 128, LOG_LINES_KEPT = 8, LONGE
  * variable that stands for {dir} is quoted to suit the quotes that the user put around it. */
 static char *make_script(const char *command)
 {
-    char *script = NULL, quote = 0;
-    size_t length;
-    FILE *out = alloc_checked(open_memstream(&script, &length));
+    char quote = 0;
+    draft script;
+    FILE *out = draft_open(&script);
     fputs("convrig_dir=$1; exec >\"$2\" 2>&1; shift 2; ", out);
     for (const char *at = command; *at; at++) {
         if (strncmp(at, COMMAND_PLACEHOLDER, strlen(COMMAND_PLACEHOLDER)) == 0) {
@@ -35,15 +36,14 @@ static char *make_script(const char *command)
             quote = (char)(quote ? 0 : *at);
         fputc(*at, out);
     }
-    fclose(out);
-    return script;
+    return draft_close(&script);
 }
 
 /* Its last lines become the evidence, and the very last joins the cause. */
 static void quote_log(const char *path, outcome *result)
 {
     char lines[LOG_LINES_KEPT][LONGEST_LOG_LINE], *line = NULL;
-    size_t count = 0, capacity = 0, length;
+    size_t count = 0, capacity = 0;
     FILE *log = fopen(path, "re");
     while (log && getline(&line, &capacity, log) > 0) {
         line[strcspn(line, "\r\n")] = '\0';
@@ -58,10 +58,11 @@ static void quote_log(const char *path, outcome *result)
                     lines[(count - 1) % LOG_LINES_KEPT]);
     if (count < 2)
         return;
-    FILE *out = alloc_checked(open_memstream(&result->evidence, &length));
+    draft evidence;
+    FILE *out = draft_open(&evidence);
     for (size_t i = count > LOG_LINES_KEPT ? count - LOG_LINES_KEPT : 0; i < count; i++)
         fprintf(out, "| %s\n", lines[i % LOG_LINES_KEPT]);
-    fclose(out);
+    result->evidence = draft_close(&evidence);
 }
 
 static void judge_exit(int status, outcome *result)

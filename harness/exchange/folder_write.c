@@ -1,5 +1,6 @@
 #include "exchange/folder.h"
 
+#include "base/draft.h"
 #include "base/files.h"
 
 #include <ctype.h>
@@ -26,9 +27,8 @@ static void print_list(FILE *out, const char *key, const int64_t *values, int co
 char *folder_case_yaml(const folder_case *described)
 {
     const convrig_problem *p = &described->item.problem;
-    char *text = NULL;
-    size_t length;
-    FILE *out = alloc_checked(open_memstream(&text, &length));
+    draft yaml;
+    FILE *out = draft_open(&yaml);
     fputs("name: ", out);
     config_print_quoted(out, described->item.suite);
     fprintf(out, "\nlayout: %s\nfill: %s\nseed: %" PRIu64 "\ncases:\n  - name: ",
@@ -48,8 +48,7 @@ char *folder_case_yaml(const folder_case *described)
             name_of(activation_names, p->needs & CONVRIG_RELU), problem_dtype_name(p),
             name_of(dtype_names, convrig_output_type(p)), problem_direction_name(p),
             described->item.count);
-    fclose(out);
-    return text;
+    return draft_close(&yaml);
 }
 
 static bool write_case_yaml(const char *folder_path, const folder_case *described, error *err)

@@ -1,5 +1,6 @@
 #include "report/csv_file.h"
 
+#include "base/draft.h"
 #include "base/files.h"
 
 #include <errno.h>
@@ -43,16 +44,15 @@ static void open_target(csv_file *file)
 /* The header if `line` is NULL. */
 static bool append(csv_file *file, const row *line)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = alloc_checked(open_memstream(&text, &length));
+    draft cells;
+    FILE *out = draft_open(&cells);
     if (line)
         columns_print_row(out, file->shape, line);
     else
         columns_print_header(out, file->shape);
-    fclose(out);
-    if (write_fully(file->fd, text, length)) {
-        file->whole_bytes += (off_t)length;
+    char *text = draft_close(&cells);
+    if (write_fully(file->fd, text, cells.length)) {
+        file->whole_bytes += (off_t)cells.length;
     } else {
         file->failure = errno;
         if (file->regular && ftruncate(file->fd, file->whole_bytes) != 0)

@@ -2,9 +2,9 @@
 #ifndef REPORT_OUTPUTS_H
 #define REPORT_OUTPUTS_H
 
+#include "base/draft.h"
 #include "report/csv_file.h"
 #include "report/json.h"
-#include "stored/draft.h"
 #include "stored/summaries.h"
 
 /* NULL for those not wanted. */

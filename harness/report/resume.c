@@ -1,7 +1,7 @@
 #include "report/resume.h"
 
+#include "base/draft.h"
 #include "base/hash.h"
-#include "stored/draft.h"
 #include "stored/keys.h"
 #include "stored/rewrite.h"
 

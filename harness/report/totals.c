@@ -30,13 +30,24 @@ void totals_add(totals *self, const row *lines, size_t backend_count)
     self->cases[self->case_count++] = added;
 }
 
-backend_total totals_for(const totals *self, size_t section, size_t which, size_t backend_count)
+static bool is_in_scope(const totals *self, size_t section, total_scope scope, size_t which)
+{
+    bool any = false, all = true;
+    for (const timed_case *each = self->cases; each < self->cases + self->case_count; each++)
+        if (each->section == section) {
+            any = any || each->times[which].samples;
+            all = all && each->times[which].samples;
+        }
+    return scope == TIMED_ALL ? all : any;
+}
+
+backend_total totals_for(const totals *self, size_t section, total_scope scope, size_t which,
+                         size_t backend_count)
 {
     const timed_case *end = self->cases + self->case_count;
     bool *present = alloc_zeroed(backend_count, sizeof *present);
-    for (const timed_case *each = self->cases; each < end; each++)
-        for (size_t i = 0; i < backend_count; i++)
-            present[i] |= each->section == section && each->times[i].samples;
+    for (size_t i = 0; i < backend_count; i++)
+        present[i] = is_in_scope(self, section, scope, i);
 
     backend_total total = {.present = present[which]};
     double log_speedups = 0;
@@ -57,20 +68,28 @@ backend_total totals_for(const totals *self, size_t section, size_t which, size_
     return total;
 }
 
-static void print_section(const totals *self, size_t section, const backend_list *backends,
-                          int backend_width)
+static void print_title(const char *section, total_scope scope, const backend_total *total)
+{
+    if (scope == TIMED_ALL)
+        terminal_line(BOLD, "And over all %zu, for the backends that ran them all:", total->cases);
+    else
+        terminal_line(BOLD,
+                      "Total for %s, weighted by count, over the %zu of %zu case%s that all "
+                      "backends ran:",
+                      section, total->cases, total->cases_in_all,
+                      text_plural((int64_t)total->cases_in_all));
+}
+
+static void print_section(const totals *self, size_t section, total_scope scope,
+                          const backend_list *backends, int backend_width)
 {
     bool titled = false;
     for (size_t i = 0; i < backends->count; i++) {
-        backend_total total = totals_for(self, section, i, backends->count);
+        backend_total total = totals_for(self, section, scope, i, backends->count);
         if (!total.present)
             continue;
         if (!titled)
-            terminal_line(BOLD,
-                          "Total for %s, weighted by count, over the %zu of %zu case%s that all "
-                          "backends ran:",
-                          self->sections.items[section], total.cases, total.cases_in_all,
-                          text_plural((int64_t)total.cases_in_all));
+            print_title(self->sections.items[section], scope, &total);
         titled = true;
         if (!total.cases)
             continue;
@@ -87,8 +106,13 @@ static void print_section(const totals *self, size_t section, const backend_list
 
 void totals_print(const totals *self, const backend_list *backends, int backend_width)
 {
-    for (size_t section = 0; section < self->sections.count; section++)
-        print_section(self, section, backends, backend_width);
+    for (size_t section = 0; section < self->sections.count; section++) {
+        print_section(self, section, TIMED_ANY, backends, backend_width);
+        /* One narrow backend should not hide how the others do on the whole network. */
+        backend_total common = totals_for(self, section, TIMED_ANY, 0, backends->count);
+        if (common.cases < common.cases_in_all)
+            print_section(self, section, TIMED_ALL, backends, backend_width);
+    }
 }
 
 void totals_free(totals *self)

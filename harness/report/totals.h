@@ -17,8 +17,11 @@ typedef struct {
     size_t case_count;
 } totals;
 
+/* The backends that a total is for, by how many cases of the section they timed. */
+typedef enum { TIMED_ANY, TIMED_ALL } total_scope;
+
 typedef struct {
-    bool present; /* it timed some case of the section */
+    bool present; /* the backend is in the scope */
     size_t cases, cases_in_all;
     double seconds, flops;
     double speedup; /* the geometric mean of the cases', or 0 */
@@ -26,7 +29,8 @@ typedef struct {
 
 /* `lines` has a row for each backend, in the same order every time. */
 void totals_add(totals *self, const row *lines, size_t backend_count);
-backend_total totals_for(const totals *self, size_t section, size_t which, size_t backend_count);
+backend_total totals_for(const totals *self, size_t section, total_scope scope, size_t which,
+                         size_t backend_count);
 void totals_print(const totals *self, const backend_list *backends, int backend_width);
 void totals_free(totals *self);
 

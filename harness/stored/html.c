@@ -1,8 +1,8 @@
 /* The page: a template from page/, with the results inside it as JSON. page/data.js reads them. */
 #include "stored/summaries.h"
 
+#include "base/draft.h"
 #include "problem/problem.h"
-#include "stored/draft.h"
 #include "stored/history.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* One test suite for each suite of cases, and one test for each row. */
 #include "stored/summaries.h"
 
+#include "base/draft.h"
 #include "problem/problem.h"
-#include "stored/draft.h"
 #include "stored/findings.h"
 #include "stored/keys.h"
 

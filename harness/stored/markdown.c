@@ -1,7 +1,7 @@
 /* A summary that is short enough for a comment on a pull request. */
 #include "stored/summaries.h"
 
-#include "stored/draft.h"
+#include "base/draft.h"
 #include "stored/findings.h"
 #include "stored/keys.h"
 

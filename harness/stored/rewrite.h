@@ -3,7 +3,7 @@
 #define STORED_REWRITE_H
 
 #include "base/csv_writer.h"
-#include "stored/draft.h"
+#include "base/draft.h"
 #include "stored/results.h"
 
 typedef struct {

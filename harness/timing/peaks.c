@@ -14,8 +14,8 @@ enum { CHAINS = 12, STEPS = 1 << 19, FMA_TRIALS = 12, COPY_TRIALS = 4 };
 
 /* Defines a function that runs the chains and returns their FLOPs. The volatiles keep the compiler
  * from working them out. */
-#define DEFINE_FMA_LOOP(name, lanes)                                                               \
-    static double name(void)                                                                       \
+#define DEFINE_FMA_LOOP(name, lanes, target)                                                       \
+    target static double name(void)                                                                \
     {                                                                                              \
         typedef float vector __attribute__((vector_size(sizeof(float) * (lanes))));                \
         volatile float half = 0.5f;                                                                \
@@ -33,13 +33,13 @@ enum { CHAINS = 12, STEPS = 1 << 19, FMA_TRIALS = 12, COPY_TRIALS = 4 };
         return 2.0 * (lanes)*CHAINS * STEPS;                                                       \
     }
 
-DEFINE_FMA_LOOP(fma_portable, 4)
+DEFINE_FMA_LOOP(fma_portable, 4, )
 #ifdef __x86_64__
-__attribute__((target("avx2,fma"))) DEFINE_FMA_LOOP(fma_avx2, 8) __attribute__((target("avx512f")))
-DEFINE_FMA_LOOP(fma_avx512, 16)
+DEFINE_FMA_LOOP(fma_avx2, 8, __attribute__((target("avx2,fma"))))
+DEFINE_FMA_LOOP(fma_avx512, 16, __attribute__((target("avx512f"))))
 #endif
 
-    static double run_fma_loop(void)
+static double run_fma_loop(void)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f"))
@@ -91,7 +91,7 @@ peaks peaks_of_host(const machine *host)
     {
         cpu_set_t before;
         sched_getaffinity(0, sizeof before, &before);
-        pin_move_to(&host->cpus, omp_get_thread_num());
+        pin_self(&host->cpus, omp_get_thread_num());
         flops = best_flops();
         if (memory)
             traffic = best_bytes(memory + 2 * half * (size_t)omp_get_thread_num(), half);

@@ -2,6 +2,7 @@
 #include "verify/explain.h"
 
 #include "base/alloc.h"
+#include "base/draft.h"
 
 #include <convrig/layout.h>
 
@@ -142,11 +143,11 @@ static void explain_mismatch(const convrig_problem *problem, const judgement *ju
     result->max_abs_error = judged->largest_error;
 
     free(result->evidence);
-    size_t length;
-    FILE *out = alloc_checked(open_memstream(&result->evidence, &length));
+    draft evidence;
+    FILE *out = draft_open(&evidence);
     print_elements(out, wrong, problem);
     print_map(out, wrong, output, judged->output.dims);
-    fclose(out);
+    result->evidence = draft_close(&evidence);
 }
 
 /* A loose bound passes many a fault, so it is offered only where nothing more exact is known. */

@@ -1,6 +1,7 @@
 /* cpu-direct, cpu-winograd and onednn through the program: guards, options and notes. */
 #include "shell.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define LAYER "--case '{input: [1, 32, 9, 9], filter: [24, 32, 3, 3], pad: 1}'"
@@ -21,6 +22,20 @@ static void winograd_declares_its_math_only_where_it_transforms(void **state)
     assert_string_equal(csv_cell("r.csv", 0, "math"), "transform");
     expect_text(csv_cell("r.csv", 1, "algorithm"), "direct");
     assert_string_equal(csv_cell("r.csv", 1, "math"), "");
+}
+
+static void a_narrow_backend_does_not_hide_the_whole_total(void **state)
+{
+    const char *output =
+        expect_exit(0, "convrig run " LAYER " --case '{input: [1, 8, 9, 9], filter: [8, 8, 1, 1]}' "
+                       "--backend cpu-direct --backend cpu-winograd --rounds 6");
+    expect_text(output, "over the 1 of 2 cases that all backends ran");
+    const char *whole = strstr(output, "And over all 2, for the backends that ran them all:\n");
+    assert_non_null(whole);
+    expect_text(whole, "  cpu-direct  ");
+    expect_no_text(whole, "  cpu-winograd  ");
+    expect_no_text(expect_exit(0, "convrig run " LAYER " --backend cpu-direct --rounds 6"),
+                   "And over");
 }
 
 static void options_are_checked_and_obeyed(void **state)
@@ -51,6 +66,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         shell_test(survive_the_fuzzer),
         shell_test(winograd_declares_its_math_only_where_it_transforms),
+        shell_test(a_narrow_backend_does_not_hide_the_whole_total),
         shell_test(options_are_checked_and_obeyed),
         shell_test(onednn_is_right_in_every_direction_on_generated_kernels),
     };

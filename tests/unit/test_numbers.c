@@ -46,11 +46,15 @@ static void totals_weight_by_count_over_the_common_cases(void **state)
     add_case(&sums, 3, 1, 2);
     add_case(&sums, 1, 2, 16);
     add_case(&sums, 5, 100, 0);
-    backend_total first = totals_for(&sums, 0, 0, 3);
+    backend_total first = totals_for(&sums, 0, TIMED_ANY, 0, 3);
     assert_true(first.cases == 2 && first.cases_in_all == 3 && first.seconds == 5 &&
                 first.flops == 40);
-    assert_true(fabs(first.speedup - 4) < 1e-12 && totals_for(&sums, 0, 1, 3).seconds == 22);
-    assert_false(totals_for(&sums, 0, 2, 3).present);
+    assert_true(fabs(first.speedup - 4) < 1e-12 &&
+                totals_for(&sums, 0, TIMED_ANY, 1, 3).seconds == 22);
+    assert_false(totals_for(&sums, 0, TIMED_ANY, 2, 3).present);
+    backend_total whole = totals_for(&sums, 0, TIMED_ALL, 0, 3);
+    assert_true(whole.present && whole.cases == 3 && whole.seconds == 505);
+    assert_false(totals_for(&sums, 0, TIMED_ALL, 1, 3).present);
     totals_free(&sums);
 }
 

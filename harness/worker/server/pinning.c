@@ -6,7 +6,7 @@
 
 #include <dlfcn.h>
 
-static void pin_self(const cpu_set_t *cpus, int index)
+void pin_self(const cpu_set_t *cpus, int index)
 {
     index %= CPU_COUNT(cpus);
     for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {

@@ -85,6 +85,7 @@ bool host_sample(server *self, const request *message, reply *answer);
 void host_sample_free(server *self);
 
 /* pinning.c */
+void pin_self(const cpu_set_t *cpus, int index);
 void pin_move_to(const cpu_set_t *cpus, int index);
 void pin_threads(const server *self);
 

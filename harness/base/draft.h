@@ -1,6 +1,6 @@
 /* Text that is built in memory, so that a file never holds half of it. */
-#ifndef STORED_DRAFT_H
-#define STORED_DRAFT_H
+#ifndef BASE_DRAFT_H
+#define BASE_DRAFT_H
 
 #include "base/error.h"
 

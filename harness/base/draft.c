@@ -1,4 +1,4 @@
-#include "stored/draft.h"
+#include "base/draft.h"
 
 #include "base/files.h"
 
