@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Measures the CPU backends against oneDNN on the release build, for docs/cpu.md.
-# Usage: tests/benchmarks/cpu_speed.sh [table|deeplab|others|blocked]...
-#   table    the table's main rows, with DeepLabV3 at batch 1 (the default)
+# Usage: tests/benchmarks/cpu_speed.sh [direct|rest|deeplab|others|blocked]...
+#   direct   cpu-direct on the main suites, with DeepLabV3 at batch 1 (the default)
+#   rest     cpu-winograd and cpu-im2col
 #   deeplab  DeepLabV3 at batch 8, which takes several minutes
-#   others   networks that nothing was tuned on
+#   others   other kinds of layer, and two suites that nothing was tuned on
 #   blocked  what oneDNN gains in a layout that convrig does not offer
 # The CSVs go to $OUT, or results/cpu-speed.
 set -euo pipefail
@@ -25,7 +26,13 @@ measure() {
         { gsub(/"[^"]*"/, "") }
         NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i; next }
         $column["speedup"] == "" { next }
-        $column["backend"] == "onednn" { next }
+        $column["backend"] == "onednn" {
+            if ($column["r"] * $column["s"] == 1 && $column["p"] > 1) {
+                pointwise++
+                share += log($column["gflops"] / $column["peak_gflops"])
+            }
+            next
+        }
         {
             key = $column["backend"] " " $column["direction"]
             speedup = $column["speedup"] + 0
@@ -38,6 +45,9 @@ measure() {
                 printf "%-14s %-28s %.2f times oneDNN, %3.0f GFLOP/s, %d layers; least %.2f (%s)\n",
                     name, key, exp(sum[key] / layers[key]), exp(gflops[key] / layers[key]),
                     layers[key], least[key], worst[key]
+            if (pointwise)
+                printf "%-14s oneDNN has %.0f%% of the FMA peak on the %d 1x1 layers\n",
+                    name, 100 * exp(share / pointwise), pointwise
         }' "$csv" | sort
 }
 
@@ -47,21 +57,25 @@ blocked() {
 }
 
 grep -m 1 'model name' /proc/cpuinfo || true
-for part in "${@:-table}"; do
+for part in "${@:-direct}"; do
     case $part in
-    table)
+    direct)
         measure resnet50-b1 resnet50 --batch 1 --backend cpu-direct
-        measure resnet50-b8 resnet50 --backend cpu-direct --backend cpu-im2col \
-            --plugin "$build/tests/plugins/whole-image.so" --backend whole-image
+        measure resnet50-b8 resnet50 --backend cpu-direct
         measure mobilenet-b8 mobilenet_v2 --backend cpu-direct
         measure deeplab-b1 deeplabv3_resnet50 --batch 1 --backend cpu-direct
+        ;;
+    rest)
         measure vgg16-b8 vgg16 --backend cpu-winograd
+        measure im2col-b8 resnet50 --backend cpu-im2col \
+            --plugin "$build/tests/plugins/whole-image.so" --backend whole-image
         measure training-b8 resnet50 --direction backward_data,backward_weights --backend cpu-im2col
         ;;
     deeplab)
         measure deeplab-b8 deeplabv3_resnet50 --backend cpu-direct
         ;;
     others)
+        measure layer-kinds "$root/tests/benchmarks/layer_kinds.yaml" --backend cpu-direct
         measure deepbench deepbench_inference_server --backend cpu-direct
         measure akg-b1 akg --batch 1 --backend cpu-direct
         ;;
@@ -71,7 +85,7 @@ for part in "${@:-table}"; do
         blocked resnet50 --direction backward_weights
         ;;
     *)
-        echo "usage: $0 [table|deeplab|others|blocked]..." >&2
+        echo "usage: $0 [direct|rest|deeplab|others|blocked]..." >&2
         exit 2
         ;;
     esac

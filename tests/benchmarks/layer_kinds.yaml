@@ -1,0 +1,69 @@
+# Kinds of layer that the four networks lack, for cpu_speed.sh.
+# Source: written for convrig.
+name: layer-kinds
+defaults: {bias: true}
+cases:
+  - {input: [1, 3, 224, 224], filter: [64, 3, 11, 11], stride: 4, pad: 5}
+  - {input: [1, 64, 27, 27], filter: [192, 64, 5, 5], pad: 2}
+  - {input: [1, 3, 224, 224], filter: [96, 3, 4, 4], stride: 4}
+  - {input: [1, 3, 224, 224], filter: [768, 3, 16, 16], stride: 16}
+  - {input: [1, 3, 640, 640], filter: [32, 3, 6, 6], stride: 2, pad: 2}
+  - {input: [1, 3, 224, 224], filter: [64, 3, 3, 3], pad: 1}
+  - {input: [8, 3, 224, 224], filter: [16, 3, 3, 3], stride: 2, pad: 1}
+  - {input: [1, 3, 224, 224], filter: [32, 3, 3, 3], stride: 2, pad: 1}
+  - {input: [1, 1, 572, 572], filter: [64, 1, 3, 3], pad: 1}
+  - {input: [8, 1, 28, 28], filter: [32, 1, 5, 5], pad: 2}
+  - {input: [1, 4, 84, 84], filter: [32, 4, 8, 8], stride: 4, pad: 3}
+  - {input: [1, 8, 112, 112], filter: [32, 8, 3, 3], pad: 1}
+  - {input: [1, 12, 320, 320], filter: [32, 12, 3, 3], pad: 1}
+  - {input: [1, 96, 56, 56], filter: [96, 1, 7, 7], pad: 3, groups: 96}
+  - {input: [8, 384, 14, 14], filter: [384, 1, 7, 7], pad: 3, groups: 384}
+  - {input: [8, 768, 7, 7], filter: [768, 1, 7, 7], pad: 3, groups: 768}
+  - {input: [8, 240, 28, 28], filter: [240, 1, 5, 5], pad: 2, groups: 240}
+  - {input: [8, 144, 56, 56], filter: [144, 1, 5, 5], stride: 2, pad: 2, groups: 144}
+  - {input: [8, 672, 14, 14], filter: [672, 1, 5, 5], pad: 2, groups: 672}
+  - {input: [1, 1152, 7, 7], filter: [1152, 1, 5, 5], pad: 2, groups: 1152}
+  - {input: [1, 72, 56, 56], filter: [72, 1, 3, 3], pad: 1, groups: 72}
+  - {input: [1, 116, 28, 28], filter: [116, 1, 3, 3], pad: 1, groups: 116}
+  - {input: [1, 728, 33, 33], filter: [728, 1, 3, 3], pad: 2, dilation: 2, groups: 728}
+  - {input: [1, 960, 33, 33], filter: [960, 1, 3, 3], pad: 4, dilation: 4, groups: 960}
+  - {input: [1, 960, 7, 7], filter: [960, 1, 3, 3], pad: 1, groups: 960}
+  - {input: [1, 32, 112, 112], filter: [32, 1, 3, 3], pad: 1, groups: 32}
+  - {input: [1, 128, 56, 56], filter: [128, 1, 13, 13], pad: 6, groups: 128}
+  - {input: [1, 32, 56, 56], filter: [64, 1, 3, 3], pad: 1, groups: 32}
+  - {input: [1, 128, 56, 56], filter: [128, 4, 3, 3], pad: 1, groups: 32}
+  - {input: [8, 256, 28, 28], filter: [256, 8, 3, 3], pad: 1, groups: 32}
+  - {input: [8, 512, 14, 14], filter: [512, 16, 3, 3], pad: 1, groups: 32}
+  - {input: [8, 1024, 7, 7], filter: [1024, 32, 3, 3], pad: 1, groups: 32}
+  - {input: [8, 240, 28, 28], filter: [240, 80, 1, 1], groups: 3}
+  - {input: [1, 120, 28, 28], filter: [120, 24, 3, 3], pad: 1, groups: 5}
+  - {input: [8, 104, 28, 28], filter: [104, 8, 3, 3], pad: 1, groups: 13}
+  - {input: [1, 96, 27, 27], filter: [256, 48, 5, 5], pad: 2, groups: 2}
+  - {input: [8, 224, 28, 28], filter: [224, 56, 3, 3], pad: 1, groups: 4}
+  - {input: [1, 160, 17, 17], filter: [160, 160, 1, 7]}
+  - {input: [1, 160, 17, 17], filter: [192, 160, 7, 1], pad: [3, 0]}
+  - {input: [1, 288, 35, 35], filter: [384, 288, 3, 3], stride: 2, pad: 1}
+  - {input: [1, 96, 56, 56], filter: [192, 96, 2, 2], stride: 2}
+  - {input: [1, 58, 28, 28], filter: [58, 58, 1, 1]}
+  - {input: [1, 116, 14, 14], filter: [116, 116, 1, 1]}
+  - {input: [1, 40, 28, 28], filter: [240, 40, 1, 1]}
+  - {input: [1, 16, 112, 112], filter: [16, 16, 1, 1]}
+  - {input: [1, 512, 20, 20], filter: [255, 512, 1, 1]}
+  - {input: [1, 128, 56, 56], filter: [32, 128, 3, 3], pad: 1}
+  - {input: [1, 64, 256, 256], filter: [3, 64, 3, 3], pad: 1}
+  - {input: [1, 64, 256, 256], filter: [2, 64, 1, 1]}
+  - {input: [1, 256, 64, 64], filter: [1, 256, 3, 3], pad: 1}
+  - {input: [1, 32, 160, 160], filter: [8, 32, 3, 3], pad: 1}
+  - {input: [1, 672, 1, 1], filter: [28, 672, 1, 1]}
+  - {input: [8, 28, 1, 1], filter: [672, 28, 1, 1]}
+  - {input: [1, 960, 1, 1], filter: [1280, 960, 1, 1]}
+  - {input: [8, 1152, 1, 1], filter: [48, 1152, 1, 1]}
+  - {input: [1, 2048, 1, 1], filter: [256, 2048, 1, 1]}
+  - {input: [1, 256, 3, 3], filter: [256, 256, 3, 3], pad: 1}
+  - {input: [1, 1024, 13, 13], filter: [1024, 1024, 3, 3], pad: 1}
+  - {input: [32, 64, 8, 8], filter: [64, 64, 3, 3], pad: 1}
+  - {input: [32, 512, 2, 2], filter: [512, 512, 3, 3], pad: 1}
+  - {input: [1, 320, 64, 64], filter: [320, 320, 3, 3], pad: 1}
+  - {input: [1, 1280, 8, 8], filter: [1280, 1280, 3, 3], pad: 1}
+  - {input: [1, 64, 256, 256], filter: [64, 64, 3, 3], pad: 1}
+  - {input: [1, 256, 128, 128], filter: [256, 256, 1, 1]}
