@@ -10,6 +10,9 @@ cases:
   - {name: input-one-image, input: [1, 32, 8200, 8200], filter: [16, 32, 1, 1], stride: 9}
   - {name: output-by-batch, input: [33, 1, 512, 512], filter: [256, 1, 1, 1]}
   - {name: output-one-image, input: [1, 1, 2900, 2900], filter: [256, 1, 1, 1]}
+  # For kernels that take only 3x3 filters at stride 1, as Winograd's do.
+  - {name: input-3x3, input: [1, 128, 4200, 4200], filter: [1, 128, 3, 3], pad: 1}
+  - {name: output-3x3, input: [1, 1, 3000, 3000], filter: [256, 1, 3, 3], pad: 1}
   - {name: weights, input: [1, 512, 32, 32], filter: [4112, 512, 32, 32]}
   # The tensors are small, but one image's im2col matrix has 2.3 billion elements.
   - {name: im2col-matrix, input: [1, 16, 1100, 1100], filter: [2, 16, 11, 11], pad: 5}
