@@ -34,6 +34,14 @@ const char *launch(void (*kernel)(Parameters...), const Grid &grid, void *stream
     return CUDA_FAILURE(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
+/* Must precede a launch with more than 48 KiB of shared memory. */
+template <typename... Parameters>
+const char *allow_shared_memory(void (*kernel)(Parameters...), int bytes)
+{
+    return CUDA_FAILURE(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+}
+
 /* A grid for a kernel that loops over `items` from first_item() in steps of item_stride(). */
 inline Grid item_grid(int64_t items)
 {

@@ -10,7 +10,7 @@ extern "C" {
 
 typedef struct {
     const char *key;
-    char value[32]; /* holds the default, and is overwritten when the option is given */
+    char value[320]; /* holds the default, and is overwritten when the option is given */
 } backend_option;
 
 /* Fails on an unknown key, and on a value that is missing or too long. */

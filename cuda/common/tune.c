@@ -2,155 +2,213 @@
 
 #include "common/failure.h"
 #include "common/stopwatch.h"
-#include "common/tensor_types.h"
-
-#include <convrig/half.h>
-#include <convrig/layout.h>
+#include "common/tune_buffers.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { ROUNDS = 3, NOISE_WORDS = 8192 };
+enum { ROUNDS = 3 };
 
 /* A candidate this many times slower than the best is not timed again. */
 static const double hopeless_ratio = 3;
 /* A single call that takes this long is its own sample. */
 static const double long_call_seconds = 200e-6;
 
+typedef enum { USABLE, WRONG, UNABLE_TO_RUN } standing;
+
+typedef struct {
+    standing standing;
+    double best_seconds; /* 0 until it is timed */
+} candidate_record;
+
 typedef struct {
     const tune_job *job;
+    tune_buffers buffers;
     convrig_call call;
     stopwatch watch;
-    size_t candidate;
-    const char *run_failure;
-} tune_trial;
+    candidate_record *records;
+    size_t candidate; /* that is being tried */
+    char last_refusal[256];
+} tuner;
 
-/* Zeros run faster than real data. These words are normal numbers of either sign in f16 and bf16,
- * and so is any pair of them in f32. */
-static const char *fill_with_noise(char *buffer, size_t bytes, cudaStream_t stream)
+/* What is done with a candidate once it has run. */
+typedef const char *tuner_step(tuner *self);
+
+static bool have_one_name(const tune_job *job, size_t one, size_t other)
 {
-    uint16_t noise[NOISE_WORDS];
-    uint32_t state = 1;
-    for (size_t i = 0; i < NOISE_WORDS; i++) {
-        state = state * 1664525 + 1013904223;
-        noise[i] = (uint16_t)(0x3800 | (state >> 16 & 0x87ff));
-    }
-    size_t filled = bytes < sizeof noise ? bytes : sizeof noise;
-    TRY_CUDA(cudaMemcpyAsync(buffer, noise, filled, cudaMemcpyHostToDevice, stream));
-    for (; filled < bytes; filled *= 2) {
-        size_t more = filled < bytes - filled ? filled : bytes - filled;
-        TRY_CUDA(cudaMemcpyAsync(buffer + filled, buffer, more, cudaMemcpyDeviceToDevice, stream));
-    }
-    return CUDA_FAILURE(cudaStreamSynchronize(stream));
+    return strcmp(job->name(job->state, one), job->name(job->state, other)) == 0;
 }
 
-static const char *allocate_noise(void **buffer, int64_t elements, uint64_t type, void *stream)
+static const char *check_output(tuner *self)
 {
-    size_t bytes = (size_t)elements * convrig_type_size(type);
-    TRY(cuda_failure(cudaMalloc(buffer, bytes), "allocating tensors to tune on"));
-    return fill_with_noise(*buffer, bytes, stream);
-}
-
-/* Sized for NC1HWC0, the largest layout. */
-static const char *allocate_tensors(convrig_call *call)
-{
-    const convrig_problem *problem = call->problem;
-    tensor_types types = tensor_types_of(problem);
-    int64_t c = convrig_blocks(problem->c) * CONVRIG_C0;
-    int64_t k = convrig_blocks(problem->k) * CONVRIG_C0;
-    int64_t group_c = convrig_blocks(problem->c / problem->groups) * CONVRIG_C0;
-    TRY(allocate_noise(&call->x, problem->n * c * problem->h * problem->w, types.x, call->stream));
-    TRY(allocate_noise(&call->w, k * group_c * problem->r * problem->s, types.w, call->stream));
-    if (problem->needs & CONVRIG_BIAS)
-        TRY(allocate_noise(&call->bias, k, convrig_input_type(problem), call->stream));
-    return allocate_noise(&call->y, problem->n * k * problem->p * problem->q, types.y,
-                          call->stream);
+    bool equal;
+    TRY(self->job->check->compare(&self->call, self->buffers.memory[TUNE_EXPECTED], &equal));
+    for (size_t i = 0; !equal && i < self->job->candidates; i++)
+        if (have_one_name(self->job, i, self->candidate))
+            self->records[i].standing = WRONG;
+    return NULL;
 }
 
 static bool launch_candidate(void *context)
 {
-    tune_trial *trial = context;
-    trial->run_failure = trial->job->run(trial->job->state, trial->candidate, &trial->call);
-    return !trial->run_failure;
+    tuner *self = context;
+    return !self->job->run(self->job->state, self->candidate, &self->call);
 }
 
-static const char *time_candidate(tune_trial *trial, double *seconds)
+static const char *take_sample(tuner *self)
 {
-    stopwatch_work work = {launch_candidate, trial};
-    if (!launch_candidate(trial)) {
-        if (!trial->job->skip_refusals)
-            return trial->run_failure;
-        return CUDA_FAILURE(cudaDeviceSynchronize());
+    stopwatch_work work = {launch_candidate, self};
+    double seconds, *best = &self->records[self->candidate].best_seconds;
+    TRY(stopwatch_capture(&self->watch, work));
+    TRY(stopwatch_time(&self->watch, work, 1, &seconds));
+    if (seconds < long_call_seconds) {
+        TRY(stopwatch_time(&self->watch, work, STOPWATCH_BATCH, &seconds));
+        seconds /= STOPWATCH_BATCH;
     }
-    TRY(stopwatch_capture(&trial->watch, work));
-    TRY(stopwatch_time(&trial->watch, work, 1, seconds));
-    if (*seconds < long_call_seconds) {
-        TRY(stopwatch_time(&trial->watch, work, STOPWATCH_BATCH, seconds));
-        *seconds /= STOPWATCH_BATCH;
-    }
+    if (*best == 0 || seconds < *best)
+        *best = seconds;
     return NULL;
 }
 
-/* Leaves `seconds` infinite if the candidate is passed over, with the reason in the trial. */
-static const char *try_candidate(tune_trial *trial, double *seconds)
+/* Before a check, y and the workspace turn to NaN, so that no candidate passes on what the one
+ * before it left there. */
+static const char *first_run(tuner *self, bool for_check)
 {
-    *seconds = INFINITY;
-    trial->call.workspace = NULL;
-    size_t bytes = trial->job->workspace_bytes(trial->job->state, trial->candidate);
-    cudaError_t error = bytes ? cudaMalloc(&trial->call.workspace, bytes) : cudaSuccess;
-    trial->run_failure = cuda_failure(error, "allocating a workspace to tune on");
-    if (trial->run_failure)
-        return error == cudaErrorMemoryAllocation ? NULL : trial->run_failure;
-    const char *failure = stopwatch_forget(&trial->watch, time_candidate(trial, seconds));
-    return CUDA_FAILURE_AFTER(failure, cudaFree(trial->call.workspace));
+    const tune_job *job = self->job;
+    convrig_call *call = &self->call;
+    size_t bytes = job->workspace_bytes(job->state, self->candidate);
+    if (bytes)
+        TRY(cuda_failure(cudaMalloc(&call->workspace, bytes), "allocating a workspace to tune on"));
+    if (for_check && bytes)
+        TRY_CUDA(cudaMemsetAsync(call->workspace, 0xff, bytes, call->stream));
+    if (for_check)
+        TRY_CUDA(cudaMemsetAsync(call->y, 0xff, self->buffers.bytes[TUNE_Y], call->stream));
+    if (job->set_up)
+        TRY(job->set_up(job->state, self->candidate, call));
+    return job->run(job->state, self->candidate, call);
+}
+
+/* `then` may be NULL. */
+static const char *try_candidate(tuner *self, size_t candidate, tuner_step *then)
+{
+    if (self->records[candidate].standing != USABLE)
+        return NULL;
+    self->candidate = candidate;
+    self->call.workspace = NULL;
+    const char *refusal = first_run(self, then == check_output);
+    if (refusal) {
+        self->records[candidate].standing = UNABLE_TO_RUN;
+        snprintf(self->last_refusal, sizeof self->last_refusal, "%s", refusal);
+    }
+    const char *failure = cuda_failure(cudaDeviceSynchronize(), "on the GPU");
+    if (!failure && !refusal && then)
+        failure = stopwatch_forget(&self->watch, then(self));
+    failure = CUDA_FAILURE_AFTER(failure, cudaFree(self->call.workspace));
+    return failure ? fail("trying %s: %s", self->job->name(self->job->state, candidate), failure)
+                   : NULL;
+}
+
+/* The number of candidates if none is usable. */
+static size_t fastest_usable(const tuner *self)
+{
+    size_t count = self->job->candidates, fastest = count;
+    for (size_t i = 0; i < count; i++)
+        if (self->records[i].standing == USABLE &&
+            (fastest == count ||
+             self->records[i].best_seconds < self->records[fastest].best_seconds))
+            fastest = i;
+    return fastest;
 }
 
 /* Rounds are interleaved, so that a change of clocks does not favour the candidates at one end. */
-static const char *race(tune_trial *trial, double *best_seconds, size_t *fastest)
+static const char *race(tuner *self)
 {
-    double record = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
-        for (size_t i = 0; i < trial->job->candidates; i++) {
-            if (round > 0 && best_seconds[i] > hopeless_ratio * record)
-                continue;
-            double seconds;
-            trial->candidate = i;
-            TRY(try_candidate(trial, &seconds));
-            if (round == 0 || seconds < best_seconds[i])
-                best_seconds[i] = seconds;
-            if (seconds < record) {
-                record = seconds;
-                *fastest = i;
-            }
-        }
-        if (isinf(record))
-            return fail("no candidate could run; the last: %s", trial->run_failure);
+    size_t count = self->job->candidates;
+    TRY(tune_buffers_fill_with_noise(&self->buffers, self->call.stream));
+    for (int round = 0; round < ROUNDS && fastest_usable(self) < count; round++) {
+        double hopeless = hopeless_ratio * self->records[fastest_usable(self)].best_seconds;
+        for (size_t i = 0; i < count; i++)
+            if (round == 0 || self->records[i].best_seconds <= hopeless)
+                TRY(try_candidate(self, i, take_sample));
     }
     return NULL;
 }
 
-static const char *set_up_and_race(tune_trial *trial, double *best_seconds, size_t *fastest)
+static void append(tune_result *result, const char *first, const char *second)
 {
-    TRY(stopwatch_open(&trial->watch, trial->call.stream));
-    TRY(allocate_tensors(&trial->call));
-    if (trial->job->pack_weights)
-        TRY(trial->job->pack_weights(trial->job->state, &trial->call));
-    return race(trial, best_seconds, fastest);
+    size_t used = strlen(result->remarks);
+    snprintf(result->remarks + used, sizeof result->remarks - used, "%s%s", first, second);
 }
 
-const char *tune(const tune_job *job, const convrig_call *call, size_t *fastest)
+static void name_thrown_out(const tuner *self, standing kind, const char *words,
+                            tune_result *result)
 {
-    *fastest = 0;
-    if (job->candidates == 1)
+    const tune_job *job = self->job;
+    bool any = false;
+    for (size_t i = 0; i < job->candidates; i++) {
+        bool is_news = self->records[i].standing == kind;
+        for (size_t earlier = 0; is_news && earlier < i; earlier++)
+            is_news = self->records[earlier].standing != kind || !have_one_name(job, earlier, i);
+        if (is_news)
+            append(result, any ? ", " : "; threw out ", job->name(job->state, i));
+        any |= is_news;
+    }
+    if (any)
+        append(result, " as ", words);
+}
+
+static const char *announce(const tuner *self, tune_result *result)
+{
+    name_thrown_out(self, WRONG, "wrong", result);
+    name_thrown_out(self, UNABLE_TO_RUN, "unable to run", result);
+    result->winner = fastest_usable(self);
+    result->none_usable = result->winner == self->job->candidates;
+    if (!result->none_usable)
         return NULL;
-    double *best_seconds = calloc(job->candidates, sizeof *best_seconds);
-    if (!best_seconds)
+    return fail("no candidate is usable%s%s%s", result->remarks, *self->last_refusal ? ": " : "",
+                self->last_refusal);
+}
+
+static const char *choose(tuner *self, tune_result *result)
+{
+    const tune_job *job = self->job;
+    bool is_lone = job->candidates == 1, fit;
+    TRY(tune_buffers_allocate(&self->buffers, self->call.problem, job->check && !is_lone, &fit));
+    if (!fit) {
+        append(result, "; untried", ", for lack of device memory");
+        return NULL;
+    }
+    void **memory = self->buffers.memory;
+    self->call.x = memory[TUNE_X];
+    self->call.w = memory[TUNE_W];
+    self->call.bias = memory[TUNE_BIAS];
+    self->call.y = memory[TUNE_Y];
+    if (is_lone) {
+        TRY(try_candidate(self, 0, NULL));
+        return announce(self, result);
+    }
+    if (job->check) {
+        TRY(job->check->expect(&self->call, memory[TUNE_EXPECTED]));
+        TRY(cuda_failure(cudaDeviceSynchronize(), "computing the output to check candidates by"));
+        for (size_t i = 0; i < job->candidates; i++)
+            TRY(try_candidate(self, i, check_output));
+    }
+    TRY(stopwatch_open(&self->watch, self->call.stream));
+    TRY(race(self));
+    return announce(self, result);
+}
+
+const char *tune(const tune_job *job, const convrig_call *call, tune_result *result)
+{
+    *result = (tune_result){0};
+    candidate_record *records = calloc(job->candidates, sizeof *records);
+    if (!records)
         return "out of host memory";
-    tune_trial trial = {.job = job, .call = {.problem = call->problem, .stream = call->stream}};
-    const char *failure = set_up_and_race(&trial, best_seconds, fastest);
-    free(best_seconds);
-    void *tensors[] = {trial.call.x, trial.call.w, trial.call.bias, trial.call.y};
-    for (size_t i = 0; i < sizeof tensors / sizeof *tensors; i++)
-        failure = CUDA_FAILURE_AFTER(failure, cudaFree(tensors[i]));
-    return stopwatch_close(&trial.watch, failure);
+    tuner self = {
+        .job = job, .call = {.problem = call->problem, .stream = call->stream}, .records = records};
+    const char *failure = choose(&self, result);
+    free(records);
+    return stopwatch_close(&self.watch, tune_buffers_free(&self.buffers, failure));
 }

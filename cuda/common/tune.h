@@ -1,4 +1,4 @@
-/* Picks the fastest of a backend's candidates by timing them on buffers of its own. */
+/* Picks the fastest of a backend's candidates that are right, on buffers of its own. */
 #ifndef CUDA_COMMON_TUNE_H
 #define CUDA_COMMON_TUNE_H
 
@@ -11,19 +11,39 @@ extern "C" {
 #endif
 
 typedef struct {
+    /* Fills the call's inputs, and writes the y that they must give to `expected`. */
+    const char *(*expect)(const convrig_call *call, void *expected);
+    const char *(*compare)(const convrig_call *call, const void *expected, bool *equal);
+} tune_check;
+
+typedef struct {
     size_t candidates;
     void *state;
+    /* Candidates of one kernel share its name. The text lasts as long as the state. */
+    const char *(*name)(const void *state, size_t candidate);
     size_t (*workspace_bytes)(const void *state, size_t candidate);
-    /* Optional. Called once, before any `run`. */
-    const char *(*pack_weights)(void *state, const convrig_call *call);
+    /* Optional. Precedes the candidate's runs, whenever another candidate or new weights came in
+     * between. */
+    const char *(*set_up)(void *state, size_t candidate, const convrig_call *call);
     const char *(*run)(void *state, size_t candidate, const convrig_call *call);
-    /* Passes over a candidate that refuses to run, provided that the device is unharmed. */
-    bool skip_refusals;
+    /* Optional. A kernel that is wrong in one of its candidates is thrown out in all. */
+    const tune_check *check;
 } tune_job;
 
-/* The buffers are large enough for `call->problem` in any layout. A candidate whose workspace does
- * not fit in device memory is passed over. */
-const char *tune(const tune_job *job, const convrig_call *call, size_t *fastest);
+typedef struct {
+    size_t winner;
+    bool none_usable; /* the tuning failed, but did the device no harm */
+    /* To end the plan's note with: empty, or such as "; threw out a, b as wrong". */
+    char remarks[224];
+} tune_result;
+
+/* The buffers are large enough for `call->problem` in any layout. Where they do not fit in device
+ * memory the first candidate wins, and the harness says what the case needs.
+ *
+ * A candidate that refuses to run, or whose workspace does not fit, is thrown out. One that harms
+ * the device fails the tuning, which names it. A lone candidate is run once, and neither checked
+ * nor timed: the harness explains a wrong output better. */
+const char *tune(const tune_job *job, const convrig_call *call, tune_result *result);
 
 #ifdef __cplusplus
 }

@@ -14,7 +14,8 @@
 
 typedef struct {
     plan_list list;
-    size_t chosen;
+    char (*names)[32]; /* of the plans' engines */
+    tune_result tuned;
 } nhwc_state;
 
 static const char *parse_policy(const char *text, plan_policy *policy)
@@ -30,6 +31,11 @@ static const char *parse_policy(const char *text, plan_policy *policy)
         TRY(option_count(&options[1], &most_plans));
     policy->most_plans = most_plans ? (size_t)most_plans : SIZE_MAX;
     return NULL;
+}
+
+static const char *name_of(const void *state, size_t candidate)
+{
+    return ((const nhwc_state *)state)->names[candidate];
 }
 
 static size_t workspace_bytes(const void *state, size_t candidate)
@@ -49,7 +55,7 @@ static const char *run_candidate(void *state, size_t candidate, const convrig_ca
 static void describe_choice(const nhwc_state *state, const convrig_problem *problem,
                             convrig_plan *plan)
 {
-    const cudnn_plan *chosen = &state->list.plans[state->chosen];
+    const cudnn_plan *chosen = &state->list.plans[state->tuned.winner];
     uint64_t steps = problem->needs & EPILOGUE_BITS;
     const char *how = chosen->fused ? " with fused " : steps ? " then " : "";
     const char *epilogue = steps == EPILOGUE_BITS  ? "bias and ReLU"
@@ -59,15 +65,49 @@ static void describe_choice(const nhwc_state *state, const convrig_problem *prob
     size_t version = cudnn.GetVersion();
     plan->workspace_bytes = chosen->workspace_bytes;
     plan->math = chosen->math;
-    snprintf(plan->note, sizeof plan->note, "cuDNN %zu.%zu.%zu engine %lld%s%s, plan %zu of %zu",
-             version / 10000, version / 100 % 100, version % 100, (long long)chosen->engine, how,
-             epilogue, state->chosen + 1, state->list.count);
+    snprintf(plan->note, sizeof plan->note, "cuDNN %zu.%zu.%zu %s%s%s, plan %zu of %zu%.150s",
+             version / 10000, version / 100 % 100, version % 100,
+             name_of(state, state->tuned.winner), how, epilogue, state->tuned.winner + 1,
+             state->list.count, state->tuned.remarks);
+}
+
+static const char *forget_plans(nhwc_state *state)
+{
+    const char *failure = plans_free(&state->list);
+    free(state->names);
+    *state = (nhwc_state){0};
+    return failure;
+}
+
+static const char *find_and_tune(nhwc_state *state, plan_policy policy, const convrig_call *call)
+{
+    TRY(plans_find(&state->list, call->problem, policy));
+    if (state->list.count == 0)
+        return NULL;
+    state->names = calloc(state->list.count, sizeof *state->names);
+    if (!state->names)
+        return "out of host memory";
+    for (size_t i = 0; i < state->list.count; i++)
+        snprintf(state->names[i], sizeof state->names[i], "engine %lld",
+                 (long long)state->list.plans[i].engine);
+    tune_job job = {.candidates = state->list.count,
+                    .state = state,
+                    .name = name_of,
+                    .workspace_bytes = workspace_bytes,
+                    .run = run_candidate};
+    return tune(&job, call, &state->tuned);
 }
 
 static convrig_status choose(nhwc_state *state, plan_policy policy, const convrig_call *call,
                              convrig_plan *plan)
 {
-    const char *failure = plans_find(&state->list, call->problem, policy);
+    const char *failure = find_and_tune(state, policy, call);
+    /* A finished plan may still refuse to run. Those further down the ranking then get a turn. */
+    while (state->tuned.none_usable && state->list.count == policy.most_plans) {
+        policy.most_plans *= 2;
+        failure = forget_plans(state);
+        failure = failure ? failure : find_and_tune(state, policy, call);
+    }
     if (failure)
         return failure_status(plan, CONVRIG_ERROR, failure);
     if (state->list.count == 0) {
@@ -75,14 +115,6 @@ static convrig_status choose(nhwc_state *state, plan_policy policy, const convri
         failure = fail("cuDNN has no plan for it%s%s", *refusal ? ": " : "", refusal);
         return failure_status(plan, CONVRIG_UNSUPPORTED, failure);
     }
-    tune_job job = {.candidates = state->list.count,
-                    .state = state,
-                    .workspace_bytes = workspace_bytes,
-                    .run = run_candidate,
-                    .skip_refusals = true};
-    failure = tune(&job, call, &state->chosen);
-    if (failure)
-        return failure_status(plan, CONVRIG_ERROR, failure);
     describe_choice(state, call->problem, plan);
     return CONVRIG_OK;
 }
@@ -112,13 +144,13 @@ convrig_status nhwc_prepare(const convrig_call *call, convrig_plan *plan)
 convrig_status nhwc_run(const convrig_call *call, convrig_plan *plan)
 {
     nhwc_state *state = plan->state;
-    return failure_status(plan, CONVRIG_ERROR, run_candidate(state, state->chosen, call));
+    return failure_status(plan, CONVRIG_ERROR, run_candidate(state, state->tuned.winner, call));
 }
 
 void nhwc_release(convrig_plan *plan)
 {
     nhwc_state *state = plan->state;
-    warn_of(plans_free(&state->list));
+    warn_of(forget_plans(state));
     free(state);
     plan->state = NULL;
 }

@@ -1,42 +1,15 @@
 /* cuda-direct: one thread for each output element, for every shape, type and direction. It is
  * the plain kernel that the others are compared with, and is not tuned. */
-#include "common/element.cuh"
 #include "common/gpu.h"
-#include "common/launch.cuh"
 #include "common/options.h"
+#include "direct/forward.cuh"
 
 #include <convrig/half.h>
-#include <convrig/layout.h>
 
 #include <stdio.h>
 
 namespace
 {
-
-template <typename T>
-__device__ float forward_sum(const convrig_problem &problem, const T *x, const T *w, int64_t n,
-                             int64_t k, int64_t p, int64_t q)
-{
-    int64_t group_channels = problem.c / problem.groups;
-    int64_t first_channel = k / (problem.k / problem.groups) * group_channels;
-    float sum = 0;
-    for (int64_t r = 0; r < problem.r; r++) {
-        int64_t row = p * problem.stride_h + r * problem.dilation_h - problem.pad_top;
-        if (row < 0 || row >= problem.h)
-            continue;
-        for (int64_t s = 0; s < problem.s; s++) {
-            int64_t column = q * problem.stride_w + s * problem.dilation_w - problem.pad_left;
-            if (column < 0 || column >= problem.w)
-                continue;
-            for (int64_t c = 0; c < group_channels; c++) {
-                T input = x[convrig_x_offset(&problem, n, first_channel + c, row, column)];
-                T weight = w[convrig_w_offset(&problem, k, c, r, s)];
-                sum += Element<T>::widen(input) * Element<T>::widen(weight);
-            }
-        }
-    }
-    return sum;
-}
 
 /* The output that a tap takes an input to, from the distance between them, or -1. */
 __device__ int64_t reader_of(int64_t distance, int64_t stride, int64_t outputs)
@@ -96,34 +69,6 @@ __device__ float weight_gradient(const convrig_problem &problem, const T *x, con
     return sum;
 }
 
-struct Position {
-    int64_t n, channel, row, column;
-};
-
-__device__ Position locate(int64_t index, int64_t channels, int64_t rows, int64_t columns)
-{
-    int64_t blocks = convrig_blocks(channels);
-    int64_t pixel = index / CONVRIG_C0, row = pixel / columns, plane = row / rows;
-    return {plane / blocks, plane % blocks * CONVRIG_C0 + index % CONVRIG_C0, row % rows,
-            pixel % columns};
-}
-
-template <typename T, typename Out>
-__global__ void forward_kernel(convrig_problem problem, int64_t count, const T *x, const T *w,
-                               const T *bias, Out *y)
-{
-    for (int64_t index = first_item(); index < count; index += item_stride()) {
-        Position at = locate(index, problem.k, problem.p, problem.q);
-        float sum = 0;
-        if (at.channel < problem.k) {
-            sum = forward_sum(problem, x, w, at.n, at.channel, at.row, at.column);
-            if (bias)
-                sum += Element<T>::widen(bias[at.channel]);
-        }
-        y[index] = Element<Out>::narrow(activated(problem.needs & CONVRIG_RELU, sum));
-    }
-}
-
 template <typename T, typename Out>
 __global__ void backward_data_kernel(convrig_problem problem, int64_t count, const T *dy,
                                      const T *w, Out *dx)
@@ -171,9 +116,7 @@ const char *launch_direction(const convrig_call *call)
         return launch(backward_weights_kernel<T, Out>, item_grid(count), call->stream, problem,
                       count, x, dy, static_cast<Out *>(call->w));
     }
-    int64_t count = convrig_y_offset(&problem, problem.n, 0, 0, 0);
-    return launch(forward_kernel<T, Out>, item_grid(count), call->stream, problem, count, x, w,
-                  static_cast<const T *>(call->bias), static_cast<Out *>(call->y));
+    return launch_direct_forward<T, Out>(*call, call->y);
 }
 
 template <typename T>

@@ -1,6 +1,6 @@
 /* Depthwise layers: one filter for each channel. They are bound by memory and have no matrix
  * product in them, so a thread sums 8 channels of a few pixels with plain FMAs. */
-#include "tensor_core/kernels.cuh"
+#include "tensor_core/kernel.cuh"
 
 namespace
 {
@@ -68,11 +68,6 @@ __global__ __launch_bounds__(threads, 3) void convolve_kernel(Geometry geometry,
         channels.store(pixel_offset(geometry, first_pixel + i * pass_pixels), sums[i]);
 }
 
-bool takes(const Geometry &geometry)
-{
-    return geometry.groups > 1 && geometry.c == geometry.groups && geometry.k == geometry.groups;
-}
-
 size_t packed_bytes(const Geometry &geometry)
 {
     return packed_weights(geometry) * sizeof(float);
@@ -91,21 +86,29 @@ const char *pack(const Geometry &geometry, const void *w, void *packed, void *st
 }
 
 template <typename T>
-const char *run_as(const Geometry &geometry, const void *x, const void *packed,
-                   const Output &output, void *stream)
+const char *run_as(const Geometry &geometry, const Operands &operands, void *stream)
 {
     int tiles = divide_up(geometry.pixels, tile_pixels);
     return launch(convolve_kernel<T>, {dim3(tiles * geometry.y_blocks), threads, 0}, stream,
-                  geometry, static_cast<const T *>(x), static_cast<const float4 *>(packed), output,
-                  make_divisor(tiles));
+                  geometry, static_cast<const T *>(operands.x),
+                  static_cast<const float4 *>(operands.w), operands.output, make_divisor(tiles));
 }
 
-const char *run(const Geometry &geometry, const void *x, const void *packed, const Output &output,
-                void *stream)
+const char *run(const Geometry &geometry, const Operands &operands, void *stream)
 {
-    return (geometry.is_bf16 ? run_as<bf16> : run_as<f16>)(geometry, x, packed, output, stream);
+    return (geometry.is_bf16 ? run_as<bf16> : run_as<f16>)(geometry, operands, stream);
+}
+
+std::vector<Candidate> candidates(const Geometry &geometry, const gpu_limits &, int splits)
+{
+    if (splits > 1 || !is_depthwise(geometry))
+        return {};
+    return {{/* splits */ 1, packed_bytes(geometry), pack, run}};
 }
 
 } // namespace
 
-const SpecialKernel depthwise_kernel = {"depthwise", takes, packed_bytes, pack, run};
+Kernel depthwise_kernel()
+{
+    return {"depthwise", candidates};
+}

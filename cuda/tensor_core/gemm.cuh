@@ -1,25 +1,18 @@
-/* The convolution as an implicit GEMM: rows are output pixels, and columns are output channels.
- *
- * The sum runs over slices. A slice is one tap of one block of 16 input channels: one k16 step of a
- * tensor core, 32 contiguous bytes of each pixel, and one contiguous piece of Fractal-Z.
- *
- * This holds what the mma and wgmma kernels share: their place in the grid, and the loader. */
+/* What the GEMM kernels with one tile for each block share: their place in the grid, and the
+ * cp.async loader. */
 #ifndef CUDA_TENSOR_CORE_GEMM_CUH
 #define CUDA_TENSOR_CORE_GEMM_CUH
 
-#include "tensor_core/output.cuh"
+#include "tensor_core/kernel.cuh"
+#include "tensor_core/slices.cuh"
+#include "tensor_core/split.cuh"
 
 #include <ptx.cuh>
 
-constexpr int slice_row_bytes = 32;
-
 struct GemmArguments {
     const uint16_t *x, *w;
-    Output output;        /* with split-K, f32 partial sums: one y for each blockIdx.y */
-    int group_blocks;     /* of input channels */
-    int group_columns;    /* a group's output channels, pad lanes included */
-    Divisor column_tiles; /* over all groups */
-    Divisor group_tiles;  /* column tiles in one group */
+    Output output; /* with split-K, f32 partial sums: one y for each blockIdx.y */
+    ColumnTiles column_tiles;
     int slices;
     int split_slices; /* for each blockIdx.y */
     /* Bytes from one slice to the next. In x that is the next tap in the row, the first of the next
@@ -35,12 +28,7 @@ struct GemmKernel {
     void (*for_bf16)(Geometry, GemmArguments);
 };
 
-/* Swaps the halves of every second run of four rows. Any eight neighbouring rows then cover all
- * banks, as ldmatrix wants, and it is also wgmma's 32-byte swizzle. */
-__device__ __forceinline__ uint32_t swizzled(int row, int half)
-{
-    return row * slice_row_bytes + (half ^ (row >> 2 & 1)) * 16;
-}
+Kernel gemm_kernel(const GemmKernel &kernel);
 
 /* One block's tile. Shared memory is a ring of stages. A stage holds StageSlices slices, each with
  * Rows rows of x and then Columns rows of w. */
@@ -57,15 +45,13 @@ class GemmTile
         : geometry(problem), arguments(given)
     {
         /* Columns vary fastest, so the blocks that read the same pixels run together. */
-        int column_tile, tile_in_group;
-        first_pixel = arguments.column_tiles.divide(int(blockIdx.x), column_tile) * Rows;
-        int group = arguments.group_tiles.divide(column_tile, tile_in_group);
-        first_channel = group * arguments.group_columns + tile_in_group * Columns;
-        end_channel = (group + 1) * arguments.group_columns;
+        int column_tile;
+        first_pixel = arguments.column_tiles.count.divide(int(blockIdx.x), column_tile) * Rows;
+        channels = arguments.column_tiles.at(column_tile);
         int first_slice = int(blockIdx.y) * arguments.split_slices;
         slices_left = min(arguments.split_slices, arguments.slices - first_slice);
         step_count = divide_up(slices_left, StageSlices);
-        seek(group, first_slice);
+        seek(first_slice);
     }
 
     __device__ __forceinline__ int steps() const
@@ -103,9 +89,8 @@ class GemmTile
 #pragma unroll
         for (int i = 0; i < 2 * Strips; i++)
             pixels[i / 2][i % 2] = pixel_offset(geometry, pixel + 8 * i);
-        Output output = arguments.output;
-        output.y = static_cast<float *>(output.y) + blockIdx.y * y_elements(geometry);
-        store_fragments<T>(geometry, output, pixels, first_channel + column, end_channel, sums);
+        store_fragments<T>(geometry, part_of(geometry, arguments.output, int(blockIdx.y)), pixels,
+                           channels.first + column, channels.end, sums);
     }
 
   private:
@@ -125,13 +110,13 @@ class GemmTile
 
     __device__ __forceinline__ int own_channel() const
     {
-        return first_channel + channel_of_column(own_row());
+        return channels.first + channel_of_column(own_row());
     }
 
-    __device__ __forceinline__ void seek(int group, int slice)
+    __device__ __forceinline__ void seek(int slice)
     {
         int tap, s;
-        int block = group * arguments.group_blocks + geometry.taps.divide(slice, tap);
+        int block = channels.first_block + geometry.taps.divide(slice, tap);
         down = geometry.s.divide(tap, s) * geometry.dilation_h;
         across = s * geometry.dilation_w;
         int64_t tap_offset = x_offset(geometry, 0, 0, down, across) + 8 * own_half();
@@ -180,12 +165,13 @@ class GemmTile
         for (int column = 0; column < Columns; column += pass_rows)
             ptx::copy_async_past_l1(to + w_start + column * slice_row_bytes,
                                     w + column * slice_row_bytes,
-                                    (own_channel() + column < end_channel) & (slices_left > 0));
+                                    (own_channel() + column < channels.end) & (slices_left > 0));
     }
 
     const Geometry &geometry;
     const GemmArguments &arguments;
-    int first_pixel, first_channel, end_channel, step_count;
+    int first_pixel, step_count;
+    TileChannels channels;
     Window windows[x_passes];
 
     /* The next slice to load: its tap's distance from the first, and this thread's sources. */

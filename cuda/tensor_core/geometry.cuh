@@ -46,6 +46,11 @@ struct Geometry {
 /* Fails if an axis is too long. */
 const char *make_geometry(const convrig_problem &problem, Geometry &geometry);
 
+inline bool is_depthwise(const Geometry &geometry)
+{
+    return geometry.groups > 1 && geometry.c == geometry.groups && geometry.k == geometry.groups;
+}
+
 __host__ __device__ __forceinline__ int64_t y_elements(const Geometry &geometry)
 {
     return int64_t(geometry.pixels) * geometry.y_blocks * CONVRIG_C0;

@@ -1,4 +1,5 @@
 /* cuda-mma: the implicit GEMM on mma.sync, for sm_80 and later. */
+#include "tensor_core/gemm.cuh"
 #include "tensor_core/planner.cuh"
 
 namespace
@@ -54,31 +55,30 @@ __global__ __launch_bounds__(Tile::threads, ResidentBlocks) void mma_kernel(Geom
 
 template <int Rows, int Columns, int WarpRows, int WarpColumns, int StageSlices, int Stages,
           int ResidentBlocks>
-constexpr GemmKernel instance()
+Kernel instance()
 {
     constexpr int threads = Rows / WarpRows * (Columns / WarpColumns) * warp_lanes;
     using Tile = GemmTile<Rows, Columns, threads, StageSlices, Stages>;
-    return {Rows,
-            Columns,
-            threads,
-            StageSlices,
-            Stages,
-            mma_kernel<f16, Tile, WarpRows, WarpColumns, ResidentBlocks>,
-            mma_kernel<bf16, Tile, WarpRows, WarpColumns, ResidentBlocks>};
+    return gemm_kernel({Rows, Columns, threads, StageSlices, Stages,
+                        mma_kernel<f16, Tile, WarpRows, WarpColumns, ResidentBlocks>,
+                        mma_kernel<bf16, Tile, WarpRows, WarpColumns, ResidentBlocks>});
 }
 
-/* Tile, warp's part, slices in a stage, stages, resident blocks. */
-// clang-format off
-const GemmKernel kernels[] = {
-    instance<256, 128, 64, 64, 2, 4, 1>(),
-    instance<128, 128, 64, 64, 2, 4, 2>(),
-    instance<128,  64, 64, 32, 2, 4, 3>(),
-    instance<128,  32, 32, 32, 2, 4, 4>(),
-    instance< 64,  64, 32, 32, 4, 3, 4>(),
-};
-// clang-format on
+std::vector<Kernel> list_kernels()
+{
+    /* Tile, warp's part, slices in a stage, stages, resident blocks. */
+    // clang-format off
+    return {
+        instance<256, 128, 64, 64, 2, 4, 1>(),
+        instance<128, 128, 64, 64, 2, 4, 2>(),
+        instance<128,  64, 64, 32, 2, 4, 3>(),
+        instance<128,  32, 32, 32, 2, 4, 4>(),
+        instance< 64,  64, 32, 32, 4, 3, 4>(),
+    };
+    // clang-format on
+}
 
-const GemmFamily family = {"mma", kernels, sizeof kernels / sizeof *kernels, any_capability};
+const KernelFamily family = {"mma", list_kernels, any_capability};
 const convrig_backend backend = tensor_core_backend("cuda-mma", &family);
 
 } // namespace

@@ -1,18 +1,18 @@
-/* The backend around a family of GEMM kernels: options, candidates, tuning and launches. */
+/* The backend around a family of kernels: candidates, tuning and launches. */
 #ifndef CUDA_TENSOR_CORE_PLANNER_CUH
 #define CUDA_TENSOR_CORE_PLANNER_CUH
 
-#include "tensor_core/gemm.cuh"
+#include "tensor_core/kernel.cuh"
 
 constexpr int any_capability = 0;
 
-struct GemmFamily {
+/* The planner adds the stem and depthwise kernels to each. */
+struct KernelFamily {
     const char *instruction;
-    const GemmKernel *kernels;
-    size_t count;
+    std::vector<Kernel> (*kernels)();
     int only_capability;
 };
 
-convrig_backend tensor_core_backend(const char *name, const GemmFamily *family);
+convrig_backend tensor_core_backend(const char *name, const KernelFamily *family);
 
 #endif

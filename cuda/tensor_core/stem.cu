@@ -3,7 +3,7 @@
  * Here a k16 step is four taps of four channels. A block copies the four real lanes of the input
  * patch under its 16x16 outputs to shared memory, once. The order of a sum's terms is free, so each
  * lane of a quad takes one tap, and its part of mma's A is then a single pixel of the patch. */
-#include "tensor_core/kernels.cuh"
+#include "tensor_core/kernel.cuh"
 
 namespace
 {
@@ -164,12 +164,11 @@ const char *pack(const Geometry &geometry, const void *w, void *packed, void *st
                   static_cast<const uint16_t *>(w), static_cast<uint2 *>(packed));
 }
 
-const char *run(const Geometry &geometry, const void *x, const void *packed, const Output &output,
-                void *stream)
+const char *run(const Geometry &geometry, const Operands &operands, void *stream)
 {
-    Arguments arguments = {static_cast<const uint16_t *>(x),
-                           static_cast<const uint4 *>(packed),
-                           output,
+    Arguments arguments = {static_cast<const uint16_t *>(operands.x),
+                           static_cast<const uint4 *>(operands.w),
+                           operands.output,
                            make_divisor(divide_up(geometry.q.value, tile_side)),
                            make_divisor(divide_up(geometry.p, tile_side)),
                            make_divisor(patch_width(geometry)),
@@ -180,6 +179,16 @@ const char *run(const Geometry &geometry, const void *x, const void *packed, con
                   geometry, arguments);
 }
 
+std::vector<Candidate> candidates(const Geometry &geometry, const gpu_limits &, int splits)
+{
+    if (splits > 1 || !takes(geometry))
+        return {};
+    return {{/* splits */ 1, packed_bytes(geometry), pack, run}};
+}
+
 } // namespace
 
-const SpecialKernel stem_kernel = {"stem", takes, packed_bytes, pack, run};
+Kernel stem_kernel()
+{
+    return {"stem", candidates};
+}

@@ -1,5 +1,6 @@
 /* cuda-wgmma: the implicit GEMM on Hopper's warpgroup instructions, for sm_90a alone. */
 #include "common/wgmma_operand.cuh"
+#include "tensor_core/gemm.cuh"
 #include "tensor_core/planner.cuh"
 
 namespace
@@ -57,30 +58,29 @@ __global__ __launch_bounds__(Tile::threads,
 }
 
 template <int Rows, int Columns, int StageSlices, int Stages, int ResidentBlocks>
-constexpr GemmKernel instance()
+Kernel instance()
 {
     constexpr int threads = Rows / warpgroup_rows * warpgroup_threads;
     using Tile = GemmTile<Rows, Columns, threads, StageSlices, Stages>;
-    return {Rows,
-            Columns,
-            threads,
-            StageSlices,
-            Stages,
-            wgmma_kernel<f16, Tile, ResidentBlocks>,
-            wgmma_kernel<bf16, Tile, ResidentBlocks>};
+    return gemm_kernel({Rows, Columns, threads, StageSlices, Stages,
+                        wgmma_kernel<f16, Tile, ResidentBlocks>,
+                        wgmma_kernel<bf16, Tile, ResidentBlocks>});
 }
 
-/* Tile, slices in a stage, stages, resident blocks. */
-// clang-format off
-const GemmKernel kernels[] = {
-    instance<128, 256, 4, 4, 1>(),
-    instance<128, 128, 2, 6, 2>(),
-    instance<128,  64, 2, 6, 3>(),
-    instance< 64,  64, 4, 4, 3>(),
-};
-// clang-format on
+std::vector<Kernel> list_kernels()
+{
+    /* Tile, slices in a stage, stages, resident blocks. */
+    // clang-format off
+    return {
+        instance<128, 256, 4, 4, 1>(),
+        instance<128, 128, 2, 6, 2>(),
+        instance<128,  64, 2, 6, 3>(),
+        instance< 64,  64, 4, 4, 3>(),
+    };
+    // clang-format on
+}
 
-const GemmFamily family = {"wgmma", kernels, sizeof kernels / sizeof *kernels, 90};
+const KernelFamily family = {"wgmma", list_kernels, 90};
 const convrig_backend backend = tensor_core_backend("cuda-wgmma", &family);
 
 } // namespace

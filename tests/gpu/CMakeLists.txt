@@ -101,7 +101,7 @@ endfunction()
 if(TARGET cuda-mma)
   add_kernel_code_test(cuda/tensor_core/mma.cu 80,90 -DWIDE_STORES=ON)
   add_kernel_code_test(cuda/tensor_core/wgmma.cu 90a -DWIDE_STORES=ON)
-  add_kernel_code_test(cuda/tensor_core/gemm.cu 80,90 -DWIDE_STORES=ON)
+  add_kernel_code_test(cuda/tensor_core/split.cu 80,90 -DWIDE_STORES=ON)
   # Their untimed packing kernels store less at a time.
   add_kernel_code_test(cuda/tensor_core/stem.cu 80,90)
   add_kernel_code_test(cuda/tensor_core/depthwise.cu 80,90)
@@ -120,7 +120,7 @@ add_emulated_test(emu-conversions test-emu-conversions)
 
 if(TARGET deviceless-cudnn)
   file(GLOB suites CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.yaml)
-  add_gpu_test_program(test-cudnn-plans test_cudnn_plans.c harness)
+  add_gpu_test_program(test-cudnn-plans test_cudnn_plans.c harness emulator)
   add_emulated_test(cudnn-plans test-cudnn-plans $<TARGET_FILE:emu-cudnn> ${suites})
 
   add_gpu_test_program(test-emu-cudnn-5d test_cudnn_5d.c emulator)

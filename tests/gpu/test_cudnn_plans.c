@@ -6,6 +6,8 @@
 
 #include "config/config.h"
 
+#include <emulator.h>
+
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +20,8 @@ static convrig_plan plan_for(const char *options, const convrig_problem *problem
 {
     convrig_call call = {.problem = problem, .options = options, .stream = device_info.stream};
     convrig_plan plan = {0};
+    /* `prepare` runs even a lone plan, which on a real layer would take minutes here. */
+    emu_set_dry_run(strstr(options, "plans=1") != NULL);
     if (backend->prepare(&call, &plan) != CONVRIG_OK) {
         print_error("%s\n", describe_problem(problem));
         assert_succeeds(plan.note);

@@ -156,8 +156,21 @@ static void tuning_ends_in_an_exact_plan(void **state)
         convrig_problem problem = {.c = channels, .h = 8, .w = 8, .k = 20, .r = 3, .s = 3};
         problem.needs = CONVRIG_BF16 | CONVRIG_BIAS;
         problem = complete_problem(problem);
-        assert_mentions(check_exactly(backend, "", &problem), "fastest of");
+        const char *note = check_exactly(backend, "", &problem);
+        assert_mentions(note, "fastest of");
+        assert_null(strstr(note, "threw out"));
     }
+}
+
+static void kernels_can_be_left_out(void **state)
+{
+    (void)state;
+    char options[400] = "without=stem";
+    for (char **tile = tiles + 1; *tile; tile++)
+        snprintf(strchr(options, '\0'), 24, "+%s", *tile);
+    convrig_problem problem = random_problem(CONVRIG_F16, 3, 8, 1);
+    const char *note = check_exactly(backend, options, &problem);
+    assert_string_equal(strchr(note, ' ') + 1, *tiles);
 }
 
 static void what_no_kernel_takes_is_unsupported(void **state)
@@ -180,8 +193,10 @@ static void bad_options_are_errors(void **state)
     check_refusal(backend, "split=0", &problem, CONVRIG_ERROR, "from 1 to");
     check_refusal(backend, "split=2x", &problem, CONVRIG_ERROR, "from 1 to");
     check_refusal(backend, "split=1,kernel", &problem, CONVRIG_ERROR, "needs a value");
-    check_refusal(backend, "kernel=0123456789012345678901234567890123456789", &problem,
-                  CONVRIG_ERROR, "too long");
+    check_refusal(backend, "without=stem+1x1", &problem, CONVRIG_ERROR, "not '1x1'");
+    char long_value[400];
+    snprintf(long_value, sizeof long_value, "kernel=%0390d", 1);
+    check_refusal(backend, long_value, &problem, CONVRIG_ERROR, "too long");
 }
 
 int main(int argc, char **argv)
@@ -208,6 +223,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_depthwise_kernel_is_exact),
         cmocka_unit_test(axes_past_16_bits_are_exact),
         cmocka_unit_test(tuning_ends_in_an_exact_plan),
+        cmocka_unit_test(kernels_can_be_left_out),
         cmocka_unit_test(what_no_kernel_takes_is_unsupported),
         cmocka_unit_test(bad_options_are_errors),
     };

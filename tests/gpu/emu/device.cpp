@@ -63,6 +63,7 @@ bool within(dim3 size, dim3 limit)
 } // namespace
 
 int emu::card_shared_bytes = emu::most_shared_bytes;
+bool emu::is_dry_run;
 emu_counters emu::counters;
 
 cudaError_t emu::result(cudaError_t error)
@@ -120,6 +121,11 @@ void emu_set_card(int capability, int shared_bytes)
 {
     card_capability = capability;
     emu::card_shared_bytes = std::min(shared_bytes, emu::most_shared_bytes);
+}
+
+void emu_set_dry_run(bool is_dry)
+{
+    emu::is_dry_run = is_dry;
 }
 
 cudaError_t cudaGetLastError(void)

@@ -116,7 +116,7 @@ cudaError_t cudaMalloc(void **memory, size_t bytes)
 
     emu::DeviceAccess access;
     mapped(first);
-    if (bytes < sparse_bytes)
+    if (bytes < sparse_bytes && !emu::is_dry_run)
         memset(pages, 0xff, page_bytes);
     if constexpr (under_asan) {
         __asan_poison_memory_region(pages, first - pages);

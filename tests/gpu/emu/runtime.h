@@ -12,6 +12,7 @@ namespace emu
 
 constexpr int most_shared_bytes = 227 * 1024;
 extern int card_shared_bytes;
+extern bool is_dry_run;
 extern emu_counters counters;
 
 /* What a runtime call returns: the fault if there has been one, else `error`. */

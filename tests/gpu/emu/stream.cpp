@@ -86,12 +86,10 @@ cudaError_t run_on_default_stream(const Work &work)
     return emu::result();
 }
 
-} // namespace
-
-cudaError_t emu::enqueue(cudaStream_t stream, const Work &work)
+cudaError_t submit(cudaStream_t stream, const Work &work)
 {
-    if (has_fault())
-        return result();
+    if (emu::has_fault())
+        return emu::result();
     if (!stream)
         return run_on_default_stream(work);
     if (!stream->in_capture) {
@@ -99,10 +97,17 @@ cudaError_t emu::enqueue(cudaStream_t stream, const Work &work)
         return cudaSuccess;
     }
     if (capture.spoilt)
-        return result(cudaErrorStreamCaptureInvalidated);
+        return emu::result(cudaErrorStreamCaptureInvalidated);
     capture.nodes.push_back(work);
     stream->captured++;
     return cudaSuccess;
+}
+
+} // namespace
+
+cudaError_t emu::enqueue(cudaStream_t stream, const Work &work)
+{
+    return submit(stream, is_dry_run ? [] {} : work);
 }
 
 cudaError_t emu::refuse_during_capture()
@@ -156,7 +161,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
     event->mark = mark;
     if (in_capture)
         return emu::result();
-    return emu::enqueue(stream, [mark] {
+    return submit(stream, [mark] {
         mark->reached = true;
         mark->time = Clock::now();
     });
@@ -187,7 +192,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     if (!mark || !mark->stream)
         return emu::result();
     if (!mark->in_capture)
-        return emu::enqueue(stream, [mark] { drain(mark->stream, mark.get()); });
+        return submit(stream, [mark] { drain(mark->stream, mark.get()); });
     if (!stream || !capture.origin)
         return emu::result(cudaErrorIllegalState);
     /* A graph replays its nodes in the order of their capture, which honours every wait. */

@@ -2,6 +2,7 @@
 #ifndef EMU_EMULATOR_H
 #define EMU_EMULATOR_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,6 +28,9 @@ void emu_clear_fault(void);
 
 /* The card to pose as: 10 * major + minor, and the most shared memory for a block. */
 void emu_set_card(int capability, int shared_bytes);
+
+/* For tests of planning alone: kernels and copies do nothing, and new memory is not filled. */
+void emu_set_dry_run(bool is_dry);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
