@@ -2,7 +2,7 @@
 #include "common/wgmma_operand.cuh"
 #include "device/peaks.cuh"
 
-#include <ptx.cuh>
+#include <ptx_wgmma.cuh>
 
 namespace
 {

@@ -1,5 +1,5 @@
-/* Every line of inline PTX in the project. The emulator has a header of the same name, with the
- * same functions in plain C++.
+/* The inline PTX of sm_80. This folder holds all of the project's, and the emulator has headers of
+ * the same names, with the same functions in plain C++.
  *
  * Shared memory is addressed by 32-bit offsets in the shared window, as the instructions take it.
  */
@@ -18,6 +18,19 @@ __device__ __forceinline__ uint32_t shared_base()
 {
     extern __shared__ __align__(256) unsigned char dynamic_shared[];
     return uint32_t(__cvta_generic_to_shared(dynamic_shared));
+}
+
+__device__ __forceinline__ uint64_t nanoseconds()
+{
+    uint64_t now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+__device__ __forceinline__ void spin(uint64_t duration_ns)
+{
+    for (uint64_t start = nanoseconds(); nanoseconds() - start < duration_ns;)
+        continue;
 }
 
 __device__ __forceinline__ uint2 load_shared_8(uint32_t address)
@@ -78,7 +91,6 @@ __device__ __forceinline__ void load_matrices(uint32_t (&matrices)[4], uint32_t 
 }
 
 #define PTX_SUMS_4(at) "+f"(sums[at]), "+f"(sums[at + 1]), "+f"(sums[at + 2]), "+f"(sums[at + 3])
-#define PTX_SUMS_16(at) PTX_SUMS_4(at), PTX_SUMS_4(at + 4), PTX_SUMS_4(at + 8), PTX_SUMS_4(at + 12)
 
 #define PTX_MMA(type)                                                                              \
     asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 "                    \
@@ -94,74 +106,6 @@ __device__ __forceinline__ void mma(float *sums, const uint32_t (&a)[4], uint32_
         PTX_MMA("f16");
     else
         PTX_MMA("bf16");
-}
-
-/* The rest needs sm_90a. */
-
-/* Orders this thread's writes to shared memory before the reads of wgmma. */
-__device__ __forceinline__ void fence_async_proxy()
-{
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-}
-
-/* Emits nothing. Stops the compiler from moving uses of the sums across a wgmma fence or wait. */
-template <int Count>
-__device__ __forceinline__ void pin_registers(float (&sums)[Count])
-{
-#pragma unroll
-    for (int i = 0; i < Count; i++)
-        asm volatile("" : "+f"(sums[i])::"memory");
-}
-
-__device__ __forceinline__ void wgmma_fence()
-{
-    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-}
-
-__device__ __forceinline__ void wgmma_commit()
-{
-    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-}
-
-template <int Pending>
-__device__ __forceinline__ void wgmma_wait()
-{
-    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
-}
-
-#define PTX_OPERANDS_0_31                                                                          \
-    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "                       \
-    "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-#define PTX_OPERANDS_32_63                                                                         \
-    "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "             \
-    "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-
-/* The constants say: add to the sums, negate neither operand, and transpose neither. */
-#define PTX_WGMMA_64(type)                                                                         \
-    asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32." type "." type " "                   \
-                 "{" PTX_OPERANDS_0_31 "}, %32, %33, 1, 1, 1, 0, 0;"                               \
-                 : PTX_SUMS_16(0), PTX_SUMS_16(16)                                                 \
-                 : "l"(a), "l"(b))
-#define PTX_WGMMA_128(type)                                                                        \
-    asm volatile("wgmma.mma_async.sync.aligned.m64n128k16.f32." type "." type " "                  \
-                 "{" PTX_OPERANDS_0_31 ", " PTX_OPERANDS_32_63 "}, %64, %65, 1, 1, 1, 0, 0;"       \
-                 : PTX_SUMS_16(0), PTX_SUMS_16(16), PTX_SUMS_16(32), PTX_SUMS_16(48)               \
-                 : "l"(a), "l"(b))
-
-/* Starts adding a 64x16 by 16xColumns product to this lane's Columns / 2 sums. `a` and `b`
- * describe the operands in shared memory. */
-template <typename T, int Columns>
-__device__ __forceinline__ void wgmma(float *sums, uint64_t a, uint64_t b)
-{
-    static_assert(Columns == 64 || Columns == 128);
-    if constexpr (Columns == 64 && std::is_same_v<T, f16>)
-        PTX_WGMMA_64("f16");
-    else if constexpr (Columns == 64)
-        PTX_WGMMA_64("bf16");
-    else if constexpr (std::is_same_v<T, f16>)
-        PTX_WGMMA_128("f16");
-    else
-        PTX_WGMMA_128("bf16");
 }
 
 } // namespace ptx

@@ -36,7 +36,9 @@ const char *make_geometry(const convrig_problem &problem, Geometry &geometry)
     geometry.dilation_h = int(problem.dilation_h);
     geometry.dilation_w = int(problem.dilation_w);
     geometry.pad_top = int(problem.pad_top);
+    geometry.pad_bottom = int(problem.pad_bottom);
     geometry.pad_left = int(problem.pad_left);
+    geometry.pad_right = int(problem.pad_right);
     geometry.x_blocks = int(convrig_blocks(problem.c));
     geometry.y_blocks = int(convrig_blocks(problem.k));
     geometry.taps = make_divisor(taps);

@@ -15,9 +15,10 @@ struct Divisor {
     int value;
     uint32_t multiplier, shift;
 
-    __device__ __forceinline__ int divide(int dividend, int &remainder) const
+    __host__ __device__ __forceinline__ int divide(int dividend, int &remainder) const
     {
-        int quotient = int((__umulhi(dividend, multiplier) + dividend) >> shift);
+        uint32_t high = uint32_t(uint64_t(uint32_t(dividend)) * multiplier >> 32);
+        int quotient = int((high + dividend) >> shift);
         remainder = dividend - quotient * value;
         return quotient;
     }
@@ -36,7 +37,7 @@ struct Geometry {
     bool is_bf16;
     int n, c, h, w, k, r, p, groups;
     Divisor s, q;
-    int stride_h, stride_w, dilation_h, dilation_w, pad_top, pad_left;
+    int stride_h, stride_w, dilation_h, dilation_w, pad_top, pad_bottom, pad_left, pad_right;
     int x_blocks, y_blocks; /* C1 and K1 */
     Divisor taps;           /* R * S */
     Divisor plane;          /* P * Q */
@@ -70,6 +71,19 @@ __device__ __forceinline__ bool is_in_image(const Geometry &geometry, int h, int
 }
 
 /* Where the first tap of the filter falls for one output pixel. */
+struct Corner {
+    int n, h, w;
+};
+
+__host__ __device__ __forceinline__ Corner corner_of(const Geometry &geometry, int pixel)
+{
+    int in_plane, q;
+    int n = geometry.plane.divide(pixel, in_plane);
+    int p = geometry.q.divide(in_plane, q);
+    return {n, p * geometry.stride_h - geometry.pad_top, q * geometry.stride_w - geometry.pad_left};
+}
+
+/* The same with its offset in x. */
 struct Window {
     int64_t offset;
     int h, w;
@@ -80,11 +94,8 @@ __device__ __forceinline__ Window window_of(const Geometry &geometry, int pixel,
 {
     if (pixel >= geometry.pixels)
         return {0, -axis_limit, 0};
-    int in_plane, q;
-    int n = geometry.plane.divide(pixel, in_plane);
-    int p = geometry.q.divide(in_plane, q);
-    int h = p * geometry.stride_h - geometry.pad_top, w = q * geometry.stride_w - geometry.pad_left;
-    return {x_offset(geometry, n, block, h, w), h, w};
+    Corner corner = corner_of(geometry, pixel);
+    return {x_offset(geometry, corner.n, block, corner.h, corner.w), corner.h, corner.w};
 }
 
 #endif

@@ -21,6 +21,7 @@ struct Candidate {
     /* All that precedes `run` and is not timed, such as packing the weights. */
     std::function<const char *(const Geometry &, const void *w, void *packed, void *stream)> set_up;
     std::function<const char *(const Geometry &, const Operands &, void *stream)> run;
+    const char *remark = ""; /* for the plan's note */
 };
 
 struct Kernel {

@@ -82,6 +82,7 @@ void describe_choice(const State &state, const KernelFamily &family, convrig_pla
     const NamedCandidate &winner = state.candidates[state.tuned.winner];
     std::string note =
         winner.is_of_family ? family.instruction + (" " + winner.kernel) : winner.kernel;
+    note += winner.remark;
     if (winner.splits > 1)
         note += ", split " + std::to_string(winner.splits);
     if (state.candidates.size() > 1)

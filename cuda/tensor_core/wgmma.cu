@@ -1,18 +1,16 @@
-/* cuda-wgmma: the implicit GEMM on Hopper's warpgroup instructions, for sm_90a alone. */
+/* cuda-wgmma: the implicit GEMM on Hopper's warpgroup instructions, for sm_90a alone. The
+ * kernel here has one tile for each block. The persistent ones are in hopper/. */
 #include "common/wgmma_operand.cuh"
+#include "hopper/kernels.cuh"
 #include "tensor_core/gemm.cuh"
 #include "tensor_core/planner.cuh"
+
+#include <ptx_wgmma.cuh>
 
 namespace
 {
 
 static_assert(slice_row_bytes == operand_row_bytes);
-
-/* Shared memory is smaller than the address field's range, so nothing carries out of it. */
-__device__ __forceinline__ uint64_t moved(uint64_t descriptor, uint32_t bytes)
-{
-    return descriptor + bytes / 16;
-}
 
 /* Each warpgroup computes 64 rows of the tile. Resident blocks caps the registers. */
 template <typename T, typename Tile, int ResidentBlocks>
@@ -20,7 +18,6 @@ __global__ __launch_bounds__(Tile::threads,
                              ResidentBlocks) void wgmma_kernel(Geometry geometry,
                                                                GemmArguments arguments)
 {
-    constexpr int width = Tile::columns < 128 ? Tile::columns : 128;
     /* One stage is being multiplied, and the one before it may still be. */
     constexpr int steps_ahead = Tile::stages - 2;
     uint32_t x_start = threadIdx.x / warpgroup_threads * warpgroup_rows * slice_row_bytes;
@@ -44,9 +41,7 @@ __global__ __launch_bounds__(Tile::threads,
         for (int slice = 0; slice < Tile::stage_slices; slice++) {
             uint64_t x = moved(stage, slice * Tile::slice_bytes + x_start);
             uint64_t w = moved(stage, slice * Tile::slice_bytes + Tile::w_start);
-#pragma unroll
-            for (int column = 0; column < Tile::columns; column += width)
-                ptx::wgmma<T, width>(&sums[0][column / 2], x, moved(w, column * slice_row_bytes));
+            ptx::wgmma<T, Tile::columns>(sums[0], x, w);
         }
         ptx::wgmma_commit();
         tile.start_loading(step + steps_ahead);
@@ -71,13 +66,16 @@ std::vector<Kernel> list_kernels()
 {
     /* Tile, slices in a stage, stages, resident blocks. */
     // clang-format off
-    return {
+    std::vector<Kernel> kernels = {
         instance<128, 256, 4, 4, 1>(),
         instance<128, 128, 2, 6, 2>(),
         instance<128,  64, 2, 6, 3>(),
         instance< 64,  64, 4, 4, 3>(),
     };
     // clang-format on
+    add_tensor_map_kernels(kernels);
+    add_strip_kernels(kernels);
+    return kernels;
 }
 
 const KernelFamily family = {"wgmma", list_kernels, 90};

@@ -44,10 +44,15 @@ endfunction()
 
 # The emulator itself
 
-add_executable(test-emu-planted-faults planted_faults.cu)
-set_source_files_properties(planted_faults.cu PROPERTIES LANGUAGE CXX)
-target_link_libraries(test-emu-planted-faults PRIVATE gpu-test-support emu-common)
-add_emulated_test(emu-planted-faults test-emu-planted-faults)
+# A test with kernels of its own.
+function(add_emulated_kernel_test name source)
+  set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
+  add_gpu_test_program(test-emu-${name} ${source} emu-common ${ARGN})
+  add_emulated_test(emu-${name} test-emu-${name})
+endfunction()
+
+add_emulated_kernel_test(planted-faults planted_faults.cu)
+add_emulated_kernel_test(planted-pipeline-faults planted_pipeline_faults.cu)
 
 # The device module and the tuner
 
@@ -82,9 +87,24 @@ add_emulated_test(emu-tune test-emu-tune)
 add_gpu_test_program(test-gpu-direct test_direct.c)
 add_backend_tests(cuda-direct test-gpu-direct)
 
+# The test of the tensor cores checks that these are all there are.
+set(mma_kernels 256x128 128x128 128x64 128x32 64x64)
+set(persistent_kernels im2col-128x256 im2col-192x128 im2col-192x64 im2col-128x64 tiled-128x256
+    tiled-128x64 halo-192x128 halo-192x64 halo-128x64 bulk-128x256 bulk-192x128 bulk-192x64)
+set(wgmma_kernels 128x256 128x128 128x64 64x64 ${persistent_kernels})
+
 add_gpu_test_program(test-gpu-tensor-core test_tensor_core.c)
-add_backend_tests(cuda-mma test-gpu-tensor-core 256x128 128x128 128x64 128x32 64x64)
-add_backend_tests(cuda-wgmma test-gpu-tensor-core 128x256 128x128 128x64 64x64)
+add_backend_tests(cuda-mma test-gpu-tensor-core ${mma_kernels})
+add_backend_tests(cuda-wgmma test-gpu-tensor-core ${wgmma_kernels})
+
+add_gpu_test_program(test-emu-hopper test_hopper.c emulator)
+add_emulated_test(emu-hopper test-emu-hopper $<TARGET_FILE:emu-cuda-wgmma> ${persistent_kernels})
+set_tests_properties(emu-hopper PROPERTIES ENVIRONMENT EMU_MULTIPROCESSORS=4)
+if(TARGET cuda-wgmma)
+  add_gpu_test_program(test-gpu-hopper test_hopper.c cuda-common)
+  add_real_gpu_test(gpu-hopper test-gpu-hopper $<TARGET_FILE:cuda-device> $<TARGET_FILE:cuda-wgmma>
+                    ${persistent_kernels})
+endif()
 
 add_gpu_test_program(test-emu-cards test_emulated_cards.c emulator)
 add_emulated_test(emu-cards test-emu-cards $<TARGET_FILE:emu-cuda-mma>
@@ -102,6 +122,8 @@ if(TARGET cuda-mma)
   add_kernel_code_test(cuda/tensor_core/mma.cu 80,90 -DWIDE_STORES=ON)
   add_kernel_code_test(cuda/tensor_core/wgmma.cu 90a -DWIDE_STORES=ON)
   add_kernel_code_test(cuda/tensor_core/split.cu 80,90 -DWIDE_STORES=ON)
+  add_kernel_code_test(cuda/hopper/strip_kernels.cu 90a -DWIDE_STORES=ON)
+  add_kernel_code_test(cuda/hopper/tensor_map_kernels.cu 90a -DWIDE_STORES=ON)
   # Their untimed packing kernels store less at a time.
   add_kernel_code_test(cuda/tensor_core/stem.cu 80,90)
   add_kernel_code_test(cuda/tensor_core/depthwise.cu 80,90)

@@ -1,7 +1,7 @@
 # cmake -DNVCC=... -DROOT=... -DSOURCE=... -DARCHITECTURES=80,90 -DSCRATCH=... [-DWIDE_STORES=ON] -P
 #
-# Fails if a kernel spills or uses local memory, if ptxas has to serialise wgmma, or, with
-# WIDE_STORES, if a kernel stores fewer than 16 bytes at a time.
+# Fails if a kernel spills or uses local memory, if ptxas has to serialise wgmma or to add a wait or
+# a fence for it, or, with WIDE_STORES, if a kernel stores fewer than 16 bytes at a time.
 cmake_minimum_required(VERSION 3.22)
 
 string(REPLACE "," ";" architectures ${ARCHITECTURES})
@@ -23,7 +23,7 @@ foreach(architecture ${architectures})
       message(SEND_ERROR "local memory on sm_${architecture}: ${kernel}")
     endif()
   endforeach()
-  if(report MATCHES "Potential Performance Loss[^\n]*")
+  if(report MATCHES "(Potential Performance Loss|warpgroup.[a-z]+ is injected)[^\n]*")
     message(SEND_ERROR "sm_${architecture}: ${CMAKE_MATCH_0}")
   endif()
 

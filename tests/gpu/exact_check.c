@@ -5,6 +5,7 @@
 #include <convrig/half.h>
 #include <convrig/layout.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* The emulator changes the order of warps from one launch to the next. */
@@ -186,4 +187,19 @@ void check_refusal(const convrig_backend *backend, const char *options,
     convrig_call call = call_for(backend, options, problem);
     assert_int_equal(backend->prepare(&call, &plan), status);
     assert_mentions(plan.note, reason);
+}
+
+void skip_if_unavailable(const convrig_backend *backend)
+{
+    convrig_problem problem =
+        complete_problem((convrig_problem){.needs = CONVRIG_F16, .c = 2, .h = 1, .w = 1, .k = 2});
+    convrig_plan plan = {0};
+    convrig_call call = call_for(backend, "kernel=stem", &problem);
+    convrig_status status = backend->prepare(&call, &plan);
+    if (status == CONVRIG_OK)
+        backend->release(&plan);
+    if (status == CONVRIG_UNAVAILABLE) {
+        printf("%s\n", plan.note);
+        exit(EXIT_SKIPPED);
+    }
 }

@@ -17,4 +17,7 @@ const char *check_exactly(const convrig_backend *backend, const char *options,
 void check_refusal(const convrig_backend *backend, const char *options,
                    const convrig_problem *problem, convrig_status status, const char *reason);
 
+/* Exits as skipped if the tensor-core backend cannot run on this GPU. */
+void skip_if_unavailable(const convrig_backend *backend);
+
 #endif

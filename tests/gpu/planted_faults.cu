@@ -5,6 +5,7 @@
 #include "tensor_core/gemm.cuh"
 
 #include <emulator.h>
+#include <ptx_wgmma.cuh>
 
 #include <vector>
 

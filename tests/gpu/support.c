@@ -112,6 +112,28 @@ convrig_problem random_problem(uint64_t needs, int64_t c, int64_t k, int64_t gro
     return complete_problem(problem);
 }
 
+bool is_of_family(const char *kernel, const char *family)
+{
+    return strncmp(kernel, family, strlen(family)) == 0;
+}
+
+convrig_problem fit_to_kernel(const char *kernel, convrig_problem problem)
+{
+    problem = complete_problem(problem);
+    if (is_of_family(kernel, "bulk") || is_of_family(kernel, "tiled"))
+        problem.r = problem.s = 1;
+    if (is_of_family(kernel, "tiled")) {
+        problem.stride_h = problem.stride_w = 1;
+        problem.pad_top = problem.pad_bottom = problem.pad_left = problem.pad_right = 0;
+        problem.c *= problem.groups > 1 ? 4 : 1;
+    }
+    if (is_of_family(kernel, "halo") && problem.r * problem.s == 1) {
+        problem.s = 2;
+        problem.w += problem.dilation_w;
+    }
+    return complete_problem(problem);
+}
+
 uint64_t nth_job(int index)
 {
     static const uint64_t jobs[] = {CONVRIG_FORWARD,

@@ -39,6 +39,11 @@ convrig_problem complete_problem(convrig_problem problem);
 /* Any stride, dilation and four pads around the given channels, on a small image. */
 convrig_problem random_problem(uint64_t needs, int64_t c, int64_t k, int64_t groups);
 
+/* A kernel's family is what its name starts with, as in halo-192x64. */
+bool is_of_family(const char *kernel, const char *family);
+/* Changes the problem as little as it takes for the kernel's family to accept it. */
+convrig_problem fit_to_kernel(const char *kernel, convrig_problem problem);
+
 /* The directions, and forward with a bias and a ReLU, in a cycle of eight. */
 uint64_t nth_job(int index);
 

@@ -1,5 +1,4 @@
-/* usage: test-gpu-tensor-core DEVICE-MODULE BACKEND-MODULE TILE...
- * with the largest tile first. */
+/* usage: test-gpu-tensor-core DEVICE-MODULE BACKEND-MODULE KERNEL... */
 #include "exact_check.h"
 
 #include <stdio.h>
@@ -15,25 +14,12 @@ static uint64_t needs_of_case(int index)
            (index % 3 == 2 ? CONVRIG_RELU : 0) | (index & 4 ? CONVRIG_F32_OUTPUT : 0);
 }
 
-static convrig_status status_for(const char *options, const convrig_problem *problem,
-                                 convrig_plan *plan)
-{
-    convrig_call call = {.problem = problem,
-                         .options = options,
-                         .user = backend->user,
-                         .stream = device_info.stream};
-    *plan = (convrig_plan){0};
-    convrig_status status = backend->prepare(&call, plan);
-    if (status == CONVRIG_OK)
-        backend->release(plan);
-    return status;
-}
-
-static void check_tile(const char *tile, int splits, const convrig_problem *problem)
+static void check_tile(const char *tile, int splits, const convrig_problem *wanted)
 {
     char options[64];
+    convrig_problem problem = fit_to_kernel(tile, *wanted);
     snprintf(options, sizeof options, "kernel=%s,split=%d", tile, splits);
-    const char *note = check_exactly(backend, options, problem);
+    const char *note = check_exactly(backend, options, &problem);
     assert_mentions(note, tile);
     assert_true((splits > 1) == (strstr(note, "split") != NULL));
 }
@@ -41,9 +27,9 @@ static void check_tile(const char *tile, int splits, const convrig_problem *prob
 static void the_tiles_under_test_are_all_there_are(void **state)
 {
     (void)state;
-    char expected[256] = "kernel is one of auto, ";
+    char expected[400] = "kernel is one of auto, ";
     for (char **tile = tiles; *tile; tile++)
-        snprintf(strchr(expected, '\0'), 16, "%s, ", *tile);
+        snprintf(strchr(expected, '\0'), 24, "%s, ", *tile);
     snprintf(strchr(expected, '\0'), 32, "stem, depthwise;");
     convrig_problem problem = random_problem(CONVRIG_F16, 16, 16, 1);
     check_refusal(backend, "kernel=1x1", &problem, CONVRIG_ERROR, expected);
@@ -133,14 +119,11 @@ static void axes_past_16_bits_are_exact(void **state)
         {.c = 2, .h = 1, .w = LONG, .k = 2, .s = 2}, {.c = 2, .h = 1, .w = 1, .k = LONG},
         {.c = LONG, .h = 1, .w = 1, .k = 2},
     };
-    char **smallest_tile = tiles;
-    while (smallest_tile[1])
-        smallest_tile++;
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         convrig_problem problem = shapes[i];
         problem.needs = CONVRIG_F16;
         problem = complete_problem(problem);
-        check_tile(*smallest_tile, 1, &problem);
+        check_tile("64x64", 1, &problem);
         if (problem.c == problem.k) {
             problem.groups = problem.c;
             problem = complete_problem(problem);
@@ -206,13 +189,7 @@ int main(int argc, char **argv)
     open_device(argv[1]);
     backend = load_backend(argv[2], 0);
     tiles = argv + 3;
-
-    convrig_plan plan;
-    convrig_problem problem = random_problem(CONVRIG_F16, 2, 2, 2);
-    if (status_for("", &problem, &plan) == CONVRIG_UNAVAILABLE) {
-        printf("%s\n", plan.note);
-        return EXIT_SKIPPED;
-    }
+    skip_if_unavailable(backend);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tiles_under_test_are_all_there_are),
         cmocka_unit_test(every_tile_is_exact_on_random_shapes),

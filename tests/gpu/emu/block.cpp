@@ -1,10 +1,12 @@
 /* Runs a grid, one block at a time, with a fiber for each thread.
  *
- * A warp runs as far as it can, up to the next block barrier, before another starts. That is the
+ * A warp runs as far as it can, up to a barrier that stops it, before another starts. That is the
  * worst skew that a GPU could show. Warps and blocks take turns to go in each order. */
 #include "block.h"
 
 #include "fiber.h"
+
+#include <ptx_tma.cuh>
 
 #include <csignal>
 #include <cstdarg>
@@ -19,7 +21,7 @@ namespace
 
 using emu::lanes;
 
-enum class State { ready, at_warp_instruction, at_barrier, done };
+enum class State { ready, at_warp_instruction, at_barrier, at_mbarrier, done };
 
 struct {
     const std::function<void()> *thread_body;
@@ -29,30 +31,49 @@ struct {
     State states[emu::most_threads];
     emu::WarpInstruction *instructions[emu::most_threads];
     void *operands[emu::most_threads];
+    uint32_t mbarriers[emu::most_threads];
 } block;
+
+int warp_count()
+{
+    return (block.threads + lanes - 1) / lanes;
+}
 
 int first_warp()
 {
-    return block.warps_backwards ? (block.threads - 1) / lanes : 0;
+    return block.warps_backwards ? warp_count() - 1 : 0;
+}
+
+int next_warp(int warp)
+{
+    return (warp + (block.warps_backwards ? warp_count() - 1 : 1)) % warp_count();
+}
+
+constexpr int no_thread = -1;
+
+/* The first in that state from `first` up to `end`. */
+int find_thread(State state, int first, int end)
+{
+    for (int thread = first; thread < std::min(end, block.threads); thread++)
+        if (block.states[thread] == state)
+            return thread;
+    return no_thread;
 }
 
 /* For a warp whose lanes have all stopped. True if they can go on. */
 bool execute_warp_instruction(int warp)
 {
-    int first = warp * lanes, waiting = 0;
-    bool agree = true;
-    for (int thread = first; thread < std::min(first + lanes, block.threads); thread++) {
-        if (block.states[thread] == State::at_warp_instruction) {
-            waiting++;
-            agree &= block.instructions[thread] == block.instructions[first];
-            block.states[thread] = State::ready;
-        }
-    }
-    if (waiting == 0)
+    int first = warp * lanes;
+    if (find_thread(State::at_warp_instruction, first, first + lanes) == no_thread ||
+        find_thread(State::at_mbarrier, first, first + lanes) != no_thread)
         return false;
-    if (waiting != lanes || !agree)
-        emu::fault(cudaErrorLaunchFailure,
-                   "the lanes of a warp diverge at a warp-wide instruction");
+    for (int thread = first; thread < first + lanes; thread++) {
+        if (thread >= block.threads || block.states[thread] != State::at_warp_instruction ||
+            block.instructions[thread] != block.instructions[first])
+            emu::fault(cudaErrorLaunchFailure,
+                       "the lanes of a warp diverge at a warp-wide instruction");
+        block.states[thread] = State::ready;
+    }
     block.instructions[first](warp, &block.operands[first]);
     return true;
 }
@@ -70,22 +91,22 @@ bool release_barrier()
     return any;
 }
 
-int next_fiber(int stopped)
+/* Tries each warp in turn, from this one on. */
+int next_fiber(int warp)
 {
-    int warp = stopped / lanes;
-    for (int thread = stopped + 1;; thread = warp * lanes) {
-        for (; thread < std::min((warp + 1) * lanes, block.threads); thread++)
-            if (block.states[thread] == State::ready)
-                return thread;
+    for (int tried = 0; tried < warp_count(); tried++, warp = next_warp(warp)) {
+        int ready = find_thread(State::ready, warp * lanes, (warp + 1) * lanes);
+        if (ready != no_thread)
+            return ready;
         if (execute_warp_instruction(warp))
-            continue;
-        warp += block.warps_backwards ? -1 : 1;
-        if (warp >= 0 && warp * lanes < block.threads)
-            continue;
-        if (!release_barrier())
-            return emu::host_fiber;
-        warp = first_warp();
+            return warp * lanes;
     }
+    if (int stuck = find_thread(State::at_mbarrier, 0, block.threads); stuck != no_thread)
+        emu::report_deadlock(block.mbarriers[stuck]);
+    if (release_barrier())
+        return next_fiber(first_warp());
+    emu::barriers_end_block();
+    return emu::host_fiber;
 }
 
 void resume(int from, int to)
@@ -101,7 +122,9 @@ void stop(State state)
 {
     int thread = emu::running_thread;
     block.states[thread] = state;
-    resume(thread, next_fiber(thread));
+    int warp = thread / lanes,
+        next_lane = find_thread(State::ready, thread + 1, (warp + 1) * lanes);
+    resume(thread, next_lane != no_thread ? next_lane : next_fiber(warp));
 }
 
 void thread_entry()
@@ -117,6 +140,7 @@ void run_block(size_t shared_bytes)
         emu::fiber_reset(thread, thread_entry);
     }
     emu::shared_begin_block(shared_bytes, block.threads);
+    emu::barriers_begin_block();
     emu::wgmma_begin_block();
     resume(emu::host_fiber, first_warp() * lanes);
 }
@@ -153,6 +177,37 @@ void emu::warp_wide(WarpInstruction *instruction, void *operands)
     block.instructions[running_thread] = instruction;
     block.operands[running_thread] = operands;
     stop(State::at_warp_instruction);
+}
+
+void emu::yield()
+{
+    resume(running_thread, next_fiber(next_warp(running_thread / lanes)));
+}
+
+void emu::sleep_on(uint32_t barrier)
+{
+    block.mbarriers[running_thread] = barrier;
+    stop(State::at_mbarrier);
+}
+
+void emu::wake(uint32_t barrier)
+{
+    for (int thread = 0; thread < block.threads; thread++)
+        if (block.states[thread] == State::at_mbarrier && block.mbarriers[thread] == barrier)
+            block.states[thread] = State::ready;
+}
+
+int ptx::warp_index()
+{
+    emu::warp_wide([](int, void *const[lanes]) {}, nullptr);
+    return emu::running_thread / lanes;
+}
+
+/* PTX does not say which lane, so it is not always the first. */
+bool ptx::elect_one()
+{
+    emu::warp_wide([](int, void *const[lanes]) {}, nullptr);
+    return emu::running_thread % lanes == (block.warps_backwards ? lanes - 1 : 0);
 }
 
 void __syncthreads()

@@ -2,7 +2,11 @@
 #include "runtime.h"
 
 #include <cstdio>
+#include <cstdlib>
+#include <dlfcn.h>
+#include <execinfo.h>
 #include <map>
+#include <utility>
 
 namespace
 {
@@ -10,7 +14,8 @@ namespace
 constexpr int default_shared_bytes = 48 * 1024;
 
 int card_capability = 90;
-cudaError_t last_error, fault_error;
+cudaError_t fault_error;
+std::map<const void *, cudaError_t> last_errors; /* by module */
 char fault_cause[256];
 std::map<const void *, int> shared_allowances;
 
@@ -49,6 +54,33 @@ const ErrorText &error_text(cudaError_t error)
     return unknown;
 }
 
+const void *module_of(const void *code)
+{
+    Dl_info info;
+    return dladdr(code, &info) ? info.dli_fbase : nullptr;
+}
+
+/* That of the module which called into the emulator. */
+cudaError_t &last_error()
+{
+    void *callers[16];
+    int count = backtrace(callers, 16), depth = 0;
+    const void *own = module_of(&fault_error);
+    /* A sanitizer's own frame may come first. */
+    while (depth < count && module_of(callers[depth]) != own)
+        depth++;
+    while (depth < count && module_of(callers[depth]) == own)
+        depth++;
+    return last_errors[depth < count ? module_of(callers[depth]) : own];
+}
+
+/* An H100's, unless a test asks for fewer, so that small cases give a block several tiles. */
+int multiprocessors()
+{
+    const char *asked = getenv("EMU_MULTIPROCESSORS");
+    return asked ? atoi(asked) : 132;
+}
+
 cudaError_t check_device(int device)
 {
     return emu::result(device == 0 ? cudaSuccess : cudaErrorInvalidDevice);
@@ -71,7 +103,7 @@ cudaError_t emu::result(cudaError_t error)
     if (has_fault())
         error = fault_error;
     if (error != cudaSuccess)
-        last_error = error;
+        last_error() = error;
     return error;
 }
 
@@ -114,7 +146,8 @@ emu_counters emu_count(void)
 
 void emu_clear_fault(void)
 {
-    fault_error = last_error = cudaSuccess;
+    fault_error = cudaSuccess;
+    last_errors.clear();
 }
 
 void emu_set_card(int capability, int shared_bytes)
@@ -130,9 +163,12 @@ void emu_set_dry_run(bool is_dry)
 
 cudaError_t cudaGetLastError(void)
 {
-    cudaError_t error = last_error;
-    last_error = fault_error;
-    return error;
+    return std::exchange(last_error(), fault_error);
+}
+
+cudaError_t cudaPeekAtLastError(void)
+{
+    return last_error();
 }
 
 const char *cudaGetErrorName(cudaError_t error)
@@ -189,7 +225,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int dev
 {
     switch (attribute) {
     case cudaDevAttrMultiProcessorCount:
-        *value = 132;
+        *value = multiprocessors();
         break;
     case cudaDevAttrL2CacheSize:
         *value = 1 << 20;

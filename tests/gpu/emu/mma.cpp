@@ -53,8 +53,7 @@ void execute_mma(int, void *const operands[lanes])
     for (int index = 0; index < lanes; index++) {
         const auto *lane = static_cast<MmaOperands *>(operands[index]);
         int g = index / 4, t = 2 * (index % 4);
-        for (int i = 0; i < 4; i++)
-            memcpy(&a_words[(g + 8 * (i % 2)) * 16 + t + 8 * (i / 2)], &lane->a[i], 4);
+        emu::place_a_fragment(index, lane->a, a_words);
         for (int i = 0; i < 2; i++) {
             b_words[(t + 8 * i) * 8 + g] = uint16_t(lane->b[i]);
             b_words[(t + 8 * i + 1) * 8 + g] = uint16_t(lane->b[i] >> 16);
@@ -77,6 +76,13 @@ void execute_mma(int, void *const operands[lanes])
 }
 
 } // namespace
+
+void emu::place_a_fragment(int lane, const uint32_t *registers, uint16_t *matrix)
+{
+    int g = lane / 4, t = 2 * (lane % 4);
+    for (int i = 0; i < 4; i++)
+        memcpy(&matrix[(g + 8 * (i % 2)) * 16 + t + 8 * (i / 2)], &registers[i], 4);
+}
 
 void ptx::load_matrices(uint32_t (&matrices)[4], uint32_t row_address)
 {

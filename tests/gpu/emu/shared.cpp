@@ -6,7 +6,7 @@
 #include "block.h"
 #include "fiber.h"
 
-#include <ptx.cuh>
+#include <ptx_wgmma.cuh>
 
 #include <cstring>
 #include <vector>
@@ -31,15 +31,35 @@ struct Thread {
     int fences;
 };
 
-struct Landing {
-    int thread;
-    int fences; /* that the thread had issued by then; -1 where nothing has landed */
+/* The state of 16 bytes. */
+struct Chunk {
+    emu::ProxyWrite last_copy;
+    bool awaits_bulk_copy;
 };
+
+constexpr Chunk settled = {{0, -1}, false};
 
 alignas(16) unsigned char memory[emu::most_shared_bytes];
 size_t memory_bytes;
-Landing landings[emu::most_shared_bytes / chunk_bytes];
+Chunk chunks[emu::most_shared_bytes / chunk_bytes];
 Thread threads[emu::most_threads];
+
+Chunk *chunk_at(uint32_t address)
+{
+    return &chunks[(address - base_address) / chunk_bytes];
+}
+
+unsigned char *checked(uint32_t address, size_t bytes)
+{
+    if (address < base_address || address - base_address + bytes > memory_bytes)
+        emu::fault(cudaErrorIllegalAddress, "an access at byte %d of %zu bytes of shared memory",
+                   int(address - base_address), memory_bytes);
+    for (size_t offset = 0; offset < bytes; offset += chunk_bytes)
+        if (chunk_at(address + offset)->awaits_bulk_copy)
+            emu::fault(cudaErrorLaunchFailure,
+                       "an access to shared memory that a bulk copy may still be writing");
+    return memory + (address - base_address);
+}
 
 void land(const Copy &copy)
 {
@@ -48,8 +68,7 @@ void land(const Copy &copy)
         memcpy(to, copy.from, copy.bytes);
     else
         memset(to, 0, copy.bytes);
-    landings[(copy.to - base_address) / chunk_bytes] = {emu::running_thread,
-                                                        threads[emu::running_thread].fences};
+    chunk_at(copy.to)->last_copy = emu::proxy_write();
 }
 
 } // namespace
@@ -58,27 +77,52 @@ void emu::shared_begin_block(size_t bytes, int thread_count)
 {
     memory_bytes = bytes;
     memset(memory, 0xff, bytes);
-    std::fill_n(landings, (bytes + chunk_bytes - 1) / chunk_bytes, Landing{0, -1});
+    std::fill_n(chunks, (bytes + chunk_bytes - 1) / chunk_bytes, settled);
     for (int i = 0; i < thread_count; i++) {
         threads[i].in_flight.clear();
         threads[i].groups_committed = threads[i].fences = 0;
     }
 }
 
-unsigned char *emu::shared_at(uint32_t address, int bytes)
+emu::ProxyWrite emu::proxy_write()
 {
-    if (address < base_address || size_t(address - base_address) + bytes > memory_bytes)
-        fault(cudaErrorIllegalAddress, "an access at byte %d of %zu bytes of shared memory",
-              int(address - base_address), memory_bytes);
-    if (address & (bytes - 1))
-        fault(cudaErrorMisalignedAddress, "a misaligned %d-byte access to shared memory", bytes);
-    return memory + (address - base_address);
+    return {running_thread, threads[running_thread].fences};
 }
 
-bool emu::shared_is_unfenced(uint32_t address)
+bool emu::is_unfenced(ProxyWrite write)
 {
-    const Landing &landing = landings[(address - base_address) / chunk_bytes];
-    return landing.fences == threads[landing.thread].fences;
+    return write.fences == threads[write.thread].fences;
+}
+
+unsigned char *emu::shared_at(uint32_t address, int bytes)
+{
+    unsigned char *at = checked(address, bytes);
+    if (address & (bytes - 1))
+        fault(cudaErrorMisalignedAddress, "a misaligned %d-byte access to shared memory", bytes);
+    return at;
+}
+
+const unsigned char *emu::shared_for_wgmma(uint32_t address)
+{
+    if (address % swizzle_period != 0)
+        fault(cudaErrorMisalignedAddress, "a wgmma operand starts inside a swizzle pattern");
+    const unsigned char *at = checked(address, swizzle_period);
+    for (uint32_t offset = 0; offset < swizzle_period; offset += chunk_bytes)
+        if (is_unfenced(chunk_at(address + offset)->last_copy))
+            fault(cudaErrorLaunchFailure, "wgmma reads a copy that had no proxy fence");
+    return at;
+}
+
+void emu::shared_begin_bulk_write(uint32_t address, size_t bytes)
+{
+    checked(address, bytes);
+    std::fill_n(chunk_at(address), bytes / chunk_bytes, Chunk{settled.last_copy, true});
+}
+
+void emu::shared_end_bulk_write(uint32_t address, const std::vector<unsigned char> &bytes)
+{
+    memcpy(memory + (address - base_address), bytes.data(), bytes.size());
+    std::fill_n(chunk_at(address), bytes.size() / chunk_bytes, settled);
 }
 
 void emu::copy_async(uint32_t to, const void *from, int bytes, bool valid)

@@ -1,5 +1,10 @@
-/* Streams, events and graphs. Events read the host's clock. */
+/* Streams, events and graphs. Events read the host's clock.
+ *
+ * Work takes no time as far as cudaEventQuery can tell, except for what kernels spend in ptx::spin.
+ */
 #include "runtime.h"
+
+#include <ptx.cuh>
 
 #include <chrono>
 #include <deque>
@@ -13,6 +18,7 @@ using Clock = std::chrono::steady_clock;
 struct CUstream_st {
     bool blocking;
     std::deque<Work> queue;
+    Clock::time_point busy_since = {}; /* when work came to its empty queue */
     bool in_capture = false;
     size_t captured = 0; /* pieces of work captured from this stream, */
     size_t joined = 0;   /* and how many of them another stream has waited for */
@@ -44,6 +50,7 @@ namespace
 {
 
 std::list<CUstream_st> streams;
+std::chrono::nanoseconds spun;
 
 struct {
     cudaStream_t origin;
@@ -93,6 +100,8 @@ cudaError_t submit(cudaStream_t stream, const Work &work)
     if (!stream)
         return run_on_default_stream(work);
     if (!stream->in_capture) {
+        if (stream->queue.empty())
+            stream->busy_since = Clock::now();
         stream->queue.push_back(work);
         return cudaSuccess;
     }
@@ -165,6 +174,22 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
         mark->reached = true;
         mark->time = Clock::now();
     });
+}
+
+void ptx::spin(uint64_t duration_ns)
+{
+    spun += std::chrono::nanoseconds(duration_ns);
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event)
+{
+    const std::shared_ptr<Mark> &mark = event->mark;
+    if (!mark || mark->reached)
+        return emu::result();
+    Clock::duration busy_for = Clock::now() - mark->stream->busy_since;
+    spun = {};
+    cudaError_t error = cudaEventSynchronize(event);
+    return error ? error : busy_for < spun ? cudaErrorNotReady : cudaSuccess;
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)

@@ -13,6 +13,7 @@
 #define __global__
 #define __device__
 #define __host__
+#define __grid_constant__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 
@@ -61,11 +62,6 @@ struct cudaLaunchConfig_t {
 
 using std::max;
 using std::min;
-
-inline unsigned __umulhi(unsigned a, unsigned b)
-{
-    return unsigned(uint64_t(a) * b >> 32);
-}
 
 template <typename T>
 T __ldg(const T *address)

@@ -12,19 +12,15 @@ namespace emu
 void copy_async(uint32_t to, const void *from, int bytes, bool valid);
 void copy_wait(int pending);
 void mma(bool is_bf16, float *sums, const uint32_t *a, uint32_t b0, uint32_t b1);
-void wgmma(bool is_bf16, int columns, float *sums, uint64_t a, uint64_t b);
-void wgmma_wait(int pending);
 } // namespace emu
 
 namespace ptx
 {
 uint32_t shared_base();
+void spin(uint64_t duration_ns);
 uint2 load_shared_8(uint32_t address);
 void copy_commit();
 void load_matrices(uint32_t (&matrices)[4], uint32_t row_address);
-void fence_async_proxy();
-void wgmma_fence();
-void wgmma_commit();
 } // namespace ptx
 #pragma GCC visibility pop
 
@@ -58,24 +54,6 @@ template <typename T>
 void mma(float *sums, const uint32_t (&a)[4], uint32_t b0, uint32_t b1)
 {
     emu::mma(std::is_same_v<T, bf16>, sums, a, b0, b1);
-}
-
-template <int Count>
-void pin_registers(float (&)[Count])
-{
-}
-
-template <int Pending>
-void wgmma_wait()
-{
-    emu::wgmma_wait(Pending);
-}
-
-template <typename T, int Columns>
-void wgmma(float *sums, uint64_t a, uint64_t b)
-{
-    static_assert(Columns == 64 || Columns == 128);
-    emu::wgmma(std::is_same_v<T, bf16>, Columns, sums, a, b);
 }
 
 } // namespace ptx
