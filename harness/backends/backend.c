@@ -1,8 +1,20 @@
 #include "backends/backend.h"
 
+#include "backends/gpu_hold.h"
+#include "base/numbers.h"
+
 #include <stdlib.h>
 
 static const double SECONDS_TO_PROBE = 120;
+
+reply backend_ask(backend *self, const request *message, const int *fds, double timeout)
+{
+    double start = clock_seconds();
+    reply answer = worker_ask(&self->worker, message, fds, timeout);
+    self->spent.seconds += clock_seconds() - start;
+    gpu_hold(&self->worker, &answer);
+    return answer;
+}
 
 reply backend_prepare_tiny(backend *self, int threads)
 {
@@ -23,9 +35,8 @@ reply backend_prepare_tiny(backend *self, int threads)
                             .stride_w = 1,
                             .dilation_h = 1,
                             .dilation_w = 1};
-    return worker_ask(&self->worker,
-                      &(request){.kind = REQUEST_PREPARE, .prepare = {tiny, threads}}, NULL,
-                      SECONDS_TO_PROBE);
+    return backend_ask(self, &(request){.kind = REQUEST_PREPARE, .prepare = {tiny, threads}}, NULL,
+                       SECONDS_TO_PROBE);
 }
 
 char *backend_probe(backend *self, int threads)

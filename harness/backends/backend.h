@@ -2,6 +2,7 @@
 #ifndef BACKENDS_BACKEND_H
 #define BACKENDS_BACKEND_H
 
+#include "backends/budget.h"
 #include "backends/loaded.h"
 #include "base/alloc.h"
 #include "exchange/command.h"
@@ -28,6 +29,10 @@ typedef struct backend {
     char device[128], versions[256]; /* of a GPU, once one has been opened */
     convrig_problem *history;        /* what the running worker has been prepared for */
     size_t history_count;
+
+    spending spent;
+    int64_t to_diagnose; /* on a GPU, its failures that fresh workers could tell more about */
+    bool keeps_state;    /* a failure has needed the cases before it */
 } backend;
 
 typedef struct {
@@ -62,6 +67,9 @@ bool backends_list_library(const backend_choice *choice, const machine *host, co
  * sentences. */
 bool backends_choose(const backend_choice *choice, backend_list *found, int threads,
                      backend_list *chosen, string_list *left_out, error *err);
+
+/* Asks its worker, and counts the time as spent. */
+reply backend_ask(backend *self, const request *message, const int *fds, double timeout);
 
 /* Leaves its worker running. */
 reply backend_prepare_tiny(backend *self, int threads);

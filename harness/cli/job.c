@@ -19,6 +19,8 @@ exit_code job_start(job *self, const options *given)
     error err;
     if (given->known_failures && !known_read(given->known_failures, &self->known, &err))
         return error_print(&err, EXIT_BAD_INPUT);
+    if (!budget_read(&self->each_backend, &err))
+        return error_print(&err, EXIT_BAD_INPUT);
     if (!machine_describe((int)given->threads, &self->host, &err))
         return error_print(&err, EXIT_NOT_DONE);
     return EXIT_PASSED;
@@ -130,6 +132,23 @@ static void time_entrants(job *self, entrant *entrants, entrant *const *baseline
     }
 }
 
+static void skip_if_over_budget(const job *self, entrant *next)
+{
+    short_text refusal = budget_refusal(&self->each_backend, &next->backend->spent);
+    if (*refusal.text)
+        outcome_set(&next->outcome, STATUS_SKIPPED, FAULT_NONE, "%s", refusal.text);
+}
+
+static void count_failure(const job *self, const conv_case *item, const entrant *done)
+{
+    backend *runner = done->backend;
+    row_status status = done->outcome.status;
+    if (!status_is_failure(status) || known_reason(&self->known, item, runner->label, status))
+        return;
+    runner->spent.failures++;
+    runner->spent.hung |= status == STATUS_TIMEOUT;
+}
+
 bool job_run_case(job *self, const conv_case *item)
 {
     /* The baselines follow the others, and go through the same trials. */
@@ -142,6 +161,7 @@ bool job_run_case(job *self, const conv_case *item)
         backend *runner = &self->backends.items[i];
         entrants[i] = entrant_start(runner, &item->problem, timeout);
         outcomes[i] = &entrants[i].outcome;
+        skip_if_over_budget(self, &entrants[i]);
         if (runner->baseline) {
             baselines[i] = &entrants[all++];
             *baselines[i] = entrant_start(runner->baseline, &item->problem, timeout);
@@ -152,8 +172,10 @@ bool job_run_case(job *self, const conv_case *item)
         time_entrants(self, entrants, baselines, all);
     for (size_t i = 0; i < all; i++)
         entrant_finish(&entrants[i]);
-    for (size_t i = 0; i < count; i++)
-        diagnose(&self->verifier, &entrants[i]);
+    for (size_t i = 0; i < count; i++) {
+        diagnose_sparingly(&self->verifier, &entrants[i]);
+        count_failure(self, item, &entrants[i]);
+    }
 
     /* A case that Ctrl-C cut into is not finished, and has no rows. */
     bool go_on = !interrupt_requested() && report_case(&self->report, item, outcomes);
@@ -168,6 +190,8 @@ bool job_run_case(job *self, const conv_case *item)
 exit_code job_finish(job *self, bool complete)
 {
     progress_clear();
+    for (size_t i = 0; i < self->backends.count; i++)
+        diagnose_add_note(&self->backends.items[i], &self->notes);
     return report_close(&self->report, complete, &self->notes,
                         (command_maker){reproduce_command, self});
 }

@@ -1,6 +1,7 @@
 #include "verify/diagnose.h"
 
 #include "base/interrupt.h"
+#include "base/numbers.h"
 #include "verify/explain.h"
 
 #include <ctype.h>
@@ -8,6 +9,7 @@
 
 /* Longer than the edge suite, yet quick to replay in the middle of a long fuzzing run. */
 enum { LONGEST_SEQUENCE = 1024 };
+enum { DIAGNOSES_ON_DEVICE = 3 };
 static const double SECONDS_TO_PROBE_DEVICE = 120;
 
 typedef struct {
@@ -35,15 +37,22 @@ static bool wrong_with(attempt again, uint64_t output_hash)
     return again.first_call_wrong && again.output_hash == output_hash;
 }
 
+static bool has_wrong_values(const entrant *failed)
+{
+    return failed->first_call_wrong && failed->outcome.fault != FAULT_MEMORY;
+}
+
 static bool device_has_died(entrant *failed)
 {
     if (failed->backend->facts.memory != CONVRIG_CUDA || failed->outcome.status == STATUS_FAIL)
         return false;
     worker prober = {.setup = failed->backend->worker.setup};
     prober.setup.library[0] = '\0';
+    double start = clock_seconds();
     reply answer = worker_ask(&prober, &(request){.kind = REQUEST_PROBE_DEVICE}, NULL,
                               SECONDS_TO_PROBE_DEVICE);
     worker_stop(&prober);
+    failed->backend->spent.seconds += clock_seconds() - start;
     if (answer.status == REPLY_OK || answer.status == REPLY_INTERRUPTED)
         return false;
     outcome_set(&failed->outcome, STATUS_SKIPPED, FAULT_NONE,
@@ -170,21 +179,68 @@ static void try_undeclared_math(verifier *self, entrant *failed)
     }
 }
 
-void diagnose(verifier *self, entrant *failed)
+/* Probes the device first, which may clear the kernel. */
+static bool is_worth_running_again(entrant *failed)
 {
     outcome *result = &failed->outcome;
     if (!status_is_failure(result->status))
-        return;
+        return false;
     /* A debugger should meet the fault once, a hang is too slow to meet twice, and a failure in the
      * timed calls would not come again here. */
     if (failed->backend->worker.in_process || device_has_died(failed) ||
         result->status == STATUS_TIMEOUT || result->while_timed) {
         result->earlier_count = 0;
-        return;
+        return false;
     }
-    bool explained = depends_on_earlier_cases(self, failed) || !failed->first_call_wrong ||
-                     result->fault == FAULT_MEMORY || depends_on_its_setting(self, failed);
+    return result->earlier_count || has_wrong_values(failed);
+}
+
+static void run_again(verifier *self, entrant *failed)
+{
+    bool explained = depends_on_earlier_cases(self, failed) || !has_wrong_values(failed) ||
+                     depends_on_its_setting(self, failed);
     if (!explained)
         try_undeclared_math(self, failed);
     backend_restart(failed->backend);
+}
+
+static void leave_undiagnosed(entrant *failed)
+{
+    outcome *result = &failed->outcome;
+    outcome_set(result, result->status, result->fault, "%s; not diagnosed", result->cause);
+    /* The earlier cases make a long command, so it has them only where they have mattered. */
+    if (failed->backend->keeps_state || !result->earlier_count)
+        return;
+    text_append(result->context, sizeof result->context, ", after %zu other case%s in its worker",
+                result->earlier_count, text_plural((int64_t)result->earlier_count));
+    result->earlier_count = 0;
+}
+
+void diagnose(verifier *self, entrant *failed)
+{
+    if (is_worth_running_again(failed))
+        run_again(self, failed);
+}
+
+void diagnose_sparingly(verifier *self, entrant *failed)
+{
+    backend *runner = failed->backend;
+    if (!is_worth_running_again(failed))
+        return;
+    if (runner->facts.memory == CONVRIG_CUDA && ++runner->to_diagnose > DIAGNOSES_ON_DEVICE) {
+        leave_undiagnosed(failed);
+        return;
+    }
+    run_again(self, failed);
+    runner->keeps_state |= failed->outcome.earlier_count > 0;
+}
+
+void diagnose_add_note(const backend *runner, string_list *notes)
+{
+    if (runner->to_diagnose > DIAGNOSES_ON_DEVICE)
+        string_list_take(notes,
+                         alloc_format("%s: only the first %d failures were diagnosed, so one "
+                                      "fault may show as two patterns; a case that runs "
+                                      "alone is diagnosed",
+                                      runner->label, DIAGNOSES_ON_DEVICE));
 }

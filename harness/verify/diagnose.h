@@ -9,4 +9,11 @@
 /* Call it after entrant_finish. */
 void diagnose(verifier *self, entrant *failed);
 
+/* The same for each case of a run. A fresh worker is slow to start on a GPU, so there only a
+ * backend's first few failures are run again, and the causes of the rest say so. */
+void diagnose_sparingly(verifier *self, entrant *failed);
+
+/* Adds a sentence if that left any failure out. */
+void diagnose_add_note(const backend *runner, string_list *notes);
+
 #endif

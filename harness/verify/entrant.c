@@ -64,7 +64,7 @@ bool entrant_ask(entrant *self, const request *message, const int *fds, const ch
                  const char *when, reply *answer)
 {
     backend *runner = self->backend;
-    *answer = worker_ask(&runner->worker, message, fds, seconds_allowed(self, message->kind));
+    *answer = backend_ask(runner, message, fds, seconds_allowed(self, message->kind));
     if (*answer->device) {
         text_set(runner->device, sizeof runner->device, "%s", answer->device);
         text_set(runner->versions, sizeof runner->versions, "%s", answer->versions);
