@@ -174,7 +174,9 @@ const char *plans_find(plan_list *list, const convrig_problem *problem, plan_pol
     plan_search searches[] = {{list, problem, policy, problem->needs & EPILOGUE_BITS, NULL},
                               {list, problem, policy, 0, NULL}};
     size_t first = searches[0].fused ? 0 : 1;
-    for (size_t mode = 0; mode < sizeof modes / sizeof *modes; mode++) {
+    /* The fallback list is not meant to be fast, and some of its engines take seconds to compile.
+     */
+    for (size_t mode = 0; mode < sizeof modes / sizeof *modes && list->count == 0; mode++) {
         for (size_t i = first; i < 2 && !is_full(&searches[i]); i++) {
             cudnnStatus_t status = add_suggestions(&searches[i], modes[mode]);
             if (is_unsupported(status))

@@ -150,6 +150,15 @@ if(TARGET deviceless-cudnn)
   set_tests_properties(cudnn-plans emu-cudnn-5d PROPERTIES ENVIRONMENT
                        CONVRIG_CUDNN=$<TARGET_FILE:deviceless-cudnn>)
 
+  if(CUDA_cuda_driver_LIBRARY MATCHES /stubs/)
+    add_gpu_test_program(test-cudnn-compiled test_cudnn_compiled.c harness emu-cudnn-shared)
+    add_test(NAME cudnn-compiled COMMAND test-cudnn-compiled ${PROJECT_SOURCE_DIR}/configs)
+    set_tests_properties(cudnn-compiled PROPERTIES LABELS long ENVIRONMENT
+      "CONVRIG_CUDNN=$<TARGET_FILE:deviceless-cudnn>;EMU_CUDNN_DRIVER=${CUDA_cuda_driver_LIBRARY}")
+  else()
+    add_skipped_test(cudnn-compiled "the CUDA Toolkit has no stub of the driver")
+  endif()
+
   add_executable(cudnn-describe-card describe_card.c)
   target_link_libraries(cudnn-describe-card PRIVATE cudnn-shared)
   set_target_properties(cudnn-describe-card PROPERTIES

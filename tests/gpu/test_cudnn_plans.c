@@ -2,6 +2,7 @@
  *
  * usage: test-cudnn-plans DEVICE-MODULE CUDNN-MODULE SUITE.yaml...
  * with CONVRIG_CUDNN naming the deviceless cuDNN. */
+#include "emu/cudnn_counts.h"
 #include "exact_check.h"
 
 #include "config/config.h"
@@ -14,7 +15,7 @@
 
 static const convrig_backend *backend;
 static char **suites;
-static int64_t (*tensor_core_plans)(void);
+static const cudnn_counts *counts;
 
 static convrig_plan plan_for(const char *options, const convrig_problem *problem)
 {
@@ -53,16 +54,16 @@ static void every_suite_reaches_a_plan_in_every_type_and_direction(void **state)
     size_t planned = 0;
     for (size_t i = 0; i < cases.count; i++) {
         const convrig_problem *problem = &cases.items[i].problem;
-        /* Only engines compiled at run time widen the output, and they need the driver. */
+        /* Only engines compiled at run time widen the output: test_cudnn_compiled.c has those. */
         if (problem->needs & (~backend->takes | CONVRIG_F32_OUTPUT) || came_earlier(&cases, i))
             continue;
         /* To save time, the types take turns in the backward directions. */
         if (!(problem->needs & CONVRIG_FORWARD) && (i + i / 3 + i / 9) % 3)
             continue;
-        int64_t before = tensor_core_plans();
+        int64_t before = counts->on_tensor_cores;
         assert_int_equal(plan_for("plans=1", problem).math & CONVRIG_MATH_TF32, 0);
         if (problem->needs & CONVRIG_F32)
-            assert_int_equal(tensor_core_plans(), before);
+            assert_int_equal(counts->on_tensor_cores, before);
         planned++;
     }
     print_message("planned %zu distinct problems of %zu cases\n", planned, cases.count);
@@ -83,12 +84,12 @@ static void only_math_tf32_puts_f32_on_tensor_cores(void **state)
     (void)state;
     for (uint64_t bias = 0; bias <= CONVRIG_BIAS; bias += CONVRIG_BIAS) {
         convrig_problem small = layer(CONVRIG_F32 | bias, 1, 8, 4);
-        int64_t before = tensor_core_plans();
+        int64_t before = counts->on_tensor_cores;
         plan_for("", &small);
         plan_for("math=strict", &small);
-        assert_int_equal(tensor_core_plans(), before);
+        assert_int_equal(counts->on_tensor_cores, before);
         plan_for("math=tf32", &small);
-        assert_true(tensor_core_plans() > before);
+        assert_true(counts->on_tensor_cores > before);
 
         convrig_problem large = layer(CONVRIG_F32 | bias, 32, 128, 28);
         assert_int_equal(plan_for("math=tf32,plans=1", &large).math & CONVRIG_MATH_TF32,
@@ -100,9 +101,9 @@ static void tensor_cores_on_16_bit_inputs_are_no_departure(void **state)
 {
     (void)state;
     convrig_problem problem = layer(CONVRIG_F16 | CONVRIG_BIAS, 32, 128, 28);
-    int64_t before = tensor_core_plans();
+    int64_t before = counts->on_tensor_cores;
     convrig_plan plan = plan_for("plans=1", &problem);
-    assert_true(tensor_core_plans() > before);
+    assert_true(counts->on_tensor_cores > before);
     assert_int_equal(plan.math, 0);
     assert_mentions(plan.note, "fused bias");
     problem.needs |= CONVRIG_RELU;
@@ -132,7 +133,8 @@ int main(int argc, char **argv)
     void *library = library_path ? dlopen(library_path, RTLD_NOW) : NULL;
     if (argc < 4 || !library)
         return 2;
-    tensor_core_plans = dlsym(library, "emu_tensor_core_plans");
+    const cudnn_counts *(*counts_of)(void) = dlsym(library, "emu_cudnn_counts");
+    counts = counts_of();
     open_device(argv[1]);
     backend = load_backend(argv[2], 0);
     suites = argv + 3;

@@ -1,13 +1,19 @@
 /* cuDNN with no GPU, loaded through CONVRIG_CUDNN in place of the real library.
  *
  * Descriptors, heuristics and plans are the real library's, made for the card that
- * DEVICE_DESCRIPTION describes. Only the handle and the execution are stand-ins. */
+ * DEVICE_DESCRIPTION describes. Only the handle and the execution are stand-ins.
+ *
+ * The engines that compile at run time appear only beside a driver, and are slow to plan. For them
+ * EMU_CUDNN_DRIVER names the toolkit's stub. With EMU_CUDNN_NO_COMPILING they are only counted. */
+#include "cudnn_counts.h"
 #include "cudnn_records.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
 #include <fstream>
+#include <set>
 #include <sstream>
 
 /* The handle attributes are deprecated, and are the very ones to intercept. */
@@ -28,11 +34,22 @@ namespace
 using emu::records;
 
 cudnnContext context;
-int64_t tensor_core_plans;
+cudnn_counts counts;
+/* Plans whose kernel no driver has loaded. cuDNN takes them for unfinished. */
+std::set<cudnnBackendDescriptor_t> unloaded_plans;
+
+/* The stub calls itself libcuda.so.1, so cuDNN finds it once it is loaded. */
+void *open_real_library()
+{
+    const char *driver = getenv("EMU_CUDNN_DRIVER");
+    if (driver && !dlopen(driver, RTLD_NOW))
+        return nullptr;
+    return dlopen(CUDNN_LIBRARY_AT_BUILD, RTLD_NOW);
+}
 
 void *real_function(const char *name)
 {
-    static void *library = dlopen(CUDNN_LIBRARY_AT_BUILD, RTLD_NOW);
+    static void *library = open_real_library();
     void *function = library ? dlsym(library, name) : nullptr;
     if (!function) {
         fprintf(stderr, "emulator: %s\n", dlerror());
@@ -56,33 +73,52 @@ cudnnStatus_t set_device(cudnnBackendDescriptor_t descriptor, cudnnBackendAttrib
                                           &context.device);
 }
 
-cudnnStatus_t count_if_on_tensor_cores(cudnnBackendDescriptor_t config)
+/* Whether the engine of a plan's configuration has any of these notes. */
+bool has_note(cudnnBackendDescriptor_t plan, cudnnBackendAttributeName_t name,
+              cudnnBackendAttributeType_t type, std::set<int> wanted)
 {
+    enum { MOST_NOTES = 64 };
+    auto config =
+        records.at(plan).value<cudnnBackendDescriptor_t>(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
     cudnnBackendDescriptor_t engine;
-    if (auto status = REAL(cudnnBackendCreateDescriptor)(CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine))
-        return status;
-    cudnnBackendNumericalNote_t notes[CUDNN_NUMERICAL_NOTE_TYPE_COUNT];
+    int notes[MOST_NOTES];
     int64_t count = 0;
-    cudnnStatus_t status = REAL(cudnnBackendGetAttribute)(
-        config, CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &count, &engine);
-    if (!status)
-        status = REAL(cudnnBackendGetAttribute)(engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
-                                                CUDNN_TYPE_NUMERICAL_NOTE,
-                                                CUDNN_NUMERICAL_NOTE_TYPE_COUNT, &count, notes);
-    for (int64_t i = 0; !status && i < count; i++)
-        tensor_core_plans += notes[i] == CUDNN_NUMERICAL_NOTE_TENSOR_CORE ||
-                             notes[i] == CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS;
-    cudnnStatus_t destroyed = REAL(cudnnBackendDestroyDescriptor)(engine);
-    return status ? status : destroyed;
+    if (REAL(cudnnBackendCreateDescriptor)(CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine) ||
+        REAL(cudnnBackendGetAttribute)(config, CUDNN_ATTR_ENGINECFG_ENGINE,
+                                       CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &count, &engine) ||
+        REAL(cudnnBackendGetAttribute)(engine, name, type, MOST_NOTES, &count, notes) ||
+        REAL(cudnnBackendDestroyDescriptor)(engine)) {
+        fputs("emulator: cannot read the notes of a cuDNN engine\n", stderr);
+        abort();
+    }
+    return std::any_of(notes, notes + count, [&](int note) { return wanted.count(note) > 0; });
+}
+
+cudnnStatus_t finish_plan(cudnnBackendDescriptor_t plan)
+{
+    counts.plans++;
+    counts.on_tensor_cores +=
+        has_note(plan, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE,
+                 {CUDNN_NUMERICAL_NOTE_TENSOR_CORE, CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS});
+    if (!has_note(plan, CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, CUDNN_TYPE_BEHAVIOR_NOTE,
+                  {CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION}))
+        return REAL(cudnnBackendFinalize)(plan);
+    counts.compiled++;
+    if (!getenv("EMU_CUDNN_NO_COMPILING")) {
+        /* The stub refuses to load the kernel, which comes after compiling it. */
+        cudnnStatus_t status = REAL(cudnnBackendFinalize)(plan);
+        if (status != CUDNN_STATUS_EXECUTION_FAILED_CUDA_DRIVER)
+            return status;
+    }
+    unloaded_plans.insert(plan);
+    return CUDNN_STATUS_SUCCESS;
 }
 
 } // namespace
 
-/* Rises with each plan that is asked of an engine on tensor cores or one that narrows its inputs.
- */
-extern "C" __attribute__((visibility("default"))) int64_t emu_tensor_core_plans()
+extern "C" __attribute__((visibility("default"))) const cudnn_counts *emu_cudnn_counts()
 {
-    return tensor_core_plans;
+    return &counts;
 }
 
 size_t cudnnGetVersion()
@@ -136,6 +172,7 @@ cudnnStatus_t cudnnBackendCreateDescriptor(cudnnBackendDescriptorType_t type,
 cudnnStatus_t cudnnBackendDestroyDescriptor(cudnnBackendDescriptor_t descriptor)
 {
     records.erase(descriptor);
+    unloaded_plans.erase(descriptor);
     return REAL(cudnnBackendDestroyDescriptor)(descriptor);
 }
 
@@ -151,10 +188,9 @@ cudnnStatus_t cudnnBackendSetAttribute(cudnnBackendDescriptor_t descriptor,
                    ? set_device(descriptor, CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP)
                    : CUDNN_STATUS_SUCCESS;
     }
-    if (name == CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG)
-        if (auto status =
-                count_if_on_tensor_cores(*static_cast<const cudnnBackendDescriptor_t *>(values)))
-            return status;
+    if (name == CUDNN_ATTR_ENGINEHEUR_MODE)
+        counts.fallback_lists +=
+            *static_cast<const cudnnBackendHeurMode_t *>(values) == CUDNN_HEUR_MODE_FALLBACK;
     const char *bytes = static_cast<const char *>(values);
     records.at(descriptor).attributes[name].assign(bytes, bytes + count * value_bytes(type));
     return REAL(cudnnBackendSetAttribute)(descriptor, name, type, count, values);
@@ -165,6 +201,11 @@ cudnnStatus_t cudnnBackendGetAttribute(cudnnBackendDescriptor_t descriptor,
                                        cudnnBackendAttributeType_t type, int64_t room,
                                        int64_t *count, void *values)
 {
+    if (name == CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE && unloaded_plans.count(descriptor)) {
+        *count = 1;
+        *static_cast<int64_t *>(values) = 0;
+        return CUDNN_STATUS_SUCCESS;
+    }
     /* A configuration inherits the graph of the heuristics that suggested it. */
     for (int64_t i = 0; name == CUDNN_ATTR_ENGINEHEUR_RESULTS && i < room; i++)
         records.at(static_cast<cudnnBackendDescriptor_t *>(values)[i]).attributes =
@@ -174,6 +215,8 @@ cudnnStatus_t cudnnBackendGetAttribute(cudnnBackendDescriptor_t descriptor,
 
 cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor)
 {
+    if (records.at(descriptor).type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
+        return finish_plan(descriptor);
     return REAL(cudnnBackendFinalize)(descriptor);
 }
 
@@ -182,8 +225,8 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t
 {
     /* Overwrites all of the workspace, which fails if less was given than the plan asks for. */
     int64_t count, bytes;
-    if (auto status = REAL(cudnnBackendGetAttribute)(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
-                                                     CUDNN_TYPE_INT64, 1, &count, &bytes))
+    if (auto status = cudnnBackendGetAttribute(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
+                                               CUDNN_TYPE_INT64, 1, &count, &bytes))
         return status;
     void *workspace = records.at(pack).value<void *>(CUDNN_ATTR_VARIANT_PACK_WORKSPACE);
     if (cudaMemsetAsync(workspace, 0xff, size_t(bytes), handle->stream) != cudaSuccess)
