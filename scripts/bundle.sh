@@ -1,11 +1,17 @@
 #!/usr/bin/env bash
 # Makes a copy of convrig for a machine with no network: the installed tree, the GPU tests, the
-# acceptance script, and every shared library but glibc's, CUDA's driver and cuDNN.
-# Usage: scripts/bundle.sh FOLDER [BUILD-FOLDER]
+# acceptance script, and every shared library but glibc's, CUDA's driver, cuDNN and OpenBLAS.
+# Usage: scripts/bundle.sh [--with-openblas] FOLDER [BUILD-FOLDER]
+# OpenBLAS is twice the size of the rest. Without it cpu-im2col uses the machine's own, if any.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
+with_openblas=
+if [[ ${1:-} == --with-openblas ]]; then
+    with_openblas=1
+    shift
+fi
 if (($# < 1 || $# > 2)) || [[ -n $(ls -A -- "$1" 2>/dev/null) ]]; then
-    echo "usage: $0 FOLDER [BUILD-FOLDER], where FOLDER is new or empty" >&2
+    echo "usage: $0 [--with-openblas] FOLDER [BUILD-FOLDER], where FOLDER is new or empty" >&2
     exit 2
 fi
 "$root/scripts/setup.sh" bundle
@@ -21,7 +27,7 @@ if [[ -e $bundle/lib/convrig/backends/onednn.so ]]; then
     echo "left out of the bundle, for its size" >"$bundle/lib/convrig/backends/onednn.missing"
 fi
 mkdir -p "$libraries" "$bundle/tests/gpu"
-cp "$root"/scripts/{acceptance.sh,speed-ratios.awk} "$bundle"
+cp -R "$root"/scripts/{acceptance,acceptance.sh,speed-ratios.awk} "$bundle"
 
 # The commands of the tests that need a GPU, as CTest has them, relative to the bundle.
 commands=$(ctest --test-dir "$build" -N -V -R '^gpu-' | sed -n 's/^[0-9]*: Test command: //p')
@@ -36,8 +42,14 @@ binaries() {
     done
 }
 
+needing_libraries() {
+    if [[ $with_openblas ]]; then binaries; else binaries | grep -v '/cpu-im2col\.so$'; fi
+}
+[[ $with_openblas ]] || echo "it needs OpenBLAS, from this machine or from bundle.sh --with-openblas" \
+    >"$bundle/lib/convrig/backends/cpu-im2col.hint"
+
 # glibc has to match the machine's loader, so it cannot travel.
-binaries | xargs -d '\n' ldd | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
+needing_libraries | xargs -d '\n' ldd | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
     grep -vE '/lib(c|m|dl|rt|pthread|mvec|cuda|cudnn)\.so' | xargs -r -d '\n' cp -L -t "$libraries"
 chmod u+w "$libraries"/*
 binaries | while IFS= read -r file; do

@@ -1,6 +1,6 @@
 # From the CSV of a run with --relative-to cudnn: the speed of our best kernel on each layer, as a
 # multiple of cudnn's and of cudnn-5d's, in geometric means over the layers that all three timed.
-# The card's roofs follow.
+# cudnn-5d is left out if it timed none. The card's roofs follow.
 BEGIN { FS = "," }
 { gsub(/"[^"]*"/, "") } # quoted text may hold commas, and none of it is needed
 NR == 1 {
@@ -13,17 +13,21 @@ $column["peak_gflops"] != "" && !roofs {
 $column["speedup"] != "" {
     layer = $column["case"]
     speedup = $column["speedup"] + 0
-    if ($column["backend"] == "cudnn-5d") converted[layer] = speedup
+    if ($column["backend"] == "cudnn-5d") {
+        converted[layer] = speedup
+        any_converted = 1
+    }
     if ($column["backend"] ~ /^cuda-/ && speedup > best[layer] + 0) best[layer] = speedup
 }
 END {
     for (layer in best) {
-        if (!(layer in converted)) continue
+        if (any_converted && !(layer in converted)) continue
         layers++
         over_cudnn += log(best[layer])
-        over_converted += log(best[layer] / converted[layer])
+        if (any_converted) over_converted += log(best[layer] / converted[layer])
     }
-    if (layers)
-        printf "our best: %.2fx cudnn, %.2fx cudnn-5d, over %d layers%s\n",
-            exp(over_cudnn / layers), exp(over_converted / layers), layers, roofs
+    if (!layers) exit
+    printf "our best: %.2fx cudnn, ", exp(over_cudnn / layers)
+    if (any_converted) printf "%.2fx cudnn-5d, ", exp(over_converted / layers)
+    printf "over %d layers%s\n", layers, roofs
 }

@@ -1,7 +1,8 @@
 /* Lists the backends of each library by loading it in a worker.
  *
  * The built-in ones are whatever lies in the backends folder: NAME.so is a module, NAME.missing
- * holds the reason that one was not built, and NAME.opt-in the reason that one must be named. */
+ * holds the reason that one was not built, NAME.opt-in the reason that one must be named, and
+ * NAME.hint what to do if one will not load. */
 #include "backends/backend.h"
 
 #include "base/files.h"
@@ -100,8 +101,10 @@ static void add_built_in(const search *job)
         char *library = alloc_format("%s/%s.so", folder, modules.items[i]);
         error err;
         if (!add_library(job, library, NULL, &err)) {
-            error_prefix(&err, "cannot be loaded: ");
+            char *hint = read_note(folder, modules.items[i], ".hint");
+            error_prefix(&err, "%s%scannot be loaded: ", hint ? hint : "", hint ? "; " : "");
             add_missing(job->found, modules.items[i], err.message);
+            free(hint);
         }
         free(library);
     }

@@ -53,21 +53,54 @@ static void the_cuda_example_builds_and_loads(void **state)
                 "plain-cuda is unavailable");
 }
 
+#define FOREIGN_LIBRARIES "| grep '=>' | grep -vE 'the bundle/|lib(c|m|dl|rt|pthread).so'"
+
 static void the_bundle_is_small_and_brings_its_libraries(void **state)
 {
     expect_exit(0, "$SOURCE/scripts/bundle.sh first $BUILD && mv first 'the bundle' && (($(du -sm "
-                   "--apparent-size the*/ | cut -f 1) < 60))");
-    assert_string_equal(
-        expect_exit(1, "ldd the*/bin/convrig the*/lib/convrig/backends/*.so | grep '=>' | "
-                       "grep -vE 'the bundle/|lib(c|m|dl|rt|pthread).so'"),
-        "");
+                   "--apparent-size the*/ | cut -f 1) < 30))");
+    assert_string_equal(expect_exit(1, "find the*/ -name convrig -type f -o -name '*.so' ! -name "
+                                       "cpu-im2col.so | xargs -d '\\n' ldd " FOREIGN_LIBRARIES),
+                        "");
     expect_text(expect_exit(0, "the*/bin/convrig verify smoke --filter stem"), "6 passed");
     expect_exit(2, "$SOURCE/scripts/bundle.sh the*/ $BUILD");
 
+    /* As on a machine with no OpenBLAS. */
+    const char *output =
+        expect_exit(0, "patchelf --add-needed libabsent.so the*/lib/convrig/backends/cpu-im2col.so "
+                       "&& the*/bin/convrig verify smoke --filter stem");
+    expect_text(output, "3 passed");
+    expect_text(output, "bundle.sh --with-openblas");
+
     /* With no GPU, no step may pass. */
-    const char *output = expect_exit(4, "the*/acceptance.sh results");
+    output = expect_exit(4, "CUDA_VISIBLE_DEVICES=-1 the*/acceptance.sh results");
     expect_text(output, "resnet50      not done");
-    expect_no_text(output, " pass ");
+    expect_text(output, "mobilenet_v2  not done");
+    expect_no_text(output, " pass  ");
+    assert_string_equal(expect_exit(0, "ls results"), "results.tar.gz\nsummary.txt\n");
+    expect_text(expect_exit(2, "the*/acceptance.sh results"), "is not empty");
+    expect_text(expect_exit(2, "the*/acceptance.sh other resnet"), "no such step: resnet");
+}
+
+static void the_bundle_may_bring_openblas_too(void **state)
+{
+    expect_exit(0,
+                "$SOURCE/scripts/bundle.sh --with-openblas first $BUILD && mv first 'the bundle'");
+    assert_string_equal(expect_exit(1, "ldd the*/lib/convrig/backends/*.so " FOREIGN_LIBRARIES),
+                        "");
+    expect_text(expect_exit(0, "the*/bin/convrig verify smoke --filter stem --backend cpu-im2col"),
+                "3 passed");
+}
+
+static void the_acceptance_summary_has_each_kernels_times(void **state)
+{
+    write_file("r.csv", "backend,detail,case,median_us\r\n"
+                        "\"a,b\",\"two\nlines, \"\"quoted\"\"\",first,12.34\r\n"
+                        "c,,first,\r\nc,,the-second,5\r\n");
+    assert_string_equal(
+        expect_exit(0, "cd $SOURCE/scripts/acceptance && awk -v 'names=backend case median_us' -f "
+                       "columns.awk \"$OLDPWD/r.csv\" | awk -f times.awk | tr -s ' '"),
+        "microseconds first the-second\na,b 12.3 -\nc - 5.0\n");
 }
 
 static void the_acceptance_ratios_take_our_best_on_each_layer(void **state)
@@ -81,6 +114,8 @@ static void the_acceptance_ratios_take_our_best_on_each_layer(void **state)
     assert_string_equal(
         expect_exit(0, "awk -f $SOURCE/scripts/speed-ratios.awk r.csv"),
         "our best: 4.00x cudnn, 8.00x cudnn-5d, over 2 layers; roofs 900 GFLOP/s, 30 GB/s\n");
+    expect_text(expect_exit(0, "grep -v cudnn-5d r.csv | awk -f $SOURCE/scripts/speed-ratios.awk"),
+                "our best: 5.24x cudnn, over 3 layers");
 }
 
 int main(void)
@@ -91,6 +126,8 @@ int main(void)
         shell_test(the_examples_build_with_pkg_config),
         shell_test(the_cuda_example_builds_and_loads),
         shell_test(the_bundle_is_small_and_brings_its_libraries),
+        shell_test(the_bundle_may_bring_openblas_too),
+        shell_test(the_acceptance_summary_has_each_kernels_times),
         shell_test(the_acceptance_ratios_take_our_best_on_each_layer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,4 @@
+name: edge
+cases:
+  - {name: tail/c, input: [1, 5, 3, 3], filter: [3, 5, 2, 2]}
+  - {name: tail/k, input: [1, 16, 2, 2], filter: [17, 16, 1, 1]}
