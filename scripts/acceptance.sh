@@ -74,19 +74,31 @@ run_step() {
     write_results "$out"
 }
 
+# run_and_mend NAME SECONDS END
+# A kernel that harms the device while it is tuned costs rows that the others would have won. So the
+# step runs once more without it, and the first rows are kept beside the new ones.
+run_and_mend() {
+    local attempt tuning_was_spoilt=
+    for attempt in first second; do
+        run_step "$1" $((SECONDS + $2 < $3 ? SECONDS + $2 : $3))
+        [[ $tuning_was_spoilt && $attempt == first && ! $interrupted ]] && ((SECONDS < $3)) || return
+        mv "$work/$1.csv" "$work/$1-first.csv"
+        unset "finished[$1]"
+    done
+}
+
 # run_visit END STEP... If time runs short it is the last steps that lose it.
 run_visit() {
-    local name deadline
+    local name
     for name in "${@:2}"; do
-        deadline=$((SECONDS + ${limits[$name]}))
-        run_step "$name" $((deadline < $1 ? deadline : $1))
+        run_and_mend "$name" "${limits[$name]}" "$1"
     done
 }
 
 run_alone() {
     define_step "$1"
     [[ ! $needs_screen ]] || run_step screen $((SECONDS + lone_step_seconds))
-    run_step "$1" $((SECONDS + lone_step_seconds))
+    run_and_mend "$1" "$lone_step_seconds" $((SECONDS + lone_step_seconds))
 }
 
 wanted=("${@:2}")

@@ -57,7 +57,7 @@ static const char *capture(cudaStream_t stream, stopwatch_work work, int calls,
     cudaGraph_t graph = NULL;
     cudaError_t error = cudaStreamEndCapture(stream, &graph);
     if (error != cudaSuccess) {
-        /* An error that outlasts the capture shows again in the plain launches that follow. */
+        /* An error that outlasts the capture shows again in the next launch. */
         cudaGetLastError();
         if (launched && error == cudaErrorStreamCaptureUnjoined)
             return "the kernel left work on another stream, which the call's stream never waits "
@@ -81,7 +81,7 @@ const char *stopwatch_capture(stopwatch *watch, stopwatch_work work)
     return CUDA_FAILURE(cudaStreamSynchronize(watch->stream));
 }
 
-static const char *queue(stopwatch *watch, stopwatch_work work, int64_t calls)
+static const char *queue_calls(stopwatch *watch, stopwatch_work work, int64_t calls)
 {
     if (!watch->single)
         return launch_plainly(work, calls) ? NULL : "the kernel reported an error";
@@ -92,14 +92,32 @@ static const char *queue(stopwatch *watch, stopwatch_work work, int64_t calls)
     return NULL;
 }
 
-const char *stopwatch_time(stopwatch *watch, stopwatch_work work, int64_t calls, double *seconds)
+const char *stopwatch_queue(stopwatch *watch, stopwatch_work work, int64_t calls)
 {
     TRY_CUDA(cudaEventRecord(watch->start, watch->stream));
-    TRY(queue(watch, work, calls));
-    TRY_CUDA(cudaEventRecord(watch->stop, watch->stream));
+    TRY(queue_calls(watch, work, calls));
+    return CUDA_FAILURE(cudaEventRecord(watch->stop, watch->stream));
+}
+
+const char *stopwatch_has_started(const stopwatch *watch, bool *started)
+{
+    cudaError_t state = cudaEventQuery(watch->start);
+    const char *failure = cuda_failure(state, "cudaEventQuery");
+    *started = state != cudaErrorNotReady;
+    return *started ? failure : NULL;
+}
+
+const char *stopwatch_read(stopwatch *watch, double *seconds)
+{
     TRY_CUDA(cudaEventSynchronize(watch->stop));
     float milliseconds = 0;
     TRY_CUDA(cudaEventElapsedTime(&milliseconds, watch->start, watch->stop));
     *seconds = milliseconds * 1e-3;
     return NULL;
+}
+
+const char *stopwatch_time(stopwatch *watch, stopwatch_work work, int64_t calls, double *seconds)
+{
+    TRY(stopwatch_queue(watch, work, calls));
+    return stopwatch_read(watch, seconds);
 }

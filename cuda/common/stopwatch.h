@@ -44,6 +44,11 @@ const char *stopwatch_forget(stopwatch *watch, const char *earlier);
 /* The total time of `calls` launches. Waits for the stream, and not for the whole device. */
 const char *stopwatch_time(stopwatch *watch, stopwatch_work work, int64_t calls, double *seconds);
 
+/* The same in two halves. Between them it can be asked whether the device has begun. */
+const char *stopwatch_queue(stopwatch *watch, stopwatch_work work, int64_t calls);
+const char *stopwatch_has_started(const stopwatch *watch, bool *started);
+const char *stopwatch_read(stopwatch *watch, double *seconds);
+
 #ifdef __cplusplus
 }
 #endif

@@ -15,17 +15,21 @@ static struct {
     void *card;
 } nvml;
 
-/* By bit. Bit 0 only says that the GPU is idle, as it is between samples. */
-static const char *const reason_names[] = {
-    NULL,
-    "application clocks",
-    "power cap",
-    "hardware slowdown",
-    "sync boost",
-    "software thermal",
-    "hardware thermal",
-    "power brake",
-    "display clock",
+/* By bit. Bit 0 only says that the GPU is idle, as it is between samples. A setting holds the
+ * clocks steady, whereas throttling comes and goes. */
+static const struct {
+    const char *name;
+    bool is_throttling;
+} reasons[] = {
+    {NULL, false},
+    {"application clocks", false},
+    {"power cap", true},
+    {"hardware slowdown", true},
+    {"sync boost", false},
+    {"software thermal", true},
+    {"hardware thermal", true},
+    {"power brake", true},
+    {"display clock", false},
 };
 
 static bool find_card(void *library)
@@ -57,26 +61,27 @@ static bool nvml_is_ready(void)
     return ready;
 }
 
-void device_clocks(char *text, size_t size)
+bool device_clocks(char *text, size_t size)
 {
-    if (size == 0)
-        return;
     text[0] = '\0';
     unsigned sm, memory;
     if (!nvml_is_ready() || nvml.clock(nvml.card, NVML_CLOCK_SM, &sm) != NVML_SUCCESS ||
         nvml.clock(nvml.card, NVML_CLOCK_MEM, &memory) != NVML_SUCCESS)
-        return;
+        return false;
     snprintf(text, size, "SM %u MHz, memory %u MHz", sm, memory);
 
     unsigned long long bits;
     if (nvml.reasons(nvml.card, &bits) != NVML_SUCCESS)
-        return;
+        return false;
+    bool throttled = false;
     const char *separator = ", held down by ";
-    for (size_t bit = 1; bit < sizeof reason_names / sizeof *reason_names; bit++) {
+    for (size_t bit = 1; bit < sizeof reasons / sizeof *reasons; bit++) {
         if (bits >> bit & 1) {
             size_t used = strlen(text);
-            snprintf(text + used, size - used, "%s%s", separator, reason_names[bit]);
+            snprintf(text + used, size - used, "%s%s", separator, reasons[bit].name);
             separator = " and ";
+            throttled |= reasons[bit].is_throttling;
         }
     }
+    return throttled;
 }

@@ -17,11 +17,12 @@ const char *device_download(void *host, const void *device, size_t bytes);
 
 /* timing.c */
 const char *timing_open(size_t l2_bytes);
-const char *timing_warm(convrig_device_launch *launch, void *context, int64_t calls,
-                        double *seconds, bool *captured);
-const char *timing_cold(convrig_device_launch *launch, void *context, int64_t calls,
-                        double *seconds, bool *captured);
+const char *timing_sample(convrig_device_launch *launch, void *context, convrig_sampling how,
+                          convrig_sample *sample);
 void timing_forget_launch(void);
+
+/* delay.cu: keeps the stream busy for that long, without touching memory. */
+const char *device_delay(double seconds);
 
 /* peaks.cu */
 const char *device_peak(convrig_device_roof roof, double *per_second);
@@ -30,7 +31,7 @@ const char *device_peak(convrig_device_roof roof, double *per_second);
 const char *device_probe(void);
 
 /* clocks.c */
-void device_clocks(char *text, size_t size);
+bool device_clocks(char *text, size_t size);
 
 /* reference.cu */
 const char *device_reference(const convrig_problem *problem, double *x, double *w, double *bias,

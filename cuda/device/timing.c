@@ -12,8 +12,12 @@ static const double stray_seconds = 50e-6;
 /* Shorter calls are launched several times in a row, so that stray work piles up. */
 static const double long_call_seconds = 1e-3;
 
+/* The delay before a cold call, which the host needs to queue it. */
+static const double shortest_delay = 100e-6, longest_delay = 0.1;
+
 static stopwatch watch;
 static bool launch_is_known;
+static double delay; /* 0 once even the longest has proved too short */
 static void *flush_buffer;
 static size_t flush_bytes;
 
@@ -62,43 +66,62 @@ static const char *check_for_stray_work(stopwatch_work work)
     return "the kernel left work running on another stream";
 }
 
-static const char *meet_launch(stopwatch_work work)
+static const char *meet_launch(stopwatch_work work, bool plain, bool *capture_failed)
 {
     if (launch_is_known)
         return NULL;
     TRY(stopwatch_forget(&watch, NULL));
     TRY(check_for_stray_work(work));
-    TRY(stopwatch_capture(&watch, work));
-    launch_is_known = true;
+    if (!plain)
+        TRY(stopwatch_capture(&watch, work));
+    *capture_failed = !plain && !watch.single;
+    launch_is_known = !*capture_failed;
+    delay = shortest_delay;
     return NULL;
 }
 
-const char *timing_warm(convrig_device_launch *launch, void *context, int64_t calls,
-                        double *seconds, bool *captured)
+/* A lone call takes about as long to launch as to run. So the stream is kept busy while the host
+ * queues the call and its events. If the start event has passed by then, the device may have stood
+ * waiting, and the call is made again behind a longer delay. No delay helps a kernel that itself
+ * waits for the device. */
+static const char *time_cold_call(stopwatch_work work, double *seconds)
 {
-    stopwatch_work work = {launch, context};
-    TRY(meet_launch(work));
-    *captured = watch.single != NULL;
-    TRY(stopwatch_time(&watch, work, calls, seconds));
-    return cuda_failure(cudaDeviceSynchronize(), "on the GPU");
+    for (;;) {
+        bool started;
+        TRY_CUDA(cudaMemsetAsync(flush_buffer, 0x5a, flush_bytes, watch.stream));
+        TRY(device_delay(delay));
+        TRY(stopwatch_queue(&watch, work, 1));
+        TRY(stopwatch_has_started(&watch, &started));
+        TRY(stopwatch_read(&watch, seconds));
+        if (!started || delay == 0)
+            return NULL;
+        delay = delay < longest_delay ? 4 * delay : 0;
+    }
 }
 
-const char *timing_cold(convrig_device_launch *launch, void *context, int64_t calls,
-                        double *seconds, bool *captured)
+static const char *time_cold_calls(stopwatch_work work, int64_t calls, convrig_sample *sample)
 {
-    stopwatch_work work = {launch, context};
     if (!flush_buffer)
         TRY(cuda_failure(cudaMalloc(&flush_buffer, flush_bytes),
                          "allocating a buffer to flush L2"));
-    TRY(meet_launch(work));
-    *captured = watch.single != NULL;
-    *seconds = 0;
     for (int64_t call = 0; call < calls; call++) {
-        /* The launch is queued while the flush runs, so its cost on the host stays out too. */
-        double call_seconds;
-        TRY_CUDA(cudaMemsetAsync(flush_buffer, 0x5a, flush_bytes, watch.stream));
-        TRY(stopwatch_time(&watch, work, 1, &call_seconds));
-        *seconds += call_seconds;
+        double seconds;
+        TRY(time_cold_call(work, &seconds));
+        sample->seconds += seconds;
     }
+    sample->includes_launch = delay == 0;
+    return NULL;
+}
+
+const char *timing_sample(convrig_device_launch *launch, void *context, convrig_sampling how,
+                          convrig_sample *sample)
+{
+    stopwatch_work work = {launch, context};
+    *sample = (convrig_sample){0};
+    TRY(meet_launch(work, how.plain, &sample->capture_failed));
+    if (sample->capture_failed)
+        return NULL;
+    TRY(how.cold ? time_cold_calls(work, how.calls, sample)
+                 : stopwatch_time(&watch, work, how.calls, &sample->seconds));
     return cuda_failure(cudaDeviceSynchronize(), "on the GPU");
 }

@@ -19,8 +19,6 @@ exit_code job_start(job *self, const options *given)
     error err;
     if (given->known_failures && !known_read(given->known_failures, &self->known, &err))
         return error_print(&err, EXIT_BAD_INPUT);
-    if (!budget_read(&self->each_backend, &err))
-        return error_print(&err, EXIT_BAD_INPUT);
     if (!machine_describe((int)given->threads, &self->host, &err))
         return error_print(&err, EXIT_NOT_DONE);
     return EXIT_PASSED;
@@ -134,7 +132,7 @@ static void time_entrants(job *self, entrant *entrants, entrant *const *baseline
 
 static void skip_if_over_budget(const job *self, entrant *next)
 {
-    short_text refusal = budget_refusal(&self->each_backend, &next->backend->spent);
+    short_text refusal = budget_refusal(&self->given->each_backend, &next->backend->spent);
     if (*refusal.text)
         outcome_set(&next->outcome, STATUS_SKIPPED, FAULT_NONE, "%s", refusal.text);
 }

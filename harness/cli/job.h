@@ -17,7 +17,6 @@ typedef struct {
     cuda_reference on_gpu;
     verifier verifier;
     known_list known;
-    budget each_backend;
     bool gated; /* against a baseline */
     baseline_settings baseline;
     roofs roofs;

@@ -45,6 +45,7 @@ typedef struct {
     backend_choice backends;
     int64_t threads, seed, repeats, rounds, device, fuzz_cases;
     shard_choice shard;
+    budget each_backend;
     double fuzz_seconds, budget;
     double threshold; /* a fraction; 0 if not given */
     uint64_t reference, cache, layout, format, math, csv_style;

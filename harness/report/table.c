@@ -113,6 +113,8 @@ void table_print_row(table *self, const row *line)
                       verdict_style(result->versus.verdict));
     if (result->known && status_is_failure(result->status))
         terminal_cell("known", 0, YELLOW);
+    if (result->time.throttled)
+        terminal_cell("throttled", 0, YELLOW);
     if (passed && result->math)
         terminal_cell(
             text_short("math: %s", names_of_bits(math_names, result->math, ",").text).text, 0,

@@ -3,19 +3,45 @@
 #include "timing/benchmark_shim.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+/* A card that is still throttled after these has no other state to be measured in. */
+enum { MOST_RETAKEN_ROUNDS = 6, MICROSECONDS_TO_COOL = 50000 };
+
+static const char timed_calls[] = "in the timed calls";
+
+static bool ask_for_sample(lane *self, int64_t calls, reply *answer)
+{
+    request message = {.kind = REQUEST_SAMPLE,
+                       .sample = {calls, self->on->cold, self->plain, self->on->cache_bytes}};
+    return entrant_ask(self->timed, &message, NULL, "run", timed_calls, answer);
+}
+
+/* A failed capture leaves an error in the kernel's own CUDA runtime, which it would report as its
+ * own. So it gets a fresh worker, whose plan must pass as the first one did. */
+static bool start_again_without_capture(lane *self)
+{
+    entrant *timed = self->timed;
+    self->plain = true;
+    backend_restart(timed->backend);
+    *timed = entrant_start(timed->backend, timed->problem, timed->timeout);
+    verify_case(self->on->judge, timed, 1);
+    timed->outcome.while_timed = true;
+    return entrant_live(timed);
+}
 
 static bool take_sample(void *context, int64_t calls, double *seconds)
 {
-    static const char when[] = "in the timed calls";
     lane *self = context;
-    request message = {.kind = REQUEST_SAMPLE,
-                       .sample = {calls, self->on->cold, self->on->cache_bytes}};
     reply answer;
-    if (!entrant_ask(self->timed, &message, NULL, "run", when, &answer))
+    if (!ask_for_sample(self, calls, &answer) ||
+        (answer.capture_failed &&
+         (!start_again_without_capture(self) || !ask_for_sample(self, calls, &answer))))
         return false;
     if (answer.output_changed)
-        verify_changed_output(self->on->judge, self->timed, FILL_REAL, when);
-    text_set(self->note, sizeof self->note, "%s", answer.note);
+        verify_changed_output(self->on->judge, self->timed, FILL_REAL, timed_calls);
+    text_set(self->latest_note, sizeof self->latest_note, "%s", answer.note);
+    self->throttled = answer.throttled;
     *seconds = answer.seconds;
     /* An emulated device gives no time, which leaves the row untimed. */
     return entrant_live(self->timed) && *seconds > 0;
@@ -33,7 +59,8 @@ void lane_start(lane *self, track *on, entrant *timed, double seconds_a_sample)
         self->calls = calls;
 }
 
-static void add_sample(lane *self)
+/* True if it was throttled. */
+static bool add_sample(lane *self)
 {
     double seconds;
     if (self->calls && !benchmark_sample(take_sample, self, self->calls, &seconds))
@@ -42,6 +69,7 @@ static void add_sample(lane *self)
         self->samples = alloc_grow(self->samples, (size_t)self->count, sizeof *self->samples);
         self->samples[self->count++] = seconds;
     }
+    return self->calls && self->throttled;
 }
 
 static void shuffle(lane_pair **order, size_t count, random_stream *stream)
@@ -54,6 +82,33 @@ static void shuffle(lane_pair **order, size_t count, random_stream *stream)
     }
 }
 
+/* True if a GPU was throttled in it. */
+static bool run_round(track *on, lane_pair **order, size_t count)
+{
+    bool throttled = false;
+    shuffle(order, count, &on->order);
+    for (size_t i = 0; i < count; i++) {
+        bool today_first = random_between(&on->order, 0, 1);
+        throttled |= add_sample(today_first ? &order[i]->today : &order[i]->baseline);
+        throttled |= add_sample(today_first ? &order[i]->baseline : &order[i]->today);
+    }
+    return throttled;
+}
+
+static void settle_last_sample(lane *self, bool is_kept)
+{
+    if (!self->calls)
+        return;
+    if (!is_kept) {
+        self->count--;
+        self->retaken_rounds++;
+        return;
+    }
+    if (self->throttled || !self->throttled_rounds)
+        text_set(self->note, sizeof self->note, "%s", self->latest_note);
+    self->throttled_rounds += self->throttled;
+}
+
 int lanes_run(track *on, lane_pair *pairs, size_t count, round_limits limits)
 {
     lane_pair **order = alloc_zeroed(count, sizeof(lane_pair *));
@@ -63,17 +118,21 @@ int lanes_run(track *on, lane_pair *pairs, size_t count, round_limits limits)
         running += (pairs[i].today.calls > 0) + (pairs[i].baseline.calls > 0);
     }
     double deadline = clock_seconds() + limits.seconds_a_lane * running;
-    int round = 0;
-    for (; round < limits.most && (round < limits.fewest || clock_seconds() < deadline); round++) {
-        shuffle(order, count, &on->order);
+    int rounds = 0, retaken = 0;
+    while (rounds < limits.most && (rounds < limits.fewest || clock_seconds() < deadline)) {
+        /* Every lane loses its sample, so that the rounds stay paired. */
+        bool is_kept = !run_round(on, order, count) || retaken == MOST_RETAKEN_ROUNDS;
         for (size_t i = 0; i < count; i++) {
-            bool today_first = random_between(&on->order, 0, 1);
-            add_sample(today_first ? &order[i]->today : &order[i]->baseline);
-            add_sample(today_first ? &order[i]->baseline : &order[i]->today);
+            settle_last_sample(&pairs[i].today, is_kept);
+            settle_last_sample(&pairs[i].baseline, is_kept);
         }
+        rounds += is_kept;
+        retaken += !is_kept;
+        if (!is_kept)
+            usleep(MICROSECONDS_TO_COOL);
     }
     free(order);
-    return round;
+    return rounds;
 }
 
 void lane_pair_free(lane_pair *self)

@@ -19,7 +19,12 @@ typedef struct {
     int64_t calls; /* in a sample; 0 if the lane is not running */
     double *samples;
     int count;
-    char note[256]; /* of the last sample */
+    bool plain;     /* its kernel cannot be captured in a graph */
+    bool throttled; /* in the last sample */
+    char note[256]; /* of the last sample, or of the last throttled one that was kept */
+    char latest_note[256];
+    int throttled_rounds; /* that were kept */
+    int retaken_rounds;
 } lane;
 
 /* A backend beside its baseline, if it has one. The two are sampled back to back. */
@@ -38,7 +43,7 @@ typedef struct {
 void lane_start(lane *self, track *on, entrant *timed, double seconds_a_sample);
 
 /* Adds samples to the running lanes, and returns the number of rounds. A lane whose calls go wrong
- * stops, and its entrant fails. */
+ * stops, and its entrant fails. A few rounds in which a GPU was throttled are taken again. */
 int lanes_run(track *on, lane_pair *pairs, size_t count, round_limits limits);
 
 void lane_pair_free(lane_pair *self);

@@ -26,9 +26,27 @@ static const lane *find_lane(const lane_pair *pairs, size_t count, const char *l
     return NULL;
 }
 
-/* Only the first `shared_rounds` were interleaved with the yardstick's. */
-static void record(const lane *self, const lane *yardstick, int shared_rounds)
+static void note_throttling(const lane_pair *pair, outcome *result)
 {
+    const lane *today = &pair->today;
+    char *text = result->context;
+    size_t size = sizeof result->context;
+    if (today->throttled_rounds)
+        text_append(text, size, "; throttled in %d of %d rounds", today->throttled_rounds,
+                    today->count);
+    if (pair->baseline.throttled_rounds)
+        text_append(text, size, "; the baseline was throttled in %d",
+                    pair->baseline.throttled_rounds);
+    if (today->retaken_rounds)
+        text_append(text, size, "%sthrottled rounds taken again: %d", *text ? "; " : "",
+                    today->retaken_rounds);
+    result->time.throttled = today->throttled_rounds || pair->baseline.throttled_rounds;
+}
+
+/* Only the first `shared_rounds` were interleaved with the yardstick's. */
+static void record(const lane_pair *pair, const lane *yardstick, int shared_rounds)
+{
+    const lane *self = &pair->today;
     outcome *result = &self->timed->outcome;
     sample_summary times = summarize(self->samples, self->count), speedup = {0};
     if (yardstick)
@@ -45,6 +63,7 @@ static void record(const lane *self, const lane *yardstick, int shared_rounds)
                             .speedup_high = speedup.high};
     result->samples = alloc_copy(self->samples, (size_t)self->count, sizeof *self->samples);
     text_set(result->context, sizeof result->context, "%s", self->note);
+    note_throttling(pair, result);
 }
 
 /* The verdict where there are no paired times. */
@@ -92,7 +111,7 @@ void time_case(verifier *judge, const timing_settings *settings, entrant *entran
     const lane *yardstick = find_lane(pairs, count, settings->relative_to);
     for (size_t i = 0; i < count; i++) {
         if (pairs[i].today.calls && entrant_live(&entrants[i]))
-            record(&pairs[i].today, yardstick, shared_rounds);
+            record(&pairs[i], yardstick, shared_rounds);
         if (settings->baseline && backend_is_gated(entrants[i].backend))
             explain_no_comparison(&entrants[i].outcome,
                                   baselines[i] ? &baselines[i]->outcome : NULL);

@@ -41,6 +41,7 @@ typedef struct {
     int samples;   /* 0 if it was not timed */
     int64_t calls; /* in each sample */
     bool cold;
+    bool throttled;                            /* its GPU was, in rounds that were kept */
     double median, least, low, high;           /* seconds */
     double speedup, speedup_low, speedup_high; /* 0 if there is nothing to compare with */
     double peak_flops, peak_bytes;             /* the roofs, for one second; 0 if not measured */

@@ -56,6 +56,7 @@ typedef struct {
         struct {
             int64_t calls;
             bool cold;
+            bool plain; /* on a GPU, with no graph */
             size_t cache_bytes;
         } sample;
         convrig_device_roof roof;
@@ -113,6 +114,8 @@ typedef struct {
     char device[128], versions[256];
     bool has_threads; /* other than the one that waits for the next request */
     double seconds, peak;
+    bool capture_failed; /* so there is no sample, and the worker must be replaced */
+    bool throttled;      /* the GPU was, just before the sample or just after it */
     bool output_changed; /* by the timed calls; the shared output now holds theirs */
 } reply;
 

@@ -32,6 +32,20 @@ typedef enum {
 typedef bool convrig_device_launch(void *context);
 
 typedef struct {
+    int64_t calls;
+    bool cold;  /* before each call, and outside its time, a buffer the size of L2 is overwritten */
+    bool plain; /* the launch must not be captured in a graph */
+} convrig_sampling;
+
+typedef struct {
+    double seconds; /* of all the calls */
+    /* There is no sample, and the kernel's own CUDA runtime may hold an error that nothing else can
+     * clear. Ask for plain launches, in another process. */
+    bool capture_failed;
+    bool includes_launch; /* the cold calls could not be queued before their time began */
+} convrig_sample;
+
+typedef struct {
     /* Fails where there is no usable device. */
     const char *(*open)(int index, convrig_device_info *info);
     const char *(*free_bytes)(size_t *bytes);
@@ -43,22 +57,18 @@ typedef struct {
     const char *(*download)(void *host, const void *device, size_t bytes);
     /* Waits for the whole device, and reports any error of the work queued so far. */
     const char *(*finish)(void);
-    /* Times `calls` launches between device events. The first use after `forget_launch` tries to
-     * capture the launch in a graph, and `captured` says whether a graph was replayed. Fails if
-     * `launch` does, or if it left work running on another stream. `seconds` is their total.
-     * That first use makes further, untimed launches; one that fails only while it is being
-     * captured is no failure. */
-    const char *(*time)(convrig_device_launch *launch, void *context, int64_t calls,
-                        double *seconds, bool *captured);
+    /* Times launches between device events. The first use after `forget_launch` makes further,
+     * untimed ones, and captures the graph that all then replay. Fails if `launch` does outside a
+     * capture, or if it left work running on another stream. */
+    const char *(*time)(convrig_device_launch *launch, void *context, convrig_sampling how,
+                        convrig_sample *sample);
     void (*forget_launch)(void);
-    /* As `time`, but overwrites a buffer the size of L2 before each launch, outside its span. */
-    const char *(*time_cold)(convrig_device_launch *launch, void *context, int64_t calls,
-                             double *seconds, bool *captured);
     /* Runs a trivial kernel and checks its result. In a fresh process, tells a dead card from a
      * bad kernel. */
     const char *(*probe)(void);
-    /* The clocks, and why they are held down. Empty where NVML does not load. */
-    void (*clocks)(char *text, size_t size);
+    /* The clocks, and why they are held down. Empty where NVML does not load. True if the card is
+     * throttled: held down by power or heat, and not by a setting. */
+    bool (*clocks)(char *text, size_t size);
     /* The convolution in fp64 on host arrays, of which it writes the direction's output. x is
      * [N][C][H][W], w is [K][C/groups][R][S], bias is [K] or NULL, and y is [N][K][P][Q]. */
     const char *(*reference)(const convrig_problem *problem, double *x, double *w, double *bias,

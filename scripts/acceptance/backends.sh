@@ -43,8 +43,10 @@ drop_failed() {
     while IFS=$'\t' read -r backend status detail; do
         [[ $backend == *:kernel=* ]] || backend=${backend%%:*}
         # A tuner names the kernel that harmed the device.
-        [[ " ${tuned_backends[*]} " != *" $backend "* || ! $detail =~ "error: trying "([^:]+) ]] ||
+        if [[ " ${tuned_backends[*]} " == *" $backend "* && $detail =~ "error: trying "([^:]+) ]]; then
             backend+=:kernel=${BASH_REMATCH[1]}
+            tuning_was_spoilt=1
+        fi
         case $status in
         pass) passed[$backend]=1 ;;
         fail | crash | error) failed[$backend]=1 ;;

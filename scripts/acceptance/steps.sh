@@ -84,7 +84,7 @@ run_convrig() {
     # A step that runs alone has more time, and so has each of its backends.
     local each=${backend_limits[$name]} usual=${limits[$name]}
     each=$((seconds > usual ? each * seconds / usual : each))
-    CONVRIG_MAX_FAILURES=$most_failures CONVRIG_MAX_SECONDS=$each \
-        limited "$seconds" bin/convrig "$command" "${cases[@]}" "${chosen[@]}" "${options[@]}" \
-        --timeout "$hang_seconds" --csv "$work/$name.csv"
+    limited "$seconds" bin/convrig "$command" "${cases[@]}" "${chosen[@]}" "${options[@]}" \
+        --max-failures "$most_failures" --max-seconds "$each" --timeout "$hang_seconds" \
+        --csv "$work/$name.csv"
 }

@@ -77,11 +77,12 @@ a_first_visit_survives_its_faults() {
     grep -q 'OK . random_shapes_are_exact' rows/acceptance.log
 
     expect_line '^edge_f16 +FAIL '
-    expect_rows edge_f16 cuda-direct 'fail( fail)+'
-    expect_rows edge_f16 cudnn-5d:plans=1 'timeout( skipped)+'
-    expect_rows edge_f16 cuda-mma 'pass error'
-    expect_rows edge_f16 cuda-wgmma:without=128x64 "$passes"
-    expect_rows edge_f16 cudnn:plans=1 "$passes"
+    expect_rows edge_f16-first cuda-direct 'fail( fail)+'
+    expect_rows edge_f16-first cudnn-5d:plans=1 'timeout( skipped)+'
+    expect_rows edge_f16-first cuda-mma 'pass error'
+    expect_rows edge_f16-first cuda-wgmma:without=128x64 "$passes"
+    expect_rows edge_f16-first cudnn:plans=1 "$passes"
+    expect_rows edge_f16 cuda-mma:without=128x32 "$passes"
     expect_rows edge_timed cuda-mma:without=128x32 "$passes"
     expect_line 'left out: cuda-direct cudnn-5d:plans=1'
     expect_rows training cudnn:plans=1 "$passes"

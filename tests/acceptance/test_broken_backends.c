@@ -60,27 +60,25 @@ static void every_crash_is_followed_by_a_probe(void **state)
 
 static void a_backend_is_given_up_after_its_failures(void **state)
 {
-    expect_exit(1, "CONVRIG_MAX_FAILURES=2 convrig verify " BATCHES("2, 1, 3, 1") ZOO
+    expect_exit(1, "convrig verify --max-failures 2 " BATCHES("2, 1, 3, 1") ZOO
                 "first-image --backend right-plain");
     assert_string_equal(csv_column("r.csv", "status"),
                         "fail pass pass pass fail pass skipped pass");
     expect_text(csv_cell("r.csv", 6, "detail"), "given up after 2 failures");
 
     write_file("known.yaml", "- {case: '*', backend: first-image, reason: planted}\n");
-    expect_exit(0, "CONVRIG_MAX_FAILURES=1 convrig verify --known-failures known.yaml " BATCHES(
-                       "2, 3") ZOO "first-image");
-    expect_text(expect_exit(2, "CONVRIG_MAX_FAILURES=few convrig verify smoke"),
-                "CONVRIG_MAX_FAILURES: 'few' is not a whole number");
+    expect_exit(0, "convrig verify --max-failures 1 --known-failures known.yaml " BATCHES("2, 3")
+                       ZOO "first-image");
+    expect_text(expect_exit(2, "convrig verify --max-failures few smoke"),
+                "--max-failures: 'few' is not a whole number");
 }
 
 static void a_backend_is_given_up_after_a_hang_or_its_time(void **state)
 {
-    expect_exit(1,
-                "CONVRIG_MAX_FAILURES=9 convrig verify --timeout 2 " BATCHES("3, 2") UNRULY "hang");
+    expect_exit(1, "convrig verify --max-failures 9 --timeout 2 " BATCHES("3, 2") UNRULY "hang");
     assert_string_equal(csv_column("r.csv", "status"), "pass timeout pass skipped");
     expect_text(csv_cell("r.csv", 3, "detail"), "given up after a timeout");
-    expect_exit(1,
-                "CONVRIG_MAX_SECONDS=3 convrig verify --timeout 4 " BATCHES("3, 2") UNRULY "hang");
+    expect_exit(1, "convrig verify --max-seconds 3 --timeout 4 " BATCHES("3, 2") UNRULY "hang");
     assert_string_equal(csv_column("r.csv", "status"), "pass timeout pass skipped");
     expect_text(csv_cell("r.csv", 3, "detail"), "given up after 3 s");
 }

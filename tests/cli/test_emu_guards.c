@@ -42,6 +42,37 @@ static void timed_calls_run_but_give_no_speed(void **state)
                 "wrong in the timed calls");
 }
 
+static void a_failed_capture_is_not_held_against_the_kernel(void **state)
+{
+    expect_exit(0, EMULATED
+                "convrig run --plugin $BUILD/tests/emu-uncapturable.so --csv r.csv "
+                "--case '{input: [-1, 3, 5, 5], filter: [4, 3, 3, 3], sweep: {batch: [1, 2]}}'");
+    assert_string_equal(csv_column("r.csv", "status"), "pass pass pass pass");
+}
+
+/* In a copy of the program whose own device is the stand-in, so that its rows get times. */
+static void throttled_rounds_are_taken_again_or_flagged(void **state)
+{
+    static const char command[] =
+        "ZOO_ON_DEVICE=1 DEVICE_FAULT=%s bin/convrig run " CASE
+        "--plugin $PLUGINS/zoo.so --backend right-plain --rounds 8 --csv r.csv";
+    expect_exit(0, "mkdir -p bin lib/convrig/backends && cp $BUILD/bin/convrig bin && "
+                   "cp $BUILD/lib/convrig/convrig-worker lib/convrig && "
+                   "cp $PLUGINS/host-device.so lib/convrig/cuda-device.so");
+    expect_no_text(expect_exit(0, command, "none"), "throttled");
+    assert_string_equal(csv_cell("r.csv", 0, "detail"), "full clocks");
+
+    expect_no_text(expect_exit(0, command, "hot-spell"), "throttled");
+    assert_string_equal(csv_cell("r.csv", 0, "detail"),
+                        "full clocks; throttled rounds taken again: 3");
+    assert_true(csv_number("r.csv", 0, "samples") == 8 &&
+                csv_number("r.csv", 0, "high_us") == 1000);
+
+    expect_text(expect_exit(0, command, "hot"), "throttled");
+    expect_text(csv_cell("r.csv", 0, "detail"), "slow clocks; throttled in 8 of 8 rounds");
+    assert_true(csv_number("r.csv", 0, "median_us") == 2000);
+}
+
 static void a_device_that_is_not_there_is_unavailable(void **state)
 {
     expect_text(expect_exit(4, EMULATED "convrig verify " CASE
@@ -70,6 +101,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         shell_test(bands_catch_what_page_protection_does_on_the_host),
         shell_test(timed_calls_run_but_give_no_speed),
+        shell_test(a_failed_capture_is_not_held_against_the_kernel),
+        shell_test(throttled_rounds_are_taken_again_or_flagged),
         shell_test(a_device_that_is_not_there_is_unavailable),
         shell_test(a_device_fault_costs_one_row_unless_the_card_is_dead),
     };

@@ -1,4 +1,6 @@
-/* Stands in for libnvidia-ml.so.1, as a card that is throttled. */
+/* Stands in for libnvidia-ml.so.1, as a card that is throttled, unless FAKE_NVML_REASONS gives
+ * other bits. */
+#include <stdlib.h>
 #include <string.h>
 
 #pragma GCC visibility push(default)
@@ -26,7 +28,8 @@ int nvmlDeviceGetClockInfo(void *handle, int kind, unsigned *megahertz)
 int nvmlDeviceGetCurrentClocksThrottleReasons(void *handle, unsigned long long *bits)
 {
     enum { IDLE = 0x1, POWER_CAP = 0x4, HARDWARE_THERMAL = 0x40 };
-    *bits = IDLE | POWER_CAP | HARDWARE_THERMAL;
+    const char *given = getenv("FAKE_NVML_REASONS");
+    *bits = given ? strtoull(given, NULL, 0) : IDLE | POWER_CAP | HARDWARE_THERMAL;
     return handle != &card;
 }
 

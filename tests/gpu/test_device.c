@@ -13,6 +13,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Setting this much takes well over the time that the check for stray work allows. */
 #ifdef EMULATED
@@ -74,28 +75,43 @@ static bool idle_kernel(void *succeeds)
     return *(bool *)succeeds;
 }
 
-static const char *first_sample(convrig_device_launch *launch, void *context)
+/* As a kernel with much to do on the host before it launches. */
+static bool slow_to_launch_kernel(void *launches)
 {
-    double seconds;
-    bool captured;
-    device->forget_launch();
-    const char *failure = device->time(launch, context, 1, &seconds, &captured);
+    usleep(1000);
+    return plain_kernel(launches);
+}
+
+static convrig_sample sample;
+
+static const char *take_sample(convrig_device_launch *launch, void *context, convrig_sampling how)
+{
+    const char *failure = device->time(launch, context, how, &sample);
     assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
     return failure;
+}
+
+static const char *first_sample(convrig_device_launch *launch, void *context)
+{
+    device->forget_launch();
+    return take_sample(launch, context, (convrig_sampling){.calls = 1});
 }
 
 static void check_sample(convrig_device_launch *launch, bool expect_graph)
 {
     int launches = 0;
+    cudaGetLastError();
     assert_succeeds(first_sample(launch, &launches));
-    double seconds = 0;
-    bool captured = !expect_graph;
+    assert_true(sample.capture_failed != expect_graph);
+    /* The failed capture's error lies in this program's runtime, where the device cannot reach. */
+    assert_true((cudaGetLastError() == cudaSuccess) == expect_graph);
+    convrig_sampling how = {.calls = 35, .plain = !expect_graph};
+    assert_succeeds(take_sample(launch, &launches, how));
     launches = 0;
-    assert_succeeds(device->time(launch, &launches, 35, &seconds, &captured));
-    assert_true(captured == expect_graph);
+    assert_succeeds(take_sample(launch, &launches, how));
     assert_int_equal(launches, expect_graph ? 0 : 35);
     /* No memory is set faster than 20 TB/s, so the events did span the work. */
-    assert_true(seconds > 35.0 * WORK_BYTES / 20e12);
+    assert_true(sample.seconds > 35.0 * WORK_BYTES / 20e12);
 }
 
 static void capturable_kernels_are_replayed(void **state)
@@ -126,15 +142,33 @@ static void cold_samples_run_the_kernel(void **state)
 {
     (void)state;
     int launches = 0;
-    double seconds = 0;
-    bool captured = false;
     assert_succeeds(first_sample(plain_kernel, &launches));
     char byte = 0;
     assert_succeeds(device->upload(buffer, &byte, 1));
-    assert_succeeds(device->time_cold(plain_kernel, &launches, 3, &seconds, &captured));
+    assert_succeeds(take_sample(plain_kernel, &launches, (convrig_sampling){3, true, false}));
     assert_succeeds(device->download(&byte, buffer, 1));
     assert_int_equal(byte, 7);
-    assert_true(captured && seconds > 3.0 * WORK_BYTES / 20e12);
+    assert_true(!sample.includes_launch && sample.seconds > 3.0 * WORK_BYTES / 20e12);
+}
+
+/* Returns the launches that one cold call took. */
+static int cold_plain_call(convrig_device_launch *launch)
+{
+    int launches = 0;
+    device->forget_launch();
+    assert_succeeds(take_sample(launch, &launches, (convrig_sampling){1, false, true}));
+    launches = 0;
+    assert_succeeds(take_sample(launch, &launches, (convrig_sampling){1, true, true}));
+    return launches;
+}
+
+static void cold_calls_are_queued_before_their_time_begins(void **state)
+{
+    (void)state;
+    assert_true(cold_plain_call(slow_to_launch_kernel) > 1);
+    assert_false(sample.includes_launch);
+    cold_plain_call(synchronising_kernel);
+    assert_true(sample.includes_launch);
 }
 
 #ifdef EMULATED
@@ -142,16 +176,17 @@ static void samples_make_exactly_the_calls_asked_for(void **state)
 {
     (void)state;
     int launches = 0, l2_bytes;
-    double seconds;
-    bool captured;
     assert_int_equal(cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, 0), cudaSuccess);
     assert_succeeds(first_sample(plain_kernel, &launches));
-    int64_t before = emu_count().bytes_set;
-    assert_succeeds(device->time(plain_kernel, &launches, 35, &seconds, &captured));
-    assert_int_equal(emu_count().bytes_set - before, 35 * WORK_BYTES);
-    before = emu_count().bytes_set;
-    assert_succeeds(device->time_cold(plain_kernel, &launches, 3, &seconds, &captured));
-    assert_int_equal(emu_count().bytes_set - before, 3 * (WORK_BYTES + l2_bytes));
+    emu_counters before = emu_count();
+    assert_succeeds(take_sample(plain_kernel, &launches, (convrig_sampling){.calls = 35}));
+    assert_int_equal(emu_count().bytes_set - before.bytes_set, 35 * WORK_BYTES);
+    /* A cold call that the host was late for is made again, with its own flush. */
+    before = emu_count();
+    assert_succeeds(take_sample(plain_kernel, &launches, (convrig_sampling){3, true, false}));
+    int64_t calls = emu_count().graphs_launched - before.graphs_launched;
+    assert_true(calls >= 3);
+    assert_int_equal(emu_count().bytes_set - before.bytes_set, calls * (WORK_BYTES + l2_bytes));
 }
 
 /* The test's environment puts fake_nvml.c in place of the library. */
@@ -159,11 +194,14 @@ static void clocks_name_what_holds_them_down(void **state)
 {
     (void)state;
     char text[128];
-    device->clocks(text, sizeof text);
+    assert_true(device->clocks(text, sizeof text));
     assert_string_equal(
         text, "SM 1755 MHz, memory 2619 MHz, held down by power cap and hardware thermal");
     device->clocks(text, 8);
     assert_string_equal(text, "SM 1755");
+    setenv("FAKE_NVML_REASONS", "0x3", 1);
+    assert_false(device->clocks(text, sizeof text));
+    assert_mentions(text, "held down by application clocks");
 }
 #endif
 
@@ -249,6 +287,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(other_kernels_are_launched_plainly),
         cmocka_unit_test(work_that_escapes_the_stream_fails),
         cmocka_unit_test(cold_samples_run_the_kernel),
+        cmocka_unit_test(cold_calls_are_queued_before_their_time_begins),
 #ifdef EMULATED
         cmocka_unit_test(samples_make_exactly_the_calls_asked_for),
         cmocka_unit_test(clocks_name_what_holds_them_down),

@@ -1,14 +1,18 @@
 /* A device whose memory is the host's, so that the zoo's faults can meet the worker's device path.
  * DEVICE_FAULT makes it fail: `kernel` poisons the context on a large buffer, `card` fails the
- * probe as well, `memory` refuses large buffers, and `graph` loses the timed work. */
+ * probe as well, `memory` refuses large buffers, and `graph` loses the timed work. A call
+ * counts as 1 ms, and as 2 ms while throttled: with `hot` always, and with `hot-spell` for a while.
+ */
 #include <convrig/device.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LARGE = 100000, ALIGNMENT = 256 };
 
 static bool poisoned;
+static int timings;
 
 static bool fault_is(const char *kind)
 {
@@ -52,11 +56,16 @@ static const char *finish(void)
     return poisoned ? "an illegal memory access was encountered" : NULL;
 }
 
-static const char *time_calls(convrig_device_launch *launch, void *context, int64_t calls,
-                              double *seconds, bool *captured)
+static bool is_throttled(void)
 {
-    *seconds = 0;
-    *captured = false;
+    return fault_is("hot") || (fault_is("hot-spell") && timings >= 12 && timings < 16);
+}
+
+static const char *time_calls(convrig_device_launch *launch, void *context, convrig_sampling how,
+                              convrig_sample *sample)
+{
+    timings++;
+    *sample = (convrig_sample){.seconds = (double)how.calls * (is_throttled() ? 2e-3 : 1e-3)};
     return fault_is("graph") || launch(context) ? NULL : "the launch failed";
 }
 
@@ -69,9 +78,10 @@ static const char *probe(void)
     return fault_is("card") ? "an uncorrectable ECC error was encountered" : NULL;
 }
 
-static void clocks(char *text, size_t size)
+static bool clocks(char *text, size_t size)
 {
-    *text = '\0';
+    snprintf(text, size, "%s", is_throttled() ? "slow clocks" : "full clocks");
+    return is_throttled();
 }
 
 /* Each answer is one more than it would have been before, so that a test sees what is asked again.
@@ -85,8 +95,8 @@ static const char *peak(convrig_device_roof roof, double *per_second)
 
 const convrig_device *convrig_device_get(void)
 {
-    static const convrig_device device = {
-        open_device, free_bytes,    allocate,   release, copy,   copy, finish,
-        time_calls,  forget_launch, time_calls, probe,   clocks, NULL, peak};
+    static const convrig_device device = {open_device, free_bytes, allocate,   release,       copy,
+                                          copy,        finish,     time_calls, forget_launch, probe,
+                                          clocks,      NULL,       peak};
     return &device;
 }

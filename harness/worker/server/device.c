@@ -166,35 +166,56 @@ static bool poison_results(const server *self, int output, reply *answer)
     return true;
 }
 
-static bool time_calls(server *self, bool cold, int64_t calls, bool *captured, reply *answer)
+static bool time_calls(server *self, convrig_sampling how, convrig_sample *sample, reply *answer)
 {
     void *pointers[BUFFER_COUNT] = {0};
     for (int id = 0; id < BUFFER_COUNT; id++)
         if (self->on_device[id].memory)
             pointers[id] = self->on_device[id].memory + self->on_device[id].offset;
     launcher timed = {self, server_call(self, pointers), CONVRIG_OK};
-    const char *cause = (cold ? self->device->time_cold : self->device->time)(
-        launch, &timed, calls, &answer->seconds, captured);
+    const char *cause = self->device->time(launch, &timed, how, sample);
     return !cause ||
            (server_check_status(self, timed.status, "run", answer) && device_check(cause, answer));
+}
+
+static void add_to_note(reply *answer, const char *words)
+{
+    text_append(answer->note, sizeof answer->note, "%s%s", *answer->note ? "; " : "", words);
+}
+
+static bool time_between_clock_readings(server *self, convrig_sampling how, reply *answer)
+{
+    convrig_sample sample;
+    char before[sizeof answer->note];
+    bool throttled_before = self->device->clocks(before, sizeof before);
+    if (!time_calls(self, how, &sample, answer))
+        return false;
+    bool throttled_after = self->device->clocks(answer->note, sizeof answer->note);
+    if (throttled_before && !throttled_after)
+        text_set(answer->note, sizeof answer->note, "%s", before);
+    answer->throttled = throttled_before || throttled_after;
+    answer->seconds = self->setup.emulated ? 0 : sample.seconds;
+    if (how.plain)
+        add_to_note(answer, "timed by plain launches: run cannot be captured in a graph");
+    if (sample.includes_launch)
+        add_to_note(answer, "the times include launch latency: run waits for the device");
+    return true;
 }
 
 bool device_sample(server *self, const request *message, reply *answer)
 {
     int output = (int)problem_output(&self->problem);
-    bool captured = false;
+    convrig_sampling how = {message->sample.calls, message->sample.cold, message->sample.plain};
+    convrig_sample untimed;
+    if (!time_calls(self, (convrig_sampling){.calls = 1, .plain = how.plain}, &untimed, answer))
+        return false;
+    answer->capture_failed = untimed.capture_failed;
+    if (answer->capture_failed)
+        return true;
     /* The poison comes after the untimed call, whose plain launches may do work that the graph
      * lacks. */
-    if (!time_calls(self, false, 1, &captured, answer) || !poison_results(self, output, answer) ||
-        !time_calls(self, message->sample.cold, message->sample.calls, &captured, answer))
+    if (!poison_results(self, output, answer) || !time_between_clock_readings(self, how, answer))
         return false;
-    self->device->clocks(answer->note, sizeof answer->note);
-    if (!captured)
-        text_append(answer->note, sizeof answer->note,
-                    "%stimed by plain launches: run cannot be captured in a graph",
-                    *answer->note ? "; " : "");
-    if (self->setup.emulated)
-        answer->seconds = 0;
 
     size_t changed;
     if (!find_change(self, output, &changed, answer))
