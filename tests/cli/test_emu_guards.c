@@ -42,6 +42,22 @@ static void timed_calls_run_but_give_no_speed(void **state)
                 "wrong in the timed calls");
 }
 
+static void only_a_right_candidate_wins(void **state)
+{
+    static const char command[] =
+        EMULATED "convrig verify --plugin $BUILD/tests/emu-planted-candidates.so --csv r.csv "
+                 "--case '{input: [2, 3, 5, 5], filter: [4, 3, 3, 3], dtype: f16, bias: true}' "
+                 "--backend emu-planted:%s";
+    expect_exit(0, command, "without=wild");
+    assert_string_equal(csv_cell("r.csv", 0, "algorithm"),
+                        "stem, fastest of 5; threw out last-byte, no-bias, short as wrong; "
+                        "threw out refuser as unable to run");
+    expect_text(expect_exit(1, command, "without=wild+stem"), "no candidate is usable");
+    expect_text(expect_exit(1, command, "kernel=auto"), "trying wild: on the GPU");
+    /* A kernel that is asked for by name gets the harness's verdict. */
+    expect_text(expect_exit(1, command, "kernel=no-bias"), "logic");
+}
+
 static void a_failed_capture_is_not_held_against_the_kernel(void **state)
 {
     expect_exit(0, EMULATED
@@ -101,6 +117,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         shell_test(bands_catch_what_page_protection_does_on_the_host),
         shell_test(timed_calls_run_but_give_no_speed),
+        shell_test(only_a_right_candidate_wins),
         shell_test(a_failed_capture_is_not_held_against_the_kernel),
         shell_test(throttled_rounds_are_taken_again_or_flagged),
         shell_test(a_device_that_is_not_there_is_unavailable),

@@ -54,6 +54,21 @@ endfunction()
 add_emulated_kernel_test(planted-faults planted_faults.cu)
 add_emulated_kernel_test(planted-pipeline-faults planted_pipeline_faults.cu)
 
+find_path(cutlass_headers cute/layout.hpp NO_CACHE
+          HINTS ${PROJECT_SOURCE_DIR}/build/cutlass/cutlass_library/source/include)
+if(TARGET cuda-device AND cutlass_headers)
+  get_directory_property(toolkit_headers DIRECTORY ${PROJECT_SOURCE_DIR}/cuda
+                         DEFINITION CUDAToolkit_INCLUDE_DIRS)
+  list(TRANSFORM toolkit_headers APPEND /cccl OUTPUT_VARIABLE cccl_headers)
+  add_library(cute-layouts STATIC cute_layouts.cpp)
+  target_include_directories(cute-layouts SYSTEM PRIVATE ${cutlass_headers} ${toolkit_headers}
+                             ${cccl_headers})
+  add_emulated_kernel_test(cute test_cute.cu cute-layouts emu-tensor-core)
+  target_sources(test-emu-cute PRIVATE ${PROJECT_SOURCE_DIR}/cuda/hopper/tensor_map.cu)
+else()
+  add_skipped_test(emu-cute "it needs the CUDA Toolkit, and scripts/install-cutlass.sh")
+endif()
+
 # The device module and the tuner
 
 add_library(fake-nvml MODULE fake_nvml.c)

@@ -32,6 +32,8 @@ add_emulated_backend(emu-cuda-mma ${cuda_mma_sources})
 target_link_libraries(emu-cuda-mma PRIVATE emu-tensor-core)
 add_emulated_backend(emu-cuda-wgmma ${cuda_wgmma_sources})
 target_link_libraries(emu-cuda-wgmma PRIVATE emu-tensor-core)
+add_emulated_backend(emu-planted-candidates planted_candidates.cu)
+target_link_libraries(emu-planted-candidates PRIVATE emu-tensor-core)
 
 add_emulated(emu-cudnn-kernels STATIC ${cudnn_kernel_sources})
 target_link_libraries(emu-cudnn-kernels PUBLIC emu-common)

@@ -1,16 +1,16 @@
 # The backends under the program itself: its device path, guard bands, passes and verdicts.
 
-# convrig COMMAND on the emulated BACKEND[:OPTIONS].
+# convrig COMMAND on the emulated BACKEND[:OPTIONS]. The default timeout suits a real device.
 function(add_emulated_harness_test name backend command)
   string(REGEX REPLACE ":.*" "" module emu-${backend})
   add_test(NAME emu-${name} COMMAND convrig ${command} ${ARGN}
-           --plugin $<TARGET_FILE:${module}> --backend emu-${backend})
+           --plugin $<TARGET_FILE:${module}> --backend emu-${backend} --timeout 120)
   set(environment CONVRIG_DEVICE_MODULE=$<TARGET_FILE:emu-device>)
   if(backend MATCHES ^cudnn)
     list(APPEND environment CONVRIG_CUDNN=$<TARGET_FILE:deviceless-cudnn>)
   endif()
   set_tests_properties(emu-${name} PROPERTIES ENVIRONMENT "${environment}")
-  if(name MATCHES ^edge)
+  if(name MATCHES "^(edge|resnet50)")
     set_tests_properties(emu-${name} PROPERTIES LABELS long)
   endif()
 endfunction()
@@ -21,20 +21,52 @@ add_emulated_harness_test(reference-cuda cuda-direct verify edge --reference cud
 add_emulated_harness_test(smoke-mma cuda-mma verify smoke --dtype f16)
 add_emulated_harness_test(smoke-wgmma cuda-wgmma verify smoke --dtype bf16)
 
-# Tuning is slow in the emulator, so these name a kernel. So are the harness's many calls on the
-# limit cases: test_tensor_core.c has those shapes, and calls twice.
+# The harness's many calls on the limit cases are slow here, so not every test has them.
 set(quick_edge edge --exclude limit/*)
 # Types and shapes are apart in cuda-direct, and the fuzzer and test_direct.c cross them.
 add_emulated_harness_test(edge-direct cuda-direct verify ${quick_edge} --dtype bf16)
 add_emulated_harness_test(edge-limits-direct cuda-direct verify edge --filter limit/* --dtype f32)
-add_emulated_harness_test(edge-mma cuda-mma:kernel=64x64,split=1 verify ${quick_edge} --dtype f16)
-add_emulated_harness_test(edge-wgmma cuda-wgmma:kernel=64x64,split=2 verify ${quick_edge} --dtype bf16)
-add_emulated_harness_test(edge-stem cuda-mma:kernel=stem verify ${quick_edge} --dtype bf16)
-add_emulated_harness_test(edge-depthwise cuda-mma:kernel=depthwise verify ${quick_edge})
+add_emulated_harness_test(edge-split cuda-wgmma:kernel=64x64,split=2 verify ${quick_edge} --dtype bf16)
+
+# Every kernel by name, on the whole edge suite and on ResNet-50. The two 16-bit types take turns.
+# With few multiprocessors a persistent block has many tiles, as it has on a card at batch 32.
+set(types f16 bf16)
+function(add_kernel_tests backend)
+  foreach(kernel IN LISTS ARGN)
+    list(REVERSE types)
+    list(GET types 0 edge_type)
+    list(GET types 1 network_type)
+    set(name ${backend}-${kernel})
+    set(named cuda-${backend}:kernel=${kernel},split=1)
+    if(kernel STREQUAL depthwise) # ResNet-50 has no such layer
+      add_emulated_harness_test(edge-${name} ${named} verify edge)
+      continue()
+    endif()
+    # These spend a whole tile on each of limit/n's 65,539 images, which takes minutes here.
+    set(too_slow "")
+    if(kernel MATCHES "^(stem|tiled)")
+      set(too_slow --exclude limit/n)
+    endif()
+    add_emulated_harness_test(edge-${name} ${named} verify edge --dtype ${edge_type} ${too_slow})
+    add_emulated_harness_test(resnet50-${name} ${named} verify resnet50 --batch 1
+                              --dtype ${network_type} --reference fast)
+    set_property(TEST emu-edge-${name} emu-resnet50-${name} APPEND
+                 PROPERTY ENVIRONMENT EMU_MULTIPROCESSORS=4)
+  endforeach()
+endfunction()
+add_kernel_tests(mma ${mma_kernels} stem depthwise)
+add_kernel_tests(wgmma ${wgmma_kernels})
 
 add_emulated_harness_test(fuzz-direct cuda-direct fuzz --cases 60)
 add_emulated_harness_test(fuzz-mma cuda-mma:kernel=128x32,split=3 fuzz --cases 60)
 add_emulated_harness_test(fuzz-wgmma cuda-wgmma:kernel=128x64,split=1 fuzz --cases 40)
+# The last two take few of the fuzzer's shapes.
+set(fuzzed_kernels im2col-192x64 halo-128x64 tiled-128x64 bulk-192x64)
+set(case_counts 60 60 600 600)
+foreach(kernel cases IN ZIP_LISTS fuzzed_kernels case_counts)
+  add_emulated_harness_test(fuzz-${kernel} cuda-wgmma:kernel=${kernel},split=2 fuzz --cases ${cases})
+  set_property(TEST emu-fuzz-${kernel} APPEND PROPERTY ENVIRONMENT EMU_MULTIPROCESSORS=2)
+endforeach()
 
 if(TARGET deviceless-cudnn)
   # The stand-in that executes cuDNN's plans has no tiles, and cudnn-plans plans the tails.
