@@ -118,16 +118,16 @@ int lanes_run(track *on, lane_pair *pairs, size_t count, round_limits limits)
         running += (pairs[i].today.calls > 0) + (pairs[i].baseline.calls > 0);
     }
     double deadline = clock_seconds() + limits.seconds_a_lane * running;
-    int rounds = 0, retaken = 0;
+    int rounds = 0;
     while (rounds < limits.most && (rounds < limits.fewest || clock_seconds() < deadline)) {
         /* Every lane loses its sample, so that the rounds stay paired. */
-        bool is_kept = !run_round(on, order, count) || retaken == MOST_RETAKEN_ROUNDS;
+        bool is_kept = !run_round(on, order, count) || on->retaken_rounds == MOST_RETAKEN_ROUNDS;
         for (size_t i = 0; i < count; i++) {
             settle_last_sample(&pairs[i].today, is_kept);
             settle_last_sample(&pairs[i].baseline, is_kept);
         }
         rounds += is_kept;
-        retaken += !is_kept;
+        on->retaken_rounds += !is_kept;
         if (!is_kept)
             usleep(MICROSECONDS_TO_COOL);
     }

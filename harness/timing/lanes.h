@@ -11,6 +11,7 @@ typedef struct {
     bool cold;
     size_t cache_bytes;
     random_stream order;
+    int retaken_rounds; /* in the whole case */
 } track;
 
 typedef struct {
