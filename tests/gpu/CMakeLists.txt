@@ -115,6 +115,10 @@ add_backend_tests(cuda-wgmma test-gpu-tensor-core ${wgmma_kernels})
 add_gpu_test_program(test-emu-hopper test_hopper.c emulator)
 add_emulated_test(emu-hopper test-emu-hopper $<TARGET_FILE:emu-cuda-wgmma> ${persistent_kernels})
 set_tests_properties(emu-hopper PROPERTIES ENVIRONMENT EMU_MULTIPROCESSORS=4)
+# The test's shapes grow with the card, so one kernel of each family runs at an H100's size too.
+add_emulated_test(emu-hopper-full-size test-emu-hopper $<TARGET_FILE:emu-cuda-wgmma>
+                  im2col-128x256 tiled-128x64 halo-192x128 bulk-192x64)
+set_tests_properties(emu-hopper-full-size PROPERTIES LABELS long)
 if(TARGET cuda-wgmma)
   add_gpu_test_program(test-gpu-hopper test_hopper.c cuda-common)
   add_real_gpu_test(gpu-hopper test-gpu-hopper $<TARGET_FILE:cuda-device> $<TARGET_FILE:cuda-wgmma>

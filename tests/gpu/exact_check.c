@@ -134,8 +134,8 @@ static void run_plan(const convrig_backend *backend, convrig_call call, convrig_
     call.w = make_tensor(pb, &w);
     call.y = make_tensor(pb, &y);
     call.bias = pb->needs & CONVRIG_BIAS ? make_tensor(pb, &bias) : NULL;
-    reference_naive(pb, &(reference_inputs){x.values, w.values, bias.values, y.values}, out->values,
-                    1);
+    reference_inputs inputs = {x.values, w.values, bias.values, y.values};
+    assert_true(reference_fast(pb, &inputs, out->values, 1));
 
     if (out != &w && backend->pack_weights && backend->pack_weights(&call, plan) != CONVRIG_OK)
         assert_succeeds(plan->note);

@@ -1,5 +1,5 @@
 /* Runs a backend in NC1HWC0 on small integers, whose sums are exact in f32 in any order. So every
- * output must equal the naive reference's, rounded once, and every pad lane must be zero.
+ * output must equal the reference's, rounded once, and every pad lane must be zero.
  *
  * Unlike the harness it puts no guard bands around the buffers, so in the emulator a stray read
  * faults even when its value is never used. */

@@ -110,6 +110,16 @@ static void tensor_cores_on_16_bit_inputs_are_no_departure(void **state)
     assert_mentions(plan_for("plans=1", &problem).note, "fused bias and ReLU");
 }
 
+/* The first plan refuses when it is alone, and again beside the second. */
+static void a_plan_that_refuses_to_run_gives_way_to_the_next(void **state)
+{
+    (void)state;
+    convrig_problem problem = layer(CONVRIG_F16, 1, 8, 8);
+    setenv("EMU_CUDNN_REFUSALS", "2", 1);
+    convrig_plan plan = plan_for("plans=1", &problem);
+    assert_mentions(plan.note, "plan 2 of 2; threw out engine");
+}
+
 static void a_wrong_output_size_is_an_error(void **state)
 {
     (void)state;
@@ -142,6 +152,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_suite_reaches_a_plan_in_every_type_and_direction),
         cmocka_unit_test(only_math_tf32_puts_f32_on_tensor_cores),
         cmocka_unit_test(tensor_cores_on_16_bit_inputs_are_no_departure),
+        cmocka_unit_test(a_plan_that_refuses_to_run_gives_way_to_the_next),
         cmocka_unit_test(a_wrong_output_size_is_an_error),
         cmocka_unit_test(bad_options_are_errors),
     };

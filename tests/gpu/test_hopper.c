@@ -54,6 +54,11 @@ static void blocks_work_through_several_tiles(void **state)
         wide.needs = CONVRIG_F16;
         wide.c = 80 * wide.groups;
         wide.k = 16 * wide.groups;
+        if (is_of_family(*kernel, "im2col")) { /* its maps cannot hold so many groups */
+            wide.n = wide.groups = 1;
+            wide.c = 80;
+            wide.k = 256 * (int64_t)(multiprocessors + 1);
+        }
         wide = fit_to_kernel(*kernel, wide);
         for (int splits = 1; splits <= 2; splits++)
             assert_null(

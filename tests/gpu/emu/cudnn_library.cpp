@@ -4,7 +4,9 @@
  * DEVICE_DESCRIPTION describes. Only the handle and the execution are stand-ins.
  *
  * The engines that compile at run time appear only beside a driver, and are slow to plan. For them
- * EMU_CUDNN_DRIVER names the toolkit's stub. With EMU_CUDNN_NO_COMPILING they are only counted. */
+ * EMU_CUDNN_DRIVER names the toolkit's stub. With EMU_CUDNN_NO_COMPILING they are only counted.
+ *
+ * With EMU_CUDNN_REFUSALS=N, the first N executions fail. */
 #include "cudnn_counts.h"
 #include "cudnn_records.h"
 
@@ -223,6 +225,11 @@ cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor)
 cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t plan,
                                   cudnnBackendDescriptor_t pack)
 {
+    static int refused;
+    if (const char *wanted = getenv("EMU_CUDNN_REFUSALS"); wanted && refused < atoi(wanted)) {
+        refused++;
+        return CUDNN_STATUS_NOT_SUPPORTED;
+    }
     /* Overwrites all of the workspace, which fails if less was given than the plan asks for. */
     int64_t count, bytes;
     if (auto status = cudnnBackendGetAttribute(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
