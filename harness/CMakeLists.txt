@@ -19,7 +19,7 @@ set_target_properties(convrig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
                       INSTALL_RPATH_USE_LINK_PATH ON)
 
 # It keeps only the libraries that it calls, so that few can clash with a kernel's own.
-add_executable(convrig-worker worker/server/main.c)
+add_executable(convrig-worker runner/worker/main.c)
 target_link_libraries(convrig-worker PRIVATE harness)
 target_compile_options(harness PRIVATE -ffunction-sections)
 target_link_options(convrig-worker PRIVATE LINKER:--gc-sections,--as-needed)

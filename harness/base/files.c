@@ -1,7 +1,7 @@
 #include "base/files.h"
 
-#include "base/draft.h"
 #include "base/text.h"
+#include "base/text_buffer.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -67,8 +67,8 @@ char *file_read(const char *path, size_t limit, size_t *length, error *err)
         return NULL;
     }
     char chunk[1 << 16];
-    draft contents;
-    FILE *copy = draft_open(&contents);
+    text_buffer contents;
+    FILE *copy = text_buffer_open(&contents);
     /* A regular file that is too large is refused without being read. */
     struct stat status;
     bool too_large = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
@@ -80,7 +80,7 @@ char *file_read(const char *path, size_t limit, size_t *length, error *err)
     if (total > limit)
         ok = error_fail(err, "%s: larger than %s, which is the limit", path,
                         text_bytes((double)limit).text);
-    char *text = draft_close(&contents);
+    char *text = text_buffer_close(&contents);
     *length = contents.length;
     fclose(file);
     if (ok)

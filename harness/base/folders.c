@@ -10,31 +10,31 @@
 #include <string.h>
 #include <unistd.h>
 
-bool folder_draft_open(folder_draft *draft, const char *target, error *err)
+bool staged_folder_open(staged_folder *staged, const char *target, error *err)
 {
     /* The real path has no slash at its end, and leads through a link to the folder itself. */
     if (!make_folders(target, err))
         return false;
-    draft->target = realpath(target, NULL);
-    if (!draft->target)
+    staged->target = realpath(target, NULL);
+    if (!staged->target)
         return error_fail(err, "%s: %s", target, strerror(errno));
-    rmdir(draft->target); /* if it was made just now */
-    draft->path = alloc_format("%s.partial-%d", draft->target, (int)getpid());
-    folder_remove(draft->path);
-    if (make_folders(draft->path, err))
+    rmdir(staged->target); /* if it was made just now */
+    staged->path = alloc_format("%s.partial-%d", staged->target, (int)getpid());
+    folder_remove(staged->path);
+    if (make_folders(staged->path, err))
         return true;
-    folder_draft_close(draft);
+    staged_folder_close(staged);
     return false;
 }
 
 /* For file systems, such as NFS, that cannot exchange two names at once. */
-static bool replace_in_two_steps(const folder_draft *draft)
+static bool replace_in_two_steps(const staged_folder *staged)
 {
-    char *aside = alloc_format("%s.replaced-%d", draft->target, (int)getpid());
-    bool ok = rename(draft->target, aside) == 0;
-    if (ok && rename(draft->path, draft->target) != 0) {
+    char *aside = alloc_format("%s.replaced-%d", staged->target, (int)getpid());
+    bool ok = rename(staged->target, aside) == 0;
+    if (ok && rename(staged->path, staged->target) != 0) {
         int cause = errno;
-        rename(aside, draft->target);
+        rename(aside, staged->target);
         errno = cause;
         ok = false;
     }
@@ -44,20 +44,20 @@ static bool replace_in_two_steps(const folder_draft *draft)
     return ok;
 }
 
-bool folder_draft_publish(folder_draft *draft, error *err)
+bool staged_folder_publish(staged_folder *staged, error *err)
 {
-    bool ok = !path_is_folder(draft->target) ? rename(draft->path, draft->target) == 0
-                                             : renameat2(AT_FDCWD, draft->path, AT_FDCWD,
-                                                         draft->target, RENAME_EXCHANGE) == 0 ||
-                                                   replace_in_two_steps(draft);
-    return ok || error_fail(err, "cannot write %s: %s", draft->target, strerror(errno));
+    bool ok = !path_is_folder(staged->target) ? rename(staged->path, staged->target) == 0
+                                              : renameat2(AT_FDCWD, staged->path, AT_FDCWD,
+                                                          staged->target, RENAME_EXCHANGE) == 0 ||
+                                                    replace_in_two_steps(staged);
+    return ok || error_fail(err, "cannot write %s: %s", staged->target, strerror(errno));
 }
 
-void folder_draft_close(folder_draft *draft)
+void staged_folder_close(staged_folder *staged)
 {
-    folder_remove(draft->path);
-    free(draft->path);
-    free(draft->target);
+    folder_remove(staged->path);
+    free(staged->path);
+    free(staged->target);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)

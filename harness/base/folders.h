@@ -7,14 +7,14 @@
 typedef struct {
     char *path; /* an empty folder beside the target, to fill */
     char *target;
-} folder_draft;
+} staged_folder;
 
-bool folder_draft_open(folder_draft *draft, const char *target, error *err);
+bool staged_folder_open(staged_folder *staged, const char *target, error *err);
 
-/* Puts the draft in the target's place. What was there goes when the draft is closed. */
-bool folder_draft_publish(folder_draft *draft, error *err);
+/* Puts the staged in the target's place. What was there goes when the staged is closed. */
+bool staged_folder_publish(staged_folder *staged, error *err);
 
-void folder_draft_close(folder_draft *draft);
+void staged_folder_close(staged_folder *staged);
 
 /* Like rm -r. */
 void folder_remove(const char *path);

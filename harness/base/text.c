@@ -1,7 +1,7 @@
 #include "base/text.h"
 
 #include "base/alloc.h"
-#include "base/draft.h"
+#include "base/text_buffer.h"
 
 #include "base/numbers.h"
 
@@ -138,9 +138,9 @@ void text_print(FILE *out, const char *text)
 
 char *text_escaped(const char *text)
 {
-    draft escaped;
-    text_print(draft_open(&escaped), text);
-    return draft_close(&escaped);
+    text_buffer escaped;
+    text_print(text_buffer_open(&escaped), text);
+    return text_buffer_close(&escaped);
 }
 
 int text_width(const char *text)

@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 
 #include "base/interrupt.h"
+#include "check/bound.h"
+#include "check/given.h"
 #include "cli/job.h"
-#include "exchange/check.h"
 #include "report/terminal.h"
-#include "verify/rule.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -112,7 +112,7 @@ static bool require_passes(const exchange_folder *folders, size_t count, uint32_
     trial_list trials = trials_for(problem, 1, 0);
     bool absent = false;
     for (const trial *each = trials.items; each < trials.items + trials.count; each++) {
-        if (!rule_applies(problem, each->data.kind, math) || has_pass(folders, count, &each->data))
+        if (!bound_applies(problem, each->data.kind, math) || has_pass(folders, count, &each->data))
             continue;
         absent = true;
         if (fill_has_rounds(each->data.kind) && result->status == STATUS_PASS)

@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "check/bound.h"
 #include "cli/job.h"
 #include "report/terminal.h"
-#include "verify/rule.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -45,7 +45,7 @@ static void list_targets(const options *given, const case_list *cases, target_li
         trial_list trials = trials_for(&item->problem, 1, 0);
         for (const trial *each = trials.items; each < trials.items + trials.count; each++)
             if (!each->change &&
-                rule_applies(&item->problem, each->data.kind, (uint32_t)given->math))
+                bound_applies(&item->problem, each->data.kind, (uint32_t)given->math))
                 add_target(list, given->out,
                            &(folder_case){*item, options_layout(given), true, each->data,
                                           (uint64_t)given->seed});
@@ -92,7 +92,7 @@ static bool write_target(job *work, const target *next, error *err)
     if (ok && !work->given->no_expected && access(path, F_OK) != 0) {
         tensor output = tensor_describe(problem, problem_output(problem), described->layout);
         verifier_expect(&work->verifier, problem, inputs->tensors, described->data.kind);
-        ok = array_write_expected(path, &output, &work->verifier.truth, err);
+        ok = array_write_expected(path, &output, &work->verifier.expected, err);
     }
     free(path);
     return ok;

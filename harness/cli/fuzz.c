@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 #include "cli/job.h"
-#include "fuzz/generate.h"
 #include "report/terminal.h"
+#include "session/fuzz/generate.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -31,14 +31,14 @@ static exit_code fuzz_all(job *work)
     double seconds = given->fuzz_seconds ? given->fuzz_seconds : INFINITY, start = clock_seconds();
     uint64_t allowed = bits_to_draw_from(work);
     bool go_on = true;
-    double share = 0;
-    for (int64_t index = 0; go_on && share < 1 && work->backends.count; index++) {
+    double fraction = 0;
+    for (int64_t index = 0; go_on && fraction < 1 && work->backends.count; index++) {
         short_text name = text_short("fuzz-%" PRId64, index);
         conv_case item = {"fuzz", name.text, fuzz_problem((uint64_t)given->seed, index, allowed),
                           1};
-        progress_show(share, name.text);
+        progress_show(fraction, name.text);
         go_on = job_run_case(work, &item);
-        share = fmax((double)(index + 1) / cases, (clock_seconds() - start) / seconds);
+        fraction = fmax((double)(index + 1) / cases, (clock_seconds() - start) / seconds);
     }
     job_shrink_failures(work);
     return job_finish(work, go_on);

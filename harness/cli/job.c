@@ -1,9 +1,9 @@
 #include "cli/job.h"
 
-#include "backends/baseline.h"
 #include "base/interrupt.h"
+#include "check/diagnose.h"
 #include "report/terminal.h"
-#include "verify/diagnose.h"
+#include "runner/baseline.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ exit_code job_start(job *self, const options *given)
     *self = (job){
         .given = given,
         .gated = baseline_wanted(&given->backends),
-        .baseline = {.rule = {.threshold = given->threshold ? given->threshold : DEFAULT_THRESHOLD},
+        .baseline = {.gate = {.threshold = given->threshold ? given->threshold : DEFAULT_THRESHOLD},
                      .budget = given->budget}};
     error err;
     if (given->known_failures && !known_read(given->known_failures, &self->known, &err))
@@ -114,30 +114,31 @@ exit_code job_open(job *self, const options *given, const case_list *cases)
     return code ? code : job_open_report(self, cases);
 }
 
-static void time_entrants(job *self, entrant *entrants, entrant *const *baselines, size_t all)
+static void time_candidates(job *self, candidate *candidates, candidate *const *baselines,
+                            size_t all)
 {
     const options *given = self->given;
     time_case(&self->verifier,
               &(timing_settings){(int)given->rounds, given->cache, self->host.cache_bytes,
                                  given->backends.relative_to, self->gated ? &self->baseline : NULL},
-              entrants, baselines, self->backends.count);
-    for (entrant *each = entrants; needs_details(self) && each < entrants + all; each++) {
+              candidates, baselines, self->backends.count);
+    for (candidate *each = candidates; needs_details(self) && each < candidates + all; each++) {
         /* Some libraries load only once a case needs them. */
-        if (entrant_live(each) && worker_running(&each->backend->worker))
+        if (candidate_live(each) && worker_running(&each->backend->worker))
             loaded_update(&each->backend->loaded, &each->backend->worker);
         if (each->outcome.time.samples && (given->csv || given->html))
             roofs_fill(&self->roofs, &self->host, each);
     }
 }
 
-static void skip_if_over_budget(const job *self, entrant *next)
+static void skip_if_over_budget(const job *self, candidate *next)
 {
     short_text refusal = budget_refusal(&self->given->each_backend, &next->backend->spent);
     if (*refusal.text)
         outcome_set(&next->outcome, STATUS_SKIPPED, FAULT_NONE, "%s", refusal.text);
 }
 
-static void count_failure(const job *self, const conv_case *item, const entrant *done)
+static void count_failure(const job *self, const conv_case *item, const candidate *done)
 {
     backend *runner = done->backend;
     row_status status = done->outcome.status;
@@ -151,37 +152,37 @@ bool job_run_case(job *self, const conv_case *item)
 {
     /* The baselines follow the others, and go through the same trials. */
     size_t count = self->backends.count, all = count;
-    entrant *entrants = alloc_zeroed(2 * count, sizeof *entrants);
-    entrant **baselines = alloc_zeroed(count, sizeof(entrant *));
+    candidate *candidates = alloc_zeroed(2 * count, sizeof *candidates);
+    candidate **baselines = alloc_zeroed(count, sizeof(candidate *));
     const outcome **outcomes = alloc_zeroed(count, sizeof(outcome *));
     double timeout = self->given->backends.timeout;
     for (size_t i = 0; i < count; i++) {
         backend *runner = &self->backends.items[i];
-        entrants[i] = entrant_start(runner, &item->problem, timeout);
-        outcomes[i] = &entrants[i].outcome;
-        skip_if_over_budget(self, &entrants[i]);
+        candidates[i] = candidate_start(runner, &item->problem, timeout);
+        outcomes[i] = &candidates[i].outcome;
+        skip_if_over_budget(self, &candidates[i]);
         if (runner->baseline) {
-            baselines[i] = &entrants[all++];
-            *baselines[i] = entrant_start(runner->baseline, &item->problem, timeout);
+            baselines[i] = &candidates[all++];
+            *baselines[i] = candidate_start(runner->baseline, &item->problem, timeout);
         }
     }
-    verify_case(&self->verifier, entrants, all);
+    verify_case(&self->verifier, candidates, all);
     if (self->given->command == RUN && count)
-        time_entrants(self, entrants, baselines, all);
+        time_candidates(self, candidates, baselines, all);
     for (size_t i = 0; i < all; i++)
-        entrant_finish(&entrants[i]);
+        candidate_finish(&candidates[i]);
     for (size_t i = 0; i < count; i++) {
-        diagnose_sparingly(&self->verifier, &entrants[i]);
-        count_failure(self, item, &entrants[i]);
+        diagnose_sparingly(&self->verifier, &candidates[i]);
+        count_failure(self, item, &candidates[i]);
     }
 
     /* A case that Ctrl-C cut into is not finished, and has no rows. */
     bool go_on = !interrupt_requested() && report_case(&self->report, item, outcomes);
     for (size_t i = 0; i < all; i++)
-        outcome_free(&entrants[i].outcome);
+        outcome_free(&candidates[i].outcome);
     free(outcomes);
     free(baselines);
-    free(entrants);
+    free(candidates);
     return go_on;
 }
 

@@ -4,8 +4,8 @@
 #define CLI_JOB_H
 
 #include "cli/options.h"
-#include "expected/cuda_reference.h"
 #include "report/report.h"
+#include "runner/cuda_reference.h"
 #include "timing/roofs.h"
 #include "timing/rounds.h"
 

@@ -1,9 +1,9 @@
 #include "cli/commands.h"
 
-#include "backends/kept.h"
 #include "base/files.h"
 #include "cli/job.h"
 #include "report/terminal.h"
+#include "runner/kept.h"
 
 #include <unistd.h>
 

@@ -2,8 +2,8 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "backends/backend.h"
 #include "config/config.h"
+#include "runner/backend.h"
 
 /* Bits, so that an option can list the commands that take it. */
 typedef enum {

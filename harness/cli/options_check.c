@@ -1,8 +1,8 @@
 /* Options that are each fine, but do not go together. */
 #include "cli/options.h"
 
-#include "backends/baseline.h"
 #include "base/files.h"
+#include "runner/baseline.h"
 
 static bool is_among(const char *path, const string_list *files)
 {

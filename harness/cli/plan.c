@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 
 #include "base/interrupt.h"
+#include "check/verify.h"
 #include "report/csv_file.h"
 #include "report/table.h"
 #include "report/terminal.h"
-#include "verify/verify.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

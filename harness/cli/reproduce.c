@@ -2,7 +2,7 @@
  * --case gets the very values that it had in its suite. */
 #include "cli/job.h"
 
-#include "base/draft.h"
+#include "base/text_buffer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -58,8 +58,8 @@ static void print_verify(FILE *out, const job *self, const backend *runner,
 char *reproduce_command(const void *context, const backend *runner, const failure_group *group)
 {
     const job *self = context;
-    draft line;
-    FILE *out = draft_open(&line);
+    text_buffer line;
+    FILE *out = text_buffer_open(&line);
     text_print_shell_word(out, self->given->program);
     if (group->outcome.folder)
         print_option(out, "check", group->outcome.folder);
@@ -67,5 +67,5 @@ char *reproduce_command(const void *context, const backend *runner, const failur
         print_verify(out, self, runner, group);
     if (runner->command.text)
         print_file_options(out, self->given);
-    return draft_close(&line);
+    return text_buffer_close(&line);
 }

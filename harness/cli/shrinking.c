@@ -2,9 +2,9 @@
 #include "cli/job.h"
 
 #include "base/interrupt.h"
-#include "fuzz/shrink.h"
+#include "check/diagnose.h"
 #include "report/terminal.h"
-#include "verify/diagnose.h"
+#include "session/fuzz/shrink.h"
 
 static const double SECONDS_TO_SHRINK = 120;
 
@@ -15,10 +15,10 @@ typedef struct {
     fault_kind fault;
 } symptom;
 
-static bool fails_alike(void *context, const convrig_problem *candidate)
+static bool fails_alike(void *context, const convrig_problem *smaller)
 {
     const symptom *original = context;
-    entrant again = verify_afresh(original->judge, original->runner, candidate, NULL, 0);
+    candidate again = verify_afresh(original->judge, original->runner, smaller, NULL, 0);
     /* An overrun is a crash or a plain failure by where the buffer's end falls in its page. */
     bool alike = status_is_failure(again.outcome.status) &&
                  again.outcome.fault == original->fault &&
@@ -31,14 +31,14 @@ static bool fails_alike(void *context, const convrig_problem *candidate)
 static const char *shrink_group(verifier *judge, backend *runner, failure_group *group)
 {
     convrig_problem problem = group->problem;
-    entrant first = verify_afresh(judge, runner, &problem, NULL, 0);
+    candidate first = verify_afresh(judge, runner, &problem, NULL, 0);
     symptom original = {judge, runner, first.outcome.status, first.outcome.fault};
     outcome_free(&first.outcome);
     if (!status_is_failure(original.status))
         return "it does not fail on its own";
     bool finished = shrink(&problem, fails_alike, &original, SECONDS_TO_SHRINK);
 
-    entrant smallest = verify_afresh(judge, runner, &problem, NULL, 0);
+    candidate smallest = verify_afresh(judge, runner, &problem, NULL, 0);
     diagnose(judge, &smallest);
     bool fails = status_is_failure(smallest.outcome.status);
     if (fails)

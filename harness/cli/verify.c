@@ -29,7 +29,7 @@ static uint64_t hash_settings(const job *work)
                           given->math,
                           work->gated};
     uint64_t hash =
-        hash_number(hash_bytes(0, numbers, sizeof numbers), work->baseline.rule.threshold);
+        hash_number(hash_bytes(0, numbers, sizeof numbers), work->baseline.gate.threshold);
     for (size_t i = 0; i < choice->commands.count; i++)
         hash = hash_text(hash, choice->commands.items[i]);
     for (size_t i = 0; i < choice->baseline_environment.count; i++)
@@ -55,11 +55,11 @@ static bool takes_any(job *work, backend *runner, const case_list *cases)
 {
     bool taken = false;
     for (size_t i = 0; !taken && i < cases->count && !interrupt_requested(); i++) {
-        entrant asked =
-            entrant_start(runner, &cases->items[i].problem, work->given->backends.timeout);
-        if (entrant_admit(&asked))
-            entrant_prepare(&asked, work->host.threads, "");
-        entrant_finish(&asked);
+        candidate asked =
+            candidate_start(runner, &cases->items[i].problem, work->given->backends.timeout);
+        if (candidate_admit(&asked))
+            candidate_prepare(&asked, work->host.threads, "");
+        candidate_finish(&asked);
         taken = asked.outcome.status != STATUS_UNSUPPORTED;
         outcome_free(&asked.outcome);
     }
@@ -100,7 +100,7 @@ static exit_code run_part_of(const options *given, const case_list *cases, const
     code = code ? code : job_choose_reference(&work);
     if (!code) {
         work.part = describe_part(&work, cases, others);
-        work.baseline.rule.comparisons = work.part.job_rows;
+        work.baseline.gate.comparisons = work.part.job_rows;
         if (!cases->count)
             string_list_take(
                 &work.notes,

@@ -4,7 +4,7 @@
 #define CONFIG_CONFIG_H
 
 #include "base/alloc.h"
-#include "problem/problem.h"
+#include "model/problem.h"
 
 /* Strides, dilations and pads stay within 32 bits, so that kernels' index sums cannot overflow. */
 enum { CONFIG_MOST_CASES = 1000000, CONFIG_LARGEST_STEP = INT32_MAX };

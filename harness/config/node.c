@@ -163,11 +163,12 @@ bool node_boolean(const reader *in, const node *at, const char *what, bool *valu
     static const named_value words[] = {{"true", 1}, {"false", 0}, {"yes", 1}, {"no", 0}, {"on", 1},
                                         {"off", 0},  {"y", 1},     {"n", 0},   {"1", 1},  {"0", 0},
                                         {"1.0", 1},  {"0.0", 0},   {NULL, 0}};
-    uint64_t truth = 0;
-    if (!node_is_none(at) && (!at->has_text || !name_parse(words, what, at->text, &truth, in->err)))
+    uint64_t expected = 0;
+    if (!node_is_none(at) &&
+        (!at->has_text || !name_parse(words, what, at->text, &expected, in->err)))
         return node_fail(in, at, "%s must be true or false, but is %s", what,
                          node_describe(at).text);
-    *value = truth;
+    *value = expected;
     return true;
 }
 

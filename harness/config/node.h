@@ -2,7 +2,7 @@
 #ifndef CONFIG_NODE_H
 #define CONFIG_NODE_H
 
-#include "problem/names.h"
+#include "model/names.h"
 
 typedef enum { NODE_TEXT, NODE_LIST, NODE_MAPPING } node_kind;
 

@@ -4,8 +4,8 @@
 
 #include "base/files.h"
 #include "base/numbers.h"
-#include "worker/process.h"
-#include "worker/protocol.h"
+#include "base/process.h"
+#include "runner/worker/protocol.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "report/csv_file.h"
 
-#include "base/draft.h"
 #include "base/files.h"
+#include "base/text_buffer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,13 +44,13 @@ static void open_target(csv_file *file)
 /* The header if `line` is NULL. */
 static bool append(csv_file *file, const row *line)
 {
-    draft cells;
-    FILE *out = draft_open(&cells);
+    text_buffer cells;
+    FILE *out = text_buffer_open(&cells);
     if (line)
         columns_print_row(out, file->shape, line);
     else
         columns_print_header(out, file->shape);
-    char *text = draft_close(&cells);
+    char *text = text_buffer_close(&cells);
     if (write_fully(file->fd, text, cells.length)) {
         file->whole_bytes += (off_t)cells.length;
     } else {

@@ -32,7 +32,7 @@ static char *unique_name(json_rows *self, const row *line)
                          copy > 1 ? text_short("#%d", copy).text : "", problem_dtype_name(problem),
                          problem->needs & CONVRIG_F32_OUTPUT ? "-f32" : "",
                          problem_direction_name(problem), line->backend->label));
-        if (key_table_is_new(&self->names, hash_text(0, name)))
+        if (hash_map_is_new(&self->names, hash_text(0, name)))
             return name;
         free(name);
     }
@@ -68,6 +68,6 @@ void json_add(json_rows *self, const row *line, bool timed)
 
 char *json_close(json_rows *self)
 {
-    key_table_free(&self->names);
+    hash_map_free(&self->names);
     return alloc_checked(json_reporter_close(self->reporter));
 }

@@ -2,13 +2,13 @@
 #ifndef REPORT_JSON_H
 #define REPORT_JSON_H
 
+#include "base/hash_map.h"
 #include "report/row.h"
-#include "stored/keys.h"
 #include "timing/json_shim.h"
 
 typedef struct {
     json_reporter *reporter; /* NULL unless open */
-    key_table names;
+    hash_map names;
 } json_rows;
 
 void json_open(json_rows *self, const run_info *run);

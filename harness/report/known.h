@@ -2,8 +2,8 @@
 #ifndef REPORT_KNOWN_H
 #define REPORT_KNOWN_H
 
+#include "check/outcome.h"
 #include "config/config.h"
-#include "verify/outcome.h"
 
 /* What is NULL or 0 matches anything. */
 typedef struct {

@@ -21,7 +21,7 @@ bool outputs_open(outputs *self, const output_paths *paths, const run_info *run,
     if (paths->json)
         json_open(&self->json, run);
     if (summaries->html || summaries->junit || summaries->markdown) {
-        draft_open(&self->rows);
+        text_buffer_open(&self->rows);
         if (resumed)
             fputs(resumed->text, self->rows.out);
         else
@@ -63,7 +63,7 @@ exit_code outputs_close(outputs *self, bool complete, exit_code verdict, const s
     char *json = self->paths.json ? json_close(&self->json) : NULL;
     if (json && complete && !file_write(self->paths.json, json, &err))
         code = error_print(&err, EXIT_NOT_DONE);
-    char *rows = self->rows.out ? draft_close(&self->rows) : NULL;
+    char *rows = self->rows.out ? text_buffer_close(&self->rows) : NULL;
     if (rows && complete)
         code = exit_code_join(
             code, write_summaries(rows, verdict == EXIT_NOT_DONE, notes, self->paths.summaries));

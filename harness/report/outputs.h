@@ -2,7 +2,7 @@
 #ifndef REPORT_OUTPUTS_H
 #define REPORT_OUTPUTS_H
 
-#include "base/draft.h"
+#include "base/text_buffer.h"
 #include "report/csv_file.h"
 #include "report/json.h"
 #include "stored/summaries.h"
@@ -19,7 +19,7 @@ typedef struct {
     bool timed;
     csv_file csv;
     json_rows json;
-    draft rows; /* a CSV in memory, from which the summaries are drawn */
+    text_buffer rows; /* a CSV in memory, from which the summaries are drawn */
 } outputs;
 
 /* `resumed` may be NULL. */

@@ -1,8 +1,8 @@
 #include "report/resume.h"
 
-#include "base/draft.h"
 #include "base/hash.h"
-#include "stored/keys.h"
+#include "base/hash_map.h"
+#include "base/text_buffer.h"
 #include "stored/rewrite.h"
 
 #include <math.h>
@@ -58,18 +58,18 @@ static bool check_row(const result_row *stored, const run_info *run, const backe
 
 /* A config may hold one case twice, so the key counts how often its like has come before. */
 static uint64_t key_of(const char *suite, const char *name, const convrig_problem *problem,
-                       const char *backend_label, key_table *seen)
+                       const char *backend_label, hash_map *seen)
 {
     uint64_t key = hash_text(hash_text(hash_text(0, suite), name), backend_label);
     key = hash_bytes(key, problem, sizeof *problem);
-    while (!key_table_is_new(seen, key))
+    while (!hash_map_is_new(seen, key))
         key = random_at(key, 0);
     return key;
 }
 
 static void match_rows(resumption *self, const case_list *cases, const backend_list *backends)
 {
-    key_table stored = {0}, wanted = {0};
+    hash_map stored = {0}, wanted = {0};
     for (const result_row *each = self->earlier->rows;
          each < self->earlier->rows + self->earlier->count; each++) {
         convrig_problem problem = {0};
@@ -82,8 +82,8 @@ static void match_rows(resumption *self, const case_list *cases, const backend_l
         const result_row **rows = self->rows + i * backends->count;
         bool finished = true;
         for (size_t which = 0; which < backends->count; which++) {
-            size_t index = key_table_find(&stored, key_of(item->suite, item->name, &item->problem,
-                                                          backends->items[which].label, &wanted));
+            size_t index = hash_map_find(&stored, key_of(item->suite, item->name, &item->problem,
+                                                         backends->items[which].label, &wanted));
             rows[which] = index == KEY_ABSENT ? NULL : &self->earlier->rows[index];
             /* A skipped row was not judged, so it gets another chance. */
             finished = finished && rows[which] && rows[which]->status < STATUS_SKIPPED;
@@ -91,17 +91,17 @@ static void match_rows(resumption *self, const case_list *cases, const backend_l
         for (size_t which = 0; !finished && which < backends->count; which++)
             rows[which] = NULL;
     }
-    key_table_free(&stored);
-    key_table_free(&wanted);
+    hash_map_free(&stored);
+    hash_map_free(&wanted);
 }
 
 /* This version's columns, then any that the file has gained elsewhere. */
 static void write_start(resumption *self, const case_list *cases, const backend_list *backends,
                         const known_list *known, csv_style style)
 {
-    draft header, start;
-    columns_print_header(draft_open(&header), (csv_shape){.set = COLUMNS_ALL});
-    char *names = draft_close(&header);
+    text_buffer header, start;
+    columns_print_header(text_buffer_open(&header), (csv_shape){.set = COLUMNS_ALL});
+    char *names = text_buffer_close(&header);
     results *own =
         alloc_checked(results_read_text("", names, strlen(names), RESULTS_WHOLE, &(error){0}));
     row_layout layout = {0};
@@ -109,7 +109,7 @@ static void write_start(resumption *self, const case_list *cases, const backend_
     size_t own_columns = layout.names.count;
     layout_add_file(&layout, self->earlier);
 
-    csv_writer to = {.out = draft_open(&start), .style = style};
+    csv_writer to = {.out = text_buffer_open(&start), .style = style};
     layout_print_header(&layout, &to);
     for (size_t i = 0; i < cases->count * backends->count; i++) {
         const result_row *kept = self->rows[i];
@@ -121,7 +121,7 @@ static void write_start(resumption *self, const case_list *cases, const backend_
                          &(field_change){FIELD_KNOWN, .text = reason ? reason : ""}, 1);
         self->start.rows++;
     }
-    self->start.text = draft_close(&start);
+    self->start.text = text_buffer_close(&start);
     self->start.shape = (csv_shape){COLUMNS_ALL, style, layout.names.count - own_columns};
     layout_free(&layout);
     results_free(own);

@@ -2,9 +2,9 @@
 #ifndef REPORT_ROW_H
 #define REPORT_ROW_H
 
-#include "backends/backend.h"
+#include "check/outcome.h"
 #include "config/config.h"
-#include "verify/outcome.h"
+#include "runner/backend.h"
 
 /* Which part of which job a run is, for `merge` and --resume. All 0 where the cases are not known
  * beforehand. */

@@ -92,7 +92,7 @@ exit_code summary_print(const backend_record *records, const backend_list *backe
     for (size_t i = 0; i < backends->count; i++) {
         const backend *runner = &backends->items[i];
         code = exit_code_join(code, account_for(runner, &records[i]));
-        ran += runner->yardstick_only ? 0 : rows_run(&records[i]);
+        ran += runner->peer_only ? 0 : rows_run(&records[i]);
         known += records[i].known_failures;
         for (int status = 0; status < STATUS_COUNT; status++)
             statuses[status] += records[i].statuses[status];

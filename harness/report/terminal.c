@@ -65,13 +65,13 @@ void terminal_line(text_style style, const char *format, ...)
     free(text);
 }
 
-void progress_show(double share, const char *label)
+void progress_show(double fraction, const char *label)
 {
     if (!is_terminal(STDERR_FILENO))
         return;
     char bar[BAR_CELLS + 1] = "";
     for (int i = 0; i < BAR_CELLS; i++)
-        bar[i] = i < (int)(share * BAR_CELLS) ? '#' : '.';
+        bar[i] = i < (int)(fraction * BAR_CELLS) ? '#' : '.';
     struct winsize window = {0};
     int columns =
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
@@ -79,7 +79,7 @@ void progress_show(double share, const char *label)
     int room = columns - BAR_CELLS - (int)sizeof "[] 100% ";
     if (room < 0)
         return;
-    fprintf(stderr, "\r\033[K[%s] %3.0f%% ", bar, 100 * share);
+    fprintf(stderr, "\r\033[K[%s] %3.0f%% ", bar, 100 * fraction);
     text_print(stderr, text_width(label) <= room ? label : "");
     bar_showing = true;
 }

@@ -16,7 +16,7 @@ void terminal_end_line(void);
 __attribute__((format(printf, 2, 3))) void terminal_line(text_style style, const char *format, ...);
 
 /* Drawn on a terminal only. Printing a cell clears it. */
-void progress_show(double share, const char *label);
+void progress_show(double fraction, const char *label);
 void progress_clear(void);
 
 #endif

@@ -97,8 +97,9 @@ short_text traits_most_telling(const trait_counts *counts, int64_t *passed_with)
             best = left <= fewest ? i : best;
             fewest = min64(fewest, left);
         }
-        double share = (double)(counts->failed + fewest) / (double)(counts->failed + *passed_with);
-        if (pow(share, (double)counts->failed) > 0.01)
+        double fraction =
+            (double)(counts->failed + fewest) / (double)(counts->failed + *passed_with);
+        if (pow(fraction, (double)counts->failed) > 0.01)
             break; /* the failures might all have it by chance */
         text_append(names.text, sizeof names.text, "%s%s", named ? " and " : "", traits[best].name);
         chosen |= 1u << best;

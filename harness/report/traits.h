@@ -2,7 +2,7 @@
 #ifndef REPORT_TRAITS_H
 #define REPORT_TRAITS_H
 
-#include "problem/problem.h"
+#include "model/problem.h"
 
 /* Sets of traits are bits. */
 typedef struct {

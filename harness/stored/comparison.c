@@ -68,16 +68,16 @@ static int by_ratio(const void *a, const void *b)
 static bool explain_missing_control(const comparer *self, error *err)
 {
     suggestion hint = {.word = self->control};
-    key_table seen = {0};
+    hash_map seen = {0};
     for (const result_row *row = self->new->rows; row < self->new->rows + self->new->count; row++) {
         const char *backend = result_text(row, FIELD_BACKEND);
         if (both_timed(pairing_find(&self->in_old, row, backend), row) &&
-            key_table_is_new(&seen, hash_text(0, backend)))
+            hash_map_is_new(&seen, hash_text(0, backend)))
             suggestion_consider(&hint, backend);
     }
     error_set(err, "--control: '%s' has no case that both runs timed; %s", self->control,
               seen.count ? suggestion_say(&hint).text : "nor has any other backend");
-    key_table_free(&seen);
+    hash_map_free(&seen);
     return false;
 }
 
@@ -212,8 +212,8 @@ static void note_gaps(comparer *self)
 
 static results *judge(comparer *self, error *err)
 {
-    draft csv;
-    self->to = (csv_writer){.out = draft_open(&csv)};
+    text_buffer csv;
+    self->to = (csv_writer){.out = text_buffer_open(&csv)};
     layout_add_file(&self->layout, self->new);
     layout_add_field(&self->layout, FIELD_DETAIL);
     for (size_t i = 0; i < COUNT_OF(baseline_fields); i++)
@@ -226,7 +226,7 @@ static results *judge(comparer *self, error *err)
             !pairing_find(&self->in_new, row, result_text(row, FIELD_BACKEND)))
             print_gone_row(self, row);
     note_gaps(self);
-    return results_from_draft(&csv, self->new->table.name, err);
+    return results_from_buffer(&csv, self->new->table.name, err);
 }
 
 results *results_compare(const results *old, const results *new, double threshold,

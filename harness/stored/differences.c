@@ -11,7 +11,7 @@ void differences_note(differences *self, const result_row *a, const result_row *
     bool same = which < FIRST_NUMBER_FIELD ? strcmp(first, second) == 0
                                            : result_number(a, which) == result_number(b, which);
     if (same || !*first || !*second || self->said[which] == MOST_NOTES_FOR_A_COLUMN ||
-        !key_table_is_new(&self->seen, hash_text(hash_text(which, first), second)))
+        !hash_map_is_new(&self->seen, hash_text(hash_text(which, first), second)))
         return;
     self->said[which]++;
     bool of_backend = which == FIELD_CODE || which == FIELD_BASELINE_CODE || which == FIELD_MATH;
@@ -23,5 +23,5 @@ void differences_note(differences *self, const result_row *a, const result_row *
 
 void differences_free(differences *self)
 {
-    key_table_free(&self->seen);
+    hash_map_free(&self->seen);
 }

@@ -2,12 +2,12 @@
 #ifndef STORED_DIFFERENCES_H
 #define STORED_DIFFERENCES_H
 
-#include "stored/keys.h"
+#include "base/hash_map.h"
 #include "stored/results.h"
 
 /* Start from {0}. */
 typedef struct {
-    key_table seen;
+    hash_map seen;
     int said[FIELD_END];
 } differences;
 

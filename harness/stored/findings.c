@@ -1,6 +1,6 @@
 #include "stored/findings.h"
 
-#include "stored/keys.h"
+#include "base/hash_map.h"
 #include "stored/undone.h"
 
 #include <math.h>

@@ -12,7 +12,7 @@ enum { RETIRED_AFTER_SECONDS = 14 * 24 * 3600, RETIRED_AFTER_RUNS = 10 };
 
 static uint32_t number_for(history *self, const char *text)
 {
-    return *text ? 1 + (uint32_t)key_table_add(&self->texts, hash_text(0, text)) : 0;
+    return *text ? 1 + (uint32_t)hash_map_add(&self->texts, hash_text(0, text)) : 0;
 }
 
 static uint32_t run_of(history *self, const result_row *row)
@@ -20,7 +20,7 @@ static uint32_t run_of(history *self, const result_row *row)
     const char *id = result_text(row, FIELD_RUN_ID);
     uint64_t key =
         *id ? hash_text(0, id) : hash_text(self->source_count, result_text(row, FIELD_STARTED));
-    size_t known = self->run_keys.count, index = key_table_add(&self->run_keys, key);
+    size_t known = self->run_keys.count, index = hash_map_add(&self->run_keys, key);
     if (index == known) {
         self->runs = alloc_grow(self->runs, known, sizeof *self->runs);
         self->runs[index] = (history_run){.label = alloc_string(result_text(row, FIELD_LABEL)),
@@ -60,18 +60,18 @@ static history_point point_of(history *self, const result_row *row)
 void history_add(history *self, results *file)
 {
     /* A run may list a case twice; each is then a series of its own. */
-    key_table subjects = {0};
+    hash_map subjects = {0};
     uint32_t *repeats = alloc_zeroed(file->count, sizeof *repeats);
     for (size_t i = 0; i < file->count; i++) {
         history_point point = point_of(self, &file->rows[i]);
         uint64_t where = (uint64_t)point.run << 32 | point.host;
-        size_t index = key_table_add(&subjects, hash_number(point.subject, (double)where));
+        size_t index = hash_map_add(&subjects, hash_number(point.subject, (double)where));
         point.subject = hash_number(point.subject, repeats[index]++);
         self->points = alloc_grow(self->points, self->point_count, sizeof *self->points);
         self->points[self->point_count++] = point;
     }
     free(repeats);
-    key_table_free(&subjects);
+    hash_map_free(&subjects);
 
     struct stat status;
     bool rereadable = stat(file->table.name, &status) == 0 && S_ISREG(status.st_mode);
@@ -154,15 +154,15 @@ static results *gather_latest(history *self, error *err)
     }
     results *latest = NULL;
     if (ok) {
-        draft csv;
-        csv_writer to = {.out = draft_open(&csv)};
+        text_buffer csv;
+        csv_writer to = {.out = text_buffer_open(&csv)};
         layout_print_header(&layout, &to);
         for (size_t i = 0; i < self->series_count; i++) {
             const history_point *point = self->series[i].latest;
             layout_print_row(&layout, &to, &self->sources[point->source].kept->rows[point->row],
                              NULL, 0);
         }
-        latest = results_from_draft(&csv, "the latest rows", err);
+        latest = results_from_buffer(&csv, "the latest rows", err);
     }
     for (size_t i = 0; latest && i < self->source_count; i++)
         if (self->sources[i].kept)
@@ -196,6 +196,6 @@ void history_free(history *self)
     free(self->runs);
     free(self->points);
     free(self->series);
-    key_table_free(&self->run_keys);
-    key_table_free(&self->texts);
+    hash_map_free(&self->run_keys);
+    hash_map_free(&self->texts);
 }

@@ -3,8 +3,8 @@
 #ifndef STORED_HISTORY_H
 #define STORED_HISTORY_H
 
+#include "base/hash_map.h"
 #include "stored/findings.h"
-#include "stored/keys.h"
 
 typedef struct {
     char *label;
@@ -45,7 +45,7 @@ typedef struct history {
     history_point *points;
     history_series *series; /* once finished, one for each of the latest rows */
     size_t source_count, point_count, series_count;
-    key_table run_keys, texts;
+    hash_map run_keys, texts;
 } history;
 
 /* Takes `file` over. */

@@ -1,8 +1,8 @@
 /* The page: a template from page/, with the results inside it as JSON. page/data.js reads them. */
 #include "stored/summaries.h"
 
-#include "base/draft.h"
-#include "problem/problem.h"
+#include "base/text_buffer.h"
+#include "model/problem.h"
 #include "stored/history.h"
 
 #include <inttypes.h>
@@ -161,8 +161,8 @@ bool html_write(const results *latest, const history *past, const char *path, er
 {
     finding_counts counts = findings_count(latest);
     char *headline = findings_headline(&counts); /* holds no user's text */
-    draft page;
-    FILE *out = draft_open(&page);
+    text_buffer page;
+    FILE *out = text_buffer_open(&page);
     const char *rest = copy_until(out, (const char *)report_page, "@HEADLINE@");
     fputs(headline, out);
     rest = copy_until(out, rest, "@HEADLINE@");
@@ -171,5 +171,5 @@ bool html_write(const results *latest, const history *past, const char *path, er
     print_data(out, latest, past);
     fputs(rest, out);
     free(headline);
-    return draft_save(&page, path, err);
+    return text_buffer_save(&page, path, err);
 }

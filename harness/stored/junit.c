@@ -1,10 +1,10 @@
 /* One test suite for each suite of cases, and one test for each row. */
 #include "stored/summaries.h"
 
-#include "base/draft.h"
-#include "problem/problem.h"
+#include "base/hash_map.h"
+#include "base/text_buffer.h"
+#include "model/problem.h"
 #include "stored/findings.h"
-#include "stored/keys.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -91,11 +91,11 @@ static void print_result(FILE *out, const result_row *row, test_result result)
 }
 
 /* Servers show only one of several tests with the same name, so repeats are numbered. */
-static char *unique_name(const result_row *row, key_table *names, size_t *repeats)
+static char *unique_name(const result_row *row, hash_map *names, size_t *repeats)
 {
     char *name = alloc_format("%s [%s]", result_text(row, FIELD_CASE), result_type_name(row).text);
     uint64_t key = hash_text(hash_text(0, name), result_text(row, FIELD_BACKEND));
-    size_t repeat = ++repeats[key_table_add(names, key)];
+    size_t repeat = ++repeats[hash_map_add(names, key)];
     if (repeat == 1)
         return name;
     char *numbered = alloc_format("%s (%zu)", name, repeat);
@@ -121,7 +121,7 @@ static void print_warnings(FILE *out, const results *all)
 
 static void print_tests(FILE *out, const test_suite *suite)
 {
-    key_table names = {0};
+    hash_map names = {0};
     size_t *repeats = alloc_zeroed(suite->count, sizeof *repeats);
     for (size_t i = 0; i < suite->count; i++) {
         const result_row *row = suite->rows[i];
@@ -140,7 +140,7 @@ static void print_tests(FILE *out, const test_suite *suite)
         }
     }
     free(repeats);
-    key_table_free(&names);
+    hash_map_free(&names);
 }
 
 /* Without it a server would show a job that could not be done as a success. */
@@ -161,20 +161,20 @@ static void print_undone(FILE *out, const results *all)
 
 bool junit_write(const results *all, const char *path, error *err)
 {
-    key_table names = {0};
+    hash_map names = {0};
     bool undone = findings_count(all).undone;
     test_suite whole = {.count = all->count + undone, .tests[TEST_ERROR] = undone};
     test_suite *suites = alloc_zeroed(all->count, sizeof *suites);
     for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
         test_suite *suite =
-            &suites[key_table_add(&names, hash_text(0, result_text(row, FIELD_SUITE)))];
+            &suites[hash_map_add(&names, hash_text(0, result_text(row, FIELD_SUITE)))];
         suite->rows = alloc_grow(suite->rows, suite->count, sizeof(const result_row *));
         suite->rows[suite->count++] = row;
         suite->tests[test_result_of(row)]++;
         whole.tests[test_result_of(row)]++;
     }
-    draft xml;
-    FILE *out = draft_open(&xml);
+    text_buffer xml;
+    FILE *out = text_buffer_open(&xml);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"convrig\"", out);
     print_counts(out, &whole);
     for (test_suite *suite = suites; suite < suites + names.count && suite->rows; suite++) {
@@ -194,6 +194,6 @@ bool junit_write(const results *all, const char *path, error *err)
         print_undone(out, all);
     fputs("</testsuites>\n", out);
     free(suites);
-    key_table_free(&names);
-    return draft_save(&xml, path, err);
+    hash_map_free(&names);
+    return text_buffer_save(&xml, path, err);
 }

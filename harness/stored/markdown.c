@@ -1,9 +1,9 @@
 /* A summary that is short enough for a comment on a pull request. */
 #include "stored/summaries.h"
 
-#include "base/draft.h"
+#include "base/hash_map.h"
+#include "base/text_buffer.h"
 #include "stored/findings.h"
-#include "stored/keys.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,9 +19,9 @@ static void print_code(FILE *out, const char *whole, size_t longest, bool in_tab
 {
     char text[LONGEST_SENTENCE];
     text_set(text, longest, "%s", whole);
-    draft shown;
-    text_print(draft_open(&shown), text);
-    draft_close(&shown);
+    text_buffer shown;
+    text_print(text_buffer_open(&shown), text);
+    text_buffer_close(&shown);
     size_t fence = *shown.text != '\0';
     for (const char *at = shown.text; *at; at++)
         if (strspn(at, "`") >= fence)
@@ -54,9 +54,9 @@ static void print_prose(FILE *out, const char *whole)
 {
     char text[LONGEST_SENTENCE];
     text_set(text, sizeof text, "%s", whole);
-    draft shown;
-    text_print(draft_open(&shown), text);
-    for (const char *at = draft_close(&shown); *at; at++) {
+    text_buffer shown;
+    text_print(text_buffer_open(&shown), text);
+    for (const char *at = text_buffer_close(&shown); *at; at++) {
         fprintf(out, "%s%c", strchr("\\`*_[]<>&~$|", *at) ? "\\" : "", *at);
         if ((strchr("@#:", *at) && at[1] != ' ') || strncasecmp(at, "www.", 4) == 0)
             fputs("&#8288;", out);
@@ -148,11 +148,11 @@ static void print_sum(FILE *out, const backend_sum *sum)
 
 static void print_backends(FILE *out, const results *all)
 {
-    key_table keys = {0};
+    hash_map keys = {0};
     backend_sum *sums = alloc_zeroed(all->count, sizeof *sums);
     for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
         uint64_t key = hash_text(0, result_text(row, FIELD_BACKEND));
-        backend_sum *sum = &sums[key_table_add(&keys, hash_text(key, result_type_name(row).text))];
+        backend_sum *sum = &sums[hash_map_add(&keys, hash_text(key, result_type_name(row).text))];
         double speed = log(result_number(row, FIELD_GFLOPS));
         double ratio = log(result_number(row, FIELD_BASELINE_RATIO));
         sum->first = sum->first ? sum->first : row;
@@ -171,32 +171,32 @@ static void print_backends(FILE *out, const results *all)
     for (size_t i = 0; goes_on(out, i, keys.count); i++)
         print_sum(out, &sums[i]);
     free(sums);
-    key_table_free(&keys);
+    hash_map_free(&keys);
 }
 
 /* Lists the few values that a column takes. */
 static void print_fact(FILE *out, const results *all, field which)
 {
     enum { MOST_VALUES = 3 };
-    key_table seen = {0};
+    hash_map seen = {0};
     for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
         const char *value = result_text(row, which);
-        if (!*value || !key_table_is_new(&seen, hash_text(0, value)) || seen.count > MOST_VALUES)
+        if (!*value || !hash_map_is_new(&seen, hash_text(0, value)) || seen.count > MOST_VALUES)
             continue;
         fputs(seen.count == 1 ? text_short("- %s: ", field_names[which]).text : ", ", out);
         print_code(out, value, LONGEST_NAME, false);
     }
     if (seen.count)
         fputs(seen.count > MOST_VALUES ? " and others\n" : "\n", out);
-    key_table_free(&seen);
+    hash_map_free(&seen);
 }
 
 bool markdown_write(const results *all, const char *path, error *err)
 {
     static const field facts[] = {FIELD_LABEL, FIELD_STARTED, FIELD_HOST, FIELD_DEVICE,
                                   FIELD_THREADS};
-    draft summary;
-    FILE *out = draft_open(&summary);
+    text_buffer summary;
+    FILE *out = text_buffer_open(&summary);
     finding_counts counts = findings_count(all);
     char *headline = findings_headline(&counts);
     fprintf(out, "## convrig: %s\n\n", headline);
@@ -218,5 +218,5 @@ bool markdown_write(const results *all, const char *path, error *err)
     print_section(out, all, FINDING_KNOWN, "Known failures");
     print_section(out, all, FINDING_PASSED, "Listed as known failures, but passed");
     print_backends(out, all);
-    return draft_save(&summary, path, err);
+    return text_buffer_save(&summary, path, err);
 }

@@ -23,7 +23,7 @@ pairing pairing_create(const results *file)
         uint64_t keys[KEYS_OF_A_ROW];
         list_keys(row, result_text(row, FIELD_BACKEND), keys);
         for (int i = 0; i < KEYS_OF_A_ROW; i++) {
-            const result_row **slot = &made.rows[key_table_add(&made.keys, keys[i])];
+            const result_row **slot = &made.rows[hash_map_add(&made.keys, keys[i])];
             if (!*slot || ((*slot)->status != STATUS_PASS && row->status == STATUS_PASS))
                 *slot = row;
         }
@@ -36,7 +36,7 @@ const result_row *pairing_find(const pairing *self, const result_row *like, cons
     uint64_t keys[KEYS_OF_A_ROW];
     list_keys(like, backend, keys);
     for (int i = 0; i < KEYS_OF_A_ROW; i++) {
-        size_t found = key_table_find(&self->keys, keys[i]);
+        size_t found = hash_map_find(&self->keys, keys[i]);
         if (found != KEY_ABSENT)
             return self->rows[found];
     }
@@ -45,6 +45,6 @@ const result_row *pairing_find(const pairing *self, const result_row *like, cons
 
 void pairing_free(pairing *self)
 {
-    key_table_free(&self->keys);
+    hash_map_free(&self->keys);
     free(self->rows);
 }

@@ -3,11 +3,11 @@
 #ifndef STORED_PAIRING_H
 #define STORED_PAIRING_H
 
-#include "stored/keys.h"
+#include "base/hash_map.h"
 #include "stored/results.h"
 
 typedef struct {
-    key_table keys;
+    hash_map keys;
     const result_row **rows; /* for each key, the first that passed, or else the first */
 } pairing;
 

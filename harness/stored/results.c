@@ -1,9 +1,9 @@
 #include "stored/results.h"
 
 #include "base/files.h"
+#include "base/hash_map.h"
 #include "base/numbers.h"
-#include "problem/problem.h"
-#include "stored/keys.h"
+#include "model/problem.h"
 
 #include <math.h>
 #include <stdlib.h>

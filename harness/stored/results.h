@@ -4,8 +4,8 @@
 
 #include "base/alloc.h"
 #include "base/csv.h"
+#include "check/outcome.h"
 #include "stored/fields.h"
-#include "verify/outcome.h"
 
 typedef struct results results;
 

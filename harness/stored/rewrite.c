@@ -121,9 +121,9 @@ void layout_free(row_layout *layout)
     free(layout->sources);
 }
 
-results *results_from_draft(draft *csv, const char *name, error *err)
+results *results_from_buffer(text_buffer *csv, const char *name, error *err)
 {
-    draft_close(csv);
+    text_buffer_close(csv);
     results *made = results_read_text(name, csv->text, csv->length, RESULTS_WHOLE, err);
     free(csv->text);
     return made;
@@ -131,13 +131,13 @@ results *results_from_draft(draft *csv, const char *name, error *err)
 
 bool results_write_csv(const results *all, const char *path, csv_style style, error *err)
 {
-    draft csv;
-    csv_writer to = {.out = draft_open(&csv), .style = style};
+    text_buffer csv;
+    csv_writer to = {.out = text_buffer_open(&csv), .style = style};
     row_layout layout = {0};
     layout_add_file(&layout, all);
     layout_print_header(&layout, &to);
     for (size_t i = 0; i < all->count; i++)
         layout_print_row(&layout, &to, &all->rows[i], NULL, 0);
     layout_free(&layout);
-    return draft_save(&csv, path, err);
+    return text_buffer_save(&csv, path, err);
 }

@@ -3,7 +3,7 @@
 #define STORED_REWRITE_H
 
 #include "base/csv_writer.h"
-#include "base/draft.h"
+#include "base/text_buffer.h"
 #include "stored/results.h"
 
 typedef struct {
@@ -28,8 +28,9 @@ void layout_print_row(row_layout *layout, csv_writer *to, const result_row *row,
                       const field_change *changes, size_t change_count);
 void layout_free(row_layout *layout);
 
-/* Closes and frees a draft that holds a layout's header and rows, and returns them as results. */
-results *results_from_draft(draft *csv, const char *name, error *err);
+/* Closes and frees a text_buffer that holds a layout's header and rows, and returns them as
+ * results. */
+results *results_from_buffer(text_buffer *csv, const char *name, error *err);
 
 bool results_write_csv(const results *all, const char *path, csv_style style, error *err);
 

@@ -46,15 +46,15 @@ static void sort_points(history *self, bool by_series, size_t key_count)
 /* Where hosts seldom come twice, as on a CI service, a series for each would have no past. */
 static bool hosts_are_a_pool(const history *self)
 {
-    key_table hosts = {0}, days = {0};
+    hash_map hosts = {0}, days = {0};
     for (size_t i = 0; i < self->point_count; i++)
-        key_table_add(&hosts, self->points[i].host);
+        hash_map_add(&hosts, self->points[i].host);
     for (size_t i = 0; i < self->run_keys.count; i++)
-        key_table_add(&days, (uint64_t)(self->runs[i].started / SECONDS_IN_A_DAY));
+        hash_map_add(&days, (uint64_t)(self->runs[i].started / SECONDS_IN_A_DAY));
     bool pool = days.count >= FEWEST_DAYS_OF_A_POOL && hosts.count >= FEWEST_DAYS_OF_A_POOL &&
                 2 * hosts.count > self->run_keys.count;
-    key_table_free(&hosts);
-    key_table_free(&days);
+    hash_map_free(&hosts);
+    hash_map_free(&days);
     return pool;
 }
 
@@ -63,7 +63,7 @@ static bool hosts_are_a_pool(const history *self)
 static size_t number_series(history *self)
 {
     bool pool = hosts_are_a_pool(self);
-    key_table places = {0}, series = {0};
+    hash_map places = {0}, series = {0};
     uint32_t *recent = alloc_zeroed(self->point_count, sizeof *recent); /* by place, from 1 */
     for (size_t i = self->point_count; i-- > 0;) {
         history_point *point = &self->points[i];
@@ -71,19 +71,19 @@ static size_t number_series(history *self)
         if (isnan(point->median_us))
             continue;
         key = hash_number(hash_number(key, point->device), self->runs[point->run].cold);
-        point->series = (uint32_t)key_table_add(&series, key);
-        recent[key_table_add(&places, point->subject)] = 1 + point->series;
+        point->series = (uint32_t)hash_map_add(&series, key);
+        recent[hash_map_add(&places, point->subject)] = 1 + point->series;
     }
     for (history_point *point = self->points; point < self->points + self->point_count; point++) {
-        uint32_t *last = &recent[key_table_add(&places, point->subject)];
+        uint32_t *last = &recent[hash_map_add(&places, point->subject)];
         if (isnan(point->median_us))
-            point->series = *last ? *last - 1 : (uint32_t)key_table_add(&series, point->subject);
+            point->series = *last ? *last - 1 : (uint32_t)hash_map_add(&series, point->subject);
         *last = 1 + point->series;
     }
     size_t count = series.count;
     free(recent);
-    key_table_free(&places);
-    key_table_free(&series);
+    hash_map_free(&places);
+    hash_map_free(&series);
     return count;
 }
 

@@ -65,7 +65,7 @@ static bool add_file(merger *self, const results *file, error *err)
 {
     for (size_t i = 0; i < file->notes.count; i++)
         string_list_add(&self->notes, file->notes.items[i]);
-    key_table keys = {0};
+    hash_map keys = {0};
     size_t before = self->count;
     bool ok = true;
     for (const result_row *row = file->rows; row < file->rows + file->count; row++) {
@@ -74,7 +74,7 @@ static bool add_file(merger *self, const results *file, error *err)
             break;
         double shard = result_number(row, FIELD_SHARD);
         uint64_t key = hash_text(hash_number(0, shard), result_text(row, FIELD_RUN_ID));
-        size_t index = before + key_table_add(&keys, key);
+        size_t index = before + hash_map_add(&keys, key);
         if (index == self->count || !self->attempts) {
             self->attempts = alloc_grow(self->attempts, self->count, sizeof *self->attempts);
             self->attempts[self->count++] = (attempt){
@@ -90,7 +90,7 @@ static bool add_file(merger *self, const results *file, error *err)
             break;
         }
     }
-    key_table_free(&keys);
+    hash_map_free(&keys);
     return ok;
 }
 
@@ -188,13 +188,13 @@ static bool note_differences(merger *self)
     static const field conditions[] = {FIELD_LABEL,    FIELD_DEVICE, FIELD_THREADS,
                                        FIELD_VERSIONS, FIELD_CODE,   FIELD_BASELINE_CODE};
     differences unlike = {0};
-    key_table backends = {0};
+    hash_map backends = {0};
     const result_row **firsts = NULL;
     for (const attempt *each = self->attempts; each < self->attempts + self->count; each++) {
         for (size_t i = 0; i < each->count; i++) {
             const result_row *row = each->rows[i];
             size_t known = backends.count;
-            size_t index = key_table_add(&backends, hash_text(0, result_text(row, FIELD_BACKEND)));
+            size_t index = hash_map_add(&backends, hash_text(0, result_text(row, FIELD_BACKEND)));
             if (!firsts || index == known) {
                 firsts = alloc_grow(firsts, known, sizeof(const result_row *));
                 firsts[index] = row;
@@ -204,7 +204,7 @@ static bool note_differences(merger *self)
         }
     }
     free(firsts);
-    key_table_free(&backends);
+    hash_map_free(&backends);
     differences_free(&unlike);
     return !unlike.said[FIELD_CODE] && !unlike.said[FIELD_BASELINE_CODE];
 }
@@ -216,8 +216,8 @@ static results *join(const merger *self, const result_row *earliest, error *err)
     for (size_t i = 0; i < self->count; i++)
         layout_add_file(&layout, self->attempts[i].rows[0]->file);
     layout_add_field(&layout, FIELD_SHARD_STARTED);
-    draft csv;
-    csv_writer to = {.out = draft_open(&csv)};
+    text_buffer csv;
+    csv_writer to = {.out = text_buffer_open(&csv)};
     layout_print_header(&layout, &to);
     for (const attempt *each = self->attempts; each < self->attempts + self->count; each++) {
         field_change changes[] = {
@@ -229,7 +229,7 @@ static results *join(const merger *self, const result_row *earliest, error *err)
             layout_print_row(&layout, &to, each->rows[i], changes, COUNT_OF(changes));
     }
     layout_free(&layout);
-    return results_from_draft(&csv, "the merged run", err);
+    return results_from_buffer(&csv, "the merged run", err);
 }
 
 static const result_row *earliest_row(const merger *self)

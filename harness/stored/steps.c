@@ -16,12 +16,12 @@ typedef struct {
     double *values;
     history_point **points;
     size_t count;
-} track;
+} log_series;
 
-static track track_of(const history_series *series, bool ratios)
+static log_series log_series_of(const history_series *series, bool ratios)
 {
-    track made = {alloc_zeroed(series->count, sizeof(double)),
-                  alloc_zeroed(series->count, sizeof(history_point *)), 0};
+    log_series made = {alloc_zeroed(series->count, sizeof(double)),
+                       alloc_zeroed(series->count, sizeof(history_point *)), 0};
     for (history_point *point = series->points; point < series->points + series->count; point++) {
         made.values[made.count] = log((double)(ratios ? point->ratio : point->median_us));
         made.points[made.count] = point;
@@ -54,7 +54,7 @@ static double median(const double *values, size_t count)
 
 /* The distance that nine in ten stay within, between medians of `width` runs that lie `lag` apart.
  * The pairs that one step and its undoing would straddle are left out. */
-static double noise_of(const track *line, size_t width, size_t lag)
+static double noise_of(const log_series *line, size_t width, size_t lag)
 {
     if (line->count < lag + width)
         return INFINITY;
@@ -72,13 +72,13 @@ static double noise_of(const track *line, size_t width, size_t lag)
 }
 
 /* In a long series the runs are a few apart, so that slow drift counts. */
-static double noise_between_runs(const track *line)
+static double noise_between_runs(const log_series *line)
 {
     return noise_of(line, 1, 1 + at_most(line->count / 16, WINDOW - 1));
 }
 
 /* The shift at `at`, if the runs on its two sides keep apart but for one stray; else 0. */
-static double lasting_shift(const track *line, size_t from, size_t at, size_t end)
+static double lasting_shift(const log_series *line, size_t from, size_t at, size_t end)
 {
     size_t before = at_most(at - from, WINDOW), after = at_most(end - at, WINDOW), strays = 0;
     if (before < FEWEST_RUNS || after < FEWEST_RUNS)
@@ -93,7 +93,7 @@ static double lasting_shift(const track *line, size_t from, size_t at, size_t en
 }
 
 /* Whether most of `shift` is there between the long windows too. */
-static bool holds_long(const track *line, size_t from, size_t at, double shift)
+static bool holds_long(const log_series *line, size_t from, size_t at, double shift)
 {
     size_t before = at_most(at - from, LONG_WINDOW), after = at_most(line->count - at, LONG_WINDOW);
     return before >= FEWEST_LONG_RUNS && after >= FEWEST_LONG_RUNS &&
@@ -101,7 +101,7 @@ static bool holds_long(const track *line, size_t from, size_t at, double shift)
                0.75;
 }
 
-static void mark_times(const track *line)
+static void mark_times(const log_series *line)
 {
     double margin = 3 * noise_between_runs(line);
     double long_margin = fmin(margin / 2, 2.5 * noise_of(line, WINDOW, WINDOW));
@@ -129,13 +129,13 @@ static bool is_sudden_step(const history_point *point, double value, double leve
            fabs(value - level) >= fmax(LEAST_RATIO_STEP, leaves || returns ? 0 : 3 * noise);
 }
 
-static bool is_unsure(const track *line, size_t at)
+static bool is_unsure(const log_series *line, size_t at)
 {
     return line->points[at]->finding == FINDING_UNSURE;
 }
 
 /* The median of the last runs before `at` that reached a verdict, or `otherwise`. */
-static double settled_level(const track *line, size_t from, size_t at, double otherwise)
+static double settled_level(const log_series *line, size_t from, size_t at, double otherwise)
 {
     double values[WINDOW];
     size_t count = 0;
@@ -146,7 +146,7 @@ static double settled_level(const track *line, size_t from, size_t at, double ot
 }
 
 /* The runs against one baseline. `fresh` if the ratio was 1 before them. */
-static void mark_ratios(const track *line, size_t from, size_t end, bool fresh, double noise)
+static void mark_ratios(const log_series *line, size_t from, size_t end, bool fresh, double noise)
 {
     double level = fresh ? 0 : line->values[from];
     for (size_t at = from + !fresh; at < end; at++) {
@@ -169,7 +169,7 @@ static void mark_ratios(const track *line, size_t from, size_t end, bool fresh, 
 
 void steps_mark(history_series *series)
 {
-    track times = track_of(series, false), ratios = track_of(series, true);
+    log_series times = log_series_of(series, false), ratios = log_series_of(series, true);
     mark_times(&times);
     double noise = noise_between_runs(&ratios);
     for (size_t from = 0, end; from < ratios.count; from = end) {

@@ -1,7 +1,7 @@
 #include "stored/undone.h"
 
+#include "base/hash_map.h"
 #include "stored/findings.h"
-#include "stored/keys.h"
 
 #include <math.h>
 
@@ -11,7 +11,7 @@ static uint64_t backend_key(const result_row *row)
 }
 
 /* NULL if the row shows nothing amiss. `takers` are the backends with a row that they took. */
-static const char *cause_in(const result_row *row, const key_table *takers)
+static const char *cause_in(const result_row *row, const hash_map *takers)
 {
     finding found = result_finding(row);
     if (found == FINDING_UNAVAILABLE)
@@ -20,7 +20,7 @@ static const char *cause_in(const result_row *row, const key_table *takers)
         return "has a baseline that could not run";
     /* One shard cannot show what the backend takes in the others. */
     if (result_number(row, FIELD_NAMED) == 1 && !result_is_of_lone_shard(row) &&
-        key_table_find(takers, backend_key(row)) == KEY_ABSENT)
+        hash_map_find(takers, backend_key(row)) == KEY_ABSENT)
         return "took no case";
     return NULL;
 }
@@ -28,10 +28,10 @@ static const char *cause_in(const result_row *row, const key_table *takers)
 bool results_are_undone(const results *all, string_list *causes)
 {
     const result_row *end = all->rows + all->count;
-    key_table takers = {0}, said = {0};
+    hash_map takers = {0}, said = {0};
     for (const result_row *row = all->rows; row < end; row++)
         if (row->status != STATUS_UNSUPPORTED)
-            key_table_add(&takers, backend_key(row));
+            hash_map_add(&takers, backend_key(row));
     bool undone = all->undone;
     for (const result_row *row = all->rows; row < end; row++) {
         const char *cause = cause_in(row, &takers), *host = result_text(row, FIELD_HOST);
@@ -39,12 +39,12 @@ bool results_are_undone(const results *all, string_list *causes)
         bool dispensable =
             row->status == STATUS_UNAVAILABLE && result_number(row, FIELD_NAMED) == 0;
         undone |= row->status == STATUS_SKIPPED || (cause && !dispensable);
-        if (cause && key_table_is_new(&said, hash_text(hash_text(backend_key(row), cause), host)))
+        if (cause && hash_map_is_new(&said, hash_text(hash_text(backend_key(row), cause), host)))
             string_list_take(causes,
                              alloc_format("%s %s%s%s%s%s", result_text(row, FIELD_BACKEND), cause,
                                           *host ? " on " : "", host, *detail ? ": " : "", detail));
     }
-    key_table_free(&takers);
-    key_table_free(&said);
+    hash_map_free(&takers);
+    hash_map_free(&said);
     return undone;
 }

@@ -54,7 +54,7 @@ static int64_t tap_period(fill_kind kind, const convrig_problem *problem)
 int fill_rounds(fill_kind kind, const convrig_problem *problem)
 {
     int64_t sharers =
-        kind == FILL_THIN ? problem_extent(problem, problem_roles(problem)->across_filters) : 1;
+        kind == FILL_THIN ? problem_size(problem, problem_roles(problem)->across_filters) : 1;
     return fill_has_rounds(kind)
                ? (int)min64(divide_up(tap_period(kind, problem), sharers), MOST_FILL_ROUNDS)
                : 1;
@@ -200,13 +200,13 @@ static int64_t first_turn(const generator *source, int64_t outer, int64_t channe
 {
     const direction_roles *roles = problem_roles(source->problem);
     const int64_t *dims = source->target->dims;
-    int64_t at[EXTENT_COUNT] = {0}, plane = outer * dims[1] + channel;
-    for (int along = EXTENT_COUNT - 1; along >= 0; along--) {
-        int64_t size = tensor_spans(source->id, along) ? problem_extent(source->problem, along) : 1;
+    int64_t at[DIM_COUNT] = {0}, plane = outer * dims[1] + channel;
+    for (int along = DIM_COUNT - 1; along >= 0; along--) {
+        int64_t size = tensor_spans(source->id, along) ? problem_size(source->problem, along) : 1;
         at[along] = plane % size;
         plane /= size;
     }
-    int64_t filter = at[EXTENT_GROUPS] * problem_extent(source->problem, roles->across_filters) +
+    int64_t filter = at[DIM_GROUPS] * problem_size(source->problem, roles->across_filters) +
                      at[roles->across_filters];
     return at[roles->summed] * dims[2] * dims[3] + filter * source->rounds + source->round;
 }

@@ -6,7 +6,7 @@
 #ifndef TENSOR_TENSOR_H
 #define TENSOR_TENSOR_H
 
-#include "problem/problem.h"
+#include "model/problem.h"
 
 #include <convrig/layout.h>
 

@@ -23,8 +23,8 @@ static trimmed_mean mean_of_sets(const paired_times *times)
 }
 
 /* Whether both the rounds and the sets lean to one side further than noise would take them. */
-static bool is_beyond_noise(const gate_rule *rule, const paired_times *times, trimmed_mean of_sets,
-                            bool slower)
+static bool is_beyond_noise(const gate_settings *gate, const paired_times *times,
+                            trimmed_mean of_sets, bool slower)
 {
     int against = 0, untied = 0;
     for (int round = 0; round < times->set_ends[times->sets - 1]; round++) {
@@ -35,18 +35,18 @@ static bool is_beyond_noise(const gate_rule *rule, const paired_times *times, tr
     /* Each look after a set is one more chance to be fooled. */
     int looks = times->sets - FEWEST_SETS_FOR_A_CHANGE + 1;
     double chance =
-        fmin(CHANCE_A_COMPARISON, CHANCE_A_RUN / (double)rule->comparisons) / fmax(looks, 1);
+        fmin(CHANCE_A_COMPARISON, CHANCE_A_RUN / (double)gate->comparisons) / fmax(looks, 1);
     return looks > 0 && chance_of_at_most(against, untied) <= chance &&
            (slower ? of_sets.mean : -of_sets.mean) >
                of_sets.standard_error * student_quantile(chance, of_sets.freedom);
 }
 
-bool gate_is_past_threshold(const gate_rule *rule, double ratio)
+bool gate_is_past_threshold(const gate_settings *gate, double ratio)
 {
-    return fmax(ratio, 1 / ratio) > 1 + rule->threshold;
+    return fmax(ratio, 1 / ratio) > 1 + gate->threshold;
 }
 
-baseline_result gate_judge(const gate_rule *rule, const paired_times *times, bool last_look)
+baseline_result gate_judge(const gate_settings *gate, const paired_times *times, bool last_look)
 {
     int rounds = times->set_ends[times->sets - 1];
     sample_summary pooled = summarize_ratios(times->today, times->baseline, rounds);
@@ -64,14 +64,14 @@ baseline_result gate_judge(const gate_rule *rule, const paired_times *times, boo
     result.low = fmin(result.low, exp(of_sets.mean - margin));
     result.high = fmax(result.high, exp(of_sets.mean + margin));
 
-    double upper = 1 + rule->threshold, lower = 1 / upper;
+    double upper = 1 + gate->threshold, lower = 1 / upper;
     if (result.low >= lower && result.high <= upper)
         result.verdict = VERDICT_SAME;
     else if ((last_look ? result.ratio : result.low) > upper &&
-             is_beyond_noise(rule, times, of_sets, true))
+             is_beyond_noise(gate, times, of_sets, true))
         result.verdict = VERDICT_SLOWER;
     else if ((last_look ? result.ratio : result.high) < lower &&
-             is_beyond_noise(rule, times, of_sets, false))
+             is_beyond_noise(gate, times, of_sets, false))
         result.verdict = VERDICT_FASTER;
     return result;
 }

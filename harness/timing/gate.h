@@ -5,14 +5,14 @@
 #ifndef TIMING_GATE_H
 #define TIMING_GATE_H
 
-#include "verify/outcome.h"
+#include "check/outcome.h"
 
 enum { FEWEST_SETS_FOR_A_CHANGE = 3 };
 
 typedef struct {
     double threshold;    /* a fraction: smaller changes count as none */
     int64_t comparisons; /* in the whole run, which share the chance of a false alarm */
-} gate_rule;
+} gate_settings;
 
 typedef struct {
     const double *today, *baseline; /* seconds, a pair for each round */
@@ -22,8 +22,8 @@ typedef struct {
 
 /* VERDICT_UNSURE asks for another set. Until the `last_look`, a change counts only once its whole
  * interval is past the threshold: looking again and again would flag smaller ones by luck. */
-baseline_result gate_judge(const gate_rule *rule, const paired_times *times, bool last_look);
+baseline_result gate_judge(const gate_settings *gate, const paired_times *times, bool last_look);
 
-bool gate_is_past_threshold(const gate_rule *rule, double ratio);
+bool gate_is_past_threshold(const gate_settings *gate, double ratio);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/free_memory.h"
 #include "base/numbers.h"
-#include "worker/server/server.h"
+#include "runner/worker/server.h"
 
 #include <math.h>
 #include <omp.h>

@@ -2,7 +2,7 @@
 #ifndef TIMING_PEAKS_H
 #define TIMING_PEAKS_H
 
-#include "worker/machine.h"
+#include "runner/machine.h"
 
 /* Both are for one second, and 0 where they could not be measured. */
 typedef struct {

@@ -23,7 +23,7 @@ static double device_roof(roofs *self, const worker *like, convrig_device_roof r
     return self->device[roof];
 }
 
-static peaks device_peaks(roofs *self, const entrant *timed)
+static peaks device_peaks(roofs *self, const candidate *timed)
 {
     const worker *like = &timed->backend->worker;
     if (like->setup.emulated)
@@ -42,7 +42,7 @@ static peaks host_peaks(roofs *self, const machine *host)
     return self->host;
 }
 
-void roofs_fill(roofs *self, const machine *host, entrant *timed)
+void roofs_fill(roofs *self, const machine *host, candidate *timed)
 {
     bool on_host = timed->backend->facts.memory == CONVRIG_HOST;
     peaks found = on_host ? host_peaks(self, host) : device_peaks(self, timed);

@@ -2,8 +2,8 @@
 #ifndef TIMING_ROOFS_H
 #define TIMING_ROOFS_H
 
+#include "check/candidate.h"
 #include "timing/peaks.h"
-#include "verify/entrant.h"
 
 /* Start from {0}. */
 typedef struct {
@@ -13,6 +13,6 @@ typedef struct {
     double device[CONVRIG_ROOF_COUNT]; /* 0 where that failed */
 } roofs;
 
-void roofs_fill(roofs *self, const machine *host, entrant *timed);
+void roofs_fill(roofs *self, const machine *host, candidate *timed);
 
 #endif

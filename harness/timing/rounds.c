@@ -8,27 +8,27 @@
 static const double SECONDS_A_SAMPLE = 0.005, SECONDS_A_PAIRED_SAMPLE = 0.0015;
 static const round_limits USUAL_ROUNDS = {FEWEST_SAMPLES, 21, 0.5};
 
-static void start_pair(lane_pair *pair, track *on, entrant *today, entrant *baseline)
+static void start_pair(sampler_pair *pair, sampling *shared, candidate *today, candidate *baseline)
 {
     double seconds = baseline ? SECONDS_A_PAIRED_SAMPLE : SECONDS_A_SAMPLE;
-    lane_start(&pair->today, on, today, seconds);
-    lane_start(&pair->baseline, on, pair->today.calls ? baseline : NULL, seconds);
+    sampler_start(&pair->today, shared, today, seconds);
+    sampler_start(&pair->baseline, shared, pair->today.calls ? baseline : NULL, seconds);
     /* What a sample costs besides its calls must weigh the same on both sides. */
     if (pair->baseline.calls)
         pair->today.calls = pair->baseline.calls = min64(pair->today.calls, pair->baseline.calls);
 }
 
-static const lane *find_lane(const lane_pair *pairs, size_t count, const char *label)
+static const sampler *find_sampler(const sampler_pair *pairs, size_t count, const char *label)
 {
-    for (const lane_pair *each = pairs; label && each < pairs + count; each++)
+    for (const sampler_pair *each = pairs; label && each < pairs + count; each++)
         if (each->today.calls && strcmp(each->today.timed->backend->label, label) == 0)
             return &each->today;
     return NULL;
 }
 
-static void note_throttling(const lane_pair *pair, outcome *result)
+static void note_throttling(const sampler_pair *pair, outcome *result)
 {
-    const lane *today = &pair->today;
+    const sampler *today = &pair->today;
     char *text = result->context;
     size_t size = sizeof result->context;
     if (today->throttled_rounds)
@@ -43,17 +43,17 @@ static void note_throttling(const lane_pair *pair, outcome *result)
     result->time.throttled = today->throttled_rounds || pair->baseline.throttled_rounds;
 }
 
-/* Only the first `shared_rounds` were interleaved with the yardstick's. */
-static void record(const lane_pair *pair, const lane *yardstick, int shared_rounds)
+/* Only the first `shared_rounds` were interleaved with the peer's. */
+static void record(const sampler_pair *pair, const sampler *peer, int shared_rounds)
 {
-    const lane *self = &pair->today;
+    const sampler *self = &pair->today;
     outcome *result = &self->timed->outcome;
     sample_summary times = summarize(self->samples, self->count), speedup = {0};
-    if (yardstick)
-        speedup = summarize_ratios(yardstick->samples, self->samples, shared_rounds);
+    if (peer)
+        speedup = summarize_ratios(peer->samples, self->samples, shared_rounds);
     result->time = (timing){.samples = self->count,
                             .calls = self->calls,
-                            .cold = self->on->cold,
+                            .cold = self->shared->cold,
                             .median = times.median,
                             .least = times.least,
                             .low = times.low,
@@ -82,41 +82,41 @@ static void explain_no_comparison(outcome *today, const outcome *baseline)
                     *today->context ? "; " : "", status_names[before], baseline->cause);
 }
 
-void time_case(verifier *judge, const timing_settings *settings, entrant *entrants,
-               entrant *const *baselines, size_t count)
+void time_case(verifier *judge, const timing_settings *settings, candidate *candidates,
+               candidate *const *baselines, size_t count)
 {
-    track on = {
-        judge, settings->cold, settings->cache_bytes,
-        .order = {.key = fill_key(&(fill){0}, entrants->problem, TENSOR_Y, judge->settings.seed)}};
+    sampling shared = {judge, settings->cold, settings->cache_bytes,
+                       .order = {.key = fill_key(&(fill){0}, candidates->problem, TENSOR_Y,
+                                                 judge->settings.seed)}};
     round_limits limits =
         settings->rounds ? (round_limits){settings->rounds, settings->rounds, 0} : USUAL_ROUNDS;
     double start = clock_seconds();
-    lane_pair *pairs = alloc_zeroed(count, sizeof *pairs);
+    sampler_pair *pairs = alloc_zeroed(count, sizeof *pairs);
     for (size_t i = 0; i < count; i++)
-        start_pair(&pairs[i], &on, &entrants[i], baselines[i]);
-    int shared_rounds = lanes_run(&on, pairs, count, limits);
+        start_pair(&pairs[i], &shared, &candidates[i], baselines[i]);
+    int shared_rounds = samplers_run(&shared, pairs, count, limits);
     double seconds_each = (clock_seconds() - start) / (double)count;
 
     /* Their memory makes room for the fresh workers'. */
     for (size_t i = 0; i < count; i++) {
-        entrant_release(&entrants[i]);
+        candidate_release(&candidates[i]);
         if (baselines[i])
-            entrant_release(baselines[i]);
+            candidate_release(baselines[i]);
     }
-    for (lane_pair *each = pairs; each < pairs + count; each++)
-        if (each->baseline.calls && each->today.calls && entrant_live(each->today.timed) &&
-            entrant_live(each->baseline.timed))
+    for (sampler_pair *each = pairs; each < pairs + count; each++)
+        if (each->baseline.calls && each->today.calls && candidate_live(each->today.timed) &&
+            candidate_live(each->baseline.timed))
             sets_compare(each, settings->baseline, limits, seconds_each);
 
-    const lane *yardstick = find_lane(pairs, count, settings->relative_to);
+    const sampler *peer = find_sampler(pairs, count, settings->relative_to);
     for (size_t i = 0; i < count; i++) {
-        if (pairs[i].today.calls && entrant_live(&entrants[i]))
-            record(&pairs[i], yardstick, shared_rounds);
-        if (settings->baseline && backend_is_gated(entrants[i].backend))
-            explain_no_comparison(&entrants[i].outcome,
+        if (pairs[i].today.calls && candidate_live(&candidates[i]))
+            record(&pairs[i], peer, shared_rounds);
+        if (settings->baseline && backend_is_gated(candidates[i].backend))
+            explain_no_comparison(&candidates[i].outcome,
                                   baselines[i] ? &baselines[i]->outcome : NULL);
     }
     for (size_t i = 0; i < count; i++)
-        lane_pair_free(&pairs[i]);
+        sampler_pair_free(&pairs[i]);
     free(pairs);
 }

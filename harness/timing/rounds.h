@@ -1,4 +1,4 @@
-/* Times the entrants of a case that passed, and compares them with their baselines. */
+/* Times the candidates of a case that passed, and compares them with their baselines. */
 #ifndef TIMING_ROUNDS_H
 #define TIMING_ROUNDS_H
 
@@ -12,9 +12,9 @@ typedef struct {
     const baseline_settings *baseline; /* NULL if the run has none */
 } timing_settings;
 
-/* Call it straight after verify_case. baselines[i] is NULL where entrants[i] has none. An entrant
- * whose timed calls go wrong fails. */
-void time_case(verifier *judge, const timing_settings *settings, entrant *entrants,
-               entrant *const *baselines, size_t count);
+/* Call it straight after verify_case. baselines[i] is NULL where candidates[i] has none. A
+ * candidate whose timed calls go wrong fails. */
+void time_case(verifier *judge, const timing_settings *settings, candidate *candidates,
+               candidate *const *baselines, size_t count);
 
 #endif

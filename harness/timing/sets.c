@@ -7,9 +7,9 @@
 static const double DEFAULT_BUDGET = 10;
 enum { SETS_FOR_A_SUSPECT = 12, MOST_SETS = 1000 };
 
-static void take_over_failure(entrant *original, entrant *stand_in)
+static void take_over_failure(candidate *original, candidate *stand_in)
 {
-    if (entrant_live(stand_in)) {
+    if (candidate_live(stand_in)) {
         outcome_free(&stand_in->outcome);
         return;
     }
@@ -21,35 +21,35 @@ static void take_over_failure(entrant *original, entrant *stand_in)
 }
 
 /* The run's own workers are left alone, so that they still carry state from case to case. */
-static bool run_fresh_set(lane_pair *pair, round_limits limits)
+static bool run_fresh_set(sampler_pair *pair, round_limits limits)
 {
     /* The sides take turns to start first, and so to allocate first. */
-    lane *lanes[2] = {&pair->today, &pair->baseline};
+    sampler *samplers[2] = {&pair->today, &pair->baseline};
     if (pair->sets % 2) {
-        lanes[0] = &pair->baseline;
-        lanes[1] = &pair->today;
+        samplers[0] = &pair->baseline;
+        samplers[1] = &pair->today;
     }
     backend fresh[2];
-    entrant stand_ins[2], *originals[2];
+    candidate stand_ins[2], *originals[2];
     for (int side = 0; side < 2; side++) {
-        originals[side] = lanes[side]->timed;
+        originals[side] = samplers[side]->timed;
         fresh[side] = backend_copy(originals[side]->backend, originals[side]->backend->label);
         stand_ins[side] =
-            entrant_start(&fresh[side], originals[side]->problem, originals[side]->timeout);
-        lanes[side]->timed = &stand_ins[side];
+            candidate_start(&fresh[side], originals[side]->problem, originals[side]->timeout);
+        samplers[side]->timed = &stand_ins[side];
     }
-    track *on = pair->today.on;
-    verify_timed_pass(on->judge, stand_ins, 2);
-    if (entrant_live(&stand_ins[0]) && entrant_live(&stand_ins[1]))
-        lanes_run(on, pair, 1, limits);
+    sampling *shared = pair->today.shared;
+    verify_timed_pass(shared->judge, stand_ins, 2);
+    if (candidate_live(&stand_ins[0]) && candidate_live(&stand_ins[1]))
+        samplers_run(shared, pair, 1, limits);
 
     for (int side = 0; side < 2; side++) {
-        entrant_finish(&stand_ins[side]);
+        candidate_finish(&stand_ins[side]);
         backend_free(&fresh[side]);
         take_over_failure(originals[side], &stand_ins[side]);
-        lanes[side]->timed = originals[side];
-        if (!entrant_live(originals[side]))
-            lanes[side]->calls = 0;
+        samplers[side]->timed = originals[side];
+        if (!candidate_live(originals[side]))
+            samplers[side]->calls = 0;
     }
     return pair->today.calls && pair->baseline.calls;
 }
@@ -61,15 +61,15 @@ static bool may_go_on(const baseline_settings *settings, int sets, double second
 {
     if (sets == MOST_SETS || interrupt_requested())
         return false;
-    bool suspect = settings->budget ? sofar->low > 1 + settings->rule.threshold
-                                    : gate_is_past_threshold(&settings->rule, sofar->ratio);
+    bool suspect = settings->budget ? sofar->low > 1 + settings->gate.threshold
+                                    : gate_is_past_threshold(&settings->gate, sofar->ratio);
     if (suspect && sets < SETS_FOR_A_SUSPECT)
         return true;
     return settings->budget ? seconds < settings->budget
                             : seconds < DEFAULT_BUDGET || sets < FEWEST_SETS_FOR_A_CHANGE;
 }
 
-void sets_compare(lane_pair *pair, const baseline_settings *settings, round_limits limits,
+void sets_compare(sampler_pair *pair, const baseline_settings *settings, round_limits limits,
                   double seconds_spent)
 {
     double start = clock_seconds() - seconds_spent;
@@ -79,11 +79,11 @@ void sets_compare(lane_pair *pair, const baseline_settings *settings, round_limi
         pair->set_ends[pair->sets++] = pair->today.count;
         paired_times times = {pair->today.samples, pair->baseline.samples, pair->set_ends,
                               pair->sets};
-        result = gate_judge(&settings->rule, &times, false);
+        result = gate_judge(&settings->gate, &times, false);
         go_on = result.verdict == VERDICT_UNSURE &&
                 may_go_on(settings, pair->sets, clock_seconds() - start, &result);
         if (!go_on)
-            result = gate_judge(&settings->rule, &times, true);
+            result = gate_judge(&settings->gate, &times, true);
         else if (!run_fresh_set(pair, limits))
             return;
     }

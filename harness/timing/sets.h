@@ -4,16 +4,16 @@
 #define TIMING_SETS_H
 
 #include "timing/gate.h"
-#include "timing/lanes.h"
+#include "timing/sampler.h"
 
 typedef struct {
-    gate_rule rule;
+    gate_settings gate;
     double budget; /* seconds for one backend on one case; 0 for the default */
 } baseline_settings;
 
 /* The pair holds its first set, which took `seconds_spent`. Sets the comparison in today's outcome.
- * If a fresh worker fails, so does the entrant that it stood in for. */
-void sets_compare(lane_pair *pair, const baseline_settings *settings, round_limits limits,
+ * If a fresh worker fails, so does the candidate that it stood in for. */
+void sets_compare(sampler_pair *pair, const baseline_settings *settings, round_limits limits,
                   double seconds_spent);
 
 #endif

@@ -4,8 +4,8 @@
 #include "base/numbers.h"
 #include "config/config.h"
 #include "reference.h"
+#include "runner/machine.h"
 #include "timing/statistics.h"
-#include "worker/machine.h"
 
 #include <math.h>
 #include <stdlib.h>

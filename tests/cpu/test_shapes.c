@@ -3,8 +3,8 @@
  * inputs are small integers, so every sum is exact. */
 #include "unit/unit.h"
 
-#include "fuzz/generate.h"
 #include "reference.h"
+#include "session/fuzz/generate.h"
 #include "tensor/fill.h"
 
 #include <dlfcn.h>

@@ -2,8 +2,8 @@
 #include "target.h"
 
 #include "base/numbers.h"
-#include "exchange/array_file.h"
-#include "exchange/npy.h"
+#include "runner/exchange/array_file.h"
+#include "runner/exchange/npy.h"
 
 /* The tensor that the file claims to hold, so that reading gets past the check of its shape. */
 static tensor tensor_like(const npy_header *header, int64_t elements, uint64_t type)

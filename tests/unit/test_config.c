@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "fuzz/generate.h"
+#include "session/fuzz/generate.h"
 
 static case_list load(const char *text, config_overrides overrides)
 {

@@ -13,7 +13,7 @@ static timing roofs_of(roofs *known, const char *dtype, uint32_t math, bool emul
                              .emulated = emulated},
                    .in_process = true}};
     sched_getaffinity(0, sizeof runner.worker.setup.cpus, &runner.worker.setup.cpus);
-    entrant timed = entrant_start(&runner, &problem, 0);
+    candidate timed = candidate_start(&runner, &problem, 0);
     timed.outcome.math = math;
     roofs_fill(known, NULL, &timed);
     return timed.outcome.time;

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "fuzz/generate.h"
+#include "session/fuzz/generate.h"
 #include "tensor/fill.h"
 
 static double *values_of(const convrig_problem *problem, tensor_id id, fill how,

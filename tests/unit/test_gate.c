@@ -49,7 +49,7 @@ static baseline_result simulate(double ratio, noise kind, int64_t comparisons, u
         add_set(today + first, ratio, kind, &stream);
         add_set(baseline + first, 1, kind, &stream);
         ends[set] = first + ROUNDS;
-        result = gate_judge(&(gate_rule){0.03, comparisons},
+        result = gate_judge(&(gate_settings){0.03, comparisons},
                             &(paired_times){today, baseline, ends, set + 1}, set + 1 == SETS);
     }
     return result;
@@ -104,7 +104,7 @@ static void one_pair_of_workers_proves_nothing(void **state)
     add_set(today, 2, QUIET, &stream);
     add_set(baseline, 1, QUIET, &stream);
     paired_times times = {today, baseline, (int[]){ROUNDS}, 1};
-    assert_int_equal(gate_judge(&(gate_rule){0.03, 1}, &times, true).verdict, VERDICT_UNSURE);
+    assert_int_equal(gate_judge(&(gate_settings){0.03, 1}, &times, true).verdict, VERDICT_UNSURE);
 }
 
 static void the_distributions_match_their_tables(void **state)

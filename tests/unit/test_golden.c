@@ -2,8 +2,8 @@
 #include "unit.h"
 
 #include "base/files.h"
-#include "exchange/folder.h"
-#include "exchange/npy.h"
+#include "runner/exchange/folder.h"
+#include "runner/exchange/npy.h"
 
 #include <dlfcn.h>
 
@@ -53,10 +53,10 @@ static void close_golden(golden *self)
 
 static void check_reference(const golden *it, reference_method method)
 {
-    expected truth = {.threads = 2, .budget = SLAB_BUDGET};
-    expected_begin(&truth, method, it->problem, it->folder.tensors, ANY_VALUES);
-    assert_true(expected_load(&truth, 0, &(error){0}));
-    const double *y = truth.sums.y;
+    expected_output expected = {.threads = 2, .budget = TILE_BUDGET};
+    expected_begin(&expected, method, it->problem, it->folder.tensors, ANY_VALUES);
+    assert_true(expected_load(&expected, 0, &(error){0}));
+    const double *y = expected.sums.y;
     const int64_t *dims = it->output.dims;
     double least = it->problem->needs & CONVRIG_RELU ? 0 : -INFINITY;
     for (int64_t outer = 0; outer < dims[0]; outer++)
@@ -65,7 +65,7 @@ static void check_reference(const golden *it, reference_method method)
                 assert_true(fabs(fmax(*y++, least) -
                                  it->expected[tensor_offset(&it->output, outer, channel, pixel)]) <
                             1e-11);
-    expected_free(&truth);
+    expected_free(&expected);
 }
 
 static void both_references_match_in_both_layouts(void **state)

@@ -1,9 +1,9 @@
 /* Weight gradients that sum millions of products. */
 #include "unit.h"
 
-#include "verify/judge.h"
+#include "check/judge.h"
 
-/* 4.6 million products in each of 32 sums, which the reference takes in several shares. */
+/* 4.6 million products in each of 32 sums, which the reference takes in several splits. */
 static const char LAYER[] =
     "input: [71, 2, 256, 256], filter: [4, 2, 2, 2], direction: backward_weights";
 
@@ -22,10 +22,10 @@ static float row_sum(const tensor *tensors, int64_t index, int64_t n, int64_t p,
     return sum;
 }
 
-static int64_t count_wrong(expected *truth, const tensor *dw)
+static int64_t count_wrong(expected_output *expected, const tensor *dw)
 {
-    judgement judged = {.output = *dw, .rule = rule_for_fill(truth->problem, FILL_EXACT, 0)};
-    assert_true(judge_outputs(truth, &judged, 1, &(error){0}));
+    judgement judged = {.output = *dw, .bound = bound_for_fill(expected->problem, FILL_EXACT, 0)};
+    assert_true(judge_outputs(expected, &judged, 1, &(error){0}));
     int64_t wrong = judged.wrong ? judged.wrong->count : 0;
     mismatch_free(judged.wrong);
     return wrong;
@@ -39,27 +39,27 @@ static void check_dropped_row(const char *dtype, int64_t least_wrong)
         tensors[id] = new_tensor(&problem, id, CONVRIG_NCHW);
         fill_tensor(&(fill){.kind = FILL_EXACT}, &problem, id, 2019, &tensors[id], 1);
     }
-    expected truth = {.threads = 1, .budget = SLAB_BUDGET};
-    expected_begin(&truth, fast_reference, &problem, tensors, SMALL_INTEGERS);
-    assert_true(truth.grid.total == 1 && truth.grid.shares > 1);
-    assert_true(expected_load(&truth, 0, &(error){0}));
+    expected_output expected = {.threads = 1, .budget = TILE_BUDGET};
+    expected_begin(&expected, fast_reference, &problem, tensors, SMALL_INTEGERS);
+    assert_true(expected.grid.total == 1 && expected.grid.splits > 1);
+    assert_true(expected_load(&expected, 0, &(error){0}));
 
     float serial = 0;
     for (int64_t row = 0; row < problem.n * problem.p; row++)
         serial = row_sum(tensors, 31, row / problem.p, row % problem.p, serial);
-    assert_true(serial == truth.sums.y[31]);
+    assert_true(serial == expected.sums.y[31]);
 
     const tensor *dw = &tensors[TENSOR_W];
     for (int64_t i = 0; i < 32; i++)
-        convrig_store(dw->type, dw->data, i, (float)truth.sums.y[i]);
-    assert_int_equal(count_wrong(&truth, dw), 0);
+        convrig_store(dw->type, dw->data, i, (float)expected.sums.y[i]);
+    assert_int_equal(count_wrong(&expected, dw), 0);
     for (int64_t i = 0; i < 32; i++)
         convrig_store(dw->type, dw->data, i,
-                      (float)truth.sums.y[i] - row_sum(tensors, i, 40, 99, 0));
-    int64_t wrong = count_wrong(&truth, dw);
+                      (float)expected.sums.y[i] - row_sum(tensors, i, 40, 99, 0));
+    int64_t wrong = count_wrong(&expected, dw);
     print_message("%s: a dropped row shows in %d of 32 sums\n", dtype, (int)wrong);
     assert_true(wrong >= least_wrong);
-    expected_free(&truth);
+    expected_free(&expected);
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         free(tensors[id].data);
 }

@@ -1,10 +1,10 @@
-/* The fast reference, its slabs and the scale S, against the naive loops on seeded random shapes.
+/* The fast reference, its tiles and the scale S, against the naive loops on seeded random shapes.
  */
 #include "unit.h"
 
-#include "expected/expected.h"
-#include "expected/packed.h"
-#include "fuzz/generate.h"
+#include "check/expected/expected.h"
+#include "check/expected/packed.h"
+#include "session/fuzz/generate.h"
 #include "tensor/fill.h"
 #include "tile.h"
 
@@ -123,19 +123,19 @@ static void packed_filters_stay_apart_at_their_largest(void **state)
 
 typedef struct {
     const example *it;
-    const expected *truth;
-} slab_check;
+    const expected_output *expected;
+} tile_check;
 
 /* Spoils each naive value as it is matched, so that a second visit fails. */
 static void match_run(void *context, const pixel_run *run)
 {
-    const slab_check *check = context;
+    const tile_check *check = context;
     const convrig_problem *problem = &check->it->problem;
-    const expected_sums *sums = &check->truth->sums;
+    const expected_sums *sums = &check->expected->sums;
     tensor dense = tensor_describe(problem, problem_output(problem), CONVRIG_NCHW);
     double *naive = check->it->naive + tensor_offset(&dense, run->outer, run->channel, run->pixel);
-    double bias = fabs(expected_bias(check->truth, run->channel));
-    double peak = expected_peak(check->truth, run->outer, run->channel);
+    double bias = fabs(expected_bias(check->expected, run->channel));
+    double peak = expected_peak(check->expected, run->outer, run->channel);
     for (int64_t i = 0; i < run->length; i++) {
         double scale = sums->scale[run->in_box + i];
         assert_true(sums->y[run->in_box + i] == naive[i]);
@@ -144,7 +144,7 @@ static void match_run(void *context, const pixel_run *run)
     }
 }
 
-static void slabs_cover_the_output_once_within_their_budget(void **state)
+static void tiles_cover_the_output_once_within_their_budget(void **state)
 {
     int64_t cuts[3][CUT_COUNT] = {0};
     for (int64_t index = 0; index < 450; index++) {
@@ -152,23 +152,23 @@ static void slabs_cover_the_output_once_within_their_budget(void **state)
         uint64_t allowed = (FORWARD_BITS & ~ALL_DIRECTIONS) | direction_names[index % 3].value;
         make_example(&it, fuzz_problem(12, index, allowed), FILL_EXACT,
                      (convrig_layout)(index / 3 % 3));
-        double whole = slab_grid_for(&it.problem, INFINITY).bytes;
-        expected truth = {.threads = 1, .budget = whole / (double)(2 << index % 5)};
-        expected_begin(&truth, fast_reference, &it.problem, it.inputs, SMALL_INTEGERS);
-        for (int64_t piece = 0; piece < truth.grid.total; piece++) {
-            assert_true(expected_load(&truth, piece, &(error){0}) &&
-                        expected_add_scale(&truth, &(error){0}));
-            assert_true((double)(truth.used * sizeof(double)) <= truth.grid.bytes + 1);
-            tensor_visit(&it.inputs[problem_output(&it.problem)], &truth.part, 1, match_run,
-                         &(slab_check){&it, &truth});
+        double whole = tile_grid_for(&it.problem, INFINITY).bytes;
+        expected_output expected = {.threads = 1, .budget = whole / (double)(2 << index % 5)};
+        expected_begin(&expected, fast_reference, &it.problem, it.inputs, SMALL_INTEGERS);
+        for (int64_t piece = 0; piece < expected.grid.total; piece++) {
+            assert_true(expected_load(&expected, piece, &(error){0}) &&
+                        expected_add_scale(&expected, &(error){0}));
+            assert_true((double)(expected.used * sizeof(double)) <= expected.grid.bytes + 1);
+            tensor_visit(&it.inputs[problem_output(&it.problem)], &expected.part, 1, match_run,
+                         &(tile_check){&it, &expected});
         }
         for (int64_t i = 0; i < it.outputs; i++)
             assert_true(isnan(it.naive[i]));
         for (int cut = 0; cut < CUT_COUNT; cut++) {
-            assert_true(truth.grid.bytes <= truth.budget || truth.grid.steps[cut] == 1);
-            cuts[index % 3][cut] += truth.grid.counts[cut] > 1;
+            assert_true(expected.grid.bytes <= expected.budget || expected.grid.steps[cut] == 1);
+            cuts[index % 3][cut] += expected.grid.counts[cut] > 1;
         }
-        expected_free(&truth);
+        expected_free(&expected);
         free_example(&it);
     }
     for (int i = 0; i < 3 * CUT_COUNT; i++)
@@ -184,16 +184,17 @@ static void check_scale(const char *direction)
                                          direction)
                                   .text),
                  FILL_REAL, CONVRIG_NC1HWC0);
-    expected truth = {.threads = 1, .budget = SLAB_BUDGET};
-    expected_begin(&truth, fast_reference, &it.problem, it.inputs, ANY_VALUES);
-    assert_true(expected_load(&truth, 0, &(error){0}));
+    expected_output expected = {.threads = 1, .budget = TILE_BUDGET};
+    expected_begin(&expected, fast_reference, &it.problem, it.inputs, ANY_VALUES);
+    assert_true(expected_load(&expected, 0, &(error){0}));
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         for (int64_t i = 0; i < it.counts[id]; i++)
             it.plain[id][i] = fabs(it.plain[id][i]);
     reference_naive(&it.problem, &it.in, it.naive, 1);
     for (int64_t i = 0; i < it.outputs; i++)
-        assert_true(truth.sums.scale[i] >= it.naive[i] && truth.sums.scale[i] <= 1.3 * it.naive[i]);
-    expected_free(&truth);
+        assert_true(expected.sums.scale[i] >= it.naive[i] &&
+                    expected.sums.scale[i] <= 1.3 * it.naive[i]);
+    expected_free(&expected);
     free_example(&it);
 }
 
@@ -216,13 +217,13 @@ static void a_wrong_reference_is_noticed(void **state)
     example it;
     make_example(&it, problem_from("{input: [2, 8, 30, 30], filter: [8, 8, 3, 3]}"), FILL_REAL,
                  CONVRIG_NCHW);
-    expected truth = {.threads = 1, .budget = SLAB_BUDGET};
-    expected_begin(&truth, (reference_method){spoil_last_output, NULL}, &it.problem, it.inputs,
+    expected_output expected = {.threads = 1, .budget = TILE_BUDGET};
+    expected_begin(&expected, (reference_method){spoil_last_output, NULL}, &it.problem, it.inputs,
                    ANY_VALUES);
     error err;
-    assert_false(expected_load(&truth, 0, &err));
+    assert_false(expected_load(&expected, 0, &err));
     expect_text(err.message, "where the naive loops give");
-    expected_free(&truth);
+    expected_free(&expected);
     free_example(&it);
 }
 
@@ -232,7 +233,7 @@ int main(void)
         cmocka_unit_test(every_instruction_set_agrees_exactly_on_integers),
         cmocka_unit_test(the_directions_are_adjoint),
         cmocka_unit_test(packed_filters_stay_apart_at_their_largest),
-        cmocka_unit_test(slabs_cover_the_output_once_within_their_budget),
+        cmocka_unit_test(tiles_cover_the_output_once_within_their_budget),
         cmocka_unit_test(the_scale_is_just_above_the_sum_of_magnitudes),
         cmocka_unit_test(a_wrong_reference_is_noticed),
     };

@@ -1,7 +1,7 @@
 /* Derives the bounds' constants again, by simulating sums of the real pass's values. */
 #include "unit.h"
 
-#include "verify/rule.h"
+#include "check/bound.h"
 #include "zoo/zoo.h"
 
 typedef float summation(uint64_t type, const float *x, const float *w, int64_t count);
@@ -32,7 +32,7 @@ static double worst_ratio(summation *sum, const char *dtype, uint32_t math, int 
             factors[id][i] = convrig_load(made.type, made.data, i);
         free(made.data);
     }
-    rule by = rule_for_fill(&problem, FILL_REAL, math);
+    error_bound by = bound_for_fill(&problem, FILL_REAL, math);
     double worst = 0;
     for (int pair = 0; pair < rows * rows; pair++) {
         const float *x = factors[0] + pair / rows * terms, *w = factors[1] + pair % rows * terms;
@@ -41,8 +41,8 @@ static double worst_ratio(summation *sum, const char *dtype, uint32_t math, int 
             y += (double)x[i] * w[i];
             scale += fabs((double)x[i] * w[i]);
         }
-        worst = fmax(worst, rule_ratio(&by, sum(convrig_input_type(&problem), x, w, terms), y, 0,
-                                       scale, scale));
+        worst = fmax(worst, bound_ratio(&by, sum(convrig_input_type(&problem), x, w, terms), y, 0,
+                                        scale, scale));
     }
     free(factors[0]);
     free(factors[1]);
@@ -78,39 +78,40 @@ static void special_values_are_judged_rightly(void **state)
 {
     convrig_problem problem =
         problem_from("{input: [1, 1, 1, 1], filter: [1, 1, 1, 1], dtype: f16, bias: true}");
-    rule exact = rule_for_fill(&problem, FILL_EXACT, 0),
-         real = rule_for_fill(&problem, FILL_REAL, 0);
-    rule late = rule_for_fill(&problem, FILL_EXACT, CONVRIG_MATH_LATE_BIAS);
-    assert_true(rule_ratio(&exact, -0.0f, 0, 0, 0, 0) == 0);
-    assert_true(rule_ratio(&exact, 2048, 2049, 0, 0, 0) == 0 &&
-                rule_ratio(&exact, 2050, 2049, 0, 0, 0) > 1);
-    assert_true(rule_ratio(&exact, 2048, 2050, 1, 0, 0) > 1 &&
-                rule_ratio(&late, 2048, 2050, 1, 0, 0) == 0);
-    assert_true(rule_ratio(&exact, NAN, 1, 0, 1, 1) > 1 && rule_ratio(&real, NAN, 1, 0, 1, 1) > 1);
-    assert_true(rule_ratio(&real, INFINITY, 7e4, 0, 7e4, 0) == 0 &&
-                rule_ratio(&real, INFINITY, 6e4, 0, 6e4, 0) > 1);
-    assert_true(rule_ratio(&real, -INFINITY, 7e4, 0, 7e4, 0) > 1 &&
-                rule_ratio(&real, 65504, 7e4, 0, 7e4, 0) > 1);
+    error_bound exact = bound_for_fill(&problem, FILL_EXACT, 0),
+                real = bound_for_fill(&problem, FILL_REAL, 0);
+    rule late = bound_for_fill(&problem, FILL_EXACT, CONVRIG_MATH_LATE_BIAS);
+    assert_true(bound_ratio(&exact, -0.0f, 0, 0, 0, 0) == 0);
+    assert_true(bound_ratio(&exact, 2048, 2049, 0, 0, 0) == 0 &&
+                bound_ratio(&exact, 2050, 2049, 0, 0, 0) > 1);
+    assert_true(bound_ratio(&exact, 2048, 2050, 1, 0, 0) > 1 &&
+                bound_ratio(&late, 2048, 2050, 1, 0, 0) == 0);
+    assert_true(bound_ratio(&exact, NAN, 1, 0, 1, 1) > 1 &&
+                bound_ratio(&real, NAN, 1, 0, 1, 1) > 1);
+    assert_true(bound_ratio(&real, INFINITY, 7e4, 0, 7e4, 0) == 0 &&
+                bound_ratio(&real, INFINITY, 6e4, 0, 6e4, 0) > 1);
+    assert_true(bound_ratio(&real, -INFINITY, 7e4, 0, 7e4, 0) > 1 &&
+                bound_ratio(&real, 65504, 7e4, 0, 7e4, 0) > 1);
 }
 
 static void a_relu_admits_only_what_a_sum_within_its_bound_would_give(void **state)
 {
     convrig_problem problem =
         problem_from("{input: [1, 1, 1, 1], filter: [1, 1, 1, 1], activation: relu}");
-    rule exact = rule_for_fill(&problem, FILL_EXACT, 0),
-         real = rule_for_fill(&problem, FILL_REAL, 0);
-    assert_true(rule_ratio(&exact, 0, -3, 0, 0, 0) == 0 &&
-                rule_ratio(&exact, -0.0f, -3, 0, 0, 0) == 0);
-    assert_true(rule_ratio(&exact, -3, -3, 0, 0, 0) > 1 && rule_ratio(&exact, 0, 3, 0, 0, 0) > 1);
-    assert_true(rule_ratio(&exact, NAN, -3, 0, 1, 1) > 1 &&
-                rule_ratio(&real, NAN, -3, 0, 1, 1) > 1);
-    const double near = rule_bound(&real, 0, 0, 1, 0) / 4;
-    assert_true(rule_ratio(&real, 0, near, 0, 1, 0) <= 1 &&
-                rule_ratio(&real, (float)near, -near, 0, 1, 0) <= 1);
-    assert_true(rule_ratio(&real, 0, 8 * near, 0, 1, 0) > 1 &&
-                rule_ratio(&real, (float)near, -1, 0, 1, 0) > 1);
-    assert_true(rule_ratio(&real, (float)-near, -near, 0, 1, 0) > 1 &&
-                rule_ratio(&real, -INFINITY, -1e39, 0, 1e39, 0) > 1);
+    error_bound exact = bound_for_fill(&problem, FILL_EXACT, 0),
+                real = bound_for_fill(&problem, FILL_REAL, 0);
+    assert_true(bound_ratio(&exact, 0, -3, 0, 0, 0) == 0 &&
+                bound_ratio(&exact, -0.0f, -3, 0, 0, 0) == 0);
+    assert_true(bound_ratio(&exact, -3, -3, 0, 0, 0) > 1 && bound_ratio(&exact, 0, 3, 0, 0, 0) > 1);
+    assert_true(bound_ratio(&exact, NAN, -3, 0, 1, 1) > 1 &&
+                bound_ratio(&real, NAN, -3, 0, 1, 1) > 1);
+    const double near = bound_at(&real, 0, 0, 1, 0) / 4;
+    assert_true(bound_ratio(&real, 0, near, 0, 1, 0) <= 1 &&
+                bound_ratio(&real, (float)near, -near, 0, 1, 0) <= 1);
+    assert_true(bound_ratio(&real, 0, 8 * near, 0, 1, 0) > 1 &&
+                bound_ratio(&real, (float)near, -1, 0, 1, 0) > 1);
+    assert_true(bound_ratio(&real, (float)-near, -near, 0, 1, 0) > 1 &&
+                bound_ratio(&real, -INFINITY, -1e39, 0, 1e39, 0) > 1);
 }
 
 int main(void)

@@ -1,7 +1,7 @@
 /* Other frameworks' spellings, files as people save them, and the limits. */
 #include "unit.h"
 
-#include "fuzz/generate.h"
+#include "session/fuzz/generate.h"
 
 static void expect_same_problem(const char *theirs, const char *ours)
 {

@@ -1,0 +1,140 @@
+#include "check/bound.h"
+
+static const double F32_ROUNDOFF = 0x1p-24;
+static const double TF32_CUT = 0x1p-10;    /* of one input, if it is truncated */
+static const double SERIAL_SUM_UNITS = 12; /* of roundoff times S, for a sum of any length */
+/* Of roundoff times the plane's largest S: for sums in the transformed domain, for transforming
+ * each operand in f32, and for holding it in a narrower type. */
+static const double TRANSFORM_SUM_UNITS = 256, TRANSFORM_OPERAND_UNITS = 512,
+                    NARROW_OPERAND_UNITS = 96;
+
+enum { LONGEST_PLAIN_TRANSFORM = 2048 };
+
+uint32_t math_that_matters(const convrig_problem *problem, uint32_t math)
+{
+    if (problem->needs & CONVRIG_F32)
+        math &= ~CONVRIG_MATH_NARROW_SUM;
+    else
+        math &= ~CONVRIG_MATH_TF32;
+    if (!(problem->needs & CONVRIG_BIAS) || convrig_output_type(problem) == CONVRIG_F32)
+        math &= ~CONVRIG_MATH_LATE_BIAS;
+    return math;
+}
+
+bool bound_applies(const convrig_problem *problem, fill_kind kind, uint32_t math)
+{
+    math = math_that_matters(problem, math);
+    bool narrow = math & CONVRIG_MATH_NARROW_SUM, transform = math & CONVRIG_MATH_TRANSFORM;
+    if (kind == FILL_SPARSE)
+        return narrow && !transform;
+    /* Where the exact pass's bound would come near 1, and so could hide a missing product. */
+    if (kind == FILL_THIN)
+        return transform && (math & (CONVRIG_MATH_NARROW_SUM | CONVRIG_MATH_TF32) ||
+                             problem_reduction(problem) > LONGEST_PLAIN_TRANSFORM);
+    /* Values in between may leave a narrow type's range where the result does not. */
+    if (kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW)
+        return !narrow;
+    return kind != FILL_RANGE || !(narrow && transform);
+}
+
+/* `spread` is the fraction of S that errors of independent sign add up to. */
+static error_bound bounded(const convrig_problem *problem, uint32_t math, double spread)
+{
+    type_limits output = limits_of(convrig_output_type(problem));
+    double narrow = limits_of(convrig_input_type(problem)).roundoff;
+    double terms = (double)problem_reduction(problem);
+    error_bound made = {.type = convrig_output_type(problem),
+                        .late_bias = math & CONVRIG_MATH_LATE_BIAS,
+                        .relu = problem->needs & CONVRIG_RELU,
+                        .of_y = output.roundoff,
+                        .of_scale = (SERIAL_SUM_UNITS + sqrt(terms) / 4) * F32_ROUNDOFF,
+                        .floor = output.smallest};
+    if (math & CONVRIG_MATH_TF32) {
+        made.of_scale += 2 * TF32_CUT * fmin(1, 6 * spread);
+        made.of_bias = TF32_CUT;
+    }
+    if (math & CONVRIG_MATH_LATE_BIAS) {
+        made.of_sum = output.roundoff * (1 + output.roundoff);
+        made.of_scale *= 1 + output.roundoff;
+    }
+    if (math & CONVRIG_MATH_NARROW_SUM)
+        made.of_scale += fmin(terms + 2, SERIAL_SUM_UNITS) * narrow;
+    if (math & CONVRIG_MATH_TRANSFORM) {
+        double operand = math & CONVRIG_MATH_NARROW_SUM ? narrow
+                         : math & CONVRIG_MATH_TF32     ? TF32_CUT
+                                                        : 0;
+        made.of_peak =
+            TRANSFORM_SUM_UNITS * F32_ROUNDOFF +
+            (TRANSFORM_OPERAND_UNITS * F32_ROUNDOFF + NARROW_OPERAND_UNITS * operand) * spread;
+    }
+    return made;
+}
+
+static bool sums_are_exact(const convrig_problem *problem, fill_kind kind, uint32_t math)
+{
+    if (kind == FILL_REAL || math & CONVRIG_MATH_TRANSFORM)
+        return false;
+    if (!(math & CONVRIG_MATH_NARROW_SUM) || fill_has_rounds(kind))
+        return true;
+    return kind == FILL_EXACT && problem_reduction(problem) <= fill_longest_narrow_sum(problem);
+}
+
+/* Norms over all channels say little of a few taps, so the terms are made constants: the inputs are
+ * at most 2 and the weights 1. */
+static error_bound thin_bound(const convrig_problem *problem, uint32_t math)
+{
+    double taps = (double)fill_taps(FILL_THIN, problem), largest_sum = 2 * taps + 2;
+    error_bound made = bounded(problem, math, 1 / sqrt(taps));
+    made.floor += made.of_scale * largest_sum + made.of_peak * 2 * taps;
+    made.of_scale = made.of_peak = 0;
+    return made;
+}
+
+error_bound bound_for_fill(const convrig_problem *problem, fill_kind kind, uint32_t math)
+{
+    math = math_that_matters(problem, math);
+    if (kind == FILL_THIN && math & CONVRIG_MATH_TRANSFORM)
+        return thin_bound(problem, math);
+    error_bound made =
+        bounded(problem, math, 1 / sqrt((double)problem_shortest_reduction(problem)));
+    made.exact = sums_are_exact(problem, kind, math);
+    return made;
+}
+
+error_bound bound_for_own_tensors(const convrig_problem *problem, uint32_t math, double coherence)
+{
+    math = math_that_matters(problem, math);
+    error_bound made = bounded(problem, math, 1);
+    type_limits input = limits_of(convrig_input_type(problem));
+    bool narrow = math & CONVRIG_MATH_NARROW_SUM;
+    /* Each of L roundings is of a partial sum that is, on average, half the largest. */
+    double terms = (double)problem_reduction(problem);
+    double drift = terms / 2 * (narrow ? input.roundoff : F32_ROUNDOFF);
+    made.of_y += drift;
+    made.of_scale += drift * coherence;
+    made.floor += terms * (narrow ? input.smallest : limits_of(CONVRIG_F32).smallest);
+    return made;
+}
+
+double bound_ratio(const error_bound *self, float got, double y, double bias, double scale,
+                   double peak)
+{
+    if (self->relu && got < 0)
+        return INFINITY;
+    if (self->exact) {
+        /* These sums are exact in f32, so going through float does not round twice. */
+        float once = round_to(self->type, (float)y);
+        float twice = round_to(self->type, round_to(self->type, (float)(y - bias)) + (float)bias);
+        bool right = got == bound_activated(self, once) ||
+                     (self->late_bias && got == bound_activated(self, twice));
+        return right ? 0 : INFINITY;
+    }
+    double bound = bound_at(self, y, bias, scale, peak);
+    if (isinf(got)) {
+        double toward = got > 0 ? 1 : -1;
+        double farthest = fmax(toward * y, self->late_bias ? toward * (y - bias) : 0) + bound;
+        return farthest > limits_of(self->type).largest ? 0 : INFINITY;
+    }
+    /* After a ReLU, a zero stands for any sum up to zero. */
+    return isnan(got) ? INFINITY : fabs(got - (got == 0 ? bound_activated(self, y) : y)) / bound;
+}

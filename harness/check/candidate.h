@@ -1,0 +1,55 @@
+/* One backend on one case: its plan, its calls and its outcome.
+ *
+ * It is in the running while its status is STATUS_PASS. A function that returns false has set
+ * another status. */
+#ifndef CHECK_CANDIDATE_H
+#define CHECK_CANDIDATE_H
+
+#include "check/inputs.h"
+#include "check/outcome.h"
+#include "runner/backend.h"
+
+typedef struct {
+    backend *backend;
+    const convrig_problem *problem;
+    double timeout;        /* 0 scales it to the case */
+    uint32_t assumed_math; /* added to what the plan declares, to ask whether it would pass so */
+    outcome outcome;
+
+    int plan_threads; /* 0 without a plan */
+    size_t workspace_bytes;
+    uint64_t packed_key;
+    tensor output;
+    uint64_t output_hash;
+
+    size_t cases_before; /* that its worker had served */
+    int failed_trial;    /* -1 if it did not fail in one */
+    bool first_call_wrong;
+    uint32_t plausible_math; /* undeclared kinds that the errors are small enough for */
+} candidate;
+
+candidate candidate_start(backend *runner, const convrig_problem *problem, double timeout);
+bool candidate_live(const candidate *self);
+uint32_t candidate_math(const candidate *self);
+
+/* Settles, by the backend's `takes` alone, whether it can be given the problem. */
+bool candidate_admit(candidate *self);
+
+/* Does nothing if it has a plan for that many threads. */
+bool candidate_prepare(candidate *self, int threads, const char *when);
+
+/* Packs the weights if they have changed, and runs. */
+bool candidate_call(candidate *self, const input_set *inputs, const trial *current,
+                    bool keep_output);
+
+/* Sends any request. `function` and `when` are for the message. */
+bool candidate_ask(candidate *self, const request *message, const int *fds, const char *function,
+                   const char *when, reply *answer);
+
+/* Gives back the plan and its memory, if it is live. */
+void candidate_release(candidate *self);
+
+/* Releases the plan. After a failure the worker is replaced, since its state cannot be trusted. */
+void candidate_finish(candidate *self);
+
+#endif

@@ -1,0 +1,73 @@
+/* Partial sums grow like sqrt(L) when the signs of products are random, and like L when they come
+ * in stretches. The output cannot show which: an edge filter on a flat image sums to zero through
+ * large partial sums. So the signs of neighbours are compared, across planes and along pixels. */
+#include "check/given.h"
+
+#include "base/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ACROSS_PLANES, ALONG_PIXELS, DIRECTIONS };
+
+typedef struct {
+    double agreement[DIRECTIONS], weight[DIRECTIONS];
+} pair_sums;
+
+typedef struct {
+    const tensor *values;
+    bool sums_outer; /* the sum runs over its first axis, and not its second */
+    pair_sums *sums; /* for each index of the other */
+} survey;
+
+static void add_pair(pair_sums *sums, int direction, double a, double b)
+{
+    sums->agreement[direction] += a * b;
+    sums->weight[direction] += fabs(a * b);
+}
+
+static void survey_run(void *context, const pixel_run *run)
+{
+    const survey *job = context;
+    pair_sums *sums = &job->sums[job->sums_outer ? run->channel : run->outer];
+    pixel_run before = *run;
+    int64_t *plane = job->sums_outer ? &before.outer : &before.channel;
+    bool has_neighbour = *plane > 0;
+    *plane -= has_neighbour;
+    float values[RUN_LENGTH], neighbours[RUN_LENGTH];
+    tensor_read_run(job->values, run, values);
+    tensor_read_run(job->values, &before, neighbours);
+    for (int64_t i = 0; i < run->length; i++) {
+        if (has_neighbour)
+            add_pair(sums, ACROSS_PLANES, values[i], neighbours[i]);
+        if (i > 0)
+            add_pair(sums, ALONG_PIXELS, values[i], values[i - 1]);
+    }
+}
+
+/* The largest among the images, or the filters. */
+static void measure(const tensor *values, bool sums_outer, double coherence[DIRECTIONS])
+{
+    int64_t count = values->dims[sums_outer];
+    survey job = {values, sums_outer, alloc_zeroed((size_t)count, sizeof(pair_sums))};
+    box whole = tensor_whole(values);
+    tensor_visit(values, &whole, 1, survey_run, &job);
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        coherence[direction] = 0;
+        for (const pair_sums *each = job.sums; each < job.sums + count; each++)
+            if (each->weight[direction] > 0)
+                coherence[direction] = fmax(coherence[direction], fabs(each->agreement[direction]) /
+                                                                      each->weight[direction]);
+    }
+    free(job.sums);
+}
+
+double sign_coherence(const convrig_problem *problem, const tensor tensors[TENSOR_COUNT])
+{
+    const direction_roles *roles = problem_roles(problem);
+    double of_data[DIRECTIONS], of_filter[DIRECTIONS];
+    measure(&tensors[roles->data], roles->summed == tensor_outer_dim(roles->data), of_data);
+    measure(&tensors[roles->filter], roles->summed == tensor_outer_dim(roles->filter), of_filter);
+    return fmax(of_data[ACROSS_PLANES] * of_filter[ACROSS_PLANES],
+                of_data[ALONG_PIXELS] * of_filter[ALONG_PIXELS]);
+}

@@ -1,0 +1,196 @@
+#include "check/expected/expected.h"
+
+#include "base/interrupt.h"
+#include "check/expected/packed.h"
+#include "check/expected/split.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { SMALLEST_PARALLEL_WORK = 1 << 25 };
+enum { SHORTEST_PACKED_SUM = 32, FEWEST_PACKED_FILTERS = 12 };
+
+static bool convolve_fast(void *context, const convrig_problem *problem, const reference_inputs *in,
+                          double *out, int threads, error *err)
+{
+    (void)context;
+    return reference_fast(problem, in, out, threads) ||
+           error_fail(err, "no memory for the reference");
+}
+
+static bool convolve_naive(void *context, const convrig_problem *problem,
+                           const reference_inputs *in, double *out, int threads, error *err)
+{
+    (void)context, (void)err;
+    reference_naive(problem, in, out, threads);
+    return true;
+}
+
+const reference_method fast_reference = {convolve_fast, NULL};
+const reference_method naive_reference = {convolve_naive, NULL};
+
+void expected_begin(expected_output *self, reference_method method, const convrig_problem *problem,
+                    const tensor inputs[TENSOR_COUNT], input_values values)
+{
+    self->method = method;
+    self->problem = problem;
+    memcpy(self->inputs, inputs, sizeof self->inputs);
+    self->values = values;
+    self->grid = tile_grid_for(problem, self->budget);
+    self->seconds = 0;
+    self->index = -1;
+}
+
+void expected_free(expected_output *self)
+{
+    free(self->arena);
+    self->arena = NULL;
+    self->arena_bytes = 0;
+    self->index = -1;
+}
+
+static bool reserve_arena(expected_output *self, error *err)
+{
+    if (self->grid.bytes <= (double)self->arena_bytes)
+        return true;
+    expected_free(self);
+    /* Untouched pages cost nothing, and growing would mean faulting them all in again. */
+    size_t bytes = round_up((size_t)fmax(self->grid.bytes, self->budget), 2 * MIB);
+    self->arena = aligned_alloc(2 * MIB, bytes);
+    if (!self->arena)
+        return error_fail(err, "cannot allocate %s for the reference",
+                          text_bytes((double)bytes).text);
+    madvise(self->arena, bytes, MADV_HUGEPAGE);
+    self->arena_bytes = bytes;
+    return true;
+}
+
+double *expected_take(expected_output *self, int64_t count)
+{
+    self->used += (size_t)count;
+    return self->arena + self->used - count;
+}
+
+int expected_threads(const expected_output *self, int64_t work)
+{
+    return work < SMALLEST_PARALLEL_WORK ? 1 : self->threads;
+}
+
+static expected_sums take_sums(expected_output *self)
+{
+    expected_sums sums;
+    sums.y = expected_take(self, box_elements(&self->part));
+    sums.scale = expected_take(self, box_elements(&self->part));
+    sums.peaks = expected_take(self, box_planes(&self->part));
+    return sums;
+}
+
+static bool packing_pays(const expected_output *self)
+{
+    const convrig_problem *part = &self->current.problem;
+    return self->values == SMALL_INTEGERS && self->method.convolve == convolve_fast &&
+           packed_ways(self->problem) > 1 && problem_reduction(part) >= SHORTEST_PACKED_SUM &&
+           problem_size(part, problem_roles(part)->across_filters) >= FEWEST_PACKED_FILTERS;
+}
+
+static bool convolve_split(expected_output *self, const expected_sums *sums, error *err)
+{
+    const convrig_problem *part = &self->current.problem;
+    int threads = expected_threads(self, problem_flops(part));
+    reference_inputs in = as_reference_inputs(self->in);
+    if (!packing_pays(self))
+        return self->method.convolve(self->method.context, part, &in, sums->y, threads, err);
+    const direction_roles *roles = problem_roles(part);
+    double *spares[TENSOR_COUNT] = {[TENSOR_BIAS] =
+                                        expected_take(self, self->in[TENSOR_BIAS] ? part->k : 0)};
+    spares[roles->filter] = expected_take(self, box_elements(&self->current.boxes[roles->filter]));
+    spares[roles->output] = sums->scale; /* which is yet to be computed */
+    return reference_packed(part, self->in, spares, sums->y, threads) ||
+           error_fail(err, "no memory for the reference");
+}
+
+static bool compute_split(expected_output *self, int64_t split, const expected_sums *sums,
+                          error *err)
+{
+    self->current = tile_at(self->problem, &self->grid, self->index, split);
+    convrig_problem *part = &self->current.problem;
+    part->needs &= ~(CONVRIG_RELU | (split ? CONVRIG_BIAS : 0));
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
+        self->in[id] = NULL;
+        if (!problem_reads(self->problem, id))
+            continue;
+        double *plain = expected_take(self, box_elements(&self->current.boxes[id]));
+        tensor_read_box(&self->inputs[id], &self->current.boxes[id], plain, self->threads);
+        self->in[id] = plain;
+    }
+    self->bias = self->in[TENSOR_BIAS];
+    if (!problem_has(part, TENSOR_BIAS))
+        self->in[TENSOR_BIAS] = NULL;
+    double start = clock_seconds();
+    bool ok = convolve_split(self, sums, err);
+    self->seconds += clock_seconds() - start;
+    return ok && (!self->has_scale || expected_scale_split(self, sums, err)) &&
+           expected_check_split(self, sums, split, err);
+}
+
+static void add_to(double *totals, const double *more, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        totals[i] += more[i];
+}
+
+static bool compute_tile(expected_output *self, int64_t index, bool with_scale, error *err)
+{
+    if (!reserve_arena(self, err))
+        return false;
+    self->index = index;
+    self->has_scale = with_scale;
+    self->part = tile_at(self->problem, &self->grid, index, 0).boxes[problem_output(self->problem)];
+    self->used = 0;
+    self->sums = take_sums(self);
+    size_t kept = self->used;
+    bool ok = compute_split(self, 0, &self->sums, err);
+    for (int64_t split = 1; ok && split < self->grid.splits; split++) {
+        self->used = kept;
+        expected_sums more = take_sums(self);
+        ok = (!interrupt_requested() || error_fail(err, "interrupted")) &&
+             compute_split(self, split, &more, err);
+        add_to(self->sums.y, more.y, ok ? box_elements(&self->part) : 0);
+        add_to(self->sums.scale, more.scale, ok && with_scale ? box_elements(&self->part) : 0);
+        add_to(self->sums.peaks, more.peaks, ok && with_scale ? box_planes(&self->part) : 0);
+    }
+    self->index = ok ? index : -1;
+    return ok;
+}
+
+bool expected_load(expected_output *self, int64_t index, error *err)
+{
+    return index == self->index || compute_tile(self, index, self->values == ANY_VALUES, err);
+}
+
+bool expected_add_scale(expected_output *self, error *err)
+{
+    if (self->has_scale)
+        return true;
+    if (self->grid.splits == 1) {
+        self->has_scale = expected_scale_split(self, &self->sums, err);
+        return self->has_scale;
+    }
+    /* Only the last split's inputs are still there. */
+    double seconds = self->seconds;
+    bool ok = compute_tile(self, self->index, true, err);
+    self->seconds = seconds;
+    return ok;
+}
+
+double expected_bias(const expected_output *self, int64_t channel)
+{
+    return self->bias ? self->bias[channel - self->part.start[1]] : 0;
+}
+
+double expected_peak(const expected_output *self, int64_t outer, int64_t channel)
+{
+    const box *part = &self->part;
+    return self->sums.peaks[(outer - part->start[0]) * part->size[1] + channel - part->start[1]];
+}

@@ -1,0 +1,186 @@
+#include "check/expected/tile.h"
+
+#include <math.h>
+
+/* A cut that saves a quarter is worth taking, in this order, before a better one. */
+static const int cut_order[CUT_COUNT] = {DIM_IMAGES,  DIM_GROUPS,  CUT_ROWS,
+                                         CUT_COLUMNS, DIM_FILTERS, DIM_CHANNELS};
+static const double GOOD_CUT = 0.75;
+
+typedef struct {
+    int64_t inputs, outputs, reach, stride, pad;
+} axis;
+
+typedef struct {
+    int64_t start, size;
+} range;
+
+static axis axis_of(const convrig_problem *p, int cut)
+{
+    if (cut == CUT_ROWS)
+        return (axis){p->h, p->p, (p->r - 1) * p->dilation_h, p->stride_h, p->pad_top};
+    return (axis){p->w, p->q, (p->s - 1) * p->dilation_w, p->stride_w, p->pad_left};
+}
+
+static bool cuts_x(const convrig_problem *problem)
+{
+    return problem_output(problem) == TENSOR_X;
+}
+
+static int64_t cut_length(const convrig_problem *problem, int cut)
+{
+    if (cut < CUT_ROWS)
+        return problem_size(problem, (conv_dim)cut);
+    return cuts_x(problem) ? axis_of(problem, cut).inputs : axis_of(problem, cut).outputs;
+}
+
+static bool is_summed(const convrig_problem *problem, int cut)
+{
+    const direction_roles *roles = problem_roles(problem);
+    return cut < CUT_ROWS ? cut == (int)roles->summed : roles->output == TENSOR_W;
+}
+
+/* From `first` to `last`, within `length`, and never empty. */
+static range clamped(int64_t first, int64_t last, int64_t length)
+{
+    int64_t start = min64(max64(first, 0), length - 1);
+    return (range){start, max64(min64(last, length - 1) - start + 1, 1)};
+}
+
+/* The range of the other tensor that meets this one. A whole axis keeps the whole of it. */
+static range counterpart(axis along, bool of_x, range own)
+{
+    int64_t last = own.start + own.size - 1;
+    if (own.size == (of_x ? along.inputs : along.outputs))
+        return (range){0, of_x ? along.outputs : along.inputs};
+    if (of_x)
+        return clamped(divide_up(own.start + along.pad - along.reach, along.stride),
+                       (last + along.pad) / along.stride, along.outputs);
+    return clamped(own.start * along.stride - along.pad,
+                   last * along.stride - along.pad + along.reach, along.inputs);
+}
+
+static int64_t longest_counterpart(axis along, bool of_x, int64_t size)
+{
+    if (size == (of_x ? along.inputs : along.outputs))
+        return of_x ? along.outputs : along.inputs;
+    return of_x ? min64((size - 1 + along.reach) / along.stride + 1, along.outputs)
+                : min64((size - 1) * along.stride + along.reach + 1, along.inputs);
+}
+
+static double planes_of(tensor_id id, const int64_t *steps)
+{
+    double planes = 1;
+    for (conv_dim along = 0; along < DIM_COUNT; along++)
+        planes *= tensor_spans(id, along) ? (double)steps[along] : 1;
+    return planes;
+}
+
+/* The arrays that expected.c lays out: the inputs with their norms, a packed filter, and the sums
+ * with their scales and peaks, twice if splits are added up. */
+static double tile_bytes(const convrig_problem *problem, const int64_t *steps)
+{
+    const direction_roles *roles = problem_roles(problem);
+    double own = 1, other = 1, copies = 1, values = 3 * planes_of(TENSOR_BIAS, steps);
+    for (int cut = 0; cut < CUT_COUNT; cut++) {
+        if (is_summed(problem, cut) && steps[cut] < cut_length(problem, cut))
+            copies = 2;
+        if (cut < CUT_ROWS)
+            continue;
+        own *= (double)steps[cut];
+        other *= (double)longest_counterpart(axis_of(problem, cut), cuts_x(problem), steps[cut]);
+    }
+    const double pixels[TENSOR_COUNT] = {[TENSOR_X] = cuts_x(problem) ? own : other,
+                                         [TENSOR_W] = (double)(problem->r * problem->s),
+                                         [TENSOR_Y] = cuts_x(problem) ? other : own};
+    for (int i = 0; i < 2; i++) {
+        tensor_id id = i ? roles->filter : roles->data;
+        values +=
+            planes_of(id, steps) * (pixels[id] + (pixels[id] + 1) / (double)steps[roles->summed]);
+    }
+    values += planes_of(roles->filter, steps) * pixels[roles->filter];
+    values += copies * planes_of(roles->output, steps) * (2 * pixels[roles->output] + 1);
+    return values * sizeof(double);
+}
+
+static tile_grid halved(const convrig_problem *problem, tile_grid grid, int cut)
+{
+    grid.steps[cut] = divide_up(grid.steps[cut], 2);
+    grid.bytes = tile_bytes(problem, grid.steps);
+    return grid;
+}
+
+static bool halve_one(const convrig_problem *problem, tile_grid *grid)
+{
+    tile_grid best = {.bytes = INFINITY};
+    for (int i = 0; i < CUT_COUNT && best.bytes > GOOD_CUT * grid->bytes; i++) {
+        int cut = cut_order[i];
+        /* Parts of several groups would make no box. */
+        bool within_groups = cut == DIM_FILTERS || cut == DIM_CHANNELS;
+        if (grid->steps[cut] == 1 || (within_groups && grid->steps[DIM_GROUPS] > 1))
+            continue;
+        tile_grid next = halved(problem, *grid, cut);
+        best = next.bytes < best.bytes ? next : best;
+    }
+    if (isinf(best.bytes))
+        return false;
+    *grid = best;
+    return true;
+}
+
+tile_grid tile_grid_for(const convrig_problem *problem, double budget)
+{
+    tile_grid grid = {.total = 1, .splits = 1};
+    for (int cut = 0; cut < CUT_COUNT; cut++)
+        grid.steps[cut] = cut_length(problem, cut);
+    grid.bytes = tile_bytes(problem, grid.steps);
+    while (grid.bytes > budget && halve_one(problem, &grid))
+        continue;
+    for (int cut = 0; cut < CUT_COUNT; cut++) {
+        grid.counts[cut] = divide_up(cut_length(problem, cut), grid.steps[cut]);
+        *(is_summed(problem, cut) ? &grid.splits : &grid.total) *= grid.counts[cut];
+    }
+    return grid;
+}
+
+/* Returns the padding that then comes before the first input. */
+static int64_t place_along(const convrig_problem *problem, int cut, range own, tile *made)
+{
+    axis along = axis_of(problem, cut);
+    range other = counterpart(along, cuts_x(problem), own);
+    range x = cuts_x(problem) ? own : other, y = cuts_x(problem) ? other : own;
+    int index = cut == CUT_ROWS ? 2 : 3;
+    made->boxes[TENSOR_X].start[index] = x.start;
+    made->boxes[TENSOR_Y].start[index] = y.start;
+    *(cut == CUT_ROWS ? &made->problem.h : &made->problem.w) = x.size;
+    *(cut == CUT_ROWS ? &made->problem.p : &made->problem.q) = y.size;
+    return along.pad + x.start - y.start * along.stride;
+}
+
+tile tile_at(const convrig_problem *problem, const tile_grid *grid, int64_t index, int64_t split)
+{
+    int64_t start[CUT_COUNT], size[CUT_COUNT];
+    for (int cut = CUT_COUNT - 1; cut >= 0; cut--) {
+        int64_t *counter = is_summed(problem, cut) ? &split : &index;
+        start[cut] = *counter % grid->counts[cut] * grid->steps[cut];
+        size[cut] = min64(grid->steps[cut], cut_length(problem, cut) - start[cut]);
+        *counter /= grid->counts[cut];
+    }
+    int64_t n = start[DIM_IMAGES], group = start[DIM_GROUPS];
+    int64_t k = group * problem_size(problem, DIM_FILTERS) + start[DIM_FILTERS];
+    int64_t c = group * problem_size(problem, DIM_CHANNELS) + start[DIM_CHANNELS];
+    tile made = {.problem = *problem,
+                 .boxes = {[TENSOR_X].start = {n, c},
+                           [TENSOR_W].start = {k, start[DIM_CHANNELS]},
+                           [TENSOR_BIAS].start = {0, k},
+                           [TENSOR_Y].start = {n, k}}};
+    for (conv_dim along = 0; along < DIM_COUNT; along++)
+        problem_set_size(&made.problem, along, size[along]);
+    made.problem.pad_top =
+        place_along(problem, CUT_ROWS, (range){start[CUT_ROWS], size[CUT_ROWS]}, &made);
+    made.problem.pad_left =
+        place_along(problem, CUT_COLUMNS, (range){start[CUT_COLUMNS], size[CUT_COLUMNS]}, &made);
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        problem_dims(&made.problem, id, made.boxes[id].size);
+    return made;
+}

@@ -1,0 +1,29 @@
+/* Cuts a problem into smaller ones whose fp64 tensors fit a budget, so that the reference's memory
+ * does not grow with the case. A tile is a box of the output. Where its sums are too long for the
+ * budget, as a weight gradient's may be, it is the total of several splits. */
+#ifndef CHECK_EXPECTED_TILE_H
+#define CHECK_EXPECTED_TILE_H
+
+#include "base/numbers.h"
+#include "tensor/tensor.h"
+
+#define TILE_BUDGET (128 * MIB)
+
+/* The dimensions, and then the rows and columns of y, or of dx where that is the output. */
+enum { CUT_ROWS = DIM_COUNT, CUT_COLUMNS, CUT_COUNT };
+
+typedef struct {
+    int64_t steps[CUT_COUNT], counts[CUT_COUNT];
+    int64_t total, splits; /* of tiles, and in each */
+    double bytes; /* of the largest; above the budget only if one filter plane needs more */
+} tile_grid;
+
+typedef struct {
+    convrig_problem problem; /* its leading pads may be negative, and its trailing ones are unset */
+    box boxes[TENSOR_COUNT];
+} tile;
+
+tile_grid tile_grid_for(const convrig_problem *problem, double budget);
+tile tile_at(const convrig_problem *problem, const tile_grid *grid, int64_t index, int64_t split);
+
+#endif

@@ -1,0 +1,178 @@
+/* Names the kind of fault that a wrong output shows, and lays out the evidence. */
+#include "check/explain.h"
+
+#include "base/alloc.h"
+#include "base/text_buffer.h"
+
+#include <convrig/layout.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+const named_value math_by_tightness[] = {{"late bias", CONVRIG_MATH_LATE_BIAS},
+                                         {"a transform", CONVRIG_MATH_TRANSFORM},
+                                         {"TF32", CONVRIG_MATH_TF32},
+                                         {"a narrow sum", CONVRIG_MATH_NARROW_SUM},
+                                         {NULL, 0}};
+
+typedef struct {
+    error_sign sign;
+    fault_kind fault;
+    /* How many wrong elements it takes to rule out chance. All must show it, but for 0, where any
+     * one is proof. */
+    int least;
+    const char *words;
+} reading;
+
+/* The first that fits is taken. */
+static const reading readings[] = {
+    {SIGN_UNWRITTEN, FAULT_LOGIC, 1, "never written"},
+    {SIGN_SLACK, FAULT_MEMORY, 0, "NaN from memory just outside a buffer"},
+    {SIGN_WORKSPACE, FAULT_MEMORY, 0, "NaN from workspace that was read before it was written"},
+    {SIGN_OLD_OUTPUT, FAULT_MEMORY, 0, "NaN from the output's old contents, which were read"},
+    {SIGN_UNWRITTEN, FAULT_LOGIC, 0, "partly never written"},
+    {SIGN_NAN, FAULT_LOGIC, 0, "NaN, as from reading old output, workspace or past a buffer"},
+    {SIGN_NO_RELU, FAULT_LOGIC, 1, "equals the result without ReLU"},
+    {SIGN_EARLY_RELU, FAULT_LOGIC, 3, "equals the result with the ReLU before the bias"},
+    {SIGN_SATURATED, FAULT_PRECISION, 1, "saturates where it should overflow to infinity"},
+    {SIGN_FLUSHED, FAULT_PRECISION, 1, "flushes subnormal results to zero"},
+    {SIGN_NO_BIAS, FAULT_LOGIC, 3, "equals the result without bias"},
+    {SIGN_DOUBLE_BIAS, FAULT_LOGIC, 3, "equals the result with the bias added twice"},
+    {SIGN_BIAS_ROUNDING, FAULT_PRECISION, 6, "equals the result with the bias rounded to 16 bits"},
+    {SIGN_TIE, FAULT_PRECISION, 1, "ties are not rounded to even"},
+    {SIGN_TOWARD_ZERO, FAULT_PRECISION, 3, "rounds toward zero, not to nearest"},
+    {SIGN_NEIGHBOUR, FAULT_PRECISION, 1, "not rounded to nearest"},
+    {SIGN_BIAS_ONLY, FAULT_LOGIC, 3, "equals the bias alone"},
+    {SIGN_CLAMPED, FAULT_LOGIC, 12, "negative results are zero, as after a ReLU"},
+    {SIGN_ZERO, FAULT_LOGIC, 2, "zero"},
+    {SIGN_NEGATED, FAULT_LOGIC, 3, "the sign is wrong"},
+    {SIGN_INFINITE, FAULT_PRECISION, 1, "overflows where the result is finite"},
+};
+
+static const reading *find_reading(const mismatch *wrong)
+{
+    for (const reading *each = readings; each < readings + COUNT_OF(readings); each++) {
+        int64_t showing = wrong->signs[each->sign];
+        if (each->least ? showing == wrong->count && showing >= each->least : showing > 0)
+            return each;
+    }
+    return NULL;
+}
+
+static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, outcome *result)
+{
+    const char *pads = wrong->pad_unwritten == wrong->pad_count ? "pad lanes are never written"
+                                                                : "pad lanes are not zero";
+    if (!wrong->count) {
+        outcome_set(result, STATUS_FAIL, FAULT_LOGIC, "%s", pads);
+        return;
+    }
+    char place[256];
+    explain_position(wrong, output, place, sizeof place);
+    const reading *found = find_reading(wrong);
+    bool small = wrong->signs[SIGN_SMALL] == wrong->count;
+    bool small_integers = fill_is_small_integers(kind);
+    /* Where only the range passes give NaNs or zeros, the values are the cause, not the logic. */
+    if (found && found->fault == FAULT_LOGIC && found->sign != SIGN_UNWRITTEN && !small_integers &&
+        kind != FILL_REAL)
+        found = NULL;
+    if (found && found->fault == FAULT_PRECISION)
+        outcome_set(result, STATUS_FAIL, found->fault, "%s", found->words);
+    else if (found)
+        outcome_set(result, STATUS_FAIL, found->fault, "%s, %s", found->words, place);
+    else if (small_integers)
+        outcome_set(result, STATUS_FAIL, FAULT_LOGIC, "wrong values, %s", place);
+    else if (small || kind == FILL_REAL)
+        outcome_set(result, STATUS_FAIL, FAULT_PRECISION, "%s, %s",
+                    small ? "small errors that f32 sums do not explain" : "large errors", place);
+    else
+        outcome_set(result, STATUS_FAIL, FAULT_PRECISION,
+                    "wrong on very small or large values, such as subnormals, or on zeros, %s",
+                    place);
+    if (wrong->pad_count)
+        text_append(result->cause, sizeof result->cause, "; %s", pads);
+}
+
+/* In NC1HWC0, or in Fractal-Z. */
+static short_text blocked_indices(const convrig_problem *problem, const int64_t *at)
+{
+    int64_t block = at[1] / CONVRIG_C0, lane = at[1] % CONVRIG_C0;
+    if (problem_output(problem) != TENSOR_W)
+        return text_join((int64_t[]){at[0], block, at[2], at[3], lane}, 5, ",");
+    int64_t slice = (block * problem->r + at[2]) * problem->s + at[3];
+    return text_join((int64_t[]){slice, at[0] / CONVRIG_C0, at[0] % CONVRIG_C0, lane}, 4, ",");
+}
+
+static void print_elements(FILE *out, const mismatch *wrong, const convrig_problem *problem)
+{
+    tensor_id output = problem_output(problem);
+    for (const wrong_element *each = wrong->first; each < wrong->first + wrong->first_count; each++)
+        fprintf(out, "%s[%s] = %s [%s]: got %.9g, expected %.9g, bound %.2g\n",
+                problem_tensor_name(problem, output), blocked_indices(problem, each->at).text,
+                words_for_output(output)->plain_order, text_join(each->at, 4, ",").text,
+                isnan(each->got) ? NAN : each->got, each->expected, each->bound);
+}
+
+static void print_map(FILE *out, const mismatch *wrong, tensor_id output, const int64_t *dims)
+{
+    if (!wrong->map_wrong || dims[2] * dims[3] == 1)
+        return;
+    fprintf(out,
+            "worst plane: %s %" PRId64 ", channel %" PRId64 ", %" PRId64 "x%" PRId64
+            "%s (x wrong, N NaN)\n",
+            words_for_output(output)->axes[AXIS_OUTER], wrong->map_outer, wrong->map_channel,
+            dims[2], dims[3], dims[2] > MAP_ROWS || dims[3] > MAP_COLUMNS ? ", drawn smaller" : "");
+    for (int row = 0; row < wrong->map_rows; row++)
+        fprintf(out, "  %s\n", wrong->map[row]);
+}
+
+static void explain_mismatch(const convrig_problem *problem, const judgement *judged,
+                             fill_kind kind, const char *when, outcome *result)
+{
+    const mismatch *wrong = judged->wrong;
+    box whole = tensor_whole(&judged->output);
+    tensor_id output = problem_output(problem);
+    name_cause(wrong, output, kind, result);
+    if (wrong->count)
+        text_set(result->context, sizeof result->context, "%" PRId64 " of %" PRId64 " wrong %s",
+                 wrong->count, box_elements(&whole), when);
+    else
+        text_set(result->context, sizeof result->context, "%" PRId64 " wrong %s", wrong->pad_count,
+                 when);
+    result->error_ratio = judged->worst_ratio;
+    result->max_abs_error = judged->largest_error;
+
+    free(result->evidence);
+    text_buffer evidence;
+    FILE *out = text_buffer_open(&evidence);
+    print_elements(out, wrong, problem);
+    print_map(out, wrong, output, judged->output.dims);
+    result->evidence = text_buffer_close(&evidence);
+}
+
+/* A loose bound passes many a fault, so it is offered only where nothing more exact is known. */
+static uint32_t math_to_try(const mismatch *wrong, uint32_t declared)
+{
+    const reading *found = find_reading(wrong);
+    if (found && found->fault == FAULT_PRECISION && found->sign != SIGN_NEIGHBOUR &&
+        wrong->count > 3)
+        return CONVRIG_MATH_LATE_BIAS;
+    uint32_t cut = CONVRIG_MATH_TF32 | CONVRIG_MATH_NARROW_SUM;
+    return CONVRIG_MATH_LATE_BIAS | cut | (declared & cut ? 0 : CONVRIG_MATH_TRANSFORM);
+}
+
+uint32_t explain_judgement(const convrig_problem *problem, const judgement *judged, fill_kind kind,
+                           const char *when, outcome *result)
+{
+    const mismatch *wrong = judged->wrong;
+    if (wrong) {
+        explain_mismatch(problem, judged, kind, when, result);
+        bool small = wrong->signs[SIGN_SMALL] == wrong->count && !wrong->pad_count;
+        return small ? math_that_matters(problem, math_to_try(wrong, result->math)) : 0;
+    }
+    result->error_ratio = fmax(result->error_ratio, judged->worst_ratio);
+    /* The range fills are scaled, so their absolute errors mean nothing. */
+    if (kind == FILL_REAL)
+        result->max_abs_error = fmax(result->max_abs_error, judged->largest_error);
+    return 0;
+}

@@ -1,0 +1,112 @@
+/* Names where the wrong elements lie, from their indices along each axis. */
+#include "check/explain.h"
+
+#include <convrig/layout.h>
+
+#include <inttypes.h>
+
+enum { CONVINCING_COUNT = 100 };
+
+const output_words *words_for_output(tensor_id id)
+{
+    static const output_words all[TENSOR_COUNT] = {
+        [TENSOR_Y] = {{"image", "channel", "output row", "output column", "pixel"},
+                      "outputs that see padding",
+                      "NCHW"},
+        [TENSOR_X] = {{"image", "channel", "input row", "input column", "pixel"},
+                      "inputs that no filter tap touches",
+                      "NCHW"},
+        [TENSOR_W] = {{"filter", "channel", "filter row", "filter column", "tap"},
+                      "taps that see nothing but padding",
+                      "KCRS"},
+    };
+    return &all[id];
+}
+
+static bool is_one_stretch(const axis_marks *axis)
+{
+    return axis->distinct == axis->highest - axis->lowest + 1;
+}
+
+static short_text name_stretch(const char *name, int which, const axis_marks *axis)
+{
+    bool to_the_end = axis->highest == axis->size - 1, channels = which == AXIS_CHANNEL;
+    if (axis->distinct == 1 && !channels && (to_the_end || axis->lowest == 0))
+        return text_short("the %s %s", to_the_end ? "last" : "first", name);
+    if (axis->distinct == 1)
+        return text_short("%s %" PRId64 "%s", name, axis->lowest, to_the_end ? ", the last" : "");
+    if (axis->lowest == 1 && to_the_end)
+        return text_short("%ss after the first", name);
+    return text_short("%ss %" PRId64 " to %" PRId64 "%s", name, axis->lowest, axis->highest,
+                      to_the_end ? ", the last" : "");
+}
+
+static bool is_both_ends(const axis_marks *axis)
+{
+    int changes = 0;
+    for (int64_t i = 1; i < axis->size; i++)
+        changes += axis->marks[i] != axis->marks[i - 1];
+    return axis->lowest == 0 && changes == 2;
+}
+
+/* Whether the marks are the same stretch of each `period`, seen at least twice. */
+static bool repeats(const axis_marks *axis, int64_t period, int64_t *length)
+{
+    int64_t first = axis->lowest % period;
+    for (*length = 0; axis->lowest + *length < axis->size && axis->marks[axis->lowest + *length];)
+        ++*length;
+    if (axis->lowest >= period || first + *length > period || axis->distinct <= *length)
+        return false;
+    for (int64_t i = 0; i < axis->size; i++)
+        if (axis->marks[i] != (i % period >= first && i % period < first + *length))
+            return false;
+    return true;
+}
+
+/* Empty where the axis says nothing. */
+static short_text name_marks(const char *name, int which, const axis_marks *axis)
+{
+    if (axis->distinct == axis->size)
+        return (short_text){""};
+    if (is_one_stretch(axis))
+        return name_stretch(name, which, axis);
+    for (int64_t period = 2, length; period <= 256; period += period < 4 ? 1 : period) {
+        if (!repeats(axis, period, &length) || (axis->distinct == 2 && which != AXIS_CHANNEL))
+            continue;
+        if (length > 1)
+            return text_short("%s %" PRId64 " to %" PRId64 " of every %" PRId64 " %ss",
+                              which == AXIS_CHANNEL && period == CONVRIG_C0 ? "lanes" : "places",
+                              axis->lowest, axis->lowest + length - 1, period, name);
+        return text_short("one %s in %" PRId64 ", from %" PRId64, name, period, axis->lowest);
+    }
+    return is_both_ends(axis) ? text_short("the first and last %ss", name) : (short_text){""};
+}
+
+void explain_position(const mismatch *wrong, tensor_id output, char *text, size_t size)
+{
+    const output_words *words = words_for_output(output);
+    const axis_marks *axes = wrong->axes, *pixels = &axes[AXIS_PIXEL];
+    int64_t rectangle = axes[AXIS_ROW].distinct * axes[AXIS_COLUMN].distinct;
+    /* A tile of pixels that ends in the middle of a row is no rectangle. */
+    bool by_pixel = pixels->distinct < rectangle && is_one_stretch(pixels) && pixels->distinct > 2;
+    /* Much of an output may see padding by chance, but an empty sum is rare enough to name. */
+    bool border = wrong->signs[SIGN_AT_BORDER] == wrong->count &&
+                  (output != TENSOR_Y || (!by_pixel && pixels->distinct < rectangle));
+    double region = 1,
+           elements = (double)(axes[AXIS_OUTER].size * axes[AXIS_CHANNEL].size * pixels->size);
+    *text = '\0';
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        if (axis >= AXIS_ROW && (border || by_pixel) != (axis == AXIS_PIXEL))
+            continue;
+        short_text phrase = axis == AXIS_PIXEL && border
+                                ? text_short("%s", words->border)
+                                : name_marks(words->axes[axis], axis, &axes[axis]);
+        if (*phrase.text)
+            text_append(text, size, "%s%s", *text ? " and " : "only ", phrase.text);
+        region *= (double)(*phrase.text ? axes[axis].distinct : axes[axis].size);
+    }
+    /* A few stray elements fit some pattern by chance, but leave most of it right. */
+    bool by_chance = wrong->count < CONVINCING_COUNT && (double)wrong->count < region / 3;
+    if (!*text || by_chance)
+        text_set(text, size, (double)wrong->count > elements / 2 ? "everywhere" : "scattered");
+}

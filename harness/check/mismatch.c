@@ -1,0 +1,249 @@
+#include "check/mismatch.h"
+
+#include "base/alloc.h"
+#include "tensor/poison.h"
+
+#include <convrig/layout.h>
+
+#include <stdlib.h>
+
+enum { LONGEST_MARKED_AXIS = 1 << 24 };
+
+/* bf16 inputs and sums, the coarsest arithmetic in use, stay under this fraction of S. */
+static const double SMALL_FRACTION = 0x1p-6;
+
+typedef struct {
+    mismatch **wrong;
+    const expected_output *expected;
+    const tensor *output;
+    const error_bound *by;
+    int64_t *plane_counts; /* NULL when drawing the map */
+} survey;
+
+static mismatch *create_if_needed(mismatch **wrong, const tensor *output)
+{
+    if (*wrong)
+        return *wrong;
+    *wrong = alloc_zeroed(1, sizeof **wrong);
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        int64_t size = axis == AXIS_PIXEL ? output->dims[2] * output->dims[3] : output->dims[axis];
+        (*wrong)->axes[axis] = (axis_marks){
+            size, size, -1, 0, size <= LONGEST_MARKED_AXIS ? alloc_zeroed((size_t)size, 1) : NULL};
+    }
+    return *wrong;
+}
+
+void mismatch_free(mismatch *wrong)
+{
+    for (int axis = 0; wrong && axis < AXIS_COUNT; axis++)
+        free(wrong->axes[axis].marks);
+    free(wrong);
+}
+
+static void mark(axis_marks *axis, int64_t index)
+{
+    axis->lowest = min64(axis->lowest, index);
+    axis->highest = max64(axis->highest, index);
+    if (axis->marks) {
+        axis->distinct += !axis->marks[index];
+        axis->marks[index] = 1;
+    } else {
+        axis->distinct = axis->highest - axis->lowest + 1;
+    }
+}
+
+static wrong_element element_at(const tensor *output, const pixel_run *run, int64_t i, float got)
+{
+    const int64_t *dims = output->dims, pixel = run->pixel + i;
+    int64_t plane = run->outer * convrig_blocks(dims[1]) + run->channel / CONVRIG_C0;
+    return (wrong_element){.at = {run->outer, run->channel, pixel / dims[3], pixel % dims[3]},
+                           .order = (plane * dims[2] * dims[3] + pixel) * CONVRIG_C0 +
+                                    run->channel % CONVRIG_C0,
+                           .got = got};
+}
+
+static void keep_if_early(mismatch *wrong, wrong_element element)
+{
+    for (int i = 0; i < wrong->first_count; i++) {
+        if (element.order < wrong->first[i].order) {
+            wrong_element later = wrong->first[i];
+            wrong->first[i] = element;
+            element = later;
+        }
+    }
+    if (wrong->first_count < FIRST_FEW)
+        wrong->first[wrong->first_count++] = element;
+}
+
+/* An output that sees padding, or an element of a gradient whose sum has no terms. */
+static bool is_at_border(const convrig_problem *problem, int64_t p, int64_t q, double scale)
+{
+    if (problem_output(problem) != TENSOR_Y)
+        return scale == 0;
+    int64_t top = p * problem->stride_h - problem->pad_top;
+    int64_t left = q * problem->stride_w - problem->pad_left;
+    return top < 0 || top + (problem->r - 1) * problem->dilation_h >= problem->h || left < 0 ||
+           left + (problem->s - 1) * problem->dilation_w >= problem->w;
+}
+
+static void count_relu_signs(int64_t *signs, error_bound by, float got, double y, double bias,
+                             double scale, double peak)
+{
+    by.relu = false;
+    signs[SIGN_UNWRITTEN] += is_positive_poison(got, by.type) && y < got / 2;
+    signs[SIGN_NO_RELU] += got < 0 && bound_ratio(&by, got, y, bias, scale, peak) <= 1;
+    signs[SIGN_EARLY_RELU] += bias && bound_ratio(&by, got, fmax(y, bias), bias, scale, peak) <= 1;
+}
+
+static void count_signs(int64_t *signs, const error_bound *by, float got, double y, double bias,
+                        double scale, double peak)
+{
+    bool untouched;
+    poison_kind poison = poison_in(got, &untouched);
+    signs[SIGN_UNWRITTEN] += poison == POISON_OUTPUT && untouched;
+    signs[SIGN_OLD_OUTPUT] += poison == POISON_OUTPUT && !untouched;
+    signs[SIGN_SLACK] += poison == POISON_SLACK;
+    signs[SIGN_WORKSPACE] += poison == POISON_WORKSPACE;
+    signs[SIGN_NAN] += isnan(got) != 0;
+
+    if (by->relu)
+        count_relu_signs(signs, *by, got, y, bias, scale, peak);
+
+    type_limits limits = limits_of(by->type);
+    double difference = fabs(got - bound_activated(by, y)),
+           smallest_normal = ldexp(limits.smallest, limits.precision - 1);
+    double spacing = ldexp(limits.roundoff, 1 + ilogb(fmax(fabs(y), smallest_normal)));
+    bool neighbour = difference < spacing;
+    signs[SIGN_SATURATED] += fabsf(got) == limits.largest && fabs(y) > limits.largest;
+    signs[SIGN_FLUSHED] += got == 0 && y != 0 && fabs(y) < smallest_normal;
+    signs[SIGN_TIE] += difference == spacing / 2;
+    signs[SIGN_TOWARD_ZERO] += neighbour && fabsf(got) < fabs(y);
+    signs[SIGN_NEIGHBOUR] += neighbour;
+
+    for (const uint64_t *type = (uint64_t[]){CONVRIG_F16, CONVRIG_BF16, 0}; *type && !by->exact;
+         type++) {
+        double narrow_bias = round_to(*type, (float)bias);
+        if (bound_ratio(by, got, y - bias + narrow_bias, narrow_bias, scale, peak) <= 1) {
+            signs[SIGN_BIAS_ROUNDING]++;
+            break;
+        }
+    }
+    signs[SIGN_NO_BIAS] += bias && bound_ratio(by, got, y - bias, 0, scale, peak) <= 1;
+    signs[SIGN_DOUBLE_BIAS] += bias && bound_ratio(by, got, y + bias, bias, scale, peak) <= 1;
+    signs[SIGN_BIAS_ONLY] += bias && got == bias;
+    signs[SIGN_CLAMPED] += got == 0 && y < 0;
+    signs[SIGN_ZERO] += got == 0;
+    signs[SIGN_NEGATED] += bound_ratio(by, -got, y, bias, scale, peak) <= 1;
+    signs[SIGN_INFINITE] += isinf(got) != 0;
+    signs[SIGN_SMALL] += difference <= SMALL_FRACTION * scale;
+}
+
+static void draw(mismatch *wrong, const tensor *output, const wrong_element *element)
+{
+    char *cell = &wrong->map[element->at[2] * wrong->map_rows / output->dims[2]]
+                            [element->at[3] * wrong->map_columns / output->dims[3]];
+    *cell = isnan(element->got) || *cell == 'N' ? 'N' : 'x';
+}
+
+static void survey_run(void *context, const pixel_run *run)
+{
+    const survey *job = context;
+    const expected_output *expected = job->expected;
+    const box *part = &expected->part;
+    int64_t plane = (run->outer - part->start[0]) * part->size[1] + run->channel - part->start[1];
+    int64_t pixels = part->size[2] * part->size[3];
+    int64_t first = plane * pixels + run->in_box % pixels;
+    double bias = expected_bias(expected, run->channel);
+    double peak = expected_peak(expected, run->outer, run->channel);
+    float got[RUN_LENGTH];
+    tensor_read_run(job->output, run, got);
+
+    mismatch *wrong = *job->wrong;
+    for (int64_t i = 0; i < run->length; i++) {
+        double y = expected->sums.y[first + i], scale = expected->sums.scale[first + i];
+        if (bound_ratio(job->by, got[i], y, bias, scale, peak) <= 1)
+            continue;
+        wrong_element element = element_at(job->output, run, i, got[i]);
+        if (!job->plane_counts) {
+            draw(wrong, job->output, &element);
+            continue;
+        }
+        element.expected =
+            bound_activated(job->by, job->by->exact ? round_to(job->by->type, (float)y) : y);
+        element.bound = job->by->exact ? 0 : bound_at(job->by, y, bias, scale, peak);
+        wrong->count++;
+        job->plane_counts[plane]++;
+        keep_if_early(wrong, element);
+        for (int axis = 0; axis < AXIS_COUNT; axis++)
+            mark(&wrong->axes[axis], axis == AXIS_PIXEL ? run->pixel + i : element.at[axis]);
+        count_signs(wrong->signs, job->by, got[i], y, bias, scale, peak);
+        wrong->signs[SIGN_AT_BORDER] +=
+            is_at_border(expected->problem, element.at[2], element.at[3], scale);
+    }
+}
+
+/* Parts of the plane that lie in other tiles stay blank. */
+static void draw_plane(survey job, const box *plane)
+{
+    mismatch *wrong = *job.wrong;
+    const int64_t *dims = job.output->dims;
+    wrong->map_outer = plane->start[0];
+    wrong->map_channel = plane->start[1];
+    wrong->map_rows = (int)min64(dims[2], MAP_ROWS);
+    wrong->map_columns = (int)min64(dims[3], MAP_COLUMNS);
+    memset(wrong->map, 0, sizeof wrong->map);
+    for (int row = 0; row < wrong->map_rows; row++)
+        memset(wrong->map[row], ' ', (size_t)wrong->map_columns);
+    for (int64_t p = plane->start[2]; p < plane->start[2] + plane->size[2]; p++)
+        for (int64_t q = plane->start[3]; q < plane->start[3] + plane->size[3]; q++)
+            wrong->map[p * wrong->map_rows / dims[2]][q * wrong->map_columns / dims[3]] = '.';
+    job.plane_counts = NULL;
+    tensor_visit(job.output, plane, 1, survey_run, &job);
+}
+
+void mismatch_add_tile(mismatch **wrong, const expected_output *expected, const tensor *output,
+                       const error_bound *by)
+{
+    box part = expected->part;
+    int64_t planes = part.size[0] * part.size[1], worst = 0;
+    survey job = {wrong, expected, output, by, alloc_zeroed((size_t)planes, sizeof(int64_t))};
+    mismatch *found = create_if_needed(wrong, output);
+    tensor_visit(output, &part, 1, survey_run, &job);
+    for (int64_t plane = 0; plane < planes; plane++)
+        worst = job.plane_counts[plane] > job.plane_counts[worst] ? plane : worst;
+    if (job.plane_counts[worst] > found->map_wrong) {
+        found->map_wrong = job.plane_counts[worst];
+        part.start[0] += worst / part.size[1];
+        part.start[1] += worst % part.size[1];
+        part.size[0] = part.size[1] = 1;
+        draw_plane(job, &part);
+    }
+    free(job.plane_counts);
+}
+
+static void survey_pad_run(void *context, const pixel_run *run)
+{
+    const survey *job = context;
+    float got[RUN_LENGTH];
+    tensor_read_run(job->output, run, got);
+    for (int64_t i = 0; i < run->length; i++) {
+        if (got[i] == 0)
+            continue;
+        mismatch *wrong = create_if_needed(job->wrong, job->output);
+        bool untouched;
+        wrong->pad_count++;
+        wrong->pad_unwritten += poison_in(got[i], &untouched) == POISON_OUTPUT && untouched;
+        if (!wrong->count)
+            keep_if_early(wrong, element_at(job->output, run, i, got[i]));
+    }
+}
+
+bool mismatch_add_pad_lanes(mismatch **wrong, const tensor *output)
+{
+    box pads[2];
+    tensor_pad_boxes(output, pads);
+    for (int i = 0; i < 2; i++)
+        tensor_visit(output, &pads[i], 1, survey_pad_run,
+                     &(survey){.wrong = wrong, .output = output});
+    return *wrong && (*wrong)->pad_count;
+}

@@ -1,0 +1,70 @@
+/* The facts about a wrong output that its explanation is made from. */
+#ifndef CHECK_MISMATCH_H
+#define CHECK_MISMATCH_H
+
+#include "check/bound.h"
+#include "check/expected/expected.h"
+
+/* What a wrong element may show. One element may show several. */
+typedef enum {
+    SIGN_UNWRITTEN,
+    SIGN_OLD_OUTPUT,
+    SIGN_SLACK,
+    SIGN_WORKSPACE,
+    SIGN_NAN,
+    SIGN_NO_RELU,
+    SIGN_EARLY_RELU,
+    SIGN_SATURATED,
+    SIGN_FLUSHED,
+    SIGN_TIE,
+    SIGN_TOWARD_ZERO,
+    SIGN_NEIGHBOUR, /* the other of the two values that the true one lies between */
+    SIGN_BIAS_ROUNDING,
+    SIGN_NO_BIAS,
+    SIGN_DOUBLE_BIAS,
+    SIGN_BIAS_ONLY,
+    SIGN_CLAMPED,
+    SIGN_ZERO,
+    SIGN_NEGATED,
+    SIGN_INFINITE,
+    SIGN_SMALL,     /* of a size that lost precision can explain */
+    SIGN_AT_BORDER, /* see `border` in output_words */
+    SIGN_COUNT
+} error_sign;
+
+enum { AXIS_OUTER, AXIS_CHANNEL, AXIS_ROW, AXIS_COLUMN, AXIS_PIXEL, AXIS_COUNT };
+enum { FIRST_FEW = 3, MAP_ROWS = 8, MAP_COLUMNS = 48 };
+
+/* The indices along one axis at which anything is wrong. */
+typedef struct {
+    int64_t size, lowest, highest, distinct;
+    unsigned char *marks; /* one for each index; NULL on an axis too long for that */
+} axis_marks;
+
+typedef struct {
+    int64_t at[4];
+    int64_t order; /* its place in NC1HWC0 */
+    float got;
+    double expected, bound;
+} wrong_element;
+
+typedef struct {
+    int64_t count, pad_count;
+    int64_t signs[SIGN_COUNT], pad_unwritten;
+    axis_marks axes[AXIS_COUNT];
+    wrong_element first[FIRST_FEW];
+    int first_count;
+
+    int64_t map_wrong, map_outer, map_channel; /* of the plane with the most wrong elements */
+    int map_rows, map_columns;
+    char map[MAP_ROWS][MAP_COLUMNS + 1];
+} mismatch;
+
+/* These create `*wrong` when they first need it. The tile must have its scale. */
+void mismatch_add_tile(mismatch **wrong, const expected_output *expected, const tensor *output,
+                       const error_bound *by);
+/* Returns whether any pad lane is not zero. */
+bool mismatch_add_pad_lanes(mismatch **wrong, const tensor *output);
+void mismatch_free(mismatch *wrong);
+
+#endif

@@ -1,0 +1,121 @@
+#include "model/names.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const named_value dtype_names[] = {
+    {"f32", CONVRIG_F32}, {"f16", CONVRIG_F16}, {"bf16", CONVRIG_BF16}, {NULL, 0}};
+
+const named_value direction_names[] = {{"forward", CONVRIG_FORWARD},
+                                       {"backward_data", CONVRIG_BACKWARD_DATA},
+                                       {"backward_weights", CONVRIG_BACKWARD_WEIGHTS},
+                                       {NULL, 0}};
+
+const named_value feature_names[] = {{"bias", CONVRIG_BIAS},
+                                     {"relu", CONVRIG_RELU},
+                                     {"groups", CONVRIG_GROUPS},
+                                     {"f32_output", CONVRIG_F32_OUTPUT},
+                                     {NULL, 0}};
+
+const named_value activation_names[] = {{"none", 0}, {"relu", CONVRIG_RELU}, {NULL, 0}};
+
+const named_value math_names[] = {
+    {"tf32", CONVRIG_MATH_TF32},
+    {"late_bias", CONVRIG_MATH_LATE_BIAS},
+    {"narrow_sum", CONVRIG_MATH_NARROW_SUM},
+    {"transform", CONVRIG_MATH_TRANSFORM},
+    {"unordered", CONVRIG_MATH_UNORDERED},
+    {NULL, 0},
+};
+
+const named_value layout_names[] = {
+    {"nc1hwc0", CONVRIG_NC1HWC0}, {"nchw", CONVRIG_NCHW}, {"nhwc", CONVRIG_NHWC}, {NULL, 0}};
+
+const char *name_of(const named_value *table, uint64_t value)
+{
+    while (table->name && table->value != value)
+        table++;
+    return table->name;
+}
+
+short_text names_of_bits(const named_value *table, uint64_t bits, const char *separator)
+{
+    short_text names = {""};
+    for (; table->name; table++)
+        if (bits & table->value)
+            text_append(names.text, sizeof names.text, "%s%s", names.text[0] ? separator : "",
+                        table->name);
+    return names;
+}
+
+short_text names_of_needs(uint64_t bits)
+{
+    const named_value *table = bits & ALL_DTYPES       ? dtype_names
+                               : bits & ALL_DIRECTIONS ? direction_names
+                                                       : feature_names;
+    return names_of_bits(table, bits, " or ");
+}
+
+/* Ours for another tool's word, which may have a module before it, as in "torch.float16". */
+static const char *translate(const char *word)
+{
+    static const char *const modules[] = {"torch.", "np.", "numpy.",  "jnp.",
+                                          "tf.",    "ms.", "mstype.", "mindspore."};
+    static const char *const words[][2] = {{"float32", "f32"},
+                                           {"fp32", "f32"},
+                                           {"float", "f32"},
+                                           {"float16", "f16"},
+                                           {"fp16", "f16"},
+                                           {"half", "f16"},
+                                           {"bfloat16", "bf16"},
+                                           {"linear", "none"},
+                                           {"fprop", "forward"},
+                                           {"dgrad", "backward_data"},
+                                           {"wgrad", "backward_weights"}};
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        if (strncasecmp(word, modules[i], strlen(modules[i])) == 0)
+            word += strlen(modules[i]);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(word, words[i][0]) == 0)
+            return words[i][1];
+    return word;
+}
+
+static const named_value *find_name(const named_value *table, const char *word)
+{
+    while (table->name && strcasecmp(word, table->name) != 0)
+        table++;
+    return table->name ? table : NULL;
+}
+
+bool name_parse(const named_value *table, const char *what, const char *word, uint64_t *value,
+                error *err)
+{
+    const named_value *found = find_name(table, word);
+    if (found || (found = find_name(table, translate(word)))) {
+        *value = found->value;
+        return true;
+    }
+    error_set(err, "unknown %s '%s'; the choices are ", what, text_short("%s", word).text);
+    for (const named_value *each = table; each->name; each++)
+        text_append(err->message, sizeof err->message, "%s%s", each > table ? ", " : "",
+                    each->name);
+    return false;
+}
+
+bool names_parse_list(const named_value *table, const char *what, const char *words, uint64_t *bits,
+                      error *err)
+{
+    char *copy = alloc_string(words), *rest = copy;
+    bool ok = true;
+    while (ok && rest) {
+        uint64_t bit = 0;
+        rest += strspn(rest, " ");
+        ok = name_parse(table, what, strsep(&rest, ","), &bit, err);
+        *bits |= bit;
+    }
+    free(copy);
+    return ok;
+}

@@ -1,0 +1,205 @@
+#include "runner/baseline.h"
+
+#include "base/files.h"
+#include "runner/kept.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define LIBRARY_PATH "LD_LIBRARY_PATH"
+
+typedef struct {
+    const backend_choice *choice;
+    const machine *host;
+    backend_list earlier;
+} search;
+
+bool baseline_wanted(const backend_choice *choice)
+{
+    return choice->baselines.count || choice->baseline_environment.count;
+}
+
+/* The user's own library path comes before the kept libraries, and those before the inherited. */
+static string_list environment_for(const backend_choice *choice, const char *kept_libraries)
+{
+    string_list variables = {0};
+    const char *own_path = "", *inherited = getenv(LIBRARY_PATH);
+    for (size_t i = 0; i < choice->baseline_environment.count; i++) {
+        const char *variable = choice->baseline_environment.items[i];
+        if (kept_libraries && strncmp(variable, LIBRARY_PATH "=", sizeof LIBRARY_PATH) == 0)
+            own_path = variable + sizeof LIBRARY_PATH;
+        else
+            string_list_add(&variables, variable);
+    }
+    bool inherits = inherited && *inherited;
+    if (kept_libraries)
+        string_list_take(&variables, alloc_format(LIBRARY_PATH "=%s%s%s%s%s", own_path,
+                                                  *own_path ? ":" : "", kept_libraries,
+                                                  inherits ? ":" : "", inherits ? inherited : ""));
+    return variables;
+}
+
+static bool add_module(search *job, const char *path, bool built_in, const char *kept_libraries,
+                       error *err)
+{
+    char *library = realpath(path, NULL);
+    string_list environment = environment_for(job->choice, kept_libraries);
+    bool ok = library
+                  ? backends_list_library(job->choice, job->host, library, built_in ? NULL : path,
+                                          &environment, &job->earlier, err)
+                  : error_fail(err, "%s", strerror(errno));
+    if (!ok)
+        error_prefix(err, "cannot load the baseline %s: ", path);
+    string_list_free(&environment);
+    free(library);
+    return ok;
+}
+
+/* One that no longer loads matters only if today's build of it runs. */
+static void add_built_in(search *job, const char *name, const char *path,
+                         const char *kept_libraries)
+{
+    error err;
+    if (!add_module(job, path, true, kept_libraries, &err))
+        backend_list_add(&job->earlier, &(backend){.label = alloc_string(name),
+                                                   .missing = alloc_string(err.message)});
+}
+
+static bool add_kept_kind(search *job, const char *folder, bool built_in, error *err)
+{
+    char *parent = alloc_format("%s/%s", folder, built_in ? KEPT_BUILT_IN : KEPT_PLUGINS);
+    string_list names = folder_stems(parent, "");
+    bool ok = true;
+    for (size_t i = 0; ok && i < names.count; i++) {
+        char *module = alloc_format("%s/%s/" KEPT_MODULE, parent, names.items[i]);
+        char *libraries = alloc_format("%s/%s/" KEPT_LIBRARIES, parent, names.items[i]);
+        if (built_in)
+            add_built_in(job, names.items[i], module, libraries);
+        else if (*names.items[i] != '.')
+            ok = add_module(job, module, false, libraries, err);
+        free(module);
+        free(libraries);
+    }
+    string_list_free(&names);
+    free(parent);
+    return ok;
+}
+
+static bool add_kept(search *job, const char *given, error *err)
+{
+    char *folder = alloc_checked(realpath(given, NULL));
+    char *manifest = alloc_format("%s/" KEPT_MANIFEST, folder);
+    char *format = file_line_after(manifest, "format: ");
+    int64_t number = format ? strtoll(format, NULL, 10) : 0;
+    bool ok = false;
+    if (number < 1)
+        error_set(err, "%s does not give its format", manifest);
+    else if (number > KEPT_FORMAT)
+        error_set(err, "the baseline %s has format %s, which is newer than this convrig's (%d)",
+                  given, format, KEPT_FORMAT);
+    else if (strpbrk(folder, ":;"))
+        error_set(err, "the loader cannot search %s, since its path has a ':' or a ';'", folder);
+    else
+        ok = add_kept_kind(job, folder, true, err) && add_kept_kind(job, folder, false, err);
+    free(format);
+    free(manifest);
+    free(folder);
+    return ok;
+}
+
+/* An install, a build tree, or a plain folder of modules, where other libraries may lie too. */
+static bool add_folder(search *job, const char *given, error *err)
+{
+    char *installed = alloc_format("%s/lib/convrig/backends", given);
+    bool is_install = path_is_folder(installed);
+    const char *folder = is_install ? installed : given;
+    string_list stems = folder_stems(folder, ".so");
+    bool ok = true;
+    for (size_t i = 0; ok && i < stems.count; i++) {
+        char *path = alloc_format("%s/%s.so", folder, stems.items[i]);
+        if (is_install)
+            add_built_in(job, stems.items[i], path, NULL);
+        else
+            ok = add_module(job, path, false, NULL, err) || strstr(err->message, "does not export");
+        free(path);
+    }
+    string_list_free(&stems);
+    free(installed);
+    return ok;
+}
+
+static bool add_source(search *job, const char *given, error *err)
+{
+    size_t before = job->earlier.count;
+    if (text_has_suffix(given, ".csv"))
+        return error_fail(err, "--baseline takes an earlier build, which it times alongside; "
+                               "`convrig compare` takes stored CSVs");
+    bool ok = !path_is_folder(given) ? add_module(job, given, false, NULL, err)
+              : kept_exists(given)   ? add_kept(job, given, err)
+                                     : add_folder(job, given, err);
+    return ok && (job->earlier.count > before ||
+                  error_fail(err,
+                             "the baseline %s holds no backend; give a plug-in, an install, "
+                             "or a folder that `convrig keep` wrote",
+                             given));
+}
+
+static void add_those_gone(const search *job, const backend_list *found, backend_list *chosen)
+{
+    const backend_choice *choice = job->choice;
+    bool users_only = choice->names.count + choice->plugins.count + choice->commands.count > 0;
+    for (size_t i = 0; i < job->earlier.count; i++) {
+        backend *old = &job->earlier.items[i];
+        const backend *today = backend_list_find(found, old->label);
+        bool built_in = today ? !today->plugin : !old->plugin;
+        if (backend_list_find(chosen, old->label) || (built_in && users_only) ||
+            (today && today->opt_in))
+            continue;
+        char *unavailable = backend_probe(old, job->host->threads);
+        if (!unavailable) {
+            backend gone = today ? backend_copy(today, old->label)
+                                 : (backend){.label = alloc_string(old->label),
+                                             .missing = alloc_format(
+                                                 "only the baseline has it%s",
+                                                 built_in || choice->plugins.count
+                                                     ? ""
+                                                     : "; give today's build with --plugin")};
+            backend_list_add(chosen, &gone);
+        }
+        free(unavailable);
+    }
+}
+
+static void pair_with(const backend_choice *choice, backend *today, const backend *earlier)
+{
+    today->baseline = alloc_zeroed(1, sizeof(backend));
+    *today->baseline = backend_copy(earlier, today->label);
+    memcpy(today->baseline->worker.setup.options, today->worker.setup.options, LONGEST_OPTIONS);
+    if (earlier == today)
+        today->baseline->worker.environment = environment_for(choice, NULL);
+}
+
+bool baseline_attach(const backend_choice *choice, const machine *host, const backend_list *found,
+                     backend_list *chosen, error *err)
+{
+    search job = {.choice = choice, .host = host};
+    bool ok = true;
+    for (size_t i = 0; ok && i < choice->baseline_environment.count; i++) {
+        const char *variable = choice->baseline_environment.items[i];
+        ok = (*variable != '=' && strchr(variable, '=')) ||
+             error_fail(err, "--baseline-env: '%s' is not NAME=VALUE", variable);
+    }
+    for (size_t i = 0; ok && i < choice->baselines.count; i++)
+        ok = add_source(&job, choice->baselines.items[i], err);
+    if (ok && (!choice->names.count || choice->all_plugins))
+        add_those_gone(&job, found, chosen);
+    for (backend *each = chosen->items; ok && each < chosen->items + chosen->count; each++) {
+        /* With --baseline-env alone, today's build is its own baseline. */
+        const backend *earlier =
+            choice->baselines.count ? backend_list_find(&job.earlier, each->label) : each;
+        if (earlier && backend_is_gated(each))
+            pair_with(choice, each, earlier);
+    }
+    backend_list_free(&job.earlier);
+    return ok;
+}

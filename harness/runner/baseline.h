@@ -1,0 +1,14 @@
+/* From --baseline and --baseline-env to an earlier build beside each backend that runs. */
+#ifndef RUNNER_BASELINE_H
+#define RUNNER_BASELINE_H
+
+#include "runner/backend.h"
+
+bool baseline_wanted(const backend_choice *choice);
+
+/* Sets `baseline` in the chosen backends, by name. Where no --backend narrows the run, one that
+ * only the baseline has joins them as unavailable, so that its cases count as lost. */
+bool baseline_attach(const backend_choice *choice, const machine *host, const backend_list *found,
+                     backend_list *chosen, error *err);
+
+#endif

@@ -1,0 +1,91 @@
+/* From --backend, --plugin and --relative-to to the backends that run. */
+#include "runner/backend.h"
+
+#include <stdlib.h>
+
+static backend *add_copy(backend_list *chosen, const backend *original, const char *label)
+{
+    for (size_t i = 0; i < chosen->count; i++)
+        if (strcmp(chosen->items[i].label, label) == 0)
+            return &chosen->items[i];
+    backend copy = backend_copy(original, label);
+    return backend_list_add(chosen, &copy);
+}
+
+static bool add_named(const backend_list *found, const char *label, bool peer, backend_list *chosen,
+                      error *err)
+{
+    size_t name_length = strcspn(label, ":");
+    const char *options = label[name_length] ? label + name_length + 1 : "";
+    if (strlen(options) >= LONGEST_OPTIONS)
+        return error_fail(err, "a backend's options may be %d bytes long at most",
+                          LONGEST_OPTIONS - 1);
+    short_text name = text_short("%.*s", (int)name_length, label);
+    suggestion hint = {.word = name.text};
+    for (const backend *item = found->items; item < found->items + found->count; item++) {
+        if (strcmp(item->label, name.text) == 0) {
+            size_t count_before = chosen->count;
+            backend *added = add_copy(chosen, item, label);
+            added->named |= !peer;
+            added->peer_only = peer && chosen->count > count_before;
+            text_set(added->worker.setup.options, LONGEST_OPTIONS, "%s", options);
+            return true;
+        }
+        suggestion_consider(&hint, item->label);
+    }
+    return error_fail(err, "unknown backend '%s'; %s", name.text, suggestion_say(&hint).text);
+}
+
+static void add_defaults(bool users_only, backend_list *found, int threads, backend_list *chosen,
+                         string_list *left_out)
+{
+    for (backend *item = found->items; item < found->items + found->count; item++) {
+        bool users = item->plugin || item->command.text;
+        if (users != users_only)
+            continue;
+        char *unavailable = users ? NULL : backend_probe(item, threads);
+        if (unavailable || item->opt_in) {
+            string_list_take(left_out,
+                             alloc_format("%s %s: %s", item->label,
+                                          unavailable ? "is unavailable" : "runs only when named",
+                                          unavailable ? unavailable : item->opt_in));
+        } else {
+            add_copy(chosen, item, item->label);
+        }
+        free(unavailable);
+    }
+}
+
+static void note_unused(const backend_list *found, const backend_list *chosen,
+                        string_list *left_out)
+{
+    for (const backend *item = found->items; item < found->items + found->count; item++) {
+        bool used = !item->plugin && !item->command.text;
+        for (const backend *other = chosen->items; other < chosen->items + chosen->count; other++)
+            used |= item->plugin ? other->plugin && strcmp(item->plugin, other->plugin) == 0
+                                 : item->command.text == other->command.text;
+        /* Once for a library, at its first backend. */
+        if (!used && item->worker.setup.index == 0)
+            string_list_take(left_out, alloc_format("%s did not run: no --backend names it",
+                                                    item->plugin ? item->plugin : item->label));
+    }
+}
+
+bool backends_choose(const backend_choice *choice, backend_list *found, int threads,
+                     backend_list *chosen, string_list *left_out, error *err)
+{
+    if (choice->names.count == 0)
+        add_defaults(choice->plugins.count + choice->commands.count > 0, found, threads, chosen,
+                     left_out);
+    for (size_t i = 0; i < choice->names.count; i++)
+        if (!add_named(found, choice->names.items[i], false, chosen, err))
+            return false;
+    for (const backend *item = found->items; item < found->items + found->count; item++)
+        if (choice->all_plugins && item->plugin &&
+            (!choice->names.count || !backend_list_find(chosen, item->label)))
+            add_copy(chosen, item, item->label)->named = true;
+    if (choice->relative_to && !add_named(found, choice->relative_to, true, chosen, err))
+        return false;
+    note_unused(found, chosen, left_out);
+    return true;
+}

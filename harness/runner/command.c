@@ -1,0 +1,147 @@
+#include "runner/command.h"
+
+#include "base/files.h"
+#include "base/folders.h"
+#include "base/process.h"
+#include "base/text_buffer.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+enum { EXIT_UNSUPPORTED = 77, SHELL_SIGNAL_BASE = 128, LOG_LINES_KEPT = 8, LONGEST_LOG_LINE = 200 };
+
+/* The folder reaches the shell as an argument and never as text, so no name can split or run. The
+ * variable that stands for {dir} is quoted to suit the quotes that the user put around it. */
+static char *make_script(const char *command)
+{
+    char quote = 0;
+    text_buffer script;
+    FILE *out = text_buffer_open(&script);
+    fputs("convrig_dir=$1; exec >\"$2\" 2>&1; shift 2; ", out);
+    for (const char *at = command; *at; at++) {
+        if (strncmp(at, COMMAND_PLACEHOLDER, strlen(COMMAND_PLACEHOLDER)) == 0) {
+            fputs(quote == '"' ? "${convrig_dir}"
+                  : quote      ? "'\"${convrig_dir}\"'"
+                               : "\"${convrig_dir}\"",
+                  out);
+            at += strlen(COMMAND_PLACEHOLDER) - 1;
+            continue;
+        }
+        if (*at == '\\' && quote != '\'' && at[1])
+            fputc(*at++, out);
+        else if (quote ? *at == quote : *at == '"' || *at == '\'')
+            quote = (char)(quote ? 0 : *at);
+        fputc(*at, out);
+    }
+    return text_buffer_close(&script);
+}
+
+/* Its last lines become the evidence, and the very last joins the cause. */
+static void quote_log(const char *path, outcome *result)
+{
+    char lines[LOG_LINES_KEPT][LONGEST_LOG_LINE], *line = NULL;
+    size_t count = 0, capacity = 0;
+    FILE *log = fopen(path, "re");
+    while (log && getline(&line, &capacity, log) > 0) {
+        line[strcspn(line, "\r\n")] = '\0';
+        if (*line)
+            text_set(lines[count++ % LOG_LINES_KEPT], LONGEST_LOG_LINE, "%s", line);
+    }
+    free(line);
+    if (log)
+        fclose(log);
+    if (count)
+        text_append(result->cause, sizeof result->cause, ": %s",
+                    lines[(count - 1) % LOG_LINES_KEPT]);
+    if (count < 2)
+        return;
+    text_buffer evidence;
+    FILE *out = text_buffer_open(&evidence);
+    for (size_t i = count > LOG_LINES_KEPT ? count - LOG_LINES_KEPT : 0; i < count; i++)
+        fprintf(out, "| %s\n", lines[i % LOG_LINES_KEPT]);
+    result->evidence = text_buffer_close(&evidence);
+}
+
+static void judge_exit(int status, outcome *result)
+{
+    int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    if (code > SHELL_SIGNAL_BASE && code <= SHELL_SIGNAL_BASE + SIGSYS)
+        status = W_EXITCODE(0, code - SHELL_SIGNAL_BASE);
+    if (status)
+        outcome_set(result,
+                    WIFSIGNALED(status)        ? STATUS_CRASH
+                    : code == EXIT_UNSUPPORTED ? STATUS_UNSUPPORTED
+                                               : STATUS_ERROR,
+                    FAULT_NONE, "the command %s", process_describe_end(status).text);
+}
+
+static void run(const char *command, char *folder_path, char *log, double timeout, outcome *result)
+{
+    char *script = make_script(command);
+    pid_t pid;
+    error err;
+    bool started = process_start((char *[]){"/bin/sh", "-c", script, "sh", folder_path, log, NULL},
+                                 &(string_list){0}, -1, &pid, &err);
+    free(script);
+    if (!started) {
+        outcome_set(result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
+        return;
+    }
+    wait_result waited = process_wait(pid, -1, timeout);
+    int status = process_end(pid, 0);
+    if (waited == WAIT_ENDED)
+        judge_exit(status, result);
+    else
+        outcome_set(result, waited == WAIT_TIMED_OUT ? STATUS_TIMEOUT : STATUS_SKIPPED, FAULT_NONE,
+                    "the command did not end within %g s; --timeout allows longer", timeout);
+}
+
+static void read_output(const char *folder_path, const char *name, const tensor *output,
+                        outcome *result)
+{
+    char *path = NULL;
+    error err;
+    if (!array_find(folder_path, name, &path, &err) || (path && !array_read(path, output, &err)))
+        outcome_set(result, STATUS_ERROR, FAULT_NONE, "%s",
+                    err.message + strlen(folder_path) +
+                        strspn(err.message + strlen(folder_path), "/: "));
+    else if (!path)
+        outcome_set(result, STATUS_ERROR, FAULT_NONE, "the command wrote no %s.npy or %s.bin", name,
+                    name);
+    free(path);
+}
+
+bool command_call(const command_backend *self, const folder_case *described,
+                  const tensor tensors[TENSOR_COUNT], double timeout, outcome *result)
+{
+    const char *parent = getenv("TMPDIR");
+    char *scratch = alloc_format("%s/convrig-XXXXXX", parent && *parent ? parent : "/tmp");
+    bool made = mkdtemp(scratch) != NULL;
+    char *absolute = made ? realpath(scratch, NULL) : NULL;
+    char *folder_path = alloc_format("%s/case", absolute ? absolute : scratch);
+    char *log = alloc_format("%s/log", scratch);
+    error err;
+    bool ready = (made && mkdir(folder_path, 0700) == 0) ||
+                 error_fail(&err, "cannot make the folder %s: %s", scratch, strerror(errno));
+    if (!ready || !folder_write(folder_path, described, tensors, self->format, &err)) {
+        outcome_set(result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
+    } else {
+        tensor_id output = problem_output(&described->item.problem);
+        run(self->text, folder_path, log, timeout, result);
+        if (result->status == STATUS_PASS)
+            read_output(folder_path, problem_tensor_name(&described->item.problem, output),
+                        &tensors[output], result);
+        if (result->status != STATUS_PASS)
+            quote_log(log, result);
+    }
+    if (made)
+        folder_remove(scratch);
+    free(log);
+    free(folder_path);
+    free(absolute);
+    free(scratch);
+    return result->status == STATUS_PASS;
+}

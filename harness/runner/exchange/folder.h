@@ -1,0 +1,45 @@
+/* An exchange folder: case.yaml, the inputs, and the output that the user adds. */
+#ifndef RUNNER_EXCHANGE_FOLDER_H
+#define RUNNER_EXCHANGE_FOLDER_H
+
+#include "config/config.h"
+#include "runner/exchange/array_file.h"
+#include "tensor/fill.h"
+
+typedef struct {
+    conv_case item;
+    convrig_layout layout;
+    bool generated; /* it names a fill and a seed, which its tensors may or may not still match */
+    fill data;
+    uint64_t seed;
+} folder_case;
+
+/* The text of case.yaml, with every setting spelled out for the scripts that read it. */
+char *folder_case_yaml(const folder_case *described);
+
+/* Writes case.yaml and the inputs, but for those that the folder already has. */
+bool folder_write(const char *folder, const folder_case *described,
+                  const tensor inputs[TENSOR_COUNT], file_format format, error *err);
+
+/* A folder's name for a case: safe as a file name and as a word, but not always unique. */
+char *folder_name(const folder_case *described);
+
+/* Every folder at or below `top` that has a case.yaml, sorted. */
+bool folders_find(const char *top, string_list *found, error *err);
+
+typedef struct {
+    char *path;
+    case_list cases; /* of one, which owns the names in `described` */
+    folder_case described;
+    tensor tensors[TENSOR_COUNT];
+    bool has_output;
+} exchange_folder;
+
+/* Reads case.yaml. `layout` is the user's choice, or NULL. Close it either way. */
+bool folder_open(const char *path, const convrig_layout *layout, exchange_folder *self, error *err);
+/* Reads the tensors, and refuses inputs that cannot be judged. A missing output is no error. */
+bool folder_load(exchange_folder *self, error *err);
+void folder_unload(exchange_folder *self);
+void folder_close(exchange_folder *self);
+
+#endif

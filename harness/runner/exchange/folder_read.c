@@ -1,0 +1,181 @@
+#include "runner/exchange/folder.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+bool folders_find(const char *top, string_list *found, error *err)
+{
+    /* Links are followed; fts notices loops. */
+    FTS *walk = fts_open((char *[]){(char *)top, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!walk)
+        return error_fail(err, "%s: %s", top, strerror(errno));
+    bool ok = true;
+    size_t count_before = found->count;
+    for (FTSENT *entry; ok && (entry = fts_read(walk));) {
+        const char *slash = strrchr(entry->fts_path, '/');
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR)
+            ok = error_fail(err, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
+        else if (entry->fts_info != FTS_DP &&
+                 strcmp(slash ? slash + 1 : entry->fts_path, "case.yaml") == 0)
+            string_list_take(
+                found, slash ? alloc_format("%.*s", (int)(slash - entry->fts_path), entry->fts_path)
+                             : alloc_string("."));
+    }
+    fts_close(walk);
+    return ok && (found->count > count_before ||
+                  error_fail(err, "there is no case.yaml at or below %s", top));
+}
+
+static bool find_input(const exchange_folder *self, tensor_id id, char **path, error *err)
+{
+    const char *name = problem_tensor_name(&self->described.item.problem, id);
+    return array_find(self->path, name, path, err) &&
+           (*path ||
+            error_fail(err, "%s: the input %s.npy (or %s.bin) is missing", self->path, name, name));
+}
+
+static bool guess_layout(exchange_folder *self, error *err)
+{
+    char *path = NULL;
+    int rank = 0;
+    bool ok = find_input(self, problem_roles(&self->described.item.problem)->data, &path, err) &&
+              array_rank(path, &rank, err);
+    self->described.layout = rank == 5 ? CONVRIG_NC1HWC0 : CONVRIG_NCHW;
+    if (ok && rank != 4 && rank != 5)
+        ok = error_fail(
+            err, "%s: its axes do not tell the layout; give --layout, or `layout:` in case.yaml",
+            path);
+    free(path);
+    return ok;
+}
+
+bool folder_open(const char *path, const convrig_layout *layout, exchange_folder *self, error *err)
+{
+    *self = (exchange_folder){.path = alloc_string(path)};
+    char *config = alloc_format("%s/case.yaml", path);
+    config_tensors keys;
+    folder_case *described = &self->described;
+    bool ok = config_load(config, &(config_overrides){0}, &self->cases, &keys, err);
+    if (ok && self->cases.count != 1)
+        ok = error_fail(err,
+                        "%s: it must describe one case in one type and direction, but makes %zu",
+                        config, self->cases.count);
+    if (ok)
+        *described = (folder_case){.item = self->cases.items[0],
+                                   .layout = layout ? *layout : keys.layout,
+                                   .seed = (uint64_t)keys.seed};
+    free(config);
+    /* A fill that this version does not know leaves the tensors the user's own. */
+    described->generated = ok && keys.has_seed && fill_parse(keys.fill, &described->data) &&
+                           fill_applies(described->data.kind, &described->item.problem);
+    return ok && (layout || keys.has_layout || guess_layout(self, err));
+}
+
+typedef struct {
+    const tensor *input;
+    bool zeros_only, found;
+    int64_t at[4];
+    float value;
+} value_search;
+
+static void search_run(void *context, const pixel_run *run)
+{
+    value_search *search = context;
+    float values[RUN_LENGTH];
+    tensor_read_run(search->input, run, values);
+    for (int64_t i = 0, width = search->input->dims[3]; i < run->length && !search->found; i++)
+        if (search->zeros_only ? values[i] != 0 : !isfinite(values[i]))
+            *search = (value_search){
+                search->input,
+                search->zeros_only,
+                true,
+                {run->outer, run->channel, (run->pixel + i) / width, (run->pixel + i) % width},
+                values[i]};
+}
+
+static bool check_values(const char *path, const tensor *input, error *err)
+{
+    box whole = tensor_whole(input), pads[2];
+    tensor_pad_boxes(input, pads);
+    value_search search = {.input = input};
+    tensor_visit(input, &whole, 1, search_run, &search);
+    if (search.found)
+        return error_fail(err, "%s: it holds %g at NCHW [%s]; only finite inputs can be judged",
+                          path, search.value, text_join(search.at, 4, ",").text);
+    search.zeros_only = true;
+    for (int i = 0; i < 2; i++) {
+        tensor_visit(input, &pads[i], 1, search_run, &search);
+        if (search.found)
+            return error_fail(
+                err,
+                "%s: its pad lanes are not zero (%g at NCHW [%s]); if they hold data, round "
+                "the channels up in case.yaml, from %" PRId64 " to %" PRId64,
+                path, search.value, text_join(search.at, 4, ",").text, input->dims[1 - i],
+                input->padded[1 - i]);
+    }
+    return true;
+}
+
+static bool load_tensor(exchange_folder *self, tensor_id id, error *err)
+{
+    const convrig_problem *problem = &self->described.item.problem;
+    bool input = problem_reads(problem, id);
+    tensor *t = &self->tensors[id];
+    *t = tensor_describe(problem, id, self->described.layout);
+    char *path = NULL;
+    bool ok = input ? find_input(self, id, &path, err)
+                    : array_find(self->path, problem_tensor_name(problem, id), &path, err);
+    if (ok && path) {
+        t->data = malloc(tensor_bytes(t));
+        ok = (t->data || error_fail(err, "%s: cannot allocate %s", path,
+                                    text_bytes((double)tensor_bytes(t)).text)) &&
+             array_read(path, t, err) && (!input || check_values(path, t, err));
+    }
+    self->has_output |= !input && path;
+    free(path);
+    return ok;
+}
+
+/* Leaving `bias: true` out of a hand-written case.yaml would fail a right kernel. */
+static bool check_no_stray_bias(const exchange_folder *self, error *err)
+{
+    char *path = NULL;
+    bool ok =
+        array_find(self->path, "bias", &path, err) &&
+        (!path ||
+         error_fail(err, "%s: case.yaml has no bias; add `bias: true`, or remove the file", path));
+    free(path);
+    return ok;
+}
+
+bool folder_load(exchange_folder *self, error *err)
+{
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        if (!(problem_has(&self->described.item.problem, id) ? load_tensor(self, id, err)
+                                                             : check_no_stray_bias(self, err)))
+            return false;
+    return true;
+}
+
+void folder_unload(exchange_folder *self)
+{
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
+        free(self->tensors[id].data);
+        self->tensors[id].data = NULL;
+    }
+}
+
+void folder_close(exchange_folder *self)
+{
+    folder_unload(self);
+    case_list_free(&self->cases);
+    free(self->path);
+}

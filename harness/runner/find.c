@@ -1,0 +1,175 @@
+/* Lists the backends of each library by loading it in a worker.
+ *
+ * The built-in ones are whatever lies in the backends folder: NAME.so is a module, NAME.missing
+ * holds the reason that one was not built, NAME.opt-in the reason that one must be named, and
+ * NAME.hint what to do if one will not load. */
+#include "runner/backend.h"
+
+#include "base/files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { MOST_BACKENDS_IN_A_LIBRARY = 1000 };
+static const double SECONDS_TO_LOAD = 60;
+
+typedef struct {
+    const backend_choice *choice;
+    const machine *host;
+    backend_list *found;
+} search;
+
+static bool check_name_is_free(const backend_list *found, const char *name, const char *library,
+                               error *err)
+{
+    for (const backend *other = found->items; other < found->items + found->count; other++) {
+        if (strcmp(other->label, name) != 0)
+            continue;
+        if (strcmp(other->worker.setup.library, library) == 0)
+            return error_fail(err,
+                              "the name '%s' is already taken by its own backend at index %zu; "
+                              "convrig_backend_at must return NULL after the last",
+                              name, other->worker.setup.index);
+        return error_fail(err, "the name '%s' is already taken by %s", name,
+                          other->plugin ? other->plugin : "a built-in backend");
+    }
+    return true;
+}
+
+bool backends_list_library(const backend_choice *choice, const machine *host, const char *library,
+                           const char *plugin, const string_list *environment, backend_list *found,
+                           error *err)
+{
+    double timeout = choice->timeout ? choice->timeout : SECONDS_TO_LOAD;
+    worker lister = worker_describe(library, 0, &host->cpus, choice->device_index);
+    lister.environment = *environment;
+    bool ok = true;
+    for (size_t index = 0; ok && index < MOST_BACKENDS_IN_A_LIBRARY; index++) {
+        request load = {.kind = REQUEST_LOAD, .setup = lister.setup};
+        load.setup.index = index;
+        reply answer = worker_ask(&lister, &load, NULL, timeout);
+        if (answer.status != REPLY_OK) {
+            ok = error_fail(err, "%s%s",
+                            answer.status == REPLY_CRASHED     ? "it crashed while loading: it "
+                            : answer.status == REPLY_TIMED_OUT ? "it hung while loading: it "
+                                                               : "",
+                            answer.note);
+        } else if (!*answer.facts.name) {
+            ok = index > 0 ||
+                 error_fail(err, "it has no backend: convrig_backend_at(0) returned NULL");
+            break;
+        } else if ((ok = check_name_is_free(found, answer.facts.name, library, err))) {
+            backend_list_add(found,
+                             &(backend){.label = alloc_string(answer.facts.name),
+                                        .facts = answer.facts,
+                                        .plugin = alloc_string_or_null(plugin),
+                                        .worker = {.setup = load.setup,
+                                                   .environment = string_list_copy(environment),
+                                                   .facts = answer.facts,
+                                                   .in_process = choice->in_process}});
+        }
+    }
+    worker_stop(&lister);
+    return ok;
+}
+
+static bool add_library(const search *job, const char *library, const char *plugin, error *err)
+{
+    return backends_list_library(job->choice, job->host, library, plugin, &(string_list){0},
+                                 job->found, err);
+}
+
+static char *read_note(const char *folder, const char *name, const char *suffix)
+{
+    char *path = alloc_format("%s/%s%s", folder, name, suffix);
+    char *note = file_line_after(path, "");
+    free(path);
+    return note;
+}
+
+static void add_missing(backend_list *found, const char *name, const char *reason)
+{
+    backend_list_add(found,
+                     &(backend){.label = alloc_string(name), .missing = alloc_string(reason)});
+}
+
+static void add_built_in(const search *job)
+{
+    char *folder = installed_path("lib/convrig/backends");
+    string_list modules = folder_stems(folder, ".so"), absent = folder_stems(folder, ".missing");
+    for (size_t i = 0; i < modules.count; i++) {
+        char *library = alloc_format("%s/%s.so", folder, modules.items[i]);
+        error err;
+        if (!add_library(job, library, NULL, &err)) {
+            char *hint = read_note(folder, modules.items[i], ".hint");
+            error_prefix(&err, "%s%scannot be loaded: ", hint ? hint : "", hint ? "; " : "");
+            add_missing(job->found, modules.items[i], err.message);
+            free(hint);
+        }
+        free(library);
+    }
+    for (size_t i = 0; i < job->found->count; i++)
+        job->found->items[i].opt_in = read_note(folder, job->found->items[i].label, ".opt-in");
+    for (size_t i = 0; i < absent.count; i++) {
+        char *reason = read_note(folder, absent.items[i], ".missing");
+        add_missing(job->found, absent.items[i], reason ? reason : "not built");
+        free(reason);
+    }
+    string_list_free(&modules);
+    string_list_free(&absent);
+    free(folder);
+}
+
+static bool already_added(const backend_list *found, const char *library)
+{
+    for (size_t i = 0; i < found->count; i++)
+        if (found->items[i].plugin && strcmp(found->items[i].worker.setup.library, library) == 0)
+            return true;
+    return false;
+}
+
+static bool add_plugin(const search *job, const char *plugin, error *err)
+{
+    /* An absolute path also keeps dlopen from searching. */
+    char *library = realpath(plugin, NULL);
+    bool ok = library ? already_added(job->found, library) || add_library(job, library, plugin, err)
+                      : error_fail(err, "%s", strerror(errno));
+    if (!ok && library && (text_has_suffix(plugin, ".c") || text_has_suffix(plugin, ".cu")))
+        error_set(err, "it is source code; build it into a shared library first");
+    if (!ok)
+        error_prefix(err, "cannot load the plug-in %s: ", plugin);
+    free(library);
+    return ok;
+}
+
+static bool add_command(const search *job, size_t index, error *err)
+{
+    command_backend command = job->choice->command_settings;
+    command.text = job->choice->commands.items[index];
+    short_text name = index ? text_short("exec-%zu", index + 1) : text_short("exec");
+    if (!strstr(command.text, COMMAND_PLACEHOLDER))
+        return error_fail(err, "--exec: the command must have %s where the folder goes",
+                          COMMAND_PLACEHOLDER);
+    if (!check_name_is_free(job->found, name.text, command.text, err))
+        return false;
+    /* It is offered everything that can be judged, and refuses by its exit code. */
+    backend_facts facts = {.takes = UINT64_MAX, .layout = command.layout};
+    backend_list_add(
+        job->found,
+        &(backend){.label = alloc_string(name.text), .facts = facts, .command = command});
+    return true;
+}
+
+bool backends_find(const backend_choice *choice, const machine *host, backend_list *found,
+                   error *err)
+{
+    search job = {choice, host, found};
+    add_built_in(&job);
+    for (size_t i = 0; i < choice->plugins.count; i++)
+        if (!add_plugin(&job, choice->plugins.items[i], err))
+            return false;
+    for (size_t i = 0; i < choice->commands.count; i++)
+        if (!add_command(&job, i, err))
+            return false;
+    return true;
+}

@@ -1,0 +1,92 @@
+#include "runner/loaded.h"
+
+#include "base/files.h"
+#include "base/hash.h"
+#include "base/text_buffer.h"
+#include "runner/elf_file.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const double SECONDS_TO_LIST = 60;
+
+static bool belongs_to_the_machine(const char *path)
+{
+    static const char *const names[] = {
+        "ld-linux*",   "ld64.so*",       "linux-vdso*",    "libc.so*",
+        "libm.so*",    "libmvec.so*",    "libdl.so*",      "librt.so*",
+        "libutil.so*", "libpthread.so*", "libresolv.so*",  "libnss_*",
+        "libcuda.so*", "libnvidia-*",    "lib[at]san.so*", "libubsan.so*"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (fnmatch(names[i], path_name(path), 0) == 0)
+            return true;
+    return false;
+}
+
+static void add_once(loaded_list *list, const char *path)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].path, path) == 0)
+            return;
+    loaded_file added = {alloc_string(path), 0};
+    elf_hash(path, &added.hash, &(error){0});
+    list->items = alloc_grow(list->items, list->count, sizeof *list->items);
+    list->items[list->count++] = added;
+}
+
+void loaded_update(loaded_list *list, worker *source)
+{
+    int fd = memfd_create("libraries", MFD_CLOEXEC);
+    FILE *paths = fd < 0 ? NULL : fdopen(fd, "r");
+    if (!paths)
+        return;
+    reply answer = worker_ask(source, &(request){.kind = REQUEST_LIBRARIES},
+                              (int[TENSOR_COUNT]){fd, -1, -1, -1}, SECONDS_TO_LIST);
+    if (answer.status == REPLY_OK) {
+        add_once(list, source->setup.library);
+        lseek(fd, 0, SEEK_SET);
+        char *path = NULL;
+        for (size_t size = 0; getdelim(&path, &size, '\0', paths) > 0;)
+            if (*path && !belongs_to_the_machine(path) &&
+                strcmp(path, source->setup.device_module) != 0)
+                add_once(list, path);
+        free(path);
+    }
+    fclose(paths);
+}
+
+uint64_t loaded_hash(const loaded_list *list)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < list->count; i++)
+        sum += list->items[i].hash;
+    return sum;
+}
+
+const loaded_file *loaded_namesake(const loaded_list *list, const loaded_file *wanted)
+{
+    for (size_t i = 1; i < list->count; i++)
+        if (strcmp(path_name(list->items[i].path), path_name(wanted->path)) == 0)
+            return &list->items[i];
+    return NULL;
+}
+
+char *loaded_describe(const loaded_list *list, size_t first)
+{
+    text_buffer text;
+    FILE *out = text_buffer_open(&text);
+    for (size_t i = first; i < list->count; i++)
+        fprintf(out, "%s%s %s", i > first ? "; " : "", list->items[i].path,
+                hash_name(list->items[i].hash).text);
+    return text_buffer_close(&text);
+}
+
+void loaded_free(loaded_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i].path);
+    free(list->items);
+    *list = (loaded_list){0};
+}

@@ -1,0 +1,261 @@
+/* Buffers on a GPU. It has no page protection, so each lies between poisoned bands, and bands and
+ * inputs are compared after the call. The host's buffers hold the contents on either side of it. */
+#include "runner/worker/server.h"
+
+#include "base/numbers.h"
+#include "tensor/poison.h"
+
+#include <sys/mman.h>
+
+enum {
+    ALIGNMENT = 256,
+    SMALLEST_BAND = 16 << 10,
+    LARGEST_BAND = 1 * MIB,
+    CHUNK = 4 * MIB, /* holds a band and its slack */
+};
+
+static unsigned char staging[CHUNK];
+
+static size_t next_chunk(size_t left)
+{
+    return left < CHUNK ? left : CHUNK;
+}
+
+bool device_check(const char *cause, reply *answer)
+{
+    return !cause || reply_fail(answer, REPLY_DEVICE_ERROR, "%s", cause);
+}
+
+static bool upload_poison(const server *self, const device_buffer *copy, size_t from, size_t to,
+                          uint32_t pattern, reply *answer)
+{
+    poison_fill(staging, next_chunk(to - from), pattern, from);
+    for (; from < to; from += next_chunk(to - from))
+        if (!device_check(self->device->upload(copy->memory + from, staging, next_chunk(to - from)),
+                          answer))
+            return false;
+    return true;
+}
+
+static size_t band_for(size_t bytes)
+{
+    return round_up((size_t)min64(max64((int64_t)bytes, SMALLEST_BAND), LARGEST_BAND), ALIGNMENT);
+}
+
+static bool allocate(server *self, int id, reply *answer)
+{
+    size_t bytes = self->buffers[id].bytes, available = 0;
+    double needed = 0;
+    for (int other = 0; other < BUFFER_COUNT; other++)
+        needed += self->on_device[other].memory ? 0 : (double)self->buffers[other].bytes;
+    if (!device_check(self->device->free_bytes(&available), answer))
+        return false;
+    device_buffer copy = {.band = band_for(bytes)};
+    copy.total = round_up(bytes, ALIGNMENT) + ALIGNMENT + 2 * copy.band;
+    void *memory = NULL;
+    if (needed > (double)available || self->device->allocate(copy.total, &memory))
+        return reply_fail(answer, REPLY_NO_MEMORY, "needs %s of device memory, and %s is free",
+                          text_bytes(needed).text, text_bytes((double)available).text);
+    copy.memory = memory;
+    self->on_device[id] = copy;
+    return true;
+}
+
+bool device_stage(server *self, int id, const request *message, void **pointer, reply *answer)
+{
+    const guarded_buffer *buffer = &self->buffers[id];
+    device_buffer *copy = &self->on_device[id];
+    if (!copy->memory && !allocate(self, id, answer))
+        return false;
+    /* The shift makes an address kept from the other placement a wrong one. */
+    copy->offset = copy->band + (message->call.where == AGAINST_UPPER ? ALIGNMENT : 0);
+    size_t end = copy->offset + buffer->bytes;
+    *pointer = copy->memory + copy->offset;
+    if (!upload_poison(self, copy, 0, copy->offset, buffer->slack_pattern, answer) ||
+        !upload_poison(self, copy, end, copy->total, buffer->slack_pattern, answer))
+        return false;
+    if (id == BUFFER_WORKSPACE)
+        return upload_poison(self, copy, copy->offset, end,
+                             server_poison(self, id, message->call.where), answer);
+    return device_check(self->device->upload(*pointer, guarded_data(buffer), buffer->bytes),
+                        answer);
+}
+
+static bool report_violation(const server *self, int id, violation_kind kind, size_t at,
+                             reply *answer)
+{
+    answer->status = REPLY_VIOLATION;
+    answer->violation =
+        (violation){kind, ACCESS_WRITE, id, (int64_t)at - (int64_t)self->on_device[id].offset,
+                    (int64_t)self->buffers[id].bytes};
+    return false;
+}
+
+static bool check_band(const server *self, int id, size_t from, size_t to, reply *answer)
+{
+    if (!device_check(self->device->download(staging, self->on_device[id].memory + from, to - from),
+                      answer))
+        return false;
+    size_t changed =
+        from + poison_find_change(staging, to - from, self->buffers[id].slack_pattern, from);
+    return changed == to || report_violation(self, id, VIOLATION_OUTSIDE, changed, answer);
+}
+
+/* Sets `changed` to the first byte that differs from the host's buffer, or to its size. */
+static bool find_change(const server *self, int id, size_t *changed, reply *answer)
+{
+    const device_buffer *copy = &self->on_device[id];
+    const unsigned char *host = guarded_data(&self->buffers[id]);
+    size_t bytes = self->buffers[id].bytes;
+    for (*changed = 0; *changed < bytes; *changed += next_chunk(bytes - *changed)) {
+        size_t length = next_chunk(bytes - *changed);
+        if (!device_check(
+                self->device->download(staging, copy->memory + copy->offset + *changed, length),
+                answer))
+            return false;
+        if (memcmp(staging, host + *changed, length) != 0) {
+            for (size_t i = 0; staging[i] == host[*changed]; i++)
+                ++*changed;
+            break;
+        }
+    }
+    return true;
+}
+
+bool device_collect(server *self, int id, reply *answer)
+{
+    const guarded_buffer *buffer = &self->buffers[id];
+    const device_buffer *copy = &self->on_device[id];
+    if (!check_band(self, id, 0, copy->offset, answer) ||
+        !check_band(self, id, copy->offset + buffer->bytes, copy->total, answer))
+        return false;
+    if (id == BUFFER_WORKSPACE)
+        return true;
+    if (!buffer->input)
+        return device_check(self->device->download(guarded_data(buffer),
+                                                   copy->memory + copy->offset, buffer->bytes),
+                            answer);
+    size_t changed;
+    return find_change(self, id, &changed, answer) &&
+           (changed == buffer->bytes ||
+            report_violation(self, id, VIOLATION_INPUT, copy->offset + changed, answer));
+}
+
+typedef struct {
+    server *self;
+    convrig_call call;
+    convrig_status status;
+} launcher;
+
+static bool launch(void *context)
+{
+    launcher *timed = context;
+    timed->status = timed->self->backend->run(&timed->call, &timed->self->plan);
+    return timed->status == CONVRIG_OK;
+}
+
+static bool poison_results(const server *self, int output, reply *answer)
+{
+    const int ids[] = {output, BUFFER_WORKSPACE};
+    for (int i = 0; i < 2; i++) {
+        const device_buffer *copy = &self->on_device[ids[i]];
+        uint32_t pattern = server_poison(self, ids[i], AGAINST_UPPER);
+        if (!upload_poison(self, copy, copy->offset, copy->offset + self->buffers[ids[i]].bytes,
+                           pattern, answer))
+            return false;
+    }
+    return true;
+}
+
+static bool time_calls(server *self, convrig_sampling how, convrig_sample *sample, reply *answer)
+{
+    void *pointers[BUFFER_COUNT] = {0};
+    for (int id = 0; id < BUFFER_COUNT; id++)
+        if (self->on_device[id].memory)
+            pointers[id] = self->on_device[id].memory + self->on_device[id].offset;
+    launcher timed = {self, server_call(self, pointers), CONVRIG_OK};
+    const char *cause = self->device->time(launch, &timed, how, sample);
+    return !cause ||
+           (server_check_status(self, timed.status, "run", answer) && device_check(cause, answer));
+}
+
+static void add_to_note(reply *answer, const char *words)
+{
+    text_append(answer->note, sizeof answer->note, "%s%s", *answer->note ? "; " : "", words);
+}
+
+static bool time_between_clock_readings(server *self, convrig_sampling how, reply *answer)
+{
+    convrig_sample sample;
+    char before[sizeof answer->note];
+    bool throttled_before = self->device->clocks(before, sizeof before);
+    if (!time_calls(self, how, &sample, answer))
+        return false;
+    bool throttled_after = self->device->clocks(answer->note, sizeof answer->note);
+    if (throttled_before && !throttled_after)
+        text_set(answer->note, sizeof answer->note, "%s", before);
+    answer->throttled = throttled_before || throttled_after;
+    answer->seconds = self->setup.emulated ? 0 : sample.seconds;
+    if (how.plain)
+        add_to_note(answer, "timed by plain launches: run cannot be captured in a graph");
+    if (sample.includes_launch)
+        add_to_note(answer, "the times include launch latency: run waits for the device");
+    return true;
+}
+
+bool device_sample(server *self, const request *message, reply *answer)
+{
+    int output = (int)problem_output(&self->problem);
+    convrig_sampling how = {message->sample.calls, message->sample.cold, message->sample.plain};
+    convrig_sample untimed;
+    if (!time_calls(self, (convrig_sampling){.calls = 1, .plain = how.plain}, &untimed, answer))
+        return false;
+    answer->capture_failed = untimed.capture_failed;
+    if (answer->capture_failed)
+        return true;
+    /* The poison comes after the untimed call, whose plain launches may do work that the graph
+     * lacks. */
+    if (!poison_results(self, output, answer) || !time_between_clock_readings(self, how, answer))
+        return false;
+
+    size_t changed;
+    if (!find_change(self, output, &changed, answer))
+        return false;
+    answer->output_changed = changed != self->buffers[output].bytes;
+    return !answer->output_changed || device_collect(self, output, answer);
+}
+
+bool device_reference(server *self, const convrig_problem *problem, const int *fds, reply *answer)
+{
+    void *arrays[TENSOR_COUNT] = {0};
+    size_t sizes[TENSOR_COUNT] = {0};
+    bool ok = true;
+    for (tensor_id id = 0; ok && id < TENSOR_COUNT; id++) {
+        if (fds[id] < 0)
+            continue;
+        int64_t dims[4];
+        problem_dims(problem, id, dims);
+        sizes[id] = (size_t)(dims[0] * dims[1] * dims[2] * dims[3]) * sizeof(double);
+        void *pages = mmap(NULL, sizes[id], PROT_READ | PROT_WRITE, MAP_SHARED, fds[id], 0);
+        ok = pages != MAP_FAILED || reply_fail(answer, REPLY_NO_MEMORY, "cannot map its tensors");
+        arrays[id] = ok ? pages : NULL;
+    }
+    ok = ok && device_check(self->device->reference(problem, arrays[TENSOR_X], arrays[TENSOR_W],
+                                                    arrays[TENSOR_BIAS], arrays[TENSOR_Y]),
+                            answer);
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        if (arrays[id])
+            munmap(arrays[id], sizes[id]);
+    return ok;
+}
+
+void device_free(server *self)
+{
+    self->device->forget_launch();
+    for (int id = 0; id < BUFFER_COUNT; id++) {
+        /* A failure here comes from a poisoned context, which the call before has reported. */
+        if (self->on_device[id].memory)
+            self->device->release(self->on_device[id].memory);
+        self->on_device[id] = (device_buffer){0};
+    }
+}

@@ -1,0 +1,106 @@
+/* convrig-worker: the process that a backend lives in. The program starts it; users do not. */
+#include "runner/worker/server.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+static server self;
+static struct sigaction earlier_handler;
+
+static violation describe_fault(const siginfo_t *info, const ucontext_t *context)
+{
+    if (info->si_code == SI_KERNEL)
+        return (violation){.kind = VIOLATION_MISALIGNED};
+    violation found = guards_explain(self.buffers, info->si_addr);
+#ifdef __x86_64__
+    enum { PAGE_FAULT_WRITE = 2, RED_ZONE = 4096 };
+    /* Other threads' stacks lie among other mappings, where a far address proves nothing. */
+    uintptr_t largest_frame = gettid() == getpid() ? 1 << 30 : 1 << 16;
+    const greg_t *registers = context->uc_mcontext.gregs;
+    found.access = registers[REG_ERR] & PAGE_FAULT_WRITE ? ACCESS_WRITE : ACCESS_READ;
+    uintptr_t above_stack_pointer =
+        (uintptr_t)info->si_addr - (uintptr_t)registers[REG_RSP] + RED_ZONE;
+    if (above_stack_pointer < largest_frame && found.kind == VIOLATION_WILD_ADDRESS)
+        found.kind = VIOLATION_STACK;
+#else
+    (void)context;
+#endif
+    return found;
+}
+
+/* Tells the program which buffer was missed, then dies as it would have without the handler. */
+static void report_fault(int number, siginfo_t *info, void *context)
+{
+    static atomic_flag reporting = ATOMIC_FLAG_INIT;
+    static reply answer = {.status = REPLY_CRASHED};
+    while (atomic_flag_test_and_set(&reporting))
+        pause();
+    if (info->si_code > 0) {
+        answer.violation = describe_fault(info, context);
+        send(WORKER_SOCKET_FD, &answer, sizeof answer, MSG_NOSIGNAL);
+    }
+    sigaction(number, &earlier_handler, NULL);
+    if (info->si_code <= 0)
+        raise(number); /* it was sent, so returning would not fault again */
+}
+
+static void settle_in(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    fcntl(WORKER_SOCKET_FD, F_SETFD, FD_CLOEXEC);
+    setvbuf(stdout, NULL, _IONBF, 0); /* a kernel's last words come out before it crashes */
+    signal(SIGTTOU, SIG_IGN);
+
+    /* If memory runs out, losing this process costs one row. */
+    FILE *score = fopen("/proc/self/oom_score_adj", "we");
+    if (score) {
+        fputs("1000", score);
+        fclose(score);
+    }
+    static char handler_stack[1 << 16];
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 &&
+        present.ss_flags & SS_DISABLE) /* a sanitizer has its own */
+        sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
+    sigaction(
+        SIGSEGV,
+        &(struct sigaction){.sa_sigaction = report_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+        &earlier_handler);
+}
+
+/* The folder has a link for each thread, and two of its own. */
+static bool has_threads(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != 3;
+}
+
+int main(void)
+{
+    int type;
+    if (getsockopt(WORKER_SOCKET_FD, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0) {
+        fputs("convrig-worker is started by convrig; see convrig --help\n", stderr);
+        return EXIT_BAD_INPUT;
+    }
+    settle_in();
+    static request message;
+    int fds[TENSOR_COUNT];
+    while (protocol_receive(WORKER_SOCKET_FD, &message, fds)) {
+        reply answer = server_answer(&self, &message, fds);
+        answer.has_threads = has_threads();
+        for (int id = 0; id < TENSOR_COUNT; id++)
+            if (fds[id] >= 0)
+                close(fds[id]);
+        if (send(WORKER_SOCKET_FD, &answer, sizeof answer, MSG_NOSIGNAL) < 0)
+            break;
+    }
+    server_close(&self);
+    return EXIT_PASSED;
+}

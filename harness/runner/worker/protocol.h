@@ -1,0 +1,132 @@
+/* The messages between the program and a worker: one request, then one reply, over a socket.
+ * Tensors go as memfd descriptors beside the request. Both ends are of the same build. */
+#ifndef RUNNER_WORKER_PROTOCOL_H
+#define RUNNER_WORKER_PROTOCOL_H
+
+#include "model/problem.h"
+
+#include <convrig/device.h>
+
+#include <limits.h>
+#include <sched.h>
+
+enum { WORKER_SOCKET_FD = 3, LONGEST_OPTIONS = 1024, LONGEST_BACKEND_NAME = 127 };
+
+/* The tensors' ids, then the workspace. */
+enum { BUFFER_WORKSPACE = TENSOR_COUNT, BUFFER_COUNT };
+
+/* Which no-access page a buffer lies against. */
+typedef enum { AGAINST_UPPER, AGAINST_LOWER } placement;
+
+typedef enum {
+    REQUEST_LOAD,
+    REQUEST_PREPARE,
+    REQUEST_PACK,
+    REQUEST_RUN,
+    REQUEST_SAMPLE,
+    REQUEST_RELEASE,
+    REQUEST_PROBE_DEVICE,
+    REQUEST_DEVICE_PEAK,
+    REQUEST_REFERENCE,
+    REQUEST_LIBRARIES, /* writes their paths to the first descriptor, each with its NUL */
+} request_kind;
+
+typedef struct {
+    char library[PATH_MAX]; /* empty for a worker that only uses the device */
+    size_t index;
+    char options[LONGEST_OPTIONS];
+    char device_module[PATH_MAX];
+    bool emulated; /* the module is a stand-in, whose times mean nothing */
+    int device_index;
+    cpu_set_t cpus;
+} worker_setup;
+
+typedef struct {
+    request_kind kind;
+    union {
+        worker_setup setup;
+        struct {
+            convrig_problem problem;
+            int threads;
+        } prepare;
+        struct {
+            placement where;
+            bool keep_output; /* of the call before, in place of poison */
+        } call;
+        struct {
+            int64_t calls;
+            bool cold;
+            bool plain; /* on a GPU, with no graph */
+            size_t cache_bytes;
+        } sample;
+        convrig_device_roof roof;
+    };
+} request;
+
+typedef struct {
+    char name[LONGEST_BACKEND_NAME + 1]; /* empty past the library's last backend */
+    uint64_t takes;
+    convrig_layout layout;
+    convrig_memory memory;
+    bool packs_weights;
+} backend_facts;
+
+typedef enum {
+    VIOLATION_NONE,
+    VIOLATION_OUTSIDE,     /* touched memory beside a buffer */
+    VIOLATION_INPUT,       /* wrote to an input */
+    VIOLATION_OLD_ADDRESS, /* used a buffer's address from an earlier call */
+    VIOLATION_STACK,
+    VIOLATION_MISALIGNED,   /* or an address that no memory could have */
+    VIOLATION_WILD_ADDRESS, /* near no buffer; `offset` is the address */
+} violation_kind;
+
+typedef enum { ACCESS_UNKNOWN, ACCESS_READ, ACCESS_WRITE } access_kind;
+
+typedef struct {
+    violation_kind kind;
+    access_kind access;
+    int buffer;
+    int64_t offset, buffer_bytes;
+} violation;
+
+typedef enum {
+    REPLY_OK,
+    REPLY_UNSUPPORTED,
+    REPLY_UNAVAILABLE,
+    REPLY_ERROR,
+    REPLY_NO_MEMORY,
+    REPLY_DEVICE_ERROR,
+    REPLY_VIOLATION,
+    REPLY_CRASHED, /* this one and those below mean that the worker is gone */
+    REPLY_TIMED_OUT,
+    REPLY_INTERRUPTED,
+    REPLY_NO_WORKER,
+} reply_status;
+
+typedef struct {
+    reply_status status;
+    char note[512];
+    violation violation;
+    backend_facts facts;
+    uint32_t math;
+    size_t workspace_bytes;
+    char device[128], versions[256];
+    bool has_threads; /* other than the one that waits for the next request */
+    double seconds, peak;
+    bool capture_failed; /* so there is no sample, and the worker must be replaced */
+    bool throttled;      /* the GPU was, just before the sample or just after it */
+    bool output_changed; /* by the timed calls; the shared output now holds theirs */
+} reply;
+
+/* `fds` has one for each tensor, or -1, and may be NULL. */
+bool protocol_send(int socket, const request *message, const int *fds);
+/* The descriptors become the caller's. False at the end of the stream. */
+bool protocol_receive(int socket, request *message, int fds[TENSOR_COUNT]);
+
+/* A buffer takes whole pages. Within them it starts at an aligned offset, with slack around it. */
+size_t placed_span(size_t bytes);
+size_t placed_offset(size_t bytes, placement where);
+void placed_poison_slack(void *pages, size_t bytes, placement where, uint32_t pattern);
+
+#endif

@@ -1,0 +1,202 @@
+#include "runner/worker/server.h"
+
+#include "tensor/poison.h"
+#include "tensor/tensor.h"
+
+bool reply_fail(reply *answer, reply_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vset(answer->note, sizeof answer->note, format, arguments);
+    va_end(arguments);
+    answer->status = status;
+    return false;
+}
+
+static bool on_device(const server *self)
+{
+    return self->backend->memory == CONVRIG_CUDA;
+}
+
+convrig_call server_call(const server *self, void *const buffers[BUFFER_COUNT])
+{
+    return (convrig_call){.problem = &self->problem,
+                          .options = self->setup.options,
+                          .user = self->backend->user,
+                          .threads = self->threads,
+                          .stream = self->device_info.stream,
+                          .x = buffers[TENSOR_X],
+                          .w = buffers[TENSOR_W],
+                          .bias = buffers[TENSOR_BIAS],
+                          .y = buffers[TENSOR_Y],
+                          .workspace = buffers[BUFFER_WORKSPACE]};
+}
+
+static const char *plan_note(server *self)
+{
+    self->plan.note[sizeof self->plan.note - 1] = '\0';
+    return self->plan.note;
+}
+
+bool server_check_status(server *self, convrig_status status, const char *function, reply *answer)
+{
+    if (status == CONVRIG_OK)
+        return true;
+    const char *note = plan_note(self);
+    bool refusal = status == CONVRIG_UNSUPPORTED || status == CONVRIG_UNAVAILABLE;
+    short_text what = status == CONVRIG_ERROR ? text_short("an error")
+                      : refusal               ? text_short("a refusal, which only prepare may")
+                                : text_short("%d, which is not a status", (int)status);
+    return reply_fail(answer, REPLY_ERROR, "%s returned %s%s%s", function, what.text,
+                      *note ? ": " : "", note);
+}
+
+static void release(server *self)
+{
+    if (self->device)
+        device_free(self);
+    if (self->planned && self->backend->release)
+        self->backend->release(&self->plan);
+    self->planned = false;
+    host_sample_free(self);
+    for (int id = 0; id < BUFFER_COUNT; id++)
+        guarded_free(&self->buffers[id]);
+}
+
+static void describe_buffers(server *self)
+{
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
+        tensor t = tensor_describe(&self->problem, id, self->backend->layout);
+        self->buffers[id] =
+            (guarded_buffer){.bytes = problem_has(&self->problem, id) ? tensor_bytes(&t) : 0,
+                             .slack_pattern = poison_pattern(POISON_SLACK, t.type),
+                             .input = problem_reads(&self->problem, id)};
+    }
+    self->buffers[BUFFER_WORKSPACE] =
+        (guarded_buffer){.bytes = self->plan.workspace_bytes,
+                         .slack_pattern = poison_pattern(POISON_SLACK, CONVRIG_F32)};
+}
+
+static bool prepare(server *self, const request *message, reply *answer)
+{
+    release(self);
+    if (on_device(self) && !load_device(self, answer))
+        return false;
+    self->problem = message->prepare.problem;
+    self->threads = message->prepare.threads;
+    self->plan = (convrig_plan){0};
+    convrig_call call = server_call(self, (void *[BUFFER_COUNT]){0});
+    convrig_status status =
+        self->backend->prepare ? self->backend->prepare(&call, &self->plan) : CONVRIG_OK;
+    if (status == CONVRIG_UNSUPPORTED || status == CONVRIG_UNAVAILABLE)
+        return reply_fail(answer,
+                          status == CONVRIG_UNSUPPORTED ? REPLY_UNSUPPORTED : REPLY_UNAVAILABLE,
+                          "%s", *plan_note(self) ? plan_note(self) : "prepare gave no reason");
+    if (!server_check_status(self, status, "prepare", answer))
+        return false;
+    self->planned = true;
+    describe_buffers(self);
+    answer->math = self->plan.math;
+    answer->workspace_bytes = self->plan.workspace_bytes;
+    text_set(answer->note, sizeof answer->note, "%s", plan_note(self));
+    return true;
+}
+
+uint32_t server_poison(const server *self, int id, placement where)
+{
+    if (self->problem.needs & CONVRIG_RELU && where == AGAINST_LOWER)
+        return POSITIVE_POISON;
+    return poison_pattern(id == BUFFER_WORKSPACE ? POISON_WORKSPACE : POISON_OUTPUT,
+                          convrig_output_type(&self->problem));
+}
+
+/* Gives a buffer its place and its contents for the coming call. */
+static bool stage(server *self, int id, const request *message, int fd, void **pointer,
+                  reply *answer)
+{
+    guarded_buffer *buffer = &self->buffers[id];
+    bool workspace = id == BUFFER_WORKSPACE;
+    if (!workspace || !on_device(self)) {
+        if (!guarded_place(buffer, fd, message->call.where, answer))
+            return false;
+        *pointer = guarded_data(buffer);
+        if (workspace || (!buffer->input && !message->call.keep_output))
+            poison_fill(*pointer, buffer->bytes, server_poison(self, id, message->call.where), 0);
+    }
+    return !on_device(self) || device_stage(self, id, message, pointer, answer);
+}
+
+static bool call_backend(server *self, const request *message, const int *fds, reply *answer)
+{
+    bool packing = message->kind == REQUEST_PACK;
+
+    void *pointers[BUFFER_COUNT] = {0};
+    for (int id = 0; id < BUFFER_COUNT; id++) {
+        bool given = self->buffers[id].bytes && (!packing || id == TENSOR_W || id == TENSOR_BIAS);
+        int fd = id == BUFFER_WORKSPACE ? -1 : fds[id];
+        if (given && !stage(self, id, message, fd, &pointers[id], answer))
+            return false;
+    }
+    /* Threads that shared a core would take turns, and hide their races. */
+    if (!on_device(self))
+        pin_threads(self);
+    convrig_call call = server_call(self, pointers);
+    convrig_status status =
+        (packing ? self->backend->pack_weights : self->backend->run)(&call, &self->plan);
+    if (!server_check_status(self, status, packing ? "pack_weights" : "run", answer) ||
+        (on_device(self) && !device_check(self->device->finish(), answer)))
+        return false;
+    for (int id = 0; id < BUFFER_COUNT; id++)
+        if (pointers[id] &&
+            !(on_device(self) ? device_collect(self, id, answer)
+                              : guarded_check_slack(&self->buffers[id], id, answer)))
+            return false;
+    return true;
+}
+
+reply server_answer(server *self, const request *message, const int fds[TENSOR_COUNT])
+{
+    reply answer = {0};
+    switch (message->kind) {
+    case REQUEST_LOAD:
+        self->setup = message->setup;
+        load_backend(self, &answer);
+        break;
+    case REQUEST_PREPARE:
+        prepare(self, message, &answer);
+        break;
+    case REQUEST_PACK:
+    case REQUEST_RUN:
+        call_backend(self, message, fds, &answer);
+        break;
+    case REQUEST_SAMPLE:
+        (on_device(self) ? device_sample : host_sample)(self, message, &answer);
+        break;
+    case REQUEST_RELEASE:
+        release(self);
+        break;
+    case REQUEST_LIBRARIES:
+        list_libraries(fds[0]);
+        break;
+    case REQUEST_PROBE_DEVICE:
+        if (load_device(self, &answer))
+            device_check(self->device->probe(), &answer);
+        break;
+    case REQUEST_DEVICE_PEAK:
+        if (load_device(self, &answer))
+            device_check(self->device->peak(message->roof, &answer.peak), &answer);
+        break;
+    case REQUEST_REFERENCE:
+        if (load_device(self, &answer))
+            device_reference(self, &message->prepare.problem, fds, &answer);
+        break;
+    }
+    text_set(answer.device, sizeof answer.device, "%s", self->device_info.name);
+    text_set(answer.versions, sizeof answer.versions, "%s", self->device_info.versions);
+    return answer;
+}
+
+void server_close(server *self)
+{
+    release(self);
+}

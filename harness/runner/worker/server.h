@@ -1,0 +1,92 @@
+/* The worker's side: it loads one backend and answers requests, case after case. */
+#ifndef RUNNER_WORKER_SERVER_H
+#define RUNNER_WORKER_SERVER_H
+
+#include "runner/worker/protocol.h"
+
+#include <convrig/device.h>
+
+/* A buffer on the host. It has an address range for each placement, and is mapped in one at most.
+ */
+typedef struct {
+    size_t bytes; /* 0 if the problem has no such buffer */
+    uint32_t slack_pattern;
+    bool input;
+    char *range;
+    size_t guard, range_bytes;
+    char *pages; /* NULL until mapped */
+    placement where;
+} guarded_buffer;
+
+/* Its copy on a GPU, between guard bands. */
+typedef struct {
+    char *memory;
+    size_t band, total, offset;
+} device_buffer;
+
+typedef struct {
+    worker_setup setup;
+    void *library;
+    const convrig_backend *backend;
+
+    const convrig_device *device;
+    convrig_device_info device_info;
+
+    convrig_problem problem;
+    convrig_plan plan;
+    bool planned;
+    int threads;
+    guarded_buffer buffers[BUFFER_COUNT];
+    device_buffer on_device[BUFFER_COUNT];
+    void *timing_copies[BUFFER_COUNT];
+    double seconds_a_call; /* in the last sample */
+    char *eviction_memory;
+} server;
+
+/* Start from a zeroed server. The descriptors stay the caller's. */
+reply server_answer(server *self, const request *message, const int fds[TENSOR_COUNT]);
+void server_close(server *self);
+
+/* The rest is shared by the files of this folder. A function that takes a reply returns false
+ * after setting its status. */
+
+__attribute__((format(printf, 3, 4))) bool reply_fail(reply *answer, reply_status status,
+                                                      const char *format, ...);
+
+/* server.c */
+convrig_call server_call(const server *self, void *const buffers[BUFFER_COUNT]);
+/* What the output or the workspace holds on entry. */
+uint32_t server_poison(const server *self, int id, placement where);
+bool server_check_status(server *self, convrig_status status, const char *function, reply *answer);
+
+/* load.c */
+bool load_backend(server *self, reply *answer);
+bool load_device(server *self, reply *answer);
+void list_libraries(int fd);
+
+/* guards.c */
+bool guarded_place(guarded_buffer *buffer, int fd, placement where, reply *answer);
+void *guarded_data(const guarded_buffer *buffer);
+bool guarded_check_slack(const guarded_buffer *buffer, int id, reply *answer);
+void guarded_free(guarded_buffer *buffer);
+/* What an access to `address` means. Safe in a signal handler. */
+violation guards_explain(const guarded_buffer buffers[BUFFER_COUNT], const void *address);
+
+/* device.c */
+bool device_check(const char *cause, reply *answer);
+bool device_stage(server *self, int id, const request *message, void **pointer, reply *answer);
+bool device_collect(server *self, int id, reply *answer);
+bool device_sample(server *self, const request *message, reply *answer);
+bool device_reference(server *self, const convrig_problem *problem, const int *fds, reply *answer);
+void device_free(server *self);
+
+/* sample.c */
+bool host_sample(server *self, const request *message, reply *answer);
+void host_sample_free(server *self);
+
+/* pinning.c */
+void pin_self(const cpu_set_t *cpus, int index);
+void pin_move_to(const cpu_set_t *cpus, int index);
+void pin_threads(const server *self);
+
+#endif

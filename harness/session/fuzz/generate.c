@@ -1,0 +1,265 @@
+#include "session/fuzz/generate.h"
+
+#include "base/alloc.h"
+#include "base/numbers.h"
+
+enum { MOST_FLOPS = 1 << 21, MOST_ELEMENTS = 1 << 17 };
+
+/* One spatial axis. The input's size follows from the output's, so every shape is valid. */
+typedef struct {
+    int64_t outputs, filter, stride, dilation, before, after;
+} axis;
+
+typedef struct {
+    random_stream random;
+    int64_t n, groups, channels, filters; /* the last two in each group */
+    int64_t alignment;                    /* of those two */
+    axis axes[2];
+} shape;
+
+static int64_t between(shape *d, int64_t low, int64_t high)
+{
+    return random_between(&d->random, low, high);
+}
+
+static bool one_in(shape *d, int64_t chances)
+{
+    return between(d, 1, chances) == 1;
+}
+
+/* At, just under or just over one to three tiles of 8 to `largest`. */
+static int64_t near_tiles(shape *d, int largest_power)
+{
+    int64_t tile = INT64_C(1) << between(d, 3, largest_power);
+    int64_t tiles = between(d, 1, 3);
+    return tile * tiles + between(d, -1, 1);
+}
+
+static void start_plain(shape *d)
+{
+    d->n = one_in(d, 2) ? 1 : between(d, 2, 4);
+    d->groups = d->alignment = 1;
+    d->channels = one_in(d, 3) ? near_tiles(d, 4) : between(d, 1, 20);
+    d->filters = one_in(d, 3) ? near_tiles(d, 4) : between(d, 1, 20);
+    for (axis *each = d->axes; each < d->axes + 2; each++) {
+        *each = (axis){.outputs = between(d, 1, 9), .stride = 1, .dilation = 1};
+        each->filter = between(d, 1, 4);
+    }
+}
+
+static void stress_tails(shape *d)
+{
+    int64_t *sizes[] = {&d->channels, &d->filters, &d->axes[1].outputs, &d->axes[0].outputs, &d->n};
+    int64_t which = between(d, 0, 8) / 2;
+    *sizes[which] = near_tiles(d, which < 3 ? 8 : 6);
+}
+
+static void stress_padding(shape *d)
+{
+    for (axis *each = d->axes; each < d->axes + 2; each++) {
+        each->before = between(d, 0, each->filter + 1);
+        each->after = between(d, 0, each->filter + 1);
+    }
+}
+
+static void stress_dilation(shape *d)
+{
+    for (axis *each = d->axes; each < d->axes + 2; each++)
+        each->dilation = between(d, 1, one_in(d, 4) ? 7 : 3);
+}
+
+static void stress_stride(shape *d)
+{
+    for (axis *each = d->axes; each < d->axes + 2; each++)
+        each->stride = between(d, 1, one_in(d, 4) ? 7 : 3);
+}
+
+static void stress_large_filter(shape *d)
+{
+    for (axis *each = d->axes; each < d->axes + 2; each++) {
+        each->filter = between(d, 1, 13);
+        each->before = each->after = each->filter / 2;
+    }
+}
+
+static void stress_groups(shape *d)
+{
+    bool depthwise = one_in(d, 2);
+    d->groups = depthwise ? between(d, 2, 40) : between(d, 2, 6);
+    d->channels = depthwise ? 1 : one_in(d, 3) ? near_tiles(d, 4) : between(d, 2, 12);
+    d->filters = one_in(d, 2) ? d->channels : between(d, 1, depthwise ? 4 : 20);
+}
+
+/* The shapes that kernels have special code for, so that what is added next must be noticed. */
+static void stress_fast_path(shape *d)
+{
+    int64_t filter = one_in(d, 2) ? 1 : 3, pad = one_in(d, 2) ? filter / 2 : 0;
+    int64_t stride = one_in(d, 4) ? 2 : 1;
+    d->axes[0] = d->axes[1] = (axis){between(d, 1, 16), filter, stride, 1, pad, pad};
+    if (one_in(d, 2)) {
+        d->channels = 16 * between(d, 1, 4);
+        d->filters = 16 * between(d, 1, 4);
+    }
+}
+
+static void stress_equal_sizes(shape *d)
+{
+    int64_t size = between(d, 2, 8);
+    d->axes[0] = d->axes[1] = (axis){size, 3, 1, 1, 1, 1};
+    d->channels = one_in(d, 2) ? 1 : size;
+    d->filters = size;
+}
+
+/* Tensor-core kernels take nothing else. */
+static void stress_aligned_channels(shape *d)
+{
+    d->alignment = INT64_C(16) << between(d, 0, 2);
+    d->channels = d->alignment * between(d, 1, 2);
+    d->filters = d->alignment * between(d, 1, 2);
+    d->groups = min64(d->groups, 2);
+}
+
+static void stress_many_of_both(shape *d)
+{
+    d->channels = between(d, 65, 140);
+    d->filters = between(d, 65, 140);
+}
+
+static void stress_wide_rows(shape *d)
+{
+    d->axes[between(d, 0, 2) > 0].outputs = between(d, 17, 70);
+}
+
+static void stress_long_sum(shape *d)
+{
+    d->channels = between(d, 200, 2100);
+}
+
+/* The stresses above make the forward sum long. A gradient sums over filters, or over pixels. */
+static void lengthen_gradient_sum(shape *d, uint64_t direction)
+{
+    if (direction == CONVRIG_BACKWARD_DATA && d->channels > d->filters && one_in(d, 2)) {
+        int64_t filters = d->filters;
+        d->filters = d->channels;
+        d->channels = filters;
+    }
+    if (direction == CONVRIG_BACKWARD_WEIGHTS && one_in(d, 6)) {
+        d->n = between(d, 2, 12);
+        d->axes[0].outputs = between(d, 10, 60);
+        d->axes[1].outputs = between(d, 10, 60);
+    }
+}
+
+static void pass_16_bit_limit(shape *d)
+{
+    d->n = d->groups = 1;
+    d->channels = between(d, 1, 2);
+    d->filters = between(d, 1, 2);
+    d->axes[0] = d->axes[1] = (axis){1, 1, 1, 1, 0, 0};
+    int64_t which = between(d, 0, 3), size = UINT16_MAX + between(d, 1, 200);
+    if (which < 2)
+        d->axes[which].outputs = size;
+    else if (which == 2)
+        d->n = size;
+    else
+        d->axes[0].outputs = d->axes[1].outputs = between(d, 256, 260);
+}
+
+static int64_t input_size(axis along, int64_t unread)
+{
+    int64_t reach = (along.outputs - 1) * along.stride + (along.filter - 1) * along.dilation + 1;
+    return max64(reach + unread % along.stride - along.before - along.after, 1);
+}
+
+static convrig_problem finish(const shape *d, int64_t unread)
+{
+    const axis *rows = &d->axes[0], *columns = &d->axes[1];
+    convrig_problem problem = {
+        .needs = CONVRIG_F32 | CONVRIG_FORWARD,
+        .n = d->n,
+        .c = d->groups * d->channels,
+        .k = d->groups * d->filters,
+        .groups = d->groups,
+        .h = input_size(*rows, unread),
+        .w = input_size(*columns, unread / 8),
+        .r = rows->filter,
+        .s = columns->filter,
+        .stride_h = rows->stride,
+        .stride_w = columns->stride,
+        .dilation_h = rows->dilation,
+        .dilation_w = columns->dilation,
+        .pad_top = rows->before,
+        .pad_bottom = rows->after,
+        .pad_left = columns->before,
+        .pad_right = columns->after,
+    };
+    problem_complete(&problem, &(problem_part){0}, &(error){0});
+    return problem;
+}
+
+/* Halves sizes at random. The largest, and wide channels, are spared at first. */
+static convrig_problem finish_within_budget(shape *d)
+{
+    int64_t *sizes[] = {&d->n, &d->channels, &d->filters, &d->axes[0].outputs, &d->axes[1].outputs};
+    int64_t unread = between(d, 0, 1 << 16), *largest = sizes[0];
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        largest = *sizes[i] > *largest ? sizes[i] : largest;
+    for (int cuts = 0;; cuts++) {
+        convrig_problem problem = finish(d, unread);
+        if (cuts == 200 || (problem_flops(&problem) <= MOST_FLOPS &&
+                            problem_bytes(&problem) <= MOST_ELEMENTS * sizeof(float)))
+            return problem;
+        int64_t *size = sizes[between(d, 0, COUNT_OF(sizes) - 1)];
+        bool channels = size == &d->channels || size == &d->filters;
+        int64_t unit = channels ? d->alignment : 1;
+        if (cuts > 40 || !(size == largest || (channels && *size > 64 && cuts < 12)))
+            *size = divide_up(*size / unit, 2) * unit;
+    }
+}
+
+static uint64_t pick_bit(shape *d, uint64_t bits)
+{
+    for (int64_t skip = between(d, 0, __builtin_popcountll(bits) - 1); skip > 0; skip--)
+        bits &= bits - 1;
+    return bits & -bits;
+}
+
+convrig_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
+{
+    /* Each applies on its own, one time in so many, so that they are met alone and crossed. */
+    static const struct {
+        void (*apply)(shape *);
+        int64_t chances;
+    } stresses[] = {
+        {stress_fast_path, 4}, {stress_equal_sizes, 16},  {stress_large_filter, 10},
+        {stress_groups, 3},    {stress_long_sum, 20},     {stress_tails, 3},
+        {stress_wide_rows, 6}, {stress_many_of_both, 16}, {stress_aligned_channels, 5},
+        {stress_padding, 3},   {stress_dilation, 4},      {stress_stride, 3},
+    };
+    shape d = {.random = {.key = random_at(seed, (uint64_t)index)}};
+    start_plain(&d);
+    for (size_t i = 0; i < COUNT_OF(stresses); i++)
+        if (one_in(&d, stresses[i].chances))
+            stresses[i].apply(&d);
+    d.groups = allowed & CONVRIG_GROUPS ? d.groups : 1;
+    bool at_limit = one_in(&d, 100);
+    if (at_limit)
+        pass_16_bit_limit(&d);
+    /* From a stream of its own, so that the forward cases do not depend on what else is allowed. */
+    uint64_t direction =
+        pick_bit(&(shape){.random = {.key = ~d.random.key}}, allowed & ALL_DIRECTIONS);
+    if (!at_limit)
+        lengthen_gradient_sum(&d, direction);
+    convrig_problem problem = at_limit ? finish(&d, 0) : finish_within_budget(&d);
+
+    problem.needs &= CONVRIG_GROUPS;
+    problem.needs |= pick_bit(&d, allowed & ALL_DTYPES) | direction;
+    if (problem.needs & CONVRIG_FORWARD && one_in(&d, 2))
+        problem.needs |= allowed & CONVRIG_BIAS;
+    if (!(problem.needs & CONVRIG_F32) &&
+        one_in(&d, problem.needs & CONVRIG_BACKWARD_WEIGHTS ? 2 : 8))
+        problem.needs |= allowed & CONVRIG_F32_OUTPUT;
+    if (problem.needs & CONVRIG_FORWARD && one_in(&d, 4))
+        problem.needs |= allowed & CONVRIG_RELU;
+    return problem;
+}

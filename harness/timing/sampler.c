@@ -1,0 +1,145 @@
+#include "timing/sampler.h"
+
+#include "timing/benchmark_shim.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A card that is still throttled after these has no other state to be measured in. */
+enum { MOST_RETAKEN_ROUNDS = 6, MICROSECONDS_TO_COOL = 50000 };
+
+static const char timed_calls[] = "in the timed calls";
+
+static bool ask_for_sample(sampler *self, int64_t calls, reply *answer)
+{
+    request message = {
+        .kind = REQUEST_SAMPLE,
+        .sample = {calls, self->shared->cold, self->plain, self->shared->cache_bytes}};
+    return candidate_ask(self->timed, &message, NULL, "run", timed_calls, answer);
+}
+
+/* A failed capture leaves an error in the kernel's own CUDA runtime, which it would report as its
+ * own. So it gets a fresh worker, whose plan must pass as the first one did. */
+static bool start_again_without_capture(sampler *self)
+{
+    candidate *timed = self->timed;
+    self->plain = true;
+    backend_restart(timed->backend);
+    *timed = candidate_start(timed->backend, timed->problem, timed->timeout);
+    verify_case(self->shared->judge, timed, 1);
+    timed->outcome.while_timed = true;
+    return candidate_live(timed);
+}
+
+static bool take_sample(void *context, int64_t calls, double *seconds)
+{
+    sampler *self = context;
+    reply answer;
+    if (!ask_for_sample(self, calls, &answer) ||
+        (answer.capture_failed &&
+         (!start_again_without_capture(self) || !ask_for_sample(self, calls, &answer))))
+        return false;
+    if (answer.output_changed)
+        verify_changed_output(self->shared->judge, self->timed, FILL_REAL, timed_calls);
+    text_set(self->latest_note, sizeof self->latest_note, "%s", answer.note);
+    self->throttled = answer.throttled;
+    *seconds = answer.seconds;
+    /* An emulated device gives no time, which leaves the row untimed. */
+    return candidate_live(self->timed) && *seconds > 0;
+}
+
+void sampler_start(sampler *self, sampling *shared, candidate *timed, double seconds_a_sample)
+{
+    *self = (sampler){.shared = shared, .timed = timed};
+    if (!timed || !candidate_live(timed) || timed->backend->command.text)
+        return;
+    timed->outcome.while_timed = true;
+    /* A cold sample is one call, since emptying the caches takes far longer than that. */
+    int64_t calls = 1;
+    if (shared->cold || benchmark_calibrate(take_sample, self, seconds_a_sample, &calls))
+        self->calls = calls;
+}
+
+/* True if it was throttled. */
+static bool add_sample(sampler *self)
+{
+    double seconds;
+    if (self->calls && !benchmark_sample(take_sample, self, self->calls, &seconds))
+        self->calls = 0;
+    if (self->calls) {
+        self->samples = alloc_grow(self->samples, (size_t)self->count, sizeof *self->samples);
+        self->samples[self->count++] = seconds;
+    }
+    return self->calls && self->throttled;
+}
+
+static void shuffle(sampler_pair **order, size_t count, random_stream *stream)
+{
+    for (size_t i = count; i > 1; i--) {
+        int64_t other = random_between(stream, 0, (int64_t)i - 1);
+        sampler_pair *last = order[i - 1];
+        order[i - 1] = order[other];
+        order[other] = last;
+    }
+}
+
+/* True if a GPU was throttled in it. */
+static bool run_round(sampling *shared, sampler_pair **order, size_t count)
+{
+    bool throttled = false;
+    shuffle(order, count, &shared->order);
+    for (size_t i = 0; i < count; i++) {
+        bool today_first = random_between(&shared->order, 0, 1);
+        throttled |= add_sample(today_first ? &order[i]->today : &order[i]->baseline);
+        throttled |= add_sample(today_first ? &order[i]->baseline : &order[i]->today);
+    }
+    return throttled;
+}
+
+static void settle_last_sample(sampler *self, bool is_kept)
+{
+    if (!self->calls)
+        return;
+    if (!is_kept) {
+        self->count--;
+        self->retaken_rounds++;
+        return;
+    }
+    if (self->throttled || !self->throttled_rounds)
+        text_set(self->note, sizeof self->note, "%s", self->latest_note);
+    self->throttled_rounds += self->throttled;
+}
+
+int samplers_run(sampling *shared, sampler_pair *pairs, size_t count, round_limits limits)
+{
+    sampler_pair **order = alloc_zeroed(count, sizeof(sampler_pair *));
+    int running = 0;
+    for (size_t i = 0; i < count; i++) {
+        order[i] = &pairs[i];
+        running += (pairs[i].today.calls > 0) + (pairs[i].baseline.calls > 0);
+    }
+    double deadline = clock_seconds() + limits.seconds_each * running;
+    int rounds = 0;
+    while (rounds < limits.most && (rounds < limits.fewest || clock_seconds() < deadline)) {
+        /* Every sampler loses its sample, so that the rounds stay paired. */
+        bool is_kept =
+            !run_round(shared, order, count) || shared->retaken_rounds == MOST_RETAKEN_ROUNDS;
+        for (size_t i = 0; i < count; i++) {
+            settle_last_sample(&pairs[i].today, is_kept);
+            settle_last_sample(&pairs[i].baseline, is_kept);
+        }
+        rounds += is_kept;
+        shared->retaken_rounds += !is_kept;
+        if (!is_kept)
+            usleep(MICROSECONDS_TO_COOL);
+    }
+    free(order);
+    return rounds;
+}
+
+void sampler_pair_free(sampler_pair *self)
+{
+    free(self->today.samples);
+    free(self->baseline.samples);
+    free(self->set_ends);
+}

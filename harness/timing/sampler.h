@@ -1,0 +1,53 @@
+/* Sampling in rounds. A round takes one sample from each sampler, in random order, so that whatever
+ * disturbs the machine falls on all alike. */
+#ifndef TIMING_SAMPLER_H
+#define TIMING_SAMPLER_H
+
+#include "base/numbers.h"
+#include "check/verify.h"
+
+typedef struct {
+    verifier *judge;
+    bool cold;
+    size_t cache_bytes;
+    random_stream order;
+    int retaken_rounds; /* in the whole case */
+} sampling;
+
+typedef struct {
+    sampling *shared;
+    candidate *timed;
+    int64_t calls; /* in a sample; 0 if the sampler is not running */
+    double *samples;
+    int count;
+    bool plain;     /* its kernel cannot be captured in a graph */
+    bool throttled; /* in the last sample */
+    char note[256]; /* of the last sample, or of the last throttled one that was kept */
+    char latest_note[256];
+    int throttled_rounds; /* that were kept */
+    int retaken_rounds;
+} sampler;
+
+/* A backend beside its baseline, if it has one. The two are sampled back to back. */
+typedef struct {
+    sampler today, baseline;
+    int *set_ends; /* the number of paired rounds so far, after each set */
+    int sets;
+} sampler_pair;
+
+typedef struct {
+    int fewest, most;
+    double seconds_each;
+} round_limits;
+
+/* Starts the sampler if `timed`, which may be NULL, has passed and can be timed. */
+void sampler_start(sampler *self, sampling *shared, candidate *timed, double seconds_a_sample);
+
+/* Adds samples to the running samplers, and returns the number of rounds. A sampler whose calls go
+ * wrong stops, and its candidate fails. A few rounds in which a GPU was throttled are taken again.
+ */
+int samplers_run(sampling *shared, sampler_pair *pairs, size_t count, round_limits limits);
+
+void sampler_pair_free(sampler_pair *self);
+
+#endif
