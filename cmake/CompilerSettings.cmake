@@ -9,7 +9,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-set(host_options -Wall -Wextra -Wshadow)
+# Rows of tables leave out the fields that do not apply.
+set(host_options -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CONVRIG_WERROR)
   list(APPEND host_options -Werror)
 endif()

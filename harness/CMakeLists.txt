@@ -1,38 +1,55 @@
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
 find_package(benchmark REQUIRED)
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
-# Everything but the two entry points, so that tests can link it.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c *.cc)
-list(FILTER sources EXCLUDE REGEX "^cli/|/main\\.c$")
-add_library(harness STATIC ${sources})
-target_include_directories(harness PUBLIC .)
-target_compile_definitions(harness PUBLIC CONVRIG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(harness PUBLIC convrig::headers reference m
-                      PRIVATE PkgConfig::yaml PkgConfig::hwloc benchmark::benchmark OpenMP::OpenMP_C
-                              ${CMAKE_DL_LIBS})
+add_compile_options(-ffunction-sections)
+add_compile_definitions(CONVRIG_VERSION="${PROJECT_VERSION}")
 
-file(GLOB command_line CONFIGURE_DEPENDS cli/*.c)
-add_executable(convrig ${command_line})
-target_link_libraries(convrig PRIVATE harness)
+# A layer is a folder and a library. It sees the headers of the layers that it USES, and of those
+# that they use, and no others: its include path is a folder with one link, to itself.
+function(add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c ${name}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/(main|environment)\\.c$")
+  set(headers ${CMAKE_CURRENT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${headers}/${name} SYMBOLIC)
+  list(TRANSFORM layer_USES PREPEND layer-)
+  add_library(layer-${name} STATIC ${sources})
+  target_include_directories(layer-${name} PUBLIC ${headers})
+  target_link_libraries(layer-${name} PUBLIC ${layer_USES} PRIVATE m ${layer_LIBRARIES})
+  include(${name}/build.cmake OPTIONAL)
+endfunction()
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/convrig)
+add_layer(base)
+add_layer(model USES base)
+add_layer(config USES model LIBRARIES PkgConfig::yaml)
+add_layer(import USES config)
+add_layer(tensor USES model LIBRARIES OpenMP::OpenMP_C)
+add_layer(check USES tensor LIBRARIES OpenMP::OpenMP_C)
+add_layer(runner USES check config LIBRARIES PkgConfig::hwloc OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+add_layer(timing USES runner LIBRARIES benchmark::benchmark OpenMP::OpenMP_C)
+add_layer(results USES model)
+add_layer(render USES results LIBRARIES benchmark::benchmark)
+add_layer(session USES import timing render)
+add_layer(cli USES session)
+target_link_libraries(layer-model PUBLIC convrig::headers)
+target_link_libraries(layer-check PUBLIC reference)
+
+add_executable(convrig cli/main.c cli/environment.c)
+target_link_libraries(convrig PRIVATE layer-cli)
 set_target_properties(convrig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                       INSTALL_RPATH_USE_LINK_PATH ON)
 
 # It keeps only the libraries that it calls, so that few can clash with a kernel's own.
 add_executable(convrig-worker runner/worker/main.c)
-target_link_libraries(convrig-worker PRIVATE harness)
-target_compile_options(harness PRIVATE -ffunction-sections)
+target_link_libraries(convrig-worker PRIVATE layer-runner)
 target_link_options(convrig-worker PRIVATE LINKER:--gc-sections,--as-needed)
 set_target_properties(convrig-worker PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CONVRIG_PRIVATE_DIR})
 add_dependencies(convrig convrig-worker)
 add_dependencies(product convrig)
 
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/convrig)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/convrig/configs SYMBOLIC)
-
-# What a stage needs besides its sources, such as the report's embedded page.
-file(GLOB stage_rules CONFIGURE_DEPENDS */build.cmake)
-foreach(rules IN LISTS stage_rules)
-  include(${rules})
-endforeach()

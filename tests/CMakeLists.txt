@@ -9,7 +9,7 @@ add_library(test-support STATIC support/shell.c)
 target_include_directories(test-support PUBLIC support .)
 target_compile_definitions(test-support PUBLIC BUILD_DIR="${PROJECT_BINARY_DIR}"
                            SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test-support PUBLIC harness PkgConfig::cmocka)
+target_link_libraries(test-support PUBLIC layer-cli PkgConfig::cmocka)
 
 # Plug-ins. Their faults are for convrig's guards to find, so the sanitizers must not find them first.
 
@@ -78,5 +78,5 @@ add_test_library(whole-image MODULE benchmarks/whole_image.c)
 target_link_libraries(whole-image PRIVATE PkgConfig::openblas)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_executable(reference-speed benchmarks/reference_speed.c)
-  target_link_libraries(reference-speed PRIVATE harness OpenMP::OpenMP_C)
+  target_link_libraries(reference-speed PRIVATE layer-cli OpenMP::OpenMP_C)
 endif()

@@ -1,6 +1,6 @@
 #include "base/alloc.h"
 
-#include "base/error.h"
+#include "base/exit_code.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -66,11 +66,16 @@ void string_list_add(string_list *list, const char *string)
     string_list_take(list, alloc_string(string));
 }
 
+void string_list_extend(string_list *list, const string_list *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        string_list_add(list, more->items[i]);
+}
+
 string_list string_list_copy(const string_list *list)
 {
     string_list copy = {0};
-    for (size_t i = 0; i < list->count; i++)
-        string_list_add(&copy, list->items[i]);
+    string_list_extend(&copy, list);
     return copy;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
 void string_list_add(string_list *list, const char *string);
 /* Adds an allocated string itself. */
 void string_list_take(string_list *list, char *string);
+void string_list_extend(string_list *list, const string_list *more);
 string_list string_list_copy(const string_list *list);
 void string_list_free(string_list *list);
 

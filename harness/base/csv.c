@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/csv_writer.h"
 #include "base/encoding.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -101,6 +102,14 @@ bool csv_names_match(const char *cell, const char *name)
         if (folded(*cell) != folded(*name))
             return false;
     return cell[strspn(cell, " ")] == '\0';
+}
+
+uint64_t csv_name_hash(const char *name)
+{
+    uint64_t hash = random_at(0, 0);
+    for (; *name; name++)
+        hash = random_at(hash, (uint64_t)folded(*name));
+    return hash;
 }
 
 static bool is_expected(const char *cell, const csv_expectation *expected)

@@ -42,6 +42,8 @@ void csv_table_free(csv_table *table);
 /* The column's index, or -1. */
 int csv_table_find(const csv_table *table, const char *name);
 bool csv_names_match(const char *cell, const char *name);
+/* The same for names that differ only as matching ones may. */
+uint64_t csv_name_hash(const char *name);
 
 /* Both take a decimal comma, grouped thousands, an exponent and a percent sign, and refuse a cell
  * such as 1,234 where nothing in the file shows what it means. An empty cell is NaN to the first

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 static void begin_cell(csv_writer *to)
@@ -54,16 +52,6 @@ void csv_put_digits(csv_writer *to, const char *digits)
     begin_cell(to);
     for (; *digits; digits++)
         fputc(*digits == '.' && to->style == CSV_EXCEL_SEMICOLON ? ',' : *digits, to->out);
-}
-
-void csv_put_integer(csv_writer *to, int64_t value)
-{
-    csv_put_digits(to, text_short("%" PRId64, value).text);
-}
-
-void csv_put_number(csv_writer *to, double value)
-{
-    csv_put_digits(to, isnan(value) ? "" : text_short("%.6g", value).text);
 }
 
 void csv_end_row(csv_writer *to)

@@ -21,9 +21,6 @@ void csv_begin_file(csv_writer *to);
 
 /* NULL is an empty cell. Bytes that are not UTF-8 become U+FFFD. */
 void csv_put_text(csv_writer *to, const char *text);
-void csv_put_integer(csv_writer *to, int64_t value);
-/* To six digits. NaN does not apply, and is left empty. */
-void csv_put_number(csv_writer *to, double value);
 /* A number that printf has already spelled. */
 void csv_put_digits(csv_writer *to, const char *digits);
 void csv_end_row(csv_writer *to);

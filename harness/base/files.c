@@ -1,12 +1,14 @@
 #include "base/files.h"
 
+#include "base/interrupt.h"
+#include "base/numbers.h"
 #include "base/text.h"
-#include "base/text_buffer.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
@@ -15,10 +17,9 @@
 
 char *installed_path(const char *relative)
 {
-    char *program = realpath("/proc/self/exe", NULL);
-    char *path = alloc_format("%s/%s", program ? dirname(dirname(program)) : ".", relative);
-    free(program);
-    return path;
+    char program[PATH_MAX];
+    return alloc_format(
+        "%s/%s", realpath("/proc/self/exe", program) ? dirname(dirname(program)) : ".", relative);
 }
 
 string_list folder_stems(const char *folder, const char *suffix)
@@ -53,87 +54,56 @@ char *path_stem(const char *path)
     return stem;
 }
 
+char *path_resolve(const char *path)
+{
+    char real[PATH_MAX];
+    return alloc_string(realpath(path, real) ? real : path);
+}
+
 bool path_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+/* Waits with poll, which a signal ends, so that a silent pipe cannot hold up Ctrl-C. */
+static ssize_t read_some(int fd, char *into, size_t room)
+{
+    while (!interrupt_requested())
+        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 100) > 0)
+            return read(fd, into, room);
+    errno = EINTR;
+    return -1;
+}
+
 char *file_read(const char *path, size_t limit, size_t *length, error *err)
 {
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        error_set(err, "%s: %s", path, strerror(errno));
-        return NULL;
-    }
-    char chunk[1 << 16];
-    text_buffer contents;
-    FILE *copy = text_buffer_open(&contents);
-    /* A regular file that is too large is refused without being read. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
-    bool too_large = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
-                     (size_t)status.st_size > limit;
-    size_t total = too_large ? limit + 1 : 0;
-    while (total <= limit && !feof(file) && !ferror(file))
-        total += fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, file), copy);
-    bool ok = !ferror(file) || error_fail(err, "%s: %s", path, strerror(errno));
-    if (total > limit)
-        ok = error_fail(err, "%s: larger than %s, which is the limit", path,
-                        text_bytes((double)limit).text);
-    char *text = text_buffer_close(&contents);
-    *length = contents.length;
-    fclose(file);
-    if (ok)
+    ssize_t got = fd >= 0 && fstat(fd, &status) == 0 ? 1 : -1;
+    /* A regular file that is too large is refused without being read. */
+    *length = got > 0 && S_ISREG(status.st_mode) && (size_t)status.st_size > limit ? SIZE_MAX : 0;
+    char *text = NULL;
+    for (size_t room = 0; got > 0 && *length <= limit; *length += got > 0 ? (size_t)got : 0) {
+        if (*length == room) {
+            room = (size_t)min64(2 * (int64_t)room + 4096, (int64_t)limit + 1);
+            text = alloc_checked(realloc(text, room + 1));
+        }
+        got = read_some(fd, text + *length, room - *length);
+    }
+    if (got < 0)
+        error_set(err, "%s: %s", path, errno == EINTR ? "interrupted" : strerror(errno));
+    else if (got > 0)
+        error_set(err, "%s: larger than %s, which is the limit", path,
+                  text_bytes((double)limit).text);
+    else
+        text[*length] = '\0';
+    if (fd >= 0)
+        close(fd);
+    if (got == 0)
         return text;
     free(text);
     return NULL;
-}
-
-static bool write_to(const char *path, const char *text)
-{
-    FILE *file = fopen(path, "we");
-    bool ok = file && fputs(text, file) >= 0;
-    return file && fclose(file) == 0 && ok;
-}
-
-static bool replace_with(const char *path, const char *text)
-{
-    char *real = realpath(path, NULL), *temporary = alloc_format("%s.partial", real ? real : path);
-    bool ok = write_to(temporary, text) && rename(temporary, real ? real : path) == 0;
-    int cause = errno;
-    if (!ok)
-        unlink(temporary);
-    free(temporary);
-    free(real);
-    errno = cause;
-    return ok;
-}
-
-static bool is_stream(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-}
-
-bool file_write(const char *path, const char *text, error *err)
-{
-    bool ok = file_is_standard_output(path) ? fputs(text, stdout) >= 0
-              : is_stream(path)             ? write_to(path, text)
-                                            : replace_with(path, text);
-    return ok || error_fail(err, "cannot write %s: %s", path, strerror(errno));
-}
-
-bool file_can_be_written(const char *path, error *err)
-{
-    if (path_is_folder(path) || !*path)
-        return error_fail(err, "cannot write %s: %s", path, strerror(*path ? EISDIR : ENOENT));
-    if (file_is_standard_output(path) || is_stream(path))
-        return true;
-    char *real = realpath(path, NULL), *scratch = real ? real : alloc_string(path);
-    bool ok = access(dirname(scratch), W_OK | X_OK) == 0 ||
-              error_fail(err, "cannot write %s: %s", path, strerror(errno));
-    free(scratch);
-    return ok;
 }
 
 bool file_copy(const char *source, const char *copy, error *err)

@@ -17,16 +17,13 @@ const char *path_name(const char *path);
 /* The file name without its folder and last extension. */
 char *path_stem(const char *path);
 
+/* Where links lead, or a copy of `path` if there is no such file. */
+char *path_resolve(const char *path);
+
 bool path_is_folder(const char *path);
 
 /* The whole of a file or pipe, with a NUL after it. NULL if it is larger than `limit`. */
 char *file_read(const char *path, size_t limit, size_t *length, error *err);
-
-/* The file appears whole or not at all. A link is written through, and so is a pipe or a device. */
-bool file_write(const char *path, const char *text, error *err);
-
-/* Whether file_write can be expected to work, so that a long run does not find out at its end. */
-bool file_can_be_written(const char *path, error *err);
 
 bool file_copy(const char *source, const char *copy, error *err);
 

@@ -1,5 +1,6 @@
 #include "base/folders.h"
 
+#include "base/file_write.h"
 #include "base/files.h"
 
 #include <errno.h>
@@ -46,6 +47,11 @@ static bool replace_in_two_steps(const staged_folder *staged)
 
 bool staged_folder_publish(staged_folder *staged, error *err)
 {
+    int fd = open(staged->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0) {
+        file_inherit_access(fd, staged->target);
+        close(fd);
+    }
     bool ok = !path_is_folder(staged->target) ? rename(staged->path, staged->target) == 0
                                               : renameat2(AT_FDCWD, staged->path, AT_FDCWD,
                                                           staged->target, RENAME_EXCHANGE) == 0 ||

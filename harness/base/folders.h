@@ -11,7 +11,7 @@ typedef struct {
 
 bool staged_folder_open(staged_folder *staged, const char *target, error *err);
 
-/* Puts the staged in the target's place. What was there goes when the staged is closed. */
+/* Puts it in the target's place. What was there goes when it is closed. */
 bool staged_folder_publish(staged_folder *staged, error *err);
 
 void staged_folder_close(staged_folder *staged);

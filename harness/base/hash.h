@@ -5,7 +5,9 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 /* Continues `hash`, which starts at 0. */
@@ -27,6 +29,19 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t bytes)
 static inline uint64_t hash_text(uint64_t hash, const char *text)
 {
     return hash_bytes(hash, text, strlen(text));
+}
+
+static inline uint64_t hash_number(uint64_t hash, double number)
+{
+    return hash_bytes(hash, &number, isnan(number) ? 0 : sizeof number);
+}
+
+/* The same for texts that differ only in the case of ASCII letters. */
+static inline uint64_t hash_ignoring_case(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = random_at(hash, (uint64_t)tolower((unsigned char)*text));
+    return hash;
 }
 
 /* It starts with a letter, or a spreadsheet would take some for numbers. */

@@ -2,56 +2,63 @@
 
 #include "base/alloc.h"
 
-#include <stdlib.h>
+#define uthash_malloc(bytes) alloc_zeroed(1, bytes)
+#define HASH_FUNCTION(key, bytes, hash) ((hash) = (unsigned)random_at(*(const uint64_t *)(key), 0))
+#include <uthash.h>
 
-struct key_slot {
+struct hash_entry {
     uint64_t key;
-    size_t ordinal; /* from 1; 0 in a free slot */
+    size_t number, uses;
+    UT_hash_handle hh;
 };
 
-static struct key_slot *slot_for(const hash_map *table, uint64_t key)
+static struct hash_entry *find(const hash_map *map, uint64_t key)
 {
-    size_t at = key % table->capacity;
-    while (table->slots[at].ordinal && table->slots[at].key != key)
-        at = (at + 1) % table->capacity;
-    return &table->slots[at];
+    struct hash_entry *entry;
+    HASH_FIND(hh, map->entries, &key, sizeof key, entry);
+    return entry;
 }
 
-static void grow(hash_map *table)
+static struct hash_entry *find_or_add(hash_map *map, uint64_t key)
 {
-    hash_map old = *table;
-    table->capacity = 2 * old.capacity + 15;
-    table->slots = alloc_zeroed(table->capacity, sizeof *table->slots);
-    for (size_t i = 0; i < old.capacity; i++)
-        if (old.slots[i].ordinal)
-            *slot_for(table, old.slots[i].key) = old.slots[i];
-    free(old.slots);
+    struct hash_entry *entry = find(map, key);
+    if (!entry) {
+        entry = alloc_zeroed(1, sizeof *entry);
+        *entry = (struct hash_entry){.key = key, .number = map->count++};
+        HASH_ADD(hh, map->entries, key, sizeof key, entry);
+    }
+    return entry;
 }
 
-size_t hash_map_add(hash_map *table, uint64_t key)
+size_t hash_map_add(hash_map *map, uint64_t key)
 {
-    if (2 * table->count >= table->capacity)
-        grow(table);
-    struct key_slot *slot = slot_for(table, key);
-    if (!slot->ordinal)
-        *slot = (struct key_slot){key, ++table->count};
-    return slot->ordinal - 1;
+    return find_or_add(map, key)->number;
 }
 
-size_t hash_map_find(const hash_map *table, uint64_t key)
+size_t hash_map_find(const hash_map *map, uint64_t key)
 {
-    size_t ordinal = table->count ? slot_for(table, key)->ordinal : 0;
-    return ordinal ? ordinal - 1 : KEY_ABSENT;
+    const struct hash_entry *entry = find(map, key);
+    return entry ? entry->number : KEY_ABSENT;
 }
 
-bool hash_map_is_new(hash_map *table, uint64_t key)
+bool hash_map_is_new(hash_map *map, uint64_t key)
 {
-    size_t before = table->count;
-    return hash_map_add(table, key) == before;
+    size_t before = map->count;
+    return hash_map_add(map, key) == before;
 }
 
-void hash_map_free(hash_map *table)
+size_t hash_map_count(hash_map *map, uint64_t key)
 {
-    free(table->slots);
-    *table = (hash_map){0};
+    return ++find_or_add(map, key)->uses;
+}
+
+void hash_map_free(hash_map *map)
+{
+    struct hash_entry *entry = map->entries;
+    HASH_CLEAR(hh, map->entries);
+    for (struct hash_entry *next; entry; entry = next) {
+        next = entry->hh.next;
+        free(entry);
+    }
+    map->count = 0;
 }

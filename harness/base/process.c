@@ -2,7 +2,6 @@
 
 #include "base/interrupt.h"
 #include "base/numbers.h"
-#include "runner/worker/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +10,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,7 +39,7 @@ bool process_start(char *const arguments[], const string_list *variables, int so
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
     if (socket >= 0)
-        posix_spawn_file_actions_adddup2(&files, socket, WORKER_SOCKET_FD);
+        posix_spawn_file_actions_adddup2(&files, socket, CHILD_SOCKET_FD);
 
     sigset_t ignored_here;
     sigemptyset(&ignored_here);

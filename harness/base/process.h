@@ -9,8 +9,10 @@
 
 #include <sys/types.h>
 
+enum { CHILD_SOCKET_FD = 3 };
+
 /* Its standard output goes to standard error, which keeps the table clean. If `socket` is not -1 it
- * becomes the child's WORKER_SOCKET_FD. `variables` are NAME=VALUE, and override inherited ones. */
+ * becomes the child's CHILD_SOCKET_FD. `variables` are NAME=VALUE, and override inherited ones. */
 bool process_start(char *const arguments[], const string_list *variables, int socket, pid_t *pid,
                    error *err);
 

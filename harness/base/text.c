@@ -115,6 +115,14 @@ size_t text_character_length(const char *text)
     return decode(text, &width);
 }
 
+uint32_t text_code_point(const char *text, size_t length)
+{
+    uint32_t point = (unsigned char)*text & (length == 1 ? 0x7f : 0x7f >> length);
+    for (size_t i = 1; i < length; i++)
+        point = point << 6 | (text[i] & 0x3f);
+    return point;
+}
+
 static int print_escaped(FILE *out, const char *text)
 {
     int columns = 0;
@@ -165,6 +173,12 @@ void text_print_shell_word(FILE *out, const char *word)
             fputc(*word, out);
     }
     fputc('\'', out);
+}
+
+void text_print_option(FILE *out, const char *name, const char *value)
+{
+    fprintf(out, " %s ", name);
+    text_print_shell_word(out, value);
 }
 
 bool text_has_suffix(const char *text, const char *suffix)

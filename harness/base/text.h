@@ -34,6 +34,8 @@ const char *text_plural(int64_t count);
 
 /* The length of the UTF-8 character at `text`, or 0 if the bytes there are not one. */
 size_t text_character_length(const char *text);
+/* Of a character with that length. */
+uint32_t text_code_point(const char *text, size_t length);
 
 /* Control characters and bytes that are not UTF-8 are shown as \xNN. */
 void text_print(FILE *out, const char *text);
@@ -43,6 +45,8 @@ char *text_escaped(const char *text);
 int text_width(const char *text);
 /* Quoted, where a POSIX shell needs it, to stay one word. */
 void text_print_shell_word(FILE *out, const char *word);
+/* " NAME VALUE", with the value as such a word. */
+void text_print_option(FILE *out, const char *name, const char *value);
 
 bool text_has_suffix(const char *text, const char *suffix);
 /* Decimal digits with an optional sign, and nothing else. */

@@ -10,18 +10,18 @@ static const double TRANSFORM_SUM_UNITS = 256, TRANSFORM_OPERAND_UNITS = 512,
 
 enum { LONGEST_PLAIN_TRANSFORM = 2048 };
 
-uint32_t math_that_matters(const convrig_problem *problem, uint32_t math)
+uint32_t math_that_matters(const conv_problem *problem, uint32_t math)
 {
-    if (problem->needs & CONVRIG_F32)
+    if (problem->dtype == CONVRIG_F32)
         math &= ~CONVRIG_MATH_NARROW_SUM;
     else
         math &= ~CONVRIG_MATH_TF32;
-    if (!(problem->needs & CONVRIG_BIAS) || convrig_output_type(problem) == CONVRIG_F32)
+    if (!problem->bias || problem->output_dtype == CONVRIG_F32)
         math &= ~CONVRIG_MATH_LATE_BIAS;
     return math;
 }
 
-bool bound_applies(const convrig_problem *problem, fill_kind kind, uint32_t math)
+bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math)
 {
     math = math_that_matters(problem, math);
     bool narrow = math & CONVRIG_MATH_NARROW_SUM, transform = math & CONVRIG_MATH_TRANSFORM;
@@ -38,14 +38,14 @@ bool bound_applies(const convrig_problem *problem, fill_kind kind, uint32_t math
 }
 
 /* `spread` is the fraction of S that errors of independent sign add up to. */
-static error_bound bounded(const convrig_problem *problem, uint32_t math, double spread)
+static error_bound bounded(const conv_problem *problem, uint32_t math, double spread)
 {
-    type_limits output = limits_of(convrig_output_type(problem));
-    double narrow = limits_of(convrig_input_type(problem)).roundoff;
+    type_limits output = limits_of(problem->output_dtype);
+    double narrow = limits_of(problem->dtype).roundoff;
     double terms = (double)problem_reduction(problem);
-    error_bound made = {.type = convrig_output_type(problem),
+    error_bound made = {.type = problem->output_dtype,
                         .late_bias = math & CONVRIG_MATH_LATE_BIAS,
-                        .relu = problem->needs & CONVRIG_RELU,
+                        .activation = activation_of(problem->activation),
                         .of_y = output.roundoff,
                         .of_scale = (SERIAL_SUM_UNITS + sqrt(terms) / 4) * F32_ROUNDOFF,
                         .floor = output.smallest};
@@ -70,7 +70,7 @@ static error_bound bounded(const convrig_problem *problem, uint32_t math, double
     return made;
 }
 
-static bool sums_are_exact(const convrig_problem *problem, fill_kind kind, uint32_t math)
+static bool sums_are_exact(const conv_problem *problem, fill_kind kind, uint32_t math)
 {
     if (kind == FILL_REAL || math & CONVRIG_MATH_TRANSFORM)
         return false;
@@ -81,7 +81,7 @@ static bool sums_are_exact(const convrig_problem *problem, fill_kind kind, uint3
 
 /* Norms over all channels say little of a few taps, so the terms are made constants: the inputs are
  * at most 2 and the weights 1. */
-static error_bound thin_bound(const convrig_problem *problem, uint32_t math)
+static error_bound thin_bound(const conv_problem *problem, uint32_t math)
 {
     double taps = (double)fill_taps(FILL_THIN, problem), largest_sum = 2 * taps + 2;
     error_bound made = bounded(problem, math, 1 / sqrt(taps));
@@ -90,7 +90,7 @@ static error_bound thin_bound(const convrig_problem *problem, uint32_t math)
     return made;
 }
 
-error_bound bound_for_fill(const convrig_problem *problem, fill_kind kind, uint32_t math)
+error_bound bound_for_fill(const conv_problem *problem, fill_kind kind, uint32_t math)
 {
     math = math_that_matters(problem, math);
     if (kind == FILL_THIN && math & CONVRIG_MATH_TRANSFORM)
@@ -101,11 +101,11 @@ error_bound bound_for_fill(const convrig_problem *problem, fill_kind kind, uint3
     return made;
 }
 
-error_bound bound_for_own_tensors(const convrig_problem *problem, uint32_t math, double coherence)
+error_bound bound_for_own_tensors(const conv_problem *problem, uint32_t math, double coherence)
 {
     math = math_that_matters(problem, math);
     error_bound made = bounded(problem, math, 1);
-    type_limits input = limits_of(convrig_input_type(problem));
+    type_limits input = limits_of(problem->dtype);
     bool narrow = math & CONVRIG_MATH_NARROW_SUM;
     /* Each of L roundings is of a partial sum that is, on average, half the largest. */
     double terms = (double)problem_reduction(problem);
@@ -119,14 +119,15 @@ error_bound bound_for_own_tensors(const convrig_problem *problem, uint32_t math,
 double bound_ratio(const error_bound *self, float got, double y, double bias, double scale,
                    double peak)
 {
-    if (self->relu && got < 0)
+    double sum = self->activation->nearest_sum(got, y);
+    if (isnan(sum))
         return INFINITY;
     if (self->exact) {
         /* These sums are exact in f32, so going through float does not round twice. */
         float once = round_to(self->type, (float)y);
         float twice = round_to(self->type, round_to(self->type, (float)(y - bias)) + (float)bias);
-        bool right = got == bound_activated(self, once) ||
-                     (self->late_bias && got == bound_activated(self, twice));
+        bool right = got == self->activation->apply(once) ||
+                     (self->late_bias && got == self->activation->apply(twice));
         return right ? 0 : INFINITY;
     }
     double bound = bound_at(self, y, bias, scale, peak);
@@ -135,6 +136,5 @@ double bound_ratio(const error_bound *self, float got, double y, double bias, do
         double farthest = fmax(toward * y, self->late_bias ? toward * (y - bias) : 0) + bound;
         return farthest > limits_of(self->type).largest ? 0 : INFINITY;
     }
-    /* After a ReLU, a zero stands for any sum up to zero. */
-    return isnan(got) ? INFINITY : fabs(got - (got == 0 ? bound_activated(self, y) : y)) / bound;
+    return fabs(sum - y) / bound;
 }

@@ -9,22 +9,23 @@
 typedef struct {
     uint64_t type; /* of the output */
     bool exact;    /* it must equal the true sum rounded once, and the terms below are unused */
-    bool late_bias, relu;
+    bool late_bias;
+    const activation *activation;
     double of_y, of_sum, of_bias; /* times |y|, |y - bias| and |bias| */
     double of_scale, of_peak;     /* times S, and the plane's largest S */
     double floor;
 } error_bound;
 
 /* The bits of `math` that can change this problem's result. */
-uint32_t math_that_matters(const convrig_problem *problem, uint32_t math);
+uint32_t math_that_matters(const conv_problem *problem, uint32_t math);
 
 /* Whether a plan with this math can be held to anything on this fill. */
-bool bound_applies(const convrig_problem *problem, fill_kind kind, uint32_t math);
-error_bound bound_for_fill(const convrig_problem *problem, fill_kind kind, uint32_t math);
+bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math);
+error_bound bound_for_fill(const conv_problem *problem, fill_kind kind, uint32_t math);
 
 /* For a user's own tensors, whose products may share a sign. `coherence`, from 0 to 1, is how far
  * neighbouring products do. */
-error_bound bound_for_own_tensors(const convrig_problem *problem, uint32_t math, double coherence);
+error_bound bound_for_own_tensors(const conv_problem *problem, uint32_t math, double coherence);
 
 static inline double bound_at(const error_bound *self, double y, double bias, double scale,
                               double peak)
@@ -33,12 +34,8 @@ static inline double bound_at(const error_bound *self, double y, double bias, do
            self->of_scale * scale + self->of_peak * peak + self->floor;
 }
 
-static inline double bound_activated(const error_bound *self, double y)
-{
-    return self->relu && y < 0 ? 0 : y;
-}
-
-/* The error over its bound: at most 1 for a right output, and never NaN. `y` is before the ReLU. */
+/* The error over its bound: at most 1 for a right output, and never NaN. `y` is before the
+ * activation. */
 double bound_ratio(const error_bound *self, float got, double y, double bias, double scale,
                    double peak);
 

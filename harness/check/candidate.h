@@ -1,24 +1,21 @@
 /* One backend on one case: its plan, its calls and its outcome.
  *
- * It is in the running while its status is STATUS_PASS. A function that returns false has set
+ * It is live while its status is STATUS_PASS. A function that returns false has set
  * another status. */
 #ifndef CHECK_CANDIDATE_H
 #define CHECK_CANDIDATE_H
 
-#include "check/inputs.h"
-#include "check/outcome.h"
-#include "runner/backend.h"
+#include "check/runner.h"
 
 typedef struct {
-    backend *backend;
-    const convrig_problem *problem;
+    runner *runner;
+    const conv_problem *problem;
     double timeout;        /* 0 scales it to the case */
     uint32_t assumed_math; /* added to what the plan declares, to ask whether it would pass so */
     outcome outcome;
 
     int plan_threads; /* 0 without a plan */
     size_t workspace_bytes;
-    uint64_t packed_key;
     tensor output;
     uint64_t output_hash;
 
@@ -28,7 +25,7 @@ typedef struct {
     uint32_t plausible_math; /* undeclared kinds that the errors are small enough for */
 } candidate;
 
-candidate candidate_start(backend *runner, const convrig_problem *problem, double timeout);
+candidate candidate_start(runner *kernel, const conv_problem *problem, double timeout);
 bool candidate_live(const candidate *self);
 uint32_t candidate_math(const candidate *self);
 
@@ -38,13 +35,12 @@ bool candidate_admit(candidate *self);
 /* Does nothing if it has a plan for that many threads. */
 bool candidate_prepare(candidate *self, int threads, const char *when);
 
-/* Packs the weights if they have changed, and runs. */
 bool candidate_call(candidate *self, const input_set *inputs, const trial *current,
                     bool keep_output);
 
-/* Sends any request. `function` and `when` are for the message. */
-bool candidate_ask(candidate *self, const request *message, const int *fds, const char *function,
-                   const char *when, reply *answer);
+/* Times the last call again. */
+bool candidate_sample(candidate *self, const char *when, sample_request request,
+                      sample_result *result, char *note, size_t note_size);
 
 /* Gives back the plan and its memory, if it is live. */
 void candidate_release(candidate *self);

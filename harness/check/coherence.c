@@ -1,7 +1,7 @@
 /* Partial sums grow like sqrt(L) when the signs of products are random, and like L when they come
  * in stretches. The output cannot show which: an edge filter on a flat image sums to zero through
  * large partial sums. So the signs of neighbours are compared, across planes and along pixels. */
-#include "check/given.h"
+#include "check/coherence.h"
 
 #include "base/alloc.h"
 
@@ -62,7 +62,7 @@ static void measure(const tensor *values, bool sums_outer, double coherence[DIRE
     free(job.sums);
 }
 
-double sign_coherence(const convrig_problem *problem, const tensor tensors[TENSOR_COUNT])
+double sign_coherence(const conv_problem *problem, const tensor tensors[TENSOR_COUNT])
 {
     const direction_roles *roles = problem_roles(problem);
     double of_data[DIRECTIONS], of_filter[DIRECTIONS];

@@ -4,20 +4,16 @@
 #include "base/numbers.h"
 #include "check/explain.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
-/* Longer than the edge suite, yet quick to replay in the middle of a long fuzzing run. */
-enum { LONGEST_SEQUENCE = 1024 };
 enum { DIAGNOSES_ON_DEVICE = 3 };
-static const double SECONDS_TO_PROBE_DEVICE = 120;
 
 typedef struct {
     bool ran, passed, failed, first_call_wrong;
     uint64_t output_hash;
 } attempt;
 
-static attempt boil_down(candidate again)
+static attempt attempt_of(candidate again)
 {
     attempt result = {again.output.data != NULL, candidate_live(&again),
                       status_is_failure(again.outcome.status), again.first_call_wrong,
@@ -29,7 +25,7 @@ static attempt boil_down(candidate again)
 static attempt retry(verifier *self, const candidate *failed, const trial *only,
                      uint32_t assumed_math)
 {
-    return boil_down(verify_afresh(self, failed->backend, failed->problem, only, assumed_math));
+    return attempt_of(verify_afresh(self, failed->runner, failed->problem, only, assumed_math));
 }
 
 static bool wrong_with(attempt again, uint64_t output_hash)
@@ -44,20 +40,18 @@ static bool has_wrong_values(const candidate *failed)
 
 static bool device_has_died(candidate *failed)
 {
-    if (failed->backend->facts.memory != CONVRIG_CUDA || failed->outcome.status == STATUS_FAIL)
+    runner *kernel = failed->runner;
+    if (kernel->memory != CONVRIG_CUDA || failed->outcome.status == STATUS_FAIL)
         return false;
-    worker prober = {.setup = failed->backend->worker.setup};
-    prober.setup.library[0] = '\0';
+    error err;
     double start = clock_seconds();
-    reply answer = worker_ask(&prober, &(request){.kind = REQUEST_PROBE_DEVICE}, NULL,
-                              SECONDS_TO_PROBE_DEVICE);
-    worker_stop(&prober);
-    failed->backend->spent.seconds += clock_seconds() - start;
-    if (answer.status == REPLY_OK || answer.status == REPLY_INTERRUPTED)
+    bool works = kernel->kind->device_works(kernel, &err);
+    kernel->seconds += clock_seconds() - start;
+    if (works || interrupt_requested())
         return false;
     outcome_set(&failed->outcome, STATUS_SKIPPED, FAULT_NONE,
                 "the device is at fault, not the kernel: a trivial probe fails too (%s), after: %s",
-                answer.note, failed->outcome.cause);
+                err.message, failed->outcome.cause);
     return true;
 }
 
@@ -67,11 +61,11 @@ static bool find_sequence(verifier *self, candidate *failed)
     outcome *result = &failed->outcome;
     size_t all = (size_t)min64((int64_t)result->earlier_count, LONGEST_SEQUENCE);
     for (size_t length = 1; !interrupt_requested(); length = 2 * length < all ? 2 * length : all) {
-        const convrig_problem *first = result->earlier + result->earlier_count - length;
-        backend_restart(failed->backend);
+        const conv_problem *first = result->earlier + result->earlier_count - length;
+        runner_restart(failed->runner);
         for (size_t i = 0; i < length; i++)
-            boil_down(verify_alone(self, failed->backend, first + i, NULL, 0));
-        if (boil_down(verify_alone(self, failed->backend, failed->problem, NULL, 0)).failed) {
+            attempt_of(verify_alone(self, failed->runner, first + i, NULL, 0));
+        if (attempt_of(verify_alone(self, failed->runner, failed->problem, NULL, 0)).failed) {
             memmove(result->earlier, first, length * sizeof *first);
             result->earlier_count = length;
             return true;
@@ -128,7 +122,7 @@ static bool depends_on_thread_count(verifier *self, candidate *failed, trial alo
 {
     int threads = alone.threads ? alone.threads : self->settings.threads;
     alone.threads = alone.threads ? 0 : 1;
-    if (failed->backend->facts.memory != CONVRIG_HOST || alone.threads == threads)
+    if (failed->runner->memory != CONVRIG_HOST || alone.threads == threads)
         return false;
     attempt other = retry(self, failed, &alone, 0);
     if (!other.passed || !other.ran)
@@ -156,9 +150,8 @@ static bool depends_on_its_setting(verifier *self, candidate *failed)
     trial_list trials = trials_for(failed->problem, self->settings.threads, self->settings.repeats);
     trial alone = trials.items[failed->failed_trial];
     alone.repeats = 0;
-    bool keeps_state = !failed->backend->command.text;
-    return (keeps_state && (depends_on_earlier_calls(self, failed, &alone) ||
-                            depends_on_thread_count(self, failed, alone))) ||
+    return (runner_is_resident(failed->runner) && (depends_on_earlier_calls(self, failed, &alone) ||
+                                                   depends_on_thread_count(self, failed, alone))) ||
            depends_on_zeros(self, failed, alone);
 }
 
@@ -168,13 +161,9 @@ static void try_undeclared_math(verifier *self, candidate *failed)
         if (!(failed->plausible_math & kind->value) ||
             !retry(self, failed, NULL, (uint32_t)kind->value).passed)
             continue;
-        short_text bit = text_short("%s", name_of(math_names, kind->value));
-        bool command = failed->backend->command.text;
-        for (char *letter = bit.text; *letter && !command; letter++)
-            *letter = (char)toupper(*letter);
         outcome_set(&failed->outcome, STATUS_FAIL, FAULT_PRECISION,
-                    "would pass as %s on this case, but does not declare %s%s", kind->name,
-                    command ? "--math " : "CONVRIG_MATH_", bit.text);
+                    "would pass as %s on this case, but does not declare %s", kind->name,
+                    failed->runner->kind->spell_math(name_of(math_names, kind->value)).text);
         return;
     }
 }
@@ -187,8 +176,8 @@ static bool is_worth_running_again(candidate *failed)
         return false;
     /* A debugger should meet the fault once, a hang is too slow to meet twice, and a failure in the
      * timed calls would not come again here. */
-    if (failed->backend->worker.in_process || device_has_died(failed) ||
-        result->status == STATUS_TIMEOUT || result->while_timed) {
+    if (failed->runner->in_process || device_has_died(failed) || result->status == STATUS_TIMEOUT ||
+        result->while_timed) {
         result->earlier_count = 0;
         return false;
     }
@@ -201,7 +190,7 @@ static void run_again(verifier *self, candidate *failed)
                      depends_on_its_setting(self, failed);
     if (!explained)
         try_undeclared_math(self, failed);
-    backend_restart(failed->backend);
+    runner_restart(failed->runner);
 }
 
 static void leave_undiagnosed(candidate *failed)
@@ -209,10 +198,10 @@ static void leave_undiagnosed(candidate *failed)
     outcome *result = &failed->outcome;
     outcome_set(result, result->status, result->fault, "%s; not diagnosed", result->cause);
     /* The earlier cases make a long command, so it has them only where they have mattered. */
-    if (failed->backend->keeps_state || !result->earlier_count)
+    if (failed->runner->has_stale_state || !result->earlier_count)
         return;
     text_append(result->context, sizeof result->context, ", after %zu other case%s in its worker",
-                result->earlier_count, text_plural((int64_t)result->earlier_count));
+                failed->cases_before, text_plural((int64_t)failed->cases_before));
     result->earlier_count = 0;
 }
 
@@ -224,23 +213,23 @@ void diagnose(verifier *self, candidate *failed)
 
 void diagnose_sparingly(verifier *self, candidate *failed)
 {
-    backend *runner = failed->backend;
+    runner *kernel = failed->runner;
     if (!is_worth_running_again(failed))
         return;
-    if (runner->facts.memory == CONVRIG_CUDA && ++runner->to_diagnose > DIAGNOSES_ON_DEVICE) {
+    if (kernel->memory == CONVRIG_CUDA && ++kernel->to_diagnose > DIAGNOSES_ON_DEVICE) {
         leave_undiagnosed(failed);
         return;
     }
     run_again(self, failed);
-    runner->keeps_state |= failed->outcome.earlier_count > 0;
+    kernel->has_stale_state |= failed->outcome.earlier_count > 0;
 }
 
-void diagnose_add_note(const backend *runner, string_list *notes)
+void diagnose_add_note(const runner *kernel, string_list *notes)
 {
-    if (runner->to_diagnose > DIAGNOSES_ON_DEVICE)
+    if (kernel->to_diagnose > DIAGNOSES_ON_DEVICE)
         string_list_take(notes,
                          alloc_format("%s: only the first %d failures were diagnosed, so one "
                                       "fault may show as two patterns; a case that runs "
                                       "alone is diagnosed",
-                                      runner->label, DIAGNOSES_ON_DEVICE));
+                                      kernel->label, DIAGNOSES_ON_DEVICE));
 }

@@ -14,6 +14,6 @@ void diagnose(verifier *self, candidate *failed);
 void diagnose_sparingly(verifier *self, candidate *failed);
 
 /* Adds a sentence if that left any failure out. */
-void diagnose_add_note(const backend *runner, string_list *notes);
+void diagnose_add_note(const runner *kernel, string_list *notes);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "check/judge.h"
 #include "check/outcome.h"
-#include "runner/worker/protocol.h"
 
 /* Undeclared math to try, in words. A looser bound would cover a tighter one's errors too. */
 extern const named_value math_by_tightness[];
@@ -12,12 +11,8 @@ extern const named_value math_by_tightness[];
 /* Records a pass's errors, or explains a failure. `when` is such as "in the exact pass", and `kind`
  * is the fill, or FILL_REAL for a user's own tensors. Returns the kinds of math that the errors of
  * a failure are small enough for. */
-uint32_t explain_judgement(const convrig_problem *problem, const judgement *judged, fill_kind kind,
+uint32_t explain_judgement(const conv_problem *problem, const judgement *judged, fill_kind kind,
                            const char *when, outcome *result);
-
-/* For any reply but REPLY_OK. `function` is the backend's that was being called. */
-void explain_reply(const convrig_problem *problem, const reply *answer, const char *function,
-                   const char *when, outcome *result);
 
 typedef struct {
     const char *axes[AXIS_COUNT];

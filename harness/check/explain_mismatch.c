@@ -94,16 +94,16 @@ static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, 
 }
 
 /* In NC1HWC0, or in Fractal-Z. */
-static short_text blocked_indices(const convrig_problem *problem, const int64_t *at)
+static short_text blocked_indices(const conv_problem *problem, const int64_t *at)
 {
     int64_t block = at[1] / CONVRIG_C0, lane = at[1] % CONVRIG_C0;
     if (problem_output(problem) != TENSOR_W)
         return text_join((int64_t[]){at[0], block, at[2], at[3], lane}, 5, ",");
-    int64_t slice = (block * problem->r + at[2]) * problem->s + at[3];
+    int64_t slice = (block * problem->height.filter + at[2]) * problem->width.filter + at[3];
     return text_join((int64_t[]){slice, at[0] / CONVRIG_C0, at[0] % CONVRIG_C0, lane}, 4, ",");
 }
 
-static void print_elements(FILE *out, const mismatch *wrong, const convrig_problem *problem)
+static void print_elements(FILE *out, const mismatch *wrong, const conv_problem *problem)
 {
     tensor_id output = problem_output(problem);
     for (const wrong_element *each = wrong->first; each < wrong->first + wrong->first_count; each++)
@@ -126,8 +126,8 @@ static void print_map(FILE *out, const mismatch *wrong, tensor_id output, const 
         fprintf(out, "  %s\n", wrong->map[row]);
 }
 
-static void explain_mismatch(const convrig_problem *problem, const judgement *judged,
-                             fill_kind kind, const char *when, outcome *result)
+static void explain_mismatch(const conv_problem *problem, const judgement *judged, fill_kind kind,
+                             const char *when, outcome *result)
 {
     const mismatch *wrong = judged->wrong;
     box whole = tensor_whole(&judged->output);
@@ -161,7 +161,7 @@ static uint32_t math_to_try(const mismatch *wrong, uint32_t declared)
     return CONVRIG_MATH_LATE_BIAS | cut | (declared & cut ? 0 : CONVRIG_MATH_TRANSFORM);
 }
 
-uint32_t explain_judgement(const convrig_problem *problem, const judgement *judged, fill_kind kind,
+uint32_t explain_judgement(const conv_problem *problem, const judgement *judged, fill_kind kind,
                            const char *when, outcome *result)
 {
     const mismatch *wrong = judged->wrong;

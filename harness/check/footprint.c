@@ -10,13 +10,13 @@ static const double NEVER_TOO_MUCH = 16 * MIB;
 /* For page tables, the workers themselves, and what backends allocate besides packed weights. */
 static const double OVERHEAD_FACTOR = 1.01, OVERHEAD_BYTES = 32 * MIB;
 
-static double bytes_of(const convrig_problem *problem, tensor_id id, convrig_layout layout)
+static double bytes_of(const conv_problem *problem, tensor_id id, convrig_layout layout)
 {
     tensor t = tensor_describe(problem, id, layout);
     return problem_has(problem, id) ? (double)tensor_bytes(&t) : 0;
 }
 
-static double input_bytes(const convrig_problem *problem, convrig_layout layout)
+static double input_bytes(const conv_problem *problem, convrig_layout layout)
 {
     double bytes = 0;
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
@@ -24,7 +24,7 @@ static double input_bytes(const convrig_problem *problem, convrig_layout layout)
     return bytes;
 }
 
-double footprint_of_one(const convrig_problem *problem, convrig_layout layout)
+double footprint_of_one(const conv_problem *problem, convrig_layout layout)
 {
     return input_bytes(problem, layout) + bytes_of(problem, problem_output(problem), layout) +
            tile_grid_for(problem, TILE_BUDGET).bytes;
@@ -40,7 +40,7 @@ static bool fits(double bytes)
     return bytes <= NEVER_TOO_MUCH || with_overhead(bytes) <= free_memory_bytes();
 }
 
-bool footprint_allows_one(verifier *self, const convrig_problem *problem, convrig_layout layout,
+bool footprint_allows_one(verifier *self, const conv_problem *problem, convrig_layout layout,
                           error *err)
 {
     /* `check` makes an input again, to see whether it still matches its fill. */
@@ -55,15 +55,14 @@ bool footprint_allows_one(verifier *self, const convrig_problem *problem, convri
 
 static double own_bytes(const candidate *self, bool timed)
 {
-    const backend_facts *facts = &self->backend->facts;
     double output = (double)tensor_bytes(&self->output), workspace = (double)self->workspace_bytes;
-    if (facts->memory == CONVRIG_CUDA)
+    if (self->runner->memory == CONVRIG_CUDA)
         return output;
     /* Most backends pack the weights in f32, but none can be expected to copy huge ones. */
     double packed = bytes_of(self->problem, TENSOR_W, CONVRIG_NCHW) * sizeof(float) /
-                    (double)convrig_type_size(convrig_input_type(self->problem));
+                    (double)convrig_type_size(self->problem->dtype);
     return fmin(packed, 1024 * MIB) + output + workspace +
-           (timed ? input_bytes(self->problem, facts->layout) + output + workspace : 0);
+           (timed ? input_bytes(self->problem, self->runner->layout) + output + workspace : 0);
 }
 
 static double needed_bytes(const verifier *self, const candidate *candidates, size_t count)
@@ -72,7 +71,7 @@ static double needed_bytes(const verifier *self, const candidate *candidates, si
     for (const candidate *each = candidates; each < candidates + count; each++) {
         if (!candidate_live(each))
             continue;
-        convrig_layout layout = each->backend->facts.layout;
+        convrig_layout layout = each->runner->layout;
         inputs[layout] = input_bytes(each->problem, layout);
         reference = tile_grid_for(each->problem, self->expected.budget).bytes;
         bytes += own_bytes(each, self->settings.timed);
@@ -83,7 +82,7 @@ static double needed_bytes(const verifier *self, const candidate *candidates, si
 }
 
 /* The candidate whose own memory is the largest. */
-static candidate *greediest(const verifier *self, candidate *candidates, size_t count)
+static candidate *largest_user(const verifier *self, candidate *candidates, size_t count)
 {
     candidate *found = NULL;
     for (candidate *each = candidates; each < candidates + count; each++)
@@ -100,9 +99,9 @@ void footprint_check(verifier *self, candidate *candidates, size_t count)
     /* What is kept from earlier cases counts as used until it is given back. */
     verifier_free(self);
     for (size_t i = 0; i < count; i++)
-        shared_memory_free(&candidates[i].backend->output);
+        shared_memory_free(&candidates[i].runner->output);
     double available = free_memory_bytes();
-    for (candidate *dropped; (dropped = greediest(self, candidates, count));) {
+    for (candidate *dropped; (dropped = largest_user(self, candidates, count));) {
         double needed = with_overhead(needed_bytes(self, candidates, count));
         if (needed <= available)
             break;

@@ -1,5 +1,6 @@
 #include "check/given.h"
 
+#include "check/coherence.h"
 #include "check/explain.h"
 
 #include <stdlib.h>
@@ -8,25 +9,23 @@
 enum { LONG_SUM = 1 << 15 };
 
 typedef struct {
-    const exchange_folder *loaded;
-    const convrig_problem *problem;
+    const given_tensors *given;
+    const conv_problem *problem;
     bool generated;
     double coherence;
 } subject;
 
-static bool matches_fill(const exchange_folder *loaded, int threads)
+static bool matches_fill(const given_tensors *given, int threads)
 {
-    const folder_case *described = &loaded->described;
-    bool same = described->generated;
+    bool same = given->data != NULL;
     for (tensor_id id = 0; same && id < TENSOR_COUNT; id++) {
-        if (!problem_reads(&described->item.problem, id))
+        if (!problem_reads(given->problem, id))
             continue;
-        tensor made = loaded->tensors[id];
+        tensor made = given->tensors[id];
         made.data = malloc(tensor_bytes(&made));
         if (made.data)
-            fill_tensor(&described->data, &described->item.problem, id, described->seed, &made,
-                        threads);
-        same = made.data && memcmp(made.data, loaded->tensors[id].data, tensor_bytes(&made)) == 0;
+            fill_tensor(given->data, given->problem, id, given->seed, &made, threads);
+        same = made.data && memcmp(made.data, given->tensors[id].data, tensor_bytes(&made)) == 0;
         free(made.data);
     }
     return same;
@@ -35,10 +34,10 @@ static bool matches_fill(const exchange_folder *loaded, int threads)
 static bool judge_as(verifier *judge, const subject *it, uint32_t math, judgement *judged,
                      error *err)
 {
-    *judged = (judgement){
-        .output = it->loaded->tensors[problem_output(it->problem)],
-        .bound = it->generated ? bound_for_fill(it->problem, it->loaded->described.data.kind, math)
-                               : bound_for_own_tensors(it->problem, math, it->coherence)};
+    *judged = (judgement){.output = it->given->tensors[problem_output(it->problem)],
+                          .bound = it->generated
+                                       ? bound_for_fill(it->problem, it->given->data->kind, math)
+                                       : bound_for_own_tensors(it->problem, math, it->coherence)};
     return judge_outputs(&judge->expected, judged, 1, err);
 }
 
@@ -65,7 +64,7 @@ static void hint_at_math(verifier *judge, const subject *it, uint32_t math, uint
 /* On a long sum, and sooner with declared math, the bound may exceed the result itself. */
 static bool zeros_would_pass(verifier *judge, const subject *it, uint32_t math)
 {
-    judgement zeros = {.output = it->loaded->tensors[problem_output(it->problem)],
+    judgement zeros = {.output = it->given->tensors[problem_output(it->problem)],
                        .bound = bound_for_own_tensors(it->problem, math, it->coherence)};
     zeros.output.data = calloc(tensor_bytes(&zeros.output), 1);
     bool passes = !zeros.output.data ||
@@ -75,22 +74,20 @@ static bool zeros_would_pass(verifier *judge, const subject *it, uint32_t math)
     return passes;
 }
 
-outcome check_folder(verifier *judge, const exchange_folder *loaded, uint32_t math)
+outcome check_given(verifier *judge, const given_tensors *given, uint32_t math)
 {
-    const folder_case *described = &loaded->described;
-    subject it = {loaded, &described->item.problem, matches_fill(loaded, judge->settings.threads),
-                  0};
-    fill_kind kind = it.generated ? described->data.kind : FILL_REAL;
+    subject it = {given, given->problem, matches_fill(given, judge->settings.threads), 0};
+    fill_kind kind = it.generated ? given->data->kind : FILL_REAL;
     outcome result = outcome_start();
     result.math = math;
     if (!fill_has_rounds(kind) && !bound_applies(it.problem, kind, math)) {
         outcome_set(&result, STATUS_UNSUPPORTED, FAULT_NONE,
-                    "the %s pass does not apply to this math", fill_name(&described->data).text);
+                    "the %s pass does not apply to this math", fill_name(given->data).text);
         return result;
     }
     if (!it.generated)
-        it.coherence = sign_coherence(it.problem, loaded->tensors);
-    verifier_expect(judge, it.problem, loaded->tensors, kind);
+        it.coherence = sign_coherence(it.problem, given->tensors);
+    verifier_expect(judge, it.problem, given->tensors, kind);
 
     judgement judged;
     error err;
@@ -100,7 +97,7 @@ outcome check_folder(verifier *judge, const exchange_folder *loaded, uint32_t ma
     }
     result.reference_seconds = judge->expected.seconds;
     short_text when = it.generated
-                          ? trial_when(&(trial){.data = described->data})
+                          ? trial_when(&(trial){.data = *given->data})
                           : text_short("on your own tensors, with the bound widened for sums "
                                        "that share a sign");
     uint32_t plausible = explain_judgement(it.problem, &judged, kind, when.text, &result);

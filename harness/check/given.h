@@ -1,13 +1,17 @@
-/* Judges the output in a loaded folder against the reference of the tensors beside it. */
+/* Judges an output that was computed elsewhere, against the reference of the inputs given with it.
+ */
 #ifndef CHECK_GIVEN_H
 #define CHECK_GIVEN_H
 
 #include "check/verify.h"
-#include "runner/exchange/folder.h"
 
-outcome check_folder(verifier *judge, const exchange_folder *loaded, uint32_t math);
+typedef struct {
+    const conv_problem *problem;
+    const tensor *tensors; /* the inputs and the output, by id */
+    const fill *data;      /* that the inputs are said to come from, with `seed`; or NULL */
+    uint64_t seed;
+} given_tensors;
 
-/* How far neighbouring products share a sign, from 0 (as with random signs) to 1. */
-double sign_coherence(const convrig_problem *problem, const tensor tensors[TENSOR_COUNT]);
+outcome check_given(verifier *judge, const given_tensors *given, uint32_t math);
 
 #endif

@@ -10,7 +10,7 @@ bool place_tensor(shared_memory *memory, tensor *t, placement where, error *err)
     return true;
 }
 
-bool inputs_fill(input_set *set, const convrig_problem *problem, convrig_layout layout,
+bool inputs_fill(input_set *set, const conv_problem *problem, convrig_layout layout,
                  const trial *next, uint64_t seed, int threads, error *err)
 {
     set->seed = seed;

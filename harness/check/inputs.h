@@ -17,7 +17,7 @@ typedef struct {
 bool place_tensor(shared_memory *memory, tensor *t, placement where, error *err);
 
 /* Rewrites only the tensors that the trial changes. */
-bool inputs_fill(input_set *set, const convrig_problem *problem, convrig_layout layout,
+bool inputs_fill(input_set *set, const conv_problem *problem, convrig_layout layout,
                  const trial *next, uint64_t seed, int threads, error *err);
 void inputs_trim(input_set *set);
 void inputs_free(input_set *set);

@@ -22,7 +22,7 @@ static inline __attribute__((always_inline)) bool
 plainly_equal(const error_bound *by, const float *got, const double *y, int64_t length)
 {
     uint64_t type = by->type;
-    float least_allowed = by->relu ? 0 : -INFINITY;
+    float least_allowed = (float)by->activation->apply(-INFINITY);
     int differ = 0;
     for (int64_t i = 0; i < length; i++) {
         float wanted = round_to(type, (float)y[i]);
@@ -37,7 +37,7 @@ plainly_finite(const error_bound *given, const float *got, const double *y, cons
 {
     const error_bound by = *given;
     double ratio = sofar->worst_ratio, largest = sofar->largest_error, total = 0;
-    double least_allowed = by.relu ? 0 : -INFINITY;
+    double least_allowed = by.activation->apply(-INFINITY);
 #pragma omp simd reduction(max : ratio, largest) reduction(+ : total)
     for (int64_t i = 0; i < length; i++) {
         double value = got[i], activated = y[i] > least_allowed ? y[i] : least_allowed;
@@ -58,12 +58,13 @@ compare_run(const comparison *job, const pixel_run *run, const float *got)
     const error_bound *by = &job->judged->bound;
     tally *sofar = &job->tallies[run->thread];
     const double *y = job->expected->sums.y + run->in_box;
-    if (by->exact && plainly_equal(by, got, y, run->length))
+    if (by->exact && by->activation->only_clamps && plainly_equal(by, got, y, run->length))
         return;
     const double *scale = by->exact ? NULL : job->expected->sums.scale + run->in_box;
     double bias = expected_bias(job->expected, run->channel);
     double peak = by->of_peak ? expected_peak(job->expected, run->outer, run->channel) : 0;
-    if (scale && plainly_finite(by, got, y, scale, bias, peak, run->length, sofar))
+    if (scale && by->activation->only_clamps &&
+        plainly_finite(by, got, y, scale, bias, peak, run->length, sofar))
         return;
     for (int64_t i = 0; i < run->length; i++) {
         double ratio = bound_ratio(by, got[i], y[i], bias, scale ? scale[i] : 0, peak);
@@ -71,7 +72,7 @@ compare_run(const comparison *job, const pixel_run *run, const float *got)
         if (ratio > 0)
             sofar->largest_error =
                 fmax(sofar->largest_error,
-                     isnan(got[i]) ? INFINITY : fabs(got[i] - bound_activated(by, y[i])));
+                     isnan(got[i]) ? INFINITY : fabs(got[i] - by->activation->apply(y[i])));
     }
 }
 

@@ -75,21 +75,24 @@ static void keep_if_early(mismatch *wrong, wrong_element element)
         wrong->first[wrong->first_count++] = element;
 }
 
+static bool sees_padding(const conv_axis *axis, int64_t output)
+{
+    int64_t first = output * axis->stride - axis->pad_before;
+    return first < 0 || first + (axis->filter - 1) * axis->dilation >= axis->input;
+}
+
 /* An output that sees padding, or an element of a gradient whose sum has no terms. */
-static bool is_at_border(const convrig_problem *problem, int64_t p, int64_t q, double scale)
+static bool is_at_border(const conv_problem *problem, int64_t p, int64_t q, double scale)
 {
     if (problem_output(problem) != TENSOR_Y)
         return scale == 0;
-    int64_t top = p * problem->stride_h - problem->pad_top;
-    int64_t left = q * problem->stride_w - problem->pad_left;
-    return top < 0 || top + (problem->r - 1) * problem->dilation_h >= problem->h || left < 0 ||
-           left + (problem->s - 1) * problem->dilation_w >= problem->w;
+    return sees_padding(&problem->height, p) || sees_padding(&problem->width, q);
 }
 
 static void count_relu_signs(int64_t *signs, error_bound by, float got, double y, double bias,
                              double scale, double peak)
 {
-    by.relu = false;
+    by.activation = activation_of(0);
     signs[SIGN_UNWRITTEN] += is_positive_poison(got, by.type) && y < got / 2;
     signs[SIGN_NO_RELU] += got < 0 && bound_ratio(&by, got, y, bias, scale, peak) <= 1;
     signs[SIGN_EARLY_RELU] += bias && bound_ratio(&by, got, fmax(y, bias), bias, scale, peak) <= 1;
@@ -106,11 +109,11 @@ static void count_signs(int64_t *signs, const error_bound *by, float got, double
     signs[SIGN_WORKSPACE] += poison == POISON_WORKSPACE;
     signs[SIGN_NAN] += isnan(got) != 0;
 
-    if (by->relu)
+    if (by->activation == activation_of(CONVRIG_RELU))
         count_relu_signs(signs, *by, got, y, bias, scale, peak);
 
     type_limits limits = limits_of(by->type);
-    double difference = fabs(got - bound_activated(by, y)),
+    double difference = fabs(got - by->activation->apply(y)),
            smallest_normal = ldexp(limits.smallest, limits.precision - 1);
     double spacing = ldexp(limits.roundoff, 1 + ilogb(fmax(fabs(y), smallest_normal)));
     bool neighbour = difference < spacing;
@@ -169,7 +172,7 @@ static void survey_run(void *context, const pixel_run *run)
             continue;
         }
         element.expected =
-            bound_activated(job->by, job->by->exact ? round_to(job->by->type, (float)y) : y);
+            job->by->activation->apply(job->by->exact ? round_to(job->by->type, (float)y) : y);
         element.bound = job->by->exact ? 0 : bound_at(job->by, y, bias, scale, peak);
         wrong->count++;
         job->plane_counts[plane]++;

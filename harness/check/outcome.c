@@ -5,34 +5,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *const status_names[] = {"pass",  "fail",        "crash",       "timeout",
-                                    "error", "unsupported", "unavailable", "skipped"};
-const char *const fault_names[] = {"", "logic", "precision", "memory", "repeatability"};
-
-const char *const verdict_names[] = {"", "same", "slower", "faster", "unsure", "new", "lost"};
-
 outcome outcome_start(void)
 {
     return (outcome){.error_ratio = NAN, .max_abs_error = NAN, .reference_seconds = NAN};
 }
 
-outcome outcome_copy(const outcome *self)
-{
-    outcome copy = *self;
-    copy.evidence = alloc_string_or_null(self->evidence);
-    copy.folder = alloc_string_or_null(self->folder);
-    copy.earlier = alloc_copy(self->earlier, self->earlier_count, sizeof *self->earlier);
-    if (self->samples)
-        copy.samples = alloc_copy(self->samples, (size_t)self->time.samples, sizeof *self->samples);
-    return copy;
-}
-
 void outcome_free(outcome *self)
 {
-    free(self->folder);
     free(self->evidence);
     free(self->earlier);
-    free(self->samples);
     *self = outcome_start();
 }
 
@@ -46,18 +27,6 @@ void outcome_set(outcome *self, row_status status, fault_kind fault, const char 
     text_set(self->cause, sizeof self->cause, "%s", text);
     self->status = status;
     self->fault = fault;
-    self->time = (timing){0};
-    self->versus = (baseline_result){0};
-}
-
-bool status_is_failure(row_status status)
-{
-    return status >= STATUS_FAIL && status <= STATUS_ERROR;
-}
-
-bool status_is_refusal(row_status status)
-{
-    return status == STATUS_UNSUPPORTED || status == STATUS_UNAVAILABLE;
 }
 
 char *outcome_detail(const outcome *self)

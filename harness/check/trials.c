@@ -5,7 +5,7 @@
 
 enum { SMALL_FLOPS = 1 << 23, SMALL_BYTES = 1 * MIB, SMALL_CASE_REPEATS = 4 };
 
-bool problem_is_small(const convrig_problem *problem)
+bool problem_is_small(const conv_problem *problem)
 {
     double bytes = 0;
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
@@ -21,15 +21,15 @@ static void add(trial_list *list, trial next)
 }
 
 /* A ReLU hides the negative sums. The same inputs with every sum negated show those. */
-static void add_mirror(trial_list *list, const convrig_problem *problem, trial of)
+static void add_mirror(trial_list *list, const conv_problem *problem, trial of)
 {
     of.data.negated = true;
-    if (problem->needs & CONVRIG_RELU)
+    if (problem->activation)
         add(list, (trial){.data = of.data,
                           .where = of.where == AGAINST_UPPER ? AGAINST_LOWER : AGAINST_UPPER});
 }
 
-static void add_pass(trial_list *list, const convrig_problem *problem, fill_kind kind)
+static void add_pass(trial_list *list, const conv_problem *problem, fill_kind kind)
 {
     for (int round = 0; fill_applies(kind, problem) && round < fill_rounds(kind, problem);
          round++) {
@@ -41,7 +41,7 @@ static void add_pass(trial_list *list, const convrig_problem *problem, fill_kind
 }
 
 /* State that a kernel keeps wrongly shows when one thing changes and the rest stays. */
-static void add_single_changes(trial_list *list, const convrig_problem *problem)
+static void add_single_changes(trial_list *list, const conv_problem *problem)
 {
     static const char *const changes[TENSOR_COUNT] = {
         "after only x changed", "after only w changed", "after only the bias changed",
@@ -69,7 +69,7 @@ static void add_thread_counts(trial_list *list, int own)
             add(list, (trial){.threads = counts[i], .change = "with another thread count"});
 }
 
-trial_list trials_for(const convrig_problem *problem, int threads, int repeats)
+trial_list trials_for(const conv_problem *problem, int threads, int repeats)
 {
     bool small = problem_is_small(problem);
     trial real = {.data = {.kind = FILL_REAL},

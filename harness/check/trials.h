@@ -2,8 +2,8 @@
 #ifndef CHECK_TRIALS_H
 #define CHECK_TRIALS_H
 
-#include "runner/worker/protocol.h"
 #include "tensor/fill.h"
+#include "tensor/placement.h"
 
 typedef struct {
     fill data;
@@ -21,11 +21,11 @@ typedef struct {
 } trial_list;
 
 /* Whether the extra passes and guards cost next to nothing. */
-bool problem_is_small(const convrig_problem *problem);
+bool problem_is_small(const conv_problem *problem);
 
 /* The last is always the real pass on the run's own thread count, so that it can be timed.
  * `repeats` of 0 leaves the default. */
-trial_list trials_for(const convrig_problem *problem, int threads, int repeats);
+trial_list trials_for(const conv_problem *problem, int threads, int repeats);
 
 /* "in the exact pass", "after only w changed", "with 3 threads". */
 short_text trial_when(const trial *self);

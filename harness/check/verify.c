@@ -21,7 +21,7 @@ void verifier_free(verifier *self)
     expected_free(&self->expected);
 }
 
-void verifier_expect(verifier *self, const convrig_problem *problem, const tensor *inputs,
+void verifier_expect(verifier *self, const conv_problem *problem, const tensor *inputs,
                      fill_kind kind)
 {
     bool large = problem_flops(problem) >= LARGE_FLOPS;
@@ -75,8 +75,8 @@ void verify_changed_output(verifier *self, candidate *changed, fill_kind kind, c
 
 static void repeat_call(verifier *self, candidate *each, const trial *current)
 {
-    const input_set *inputs = &self->inputs[each->backend->facts.layout];
-    if (each->backend->command.text && !self->settings.repeats)
+    const input_set *inputs = &self->inputs[each->runner->layout];
+    if (!runner_is_resident(each->runner) && !self->settings.repeats)
         return; /* each call may take seconds to start */
     for (int done = 0; done < current->repeats && candidate_live(each); done++) {
         if (!candidate_call(each, inputs, current, done == 0) ||
@@ -88,13 +88,13 @@ static void repeat_call(verifier *self, candidate *each, const trial *current)
     }
 }
 
-/* Gives the candidate the plan that the trial needs, or says that it sits the trial out. */
+/* Gives the candidate the plan that the trial needs, or says that the trial does not apply. */
 static bool enter(const verifier *self, candidate *each, const trial *current)
 {
-    if (!candidate_live(each) || (current->threads && each->backend->facts.memory != CONVRIG_HOST))
+    if (!candidate_live(each) || (current->threads && each->runner->memory != CONVRIG_HOST))
         return false;
     /* A command starts afresh at each call, so it has no state to test. */
-    if (current->change && each->backend->command.text)
+    if (current->change && !runner_is_resident(each->runner))
         return false;
     outcome before = each->outcome; /* a live one owns nothing */
     if (candidate_prepare(each, current->threads ? current->threads : self->settings.threads,
@@ -110,7 +110,7 @@ static bool enter(const verifier *self, candidate *each, const trial *current)
 static bool fill_inputs(verifier *self, candidate *each, const trial *current, bool first)
 {
     const verify_settings *settings = &self->settings;
-    convrig_layout layout = each->backend->facts.layout;
+    convrig_layout layout = each->runner->layout;
     error err;
     if (!inputs_fill(&self->inputs[layout], each->problem, layout, current, settings->seed,
                      settings->threads, &err)) {
@@ -128,7 +128,7 @@ static void run_trial(verifier *self, const trial *current, candidate *candidate
     size_t called_count = 0;
     for (candidate *each = candidates; each < candidates + count; each++)
         if (enter(self, each, current) && fill_inputs(self, each, current, called_count == 0) &&
-            candidate_call(each, &self->inputs[each->backend->facts.layout], current, false))
+            candidate_call(each, &self->inputs[each->runner->layout], current, false))
             called[called_count++] = each;
     judge(self, called, called_count, current->data.kind, trial_when(current).text);
     for (size_t i = 0; i < called_count; i++) {
@@ -147,7 +147,7 @@ static void verify_trials(verifier *self, const trial_list *trials, candidate *c
     for (int layout = 0; layout < LAYOUT_COUNT; layout++)
         inputs_trim(&self->inputs[layout]);
     for (size_t i = 0; i < count; i++) {
-        shared_memory_trim(&candidates[i].backend->output);
+        shared_memory_trim(&candidates[i].runner->output);
         candidate_admit(&candidates[i]);
     }
     /* Before planning, which may allocate, and again when the workspaces are known. */
@@ -188,10 +188,10 @@ void verify_timed_pass(verifier *self, candidate *candidates, size_t count)
     verify_trials(self, &(trial_list){.items = {last}, .count = 1}, candidates, count);
 }
 
-candidate verify_alone(verifier *self, backend *runner, const convrig_problem *problem,
+candidate verify_alone(verifier *self, runner *kernel, const conv_problem *problem,
                        const trial *only, uint32_t assumed_math)
 {
-    candidate alone = candidate_start(runner, problem, self->settings.timeout);
+    candidate alone = candidate_start(kernel, problem, self->settings.timeout);
     alone.assumed_math = assumed_math;
     if (only)
         verify_trials(self, &(trial_list){.items = {*only}, .count = 1}, &alone, 1);
@@ -201,9 +201,9 @@ candidate verify_alone(verifier *self, backend *runner, const convrig_problem *p
     return alone;
 }
 
-candidate verify_afresh(verifier *self, backend *runner, const convrig_problem *problem,
+candidate verify_afresh(verifier *self, runner *kernel, const conv_problem *problem,
                         const trial *only, uint32_t assumed_math)
 {
-    backend_restart(runner);
-    return verify_alone(self, runner, problem, only, assumed_math);
+    runner_restart(kernel);
+    return verify_alone(self, kernel, problem, only, assumed_math);
 }

@@ -26,7 +26,7 @@ verifier verifier_create(const verify_settings *settings);
 void verifier_free(verifier *self);
 
 /* Points the reference at these inputs. */
-void verifier_expect(verifier *self, const convrig_problem *problem, const tensor *inputs,
+void verifier_expect(verifier *self, const conv_problem *problem, const tensor *inputs,
                      fill_kind kind);
 
 /* The candidates share one problem. Those still live afterwards have passed, and hold the plan and
@@ -39,21 +39,21 @@ void verify_timed_pass(verifier *self, candidate *candidates, size_t count);
 
 /* One backend on one case, finished. `only` is a single trial to run, or NULL for all.
  * The outcome is the caller's to free. */
-candidate verify_alone(verifier *self, backend *runner, const convrig_problem *problem,
+candidate verify_alone(verifier *self, runner *kernel, const conv_problem *problem,
                        const trial *only, uint32_t assumed_math);
 /* The same in a fresh worker. */
-candidate verify_afresh(verifier *self, backend *runner, const convrig_problem *problem,
+candidate verify_afresh(verifier *self, runner *kernel, const conv_problem *problem,
                         const trial *only, uint32_t assumed_math);
 
 /* For an output that is no longer the one that passed the last trial. */
 void verify_changed_output(verifier *self, candidate *changed, fill_kind kind, const char *when);
 
-/* footprint.c */
+/* These three are in footprint.c. */
 
 /* What verifying takes with one backend of this layout, leaving out its workspace. */
-double footprint_of_one(const convrig_problem *problem, convrig_layout layout);
+double footprint_of_one(const conv_problem *problem, convrig_layout layout);
 /* Fails, naming the size, if that is more than is free. */
-bool footprint_allows_one(verifier *self, const convrig_problem *problem, convrig_layout layout,
+bool footprint_allows_one(verifier *self, const conv_problem *problem, convrig_layout layout,
                           error *err);
 /* Skips the live candidates, naming the size, if together they need more memory than is free. */
 void footprint_check(verifier *self, candidate *candidates, size_t count);

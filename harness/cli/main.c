@@ -1,7 +1,8 @@
 /* The table of commands, their help, and the entry point. */
-#include "cli/commands.h"
+#include "cli/options.h"
 
 #include "base/interrupt.h"
+#include "session/commands/commands.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +11,7 @@
 typedef struct {
     const char *name;
     command_id id;
-    exit_code (*run)(const options *given);
+    command_function *run;
     const char *operands, *summary, *examples;
 } command;
 
@@ -131,7 +132,7 @@ static exit_code dispatch(int count, char **arguments)
     if (!which)
         return error_print(&err, EXIT_BAD_INPUT);
 
-    options given = {.program = arguments[0], .command_name = which->name, .command = which->id};
+    invocation given = {.program = arguments[0], .command_name = which->name, .command = which->id};
     exit_code code = EXIT_PASSED;
     bool parsed = help || options_parse(&given, count - 2, arguments + 2, &err);
     if (parsed && !*which->operands && given.operands.count)
@@ -140,7 +141,7 @@ static exit_code dispatch(int count, char **arguments)
     if (help || given.help)
         print_help(which);
     else
-        code = parsed ? which->run(&given) : error_print(&err, EXIT_BAD_INPUT);
+        code = parsed ? command_run(which->run, &given) : error_print(&err, EXIT_BAD_INPUT);
     options_free(&given);
     return code;
 }

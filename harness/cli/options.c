@@ -33,7 +33,7 @@ static const named_value csv_style_names[] = {{"plain", CSV_PLAIN},
                                               {"excel-semicolon", CSV_EXCEL_SEMICOLON},
                                               {NULL, 0}};
 
-#define AT(field) offsetof(options, field)
+#define AT(field) offsetof(invocation, field)
 
 static const option table[] = {
     {"--case", "'{...}'", READS_CONFIGS, TEXTS, AT(inline_cases),
@@ -59,12 +59,12 @@ static const option table[] = {
     {"--exec", "'COMMAND {dir}'", RUNS_BACKENDS, TEXTS, AT(backends.commands),
      .help = "a backend that is a command, run on an exchange folder; not timed"},
     {"--out", "DIR", EXPORT | KEEP, TEXT, AT(out), .help = "the folder to write"},
-    {"--layout", "LAYOUT", RUNS_BACKENDS | EXPORT | CHECK, WORD, AT(layout),
+    {"--layout", "LAYOUT", RUNS_BACKENDS | EXPORT | CHECK, WORD, AT(backends.files.layout),
      "of tensor files: nc1hwc0, nchw or nhwc (nc1hwc0; check reads case.yaml)",
      .words = layout_names},
-    {"--format", "npy|raw", RUNS_BACKENDS | EXPORT, WORD, AT(format), "of tensor files (npy)",
-     .words = format_names},
-    {"--math", "LIST", RUNS_BACKENDS | EXPORT | CHECK, WORDS, AT(math),
+    {"--format", "npy|raw", RUNS_BACKENDS | EXPORT, WORD, AT(backends.files.format),
+     "of tensor files (npy)", .words = format_names},
+    {"--math", "LIST", RUNS_BACKENDS | EXPORT | CHECK, WORDS, AT(backends.files.math),
      "declare for tensor files: tf32, late_bias, narrow_sum, transform, unordered",
      .words = math_names},
     {"--no-expected", NULL, EXPORT, FLAG, AT(no_expected), .help = "leave out expected.npy"},
@@ -72,8 +72,8 @@ static const option table[] = {
      .help = "run this backend too, and give speeds as multiples of its own"},
     {"--threads", "N", REPORTS | EXPORT, INTEGER, AT(threads),
      "(the physical cores that this process may use)", .least = 1, .most = CPU_SETSIZE},
-    {"--device", "N", REPORTS | BACKENDS | KEEP, INTEGER, AT(device), "the GPU to use (0)",
-     .least = 0, .most = INT32_MAX},
+    {"--device", "N", REPORTS | BACKENDS | KEEP, INTEGER, AT(backends.device_index),
+     "the GPU to use (0)", .least = 0, .most = INT32_MAX},
     {"--seed", "N", RUNS_BACKENDS | EXPORT, INTEGER, AT(seed),
      "for the input values, and fuzz's shapes (2019)", .least = 0, .most = INT64_MAX},
     {"--timeout", "SECONDS", RUNS_BACKENDS | BACKENDS, SECONDS, AT(backends.timeout),
@@ -199,7 +199,7 @@ static bool store(const option *which, const char *text, void *field, error *err
     }
 }
 
-static const option *find(const options *parsed, const char *name, error *err)
+static const option *find(const invocation *parsed, const char *name, error *err)
 {
     suggestion hint = {.word = name};
     for (const option *each = table; each < table + COUNT_OF(table); each++) {
@@ -217,7 +217,7 @@ static const option *find(const options *parsed, const char *name, error *err)
 }
 
 /* Returns how many arguments it took, or 0. */
-static int parse_option(options *parsed, int count, char **arguments, error *err)
+static int parse_option(invocation *parsed, int count, char **arguments, error *err)
 {
     const char *argument = strcmp(*arguments, "-h") == 0 ? "--help" : *arguments;
     const char *equals = strchr(argument, '=');
@@ -238,10 +238,10 @@ static int parse_option(options *parsed, int count, char **arguments, error *err
     return 1 + takes_next;
 }
 
-bool options_parse(options *parsed, int count, char **arguments, error *err)
+bool options_parse(invocation *parsed, int count, char **arguments, error *err)
 {
     parsed->seed = DEFAULT_SEED;
-    parsed->layout = LAYOUT_NOT_GIVEN;
+    parsed->backends.files.layout = LAYOUT_NOT_GIVEN;
     bool only_operands = false;
     for (int i = 0, taken; i < count; i += taken) {
         taken = 1;
@@ -252,15 +252,7 @@ bool options_parse(options *parsed, int count, char **arguments, error *err)
         else if (!(taken = parse_option(parsed, count - i, arguments + i, err)))
             return false;
     }
-    parsed->backends.device_index = (int)parsed->device;
-    parsed->backends.command_settings = (command_backend){
-        NULL, options_layout(parsed), (file_format)parsed->format, (uint32_t)parsed->math};
     return options_check(parsed, err);
-}
-
-convrig_layout options_layout(const options *given)
-{
-    return given->layout == LAYOUT_NOT_GIVEN ? CONVRIG_NC1HWC0 : (convrig_layout)given->layout;
 }
 
 void options_print_help(FILE *out, command_id command)
@@ -273,7 +265,7 @@ void options_print_help(FILE *out, command_id command)
                 each->help);
 }
 
-void options_free(options *parsed)
+void options_free(invocation *parsed)
 {
     for (const option *each = table; each < table + COUNT_OF(table); each++)
         if (each->kind == TEXTS)

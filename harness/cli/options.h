@@ -2,65 +2,13 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "config/config.h"
-#include "runner/backend.h"
-
-/* Bits, so that an option can list the commands that take it. */
-typedef enum {
-    PLAN = 1 << 0,
-    BACKENDS = 1 << 1,
-    VERIFY = 1 << 2,
-    RUN = 1 << 3,
-    FUZZ = 1 << 4,
-    EXPORT = 1 << 5,
-    CHECK = 1 << 6,
-    COMPARE = 1 << 7,
-    MERGE = 1 << 8,
-    REPORT = 1 << 9,
-    IMPORT = 1 << 10,
-    KEEP = 1 << 11,
-} command_id;
-
-enum {
-    READS_CONFIGS = PLAN | VERIFY | RUN | EXPORT,
-    RUNS_BACKENDS = VERIFY | RUN | FUZZ,
-    REPORTS = RUNS_BACKENDS | CHECK,
-    WRITES_CSV = PLAN | REPORTS | COMPARE | MERGE,
-    SUMMARISES = REPORTS | COMPARE | MERGE | REPORT,
-};
-
-enum { DEFAULT_SEED = 2019, LAYOUT_NOT_GIVEN = LAYOUT_COUNT };
-
-typedef enum { REFERENCE_AUTO, REFERENCE_FAST, REFERENCE_NAIVE, REFERENCE_CUDA } reference_choice;
-
-typedef struct {
-    int64_t index, count; /* both 0 without --shard */
-} shard_choice;
-
-typedef struct {
-    const char *program, *command_name;
-    command_id command;
-    string_list operands, inline_cases, filters, exclusions, input_shapes;
-    config_overrides overrides;
-    backend_choice backends;
-    int64_t threads, seed, repeats, rounds, device, fuzz_cases;
-    shard_choice shard;
-    budget each_backend;
-    double fuzz_seconds, budget;
-    double threshold; /* a fraction; 0 if not given */
-    uint64_t reference, cache, layout, format, math, csv_style;
-    const char *csv, *json, *html, *junit, *markdown, *known_failures;
-    const char *label, *out, *control, *from, *name;
-    bool shrink, resume, no_expected, verbose, help;
-} options;
+#include "session/invocation.h"
 
 /* `arguments` are those after the command's name. */
-bool options_parse(options *parsed, int count, char **arguments, error *err);
+bool options_parse(invocation *parsed, int count, char **arguments, error *err);
 /* The last step of parsing. */
-bool options_check(const options *given, error *err);
-/* NC1HWC0 unless --layout says otherwise. */
-convrig_layout options_layout(const options *given);
+bool options_check(const invocation *given, error *err);
 void options_print_help(FILE *out, command_id command);
-void options_free(options *parsed);
+void options_free(invocation *parsed);
 
 #endif

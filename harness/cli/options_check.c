@@ -13,7 +13,7 @@ static bool is_among(const char *path, const string_list *files)
 }
 
 /* No report may replace another, or a file that is read. */
-static bool check_paths(const options *given, error *err)
+static bool check_paths(const invocation *given, error *err)
 {
     const struct {
         const char *option, *path;
@@ -39,9 +39,10 @@ static bool check_paths(const options *given, error *err)
     return true;
 }
 
-static bool check_companions(const options *given, error *err)
+static bool check_companions(const invocation *given, error *err)
 {
-    bool about_files = given->layout != LAYOUT_NOT_GIVEN || given->format || given->math;
+    bool about_files = given->backends.files.layout != LAYOUT_NOT_GIVEN ||
+                       given->backends.files.format || given->backends.files.math;
     if (about_files && given->command & RUNS_BACKENDS && !given->backends.commands.count)
         return error_fail(
             err, "--layout, --format and --math go with --exec; a plug-in declares its own");
@@ -53,7 +54,7 @@ static bool check_companions(const options *given, error *err)
     return true;
 }
 
-bool options_check(const options *given, error *err)
+bool options_check(const invocation *given, error *err)
 {
     return check_companions(given, err) && check_paths(given, err);
 }

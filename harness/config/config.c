@@ -1,5 +1,5 @@
 /* Finding a config, and its top level. */
-#include "config/spec.h"
+#include "config/config.h"
 
 #include "base/files.h"
 #include "config/syntax.h"

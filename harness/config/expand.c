@@ -2,6 +2,7 @@
 #include "config/spec.h"
 
 #include "base/numbers.h"
+#include "model/print.h"
 
 #include <stdlib.h>
 
@@ -31,7 +32,7 @@ static bool blame(const job_of_case *job, const case_spec *spec, case_key key, c
 }
 
 static bool add_case(const job_of_case *job, const case_spec *spec, const char *suffix,
-                     convrig_problem problem, uint64_t dtype, uint64_t direction)
+                     conv_problem problem, uint64_t dtype, uint64_t direction)
 {
     const case_values *given = &spec->values;
     if (given->output_dtype && given->output_dtype != CONVRIG_F32 && given->output_dtype != dtype) {
@@ -39,11 +40,10 @@ static bool add_case(const job_of_case *job, const case_spec *spec, const char *
                   name_of(dtype_names, dtype), name_of(dtype_names, given->output_dtype));
         return blame(job, spec, KEY_OUTPUT_DTYPE, suffix);
     }
-    problem.needs |= dtype | direction;
-    if (given->output_dtype == CONVRIG_F32 && dtype != CONVRIG_F32)
-        problem.needs |= CONVRIG_F32_OUTPUT;
-    if (direction == CONVRIG_FORWARD)
-        problem.needs |= given->activation | given->bias;
+    problem_set_needs(&problem,
+                      dtype | direction |
+                          (direction == CONVRIG_FORWARD ? given->activation | given->bias : 0));
+    problem.output_dtype = given->output_dtype ? given->output_dtype : dtype;
     char *stem = name_given(spec) ? alloc_string(name_given(spec)) : problem_name(&problem);
     char *name = alloc_format("%s%s", stem, suffix);
     case_list_add(job->into->cases, job->into->suite, name, &problem, given->count);
@@ -64,7 +64,7 @@ static bool add_variants(const job_of_case *job, const case_spec *spec, const ch
     const config_overrides *overrides = job->into->overrides;
     uint64_t dtypes = bits_of(&spec->values, overrides, KEY_DTYPE);
     uint64_t directions = bits_of(&spec->values, overrides, KEY_DIRECTION);
-    convrig_problem problem;
+    conv_problem problem;
     case_key culprit;
     if (!spec_resolve(spec, overrides->batch, &problem, &culprit, job->in->err))
         return blame(job, spec, culprit, suffix);

@@ -1,26 +1,20 @@
 /* Cases as a tidy config, which reads back as the same cases. */
 #include "config/config.h"
 
+#include "model/print.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define FORWARD_ONLY (CONVRIG_BIAS | CONVRIG_RELU)
-
-static uint32_t code_point(const char *text, size_t length)
-{
-    uint32_t point = (unsigned char)*text & (length == 1 ? 0x7f : 0x7f >> length);
-    for (size_t i = 1; i < length; i++)
-        point = point << 6 | (text[i] & 0x3f);
-    return point;
-}
+#define FORWARD_ONLY (CONVRIG_BIAS | all_bits(activation_names))
 
 void config_print_quoted(FILE *out, const char *text)
 {
     fputc('"', out);
     for (size_t length; *text; text += length ? length : 1) {
         length = text_character_length(text);
-        uint32_t point = length ? code_point(text, length) : 0xfffd;
+        uint32_t point = length ? text_code_point(text, length) : 0xfffd;
         if (point == '"' || point == '\\')
             fprintf(out, "\\%c", *text);
         else if (point < ' ' || (point >= 0x7f && point < 0xa0) || point == 0x2028 ||
@@ -54,17 +48,17 @@ typedef struct {
 
 static bool same_but_for_needs(const conv_case *a, const conv_case *b)
 {
-    convrig_problem other = b->problem;
-    other.needs = a->problem.needs;
+    conv_problem other = b->problem;
+    problem_set_needs(&other, problem_needs(&a->problem));
     return a->count == b->count && strcmp(a->name, b->name) == 0 &&
-           memcmp(&a->problem, &other, sizeof other) == 0;
+           problem_equal(&a->problem, &other);
 }
 
 static bool multiplies_out(const line *run)
 {
     uint64_t dtypes = run->needs & ALL_DTYPES, directions = run->needs & ALL_DIRECTIONS;
     for (size_t i = 0; i < run->count; i++) {
-        uint64_t needs = run->first[i].problem.needs;
+        uint64_t needs = problem_needs(&run->first[i].problem);
         uint64_t lost = (ALL_DTYPES | ALL_DIRECTIONS) |
                         (needs & CONVRIG_FORWARD ? 0 : FORWARD_ONLY) |
                         (needs & CONVRIG_F32 ? CONVRIG_F32_OUTPUT : 0);
@@ -81,7 +75,7 @@ static line line_at(const case_list *cases, size_t index)
     line run = {.first = &cases->items[index]}, longest = run;
     while (index + run.count < cases->count && run.count < MOST_IN_A_LINE &&
            same_but_for_needs(run.first, &run.first[run.count])) {
-        run.needs |= run.first[run.count++].problem.needs;
+        run.needs |= problem_needs(&run.first[run.count++].problem);
         longest = multiplies_out(&run) ? run : longest;
     }
     return longest;
@@ -121,8 +115,8 @@ static shared_settings find_shared(const case_list *cases)
 /* With ", " before each. */
 static void add_settings(char *text, size_t size, uint64_t needs)
 {
-    text_append(text, size, "%s%s", needs & CONVRIG_BIAS ? ", bias: true" : "",
-                needs & CONVRIG_RELU ? ", activation: relu" : "");
+    text_append(text, size, "%s", needs & CONVRIG_BIAS ? ", bias: true" : "");
+    add_setting(text, size, "activation", activation_names, needs);
     add_setting(text, size, "dtype", dtype_names, needs);
     if (needs & CONVRIG_F32_OUTPUT)
         text_append(text, size, ", output_dtype: f32");
@@ -150,7 +144,7 @@ void config_print(FILE *out, const char *suite, const case_list *cases)
             print_name(out, each.first->name);
             fputs(", ", out);
         }
-        convrig_problem shape = each.first->problem;
+        conv_problem shape = each.first->problem;
         shape.n = shared.batch ? -1 : shape.n;
         problem_shape_to_yaml(&shape, text, sizeof text);
         add_settings(text, sizeof text, each.needs & ~shared_needs);

@@ -186,15 +186,14 @@ static bool stated_pads(const resolver *job, int64_t pad[4])
     return true;
 }
 
-static bool pads_of_mode(const resolver *job, const convrig_problem *problem, uint64_t mode,
+static bool pads_of_mode(const resolver *job, const conv_problem *problem, uint64_t mode,
                          int64_t pad[4])
 {
     for (size_t axis = 0; axis < 2; axis++) {
+        const conv_axis *along = &problem->axes[axis];
         int64_t total = 0;
-        if (mode >= PAD_SAME &&
-            !problem_same_padding(job->size[axis], job->kernel[axis],
-                                  axis ? problem->stride_w : problem->stride_h,
-                                  axis ? problem->dilation_w : problem->dilation_h, &total))
+        if (mode >= PAD_SAME && !problem_same_padding(along->input, along->filter, along->stride,
+                                                      along->dilation, &total))
             return blame(job, KEY_FILTER, "the dilated filter's size overflows 64 bits");
         if (total - total / 2 > CONFIG_LARGEST_STEP)
             return blame(job, KEY_FILTER,
@@ -206,7 +205,7 @@ static bool pads_of_mode(const resolver *job, const convrig_problem *problem, ui
     return true;
 }
 
-static bool resolve_pads(const resolver *job, const convrig_problem *problem, int64_t pad[4])
+static bool resolve_pads(const resolver *job, const conv_problem *problem, int64_t pad[4])
 {
     uint64_t word = job->given->padding, mode = job->given->pad_mode;
     int nearer = level(job, KEY_PAD_MODE) - level(job, KEY_PAD);
@@ -228,31 +227,27 @@ static bool resolve_pads(const resolver *job, const convrig_problem *problem, in
             disagree(job, KEY_PAD, KEY_PAD_MODE));
 }
 
-bool spec_resolve(const case_spec *spec, int64_t batch, convrig_problem *problem, case_key *culprit,
+bool spec_resolve(const case_spec *spec, int64_t batch, conv_problem *problem, case_key *culprit,
                   error *err)
 {
     resolver job = {.spec = spec, .given = &spec->values, .culprit = culprit, .err = err};
     if (!resolve_sizes(&job))
         return false;
-    *problem = (convrig_problem){.n = batch ? batch : job.n,
-                                 .c = job.c,
-                                 .h = job.size[0],
-                                 .w = job.size[1],
-                                 .k = job.k,
-                                 .r = job.kernel[0],
-                                 .s = job.kernel[1],
-                                 .groups = spec->values.groups};
+    *problem = (conv_problem){
+        .n = batch ? batch : job.n, .c = job.c, .k = job.k, .groups = spec->values.groups};
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        problem->axes[i] = (conv_axis){job.size[i], job.kernel[i]};
     int64_t pad[4];
-    if (!resolve_steps(&job, KEY_STRIDE, spec->values.stride, &problem->stride_h,
-                       &problem->stride_w) ||
-        !resolve_steps(&job, KEY_DILATION, spec->values.dilation, &problem->dilation_h,
-                       &problem->dilation_w) ||
+    if (!resolve_steps(&job, KEY_STRIDE, spec->values.stride, &problem->height.stride,
+                       &problem->width.stride) ||
+        !resolve_steps(&job, KEY_DILATION, spec->values.dilation, &problem->height.dilation,
+                       &problem->width.dilation) ||
         !resolve_pads(&job, problem, pad))
         return false;
-    problem->pad_top = pad[0];
-    problem->pad_bottom = pad[1];
-    problem->pad_left = pad[2];
-    problem->pad_right = pad[3];
+    for (size_t i = 0; i < SPATIAL_AXES; i++) {
+        problem->axes[i].pad_before = pad[2 * i];
+        problem->axes[i].pad_after = pad[2 * i + 1];
+    }
 
     problem_part part;
     if (problem_complete(problem, &part, err))

@@ -3,8 +3,17 @@
 #ifndef CONFIG_SPEC_H
 #define CONFIG_SPEC_H
 
-#include "config/config.h"
 #include "config/node.h"
+#include "model/cases.h"
+
+/* Strides, dilations and pads stay within 32 bits, so that kernels' index sums cannot overflow. */
+enum { CONFIG_MOST_CASES = 1000000, CONFIG_LARGEST_STEP = INT32_MAX };
+
+/* From the command line. Zero leaves the config's value. */
+typedef struct {
+    uint64_t dtypes, directions;
+    int64_t batch;
+} config_overrides;
 
 typedef enum {
     KEY_NAME,
@@ -87,7 +96,7 @@ short_text spec_value_text(const node *value);
 bool spec_read(const reader *in, const node *mapping, const char *what, case_spec *spec);
 
 /* The completed problem, with no type or direction. `batch`, unless 0, replaces any N. */
-bool spec_resolve(const case_spec *spec, int64_t batch, convrig_problem *problem, case_key *culprit,
+bool spec_resolve(const case_spec *spec, int64_t batch, conv_problem *problem, case_key *culprit,
                   error *err);
 
 typedef struct {

@@ -2,8 +2,8 @@
 #include "config/syntax.h"
 
 #include "base/alloc.h"
+#include "base/hash_map.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 /* More than a case has spellings of keys, and it keeps merging cheap. */
@@ -13,28 +13,17 @@ typedef struct {
     const reader *in;
     yaml_parser_t *parser;
     node_pool *pool;
-    void *anchors; /* a tsearch tree */
+    hash_map anchors;
+    node **targets; /* for each anchor */
     int64_t weight;
 } builder;
 
-typedef struct {
-    const char *name;
-    node *target;
-} anchor;
-
-static int compare_anchors(const void *a, const void *b)
-{
-    return strcmp(((const anchor *)a)->name, ((const anchor *)b)->name);
-}
-
 static void define_anchor(builder *job, const char *name, node *target)
 {
-    anchor *fresh = alloc_zeroed(1, sizeof *fresh + strlen(name) + 1);
-    fresh->name = memcpy(fresh + 1, name, strlen(name));
-    anchor **found = alloc_checked(tsearch(fresh, &job->anchors, compare_anchors));
-    if (*found != fresh)
-        free(fresh);
-    (*found)->target = target;
+    size_t known = job->anchors.count, index = hash_map_add(&job->anchors, hash_text(0, name));
+    if (index == known)
+        job->targets = alloc_grow(job->targets, known, sizeof(node *));
+    job->targets[index] = target;
 }
 
 static bool weigh(builder *job, int64_t weight, yaml_mark_t mark)
@@ -51,8 +40,8 @@ static bool weigh(builder *job, int64_t weight, yaml_mark_t mark)
 
 static node *follow_alias(builder *job, const char *name, yaml_mark_t mark)
 {
-    anchor **found = tfind(&(anchor){.name = name}, &job->anchors, compare_anchors);
-    if (!found) {
+    size_t found = hash_map_find(&job->anchors, hash_text(0, name));
+    if (found == KEY_ABSENT) {
         error_set(
             job->in->err,
             "no anchor &%s is complete before this alias; text that starts with * needs quotes",
@@ -60,8 +49,8 @@ static node *follow_alias(builder *job, const char *name, yaml_mark_t mark)
         error_locate(job->in->err, job->in->file, mark.line + 1, mark.column + 1);
         return NULL;
     }
-    (*found)->target->aliased = true;
-    return weigh(job, (*found)->target->weight, mark) ? (*found)->target : NULL;
+    job->targets[found]->aliased = true;
+    return weigh(job, job->targets[found]->weight, mark) ? job->targets[found] : NULL;
 }
 
 static bool is_merge_key(const node *key)
@@ -200,6 +189,7 @@ const node *syntax_build(const reader *in, yaml_parser_t *parser, node_pool *poo
     while ((ok = next_node(&job, &root)) && root)
         if (!node_is_empty(root))
             node_add(documents, (node_entry){.value = root});
-    tdestroy(job.anchors, free);
+    hash_map_free(&job.anchors);
+    free(job.targets);
     return ok ? documents : NULL;
 }

@@ -86,7 +86,7 @@ static bool add_batches(walk *job, const benchdnn_descriptor *descriptor, const 
 {
     int64_t done[MOST_BATCH_SIZES];
     for (int i = 0; i < job->options.batch_count; i++) {
-        convrig_problem problem = descriptor->problem;
+        conv_problem problem = descriptor->problem;
         done[i] = problem.n = job->options.batches[i] ? job->options.batches[i] : problem.n;
         int first = 0;
         while (done[first] != problem.n)
@@ -94,7 +94,7 @@ static bool add_batches(walk *job, const benchdnn_descriptor *descriptor, const 
         if (first == i && !problem.n)
             layers_remark(job->layers, LEFT_OUT, "an empty batch", label, descriptor->count);
         for (int j = 0; first == i && problem.n && j < job->variants.count; j++) {
-            problem.needs = job->variants.needs[j];
+            problem_set_needs(&problem, job->variants.needs[j]);
             if (!layers_add(job->layers, descriptor->name, problem, descriptor->count, job->err))
                 return false;
         }

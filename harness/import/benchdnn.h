@@ -35,8 +35,8 @@ bool benchdnn_set(benchdnn_options *options, const char *name, char *value, bool
 benchdnn_variants benchdnn_multiply(const benchdnn_options *options);
 
 typedef struct {
-    convrig_problem problem; /* with no `needs` */
-    const char *reason;      /* for leaving it out, or NULL */
+    conv_problem problem; /* with no type or direction */
+    const char *reason;   /* for leaving it out, or NULL */
     char name[256];
     int64_t count;
 } benchdnn_descriptor;

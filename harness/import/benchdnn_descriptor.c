@@ -148,23 +148,13 @@ static bool resolve(shape *given, benchdnn_descriptor *into, error *err)
         return false;
     if (min64(min64(h->pad, h->trailing_pad), min64(w->pad, w->trailing_pad)) < 0)
         into->reason = REASON_CROP;
-    into->problem = (convrig_problem){
+    into->problem = (conv_problem){
         .n = given->batch,
         .c = given->in_channels,
-        .h = h->input,
-        .w = w->input,
         .k = given->out_channels,
-        .r = h->filter,
-        .s = w->filter,
         .groups = given->groups,
-        .stride_h = h->stride,
-        .stride_w = w->stride,
-        .dilation_h = h->gap + 1,
-        .dilation_w = w->gap + 1,
-        .pad_top = h->pad,
-        .pad_bottom = h->trailing_pad,
-        .pad_left = w->pad,
-        .pad_right = w->trailing_pad,
+        .height = {h->input, h->filter, 0, h->stride, h->gap + 1, h->pad, h->trailing_pad},
+        .width = {w->input, w->filter, 0, w->stride, w->gap + 1, w->pad, w->trailing_pad},
     };
     return true;
 }

@@ -262,19 +262,19 @@ static void add_types(benchdnn_variants *variants, uint64_t set, uint64_t direct
 }
 
 static void add_directions(benchdnn_variants *variants, const benchdnn_options *options,
-                           uint64_t activation)
+                           uint64_t post_op)
 {
     uint64_t directions = options->directions;
     if (directions & FWD_BIAS || (directions & FWD && options->biases & ON))
-        add_types(variants, options->types, CONVRIG_FORWARD, activation | CONVRIG_BIAS);
+        add_types(variants, options->types, CONVRIG_FORWARD, post_op | CONVRIG_BIAS);
     if (directions & FWD && options->biases & OFF)
-        add_types(variants, options->types, CONVRIG_FORWARD, activation);
-    if (activation && directions & ~(FWD | FWD_BIAS))
+        add_types(variants, options->types, CONVRIG_FORWARD, post_op);
+    if (post_op && directions & ~(FWD | FWD_BIAS))
         add_reason(variants, "post-ops on a backward direction");
-    if (!activation && directions & BWD_DATA)
+    if (!post_op && directions & BWD_DATA)
         add_types(variants, options->types, CONVRIG_BACKWARD_DATA, 0);
     int before = variants->count;
-    if (!activation && directions & (BWD_WEIGHTS | BWD_WEIGHTS_BIAS))
+    if (!post_op && directions & (BWD_WEIGHTS | BWD_WEIGHTS_BIAS))
         add_types(variants, options->types, CONVRIG_BACKWARD_WEIGHTS, 0);
     variants->bias_gradient |=
         variants->count > before && (directions & BWD_WEIGHTS_BIAS || options->biases & ON);

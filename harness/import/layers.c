@@ -1,7 +1,8 @@
 #include "import/layers.h"
 
+#include "model/roles.h"
+
 #include <inttypes.h>
-#include <search.h>
 #include <stdlib.h>
 
 enum { LONGEST_NAME = 256, NAMES_SHOWN = 8 };
@@ -10,49 +11,18 @@ const char REASON_3D[] = "3D", REASON_TRANSPOSED[] = "transposed",
            REASON_CROP[] = "a crop, or negative padding",
            REASON_OTHER_TYPE[] = "an integer or other type that is not f32, f16 or bf16";
 
-typedef struct {
-    convrig_problem problem;
-    size_t index;
-} problem_entry;
-
-typedef struct {
-    char *key;
-    size_t uses;
-} name_entry;
-
-static int compare_problems(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(convrig_problem));
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const name_entry *)a)->key, ((const name_entry *)b)->key);
-}
-
-static void free_name(void *entry)
-{
-    free(((name_entry *)entry)->key);
-    free(entry);
-}
-
 /* How often the name has now been used within the scope. */
 static size_t use_name(layer_set *layers, const char *scope, const char *name)
 {
-    name_entry *fresh = alloc_zeroed(1, sizeof *fresh);
-    fresh->key = alloc_format("%s\n%s", scope, name);
-    name_entry **found = alloc_checked(tsearch(fresh, &layers->names_taken, compare_names));
-    if (*found != fresh)
-        free_name(fresh);
-    return ++(*found)->uses;
+    return hash_map_count(&layers->names_taken, hash_text(hash_text(0, scope), name));
 }
 
 /* Reports and --filter tell cases of one type and direction apart by name. */
-static char *distinct_name(layer_set *layers, const char *wanted, const convrig_problem *problem)
+static char *distinct_name(layer_set *layers, const char *wanted, const conv_problem *problem)
 {
     char stem[LONGEST_NAME];
     text_set(stem, sizeof stem, "%s", wanted);
-    short_text scope = text_short("%" PRIx64, problem->needs & (ALL_DTYPES | ALL_DIRECTIONS));
+    short_text scope = text_short("%" PRIx64, problem->dtype | problem->direction);
     for (size_t uses; *stem && (uses = use_name(layers, scope.text, stem)) > 1;) {
         char *numbered = alloc_format("%s-%zu", stem, uses);
         if (use_name(layers, scope.text, numbered) == 1)
@@ -62,24 +32,25 @@ static char *distinct_name(layer_set *layers, const char *wanted, const convrig_
     return alloc_string(stem);
 }
 
-int64_t layers_find(const layer_set *layers, const convrig_problem *problem)
+int64_t layers_find(const layer_set *layers, const conv_problem *problem)
 {
-    problem_entry **found = tfind(problem, &layers->by_problem, compare_problems);
-    return found ? (int64_t)(*found)->index : -1;
+    size_t index = hash_map_find(&layers->by_problem, hash_bytes(0, problem, sizeof *problem));
+    return index == KEY_ABSENT ? -1 : (int64_t)index;
 }
 
-static bool check_steps(const convrig_problem *p, error *err)
+static bool check_steps(const conv_problem *problem, error *err)
 {
-    const int64_t steps[] = {p->stride_h, p->stride_w,   p->dilation_h, p->dilation_w,
-                             p->pad_top,  p->pad_bottom, p->pad_left,   p->pad_right};
-    for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (steps[i] > CONFIG_LARGEST_STEP)
+    for (const conv_axis *axis = problem->axes; axis < problem->axes + SPATIAL_AXES; axis++) {
+        int64_t step =
+            max64(max64(axis->stride, axis->dilation), max64(axis->pad_before, axis->pad_after));
+        if (step > CONFIG_LARGEST_STEP)
             return error_fail(err, "a stride, dilation or pad is %" PRId64 "; the limit is %d",
-                              steps[i], CONFIG_LARGEST_STEP);
+                              step, CONFIG_LARGEST_STEP);
+    }
     return true;
 }
 
-bool layers_add(layer_set *layers, const char *name, convrig_problem problem, int64_t count,
+bool layers_add(layer_set *layers, const char *name, conv_problem problem, int64_t count,
                 error *err)
 {
     problem_part culprit;
@@ -94,9 +65,7 @@ bool layers_add(layer_set *layers, const char *name, convrig_problem problem, in
     if (layers->cases.count == CONFIG_MOST_CASES)
         return error_fail(err, "there are more than %d cases, which is the limit",
                           CONFIG_MOST_CASES);
-    problem_entry *entry = alloc_zeroed(1, sizeof *entry);
-    *entry = (problem_entry){problem, layers->cases.count};
-    alloc_checked(tsearch(entry, &layers->by_problem, compare_problems));
+    hash_map_add(&layers->by_problem, hash_bytes(0, &problem, sizeof problem));
     char *distinct = distinct_name(layers, name, &problem);
     case_list_add(&layers->cases, "", distinct, &problem, count);
     free(distinct);
@@ -156,14 +125,14 @@ void layers_free(layer_set *layers)
     }
     free(layers->remarks);
     case_list_free(&layers->cases);
-    tdestroy(layers->by_problem, free);
-    tdestroy(layers->names_taken, free_name);
+    hash_map_free(&layers->by_problem);
+    hash_map_free(&layers->names_taken);
     *layers = (layer_set){0};
 }
 
 const char *needs_of_types(uint64_t direction, const uint64_t types[3], uint64_t *needs)
 {
-    tensor_id output = problem_output(&(convrig_problem){.needs = direction});
+    tensor_id output = problem_output(&(conv_problem){.direction = direction});
     int written = output == TENSOR_X ? 0 : output == TENSOR_W ? 1 : 2;
     uint64_t input = types[(written + 1) % 3];
     if (!types[0] || !types[1] || !types[2])

@@ -2,6 +2,7 @@
 #ifndef IMPORT_LAYERS_H
 #define IMPORT_LAYERS_H
 
+#include "base/hash_map.h"
 #include "config/config.h"
 
 typedef enum { LEFT_OUT, NOTED } remark_kind;
@@ -18,16 +19,16 @@ typedef struct {
     case_list cases; /* in the order of first appearance */
     remark *remarks;
     size_t remark_count;
-    void *by_problem, *names_taken; /* tsearch trees */
+    hash_map by_problem, names_taken;
 } layer_set;
 
 /* Completes the problem, and adds it or raises an equal one's count. The name may be empty. A count
  * of 0 says that the layer exists, but was not run. */
-bool layers_add(layer_set *layers, const char *name, convrig_problem problem, int64_t count,
+bool layers_add(layer_set *layers, const char *name, conv_problem problem, int64_t count,
                 error *err);
 
 /* The index in `cases` of a completed problem, or -1. */
-int64_t layers_find(const layer_set *layers, const convrig_problem *problem);
+int64_t layers_find(const layer_set *layers, const conv_problem *problem);
 
 /* `text` is the reason for LEFT_OUT. It must be one of a few, so details go in the name. */
 void layers_remark(layer_set *layers, remark_kind kind, const char *text, const char *name,

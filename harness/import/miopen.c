@@ -23,7 +23,7 @@ typedef enum {
     GROUPS,
     BIAS,
     DIRECTIONS,
-    SPATIAL_AXES,
+    SPATIAL_DIM,
     MODE,
     PAD_MODE,
     X_TYPE,
@@ -70,7 +70,7 @@ static const struct {
     [GROUPS] = {'g', "group_count", 1, 0, INT32_MAX, NULL},
     [BIAS] = {'b', "bias", 0, 0, 1, NULL},
     [DIRECTIONS] = {'F', "forw", 0, 0, 7, NULL},
-    [SPATIAL_AXES] = {'_', "spatial_dim", 2, 2, 3, NULL},
+    [SPATIAL_DIM] = {'_', "spatial_dim", 2, 2, 3, NULL},
     [MODE] = {'m', "mode", .words = modes},
     [PAD_MODE] = {'z', "pad_mode", .words = pad_modes},
     [X_TYPE] = {'U', "in_cast_type", .words = cast_types},
@@ -161,32 +161,26 @@ static void apply_pad_mode(int64_t values[FLAG_COUNT])
 static bool add_directions(const int64_t values[FLAG_COUNT], const char *place, int64_t count,
                            layer_set *layers, error *err)
 {
-    convrig_problem problem = {
+    conv_problem problem = {
         .n = values[BATCH],
         .c = values[IN_CHANNELS],
-        .h = values[IN_H],
-        .w = values[IN_W],
         .k = values[OUT_CHANNELS],
-        .r = values[FILTER_H],
-        .s = values[FILTER_W],
         .groups = values[GROUPS] ? values[GROUPS] : 1,
-        .stride_h = values[STRIDE_H],
-        .stride_w = values[STRIDE_W],
-        .dilation_h = values[DILATION_H],
-        .dilation_w = values[DILATION_W],
-        .pad_top = values[PAD_H],
-        .pad_bottom = values[PAD_H],
-        .pad_left = values[PAD_W],
-        .pad_right = values[PAD_W],
     };
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        problem.axes[i] =
+            (conv_axis){values[IN_H + i],     values[FILTER_H + i],   0,
+                        values[STRIDE_H + i], values[DILATION_H + i], values[PAD_H + i],
+                        values[PAD_H + i]};
     /* The mask's bits run in the order of our directions. */
     for (int i = 0; direction_names[i].name; i++) {
         if (values[DIRECTIONS] && !(values[DIRECTIONS] >> i & 1))
             continue;
-        const char *reason = needs_of_types(direction_names[i].value,
-                                            (const uint64_t *)&values[X_TYPE], &problem.needs);
-        if (values[BIAS] && problem.needs & CONVRIG_FORWARD)
-            problem.needs |= CONVRIG_BIAS;
+        uint64_t needs = 0;
+        const char *reason =
+            needs_of_types(direction_names[i].value, (const uint64_t *)&values[X_TYPE], &needs);
+        problem_set_needs(&problem,
+                          needs | (values[BIAS] && needs & CONVRIG_FORWARD ? CONVRIG_BIAS : 0));
         if (reason)
             layers_remark(layers, LEFT_OUT, reason, place, 1);
         else if (!layers_add(layers, "", problem, count, err))
@@ -233,7 +227,7 @@ static bool read_command(span prefix, span rest, size_t line, layer_set *layers,
         if (!read_flags(rest, values, err))
             return false;
         apply_pad_mode(values);
-        reason = values[SPATIAL_AXES] == 3                ? REASON_3D
+        reason = values[SPATIAL_DIM] == 3                 ? REASON_3D
                  : values[MODE] == MODE_TRANSPOSED        ? REASON_TRANSPOSED
                  : values[PAD_H] < 0 || values[PAD_W] < 0 ? REASON_CROP
                  : !type                                  ? REASON_OTHER_TYPE

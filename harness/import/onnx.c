@@ -5,7 +5,6 @@
 #include "base/files.h"
 #include "base/numbers.h"
 #include "base/process.h"
-#include "runner/worker/protocol.h"
 
 #include <errno.h>
 #include <math.h>
@@ -27,7 +26,7 @@ static bool run_script(const char *python, const char *path, const string_list *
     string_list_add(&words, "command -v \"$0\" >/dev/null || exit 127; exec \"$0\" -B \"$@\"");
     string_list_add(&words, python);
     string_list_take(&words, installed_path(SCRIPT));
-    string_list_take(&words, alloc_format("--out-fd=%d", WORKER_SOCKET_FD));
+    string_list_take(&words, alloc_format("--out-fd=%d", CHILD_SOCKET_FD));
     for (size_t i = 0; i < input_shapes->count; i++)
         string_list_take(&words, alloc_format("--input-shape=%s", input_shapes->items[i]));
     string_list_add(&words, "--");

@@ -163,16 +163,17 @@ static void add_parts(table_row *row, const char *name, const char *unset)
 
 static bool add_layer(table_job *job, const table_row *row, const conv_case *item)
 {
-    const convrig_problem *problem = &item->problem;
+    const conv_problem *problem = &item->problem;
     error *err = job->in.err;
-    if ((row->output[0] >= 0 && row->output[0] != problem->p) ||
-        (row->output[1] >= 0 && row->output[1] != problem->q))
-        return error_fail(err,
-                          "the row's sizes give an output of %" PRId64 "x%" PRId64
-                          ", but its column for the output's %s says %" PRId64,
-                          problem->p, problem->q,
-                          row->output[0] >= 0 && row->output[0] != problem->p ? "height" : "width",
-                          row->output[row->output[0] < 0 || row->output[0] == problem->p]);
+    if ((row->output[0] >= 0 && row->output[0] != problem->height.output) ||
+        (row->output[1] >= 0 && row->output[1] != problem->width.output))
+        return error_fail(
+            err,
+            "the row's sizes give an output of %" PRId64 "x%" PRId64
+            ", but its column for the output's %s says %" PRId64,
+            problem->height.output, problem->width.output,
+            row->output[0] >= 0 && row->output[0] != problem->height.output ? "height" : "width",
+            row->output[row->output[0] < 0 || row->output[0] == problem->height.output]);
     int64_t known = layers_find(job->layers, problem);
     if (known < 0)
         string_list_add(&job->runners, row->runner);

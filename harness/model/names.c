@@ -5,21 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-const named_value dtype_names[] = {
-    {"f32", CONVRIG_F32}, {"f16", CONVRIG_F16}, {"bf16", CONVRIG_BF16}, {NULL, 0}};
-
-const named_value direction_names[] = {{"forward", CONVRIG_FORWARD},
-                                       {"backward_data", CONVRIG_BACKWARD_DATA},
-                                       {"backward_weights", CONVRIG_BACKWARD_WEIGHTS},
-                                       {NULL, 0}};
-
 const named_value feature_names[] = {{"bias", CONVRIG_BIAS},
                                      {"relu", CONVRIG_RELU},
                                      {"groups", CONVRIG_GROUPS},
                                      {"f32_output", CONVRIG_F32_OUTPUT},
                                      {NULL, 0}};
-
-const named_value activation_names[] = {{"none", 0}, {"relu", CONVRIG_RELU}, {NULL, 0}};
 
 const named_value math_names[] = {
     {"tf32", CONVRIG_MATH_TF32},
@@ -33,11 +23,21 @@ const named_value math_names[] = {
 const named_value layout_names[] = {
     {"nc1hwc0", CONVRIG_NC1HWC0}, {"nchw", CONVRIG_NCHW}, {"nhwc", CONVRIG_NHWC}, {NULL, 0}};
 
-const char *name_of(const named_value *table, uint64_t value)
+const named_value *named_row(const named_value *table, uint64_t value)
 {
     while (table->name && table->value != value)
         table++;
-    return table->name;
+    return table;
+}
+
+uint64_t all_bits(const named_value *table)
+{
+    return table->name ? table->value | all_bits(table + 1) : 0;
+}
+
+const char *name_of(const named_value *table, uint64_t value)
+{
+    return named_row(table, value)->name;
 }
 
 short_text names_of_bits(const named_value *table, uint64_t bits, const char *separator)
@@ -48,14 +48,6 @@ short_text names_of_bits(const named_value *table, uint64_t bits, const char *se
             text_append(names.text, sizeof names.text, "%s%s", names.text[0] ? separator : "",
                         table->name);
     return names;
-}
-
-short_text names_of_needs(uint64_t bits)
-{
-    const named_value *table = bits & ALL_DTYPES       ? dtype_names
-                               : bits & ALL_DIRECTIONS ? direction_names
-                                                       : feature_names;
-    return names_of_bits(table, bits, " or ");
 }
 
 /* Ours for another tool's word, which may have a module before it, as in "torch.float16". */

@@ -10,22 +10,20 @@
 typedef struct {
     const char *name;
     uint64_t value;
+    const void *facts; /* in the tables of types, activations and directions */
 } named_value;
 
-#define ALL_DTYPES (CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16)
-#define ALL_DIRECTIONS (CONVRIG_FORWARD | CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS)
+extern const named_value feature_names[], math_names[], layout_names[];
 
-extern const named_value dtype_names[], direction_names[], feature_names[], activation_names[],
-    math_names[], layout_names[];
+/* The row with exactly this value, or the one that ends the table. */
+const named_value *named_row(const named_value *table, uint64_t value);
+uint64_t all_bits(const named_value *table);
 
 /* The name with exactly this value, or NULL. */
 const char *name_of(const named_value *table, uint64_t value);
 
 /* The names of the table's bits that are set in `bits`. */
 short_text names_of_bits(const named_value *table, uint64_t bits, const char *separator);
-
-/* The same for a problem's `needs`: the types among `bits`, else its directions, else the rest. */
-short_text names_of_needs(uint64_t bits);
 
 /* Takes any letter case, and other tools' words such as float16. The error calls the word a `what`.
  */

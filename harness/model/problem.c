@@ -24,29 +24,29 @@ bool problem_same_padding(int64_t size, int64_t filter, int64_t stride, int64_t 
     return true;
 }
 
-static bool infer_axis(const char *axis, int64_t size, int64_t padding, int64_t filter,
-                       int64_t stride, int64_t dilation, int64_t *output, error *err)
+static bool infer_axis(const char *name, conv_axis *axis, error *err)
 {
     int64_t padded, reach;
-    if (__builtin_add_overflow(size, padding, &padded) || !dilated_size(filter, dilation, &reach))
+    if (__builtin_add_overflow(axis->pad_before, axis->pad_after, &padded))
+        return error_fail(err, "the padding overflows 64 bits");
+    if (__builtin_add_overflow(axis->input, padded, &padded) ||
+        !dilated_size(axis->filter, axis->dilation, &reach))
         return error_fail(err, "the padded input's or the dilated filter's %s overflows 64 bits",
-                          axis);
+                          name);
+    short_text dilated =
+        text_short(" (%" PRId64 " at dilation %" PRId64 ")", axis->filter, axis->dilation);
     if (reach > padded)
         return error_fail(
             err,
             "the filter is larger than the padded input: its %s is %" PRId64 "%s, but the "
             "input's is %" PRId64 " (%" PRId64 " with padding)",
-            axis, reach,
-            reach == filter
-                ? ""
-                : text_short(" (%" PRId64 " at dilation %" PRId64 ")", filter, dilation).text,
-            size, padded);
-    *output = (padded - reach) / stride + 1;
+            name, reach, reach == axis->filter ? "" : dilated.text, axis->input, padded);
+    axis->output = (padded - reach) / axis->stride + 1;
     return true;
 }
 
 /* With the first two axes padded to whole blocks, in fp64: more than any use of it needs. */
-static bool check_size(const convrig_problem *problem, tensor_id id, const char *what, error *err)
+static bool check_size(const conv_problem *problem, tensor_id id, const char *what, error *err)
 {
     int64_t dims[4], bytes;
     problem_dims(problem, id, dims);
@@ -58,7 +58,7 @@ static bool check_size(const convrig_problem *problem, tensor_id id, const char 
     return true;
 }
 
-bool problem_complete(convrig_problem *problem, problem_part *culprit, error *err)
+bool problem_complete(conv_problem *problem, problem_part *culprit, error *err)
 {
     *culprit = PART_GROUPS;
     if (problem->c % problem->groups || problem->k % problem->groups) {
@@ -67,69 +67,61 @@ bool problem_complete(convrig_problem *problem, problem_part *culprit, error *er
                           problem->groups, input ? problem->c : problem->k,
                           input ? "input" : "output");
     }
-    problem->needs &= ~CONVRIG_GROUPS;
-    problem->needs |= problem->groups > 1 ? CONVRIG_GROUPS : 0;
-
     *culprit = PART_INPUT;
     if (!check_size(problem, TENSOR_X, "input", err))
         return false;
 
     *culprit = PART_FILTER;
-    int64_t pad_h, pad_w, flops;
-    if (__builtin_add_overflow(problem->pad_top, problem->pad_bottom, &pad_h) ||
-        __builtin_add_overflow(problem->pad_left, problem->pad_right, &pad_w))
-        return error_fail(err, "the padding overflows 64 bits");
-    if (!infer_axis("height", problem->h, pad_h, problem->r, problem->stride_h, problem->dilation_h,
-                    &problem->p, err) ||
-        !infer_axis("width", problem->w, pad_w, problem->s, problem->stride_w, problem->dilation_w,
-                    &problem->q, err) ||
-        !check_size(problem, TENSOR_W, "filter", err) ||
-        !check_size(problem, TENSOR_Y, "output", err))
-        return false;
-    int64_t factors[] = {2,          problem->n, problem->k,
-                         problem->p, problem->q, problem->c / problem->groups,
-                         problem->r, problem->s};
-    if (!checked_product(factors, COUNT_OF(factors), &flops))
-        return error_fail(err, "the case is too large: its count of operations overflows 64 bits");
-    return true;
+    static const char *const axis_names[SPATIAL_AXES] = {"height", "width"};
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        if (!infer_axis(axis_names[i], &problem->axes[i], err))
+            return false;
+    return check_size(problem, TENSOR_W, "filter", err) &&
+           check_size(problem, TENSOR_Y, "output", err) &&
+           (problem_flops(problem) >= 0 ||
+            error_fail(err, "the case is too large: its count of operations overflows 64 bits"));
 }
 
-void problem_dims(const convrig_problem *problem, tensor_id id, int64_t dims[4])
+uint64_t problem_needs(const conv_problem *problem)
+{
+    return problem->direction | problem->dtype | problem->activation |
+           (problem->bias ? CONVRIG_BIAS : 0) | (problem->groups > 1 ? CONVRIG_GROUPS : 0) |
+           (problem->output_dtype != problem->dtype ? CONVRIG_F32_OUTPUT : 0);
+}
+
+void problem_set_needs(conv_problem *problem, uint64_t needs)
+{
+    problem->direction = needs & ALL_DIRECTIONS;
+    problem->dtype = needs & ALL_DTYPES;
+    problem->output_dtype = needs & CONVRIG_F32_OUTPUT ? CONVRIG_F32 : problem->dtype;
+    problem->activation = needs & all_bits(activation_names);
+    problem->bias = (needs & CONVRIG_BIAS) != 0;
+}
+
+bool problem_equal(const conv_problem *a, const conv_problem *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+void problem_dims(const conv_problem *problem, tensor_id id, int64_t dims[4])
 {
     const int64_t all[TENSOR_COUNT][4] = {
-        [TENSOR_X] = {problem->n, problem->c, problem->h, problem->w},
-        [TENSOR_W] = {problem->k, problem->c / problem->groups, problem->r, problem->s},
+        [TENSOR_X] = {problem->n, problem->c, problem->height.input, problem->width.input},
+        [TENSOR_W] = {problem->k, problem->c / problem->groups, problem->height.filter,
+                      problem->width.filter},
         [TENSOR_BIAS] = {1, problem->k, 1, 1},
-        [TENSOR_Y] = {problem->n, problem->k, problem->p, problem->q},
+        [TENSOR_Y] = {problem->n, problem->k, problem->height.output, problem->width.output},
     };
     memcpy(dims, all[id], sizeof all[id]);
 }
 
-int64_t problem_flops(const convrig_problem *problem)
+/* Negative on overflow, which problem_complete rules out. */
+int64_t problem_flops(const conv_problem *problem)
 {
-    return 2 * problem->n * problem->k * problem->p * problem->q * (problem->c / problem->groups) *
-           problem->r * problem->s;
-}
-
-double problem_bytes(const convrig_problem *problem)
-{
-    double bytes = 0;
-    for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
-        int64_t dims[4];
-        problem_dims(problem, id, dims);
-        if (problem_has(problem, id))
-            bytes += (double)(dims[0] * dims[1] * dims[2] * dims[3]) *
-                     (double)convrig_type_size(problem_tensor_type(problem, id));
-    }
-    return bytes;
-}
-
-const char *problem_dtype_name(const convrig_problem *problem)
-{
-    return name_of(dtype_names, convrig_input_type(problem));
-}
-
-const char *problem_direction_name(const convrig_problem *problem)
-{
-    return name_of(direction_names, problem->needs & ALL_DIRECTIONS);
+    int64_t flops;
+    bool fits = checked_product(
+        (int64_t[]){2, problem->n, problem->k, problem->c / problem->groups}, 4, &flops);
+    for (const conv_axis *axis = problem->axes; axis < problem->axes + SPATIAL_AXES; axis++)
+        fits = fits && checked_product((int64_t[]){flops, axis->output, axis->filter}, 3, &flops);
+    return fits ? flops : -1;
 }

@@ -1,39 +1,10 @@
-/* What each direction does with the tensors. The harness knows of directions through this table. */
-#include "model/problem.h"
+#include "model/roles.h"
 
-#include "base/alloc.h"
 #include "base/numbers.h"
 
-static const direction_roles all_roles[] = {
-    {.direction = CONVRIG_FORWARD,
-     .data = TENSOR_X,
-     .filter = TENSOR_W,
-     .output = TENSOR_Y,
-     .summed = DIM_CHANNELS,
-     .across_filters = DIM_FILTERS,
-     .names = {"x", "w", "bias", "y"}},
-    {.direction = CONVRIG_BACKWARD_DATA,
-     .data = TENSOR_Y,
-     .filter = TENSOR_W,
-     .output = TENSOR_X,
-     .summed = DIM_FILTERS,
-     .across_filters = DIM_CHANNELS,
-     .names = {"dx", "w", "bias", "dy"}},
-    {.direction = CONVRIG_BACKWARD_WEIGHTS,
-     .data = TENSOR_X,
-     .filter = TENSOR_Y,
-     .output = TENSOR_W,
-     .summed = DIM_IMAGES,
-     .across_filters = DIM_FILTERS,
-     .names = {"x", "dw", "bias", "dy"}},
-};
-
-const direction_roles *problem_roles(const convrig_problem *problem)
+const direction_roles *problem_roles(const conv_problem *problem)
 {
-    size_t i = COUNT_OF(all_roles) - 1;
-    while (i > 0 && !(problem->needs & all_roles[i].direction))
-        i--;
-    return &all_roles[i];
+    return named_row(direction_names, problem->direction)->facts;
 }
 
 bool tensor_spans(tensor_id id, conv_dim along)
@@ -52,14 +23,14 @@ conv_dim tensor_outer_dim(tensor_id id)
     return id == TENSOR_W ? DIM_FILTERS : DIM_IMAGES;
 }
 
-int64_t problem_size(const convrig_problem *problem, conv_dim along)
+int64_t problem_size(const conv_problem *problem, conv_dim along)
 {
     const int64_t all[DIM_COUNT] = {problem->n, problem->groups, problem->k / problem->groups,
                                     problem->c / problem->groups};
     return all[along];
 }
 
-void problem_set_size(convrig_problem *problem, conv_dim along, int64_t size)
+void problem_set_size(conv_problem *problem, conv_dim along, int64_t size)
 {
     int64_t sizes[DIM_COUNT];
     for (conv_dim each = 0; each < DIM_COUNT; each++)
@@ -70,7 +41,7 @@ void problem_set_size(convrig_problem *problem, conv_dim along, int64_t size)
     problem->c = problem->groups * sizes[DIM_CHANNELS];
 }
 
-axis_view problem_view(const convrig_problem *problem, tensor_id id, conv_dim along)
+axis_view problem_view(const conv_problem *problem, tensor_id id, conv_dim along)
 {
     int64_t dims[4];
     problem_dims(problem, id, dims);
@@ -81,33 +52,45 @@ axis_view problem_view(const convrig_problem *problem, tensor_id id, conv_dim al
     return view;
 }
 
-bool problem_has(const convrig_problem *problem, tensor_id id)
+bool problem_has(const conv_problem *problem, tensor_id id)
 {
-    return id != TENSOR_BIAS || problem->needs & CONVRIG_BIAS;
+    return id != TENSOR_BIAS || problem->bias;
 }
 
-bool problem_reads(const convrig_problem *problem, tensor_id id)
+bool problem_reads(const conv_problem *problem, tensor_id id)
 {
     return problem_has(problem, id) && id != problem_output(problem);
 }
 
-tensor_id problem_output(const convrig_problem *problem)
+tensor_id problem_output(const conv_problem *problem)
 {
     return problem_roles(problem)->output;
 }
 
-uint64_t problem_tensor_type(const convrig_problem *problem, tensor_id id)
+uint64_t problem_tensor_type(const conv_problem *problem, tensor_id id)
 {
-    return id == problem_output(problem) ? convrig_output_type(problem)
-                                         : convrig_input_type(problem);
+    return id == problem_output(problem) ? problem->output_dtype : problem->dtype;
 }
 
-const char *problem_tensor_name(const convrig_problem *problem, tensor_id id)
+const char *problem_tensor_name(const conv_problem *problem, tensor_id id)
 {
     return problem_roles(problem)->names[id];
 }
 
-int64_t problem_reduction(const convrig_problem *problem)
+double problem_bytes(const conv_problem *problem)
+{
+    double bytes = 0;
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
+        int64_t dims[4];
+        problem_dims(problem, id, dims);
+        if (problem_has(problem, id))
+            bytes += (double)(dims[0] * dims[1] * dims[2] * dims[3]) *
+                     (double)convrig_type_size(problem_tensor_type(problem, id));
+    }
+    return bytes;
+}
+
+int64_t problem_reduction(const conv_problem *problem)
 {
     const direction_roles *roles = problem_roles(problem);
     int64_t dims[4];
@@ -116,17 +99,18 @@ int64_t problem_reduction(const convrig_problem *problem)
 }
 
 /* The outputs along one axis for which no tap falls on padding, or 1. */
-static int64_t clear_outputs(int64_t outputs, int64_t stride, int64_t before, int64_t after)
+static int64_t clear_outputs(const conv_axis *axis)
 {
-    return max64(outputs - divide_up(before, stride) - divide_up(after, stride), 1);
+    return max64(axis->output - divide_up(axis->pad_before, axis->stride) -
+                     divide_up(axis->pad_after, axis->stride),
+                 1);
 }
 
-int64_t problem_shortest_reduction(const convrig_problem *p)
+int64_t problem_shortest_reduction(const conv_problem *problem)
 {
-    const direction_roles *roles = problem_roles(p);
-    int64_t one_tap = problem_size(p, roles->summed);
-    if (roles->filter != TENSOR_Y)
-        return one_tap;
-    return one_tap * clear_outputs(p->p, p->stride_h, p->pad_top, p->pad_bottom) *
-           clear_outputs(p->q, p->stride_w, p->pad_left, p->pad_right);
+    const direction_roles *roles = problem_roles(problem);
+    int64_t terms = problem_size(problem, roles->summed);
+    for (int i = 0; roles->filter == TENSOR_Y && i < SPATIAL_AXES; i++)
+        terms *= clear_outputs(&problem->axes[i]);
+    return terms;
 }

@@ -1,120 +1,76 @@
 #include "runner/backend.h"
 
-#include "base/numbers.h"
-#include "runner/gpu_hold.h"
-
 #include <stdlib.h>
 
 static const double SECONDS_TO_PROBE = 120;
 
-reply backend_ask(backend *self, const request *message, const int *fds, double timeout)
+char *backend_prepare_tiny(backend *self, int threads)
 {
-    double start = clock_seconds();
-    reply answer = worker_ask(&self->worker, message, fds, timeout);
-    self->spent.seconds += clock_seconds() - start;
-    gpu_hold(&self->worker, &answer);
-    return answer;
-}
-
-reply backend_prepare_tiny(backend *self, int threads)
-{
-    uint64_t dtypes = self->facts.takes & ALL_DTYPES,
-             directions = self->facts.takes & ALL_DIRECTIONS;
-    convrig_problem tiny = {.needs = (dtypes & -dtypes) | (directions & -directions),
-                            .n = 1,
-                            .c = 16,
-                            .h = 8,
-                            .w = 8,
-                            .k = 16,
-                            .r = 1,
-                            .s = 1,
-                            .p = 8,
-                            .q = 8,
-                            .groups = 1,
-                            .stride_h = 1,
-                            .stride_w = 1,
-                            .dilation_h = 1,
-                            .dilation_w = 1};
-    return backend_ask(self, &(request){.kind = REQUEST_PREPARE, .prepare = {tiny, threads}}, NULL,
-                       SECONDS_TO_PROBE);
+    runner *kernel = self->runner;
+    if (kernel->missing)
+        return alloc_string(kernel->missing);
+    uint64_t dtypes = kernel->takes & ALL_DTYPES, directions = kernel->takes & ALL_DIRECTIONS;
+    conv_problem tiny = {
+        .n = 1, .c = 16, .k = 16, .groups = 1, .axes = {{8, 1, 8, 1, 1}, {8, 1, 8, 1, 1}}};
+    problem_set_needs(&tiny, (dtypes & -dtypes) | (directions & -directions));
+    outcome result = outcome_start();
+    kernel->kind->prepare(kernel, &(runner_task){&tiny, SECONDS_TO_PROBE, "", &result}, threads,
+                          &(size_t){0});
+    /* Any other trouble is the backend's own, and shows in its rows. */
+    return result.status == STATUS_UNAVAILABLE ? alloc_string(result.cause) : NULL;
 }
 
 char *backend_probe(backend *self, int threads)
 {
-    if (self->missing)
-        return alloc_string(self->missing);
-    reply answer = backend_prepare_tiny(self, threads);
-    backend_restart(self);
-    /* Any other trouble is the backend's own, and shows in its rows. */
-    return answer.status == REPLY_UNAVAILABLE ? alloc_string(answer.note) : NULL;
-}
-
-void backend_restart(backend *self)
-{
-    worker_stop(&self->worker);
-    free(self->history);
-    self->history = NULL;
-    self->history_count = 0;
+    char *unavailable = backend_prepare_tiny(self, threads);
+    runner_restart(self->runner);
+    return unavailable;
 }
 
 void backend_identify(backend *self)
 {
     for (backend *side = self; side; side = side->baseline) {
-        if (side->missing || side->command.text || side->worker.in_process)
-            continue;
-        loaded_update(&side->loaded, &side->worker);
+        loaded_update(&side->loaded, side->runner, true);
         side->code = loaded_hash(&side->loaded);
     }
 }
 
 bool backend_is_gated(const backend *self)
 {
-    return !self->peer_only && !self->command.text;
+    return !self->peer_only && runner_is_resident(self->runner);
 }
 
-backend backend_copy(const backend *original, const char *label)
-{
-    const worker *model = &original->worker;
-    return (backend){.label = alloc_string(label),
-                     .facts = original->facts,
-                     .plugin = alloc_string_or_null(original->plugin),
-                     .missing = alloc_string_or_null(original->missing),
-                     .command = original->command,
-                     .worker = {.setup = model->setup,
-                                .environment = string_list_copy(&model->environment),
-                                .in_process = model->in_process,
-                                .facts = model->facts}};
-}
-
-void backend_free(backend *self)
-{
-    if (self->baseline)
-        backend_free(self->baseline);
-    backend_restart(self);
-    shared_memory_free(&self->output);
-    string_list_free(&self->worker.environment);
-    loaded_free(&self->loaded);
-    free(self->baseline);
-    free(self->label);
-    free(self->plugin);
-    free(self->missing);
-    free(self->opt_in);
-}
-
-backend *backend_list_add(backend_list *list, const backend *item)
+backend *backend_list_add(backend_list *list, runner *kernel)
 {
     list->items = alloc_grow(list->items, list->count, sizeof *list->items);
-    list->items[list->count] = *item;
+    list->items[list->count] = (backend){kernel};
     return &list->items[list->count++];
 }
 
 const backend *backend_list_find(const backend_list *list, const char *label)
 {
-    size_t length = strcspn(label, ":");
     for (const backend *each = list->items; each < list->items + list->count; each++)
-        if (strcspn(each->label, ":") == length && strncmp(each->label, label, length) == 0)
+        if (strcmp(runner_name(each->runner->label).text, runner_name(label).text) == 0)
             return each;
     return NULL;
+}
+
+const backend *backend_list_find_source(const backend_list *list, const char *source)
+{
+    for (const backend *each = list->items; each < list->items + list->count; each++)
+        if (each->runner->source && strcmp(each->runner->source, source) == 0)
+            return each;
+    return NULL;
+}
+
+static void backend_free(backend *self)
+{
+    if (self->baseline)
+        backend_free(self->baseline);
+    runner_free(self->runner);
+    loaded_free(&self->loaded);
+    free(self->baseline);
+    free(self->opt_in);
 }
 
 void backend_list_free(backend_list *list)

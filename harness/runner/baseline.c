@@ -1,7 +1,9 @@
 #include "runner/baseline.h"
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "runner/kept.h"
+#include "runner/plugin.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -39,20 +41,22 @@ static string_list environment_for(const backend_choice *choice, const char *kep
     return variables;
 }
 
-static bool add_module(search *job, const char *path, bool built_in, const char *kept_libraries,
-                       error *err)
+static library_status add_module(search *job, const char *path, bool built_in,
+                                 const char *kept_libraries, error *err)
 {
     char *library = realpath(path, NULL);
+    if (!library)
+        error_set(err, "%s", strerror(errno));
     string_list environment = environment_for(job->choice, kept_libraries);
-    bool ok = library
-                  ? backends_list_library(job->choice, job->host, library, built_in ? NULL : path,
-                                          &environment, &job->earlier, err)
-                  : error_fail(err, "%s", strerror(errno));
-    if (!ok)
+    library_status status =
+        library ? backends_list_library(job->choice, job->host, library, built_in ? NULL : path,
+                                        &environment, &job->earlier, err)
+                : LIBRARY_FAILED;
+    if (status != LIBRARY_LISTED)
         error_prefix(err, "cannot load the baseline %s: ", path);
     string_list_free(&environment);
     free(library);
-    return ok;
+    return status;
 }
 
 /* One that no longer loads matters only if today's build of it runs. */
@@ -60,9 +64,8 @@ static void add_built_in(search *job, const char *name, const char *path,
                          const char *kept_libraries)
 {
     error err;
-    if (!add_module(job, path, true, kept_libraries, &err))
-        backend_list_add(&job->earlier, &(backend){.label = alloc_string(name),
-                                                   .missing = alloc_string(err.message)});
+    if (add_module(job, path, true, kept_libraries, &err) != LIBRARY_LISTED)
+        backend_list_add(&job->earlier, plugin_runner_missing(name, err.message));
 }
 
 static bool add_kept_kind(search *job, const char *folder, bool built_in, error *err)
@@ -76,7 +79,7 @@ static bool add_kept_kind(search *job, const char *folder, bool built_in, error 
         if (built_in)
             add_built_in(job, names.items[i], module, libraries);
         else if (*names.items[i] != '.')
-            ok = add_module(job, module, false, libraries, err);
+            ok = add_module(job, module, false, libraries, err) == LIBRARY_LISTED;
         free(module);
         free(libraries);
     }
@@ -120,7 +123,7 @@ static bool add_folder(search *job, const char *given, error *err)
         if (is_install)
             add_built_in(job, stems.items[i], path, NULL);
         else
-            ok = add_module(job, path, false, NULL, err) || strstr(err->message, "does not export");
+            ok = add_module(job, path, false, NULL, err) != LIBRARY_FAILED;
         free(path);
     }
     string_list_free(&stems);
@@ -134,7 +137,7 @@ static bool add_source(search *job, const char *given, error *err)
     if (text_has_suffix(given, ".csv"))
         return error_fail(err, "--baseline takes an earlier build, which it times alongside; "
                                "`convrig compare` takes stored CSVs");
-    bool ok = !path_is_folder(given) ? add_module(job, given, false, NULL, err)
+    bool ok = !path_is_folder(given) ? add_module(job, given, false, NULL, err) == LIBRARY_LISTED
               : kept_exists(given)   ? add_kept(job, given, err)
                                      : add_folder(job, given, err);
     return ok && (job->earlier.count > before ||
@@ -150,22 +153,18 @@ static void add_those_gone(const search *job, const backend_list *found, backend
     bool users_only = choice->names.count + choice->plugins.count + choice->commands.count > 0;
     for (size_t i = 0; i < job->earlier.count; i++) {
         backend *old = &job->earlier.items[i];
-        const backend *today = backend_list_find(found, old->label);
-        bool built_in = today ? !today->plugin : !old->plugin;
-        if (backend_list_find(chosen, old->label) || (built_in && users_only) ||
-            (today && today->opt_in))
+        const char *name = old->runner->label;
+        const backend *today = backend_list_find(found, name);
+        bool built_in = !(today ? today : old)->runner->given_as;
+        if (backend_list_find(chosen, name) || (built_in && users_only) || (today && today->opt_in))
             continue;
         char *unavailable = backend_probe(old, job->host->threads);
-        if (!unavailable) {
-            backend gone = today ? backend_copy(today, old->label)
-                                 : (backend){.label = alloc_string(old->label),
-                                             .missing = alloc_format(
-                                                 "only the baseline has it%s",
-                                                 built_in || choice->plugins.count
-                                                     ? ""
-                                                     : "; give today's build with --plugin")};
-            backend_list_add(chosen, &gone);
-        }
+        const char *reason = built_in || choice->plugins.count
+                                 ? "only the baseline has it"
+                                 : "only the baseline has it; give today's build with --plugin";
+        if (!unavailable)
+            backend_list_add(chosen, today ? runner_copy(today->runner, name)
+                                           : plugin_runner_missing(name, reason));
         free(unavailable);
     }
 }
@@ -173,10 +172,9 @@ static void add_those_gone(const search *job, const backend_list *found, backend
 static void pair_with(const backend_choice *choice, backend *today, const backend *earlier)
 {
     today->baseline = alloc_zeroed(1, sizeof(backend));
-    *today->baseline = backend_copy(earlier, today->label);
-    memcpy(today->baseline->worker.setup.options, today->worker.setup.options, LONGEST_OPTIONS);
+    today->baseline->runner = runner_copy(earlier->runner, today->runner->label);
     if (earlier == today)
-        today->baseline->worker.environment = environment_for(choice, NULL);
+        today->baseline->runner->environment = environment_for(choice, NULL);
 }
 
 bool baseline_attach(const backend_choice *choice, const machine *host, const backend_list *found,
@@ -196,10 +194,42 @@ bool baseline_attach(const backend_choice *choice, const machine *host, const ba
     for (backend *each = chosen->items; ok && each < chosen->items + chosen->count; each++) {
         /* With --baseline-env alone, today's build is its own baseline. */
         const backend *earlier =
-            choice->baselines.count ? backend_list_find(&job.earlier, each->label) : each;
+            choice->baselines.count ? backend_list_find(&job.earlier, each->runner->label) : each;
         if (earlier && backend_is_gated(each))
             pair_with(choice, each, earlier);
     }
     backend_list_free(&job.earlier);
     return ok;
+}
+
+/* What the distribution installs is expected on both sides. */
+static bool is_system_library(const char *path)
+{
+    return strncmp(path, "/lib", 4) == 0 || strncmp(path, "/usr/lib", 8) == 0;
+}
+
+void baseline_explain_libraries(const backend *self, string_list *notes)
+{
+    const loaded_list *today = &self->loaded, *earlier = &self->baseline->loaded;
+    if (!today->count || !earlier->count)
+        return;
+    bool same_module = today->items[0].hash == earlier->items[0].hash;
+    if (loaded_hash(today) == loaded_hash(earlier))
+        string_list_take(
+            notes, alloc_format("%s and its baseline are the same code (%s), libraries included",
+                                self->runner->label, hash_name(self->code).text));
+    for (const loaded_file *old = earlier->items + 1; old < earlier->items + earlier->count;
+         old++) {
+        const loaded_file *now = loaded_namesake(today, old);
+        if (now && file_is_same(now->path, old->path) && !is_system_library(old->path))
+            string_list_take(notes,
+                             alloc_format("%s and its baseline both load %s, so a change in it is "
+                                          "not seen; `convrig keep` copies such libraries",
+                                          self->runner->label, old->path));
+        else if (now && now->hash != old->hash && (same_module || is_system_library(now->path)))
+            string_list_take(notes,
+                             alloc_format("%s loads %s (%s), and its baseline %s (%s)",
+                                          self->runner->label, now->path, hash_name(now->hash).text,
+                                          old->path, hash_name(old->hash).text));
+    }
 }

@@ -2,7 +2,7 @@
 #ifndef RUNNER_BASELINE_H
 #define RUNNER_BASELINE_H
 
-#include "runner/backend.h"
+#include "runner/find.h"
 
 bool baseline_wanted(const backend_choice *choice);
 
@@ -10,5 +10,9 @@ bool baseline_wanted(const backend_choice *choice);
  * only the baseline has joins them as unavailable, so that its cases count as lost. */
 bool baseline_attach(const backend_choice *choice, const machine *host, const backend_list *found,
                      backend_list *chosen, error *err);
+
+/* Adds sentences on what a backend and its baseline have loaded, where that bears on the verdict.
+ */
+void baseline_explain_libraries(const backend *self, string_list *notes);
 
 #endif

@@ -1,37 +1,35 @@
 /* From --backend, --plugin and --relative-to to the backends that run. */
-#include "runner/backend.h"
+#include "runner/find.h"
+
+#include "runner/worker/protocol.h"
 
 #include <stdlib.h>
 
 static backend *add_copy(backend_list *chosen, const backend *original, const char *label)
 {
     for (size_t i = 0; i < chosen->count; i++)
-        if (strcmp(chosen->items[i].label, label) == 0)
+        if (strcmp(chosen->items[i].runner->label, label) == 0)
             return &chosen->items[i];
-    backend copy = backend_copy(original, label);
-    return backend_list_add(chosen, &copy);
+    return backend_list_add(chosen, runner_copy(original->runner, label));
 }
 
 static bool add_named(const backend_list *found, const char *label, bool peer, backend_list *chosen,
                       error *err)
 {
-    size_t name_length = strcspn(label, ":");
-    const char *options = label[name_length] ? label + name_length + 1 : "";
-    if (strlen(options) >= LONGEST_OPTIONS)
+    if (strlen(label + strcspn(label, ":")) > LONGEST_OPTIONS)
         return error_fail(err, "a backend's options may be %d bytes long at most",
                           LONGEST_OPTIONS - 1);
-    short_text name = text_short("%.*s", (int)name_length, label);
+    short_text name = runner_name(label);
     suggestion hint = {.word = name.text};
     for (const backend *item = found->items; item < found->items + found->count; item++) {
-        if (strcmp(item->label, name.text) == 0) {
+        if (strcmp(item->runner->label, name.text) == 0) {
             size_t count_before = chosen->count;
             backend *added = add_copy(chosen, item, label);
             added->named |= !peer;
             added->peer_only = peer && chosen->count > count_before;
-            text_set(added->worker.setup.options, LONGEST_OPTIONS, "%s", options);
             return true;
         }
-        suggestion_consider(&hint, item->label);
+        suggestion_consider(&hint, item->runner->label);
     }
     return error_fail(err, "unknown backend '%s'; %s", name.text, suggestion_say(&hint).text);
 }
@@ -40,17 +38,17 @@ static void add_defaults(bool users_only, backend_list *found, int threads, back
                          string_list *left_out)
 {
     for (backend *item = found->items; item < found->items + found->count; item++) {
-        bool users = item->plugin || item->command.text;
+        bool users = item->runner->given_as;
         if (users != users_only)
             continue;
         char *unavailable = users ? NULL : backend_probe(item, threads);
         if (unavailable || item->opt_in) {
             string_list_take(left_out,
-                             alloc_format("%s %s: %s", item->label,
+                             alloc_format("%s %s: %s", item->runner->label,
                                           unavailable ? "is unavailable" : "runs only when named",
                                           unavailable ? unavailable : item->opt_in));
         } else {
-            add_copy(chosen, item, item->label);
+            add_copy(chosen, item, item->runner->label);
         }
         free(unavailable);
     }
@@ -60,14 +58,13 @@ static void note_unused(const backend_list *found, const backend_list *chosen,
                         string_list *left_out)
 {
     for (const backend *item = found->items; item < found->items + found->count; item++) {
-        bool used = !item->plugin && !item->command.text;
-        for (const backend *other = chosen->items; other < chosen->items + chosen->count; other++)
-            used |= item->plugin ? other->plugin && strcmp(item->plugin, other->plugin) == 0
-                                 : item->command.text == other->command.text;
+        const runner *kernel = item->runner;
         /* Once for a library, at its first backend. */
-        if (!used && item->worker.setup.index == 0)
+        if (kernel->given_as && item == backend_list_find_source(found, kernel->source) &&
+            !backend_list_find_source(chosen, kernel->source))
             string_list_take(left_out, alloc_format("%s did not run: no --backend names it",
-                                                    item->plugin ? item->plugin : item->label));
+                                                    runner_is_resident(kernel) ? kernel->given_as
+                                                                               : kernel->label));
     }
 }
 
@@ -81,9 +78,9 @@ bool backends_choose(const backend_choice *choice, backend_list *found, int thre
         if (!add_named(found, choice->names.items[i], false, chosen, err))
             return false;
     for (const backend *item = found->items; item < found->items + found->count; item++)
-        if (choice->all_plugins && item->plugin &&
-            (!choice->names.count || !backend_list_find(chosen, item->label)))
-            add_copy(chosen, item, item->label)->named = true;
+        if (choice->all_plugins && item->runner->given_as && runner_is_resident(item->runner) &&
+            (!choice->names.count || !backend_list_find(chosen, item->runner->label)))
+            add_copy(chosen, item, item->runner->label)->named = true;
     if (choice->relative_to && !add_named(found, choice->relative_to, true, chosen, err))
         return false;
     note_unused(found, chosen, left_out);

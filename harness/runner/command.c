@@ -4,6 +4,8 @@
 #include "base/folders.h"
 #include "base/process.h"
 #include "base/text_buffer.h"
+#include "model/abi.h"
+#include "model/print.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -12,6 +14,13 @@
 #include <sys/wait.h>
 
 enum { EXIT_UNSUPPORTED = 77, SHELL_SIGNAL_BASE = 128, LOG_LINES_KEPT = 8, LONGEST_LOG_LINE = 200 };
+
+static const double SECONDS_TO_START = 120;
+
+typedef struct {
+    runner common;
+    exchange_settings files;
+} command_runner;
 
 /* The folder reaches the shell as an argument and never as text, so no name can split or run. The
  * variable that stands for {dir} is quoted to suit the quotes that the user put around it. */
@@ -78,7 +87,8 @@ static void judge_exit(int status, outcome *result)
                     FAULT_NONE, "the command %s", process_describe_end(status).text);
 }
 
-static void run(const char *command, char *folder_path, char *log, double timeout, outcome *result)
+static void run_script(const char *command, char *folder_path, char *log, double timeout,
+                       outcome *result)
 {
     char *script = make_script(command);
     pid_t pid;
@@ -114,8 +124,8 @@ static void read_output(const char *folder_path, const char *name, const tensor 
     free(path);
 }
 
-bool command_call(const command_backend *self, const folder_case *described,
-                  const tensor tensors[TENSOR_COUNT], double timeout, outcome *result)
+static void call_in_scratch(const command_runner *self, const folder_case *described,
+                            const tensor tensors[TENSOR_COUNT], double timeout, outcome *result)
 {
     const char *parent = getenv("TMPDIR");
     char *scratch = alloc_format("%s/convrig-XXXXXX", parent && *parent ? parent : "/tmp");
@@ -126,11 +136,12 @@ bool command_call(const command_backend *self, const folder_case *described,
     error err;
     bool ready = (made && mkdir(folder_path, 0700) == 0) ||
                  error_fail(&err, "cannot make the folder %s: %s", scratch, strerror(errno));
-    if (!ready || !folder_write(folder_path, described, tensors, self->format, &err)) {
+    if (!ready ||
+        !folder_write(folder_path, described, tensors, (file_format)self->files.format, &err)) {
         outcome_set(result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
     } else {
         tensor_id output = problem_output(&described->item.problem);
-        run(self->text, folder_path, log, timeout, result);
+        run_script(self->common.source, folder_path, log, timeout, result);
         if (result->status == STATUS_PASS)
             read_output(folder_path, problem_tensor_name(&described->item.problem, output),
                         &tensors[output], result);
@@ -143,5 +154,62 @@ bool command_call(const command_backend *self, const folder_case *described,
     free(folder_path);
     free(absolute);
     free(scratch);
+}
+
+static bool prepare(runner *self, const runner_task *task, int threads, size_t *workspace_bytes)
+{
+    (void)threads;
+    *workspace_bytes = 0;
+    task->outcome->math = (uint32_t)((command_runner *)self)->files.math;
+    return true;
+}
+
+static bool run(runner *self, const runner_task *task, const runner_call *call)
+{
+    char *name = problem_name(task->problem);
+    folder_case described = {{"exec", name, *task->problem, 1},
+                             self->layout,
+                             true,
+                             call->trial->data,
+                             call->inputs->seed};
+    tensor tensors[TENSOR_COUNT];
+    memcpy(tensors, call->inputs->tensors, sizeof tensors);
+    tensors[problem_output(task->problem)] = call->output;
+    outcome *result = task->outcome;
+    call_in_scratch((command_runner *)self, &described, tensors, task->timeout, result);
+    free(name);
+    if (result->status != STATUS_PASS)
+        text_set(result->context, sizeof result->context, "%s", task->when);
     return result->status == STATUS_PASS;
+}
+
+static runner *copy(const runner *self)
+{
+    return alloc_copy(self, 1, sizeof(command_runner));
+}
+
+static void print_options(const runner *self, FILE *out)
+{
+    text_print_option(out, "--exec", self->source);
+    exchange_print_options(((const command_runner *)self)->files, out);
+}
+
+static short_text spell_math(const char *name)
+{
+    return text_short("--math %s", name);
+}
+
+runner *command_runner_create(const char *name, const char *command, exchange_settings files)
+{
+    static const runner_kind kind = {prepare, run, copy, print_options, spell_math};
+    /* A script cannot say what it takes, so it gets the kinds of case that the first release had,
+     * and refuses by its exit code. */
+    runner common = {&kind,
+                     .label = alloc_string(name),
+                     .source = alloc_string(command),
+                     .given_as = alloc_string(command),
+                     .takes = abi_bits(1),
+                     .layout = exchange_layout(files),
+                     .seconds_to_start = SECONDS_TO_START};
+    return alloc_copy(&(command_runner){common, files}, 1, sizeof(command_runner));
 }

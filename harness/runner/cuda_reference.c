@@ -2,7 +2,7 @@
 
 static const double SECONDS_ALLOWED = 600;
 
-static bool convolve(void *context, const convrig_problem *problem, const reference_inputs *in,
+static bool convolve(void *context, const conv_problem *problem, const reference_inputs *in,
                      double *out, int threads, error *err)
 {
     cuda_reference *self = context;
@@ -34,7 +34,7 @@ static bool convolve(void *context, const convrig_problem *problem, const refere
 bool cuda_reference_open(cuda_reference *self, const cpu_set_t *cpus, int device_index,
                          reference_method *method, error *err)
 {
-    *self = (cuda_reference){.worker = worker_describe("", 0, cpus, device_index)};
+    *self = (cuda_reference){.worker = worker_describe("", cpus, device_index)};
     reply answer =
         worker_ask(&self->worker, &(request){.kind = REQUEST_PROBE_DEVICE}, NULL, SECONDS_ALLOWED);
     if (answer.status != REPLY_OK) {

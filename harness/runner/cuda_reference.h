@@ -4,7 +4,7 @@
 
 #include "base/shared_memory.h"
 #include "check/expected/expected.h"
-#include "runner/worker_client.h"
+#include "runner/worker/client.h"
 
 typedef struct {
     worker worker;

@@ -3,9 +3,10 @@
  * The built-in ones are whatever lies in the backends folder: NAME.so is a module, NAME.missing
  * holds the reason that one was not built, NAME.opt-in the reason that one must be named, and
  * NAME.hint what to do if one will not load. */
-#include "runner/backend.h"
+#include "runner/find.h"
 
 #include "base/files.h"
+#include "runner/plugin.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,32 +23,32 @@ typedef struct {
 static bool check_name_is_free(const backend_list *found, const char *name, const char *library,
                                error *err)
 {
-    for (const backend *other = found->items; other < found->items + found->count; other++) {
-        if (strcmp(other->label, name) != 0)
-            continue;
-        if (strcmp(other->worker.setup.library, library) == 0)
-            return error_fail(err,
-                              "the name '%s' is already taken by its own backend at index %zu; "
-                              "convrig_backend_at must return NULL after the last",
-                              name, other->worker.setup.index);
-        return error_fail(err, "the name '%s' is already taken by %s", name,
-                          other->plugin ? other->plugin : "a built-in backend");
-    }
-    return true;
+    const backend *other = backend_list_find(found, name);
+    if (!other)
+        return true;
+    if (other->runner->source && strcmp(other->runner->source, library) == 0)
+        return error_fail(err,
+                          "the name '%s' is already taken by its own backend at index %td; "
+                          "convrig_backend_at must return NULL after the last",
+                          name, other - backend_list_find_source(found, library));
+    return error_fail(err, "the name '%s' is already taken by %s", name,
+                      other->runner->given_as ? other->runner->given_as : "a built-in backend");
 }
 
-bool backends_list_library(const backend_choice *choice, const machine *host, const char *library,
-                           const char *plugin, const string_list *environment, backend_list *found,
-                           error *err)
+library_status backends_list_library(const backend_choice *choice, const machine *host,
+                                     const char *library, const char *given_as,
+                                     const string_list *environment, backend_list *found,
+                                     error *err)
 {
     double timeout = choice->timeout ? choice->timeout : SECONDS_TO_LOAD;
-    worker lister = worker_describe(library, 0, &host->cpus, choice->device_index);
+    worker lister = worker_describe(library, &host->cpus, (int)choice->device_index);
     lister.environment = *environment;
+    reply answer = {0};
     bool ok = true;
     for (size_t index = 0; ok && index < MOST_BACKENDS_IN_A_LIBRARY; index++) {
         request load = {.kind = REQUEST_LOAD, .setup = lister.setup};
         load.setup.index = index;
-        reply answer = worker_ask(&lister, &load, NULL, timeout);
+        answer = worker_ask(&lister, &load, NULL, timeout);
         if (answer.status != REPLY_OK) {
             ok = error_fail(err, "%s%s",
                             answer.status == REPLY_CRASHED     ? "it crashed while loading: it "
@@ -59,24 +60,25 @@ bool backends_list_library(const backend_choice *choice, const machine *host, co
                  error_fail(err, "it has no backend: convrig_backend_at(0) returned NULL");
             break;
         } else if ((ok = check_name_is_free(found, answer.facts.name, library, err))) {
-            backend_list_add(found,
-                             &(backend){.label = alloc_string(answer.facts.name),
-                                        .facts = answer.facts,
-                                        .plugin = alloc_string_or_null(plugin),
-                                        .worker = {.setup = load.setup,
-                                                   .environment = string_list_copy(environment),
-                                                   .facts = answer.facts,
-                                                   .in_process = choice->in_process}});
+            runner *made =
+                backend_list_add(found, plugin_runner_create(&load.setup, &answer.facts))->runner;
+            made->given_as = alloc_string_or_null(given_as);
+            made->environment = string_list_copy(environment);
+            made->in_process = choice->in_process;
+            if (made->memory == CONVRIG_HOST)
+                text_set(made->device, sizeof made->device, "%s", host->processor);
         }
     }
     worker_stop(&lister);
-    return ok;
+    return ok                                   ? LIBRARY_LISTED
+           : answer.status == REPLY_UNSUPPORTED ? LIBRARY_IS_NO_PLUGIN
+                                                : LIBRARY_FAILED;
 }
 
 static bool add_library(const search *job, const char *library, const char *plugin, error *err)
 {
     return backends_list_library(job->choice, job->host, library, plugin, &(string_list){0},
-                                 job->found, err);
+                                 job->found, err) == LIBRARY_LISTED;
 }
 
 static char *read_note(const char *folder, const char *name, const char *suffix)
@@ -85,12 +87,6 @@ static char *read_note(const char *folder, const char *name, const char *suffix)
     char *note = file_line_after(path, "");
     free(path);
     return note;
-}
-
-static void add_missing(backend_list *found, const char *name, const char *reason)
-{
-    backend_list_add(found,
-                     &(backend){.label = alloc_string(name), .missing = alloc_string(reason)});
 }
 
 static void add_built_in(const search *job)
@@ -103,16 +99,18 @@ static void add_built_in(const search *job)
         if (!add_library(job, library, NULL, &err)) {
             char *hint = read_note(folder, modules.items[i], ".hint");
             error_prefix(&err, "%s%scannot be loaded: ", hint ? hint : "", hint ? "; " : "");
-            add_missing(job->found, modules.items[i], err.message);
+            backend_list_add(job->found, plugin_runner_missing(modules.items[i], err.message));
             free(hint);
         }
         free(library);
     }
     for (size_t i = 0; i < job->found->count; i++)
-        job->found->items[i].opt_in = read_note(folder, job->found->items[i].label, ".opt-in");
+        job->found->items[i].opt_in =
+            read_note(folder, job->found->items[i].runner->label, ".opt-in");
     for (size_t i = 0; i < absent.count; i++) {
         char *reason = read_note(folder, absent.items[i], ".missing");
-        add_missing(job->found, absent.items[i], reason ? reason : "not built");
+        backend_list_add(job->found,
+                         plugin_runner_missing(absent.items[i], reason ? reason : "not built"));
         free(reason);
     }
     string_list_free(&modules);
@@ -122,10 +120,8 @@ static void add_built_in(const search *job)
 
 static bool already_added(const backend_list *found, const char *library)
 {
-    for (size_t i = 0; i < found->count; i++)
-        if (found->items[i].plugin && strcmp(found->items[i].worker.setup.library, library) == 0)
-            return true;
-    return false;
+    const backend *first = backend_list_find_source(found, library);
+    return first && first->runner->given_as;
 }
 
 static bool add_plugin(const search *job, const char *plugin, error *err)
@@ -144,19 +140,14 @@ static bool add_plugin(const search *job, const char *plugin, error *err)
 
 static bool add_command(const search *job, size_t index, error *err)
 {
-    command_backend command = job->choice->command_settings;
-    command.text = job->choice->commands.items[index];
+    const char *command = job->choice->commands.items[index];
     short_text name = index ? text_short("exec-%zu", index + 1) : text_short("exec");
-    if (!strstr(command.text, COMMAND_PLACEHOLDER))
+    if (!strstr(command, COMMAND_PLACEHOLDER))
         return error_fail(err, "--exec: the command must have %s where the folder goes",
                           COMMAND_PLACEHOLDER);
-    if (!check_name_is_free(job->found, name.text, command.text, err))
+    if (!check_name_is_free(job->found, name.text, command, err))
         return false;
-    /* It is offered everything that can be judged, and refuses by its exit code. */
-    backend_facts facts = {.takes = UINT64_MAX, .layout = command.layout};
-    backend_list_add(
-        job->found,
-        &(backend){.label = alloc_string(name.text), .facts = facts, .command = command});
+    backend_list_add(job->found, command_runner_create(name.text, command, job->choice->files));
     return true;
 }
 

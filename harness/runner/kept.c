@@ -1,9 +1,9 @@
 #include "runner/kept.h"
 
+#include "base/file_write.h"
 #include "base/files.h"
 #include "base/folders.h"
 #include "base/interrupt.h"
-#include "base/text_buffer.h"
 #include "runner/elf_file.h"
 
 #include <errno.h>
@@ -76,21 +76,16 @@ static bool keep_module(copied_files *done, const loaded_list *files, const char
     return ok;
 }
 
-static bool same_module(const backend *a, const backend *b)
-{
-    return strcmp(a->worker.setup.library, b->worker.setup.library) == 0;
-}
-
 /* What the backends of one module load, up to and including their first plan. */
 static loaded_list files_of_module(backend *first, const backend *end, int threads)
 {
     loaded_list files = {0};
     for (backend *each = first; each < end; each++) {
-        if (!same_module(first, each))
+        if (strcmp(first->runner->source, each->runner->source) != 0)
             continue;
-        backend_prepare_tiny(each, threads);
-        loaded_update(&files, &each->worker);
-        backend_restart(each);
+        free(backend_prepare_tiny(each, threads));
+        loaded_update(&files, each->runner, true);
+        runner_restart(each->runner);
     }
     return files;
 }
@@ -102,21 +97,19 @@ static bool keep_modules(const char *folder, backend_list *backends, int threads
     backend *end = backends->items + backends->count;
     bool ok = true;
     for (backend *each = backends->items; ok && each < end; each++) {
-        const backend *first = backends->items;
-        while (!same_module(first, each))
-            first++;
-        if (first != each)
+        const runner *kernel = each->runner;
+        if (backend_list_find_source(backends, kernel->source) != each)
             continue;
-        char *place = each->plugin
-                          ? alloc_format("%s/" KEPT_PLUGINS "/%zu-%s", folder, lines->count + 1,
-                                         each->facts.name)
-                          : alloc_format("%s/" KEPT_BUILT_IN "/%s", folder, each->facts.name);
+        short_text name = runner_name(kernel->label);
+        char *place = kernel->given_as ? alloc_format("%s/" KEPT_PLUGINS "/%zu-%s", folder,
+                                                      lines->count + 1, name.text)
+                                       : alloc_format("%s/" KEPT_BUILT_IN "/%s", folder, name.text);
         loaded_list files = files_of_module(each, end, threads);
         ok = files.count ? keep_module(&done, &files, place, err)
-                         : error_fail(err, "%s cannot be loaded", each->label);
+                         : error_fail(err, "%s cannot be loaded", each->runner->label);
         if (ok)
             string_list_take(lines, alloc_format("%s, with %zu librar%s",
-                                                 each->plugin ? each->plugin : each->facts.name,
+                                                 kernel->given_as ? kernel->given_as : name.text,
                                                  files.count - 1, files.count == 2 ? "y" : "ies"));
         loaded_free(&files);
         free(place);
@@ -132,7 +125,7 @@ static bool check_available(backend_list *backends, int threads, error *err)
     bool ok = backends->count || error_fail(err, "no backend is available");
     for (backend *each = backends->items; ok && each < backends->items + backends->count; each++) {
         char *cause = each->named ? backend_probe(each, threads) : NULL;
-        ok = !cause || error_fail(err, "%s is unavailable: %s", each->label, cause);
+        ok = !cause || error_fail(err, "%s is unavailable: %s", each->runner->label, cause);
         free(cause);
     }
     return ok;
@@ -147,7 +140,7 @@ static bool write_manifest(const char *folder, const char *label, error *err)
             text_utc(time(NULL)).text);
     text_print(out, label ? label : "");
     fputc('\n', out);
-    bool ok = text_buffer_save(&manifest, path, err);
+    bool ok = file_write_buffer(path, &manifest, err);
     free(path);
     return ok;
 }

@@ -7,10 +7,6 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-static const double SECONDS_TO_LIST = 60;
 
 static bool belongs_to_the_machine(const char *path)
 {
@@ -36,25 +32,15 @@ static void add_once(loaded_list *list, const char *path)
     list->items[list->count++] = added;
 }
 
-void loaded_update(loaded_list *list, worker *source)
+void loaded_update(loaded_list *list, runner *source, bool start)
 {
-    int fd = memfd_create("libraries", MFD_CLOEXEC);
-    FILE *paths = fd < 0 ? NULL : fdopen(fd, "r");
-    if (!paths)
+    if (!runner_is_resident(source))
         return;
-    reply answer = worker_ask(source, &(request){.kind = REQUEST_LIBRARIES},
-                              (int[TENSOR_COUNT]){fd, -1, -1, -1}, SECONDS_TO_LIST);
-    if (answer.status == REPLY_OK) {
-        add_once(list, source->setup.library);
-        lseek(fd, 0, SEEK_SET);
-        char *path = NULL;
-        for (size_t size = 0; getdelim(&path, &size, '\0', paths) > 0;)
-            if (*path && !belongs_to_the_machine(path) &&
-                strcmp(path, source->setup.device_module) != 0)
-                add_once(list, path);
-        free(path);
-    }
-    fclose(paths);
+    string_list paths = source->kind->list_files(source, start);
+    for (size_t i = 0; i < paths.count; i++)
+        if (i == 0 || !belongs_to_the_machine(paths.items[i]))
+            add_once(list, paths.items[i]);
+    string_list_free(&paths);
 }
 
 uint64_t loaded_hash(const loaded_list *list)
@@ -73,13 +59,14 @@ const loaded_file *loaded_namesake(const loaded_list *list, const loaded_file *w
     return NULL;
 }
 
-char *loaded_describe(const loaded_list *list, size_t first)
+char *loaded_describe_new(loaded_list *list)
 {
     text_buffer text;
     FILE *out = text_buffer_open(&text);
-    for (size_t i = first; i < list->count; i++)
-        fprintf(out, "%s%s %s", i > first ? "; " : "", list->items[i].path,
+    for (size_t i = list->described; i < list->count; i++)
+        fprintf(out, "%s%s %s", i > list->described ? "; " : "", list->items[i].path,
                 hash_name(list->items[i].hash).text);
+    list->described = list->count;
     return text_buffer_close(&text);
 }
 

@@ -3,7 +3,7 @@
 #ifndef RUNNER_LOADED_H
 #define RUNNER_LOADED_H
 
-#include "runner/worker_client.h"
+#include "check/runner.h"
 
 typedef struct {
     char *path;
@@ -14,11 +14,11 @@ typedef struct {
  * machine, and every side must use today's. */
 typedef struct {
     loaded_file *items;
-    size_t count;
+    size_t count, described;
 } loaded_list;
 
-/* Adds what the worker has loaded since the list was last brought up to date. */
-void loaded_update(loaded_list *list, worker *source);
+/* Adds what the runner has loaded since. One that is not running is started only if `start`. */
+void loaded_update(loaded_list *list, runner *source, bool start);
 
 /* One hash for all their contents. */
 uint64_t loaded_hash(const loaded_list *list);
@@ -26,8 +26,8 @@ uint64_t loaded_hash(const loaded_list *list);
 /* The library with the same file name, or NULL. */
 const loaded_file *loaded_namesake(const loaded_list *list, const loaded_file *wanted);
 
-/* "PATH HASH; PATH HASH", of the files from `first` on. The caller's to free. */
-char *loaded_describe(const loaded_list *list, size_t first);
+/* "PATH HASH; PATH HASH", of the files that it has not yet described. The caller's to free. */
+char *loaded_describe_new(loaded_list *list);
 
 void loaded_free(loaded_list *list);
 

@@ -14,10 +14,9 @@ typedef struct {
 typedef struct {
     int64_t failures;
     bool hung;
-    double seconds; /* that the program has waited for its workers */
 } spending;
 
 /* Why a backend that has spent this much runs no more, or "". */
-short_text budget_refusal(const budget *self, const spending *spent);
+short_text budget_refusal(const budget *self, const spending *spent, double seconds);
 
 #endif

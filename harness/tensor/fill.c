@@ -15,7 +15,7 @@ static const char *const kind_names[] = {"exact",    "sparse",    "thin", "range
                                          "overflow", "underflow", "real", "zeros"};
 
 typedef struct {
-    const convrig_problem *problem;
+    const conv_problem *problem;
     const tensor *target;
     tensor_id id;
     fill_kind kind;
@@ -27,31 +27,31 @@ typedef struct {
 } generator;
 
 /* The most products of 1 and 2, and a bias, whose every partial sum is an integer of the type. */
-static int64_t narrow_sum_budget(const convrig_problem *problem)
+static int64_t narrow_sum_budget(const conv_problem *problem)
 {
-    return (INT64_C(1) << limits_of(convrig_input_type(problem)).precision) - 2;
+    return (INT64_C(1) << limits_of(problem->dtype).precision) - 2;
 }
 
-int64_t fill_longest_narrow_sum(const convrig_problem *problem)
+int64_t fill_longest_narrow_sum(const conv_problem *problem)
 {
     return narrow_sum_budget(problem) / 4;
 }
 
-int64_t fill_taps(fill_kind kind, const convrig_problem *problem)
+int64_t fill_taps(fill_kind kind, const conv_problem *problem)
 {
     if (kind == FILL_THIN)
-        return problem->needs & CONVRIG_BF16 ? 1 : 8;
+        return problem->dtype == CONVRIG_BF16 ? 1 : 8;
     return narrow_sum_budget(problem) / 2;
 }
 
-static int64_t tap_period(fill_kind kind, const convrig_problem *problem)
+static int64_t tap_period(fill_kind kind, const conv_problem *problem)
 {
     return divide_up(problem_reduction(problem), fill_taps(kind, problem));
 }
 
 /* A sparse fill covers every weight. A thin one would take too long, and covers every tap once
  * among the filters of a group. */
-int fill_rounds(fill_kind kind, const convrig_problem *problem)
+int fill_rounds(fill_kind kind, const conv_problem *problem)
 {
     int64_t sharers =
         kind == FILL_THIN ? problem_size(problem, problem_roles(problem)->across_filters) : 1;
@@ -62,36 +62,37 @@ int fill_rounds(fill_kind kind, const convrig_problem *problem)
 
 /* Large enough that typical sums need rounding in the output type, and often to a tie, but small
  * enough that every input is representable, in TF32 too, and every partial sum is exact in f32. */
-static int64_t range_largest(const convrig_problem *problem)
+static int64_t range_largest(const conv_problem *problem)
 {
     double terms = (double)problem_reduction(problem);
-    double wanted = ceil(sqrt(6 / limits_of(convrig_output_type(problem)).roundoff / sqrt(terms)));
+    double wanted = ceil(sqrt(6 / limits_of(problem->output_dtype).roundoff / sqrt(terms)));
     double representable =
-        fmin(problem->needs & CONVRIG_F16 ? LARGEST_F16_WEIGHT : LARGEST_TF32_INTEGER,
-             1 / limits_of(convrig_input_type(problem)).roundoff);
+        fmin(problem->dtype == CONVRIG_F16 ? LARGEST_F16_WEIGHT : LARGEST_TF32_INTEGER,
+             1 / limits_of(problem->dtype).roundoff);
     return (int64_t)fmin(fmin(wanted, representable), sqrt(0x1p24 / (terms + 1)));
 }
 
-bool fill_applies(fill_kind kind, const convrig_problem *problem)
+bool fill_applies(fill_kind kind, const conv_problem *problem)
 {
     if (kind == FILL_EXACT || kind == FILL_THIN || kind == FILL_REAL || kind == FILL_ZEROS)
         return true;
     if (kind == FILL_SPARSE)
         return problem_reduction(problem) > fill_longest_narrow_sum(problem);
-    return range_largest(problem) >= 2 && (kind == FILL_RANGE || problem->needs & CONVRIG_F16);
+    return range_largest(problem) >= 2 && (kind == FILL_RANGE || problem->dtype == CONVRIG_F16);
 }
 
 /* So that even its worst partial sum is exact in f32, a longer sum has products of 1 alone. Stored
  * folders pin the forward values, whose sums are seldom that long. */
-static bool needs_ones(const convrig_problem *problem)
+static bool needs_ones(const conv_problem *problem)
 {
-    return problem_reduction(problem) > LONGEST_SUM_OF_FOURS && !(problem->needs & CONVRIG_FORWARD);
+    return problem_reduction(problem) > LONGEST_SUM_OF_FOURS &&
+           problem->direction != CONVRIG_FORWARD;
 }
 
 /* The powers of two that scale the data and the filter. The bias takes their product. */
-static void choose_exponents(fill_kind kind, const convrig_problem *problem, int *data, int *filter)
+static void choose_exponents(fill_kind kind, const conv_problem *problem, int *data, int *filter)
 {
-    bool f16 = problem->needs & CONVRIG_F16;
+    bool f16 = problem->dtype == CONVRIG_F16;
     double root = sqrt((double)problem_reduction(problem));
     double largest = (double)range_largest(problem);
     int typical_sum = ilogb(fmax(1, root * largest * largest / 3));
@@ -111,39 +112,39 @@ static void choose_exponents(fill_kind kind, const convrig_problem *problem, int
     }
 }
 
-static fill_kind kind_for(const fill *how, const convrig_problem *problem, tensor_id id)
+static fill_kind kind_for(const fill *how, const conv_problem *problem, tensor_id id)
 {
     return fill_has_rounds(how->kind) && id != problem_roles(problem)->filter ? FILL_EXACT
                                                                               : how->kind;
 }
 
-static bool is_negated(const fill *how, const convrig_problem *problem, tensor_id id)
+static bool is_negated(const fill *how, const conv_problem *problem, tensor_id id)
 {
     return how->negated && id != problem_roles(problem)->data;
 }
 
-static uint64_t stream_key(const fill *how, const convrig_problem *problem, tensor_id id,
+static uint64_t stream_key(const fill *how, const conv_problem *problem, tensor_id id,
                            uint64_t seed)
 {
     fill_kind kind = kind_for(how, problem, id);
     /* Stored exchange folders depend on this list and its order. */
-    const int64_t parts[] = {(int64_t)problem->needs,
+    const int64_t parts[] = {(int64_t)problem_needs(problem),
                              problem->n,
                              problem->c,
-                             problem->h,
-                             problem->w,
+                             problem->height.input,
+                             problem->width.input,
                              problem->k,
-                             problem->r,
-                             problem->s,
+                             problem->height.filter,
+                             problem->width.filter,
                              problem->groups,
-                             problem->stride_h,
-                             problem->stride_w,
-                             problem->dilation_h,
-                             problem->dilation_w,
-                             problem->pad_top,
-                             problem->pad_bottom,
-                             problem->pad_left,
-                             problem->pad_right,
+                             problem->height.stride,
+                             problem->width.stride,
+                             problem->height.dilation,
+                             problem->width.dilation,
+                             problem->height.pad_before,
+                             problem->height.pad_after,
+                             problem->width.pad_before,
+                             problem->width.pad_after,
                              id,
                              kind,
                              fill_has_rounds(kind) ? how->round : 0,
@@ -154,7 +155,7 @@ static uint64_t stream_key(const fill *how, const convrig_problem *problem, tens
     return key;
 }
 
-uint64_t fill_key(const fill *how, const convrig_problem *problem, tensor_id id, uint64_t seed)
+uint64_t fill_key(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed)
 {
     return stream_key(how, problem, id, seed) ^ is_negated(how, problem, id);
 }
@@ -250,7 +251,7 @@ WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
 }
 /* NOLINTEND(clang-analyzer-core.*) */
 
-void fill_tensor(const fill *how, const convrig_problem *problem, tensor_id id, uint64_t seed,
+void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed,
                  const tensor *target, int threads)
 {
     int data, filter;

@@ -26,21 +26,21 @@ typedef struct {
 } fill;
 
 /* The same for two fills only if they give the tensor the same values. */
-uint64_t fill_key(const fill *how, const convrig_problem *problem, tensor_id id, uint64_t seed);
+uint64_t fill_key(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed);
 
 /* Writes all of `target`, with zeros in its pad lanes. */
-void fill_tensor(const fill *how, const convrig_problem *problem, tensor_id id, uint64_t seed,
+void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed,
                  const tensor *target, int threads);
 
 /* Whether the problem has such a fill with sums that are exact in f32. */
-bool fill_applies(fill_kind kind, const convrig_problem *problem);
+bool fill_applies(fill_kind kind, const conv_problem *problem);
 
 /* The longest sum of a FILL_EXACT whose partial sums all fit the input type. */
-int64_t fill_longest_narrow_sum(const convrig_problem *problem);
+int64_t fill_longest_narrow_sum(const conv_problem *problem);
 /* Of a sparse or thin fill: the most taps that one filter has, and how many rounds cover them all.
  */
-int64_t fill_taps(fill_kind kind, const convrig_problem *problem);
-int fill_rounds(fill_kind kind, const convrig_problem *problem);
+int64_t fill_taps(fill_kind kind, const conv_problem *problem);
+int fill_rounds(fill_kind kind, const conv_problem *problem);
 
 static inline bool fill_has_rounds(fill_kind kind)
 {

@@ -3,8 +3,6 @@
 
 #include <convrig/layout.h>
 
-#include <float.h>
-
 static axis_stride plain_stride(int64_t stride)
 {
     return (axis_stride){CONVRIG_C0 * stride, stride};
@@ -34,7 +32,7 @@ static void describe_blocked(tensor *t, tensor_id id)
     t->strides[1] = (axis_stride){pixels * t->pixel_stride, 1};
 }
 
-tensor tensor_describe(const convrig_problem *problem, tensor_id id, convrig_layout layout)
+tensor tensor_describe(const conv_problem *problem, tensor_id id, convrig_layout layout)
 {
     tensor t = {.type = problem_tensor_type(problem, id)};
     problem_dims(problem, id, t.dims);
@@ -88,13 +86,4 @@ int64_t box_planes(const box *part)
 int64_t box_elements(const box *part)
 {
     return box_planes(part) * part->size[2] * part->size[3];
-}
-
-type_limits limits_of(uint64_t type)
-{
-    if (type == CONVRIG_F16)
-        return (type_limits){11, 0x1p-11, 0x1p-24, 65504};
-    if (type == CONVRIG_BF16)
-        return (type_limits){8, 0x1p-8, 0x1p-133, 0x1.fep127};
-    return (type_limits){24, 0x1p-24, 0x1p-149, FLT_MAX};
 }

@@ -6,7 +6,7 @@
 #ifndef TENSOR_TENSOR_H
 #define TENSOR_TENSOR_H
 
-#include "model/problem.h"
+#include "model/roles.h"
 
 #include <convrig/layout.h>
 
@@ -60,7 +60,7 @@ enum { BLOCK_VALUES = RUN_LENGTH * CONVRIG_C0 };
 #define WIDE_VECTORS
 #endif
 
-tensor tensor_describe(const convrig_problem *problem, tensor_id id, convrig_layout layout);
+tensor tensor_describe(const conv_problem *problem, tensor_id id, convrig_layout layout);
 size_t tensor_bytes(const tensor *t);
 int64_t tensor_offset(const tensor *t, int64_t outer, int64_t channel, int64_t pixel);
 
@@ -85,22 +85,5 @@ void tensor_read_box(const tensor *t, const box *part, double *plain, int thread
 
 /* Changes whenever any one word does. */
 uint64_t tensor_hash(const tensor *t, int threads);
-
-/* The facts of a type that bounds and fills depend on. */
-typedef struct {
-    int precision;   /* significant bits */
-    double roundoff; /* 2^-precision */
-    double smallest; /* subnormal */
-    double largest;
-} type_limits;
-
-type_limits limits_of(uint64_t type);
-
-static inline float round_to(uint64_t type, float value)
-{
-    if (type == CONVRIG_F16)
-        return convrig_f16_to_f32(convrig_f32_to_f16(value));
-    return type == CONVRIG_BF16 ? convrig_bf16_to_f32(convrig_f32_to_bf16(value)) : value;
-}
 
 #endif

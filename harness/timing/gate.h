@@ -5,7 +5,9 @@
 #ifndef TIMING_GATE_H
 #define TIMING_GATE_H
 
-#include "check/outcome.h"
+#include "model/status.h"
+
+#include <stdint.h>
 
 enum { FEWEST_SETS_FOR_A_CHANGE = 3 };
 
@@ -19,6 +21,13 @@ typedef struct {
     const int *set_ends;            /* the number of rounds so far, after each set */
     int sets;
 } paired_times;
+
+typedef struct {
+    verdict_kind verdict;
+    int rounds;              /* 0 if the two were not timed together */
+    double seconds;          /* the baseline's median */
+    double ratio, low, high; /* today's time over the baseline's, and its 95% interval */
+} baseline_result;
 
 /* VERDICT_UNSURE asks for another set. Until the `last_look`, a change counts only once its whole
  * interval is past the threshold: looking again and again would flag smaller ones by luck. */

@@ -2,11 +2,12 @@
 
 #include "base/free_memory.h"
 #include "base/numbers.h"
-#include "runner/worker/server.h"
+#include "runner/worker/pinning.h"
 
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 /* Enough independent chains to hide an FMA's latency, few enough for 16 registers. */

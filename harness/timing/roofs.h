@@ -1,18 +1,21 @@
-/* Gives timed rows the roofs of their device, each measured when it is first needed. */
+/* The roofs of the device that a candidate ran on, each measured when it is first needed. */
 #ifndef TIMING_ROOFS_H
 #define TIMING_ROOFS_H
 
 #include "check/candidate.h"
+#include "runner/worker/client.h"
 #include "timing/peaks.h"
 
-/* Start from {0}. */
+/* Start from {machine, gpu}. */
 typedef struct {
+    const machine *machine;
+    worker gpu; /* says which to measure, and is never started */
     bool host_measured;
     peaks host;
     bool device_measured[CONVRIG_ROOF_COUNT];
     double device[CONVRIG_ROOF_COUNT]; /* 0 where that failed */
 } roofs;
 
-void roofs_fill(roofs *self, const machine *host, candidate *timed);
+peaks roofs_for(roofs *self, const candidate *timed);
 
 #endif

@@ -1,7 +1,5 @@
 #include "timing/rounds.h"
 
-#include "timing/statistics.h"
-
 #include <stdlib.h>
 
 /* Against a baseline samples are shorter, so that a pair lies closer together in time. */
@@ -21,7 +19,7 @@ static void start_pair(sampler_pair *pair, sampling *shared, candidate *today, c
 static const sampler *find_sampler(const sampler_pair *pairs, size_t count, const char *label)
 {
     for (const sampler_pair *each = pairs; label && each < pairs + count; each++)
-        if (each->today.calls && strcmp(each->today.timed->backend->label, label) == 0)
+        if (each->today.calls && strcmp(each->today.timed->runner->label, label) == 0)
             return &each->today;
     return NULL;
 }
@@ -40,50 +38,28 @@ static void note_throttling(const sampler_pair *pair, outcome *result)
     if (today->retaken_rounds)
         text_append(text, size, "%sthrottled rounds taken again: %d", *text ? "; " : "",
                     today->retaken_rounds);
-    result->time.throttled = today->throttled_rounds || pair->baseline.throttled_rounds;
 }
 
 /* Only the first `shared_rounds` were interleaved with the peer's. */
-static void record(const sampler_pair *pair, const sampler *peer, int shared_rounds)
+static void record(const sampler_pair *pair, const sampler *peer, int shared_rounds,
+                   measurement *into)
 {
     const sampler *self = &pair->today;
     outcome *result = &self->timed->outcome;
-    sample_summary times = summarize(self->samples, self->count), speedup = {0};
+    into->samples = alloc_copy(self->samples, (size_t)self->count, sizeof *self->samples);
+    into->count = self->count;
+    into->calls = self->calls;
+    into->cold = self->shared->cold;
+    into->throttled = self->throttled_rounds || pair->baseline.throttled_rounds;
+    into->time = summarize(self->samples, self->count);
     if (peer)
-        speedup = summarize_ratios(peer->samples, self->samples, shared_rounds);
-    result->time = (timing){.samples = self->count,
-                            .calls = self->calls,
-                            .cold = self->shared->cold,
-                            .median = times.median,
-                            .least = times.least,
-                            .low = times.low,
-                            .high = times.high,
-                            .speedup = speedup.median,
-                            .speedup_low = speedup.low,
-                            .speedup_high = speedup.high};
-    result->samples = alloc_copy(self->samples, (size_t)self->count, sizeof *self->samples);
+        into->speedup = summarize_ratios(peer->samples, self->samples, shared_rounds);
     text_set(result->context, sizeof result->context, "%s", self->note);
     note_throttling(pair, result);
 }
 
-/* The verdict where there are no paired times. */
-static void explain_no_comparison(outcome *today, const outcome *baseline)
-{
-    row_status before = baseline ? baseline->status : STATUS_UNSUPPORTED;
-    if (status_is_refusal(today->status) && before == STATUS_PASS)
-        today->versus.verdict = VERDICT_LOST;
-    if (today->status != STATUS_PASS || before == STATUS_PASS)
-        return;
-    today->versus.baseline_status = before;
-    today->versus.baseline_absent = before == STATUS_UNAVAILABLE || before == STATUS_SKIPPED;
-    today->versus.verdict = today->versus.baseline_absent ? VERDICT_UNSURE : VERDICT_NEW;
-    if (baseline)
-        text_append(today->context, sizeof today->context, "%sthe baseline's status is %s: %s",
-                    *today->context ? "; " : "", status_names[before], baseline->cause);
-}
-
 void time_case(verifier *judge, const timing_settings *settings, candidate *candidates,
-               candidate *const *baselines, size_t count)
+               candidate *const *baselines, size_t count, measurement *measured)
 {
     sampling shared = {judge, settings->cold, settings->cache_bytes,
                        .order = {.key = fill_key(&(fill){0}, candidates->problem, TENSOR_Y,
@@ -106,16 +82,13 @@ void time_case(verifier *judge, const timing_settings *settings, candidate *cand
     for (sampler_pair *each = pairs; each < pairs + count; each++)
         if (each->baseline.calls && each->today.calls && candidate_live(each->today.timed) &&
             candidate_live(each->baseline.timed))
-            sets_compare(each, settings->baseline, limits, seconds_each);
+            measured[each - pairs].versus =
+                sets_compare(each, settings->baseline, limits, seconds_each);
 
     const sampler *peer = find_sampler(pairs, count, settings->relative_to);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (pairs[i].today.calls && candidate_live(&candidates[i]))
-            record(&pairs[i], peer, shared_rounds);
-        if (settings->baseline && backend_is_gated(candidates[i].backend))
-            explain_no_comparison(&candidates[i].outcome,
-                                  baselines[i] ? &baselines[i]->outcome : NULL);
-    }
+            record(&pairs[i], peer, shared_rounds, &measured[i]);
     for (size_t i = 0; i < count; i++)
         sampler_pair_free(&pairs[i]);
     free(pairs);

@@ -3,6 +3,7 @@
 #define TIMING_ROUNDS_H
 
 #include "timing/sets.h"
+#include "timing/statistics.h"
 
 typedef struct {
     int rounds; /* 0 for as many as fit a short time */
@@ -12,9 +13,21 @@ typedef struct {
     const baseline_settings *baseline; /* NULL if the run has none */
 } timing_settings;
 
+/* Of one candidate. Times are in seconds a call. */
+typedef struct {
+    double *samples; /* the caller's to free */
+    int count;       /* 0 if it was not timed */
+    int64_t calls;   /* in each sample */
+    bool cold;
+    bool throttled; /* its GPU was, in rounds that were kept */
+    sample_summary time;
+    sample_summary speedup; /* 0 if there is nothing to compare with */
+    baseline_result versus;
+} measurement;
+
 /* Call it straight after verify_case. baselines[i] is NULL where candidates[i] has none. A
- * candidate whose timed calls go wrong fails. */
+ * candidate whose timed calls go wrong fails. `measured` starts zeroed. */
 void time_case(verifier *judge, const timing_settings *settings, candidate *candidates,
-               candidate *const *baselines, size_t count);
+               candidate *const *baselines, size_t count, measurement *measured);
 
 #endif

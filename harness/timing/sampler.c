@@ -10,12 +10,11 @@ enum { MOST_RETAKEN_ROUNDS = 6, MICROSECONDS_TO_COOL = 50000 };
 
 static const char timed_calls[] = "in the timed calls";
 
-static bool ask_for_sample(sampler *self, int64_t calls, reply *answer)
+static bool ask_for_sample(sampler *self, int64_t calls, sample_result *result)
 {
-    request message = {
-        .kind = REQUEST_SAMPLE,
-        .sample = {calls, self->shared->cold, self->plain, self->shared->cache_bytes}};
-    return candidate_ask(self->timed, &message, NULL, "run", timed_calls, answer);
+    sample_request request = {calls, self->shared->cold, self->plain, self->shared->cache_bytes};
+    return candidate_sample(self->timed, timed_calls, request, result, self->latest_note,
+                            sizeof self->latest_note);
 }
 
 /* A failed capture leaves an error in the kernel's own CUDA runtime, which it would report as its
@@ -24,8 +23,8 @@ static bool start_again_without_capture(sampler *self)
 {
     candidate *timed = self->timed;
     self->plain = true;
-    backend_restart(timed->backend);
-    *timed = candidate_start(timed->backend, timed->problem, timed->timeout);
+    runner_restart(timed->runner);
+    *timed = candidate_start(timed->runner, timed->problem, timed->timeout);
     verify_case(self->shared->judge, timed, 1);
     timed->outcome.while_timed = true;
     return candidate_live(timed);
@@ -34,14 +33,13 @@ static bool start_again_without_capture(sampler *self)
 static bool take_sample(void *context, int64_t calls, double *seconds)
 {
     sampler *self = context;
-    reply answer;
+    sample_result answer;
     if (!ask_for_sample(self, calls, &answer) ||
         (answer.capture_failed &&
          (!start_again_without_capture(self) || !ask_for_sample(self, calls, &answer))))
         return false;
     if (answer.output_changed)
         verify_changed_output(self->shared->judge, self->timed, FILL_REAL, timed_calls);
-    text_set(self->latest_note, sizeof self->latest_note, "%s", answer.note);
     self->throttled = answer.throttled;
     *seconds = answer.seconds;
     /* An emulated device gives no time, which leaves the row untimed. */
@@ -51,7 +49,7 @@ static bool take_sample(void *context, int64_t calls, double *seconds)
 void sampler_start(sampler *self, sampling *shared, candidate *timed, double seconds_a_sample)
 {
     *self = (sampler){.shared = shared, .timed = timed};
-    if (!timed || !candidate_live(timed) || timed->backend->command.text)
+    if (!timed || !candidate_live(timed) || !runner_is_resident(timed->runner))
         return;
     timed->outcome.while_timed = true;
     /* A cold sample is one call, since emptying the caches takes far longer than that. */

@@ -29,13 +29,12 @@ static bool run_fresh_set(sampler_pair *pair, round_limits limits)
         samplers[0] = &pair->baseline;
         samplers[1] = &pair->today;
     }
-    backend fresh[2];
     candidate stand_ins[2], *originals[2];
     for (int side = 0; side < 2; side++) {
         originals[side] = samplers[side]->timed;
-        fresh[side] = backend_copy(originals[side]->backend, originals[side]->backend->label);
+        runner *fresh = runner_copy(originals[side]->runner, originals[side]->runner->label);
         stand_ins[side] =
-            candidate_start(&fresh[side], originals[side]->problem, originals[side]->timeout);
+            candidate_start(fresh, originals[side]->problem, originals[side]->timeout);
         samplers[side]->timed = &stand_ins[side];
     }
     sampling *shared = pair->today.shared;
@@ -45,7 +44,7 @@ static bool run_fresh_set(sampler_pair *pair, round_limits limits)
 
     for (int side = 0; side < 2; side++) {
         candidate_finish(&stand_ins[side]);
-        backend_free(&fresh[side]);
+        runner_free(stand_ins[side].runner);
         take_over_failure(originals[side], &stand_ins[side]);
         samplers[side]->timed = originals[side];
         if (!candidate_live(originals[side]))
@@ -69,8 +68,8 @@ static bool may_go_on(const baseline_settings *settings, int sets, double second
                             : seconds < DEFAULT_BUDGET || sets < FEWEST_SETS_FOR_A_CHANGE;
 }
 
-void sets_compare(sampler_pair *pair, const baseline_settings *settings, round_limits limits,
-                  double seconds_spent)
+baseline_result sets_compare(sampler_pair *pair, const baseline_settings *settings,
+                             round_limits limits, double seconds_spent)
 {
     double start = clock_seconds() - seconds_spent;
     baseline_result result;
@@ -85,7 +84,7 @@ void sets_compare(sampler_pair *pair, const baseline_settings *settings, round_l
         if (!go_on)
             result = gate_judge(&settings->gate, &times, true);
         else if (!run_fresh_set(pair, limits))
-            return;
+            return (baseline_result){0};
     }
-    pair->today.timed->outcome.versus = result;
+    return result;
 }

@@ -11,9 +11,9 @@ typedef struct {
     double budget; /* seconds for one backend on one case; 0 for the default */
 } baseline_settings;
 
-/* The pair holds its first set, which took `seconds_spent`. Sets the comparison in today's outcome.
- * If a fresh worker fails, so does the candidate that it stood in for. */
-void sets_compare(sampler_pair *pair, const baseline_settings *settings, round_limits limits,
-                  double seconds_spent);
+/* The pair holds its first set, which took `seconds_spent`. If a fresh worker fails, so does the
+ * candidate that it stood in for, and there is no verdict. */
+baseline_result sets_compare(sampler_pair *pair, const baseline_settings *settings,
+                             round_limits limits, double seconds_spent);
 
 #endif

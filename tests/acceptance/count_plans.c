@@ -3,9 +3,11 @@
  * usage: count-plans MOST-PLANS CASES...
  * where MOST-PLANS is 0 for all, and CASES are as `convrig plan` takes them. CONVRIG_CUDNN names
  * the deviceless cuDNN. */
-#include "cli/commands.h"
+#include "cli/options.h"
 #include "cudnn/plans.h"
 #include "gpu/emu/cudnn_counts.h"
+#include "model/abi.h"
+#include "session/cases.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -29,7 +31,7 @@ static convrig_problem with_pad_lanes(convrig_problem problem)
 
 int main(int argc, char **argv)
 {
-    options given = {.command_name = "plan", .command = PLAN};
+    invocation given = {.command_name = "plan", .command = PLAN};
     case_list cases = {0};
     error err;
     int64_t most;
@@ -39,7 +41,7 @@ int main(int argc, char **argv)
         return 2;
     const char *failure = cudnn_start();
     for (size_t i = 0; !failure && i < 2 * cases.count; i++) {
-        convrig_problem problem = cases.items[i / 2].problem;
+        convrig_problem problem = abi_problem(&cases.items[i / 2].problem);
         problem = i % 2 ? with_pad_lanes(problem) : problem;
         failure = plan(&problem, most ? (size_t)most : SIZE_MAX);
     }

@@ -19,11 +19,9 @@ if(NOT cudnn_version MATCHES "^9\\.19\\." OR NOT CUDA_cuda_driver_LIBRARY MATCHE
   add_skipped_test(acceptance-limits "it needs cuDNN 9.19 and the toolkit stub of the driver")
   return()
 endif()
-set(command_line cases.c options.c options_check.c shard.c)
-list(TRANSFORM command_line PREPEND ${PROJECT_SOURCE_DIR}/harness/cli/)
-add_executable(count-plans acceptance/count_plans.c ${command_line})
+add_executable(count-plans acceptance/count_plans.c)
 target_include_directories(count-plans PRIVATE .)
-target_link_libraries(count-plans PRIVATE harness emu-cudnn-shared)
+target_link_libraries(count-plans PRIVATE layer-cli emu-cudnn-shared)
 add_test(NAME acceptance-limits COMMAND ${CMAKE_CURRENT_LIST_DIR}/limits.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(acceptance-limits PROPERTIES LABELS long
                      ENVIRONMENT EMU_CUDNN_DRIVER=${CUDA_cuda_driver_LIBRARY})

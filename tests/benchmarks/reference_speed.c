@@ -3,6 +3,8 @@
  * Usage: reference-speed CONFIG BATCH */
 #include "base/numbers.h"
 #include "config/config.h"
+#include "model/abi.h"
+#include "model/roles.h"
 #include "reference.h"
 #include "runner/machine.h"
 #include "timing/statistics.h"
@@ -36,7 +38,7 @@ static double measure_peak(int threads)
     return flops / (clock_seconds() - start);
 }
 
-static double *random_array(const convrig_problem *problem, tensor_id id)
+static double *random_array(const conv_problem *problem, tensor_id id)
 {
     int64_t dims[4];
     problem_dims(problem, id, dims);
@@ -50,7 +52,7 @@ static double *random_array(const convrig_problem *problem, tensor_id id)
     return values;
 }
 
-static void measure(convrig_problem problem, int threads, double shares[DIRECTIONS])
+static void measure(conv_problem problem, int threads, double shares[DIRECTIONS])
 {
     double *arrays[TENSOR_COUNT] = {0}, *outputs[DIRECTIONS], speeds[DIRECTIONS][ROUNDS],
            peaks[ROUNDS];
@@ -60,11 +62,12 @@ static void measure(convrig_problem problem, int threads, double shares[DIRECTIO
     for (int round = 0; round < ROUNDS; round++) {
         peaks[round] = measure_peak(threads);
         for (int i = 0; i < DIRECTIONS; i++) {
-            problem.needs = direction_names[i].value;
+            problem.direction = direction_names[i].value;
+            convrig_problem plain = abi_problem(&problem);
             if (round == 0)
                 outputs[i] = random_array(&problem, problem_output(&problem));
             double start = clock_seconds();
-            bool done = reference_fast(&problem, &in, outputs[i], threads);
+            bool done = reference_fast(&plain, &in, outputs[i], threads);
             speeds[i][round] =
                 done ? (double)problem_flops(&problem) / (clock_seconds() - start) : NAN;
         }

@@ -48,19 +48,19 @@ static const char *const shapes[] = {
 };
 
 typedef struct {
-    convrig_problem problem;
+    conv_problem problem;
     tensor tensors[TENSOR_COUNT];
     double *expected;
 } specimen;
 
-static tensor aligned_tensor(const convrig_problem *problem, tensor_id id)
+static tensor aligned_tensor(const conv_problem *problem, tensor_id id)
 {
     tensor made = tensor_describe(problem, id, CONVRIG_NC1HWC0);
     assert_int_equal(posix_memalign(&made.data, 64, tensor_bytes(&made)), 0);
     return made;
 }
 
-static specimen make_specimen(const convrig_problem *problem)
+static specimen make_specimen(const conv_problem *problem)
 {
     specimen made = {.problem = *problem};
     double *plain[TENSOR_COUNT] = {0};
@@ -76,7 +76,7 @@ static specimen make_specimen(const convrig_problem *problem)
     box whole = tensor_whole(&made.tensors[problem_output(problem)]);
     made.expected = alloc_zeroed((size_t)box_elements(&whole), sizeof(double));
     reference_inputs in = {plain[TENSOR_X], plain[TENSOR_W], plain[TENSOR_BIAS], plain[TENSOR_Y]};
-    assert_true(reference_fast(problem, &in, made.expected, 1));
+    assert_true(reference_fast(AS_ABI(problem), &in, made.expected, 1));
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         free(plain[id]);
     return made;
@@ -114,8 +114,8 @@ static bool output_is_right(const specimen *self, bool transform)
 static bool check(const convrig_backend *backend, const char *options, int threads,
                   const specimen *with)
 {
-    const convrig_problem *problem = &with->problem;
-    convrig_call call = {.problem = problem, .options = options, .threads = threads};
+    const conv_problem *problem = &with->problem;
+    convrig_call call = {.problem = AS_ABI(problem), .options = options, .threads = threads};
     convrig_plan plan = {0};
     convrig_status status = backend->prepare(&call, &plan);
 
@@ -163,10 +163,10 @@ static uint64_t needs_for(size_t shape, bool narrow, uint64_t direction)
 
 static bool is_available(const convrig_backend *backend, const char *options)
 {
-    convrig_problem problem = problem_from("{input: [1, 1, 3, 3], filter: [1, 1, 3, 3]}");
+    conv_problem problem = problem_from("{input: [1, 1, 3, 3], filter: [1, 1, 3, 3]}");
     convrig_plan plan = {0};
     convrig_status status = backend->prepare(
-        &(convrig_call){.problem = &problem, .options = options, .threads = 1}, &plan);
+        &(convrig_call){.problem = AS_ABI(&problem), .options = options, .threads = 1}, &plan);
     if (status == CONVRIG_OK)
         backend->release(&plan);
     return status != CONVRIG_UNAVAILABLE;
@@ -187,10 +187,10 @@ static void is_exact(void **state)
     for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++)
         for (uint64_t way = CONVRIG_FORWARD; way <= CONVRIG_BACKWARD_WEIGHTS; way *= 2) {
             char *yaml = alloc_format("{%s}", shapes[i / 2]);
-            convrig_problem problem = problem_from(yaml);
+            conv_problem problem = problem_from(yaml);
             free(yaml);
-            problem.needs = (problem.needs & CONVRIG_GROUPS) | needs_for(i / 2, i % 2, way);
-            if (problem.needs & ~backend->takes)
+            problem_set_needs(&problem, needs_for(i / 2, i % 2, way));
+            if (problem_needs(&problem) & ~backend->takes)
                 continue;
             specimen made = make_specimen(&problem);
             taken += check(backend, options, i % 4 == 1 || i % 4 == 2 ? 1 : 64, &made);
@@ -200,7 +200,7 @@ static void is_exact(void **state)
     assert_true(taken >= 8);
 
     for (int64_t i = 0; i < 100; i++) {
-        convrig_problem problem = fuzz_problem(7, i, backend->takes);
+        conv_problem problem = fuzz_problem(7, i, backend->takes);
         specimen made = make_specimen(&problem);
         check(backend, i % 2 ? tiny : options, 1, &made);
         free_specimen(&made);

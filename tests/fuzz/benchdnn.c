@@ -1,6 +1,8 @@
 /* The input is the batch file "self", beside one called "shapes" in a folder of their own. */
 #include "round_trip.h"
 
+#include "base/file_write.h"
+
 static char folder[4096];
 
 static void leave_folder(void)

@@ -2,8 +2,9 @@
 #include "target.h"
 
 #include "config/config.h"
+#include "model/print.h"
 
-static void require_same_when_printed(const convrig_problem *problem)
+static void require_same_when_printed(const conv_problem *problem)
 {
     char *yaml = problem_to_yaml(problem);
     case_list again = {0};

@@ -1,7 +1,7 @@
 /* The table reader, through both its users: the shape importer and the reader of results. */
 #include "round_trip.h"
 
-#include "stored/results.h"
+#include "results/read.h"
 
 static void read_results(const uint8_t *data, size_t size)
 {
@@ -10,10 +10,10 @@ static void read_results(const uint8_t *data, size_t size)
                                         (results_ending)(size % (RESULTS_DROP_UNENDED + 1)), &err);
     require(stored || *err.message, "a refusal has a cause");
     for (size_t i = 0; stored && i < stored->count; i++) {
-        convrig_problem problem;
-        require(!result_problem(&stored->rows[i], &problem) || problem_flops(&problem) > 0,
+        conv_problem problem;
+        require(!row_problem(&stored->rows[i], &problem) || problem_flops(&problem) > 0,
                 "a stored problem has work to do");
-        result_time(&stored->rows[i], FIELD_STARTED);
+        row_time(&stored->rows[i], COLUMN_STARTED);
     }
     if (stored)
         results_free(stored);

@@ -10,12 +10,10 @@ out=$PWD/build/fuzz
 flags=(-std=gnu11 -O1 -g -D_GNU_SOURCE -Iinclude -Iharness -Ireference -fno-sanitize-recover=all)
 
 sources_of() {
-    echo harness/base/*.c harness/problem/*.c
+    echo harness/base/*.c harness/model/*.c
     case $1 in
-    npy) echo harness/exchange/{npy,array_read}.c harness/tensor/tensor.c ;;
-    csv) echo harness/{config,import}/*.c harness/worker/process.c harness/stored/{results,fields,keys}.c \
-        harness/verify/outcome.c ;;
-    *) echo harness/{config,import}/*.c harness/worker/process.c ;;
+    npy) echo harness/runner/exchange/{npy,array_read}.c harness/tensor/tensor.c ;;
+    *) echo harness/{config,import,results}/*.c ;;
     esac
 }
 

@@ -2,7 +2,7 @@
 foreach(target config csv npy benchdnn miopen)
   add_executable(replay-${target} ${CMAKE_CURRENT_LIST_DIR}/${target}.c
                                   ${CMAKE_CURRENT_LIST_DIR}/replay.c)
-  target_link_libraries(replay-${target} PRIVATE harness)
+  target_link_libraries(replay-${target} PRIVATE layer-cli)
   file(GLOB inputs CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/inputs/${target}/*)
   add_test(NAME replay-${target} COMMAND replay-${target} ${inputs})
 endforeach()

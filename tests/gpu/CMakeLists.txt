@@ -161,7 +161,7 @@ add_emulated_test(emu-conversions test-emu-conversions)
 
 if(TARGET deviceless-cudnn)
   file(GLOB suites CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.yaml)
-  add_gpu_test_program(test-cudnn-plans test_cudnn_plans.c harness emulator)
+  add_gpu_test_program(test-cudnn-plans test_cudnn_plans.c layer-cli emulator)
   add_emulated_test(cudnn-plans test-cudnn-plans $<TARGET_FILE:emu-cudnn> ${suites})
 
   add_gpu_test_program(test-emu-cudnn-5d test_cudnn_5d.c emulator)
@@ -170,7 +170,7 @@ if(TARGET deviceless-cudnn)
                        CONVRIG_CUDNN=$<TARGET_FILE:deviceless-cudnn>)
 
   if(CUDA_cuda_driver_LIBRARY MATCHES /stubs/)
-    add_gpu_test_program(test-cudnn-compiled test_cudnn_compiled.c harness emu-cudnn-shared)
+    add_gpu_test_program(test-cudnn-compiled test_cudnn_compiled.c layer-cli emu-cudnn-shared)
     add_test(NAME cudnn-compiled COMMAND test-cudnn-compiled ${PROJECT_SOURCE_DIR}/configs)
     set_tests_properties(cudnn-compiled PROPERTIES LABELS long ENVIRONMENT
       "CONVRIG_CUDNN=$<TARGET_FILE:deviceless-cudnn>;EMU_CUDNN_DRIVER=${CUDA_cuda_driver_LIBRARY}")

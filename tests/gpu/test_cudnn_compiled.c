@@ -7,6 +7,7 @@
 
 #include "config/config.h"
 #include "cudnn/plans.h"
+#include "model/abi.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -26,10 +27,11 @@ static case_list load_suite(const char *name, uint64_t dtypes, int64_t batch)
     return cases;
 }
 
-static size_t count_plans(const convrig_problem *problem, size_t most)
+static size_t count_plans(const conv_problem *problem, size_t most)
 {
+    const convrig_problem plain = abi_problem(problem);
     plan_list list = {0};
-    assert_succeeds(plans_find(&list, problem, (plan_policy){.most_plans = most}));
+    assert_succeeds(plans_find(&list, &plain, (plan_policy){.most_plans = most}));
     size_t count = list.count;
     assert_succeeds(plans_free(&list));
     return count;
@@ -51,7 +53,7 @@ static void one_plan_compiles_at_most_its_own_engine(void **state)
     case_list cases = load_suite("edge", CONVRIG_F16, 0);
     int64_t before = counts->compiled;
     for (const conv_case *item = cases.items; item < cases.items + cases.count; item++)
-        if (!(item->problem.needs & CONVRIG_F32_OUTPUT) && !plans_with_one_try(item))
+        if (!(problem_needs(&item->problem) & CONVRIG_F32_OUTPUT) && !plans_with_one_try(item))
             fail_msg("%s has no plan", item->name);
     print_message("%zu cases compile %d engines\n", cases.count, (int)(counts->compiled - before));
     assert_true(counts->compiled > before);
@@ -64,7 +66,7 @@ static void an_f32_output_needs_a_fused_epilogue(void **state)
     case_list cases = load_suite("edge", CONVRIG_F16 | CONVRIG_BF16, 0);
     int rows[2][2] = {0}; /* by whether it is forward, and whether it has a plan */
     for (const conv_case *item = cases.items; item < cases.items + cases.count; item++) {
-        uint64_t needs = item->problem.needs;
+        uint64_t needs = problem_needs(&item->problem);
         if (!(needs & CONVRIG_F32_OUTPUT))
             continue;
         int64_t fallbacks = counts->fallback_lists;

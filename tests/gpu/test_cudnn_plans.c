@@ -6,6 +6,7 @@
 #include "exact_check.h"
 
 #include "config/config.h"
+#include "model/abi.h"
 
 #include <emulator.h>
 
@@ -34,8 +35,7 @@ static convrig_plan plan_for(const char *options, const convrig_problem *problem
 static bool came_earlier(const case_list *cases, size_t index)
 {
     for (size_t i = 0; i < index; i++)
-        if (!memcmp(&cases->items[i].problem, &cases->items[index].problem,
-                    sizeof(convrig_problem)))
+        if (problem_equal(&cases->items[i].problem, &cases->items[index].problem))
             return true;
     return false;
 }
@@ -53,7 +53,7 @@ static void every_suite_reaches_a_plan_in_every_type_and_direction(void **state)
     }
     size_t planned = 0;
     for (size_t i = 0; i < cases.count; i++) {
-        const convrig_problem *problem = &cases.items[i].problem;
+        const convrig_problem plain = abi_problem(&cases.items[i].problem), *problem = &plain;
         /* Only engines compiled at run time widen the output: test_cudnn_compiled.c has those. */
         if (problem->needs & (~backend->takes | CONVRIG_F32_OUTPUT) || came_earlier(&cases, i))
             continue;

@@ -1,5 +1,6 @@
 #include "shell.h"
 
+#include "base/file_write.h"
 #include "base/files.h"
 #include "base/numbers.h"
 #include "base/text.h"

@@ -41,12 +41,14 @@ static void padding_resolves_in_every_spelling(void **state)
         {"stride: [2, 3], dilation: [3, 2]", "0 0 0 0 -> 1 1"},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++) {
-        convrig_problem p = problem_from(
+        conv_problem p = problem_from(
             text_short("{input: [1, 2, 8, 9], filter: [4, 2, 3, 4], %s}", table[i][0]).text);
-        short_text pads =
-            text_join((int64_t[]){p.pad_top, p.pad_bottom, p.pad_left, p.pad_right}, 4, " ");
-        assert_string_equal(text_short("%s -> %d %d", pads.text, (int)p.p, (int)p.q).text,
-                            table[i][1]);
+        short_text pads = text_join((int64_t[]){p.height.pad_before, p.height.pad_after,
+                                                p.width.pad_before, p.width.pad_after},
+                                    4, " ");
+        assert_string_equal(
+            text_short("%s -> %d %d", pads.text, (int)p.height.output, (int)p.width.output).text,
+            table[i][1]);
     }
 }
 
@@ -85,9 +87,9 @@ static void bias_and_activation_apply_to_forward_only(void **state)
         (config_overrides){0});
     uint64_t shared = CONVRIG_F16 | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT;
     assert_int_equal(cases.count, 2);
-    assert_int_equal(cases.items[0].problem.needs,
+    assert_int_equal(problem_needs(&cases.items[0].problem),
                      shared | CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_RELU);
-    assert_int_equal(cases.items[1].problem.needs, shared | CONVRIG_BACKWARD_WEIGHTS);
+    assert_int_equal(problem_needs(&cases.items[1].problem), shared | CONVRIG_BACKWARD_WEIGHTS);
     assert_int_equal(problem_output(&cases.items[1].problem), TENSOR_W);
     case_list_free(&cases);
 }
@@ -178,9 +180,9 @@ static void syntax_errors_name_invisible_causes(void **state)
 static void a_printed_problem_parses_to_itself(void **state)
 {
     for (int64_t index = 0; index < 2000; index++) {
-        convrig_problem problem = fuzz_problem(1, index, FORWARD_BITS | CONVRIG_BACKWARD_DATA);
+        conv_problem problem = fuzz_problem(1, index, FORWARD_BITS | CONVRIG_BACKWARD_DATA);
         char *yaml = problem_to_yaml(&problem);
-        convrig_problem parsed = problem_from(yaml);
+        conv_problem parsed = problem_from(yaml);
         assert_memory_equal(&parsed, &problem, sizeof problem);
         free(yaml);
     }

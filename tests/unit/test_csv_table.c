@@ -135,7 +135,7 @@ static void every_style_reads_back(void **state)
         for (size_t i = 0; i <= TEXT_COUNT; i++) {
             csv_put_text(&to, i ? texts[i - 1] : "name");
             if (i)
-                csv_put_number(&to, -0.25);
+                csv_put_digits(&to, "-0.25");
             else
                 csv_put_text(&to, "time_us");
             csv_end_row(&to);

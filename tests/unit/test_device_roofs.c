@@ -3,41 +3,45 @@
 
 #include "timing/roofs.h"
 
-static timing roofs_of(roofs *known, const char *dtype, uint32_t math, bool emulated)
+static roofs stand_in(bool emulated)
 {
-    convrig_problem problem = problem_from(
+    roofs made = {.gpu = {.setup = {.device_module = BUILD_DIR "/tests/plugins/host-device.so",
+                                    .emulated = emulated},
+                          .in_process = true}};
+    sched_getaffinity(0, sizeof made.gpu.setup.cpus, &made.gpu.setup.cpus);
+    return made;
+}
+
+static peaks roofs_of(roofs *known, const char *dtype, uint32_t math)
+{
+    conv_problem problem = problem_from(
         text_short("{input: [1, 1, 1, 1], filter: [1, 1, 1, 1], dtype: %s}", dtype).text);
-    backend runner = {
-        .facts = {.memory = CONVRIG_CUDA},
-        .worker = {.setup = {.device_module = BUILD_DIR "/tests/plugins/host-device.so",
-                             .emulated = emulated},
-                   .in_process = true}};
-    sched_getaffinity(0, sizeof runner.worker.setup.cpus, &runner.worker.setup.cpus);
-    candidate timed = candidate_start(&runner, &problem, 0);
+    runner on_gpu = {.memory = CONVRIG_CUDA};
+    candidate timed = candidate_start(&on_gpu, &problem, 0);
     timed.outcome.math = math;
-    roofs_fill(known, NULL, &timed);
-    return timed.outcome.time;
+    return roofs_for(known, &timed);
 }
 
 static void each_arithmetic_has_its_roof_measured_once(void **state)
 {
-    roofs known = {0};
-    timing f32 = roofs_of(&known, "f32", 0, false), f16 = roofs_of(&known, "f16", 0, false);
-    assert_in_range(f32.peak_bytes, 1000, 1009);
-    assert_in_range(f32.peak_flops, 2000, 2009);
-    assert_in_range(f16.peak_flops, 3000, 3009);
-    assert_true(f16.peak_bytes == f32.peak_bytes);
-    assert_true(roofs_of(&known, "bf16", CONVRIG_MATH_TF32, false).peak_flops == f16.peak_flops);
-    assert_true(roofs_of(&known, "f32", CONVRIG_MATH_TF32, false).peak_flops == f16.peak_flops / 2);
+    roofs known = stand_in(false);
+    peaks f32 = roofs_of(&known, "f32", 0), f16 = roofs_of(&known, "f16", 0);
+    assert_in_range(f32.bytes, 1000, 1009);
+    assert_in_range(f32.flops, 2000, 2009);
+    assert_in_range(f16.flops, 3000, 3009);
+    assert_true(f16.bytes == f32.bytes);
+    assert_true(roofs_of(&known, "bf16", CONVRIG_MATH_TF32).flops == f16.flops);
+    assert_true(roofs_of(&known, "f32", CONVRIG_MATH_TF32).flops == f16.flops / 2);
 }
 
 static void an_emulated_or_failing_device_has_none(void **state)
 {
-    timing emulated = roofs_of(&(roofs){0}, "f16", 0, true);
-    assert_true(emulated.peak_flops == 0 && emulated.peak_bytes == 0);
+    roofs of_emulator = stand_in(true), of_broken_card = stand_in(false);
+    peaks emulated = roofs_of(&of_emulator, "f16", 0);
+    assert_true(emulated.flops == 0 && emulated.bytes == 0);
     setenv("DEVICE_FAULT", "card", 1);
-    timing failing = roofs_of(&(roofs){0}, "f16", 0, false);
-    assert_true(failing.peak_flops == 0 && failing.peak_bytes == 0);
+    peaks failing = roofs_of(&of_broken_card, "f16", 0);
+    assert_true(failing.flops == 0 && failing.bytes == 0);
 }
 
 int main(void)

@@ -3,8 +3,8 @@
 #include "session/fuzz/generate.h"
 #include "tensor/fill.h"
 
-static double *values_of(const convrig_problem *problem, tensor_id id, fill how,
-                         convrig_layout layout, int threads, int64_t *count)
+static double *values_of(const conv_problem *problem, tensor_id id, fill how, convrig_layout layout,
+                         int threads, int64_t *count)
 {
     tensor made = new_tensor(problem, id, layout);
     fill_tensor(&how, problem, id, 2019, &made, threads);
@@ -15,7 +15,7 @@ static double *values_of(const convrig_problem *problem, tensor_id id, fill how,
 
 static void values_do_not_depend_on_layout_or_threads(void **state)
 {
-    convrig_problem problem =
+    conv_problem problem =
         problem_from("{input: [3, 37, 50, 60], filter: [19, 37, 2, 3], dtype: f16}");
     for (tensor_id id = 0; id < TENSOR_Y; id++) {
         int64_t count;
@@ -31,7 +31,7 @@ static void values_do_not_depend_on_layout_or_threads(void **state)
 
 static void real_values_have_their_distribution_and_a_full_mantissa(void **state)
 {
-    convrig_problem problem = problem_from("{input: [1, 1, 500, 500], filter: [1, 1, 1, 1]}");
+    conv_problem problem = problem_from("{input: [1, 1, 500, 500], filter: [1, 1, 1, 1]}");
     int64_t count;
     double *x = values_of(&problem, TENSOR_X, (fill){.kind = FILL_REAL}, CONVRIG_NCHW, 1, &count);
     double sum = 0, squares = 0, negative = 0, odd = 0, share = 1 / (double)count;
@@ -48,7 +48,7 @@ static void real_values_have_their_distribution_and_a_full_mantissa(void **state
 }
 
 /* The largest value, and the largest power of two that divides them all. */
-static void measure(const convrig_problem *problem, tensor_id id, fill_kind kind, double *largest,
+static void measure(const conv_problem *problem, tensor_id id, fill_kind kind, double *largest,
                     double *unit)
 {
     int64_t count;
@@ -67,7 +67,7 @@ static void measure(const convrig_problem *problem, tensor_id id, fill_kind kind
 static void range_fills_are_finite_and_sum_exactly_in_f32(void **state)
 {
     for (int64_t index = 0; index < 400; index++) {
-        convrig_problem problem = fuzz_problem(3, index, FORWARD_BITS);
+        conv_problem problem = fuzz_problem(3, index, FORWARD_BITS);
         for (fill_kind kind = FILL_RANGE; kind <= FILL_UNDERFLOW && fill_applies(kind, &problem);
              kind++) {
             double largest[TENSOR_Y], unit[TENSOR_Y];
@@ -84,7 +84,7 @@ static void range_fills_are_finite_and_sum_exactly_in_f32(void **state)
 
 static void check_rounds(fill_kind kind, const char *yaml, bool every_filter)
 {
-    convrig_problem problem = problem_from(yaml);
+    conv_problem problem = problem_from(yaml);
     const direction_roles *roles = problem_roles(&problem);
     axis_view view = problem_view(&problem, roles->filter, roles->across_filters);
     int64_t terms = problem_reduction(&problem), count,

@@ -11,7 +11,7 @@ static const char *const names[] = {"plain", "uneven", "channel-tail", "grouped"
 
 typedef struct {
     exchange_folder folder;
-    const convrig_problem *problem;
+    const conv_problem *problem;
     tensor output;
     double *expected; /* laid out like `output` */
 } golden;
@@ -58,7 +58,7 @@ static void check_reference(const golden *it, reference_method method)
     assert_true(expected_load(&expected, 0, &(error){0}));
     const double *y = expected.sums.y;
     const int64_t *dims = it->output.dims;
-    double least = it->problem->needs & CONVRIG_RELU ? 0 : -INFINITY;
+    double least = it->problem->activation ? 0 : -INFINITY;
     for (int64_t outer = 0; outer < dims[0]; outer++)
         for (int64_t channel = 0; channel < dims[1]; channel++)
             for (int64_t pixel = 0; pixel < dims[2] * dims[3]; pixel++)
@@ -137,7 +137,7 @@ static void im2col_matches_in_5d(void **state)
         float *y =
             memset(alloc_zeroed(tensor_bytes(&it.output), 1), 0xff, tensor_bytes(&it.output));
         convrig_call call = {
-            it.problem,           "", NULL, 2, NULL, in[TENSOR_X].data, in[TENSOR_W].data,
+            AS_ABI(it.problem),   "", NULL, 2, NULL, in[TENSOR_X].data, in[TENSOR_W].data,
             in[TENSOR_BIAS].data, y,  NULL};
         convrig_plan plan = {0};
         assert_int_equal(im2col->prepare(&call, &plan), CONVRIG_OK);
@@ -160,14 +160,14 @@ static void im2col_memory_does_not_grow_with_the_image_or_batch(void **state)
 {
     const convrig_backend *im2col = load_im2col();
     for (int64_t size = 64; size <= 16384; size *= 4) {
-        convrig_problem problem =
+        conv_problem problem =
             problem_from(text_short("{input: [%d, 512, %d, %d], filter: [512, 512, 3, 3]}",
                                     (int)size, (int)size, (int)size / 4)
                              .text);
         convrig_plan plan = {0};
         assert_int_equal(
-            im2col->prepare(&(convrig_call){.problem = &problem, .options = "", .threads = 1},
-                            &plan),
+            im2col->prepare(
+                &(convrig_call){.problem = AS_ABI(&problem), .options = "", .threads = 1}, &plan),
             CONVRIG_OK);
         assert_in_range(plan.workspace_bytes, 1, 2 * MIB);
         im2col->release(&plan);

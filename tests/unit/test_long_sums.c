@@ -33,7 +33,7 @@ static int64_t count_wrong(expected_output *expected, const tensor *dw)
 
 static void check_dropped_row(const char *dtype, int64_t least_wrong)
 {
-    convrig_problem problem = problem_from(text_short("{%s, dtype: %s}", LAYER, dtype).text);
+    conv_problem problem = problem_from(text_short("{%s, dtype: %s}", LAYER, dtype).text);
     tensor tensors[TENSOR_COUNT];
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
         tensors[id] = new_tensor(&problem, id, CONVRIG_NCHW);
@@ -45,8 +45,9 @@ static void check_dropped_row(const char *dtype, int64_t least_wrong)
     assert_true(expected_load(&expected, 0, &(error){0}));
 
     float serial = 0;
-    for (int64_t row = 0; row < problem.n * problem.p; row++)
-        serial = row_sum(tensors, 31, row / problem.p, row % problem.p, serial);
+    for (int64_t row = 0; row < problem.n * problem.height.output; row++)
+        serial =
+            row_sum(tensors, 31, row / problem.height.output, row % problem.height.output, serial);
     assert_true(serial == expected.sums.y[31]);
 
     const tensor *dw = &tensors[TENSOR_W];
@@ -71,10 +72,10 @@ static void one_dropped_row_of_one_image_is_caught(void **state)
 }
 
 /* From a corner of the tensor, since its values do not depend on its size. */
-static double measure(const convrig_problem *problem, tensor_id id, fill_kind kind, double *rms)
+static double measure(const conv_problem *problem, tensor_id id, fill_kind kind, double *rms)
 {
     float values[4096];
-    convrig_problem corner = problem_from("{input: [1, 1, 64, 64], filter: [1, 1, 1, 1]}");
+    conv_problem corner = problem_from("{input: [1, 1, 64, 64], filter: [1, 1, 1, 1]}");
     tensor some = tensor_describe(&corner, TENSOR_X, CONVRIG_NCHW);
     some.data = values;
     fill_tensor(&(fill){.kind = kind}, problem, id, 2019, &some, 1);
@@ -91,7 +92,7 @@ static double measure(const convrig_problem *problem, tensor_id id, fill_kind ki
 static void sums_stay_exact_in_f32_and_finite_in_f16(void **state)
 {
     for (int images = 1; images <= 1 << 18; images *= 2) {
-        convrig_problem problem =
+        conv_problem problem =
             problem_from(text_short("{input: [%d, 1, 256, 256], filter: [1, 1, 1, 1], dtype: f16, "
                                     "direction: backward_weights}",
                                     images)

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/free_memory.h"
-#include "report/totals.h"
+#include "render/totals.h"
 #include "timing/statistics.h"
 
 /* The ranks are those of the binomial tables for a 95% interval of the median. */
@@ -31,13 +31,18 @@ static void add_case(totals *sums, int64_t count, double first, double second)
 {
     conv_case item = {"suite", "case", problem_from("{input: [1, 5, 1, 1], filter: [1, 5, 1, 1]}"),
                       count};
-    outcome results[3] = {{.time = {.samples = 6, .median = first, .speedup = second / first}},
-                          {.time = {.samples = second ? 6 : 0, .median = second, .speedup = 1}}};
-    totals_add(sums,
-               (row[]){{.item = &item, .outcome = &results[0]},
-                       {.item = &item, .outcome = &results[1]},
-                       {.item = &item, .outcome = &results[2]}},
-               3);
+    result_row rows[3];
+    const double medians[] = {first, second, 0};
+    for (int i = 0; i < 3; i++) {
+        rows[i] = row_empty();
+        row_set_case(&rows[i], &item);
+        row_set_text(&rows[i], COLUMN_STATUS, medians[i] ? "pass" : "unsupported");
+        row_set_fraction(&rows[i], COLUMN_MEDIAN_US, 1e6 * medians[i]);
+        row_set_fraction(&rows[i], COLUMN_SPEEDUP, second / medians[i]);
+    }
+    totals_add(sums, rows, 3);
+    for (int i = 0; i < 3; i++)
+        row_free(&rows[i]);
 }
 
 static void totals_weight_by_count_over_the_common_cases(void **state)

@@ -9,7 +9,7 @@
 #include "tile.h"
 
 typedef struct {
-    convrig_problem problem;
+    conv_problem problem;
     tensor inputs[TENSOR_COUNT];
     double *plain[TENSOR_COUNT];
     int64_t counts[TENSOR_COUNT];
@@ -18,8 +18,7 @@ typedef struct {
     int64_t outputs;
 } example;
 
-static void make_example(example *self, convrig_problem problem, fill_kind kind,
-                         convrig_layout layout)
+static void make_example(example *self, conv_problem problem, fill_kind kind, convrig_layout layout)
 {
     *self = (example){.problem = problem};
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
@@ -27,12 +26,12 @@ static void make_example(example *self, convrig_problem problem, fill_kind kind,
         fill_tensor(&(fill){.kind = kind}, &problem, id, 7, &self->inputs[id], 1);
         self->plain[id] = plain_copy(&self->inputs[id], &self->counts[id]);
     }
-    self->in = (reference_inputs){self->plain[TENSOR_X], self->plain[TENSOR_W],
-                                  problem.needs & CONVRIG_BIAS ? self->plain[TENSOR_BIAS] : NULL,
-                                  self->plain[TENSOR_Y]};
+    self->in =
+        (reference_inputs){self->plain[TENSOR_X], self->plain[TENSOR_W],
+                           problem.bias ? self->plain[TENSOR_BIAS] : NULL, self->plain[TENSOR_Y]};
     self->naive = self->plain[problem_output(&problem)];
     self->outputs = self->counts[problem_output(&problem)];
-    reference_naive(&problem, &self->in, self->naive, 1);
+    reference_naive(AS_ABI(&problem), &self->in, self->naive, 1);
 }
 
 static void free_example(example *self)
@@ -53,7 +52,7 @@ static void every_instruction_set_agrees_exactly_on_integers(void **state)
         double *out = alloc_zeroed((size_t)it.outputs, sizeof *out);
         for (int variant = 0; variant < variant_count; variant++) {
             memset(out, 0xff, (size_t)it.outputs * sizeof *out);
-            assert_true(reference_fast_with(variants[variant], &it.problem, &it.in, out,
+            assert_true(reference_fast_with(variants[variant], AS_ABI(&it.problem), &it.in, out,
                                             index % 8 ? 1 : 2 + (int)index % 3));
             for (int64_t i = 0; i < it.outputs; i++)
                 assert_true(out[i] == it.naive[i]);
@@ -73,14 +72,15 @@ static void the_directions_are_adjoint(void **state)
         make_example(&it, fuzz_problem(13, index, CONVRIG_F32 | CONVRIG_FORWARD | CONVRIG_GROUPS),
                      FILL_EXACT, CONVRIG_NCHW);
         tensor_read_box(&it.inputs[TENSOR_Y],
-                        &(box){.size = {it.problem.n, it.problem.k, it.problem.p, it.problem.q}},
+                        &(box){.size = {it.problem.n, it.problem.k, it.problem.height.output,
+                                        it.problem.width.output}},
                         it.plain[TENSOR_Y], 1);
         double products[3] = {0};
         for (int i = 0; i < 3; i++) {
-            it.problem.needs = (it.problem.needs & ~ALL_DIRECTIONS) | direction_names[i].value;
+            it.problem.direction = direction_names[i].value;
             tensor_id id = problem_output(&it.problem);
             double *out = alloc_zeroed((size_t)it.counts[id], sizeof *out);
-            assert_true(reference_fast(&it.problem, &it.in, out, 1));
+            assert_true(reference_fast(AS_ABI(&it.problem), &it.in, out, 1));
             for (int64_t j = 0; j < it.counts[id]; j++)
                 products[i] += out[j] * it.plain[id][j];
             free(out);
@@ -130,7 +130,7 @@ typedef struct {
 static void match_run(void *context, const pixel_run *run)
 {
     const tile_check *check = context;
-    const convrig_problem *problem = &check->it->problem;
+    const conv_problem *problem = &check->it->problem;
     const expected_sums *sums = &check->expected->sums;
     tensor dense = tensor_describe(problem, problem_output(problem), CONVRIG_NCHW);
     double *naive = check->it->naive + tensor_offset(&dense, run->outer, run->channel, run->pixel);
@@ -190,7 +190,7 @@ static void check_scale(const char *direction)
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         for (int64_t i = 0; i < it.counts[id]; i++)
             it.plain[id][i] = fabs(it.plain[id][i]);
-    reference_naive(&it.problem, &it.in, it.naive, 1);
+    reference_naive(AS_ABI(&it.problem), &it.in, it.naive, 1);
     for (int64_t i = 0; i < it.outputs; i++)
         assert_true(expected.sums.scale[i] >= it.naive[i] &&
                     expected.sums.scale[i] <= 1.3 * it.naive[i]);
@@ -204,11 +204,11 @@ static void the_scale_is_just_above_the_sum_of_magnitudes(void **state)
         check_scale(direction->name);
 }
 
-static bool spoil_last_output(void *context, const convrig_problem *problem,
+static bool spoil_last_output(void *context, const conv_problem *problem,
                               const reference_inputs *in, double *y, int threads, error *err)
 {
-    reference_naive(problem, in, y, threads);
-    y[problem->n * problem->k * problem->p * problem->q - 1] += 1e-6;
+    reference_naive(AS_ABI(problem), in, y, threads);
+    y[problem->n * problem->k * problem->height.output * problem->width.output - 1] += 1e-6;
     return true;
 }
 

@@ -19,7 +19,7 @@ static float sum_serial(uint64_t type, const float *x, const float *w, int64_t c
 static double worst_ratio(summation *sum, const char *dtype, uint32_t math, int terms)
 {
     int rows = (int)min64(300, (int64_t)sqrt(4e6 / terms));
-    convrig_problem problem = problem_from(
+    conv_problem problem = problem_from(
         text_short("{input: [%d, %d, 1, 1], filter: [%d, %d, 1, 1], dtype: %s, output_dtype: f32}",
                    rows, terms, rows, terms, dtype)
             .text);
@@ -41,8 +41,7 @@ static double worst_ratio(summation *sum, const char *dtype, uint32_t math, int 
             y += (double)x[i] * w[i];
             scale += fabs((double)x[i] * w[i]);
         }
-        worst = fmax(worst, bound_ratio(&by, sum(convrig_input_type(&problem), x, w, terms), y, 0,
-                                        scale, scale));
+        worst = fmax(worst, bound_ratio(&by, sum(problem.dtype, x, w, terms), y, 0, scale, scale));
     }
     free(factors[0]);
     free(factors[1]);
@@ -76,11 +75,11 @@ static void cut_math_fails_undeclared_and_passes_declared(void **state)
 
 static void special_values_are_judged_rightly(void **state)
 {
-    convrig_problem problem =
+    conv_problem problem =
         problem_from("{input: [1, 1, 1, 1], filter: [1, 1, 1, 1], dtype: f16, bias: true}");
     error_bound exact = bound_for_fill(&problem, FILL_EXACT, 0),
                 real = bound_for_fill(&problem, FILL_REAL, 0);
-    rule late = bound_for_fill(&problem, FILL_EXACT, CONVRIG_MATH_LATE_BIAS);
+    error_bound late = bound_for_fill(&problem, FILL_EXACT, CONVRIG_MATH_LATE_BIAS);
     assert_true(bound_ratio(&exact, -0.0f, 0, 0, 0, 0) == 0);
     assert_true(bound_ratio(&exact, 2048, 2049, 0, 0, 0) == 0 &&
                 bound_ratio(&exact, 2050, 2049, 0, 0, 0) > 1);
@@ -96,7 +95,7 @@ static void special_values_are_judged_rightly(void **state)
 
 static void a_relu_admits_only_what_a_sum_within_its_bound_would_give(void **state)
 {
-    convrig_problem problem =
+    conv_problem problem =
         problem_from("{input: [1, 1, 1, 1], filter: [1, 1, 1, 1], activation: relu}");
     error_bound exact = bound_for_fill(&problem, FILL_EXACT, 0),
                 real = bound_for_fill(&problem, FILL_REAL, 0);

@@ -5,7 +5,7 @@
 
 static void expect_same_problem(const char *theirs, const char *ours)
 {
-    convrig_problem a = problem_from(theirs), b = problem_from(ours);
+    conv_problem a = problem_from(theirs), b = problem_from(ours);
     if (memcmp(&a, &b, sizeof a) != 0)
         fail_msg("%s gave %s", theirs, problem_to_yaml(&a));
 }
@@ -199,10 +199,9 @@ static void printed_cases_read_back(void **state)
                                         NAME,    " 7"};
     case_list cases = {0}, again = {0};
     for (int64_t i = 0; i < 500; i++) {
-        convrig_problem problem =
-            fuzz_problem(2, i,
-                         ALL_DTYPES | ALL_DIRECTIONS | CONVRIG_BIAS | CONVRIG_RELU |
-                             CONVRIG_GROUPS | CONVRIG_F32_OUTPUT);
+        conv_problem problem = fuzz_problem(2, i,
+                                            ALL_DTYPES | ALL_DIRECTIONS | CONVRIG_BIAS |
+                                                CONVRIG_RELU | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT);
         case_list_add(&cases, "", names[i % (int64_t)COUNT_OF(names)], &problem, 1 + i % 3);
     }
     FILE *out = fopen("my.yaml", "w");
@@ -214,8 +213,7 @@ static void printed_cases_read_back(void **state)
         assert_string_equal(again.items[i].suite, "true");
         assert_string_equal(again.items[i].name, cases.items[i].name);
         assert_int_equal(again.items[i].count, cases.items[i].count);
-        assert_memory_equal(&again.items[i].problem, &cases.items[i].problem,
-                            sizeof(convrig_problem));
+        assert_memory_equal(&again.items[i].problem, &cases.items[i].problem, sizeof(conv_problem));
     }
     case_list_free(&cases);
     case_list_free(&again);

@@ -6,6 +6,8 @@
 
 #include "base/numbers.h"
 #include "config/config.h"
+#include "model/abi.h"
+#include "model/print.h"
 #include "tensor/tensor.h"
 
 #include <math.h>
@@ -16,18 +18,21 @@
 
 #define ALL_BITS (FORWARD_BITS | ALL_DIRECTIONS | CONVRIG_RELU)
 
-static inline convrig_problem problem_from(const char *yaml)
+/* As backends and the references take it. It lasts until the end of the block. */
+#define AS_ABI(problem) ((const convrig_problem[]){abi_problem(problem)})
+
+static inline conv_problem problem_from(const char *yaml)
 {
     case_list cases = {0};
     error err;
     if (!config_load_case(yaml, &(config_overrides){0}, &cases, &err))
         fail_msg("%s", err.message);
-    convrig_problem problem = cases.count ? cases.items[0].problem : (convrig_problem){.groups = 1};
+    conv_problem problem = cases.count ? cases.items[0].problem : (conv_problem){.groups = 1};
     case_list_free(&cases);
     return problem;
 }
 
-static inline tensor new_tensor(const convrig_problem *problem, tensor_id id, convrig_layout layout)
+static inline tensor new_tensor(const conv_problem *problem, tensor_id id, convrig_layout layout)
 {
     tensor made = tensor_describe(problem, id, layout);
     made.data = alloc_zeroed(tensor_bytes(&made), 1);

@@ -2,35 +2,14 @@
 
 #include "base/interrupt.h"
 #include "check/expected/packed.h"
-#include "check/expected/split.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_PARALLEL_WORK = 1 << 25 };
 enum { SHORTEST_PACKED_SUM = 32, FEWEST_PACKED_FILTERS = 12 };
 
-static bool convolve_fast(void *context, const convrig_problem *problem, const reference_inputs *in,
-                          double *out, int threads, error *err)
-{
-    (void)context;
-    return reference_fast(problem, in, out, threads) ||
-           error_fail(err, "no memory for the reference");
-}
-
-static bool convolve_naive(void *context, const convrig_problem *problem,
-                           const reference_inputs *in, double *out, int threads, error *err)
-{
-    (void)context, (void)err;
-    reference_naive(problem, in, out, threads);
-    return true;
-}
-
-const reference_method fast_reference = {convolve_fast, NULL};
-const reference_method naive_reference = {convolve_naive, NULL};
-
-void expected_begin(expected_output *self, reference_method method, const convrig_problem *problem,
+void expected_begin(expected_output *self, reference_method method, const conv_problem *problem,
                     const tensor inputs[TENSOR_COUNT], input_values values)
 {
     self->method = method;
@@ -66,17 +45,6 @@ static bool reserve_arena(expected_output *self, error *err)
     return true;
 }
 
-double *expected_take(expected_output *self, int64_t count)
-{
-    self->used += (size_t)count;
-    return self->arena + self->used - count;
-}
-
-int expected_threads(const expected_output *self, int64_t work)
-{
-    return work < SMALLEST_PARALLEL_WORK ? 1 : self->threads;
-}
-
 static expected_sums take_sums(expected_output *self)
 {
     expected_sums sums;
@@ -88,15 +56,15 @@ static expected_sums take_sums(expected_output *self)
 
 static bool packing_pays(const expected_output *self)
 {
-    const convrig_problem *part = &self->current.problem;
-    return self->values == SMALL_INTEGERS && self->method.convolve == convolve_fast &&
+    const conv_problem *part = &self->current.problem;
+    return self->values == SMALL_INTEGERS && self->method.convolve == fast_reference.convolve &&
            packed_ways(self->problem) > 1 && problem_reduction(part) >= SHORTEST_PACKED_SUM &&
            problem_size(part, problem_roles(part)->across_filters) >= FEWEST_PACKED_FILTERS;
 }
 
 static bool convolve_split(expected_output *self, const expected_sums *sums, error *err)
 {
-    const convrig_problem *part = &self->current.problem;
+    const conv_problem *part = &self->current.problem;
     int threads = expected_threads(self, problem_flops(part));
     reference_inputs in = as_reference_inputs(self->in);
     if (!packing_pays(self))
@@ -114,8 +82,9 @@ static bool compute_split(expected_output *self, int64_t split, const expected_s
                           error *err)
 {
     self->current = tile_at(self->problem, &self->grid, self->index, split);
-    convrig_problem *part = &self->current.problem;
-    part->needs &= ~(CONVRIG_RELU | (split ? CONVRIG_BIAS : 0));
+    conv_problem *part = &self->current.problem;
+    part->activation = 0;
+    part->bias &= split == 0;
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
         self->in[id] = NULL;
         if (!problem_reads(self->problem, id))

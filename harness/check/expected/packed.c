@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* One bit is left spare, for rounding by addition. */
+/* Unpacking rounds by adding 1.5 * 2^52, which works for magnitudes below 2^51. */
 enum { USABLE_BITS = 51 };
 
 /* Filter i shares a double with those at i + slots, i + 2 slots and so on. */
@@ -15,13 +15,13 @@ typedef struct {
     int threads;
 } packing;
 
-/* Any partial sum with its bias, and a sign. */
-static int bits_of_a_sum(const convrig_problem *problem)
+/* A product is at most 4 and the bias at most 2. One more bit holds the sign. */
+static int bits_of_a_sum(const conv_problem *problem)
 {
     return ilogb(4 * (double)problem_reduction(problem) + 2) + 2;
 }
 
-int packed_ways(const convrig_problem *problem)
+int packed_ways(const conv_problem *problem)
 {
     return USABLE_BITS / bits_of_a_sum(problem);
 }
@@ -36,7 +36,7 @@ WIDE_VECTORS static void pack_stretch(const double *from, int64_t step, int64_t 
             to[i] = to[i] * shift + from[way * step + i];
 }
 
-/* Spoils `from`. */
+/* Takes the lowest `bits` of each double for one filter after another. It overwrites `from`. */
 WIDE_VECTORS static void unpack_stretch(double *restrict from, int64_t step, int64_t ways, int bits,
                                         int64_t length, double *to)
 {
@@ -53,7 +53,8 @@ WIDE_VECTORS static void unpack_stretch(double *restrict from, int64_t step, int
 static void convert(const packing *how, axis_view plain, double *apart, double *together,
                     bool packs)
 {
-    /* An outer index's slots, one after another, are one line. Its last way may end early. */
+    /* Each outer index has `whole` values apart and `line` together. The filters may not divide
+     * evenly, so only the first `tail` of those doubles hold one from the last group of filters. */
     int64_t line = how->slots * plain.inners, whole = plain.length * plain.inners;
     int64_t ways = divide_up(whole, line), tail = whole - (ways - 1) * line;
 #pragma omp parallel for collapse(2) num_threads(how->threads)
@@ -72,7 +73,7 @@ static void convert(const packing *how, axis_view plain, double *apart, double *
     }
 }
 
-bool reference_packed(const convrig_problem *problem, const double *const in[TENSOR_COUNT],
+bool reference_packed(const conv_problem *problem, const double *const in[TENSOR_COUNT],
                       double *const spares[TENSOR_COUNT], double *out, int threads)
 {
     const direction_roles *roles = problem_roles(problem);
@@ -87,10 +88,11 @@ bool reference_packed(const convrig_problem *problem, const double *const in[TEN
         if (id != roles->data)
             convert(&how, problem_view(problem, id, along), (double *)in[id], spares[id], true);
     }
-    convrig_problem smaller = *problem;
-    problem_set_size(&smaller, along, how.slots);
+    conv_problem reduced = *problem;
+    problem_set_size(&reduced, along, how.slots);
+    convrig_problem plain = abi_problem(&reduced);
     reference_inputs inputs = as_reference_inputs(packed);
-    if (!reference_fast(&smaller, &inputs, spares[roles->output], threads))
+    if (!reference_fast(&plain, &inputs, spares[roles->output], threads))
         return false;
     convert(&how, problem_view(problem, roles->output, along), out, spares[roles->output], false);
     return true;

@@ -3,20 +3,14 @@
 #ifndef CHECK_EXPECTED_PACKED_H
 #define CHECK_EXPECTED_PACKED_H
 
-#include "model/problem.h"
-#include "reference.h"
+#include "check/expected/method.h"
+#include "model/roles.h"
 
 /* How many filters can share a double, if all inputs are integers from -2 to 2. */
-int packed_ways(const convrig_problem *problem);
+int packed_ways(const conv_problem *problem);
 
 /* Each of `spares` has room for its tensor, but for the data's, which is not used. */
-bool reference_packed(const convrig_problem *problem, const double *const in[TENSOR_COUNT],
+bool reference_packed(const conv_problem *problem, const double *const in[TENSOR_COUNT],
                       double *const spares[TENSOR_COUNT], double *out, int threads);
-
-static inline reference_inputs as_reference_inputs(const double *const arrays[TENSOR_COUNT])
-{
-    return (reference_inputs){arrays[TENSOR_X], arrays[TENSOR_W], arrays[TENSOR_BIAS],
-                              arrays[TENSOR_Y]};
-}
 
 #endif

@@ -1,5 +1,4 @@
 /* Has the naive loops compute the corners of a split again, and some outputs at random. */
-#include "check/expected/packed.h"
 #include "check/expected/split.h"
 
 #include <math.h>
@@ -36,14 +35,15 @@ static int choose_samples(const expected_output *self, int64_t split, sample *ch
 bool expected_check_split(const expected_output *self, const expected_sums *sums, int64_t split,
                           error *err)
 {
-    const convrig_problem *part = &self->current.problem;
+    const conv_problem *part = &self->current.problem;
     const reference_inputs in = as_reference_inputs(self->in);
+    const convrig_problem plain = abi_problem(part);
     sample all[CORNERS + RANDOM_SAMPLES];
     int count = choose_samples(self, split, all);
 #pragma omp parallel for num_threads(expected_threads(self, problem_flops(part)))
     for (int i = 0; i < count; i++)
         all[i].naive =
-            reference_naive_at(part, &in, all[i].at[0], all[i].at[1], all[i].at[2], all[i].at[3]);
+            reference_naive_at(&plain, &in, all[i].at[0], all[i].at[1], all[i].at[2], all[i].at[3]);
     double terms = (double)problem_reduction(part) + 1;
     for (const sample *each = all; each < all + count; each++) {
         double allowed =

@@ -1,5 +1,4 @@
 /* S, the size of the terms of each sum, which the bounds are made of. */
-#include "check/expected/packed.h"
 #include "check/expected/split.h"
 
 #include <math.h>
@@ -40,7 +39,7 @@ static void find_norms(const double *in, axis_view view, double *out, int thread
 static void measure_input(expected_output *self, tensor_id id, const double **norms,
                           const double **peaks)
 {
-    const convrig_problem *part = &self->current.problem;
+    const conv_problem *part = &self->current.problem;
     const direction_roles *roles = problem_roles(part);
     const box *input = &self->current.boxes[id];
     axis_view view = problem_view(part, id, roles->summed);
@@ -60,7 +59,7 @@ static void measure_input(expected_output *self, tensor_id id, const double **no
     *peaks = of_plane;
 }
 
-static bool convolve_here(const expected_output *self, const convrig_problem *problem,
+static bool convolve_here(const expected_output *self, const conv_problem *problem,
                           const double *const arrays[TENSOR_COUNT], double *out, error *err)
 {
     reference_inputs in = as_reference_inputs(arrays);
@@ -74,7 +73,7 @@ static bool convolve_here(const expected_output *self, const convrig_problem *pr
  * It is near it too, and its summed dimension is 1. */
 bool expected_scale_split(expected_output *self, const expected_sums *sums, error *err)
 {
-    convrig_problem thin = self->current.problem;
+    conv_problem thin = self->current.problem;
     const direction_roles *roles = problem_roles(&thin);
     const double *norms[TENSOR_COUNT] = {0}, *peaks[TENSOR_COUNT] = {0};
     measure_input(self, roles->data, &norms[roles->data], &peaks[roles->data]);
@@ -86,9 +85,9 @@ bool expected_scale_split(expected_output *self, const expected_sums *sums, erro
         norms[TENSOR_BIAS] = bias;
     }
     problem_set_size(&thin, roles->summed, 1);
-    convrig_problem one_pixel = thin;
-    one_pixel.h = one_pixel.w = one_pixel.r = one_pixel.s = one_pixel.p = one_pixel.q = 1;
-    one_pixel.pad_top = one_pixel.pad_left = 0;
+    conv_problem one_pixel = thin;
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        one_pixel.axes[i] = (conv_axis){1, 1, 1, 1, 1};
     return convolve_here(self, &thin, norms, sums->scale, err) &&
            convolve_here(self, &one_pixel, peaks, sums->peaks, err);
 }

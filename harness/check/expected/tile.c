@@ -15,26 +15,26 @@ typedef struct {
     int64_t start, size;
 } range;
 
-static axis axis_of(const convrig_problem *p, int cut)
+static axis axis_of(const conv_problem *problem, int cut)
 {
-    if (cut == CUT_ROWS)
-        return (axis){p->h, p->p, (p->r - 1) * p->dilation_h, p->stride_h, p->pad_top};
-    return (axis){p->w, p->q, (p->s - 1) * p->dilation_w, p->stride_w, p->pad_left};
+    const conv_axis *own = &problem->axes[cut - CUT_ROWS];
+    return (axis){own->input, own->output, (own->filter - 1) * own->dilation, own->stride,
+                  own->pad_before};
 }
 
-static bool cuts_x(const convrig_problem *problem)
+static bool cuts_x(const conv_problem *problem)
 {
     return problem_output(problem) == TENSOR_X;
 }
 
-static int64_t cut_length(const convrig_problem *problem, int cut)
+static int64_t cut_length(const conv_problem *problem, int cut)
 {
     if (cut < CUT_ROWS)
         return problem_size(problem, (conv_dim)cut);
     return cuts_x(problem) ? axis_of(problem, cut).inputs : axis_of(problem, cut).outputs;
 }
 
-static bool is_summed(const convrig_problem *problem, int cut)
+static bool is_summed(const conv_problem *problem, int cut)
 {
     const direction_roles *roles = problem_roles(problem);
     return cut < CUT_ROWS ? cut == (int)roles->summed : roles->output == TENSOR_W;
@@ -78,7 +78,7 @@ static double planes_of(tensor_id id, const int64_t *steps)
 
 /* The arrays that expected.c lays out: the inputs with their norms, a packed filter, and the sums
  * with their scales and peaks, twice if splits are added up. */
-static double tile_bytes(const convrig_problem *problem, const int64_t *steps)
+static double tile_bytes(const conv_problem *problem, const int64_t *steps)
 {
     const direction_roles *roles = problem_roles(problem);
     double own = 1, other = 1, copies = 1, values = 3 * planes_of(TENSOR_BIAS, steps);
@@ -90,9 +90,10 @@ static double tile_bytes(const convrig_problem *problem, const int64_t *steps)
         own *= (double)steps[cut];
         other *= (double)longest_counterpart(axis_of(problem, cut), cuts_x(problem), steps[cut]);
     }
-    const double pixels[TENSOR_COUNT] = {[TENSOR_X] = cuts_x(problem) ? own : other,
-                                         [TENSOR_W] = (double)(problem->r * problem->s),
-                                         [TENSOR_Y] = cuts_x(problem) ? other : own};
+    const double pixels[TENSOR_COUNT] = {
+        [TENSOR_X] = cuts_x(problem) ? own : other,
+        [TENSOR_W] = (double)(problem->height.filter * problem->width.filter),
+        [TENSOR_Y] = cuts_x(problem) ? other : own};
     for (int i = 0; i < 2; i++) {
         tensor_id id = i ? roles->filter : roles->data;
         values +=
@@ -103,14 +104,14 @@ static double tile_bytes(const convrig_problem *problem, const int64_t *steps)
     return values * sizeof(double);
 }
 
-static tile_grid halved(const convrig_problem *problem, tile_grid grid, int cut)
+static tile_grid halved(const conv_problem *problem, tile_grid grid, int cut)
 {
     grid.steps[cut] = divide_up(grid.steps[cut], 2);
     grid.bytes = tile_bytes(problem, grid.steps);
     return grid;
 }
 
-static bool halve_one(const convrig_problem *problem, tile_grid *grid)
+static bool halve_one(const conv_problem *problem, tile_grid *grid)
 {
     tile_grid best = {.bytes = INFINITY};
     for (int i = 0; i < CUT_COUNT && best.bytes > GOOD_CUT * grid->bytes; i++) {
@@ -128,7 +129,7 @@ static bool halve_one(const convrig_problem *problem, tile_grid *grid)
     return true;
 }
 
-tile_grid tile_grid_for(const convrig_problem *problem, double budget)
+tile_grid tile_grid_for(const conv_problem *problem, double budget)
 {
     tile_grid grid = {.total = 1, .splits = 1};
     for (int cut = 0; cut < CUT_COUNT; cut++)
@@ -143,21 +144,21 @@ tile_grid tile_grid_for(const convrig_problem *problem, double budget)
     return grid;
 }
 
-/* Returns the padding that then comes before the first input. */
-static int64_t place_along(const convrig_problem *problem, int cut, range own, tile *made)
+static void place_along(const conv_problem *problem, int cut, range own, sub_problem *made)
 {
     axis along = axis_of(problem, cut);
     range other = counterpart(along, cuts_x(problem), own);
     range x = cuts_x(problem) ? own : other, y = cuts_x(problem) ? other : own;
-    int index = cut == CUT_ROWS ? 2 : 3;
-    made->boxes[TENSOR_X].start[index] = x.start;
-    made->boxes[TENSOR_Y].start[index] = y.start;
-    *(cut == CUT_ROWS ? &made->problem.h : &made->problem.w) = x.size;
-    *(cut == CUT_ROWS ? &made->problem.p : &made->problem.q) = y.size;
-    return along.pad + x.start - y.start * along.stride;
+    int index = cut - CUT_ROWS;
+    made->boxes[TENSOR_X].start[2 + index] = x.start;
+    made->boxes[TENSOR_Y].start[2 + index] = y.start;
+    made->problem.axes[index].input = x.size;
+    made->problem.axes[index].output = y.size;
+    made->problem.axes[index].pad_before = along.pad + x.start - y.start * along.stride;
 }
 
-tile tile_at(const convrig_problem *problem, const tile_grid *grid, int64_t index, int64_t split)
+sub_problem tile_at(const conv_problem *problem, const tile_grid *grid, int64_t index,
+                    int64_t split)
 {
     int64_t start[CUT_COUNT], size[CUT_COUNT];
     for (int cut = CUT_COUNT - 1; cut >= 0; cut--) {
@@ -169,17 +170,15 @@ tile tile_at(const convrig_problem *problem, const tile_grid *grid, int64_t inde
     int64_t n = start[DIM_IMAGES], group = start[DIM_GROUPS];
     int64_t k = group * problem_size(problem, DIM_FILTERS) + start[DIM_FILTERS];
     int64_t c = group * problem_size(problem, DIM_CHANNELS) + start[DIM_CHANNELS];
-    tile made = {.problem = *problem,
-                 .boxes = {[TENSOR_X].start = {n, c},
-                           [TENSOR_W].start = {k, start[DIM_CHANNELS]},
-                           [TENSOR_BIAS].start = {0, k},
-                           [TENSOR_Y].start = {n, k}}};
+    sub_problem made = {.problem = *problem,
+                        .boxes = {[TENSOR_X].start = {n, c},
+                                  [TENSOR_W].start = {k, start[DIM_CHANNELS]},
+                                  [TENSOR_BIAS].start = {0, k},
+                                  [TENSOR_Y].start = {n, k}}};
     for (conv_dim along = 0; along < DIM_COUNT; along++)
         problem_set_size(&made.problem, along, size[along]);
-    made.problem.pad_top =
-        place_along(problem, CUT_ROWS, (range){start[CUT_ROWS], size[CUT_ROWS]}, &made);
-    made.problem.pad_left =
-        place_along(problem, CUT_COLUMNS, (range){start[CUT_COLUMNS], size[CUT_COLUMNS]}, &made);
+    for (int cut = CUT_ROWS; cut < CUT_COUNT; cut++)
+        place_along(problem, cut, (range){start[cut], size[cut]}, &made);
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         problem_dims(&made.problem, id, made.boxes[id].size);
     return made;

@@ -19,11 +19,12 @@ typedef struct {
 } tile_grid;
 
 typedef struct {
-    convrig_problem problem; /* its leading pads may be negative, and its trailing ones are unset */
+    conv_problem problem; /* its leading pads may be negative, and its trailing ones are unset */
     box boxes[TENSOR_COUNT];
-} tile;
+} sub_problem;
 
-tile_grid tile_grid_for(const convrig_problem *problem, double budget);
-tile tile_at(const convrig_problem *problem, const tile_grid *grid, int64_t index, int64_t split);
+tile_grid tile_grid_for(const conv_problem *problem, double budget);
+sub_problem tile_at(const conv_problem *problem, const tile_grid *grid, int64_t index,
+                    int64_t split);
 
 #endif

@@ -1,6 +1,6 @@
 #include "runner/exchange/array_file.h"
 
-#include "base/alloc.h"
+#include "base/file_write.h"
 #include "base/interrupt.h"
 #include "runner/exchange/npy.h"
 
@@ -12,7 +12,7 @@
 
 /* Mapped, because the expected output is made tile by tile and not in the file's order. */
 typedef struct {
-    char *temporary;
+    staged_file staged;
     char *bytes, *data;
     size_t length;
 } new_file;
@@ -30,15 +30,14 @@ static bool create(const char *path, const tensor *shape, size_t item_bytes, new
     size_t header_bytes = text_has_suffix(path, ".bin")
                               ? 0
                               : npy_format(header, (int)item_bytes, shape->shape, shape->rank);
-    *file = (new_file){.temporary = alloc_format("%s.partial", path),
-                       .length = header_bytes + element_count(shape) * item_bytes};
-    int fd = open(file->temporary, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    int failure = fd < 0 ? errno : posix_fallocate(fd, 0, (off_t)file->length);
+    *file = (new_file){.length = header_bytes + element_count(shape) * item_bytes};
+    int failure = staged_file_open(&file->staged, path)
+                      ? posix_fallocate(file->staged.fd, 0, (off_t)file->length)
+                      : errno;
     void *bytes =
-        failure ? MAP_FAILED : mmap(NULL, file->length, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        failure ? MAP_FAILED
+                : mmap(NULL, file->length, PROT_READ | PROT_WRITE, MAP_SHARED, file->staged.fd, 0);
     failure = failure ? failure : errno;
-    if (fd >= 0)
-        close(fd);
     if (bytes == MAP_FAILED)
         return error_fail(err, "cannot write %s: %s", path, strerror(failure));
     file->bytes = memcpy(bytes, header, header_bytes);
@@ -50,12 +49,9 @@ static bool finish(const char *path, new_file *file, bool ok, error *err)
 {
     if (file->bytes)
         munmap(file->bytes, file->length);
-    if (ok && rename(file->temporary, path) != 0)
-        ok = error_fail(err, "cannot write %s: %s", path, strerror(errno));
-    if (!ok)
-        unlink(file->temporary);
-    free(file->temporary);
-    return ok;
+    if (staged_file_close(&file->staged, ok))
+        return true;
+    return ok && error_fail(err, "cannot write %s: %s", path, strerror(errno));
 }
 
 bool array_write(const char *path, const tensor *source, error *err)
@@ -75,17 +71,15 @@ typedef struct {
     const tensor *layout;
     const double *tile;
     double *file;
-    bool relu;
+    const activation *activation;
 } tile_copy;
 
 static void copy_run(void *context, const pixel_run *run)
 {
     const tile_copy *copy = context;
     double *out = copy->file + tensor_offset(copy->layout, run->outer, run->channel, run->pixel);
-    for (int64_t i = 0; i < run->length; i++) {
-        double sum = copy->tile[run->in_box + i];
-        out[i * copy->layout->pixel_stride] = copy->relu && sum < 0 ? 0 : sum;
-    }
+    for (int64_t i = 0; i < run->length; i++)
+        out[i * copy->layout->pixel_stride] = copy->activation->apply(copy->tile[run->in_box + i]);
 }
 
 bool array_write_expected(const char *path, const tensor *output, expected_output *expected,
@@ -99,7 +93,7 @@ bool array_write_expected(const char *path, const tensor *output, expected_outpu
         if (ok)
             tensor_visit(output, &expected->part, expected->threads, copy_run,
                          &(tile_copy){output, expected->sums.y, (double *)file.data,
-                                      expected->problem->needs & CONVRIG_RELU});
+                                      activation_of(expected->problem->activation)});
     }
     return finish(path, &file, ok, err);
 }

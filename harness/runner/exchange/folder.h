@@ -14,6 +14,18 @@ typedef struct {
     uint64_t seed;
 } folder_case;
 
+enum { LAYOUT_NOT_GIVEN = LAYOUT_COUNT };
+
+/* From --layout, --format and --math. */
+typedef struct {
+    uint64_t layout, format, math;
+} exchange_settings;
+
+/* NC1HWC0 unless another was given. */
+convrig_layout exchange_layout(exchange_settings settings);
+/* The options that were given, each after a space. */
+void exchange_print_options(exchange_settings settings, FILE *out);
+
 /* The text of case.yaml, with every setting spelled out for the scripts that read it. */
 char *folder_case_yaml(const folder_case *described);
 

@@ -126,7 +126,7 @@ static bool check_values(const char *path, const tensor *input, error *err)
 
 static bool load_tensor(exchange_folder *self, tensor_id id, error *err)
 {
-    const convrig_problem *problem = &self->described.item.problem;
+    const conv_problem *problem = &self->described.item.problem;
     bool input = problem_reads(problem, id);
     tensor *t = &self->tensors[id];
     *t = tensor_describe(problem, id, self->described.layout);

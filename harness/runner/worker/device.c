@@ -194,8 +194,8 @@ static bool time_between_clock_readings(server *self, convrig_sampling how, repl
     bool throttled_after = self->device->clocks(answer->note, sizeof answer->note);
     if (throttled_before && !throttled_after)
         text_set(answer->note, sizeof answer->note, "%s", before);
-    answer->throttled = throttled_before || throttled_after;
-    answer->seconds = self->setup.emulated ? 0 : sample.seconds;
+    answer->sample.throttled = throttled_before || throttled_after;
+    answer->sample.seconds = self->setup.emulated ? 0 : sample.seconds;
     if (how.plain)
         add_to_note(answer, "timed by plain launches: run cannot be captured in a graph");
     if (sample.includes_launch)
@@ -210,8 +210,8 @@ bool device_sample(server *self, const request *message, reply *answer)
     convrig_sample untimed;
     if (!time_calls(self, (convrig_sampling){.calls = 1, .plain = how.plain}, &untimed, answer))
         return false;
-    answer->capture_failed = untimed.capture_failed;
-    if (answer->capture_failed)
+    answer->sample.capture_failed = untimed.capture_failed;
+    if (answer->sample.capture_failed)
         return true;
     /* The poison comes after the untimed call, whose plain launches may do work that the graph
      * lacks. */
@@ -221,11 +221,11 @@ bool device_sample(server *self, const request *message, reply *answer)
     size_t changed;
     if (!find_change(self, output, &changed, answer))
         return false;
-    answer->output_changed = changed != self->buffers[output].bytes;
-    return !answer->output_changed || device_collect(self, output, answer);
+    answer->sample.output_changed = changed != self->buffers[output].bytes;
+    return !answer->sample.output_changed || device_collect(self, output, answer);
 }
 
-bool device_reference(server *self, const convrig_problem *problem, const int *fds, reply *answer)
+bool device_reference(server *self, const conv_problem *problem, const int *fds, reply *answer)
 {
     void *arrays[TENSOR_COUNT] = {0};
     size_t sizes[TENSOR_COUNT] = {0};
@@ -240,7 +240,8 @@ bool device_reference(server *self, const convrig_problem *problem, const int *f
         ok = pages != MAP_FAILED || reply_fail(answer, REPLY_NO_MEMORY, "cannot map its tensors");
         arrays[id] = ok ? pages : NULL;
     }
-    ok = ok && device_check(self->device->reference(problem, arrays[TENSOR_X], arrays[TENSOR_W],
+    convrig_problem plain = abi_problem(problem);
+    ok = ok && device_check(self->device->reference(&plain, arrays[TENSOR_X], arrays[TENSOR_W],
                                                     arrays[TENSOR_BIAS], arrays[TENSOR_Y]),
                             answer);
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)

@@ -67,7 +67,7 @@ bool load_backend(server *self, reply *answer)
         return reply_fail(answer, REPLY_ERROR, "%s", loader_error(setup->library));
     const convrig_backend *(*backend_at)(size_t) = dlsym(self->library, "convrig_backend_at");
     if (!backend_at)
-        return reply_fail(answer, REPLY_ERROR,
+        return reply_fail(answer, REPLY_UNSUPPORTED,
                           "it does not export the symbol convrig_backend_at; define it in a file "
                           "that includes <convrig/backend.h>");
     self->backend = backend_at(setup->index);
@@ -75,10 +75,11 @@ bool load_backend(server *self, reply *answer)
         return true;
     if (!check_backend(self->backend, setup->index, answer))
         return false;
-    answer->facts = (backend_facts){.takes = self->backend->takes,
-                                    .layout = self->backend->layout,
-                                    .memory = self->backend->memory,
-                                    .packs_weights = self->backend->pack_weights};
+    answer->facts =
+        (backend_facts){.takes = self->backend->takes & abi_bits(self->backend->abi_version),
+                        .layout = self->backend->layout,
+                        .memory = self->backend->memory,
+                        .packs_weights = self->backend->pack_weights};
     text_set(answer->facts.name, sizeof answer->facts.name, "%s", self->backend->name);
     return true;
 }

@@ -1,6 +1,8 @@
 /* convrig-worker: the process that a backend lives in. The program starts it; users do not. */
 #include "runner/worker/server.h"
 
+#include "base/process.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -44,7 +46,7 @@ static void report_fault(int number, siginfo_t *info, void *context)
         pause();
     if (info->si_code > 0) {
         answer.violation = describe_fault(info, context);
-        send(WORKER_SOCKET_FD, &answer, sizeof answer, MSG_NOSIGNAL);
+        send(CHILD_SOCKET_FD, &answer, sizeof answer, MSG_NOSIGNAL);
     }
     sigaction(number, &earlier_handler, NULL);
     if (info->si_code <= 0)
@@ -54,7 +56,7 @@ static void report_fault(int number, siginfo_t *info, void *context)
 static void settle_in(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    fcntl(WORKER_SOCKET_FD, F_SETFD, FD_CLOEXEC);
+    fcntl(CHILD_SOCKET_FD, F_SETFD, FD_CLOEXEC);
     setvbuf(stdout, NULL, _IONBF, 0); /* a kernel's last words come out before it crashes */
     signal(SIGTTOU, SIG_IGN);
 
@@ -85,22 +87,22 @@ static bool has_threads(void)
 int main(void)
 {
     int type;
-    if (getsockopt(WORKER_SOCKET_FD, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0) {
+    if (getsockopt(CHILD_SOCKET_FD, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0) {
         fputs("convrig-worker is started by convrig; see convrig --help\n", stderr);
         return EXIT_BAD_INPUT;
     }
     settle_in();
     static request message;
     int fds[TENSOR_COUNT];
-    while (protocol_receive(WORKER_SOCKET_FD, &message, fds)) {
+    while (protocol_receive(CHILD_SOCKET_FD, &message, fds)) {
         reply answer = server_answer(&self, &message, fds);
         answer.has_threads = has_threads();
         for (int id = 0; id < TENSOR_COUNT; id++)
             if (fds[id] >= 0)
                 close(fds[id]);
-        if (send(WORKER_SOCKET_FD, &answer, sizeof answer, MSG_NOSIGNAL) < 0)
+        if (send(CHILD_SOCKET_FD, &answer, sizeof answer, MSG_NOSIGNAL) < 0)
             break;
     }
-    server_close(&self);
+    server_release(&self);
     return EXIT_PASSED;
 }

@@ -2,7 +2,7 @@
  *
  * The main thread is moved to the first core but left free, because threads that it starts inherit
  * its affinity: pinned, it would crowd a pthread backend onto one core. OMP_PROC_BIND does that. */
-#include "runner/worker/server.h"
+#include "runner/worker/pinning.h"
 
 #include <dlfcn.h>
 
@@ -37,14 +37,14 @@ static void pin_member(void *context)
         pin_self(members->cpus, members->thread_number());
 }
 
-void pin_threads(const server *self)
+void pin_threads(void *library, const cpu_set_t *cpus, int threads)
 {
     /* Whichever OpenMP runtime the backend links, if any: LLVM's and Intel's export GNU's entry. */
     void (*parallel)(void (*)(void *), void *, unsigned, unsigned) =
-        dlsym(self->library, "GOMP_parallel");
-    team members = {&self->setup.cpus, dlsym(self->library, "omp_get_thread_num")};
+        dlsym(library, "GOMP_parallel");
+    team members = {cpus, dlsym(library, "omp_get_thread_num")};
     if (!parallel || !members.thread_number)
         return;
     pin_move_to(members.cpus, 0);
-    parallel(pin_member, &members, (unsigned)self->threads, 0);
+    parallel(pin_member, &members, (unsigned)threads, 0);
 }

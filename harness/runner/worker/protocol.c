@@ -1,13 +1,38 @@
 #include "runner/worker/protocol.h"
 
-#include "base/numbers.h"
-#include "tensor/poison.h"
-
 #include <errno.h>
+#include <math.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { HOST_ALIGNMENT = 64 };
+bool reply_fail(reply *answer, reply_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vset(answer->note, sizeof answer->note, format, arguments);
+    va_end(arguments);
+    answer->status = status;
+    return false;
+}
+
+#define IS_TEXT(array) (memchr(array, '\0', sizeof(array)) != NULL)
+#define IS_FLAG(member) (*(const unsigned char *)&(member) <= 1)
+
+bool reply_is_sound(const reply *answer)
+{
+    const violation *found = &answer->violation;
+    const sample_result *sample = &answer->sample;
+    const backend_facts *facts = &answer->facts;
+    return (unsigned)answer->status <= REPLY_CRASHED &&
+           (unsigned)found->kind <= VIOLATION_WILD_ADDRESS &&
+           (unsigned)found->access <= ACCESS_WRITE && (unsigned)found->buffer < BUFFER_COUNT &&
+           (unsigned)facts->layout < LAYOUT_COUNT && (unsigned)facts->memory <= CONVRIG_CUDA &&
+           IS_TEXT(answer->note) && IS_TEXT(answer->device) && IS_TEXT(answer->versions) &&
+           IS_TEXT(facts->name) && IS_FLAG(facts->packs_weights) && IS_FLAG(answer->has_threads) &&
+           IS_FLAG(sample->capture_failed) && IS_FLAG(sample->throttled) &&
+           IS_FLAG(sample->output_changed) && isfinite(sample->seconds) && sample->seconds >= 0 &&
+           isfinite(answer->peak) && answer->peak >= 0;
+}
 
 typedef union {
     struct cmsghdr header;
@@ -55,21 +80,4 @@ bool protocol_receive(int socket, request *message, int fds[TENSOR_COUNT])
     for (int id = 0, next = 0; id < TENSOR_COUNT; id++)
         fds[id] = mask >> id & 1 ? real[next++] : -1;
     return true;
-}
-
-size_t placed_span(size_t bytes)
-{
-    return round_up(bytes, (size_t)getpagesize());
-}
-
-size_t placed_offset(size_t bytes, placement where)
-{
-    return where == AGAINST_LOWER ? 0 : placed_span(bytes) - round_up(bytes, HOST_ALIGNMENT);
-}
-
-void placed_poison_slack(void *pages, size_t bytes, placement where, uint32_t pattern)
-{
-    size_t start = placed_offset(bytes, where), end = start + bytes;
-    poison_fill(pages, start, pattern, 0);
-    poison_fill((char *)pages + end, placed_span(bytes) - end, pattern, end);
 }

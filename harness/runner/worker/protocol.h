@@ -3,20 +3,18 @@
 #ifndef RUNNER_WORKER_PROTOCOL_H
 #define RUNNER_WORKER_PROTOCOL_H
 
-#include "model/problem.h"
+#include "check/runner.h"
+#include "model/abi.h"
 
 #include <convrig/device.h>
 
 #include <limits.h>
 #include <sched.h>
 
-enum { WORKER_SOCKET_FD = 3, LONGEST_OPTIONS = 1024, LONGEST_BACKEND_NAME = 127 };
+enum { LONGEST_OPTIONS = 1024, LONGEST_BACKEND_NAME = 127 };
 
 /* The tensors' ids, then the workspace. */
 enum { BUFFER_WORKSPACE = TENSOR_COUNT, BUFFER_COUNT };
-
-/* Which no-access page a buffer lies against. */
-typedef enum { AGAINST_UPPER, AGAINST_LOWER } placement;
 
 typedef enum {
     REQUEST_LOAD,
@@ -46,19 +44,14 @@ typedef struct {
     union {
         worker_setup setup;
         struct {
-            convrig_problem problem;
+            conv_problem problem;
             int threads;
         } prepare;
         struct {
             placement where;
             bool keep_output; /* of the call before, in place of poison */
         } call;
-        struct {
-            int64_t calls;
-            bool cold;
-            bool plain; /* on a GPU, with no graph */
-            size_t cache_bytes;
-        } sample;
+        sample_request sample;
         convrig_device_roof roof;
     };
 } request;
@@ -113,20 +106,21 @@ typedef struct {
     size_t workspace_bytes;
     char device[128], versions[256];
     bool has_threads; /* other than the one that waits for the next request */
-    double seconds, peak;
-    bool capture_failed; /* so there is no sample, and the worker must be replaced */
-    bool throttled;      /* the GPU was, just before the sample or just after it */
-    bool output_changed; /* by the timed calls; the shared output now holds theirs */
+    double peak;
+    sample_result sample;
 } reply;
+
+/* Sets the status and the note, and returns false. */
+__attribute__((format(printf, 3, 4))) bool reply_fail(reply *answer, reply_status status,
+                                                      const char *format, ...);
+
+/* A kernel may have overwritten its worker's memory, or written to the socket. False if the reply
+ * has a value that no worker sends. Otherwise it is safe to use. */
+bool reply_is_sound(const reply *answer);
 
 /* `fds` has one for each tensor, or -1, and may be NULL. */
 bool protocol_send(int socket, const request *message, const int *fds);
 /* The descriptors become the caller's. False at the end of the stream. */
 bool protocol_receive(int socket, request *message, int fds[TENSOR_COUNT]);
-
-/* A buffer takes whole pages. Within them it starts at an aligned offset, with slack around it. */
-size_t placed_span(size_t bytes);
-size_t placed_offset(size_t bytes, placement where);
-void placed_poison_slack(void *pages, size_t bytes, placement where, uint32_t pattern);
 
 #endif

@@ -3,6 +3,7 @@
 #include "runner/worker/server.h"
 
 #include "base/numbers.h"
+#include "runner/worker/pinning.h"
 #include "tensor/poison.h"
 
 #include <stdlib.h>
@@ -67,10 +68,10 @@ bool host_sample(server *self, const request *message, reply *answer)
         return false;
     tensor_id output = problem_output(&self->problem);
     size_t bytes = self->buffers[output].bytes;
-    poison_fill(pointers[output], bytes,
-                poison_pattern(POISON_OUTPUT, convrig_output_type(&self->problem)), 0);
+    poison_fill(pointers[output], bytes, poison_pattern(POISON_OUTPUT, self->problem.output_dtype),
+                0);
     pin_move_to(&self->setup.cpus, 0);
-    pin_threads(self);
+    pin_threads(self->library, &self->setup.cpus, self->threads);
 
     /* One call goes untimed, to wake the threads and warm the cache after the worker's stop. */
     const convrig_call call = server_call(self, pointers);
@@ -85,16 +86,16 @@ bool host_sample(server *self, const request *message, reply *answer)
         double start = clock_seconds();
         for (int64_t i = 0; i < calls && status == CONVRIG_OK; i++)
             status = self->backend->run(&call, &self->plan);
-        answer->seconds += clock_seconds() - start;
+        answer->sample.seconds += clock_seconds() - start;
     }
     if (!server_check_status(self, status, "run", answer))
         return false;
 
-    self->seconds_a_call = answer->seconds / (double)message->sample.calls;
+    self->seconds_a_call = answer->sample.seconds / (double)message->sample.calls;
 
     void *verified = guarded_data(&self->buffers[output]);
-    answer->output_changed = memcmp(verified, pointers[output], bytes) != 0;
-    if (answer->output_changed)
+    answer->sample.output_changed = memcmp(verified, pointers[output], bytes) != 0;
+    if (answer->sample.output_changed)
         memcpy(verified, pointers[output], bytes);
     return true;
 }

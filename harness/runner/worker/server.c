@@ -1,17 +1,8 @@
 #include "runner/worker/server.h"
 
+#include "runner/worker/pinning.h"
 #include "tensor/poison.h"
 #include "tensor/tensor.h"
-
-bool reply_fail(reply *answer, reply_status status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    text_vset(answer->note, sizeof answer->note, format, arguments);
-    va_end(arguments);
-    answer->status = status;
-    return false;
-}
 
 static bool on_device(const server *self)
 {
@@ -20,7 +11,7 @@ static bool on_device(const server *self)
 
 convrig_call server_call(const server *self, void *const buffers[BUFFER_COUNT])
 {
-    return (convrig_call){.problem = &self->problem,
+    return (convrig_call){.problem = &self->abi_problem,
                           .options = self->setup.options,
                           .user = self->backend->user,
                           .threads = self->threads,
@@ -51,7 +42,7 @@ bool server_check_status(server *self, convrig_status status, const char *functi
                       *note ? ": " : "", note);
 }
 
-static void release(server *self)
+void server_release(server *self)
 {
     if (self->device)
         device_free(self);
@@ -79,10 +70,11 @@ static void describe_buffers(server *self)
 
 static bool prepare(server *self, const request *message, reply *answer)
 {
-    release(self);
+    server_release(self);
     if (on_device(self) && !load_device(self, answer))
         return false;
     self->problem = message->prepare.problem;
+    self->abi_problem = abi_problem(&self->problem);
     self->threads = message->prepare.threads;
     self->plan = (convrig_plan){0};
     convrig_call call = server_call(self, (void *[BUFFER_COUNT]){0});
@@ -104,10 +96,10 @@ static bool prepare(server *self, const request *message, reply *answer)
 
 uint32_t server_poison(const server *self, int id, placement where)
 {
-    if (self->problem.needs & CONVRIG_RELU && where == AGAINST_LOWER)
+    if (self->problem.activation && where == AGAINST_LOWER)
         return POSITIVE_POISON;
     return poison_pattern(id == BUFFER_WORKSPACE ? POISON_WORKSPACE : POISON_OUTPUT,
-                          convrig_output_type(&self->problem));
+                          self->problem.output_dtype);
 }
 
 /* Gives a buffer its place and its contents for the coming call. */
@@ -139,7 +131,7 @@ static bool call_backend(server *self, const request *message, const int *fds, r
     }
     /* Threads that shared a core would take turns, and hide their races. */
     if (!on_device(self))
-        pin_threads(self);
+        pin_threads(self->library, &self->setup.cpus, self->threads);
     convrig_call call = server_call(self, pointers);
     convrig_status status =
         (packing ? self->backend->pack_weights : self->backend->run)(&call, &self->plan);
@@ -173,7 +165,7 @@ reply server_answer(server *self, const request *message, const int fds[TENSOR_C
         (on_device(self) ? device_sample : host_sample)(self, message, &answer);
         break;
     case REQUEST_RELEASE:
-        release(self);
+        server_release(self);
         break;
     case REQUEST_LIBRARIES:
         list_libraries(fds[0]);
@@ -194,9 +186,4 @@ reply server_answer(server *self, const request *message, const int fds[TENSOR_C
     text_set(answer.device, sizeof answer.device, "%s", self->device_info.name);
     text_set(answer.versions, sizeof answer.versions, "%s", self->device_info.versions);
     return answer;
-}
-
-void server_close(server *self)
-{
-    release(self);
 }

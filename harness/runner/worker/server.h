@@ -32,7 +32,8 @@ typedef struct {
     const convrig_device *device;
     convrig_device_info device_info;
 
-    convrig_problem problem;
+    conv_problem problem;
+    convrig_problem abi_problem; /* as the backend sees it */
     convrig_plan plan;
     bool planned;
     int threads;
@@ -45,13 +46,11 @@ typedef struct {
 
 /* Start from a zeroed server. The descriptors stay the caller's. */
 reply server_answer(server *self, const request *message, const int fds[TENSOR_COUNT]);
-void server_close(server *self);
+/* Gives back the plan and its buffers. */
+void server_release(server *self);
 
 /* The rest is shared by the files of this folder. A function that takes a reply returns false
  * after setting its status. */
-
-__attribute__((format(printf, 3, 4))) bool reply_fail(reply *answer, reply_status status,
-                                                      const char *format, ...);
 
 /* server.c */
 convrig_call server_call(const server *self, void *const buffers[BUFFER_COUNT]);
@@ -77,16 +76,11 @@ bool device_check(const char *cause, reply *answer);
 bool device_stage(server *self, int id, const request *message, void **pointer, reply *answer);
 bool device_collect(server *self, int id, reply *answer);
 bool device_sample(server *self, const request *message, reply *answer);
-bool device_reference(server *self, const convrig_problem *problem, const int *fds, reply *answer);
+bool device_reference(server *self, const conv_problem *problem, const int *fds, reply *answer);
 void device_free(server *self);
 
 /* sample.c */
 bool host_sample(server *self, const request *message, reply *answer);
 void host_sample_free(server *self);
-
-/* pinning.c */
-void pin_self(const cpu_set_t *cpus, int index);
-void pin_move_to(const cpu_set_t *cpus, int index);
-void pin_threads(const server *self);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/numbers.h"
+#include "model/roles.h"
 
 enum { MOST_FLOPS = 1 << 21, MOST_ELEMENTS = 1 << 17 };
 
@@ -165,47 +166,36 @@ static void pass_16_bit_limit(shape *d)
         d->axes[0].outputs = d->axes[1].outputs = between(d, 256, 260);
 }
 
-static int64_t input_size(axis along, int64_t unread)
+static conv_axis finish_axis(axis along, int64_t unread)
 {
     int64_t reach = (along.outputs - 1) * along.stride + (along.filter - 1) * along.dilation + 1;
-    return max64(reach + unread % along.stride - along.before - along.after, 1);
+    int64_t input = max64(reach + unread % along.stride - along.before - along.after, 1);
+    return (conv_axis){input,          along.filter, 0,          along.stride,
+                       along.dilation, along.before, along.after};
 }
 
-static convrig_problem finish(const shape *d, int64_t unread)
+static conv_problem finish(const shape *d, int64_t unread)
 {
-    const axis *rows = &d->axes[0], *columns = &d->axes[1];
-    convrig_problem problem = {
-        .needs = CONVRIG_F32 | CONVRIG_FORWARD,
+    conv_problem problem = {
         .n = d->n,
         .c = d->groups * d->channels,
         .k = d->groups * d->filters,
         .groups = d->groups,
-        .h = input_size(*rows, unread),
-        .w = input_size(*columns, unread / 8),
-        .r = rows->filter,
-        .s = columns->filter,
-        .stride_h = rows->stride,
-        .stride_w = columns->stride,
-        .dilation_h = rows->dilation,
-        .dilation_w = columns->dilation,
-        .pad_top = rows->before,
-        .pad_bottom = rows->after,
-        .pad_left = columns->before,
-        .pad_right = columns->after,
-    };
+        .axes = {finish_axis(d->axes[0], unread), finish_axis(d->axes[1], unread / 8)}};
+    problem_set_needs(&problem, CONVRIG_F32 | CONVRIG_FORWARD);
     problem_complete(&problem, &(problem_part){0}, &(error){0});
     return problem;
 }
 
 /* Halves sizes at random. The largest, and wide channels, are spared at first. */
-static convrig_problem finish_within_budget(shape *d)
+static conv_problem finish_within_budget(shape *d)
 {
     int64_t *sizes[] = {&d->n, &d->channels, &d->filters, &d->axes[0].outputs, &d->axes[1].outputs};
     int64_t unread = between(d, 0, 1 << 16), *largest = sizes[0];
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         largest = *sizes[i] > *largest ? sizes[i] : largest;
     for (int cuts = 0;; cuts++) {
-        convrig_problem problem = finish(d, unread);
+        conv_problem problem = finish(d, unread);
         if (cuts == 200 || (problem_flops(&problem) <= MOST_FLOPS &&
                             problem_bytes(&problem) <= MOST_ELEMENTS * sizeof(float)))
             return problem;
@@ -224,7 +214,7 @@ static uint64_t pick_bit(shape *d, uint64_t bits)
     return bits & -bits;
 }
 
-convrig_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
+conv_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
 {
     /* Each applies on its own, one time in so many, so that they are met alone and crossed. */
     static const struct {
@@ -250,16 +240,16 @@ convrig_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
         pick_bit(&(shape){.random = {.key = ~d.random.key}}, allowed & ALL_DIRECTIONS);
     if (!at_limit)
         lengthen_gradient_sum(&d, direction);
-    convrig_problem problem = at_limit ? finish(&d, 0) : finish_within_budget(&d);
+    conv_problem problem = at_limit ? finish(&d, 0) : finish_within_budget(&d);
 
-    problem.needs &= CONVRIG_GROUPS;
-    problem.needs |= pick_bit(&d, allowed & ALL_DTYPES) | direction;
-    if (problem.needs & CONVRIG_FORWARD && one_in(&d, 2))
-        problem.needs |= allowed & CONVRIG_BIAS;
-    if (!(problem.needs & CONVRIG_F32) &&
-        one_in(&d, problem.needs & CONVRIG_BACKWARD_WEIGHTS ? 2 : 8))
-        problem.needs |= allowed & CONVRIG_F32_OUTPUT;
-    if (problem.needs & CONVRIG_FORWARD && one_in(&d, 4))
-        problem.needs |= allowed & CONVRIG_RELU;
+    uint64_t needs = pick_bit(&d, allowed & ALL_DTYPES) | direction;
+    if (direction == CONVRIG_FORWARD && one_in(&d, 2))
+        needs |= allowed & CONVRIG_BIAS;
+    if (!(needs & CONVRIG_F32) && one_in(&d, direction == CONVRIG_BACKWARD_WEIGHTS ? 2 : 8))
+        needs |= allowed & CONVRIG_F32_OUTPUT;
+    uint64_t activations = allowed & all_bits(activation_names);
+    if (direction == CONVRIG_FORWARD && one_in(&d, 4) && activations)
+        needs |= pick_bit(&d, activations);
+    problem_set_needs(&problem, needs);
     return problem;
 }

@@ -5,6 +5,6 @@
 #include "model/problem.h"
 
 /* Case `index` of `seed`. It needs only bits of `allowed`, which has a type and a direction. */
-convrig_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed);
+conv_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed);
 
 #endif

@@ -1,10 +1,9 @@
 #include "session/fuzz/shrink.h"
 
 #include "base/alloc.h"
+#include "base/hash_map.h"
 #include "base/interrupt.h"
 #include "base/numbers.h"
-
-#include <stdlib.h>
 
 /* Each can be lowered without regard to the others; channels and filters are those of one group. */
 typedef enum {
@@ -25,7 +24,7 @@ typedef enum {
     LEFT,
     RIGHT,
     BIAS,
-    RELU,
+    ACTIVATION,
     F32_OUTPUT,
     KNOB_COUNT
 } knob;
@@ -57,43 +56,36 @@ typedef struct {
 } knobs;
 
 typedef struct {
-    convrig_problem *best;
+    conv_problem *best;
     shrink_test *still_fails;
     void *context;
     double deadline;
-    convrig_problem *tried;
-    size_t tried_count;
+    hash_map tried;
 } search;
 
-static knobs knobs_of(const convrig_problem *p)
+static knobs knobs_of(const conv_problem *p)
 {
-    return (knobs){{p->n, p->groups, p->c / p->groups, p->k / p->groups, p->h, p->w, p->r, p->s,
-                    p->stride_h, p->stride_w, p->dilation_h, p->dilation_w, p->pad_top,
-                    p->pad_bottom, p->pad_left, p->pad_right, (p->needs & CONVRIG_BIAS) != 0,
-                    (p->needs & CONVRIG_RELU) != 0, (p->needs & CONVRIG_F32_OUTPUT) != 0}};
+    const conv_axis *h = &p->height, *w = &p->width;
+    return (knobs){{p->n, p->groups, p->c / p->groups, p->k / p->groups, h->input, w->input,
+                    h->filter, w->filter, h->stride, w->stride, h->dilation, w->dilation,
+                    h->pad_before, h->pad_after, w->pad_before, w->pad_after, p->bias,
+                    p->activation != 0, p->output_dtype != p->dtype}};
 }
 
-static bool problem_of(const int64_t *v, uint64_t needs, convrig_problem *problem)
+static bool problem_of(const int64_t *v, const conv_problem *from, conv_problem *problem)
 {
-    *problem = (convrig_problem){
-        .needs = (needs & (ALL_DTYPES | ALL_DIRECTIONS)) | v[BIAS] * CONVRIG_BIAS |
-                 v[RELU] * CONVRIG_RELU | v[F32_OUTPUT] * CONVRIG_F32_OUTPUT,
+    *problem = (conv_problem){
+        .direction = from->direction,
+        .dtype = from->dtype,
+        .output_dtype = v[F32_OUTPUT] ? from->output_dtype : from->dtype,
+        .activation = v[ACTIVATION] ? from->activation : 0,
+        .bias = v[BIAS],
         .n = v[N],
         .groups = v[GROUPS],
         .c = v[GROUPS] * v[CHANNELS],
         .k = v[GROUPS] * v[FILTERS],
-        .h = v[H],
-        .w = v[W],
-        .r = v[R],
-        .s = v[S],
-        .stride_h = v[STRIDE_H],
-        .stride_w = v[STRIDE_W],
-        .dilation_h = v[DILATION_H],
-        .dilation_w = v[DILATION_W],
-        .pad_top = v[TOP],
-        .pad_bottom = v[BOTTOM],
-        .pad_left = v[LEFT],
-        .pad_right = v[RIGHT],
+        .height = {v[H], v[R], 0, v[STRIDE_H], v[DILATION_H], v[TOP], v[BOTTOM]},
+        .width = {v[W], v[S], 0, v[STRIDE_W], v[DILATION_W], v[LEFT], v[RIGHT]},
     };
     return problem_complete(problem, &(problem_part){0}, &(error){0});
 }
@@ -114,21 +106,16 @@ static bool try_cut(search *job, unsigned mask, int64_t amount)
     for (knob which = 0; which < KNOB_COUNT; which++)
         if (mask & BIT(which))
             next.values[which] = max64(next.values[which] - amount, least(which));
-    convrig_problem candidate;
-    if (out_of_time(job) || !problem_of(next.values, job->best->needs, &candidate))
+    conv_problem cut;
+    if (out_of_time(job) || !problem_of(next.values, job->best, &cut) ||
+        !hash_map_is_new(&job->tried, hash_bytes(0, &cut, sizeof cut)) ||
+        !job->still_fails(job->context, &cut))
         return false;
-    for (size_t i = 0; i < job->tried_count; i++)
-        if (memcmp(&job->tried[i], &candidate, sizeof candidate) == 0)
-            return false;
-    job->tried = alloc_grow(job->tried, job->tried_count, sizeof *job->tried);
-    job->tried[job->tried_count++] = candidate;
-    if (!job->still_fails(job->context, &candidate))
-        return false;
-    *job->best = candidate;
+    *job->best = cut;
     return true;
 }
 
-static int64_t room_to_cut(const convrig_problem *problem, unsigned mask)
+static int64_t room_to_cut(const conv_problem *problem, unsigned mask)
 {
     knobs now = knobs_of(problem);
     int64_t room = 0;
@@ -151,9 +138,9 @@ static bool cut_knobs(search *job, unsigned mask)
     return cut;
 }
 
-bool shrink(convrig_problem *problem, shrink_test *still_fails, void *context, double seconds)
+bool shrink(conv_problem *problem, shrink_test *still_fails, void *context, double seconds)
 {
-    search job = {problem, still_fails, context, clock_seconds() + seconds, NULL, 0};
+    search job = {problem, still_fails, context, clock_seconds() + seconds};
     for (bool cut = true; cut && !out_of_time(&job);) {
         cut = false;
         for (size_t i = 0; i < COUNT_OF(joint_cuts); i++)
@@ -161,6 +148,6 @@ bool shrink(convrig_problem *problem, shrink_test *still_fails, void *context, d
         for (knob which = 0; which < KNOB_COUNT; which++)
             cut |= cut_knobs(&job, BIT(which));
     }
-    free(job.tried);
+    hash_map_free(&job.tried);
     return !out_of_time(&job);
 }

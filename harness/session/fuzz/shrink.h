@@ -4,10 +4,10 @@
 
 #include "model/problem.h"
 
-typedef bool shrink_test(void *context, const convrig_problem *candidate);
+typedef bool shrink_test(void *context, const conv_problem *problem);
 
 /* Stops where no single cut keeps the failure, and returns true; or after `seconds`, or on Ctrl-C,
  * with the smallest found so far. */
-bool shrink(convrig_problem *problem, shrink_test *still_fails, void *context, double seconds);
+bool shrink(conv_problem *problem, shrink_test *still_fails, void *context, double seconds);
 
 #endif

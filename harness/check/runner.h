@@ -1,0 +1,103 @@
+/* What the checks are handed to call: the one interface to a kernel, however it runs. Each kind of
+ * runner is a file in runner/, whose own struct starts with this one. */
+#ifndef CHECK_RUNNER_H
+#define CHECK_RUNNER_H
+
+#include "base/alloc.h"
+#include "check/inputs.h"
+#include "check/outcome.h"
+
+typedef struct runner runner;
+
+/* What every request has. A function that takes one returns false after setting the outcome. */
+typedef struct {
+    const conv_problem *problem;
+    double timeout;
+    const char *when; /* such as "in the exact pass", or "" */
+    outcome *outcome;
+} runner_task;
+
+typedef struct {
+    const input_set *inputs;
+    const trial *trial;
+    tensor output;    /* it lies in the runner's `output` */
+    bool keep_output; /* of the call before, in place of poison */
+} runner_call;
+
+typedef struct {
+    int64_t calls;
+    bool cold;
+    bool plain; /* on a GPU, with no graph */
+    size_t cache_bytes;
+} sample_request;
+
+typedef struct {
+    double seconds;      /* of all the calls; 0 on an emulated device */
+    bool capture_failed; /* so there is no sample, and the runner must be restarted */
+    bool throttled;      /* the GPU was, just before the sample or just after it */
+    bool output_changed; /* by the timed calls; `output` now holds theirs */
+} sample_result;
+
+typedef struct {
+    /* Plans a case, and sets the outcome's math and algorithm. */
+    bool (*prepare)(runner *self, const runner_task *task, int threads, size_t *workspace_bytes);
+    bool (*run)(runner *self, const runner_task *task, const runner_call *call);
+    /* A runner of the same kernel that has not started. runner_copy fills in the common part. */
+    runner *(*copy)(const runner *self);
+    /* The options of `convrig verify` that select it, each after a space. */
+    void (*print_options)(const runner *self, FILE *out);
+    /* What the kernel's author writes to declare this kind of math. */
+    short_text (*spell_math)(const char *name);
+
+    /* The rest is for a kernel that lives from call to call, and is NULL for any other. */
+
+    bool (*release)(runner *self, const runner_task *task);
+    /* Discards the kernel's state, so that the next request meets a fresh one. */
+    void (*restart)(runner *self);
+    /* Times the last call again. What there is to say of the sample goes to `note`. */
+    bool (*sample)(runner *self, const runner_task *task, sample_request request,
+                   sample_result *result, char *note, size_t note_size);
+    /* Whether its GPU still runs a trivial kernel. */
+    bool (*device_works)(runner *self, error *err);
+    /* The files that it has loaded, its own first. If it is not running, none unless `start`. */
+    string_list (*list_files)(runner *self, bool start);
+} runner_kind;
+
+/* The longest run of earlier cases that a diagnosis replays. It is more than the edge suite has. */
+enum { LONGEST_SEQUENCE = 1024 };
+
+struct runner {
+    const runner_kind *kind;
+    char *label;             /* the name, with its options */
+    char *source;            /* the library's real path, or the command; NULL if it is missing */
+    char *given_as;          /* the same as the user gave it; NULL for a built-in backend */
+    char *missing;           /* why it cannot be loaded, or NULL */
+    string_list environment; /* NAME=VALUE, for its processes */
+    uint64_t takes;
+    convrig_layout layout;
+    convrig_memory memory;
+    double seconds_to_start;         /* that each call may take besides its work */
+    bool in_process;                 /* for debuggers: the kernel runs in the program itself */
+    const char *debugger;            /* the command that can debug it so, or NULL */
+    char device[128], versions[256]; /* of a GPU, empty until it has been opened */
+
+    shared_memory output;
+    double seconds;        /* that the program has waited for it */
+    conv_problem *history; /* its latest cases: all, or at least LONGEST_SEQUENCE */
+    size_t history_count;
+    size_t cases_served;  /* since it was started */
+    int64_t to_diagnose;  /* on a GPU, its failures that running again could tell more about */
+    bool has_stale_state; /* a failure has needed the cases before it */
+};
+
+/* Whether the kernel lives from call to call, so that it has state to test and can be timed. */
+bool runner_is_resident(const runner *self);
+void runner_restart(runner *self);
+void runner_remember(runner *self, const conv_problem *problem);
+/* The label's name, without its options. */
+short_text runner_name(const char *label);
+
+runner *runner_copy(const runner *original, const char *label);
+void runner_free(runner *self);
+
+#endif

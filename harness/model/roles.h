@@ -1,0 +1,33 @@
+/* A problem's tensors: which are read and written, and how long the sums are. */
+#ifndef MODEL_ROLES_H
+#define MODEL_ROLES_H
+
+#include "model/problem.h"
+
+/* A tensor in NCHW order as [outers][length][inners], where `length` is one of its dimensions. */
+typedef struct {
+    int64_t outers, length, inners;
+} axis_view;
+
+const direction_roles *problem_roles(const conv_problem *problem);
+bool tensor_spans(tensor_id id, conv_dim along);
+/* The dimension of the tensor's first axis. */
+conv_dim tensor_outer_dim(tensor_id id);
+int64_t problem_size(const conv_problem *problem, conv_dim along);
+/* The other dimensions stay as they are. */
+void problem_set_size(conv_problem *problem, conv_dim along, int64_t size);
+axis_view problem_view(const conv_problem *problem, tensor_id id, conv_dim along);
+bool problem_has(const conv_problem *problem, tensor_id id);
+bool problem_reads(const conv_problem *problem, tensor_id id);
+tensor_id problem_output(const conv_problem *problem);
+uint64_t problem_tensor_type(const conv_problem *problem, tensor_id id);
+/* "x", or "dx" where it holds a gradient. */
+const char *problem_tensor_name(const conv_problem *problem, tensor_id id);
+/* Every tensor once, with the real channel counts. */
+double problem_bytes(const conv_problem *problem);
+
+/* The most products that are summed into one output, and the fewest in any that has some. */
+int64_t problem_reduction(const conv_problem *problem);
+int64_t problem_shortest_reduction(const conv_problem *problem);
+
+#endif

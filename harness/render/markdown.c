@@ -1,0 +1,220 @@
+/* A summary that is short enough for a comment on a pull request. */
+#include "render/summaries.h"
+
+#include "base/file_write.h"
+#include "base/hash_map.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ROWS = 20, LONGEST_NAME = 100, LONGEST_SENTENCE = 300 };
+
+/* GitHub takes 65,536 characters; the rest is for the headings and the last row. */
+enum { MOST_BYTES = 60000 };
+
+/* As code, in which nothing is markup, a link or a mention. */
+static void print_code(FILE *out, const char *whole, size_t longest, bool in_table)
+{
+    char text[LONGEST_SENTENCE];
+    text_set(text, longest, "%s", whole);
+    text_buffer shown;
+    text_print(text_buffer_open(&shown), text);
+    text_buffer_close(&shown);
+    size_t fence = *shown.text != '\0';
+    for (const char *at = shown.text; *at; at++)
+        if (strspn(at, "`") >= fence)
+            fence = strspn(at, "`") + 1;
+    for (size_t i = 0; i < fence; i++)
+        fputc('`', out);
+    fputs(fence > 1 ? " " : "", out);
+    for (const char *at = shown.text; *at; at++) {
+        /* Renderers disagree on a backslash before an escaped bar. */
+        if (in_table && *at == '\\' && at[1] == '|')
+            fputs("\\x5c", out);
+        else
+            fprintf(out, "%s%c", in_table && *at == '|' ? "\\" : "", *at);
+    }
+    fputs(fence > 1 ? " " : "", out);
+    for (size_t i = 0; i < fence; i++)
+        fputc('`', out);
+    free(shown.text);
+}
+
+static void print_name_cell(FILE *out, const char *text)
+{
+    fputs("| ", out);
+    print_code(out, text, LONGEST_NAME, true);
+    fputc(' ', out);
+}
+
+/* A word joiner breaks up mentions, references and emoji, which a backslash does not. */
+static void print_prose(FILE *out, const char *whole)
+{
+    char text[LONGEST_SENTENCE];
+    text_set(text, sizeof text, "%s", whole);
+    text_buffer shown;
+    text_print(text_buffer_open(&shown), text);
+    for (const char *at = text_buffer_close(&shown); *at; at++) {
+        fprintf(out, "%s%c", strchr("\\`*_[]<>&~$|", *at) ? "\\" : "", *at);
+        if ((strchr("@#:", *at) && at[1] != ' ') || strncasecmp(at, "www.", 4) == 0)
+            fputs("&#8288;", out);
+    }
+    free(shown.text);
+}
+
+static double change_size(const result_row *row)
+{
+    double size = fabs(log(row_number(row, COLUMN_BASELINE_RATIO)));
+    return isnan(size) ? 0 : size;
+}
+
+static int largest_change_first(const void *a, const void *b)
+{
+    const result_row *first = *(const result_row *const *)a,
+                     *second = *(const result_row *const *)b;
+    double difference = change_size(second) - change_size(first);
+    return difference != 0 ? (difference > 0 ? 1 : -1) : (first > second) - (first < second);
+}
+
+static void print_row(FILE *out, const result_row *row, bool as_change)
+{
+    char *name = row_case_name(row);
+    print_name_cell(out, name);
+    free(name);
+    print_name_cell(out, row_type_name(row).text);
+    print_name_cell(out, row_text(row, COLUMN_BACKEND));
+    if (as_change) {
+        fprintf(out, "| %s | %s | %s |\n",
+                microseconds_text(row_number(row, COLUMN_BASELINE_US)).text,
+                microseconds_text(row_number(row, COLUMN_MEDIAN_US)).text, row_change(row).text);
+        return;
+    }
+    print_name_cell(out, row_text(row, COLUMN_STATUS));
+    fputs("| ", out);
+    const char *known = row_text(row, COLUMN_KNOWN);
+    print_code(out, *known ? known : row_text(row, COLUMN_DETAIL), LONGEST_SENTENCE, true);
+    fputs(" |\n", out);
+}
+
+/* Whether item `index` of a list is printed. In place of the first that is not, it says so. */
+static bool goes_on(FILE *out, size_t index, size_t count)
+{
+    bool room = index < MOST_ROWS && ftell(out) < MOST_BYTES;
+    if (!room && index < count)
+        fprintf(out, "\nAnd %zu more.\n", count - index);
+    return room && index < count;
+}
+
+/* FINDING_PASSED stands for the known failures that pass. */
+static void print_section(FILE *out, const results *all, finding wanted, const char *title)
+{
+    const result_row **rows = alloc_zeroed(all->count, sizeof(const result_row *));
+    size_t count = 0;
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++)
+        if (wanted == FINDING_PASSED ? row_is_fixed(row) : row_finding(row) == wanted)
+            rows[count++] = row;
+    qsort(rows, count, sizeof(const result_row *), largest_change_first);
+    bool as_change = wanted == FINDING_SLOWER || wanted == FINDING_FASTER;
+    if (count)
+        fprintf(out, "\n### %s\n\n| case | type | backend | %s |\n| --- | --- | --- | %s |\n",
+                title, as_change ? "baseline | now | change in time" : "status | cause",
+                as_change ? "---: | ---: | ---" : "--- | ---");
+    for (size_t i = 0; goes_on(out, i, count); i++)
+        print_row(out, rows[i], as_change);
+    free(rows);
+}
+
+typedef struct {
+    const result_row *first;
+    size_t rows, passed, timed, compared;
+    double log_gflops, log_ratios;
+} backend_sum;
+
+static void print_sum(FILE *out, const backend_sum *sum)
+{
+    print_name_cell(out, row_text(sum->first, COLUMN_BACKEND));
+    print_name_cell(out, row_type_name(sum->first).text);
+    fprintf(out, "| %zu of %zu | ", sum->passed, sum->rows);
+    if (sum->timed)
+        fprintf(out, "%.1f", exp(sum->log_gflops / (double)sum->timed));
+    fputs(" | ", out);
+    if (sum->compared)
+        fprintf(out, "%+.1f%%", 100 * expm1(sum->log_ratios / (double)sum->compared));
+    fputs(" |\n", out);
+}
+
+static void print_backends(FILE *out, const results *all)
+{
+    hash_map keys = {0};
+    backend_sum *sums = alloc_zeroed(all->count, sizeof *sums);
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
+        uint64_t key = hash_text(0, row_text(row, COLUMN_BACKEND));
+        backend_sum *sum = &sums[hash_map_add(&keys, hash_text(key, row_type_name(row).text))];
+        double speed = log(row_number(row, COLUMN_GFLOPS));
+        double ratio = log(row_number(row, COLUMN_BASELINE_RATIO));
+        sum->first = sum->first ? sum->first : row;
+        sum->rows++;
+        sum->passed += row->status == STATUS_PASS;
+        sum->timed += isfinite(speed) != 0;
+        sum->log_gflops += isfinite(speed) ? speed : 0;
+        sum->compared += isfinite(ratio) != 0;
+        sum->log_ratios += isfinite(ratio) ? ratio : 0;
+    }
+    if (keys.count)
+        fputs("\n### Backends\n\nSpeeds and changes are geometric means over each backend's own "
+              "timed rows.\n\n| backend | type | passed | GFLOP/s | change in time |\n"
+              "| --- | --- | ---: | ---: | ---: |\n",
+              out);
+    for (size_t i = 0; goes_on(out, i, keys.count); i++)
+        print_sum(out, &sums[i]);
+    free(sums);
+    hash_map_free(&keys);
+}
+
+/* Lists the few values that a column takes. */
+static void print_fact(FILE *out, const results *all, column_id which)
+{
+    enum { MOST_VALUES = 3 };
+    hash_map seen = {0};
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
+        short_text digits;
+        const char *value = row_spell(row, which, &digits);
+        if (!*value || !hash_map_is_new(&seen, hash_text(0, value)) || seen.count > MOST_VALUES)
+            continue;
+        fputs(seen.count == 1 ? text_short("- %s: ", column_at(which).name).text : ", ", out);
+        print_code(out, value, LONGEST_NAME, false);
+    }
+    if (seen.count)
+        fputs(seen.count > MOST_VALUES ? " and others\n" : "\n", out);
+    hash_map_free(&seen);
+}
+
+bool markdown_write(const results *all, const char *path, error *err)
+{
+    static const column_id facts[] = {COLUMN_LABEL, COLUMN_STARTED, COLUMN_HOST, COLUMN_DEVICE,
+                                      COLUMN_THREADS};
+    text_buffer summary;
+    FILE *out = text_buffer_open(&summary);
+    char *headline = tally_headline(&all->tally);
+    fprintf(out, "## convrig: %s\n\n", headline);
+    free(headline);
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        print_fact(out, all, facts[i]);
+    string_list warnings = results_warnings(all);
+    for (size_t i = 0; goes_on(out, i, warnings.count); i++) {
+        fputs("\n> Note: ", out);
+        print_prose(out, warnings.items[i]);
+        fputc('\n', out);
+    }
+    string_list_free(&warnings);
+    print_section(out, all, FINDING_FAILED, "Failures");
+    print_section(out, all, FINDING_LOST, "Lost: only the baseline takes them");
+    print_section(out, all, FINDING_SLOWER, "Slower");
+    print_section(out, all, FINDING_SKIPPED, "Not judged");
+    print_section(out, all, FINDING_FASTER, "Faster");
+    print_section(out, all, FINDING_KNOWN, "Known failures");
+    print_section(out, all, FINDING_PASSED, "Listed as known failures, but passed");
+    print_backends(out, all);
+    return file_write_buffer(path, &summary, err);
+}

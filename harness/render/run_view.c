@@ -1,0 +1,138 @@
+#include "render/run_view.h"
+
+#include "render/terminal.h"
+
+#include <stdlib.h>
+
+/* Of a backend's rows with one status other than pass. The summary stands for the rest. */
+enum { LIKE_ROWS_SHOWN = 5, FIXED_CASES_SHOWN = 10 };
+
+static void record_row(backend_view *own, const char *case_name, const result_row *row)
+{
+    if (status_is_refusal(row->status) && !own->first_causes[row->status])
+        own->first_causes[row->status] = alloc_string(row_cause(row));
+    if (row->status == STATUS_PASS || row_finding(row) == FINDING_FAILED)
+        failures_add(&own->failures, case_name, row);
+    if (row_is_fixed(row))
+        string_list_take(&own->fixed,
+                         alloc_format("%s, %s (%s)", case_name, row_type_name(row).text,
+                                      row_text(row, COLUMN_KNOWN)));
+    verdicts_add(&own->verdicts, case_name, row);
+}
+
+static void show_row(run_view *self, const backend_tally *counts, const result_row *row)
+{
+    bool failed = status_is_failure(row->status), refused = status_is_refusal(row->status);
+    int64_t like_rows =
+        row_finding(row) == FINDING_KNOWN ? counts->known_failures : counts->statuses[row->status];
+    if (!self->verbose && self->failures_only && (refused || row->status == STATUS_PASS))
+        return;
+    if (self->verbose || (!failed && !refused) || like_rows <= LIKE_ROWS_SHOWN)
+        table_print_row(&self->table, row);
+    else
+        self->rows_not_shown++;
+}
+
+void run_view_add(run_view *self, const result_row *rows, bool resumed)
+{
+    size_t count = self->counts->labels.count;
+    if (!count)
+        return;
+    if (!self->backends)
+        self->backends = alloc_zeroed(count, sizeof *self->backends);
+    char *name =
+        table_case_name(&self->table, row_text(rows, COLUMN_SUITE), row_text(rows, COLUMN_CASE));
+    for (size_t i = 0; i < count; i++) {
+        record_row(&self->backends[i], name, &rows[i]);
+        if (!resumed)
+            show_row(self, &self->counts->backends[i], &rows[i]);
+    }
+    free(name);
+    if (self->table.timed)
+        totals_add(&self->totals, rows, count);
+}
+
+/* Says why a backend left cases out, and which of its known failures now pass. */
+static void print_account(const backend_view *own, const backend_tally *counts)
+{
+    int64_t unsupported = counts->statuses[STATUS_UNSUPPORTED];
+    short_text left_out =
+        text_short("left out %" PRId64 " case%s", unsupported, text_plural(unsupported));
+    if (counts->statuses[STATUS_UNAVAILABLE])
+        terminal_line(YELLOW, "%s is unavailable: %s", counts->label,
+                      own->first_causes[STATUS_UNAVAILABLE]);
+    else if (unsupported)
+        terminal_line(YELLOW, "%s %s; the first because: %s", counts->label,
+                      backend_took_none(counts) ? "took no case" : left_out.text,
+                      own->first_causes[STATUS_UNSUPPORTED]);
+    size_t fixed = own->fixed.count;
+    if (fixed)
+        terminal_line(YELLOW, "%s passes %zu case%s that --known-failures lists:", counts->label,
+                      fixed, text_plural((int64_t)fixed));
+    terminal_lines(YELLOW, "  ", &own->fixed, FIXED_CASES_SHOWN);
+    if (fixed > FIXED_CASES_SHOWN)
+        terminal_line(YELLOW, "  and %zu more", fixed - FIXED_CASES_SHOWN);
+}
+
+static void print_last_line(const tally *counts)
+{
+    static const char *const words[STATUS_COUNT] = {
+        "passed",      "failed",      "crashed", "timed out", "returned an error",
+        "unsupported", "unavailable", "skipped"};
+    int64_t statuses[STATUS_COUNT] = {0}, verdicts[VERDICT_COUNT] = {0};
+    for (size_t i = 0; i < counts->labels.count; i++) {
+        for (int status = 0; status < STATUS_COUNT; status++)
+            statuses[status] += counts->backends[i].statuses[status];
+        for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
+            verdicts[verdict] += counts->backends[i].verdicts[verdict];
+    }
+    char line[512] = "";
+    for (int status = 0; status < STATUS_COUNT; status++)
+        if (statuses[status] || status <= STATUS_FAIL)
+            text_append(line, sizeof line, "%s%" PRId64 " %s", status ? ", " : "", statuses[status],
+                        words[status]);
+    size_t known = counts->findings[FINDING_KNOWN];
+    if (known)
+        text_append(line, sizeof line, ", %zu known failure%s", known, text_plural((int64_t)known));
+    verdicts_append_counts(verdicts, "; ", line, sizeof line);
+    terminal_line(tally_exit_code(counts) ? RED : GREEN, "%s: %s",
+                  tally_ran_nothing(counts) ? "Nothing ran" : "Summary", line);
+}
+
+void run_view_print_summary(run_view *self, bool complete, string_list *notes)
+{
+    const backend_tally *counts = self->counts->backends;
+    size_t count = self->counts->labels.count;
+    if (self->rows_not_shown)
+        terminal_line(PLAIN, "... and %" PRId64 " like row%s, which the CSV and --verbose show",
+                      self->rows_not_shown, text_plural(self->rows_not_shown));
+    if (self->table.header_printed)
+        terminal_end_line();
+    for (size_t i = 0; i < count; i++)
+        failures_print(&self->backends[i].failures, counts[i].label, self->verbose);
+    totals_print(&self->totals, self->counts, self->table.backend_width);
+    for (size_t i = 0; i < count; i++)
+        verdicts_print(&self->backends[i].verdicts, &counts[i], self->verbose, notes);
+    terminal_lines(YELLOW, "", notes, SIZE_MAX);
+    if (tally_lacks_baselines(self->counts))
+        terminal_line(YELLOW, "The baseline has none of these backends, so nothing was compared.");
+    if (!complete)
+        terminal_line(YELLOW, "The run stopped before its end.");
+    for (size_t i = 0; i < count; i++)
+        print_account(&self->backends[i], &counts[i]);
+    print_last_line(self->counts);
+}
+
+void run_view_free(run_view *self)
+{
+    for (size_t i = 0; self->backends && i < self->counts->labels.count; i++) {
+        backend_view *own = &self->backends[i];
+        failures_free(&own->failures);
+        verdicts_free(&own->verdicts);
+        string_list_free(&own->fixed);
+        for (int status = 0; status < STATUS_COUNT; status++)
+            free(own->first_causes[status]);
+    }
+    free(self->backends);
+    totals_free(&self->totals);
+}

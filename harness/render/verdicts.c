@@ -1,0 +1,80 @@
+#include "render/verdicts.h"
+
+#include "render/terminal.h"
+
+#include <stdlib.h>
+
+enum { LINES_SHOWN = 10 };
+
+void verdicts_add(verdict_record *record, const char *case_name, const result_row *row)
+{
+    verdict_kind verdict = row_verdict(row);
+    short_text type = row_type_name(row);
+    if (row_number(row, COLUMN_BASELINE_RATIO) > 0)
+        record->log_ratios += log(row_number(row, COLUMN_BASELINE_RATIO));
+    if (row_lacks_its_baseline(row) && !record->why_absent)
+        record->why_absent = alloc_string(row_text(row, COLUMN_DETAIL));
+    if (status_is_failure(row_baseline_status(row)) && !record->first_failure)
+        record->first_failure = alloc_string(row_text(row, COLUMN_DETAIL));
+    if (verdict == VERDICT_LOST)
+        string_list_take(&record->regressions,
+                         alloc_format("lost: %s, %s: %s", case_name, type.text, row_cause(row)));
+    double low = row_number(row, COLUMN_BASELINE_LOW);
+    if (verdict == VERDICT_SLOWER || (verdict == VERDICT_UNSURE && low > 1))
+        string_list_take(verdict == VERDICT_SLOWER ? &record->regressions : &record->suspects,
+                         alloc_format("%s: %s, %s: %s in time (%s to %s), from %s to %s",
+                                      verdict_names[verdict], case_name, type.text,
+                                      change_text(row_number(row, COLUMN_BASELINE_RATIO)).text,
+                                      change_text(low).text,
+                                      change_text(row_number(row, COLUMN_BASELINE_HIGH)).text,
+                                      microseconds_text(row_number(row, COLUMN_BASELINE_US)).text,
+                                      microseconds_text(row_number(row, COLUMN_MEDIAN_US)).text));
+}
+
+void verdicts_append_counts(const int64_t *counts, const char *lead, char *text, size_t size)
+{
+    for (int verdict = VERDICT_SAME; verdict < VERDICT_COUNT; verdict++) {
+        if (!counts[verdict])
+            continue;
+        text_append(text, size, "%s%" PRId64 " %s", lead, counts[verdict], verdict_names[verdict]);
+        lead = ", ";
+    }
+}
+
+static void print_some(const string_list *lines, text_style style, bool all)
+{
+    terminal_lines(style, "  ", lines, all ? SIZE_MAX : LINES_SHOWN);
+    if (!all && lines->count > LINES_SHOWN)
+        terminal_line(style, "  %zu more; --verbose shows all", lines->count - LINES_SHOWN);
+}
+
+void verdicts_print(const verdict_record *record, const backend_tally *counts, bool all,
+                    string_list *notes)
+{
+    char line[256] = "";
+    verdicts_append_counts(counts->verdicts, "", line, sizeof line);
+    if (counts->ratios > 1)
+        text_append(line, sizeof line, "; %s in time (geometric mean)",
+                    change_text(exp(record->log_ratios / (double)counts->ratios)).text);
+    if (*line)
+        terminal_line(BOLD, "%s against its baseline: %s", counts->label, line);
+    print_some(&record->regressions, RED, all);
+    print_some(&record->suspects, YELLOW, all);
+    if (record->first_failure)
+        string_list_take(notes, alloc_format("%s has %" PRId64
+                                             " case%s that its baseline fails; in the first, %s",
+                                             counts->label, counts->baseline_failures,
+                                             text_plural(counts->baseline_failures),
+                                             record->first_failure));
+    if (record->why_absent)
+        string_list_take(
+            notes, alloc_format("%s could not be compared: %s", counts->label, record->why_absent));
+}
+
+void verdicts_free(verdict_record *record)
+{
+    string_list_free(&record->regressions);
+    string_list_free(&record->suspects);
+    free(record->first_failure);
+    free(record->why_absent);
+}

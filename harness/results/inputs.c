@@ -1,0 +1,40 @@
+#include "results/inputs.h"
+
+#include "base/files.h"
+
+#include <fts.h>
+#include <string.h>
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+string_list csv_files_in(const char *folder)
+{
+    string_list paths = {0};
+    FTS *tree = fts_open((char *[]){(char *)folder, NULL},
+                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
+    for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+        const char *extension = strrchr(entry->fts_name, '.');
+        bool file = entry->fts_info == FTS_F ||
+                    (entry->fts_info == FTS_SL && !path_is_folder(entry->fts_path));
+        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+            fts_set(tree, entry, FTS_SKIP);
+        /* A folder that cannot be opened is listed, so that reading it says why. */
+        else if (entry->fts_info == FTS_DNR ||
+                 (file && extension && strcasecmp(extension, ".csv") == 0))
+            string_list_add(&paths, entry->fts_path);
+    }
+    if (tree)
+        fts_close(tree);
+    return paths;
+}
+
+bool inputs_spared_by(const string_list *inputs, const char *output, error *err)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        if (file_is_same(output, inputs->items[i]))
+            return error_fail(err, "writing %s would destroy results that are being read", output);
+    return true;
+}

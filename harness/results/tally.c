@@ -1,0 +1,112 @@
+#include "results/tally.h"
+
+#include <stdlib.h>
+
+backend_tally *tally_backend(const tally *self, const char *label)
+{
+    size_t index = hash_map_find(&self->labels, hash_text(0, label));
+    return index == KEY_ABSENT ? NULL : &self->backends[index];
+}
+
+static void add_to_backend(tally *self, const result_row *row)
+{
+    const char *label = row_text(row, COLUMN_BACKEND);
+    backend_tally *own = tally_backend(self, label);
+    if (!own) {
+        self->backends = alloc_grow(self->backends, self->labels.count, sizeof *self->backends);
+        own = &self->backends[hash_map_add(&self->labels, hash_text(0, label))];
+        *own = (backend_tally){alloc_string(label)};
+    }
+    own->rows++;
+    own->named |= row_number(row, COLUMN_NAMED) == 1;
+    own->has_other_shards |= row_is_of_lone_shard(row) && row_number(row, COLUMN_SHARDS) != 1;
+    ++*(row_finding(row) == FINDING_KNOWN ? &own->known_failures : &own->statuses[row->status]);
+    own->verdicts[row_verdict(row)]++;
+    own->ratios += row_number(row, COLUMN_BASELINE_RATIO) > 0;
+    own->baseline_failures += status_is_failure(row_baseline_status(row));
+    own->baseline_wrong += row_baseline_status(row) == STATUS_FAIL;
+}
+
+void tally_add(tally *self, const result_row *row)
+{
+    add_to_backend(self, row);
+    finding found = row_finding(row);
+    bool passed = row->status == STATUS_PASS;
+    self->findings[found]++;
+    self->passed += passed;
+    self->ran += (passed || status_is_failure(row->status)) && !row_says(row, SAYS_ONLY_THE_PEER);
+    self->stored_times |= row_number(row, COLUMN_BASELINE_ROUNDS) == 0;
+    self->says_no_baseline |= row_says(row, SAYS_NO_BASELINE);
+    self->has_new_code |= row_verdict(row) == VERDICT_NEW && *row_text(row, COLUMN_CODE);
+    self->has_baseline_code |= *row_text(row, COLUMN_BASELINE_CODE) != '\0';
+    /* A backend that ran only by default may be unavailable. */
+    self->undone |= found == FINDING_SKIPPED || row_lacks_its_baseline(row) ||
+                    (found == FINDING_UNAVAILABLE && row_number(row, COLUMN_NAMED) != 0);
+}
+
+bool backend_took_none(const backend_tally *self)
+{
+    return self->statuses[STATUS_UNSUPPORTED] == self->rows && !self->has_other_shards;
+}
+
+bool backend_has_broken_baseline(const backend_tally *self)
+{
+    return self->baseline_failures && !self->baseline_wrong && !self->ratios;
+}
+
+/* `compare` keeps a run's `detail`, but what that says of the run's own peer and baseline does not
+ * bear on the comparison. */
+bool tally_ran_nothing(const tally *self)
+{
+    return !self->ran && !self->stored_times;
+}
+
+/* The first release did not say it, but its rows show it: they are new, and none has a baseline. */
+bool tally_lacks_baselines(const tally *self)
+{
+    return !self->stored_times &&
+           (self->says_no_baseline || (self->has_new_code && !self->has_baseline_code));
+}
+
+bool tally_is_undone(const tally *self)
+{
+    bool undone = self->undone || tally_ran_nothing(self) || tally_lacks_baselines(self);
+    for (const backend_tally *each = self->backends; each < self->backends + self->labels.count;
+         each++)
+        undone |= (each->named && backend_took_none(each)) ||
+                  (!self->stored_times && backend_has_broken_baseline(each));
+    return undone;
+}
+
+exit_code tally_exit_code(const tally *self)
+{
+    if (self->findings[FINDING_FAILED])
+        return EXIT_KERNEL_FAILED;
+    if (self->findings[FINDING_LOST] || self->findings[FINDING_SLOWER])
+        return EXIT_SLOWER;
+    return tally_is_undone(self) ? EXIT_NOT_DONE : EXIT_PASSED;
+}
+
+char *tally_headline(const tally *self)
+{
+    char line[512] = "";
+    for (finding each = 0; each < FINDING_COUNT; each++) {
+        size_t count = each == FINDING_PASSED ? self->passed : self->findings[each];
+        if (count)
+            text_append(line, sizeof line, "%s%zu %s%s%s", *line ? ", " : "", count,
+                        finding_names[each], each == FINDING_KNOWN ? " failure" : "",
+                        each == FINDING_KNOWN ? text_plural((int64_t)count) : "");
+    }
+    const char *warning = tally_ran_nothing(self) ? "Nothing ran"
+                          : tally_is_undone(self) ? "Not done"
+                                                  : "";
+    return alloc_format("%s%s%s", warning, *warning && *line ? ": " : "", line);
+}
+
+void tally_free(tally *self)
+{
+    for (size_t i = 0; i < self->labels.count; i++)
+        free(self->backends[i].label);
+    free(self->backends);
+    hash_map_free(&self->labels);
+}

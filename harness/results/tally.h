@@ -1,0 +1,53 @@
+/* Counts rows as they come, and gives the exit code. This is the one rule, for a run and for its
+ * stored or merged rows alike, so it goes by nothing but what a CSV holds. */
+#ifndef RESULTS_TALLY_H
+#define RESULTS_TALLY_H
+
+#include "base/hash_map.h"
+#include "results/findings.h"
+
+typedef struct {
+    char *label;
+    bool named;            /* by --backend */
+    bool has_other_shards; /* whose cases it may take */
+    int64_t rows, known_failures;
+    int64_t statuses[STATUS_COUNT + 1]; /* without the known failures */
+    int64_t verdicts[VERDICT_COUNT];
+    int64_t ratios;                            /* to its baseline */
+    int64_t baseline_failures, baseline_wrong; /* the second are among the first */
+} backend_tally;
+
+/* Start from {0}. */
+typedef struct {
+    backend_tally *backends; /* one for each of `labels`, in the order that they came */
+    hash_map labels;
+    size_t findings[FINDING_COUNT];
+    size_t passed;     /* whatever their verdict */
+    size_t ran;        /* passed or failed, where that was not only the peer's doing */
+    bool stored_times; /* some ratios are from `compare` */
+    bool says_no_baseline, has_new_code, has_baseline_code;
+    bool undone; /* some row shows it, or the caller knows of another cause */
+} tally;
+
+void tally_add(tally *self, const result_row *row);
+/* NULL if it has no row. */
+backend_tally *tally_backend(const tally *self, const char *label);
+
+/* It refused every case. */
+bool backend_took_none(const backend_tally *self);
+/* A baseline that only ever crashes would leave every night green. */
+bool backend_has_broken_baseline(const backend_tally *self);
+
+bool tally_ran_nothing(const tally *self);
+/* A baseline was asked for, and it has none of the backends. */
+bool tally_lacks_baselines(const tally *self);
+/* Whether any cause of exit code 4 holds. */
+bool tally_is_undone(const tally *self);
+exit_code tally_exit_code(const tally *self);
+
+/* "2 failed, 1 slower, 40 passed", where the slower row is among those that passed. The caller's to
+ * free. */
+char *tally_headline(const tally *self);
+void tally_free(tally *self);
+
+#endif

@@ -1,0 +1,180 @@
+#include "runner/plugin.h"
+
+#include "base/numbers.h"
+#include "runner/worker/explain_reply.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const double SECONDS_TO_LIST = 60;
+
+typedef struct {
+    runner common;
+    worker worker;
+    uint64_t packed_key; /* of the weights and the bias that it has packed */
+} plugin_runner;
+
+/* Its options and environment may have been set since it was made. */
+static worker *worker_of(runner *common)
+{
+    worker *own = &((plugin_runner *)common)->worker;
+    if (!worker_running(own)) {
+        const char *colon = strchr(common->label, ':');
+        text_set(own->setup.options, LONGEST_OPTIONS, "%s", colon ? colon + 1 : "");
+        own->environment = common->environment;
+        own->in_process = common->in_process;
+    }
+    return own;
+}
+
+static bool ask(runner *self, const runner_task *task, const request *message, const int *fds,
+                const char *function, reply *answer)
+{
+    *answer = worker_ask(worker_of(self), message, fds, task->timeout);
+    if (*answer->device) {
+        text_set(self->device, sizeof self->device, "%s", answer->device);
+        text_set(self->versions, sizeof self->versions, "%s", answer->versions);
+    }
+    if (answer->status != REPLY_OK)
+        explain_reply(task, answer, function);
+    return answer->status == REPLY_OK;
+}
+
+static bool prepare(runner *self, const runner_task *task, int threads, size_t *workspace_bytes)
+{
+    reply answer;
+    request message = {.kind = REQUEST_PREPARE, .prepare = {*task->problem, threads}};
+    if (!ask(self, task, &message, NULL, "prepare", &answer))
+        return false;
+    ((plugin_runner *)self)->packed_key = 0;
+    *workspace_bytes = answer.workspace_bytes;
+    task->outcome->math = answer.math;
+    text_set(task->outcome->algorithm, sizeof task->outcome->algorithm, "%s", answer.note);
+    return true;
+}
+
+static bool run(runner *common, const runner_task *task, const runner_call *call)
+{
+    plugin_runner *self = (plugin_runner *)common;
+    int fds[TENSOR_COUNT];
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        fds[id] = problem_reads(task->problem, id) ? call->inputs->memory[id].fd : -1;
+    fds[problem_output(task->problem)] = common->output.fd;
+
+    reply answer;
+    request message = {.kind = REQUEST_PACK, .call = {call->trial->where, call->keep_output}};
+    uint64_t weights = random_at(call->inputs->keys[TENSOR_W], call->inputs->keys[TENSOR_BIAS]);
+    if (self->worker.facts.packs_weights && problem_reads(task->problem, TENSOR_W) &&
+        weights != self->packed_key && !ask(common, task, &message, fds, "pack_weights", &answer))
+        return false;
+    self->packed_key = weights;
+    message.kind = REQUEST_RUN;
+    return ask(common, task, &message, fds, "run", &answer);
+}
+
+static runner *copy(const runner *common)
+{
+    const worker *original = &((const plugin_runner *)common)->worker;
+    plugin_runner *made = alloc_zeroed(1, sizeof *made);
+    made->worker = (worker){.setup = original->setup, .facts = original->facts};
+    return &made->common;
+}
+
+static void print_options(const runner *self, FILE *out)
+{
+    if (self->given_as)
+        text_print_option(out, "--plugin", self->given_as);
+    text_print_option(out, "--backend", self->label);
+}
+
+static short_text spell_math(const char *name)
+{
+    short_text bit = text_short("CONVRIG_MATH_%s", name);
+    for (char *letter = bit.text; *letter; letter++)
+        *letter = (char)toupper(*letter);
+    return bit;
+}
+
+static bool release(runner *self, const runner_task *task)
+{
+    reply answer;
+    return !worker_running(worker_of(self)) ||
+           ask(self, task, &(request){.kind = REQUEST_RELEASE}, NULL, "release", &answer);
+}
+
+static void restart(runner *self)
+{
+    worker_stop(worker_of(self));
+}
+
+static bool sample(runner *self, const runner_task *task, sample_request wanted,
+                   sample_result *result, char *note, size_t note_size)
+{
+    reply answer;
+    bool ok =
+        ask(self, task, &(request){.kind = REQUEST_SAMPLE, .sample = wanted}, NULL, "run", &answer);
+    *result = answer.sample;
+    text_set(note, note_size, "%s", answer.note);
+    return ok;
+}
+
+static bool device_works(runner *self, error *err)
+{
+    reply answer = worker_ask_device(worker_of(self), &(request){.kind = REQUEST_PROBE_DEVICE});
+    return answer.status == REPLY_OK || error_fail(err, "%s", answer.note);
+}
+
+static string_list list_files(runner *self, bool start)
+{
+    worker *own = worker_of(self);
+    string_list files = {0};
+    if (self->missing || self->in_process || !(start || worker_running(own)))
+        return files;
+    int fd = memfd_create("libraries", MFD_CLOEXEC);
+    if (fd < 0)
+        return files;
+    FILE *paths = alloc_checked(fdopen(fd, "r"));
+    reply answer = worker_ask(own, &(request){.kind = REQUEST_LIBRARIES},
+                              (int[TENSOR_COUNT]){fd, -1, -1, -1}, SECONDS_TO_LIST);
+    if (answer.status == REPLY_OK) {
+        string_list_add(&files, self->source);
+        lseek(fd, 0, SEEK_SET);
+        char *path = NULL;
+        for (size_t size = 0; getdelim(&path, &size, '\0', paths) > 0;)
+            if (*path && strcmp(path, own->setup.device_module) != 0)
+                string_list_add(&files, path);
+        free(path);
+    }
+    fclose(paths);
+    return files;
+}
+
+static runner *create(const char *name)
+{
+    static const runner_kind kind = {prepare, run,     copy,   print_options, spell_math,
+                                     release, restart, sample, device_works,  list_files};
+    runner *made = alloc_zeroed(1, sizeof(plugin_runner));
+    *made = (runner){&kind, .label = alloc_string(name)};
+    return made;
+}
+
+runner *plugin_runner_create(const worker_setup *setup, const backend_facts *loaded)
+{
+    runner *made = create(loaded->name);
+    ((plugin_runner *)made)->worker = (worker){.setup = *setup, .facts = *loaded};
+    made->source = alloc_string(setup->library);
+    made->takes = loaded->takes;
+    made->layout = loaded->layout;
+    made->memory = loaded->memory;
+    made->debugger = loaded->memory == CONVRIG_CUDA ? "compute-sanitizer" : "gdb --args";
+    return made;
+}
+
+runner *plugin_runner_missing(const char *name, const char *reason)
+{
+    runner *made = create(name);
+    made->missing = alloc_string(reason);
+    return made;
+}

@@ -1,0 +1,153 @@
+#include "runner/worker/client.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "runner/worker/gpu_hold.h"
+#include "runner/worker/server.h"
+
+#include <errno.h>
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static const double SECONDS_TO_EXIT = 5, LEAST_SECONDS_TO_LOAD = 5, SECONDS_FOR_A_DEVICE = 120;
+
+worker worker_describe(const char *library, const cpu_set_t *cpus, int device_index)
+{
+    worker self = {.setup = {.device_index = device_index, .cpus = *cpus}};
+    char *built_in = installed_path("lib/convrig/cuda-device.so");
+    const char *chosen = getenv("CONVRIG_DEVICE_MODULE");
+    text_set(self.setup.device_module, PATH_MAX, "%s", chosen ? chosen : built_in);
+    text_set(self.setup.library, PATH_MAX, "%s", library);
+    self.setup.emulated = chosen;
+    free(built_in);
+    return self;
+}
+
+bool worker_running(const worker *self)
+{
+    return self->pid || self->local_server;
+}
+
+static int end_process(worker *self, double seconds)
+{
+    /* First, since a SIGCONT that meets LeakSanitizer's check at exit makes it hang. */
+    process_resume(self->pid);
+    close(self->socket);
+    int status = process_end(self->pid, seconds);
+    self->pid = 0;
+    return status;
+}
+
+void worker_stop(worker *self)
+{
+    if (self->pid)
+        end_process(self, SECONDS_TO_EXIT);
+    if (self->local_server)
+        server_release(self->local_server);
+    free(self->local_server);
+    self->local_server = NULL;
+}
+
+static reply exchange(worker *self, const request *message, const int *fds, double timeout)
+{
+    if (self->in_process)
+        return server_answer(self->local_server, message, fds);
+
+    /* The program's own OpenMP threads would spin on the worker's cores. */
+    omp_pause_resource_all(omp_pause_soft);
+
+    process_resume(self->pid);
+    bool sent = protocol_send(self->socket, message, fds);
+    wait_result waited = sent ? process_wait(self->pid, self->socket, timeout) : WAIT_ENDED;
+
+    reply answer = {0};
+    if (waited == WAIT_TIMED_OUT || waited == WAIT_INTERRUPTED) {
+        end_process(self, 0);
+        reply_fail(&answer, waited == WAIT_TIMED_OUT ? REPLY_TIMED_OUT : REPLY_INTERRUPTED,
+                   "did not return within %g s", timeout);
+        return answer;
+    }
+    /* With MSG_TRUNC the length is that of the whole message, even of one that is too long. */
+    ssize_t length =
+        waited == WAIT_READABLE ? recv(self->socket, &answer, sizeof answer, MSG_TRUNC) : 0;
+    if (length > 0 && (length != sizeof answer || !reply_is_sound(&answer))) {
+        end_process(self, 0);
+        return (reply){REPLY_CRASHED, "sent a damaged reply, so the kernel has overwritten its "
+                                      "memory or written to its socket"};
+    }
+    if (length <= 0)
+        answer = (reply){.status = REPLY_CRASHED};
+    if (answer.status == REPLY_CRASHED)
+        reply_fail(&answer, REPLY_CRASHED, "%s",
+                   process_describe_end(end_process(self, SECONDS_TO_EXIT)).text);
+    else if (answer.has_threads || message->kind == REQUEST_SAMPLE)
+        process_pause(self->pid);
+    if (self->pid && *answer.device)
+        gpu_hold(self->pid);
+    return answer;
+}
+
+static bool spawn(worker *self, error *err)
+{
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
+        return error_fail(err, "cannot make a socket for a worker: %s", strerror(errno));
+    char *program = installed_path("lib/convrig/convrig-worker");
+    pid_t pid = 0;
+    bool started =
+        process_start((char *[]){program, NULL}, &self->environment, sockets[1], &pid, err);
+    free(program);
+    close(sockets[1]);
+    if (!started)
+        close(sockets[0]);
+    self->pid = started ? pid : 0;
+    self->socket = sockets[0];
+    return started;
+}
+
+/* Starts it if it is not running. The reply is that of loading the library. */
+static reply worker_start(worker *self, double timeout)
+{
+    reply answer = {0};
+    error err;
+    if (worker_running(self))
+        return answer;
+    if (self->in_process) {
+        self->local_server = alloc_zeroed(1, sizeof(server));
+    } else if (!spawn(self, &err)) {
+        reply_fail(&answer, REPLY_NO_WORKER, "%s", err.message);
+        return answer;
+    }
+    answer = exchange(self, &(request){.kind = REQUEST_LOAD, .setup = self->setup}, NULL,
+                      fmax(timeout, LEAST_SECONDS_TO_LOAD));
+    /* The library may have been rebuilt since its backends were listed. */
+    const backend_facts *before = &self->facts, *now = &answer.facts;
+    if ((answer.status == REPLY_OK || answer.status == REPLY_UNSUPPORTED) && *before->name &&
+        (strcmp(before->name, now->name) != 0 || before->takes != now->takes ||
+         before->layout != now->layout || before->memory != now->memory ||
+         before->packs_weights != now->packs_weights))
+        reply_fail(&answer, REPLY_ERROR, "its library has changed since the run began");
+    if (answer.status == REPLY_OK)
+        self->facts = answer.facts;
+    else
+        worker_stop(self);
+    return answer;
+}
+
+reply worker_ask(worker *self, const request *message, const int *fds, double timeout)
+{
+    reply loaded = worker_start(self, timeout);
+    return loaded.status == REPLY_OK ? exchange(self, message, fds, timeout) : loaded;
+}
+
+reply worker_ask_device(const worker *like, const request *message)
+{
+    worker own = {.setup = like->setup, .in_process = like->in_process};
+    own.setup.library[0] = '\0';
+    reply answer = worker_ask(&own, message, NULL, SECONDS_FOR_A_DEVICE);
+    worker_stop(&own);
+    return answer;
+}

@@ -1,0 +1,25 @@
+/* The commands. Each prints its own errors and returns the exit code. */
+#ifndef SESSION_COMMANDS_COMMANDS_H
+#define SESSION_COMMANDS_COMMANDS_H
+
+#include "session/invocation.h"
+
+typedef exit_code command_function(const invocation *given);
+
+/* Runs one of them, as the only writer of its --csv. */
+exit_code command_run(command_function *command, const invocation *given);
+
+exit_code command_plan(const invocation *given);
+exit_code command_backends(const invocation *given);
+/* Both `verify` and `run`. */
+exit_code command_verify(const invocation *given);
+exit_code command_fuzz(const invocation *given);
+exit_code command_export(const invocation *given);
+exit_code command_check(const invocation *given);
+exit_code command_keep(const invocation *given);
+exit_code command_compare(const invocation *given);
+exit_code command_merge(const invocation *given);
+exit_code command_report(const invocation *given);
+exit_code command_import(const invocation *given);
+
+#endif

@@ -1,0 +1,153 @@
+#include "session/pipeline.h"
+
+#include "base/interrupt.h"
+#include "check/diagnose.h"
+#include "session/reproduce.h"
+#include "session/rows.h"
+
+#include <stdlib.h>
+
+/* Each array has an entry for each backend. */
+typedef struct {
+    const conv_case *item;
+    candidate *candidates; /* and after those, the baselines, which go through the same trials */
+    size_t all;
+    candidate **baselines; /* NULL where there is none */
+    measurement *measured;
+    peaks *roofs;
+} case_run;
+
+static case_run start_case(const session *self, const conv_case *item)
+{
+    size_t count = self->backends.count;
+    case_run run = {item,
+                    alloc_zeroed(2 * count, sizeof(candidate)),
+                    count,
+                    alloc_zeroed(count, sizeof(candidate *)),
+                    alloc_zeroed(count, sizeof(measurement)),
+                    alloc_zeroed(count, sizeof(peaks))};
+    double timeout = self->given->backends.timeout;
+    for (size_t i = 0; i < count; i++) {
+        const backend *each = &self->backends.items[i];
+        run.candidates[i] = candidate_start(each->runner, &item->problem, timeout);
+        short_text refusal =
+            budget_refusal(&self->given->each_backend, &self->spent[i], each->runner->seconds);
+        if (*refusal.text)
+            outcome_set(&run.candidates[i].outcome, STATUS_SKIPPED, FAULT_NONE, "%s", refusal.text);
+        if (each->baseline) {
+            run.baselines[i] = &run.candidates[run.all++];
+            *run.baselines[i] = candidate_start(each->baseline->runner, &item->problem, timeout);
+        }
+    }
+    return run;
+}
+
+static void free_case(case_run *run)
+{
+    for (size_t i = 0; i < run->all; i++)
+        outcome_free(&run->candidates[i].outcome);
+    free(run->candidates);
+    free(run->baselines);
+    free(run->measured);
+    free(run->roofs);
+}
+
+static void time_candidates(session *self, const case_run *run)
+{
+    const invocation *given = self->given;
+    timing_settings settings = {(int)given->rounds, given->cache, self->host.cache_bytes,
+                                given->backends.relative_to, self->gated ? &self->baseline : NULL};
+    time_case(&self->verifier, &settings, run->candidates, run->baselines, self->backends.count,
+              run->measured);
+    for (size_t i = 0; session_needs_details(self) && i < self->backends.count; i++) {
+        backend *each = &self->backends.items[i];
+        /* Some libraries load only once a case needs them. */
+        if (candidate_live(&run->candidates[i]))
+            loaded_update(&each->loaded, each->runner, false);
+        if (run->baselines[i] && candidate_live(run->baselines[i]))
+            loaded_update(&each->baseline->loaded, each->baseline->runner, false);
+        if (run->measured[i].count && (given->csv || given->html))
+            run->roofs[i] = roofs_for(&self->roofs, &run->candidates[i]);
+    }
+}
+
+static result_row make_row(session *self, const case_run *run, size_t index)
+{
+    backend *from = &self->backends.items[index];
+    const outcome *result = &run->candidates[index].outcome;
+    const measurement *measured = &run->measured[index];
+    result_row row = session_row(self, run->item, from->runner->label, result);
+    row_set_backend(&row, from);
+    if (measured->count)
+        row_set_times(&row, &run->item->problem, measured, run->roofs[index]);
+    if (self->gated && backend_is_gated(from))
+        row_set_baseline(&row, &measured->versus,
+                         from->baseline ? &run->baselines[index]->outcome : NULL);
+    if (status_is_failure(result->status))
+        reproduce_set(&row, self->given, from->runner, &run->item->problem, result);
+    if (row_finding(&row) == FINDING_FAILED) {
+        self->spent[index].failures++;
+        self->spent[index].hung |= result->status == STATUS_TIMEOUT;
+    }
+    return row;
+}
+
+static bool has_run(const result_row *row)
+{
+    return row->status == STATUS_PASS || status_is_failure(row->status);
+}
+
+/* The exit code goes by the rows alone, so they must say what only the run knows. */
+static void state_what_was_not_done(const session *self, const case_run *run, result_row *rows)
+{
+    size_t count = self->backends.count;
+    bool others_ran = false;
+    for (size_t i = 0; i < count; i++)
+        others_ran |= has_run(&rows[i]) && !self->backends.items[i].peer_only;
+    for (size_t i = 0; i < count; i++) {
+        if (has_run(&rows[i]) && !others_ran)
+            row_add_detail(&rows[i], SAYS_ONLY_THE_PEER);
+        if (self->gated && run->all == count)
+            row_add_detail(&rows[i], SAYS_NO_BASELINE);
+    }
+}
+
+bool pipeline_run_case(session *self, const conv_case *item)
+{
+    size_t count = self->backends.count;
+    case_run run = start_case(self, item);
+    verify_case(&self->verifier, run.candidates, run.all);
+    if (self->given->command == RUN && count)
+        time_candidates(self, &run);
+    for (size_t i = 0; i < run.all; i++)
+        candidate_finish(&run.candidates[i]);
+    result_row *rows = alloc_zeroed(count, sizeof *rows);
+    for (size_t i = 0; i < count; i++) {
+        diagnose_sparingly(&self->verifier, &run.candidates[i]);
+        rows[i] = make_row(self, &run, i);
+    }
+    state_what_was_not_done(self, &run, rows);
+    free_case(&run);
+
+    /* A case that Ctrl-C cut into is not finished, and has no rows. */
+    bool finished = !interrupt_requested();
+    for (size_t i = 0; !finished && i < count; i++)
+        row_free(&rows[i]);
+    bool go_on = finished && report_case(&self->report, rows, count, false);
+    free(rows);
+    return go_on;
+}
+
+void pipeline_resume_case(session *self, const conv_case *item, const result_row *stored)
+{
+    size_t count = self->backends.count;
+    result_row *rows = alloc_zeroed(count, sizeof *rows);
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = row_copy(&stored[i]);
+        if (status_is_failure(rows[i].status))
+            reproduce_set(&rows[i], self->given, self->backends.items[i].runner, &item->problem,
+                          &(outcome){0});
+    }
+    report_case(&self->report, rows, count, true);
+    free(rows);
+}

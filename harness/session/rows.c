@@ -1,0 +1,133 @@
+#include "session/rows.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+result_row row_of_run(const machine *host, const char *label, uint64_t seed)
+{
+    struct timespec now;
+    struct tm utc;
+    char moment[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(moment, sizeof moment, "%Y%m%dT%H%M%S", gmtime_r(&now.tv_sec, &utc));
+    uint32_t unique = (uint32_t)random_at((uint64_t)now.tv_nsec, (uint64_t)getpid());
+
+    result_row run = row_empty();
+    row_set_integer(&run, COLUMN_FORMAT, CSV_FORMAT);
+    row_set_text(&run, COLUMN_RUN_ID, text_short("%s-%08" PRIx32, moment, unique).text);
+    row_set_text(&run, COLUMN_STARTED, text_utc(now.tv_sec).text);
+    row_set_text(&run, COLUMN_LABEL, label);
+    row_set_text(&run, COLUMN_HOST, host->host);
+    row_set_text(&run, COLUMN_VERSIONS, "convrig " CONVRIG_VERSION);
+    row_set_integer(&run, COLUMN_THREADS, host->threads);
+    row_set_text(&run, COLUMN_SEED, text_short("%" PRIu64, seed).text);
+    row_set_integer(&run, COLUMN_NAMED, 0);
+    return run;
+}
+
+static void append(result_row *row, column_id which, const char *words)
+{
+    const char *before = row_text(row, which);
+    row_take_text(row, which, alloc_format("%s%s%s", before, *before && *words ? "; " : "", words));
+}
+
+void row_add_detail(result_row *row, const char *words)
+{
+    append(row, COLUMN_DETAIL, words);
+}
+
+short_text backend_code_name(const backend *side)
+{
+    return side && side->code ? hash_name(side->code) : (short_text){""};
+}
+
+void row_set_backend(result_row *row, backend *from)
+{
+    row_set_text(row, COLUMN_DEVICE, from->runner->device);
+    append(row, COLUMN_VERSIONS, from->runner->versions);
+    row_set_integer(row, COLUMN_NAMED, from->named);
+    row_set_text(row, COLUMN_CODE, backend_code_name(from).text);
+    row_set_text(row, COLUMN_BASELINE_CODE, backend_code_name(from->baseline).text);
+    row_take_text(row, COLUMN_LOADED, loaded_describe_new(&from->loaded));
+    if (from->baseline)
+        row_take_text(row, COLUMN_BASELINE_LOADED, loaded_describe_new(&from->baseline->loaded));
+}
+
+void row_set_outcome(result_row *row, const outcome *result)
+{
+    row_set_text(row, COLUMN_ALGORITHM, result->algorithm);
+    row_set_text(row, COLUMN_MATH, names_of_bits(math_names, result->math, ",").text);
+    row_set_text(row, COLUMN_STATUS, status_names[result->status]);
+    row_set_fraction(row, COLUMN_ERROR_RATIO, result->error_ratio);
+    row_set_fraction(row, COLUMN_MAX_ABS_ERROR, result->max_abs_error);
+    row_set_fraction(row, COLUMN_REFERENCE_US, 1e6 * result->reference_seconds);
+    row_take_text(row, COLUMN_DETAIL, outcome_detail(result));
+    row_set_text(row, COLUMN_FAULT, fault_names[result->fault]);
+    row_set_text(row, COLUMN_CAUSE, result->cause);
+    row_set_text(row, COLUMN_CONTEXT, result->context);
+    row_set_text(row, COLUMN_EVIDENCE, result->evidence);
+}
+
+static double or_absent(double value)
+{
+    return value ? value : NAN;
+}
+
+void row_set_times(result_row *row, const conv_problem *problem, const measurement *measured,
+                   peaks roofs)
+{
+    const sample_summary *time = &measured->time, *speedup = &measured->speedup;
+    double flops = (double)problem_flops(problem), bytes = problem_bytes(problem);
+    double roof = fmin(roofs.flops, flops / bytes * roofs.bytes);
+    row->samples = measured->samples;
+    row_set_text(row, COLUMN_CACHE, measured->cold ? "cold" : "warm");
+    row_set_integer(row, COLUMN_SAMPLES, measured->count);
+    row_set_integer(row, COLUMN_CALLS, measured->calls);
+    row_set_integer(row, COLUMN_THROTTLED, measured->throttled);
+    row_set_fraction(row, COLUMN_MEDIAN_US, 1e6 * time->median);
+    row_set_fraction(row, COLUMN_MIN_US, 1e6 * time->least);
+    row_set_fraction(row, COLUMN_LOW_US, 1e6 * time->low);
+    row_set_fraction(row, COLUMN_HIGH_US, 1e6 * time->high);
+    row_set_fraction(row, COLUMN_GFLOPS, 1e-9 * flops / time->median);
+    row_set_fraction(row, COLUMN_GBPS, 1e-9 * bytes / time->median);
+    row_set_fraction(row, COLUMN_INTENSITY, flops / bytes);
+    row_set_fraction(row, COLUMN_PEAK_GFLOPS, 1e-9 * or_absent(roofs.flops));
+    row_set_fraction(row, COLUMN_PEAK_GBPS, 1e-9 * or_absent(roofs.bytes));
+    row_set_fraction(row, COLUMN_ROOFLINE_SHARE, flops / time->median / or_absent(roof));
+    row_set_fraction(row, COLUMN_SPEEDUP, or_absent(speedup->median));
+    row_set_fraction(row, COLUMN_SPEEDUP_LOW, or_absent(speedup->low));
+    row_set_fraction(row, COLUMN_SPEEDUP_HIGH, or_absent(speedup->high));
+}
+
+/* The verdict where there are no paired times. */
+static verdict_kind explain_no_comparison(result_row *row, const outcome *baseline)
+{
+    row_status before = baseline ? baseline->status : STATUS_UNSUPPORTED;
+    if (status_is_refusal(row->status) && before == STATUS_PASS)
+        return VERDICT_LOST;
+    if (row->status != STATUS_PASS || before == STATUS_PASS)
+        return VERDICT_NONE;
+    if (baseline) {
+        char *words =
+            alloc_format(SAYS_BASELINE_STATUS "%s: %s", status_names[before], baseline->cause);
+        row_add_detail(row, words);
+        free(words);
+    }
+    return before == STATUS_UNAVAILABLE || before == STATUS_SKIPPED ? VERDICT_UNSURE : VERDICT_NEW;
+}
+
+void row_set_baseline(result_row *row, const baseline_result *versus, const outcome *baseline)
+{
+    row_set_text(
+        row, COLUMN_VERDICT,
+        verdict_names[versus->rounds ? versus->verdict : explain_no_comparison(row, baseline)]);
+    if (!versus->rounds)
+        return;
+    row_set_fraction(row, COLUMN_BASELINE_US, 1e6 * versus->seconds);
+    row_set_integer(row, COLUMN_BASELINE_ROUNDS, versus->rounds);
+    row_set_fraction(row, COLUMN_BASELINE_RATIO, versus->ratio);
+    row_set_fraction(row, COLUMN_BASELINE_LOW, versus->low);
+    row_set_fraction(row, COLUMN_BASELINE_HIGH, versus->high);
+}

@@ -1,0 +1,27 @@
+/* Fills a row from what each stage has found. */
+#ifndef SESSION_ROWS_H
+#define SESSION_ROWS_H
+
+#include "results/findings.h"
+#include "runner/backend.h"
+#include "timing/peaks.h"
+#include "timing/rounds.h"
+
+/* The cells that all rows of a run share. */
+result_row row_of_run(const machine *host, const char *label, uint64_t seed);
+
+/* It lists the files that no earlier row has. */
+void row_set_backend(result_row *row, backend *from);
+void row_set_outcome(result_row *row, const outcome *result);
+/* `roofs` are 0 where they were not measured. It takes the samples over. */
+void row_set_times(result_row *row, const conv_problem *problem, const measurement *measured,
+                   peaks roofs);
+/* `baseline` is NULL where the baseline has no such backend. Call it after row_set_outcome. */
+void row_set_baseline(result_row *row, const baseline_result *versus, const outcome *baseline);
+
+/* Appends a clause to `detail`. */
+void row_add_detail(result_row *row, const char *words);
+/* "" for a backend that is NULL, or whose code is not known. */
+short_text backend_code_name(const backend *side);
+
+#endif

@@ -1,0 +1,158 @@
+#include "session/session.h"
+
+#include "base/interrupt.h"
+#include "check/diagnose.h"
+#include "render/terminal.h"
+#include "runner/baseline.h"
+#include "session/rows.h"
+
+#include <stdlib.h>
+
+static const double DEFAULT_THRESHOLD = 0.03;
+
+exit_code session_start(session *self, const invocation *given)
+{
+    *self = (session){
+        .given = given,
+        .run = row_empty(),
+        .gated = baseline_wanted(&given->backends),
+        .baseline = {.gate = {.threshold = given->threshold ? given->threshold : DEFAULT_THRESHOLD},
+                     .budget = given->budget}};
+    error err;
+    if (given->known_failures && !known_read(given->known_failures, &self->known, &err))
+        return error_print(&err, EXIT_BAD_INPUT);
+    if (!machine_describe((int)given->threads, &self->host, &err))
+        return error_print(&err, EXIT_NOT_DONE);
+    self->run = row_of_run(&self->host, given->label, (uint64_t)given->seed);
+    self->roofs = (roofs){&self->host,
+                          worker_describe("", &self->host.cpus, (int)given->backends.device_index)};
+    return EXIT_PASSED;
+}
+
+bool session_needs_details(const session *self)
+{
+    return self->gated || self->given->csv || self->given->html;
+}
+
+exit_code session_choose_backends(session *self)
+{
+    /* Workers inherit this, for kernels that leave the count to OpenMP. */
+    setenv("OMP_NUM_THREADS", text_short("%d", self->host.threads).text, 1);
+    /* Untimed, idle OpenMP threads need not spin for milliseconds, which holds up every reply. */
+    if (self->given->command != RUN)
+        setenv("GOMP_SPINCOUNT", "2000", 0);
+    const backend_choice *choice = &self->given->backends;
+    backend_list found = {0};
+    error err;
+    bool ok =
+        backends_find(choice, &self->host, &found, &err) &&
+        backends_choose(choice, &found, self->host.threads, &self->backends, &self->notes, &err) &&
+        (!self->gated || baseline_attach(choice, &self->host, &found, &self->backends, &err));
+    backend_list_free(&found);
+    self->spent = alloc_zeroed(self->backends.count, sizeof *self->spent);
+    for (size_t i = 0; ok && session_needs_details(self) && i < self->backends.count; i++)
+        backend_identify(&self->backends.items[i]);
+    if (interrupt_requested())
+        return EXIT_NOT_DONE;
+    return ok ? EXIT_PASSED : error_print(&err, EXIT_BAD_INPUT);
+}
+
+static bool uses_gpu(const backend_list *backends)
+{
+    for (size_t i = 0; i < backends->count; i++)
+        if (backends->items[i].runner->memory == CONVRIG_CUDA)
+            return true;
+    return false;
+}
+
+exit_code session_choose_reference(session *self)
+{
+    const invocation *given = self->given;
+    verify_settings settings = {
+        .seed = (uint64_t)given->seed,
+        .threads = self->host.threads,
+        .timeout = given->backends.timeout,
+        .repeats = (int)given->repeats,
+        .timed = given->command == RUN,
+        .reference = given->reference == REFERENCE_NAIVE ? naive_reference : fast_reference,
+    };
+    settings.reference_for_large = settings.reference;
+    bool named = given->reference == REFERENCE_CUDA;
+    error err;
+    if ((named || (given->reference == REFERENCE_AUTO && uses_gpu(&self->backends) &&
+                   !given->backends.in_process)) &&
+        !cuda_reference_open(&self->on_gpu, &self->host.cpus, (int)given->backends.device_index,
+                             &settings.reference_for_large, &err) &&
+        named)
+        return error_print(&err, EXIT_NOT_DONE);
+    if (named)
+        settings.reference = settings.reference_for_large;
+    self->verifier = verifier_create(&settings);
+    return EXIT_PASSED;
+}
+
+exit_code session_open_report(session *self, const case_list *cases)
+{
+    const invocation *given = self->given;
+    error err;
+    if (given->resume && !resumption_find(&self->resumed, given->csv, &self->run, cases,
+                                          &self->backends, &self->known, &err))
+        return error_print(&err, EXIT_BAD_INPUT);
+    table layout = table_create(cases);
+    layout.timed = given->command == RUN;
+    layout.relative = given->backends.relative_to;
+    layout.gated = self->gated;
+    for (size_t i = 0; i < self->backends.count; i++)
+        terminal_widen(&layout.backend_width, self->backends.items[i].runner->label);
+    const results *finished = self->resumed.finished;
+    exit_code code = report_open(&self->report, given, layout, finished);
+    if (!code && finished) {
+        terminal_lines(YELLOW, "", &finished->notes, SIZE_MAX);
+        terminal_line(PLAIN, "Resuming %s, which has %zu of the %zu rows", finished->name,
+                      finished->count, cases->count * self->backends.count);
+    }
+    return code;
+}
+
+result_row session_row(const session *self, const conv_case *item, const char *label,
+                       const outcome *result)
+{
+    result_row row = row_copy(&self->run);
+    row_set_case(&row, item);
+    row_set_text(&row, COLUMN_BACKEND, label);
+    row_set_outcome(&row, result);
+    row_set_text(&row, COLUMN_KNOWN, known_reason(&self->known, item, label, result->status));
+    return row;
+}
+
+exit_code session_finish(session *self, bool complete)
+{
+    progress_clear();
+    for (const backend *each = self->backends.items;
+         each < self->backends.items + self->backends.count; each++) {
+        const backend_tally *counts = tally_backend(&self->report.all->tally, each->runner->label);
+        diagnose_add_note(each->runner, &self->notes);
+        if (each->baseline)
+            baseline_explain_libraries(each, &self->notes);
+        else if (counts && counts->verdicts[VERDICT_NEW])
+            string_list_take(
+                &self->notes,
+                alloc_format(
+                    "The baseline has no backend named %s, so it was compared with nothing",
+                    runner_name(counts->label).text));
+    }
+    return report_close(&self->report, complete, &self->run, self->host.processor, &self->notes);
+}
+
+void session_free(session *self)
+{
+    report_free(&self->report);
+    resumption_free(&self->resumed);
+    backend_list_free(&self->backends);
+    cuda_reference_close(&self->on_gpu);
+    verifier_free(&self->verifier);
+    known_free(&self->known);
+    string_list_free(&self->notes);
+    row_free(&self->run);
+    free(self->spent);
+}
