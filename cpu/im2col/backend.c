@@ -3,26 +3,11 @@
 
 #include "common/isa.h"
 #include "common/options.h"
+#include "im2col/sgemm.h"
 
 #include <convrig/half.h>
 
-#include <cblas.h>
-#include <pthread.h>
 #include <stdlib.h>
-
-void im2col_sgemm(const im2col_state *state, bool transposed, int64_t rows, int64_t columns,
-                  int64_t depth, matrix a, matrix b, matrix sums)
-{
-    /* OpenBLAS's serial build hands the same packing buffer to two threads now and then. */
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    if (state->lock_sgemm)
-        pthread_mutex_lock(&lock);
-    cblas_sgemm(CblasRowMajor, transposed ? CblasTrans : CblasNoTrans, CblasNoTrans, (int)rows,
-                (int)columns, (int)depth, 1, a.data, (int)a.stride, b.data, (int)b.stride, 1,
-                sums.data, (int)sums.stride);
-    if (state->lock_sgemm)
-        pthread_mutex_unlock(&lock);
-}
 
 /* Copying gains nothing from wider vectors than AVX2's. */
 static const tile_copies *copies_for(isa set)
@@ -100,18 +85,13 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
     plan->workspace_bytes =
         (size_t)(state->threads * state->thread_floats + shared) * sizeof(float);
 
-    /* The build that loaded may not be the one that was linked. */
-    int parallel = openblas_get_parallel();
-    state->lock_sgemm = parallel == OPENBLAS_SEQUENTIAL;
-    openblas_set_num_threads(1);
     if (cut->depthwise)
         return plan_note(plan, CONVRIG_OK, "depthwise, without sgemm");
-    return plan_note(plan, CONVRIG_OK, "%ldx%ldx%ld tiles; %.15s %s, %s", (long)cut->pixel_step,
-                     (long)cut->filter_step, (long)cut->term_step, openblas_get_config(),
-                     openblas_get_corename(),
-                     state->lock_sgemm             ? "serial build, so sgemm runs under a lock"
-                     : parallel == OPENBLAS_OPENMP ? "OpenMP build"
-                                                   : "pthread build");
+    char library[128];
+    sgemm_prepare();
+    sgemm_describe(state->threads, library, sizeof library);
+    return plan_note(plan, CONVRIG_OK, "%ldx%ldx%ld tiles; %s", (long)cut->pixel_step,
+                     (long)cut->filter_step, (long)cut->term_step, library);
 }
 
 static convrig_status pack_weights(const convrig_call *call, convrig_plan *plan)

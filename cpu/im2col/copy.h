@@ -2,12 +2,8 @@
 #ifndef CPU_IM2COL_COPY_H
 #define CPU_IM2COL_COPY_H
 
+#include "im2col/matrix.h"
 #include "im2col/tiling.h"
-
-typedef struct {
-    float *data;
-    int64_t stride; /* between rows */
-} matrix;
 
 /* The part of a source that one product needs. Terms run over taps of `channels` each. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "im2col/im2col.h"
 
 #include "common/parallel.h"
+#include "im2col/sgemm.h"
 
 #include <convrig/half.h>
 
@@ -112,7 +113,7 @@ static void run_tile(const void *context, int64_t item, int thread)
         if (cut->depthwise)
             state->copies->sum_over_pixels(length(pixels), terms, patches, dy, sums.data);
         else
-            im2col_sgemm(state, true, filters, terms, length(pixels), dy, patches, sums);
+            sgemm(true, filters, terms, length(pixels), dy, patches, sums);
     }
     if (cut->pixel_tiles == 1)
         write_filters(job, &at, at.filters, sums.data);

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const tile_copies *copies;
-    bool lock_sgemm, stream;
+    bool stream;
     int threads;
     int64_t items, thread_floats;
     /* For each pass, one [terms][filters] matrix for each tile's filters, in the order of k. NULL
@@ -28,16 +28,6 @@ typedef struct {
     const im2col_state *state;
     const convrig_call *call;
 } im2col_job;
-
-/* An odd number of cache lines, so that a column does not fall into a few cache sets. */
-static inline int64_t row_stride(int64_t columns)
-{
-    return (convrig_blocks(columns) | 1) * CONVRIG_C0;
-}
-
-/* sums[rows][columns] += a * b, where `a` is [rows][depth], or [depth][rows] if `transposed`. */
-void im2col_sgemm(const im2col_state *state, bool transposed, int64_t rows, int64_t columns,
-                  int64_t depth, matrix a, matrix b, matrix sums);
 
 /* Forward and backward data. */
 int64_t slide_weight_floats(const tiling *cut);

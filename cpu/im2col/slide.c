@@ -2,6 +2,7 @@
 #include "im2col/im2col.h"
 
 #include "common/parallel.h"
+#include "im2col/sgemm.h"
 
 #include <convrig/half.h>
 
@@ -141,7 +142,7 @@ static void run_tile(const void *context, int64_t item, int thread)
         if (cut->depthwise)
             state->copies->sum_over_taps(pixels, length(at.terms), patches, weights.data, sums);
         else
-            im2col_sgemm(state, false, pixels, filters, length(at.terms), patches, weights, sums);
+            sgemm(false, pixels, filters, length(at.terms), patches, weights, sums);
     }
     sum_target target = {
         &cut->shape, convrig_output_type(call->problem),  forward ? call->y : call->x,

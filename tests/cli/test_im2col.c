@@ -3,6 +3,7 @@
 
 #include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static void agrees_with_the_naive_loops(void **state)
 {
@@ -14,9 +15,10 @@ static void agrees_with_the_naive_loops(void **state)
                 "unknown option 'fast'");
 }
 
-/* Unlocked, the serial build spoils a product now and then, so the calls are many and short. */
-static void check_build(const char *kind, const char *note)
+/* Returns the setting that loads that one of Debian's builds. Skips the test if it is missing. */
+static const char *use_build(const char *kind)
 {
+    static char setting[128];
     char pattern[64];
     glob_t found;
     snprintf(pattern, sizeof pattern, "/usr/lib/*/openblas-%s/libopenblas.so.0", kind);
@@ -24,13 +26,21 @@ static void check_build(const char *kind, const char *note)
     globfree(&found);
     if (missing)
         skip();
+    snprintf(setting, sizeof setting, "LD_LIBRARY_PATH=$(dirname %s)", pattern);
+    return setting;
+}
+
+/* Unlocked, the serial build spoils a product now and then, so the calls are many and short. */
+static void check_build(const char *kind, const char *note)
+{
+    const char *build = use_build(kind);
     expect_exit(0,
-                "LD_LIBRARY_PATH=$(dirname %s) convrig verify smoke --backend cpu-im2col --threads "
-                "2 --csv r.csv "
-                "--dtype f32 --repeat 100 --case '{input: [4, 512, 24, 24], filter: [512, 8, 1, "
-                "1], groups: 64}'",
-                pattern);
+                "%s convrig verify smoke --backend cpu-im2col --threads 2 --csv r.csv --dtype f32 "
+                "--repeat 100 "
+                "--case '{input: [4, 512, 24, 24], filter: [512, 8, 1, 1], groups: 64}'",
+                build);
     expect_text(csv_cell("r.csv", 0, "algorithm"), note);
+    expect_exit(0, "%s convrig verify smoke --backend cpu-im2col --threads 256 --dtype f32", build);
 }
 
 static void is_right_on_the_pthread_build(void **state)
@@ -48,6 +58,54 @@ static void is_right_on_the_serial_build(void **state)
     check_build("serial", "serial build, so sgemm runs under a lock");
 }
 
+/* Preloaded, it poses as the OpenBLAS build that $CONFIG describes, and logs how many threads are
+ * in sgemm. It holds the first callers for a second, so that they overlap even on one core. */
+static const char caller_counter[] =
+    "#define _GNU_SOURCE\n"
+    "#include <dlfcn.h>\n"
+    "#include <stdio.h>\n"
+    "#include <stdlib.h>\n"
+    "#include <unistd.h>\n"
+    "static _Atomic int callers, released;\n"
+    "char *openblas_get_config(void) { return getenv(\"CONFIG\"); }\n"
+    "void cblas_sgemm(int order, int ta, int tb, int m, int n, int k, float alpha, float *a,\n"
+    "                 int lda, float *b, int ldb, float beta, float *c, int ldc)\n"
+    "{\n"
+    "    FILE *log = fopen(\"callers\", \"a\");\n"
+    "    fprintf(log, \"%d\\n\", ++callers);\n"
+    "    fclose(log);\n"
+    "    if (!released)\n"
+    "        sleep(1);\n"
+    "    released = 1;\n"
+    "    __typeof__(cblas_sgemm) *real =\n"
+    "        dlsym(dlopen(\"libopenblas.so.0\", RTLD_NOW), \"cblas_sgemm\");\n"
+    "    real(order, ta, tb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);\n"
+    "    callers--;\n"
+    "}\n";
+
+static long most_callers(const char *config, const char *direction)
+{
+    expect_exit(
+        0,
+        "rm -f callers && %s CONFIG='OpenBLAS 0.3.21 %s' LD_PRELOAD=$PWD/counter.so "
+        "ASAN_OPTIONS=verify_asan_link_order=0 convrig verify --backend cpu-im2col --threads 128 "
+        "--csv r.csv --dtype f32 --direction %s "
+        "--case '{input: [1, 2048, 4, 4], filter: [2048, 16, 1, 1], groups: 128}'",
+        use_build("pthread"), config, direction);
+    return strtol(expect_exit(0, "sort -n callers | tail -n 1"), NULL, 10);
+}
+
+static void as_many_threads_are_in_sgemm_as_openblas_allows(void **state)
+{
+    write_file("counter.c", caller_counter);
+    expect_exit(0, "cc -shared -fPIC counter.c -o counter.so -ldl");
+    assert_int_equal(most_callers("MAX_THREADS=64", "forward"), 64);
+    expect_text(csv_cell("r.csv", 0, "algorithm"), "so sgemm runs on 64 threads at a time");
+    assert_int_equal(most_callers("MAX_THREADS=32", "backward_data"), 32);
+    assert_int_equal(most_callers("MAX_THREADS=8", "backward_weights"), 42);
+    assert_int_equal(most_callers("SINGLE_THREADED", "forward"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -55,6 +113,7 @@ int main(void)
         shell_test(is_right_on_the_pthread_build),
         shell_test(is_right_on_the_openmp_build),
         shell_test(is_right_on_the_serial_build),
+        shell_test(as_many_threads_are_in_sgemm_as_openblas_allows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
