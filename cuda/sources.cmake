@@ -17,7 +17,5 @@ cuda_sources(cudnn_5d_sources cudnn backend_5d.c)
 cuda_sources(tensor_core_sources tensor_core depthwise.cu gemm.cu geometry.cu output_check.cu
              planner.cu request.cu split.cu stem.cu)
 cuda_sources(cuda_mma_sources tensor_core mma.cu)
-cuda_sources(cuda_wgmma_sources tensor_core wgmma.cu)
-cuda_sources(hopper_sources hopper pack.cu schedule.cu strip_kernels.cu tensor_map.cu
-             tensor_map_kernels.cu)
-list(APPEND cuda_wgmma_sources ${hopper_sources})
+cuda_sources(cuda_wgmma_sources hopper pack.cu schedule.cu strip_kernels.cu tensor_map.cu
+             tensor_map_kernels.cu wgmma.cu)

@@ -3,6 +3,7 @@
 #include "common/options.h"
 #include "common/parallel.h"
 #include "direct/item.h"
+#include "direct/planner.h"
 
 #include <convrig/half.h>
 #include <convrig/layout.h>

@@ -55,9 +55,6 @@ typedef struct {
     scratch_layout scratch;
 } direct_plan;
 
-direct_plan direct_plan_for(const convrig_problem *problem, const kernel_set *kernels,
-                            cache_sizes caches, int threads);
-
 static inline int64_t slice_taps(const direct_plan *plan)
 {
     return plan->slice_rows * plan->slice_columns;

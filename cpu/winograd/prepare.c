@@ -2,6 +2,7 @@
 
 #include "common/options.h"
 #include "common/parallel.h"
+#include "direct/planner.h"
 
 #include <convrig/half.h>
 #include <convrig/layout.h>

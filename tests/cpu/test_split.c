@@ -2,7 +2,7 @@
 #include "shell.h"
 
 #include "common/parallel.h"
-#include "direct/plan.h"
+#include "direct/planner.h"
 
 #include <stdatomic.h>
 

@@ -139,7 +139,7 @@ endfunction()
 
 if(TARGET cuda-mma)
   add_kernel_code_test(cuda/tensor_core/mma.cu 80,90 -DWIDE_STORES=ON)
-  add_kernel_code_test(cuda/tensor_core/wgmma.cu 90a -DWIDE_STORES=ON)
+  add_kernel_code_test(cuda/hopper/wgmma.cu 90a -DWIDE_STORES=ON)
   add_kernel_code_test(cuda/tensor_core/split.cu 80,90 -DWIDE_STORES=ON)
   add_kernel_code_test(cuda/hopper/strip_kernels.cu 90a -DWIDE_STORES=ON)
   add_kernel_code_test(cuda/hopper/tensor_map_kernels.cu 90a -DWIDE_STORES=ON)

@@ -1,4 +1,4 @@
-#include "direct/plan.h"
+#include "direct/planner.h"
 
 #include "common/axis.h"
 #include "common/parallel.h"
