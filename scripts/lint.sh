@@ -6,6 +6,7 @@ scripts/setup.sh lint
 
 git ls-files -z '*.c' '*.h' '*.cc' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format-14 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+scripts/check-includes.py harness cpu cuda reference
 
 tools=build/lint-venv
 [[ -x $tools/bin/mypy ]] || {
