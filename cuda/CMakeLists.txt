@@ -64,5 +64,5 @@ target_link_libraries(cudnn-shared PUBLIC cuda-common cudnn-headers)
 convrig_add_backend(cudnn ${cudnn_sources})
 target_link_libraries(cudnn PRIVATE cudnn-shared)
 
-convrig_add_backend(cudnn-5d ${cudnn_5d_sources})
+convrig_add_backend(cudnn-5d ${cudnn_blocked_sources})
 target_link_libraries(cudnn-5d PRIVATE cudnn-shared)

@@ -13,7 +13,7 @@ cuda_sources(cuda_direct_sources direct direct.cu)
 cuda_sources(cudnn_kernel_sources cudnn convert.cu epilogue.cu)
 cuda_sources(cudnn_shared_sources cudnn descriptors.c graph.c library.c nhwc.c plans.c)
 cuda_sources(cudnn_sources cudnn backend.c)
-cuda_sources(cudnn_5d_sources cudnn backend_5d.c)
+cuda_sources(cudnn_blocked_sources cudnn backend_blocked.c)
 cuda_sources(tensor_core_sources tensor_core depthwise.cu gemm.cu geometry.cu output_check.cu
              planner.cu request.cu split.cu stem.cu)
 cuda_sources(cuda_mma_sources tensor_core mma.cu)

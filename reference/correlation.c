@@ -30,7 +30,7 @@ static line taps_for_outputs(line of)
                   of.stride, of.pad,     of.output_step, of.tap_step};
 }
 
-/* dy is the filter. Images and channels change places, and so do stride and dilation. */
+/* dy acts as the filter. Images swap roles with channels, and stride with dilation. */
 static correlation backward_weights(const correlation *ahead, const double *dy)
 {
     return (correlation){
@@ -63,7 +63,8 @@ static int64_t phase_count(int64_t taps, int64_t stride, int64_t dilation)
     return taps < period ? taps : period;
 }
 
-/* The inputs that tap `phase` reaches, a stride apart from `*first` on, as a line that reads dy. */
+/* Returns the line that computes, from dy, the inputs that tap `phase` reaches. Those start at
+ * `*first`, and lie a stride apart. */
 static line inputs_of_phase(line of, int64_t phase, int64_t input_step, int64_t *first)
 {
     int64_t period = tap_period(of.stride, of.dilation), corner = phase * of.dilation - of.pad;
@@ -81,7 +82,7 @@ static line inputs_of_phase(line of, int64_t phase, int64_t input_step, int64_t 
                   .output_step = outputs > 1 ? of.stride * input_step : 0};
 }
 
-/* dy is the image. Filters and channels change places, and the taps run backwards. */
+/* dy acts as the image. Filters swap roles with channels, and the taps run backwards. */
 static correlation backward_data(const correlation *ahead, const double *dy, double *dx,
                                  int64_t index)
 {

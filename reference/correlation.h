@@ -2,7 +2,7 @@
  *
  *     out[g][image][filter][i][j] = bias[g][filter] + the sum over channel, r and s of
  *         data[g][image][channel][at(rows, i, r)][at(columns, j, s)] *
- * taps[g][filter][channel][r][s]
+ *         taps[g][filter][channel][r][s]
  *
  * where at(line, i, r) is i * stride + r * dilation - pad, and data is zero outside its plane. */
 #ifndef REFERENCE_CORRELATION_H
@@ -10,7 +10,7 @@
 
 #include "reference.h"
 
-/* The rows, or the columns. A step is the distance between neighbours in an array. */
+/* One spatial axis. A step is the distance between neighbours in an array. */
 typedef struct {
     int64_t size, taps, outputs;
     int64_t stride, dilation, pad; /* the last two may be negative */
@@ -30,12 +30,12 @@ typedef struct {
     bool relu;
 } correlation;
 
-/* Backward data with a stride takes several, each for the inputs that the same taps reach. Any that
- * no tap reaches are in none. */
+/* Backward data with a stride takes several correlations, one for each set of inputs that the same
+ * taps reach. Inputs that no tap reaches are gaps, which no correlation writes. */
 int64_t correlation_count(const convrig_problem *problem);
 bool correlations_leave_gaps(const convrig_problem *problem);
 
-/* It may have no outputs. */
+/* The correlation may have no outputs. */
 correlation correlation_at(const convrig_problem *problem, const reference_inputs *in, double *out,
                            int64_t index);
 

@@ -1,25 +1,25 @@
-/* Cuts a problem's correlations into tiles, and shares those among the threads. */
+/* Cuts a problem's correlations into tiles, and divides the tiles among the threads. */
 #include "tile.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A smaller tile would spend more on gathering and packing than it gains by a thread. */
-enum { FEWEST_PIXELS = 32, FEWEST_FILTERS = 24 };
+/* A smaller tile would lose more time to gathering and packing than another thread would gain. */
+enum { MIN_PIXELS = 32, MIN_FILTERS = 24 };
 
 typedef struct {
     int64_t total, count, unit;
 } split;
 
-static int64_t parts(int64_t total, int64_t size)
+static int64_t ceil_div(int64_t total, int64_t size)
 {
     return (total + size - 1) / size;
 }
 
-/* Pieces are whole units, and differ by one at most. */
+/* Pieces are whole units long, and their lengths differ by one unit at most. */
 static int64_t piece_start(split along, int64_t index)
 {
-    int64_t units = parts(along.total, along.unit), each = units / along.count;
+    int64_t units = ceil_div(along.total, along.unit), each = units / along.count;
     int64_t longer = units % along.count;
     int64_t start = (index * each + (index < longer ? index : longer)) * along.unit;
     return start < along.total ? start : along.total;
@@ -30,31 +30,31 @@ static void balance(int64_t groups, split *pixels, split *filters, int threads)
 {
     for (;;) {
         int64_t tiles = groups * pixels->count * filters->count;
-        if (16 * tiles >= 15 * parts(tiles, threads) * threads)
+        if (16 * tiles >= 15 * ceil_div(tiles, threads) * threads)
             return;
         int64_t width = pixels->total / (pixels->count + 1);
         int64_t height = filters->total / (filters->count + 1);
-        if (width >= FEWEST_PIXELS && (width >= height || width >= TILE_PIXELS / 2))
+        if (width >= MIN_PIXELS && (width >= height || width >= TILE_PIXELS / 2))
             pixels->count++;
-        else if (height >= FEWEST_FILTERS)
+        else if (height >= MIN_FILTERS)
             filters->count++;
         else
             return;
     }
 }
 
-/* Every thread of the team calls it. */
-static void share_tiles(tile_function *compute, const correlation *job, tile_scratch *scratch,
-                        int threads)
+/* Every thread of the OpenMP team must call it. */
+static void compute_tiles(tile_function *compute, const correlation *job, tile_scratch *scratch,
+                          int threads)
 {
     int64_t all_pixels = job->images * job->rows.outputs * job->columns.outputs;
     if (!all_pixels)
         return;
-    split pixels = {all_pixels, parts(all_pixels, TILE_PIXELS), PIXEL_STEP};
+    split pixels = {all_pixels, ceil_div(all_pixels, TILE_PIXELS), PIXEL_STEP};
     split filters = {job->filters, 1, FILTER_STEP};
     balance(job->groups, &pixels, &filters, threads);
     int64_t tiles = job->groups * pixels.count * filters.count;
-/* Neighbours share cache lines of the output, so a thread takes many in a row. */
+/* Neighbouring tiles write the same cache lines, so a thread takes many in a row. */
 #pragma omp for schedule(dynamic, 1 + tiles / threads / 32)
     for (int64_t index = 0; index < tiles; index++) {
         int64_t down = index % filters.count, across = index / filters.count % pixels.count;
@@ -84,7 +84,7 @@ bool reference_fast_with(tile_function *compute, const convrig_problem *problem,
         }
         for (int64_t index = 0; index < correlation_count(problem); index++) {
             correlation job = correlation_at(problem, in, out, index);
-            share_tiles(compute, &job, scratch, threads);
+            compute_tiles(compute, &job, scratch, threads);
         }
         free(scratch);
     }

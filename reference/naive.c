@@ -23,7 +23,7 @@ static double y_at(const convrig_problem *problem, const reference_inputs *in, i
     return problem->needs & CONVRIG_RELU && sum < 0 ? 0 : sum;
 }
 
-/* Over every output that read this input. There may be none. */
+/* Sums over every output that read this input. There may be none. */
 static double dx_at(const convrig_problem *problem, const reference_inputs *in, int64_t n,
                     int64_t c, int64_t h, int64_t w)
 {
@@ -47,7 +47,7 @@ static double dx_at(const convrig_problem *problem, const reference_inputs *in, 
     return sum;
 }
 
-/* Over every output that used this weight. `c` counts within the group of `k`. */
+/* Sums over every output that used this weight. `c` counts within the group of `k`. */
 static double dw_at(const convrig_problem *problem, const reference_inputs *in, int64_t k,
                     int64_t c, int64_t r, int64_t s)
 {

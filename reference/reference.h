@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-/* Only those that the problem's direction takes are read. */
+/* Only the inputs of the problem's direction are read. */
 typedef struct {
     const double *x, *w, *bias, *dy;
 } reference_inputs;

@@ -1,5 +1,5 @@
 /* The data that a tile's pixels read is gathered into panels, a few hundred terms at a time. Each
- * panel then meets six filters at once, in twelve sums that stay in registers. */
+ * panel is multiplied by six filters at once, into twelve vectors that stay in registers. */
 #include "tile.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ typedef double vector
 typedef struct {
     uint64_t corner[PANEL];
     int64_t top[PANEL], left[PANEL], place[PANEL];
-    int64_t least_top, most_top, least_left, most_left;
+    int64_t min_top, max_top, min_left, max_left;
     bool reads_in_a_row, writes_in_a_row;
     int pixels; /* the lanes past them repeat the last */
 } panel;
@@ -32,21 +32,21 @@ typedef struct {
     int64_t in_filter[TILE_DEPTH], down[TILE_DEPTH], across[TILE_DEPTH];
 } terms;
 
-static int64_t smaller(int64_t a, int64_t b)
+static int64_t min(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
 
 static void summarize(panel *made)
 {
-    made->least_top = made->most_top = made->top[0];
-    made->least_left = made->most_left = made->left[0];
+    made->min_top = made->max_top = made->top[0];
+    made->min_left = made->max_left = made->left[0];
     made->reads_in_a_row = made->writes_in_a_row = true;
     for (int i = 1; i < PANEL; i++) {
-        made->least_top = smaller(made->least_top, made->top[i]);
-        made->most_top = -smaller(-made->most_top, -made->top[i]);
-        made->least_left = smaller(made->least_left, made->left[i]);
-        made->most_left = -smaller(-made->most_left, -made->left[i]);
+        made->min_top = min(made->min_top, made->top[i]);
+        made->max_top = -min(-made->max_top, -made->top[i]);
+        made->min_left = min(made->min_left, made->left[i]);
+        made->max_left = -min(-made->max_left, -made->left[i]);
         made->reads_in_a_row &= made->corner[i] == made->corner[0] + (uint64_t)i;
         made->writes_in_a_row &= made->place[i] == made->place[0] + i;
     }
@@ -61,7 +61,7 @@ static int locate_panels(const correlation *job, const tile *at, panel *panels)
     int count = 0;
     for (int64_t first = 0; first < at->pixels; first += PANEL) {
         panel *made = &panels[count++];
-        made->pixels = (int)smaller(PANEL, at->pixels - first);
+        made->pixels = (int)min(PANEL, at->pixels - first);
         for (int i = 0; i < PANEL; i++) {
             made->top[i] = row * rows->stride - rows->pad;
             made->left[i] = column * columns->stride - columns->pad;
@@ -118,8 +118,8 @@ static void gather_patches(const correlation *job, const double *data, const pan
         uint64_t shift = of->in_data[term];
         double *out = patches + term * PANEL;
         for (const panel *from = panels; from < panels + panel_count; from++, out += size) {
-            bool inside = from->least_top + down >= 0 && from->most_top + down < height &&
-                          from->least_left + across >= 0 && from->most_left + across < width;
+            bool inside = from->min_top + down >= 0 && from->max_top + down < height &&
+                          from->min_left + across >= 0 && from->max_left + across < width;
             if (inside && from->reads_in_a_row) {
                 const vector *row = (const vector *)(data + (from->corner[0] + shift));
                 ((vector *)out)[0] = row[0];
@@ -214,7 +214,7 @@ multiply(const filter_block *block, int rows, const panel *to, const double *pat
         scatter(block, rows, to, (const double *)spilled);
 }
 
-/* What will be gathered and packed next. Fetching it while multiplying hides the memory's delay.
+/* What will be gathered and packed next. Prefetching it while multiplying hides the memory's delay.
  * The addresses are guesses, and may lie outside the arrays. */
 typedef struct {
     uintptr_t data, taps;
@@ -222,20 +222,21 @@ typedef struct {
     int64_t filter_step;
 } lookahead;
 
-static inline __attribute__((always_inline)) void fetch(uintptr_t array, uint64_t index)
+static inline __attribute__((always_inline)) void prefetch(uintptr_t array, uint64_t index)
 {
     __builtin_prefetch((void *)(array + index * sizeof(double)), 0, 2); /* NOLINT(*-int-to-ptr) */
 }
 
-/* A diagonal meets every cache line, whether neighbours in memory are terms or lanes. */
+/* Prefetches one lane of each term, a different one each time. That touches every cache line,
+ * whether terms or lanes are adjacent in memory. */
 static inline __attribute__((always_inline)) void
-fetch_ahead(const lookahead *next, const panel *to, int index, const terms *of)
+prefetch_ahead(const lookahead *next, const panel *to, int index, const terms *of)
 {
     for (int64_t term = next->first_term; term < next->end_term; term++)
-        fetch(next->data, to->corner[(uint64_t)term % PANEL] + of->in_data[term]);
+        prefetch(next->data, to->corner[(uint64_t)term % PANEL] + of->in_data[term]);
     for (int64_t i = 0, term = index * PANEL; i < PANEL && term < of->count; i++, term++) {
         int64_t filter = i % 8 < FILTER_STEP ? i % 8 : 0;
-        fetch(next->taps, (uint64_t)(of->in_filter[term] + filter * next->filter_step));
+        prefetch(next->taps, (uint64_t)(of->in_filter[term] + filter * next->filter_step));
     }
 }
 
@@ -243,7 +244,7 @@ static void multiply_panels(const filter_block *block, const lookahead *next, co
                             int panel_count, const terms *of, const double *patches)
 {
     for (int i = 0; i < panel_count; i++, patches += panel_size(of)) {
-        fetch_ahead(next, &panels[i], i, of);
+        prefetch_ahead(next, &panels[i], i, of);
         if (block->filters > 4)
             multiply(block, 6, &panels[i], patches, of->count);
         else if (block->filters > 2)
@@ -253,7 +254,8 @@ static void multiply_panels(const filter_block *block, const lookahead *next, co
     }
 }
 
-/* From these terms' data to the next ones', or after the last to the next tile's. */
+/* Returns the distance from these terms' data to the next terms'. After the last terms, it is the
+ * distance to the next tile's data. */
 static uint64_t distance_ahead(const correlation *job, const tile *at, const terms *of, bool last)
 {
     uint64_t stride = (uint64_t)job->columns.stride;
@@ -272,11 +274,11 @@ void ISA_NAME(compute_tile)(const correlation *job, const tile *at, tile_scratch
     int64_t length = job->channels * job->rows.taps * job->columns.taps;
     int64_t step = (length - 1) / ((length - 1) / TILE_DEPTH + 1) + 1;
     int64_t end = at->first_filter + at->filters, filter_step = job->tap_steps.outer;
-    int64_t fetched_by_each =
+    int64_t prefetched_by_each =
         at->filters < 4 * FILTER_STEP ? 0 : step / (at->filters / FILTER_STEP) + 1;
     terms some;
     for (int64_t first = 0; first < length; first += some.count) {
-        locate_terms(job, first, smaller(step, length - first), &some);
+        locate_terms(job, first, min(step, length - first), &some);
         if (some.count < 1)
             __builtin_unreachable();
         gather_patches(job, data, panels, panel_count, &some, scratch->patches);
@@ -285,7 +287,7 @@ void ISA_NAME(compute_tile)(const correlation *job, const tile *at, tile_scratch
                               (uintptr_t)data + sizeof *data * distance_ahead(job, at, &some, last),
                           .filter_step = filter_step};
         for (int64_t filter = at->first_filter; filter < end; filter += FILTER_STEP) {
-            filter_block block = {.filters = (int)smaller(FILTER_STEP, end - filter),
+            filter_block block = {.filters = (int)min(FILTER_STEP, end - filter),
                                   .weights = scratch->weights,
                                   .out = out + filter * job->output_steps.inner,
                                   .output_step = job->output_steps.inner,
@@ -298,7 +300,7 @@ void ISA_NAME(compute_tile)(const correlation *job, const tile *at, tile_scratch
             next.taps =
                 (uintptr_t)taps + sizeof *taps * (uint64_t)((filter + FILTER_STEP) * filter_step);
             next.first_term = next.end_term;
-            next.end_term = smaller(next.end_term + fetched_by_each, some.count);
+            next.end_term = min(next.end_term + prefetched_by_each, some.count);
             multiply_panels(&block, &next, panels, panel_count, &some, scratch->patches);
         }
     }

@@ -24,7 +24,7 @@ typedef struct {
 typedef void tile_function(const correlation *job, const tile *at, tile_scratch *scratch);
 tile_function compute_tile_portable, compute_tile_avx2, compute_tile_avx512;
 
-/* Those that this processor runs, the fastest first. Returns how many. */
+/* Lists the variants that this processor can run, the fastest first. Returns how many. */
 int tile_variants(tile_function *variants[3]);
 
 bool reference_fast_with(tile_function *compute, const convrig_problem *problem,

@@ -20,12 +20,12 @@ static inline axis width_of(const convrig_problem *of)
     return (axis){of->w, of->q, of->s, of->stride_w, of->dilation_w, of->pad_left};
 }
 
-/* The outputs that see no padding. */
+/* The outputs whose filter window touches no padding. */
 static inline range outputs_inside(axis along)
 {
-    int64_t begin = parts(along.pad, along.stride), reach = (along.taps - 1) * along.dilation;
-    return (range){
-        begin, clamp(parts(along.inputs + along.pad - reach, along.stride), begin, along.outputs)};
+    int64_t begin = ceil_div(along.pad, along.stride), reach = (along.taps - 1) * along.dilation;
+    return (range){begin, clamp(ceil_div(along.inputs + along.pad - reach, along.stride), begin,
+                                along.outputs)};
 }
 
 #endif

@@ -6,13 +6,14 @@
 
 #include <stdbool.h>
 
-/* The last is AVX-512's tile shapes on portable vectors, which tests its logic on any processor. */
+/* ISA_AVX512_SHAPES runs AVX-512's tile shapes on portable vectors, so that any processor can test
+ * them. */
 typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_AVX512_SHAPES } isa;
 
 #define ISA_OPTIONS "isa=portable,isa=avx2,isa=avx512,isa=avx512-shapes"
 
-/* The set that `options` name, or the best that this processor has. Fails, with the reason in the
- * plan's note, if it lacks the one named. */
+/* Chooses the set that `options` name, or else the best that this processor has. Fails if the
+ * processor lacks the named set, and puts the reason in the plan's note. */
 bool isa_choose(const char *options, isa *chosen, convrig_plan *plan);
 
 const char *isa_name(isa set);

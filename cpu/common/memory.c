@@ -11,7 +11,7 @@
 
 enum { KIB = 1024, HUGE_PAGE = 2048 * KIB };
 
-/* The first word of a file that describes a cache, or "". */
+/* Returns the first word of a sysfs file that describes a cache, or "". */
 static const char *describe_cache(int index, const char *file, char word[16])
 {
     char path[96];
@@ -25,7 +25,7 @@ static const char *describe_cache(int index, const char *file, char word[16])
     return word;
 }
 
-/* Not sysconf, which on AMD gives the sum of all the package's last-level caches. */
+/* Reads sysfs, because on AMD sysconf gives the sum of all the package's last-level caches. */
 cache_sizes caches_for(const char *options)
 {
     if (option_is_set(options, "caches=tiny"))
@@ -41,7 +41,7 @@ cache_sizes caches_for(const char *options)
             found.level1 = bytes;
         if (level == 2)
             found.level2 = bytes;
-        found.last = larger(found.last, bytes);
+        found.last = max(found.last, bytes);
     }
     if (found.last < found.level2)
         found.last = 16 * found.level2;

@@ -7,10 +7,11 @@
 
 enum { CACHE_LINE = 64 };
 
-/* 1 GiB. The harness does not count a backend's own memory when it checks that a case fits. */
-enum { MOST_PACKED_FLOATS = 1 << 28 };
+/* 1 GiB. Packed weights need a limit, because the harness does not count a backend's own memory
+ * when it checks that a case fits. */
+enum { MAX_PACKED_FLOATS = 1 << 28 };
 
-/* In bytes, of the data caches that one core reaches. */
+/* The sizes in bytes of one core's data caches. */
 typedef struct {
     int64_t level1, level2, last;
 } cache_sizes;
@@ -18,14 +19,16 @@ typedef struct {
 /* Makes small cases take the paths of large ones, for tests. */
 #define CACHE_OPTIONS "caches=tiny"
 
-/* Those of the calling thread's core, or common ones where the system does not tell. */
+/* Returns the cache sizes of the calling thread's core, or typical sizes if the system gives
+ * none. */
 cache_sizes caches_for(const char *options);
 
-/* Zeroed, aligned to a cache line, and in huge pages if it is large. NULL if there is no memory.
- * Give it back with free. */
+/* Returns zeroed memory that is aligned to a cache line, or NULL. Large blocks use huge pages.
+ * Release it with free. */
 void *allocate_packed(size_t bytes);
 
-/* The address may lie outside every buffer, so it is not formed as a pointer. */
+/* Adds as integers, because the result may lie outside every buffer, where pointer arithmetic is
+ * undefined. */
 static inline const void *bytes_after(const void *base, int64_t bytes)
 {
     return (const void *)((uintptr_t)base + (uintptr_t)bytes); // NOLINT(performance-no-int-to-ptr)

@@ -10,30 +10,30 @@ typedef struct {
     int64_t begin, end;
 } range;
 
-static inline int64_t smaller(int64_t a, int64_t b)
+static inline int64_t min(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
 
-static inline int64_t larger(int64_t a, int64_t b)
+static inline int64_t max(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
 
 static inline int64_t clamp(int64_t value, int64_t low, int64_t high)
 {
-    return larger(low, smaller(value, high));
+    return max(low, min(value, high));
 }
 
-/* How many pieces of `size` cover `total`. At most 0 when `total` is. */
-static inline int64_t parts(int64_t total, int64_t size)
+/* Divides and rounds up. If `total` is zero or negative, so is the result. */
+static inline int64_t ceil_div(int64_t total, int64_t size)
 {
     return (total + size - 1) / size;
 }
 
 static inline int64_t round_up(int64_t value, int64_t multiple)
 {
-    return parts(value, multiple) * multiple;
+    return ceil_div(value, multiple) * multiple;
 }
 
 static inline int64_t length(range of)
@@ -46,11 +46,12 @@ static inline bool within(range of, int64_t value)
     return value >= of.begin && value < of.end;
 }
 
-/* One of `count` pieces of `total` whose lengths differ by one at most. */
-static inline range share(int64_t total, int64_t count, int64_t index)
+/* Cuts `total` into `count` ranges whose lengths differ by one at most, and returns range
+ * `index`. */
+static inline range partition(int64_t total, int64_t count, int64_t index)
 {
     int64_t least = total / count, longer = total % count;
-    int64_t begin = index * least + smaller(index, longer);
+    int64_t begin = index * least + min(index, longer);
     return (range){begin, begin + least + (index < longer)};
 }
 

@@ -10,7 +10,7 @@ static const char *next_setting(const char *list)
     return *list ? list + 1 : list;
 }
 
-/* Whether a setting in `list` starts with `text`, and ends there or has `then` next. */
+/* Whether a setting in `list` starts with `text`, followed by `then` or by the end of the list. */
 static bool lists(const char *list, const char *text, size_t size, char then)
 {
     for (; *list; list = next_setting(list))

@@ -9,8 +9,8 @@
 /* Whether `options` holds this whole "key=value". */
 bool option_is_set(const char *options, const char *setting);
 
-/* Fails, with a note that lists them, if `options` holds anything but the `known` settings, which
- * are separated by commas too, or gives one key twice. */
+/* `known` lists the valid settings, separated by commas. Fails if `options` holds any other, or
+ * gives a key twice. The plan's note then says why. */
 bool options_check(const char *options, const char *known, convrig_plan *plan);
 
 /* Writes the plan's note, and returns `status`. */

@@ -10,11 +10,12 @@
 typedef struct {
     alignas(CACHE_LINE) _Atomic int64_t next;
     int64_t end;
-} stretch;
+} work_queue;
 
-static int64_t take(stretch *from)
+static int64_t take(work_queue *from)
 {
-    /* Reading first leaves a finished stretch's line shared among the threads that look at it. */
+    /* Read before adding. Every thread checks each empty queue, and a write would take its cache
+     * line away from the others. */
     int64_t item = atomic_load_explicit(&from->next, memory_order_relaxed);
     return item < from->end ? atomic_fetch_add_explicit(&from->next, 1, memory_order_relaxed)
                             : item;
@@ -27,18 +28,18 @@ void run_items(item_function *work, const void *context, int64_t items, int thre
             work(context, item, 0);
         return;
     }
-    stretch stretches[threads];
+    work_queue queues[threads];
     for (int i = 0; i < threads; i++) {
-        range own = share(items, threads, i);
-        atomic_init(&stretches[i].next, own.begin);
-        stretches[i].end = own.end;
+        range own = partition(items, threads, i);
+        atomic_init(&queues[i].next, own.begin);
+        queues[i].end = own.end;
     }
-    /* The count is named because OpenBLAS's OpenMP build lowers the default to one. */
+    /* num_threads is explicit because OpenBLAS's OpenMP build lowers the default to one. */
 #pragma omp parallel num_threads(threads)
     {
         int thread = omp_get_thread_num();
         for (int i = 0; i < threads; i++) {
-            stretch *from = &stretches[(thread + i) % threads];
+            work_queue *from = &queues[(thread + i) % threads];
             for (int64_t item = take(from); item < from->end; item = take(from))
                 work(context, item, thread);
         }
@@ -52,21 +53,23 @@ typedef struct {
     int halvings, threads;
 } tapering;
 
-/* Every stretch is longer by `halvings`. */
+/* The last item of each queue runs in `halvings` + 1 parts, so each queue has `halvings` more
+ * indices than items. This finds the queue that `index` is in, and from that the item and its
+ * part. */
 static void run_part(const void *context, int64_t index, int thread)
 {
     const tapering *job = context;
     int64_t least = job->items / job->threads + job->halvings, longer = job->items % job->threads;
-    int64_t owner = larger(index / (least + 1), (index - longer) / least);
-    int64_t item = index - owner * job->halvings,
-            last = share(job->items, job->threads, owner).end - 1;
+    int64_t owner = max(index / (least + 1), (index - longer) / least);
+    int64_t item = index - owner * job->halvings;
+    int64_t last = partition(job->items, job->threads, owner).end - 1;
     range part = {0, WHOLE_ITEM};
     if (item >= last) {
         int64_t left = WHOLE_ITEM >> (item - last);
         part = (range){WHOLE_ITEM - left,
                        item - last < job->halvings ? WHOLE_ITEM - left / 2 : WHOLE_ITEM};
     }
-    job->work(job->context, smaller(item, last), part, thread);
+    job->work(job->context, min(item, last), part, thread);
 }
 
 void run_tapered(part_function *work, const void *context, int64_t items, int halvings, int threads)

@@ -7,10 +7,10 @@
 #include <convrig/layout.h>
 
 typedef struct {
-    int64_t pixels, most_pixels; /* in all, and in one item */
-    int64_t filters, most_filters;
-    /* What an item pays besides its products, in units of one pixel by one block of filters: for
-     * bringing in the inputs of each pixel, and the weights of each block. */
+    int64_t pixels, max_pixels; /* in all, and in one item */
+    int64_t filters, max_filters;
+    /* The cost of loading one pixel's inputs, and one block's weights. The unit is the time to
+     * multiply one pixel by one block of filters. */
     double pixel_cost, block_cost;
 } split_request;
 
@@ -20,7 +20,7 @@ typedef struct {
     int64_t filters, spans;
 } split;
 
-/* The cut with which the slowest thread ends soonest. */
+/* Returns the split with the shortest estimated time. */
 split split_choose(const split_request *request, int threads);
 
 static inline int64_t split_items(const split *cut)
@@ -30,23 +30,23 @@ static inline int64_t split_items(const split *cut)
 
 static inline range split_pixels(const split *cut, int64_t item)
 {
-    return share(cut->pixels, cut->chunks, item / cut->spans);
+    return partition(cut->pixels, cut->chunks, item / cut->spans);
 }
 
 static inline range split_filters(const split *cut, int64_t item)
 {
-    range blocks = share(convrig_blocks(cut->filters), cut->spans, item % cut->spans);
-    return (range){blocks.begin * CONVRIG_C0, smaller(blocks.end * CONVRIG_C0, cut->filters)};
+    range blocks = partition(convrig_blocks(cut->filters), cut->spans, item % cut->spans);
+    return (range){blocks.begin * CONVRIG_C0, min(blocks.end * CONVRIG_C0, cut->filters)};
 }
 
-static inline int64_t split_most_pixels(const split *cut)
+static inline int64_t split_max_pixels(const split *cut)
 {
-    return parts(cut->pixels, cut->chunks);
+    return ceil_div(cut->pixels, cut->chunks);
 }
 
-static inline int64_t split_most_blocks(const split *cut)
+static inline int64_t split_max_blocks(const split *cut)
 {
-    return parts(convrig_blocks(cut->filters), cut->spans);
+    return ceil_div(convrig_blocks(cut->filters), cut->spans);
 }
 
 #endif

@@ -1,6 +1,6 @@
-/* A layer of few channels leaves most of each block of x empty. Its rows are copied without the
- * empty lanes and with their padding, so that the terms under a row of taps are adjacent, and all
- * pixels see the same taps. */
+/* A layer of few channels leaves most of each block of x empty. So its rows are copied with their
+ * padding and without the empty lanes. The terms under a row of taps are then adjacent, and all
+ * pixels use the same taps. */
 #include "direct/item.h"
 
 #include <convrig/half.h>
@@ -18,7 +18,7 @@ static const void *input_pixel(const item *at, int64_t n, int64_t h, int64_t w)
 static void copy_row(const item *at, int64_t n, int64_t h, range columns, float *out)
 {
     const convrig_problem *problem = &at->plan->problem;
-    range inside = {larger(columns.begin, 0), smaller(columns.end, problem->w)};
+    range inside = {max(columns.begin, 0), min(columns.end, problem->w)};
     size_t pixel_bytes = (size_t)problem->c * sizeof(float);
     if (h < 0 || h >= problem->h || length(inside) <= 0) {
         memset(out, 0, (size_t)length(columns) * pixel_bytes);
@@ -32,7 +32,8 @@ static void copy_row(const item *at, int64_t n, int64_t h, range columns, float 
            (size_t)(columns.end - inside.end) * pixel_bytes);
 }
 
-/* A rectangle at a time: a part of a row, or whole rows of one image. */
+/* Copies the chunk's inputs one rectangle at a time. A rectangle is part of a row, or whole rows of
+ * one image. */
 static void copy_chunk(const item *at)
 {
     const direct_plan *plan = at->plan;
@@ -42,8 +43,8 @@ static void copy_chunk(const item *at)
     for (int64_t pixel = at->pixels.begin; pixel < at->pixels.end;) {
         int64_t row = pixel / problem->q, n = row / problem->p, p = row % problem->p;
         int64_t q = pixel % problem->q, left = at->pixels.end - pixel;
-        int64_t across = smaller(problem->q - q, left);
-        int64_t down = across < problem->q ? 1 : smaller(left / problem->q, problem->p - p);
+        int64_t across = min(problem->q - q, left);
+        int64_t down = across < problem->q ? 1 : min(left / problem->q, problem->p - p);
         for (int64_t i = 0; i < down; i++, pixel += across) {
             int64_t place = pixel - at->pixels.begin;
             list_offsets(at->sorted.x_offsets + place, across,
@@ -62,7 +63,7 @@ static void copy_chunk(const item *at)
     }
 }
 
-/* The inputs from this one on are not needed by the pixels before `pixel`. Counts pixels of x. */
+/* Returns the first pixel of x that no output before `pixel` needs. */
 static int64_t first_new_input(const convrig_problem *problem, int64_t pixel)
 {
     int64_t row = pixel / problem->q, n = row / problem->p;
@@ -71,15 +72,15 @@ static int64_t first_new_input(const convrig_problem *problem, int64_t pixel)
     return (n * problem->h + h) * problem->w + pixel % problem->q * problem->stride_w;
 }
 
-/* What the next chunk will add. */
-static fetch_range next_rows(const item *at)
+/* The part of x that the next chunk reads and this one does not. */
+static prefetch_range next_rows(const item *at)
 {
     const convrig_problem *problem = &at->plan->problem;
     int64_t bytes = CONVRIG_C0 * (int64_t)convrig_type_size(convrig_input_type(problem));
     int64_t first = first_new_input(problem, at->pixels.end);
     int64_t last = first_new_input(problem, at->pixels.end + length(at->pixels));
     int64_t count = last - first + (problem->stride_h - 1) * problem->w;
-    return (fetch_range){bytes_after(at->call->x, first * bytes), larger(count, 0) * bytes};
+    return (prefetch_range){bytes_after(at->call->x, first * bytes), max(count, 0) * bytes};
 }
 
 void sum_compact(item *at)
@@ -93,18 +94,18 @@ void sum_compact(item *at)
     list_offsets(y_offsets + pixels, TILE_PIXELS, y_offsets[pixels - 1], 0);
 
     const patch shape = {problem->r, problem->s * problem->c, plan->scratch.copy_stride};
-    const fetch_range coming = plan->fetch_x ? next_rows(at) : (fetch_range){0};
+    const prefetch_range upcoming = plan->prefetch_x ? next_rows(at) : (prefetch_range){0};
     product job = {.pixels = pixels,
                    .x = (const float *)(at->scratch + plan->scratch.copy),
                    .x_offsets = x_offsets,
                    .y_offsets = y_offsets,
                    .relu = problem->needs & CONVRIG_RELU,
-                   .fetch_y = plan->fetch_y};
+                   .prefetch_y = plan->prefetch_y};
     for (panel each = first_panel(plan, at->filters); each.vectors;
          each = next_panel(plan, at->filters, &each)) {
         set_panel(&job, at, &each);
         range part = {each.filters.begin - at->filters.begin, each.filters.end - at->filters.begin};
-        job.coming = fetch_part(coming, part, length(at->filters));
+        job.upcoming = prefetch_part(upcoming, part, length(at->filters));
         plan->kernels->multiply_patches(&job, &shape);
     }
 }

@@ -20,10 +20,10 @@ convrig_status direct_prepare(direct_state *self, const convrig_call *call, isa 
     plan->workspace_bytes = (size_t)(made->threads * made->scratch.size);
     if (made->depthwise)
         return plan_note(plan, CONVRIG_OK, "depthwise, %s; %ld chunks of %ld rows%s", isa_name(set),
-                         (long)made->cut.chunks, (long)split_most_pixels(&made->cut),
+                         (long)made->cut.chunks, (long)split_max_pixels(&made->cut),
                          made->stream ? ", streamed" : "");
     return plan_note(plan, CONVRIG_OK, "direct, %s; %ld chunks of %ld pixels by %ld spans%s",
-                     isa_name(set), (long)made->cut.chunks, (long)split_most_pixels(&made->cut),
+                     isa_name(set), (long)made->cut.chunks, (long)split_max_pixels(&made->cut),
                      (long)made->cut.spans, made->stream ? ", streamed" : "");
 }
 
@@ -39,8 +39,8 @@ static void finish_block(const item *at, int64_t filter)
     uint64_t type = convrig_output_type(problem);
     int64_t plane = problem->p * problem->q;
     for (int64_t n = at->pixels.begin / plane; n * plane < at->pixels.end; n++) {
-        range in_image = {larger(at->pixels.begin - n * plane, 0),
-                          smaller(at->pixels.end - n * plane, plane)};
+        range in_image = {max(at->pixels.begin - n * plane, 0),
+                          min(at->pixels.end - n * plane, plane)};
         int64_t y = convrig_y_offset(problem, n, filter, 0, in_image.begin);
         at->plan->kernels->narrow(type, (char *)at->call->y + y * (int64_t)convrig_type_size(type),
                                   sums_of(at, filter) + sum_offset(&at->sorted, n, in_image.begin),
@@ -48,7 +48,7 @@ static void finish_block(const item *at, int64_t filter)
     }
 }
 
-/* Some eighths of a range, cut at whole units. */
+/* Returns the eighths of `whole` that `part` names, cut at multiples of `unit`. */
 static range eighths_of(range whole, range part, int64_t unit)
 {
     int64_t units = length(whole) / unit;
@@ -111,7 +111,7 @@ static void run_depthwise_item(const void *context, int64_t index, int thread)
     const direct_state *state = whole->state;
     state->plan.kernels->depthwise(
         &(depthwise_rows){whole->call, split_pixels(&state->plan.cut, index), state->weights.w,
-                          state->weights.bias, state->plan.fetch_x, state->plan.stream});
+                          state->weights.bias, state->plan.prefetch_x, state->plan.stream});
 }
 
 void direct_run(const direct_state *self, const convrig_call *call)

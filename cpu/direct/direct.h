@@ -1,4 +1,5 @@
-/* The direct convolution, as cpu-direct runs it, and cpu-winograd on layers with few channels. */
+/* The direct convolution. cpu-direct runs it, and so does cpu-winograd on layers with few
+ * channels. */
 #ifndef CPU_DIRECT_DIRECT_H
 #define CPU_DIRECT_DIRECT_H
 

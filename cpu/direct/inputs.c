@@ -3,7 +3,7 @@
 
 #include <convrig/half.h>
 
-/* The layer that has only the slice's taps. */
+/* Returns the problem with its filter cut down to the slice's taps. */
 static convrig_problem under_window(convrig_problem problem, const slice *of)
 {
     problem.r = length(of->rows);
@@ -13,7 +13,7 @@ static convrig_problem under_window(convrig_problem problem, const slice *of)
     return problem;
 }
 
-/* One for each tap that a run sees. */
+/* Gives each run one step for each of its taps that is inside the image. */
 static void list_steps(const item *at, const slice *of, int64_t block_stride)
 {
     const convrig_problem *problem = &at->plan->problem;
@@ -69,7 +69,7 @@ product gather_inputs(item *at, const slice *of)
                    .x_offsets = at->sorted.x_offsets,
                    .block_stride = problem->h * problem->w * CONVRIG_C0,
                    .pointwise = plan->pointwise,
-                   .fetch_x = plan->fetch_x};
+                   .prefetch_x = plan->prefetch_x};
     list_steps(at, of, job.block_stride);
     return plan->inputs == INPUTS_WIDENED ? widen(at, job) : job;
 }

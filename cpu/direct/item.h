@@ -1,4 +1,4 @@
-/* One item of cpu-direct's work on its way. */
+/* The state of one item of cpu-direct's work while a thread runs it. */
 #ifndef CPU_DIRECT_ITEM_H
 #define CPU_DIRECT_ITEM_H
 
@@ -38,7 +38,7 @@ static inline void set_panel(product *job, const item *at, const panel *to)
 /* Sorts the pixels into runs, gives each its steps, and says where the slice's inputs are. */
 product gather_inputs(item *at, const slice *of);
 
-/* The item's sums, by one of two ways. */
+/* Each computes the item's sums. sum_compact is for INPUTS_COMPACT. */
 void sum_panels(item *at);
 void sum_compact(item *at);
 

@@ -6,11 +6,12 @@ static int64_t run_work(const pixel_run *run)
     return length(run->pixels) * (run->steps_end - run->steps);
 }
 
-/* `job` has all that does not depend on the run, and what follows the last run. */
+/* The caller sets the fields of `job` that all runs have in common. Its next_x and next_y say what
+ * to prefetch during the last run. */
 static void multiply_runs(const item *at, product *job, int64_t work)
 {
     const int64_t *x_offsets = job->x_offsets, last_x = job->next_x, last_y = job->next_y;
-    const fetch_range coming = job->coming;
+    const prefetch_range upcoming = job->upcoming;
     range done = {0, 0};
     for (const pixel_run *run = at->sorted.runs; run < at->sorted.runs_end; run++) {
         if (run->steps == run->steps_end && !job->bias && !job->relu)
@@ -22,7 +23,7 @@ static void multiply_runs(const item *at, product *job, int64_t work)
         job->y_offsets = at->sorted.y_offsets + run->pixels.begin;
         job->steps = run->steps;
         job->steps_end = run->steps_end;
-        job->coming = fetch_part(coming, done, work);
+        job->upcoming = prefetch_part(upcoming, done, work);
         job->next_x = last ? last_x : job->x_offsets[job->pixels];
         job->next_y = last ? last_y : job->y_offsets[job->pixels];
         at->plan->kernels->multiply(job);
@@ -31,7 +32,8 @@ static void multiply_runs(const item *at, product *job, int64_t work)
     job->next_x = last_x;
 }
 
-/* Where the tile after the slice's last has its inputs: in the next slice, or in the next chunk. */
+/* Returns the offset in x to prefetch during the slice's last tile. It is in the next slice, or
+ * else in the next chunk. */
 static int64_t x_after(const item *at, const product *job, const slice *now, const slice *next)
 {
     int64_t blocks_before = now->channels.begin / CONVRIG_C0;
@@ -48,29 +50,29 @@ static void multiply_slice(item *at, range filters, const slice *now, const slic
     bool last = !length(after->terms);
     product job = gather_inputs(at, now);
     job.relu = last && plan->problem.needs & CONVRIG_RELU;
-    job.fetch_y = plan->fetch_y;
+    job.prefetch_y = plan->prefetch_y;
     job.next_x = x_after(at, &job, now, after);
     int64_t work = 0;
     for (const pixel_run *run = at->sorted.runs; run < at->sorted.runs_end; run++)
         work += run_work(run);
 
     const panel first = first_panel(plan, filters);
-    for (panel each = first, next; each.vectors; each = next, job.fetch_x = false) {
+    for (panel each = first, next; each.vectors; each = next, job.prefetch_x = false) {
         next = next_panel(plan, filters, &each);
         set_panel(&job, at, &each);
         if (now->terms.begin > 0)
             job.bias = NULL;
 
-        const panel *coming = next.vectors ? &next : &first;
+        const panel *upcoming = next.vectors ? &next : &first;
         range terms = next.vectors ? now->terms
                       : last       ? (range){0, length(now->terms)}
                                    : after->terms;
-        job.next_y = at->sorted.y_offsets[0] + (sums_of(at, coming->filters.begin) - job.y[0]);
-        job.coming = (fetch_range){0};
-        if (plan->fetch_w)
-            job.coming =
-                fetch_floats(weights_of(at->weights, plan, coming) + terms.begin * coming->width,
-                             length(terms) * coming->width);
+        job.next_y = at->sorted.y_offsets[0] + (sums_of(at, upcoming->filters.begin) - job.y[0]);
+        job.upcoming = (prefetch_range){0};
+        if (plan->prefetch_w)
+            job.upcoming = prefetch_floats(weights_of(at->weights, plan, upcoming) +
+                                               terms.begin * upcoming->width,
+                                           length(terms) * upcoming->width);
         multiply_runs(at, &job, work);
     }
 }

@@ -3,30 +3,30 @@
 panel first_panel(const direct_plan *plan, range filters)
 {
     const convrig_problem *problem = &plan->problem;
-    int64_t lanes = plan->kernels->lanes, left = parts(length(filters), lanes);
+    int64_t lanes = plan->kernels->lanes, left = ceil_div(length(filters), lanes);
     int64_t group_filters = problem->k / problem->groups, group = filters.begin / group_filters;
-    /* A vector that spans groups multiplies each one's channels by the others' zeros, so it goes
-     * alone. */
+    /* A vector that spans several groups must read all their channels. It gets a panel of its own,
+     * so that no other vector does that extra work. */
     if (group + 1 < problem->groups && !plan->depthwise)
-        left = smaller(left, larger(((group + 1) * group_filters - filters.begin) / lanes, 1));
-    /* Two middling panels are faster than a wide one and a single vector. */
+        left = min(left, max(((group + 1) * group_filters - filters.begin) / lanes, 1));
+    /* Two panels of medium width are faster than a wide one and a single vector. */
     bool halve = left == plan->panel_vectors + 1 && left > 3 && !plan->depthwise && !plan->stream;
-    int64_t vectors = halve ? (left + 1) / 2 : smaller(left, plan->panel_vectors);
-    filters.end = smaller(filters.end, filters.begin + vectors * lanes);
+    int64_t vectors = halve ? (left + 1) / 2 : min(left, plan->panel_vectors);
+    filters.end = min(filters.end, filters.begin + vectors * lanes);
     int64_t channels = problem->c / problem->groups;
     return (panel){filters,
                    (int)vectors,
                    plan->depthwise ? CONVRIG_C0 : vectors * lanes,
-                   {group * channels, parts(filters.end, group_filters) * channels}};
+                   {group * channels, ceil_div(filters.end, group_filters) * channels}};
 }
 
 static slice slice_from(const direct_plan *plan, range channels, int64_t r, int64_t s, int64_t term)
 {
     int64_t end = channels.begin % CONVRIG_C0 ? round_up(channels.begin, CONVRIG_C0)
                                               : channels.begin + plan->slice_channels;
-    slice made = {.channels = {channels.begin, smaller(end, channels.end)},
-                  .rows = {r, smaller(r + plan->slice_rows, plan->problem.r)},
-                  .columns = {s, smaller(s + plan->slice_columns, plan->problem.s)}};
+    slice made = {.channels = {channels.begin, min(end, channels.end)},
+                  .rows = {r, min(r + plan->slice_rows, plan->problem.r)},
+                  .columns = {s, min(s + plan->slice_columns, plan->problem.s)}};
     made.terms =
         (range){term, term + length(made.channels) * length(made.rows) * length(made.columns)};
     return made;

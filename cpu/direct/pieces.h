@@ -1,4 +1,4 @@
-/* The walks over a plan's panels and slices. */
+/* Iterates over a plan's panels and slices. */
 #ifndef CPU_DIRECT_PIECES_H
 #define CPU_DIRECT_PIECES_H
 
@@ -11,7 +11,7 @@ typedef struct {
     range channels; /* of all the groups that its filters belong to */
 } panel;
 
-/* The first panel of a span, or of what is left of it. None is left when its `vectors` is 0. */
+/* Returns the first panel of `filters`. Its `vectors` is 0 if there is none. */
 panel first_panel(const direct_plan *plan, range filters);
 
 static inline panel next_panel(const direct_plan *plan, range filters, const panel *before)
@@ -25,7 +25,7 @@ typedef struct {
     range terms;         /* its rows of a panel's weights */
 } slice;
 
-/* Of a panel that reads these channels. None is left when its `terms` are empty. */
+/* The slices of a panel that reads `channels`. After the last slice, `terms` is empty. */
 slice first_slice(const direct_plan *plan, range channels);
 slice next_slice(const direct_plan *plan, range channels, const slice *before);
 

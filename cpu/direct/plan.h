@@ -31,7 +31,7 @@ typedef struct {
     int64_t size;
 } scratch_layout;
 
-/* How each thread's last item is cut. See run_tapered. */
+/* How each thread's last item is cut into ever smaller parts. See run_tapered. */
 typedef struct {
     int halvings;
     bool by_filters; /* or else by pixels */
@@ -42,10 +42,10 @@ typedef struct {
     convrig_problem problem;
     const kernel_set *kernels;
     bool depthwise;
-    bool pointwise; /* 1x1, with each pixel of y where that of x is; an image is then one row */
+    bool pointwise; /* 1x1, without stride or padding, so an image is treated as one row */
     input_place inputs;
-    bool fetch_x, fetch_w, fetch_y; /* the tensor does not stay in level 2 */
-    bool stream;                    /* y cannot stay in any cache, and is written only once */
+    bool prefetch_x, prefetch_w, prefetch_y; /* the tensor does not stay in level 2 */
+    bool stream; /* y cannot stay in any cache, and is written only once */
     int panel_vectors;
     int64_t filter_terms; /* the most rows of weights that a panel has */
     int64_t slice_channels, slice_rows, slice_columns; /* the most that a slice has */

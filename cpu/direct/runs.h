@@ -13,14 +13,14 @@ typedef struct {
     step *steps, *steps_end;
 } pixel_run;
 
-/* Offsets are in block 0. That of x is under the run's first tap. */
+/* Offsets point into block 0. An x offset is that of the input under the run's first tap. */
 typedef struct {
     int64_t *x_offsets, *y_offsets;
     pixel_run *runs, *runs_end;
     int64_t sum_image_stride, sum_origin; /* what y_offsets are made from */
 } sorted_pixels;
 
-/* Of a pixel of image n, counted from the image's first. */
+/* The offset of a pixel's sums. `pixel` counts from the start of image n. */
 static inline int64_t sum_offset(const sorted_pixels *of, int64_t n, int64_t pixel)
 {
     return n * of->sum_image_stride + pixel * CONVRIG_C0 - of->sum_origin;
@@ -32,7 +32,7 @@ static inline void list_offsets(int64_t *offsets, int64_t count, int64_t first, 
         offsets[i] = first;
 }
 
-int64_t most_runs(const convrig_problem *problem);
+int64_t max_runs(const convrig_problem *problem);
 
 /* Fills the arrays of `sorted`, and sets its `runs_end`. `pixels` counts through the batch. */
 void sort_pixels(const convrig_problem *problem, range pixels, sorted_pixels *sorted);

@@ -13,14 +13,14 @@ static int64_t reserve(scratch_layout *layout, int64_t count, size_t size)
 scratch_layout scratch_for(const direct_plan *plan)
 {
     const convrig_problem *problem = &plan->problem;
-    int64_t pixels = split_most_pixels(&plan->cut), runs = smaller(pixels, most_runs(problem));
+    int64_t pixels = split_max_pixels(&plan->cut), runs = min(pixels, max_runs(problem));
     scratch_layout layout = {0};
     layout.x_offsets = reserve(&layout, pixels + TILE_PIXELS, sizeof(int64_t));
     layout.y_offsets = reserve(&layout, pixels + TILE_PIXELS, sizeof(int64_t));
     if (plan->inputs == INPUTS_COMPACT) {
         /* Each row of outputs, whole or not, brings a filter's height of rows at most. */
         int64_t rows = (pixels / problem->q + 2) * problem->r;
-        int64_t columns = (smaller(pixels, problem->q) - 1) * problem->stride_w + problem->s;
+        int64_t columns = (min(pixels, problem->q) - 1) * problem->stride_w + problem->s;
         layout.copy_stride = columns * problem->c;
         layout.copy = reserve(&layout, rows * layout.copy_stride + CONVRIG_C0, sizeof(float));
     } else {
@@ -33,13 +33,13 @@ scratch_layout scratch_for(const direct_plan *plan)
         layout.copy = reserve(&layout, pixels * layout.copy_stride, sizeof(float));
     }
     if (convrig_output_type(problem) != CONVRIG_F32)
-        layout.sums = reserve(&layout, pixels * split_most_blocks(&plan->cut), CACHE_LINE);
+        layout.sums = reserve(&layout, pixels * split_max_blocks(&plan->cut), CACHE_LINE);
     return layout;
 }
 
 int64_t widened_lines(const direct_plan *plan)
 {
-    int64_t terms = smaller(plan->slice_channels, plan->problem.c) * slice_taps(plan);
+    int64_t terms = min(plan->slice_channels, plan->problem.c) * slice_taps(plan);
     /* An odd number spreads the pixels over the cache's sets. */
     return (convrig_blocks(terms) + 1) | 1;
 }

@@ -10,7 +10,7 @@ bool weights_allocate(packed_weights *self, const direct_plan *plan)
 {
     int64_t filters = round_up(plan->problem.k, CONVRIG_C0);
     int64_t floats = filters * (plan->filter_terms + 1);
-    self->w = floats <= MOST_PACKED_FLOATS ? allocate_packed((size_t)floats * sizeof(float)) : NULL;
+    self->w = floats <= MAX_PACKED_FLOATS ? allocate_packed((size_t)floats * sizeof(float)) : NULL;
     self->bias = self->w ? self->w + filters * plan->filter_terms : NULL;
     return self->w;
 }
@@ -21,16 +21,16 @@ typedef struct {
     const convrig_call *call;
 } packing;
 
-/* Other groups' channels, and filters past the last, keep the zeros that they were allocated with.
- */
+/* The weights were allocated as zeros. Those of other groups' channels, and of filters past the
+ * last, stay zero. */
 static void pack_slice(const packing *job, const panel *shape, const slice *of, int64_t k)
 {
     const convrig_problem *problem = &job->plan->problem;
     uint64_t type = convrig_input_type(problem);
     int64_t channels = problem->c / problem->groups;
     int64_t group_start = k / (problem->k / problem->groups) * channels;
-    range own = {larger(of->channels.begin, group_start),
-                 smaller(of->channels.end, group_start + channels)};
+    range own = {max(of->channels.begin, group_start),
+                 min(of->channels.end, group_start + channels)};
     float *column = weights_of(job->weights, job->plan, shape) + (k - shape->filters.begin);
     for (int64_t r = of->rows.begin; r < of->rows.end; r++)
         for (int64_t s = of->columns.begin; s < of->columns.end; s++)
@@ -58,7 +58,7 @@ static void pack_panel(const packing *job, const panel *shape)
             pack_slice(job, shape, &each, k);
 }
 
-/* The items that share a span take its panels by turns. */
+/* The items with the same span of filters take turns to pack its panels. */
 static void pack_item(const void *context, int64_t item, int thread)
 {
     (void)thread;
@@ -75,7 +75,7 @@ static void pack_item(const void *context, int64_t item, int thread)
 
 void weights_pack(const packed_weights *self, const direct_plan *plan, const convrig_call *call)
 {
-    int64_t chunks = smaller(plan->cut.chunks, split_most_blocks(&plan->cut) * CONVRIG_C0);
+    int64_t chunks = min(plan->cut.chunks, split_max_blocks(&plan->cut) * CONVRIG_C0);
     run_items(pack_item, &(packing){self, plan, call}, chunks * plan->cut.spans, plan->threads);
     for (int64_t k = 0; call->bias && k < plan->problem.k; k++)
         self->bias[k] = convrig_load(convrig_input_type(&plan->problem), call->bias, k);

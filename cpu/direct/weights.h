@@ -11,7 +11,7 @@ typedef struct {
     float *bias; /* whole blocks; zeros where the problem has none */
 } packed_weights;
 
-/* False if they are too many, or there is no memory. */
+/* Returns false if the weights exceed MAX_PACKED_FLOATS, or there is no memory. */
 bool weights_allocate(packed_weights *self, const direct_plan *plan);
 void weights_pack(const packed_weights *self, const direct_plan *plan, const convrig_call *call);
 void weights_free(packed_weights *self);

@@ -46,11 +46,11 @@ static void plan_slides(im2col_state *state, const convrig_call *call, cache_siz
         state->items += tiling_count(&cut);
         weights += slide_weight_floats(&cut);
     }
-    if (!option_is_set(call->options, "pack=in-run") && weights <= MOST_PACKED_FLOATS)
+    if (!option_is_set(call->options, "pack=in-run") && weights <= MAX_PACKED_FLOATS)
         state->weights = allocate_packed((size_t)weights * sizeof(float));
     for (int64_t i = 0; i < state->pass_count; i++)
-        state->thread_floats = larger(state->thread_floats,
-                                      slide_thread_floats(&state->passes[i].cut, !state->weights));
+        state->thread_floats =
+            max(state->thread_floats, slide_thread_floats(&state->passes[i].cut, !state->weights));
     const pass *first = &state->passes->cut.shape;
     int64_t target_lines = first->n * convrig_blocks(first->filters) * first->down.target_size *
                            first->across.target_size;
@@ -67,7 +67,7 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
     const convrig_problem *problem = call->problem;
     int64_t passes = pass_count(problem);
     im2col_state *state = calloc(1, sizeof *state + (size_t)passes * sizeof(tiled_pass));
-    float *bias = calloc((size_t)(larger(problem->c, problem->k) + CONVRIG_C0), sizeof(float));
+    float *bias = calloc((size_t)(max(problem->c, problem->k) + CONVRIG_C0), sizeof(float));
     if (!state || !bias) {
         free(state);
         free(bias);
@@ -80,7 +80,7 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
     const tiling *cut = &state->passes->cut;
     bool gradient = problem->needs & CONVRIG_BACKWARD_WEIGHTS;
     (gradient ? plan_gradient : plan_slides)(state, call, caches_for(call->options));
-    state->threads = (int)smaller(call->threads, state->items);
+    state->threads = (int)min(call->threads, state->items);
     int64_t shared = gradient ? gradient_shared_floats(cut) : 0;
     plan->workspace_bytes =
         (size_t)(state->threads * state->thread_floats + shared) * sizeof(float);

@@ -6,7 +6,7 @@
  * stride apart. */
 typedef struct {
     int64_t pixels;
-    int64_t offset; /* in the source of the first one's lane 0 of block 0, or -1 for padding */
+    int64_t offset; /* of the first pixel's input in block 0, or -1 for padding */
 } span;
 
 static int64_t add_span(span *spans, int64_t count, span next, int64_t step)
@@ -27,10 +27,11 @@ static int64_t locate_tap(const pass *shape, range pixels, int64_t tap, span *sp
     int64_t q = pixels.begin % across->outputs, row = pixels.begin / across->outputs;
     int64_t p = row % down->outputs, n = row / down->outputs;
     int64_t stride = across->stride, step = stride * CONVRIG_C0, count = 0;
-    int64_t first_inside = parts(-left, stride), end_inside = parts(across->inputs - left, stride);
+    int64_t first_inside = ceil_div(-left, stride),
+            end_inside = ceil_div(across->inputs - left, stride);
     int64_t image_rows = convrig_blocks(shape->channels) * down->inputs;
     for (int64_t rest = length(pixels); rest > 0; q = 0) {
-        int64_t end = smaller(across->outputs, q + rest), h = p * down->stride + top;
+        int64_t end = min(across->outputs, q + rest), h = p * down->stride + top;
         int64_t from = h >= 0 && h < down->inputs ? clamp(first_inside, q, end) : end;
         int64_t to = clamp(end_inside, from, end);
         count = add_span(spans, count, (span){from - q, -1}, step);
@@ -48,8 +49,8 @@ static int64_t locate_tap(const pass *shape, range pixels, int64_t tap, span *sp
     return count;
 }
 
-/* Copies up to a block of channels from `source` on. From lane 0 whole vectors are copied even if
- * fewer are wanted: the next piece overwrites the rest. */
+/* Copies up to a block of channels, starting at `source`. A copy that starts at lane 0 moves whole
+ * vectors even if fewer lanes are wanted. The next copy overwrites the excess. */
 SPECIALISED void gather_span(uint64_t type, const void *x, int64_t source, int64_t step,
                              int64_t lanes, int64_t pixels, matrix out, int64_t ahead)
 {
@@ -74,16 +75,17 @@ SPECIALISED void gather_as(uint64_t type, const patch_source *from, matrix patch
     const pass *shape = from->shape;
     int64_t plane = shape->down.inputs * shape->across.inputs * CONVRIG_C0;
     int64_t step = shape->across.stride * CONVRIG_C0;
-    span spans[MOST_PIXELS];
+    span spans[MAX_PIXELS];
     for (int64_t term = from->terms.begin, lanes, count = 0; term < from->terms.end;
          term += lanes) {
         int64_t in_group = term % from->channels, c = from->first_channel + in_group;
         if (term == from->terms.begin || in_group == 0)
             count = locate_tap(shape, from->pixels, term / from->channels, spans);
-        lanes = smaller(CONVRIG_C0 - c % CONVRIG_C0,
-                        smaller(from->channels - in_group, from->terms.end - term));
+        lanes = min(CONVRIG_C0 - c % CONVRIG_C0,
+                    min(from->channels - in_group, from->terms.end - term));
         int64_t channel = c / CONVRIG_C0 * plane + c % CONVRIG_C0;
-        /* The next block's turn comes next, and starts a new stream for the hardware to find. */
+        /* Prefetch the next block of channels. It is a plane away, where the hardware prefetcher
+         * would not look. */
         int64_t ahead = in_group + lanes < from->channels ? plane : 0;
         matrix out = {patches.data + (term - from->terms.begin), patches.stride};
         for (const span *each = spans; each < spans + count; each++) {
@@ -106,10 +108,11 @@ static void gather(const patch_source *from, matrix patches)
 /* Pixels of a tile that lie evenly apart in the target. */
 typedef struct {
     int64_t offset, step, pixels;
-} stretch;
+} strided_pixels;
 
-/* The filters from `k` to the end of their block or of the tile, and pad lanes after the last. */
-SPECIALISED void scatter_piece(uint64_t type, const sum_target *to, stretch along, int64_t k,
+/* Writes the filters from `k` to the end of their block or of the tile, and the pad lanes after the
+ * last filter. */
+SPECIALISED void scatter_piece(uint64_t type, const sum_target *to, strided_pixels along, int64_t k,
                                int64_t lanes, matrix sums)
 {
     const sum_target own = *to;
@@ -140,15 +143,15 @@ static void scatter(const sum_target *to, const tile *at, matrix sums)
     int64_t plane = down->target_size * across->target_size * CONVRIG_C0;
     int64_t pixels = down->outputs * across->outputs;
     int64_t even = down->target_step == 1 && across->target_step == 1 ? pixels : across->outputs;
-    stretch along = {.step = across->target_step * CONVRIG_C0};
+    strided_pixels along = {.step = across->target_step * CONVRIG_C0};
     for (int64_t pixel = at->pixels.begin; pixel < at->pixels.end; pixel += along.pixels) {
         int64_t h = down->first_target + pixel % pixels / across->outputs * down->target_step;
         int64_t w = across->first_target + pixel % across->outputs * across->target_step;
         int64_t first = pixel / pixels * convrig_blocks(to->shape->filters) * plane +
                         (h * across->target_size + w) * CONVRIG_C0;
-        along.pixels = smaller(at->pixels.end - pixel, even - pixel % even);
+        along.pixels = min(at->pixels.end - pixel, even - pixel % even);
         for (int64_t k = at->filters.begin, lanes; k < at->filters.end; k += lanes) {
-            lanes = smaller(CONVRIG_C0 - k % CONVRIG_C0, at->filters.end - k);
+            lanes = min(CONVRIG_C0 - k % CONVRIG_C0, at->filters.end - k);
             along.offset = first + k / CONVRIG_C0 * plane + k % CONVRIG_C0;
             matrix piece = {sums.data + (k - at->filters.begin), sums.stride};
             WITH_TYPE(scatter_piece, to->type, to, along, k, lanes, piece);

@@ -1,5 +1,5 @@
-/* Backward weights: dy times patches. Where tiles share a part of dw, each leaves its sums in the
- * workspace, and they are added in a fixed order. */
+/* Backward weights: dy times patches. When several tiles add to the same part of dw, each leaves
+ * its partial sums in the workspace. Those are then added in a fixed order. */
 #include "im2col/im2col.h"
 
 #include "common/parallel.h"
@@ -17,7 +17,7 @@ static int64_t dy_stride(const tiling *cut)
     return row_stride(cut->filter_step + CONVRIG_C0);
 }
 
-/* A depthwise tile's filters have different terms, so they share one row. */
+/* Each term of a depthwise tile belongs to one filter, so one row holds the sums of all. */
 static int64_t sum_stride(const tiling *cut)
 {
     return cut->depthwise ? 0 : row_stride(cut->term_step);
@@ -45,7 +45,8 @@ static float *shared_sums(const im2col_job *job, int64_t item)
            item * sum_floats(&job->state->passes->cut);
 }
 
-/* `count` channels of filter k under one tap, and the pad lanes and pad filters after them. */
+/* Writes `count` channels of filter k under one tap, and the pad lanes and pad filters after
+ * them. */
 static void write_channels(const im2col_job *job, int64_t k, int64_t channel, int64_t tap,
                            const float *values, int64_t count)
 {
@@ -56,7 +57,7 @@ static void write_channels(const im2col_job *job, int64_t k, int64_t channel, in
     int64_t pad_filters = k + 1 == problem->k ? round_up(problem->k, CONVRIG_C0) - problem->k : 0;
     for (int64_t end = channel + count, lanes; channel < end; channel += lanes, values += lanes) {
         int64_t room = CONVRIG_C0 - channel % CONVRIG_C0;
-        lanes = smaller(room, end - channel);
+        lanes = min(room, end - channel);
         int64_t pads = channel + lanes == channels ? room - lanes : 0;
         int64_t offset = convrig_w_offset(problem, k, channel, 0, tap);
         job->state->copies->narrow(type, job->call->w, offset, values, lanes);
@@ -68,7 +69,7 @@ static void write_channels(const im2col_job *job, int64_t k, int64_t channel, in
     }
 }
 
-/* `filters` are some of the tile's. */
+/* `filters` is a range within the tile's filters. */
 static void write_filters(const im2col_job *job, const tile *at, range filters, const float *sums)
 {
     const tiling *cut = &job->state->passes->cut;
@@ -99,9 +100,9 @@ static void run_tile(const void *context, int64_t item, int thread)
                                         : dy.data + cut->pixel_step * dy.stride,
                    sum_stride(cut)};
     memset(sums.data, 0, (size_t)sum_floats(cut) * sizeof(float));
-    int64_t steps = parts(length(at.pixels), cut->pixel_step);
+    int64_t steps = ceil_div(length(at.pixels), cut->pixel_step);
     for (int64_t i = 0; i < steps; i++) {
-        range part = share(length(at.pixels), steps, i);
+        range part = partition(length(at.pixels), steps, i);
         range pixels = {at.pixels.begin + part.begin, at.pixels.begin + part.end};
         state->copies->gather(&(patch_source){&cut->shape, type, job->call->x, at.first_channel,
                                               cut->channels, pixels, at.terms},
@@ -119,15 +120,15 @@ static void run_tile(const void *context, int64_t item, int thread)
         write_filters(job, &at, at.filters, sums.data);
 }
 
-/* The tiles that share a part of dw each finish some of its rows. */
-static void add_shares(const void *context, int64_t item, int thread)
+/* Adds up the partial sums of one part of dw. Each tile that contributed adds some of the rows. */
+static void add_partial_sums(const void *context, int64_t item, int thread)
 {
     (void)thread;
     const im2col_job *job = context;
     const tiling *cut = &job->state->passes->cut;
     const tile at = tiling_at(cut, item);
     int64_t turn = item % cut->pixel_tiles;
-    range rows = share(cut->depthwise ? 1 : length(at.filters), cut->pixel_tiles, turn);
+    range rows = partition(cut->depthwise ? 1 : length(at.filters), cut->pixel_tiles, turn);
     int64_t row = cut->depthwise ? cut->term_step : sum_stride(cut);
     float *sums = shared_sums(job, item - turn);
     for (int64_t other = 1; other < cut->pixel_tiles; other++) {
@@ -144,5 +145,5 @@ void gradient_run(const im2col_job *job)
 {
     run_items(run_tile, job, job->state->items, job->state->threads);
     if (job->state->passes->cut.pixel_tiles > 1)
-        run_items(add_shares, job, job->state->items, job->state->threads);
+        run_items(add_partial_sums, job, job->state->items, job->state->threads);
 }

@@ -25,8 +25,8 @@ static pass_axis backward_axis(const pass_axis *forward, int64_t phase)
     for (; first < forward->taps && reach % stride; first++)
         reach -= forward->dilation;
     return (pass_axis){.inputs = forward->outputs,
-                       .outputs = parts(forward->inputs - phase, stride),
-                       .taps = parts(forward->taps - first, stride / divisor),
+                       .outputs = ceil_div(forward->inputs - phase, stride),
+                       .taps = ceil_div(forward->taps - first, stride / divisor),
                        .origin = reach / stride,
                        .stride = 1,
                        .dilation = -forward->dilation / divisor,
@@ -40,7 +40,7 @@ static pass_axis backward_axis(const pass_axis *forward, int64_t phase)
 int64_t pass_count(const convrig_problem *problem)
 {
     return problem->needs & CONVRIG_BACKWARD_DATA
-               ? smaller(problem->stride_h, problem->h) * smaller(problem->stride_w, problem->w)
+               ? min(problem->stride_h, problem->h) * min(problem->stride_w, problem->w)
                : 1;
 }
 
@@ -52,7 +52,7 @@ pass pass_at(const convrig_problem *problem, int64_t index)
                                     problem->stride_w, problem->dilation_w);
     if (!(problem->needs & CONVRIG_BACKWARD_DATA))
         return (pass){problem->n, problem->groups, problem->c, problem->k, down, across};
-    int64_t phases_across = smaller(problem->stride_w, problem->w);
+    int64_t phases_across = min(problem->stride_w, problem->w);
     down = backward_axis(&down, index / phases_across);
     across = backward_axis(&across, index % phases_across);
     return (pass){problem->n, problem->groups, problem->k, problem->c, down, across};

@@ -1,9 +1,8 @@
-/* Every direction as passes that slide taps over a source tensor.
+/* Expresses every direction as passes that slide filter taps over a source tensor.
  *
  * Forward and backward weights are one pass over x. Backward data slides the filter over dy, in one
- * pass for each phase of the stride: the pixels of dx in one phase are all reached by the same
- * taps, so no product is spent on a stride's holes. A phase that no tap reaches is a pass with
- * none. */
+ * pass for each phase of the stride. The same taps reach all pixels of dx in one phase, so no zeros
+ * need inserting into dy. A phase that no tap reaches is a pass without taps. */
 #ifndef CPU_IM2COL_PASS_H
 #define CPU_IM2COL_PASS_H
 
@@ -26,7 +25,7 @@ typedef struct {
 int64_t pass_count(const convrig_problem *problem);
 pass pass_at(const convrig_problem *problem, int64_t index);
 
-/* One that copies dy as it is. */
+/* Returns a pass that copies dy unchanged. */
 pass pass_over_dy(const convrig_problem *problem);
 
 #endif

@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_BUFFERS = 50 };
+enum { MIN_BUFFERS = 50 };
 
-static int most_callers;
+static int max_callers;
 static sem_t free_buffers;
 
 /* Each call takes a packing buffer from a table of max(50, 2 * MAX_THREADS), and OpenBLAS crashes
@@ -20,18 +20,18 @@ static sem_t free_buffers;
  *
  * The serial build names no MAX_THREADS. It takes buffers without a lock, so two callers can get
  * the same one. The library is asked at run time, as it may not be the build that was linked. */
-static int find_most_callers(void)
+static int find_max_callers(void)
 {
     static const char key[] = "MAX_THREADS=";
     const char *setting = strstr(openblas_get_config(), key);
     int64_t threads = setting ? strtol(setting + strlen(key), NULL, 10) : 0;
-    return threads > 0 ? (int)(larger(LEAST_BUFFERS, 2 * threads) - threads) : 1;
+    return threads > 0 ? (int)(max(MIN_BUFFERS, 2 * threads) - threads) : 1;
 }
 
 static void set_limit(void)
 {
-    most_callers = find_most_callers();
-    sem_init(&free_buffers, 0, (unsigned)most_callers);
+    max_callers = find_max_callers();
+    sem_init(&free_buffers, 0, (unsigned)max_callers);
 }
 
 void sgemm_prepare(void)
@@ -48,10 +48,10 @@ void sgemm_describe(int threads, char *text, size_t size)
                         : parallel == OPENBLAS_OPENMP   ? "OpenMP"
                                                         : "pthread";
     char limit[64] = "";
-    if (most_callers == 1)
+    if (max_callers == 1)
         snprintf(limit, sizeof limit, ", so sgemm runs under a lock");
-    else if (threads > most_callers)
-        snprintf(limit, sizeof limit, ", so sgemm runs on %d threads at a time", most_callers);
+    else if (threads > max_callers)
+        snprintf(limit, sizeof limit, ", so sgemm runs on %d threads at a time", max_callers);
     snprintf(text, size, "%.15s %s, %s build%s", openblas_get_config(), openblas_get_corename(),
              build, limit);
 }

@@ -11,7 +11,8 @@ static int64_t patch_stride(const tiling *cut)
     return row_stride(cut->term_step + CONVRIG_C0);
 }
 
-/* The last filters are read as a whole block, wherever in a row they start. */
+/* The last filters are read as a whole block wherever they start, so a row may need a spare
+ * block. */
 static int64_t sum_stride(const tiling *cut)
 {
     return row_stride(cut->filter_step +
@@ -29,7 +30,8 @@ int64_t slide_thread_floats(const tiling *cut, bool packs_weights)
            (packs_weights ? cut->term_step * cut->filter_step : 0);
 }
 
-/* `filter` and `channel` are the pass's, so backward data has them the other way round. */
+/* `filter` and `channel` are those of the pass. In backward data they are the problem's channel and
+ * filter. */
 static int64_t weight_offset(const convrig_problem *problem, int64_t filter, int64_t channel,
                              int64_t r, int64_t s)
 {
@@ -40,14 +42,14 @@ static int64_t weight_offset(const convrig_problem *problem, int64_t filter, int
                             s);
 }
 
-/* A depthwise tile's is its diagonal alone. */
+/* A depthwise tile's weights are diagonal, and only the diagonal is stored. */
 static int64_t weight_columns(const tiling *cut, const tile *at)
 {
     return cut->depthwise ? 1 : length(at->filters);
 }
 
-/* Writes weights[term][filter] for a tile. Those of the other groups merged with a filter's own
- * are zero. */
+/* Writes weights[term][filter] for a tile. Where groups are merged, a filter's weights for the
+ * other groups' channels are zero. */
 static void pack_tile(const convrig_call *call, const tiling *cut, const tile *at, float *out)
 {
     const pass_axis *down = &cut->shape.down, *across = &cut->shape.across;
@@ -86,7 +88,7 @@ static const tiled_pass *pass_of(const im2col_state *state, int64_t item)
     return &state->passes[among.begin];
 }
 
-/* The tiles that share some filters each pack a part of their terms. */
+/* The tiles with the same filters each pack some of those filters' terms. */
 static void pack_item(const void *context, int64_t item, int thread)
 {
     (void)thread;
@@ -94,9 +96,8 @@ static void pack_item(const void *context, int64_t item, int thread)
     const tiled_pass *from = pass_of(job->state, item);
     int64_t index = item - from->first_item, sharers = from->cut.pixel_tiles;
     tile at = tiling_at(&from->cut, index);
-    range blocks = share(convrig_blocks(from->cut.terms), sharers, index % sharers);
-    at.terms =
-        (range){blocks.begin * CONVRIG_C0, smaller(blocks.end * CONVRIG_C0, from->cut.terms)};
+    range blocks = partition(convrig_blocks(from->cut.terms), sharers, index % sharers);
+    at.terms = (range){blocks.begin * CONVRIG_C0, min(blocks.end * CONVRIG_C0, from->cut.terms)};
     if (length(at.terms) > 0)
         pack_tile(job->call, &from->cut, &at, packed_weights(job->state, from, &at));
 }
@@ -123,10 +124,10 @@ static void run_tile(const void *context, int64_t item, int thread)
     matrix patches = {(float *)call->workspace + thread * state->thread_floats, patch_stride(cut)};
     matrix sums = {patches.data + cut->pixel_step * patches.stride, sum_stride(cut)};
     matrix weights = {sums.data + cut->pixel_step * sums.stride, filters};
-    /* Faster than a beta of 0, with which OpenBLAS clears it row by row. */
+    /* memset is faster than a beta of 0, with which OpenBLAS clears the sums row by row. */
     memset(sums.data, 0, (size_t)(pixels * sums.stride) * sizeof(float));
     for (int64_t first = 0; first < cut->terms; first += cut->term_step) {
-        at.terms = (range){first, smaller(first + cut->term_step, cut->terms)};
+        at.terms = (range){first, min(first + cut->term_step, cut->terms)};
         if (state->weights)
             weights.data = packed_weights(state, from, &at);
         else

@@ -4,7 +4,7 @@
 
 /* OpenBLAS's x86 kernels take the pixels twelve at a time, and are slower on a remainder. They take
  * 320 terms at a time. */
-enum { PIXEL_MULTIPLE = 12, MOST_TERMS = 320, MOST_FILTERS = 512 };
+enum { PIXEL_MULTIPLE = 12, MAX_TERMS = 320, MAX_FILTERS = 512 };
 
 /* The most groups that fit one block of lanes and divide the groups evenly. */
 static int64_t groups_to_merge(const pass *shape)
@@ -17,7 +17,7 @@ static int64_t groups_to_merge(const pass *shape)
 
 static int64_t even_step(int64_t total, int64_t count)
 {
-    return round_up(parts(larger(total, 1), larger(count, 1)), CONVRIG_C0);
+    return round_up(ceil_div(max(total, 1), max(count, 1)), CONVRIG_C0);
 }
 
 static tiling merge_groups(const pass *shape, cache_sizes caches)
@@ -31,25 +31,26 @@ static tiling merge_groups(const pass *shape, cache_sizes caches)
     cut.filters = cut.depthwise ? CONVRIG_C0 : shape->filters / cut.groups;
     cut.pixels = shape->n * shape->down.outputs * shape->across.outputs;
     cut.terms = cut.channels * shape->down.taps * shape->across.taps;
-    cut.term_step = even_step(cut.terms, parts(cut.terms, smaller(MOST_TERMS, caches.level2 / 64)));
+    cut.term_step = even_step(cut.terms, ceil_div(cut.terms, min(MAX_TERMS, caches.level2 / 64)));
     return cut;
 }
 
-/* Patches that leave level 2 are slow to pack, and with fewer pixels sgemm spends longer packing
- * weights. Depthwise patches are read once, so they should be fewer. */
-static int64_t most_pixels(const tiling *cut, cache_sizes caches)
+/* Patches that outgrow level 2 are slow to pack, but with fewer pixels sgemm spends longer packing
+ * weights. Depthwise patches are read only once, so they are kept smaller. */
+static int64_t max_pixels(const tiling *cut, cache_sizes caches)
 {
     int64_t bytes = cut->depthwise ? caches.level1 * 2 : caches.level2 * 3 / 4;
     int64_t pixels = bytes / (cut->term_step * (int64_t)sizeof(float));
-    return clamp(pixels / PIXEL_MULTIPLE * PIXEL_MULTIPLE, PIXEL_MULTIPLE, MOST_PIXELS);
+    return clamp(pixels / PIXEL_MULTIPLE * PIXEL_MULTIPLE, PIXEL_MULTIPLE, MAX_PIXELS);
 }
 
 tiling tiling_choose(const pass *shape, cache_sizes caches, int threads)
 {
     tiling cut = merge_groups(shape, caches);
-    int64_t pixel_tiles = parts(cut.pixels, most_pixels(&cut, caches));
-    int64_t filter_tiles = parts(cut.filters, MOST_FILTERS);
-    /* Cut further, along the longer side, until the threads get equal shares or many each. */
+    int64_t pixel_tiles = ceil_div(cut.pixels, max_pixels(&cut, caches));
+    int64_t filter_tiles = ceil_div(cut.filters, MAX_FILTERS);
+    /* Cut the longer side further, until the tiles divide evenly among the threads or each thread
+     * has many. */
     for (;;) {
         int64_t tiles = cut.groups * pixel_tiles * filter_tiles;
         int64_t pixels = cut.pixels / pixel_tiles, filters = cut.filters / filter_tiles;
@@ -60,27 +61,26 @@ tiling tiling_choose(const pass *shape, cache_sizes caches, int threads)
         else
             filter_tiles++;
     }
-    int64_t multiples = parts(cut.pixels, PIXEL_MULTIPLE);
-    cut.pixel_tiles = smaller(pixel_tiles, multiples);
-    cut.pixel_step = parts(multiples, cut.pixel_tiles) * PIXEL_MULTIPLE;
+    int64_t multiples = ceil_div(cut.pixels, PIXEL_MULTIPLE);
+    cut.pixel_tiles = min(pixel_tiles, multiples);
+    cut.pixel_step = ceil_div(multiples, cut.pixel_tiles) * PIXEL_MULTIPLE;
     cut.filter_step = even_step(cut.filters, filter_tiles);
-    cut.filter_tiles = parts(cut.filters, cut.filter_step);
+    cut.filter_tiles = ceil_div(cut.filters, cut.filter_step);
     return cut;
 }
 
 tiling tiling_choose_for_weights(const pass *shape, cache_sizes caches, int threads)
 {
     tiling cut = merge_groups(shape, caches);
-    cut.pixel_step = smaller(most_pixels(&cut, caches), cut.pixels);
-    cut.filter_step = even_step(cut.filters, parts(cut.filters, MOST_FILTERS));
-    cut.filter_tiles = parts(cut.filters, cut.filter_step);
-    cut.term_tiles = parts(cut.terms, cut.term_step);
-    /* Too few parts of dw for the threads: cut the pixels too, at the price of a copy of dw each.
-     */
-    int64_t tiles = tiling_count(&cut), most = smaller(4 * threads / tiles, cut.pixels / 48);
+    cut.pixel_step = min(max_pixels(&cut, caches), cut.pixels);
+    cut.filter_step = even_step(cut.filters, ceil_div(cut.filters, MAX_FILTERS));
+    cut.filter_tiles = ceil_div(cut.filters, cut.filter_step);
+    cut.term_tiles = ceil_div(cut.terms, cut.term_step);
+    /* If dw has too few parts for the threads, cut the pixels too. Each cut costs a copy of dw. */
+    int64_t tiles = tiling_count(&cut), most = min(4 * threads / tiles, cut.pixels / 48);
     for (int64_t count = 2; count <= most; count++)
-        if (parts(tiles * count, threads) * cut.pixel_tiles <
-            parts(tiles * cut.pixel_tiles, threads) * count)
+        if (ceil_div(tiles * count, threads) * cut.pixel_tiles <
+            ceil_div(tiles * cut.pixel_tiles, threads) * count)
             cut.pixel_tiles = count;
     return cut;
 }
@@ -93,19 +93,19 @@ int64_t tiling_count(const tiling *cut)
 tile tiling_at(const tiling *cut, int64_t index)
 {
     /* Tiles differ by one multiple at most, so no thread is left with a short last one. */
-    range multiples =
-        share(parts(cut->pixels, PIXEL_MULTIPLE), cut->pixel_tiles, index % cut->pixel_tiles);
+    range multiples = partition(ceil_div(cut->pixels, PIXEL_MULTIPLE), cut->pixel_tiles,
+                                index % cut->pixel_tiles);
     index /= cut->pixel_tiles;
     int64_t term = index % cut->term_tiles * cut->term_step;
     index /= cut->term_tiles;
     int64_t group = index / cut->filter_tiles, group_start = group * cut->filters;
     int64_t filter = group_start + index % cut->filter_tiles * cut->filter_step;
-    int64_t group_end = smaller(group_start + cut->filters, cut->shape.filters);
+    int64_t group_end = min(group_start + cut->filters, cut->shape.filters);
     return (tile){
         group * cut->channels,
-        {filter, smaller(filter + cut->filter_step, group_end)},
-        {multiples.begin * PIXEL_MULTIPLE, smaller(multiples.end * PIXEL_MULTIPLE, cut->pixels)},
-        {term, cut->term_tiles > 1 ? smaller(term + cut->term_step, cut->terms) : cut->terms}};
+        {filter, min(filter + cut->filter_step, group_end)},
+        {multiples.begin * PIXEL_MULTIPLE, min(multiples.end * PIXEL_MULTIPLE, cut->pixels)},
+        {term, cut->term_tiles > 1 ? min(term + cut->term_step, cut->terms) : cut->terms}};
 }
 
 range own_terms(const tiling *cut, const tile *at, int64_t k, int64_t tap, int64_t *channel)
@@ -114,7 +114,7 @@ range own_terms(const tiling *cut, const tile *at, int64_t k, int64_t tap, int64
     int64_t channels = shape->channels / shape->groups,
             group = k / (shape->filters / shape->groups);
     int64_t first = tap * cut->channels + group * channels - at->first_channel;
-    range own = {larger(first, at->terms.begin), smaller(first + channels, at->terms.end)};
+    range own = {max(first, at->terms.begin), min(first + channels, at->terms.end)};
     *channel = own.begin - first;
     return own;
 }

@@ -15,7 +15,7 @@
 
 #include <stdbool.h>
 
-enum { MOST_PIXELS = 288 };
+enum { MAX_PIXELS = 288 };
 
 typedef struct {
     pass shape;
@@ -34,7 +34,7 @@ typedef struct {
 
 /* Each tile has all the terms, and takes them a step at a time. */
 tiling tiling_choose(const pass *shape, cache_sizes caches, int threads);
-/* Each tile takes its pixels a step at a time. Those of one part of dw are consecutive. */
+/* Each tile takes its pixels a step at a time. The tiles of one part of dw are consecutive. */
 tiling tiling_choose_for_weights(const pass *shape, cache_sizes caches, int threads);
 
 int64_t tiling_count(const tiling *cut);

@@ -10,7 +10,7 @@ SPECIALISED void widen_as(uint64_t type, const void *x, const product *job, floa
     const int64_t pixels = job->pixels, *x_offsets = job->x_offsets;
     for (const step *at = job->steps; at < job->steps_end; out += at++->terms)
         for (int64_t first = 0; first < at->terms; first += CONVRIG_C0) {
-            int64_t terms = smaller(at->terms - first, CONVRIG_C0);
+            int64_t terms = min(at->terms - first, CONVRIG_C0);
             int64_t offset = at->x + first / CONVRIG_C0 * job->block_stride;
             /* Whole vectors from the middle of a block could end past the tensor. */
             bool by_vectors = offset % LANES == 0;
@@ -40,8 +40,7 @@ SPECIALISED void compact_lanes(uint64_t type, int lanes, const void *x, int64_t 
     for (int64_t i = 0; i < pixels; i++)
         for (int lane = 0; lane < lanes; lane += LANES) {
             vector value = load_as(type, x, i * CONVRIG_C0 + lane);
-            memcpy(out + i * channels + lane, &value,
-                   (size_t)smaller(lanes, LANES) * sizeof(float));
+            memcpy(out + i * channels + lane, &value, (size_t)min(lanes, LANES) * sizeof(float));
         }
 }
 

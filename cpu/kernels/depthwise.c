@@ -29,7 +29,7 @@ void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filte
     }
 }
 
-/* A tile of several pixels sees no padding at the sides. */
+/* With more than one pixel, the caller ensures that no tap reads the left or right padding. */
 SPECIALISED void sum_pixels(uint64_t type, int pixels, const depthwise_rows *job,
                             const convrig_problem *problem, const depthwise_row *row, int64_t q)
 {

@@ -1,4 +1,4 @@
-/* The walk over a depthwise layer's rows of outputs. */
+/* Iterates over a depthwise layer's rows of outputs. */
 #ifndef CPU_KERNELS_DEPTHWISE_ROW_H
 #define CPU_KERNELS_DEPTHWISE_ROW_H
 
@@ -58,12 +58,12 @@ SPECIALISED depthwise_row next_row(const depthwise_rows *job, const convrig_prob
     return row;
 }
 
-/* Writes adjacent pixels' sums at offset `y`: rounded or streamed, and with their pad lanes zero.
- */
+/* Writes adjacent pixels' sums at offset `y`, with their pad lanes zero. It rounds or streams them
+ * as the job requires. */
 void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filters,
                              const float *sums, int pixels);
 
-/* False, with nothing done, if strips.c has no form for the layer. */
+/* Returns false, and does nothing, if strips.c has no loop for the layer. */
 bool ISA_NAME(sum_by_strips)(const depthwise_rows *job);
 
 #endif

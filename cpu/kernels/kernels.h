@@ -9,32 +9,33 @@
 
 /* Consecutive terms of a sum. Their inputs lie in blocks of 16, of which the last may be short. */
 typedef struct {
-    int64_t x;    /* of the first one's input, from the pixel's own offset */
-    int64_t term; /* the first one's row of the weights */
+    int64_t x;    /* the offset of the first term's input, relative to the pixel's offset */
+    int64_t term; /* the first term's row of the weights */
     int64_t terms;
 } step;
 
-/* Memory that will be needed next. It may reach outside every buffer. */
+/* Memory to prefetch. It may reach outside every buffer. */
 typedef struct {
     const void *start;
     int64_t bytes;
-} fetch_range;
+} prefetch_range;
 
-static inline fetch_range fetch_floats(const float *first, int64_t count)
+static inline prefetch_range prefetch_floats(const float *first, int64_t count)
 {
-    return (fetch_range){first, count * (int64_t)sizeof(float)};
+    return (prefetch_range){first, count * (int64_t)sizeof(float)};
 }
 
-/* From `part.begin` to `part.end` of `total` equal shares. */
-static inline fetch_range fetch_part(fetch_range whole, range part, int64_t total)
+/* Cuts `whole` into `total` equal pieces, and returns the pieces in `part`. */
+static inline prefetch_range prefetch_part(prefetch_range whole, range part, int64_t total)
 {
     if (!whole.bytes || length(part) == total)
         return whole;
     int64_t first = whole.bytes * part.begin / total;
-    return (fetch_range){bytes_after(whole.start, first), whole.bytes * part.end / total - first};
+    return (prefetch_range){bytes_after(whole.start, first),
+                            whole.bytes * part.end / total - first};
 }
 
-enum { MOST_PANEL_VECTORS = 4, TILE_PIXELS = 8 /* at most */ };
+enum { MAX_PANEL_VECTORS = 4, TILE_PIXELS = 8 /* at most */ };
 
 /* For each pixel i, and each filter f of a panel, in lane l of its vector v:
  *
@@ -49,22 +50,22 @@ typedef struct {
     bool pointwise; /* there is one step, and offsets rise by a block or more, in x as in y */
     const float *w;
     int vectors; /* the panel's width */
-    float *y[MOST_PANEL_VECTORS];
+    float *y[MAX_PANEL_VECTORS];
     const int64_t *y_offsets;
     const float *bias; /* NULL adds to what y holds */
     bool relu;
     bool stream; /* y will not be read again soon; the panel is whole blocks */
 
-    /* Each tile may fetch the next one's x and y, and the last one those at these offsets. */
-    bool fetch_x, fetch_y;
+    /* Whether a tile prefetches the next tile's x and y. The last uses next_x and next_y. */
+    bool prefetch_x, prefetch_y;
     int64_t next_x, next_y;
-    fetch_range coming; /* fetched a few lines at a time, between the products */
+    prefetch_range upcoming; /* prefetched a few lines at a time, between the products */
 } product;
 
-enum { COMPACT_CHANNELS = 8 }; /* a layer of fewer is copied without its empty lanes */
+enum { COMPACT_CHANNELS = 8 }; /* layers with fewer are copied without empty lanes */
 
-/* In place of a product's steps: rows of adjacent terms, which are the whole sum. The product's
- * lists of offsets must go on for a tile after their end, with copies of their last entries. */
+/* Replaces a product's steps when the whole sum is rows of adjacent terms. The product's lists of
+ * offsets must be padded with a tile's worth of copies of their last entries. */
 typedef struct {
     int64_t rows, row_terms, row_stride;
 } patch;
@@ -75,7 +76,7 @@ typedef struct {
     range rows;
     const float *w; /* [block][r][s][16] */
     const float *bias;
-    bool fetch, stream;
+    bool prefetch, stream;
 } depthwise_rows;
 
 /* 4x4 outputs, and the 6x6 inputs that they see. */

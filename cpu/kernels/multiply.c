@@ -1,52 +1,54 @@
 /* The loop over a panel's tiles, in each shape that the micro-kernel is compiled in. */
 #include "kernels/tile.h"
 
-enum { BYTES_A_BLOCK = 2 * CACHE_LINE }; /* of what is coming, fetched with each block of terms */
+enum { BYTES_A_BLOCK = 2 * CACHE_LINE }; /* prefetched with each block of terms */
 
-/* How far a call has come. */
+/* The next pixel to compute, and the memory that is left to prefetch. */
 typedef struct {
     int64_t pixel;
-    const void *coming, *coming_end;
+    const void *upcoming, *upcoming_end;
 } progress;
 
-/* What one tile fetches. */
+/* What one tile prefetches. */
 typedef struct {
     bool anything;
     int64_t x_ahead; /* bytes from each block of its inputs */
     int64_t bytes_a_block;
-} fetching;
+} prefetching;
 
-/* `x_ahead` leads to the next tile's inputs. Where it is 0, the tile's own next block will do. */
-SPECIALISED fetching start_fetching(const product *job, const progress *at, int64_t x_ahead)
+/* `x_ahead` is the distance to the next tile's inputs. If it is 0 and other memory is being
+ * prefetched, the tile's own next block of inputs is prefetched in their place. */
+SPECIALISED prefetching start_prefetching(const product *job, const progress *at, int64_t x_ahead)
 {
-    if (__builtin_expect(at->coming >= at->coming_end, 1))
-        return (fetching){x_ahead != 0, x_ahead, 0};
-    return (fetching){true, x_ahead ? x_ahead : job->block_stride * 4, BYTES_A_BLOCK};
+    if (__builtin_expect(at->upcoming >= at->upcoming_end, 1))
+        return (prefetching){x_ahead != 0, x_ahead, 0};
+    return (prefetching){true, x_ahead ? x_ahead : job->block_stride * 4, BYTES_A_BLOCK};
 }
 
-/* The loop is there twice: on a core that another thread shares, every instruction costs time. */
-SPECIALISED void add_step(form is, tile *now, const product *job, const step *terms, fetching fetch,
-                          progress *at)
+/* The loop has one copy with prefetches and one without. When another hardware thread uses the same
+ * core, even a needless prefetch costs time. */
+SPECIALISED void add_step(form is, tile *now, const product *job, const step *terms,
+                          prefetching prefetch, progress *at)
 {
     const int64_t block_floats = CONVRIG_C0 * is.vectors * LANES;
     const int64_t block_bytes = job->block_stride * 4;
     const float *w = job->w + terms->term * is.vectors * LANES;
     const float *blocks_end = w + (terms->terms & -CONVRIG_C0) * is.vectors * LANES;
     int64_t bytes = terms->x * 4;
-    if (__builtin_expect(fetch.anything, 0)) {
-        const void *coming = at->coming;
+    if (__builtin_expect(prefetch.anything, 0)) {
+        const void *upcoming = at->upcoming;
         for (; w < blocks_end; w += block_floats, bytes += block_bytes) {
             KEEP_IN_REGISTER(bytes);
             KEEP_IN_REGISTER(w);
-            fetch_inputs(is, now, bytes + fetch.x_ahead);
-            __builtin_prefetch(coming, 0, 2);
-            __builtin_prefetch(bytes_after(coming, CACHE_LINE), 0, 2);
-            coming = bytes_after(coming, fetch.bytes_a_block);
+            prefetch_inputs(is, now, bytes + prefetch.x_ahead);
+            __builtin_prefetch(upcoming, 0, 2);
+            __builtin_prefetch(bytes_after(upcoming, CACHE_LINE), 0, 2);
+            upcoming = bytes_after(upcoming, prefetch.bytes_a_block);
             add_terms(is, now, CONVRIG_C0, bytes, w);
         }
-        at->coming = coming;
-        if (job->fetch_x && terms->terms & (CONVRIG_C0 - 1))
-            fetch_inputs(is, now, bytes + fetch.x_ahead);
+        at->upcoming = upcoming;
+        if (job->prefetch_x && terms->terms & (CONVRIG_C0 - 1))
+            prefetch_inputs(is, now, bytes + prefetch.x_ahead);
     } else {
         for (; w < blocks_end; w += block_floats, bytes += block_bytes) {
             KEEP_IN_REGISTER(bytes);
@@ -58,7 +60,8 @@ SPECIALISED void add_step(form is, tile *now, const product *job, const step *te
         add_last_terms(is, now, terms->terms & (CONVRIG_C0 - 1), bytes, w);
 }
 
-/* In bytes. The next tile's pixels are taken to lie as this one's do. */
+/* Returns the bytes from this tile's first pixel to the next tile's. Prefetching assumes that their
+ * other pixels are as far apart. */
 SPECIALISED int64_t to_next_tile(form is, const product *job, int64_t pixel, const int64_t *offsets,
                                  int64_t after)
 {
@@ -75,21 +78,22 @@ SPECIALISED void multiply_listed(form is, const product *job, progress *at, int6
         tile now;
         const int64_t *y_offsets = job->y_offsets + pixel, *x_offsets = job->x_offsets + pixel;
         start_sums(is, &now, job->bias, job->y, y_offsets);
-        if (__builtin_expect(job->fetch_y, 0))
-            fetch_outputs(is, job->y, y_offsets,
-                          to_next_tile(is, job, pixel, job->y_offsets, job->next_y));
-        fetching fetch = start_fetching(
-            job, at, job->fetch_x ? to_next_tile(is, job, pixel, job->x_offsets, job->next_x) : 0);
+        if (__builtin_expect(job->prefetch_y, 0))
+            prefetch_outputs(is, job->y, y_offsets,
+                             to_next_tile(is, job, pixel, job->y_offsets, job->next_y));
+        prefetching prefetch = start_prefetching(
+            job, at,
+            job->prefetch_x ? to_next_tile(is, job, pixel, job->x_offsets, job->next_x) : 0);
         FOR_EACH_PIXEL (i)
             now.x[i] = job->x + x_offsets[i];
         for (const step *terms = job->steps; terms < job->steps_end; terms++)
-            add_step(is, &now, job, terms, fetch, at);
+            add_step(is, &now, job, terms, prefetch, at);
         write_sums(is, &now, job, job->y, y_offsets);
     }
 }
 
-/* The same for one step, on pixels that follow one another in x and y. It reads no lists, which
- * matters when the sums are short. */
+/* Like multiply_listed, for one step on pixels that are consecutive in x and y. It reads no lists
+ * of offsets, which matters when the sums are short. */
 SPECIALISED void multiply_adjacent(form is, const product *whole, progress *at, int64_t count)
 {
     static const int64_t in_line[TILE_PIXELS] = {0, 16, 32, 48, 64, 80, 96, 112};
@@ -98,7 +102,7 @@ SPECIALISED void multiply_adjacent(form is, const product *whole, progress *at, 
     const product job = *whole;
     const step terms = *job.steps;
     const float *x = job.x + job.x_offsets[at->pixel], *x_end = x + count * tile_floats;
-    float *y[MOST_PANEL_VECTORS];
+    float *y[MAX_PANEL_VECTORS];
     FOR_EACH_VECTOR (v)
         y[v] = job.y[v] + job.y_offsets[at->pixel];
     at->pixel += count * is.pixels;
@@ -106,11 +110,11 @@ SPECIALISED void multiply_adjacent(form is, const product *whole, progress *at, 
         KEEP_IN_REGISTER(x);
         tile now;
         start_sums(is, &now, job.bias, y, in_line);
-        if (__builtin_expect(job.fetch_y, 0))
-            fetch_outputs(is, y, in_line, tile_floats * 4);
+        if (__builtin_expect(job.prefetch_y, 0))
+            prefetch_outputs(is, y, in_line, tile_floats * 4);
         now.x[0] = x;
         add_step(is, &now, &job, &terms,
-                 start_fetching(&job, at, job.fetch_x ? tile_floats * 4 : 0), at);
+                 start_prefetching(&job, at, job.prefetch_x ? tile_floats * 4 : 0), at);
         write_sums(is, &now, &job, y, in_line);
         FOR_EACH_VECTOR (v)
             y[v] += tile_floats;
@@ -119,7 +123,7 @@ SPECIALISED void multiply_adjacent(form is, const product *whole, progress *at, 
 
 typedef void tile_loop(const product *job, progress *at, int64_t count);
 
-/* For tiles of the most pixels that fit the registers, of one fewer and of two fewer. */
+/* The loops for tiles of as many pixels as fit the registers, and of one and two fewer. */
 typedef struct {
     int pixels;
     tile_loop *adjacent, *shorter_by[3];
@@ -129,7 +133,7 @@ typedef struct {
 #define DEFINE_LOOP(name, in_line, fewer, vectors)                                                 \
     static void name(const product *job, progress *at, int64_t count)                              \
     {                                                                                              \
-        const form is = {MOST_PIXELS(vectors) - (fewer), vectors, in_line};                        \
+        const form is = {MAX_PIXELS(vectors) - (fewer), vectors, in_line};                         \
         if (is.adjacent)                                                                           \
             multiply_adjacent(is, job, at, count);                                                 \
         else                                                                                       \
@@ -142,7 +146,7 @@ typedef struct {
     DEFINE_LOOP(name##_1, false, 1, vectors)                                                       \
     DEFINE_LOOP(name##_2, false, 2, vectors)                                                       \
     static const tile_loops name = {                                                               \
-        MOST_PIXELS(vectors), name##_adjacent, {name##_0, name##_1, name##_2}};
+        MAX_PIXELS(vectors), name##_adjacent, {name##_0, name##_1, name##_2}};
 
 DEFINE_LOOPS(one_vector, 1)
 DEFINE_LOOPS(two_vectors, 2)
@@ -167,18 +171,18 @@ static void multiply_pointwise(const tile_loops *loops, const product *job, prog
 {
     while (tiles > 0) {
         int64_t count = count_adjacent(job, at->pixel, loops->pixels, tiles);
-        (count ? loops->adjacent : loops->shorter_by[0])(job, at, larger(count, 1));
-        tiles -= larger(count, 1);
+        (count ? loops->adjacent : loops->shorter_by[0])(job, at, max(count, 1));
+        tiles -= max(count, 1);
     }
 }
 
-/* Too few pixels for the shortest tile: the last one fills its other rows. */
+/* Handles fewer pixels than the shortest tile has, by repeating the last pixel. */
 static void multiply_rest(tile_loop *shortest, product job, progress at)
 {
     int64_t x_offsets[TILE_PIXELS], y_offsets[TILE_PIXELS];
     for (int i = 0; i < TILE_PIXELS; i++) {
-        x_offsets[i] = job.x_offsets[smaller(at.pixel + i, job.pixels - 1)];
-        y_offsets[i] = job.y_offsets[smaller(at.pixel + i, job.pixels - 1)];
+        x_offsets[i] = job.x_offsets[min(at.pixel + i, job.pixels - 1)];
+        y_offsets[i] = job.y_offsets[min(at.pixel + i, job.pixels - 1)];
     }
     job.x_offsets = x_offsets;
     job.y_offsets = y_offsets;
@@ -187,11 +191,12 @@ static void multiply_rest(tile_loop *shortest, product job, progress at)
     shortest(&job, &at, 1);
 }
 
-/* With nothing coming, the fetches that go with those of x fall on the job's own weights. */
+/* The loop that prefetches x always prefetches from this range too. If the job has no such range,
+ * its own weights serve as a harmless address. */
 static progress start_progress(const product *job)
 {
-    const void *start = job->coming.bytes ? job->coming.start : job->w;
-    return (progress){0, start, bytes_after(start, job->coming.bytes)};
+    const void *start = job->upcoming.bytes ? job->upcoming.start : job->w;
+    return (progress){0, start, bytes_after(start, job->upcoming.bytes)};
 }
 
 /* The last tiles are one or two pixels shorter, which is cheaper than one very short tile. */
@@ -200,9 +205,10 @@ void ISA_NAME(multiply)(const product *job)
     static const tile_loops *const by_vectors[] = {&one_vector, &two_vectors, &three_vectors,
                                                    PANEL_VECTORS > 3 ? &four_vectors : NULL};
     const tile_loops *loops = by_vectors[job->vectors - 1];
-    int64_t tiles = parts(job->pixels, loops->pixels), spare = tiles * loops->pixels - job->pixels;
+    int64_t tiles = ceil_div(job->pixels, loops->pixels);
+    int64_t spare = tiles * loops->pixels - job->pixels;
     int64_t two_fewer = clamp(spare - tiles, 0, tiles);
-    int64_t one_fewer = smaller(spare, tiles) - two_fewer, whole = tiles - one_fewer - two_fewer;
+    int64_t one_fewer = min(spare, tiles) - two_fewer, whole = tiles - one_fewer - two_fewer;
     bool runs_out = spare > 2 * tiles;
     int64_t counts[] = {job->pointwise ? 0 : whole, one_fewer, two_fewer - runs_out};
     progress at = start_progress(job);

@@ -2,15 +2,15 @@
  * take as long as the products. */
 #include "kernels/tile.h"
 
-enum { FETCHED_TOGETHER = 4 }; /* cache lines */
+enum { PREFETCHED_TOGETHER = 4 }; /* cache lines */
 
-SPECIALISED const void *fetch_lines(const void *next, int64_t bytes)
+SPECIALISED const void *prefetch_lines(const void *next, int64_t bytes)
 {
     for (const void *end = bytes_after(next, bytes); next < end;) {
         UNROLLED
-        for (int line = 0; line < FETCHED_TOGETHER; line++)
+        for (int line = 0; line < PREFETCHED_TOGETHER; line++)
             __builtin_prefetch(bytes_after(next, line * CACHE_LINE), 0, 2);
-        next = bytes_after(next, FETCHED_TOGETHER * CACHE_LINE);
+        next = bytes_after(next, PREFETCHED_TOGETHER * CACHE_LINE);
         KEEP_IN_REGISTER(next);
     }
     return next;
@@ -41,15 +41,15 @@ SPECIALISED void multiply_tiles(form is, int group, const product *whole, const 
     /* Copied, since a vector's store may alias anything. */
     const product job = *whole;
     const patch shape = *patches;
-    const int64_t bytes_a_tile = job.coming.bytes / parts(job.pixels, is.pixels);
-    const void *coming = job.coming.start, *due = coming;
+    const int64_t bytes_a_tile = job.upcoming.bytes / ceil_div(job.pixels, is.pixels);
+    const void *upcoming = job.upcoming.start, *due = upcoming;
     const int64_t *x_offsets = job.x_offsets, *y_offsets = job.y_offsets;
     for (; x_offsets < job.x_offsets + job.pixels; x_offsets += is.pixels, y_offsets += is.pixels) {
         tile now;
         due = bytes_after(due, bytes_a_tile);
-        coming = fetch_lines(coming, (const char *)due - (const char *)coming);
-        if (__builtin_expect(job.fetch_y, 0))
-            fetch_outputs(is, job.y, y_offsets, is.pixels * CACHE_LINE);
+        upcoming = prefetch_lines(upcoming, (const char *)due - (const char *)upcoming);
+        if (__builtin_expect(job.prefetch_y, 0))
+            prefetch_outputs(is, job.y, y_offsets, is.pixels * CACHE_LINE);
         start_from_bias(is, &now, job.bias);
         FOR_EACH_PIXEL (i)
             now.x[i] = job.x + x_offsets[i];
@@ -64,7 +64,7 @@ typedef void tile_loop(const product *job, const patch *shape);
 #define DEFINE_LOOP(group, vectors)                                                                \
     static void by_##group##_in_##vectors(const product *job, const patch *shape)                  \
     {                                                                                              \
-        multiply_tiles((form){MOST_PIXELS(vectors), vectors, false}, group, job, shape);           \
+        multiply_tiles((form){MAX_PIXELS(vectors), vectors, false}, group, job, shape);            \
     }
 
 #define DEFINE_LOOPS(group)                                                                        \

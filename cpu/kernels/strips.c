@@ -3,8 +3,8 @@
  * that meet it. */
 #include "kernels/depthwise_row.h"
 
-enum { MOST_COLUMNS = 7, LONG_STRIP = 8, MIDDLE_STRIP = 7, SHORT_STRIP = 4 };
-enum { FETCH_AHEAD = 2048 /* bytes */ };
+enum { MAX_COLUMNS = 7, LONG_STRIP = 8, MIDDLE_STRIP = 7, SHORT_STRIP = 4 };
+enum { PREFETCH_AHEAD = 2048 /* bytes */ };
 
 typedef struct {
     uint64_t type;
@@ -15,11 +15,12 @@ typedef struct {
     UNROLLED                                                                                       \
     for (int(i) = 0; (i) < (count); (i)++)
 
-/* Of the inputs from `x` on, those outside `inside` are padding: half a filter at most. */
+/* `inside` counts inputs from `x`. Those outside it are padding, which is at most half a filter
+ * wide. */
 SPECIALISED void add_taps(form is, vector *sums, const void *x, const float *w, range inside)
 {
     const int inputs = (is.pixels - 1) * is.stride + is.columns, half = is.columns / 2;
-    vector taps[MOST_COLUMNS];
+    vector taps[MAX_COLUMNS];
     FOR_EACH (s, is.columns)
         taps[s] = load(w + s * CONVRIG_C0);
     FOR_EACH (j, inputs) {
@@ -60,15 +61,15 @@ SPECIALISED void sum_block(form is, const convrig_problem *problem, const depthw
     }
 }
 
-/* The rows of inputs that the next row of outputs will be the first to see. */
-SPECIALISED void fetch_below(form is, const convrig_problem *problem, const void *x)
+/* Prefetches the input rows that the next output row reads and this one does not. */
+SPECIALISED void prefetch_below(form is, const convrig_problem *problem, const void *x)
 {
     const int64_t pixel = CONVRIG_C0 * (int64_t)convrig_type_size(is.type);
     int64_t below = (problem->r - 1) * problem->dilation_h + 1;
     FOR_EACH (j, is.stride)
         FOR_EACH (i, is.pixels * is.stride)
             __builtin_prefetch(
-                bytes_after(x, ((below + j) * problem->w + i) * pixel + FETCH_AHEAD));
+                bytes_after(x, ((below + j) * problem->w + i) * pixel + PREFETCH_AHEAD));
 }
 
 /* The problem is copied, since a vector's store may alias anything. */
@@ -80,11 +81,11 @@ SPECIALISED void sum_rows(form is, const depthwise_rows *job)
         const depthwise_row row = next_row(job, &problem, &walk);
         for (int64_t next = 0; next < problem.q; next += is.pixels) {
             /* The last strip may overlap the one before it. */
-            int64_t q = smaller(next, problem.q - is.pixels), y = row.y + q * CONVRIG_C0;
+            int64_t q = min(next, problem.q - is.pixels), y = row.y + q * CONVRIG_C0;
             int64_t first = q * is.stride - problem.pad_left;
             const void *x = bytes_after(job->call->x, (row.x + first * CONVRIG_C0) * size);
-            if (job->fetch)
-                fetch_below(is, &problem, x);
+            if (job->prefetch)
+                prefetch_below(is, &problem, x);
             float copy[LONG_STRIP * CONVRIG_C0];
             sum_block(is, &problem, &row, x, (range){-first, problem.w - first},
                       row.plain ? (float *)job->call->y + y : copy);
@@ -96,7 +97,8 @@ SPECIALISED void sum_rows(form is, const depthwise_rows *job)
 
 typedef void row_loop(const depthwise_rows *job);
 
-/* For f32 in strips of three lengths. Rounding to 16 bits costs more than the length saves. */
+/* f32 has strips of three lengths. The 16-bit types have one, since rounding takes more time than
+ * the choice of length could save. */
 typedef struct {
     row_loop *long_strips, *middle_strips, *short_strips, *f16, *bf16;
 } row_loops;
@@ -123,10 +125,10 @@ DEFINE_LOOPS(three_strided, 3, 2)
 DEFINE_LOOPS(five_strided, 5, 2)
 DEFINE_LOOPS(seven_strided, 7, 2)
 
-/* A strip costs about two pixels more than it has. */
+/* Each strip has an overhead of about two pixels' work. */
 static int64_t row_cost(int64_t outputs, int64_t pixels)
 {
-    return pixels > outputs ? INT64_MAX : parts(outputs, pixels) * (pixels + 2);
+    return pixels > outputs ? INT64_MAX : ceil_div(outputs, pixels) * (pixels + 2);
 }
 
 static row_loop *loop_for(const row_loops *loops, uint64_t type, int64_t outputs)
@@ -134,7 +136,7 @@ static row_loop *loop_for(const row_loops *loops, uint64_t type, int64_t outputs
     if (type != CONVRIG_F32)
         return outputs < MIDDLE_STRIP ? NULL : type == CONVRIG_F16 ? loops->f16 : loops->bf16;
     int64_t in_long = row_cost(outputs, LONG_STRIP), in_middle = row_cost(outputs, MIDDLE_STRIP);
-    if (row_cost(outputs, SHORT_STRIP) < smaller(in_long, in_middle))
+    if (row_cost(outputs, SHORT_STRIP) < min(in_long, in_middle))
         return loops->short_strips;
     return outputs < MIDDLE_STRIP ? NULL
            : in_long < in_middle  ? loops->long_strips
@@ -143,12 +145,12 @@ static row_loop *loop_for(const row_loops *loops, uint64_t type, int64_t outputs
 
 bool ISA_NAME(sum_by_strips)(const depthwise_rows *job)
 {
-    static const row_loops *const by_stride[][MOST_COLUMNS + 1] = {
+    static const row_loops *const by_stride[][MAX_COLUMNS + 1] = {
         {[3] = &three, [5] = &five, [7] = &seven},
         {[3] = &three_strided, [5] = &five_strided, [7] = &seven_strided}};
     const convrig_problem *problem = job->call->problem;
-    if (problem->s > MOST_COLUMNS || problem->stride_w > 2 || problem->dilation_w > 1 ||
-        larger(problem->pad_left, problem->pad_right) > problem->s / 2)
+    if (problem->s > MAX_COLUMNS || problem->stride_w > 2 || problem->dilation_w > 1 ||
+        max(problem->pad_left, problem->pad_right) > problem->s / 2)
         return false;
     const row_loops *loops = by_stride[problem->stride_w - 1][problem->s];
     row_loop *loop = loops ? loop_for(loops, convrig_input_type(problem), problem->q) : NULL;

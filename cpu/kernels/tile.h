@@ -6,7 +6,7 @@
 #include "kernels/kernels.h"
 #include "kernels/vector.h"
 
-#define MOST_PIXELS(vectors)                                                                       \
+#define MAX_PIXELS(vectors)                                                                        \
     (SUM_REGISTERS / (vectors) < TILE_PIXELS ? SUM_REGISTERS / (vectors) : TILE_PIXELS)
 
 /* What is known when a loop over tiles is compiled. */
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const float *x[TILE_PIXELS];
-    vector sums[TILE_PIXELS][MOST_PANEL_VECTORS];
+    vector sums[TILE_PIXELS][MAX_PANEL_VECTORS];
 } tile;
 
 #define FOR_EACH_PIXEL(i)                                                                          \
@@ -35,7 +35,7 @@ SPECIALISED const float *input_of(form is, const tile *at, int pixel, int64_t by
 
 SPECIALISED void add_term(form is, tile *at, int64_t bytes, const float *w)
 {
-    vector row[MOST_PANEL_VECTORS];
+    vector row[MAX_PANEL_VECTORS];
     FOR_EACH_VECTOR (v)
         row[v] = load(w + v * LANES);
     FOR_EACH_PIXEL (i) {
@@ -52,7 +52,7 @@ SPECIALISED void pin_sums(form is, tile *at)
             at->sums[i][v] = in_register(i * is.vectors + v, at->sums[i][v]);
 }
 
-/* Unrolling pays where a term is as few instructions as it is in AVX2. */
+/* Unrolling pays only in AVX2, where a term takes few instructions. */
 enum { UNROLL_TERMS = LANES == 8 };
 
 SPECIALISED void loop_over_terms(form is, tile *at, int64_t count, int64_t bytes, const float *w)
@@ -76,7 +76,7 @@ SPECIALISED void add_terms(form is, tile *at, int count, int64_t bytes, const fl
     pin_sums(is, at);
 }
 
-/* Fewer than a block. */
+/* `count` is less than a block. */
 SPECIALISED void add_last_terms(form is, tile *at, int64_t count, int64_t bytes, const float *w)
 {
     if (!UNROLL_TERMS) {
@@ -94,7 +94,7 @@ SPECIALISED void add_last_terms(form is, tile *at, int64_t count, int64_t bytes,
         }
 }
 
-SPECIALISED void fetch_inputs(form is, const tile *at, int64_t bytes)
+SPECIALISED void prefetch_inputs(form is, const tile *at, int64_t bytes)
 {
     FOR_EACH_PIXEL (i)
         __builtin_prefetch(input_of(is, at, i, bytes));
@@ -129,7 +129,7 @@ SPECIALISED void write_sums(form is, tile *at, const product *job, float *const 
                 at->sums[i][v] = rectify(at->sums[i][v]);
     }
     /* Copied, since a vector's store may alias anything. */
-    float *y[MOST_PANEL_VECTORS];
+    float *y[MAX_PANEL_VECTORS];
     FOR_EACH_VECTOR (v)
         y[v] = blocks[v];
     if (__builtin_expect(job->stream, 0)) {
@@ -147,7 +147,7 @@ SPECIALISED void write_sums(form is, tile *at, const product *job, float *const 
     }
 }
 
-SPECIALISED void fetch_outputs(form is, float *const *y, const int64_t *y_offsets, int64_t ahead)
+SPECIALISED void prefetch_outputs(form is, float *const *y, const int64_t *y_offsets, int64_t ahead)
 {
     UNROLLED
     for (int v = 0; v < is.vectors; v += BLOCK_VECTORS)

@@ -90,7 +90,7 @@ SPECIALISED void write_outputs(uint64_t type, const winograd_block *job, const w
 {
     const convrig_problem *problem = job->call->problem;
     int64_t k = job->block * CONVRIG_C0, filters = problem->k - k;
-    int64_t rows = smaller(OUT, problem->p - tile->p), columns = smaller(OUT, problem->q - tile->q);
+    int64_t rows = min(OUT, problem->p - tile->p), columns = min(OUT, problem->q - tile->q);
     int64_t first = convrig_y_offset(problem, tile->n, k, tile->p, tile->q), q = problem->q;
     bool relu = problem->needs & CONVRIG_RELU;
     void *y = job->call->y;

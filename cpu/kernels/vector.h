@@ -39,7 +39,8 @@ typedef uint16_t vector_words __attribute__((vector_size(LANES * 2), aligned(2),
 
 #define NOT_UNROLLED _Pragma("GCC unroll 1")
 
-/* Hides how a value was made, or gcc derives several more from it and runs out of registers. */
+/* Hides from gcc how a value was computed. Otherwise it derives several more values from it, and
+ * runs out of registers. */
 #define KEEP_IN_REGISTER(value) __asm__("" : "+r"(value))
 
 /* Calls `function` with `type` as a constant first argument. */
@@ -109,7 +110,8 @@ SPECIALISED vector in_register(int number, vector sum)
     return sum;
 }
 
-/* Past the caches, where the set can. `to` is aligned, and stream_fence must follow. */
+/* A non-temporal store, if the instruction set has one. `to` must be aligned, and stream_fence must
+ * follow. */
 SPECIALISED void stream(float *to, vector value)
 {
 #if defined(__AVX512F__)
@@ -128,7 +130,7 @@ SPECIALISED void stream_fence(void)
 #endif
 }
 
-/* A NaN stays. */
+/* ReLU. A NaN stays a NaN. */
 SPECIALISED vector rectify(vector value)
 {
     return (vector)((vector_mask)value & ~(value < 0));
@@ -180,7 +182,7 @@ SPECIALISED vector load_as(uint64_t type, const void *tensor, int64_t index)
 #endif
 }
 
-/* As convrig_f32_to_bf16. */
+/* Rounds as convrig_f32_to_bf16 does. */
 SPECIALISED vector_words narrow_bf16(vector value)
 {
     vector_bits bits = (vector_bits)value;

@@ -1,4 +1,4 @@
-/* onednn: the peer that the CPU backends are measured against. It works in NHWC, the only one of
+/* onednn: the library that the CPU backends are measured against. It works in NHWC, the only one of
  * convrig's layouts for which oneDNN generates kernels on both AVX2 and AVX-512. */
 #include "common/options.h"
 #include "onednn/choose.h"

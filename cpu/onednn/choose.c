@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CANDIDATES = 6, LEAST_ROUNDS = 2, MOST_ROUNDS = 25 };
-static const double LEAST_MULTIPLY_ADDS = 1e5, MOST_ELEMENTS = 5e8;
+enum { MAX_CANDIDATES = 6, MIN_ROUNDS = 2, MAX_ROUNDS = 25 };
+static const double MIN_MULTIPLY_ADDS = 1e5, MAX_ELEMENTS = 5e8;
 static const double ENOUGH_SECONDS = 0.25, TOO_MANY_SECONDS = 2, HOPELESS = 2;
 
 static bool is_worth_tuning(const convrig_problem *problem)
@@ -16,18 +16,18 @@ static bool is_worth_tuning(const convrig_problem *problem)
     double x = (double)problem->n * (double)(problem->c * problem->h * problem->w);
     double y = (double)problem->n * (double)(problem->k * problem->p * problem->q);
     int64_t terms = problem->c / problem->groups * problem->r * problem->s;
-    return y * (double)terms >= LEAST_MULTIPLY_ADDS &&
-           x + y + (double)(problem->k * terms) <= MOST_ELEMENTS;
+    return y * (double)terms >= MIN_MULTIPLY_ADDS &&
+           x + y + (double)(problem->k * terms) <= MAX_ELEMENTS;
 }
 
-/* The least time counts, because the machine's noise only adds. */
-static int race(const convolution *candidates, int count, const convrig_call *call)
+/* Each candidate's minimum time counts, because noise can only make a run slower. */
+static int time_candidates(const convolution *candidates, int count, const convrig_call *call)
 {
-    double seconds[MOST_CANDIDATES] = {0}, start = omp_get_wtime();
+    double seconds[MAX_CANDIDATES] = {0}, start = omp_get_wtime();
     int best = 0;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
         for (int i = 0; i < count; i++) {
-            if (round >= LEAST_ROUNDS && seconds[i] > HOPELESS * seconds[best])
+            if (round >= MIN_ROUNDS && seconds[i] > HOPELESS * seconds[best])
                 continue;
             double before = omp_get_wtime();
             bool ran = convolution_run(&candidates[i], call) == dnnl_success;
@@ -35,14 +35,13 @@ static int race(const convolution *candidates, int count, const convrig_call *ca
             seconds[i] = round ? fmin(seconds[i], taken) : taken;
             best = seconds[i] < seconds[best] ? i : best;
         }
-        if (omp_get_wtime() - start >
-            (round + 1 < LEAST_ROUNDS ? TOO_MANY_SECONDS : ENOUGH_SECONDS))
+        if (omp_get_wtime() - start > (round + 1 < MIN_ROUNDS ? TOO_MANY_SECONDS : ENOUGH_SECONDS))
             break;
     }
     return best;
 }
 
-/* On zeros, which a processor multiplies no faster than other values. */
+/* Times the candidates on zeros. A CPU multiplies those no faster than other values. */
 static int fastest(const convolution *candidates, int count, const convrig_problem *problem)
 {
     size_t scratchpad = 0;
@@ -55,7 +54,7 @@ static int fastest(const convolution *candidates, int count, const convrig_probl
                          .y = allocate_packed(candidates->y_bytes),
                          .workspace = allocate_packed(scratchpad)};
     bool ready = call.x && call.w && call.bias && call.y && call.workspace;
-    int best = ready ? race(candidates, count, &call) : 0;
+    int best = ready ? time_candidates(candidates, count, &call) : 0;
     free(call.x);
     free(call.w);
     free(call.bias);
@@ -86,8 +85,8 @@ dnnl_status_t convolution_choose(convolution *chosen, const convrig_problem *pro
     dnnl_status_t status = convolution_describe(problem, x_layout, y_layout, &description);
     if (status != dnnl_success)
         return status;
-    convolution candidates[MOST_CANDIDATES];
-    int count = 0, most = tune && is_worth_tuning(problem) ? MOST_CANDIDATES : 1;
+    convolution candidates[MAX_CANDIDATES];
+    int count = 0, most = tune && is_worth_tuning(problem) ? MAX_CANDIDATES : 1;
     do {
         const char *name = convolution_name(description);
         bool worse =

@@ -1,5 +1,5 @@
-/* Picks among oneDNN's implementations by timing them: its first choice is often not its fastest.
- */
+/* Times oneDNN's implementations and picks one, since its first choice is often not its fastest on
+ * a given problem. */
 #ifndef CPU_ONEDNN_CHOOSE_H
 #define CPU_ONEDNN_CHOOSE_H
 

@@ -23,7 +23,7 @@ static dnnl_data_type_t type_of(const convrig_problem *problem, uint64_t directi
     return type == CONVRIG_F32 ? dnnl_f32 : type == CONVRIG_F16 ? dnnl_f16 : dnnl_bf16;
 }
 
-/* Left to oneDNN if `packed`, else the [K][R][S][Cg] that goes with NHWC. */
+/* oneDNN chooses the layout if `packed`. Otherwise it is [K][R][S][Cg], which goes with NHWC. */
 static dnnl_status_t describe_weights(const convrig_problem *problem, bool packed,
                                       dnnl_memory_desc_t *w)
 {
@@ -158,7 +158,7 @@ dnnl_status_t convolution_create(convolution *self, const convrig_problem *probl
     roles role = roles_in(problem->needs);
     TRY(dnnl_stream_create(&self->stream, engine, dnnl_stream_default_flags));
     TRY(dnnl_primitive_create(&self->primitive, description));
-    /* The primitive's own copy, whose name lives as long as it does. */
+    /* Use the primitive's own descriptor, so that the name lives as long as the primitive. */
     TRY(dnnl_primitive_get_primitive_desc(self->primitive, &description));
     self->name = convolution_name(description);
     TRY(create_view(layout_of(description, role.x), &self->x, &self->x_bytes));

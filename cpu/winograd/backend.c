@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* With fewer, the transforms cost more than they save. */
-enum { LEAST_CHANNELS = 8 };
+/* With fewer input channels, the transforms cost more than they save. */
+enum { MIN_CHANNELS = 8 };
 
 typedef struct {
     bool transforms;
@@ -33,7 +33,7 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
     if (!state)
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
     state->transforms =
-        call->problem->c >= LEAST_CHANNELS || option_is_set(call->options, "transform=always");
+        call->problem->c >= MIN_CHANNELS || option_is_set(call->options, "transform=always");
     convrig_status status = state->transforms ? winograd_prepare(&state->winograd, call, set, plan)
                                               : direct_prepare(&state->direct, call, set, plan);
     if (status != CONVRIG_OK)

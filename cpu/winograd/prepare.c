@@ -9,19 +9,19 @@
 
 #include <stdlib.h>
 
-enum { TAPS = 3, FEWEST_TILES = 20 };
+enum { TAPS = 3, MIN_TILES = 20 };
 
-/* A chunk's transformed inputs and sums should stay near level 2, which holds half
- * of them at a time. Where they cannot, it is better to
- * use each weight, which comes from further away still, on many tiles. */
-static int64_t most_tiles(const convrig_problem *problem, cache_sizes caches)
+/* A chunk's transformed inputs and sums should about fit level 2. Only half of them are in use at a
+ * time. If too few tiles would fit, the chunk is sized for the last level instead, so that each
+ * weight is loaded once for many tiles. */
+static int64_t max_tiles(const convrig_problem *problem, cache_sizes caches)
 {
     int64_t blocks = convrig_blocks(problem->c) + convrig_blocks(problem->k);
     int64_t tile_bytes = WINOGRAD_POINTS * blocks * CACHE_LINE;
     int64_t tiles = caches.level2 * 3 / 2 / tile_bytes;
-    if (tiles < FEWEST_TILES)
+    if (tiles < MIN_TILES)
         tiles = caches.last / 4 / tile_bytes;
-    return clamp(tiles, FEWEST_TILES, WINOGRAD_MOST_TILES) / 4 * 4;
+    return clamp(tiles, MIN_TILES, WINOGRAD_MAX_TILES) / 4 * 4;
 }
 
 /* An odd number of cache lines, so that the 36 points do not fall into the same cache sets. */
@@ -38,33 +38,34 @@ convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, 
     convrig_problem pointwise = *problem;
     pointwise.r = pointwise.s = 1;
     *self = (winograd_state){.layer = direct_plan_for(&pointwise, kernels_for(set), caches, 1),
-                             .tiles_down = parts(problem->p, WINOGRAD_OUTPUTS),
-                             .tiles_across = parts(problem->q, WINOGRAD_OUTPUTS)};
-    /* The points' sums are read again at once, so their panels need not be whole lines. */
+                             .tiles_down = ceil_div(problem->p, WINOGRAD_OUTPUTS),
+                             .tiles_across = ceil_div(problem->q, WINOGRAD_OUTPUTS)};
+    /* The sums are read again at once, so they are not streamed, and panels need not be whole cache
+     * lines. */
     self->layer.stream = false;
     self->layer.panel_vectors = self->layer.kernels->panel_vectors;
     split_request request = {.pixels = problem->n * self->tiles_down * self->tiles_across,
-                             .most_pixels = most_tiles(problem, caches),
+                             .max_pixels = max_tiles(problem, caches),
                              .filters = problem->k,
-                             .most_filters = problem->k,
+                             .max_filters = problem->k,
                              .pixel_cost = 2,
                              .block_cost = 12};
     self->cut = split_choose(&request, call->threads);
-    self->threads = (int)smaller(call->threads, split_items(&self->cut));
+    self->threads = (int)min(call->threads, split_items(&self->cut));
     int64_t y_lines = problem->n * convrig_blocks(problem->k) * problem->p * problem->q;
     self->stream = y_lines * CACHE_LINE > caches.last / 2;
 
-    int64_t tiles = split_most_pixels(&self->cut);
+    int64_t tiles = split_max_pixels(&self->cut);
     int64_t filters = round_up(problem->k, CONVRIG_C0);
     self->input_stride = point_stride(convrig_blocks(problem->c), tiles);
-    self->sum_stride = point_stride(split_most_blocks(&self->cut), tiles);
+    self->sum_stride = point_stride(split_max_blocks(&self->cut), tiles);
     self->weight_stride = filters * problem->c;
     self->thread_floats = WINOGRAD_POINTS * (self->input_stride + self->sum_stride);
 
-    self->fetch_points = self->thread_floats * (int64_t)sizeof(float) > caches.level2;
+    self->prefetch_points = self->thread_floats * (int64_t)sizeof(float) > caches.level2;
 
     int64_t weight_floats = WINOGRAD_POINTS * self->weight_stride;
-    if (weight_floats <= MOST_PACKED_FLOATS)
+    if (weight_floats <= MAX_PACKED_FLOATS)
         self->weights = allocate_packed((size_t)(weight_floats + filters) * sizeof(float));
     if (!self->weights)
         return plan_note(plan, CONVRIG_UNSUPPORTED,
@@ -77,8 +78,8 @@ convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, 
                      self->stream ? ", streamed" : "");
 }
 
-/* The filter's polynomial at each point, over the product of that point's distances to the others.
- */
+/* Evaluates the filter's polynomial at each point, and divides by the product of that point's
+ * distances to the others. */
 static void to_points(const double *taps, int64_t in_step, double *points, int64_t out_step)
 {
     double a = taps[0], b = taps[in_step], c = taps[2 * in_step];
@@ -105,8 +106,9 @@ static void transform_filter(const convrig_call *call, int64_t k, int64_t c, dou
 static void pack_row(const winograd_state *self, const convrig_call *call, const panel *shape,
                      int64_t c)
 {
-    /* All its filters first, since the points lie far apart. */
-    double points[MOST_PANEL_VECTORS * CONVRIG_C0][WINOGRAD_POINTS];
+    /* Transform all the panel's filters before storing any, since the points lie far apart in
+     * memory. */
+    double points[MAX_PANEL_VECTORS * CONVRIG_C0][WINOGRAD_POINTS];
     for (int64_t f = 0; f < length(shape->filters); f++)
         transform_filter(call, shape->filters.begin + f, c, points[f]);
     float *row = self->weights + shape->filters.begin * call->problem->c + c * shape->width;
@@ -115,14 +117,14 @@ static void pack_row(const winograd_state *self, const convrig_call *call, const
             row[point * self->weight_stride + f] = (float)points[f][point];
 }
 
-/* The items that share a span each take some of its channels. */
+/* The items with the same span of filters each pack some of its channels. */
 static void pack_item(const void *context, int64_t item, int thread)
 {
     (void)thread;
     const winograd_job *job = context;
     const winograd_state *self = job->state;
     range filters = split_filters(&self->cut, item);
-    range channels = share(job->call->problem->c, self->cut.chunks, item / self->cut.spans);
+    range channels = partition(job->call->problem->c, self->cut.chunks, item / self->cut.spans);
     for (panel each = first_panel(&self->layer, filters); each.vectors;
          each = next_panel(&self->layer, filters, &each))
         for (int64_t c = channels.begin; c < channels.end; c++)

@@ -12,7 +12,7 @@ typedef struct {
     float *inputs, *sums;
 } item;
 
-/* From the item's first filter, in any point's sums. */
+/* The offset of a filter in one point's sums, which start at the item's first filter. */
 static int64_t sum_offset(const item *at, int64_t filter)
 {
     return (filter - at->filters.begin) / CONVRIG_C0 * at->tiles * CONVRIG_C0 + filter % CONVRIG_C0;
@@ -20,7 +20,7 @@ static int64_t sum_offset(const item *at, int64_t filter)
 
 static void multiply_slice(const item *at, int64_t point, range channels)
 {
-    static const float zeros[MOST_PANEL_VECTORS * CONVRIG_C0];
+    static const float zeros[MAX_PANEL_VECTORS * CONVRIG_C0];
     const winograd_state *state = at->state;
     const direct_plan *layer = &state->layer;
     int64_t c = layer->problem.c;
@@ -35,12 +35,12 @@ static void multiply_slice(const item *at, int64_t point, range channels)
                    .pointwise = true,
                    .y_offsets = at->offsets,
                    .bias = channels.begin == 0 ? zeros : NULL,
-                   .fetch_x = state->fetch_points,
-                   .fetch_y = state->fetch_points,
+                   .prefetch_x = state->prefetch_points,
+                   .prefetch_y = state->prefetch_points,
                    .next_x = last ? state->input_stride - channels.begin * at->tiles
                                   : length(channels) * at->tiles};
     const panel first = first_panel(layer, at->filters);
-    for (panel each = first, next; each.vectors; each = next, job.fetch_x = false) {
+    for (panel each = first, next; each.vectors; each = next, job.prefetch_x = false) {
         next = next_panel(layer, at->filters, &each);
         job.vectors = each.vectors;
         job.w = state->weights + point * state->weight_stride + each.filters.begin * c;
@@ -48,14 +48,15 @@ static void multiply_slice(const item *at, int64_t point, range channels)
             job.y[v] = at->sums + point * state->sum_stride +
                        sum_offset(at, each.filters.begin + v * layer->kernels->lanes);
 
-        const panel *coming = next.vectors ? &next : &first;
-        int64_t coming_point = next.vectors || !last ? point : (point + 1) % WINOGRAD_POINTS;
-        int64_t coming_row = next.vectors ? channels.begin : last ? 0 : channels.end;
-        job.next_y = (coming_point - point) * state->sum_stride +
-                     sum_offset(at, coming->filters.begin) - sum_offset(at, each.filters.begin);
-        job.coming = fetch_floats(state->weights + coming_point * state->weight_stride +
-                                      coming->filters.begin * c + coming_row * coming->width,
-                                  length(channels) * coming->width);
+        const panel *upcoming = next.vectors ? &next : &first;
+        int64_t upcoming_point = next.vectors || !last ? point : (point + 1) % WINOGRAD_POINTS;
+        int64_t upcoming_row = next.vectors ? channels.begin : last ? 0 : channels.end;
+        job.next_y = (upcoming_point - point) * state->sum_stride +
+                     sum_offset(at, upcoming->filters.begin) - sum_offset(at, each.filters.begin);
+        job.upcoming =
+            prefetch_floats(state->weights + upcoming_point * state->weight_stride +
+                                upcoming->filters.begin * c + upcoming_row * upcoming->width,
+                            length(channels) * upcoming->width);
         layer->kernels->multiply(&job);
     }
 }
@@ -67,8 +68,8 @@ static void run_item(const void *context, int64_t index, int thread)
     const convrig_problem *problem = whole->call->problem;
     const direct_plan *layer = &state->layer;
     range chunk = split_pixels(&state->cut, index);
-    winograd_tile tiles[WINOGRAD_MOST_TILES];
-    int64_t offsets[WINOGRAD_MOST_TILES];
+    winograd_tile tiles[WINOGRAD_MAX_TILES];
+    int64_t offsets[WINOGRAD_MAX_TILES];
     for (int64_t i = 0; i < length(chunk); i++) {
         int64_t row = (chunk.begin + i) / state->tiles_across;
         tiles[i] =
@@ -90,7 +91,7 @@ static void run_item(const void *context, int64_t index, int thread)
     int64_t most = layer->slice_channels;
     for (int64_t point = 0; point < WINOGRAD_POINTS; point++)
         for (int64_t first = 0; first < problem->c; first += most)
-            multiply_slice(&at, point, (range){first, smaller(first + most, problem->c)});
+            multiply_slice(&at, point, (range){first, min(first + most, problem->c)});
 
     each.block = at.filters.begin / CONVRIG_C0;
     each.points = at.sums;

@@ -1,7 +1,7 @@
 /* Winograd's F(4x4, 3x3). An item of work transforms the inputs of a chunk of tiles, multiplies
  * them by the transformed weights as 36 pointwise layers on cpu-direct's micro-kernel, and
- * transforms the sums back. That takes 36 products for 16 outputs, where the direct way takes 144.
- */
+ * transforms the sums back. That takes 36 products for 16 outputs, where direct convolution takes
+ * 144. */
 #ifndef CPU_WINOGRAD_WINOGRAD_H
 #define CPU_WINOGRAD_WINOGRAD_H
 
@@ -11,7 +11,7 @@ typedef struct {
     direct_plan layer; /* of one point: gives the panels and the slices */
     split cut;         /* of tiles by filters */
     int threads;
-    bool fetch_points; /* a chunk's do not stay in level 2 */
+    bool prefetch_points; /* a chunk's points do not stay in level 2 */
     bool stream;
     int64_t tiles_down, tiles_across;
     /* In floats: between the points of the inputs, sums and weights, and between threads. */
@@ -25,7 +25,7 @@ typedef struct {
     const convrig_call *call;
 } winograd_job;
 
-enum { WINOGRAD_MOST_TILES = 96 };
+enum { WINOGRAD_MAX_TILES = 96 };
 
 /* Fills the plan's workspace size, math and note. Unless it fails, winograd_free must follow. */
 convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, isa set,

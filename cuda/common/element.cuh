@@ -21,7 +21,7 @@ __device__ __forceinline__ To same_bits(From from)
     return to;
 }
 
-/* It keeps a NaN, which fmaxf would hide. */
+/* Keeps a NaN, which fmaxf would hide. */
 __device__ __forceinline__ float activated(bool relu, float value)
 {
     return relu && value < 0 ? 0.0f : value;

@@ -7,12 +7,12 @@
 const char *fail(const char *format, ...)
 {
     static char text[512];
-    char draft[sizeof text];
+    char formatted[sizeof text];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(draft, sizeof draft, format, arguments);
+    vsnprintf(formatted, sizeof formatted, format, arguments);
     va_end(arguments);
-    return memcpy(text, draft, strlen(draft) + 1);
+    return memcpy(text, formatted, strlen(formatted) + 1);
 }
 
 const char *cuda_failure(cudaError_t error, const char *what)
@@ -24,7 +24,7 @@ const char *cuda_failure_after(const char *earlier, cudaError_t error, const cha
 {
     if (error == cudaSuccess)
         return earlier;
-    /* The runtime keeps the error until it is fetched, and it would be blamed on a later call. */
+    /* Clear the runtime's last error, or it would be blamed on a later call. */
     cudaGetLastError();
     if (earlier)
         return earlier;

@@ -21,10 +21,11 @@ const char *cuda_failure(cudaError_t error, const char *what);
 /* For clean-up paths: keeps an earlier failure, whose text a later one would overwrite. */
 const char *cuda_failure_after(const char *earlier, cudaError_t error, const char *what);
 
-/* For `release`, which has no way to return a failure. */
+/* Prints a failure in `release`, which has no way to return one. */
 void warn_of(const char *failure);
 
-/* CONVRIG_OK without a failure. Else copies it to the plan's note and returns `status`. */
+/* Returns CONVRIG_OK if there is no failure. Otherwise copies the failure to the plan's note, and
+ * returns `status`. */
 convrig_status failure_status(convrig_plan *plan, convrig_status status, const char *failure);
 
 #ifdef __cplusplus

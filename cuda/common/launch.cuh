@@ -11,7 +11,7 @@
 constexpr int warp_lanes = 32;
 
 template <typename Integer>
-__host__ __device__ constexpr Integer divide_up(Integer dividend, Integer divisor)
+__host__ __device__ constexpr Integer ceil_div(Integer dividend, Integer divisor)
 {
     return (dividend + divisor - 1) / divisor;
 }
@@ -45,9 +45,9 @@ const char *allow_shared_memory(void (*kernel)(Parameters...), int bytes)
 /* A grid for a kernel that loops over `items` from first_item() in steps of item_stride(). */
 inline Grid item_grid(int64_t items)
 {
-    constexpr int64_t threads = 256, most_blocks = 1 << 20;
-    int64_t blocks = divide_up(items, threads);
-    return {dim3(unsigned(blocks < most_blocks ? blocks : most_blocks)), threads, 0};
+    constexpr int64_t threads = 256, max_blocks = 1 << 20;
+    int64_t blocks = ceil_div(items, threads);
+    return {dim3(unsigned(blocks < max_blocks ? blocks : max_blocks)), threads, 0};
 }
 
 __device__ __forceinline__ int64_t first_item()

@@ -50,14 +50,15 @@ static const char *instantiate(cudaGraph_t graph, cudaGraphExec_t *replay)
 static const char *capture(cudaStream_t stream, stopwatch_work work, int calls,
                            cudaGraphExec_t *replay)
 {
-    /* In the global mode a call that a graph cannot replay, such as cudaMalloc, spoils the capture
-     * instead of being left out of it. */
+    /* In the global mode, a call that a graph cannot replay, such as cudaMalloc, fails the capture.
+     * It must not be silently left out of the graph. */
     TRY_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     bool launched = launch_plainly(work, calls);
     cudaGraph_t graph = NULL;
     cudaError_t error = cudaStreamEndCapture(stream, &graph);
     if (error != cudaSuccess) {
-        /* An error that outlasts the capture shows again in the next launch. */
+        /* Clearing the error is safe: one that outlasts the capture shows again in the next
+         * launch. */
         cudaGetLastError();
         if (launched && error == cudaErrorStreamCaptureUnjoined)
             return "the kernel left work on another stream, which the call's stream never waits "

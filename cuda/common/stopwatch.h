@@ -13,8 +13,8 @@
 extern "C" {
 #endif
 
-/* Graph launches are further apart than the nodes of one graph, so calls are replayed in batches.
- */
+/* The gap between graph launches is longer than that between one graph's nodes, so calls are
+ * replayed in batches. */
 enum { STOPWATCH_BATCH = 16 };
 
 typedef struct {
@@ -44,7 +44,7 @@ const char *stopwatch_forget(stopwatch *watch, const char *earlier);
 /* The total time of `calls` launches. Waits for the stream, and not for the whole device. */
 const char *stopwatch_time(stopwatch *watch, stopwatch_work work, int64_t calls, double *seconds);
 
-/* The same in two halves. Between them it can be asked whether the device has begun. */
+/* stopwatch_time in two steps. Between them, the caller can ask whether the device has started. */
 const char *stopwatch_queue(stopwatch *watch, stopwatch_work work, int64_t calls);
 const char *stopwatch_has_started(const stopwatch *watch, bool *started);
 const char *stopwatch_read(stopwatch *watch, double *seconds);

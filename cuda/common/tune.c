@@ -13,7 +13,7 @@ enum { ROUNDS = 3 };
 
 /* A candidate this many times slower than the best is not timed again. */
 static const double hopeless_ratio = 3;
-/* A single call that takes this long is its own sample. */
+/* A call that takes this long is timed alone, without a batch. */
 static const double long_call_seconds = 200e-6;
 
 typedef enum { USABLE, WRONG, UNABLE_TO_RUN } standing;
@@ -29,7 +29,7 @@ typedef struct {
     convrig_call call;
     stopwatch watch;
     candidate_record *records;
-    size_t candidate; /* that is being tried */
+    size_t candidate; /* the one that is being tried */
     char last_refusal[256];
 } tuner;
 
@@ -72,8 +72,8 @@ static const char *take_sample(tuner *self)
     return NULL;
 }
 
-/* Before a check, y and the workspace turn to NaN, so that no candidate passes on what the one
- * before it left there. */
+/* Before a check, y and the workspace are filled with NaN, so that no candidate passes on the
+ * previous one's output. */
 static const char *first_run(tuner *self, bool for_check)
 {
     const tune_job *job = self->job;
@@ -110,7 +110,7 @@ static const char *try_candidate(tuner *self, size_t candidate, tuner_step *then
                    : NULL;
 }
 
-/* The number of candidates if none is usable. */
+/* Returns the number of candidates if none is usable. */
 static size_t fastest_usable(const tuner *self)
 {
     size_t count = self->job->candidates, fastest = count;
@@ -122,8 +122,9 @@ static size_t fastest_usable(const tuner *self)
     return fastest;
 }
 
-/* Rounds are interleaved, so that a change of clocks does not favour the candidates at one end. */
-static const char *race(tuner *self)
+/* Rounds are interleaved, so that a change in clock speed does not favour the first or the last
+ * candidates. */
+static const char *time_candidates(tuner *self)
 {
     size_t count = self->job->candidates;
     TRY(tune_buffers_fill_with_noise(&self->buffers, self->call.stream));
@@ -196,7 +197,7 @@ static const char *choose(tuner *self, tune_result *result)
             TRY(try_candidate(self, i, check_output));
     }
     TRY(stopwatch_open(&self->watch, self->call.stream));
-    TRY(race(self));
+    TRY(time_candidates(self));
     return announce(self, result);
 }
 

@@ -1,4 +1,4 @@
-/* Picks the fastest of a backend's candidates that are right, on buffers of its own. */
+/* Picks the fastest of a backend's correct candidates. It allocates its own buffers. */
 #ifndef CUDA_COMMON_TUNE_H
 #define CUDA_COMMON_TUNE_H
 
@@ -22,18 +22,18 @@ typedef struct {
     /* Candidates of one kernel share its name. The text lasts as long as the state. */
     const char *(*name)(const void *state, size_t candidate);
     size_t (*workspace_bytes)(const void *state, size_t candidate);
-    /* Optional. Precedes the candidate's runs, whenever another candidate or new weights came in
-     * between. */
+    /* Optional. Called before a candidate runs, if another candidate has run or the weights have
+     * changed since its last run. */
     const char *(*set_up)(void *state, size_t candidate, const convrig_call *call);
     const char *(*run)(void *state, size_t candidate, const convrig_call *call);
-    /* Optional. A kernel that is wrong in one of its candidates is thrown out in all. */
+    /* Optional. If one candidate is wrong, all candidates of its kernel are thrown out. */
     const tune_check *check;
 } tune_job;
 
 typedef struct {
     size_t winner;
-    bool none_usable; /* the tuning failed, but did the device no harm */
-    /* To end the plan's note with: empty, or such as "; threw out a, b as wrong". */
+    bool none_usable; /* the tuning failed, but the CUDA context still works */
+    /* The end of the plan's note. It is empty, or like "; threw out a, b as wrong". */
     char remarks[224];
 } tune_result;
 

@@ -14,7 +14,7 @@ typedef struct {
     size_t bytes[TUNE_BUFFER_COUNT];
 } tune_buffers;
 
-/* A lack of memory is no failure, and clears `fit`. Free the buffers in any case. */
+/* Running out of memory only clears `fit`. Free the buffers whether or not this fails. */
 const char *tune_buffers_allocate(tune_buffers *buffers, const convrig_problem *problem,
                                   bool with_expected, bool *fit);
 const char *tune_buffers_fill_with_noise(const tune_buffers *buffers, void *stream);

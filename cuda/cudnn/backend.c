@@ -1,4 +1,4 @@
-/* cudnn: the peer, in NHWC. */
+/* cudnn: the library that the GPU backends are measured against, in NHWC. */
 #include "cudnn/nhwc.h"
 
 const convrig_backend *convrig_backend_at(size_t index)

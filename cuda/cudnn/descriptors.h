@@ -22,15 +22,15 @@ typedef struct {
     size_t count, capacity;
 } descriptor_pool;
 
-/* An empty one, for cuDNN to fill. */
+/* Creates an empty descriptor, for cuDNN to fill. */
 cudnnStatus_t descriptor_create(descriptor_pool *pool, cudnnBackendDescriptorType_t type,
                                 descriptor *made);
 
-/* A finalised one. */
+/* Creates a descriptor, sets its attributes, and finalises it. */
 cudnnStatus_t descriptor_build(descriptor_pool *pool, cudnnBackendDescriptorType_t type,
                                const attribute *attributes, descriptor *made);
 
-/* An attribute that has a single value. */
+/* Reads an attribute that has a single value. */
 cudnnStatus_t descriptor_get(descriptor source, cudnnBackendAttributeName_t name,
                              cudnnBackendAttributeType_t type, void *value);
 

@@ -3,11 +3,11 @@
 #include "common/failure.h"
 #include "common/tensor_types.h"
 
-/* cuDNN does not notice when two tensors share one. */
+/* Each tensor needs its own UID, and cuDNN does not check that. */
 enum { UID_X = 1, UID_W, UID_Y, UID_BIAS, UID_SUM, UID_BIASED };
 
 /* The convolution, the bias and the ReLU. */
-enum { MOST_OPERATIONS = 3 };
+enum { MAX_OPERATIONS = 3 };
 
 static const cudnnDataType_t compute_type = CUDNN_DATA_FLOAT;
 
@@ -134,7 +134,7 @@ cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem,
     int64_t y_sizes[] = {problem->n, problem->k, problem->p, problem->q};
     int64_t bias_sizes[] = {1, problem->k, 1, 1};
     int count = 1 + ((fused & CONVRIG_BIAS) != 0) + ((fused & CONVRIG_RELU) != 0);
-    descriptor results[MOST_OPERATIONS] = {0}, operations[MOST_OPERATIONS], bias = NULL;
+    descriptor results[MAX_OPERATIONS] = {0}, operations[MAX_OPERATIONS], bias = NULL;
     for (int i = 0; i < count - 1; i++)
         TRY_STATUS(build_tensor(pool, UID_SUM + i, CONVRIG_F32, y_sizes, &results[i]));
     TRY_STATUS(build_tensor(pool, UID_Y, tensor_types_of(problem).y, y_sizes, &results[count - 1]));

@@ -1,4 +1,4 @@
-/* The kernels of ours that run beside cuDNN's. Each is queued on `stream`. */
+/* Our own kernels that run before and after cuDNN's. Each is queued on `stream`. */
 #ifndef CUDA_CUDNN_KERNELS_H
 #define CUDA_CUDNN_KERNELS_H
 
@@ -24,7 +24,7 @@ const char *convert_to_nc1hwc0(image_shape shape, const void *nhwc, void *nc1hwc
 const char *convert_weights(const convrig_problem *problem, const void *fractal_z, void *krsc,
                             void *stream);
 
-/* The other way, in dw's type. Writes the pad lanes as zero. */
+/* From [K][R][S][C/groups] to Fractal-Z, in dw's type. Writes the pad lanes as zero. */
 const char *convert_weight_gradient(const convrig_problem *problem, const void *krsc,
                                     void *fractal_z, void *stream);
 

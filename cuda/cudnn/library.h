@@ -33,7 +33,7 @@ const char *cudnn_load(void);
 /* Loads the library and creates the handle, on the current GPU. */
 const char *cudnn_start(void);
 
-/* As cuda_failure, with the check that failed where cuDNN names it. */
+/* Like cuda_failure. It adds the check that failed, if cuDNN names one. */
 const char *cudnn_failure(cudnnStatus_t status, const char *what);
 
 #endif

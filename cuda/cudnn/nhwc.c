@@ -26,10 +26,10 @@ static const char *parse_policy(const char *text, plan_policy *policy)
     policy->allow_tf32 = strcmp(math, "tf32") == 0;
     if (!policy->allow_tf32 && strcmp(math, "strict") != 0)
         return fail("math is strict or tf32, not '%s'", math);
-    int most_plans = 0;
+    int max_plans = 0;
     if (strcmp(options[1].value, "all") != 0)
-        TRY(option_count(&options[1], &most_plans));
-    policy->most_plans = most_plans ? (size_t)most_plans : SIZE_MAX;
+        TRY(option_count(&options[1], &max_plans));
+    policy->max_plans = max_plans ? (size_t)max_plans : SIZE_MAX;
     return NULL;
 }
 
@@ -102,9 +102,9 @@ static convrig_status choose(nhwc_state *state, plan_policy policy, const convri
                              convrig_plan *plan)
 {
     const char *failure = find_and_tune(state, policy, call);
-    /* A finished plan may still refuse to run. Those further down the ranking then get a turn. */
-    while (state->tuned.none_usable && state->list.count == policy.most_plans) {
-        policy.most_plans *= 2;
+    /* A finalised plan may still refuse to run. If all do, try more plans from cuDNN's ranking. */
+    while (state->tuned.none_usable && state->list.count == policy.max_plans) {
+        policy.max_plans *= 2;
         failure = forget_plans(state);
         failure = failure ? failure : find_and_tune(state, policy, call);
     }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Later releases may know more notes than this build's header does. */
-enum { MOST_NOTES = 64 };
+enum { MAX_NOTES = 64 };
 
 typedef struct {
     plan_list *list;
@@ -31,10 +31,10 @@ static cudnnStatus_t read_engine(descriptor_pool *pool, descriptor config, int64
     TRY_STATUS(descriptor_get(config, CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_TYPE_BACKEND_DESCRIPTOR,
                               &engine));
     TRY_STATUS(descriptor_get(engine, CUDNN_ATTR_ENGINE_GLOBAL_INDEX, CUDNN_TYPE_INT64, index));
-    cudnnBackendNumericalNote_t listed[MOST_NOTES];
+    cudnnBackendNumericalNote_t listed[MAX_NOTES];
     int64_t count = 0;
     TRY_STATUS(cudnn.BackendGetAttribute(engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
-                                         CUDNN_TYPE_NUMERICAL_NOTE, MOST_NOTES, &count, listed));
+                                         CUDNN_TYPE_NUMERICAL_NOTE, MAX_NOTES, &count, listed));
     *notes = 0;
     for (int64_t i = 0; i < count; i++)
         if (listed[i] < CUDNN_NUMERICAL_NOTE_TYPE_COUNT)
@@ -47,13 +47,13 @@ static uint32_t declared_math(const plan_search *search, uint64_t notes)
     const convrig_problem *problem = search->problem;
     bool f32_inputs = problem->needs & CONVRIG_F32;
     uint32_t math = 0;
-    /* No note names TF32. It is how tensor cores take f32. */
+    /* cuDNN has no note for TF32, but tensor cores take f32 inputs only as TF32. */
     if (f32_inputs && has_note(notes, CUDNN_NUMERICAL_NOTE_TENSOR_CORE))
         math |= CONVRIG_MATH_TF32;
     if (has_note(notes, CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION))
         math |= CONVRIG_MATH_NARROW_SUM;
-    /* No note says how wide the transformed operands are, so they may be as narrow as the inputs.
-     */
+    /* No note gives the precision of the transformed operands, so assume that they are as narrow as
+     * the inputs. */
     if (has_note(notes, CUDNN_NUMERICAL_NOTE_WINOGRAD) || has_note(notes, CUDNN_NUMERICAL_NOTE_FFT))
         math |= CONVRIG_MATH_TRANSFORM | (f32_inputs ? 0 : CONVRIG_MATH_NARROW_SUM);
     if (has_note(notes, CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC))
@@ -120,10 +120,10 @@ static cudnnStatus_t add_plan(const plan_search *search, descriptor config)
 
 static bool is_full(const plan_search *search)
 {
-    return search->list->count >= search->policy.most_plans;
+    return search->list->count >= search->policy.max_plans;
 }
 
-/* `room` is only an upper bound on the results. */
+/* `room` is an upper bound: cuDNN may return fewer results. */
 static cudnnStatus_t add_results(const plan_search *search, descriptor heuristics,
                                  descriptor *configs, int64_t room)
 {
@@ -174,8 +174,8 @@ const char *plans_find(plan_list *list, const convrig_problem *problem, plan_pol
     plan_search searches[] = {{list, problem, policy, problem->needs & EPILOGUE_BITS, NULL},
                               {list, problem, policy, 0, NULL}};
     size_t first = searches[0].fused ? 0 : 1;
-    /* The fallback list is not meant to be fast, and some of its engines take seconds to compile.
-     */
+    /* The fallback list is a last resort. It is not meant to be fast, and some of its engines take
+     * seconds to compile. */
     for (size_t mode = 0; mode < sizeof modes / sizeof *modes && list->count == 0; mode++) {
         for (size_t i = first; i < 2 && !is_full(&searches[i]); i++) {
             cudnnStatus_t status = add_suggestions(&searches[i], modes[mode]);

@@ -1,4 +1,5 @@
-/* The finished plans that cuDNN offers for a problem, with the math that each one departs by. */
+/* The finalised plans that cuDNN offers for a problem, each with the CONVRIG_MATH bits that it must
+ * declare. */
 #ifndef CUDA_CUDNN_PLANS_H
 #define CUDA_CUDNN_PLANS_H
 
@@ -6,7 +7,7 @@
 
 typedef struct {
     bool allow_tf32;
-    size_t most_plans;
+    size_t max_plans;
 } plan_policy;
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
     int64_t engine;
     size_t workspace_bytes;
     uint32_t math;
-    uint64_t fused; /* the bias and the ReLU; what the problem has beyond these is ours to apply */
+    uint64_t fused; /* which of the bias and the ReLU cuDNN applies; we apply the rest */
 } cudnn_plan;
 
 /* Starts zeroed. The plans are in the order of cuDNN's own ranking. */

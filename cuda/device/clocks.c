@@ -1,7 +1,7 @@
 /* Clocks and throttling, read through NVML. The library comes with the driver and its header does
  * not come with every toolkit, so the little that is used is declared here. */
 #include "common/failure.h"
-#include "device/parts.h"
+#include "device/module.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -15,8 +15,8 @@ static struct {
     void *card;
 } nvml;
 
-/* By bit. Bit 0 only says that the GPU is idle, as it is between samples. A setting holds the
- * clocks steady, whereas throttling comes and goes. */
+/* NVML's reasons for lowered clocks, by bit. Bit 0 only says that the GPU is idle, as it is between
+ * samples. A setting is not throttling, because it holds the clocks steady. */
 static const struct {
     const char *name;
     bool is_throttling;

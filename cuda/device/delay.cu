@@ -1,5 +1,5 @@
 #include "common/launch.cuh"
-#include "device/parts.h"
+#include "device/module.h"
 
 #include <ptx.cuh>
 

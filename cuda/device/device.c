@@ -1,7 +1,7 @@
 /* The device module: opening a GPU, its memory, and the table that the worker calls through. */
 #include "common/failure.h"
 #include "common/gpu.h"
-#include "device/parts.h"
+#include "device/module.h"
 
 #include <stdio.h>
 

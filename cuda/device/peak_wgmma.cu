@@ -1,4 +1,4 @@
-/* Apart from peaks.cu, because it is compiled for sm_90a alone. */
+/* This is separate from peaks.cu because it is compiled for sm_90a alone. */
 #include "common/wgmma_operand.cuh"
 #include "device/peaks.cuh"
 

@@ -3,7 +3,7 @@
 
 #include "common/gpu.h"
 #include "common/stopwatch.h"
-#include "device/parts.h"
+#include "device/module.h"
 
 #include <ptx.cuh>
 
@@ -15,13 +15,13 @@ namespace
 {
 
 constexpr int rounds = 5, blocks_of_a_multiprocessor = 4, caches_to_copy = 16;
-constexpr int most_steps = 1 << 16; /* beyond which the sums would not be exact */
+constexpr int max_steps = 1 << 16; /* beyond which the sums would not be exact */
 constexpr double long_enough_seconds = 4e-3;
 
 __global__ __launch_bounds__(peak_threads) void fma_peak_kernel(PeakRun run)
 {
     constexpr int chains = 16, repeats = 16;
-    /* Chains that started alike would be merged. */
+    /* The chains start from different values, or the compiler would merge them. */
     float one = run.ones->f32, sums[chains];
 #pragma unroll
     for (int i = 0; i < chains; i++)
@@ -70,9 +70,9 @@ struct Bench {
         return failure ? failure : timing;
     }
 
-    /* Raises `best` to the fastest of some rounds of that much work. */
+    /* Times several rounds of `work`, and raises `best` to the highest rate. */
     template <typename Launch>
-    const char *race(Launch queue, double work, double *best)
+    const char *time_rounds(Launch queue, double work, double *best)
     {
         for (int round = 0; round < rounds; round++) {
             double seconds;
@@ -93,7 +93,7 @@ const char *measure_copy(Bench &bench, const gpu_limits &gpu, double *best)
         return CUDA_FAILURE(cudaMemcpyAsync(bench.buffers[1], bench.buffers[0], bytes,
                                             cudaMemcpyDeviceToDevice, device_stream()));
     };
-    return bench.race(copy, 2.0 * double(bytes), best);
+    return bench.time_rounds(copy, 2.0 * double(bytes), best);
 }
 
 /* `of_a_step` is what a thread must count in each step. */
@@ -105,14 +105,14 @@ const char *measure_kernel(Bench &bench, unsigned blocks,
     auto queue = [&] { return launch_kernel(run, blocks, device_stream()); };
     /* The first launch loads the kernel, which may take long. */
     TRY(queue());
-    for (double seconds; run.steps < most_steps; run.steps *= 2) {
+    for (double seconds; run.steps < max_steps; run.steps *= 2) {
         TRY(bench.time(queue, &seconds));
         if (seconds >= long_enough_seconds)
             break;
     }
     std::vector<double> counts(size_t(blocks) * peak_threads);
     double wanted = double(counts.size()) * run.steps * of_a_step;
-    TRY(bench.race(queue, 2 * wanted, best));
+    TRY(bench.time_rounds(queue, 2 * wanted, best));
     TRY(device_download(counts.data(), run.counts, counts.size() * sizeof(double)));
     double done = std::accumulate(counts.begin(), counts.end(), 0.0);
     return done == wanted ? nullptr

@@ -1,6 +1,6 @@
 /* A kernel too simple to be wrong: if it fails, the card is at fault. */
 #include "common/launch.cuh"
-#include "device/parts.h"
+#include "device/module.h"
 
 namespace
 {

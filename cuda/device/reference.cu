@@ -1,7 +1,7 @@
 /* The fp64 convolution on the GPU. It judges the backends, so it shares no indexing, arithmetic or
  * launch code with them. */
 #include "common/failure.h"
-#include "device/parts.h"
+#include "device/module.h"
 
 #include <cuda_runtime.h>
 
@@ -137,10 +137,10 @@ const char *convolve(const convrig_problem &problem, Arrays &arrays, const Array
         TRY(allocate(&arrays.bias, host.bias, problem.k));
 
     int64_t outputs = output->count;
-    constexpr int64_t threads = 256, most_blocks = 65536;
+    constexpr int64_t threads = 256, max_blocks = 65536;
     int64_t blocks = (outputs + threads - 1) / threads;
     cudaLaunchConfig_t config = {};
-    config.gridDim = dim3(unsigned(blocks < most_blocks ? blocks : most_blocks));
+    config.gridDim = dim3(unsigned(blocks < max_blocks ? blocks : max_blocks));
     config.blockDim = dim3(threads);
     config.stream = device_stream();
     TRY_CUDA(cudaLaunchKernelEx(&config, reference_kernel, problem, arrays, outputs));

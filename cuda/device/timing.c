@@ -1,13 +1,13 @@
 /* Warm and cold samples, and the check that a kernel's work lies between their events. */
 #include "common/failure.h"
 #include "common/stopwatch.h"
-#include "device/parts.h"
+#include "device/module.h"
 
 #include <time.h>
 
 enum { STRAY_TRIALS = 5 };
 
-/* Far more than waiting for an idle device takes. */
+/* A wait this much longer than that for an idle device means that work was still running. */
 static const double stray_seconds = 50e-6;
 /* Shorter calls are launched several times in a row, so that stray work piles up. */
 static const double long_call_seconds = 1e-3;
@@ -47,9 +47,9 @@ static const char *time_device_wait(double *seconds)
     return NULL;
 }
 
-/* Capture sees a stream that forks from the call's, but not one that was never tied to it. Work on
- * such a stream keeps the device busy after the stop event. So does a host thread that loses its
- * core, to all appearances, which is why one clean trial acquits. */
+/* Graph capture notices a stream that forks from the call's stream, but not an unrelated one. Work
+ * on an unrelated stream keeps the device busy after the stop event. A preempted host thread looks
+ * the same, so the check fails only if every trial sees it. */
 static const char *check_for_stray_work(stopwatch_work work)
 {
     int64_t calls = 1;
@@ -66,7 +66,7 @@ static const char *check_for_stray_work(stopwatch_work work)
     return "the kernel left work running on another stream";
 }
 
-static const char *meet_launch(stopwatch_work work, bool plain, bool *capture_failed)
+static const char *prepare_launch(stopwatch_work work, bool plain, bool *capture_failed)
 {
     if (launch_is_known)
         return NULL;
@@ -118,7 +118,7 @@ const char *timing_sample(convrig_device_launch *launch, void *context, convrig_
 {
     stopwatch_work work = {launch, context};
     *sample = (convrig_sample){0};
-    TRY(meet_launch(work, how.plain, &sample->capture_failed));
+    TRY(prepare_launch(work, how.plain, &sample->capture_failed));
     if (sample->capture_failed)
         return NULL;
     TRY(how.cold ? time_cold_calls(work, how.calls, sample)

@@ -11,7 +11,8 @@
 namespace
 {
 
-/* The output that a tap takes an input to, from the distance between them, or -1. */
+/* Returns the output that reads an input through a tap, given their distance, or -1 if none
+ * does. */
 __device__ int64_t reader_of(int64_t distance, int64_t stride, int64_t outputs)
 {
     int64_t output = distance / stride;

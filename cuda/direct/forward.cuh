@@ -1,4 +1,5 @@
-/* The forward convolution with one thread for each output, which the tuner checks others by. */
+/* The forward convolution with one thread for each output. The tuner checks other kernels against
+ * it. */
 #ifndef CUDA_DIRECT_FORWARD_CUH
 #define CUDA_DIRECT_FORWARD_CUH
 

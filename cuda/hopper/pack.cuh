@@ -1,6 +1,6 @@
-/* The weights as shared memory will hold them, so that a step's are one bulk copy:
- * [column tile][step][slice of the stage][column][16 channels], swizzled, and zero where there is
- * no such slice or column. */
+/* Packs the weights as shared memory will hold them, so that each step needs one bulk copy. The
+ * layout is [column tile][step][slice of the stage][column][16 channels], swizzled. Slices and
+ * columns past the end are zero. */
 #ifndef CUDA_HOPPER_PACK_CUH
 #define CUDA_HOPPER_PACK_CUH
 

@@ -5,7 +5,7 @@
  * which its bytes complete, and an `empty` one, at which each consumer warp arrives. Nothing else
  * joins the two sides, so the next tile loads while this one is stored.
  *
- * An Input says how x travels. It has:
+ * An Input says how x is loaded. It has:
  *   Arguments                    what the host gives it
  *   Loader                       for one tile: bytes(slices), and load(to, slice, slices, barrier)
  *   Multiplier                   for one tile: start<T, Columns>(sums, x, w, slices)
@@ -29,10 +29,10 @@ __device__ __forceinline__ int lane_pixel(const Work &work, int warp, int row)
     return work.first_pixel + warp * warp_rows + int(threadIdx.x % warp_lanes / 4) + 8 * row;
 }
 
-/* One side's place in the ring. */
+/* The producer's or a consumer's position in the ring. */
 struct RingPosition {
     int stage = 0;
-    uint32_t parity = 0; /* of the lap */
+    uint32_t parity = 0; /* flips each time the position wraps around */
 
     __device__ __forceinline__ void advance(const Schedule &schedule)
     {
@@ -50,7 +50,7 @@ __device__ __forceinline__ uint32_t full_barrier(int stage)
 
 __device__ __forceinline__ uint32_t empty_barrier(int stage)
 {
-    return full_barrier(most_stages + stage);
+    return full_barrier(max_stages + stage);
 }
 
 template <typename Input, int Rows, int Columns>
@@ -92,8 +92,8 @@ struct PersistentBlock {
         ptx::barrier_wait_or_trap(empty_barrier(at.stage), at.parity ^ 1);
     }
 
-    /* The producer stays until the last stage is released. Any deadlock then stops it too, and it
-     * traps, which costs a row and not the card. */
+    /* The producer waits until the last stage is released, so any deadlock blocks it too. It then
+     * traps, which fails one case and does not hang the GPU. */
     __device__ __forceinline__ void produce(const char *packed) const
     {
         RingPosition at;
@@ -172,7 +172,7 @@ struct PersistentBlock {
     }
 };
 
-/* Resident blocks caps the registers. */
+/* ResidentBlocks limits the registers that a thread may use. */
 template <typename T, typename Input, int Rows, int Columns, int ResidentBlocks>
 __global__
 __launch_bounds__(PersistentBlock<Input, Rows, Columns>::threads,

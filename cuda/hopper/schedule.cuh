@@ -1,8 +1,8 @@
-/* How a persistent kernel shares out its tiles, and divides its shared memory.
+/* How a persistent kernel assigns tiles to blocks, and divides its shared memory.
  *
- * Shared memory holds the barriers, then a ring of stages of x, then the weights. Those have a
- * place for each stage too, unless they are resident: then a block loads all that it needs during
- * its first tile, and keeps them. */
+ * Shared memory holds the barriers, then a ring of stages of x, then the weights. The weights are
+ * in a ring of stages too, unless they are resident. A block loads resident weights during its
+ * first tile, and keeps them. */
 #ifndef CUDA_HOPPER_SCHEDULE_CUH
 #define CUDA_HOPPER_SCHEDULE_CUH
 
@@ -11,7 +11,7 @@
 
 #include <vector>
 
-constexpr int most_stages = 16, barrier_bytes = 8, x_ring_start = 2 * most_stages * barrier_bytes;
+constexpr int max_stages = 16, barrier_bytes = 8, x_ring_start = 2 * max_stages * barrier_bytes;
 
 /* What a kernel asks for on one problem. */
 struct TileShape {
@@ -19,7 +19,7 @@ struct TileShape {
     int stage_slices; /* that a stage has room for */
     int step_slices;  /* that a step uses, unless it is the last */
     int64_t x_stage_bytes;
-    bool within_images; /* no tile may hold pixels of two */
+    bool within_images; /* no tile may span two images */
 };
 
 struct Work {
@@ -62,8 +62,8 @@ struct Schedule {
     }
 };
 
-/* The one that the options ask for, or else those worth timing. None if two stages do not fit, or
- * the problem is too large. */
+/* Returns the schedule that the options ask for, or else those worth timing. Returns none if two
+ * stages do not fit, or the problem is too large. */
 std::vector<Schedule> list_schedules(const Geometry &geometry, const gpu_limits &gpu,
                                      const TileShape &shape, int asked_splits);
 

@@ -100,8 +100,8 @@ struct StripInput {
             }
         }
 
-        /* Each slice's A loads while the slice before it is multiplied. Those that the step lacks
-         * are zeros. */
+        /* Each slice's A loads while the slice before it is multiplied. Slices past the end of the
+         * step are zeros. */
         template <typename T, int Columns>
         __device__ __forceinline__ void start(float *sums, uint32_t x_address, uint64_t w,
                                               int slices)
@@ -154,14 +154,14 @@ struct StripInput {
 
 /* A stage holds every tap of as many blocks as it has room for. */
 template <int StageSlices, int Rows, int Columns, int ResidentBlocks>
-Kernel instance(const char *family, int fewest_taps, int most_taps)
+Kernel instance(const char *family, int min_taps, int max_taps)
 {
     using Input = StripInput<StageSlices>;
     using Instance = PersistentKernel<Input, Rows, Columns, ResidentBlocks>;
     auto candidates = [=](const Geometry &problem, const gpu_limits &gpu, int splits) {
         int taps = problem.taps.value;
         std::vector<Candidate> listed;
-        if (!gemm_takes(problem) || !strips_take(problem) || taps < fewest_taps || taps > most_taps)
+        if (!gemm_takes(problem) || !strips_take(problem) || taps < min_taps || taps > max_taps)
             return listed;
         int64_t strip_bytes = std::max(longest_strip(problem, Rows), 1) * int64_t(slice_row_bytes);
         auto describe = [=](const Geometry &geometry, const void *x,

@@ -6,7 +6,7 @@ namespace
 {
 
 /* The driver's limits for a map of rank 5. */
-constexpr int lowest_corner = -16, highest_corner = 15, most_element_stride = 8;
+constexpr int lowest_corner = -16, highest_corner = 15, max_element_stride = 8;
 constexpr int64_t stride_limit = int64_t(1) << 40;
 /* PTX allows 31, but CUTLASS stops one short. */
 constexpr int highest_offset = 30;
@@ -14,7 +14,7 @@ constexpr int highest_offset = 30;
 /* A copy moves bits, so one type serves f16 and bf16. */
 constexpr CUtensorMapDataType element_type = CU_TENSOR_MAP_DATA_TYPE_UINT16;
 
-/* Through the runtime, so that nothing links the driver. */
+/* Finds a driver function through the runtime, so that nothing links the driver. */
 template <typename Function>
 const char *find_in_driver(const char *name, Function *&function)
 {
@@ -62,7 +62,7 @@ struct Axis {
 
     bool fits() const
     {
-        return reach <= highest_offset && stride <= most_element_stride &&
+        return reach <= highest_offset && stride <= max_element_stride &&
                lower_corner() >= lowest_corner && upper_corner() >= lowest_corner &&
                upper_corner() <= highest_corner;
     }
@@ -112,12 +112,12 @@ const char *make_tiled_map(const Geometry &geometry, const void *x, int rows, in
 bool im2col_maps_take(const Geometry &geometry)
 {
     return across(geometry).fits() && down(geometry).fits() &&
-           geometry.x_blocks <= most_im2col_maps * im2col_map_blocks &&
+           geometry.x_blocks <= max_im2col_maps * im2col_map_blocks &&
            images_are_near_enough(geometry);
 }
 
 const char *make_im2col_maps(const Geometry &geometry, const void *x, int rows,
-                             CUtensorMap (&maps)[most_im2col_maps])
+                             CUtensorMap (&maps)[max_im2col_maps])
 {
     static decltype(cuTensorMapEncodeIm2col) *encode;
     TRY(find_in_driver("cuTensorMapEncodeIm2col", encode));
@@ -129,7 +129,8 @@ const char *make_im2col_maps(const Geometry &geometry, const void *x, int rows,
         int depth = std::min(im2col_map_blocks, geometry.x_blocks - block);
         const cuuint64_t sizes[] = {CONVRIG_C0, cuuint64_t(geometry.w), cuuint64_t(geometry.h),
                                     cuuint64_t(depth), cuuint64_t(geometry.n)};
-        /* The driver's page lists these as D, H, W, but they go innermost first like the rest. */
+        /* The driver's documentation lists these as D, H, W, but they go innermost first like the
+         * rest. */
         const int lower[] = {w.lower_corner(), h.lower_corner(), 0};
         const int upper[] = {w.upper_corner(), h.upper_corner(), 1 - depth};
         char *first = static_cast<char *>(const_cast<void *>(x)) + block * plane_bytes(geometry);

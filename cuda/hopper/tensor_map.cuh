@@ -15,10 +15,10 @@ const char *make_tiled_map(const Geometry &geometry, const void *x, int rows, in
 /* For other filters: {16, W, H, C1, N}. The blocks of channels pose as the depth of a 3D
  * convolution whose filter is as deep as the image, so that a copy's depth offset picks the block.
  * The bounding box's corners have five bits, which limits the depth of one map. */
-constexpr int im2col_map_blocks = 16, most_im2col_maps = 8;
+constexpr int im2col_map_blocks = 16, max_im2col_maps = 8;
 
 bool im2col_maps_take(const Geometry &geometry);
 const char *make_im2col_maps(const Geometry &geometry, const void *x, int rows,
-                             CUtensorMap (&maps)[most_im2col_maps]);
+                             CUtensorMap (&maps)[max_im2col_maps]);
 
 #endif

@@ -13,7 +13,7 @@ struct TensorMapInput {
     static constexpr bool overlaps_steps = true;
 
     struct Arguments {
-        CUtensorMap maps[most_im2col_maps];
+        CUtensorMap maps[max_im2col_maps];
         bool is_tiled; /* and so has only the first map */
     };
 

@@ -1,5 +1,5 @@
-/* cuda-wgmma: the implicit GEMM on Hopper's warpgroup instructions, for sm_90a alone. The
- * kernel here has one tile for each block. The persistent ones are in hopper/. */
+/* cuda-wgmma: the implicit GEMM on Hopper's warpgroup instructions, for sm_90a alone. The kernel
+ * here has one tile for each block. kernels.cuh lists the persistent ones. */
 #include "common/wgmma_operand.cuh"
 #include "hopper/kernels.cuh"
 #include "tensor_core/gemm.cuh"
@@ -12,7 +12,8 @@ namespace
 
 static_assert(slice_row_bytes == operand_row_bytes);
 
-/* Each warpgroup computes 64 rows of the tile. Resident blocks caps the registers. */
+/* Each warpgroup computes 64 rows of the tile. ResidentBlocks limits the registers that a thread
+ * may use. */
 template <typename T, typename Tile, int ResidentBlocks>
 __global__ __launch_bounds__(Tile::threads,
                              ResidentBlocks) void wgmma_kernel(Geometry geometry,
@@ -31,7 +32,7 @@ __global__ __launch_bounds__(Tile::threads,
     ptx::pin_registers(sums[0]);
 #pragma unroll 1
     for (int step = 0; step < tile.steps(); step++) {
-        /* Past the barrier this step's stage is whole, and that of two steps ago is free. */
+        /* After the barrier this step's stage is loaded, and that of two steps ago is free. */
         ptx::copy_wait<steps_ahead - 1>();
         ptx::fence_async_proxy();
         __syncthreads();

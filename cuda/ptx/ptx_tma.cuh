@@ -54,8 +54,8 @@ __device__ __forceinline__ bool barrier_try_wait(uint32_t barrier, uint32_t pari
     return ended;
 }
 
-/* Waits for the end of a phase of this parity. On a new barrier, one of parity 1 counts as ended.
- */
+/* Waits for the end of a phase of this parity. On a new barrier, a wait for parity 1 returns at
+ * once. */
 __device__ __forceinline__ void barrier_wait(uint32_t barrier, uint32_t parity)
 {
     while (!barrier_try_wait(barrier, parity))

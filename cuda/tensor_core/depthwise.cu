@@ -88,7 +88,7 @@ const char *pack(const Geometry &geometry, const void *w, void *packed, void *st
 template <typename T>
 const char *run_as(const Geometry &geometry, const Operands &operands, void *stream)
 {
-    int tiles = divide_up(geometry.pixels, tile_pixels);
+    int tiles = ceil_div(geometry.pixels, tile_pixels);
     return launch(convolve_kernel<T>, {dim3(tiles * geometry.y_blocks), threads, 0}, stream,
                   geometry, static_cast<const T *>(operands.x),
                   static_cast<const float4 *>(operands.w), operands.output, make_divisor(tiles));

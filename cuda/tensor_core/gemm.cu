@@ -21,7 +21,7 @@ int stage_bytes(const GemmKernel &kernel)
 
 int64_t tiles_of(const Geometry &geometry, const GemmKernel &kernel)
 {
-    return int64_t(divide_up(geometry.pixels, kernel.rows)) *
+    return int64_t(ceil_div(geometry.pixels, kernel.rows)) *
            make_column_tiles(geometry, kernel.columns).count.value;
 }
 
@@ -57,7 +57,7 @@ const char *run(const GemmKernel &kernel, Split split, const Geometry &geometry,
 
 Candidate make_candidate(const GemmKernel &kernel, const Geometry &problem, int splits)
 {
-    Split split = make_split(divide_up(gemm_slices(problem), kernel.stage_slices), splits);
+    Split split = make_split(ceil_div(gemm_slices(problem), kernel.stage_slices), splits);
     return {split.parts, /* packed_bytes */ 0,
             [=](const Geometry &geometry, const void *, void *, void *) {
                 return allow_shared_memory(function_of(geometry, kernel),
@@ -76,7 +76,7 @@ std::vector<Candidate> list_candidates(const GemmKernel &kernel, const Geometry 
     std::vector<Candidate> candidates = {
         make_candidate(kernel, geometry, std::max(asked_splits, 1))};
     for (int splits = 2;
-         !asked_splits && splits <= most_useful_splits(geometry) &&
+         !asked_splits && splits <= max_useful_splits(geometry) &&
          tiles_of(geometry, kernel) * (splits / 2) < enough_blocks * gpu.multiprocessors;
          splits *= 2)
         candidates.push_back(make_candidate(kernel, geometry, splits));

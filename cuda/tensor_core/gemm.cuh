@@ -50,7 +50,7 @@ class GemmTile
         channels = arguments.column_tiles.at(column_tile);
         int first_slice = int(blockIdx.y) * arguments.split_slices;
         slices_left = min(arguments.split_slices, arguments.slices - first_slice);
-        step_count = divide_up(slices_left, StageSlices);
+        step_count = ceil_div(slices_left, StageSlices);
         seek(first_slice);
     }
 

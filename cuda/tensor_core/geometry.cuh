@@ -83,13 +83,13 @@ __host__ __device__ __forceinline__ Corner corner_of(const Geometry &geometry, i
     return {n, p * geometry.stride_h - geometry.pad_top, q * geometry.stride_w - geometry.pad_left};
 }
 
-/* The same with its offset in x. */
+/* A Corner with its offset in x. */
 struct Window {
     int64_t offset;
     int h, w;
 };
 
-/* No tap of a pixel past the last one is in the image. */
+/* For a pixel past the last one, every tap lies outside the image. */
 __device__ __forceinline__ Window window_of(const Geometry &geometry, int pixel, int block)
 {
     if (pixel >= geometry.pixels)

@@ -26,7 +26,8 @@ struct Candidate {
 
 struct Kernel {
     std::string name;
-    /* None if it does not take the problem. `splits` is what the options ask for, or 0 for any. */
+    /* Returns none if the kernel does not take the problem. `splits` is what the options ask for,
+     * or 0 for any. */
     std::function<std::vector<Candidate>(const Geometry &, const gpu_limits &, int splits)>
         candidates;
 };

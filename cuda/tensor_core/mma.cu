@@ -5,7 +5,8 @@
 namespace
 {
 
-/* Each warp computes WarpRows by WarpColumns of the tile. Resident blocks caps the registers. */
+/* Each warp computes WarpRows by WarpColumns of the tile. ResidentBlocks limits the registers that
+ * a thread may use. */
 template <typename T, typename Tile, int WarpRows, int WarpColumns, int ResidentBlocks>
 __global__ __launch_bounds__(Tile::threads, ResidentBlocks) void mma_kernel(Geometry geometry,
                                                                             GemmArguments arguments)
@@ -26,7 +27,8 @@ __global__ __launch_bounds__(Tile::threads, ResidentBlocks) void mma_kernel(Geom
     float sums[strips][WarpColumns / 2] = {};
 #pragma unroll 1
     for (int step = 0; step < tile.steps(); step++) {
-        /* Past the barrier this step's stage is whole, and the last step's is free to refill. */
+        /* After the barrier this step's stage is loaded, and the previous step's is free to
+         * refill. */
         ptx::copy_wait<Tile::stages - 2>();
         __syncthreads();
         tile.start_loading(step + Tile::stages - 1);

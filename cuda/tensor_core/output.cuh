@@ -1,5 +1,4 @@
-/* How the tuned kernels finish: bias, ReLU, one rounding, and a store of eight channels at a time.
- */
+/* The epilogue of the tuned kernels: bias, ReLU, one rounding, and stores of eight channels. */
 #ifndef CUDA_TENSOR_CORE_OUTPUT_CUH
 #define CUDA_TENSOR_CORE_OUTPUT_CUH
 
@@ -73,9 +72,9 @@ class EightChannels
     float bias[8];
 };
 
-/* Of every 8 columns of a product, a lane holds two. With the channels dealt to the columns in this
- * order, a lane's share of 32 columns is 8 neighbouring channels, and needs no exchange with other
- * lanes before a 16-byte store. */
+/* A lane holds two of every 8 columns of a product. With the channels in this order, the 8 that it
+ * holds of 32 columns are consecutive channels. It can then store 16 bytes without exchanging
+ * values with other lanes. */
 __device__ __forceinline__ int channel_of_column(int column)
 {
     int fragment = column / 8 % 4, quad_lane = column / 2 % 4;

@@ -13,7 +13,7 @@ struct BlockedShape {
     int64_t outer, channels, middle, rows, real_rows;
 };
 
-/* -2, -1, 1 or 2, with no period that a wrong offset could hide in. */
+/* Returns -2, -1, 1 or 2. The values have no period, so a wrong offset changes the result. */
 __device__ float small_integer(uint64_t key)
 {
     key *= 0x9e3779b97f4a7c15;

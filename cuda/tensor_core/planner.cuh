@@ -6,7 +6,7 @@
 
 constexpr int any_capability = 0;
 
-/* The planner adds the stem and depthwise kernels to each. */
+/* The planner adds the stem and depthwise kernels to every family. */
 struct KernelFamily {
     const char *instruction;
     std::vector<Kernel> (*kernels)();

@@ -60,7 +60,7 @@ struct ColumnTiles {
 inline ColumnTiles make_column_tiles(const Geometry &geometry, int columns)
 {
     int group_columns = geometry.y_blocks / geometry.groups * CONVRIG_C0;
-    int in_group = divide_up(group_columns, columns);
+    int in_group = ceil_div(group_columns, columns);
     return {make_divisor(int64_t(geometry.groups) * in_group), make_divisor(in_group), columns,
             group_columns, geometry.x_blocks / geometry.groups};
 }

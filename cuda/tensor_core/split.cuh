@@ -15,15 +15,15 @@ struct Split {
 /* As many parts as asked, or fewer where the sum is too short for that. */
 inline Split make_split(int steps, int parts)
 {
-    int part_steps = divide_up(steps, parts);
-    return {divide_up(steps, part_steps), part_steps};
+    int part_steps = ceil_div(steps, parts);
+    return {ceil_div(steps, part_steps), part_steps};
 }
 
-/* The tuner tries no more. */
-inline int most_useful_splits(const Geometry &geometry)
+/* The largest number of parts that the tuner tries. */
+inline int max_useful_splits(const Geometry &geometry)
 {
-    constexpr int most_splits = 16, fewest_slices = 8;
-    return std::min(most_splits, gemm_slices(geometry) / fewest_slices);
+    constexpr int max_splits = 16, min_slices = 8;
+    return std::min(max_splits, gemm_slices(geometry) / min_slices);
 }
 
 __device__ __forceinline__ Output part_of(const Geometry &geometry, Output output, int part)

@@ -10,7 +10,7 @@ namespace
 
 constexpr int tile_side = 16, threads = 128, warp_rows = tile_side / (threads / warp_lanes);
 constexpr int step_taps = 4, pixel_bytes = 8, run_channels = 32;
-constexpr int most_patch_bytes = 48 * 1024;
+constexpr int max_patch_bytes = 48 * 1024;
 
 struct Arguments {
     const uint16_t *x;
@@ -22,12 +22,12 @@ struct Arguments {
 
 __host__ __device__ int steps_of(const Geometry &geometry)
 {
-    return divide_up(geometry.taps.value, step_taps);
+    return ceil_div(geometry.taps.value, step_taps);
 }
 
 __host__ __device__ int runs_of(const Geometry &geometry)
 {
-    return divide_up(geometry.y_blocks * CONVRIG_C0, run_channels);
+    return ceil_div(geometry.y_blocks * CONVRIG_C0, run_channels);
 }
 
 __host__ __device__ int64_t packed_pixels(const Geometry &geometry)
@@ -150,7 +150,7 @@ int64_t patch_width(const Geometry &geometry)
 bool takes(const Geometry &geometry)
 {
     return geometry.groups == 1 && geometry.c <= 4 &&
-           patch_height(geometry) <= most_patch_bytes / pixel_bytes / patch_width(geometry);
+           patch_height(geometry) <= max_patch_bytes / pixel_bytes / patch_width(geometry);
 }
 
 size_t packed_bytes(const Geometry &geometry)
@@ -169,8 +169,8 @@ const char *run(const Geometry &geometry, const Operands &operands, void *stream
     Arguments arguments = {static_cast<const uint16_t *>(operands.x),
                            static_cast<const uint4 *>(operands.w),
                            operands.output,
-                           make_divisor(divide_up(geometry.q.value, tile_side)),
-                           make_divisor(divide_up(geometry.p, tile_side)),
+                           make_divisor(ceil_div(geometry.q.value, tile_side)),
+                           make_divisor(ceil_div(geometry.p, tile_side)),
                            make_divisor(patch_width(geometry)),
                            int(patch_height(geometry) * patch_width(geometry))};
     Grid grid = {dim3(geometry.n * arguments.tiles_down.value * arguments.tiles_across.value),

@@ -73,7 +73,7 @@ typedef struct {
      * [N][C][H][W], w is [K][C/groups][R][S], bias is [K] or NULL, and y is [N][K][P][Q]. */
     const char *(*reference)(const convrig_problem *problem, double *x, double *w, double *bias,
                              double *y);
-    /* The most that the device does in a second, measured now. */
+    /* Measures the device's peak rate. */
     const char *(*peak)(convrig_device_roof roof, double *per_second);
 } convrig_device;
 

@@ -16,7 +16,7 @@
 static const char *plan(const convrig_problem *problem, size_t most)
 {
     plan_list list = {0};
-    const char *failure = plans_find(&list, problem, (plan_policy){.most_plans = most});
+    const char *failure = plans_find(&list, problem, (plan_policy){.max_plans = most});
     const char *freed = plans_free(&list);
     return failure ? failure : freed;
 }

@@ -26,11 +26,11 @@ static double balance(const split *cut, int threads)
 {
     int64_t most = 0;
     for (int thread = 0; thread < threads; thread++) {
-        range items = share(split_items(cut), threads, thread);
+        range items = partition(split_items(cut), threads, thread);
         int64_t work = 0;
         for (int64_t item = items.begin; item < items.end; item++)
             work += length(split_pixels(cut, item)) * length(split_filters(cut, item));
-        most = larger(most, work);
+        most = max(most, work);
     }
     return (double)(cut->pixels * cut->filters) / threads / (double)most;
 }
@@ -39,7 +39,7 @@ static double balance(const split *cut, int threads)
 static convrig_problem layer(uint64_t type, int64_t c, int64_t size, int64_t k, int64_t filter,
                              int64_t stride, int64_t groups)
 {
-    int64_t pad = filter / 2, outputs = parts(size, stride);
+    int64_t pad = filter / 2, outputs = ceil_div(size, stride);
     return (convrig_problem){type | CONVRIG_FORWARD,
                              1,
                              c,
@@ -120,7 +120,7 @@ static void tapered_items_run_once_too(void **state)
 {
     for (int threads = 1; threads <= 5; threads++)
         for (int64_t items = threads; items <= 3 * threads; items++)
-            for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++) {
+            for (int halvings = 0; halvings <= MAX_HALVINGS; halvings++) {
                 atomic_int visits[ITEMS] = {0};
                 run_tapered(count_eighths, visits, items, halvings, threads);
                 for (int64_t eighth = 0; eighth < ITEMS; eighth++)

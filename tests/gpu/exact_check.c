@@ -38,7 +38,7 @@ static size_t padded_bytes(const tensor *t)
     return (size_t)t->padded_elements * convrig_type_size(t->type);
 }
 
-static void *in_5d(const convrig_problem *problem, const tensor *t)
+static void *in_blocked_layout(const convrig_problem *problem, const tensor *t)
 {
     void *packed = calloc(1, padded_bytes(t));
     assert_non_null(packed);
@@ -57,7 +57,7 @@ static void *make_tensor(const convrig_problem *problem, tensor *t)
     assert_non_null(t->values);
     for (int64_t i = 0; i < elements(t); i++)
         t->values[i] = (double)(random_in(1, 2) * (random_in(0, 1) * 2 - 1));
-    void *packed = in_5d(problem, t), *memory;
+    void *packed = in_blocked_layout(problem, t), *memory;
     assert_succeeds(device->allocate(padded_bytes(t), &memory));
     assert_succeeds(device->upload(memory, packed, padded_bytes(t)));
     free(packed);
@@ -77,7 +77,7 @@ static void fill_with_nan(void *memory, size_t bytes)
 static void run_and_compare(const convrig_backend *backend, const convrig_call *call,
                             convrig_plan *plan, const tensor *out, void *buffer)
 {
-    void *expected = in_5d(call->problem, out), *got = malloc(padded_bytes(out));
+    void *expected = in_blocked_layout(call->problem, out), *got = malloc(padded_bytes(out));
     assert_non_null(got);
     for (int run = 0; run < RUNS; run++) {
         fill_with_nan(buffer, padded_bytes(out));

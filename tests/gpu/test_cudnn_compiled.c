@@ -31,7 +31,7 @@ static size_t count_plans(const conv_problem *problem, size_t most)
 {
     const convrig_problem plain = abi_problem(problem);
     plan_list list = {0};
-    assert_succeeds(plans_find(&list, &plain, (plan_policy){.most_plans = most}));
+    assert_succeeds(plans_find(&list, &plain, (plan_policy){.max_plans = most}));
     size_t count = list.count;
     assert_succeeds(plans_free(&list));
     return count;

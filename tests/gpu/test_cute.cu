@@ -231,7 +231,7 @@ void check_im2col(const convrig_problem &d)
                                           {g.dilation_w, g.dilation_h, 1},
                                           g.n};
     Words x = counting(int(convrig_x_offset(&d, d.n, 0, 0, 0)));
-    CUtensorMap maps[most_im2col_maps];
+    CUtensorMap maps[max_im2col_maps];
     assert_succeeds(make_im2col_maps(g, on_device(x), rows, maps));
     emu::TensorMap ours;
     memcpy(&ours, &maps[0], sizeof ours);

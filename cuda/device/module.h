@@ -1,6 +1,6 @@
-/* The parts of the device module. Each does what its member of convrig_device says. */
-#ifndef CUDA_DEVICE_PARTS_H
-#define CUDA_DEVICE_PARTS_H
+/* The functions of the device module. Each does what its member of convrig_device says. */
+#ifndef CUDA_DEVICE_MODULE_H
+#define CUDA_DEVICE_MODULE_H
 
 #include <convrig/device.h>
 

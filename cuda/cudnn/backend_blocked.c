@@ -16,7 +16,7 @@ typedef struct {
     convrig_plan nhwc_plan;
     image_shape x, y;
     void *weights;
-} state_5d;
+} blocked_state;
 
 /* cuDNN's tensor-core engines want 8 channels at a time, or 4 in a stem. The pad lanes supply them
  * at no cost. In a grouped problem they would shift the groups. */
@@ -32,7 +32,7 @@ static size_t aligned_bytes(image_shape shape)
     return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-static convrig_status set_up(state_5d *state, const convrig_call *call, convrig_plan *plan)
+static convrig_status set_up(blocked_state *state, const convrig_call *call, convrig_plan *plan)
 {
     convrig_problem *problem = &state->problem;
     *problem = *call->problem;
@@ -60,7 +60,7 @@ static convrig_status set_up(state_5d *state, const convrig_call *call, convrig_
 
 static void release(convrig_plan *plan)
 {
-    state_5d *state = plan->state;
+    blocked_state *state = plan->state;
     if (state->weights)
         warn_of(CUDA_FAILURE(cudaFree(state->weights)));
     if (state->nhwc_plan.state)
@@ -71,7 +71,7 @@ static void release(convrig_plan *plan)
 
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 {
-    plan->state = calloc(1, sizeof(state_5d));
+    plan->state = calloc(1, sizeof(blocked_state));
     if (!plan->state)
         return failure_status(plan, CONVRIG_ERROR, "out of host memory");
     convrig_status status = set_up(plan->state, call, plan);
@@ -82,12 +82,12 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 
 static convrig_status pack_weights(const convrig_call *call, convrig_plan *plan)
 {
-    state_5d *state = plan->state;
+    blocked_state *state = plan->state;
     return failure_status(plan, CONVRIG_ERROR,
                           convert_weights(&state->problem, call->w, state->weights, call->stream));
 }
 
-static const char *convert_and_run(state_5d *state, const convrig_call *call)
+static const char *convert_and_run(blocked_state *state, const convrig_call *call)
 {
     convrig_call nhwc_call = *call;
     nhwc_call.problem = &state->problem;
