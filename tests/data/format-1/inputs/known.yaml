@@ -1,0 +1,5 @@
+- {case: "shapes/unev*", backend: nchw, dtype: [f16, bf16], reason: the tail is not masked yet}
+- {case: "*", backend: "n*c", direction: backward_weights, reason: "being rewritten, slowly"}
+- {case: uneven, backend: "blocked:1", reason: only with this option}
+- {case: b, reason: any backend}
+- {case: plain, reason: it passes by now}
