@@ -5,6 +5,7 @@ set -euo pipefail
 
 has_command() { command -v "$1" >/dev/null; }
 has_library() { has_command pkg-config && pkg-config --exists "$1"; }
+has_header() { "${CC:-cc}" -E -x c - <<<"#include <$1>" &>/dev/null; }
 has_module() { python3 -c "import $1" 2>/dev/null || /usr/bin/python3 -c "import $1" 2>/dev/null; }
 has_package() { [[ $(dpkg-query -W -f '${Status}' "$1" 2>/dev/null) == *"ok installed" ]]; }
 
@@ -27,6 +28,8 @@ for purpose in "${@:-build}"; do
         need libyaml-dev has_library yaml-0.1
         need libopenblas-dev has_library openblas
         need libhwloc-dev has_library hwloc
+        need libelf-dev has_library libelf
+        need uthash-dev has_header uthash.h
         need libbenchmark-dev has_library benchmark
         need libcmocka-dev has_library cmocka
         ;;
