@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* The whole zoo, so that a kernel cannot drop out of it unnoticed. */
+enum { WRONG_KERNELS = 93, RIGHT_KERNELS = 20 };
+
 static const char VERIFY[] = "convrig verify edge --threads 2 --plugin $PLUGINS/zoo.so --backend";
 static const specimen *current;
 
@@ -36,5 +39,8 @@ int main(int count, char **arguments)
                                       enter_scratch, leave_scratch, NULL}};
         failed += cmocka_run_group_tests(tests, NULL, NULL);
     }
-    return failed || seen < (wrong ? 30 : 6);
+    long expected = wrong ? WRONG_KERNELS : RIGHT_KERNELS;
+    if (seen != expected)
+        print_error("the zoo has %ld %s kernels, not %ld\n", seen, arguments[1], expected);
+    return failed || seen != expected;
 }
