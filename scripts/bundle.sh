@@ -29,9 +29,11 @@ fi
 mkdir -p "$libraries" "$bundle/tests/gpu"
 cp -R "$root"/scripts/{acceptance,acceptance.sh,speed-ratios.awk} "$bundle"
 
-# The commands of the tests that need a GPU, as CTest has them, relative to the bundle.
-commands=$(ctest --test-dir "$build" -N -V -R '^gpu-' | sed -n 's/^[0-9]*: Test command: //p')
-{ grep '^tests/gpu/' <<<"${commands//"$build/"/}" || true; } | tr -d '"' >"$bundle/tests/commands"
+# The commands of the tests that need a GPU, as CTest has them, relative to the bundle and without
+# their launcher.
+commands=$(ctest --test-dir "$build" -N -V -R '^gpu-' |
+    sed -n 's/^[0-9]*: Test command: .* "gpu-[^"]*" //p' | tr -d '"')
+{ grep '^tests/gpu/' <<<"${commands//"$build/"/}" || true; } >"$bundle/tests/commands"
 for program in $(cut -d ' ' -f 1 "$bundle/tests/commands") tests/cudnn-describe-card; do
     [[ ! -x $build/$program ]] || strip -o "$bundle/$program" "$build/$program"
 done

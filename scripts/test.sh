@@ -10,5 +10,9 @@ if [[ ${1:--} != -* ]]; then
 fi
 scripts/setup.sh build test bundle
 scripts/build.sh "$preset"
+code=0
 # One more than the cores, since some tests mostly wait.
-ctest --preset "$preset" --parallel "$(($(nproc) + 1))" "$@"
+ctest --preset "$preset" --parallel "$(($(nproc) + 1))" "$@" || code=$?
+# CTest names the skipped tests, but does not say why.
+grep -as '^SKIPPED ' "build/$preset/Testing/Temporary/LastTest.log" || true
+exit "$code"

@@ -1,5 +1,6 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+include(skips/AddTest.cmake)
 add_subdirectory(gpu)
 
 # Tests and specimens fit callback signatures, and ignore most of what those pass.
@@ -39,28 +40,30 @@ foreach(source IN LISTS test_sources)
   target_link_libraries(${program} PRIVATE test-support)
   string(REPLACE "test_" "" name ${program})
   if(NOT name STREQUAL zoo)
-    add_test(NAME ${name} COMMAND ${program})
+    convrig_add_test(${name} ${program})
   endif()
 endforeach()
 target_link_libraries(test_rule PRIVATE zoo-objects)
 target_link_libraries(test_zoo PRIVATE zoo-objects)
+if(NOT CONVRIG_SANITIZE)
+  target_compile_definitions(test_cpu_backends PRIVATE MAY_HAVE_ONEDNN)
+endif()
 
 foreach(share RANGE 4)
-  add_test(NAME zoo-wrong-${share} COMMAND test_zoo wrong ${share} 5)
-  add_test(NAME zoo-right-${share} COMMAND test_zoo right ${share} 5)
+  convrig_add_test(zoo-wrong-${share} test_zoo wrong ${share} 5)
+  convrig_add_test(zoo-right-${share} test_zoo right ${share} 5)
   set_tests_properties(zoo-right-${share} PROPERTIES LABELS long COST 100)
   if(share GREATER 0)
     set_tests_properties(zoo-wrong-${share} PROPERTIES LABELS long)
   endif()
 endforeach()
-add_test(NAME edge-cpu COMMAND convrig verify edge --backend cpu-im2col --backend cpu-direct
-         --backend cpu-winograd:transform=always)
+convrig_add_test(edge-cpu convrig verify edge --backend cpu-im2col --backend cpu-direct
+                 --backend cpu-winograd:transform=always)
 set_tests_properties(install edge-cpu im2col long_sums PROPERTIES LABELS long COST 100)
 
 foreach(name exchange torch_example)
-  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
-                       ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
+  convrig_add_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
 endforeach()
 
 set_tests_properties(torch_example PROPERTIES LABELS long)
@@ -70,6 +73,7 @@ file(GLOB folder_rules CONFIGURE_DEPENDS */tests.cmake)
 foreach(rules IN LISTS folder_rules)
   include(${rules})
 endforeach()
+convrig_check_tests()
 
 # Benchmarks. The docs give their commands beside the figures.
 

@@ -49,10 +49,11 @@ static void options_are_checked_and_obeyed(void **state)
         "the option 'isa' is given twice");
 }
 
+#ifdef MAY_HAVE_ONEDNN
 static void onednn_is_right_in_every_direction_on_generated_kernels(void **state)
 {
     if (access(BUILD_DIR "/lib/convrig/backends/onednn.so", F_OK) != 0)
-        skip();
+        skip_because("it needs scripts/install-onednn.sh");
     expect_exit(0,
                 "convrig verify --backend onednn --csv r.csv "
                 "--direction forward,backward_data,backward_weights --case '{input: [4, 64, 28, "
@@ -60,6 +61,7 @@ static void onednn_is_right_in_every_direction_on_generated_kernels(void **state
     assert_string_equal(csv_column("r.csv", "status"), "pass pass pass");
     expect_no_text(csv_column("r.csv", "algorithm"), "ref");
 }
+#endif
 
 int main(void)
 {
@@ -68,7 +70,9 @@ int main(void)
         shell_test(winograd_declares_its_math_only_where_it_transforms),
         shell_test(a_narrow_backend_does_not_hide_the_whole_total),
         shell_test(options_are_checked_and_obeyed),
+#ifdef MAY_HAVE_ONEDNN
         shell_test(onednn_is_right_in_every_direction_on_generated_kernels),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

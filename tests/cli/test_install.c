@@ -45,7 +45,7 @@ static void the_examples_build_with_pkg_config(void **state)
 static void the_cuda_example_builds_and_loads(void **state)
 {
     if (!*expect_exit(0, "command -v nvcc || true"))
-        skip();
+        skip_because("there is no nvcc");
     install_and_move();
     expect_exit(0, "nvcc -O2 -shared -Xcompiler -fPIC -I the*/include "
                    "the*/share/convrig/examples/plain_cuda.cu -o a.so");

@@ -161,7 +161,7 @@ static uint64_t needs_for(size_t shape, bool narrow, uint64_t direction)
            (narrow && shape % 5 == 0 ? CONVRIG_F32_OUTPUT : 0);
 }
 
-static bool is_available(const convrig_backend *backend, const char *options)
+static void skip_if_unavailable(const convrig_backend *backend, const char *options)
 {
     conv_problem problem = problem_from("{input: [1, 1, 3, 3], filter: [1, 1, 3, 3]}");
     convrig_plan plan = {0};
@@ -169,7 +169,8 @@ static bool is_available(const convrig_backend *backend, const char *options)
         &(convrig_call){.problem = AS_ABI(&problem), .options = options, .threads = 1}, &plan);
     if (status == CONVRIG_OK)
         backend->release(&plan);
-    return status != CONVRIG_UNAVAILABLE;
+    if (status == CONVRIG_UNAVAILABLE)
+        skip_because(plan.note);
 }
 
 /* The state is "BACKEND:OPTIONS". */
@@ -181,8 +182,7 @@ static void is_exact(void **state)
     snprintf(tiny, sizeof tiny, "%s,caches=tiny", options);
     const convrig_backend *backend = load(name);
     free(name);
-    if (!is_available(backend, options))
-        skip();
+    skip_if_unavailable(backend, options);
     int taken = 0;
     for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++)
         for (uint64_t way = CONVRIG_FORWARD; way <= CONVRIG_BACKWARD_WEIGHTS; way *= 2) {

@@ -1,7 +1,7 @@
 foreach(name shapes split)
   add_executable(test-cpu-${name} cpu/test_${name}.c)
   target_link_libraries(test-cpu-${name} PRIVATE test-support ${CMAKE_DL_LIBS})
-  add_test(NAME cpu-${name} COMMAND test-cpu-${name})
+  convrig_add_test(cpu-${name} test-cpu-${name})
   # Many more threads than cores would spin on one another.
   set_tests_properties(cpu-${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()

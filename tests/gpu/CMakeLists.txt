@@ -1,5 +1,6 @@
 # Tests named emu-* run in the emulator, and cudnn-* on the real cuDNN with no device. Those named
-# gpu-* need a real GPU, and are skipped where there is none.
+# gpu-* need a real GPU, and are skipped where there is none. A build without CUDA has neither
+# of the last two.
 
 # Puts -std=c++17 in the compile database, for tools whose default is older than the compiler's.
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -18,17 +19,12 @@ endfunction()
 
 # The program's first argument is the device module.
 function(add_emulated_test name program)
-  add_test(NAME ${name} COMMAND ${program} $<TARGET_FILE:emu-device> ${ARGN})
+  convrig_add_test(${name} ${program} $<TARGET_FILE:emu-device> ${ARGN})
 endfunction()
 
 function(add_real_gpu_test name)
-  add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
-endfunction()
-
-function(add_skipped_test name reason)
-  add_test(NAME ${name} COMMAND sh -c "echo '${reason}'; exit 77")
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  convrig_add_test(${name} ${ARGN})
+  set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu)
 endfunction()
 
 # Runs the program on the backend's module, emulated and real.
@@ -37,8 +33,6 @@ function(add_backend_tests backend program)
   if(TARGET ${backend})
     add_real_gpu_test(gpu-${backend} ${program} $<TARGET_FILE:cuda-device> $<TARGET_FILE:${backend}>
                       ${ARGN})
-  else()
-    add_skipped_test(gpu-${backend} "${backend} is not built")
   endif()
 endfunction()
 
@@ -65,8 +59,8 @@ if(TARGET cuda-device AND cutlass_headers)
                              ${cccl_headers})
   add_emulated_kernel_test(cute test_cute.cu cute-layouts emu-tensor-core)
   target_sources(test-emu-cute PRIVATE ${PROJECT_SOURCE_DIR}/cuda/hopper/tensor_map.cu)
-else()
-  add_skipped_test(emu-cute "it needs the CUDA Toolkit, and scripts/install-cutlass.sh")
+elseif(TARGET cuda-device)
+  add_skipped_test(emu-cute "it needs scripts/install-cutlass.sh")
 endif()
 
 # The device module and the tuner
@@ -89,8 +83,7 @@ if(TARGET cuda-device)
   endif()
   list(TRANSFORM real_backends REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE real_modules)
   add_gpu_test_program(test-cuda-unavailable test_unavailable.c)
-  add_test(NAME cuda-unavailable
-           COMMAND test-cuda-unavailable $<TARGET_FILE:cuda-device> ${real_modules})
+  convrig_add_test(cuda-unavailable test-cuda-unavailable $<TARGET_FILE:cuda-device> ${real_modules})
   set_tests_properties(cuda-unavailable PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 endif()
 
@@ -131,10 +124,10 @@ add_emulated_test(emu-cards test-emu-cards $<TARGET_FILE:emu-cuda-mma>
 
 function(add_kernel_code_test source architectures)
   get_filename_component(stem ${source} NAME_WE)
-  add_test(NAME kernel-code-${stem} COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER}
-           -DROOT=${PROJECT_SOURCE_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}/${source}
-           -DARCHITECTURES=${architectures} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/kernel-code/${stem}
-           ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckKernelCode.cmake)
+  convrig_add_test(kernel-code-${stem} ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER}
+                   -DROOT=${PROJECT_SOURCE_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}/${source}
+                   -DARCHITECTURES=${architectures} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/kernel-code/${stem}
+                   ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckKernelCode.cmake)
 endfunction()
 
 if(TARGET cuda-mma)
@@ -150,8 +143,6 @@ if(TARGET cuda-mma)
   add_kernel_code_test(tests/gpu/local_memory.cu 90 -DWIDE_STORES=ON)
   set_tests_properties(kernel-code-local_memory PROPERTIES
                        PASS_REGULAR_EXPRESSION "local memory on sm_90.*narrow store on sm_90")
-else()
-  add_skipped_test(kernel-code "there is no CUDA compiler in this build")
 endif()
 
 # cuDNN
@@ -171,7 +162,7 @@ if(TARGET deviceless-cudnn)
 
   if(CUDA_cuda_driver_LIBRARY MATCHES /stubs/)
     add_gpu_test_program(test-cudnn-compiled test_cudnn_compiled.c layer-cli emu-cudnn-shared)
-    add_test(NAME cudnn-compiled COMMAND test-cudnn-compiled ${PROJECT_SOURCE_DIR}/configs)
+    convrig_add_test(cudnn-compiled test-cudnn-compiled ${PROJECT_SOURCE_DIR}/configs)
     set_tests_properties(cudnn-compiled PROPERTIES LABELS long ENVIRONMENT
       "CONVRIG_CUDNN=$<TARGET_FILE:deviceless-cudnn>;EMU_CUDNN_DRIVER=${CUDA_cuda_driver_LIBRARY}")
   else()
@@ -183,12 +174,13 @@ if(TARGET deviceless-cudnn)
   set_target_properties(cudnn-describe-card PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   file(STRINGS ${PROJECT_SOURCE_DIR}/tests/data/h100-deviceprop.json h100)
-  add_test(NAME cudnn-description COMMAND cudnn-describe-card --echo ${h100})
+  convrig_add_test(cudnn-description cudnn-describe-card --echo ${h100})
   add_real_gpu_test(gpu-description cudnn-describe-card)
   set_tests_properties(cudnn-description gpu-description PROPERTIES
                        PASS_REGULAR_EXPRESSION "\"multiProcessorCount\":[0-9]+")
-else()
+elseif(TARGET cuda-device)
   add_skipped_test(cudnn-plans "there is no cuDNN 9.8 or later in this build")
 endif()
 
 include(Harness.cmake)
+convrig_check_tests()

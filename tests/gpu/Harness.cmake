@@ -3,8 +3,8 @@
 # convrig COMMAND on the emulated BACKEND[:OPTIONS]. The default timeout suits a real device.
 function(add_emulated_harness_test name backend command)
   string(REGEX REPLACE ":.*" "" module emu-${backend})
-  add_test(NAME emu-${name} COMMAND convrig ${command} ${ARGN}
-           --plugin $<TARGET_FILE:${module}> --backend emu-${backend} --timeout 120)
+  convrig_add_test(emu-${name} convrig ${command} ${ARGN}
+                   --plugin $<TARGET_FILE:${module}> --backend emu-${backend} --timeout 120)
   set(environment CONVRIG_DEVICE_MODULE=$<TARGET_FILE:emu-device>)
   if(backend MATCHES ^cudnn)
     list(APPEND environment CONVRIG_CUDNN=$<TARGET_FILE:deviceless-cudnn>)

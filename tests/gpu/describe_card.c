@@ -54,8 +54,10 @@ int main(int argc, char **argv)
         return finish("usage: cudnn-describe-card [INDEX]", 2);
     int count;
     const char *no_gpu = gpu_count(&count);
-    if (no_gpu)
-        return finish(no_gpu, 77);
+    if (no_gpu) {
+        fprintf(stderr, "skipped: %s\n", no_gpu);
+        return 77;
+    }
     return finish(
         describe((attribute){CUDNN_ATTR_DEVICEPROP_DEVICE_ID, CUDNN_TYPE_INT32, 1, &index}),
         EXIT_FAILURE);

@@ -199,7 +199,7 @@ void skip_if_unavailable(const convrig_backend *backend)
     if (status == CONVRIG_OK)
         backend->release(&plan);
     if (status == CONVRIG_UNAVAILABLE) {
-        printf("%s\n", plan.note);
+        printf("skipped: %s\n", plan.note);
         exit(EXIT_SKIPPED);
     }
 }

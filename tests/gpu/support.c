@@ -30,7 +30,7 @@ void open_device(const char *module)
     device = load_device(module);
     const char *failure = device->open(0, &device_info);
     if (failure) {
-        printf("%s\n", failure);
+        printf("skipped: %s\n", failure);
         exit(EXIT_SKIPPED);
     }
 }

@@ -3,13 +3,12 @@ add_test_library(virtual-clock MODULE nightly/virtual_clock.c)
 foreach(name baseline kept shards resume nightly)
   add_executable(test_${name} nightly/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test-support)
-  add_test(NAME ${name} COMMAND test_${name})
+  convrig_add_test(${name} test_${name})
 endforeach()
 
-add_test(NAME json COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh json)
-add_test(NAME slurm COMMAND ${CMAKE_CURRENT_LIST_DIR}/slurm.sh)
-set_tests_properties(json slurm PROPERTIES SKIP_RETURN_CODE 77
-                     ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
+convrig_add_test(json ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh json)
+convrig_add_test(slurm ${CMAKE_CURRENT_LIST_DIR}/slurm.sh)
+set_tests_properties(json slurm PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
 set_tests_properties(slurm nightly PROPERTIES LABELS long COST 200)
 
 # For benchmarks/gate.sh.

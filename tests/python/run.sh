@@ -10,7 +10,7 @@ modules="numpy, yaml"
 [[ $1 != json ]] || modules+=", scipy"
 for python in python3 /usr/bin/python3 "$here/../../build/torch/bin/python"; do
     if "$python" -c "import $modules" 2>/dev/null; then
-        PYTHONPATH=$here${PYTHONPATH:+:$PYTHONPATH} exec "$python" -B "$test"
+        PYTHONPATH=$here${PYTHONPATH:+:$PYTHONPATH} exec "$python" -B "$test" -v
     fi
 done
 echo "skipped: no python3 has $modules"

@@ -17,6 +17,9 @@ int leave_scratch(void **state);
 
 #define shell_test(function) cmocka_unit_test_setup_teardown(function, enter_scratch, leave_scratch)
 
+/* Skips the case, and tells skips/launch.sh why. */
+#define skip_because(reason) (print_message("skipped: %s\n", reason), skip())
+
 /* Runs a bash command, and fails the test unless it exits with `code`. Returns both its streams,
  * valid until the next call. */
 __attribute__((format(printf, 2, 3))) const char *expect_exit(int code, const char *format, ...);

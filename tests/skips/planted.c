@@ -1,0 +1,28 @@
+/* A cmocka program with a case for each argument: pass, fail, bare, exit, or a reason to skip. */
+#include "shell.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void obey(void **state)
+{
+    const char *order = *state;
+    if (strcmp(order, "fail") == 0)
+        fail();
+    else if (strcmp(order, "bare") == 0)
+        skip();
+    else if (strcmp(order, "exit") == 0)
+        exit(77);
+    else if (strcmp(order, "pass") != 0)
+        skip_because(order);
+}
+
+int main(int count, char **arguments)
+{
+    int failed = 0;
+    for (int i = 1; i < count; i++) {
+        const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(obey, arguments[i])};
+        failed += cmocka_run_group_tests(tests, NULL, NULL);
+    }
+    return failed;
+}
