@@ -4,7 +4,7 @@
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 modules=onnx
-[[ $1 != torchvision ]] || modules+=" torch torchvision"
+[[ $1 != torchvision ]] || modules+=" onnxscript torch torchvision"
 has_all='import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))'
 pythons=(python3 /usr/bin/python3 "$here/../../build/torch/bin/python")
 [[ -z ${CONVRIG_PYTHON:-} ]] || pythons=("$CONVRIG_PYTHON")

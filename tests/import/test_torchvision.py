@@ -1,21 +1,14 @@
 """Exported torchvision networks against the suites, which were traced from them in PyTorch.
 
-It takes half a minute and over a gigabyte, so it runs only with CONVRIG_TORCHVISION=1.
+It takes over a gigabyte of memory.
 """
 
-import os
-import sys
 import unittest
 from collections import Counter
 
-from importing import SHAPE, ImportTest
-
-if not os.environ.get("CONVRIG_TORCHVISION"):
-    print("skipped: set CONVRIG_TORCHVISION=1 to export the networks")
-    sys.exit(77)
-
 import torch
 import torchvision
+from importing import SHAPE, ImportTest
 
 
 def counts(rows):
