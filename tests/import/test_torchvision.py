@@ -23,7 +23,10 @@ class Torchvision(ImportTest):
     def export(self, network, size):
         path, axes = str(self.root / "net.onnx"), {"x": {0: "batch", 2: "height", 3: "width"}}
         sample = torch.zeros(1, 3, 64, 64)
-        torch.onnx.export(network.eval(), sample, path, input_names=["x"], dynamic_axes=axes)
+        # The TorchScript exporter takes a second, where the default one takes up to half a minute.
+        torch.onnx.export(
+            network.eval(), sample, path, input_names=["x"], dynamic_axes=axes, dynamo=False
+        )
         return counts(self.imported(path, "--input-shape", f"1,3,{size},{size}"))
 
     def test_the_suites(self):
@@ -37,6 +40,11 @@ class Torchvision(ImportTest):
         ]:
             with self.subTest(suite):
                 self.assertEqual(self.export(network, size), counts(self.plan(suite, "--batch", 1)))
+
+    def test_the_default_exporter_as_the_docs_call_it(self):
+        path, sample = str(self.root / "model.onnx"), torch.zeros(1, 3, 224, 224)
+        torch.onnx.export(torchvision.models.resnet50().eval(), (sample,), path)
+        self.assertEqual(counts(self.imported(path)), counts(self.plan("resnet50", "--batch", 1)))
 
     def test_a_network_that_computes_its_sizes(self):
         network, traced = torchvision.models.shufflenet_v2_x0_5(), Counter()
