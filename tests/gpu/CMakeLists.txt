@@ -1,6 +1,6 @@
 # Tests named emu-* run in the emulator, and cudnn-* on the real cuDNN with no device. Those named
-# gpu-* need a real GPU, and are skipped where there is none. A build without CUDA has neither
-# of the last two.
+# gpu-* need a real GPU, and are skipped where there is none. A build without CUDA has only
+# emu-* tests.
 
 # Puts -std=c++17 in the compile database, for tools whose default is older than the compiler's.
 set(CMAKE_CXX_EXTENSIONS OFF)

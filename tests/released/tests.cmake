@@ -2,6 +2,6 @@
 foreach(name plugins exec inputs identity results baselines)
   convrig_add_test(released-${name} ${PROJECT_SOURCE_DIR}/tests/python/run.sh
                    ${CMAKE_CURRENT_LIST_DIR}/test_${name}.py)
-  set_tests_properties(released-${name} PROPERTIES
-                       ENVIRONMENT "CONVRIG=$<TARGET_FILE:convrig>;CC=${CMAKE_C_COMPILER}")
+  set_tests_properties(released-${name} PROPERTIES ENVIRONMENT
+                       "CONVRIG=$<TARGET_FILE:convrig>;CC=${CMAKE_C_COMPILER}")
 endforeach()
