@@ -4,7 +4,6 @@ find_package(benchmark REQUIRED)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
 add_compile_options(-ffunction-sections)
-add_compile_definitions(CONVRIG_VERSION="${PROJECT_VERSION}")
 
 # A layer is a folder and a library. It sees the headers of the layers that it USES, and of those
 # that they use, and no others: its include path is a folder with one link, to itself.
@@ -35,6 +34,7 @@ add_layer(results USES model)
 add_layer(render USES results LIBRARIES benchmark::benchmark)
 add_layer(session USES import timing render)
 add_layer(cli USES session)
+target_compile_definitions(layer-base PUBLIC CONVRIG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(layer-model PUBLIC convrig::headers)
 target_link_libraries(layer-check PUBLIC reference)
 

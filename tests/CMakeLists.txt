@@ -30,43 +30,54 @@ target_compile_definitions(example-kernel PRIVATE convrig_backend_at=example_bac
 add_test_library(unruly MODULE plugins/unruly.c $<TARGET_OBJECTS:example-kernel>)
 add_test_library(blocked-example MODULE ${PROJECT_SOURCE_DIR}/examples/blocked_5d.c)
 add_test_library(host-device MODULE plugins/host_device.c)
+add_test_library(virtual-clock MODULE plugins/virtual_clock.c)
 
-# Tests. Those labelled `long` repeat others on many more shapes, or build whole projects.
+# FOLDER/test_NAME.c or .py is the test FOLDER-NAME. The first folders are the harness's layers.
 
-file(GLOB test_sources CONFIGURE_DEPENDS unit/test_*.c cli/test_*.c)
-foreach(source IN LISTS test_sources)
-  get_filename_component(program ${source} NAME_WE)
-  add_executable(${program} ${source})
-  target_link_libraries(${program} PRIVATE test-support)
-  string(REPLACE "test_" "" name ${program})
-  if(NOT name STREQUAL zoo)
-    convrig_add_test(${name} ${program})
-  endif()
+foreach(folder base model config import tensor check runner timing results render session cli
+               reference cpu scripts)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/test_*.c ${folder}/test_*.py)
+  foreach(source IN LISTS sources)
+    get_filename_component(stem ${source} NAME_WE)
+    string(REPLACE test_ ${folder}- name ${stem})
+    if(source MATCHES "\\.c$")
+      add_executable(test-${name} ${source})
+      target_link_libraries(test-${name} PRIVATE test-support ${CMAKE_DL_LIBS})
+      if(NOT name STREQUAL check-zoo)
+        convrig_add_test(${name} test-${name})
+      endif()
+    elseif(NOT folder STREQUAL import) # which chooses its own Python
+      convrig_add_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/support/python.sh ${source})
+      set_tests_properties(${name} PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
+    endif()
+  endforeach()
 endforeach()
-target_link_libraries(test_rule PRIVATE zoo-objects)
-target_link_libraries(test_zoo PRIVATE zoo-objects)
+target_link_libraries(test-check-bound PRIVATE zoo-objects)
+target_link_libraries(test-check-zoo PRIVATE zoo-objects)
+target_link_libraries(test-cpu-split PRIVATE cpu-parts)
 if(NOT CONVRIG_SANITIZE)
-  target_compile_definitions(test_cpu_backends PRIVATE MAY_HAVE_ONEDNN)
+  target_compile_definitions(test-cpu-backends PRIVATE MAY_HAVE_ONEDNN)
 endif()
+# Many more threads than cores would spin on one another.
+set_tests_properties(cpu-shapes cpu-split PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 foreach(share RANGE 4)
-  convrig_add_test(zoo-wrong-${share} test_zoo wrong ${share} 5)
-  convrig_add_test(zoo-right-${share} test_zoo right ${share} 5)
+  convrig_add_test(zoo-wrong-${share} test-check-zoo wrong ${share} 5)
+  convrig_add_test(zoo-right-${share} test-check-zoo right ${share} 5)
   set_tests_properties(zoo-right-${share} PROPERTIES LABELS long COST 100)
   if(share GREATER 0)
     set_tests_properties(zoo-wrong-${share} PROPERTIES LABELS long)
   endif()
 endforeach()
-convrig_add_test(edge-cpu convrig verify edge --backend cpu-im2col --backend cpu-direct
+convrig_add_test(cpu-edge convrig verify edge --backend cpu-im2col --backend cpu-direct
                  --backend cpu-winograd:transform=always)
-set_tests_properties(install edge-cpu im2col long_sums PROPERTIES LABELS long COST 100)
+convrig_add_test(scripts-slurm ${CMAKE_CURRENT_SOURCE_DIR}/scripts/slurm.sh)
+set_tests_properties(scripts-slurm PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
 
-foreach(name exchange torch_example)
-  convrig_add_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
-endforeach()
-
-set_tests_properties(torch_example PROPERTIES LABELS long)
+# Those labelled `long` repeat others on many more shapes, or build whole projects.
+set_tests_properties(scripts-install cpu-edge cpu-im2col check-long_sums PROPERTIES LABELS long COST 100)
+set_tests_properties(scripts-slurm scripts-nightly PROPERTIES LABELS long COST 200)
+set_tests_properties(runner-torch_example render-page PROPERTIES LABELS long)
 
 # Folders with rules of their own.
 file(GLOB folder_rules CONFIGURE_DEPENDS */tests.cmake)
@@ -77,6 +88,17 @@ convrig_check_tests()
 
 # Benchmarks. The docs give their commands beside the figures.
 
+foreach(percent 0 5)
+  add_test_library(extra-${percent} MODULE benchmarks/extra_work.c)
+  target_compile_definitions(extra-${percent} PRIVATE EXTRA_PERCENT=${percent})
+  target_link_libraries(extra-${percent} PRIVATE OpenMP::OpenMP_C)
+endforeach()
+add_executable(bursts benchmarks/bursts.c)
+target_link_libraries(bursts PRIVATE layer-base)
+if(TARGET onednn-parts)
+  add_executable(onednn-blocked benchmarks/onednn_blocked.c)
+  target_link_libraries(onednn-blocked PRIVATE onednn-parts)
+endif()
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 add_test_library(whole-image MODULE benchmarks/whole_image.c)
 target_link_libraries(whole-image PRIVATE PkgConfig::openblas)

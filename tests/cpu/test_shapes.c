@@ -1,7 +1,7 @@
 /* The CPU backends on shapes that are large enough for several items, slices and panels, with every
  * instruction set and up to 64 threads. Called without the harness's many trials, to be quick. The
  * inputs are small integers, so every sum is exact. */
-#include "unit/unit.h"
+#include "unit.h"
 
 #include "reference.h"
 #include "session/fuzz/generate.h"

@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-sys.path.append(str(HERE.parent / "python"))
+sys.path.append(str(HERE.parent / "support"))
 
 from released import DATA, TIMED, ReleasedTest  # noqa: E402
 from test_results import RUN  # noqa: E402
@@ -136,7 +136,7 @@ def main():
 
     shutil.rmtree(DATA / "answers", ignore_errors=True)
     (DATA / "answers").mkdir()
-    environment = os.environ | {"CONVRIG_RECORD": "1", "PYTHONPATH": str(HERE.parent / "python")}
+    environment = os.environ | {"CONVRIG_RECORD": "1", "PYTHONPATH": str(HERE.parent / "support")}
     tests = [sys.executable, "-B", "-m", "unittest", "discover", HERE]
     sys.exit(subprocess.run(tests, env=environment).returncode)
 

@@ -12,7 +12,7 @@ import numpy as np
 from scratch import SOURCE, ScratchTest
 
 DATA = SOURCE / "tests/data/format-1"
-CLOCK = SOURCE / "tests/nightly/virtual_clock.c"
+CLOCK = SOURCE / "tests/plugins/virtual_clock.c"
 # regenerate.py sets it, while the program under test is the release.
 RECORDING = "CONVRIG_RECORD" in os.environ
 

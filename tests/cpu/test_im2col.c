@@ -25,7 +25,7 @@ static const char *use_build(const char *kind)
     int missing = glob(pattern, 0, NULL, &found);
     globfree(&found);
     if (missing)
-        skip();
+        skip_because("that build of OpenBLAS is not installed");
     snprintf(setting, sizeof setting, "LD_LIBRARY_PATH=$(dirname %s)", pattern);
     return setting;
 }

@@ -1,6 +1,6 @@
 /* For the tests that run paced.c. */
-#ifndef TESTS_NIGHTLY_PACED_H
-#define TESTS_NIGHTLY_PACED_H
+#ifndef TESTS_SUPPORT_PACED_H
+#define TESTS_SUPPORT_PACED_H
 
 #include "shell.h"
 
@@ -15,7 +15,7 @@ static inline void build_paced(const char *library, const char *flags)
     write_file("c.yaml",
                "defaults: {input: [-1, 2, 4, 4], filter: [2, 2, 3, 3]}\n"
                "cases: [{name: a, batch: 2}, {name: b, batch: 3}, {name: c, batch: 4}]\n");
-    expect_exit(0, "cc -shared -fPIC -I$SOURCE/include $SOURCE/tests/nightly/paced.c -o %s %s",
+    expect_exit(0, "cc -shared -fPIC -I$SOURCE/include $SOURCE/tests/plugins/paced.c -o %s %s",
                 library, flags);
 }
 

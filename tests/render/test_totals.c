@@ -1,0 +1,48 @@
+/* A suite's totals, on made-up figures. */
+#include "unit.h"
+
+#include "render/totals.h"
+
+static void add_case(totals *sums, int64_t count, double first, double second)
+{
+    conv_case item = {"suite", "case", problem_from("{input: [1, 5, 1, 1], filter: [1, 5, 1, 1]}"),
+                      count};
+    result_row rows[3];
+    const double medians[] = {first, second, 0};
+    for (int i = 0; i < 3; i++) {
+        rows[i] = row_empty();
+        row_set_case(&rows[i], &item);
+        row_set_text(&rows[i], COLUMN_STATUS, medians[i] ? "pass" : "unsupported");
+        row_set_fraction(&rows[i], COLUMN_MEDIAN_US, 1e6 * medians[i]);
+        row_set_fraction(&rows[i], COLUMN_SPEEDUP, second / medians[i]);
+    }
+    totals_add(sums, rows, 3);
+    for (int i = 0; i < 3; i++)
+        row_free(&rows[i]);
+}
+
+static void totals_weight_by_count_over_the_common_cases(void **state)
+{
+    totals sums = {0};
+    add_case(&sums, 3, 1, 2);
+    add_case(&sums, 1, 2, 16);
+    add_case(&sums, 5, 100, 0);
+    backend_total first = totals_for(&sums, 0, TIMED_ANY, 0, 3);
+    assert_true(first.cases == 2 && first.cases_in_all == 3 && first.seconds == 5 &&
+                first.flops == 40);
+    assert_true(fabs(first.speedup - 4) < 1e-12 &&
+                totals_for(&sums, 0, TIMED_ANY, 1, 3).seconds == 22);
+    assert_false(totals_for(&sums, 0, TIMED_ANY, 2, 3).present);
+    backend_total whole = totals_for(&sums, 0, TIMED_ALL, 0, 3);
+    assert_true(whole.present && whole.cases == 3 && whole.seconds == 505);
+    assert_false(totals_for(&sums, 0, TIMED_ALL, 1, 3).present);
+    totals_free(&sums);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(totals_weight_by_count_over_the_common_cases),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
