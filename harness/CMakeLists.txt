@@ -1,5 +1,6 @@
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
+pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
 find_package(benchmark REQUIRED)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
@@ -28,7 +29,8 @@ add_layer(config USES model LIBRARIES PkgConfig::yaml)
 add_layer(import USES config)
 add_layer(tensor USES model LIBRARIES OpenMP::OpenMP_C)
 add_layer(check USES tensor LIBRARIES OpenMP::OpenMP_C)
-add_layer(runner USES check config LIBRARIES PkgConfig::hwloc OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+add_layer(runner USES check config
+          LIBRARIES PkgConfig::elf PkgConfig::hwloc OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 add_layer(timing USES runner LIBRARIES benchmark::benchmark OpenMP::OpenMP_C)
 add_layer(results USES model)
 add_layer(render USES results LIBRARIES benchmark::benchmark)

@@ -77,7 +77,7 @@ set_tests_properties(scripts-slurm PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:
 # Those labelled `long` repeat others on many more shapes, or build whole projects.
 set_tests_properties(scripts-install cpu-edge cpu-im2col check-long_sums PROPERTIES LABELS long COST 100)
 set_tests_properties(scripts-slurm scripts-nightly PROPERTIES LABELS long COST 200)
-set_tests_properties(runner-torch_example render-page PROPERTIES LABELS long)
+set_tests_properties(runner-torch_example render-page session-merged_code PROPERTIES LABELS long)
 
 # Folders with rules of their own.
 file(GLOB folder_rules CONFIGURE_DEPENDS */tests.cmake)

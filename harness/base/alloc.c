@@ -1,19 +1,54 @@
 #include "base/alloc.h"
 
-#include "base/exit_code.h"
-
+#include <errno.h>
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+static _Thread_local jmp_buf *guard;
+static unfinished *innermost;
+
+bool alloc_guard(void (*work)(void *context), void *context)
+{
+    jmp_buf here;
+    if (setjmp(here))
+        return false;
+    guard = &here;
+    work(context);
+    guard = NULL;
+    return true;
+}
+
+void unfinished_begin(unfinished *self)
+{
+    self->outer = innermost;
+    innermost = self;
+}
+
+void unfinished_end(const unfinished *self)
+{
+    innermost = self->outer;
+}
+
+void alloc_check_errno(void)
+{
+    if (errno == ENOMEM)
+        alloc_checked(NULL);
+}
+
 void *alloc_checked(void *memory)
 {
-    if (!memory) {
-        fputs("convrig: out of memory\n", stderr);
-        exit(EXIT_NOT_DONE);
-    }
-    return memory;
+    if (memory)
+        return memory;
+    jmp_buf *target = guard;
+    guard = NULL;
+    for (; innermost; innermost = innermost->outer)
+        innermost->remove(innermost->path);
+    if (target)
+        longjmp(*target, 1);
+    abort();
 }
 
 void *alloc_zeroed(size_t count, size_t size)

@@ -1,11 +1,29 @@
-/* Memory for bookkeeping. It is small, so running out ends the program with a message.
+/* Memory for bookkeeping. Running out abandons the command, so no caller has a failure to handle.
  * Tensors and other memory that grows with a case do not come from here. */
 #ifndef BASE_ALLOC_H
 #define BASE_ALLOC_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Calls `work`. If memory runs out in it, this returns false from there, and what `work` held is
+ * not freed. Outside it, running out aborts the program. */
+bool alloc_guard(void (*work)(void *context), void *context);
+
+/* An unfinished file or folder, which is removed if memory runs out between these two calls. */
+typedef struct unfinished {
+    void (*remove)(const char *path);
+    const char *path;
+    struct unfinished *outer;
+} unfinished;
+
+void unfinished_begin(unfinished *self);
+void unfinished_end(const unfinished *self);
+
+/* After a library call has failed: it abandons the command if the cause was lack of memory. */
+void alloc_check_errno(void);
 
 __attribute__((returns_nonnull)) void *alloc_checked(void *memory);
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);

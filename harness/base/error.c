@@ -10,7 +10,7 @@ void error_set(error *err, const char *format, ...)
     va_start(arguments, format);
     text_vset(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
-    err->located = false;
+    err->located = err->not_done = false;
 }
 
 void error_prefix(error *err, const char *format, ...)
@@ -28,7 +28,7 @@ exit_code error_print(const error *err, exit_code code)
     fputs(err->located ? "" : "convrig: ", stderr);
     text_print(stderr, err->message);
     fputc('\n', stderr);
-    return code;
+    return err->not_done ? EXIT_NOT_DONE : code;
 }
 
 void error_locate(error *err, const char *file, size_t line, size_t column)

@@ -9,7 +9,8 @@
 
 typedef struct {
     char message[2048];
-    bool located; /* it starts with file:line:column, which editors look for first on a line */
+    bool located;  /* it starts with file:line:column, which editors look for first on a line */
+    bool not_done; /* the machine is at fault, so the exit code is 4 whatever the caller expects */
 } error;
 
 __attribute__((format(printf, 2, 3))) void error_set(error *err, const char *format, ...);
@@ -23,7 +24,7 @@ void error_locate(error *err, const char *file, size_t line, size_t column);
 /* For `return error_fail(err, ...)`. A macro, so that static analysis sees the false. */
 #define error_fail(err, ...) (error_set(err, __VA_ARGS__), false)
 
-/* Prints it on standard error, and returns `code`. */
+/* Prints it on standard error, and returns `code` unless it is `not_done`. */
 exit_code error_print(const error *err, exit_code code);
 
 #endif

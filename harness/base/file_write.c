@@ -32,6 +32,11 @@ void file_inherit_access(int fd, const char *replaced)
     fchmod(fd, old.st_mode & (same_group ? 07777 : 0707 | (old.st_mode & 07) << 3));
 }
 
+static void remove_file(const char *path)
+{
+    unlink(path);
+}
+
 bool staged_file_open(staged_file *file, const char *target)
 {
     *file = (staged_file){.target = path_resolve(target)};
@@ -41,15 +46,20 @@ bool staged_file_open(staged_file *file, const char *target)
         file->path = hidden_beside(file->target, text_short("%d-%d", getpid(), attempt++).text);
         file->fd = open(file->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (file->fd < 0 && errno == EEXIST);
-    if (file->fd >= 0)
-        file_inherit_access(file->fd, file->target);
-    return file->fd >= 0;
+    if (file->fd < 0)
+        return false;
+    file_inherit_access(file->fd, file->target);
+    file->unfinished = (unfinished){remove_file, file->path};
+    unfinished_begin(&file->unfinished);
+    return true;
 }
 
 bool staged_file_close(staged_file *file, bool ok)
 {
     ok = file->fd >= 0 && close(file->fd) == 0 && ok && rename(file->path, file->target) == 0;
     int cause = errno;
+    if (file->fd >= 0)
+        unfinished_end(&file->unfinished);
     if (!ok && file->fd >= 0)
         unlink(file->path);
     free(file->path);

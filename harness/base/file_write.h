@@ -2,6 +2,7 @@
 #ifndef BASE_FILE_WRITE_H
 #define BASE_FILE_WRITE_H
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "base/text_buffer.h"
 
@@ -17,6 +18,7 @@ bool file_can_be_written(const char *path, error *err);
 typedef struct {
     char *target, *path;
     int fd;
+    unfinished unfinished;
 } staged_file;
 
 /* Sets errno on failure. Close it either way. */

@@ -27,6 +27,8 @@ string_list folder_stems(const char *folder, const char *suffix)
     string_list stems = {0};
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0)
+        alloc_check_errno();
     for (int i = 0; i < count; i++) {
         char *name = entries[i]->d_name;
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && text_has_suffix(name, suffix)) {
@@ -54,10 +56,18 @@ char *path_stem(const char *path)
     return stem;
 }
 
+char *path_real(const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        alloc_check_errno();
+    return real;
+}
+
 char *path_resolve(const char *path)
 {
-    char real[PATH_MAX];
-    return alloc_string(realpath(path, real) ? real : path);
+    char *real = path_real(path);
+    return real ? real : alloc_string(path);
 }
 
 bool path_is_folder(const char *path)
@@ -158,18 +168,12 @@ bool make_folders(const char *path, error *err)
 
 char *file_line_after(const char *path, const char *prefix)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return NULL;
-    char *line = NULL, *rest = NULL;
-    size_t capacity = 0;
-    while (!rest && getline(&line, &capacity, file) > 0) {
-        line[strcspn(line, "\n")] = '\0';
+    size_t length;
+    char *text = file_read(path, MIB, &length, &(error){0}), *rest = NULL;
+    for (char *next = text, *line; !rest && next && *next && (line = strsep(&next, "\n"));)
         if (strncmp(line, prefix, strlen(prefix)) == 0)
             rest = alloc_string(line + strlen(prefix));
-    }
-    free(line);
-    fclose(file);
+    free(text);
     return rest;
 }
 

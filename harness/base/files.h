@@ -17,7 +17,9 @@ const char *path_name(const char *path);
 /* The file name without its folder and last extension. */
 char *path_stem(const char *path);
 
-/* Where links lead, or a copy of `path` if there is no such file. */
+/* Like realpath: NULL, with errno set, if there is no such file. */
+char *path_real(const char *path);
+/* The same, or a copy of `path` if there is no such file. */
 char *path_resolve(const char *path);
 
 bool path_is_folder(const char *path);

@@ -16,12 +16,12 @@ bool staged_folder_open(staged_folder *staged, const char *target, error *err)
     /* The real path has no slash at its end, and leads through a link to the folder itself. */
     if (!make_folders(target, err))
         return false;
-    staged->target = realpath(target, NULL);
-    if (!staged->target)
-        return error_fail(err, "%s: %s", target, strerror(errno));
+    staged->target = path_resolve(target);
     rmdir(staged->target); /* if it was made just now */
     staged->path = alloc_format("%s.partial-%d", staged->target, (int)getpid());
     folder_remove(staged->path);
+    staged->unfinished = (unfinished){folder_remove, staged->path};
+    unfinished_begin(&staged->unfinished);
     if (make_folders(staged->path, err))
         return true;
     staged_folder_close(staged);
@@ -61,6 +61,7 @@ bool staged_folder_publish(staged_folder *staged, error *err)
 
 void staged_folder_close(staged_folder *staged)
 {
+    unfinished_end(&staged->unfinished);
     folder_remove(staged->path);
     free(staged->path);
     free(staged->target);

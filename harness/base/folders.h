@@ -2,11 +2,13 @@
 #ifndef BASE_FOLDERS_H
 #define BASE_FOLDERS_H
 
+#include "base/alloc.h"
 #include "base/error.h"
 
 typedef struct {
     char *path; /* an empty folder beside the target, to fill */
     char *target;
+    unfinished unfinished;
 } staged_folder;
 
 bool staged_folder_open(staged_folder *staged, const char *target, error *err);

@@ -36,10 +36,10 @@ bool process_start(char *const arguments[], const string_list *variables, int so
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-    if (socket >= 0)
-        posix_spawn_file_actions_adddup2(&files, socket, CHILD_SOCKET_FD);
+    if (posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
+        posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO) ||
+        (socket >= 0 && posix_spawn_file_actions_adddup2(&files, socket, CHILD_SOCKET_FD)))
+        alloc_checked(NULL);
 
     sigset_t ignored_here;
     sigemptyset(&ignored_here);
@@ -54,6 +54,8 @@ bool process_start(char *const arguments[], const string_list *variables, int so
     char **environment = environment_with(variables);
     int failure = posix_spawn(pid, arguments[0], &files, &attributes, arguments, environment);
     free(environment);
+    errno = failure;
+    alloc_check_errno();
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return !failure || error_fail(err, "cannot start %s: %s", arguments[0], strerror(failure));

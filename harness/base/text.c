@@ -98,8 +98,8 @@ static size_t decode(const char *text, int *width)
         *width = isprint(*text) ? 1 : -1;
         return 1;
     }
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!utf8 && !(utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)))
+        alloc_check_errno();
     locale_t before = uselocale(utf8);
     wchar_t character = 0;
     size_t length = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});

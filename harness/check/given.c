@@ -22,10 +22,9 @@ static bool matches_fill(const given_tensors *given, int threads)
         if (!problem_reads(given->problem, id))
             continue;
         tensor made = given->tensors[id];
-        made.data = malloc(tensor_bytes(&made));
-        if (made.data)
-            fill_tensor(given->data, given->problem, id, given->seed, &made, threads);
-        same = made.data && memcmp(made.data, given->tensors[id].data, tensor_bytes(&made)) == 0;
+        made.data = alloc_checked(malloc(tensor_bytes(&made)));
+        fill_tensor(given->data, given->problem, id, given->seed, &made, threads);
+        same = memcmp(made.data, given->tensors[id].data, tensor_bytes(&made)) == 0;
         free(made.data);
     }
     return same;

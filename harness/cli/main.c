@@ -1,17 +1,20 @@
 /* The table of commands, their help, and the entry point. */
 #include "cli/options.h"
 
+#include "base/file_write.h"
 #include "base/interrupt.h"
+#include "cli/new_handler.h"
 #include "session/commands/commands.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct {
     const char *name;
     command_id id;
-    command_function *run;
+    exit_code (*run)(const invocation *given);
     const char *operands, *summary, *examples;
 } command;
 
@@ -110,7 +113,7 @@ static const command *find_command(const char *name, error *err)
     return NULL;
 }
 
-static exit_code dispatch(int count, char **arguments)
+static exit_code dispatch(int count, char **arguments, file_lock *lock)
 {
     if (count < 2) {
         print_overview(stderr);
@@ -140,8 +143,12 @@ static exit_code dispatch(int count, char **arguments)
                             given.operands.items[0]);
     if (help || given.help)
         print_help(which);
+    else if (!parsed)
+        code = error_print(&err, EXIT_BAD_INPUT);
+    else if (given.csv && !file_lock_take(lock, given.csv, &err))
+        code = error_print(&err, EXIT_NOT_DONE);
     else
-        code = parsed ? command_run(which->run, &given) : error_print(&err, EXIT_BAD_INPUT);
+        code = which->run(&given);
     options_free(&given);
     return code;
 }
@@ -157,11 +164,49 @@ static void fill_closed_streams(void)
         close(fd);
 }
 
+/* Outside the stack, so that it outlasts a command that runs out of memory. */
+static struct {
+    int count;
+    char **arguments;
+    file_lock csv_lock;
+    exit_code code;
+    bool running;
+} program;
+
+static void run_program(void *context)
+{
+    (void)context;
+    program.code = dispatch(program.count, program.arguments, &program.csv_lock);
+}
+
+/* OpenMP exits with 1 when it cannot start a thread, which would read as a failed kernel. */
+static void catch_early_exit(void)
+{
+    if (!program.running)
+        return;
+    fputs("convrig: a library ended the program, perhaps for lack of memory (see ulimit -v)\n",
+          stderr);
+    file_lock_release(&program.csv_lock);
+    fflush(stdout);
+    _exit(EXIT_NOT_DONE);
+}
+
 int main(int count, char **arguments)
 {
     fill_closed_streams();
     interrupt_catch();
-    exit_code code = dispatch(count, arguments);
+    new_handler_install();
+    atexit(catch_early_exit);
+    program.count = count;
+    program.arguments = arguments;
+    program.running = true;
+    if (!alloc_guard(run_program, NULL)) {
+        fputs("convrig: out of memory\n", stderr);
+        program.code = EXIT_NOT_DONE;
+    }
+    program.running = false;
+    file_lock_release(&program.csv_lock);
+    exit_code code = program.code;
     if (fflush(stdout) != 0 || ferror(stdout)) {
         /* A reader that has had enough, such as head, is no news. */
         if (lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0 || errno != ESPIPE)

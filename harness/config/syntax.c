@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/numbers.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { LARGEST_FILE = 64 * MIB, DEEPEST_NESTING = 64 };
@@ -70,8 +71,11 @@ static bool check(const reader *in, const char *text, yaml_parser_t *parser)
 {
     for (int depth = 0, values = 0;;) {
         yaml_event_t event;
-        if (!yaml_parser_parse(parser, &event))
+        errno = 0;
+        if (!yaml_parser_parse(parser, &event)) {
+            alloc_check_errno();
             return syntax_error(in, text, parser);
+        }
         yaml_event_type_t type = event.type;
         yaml_mark_t mark = event.start_mark;
         yaml_event_delete(&event);

@@ -7,6 +7,7 @@
 #include "import/import.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -102,9 +103,18 @@ static bool add_batches(walk *job, const benchdnn_descriptor *descriptor, const 
     return true;
 }
 
+/* glibc reports lack of memory as no match. */
+static bool regex_matches(const regex_t *pattern, const char *text)
+{
+    errno = 0;
+    bool matches = regexec(pattern, text, 0, NULL, 0) == 0;
+    alloc_check_errno();
+    return matches;
+}
+
 static bool add_descriptor(walk *job, const char *text)
 {
-    if (job->options.match && regexec(job->options.match, text, 0, NULL, 0) != 0) {
+    if (job->options.match && !regex_matches(job->options.match, text)) {
         layers_remark(job->layers, LEFT_OUT, "filtered by --match", text, 1);
         return true;
     }
@@ -258,9 +268,10 @@ bool looks_like_benchdnn(const char *text)
     if (!first)
         return false;
     regex_t start;
-    regcomp(&start, "^(--[a-z]|-v[0-9]|_?(g|mb|[io]c|[iokspd][dhw])[0-9]+[_a-z])",
-            REG_EXTENDED | REG_ICASE | REG_NOSUB);
-    bool matches = is_program(first) || regexec(&start, first, 0, NULL, 0) == 0;
+    if (regcomp(&start, "^(--[a-z]|-v[0-9]|_?(g|mb|[io]c|[iokspd][dhw])[0-9]+[_a-z])",
+                REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+        alloc_checked(NULL);
+    bool matches = is_program(first) || regex_matches(&start, first);
     regfree(&start);
     free(first);
     return matches;

@@ -185,6 +185,8 @@ static bool read_match(char *pattern, benchdnn_options *options, error *err)
         options->match = compiled;
         return true;
     }
+    if (failure == REG_ESPACE)
+        alloc_checked(NULL);
     regerror(failure, compiled, err->message, sizeof err->message);
     free(compiled);
     return false;

@@ -5,8 +5,10 @@
 #include "base/files.h"
 #include "base/numbers.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { LARGEST_TEXT = 256 * MIB };
 typedef enum { UNKNOWN, ONNX, BENCHDNN, MIOPEN, CSV } source_format;
@@ -21,10 +23,12 @@ enum { ONNX_FIRST_BYTE = 0x08 };
 static bool is_onnx_file(const char *path)
 {
     struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    bool onnx = file && fgetc(file) == ONNX_FIRST_BYTE;
-    if (file)
-        fclose(file);
+    int fd =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    char first = 0;
+    bool onnx = fd >= 0 && read(fd, &first, 1) == 1 && first == ONNX_FIRST_BYTE;
+    if (fd >= 0)
+        close(fd);
     return onnx;
 }
 

@@ -38,7 +38,7 @@ static void open_target(csv_file *file)
         file->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     } else if (!S_ISREG(status.st_mode)) {
         file->fd = open(file->path, O_WRONLY | O_CLOEXEC);
-    } else if (access(file->path, W_OK) == 0 && (file->replaces = realpath(file->path, NULL))) {
+    } else if (access(file->path, W_OK) == 0 && (file->replaces = path_real(file->path))) {
         file->regular = true;
         open_partial(file);
     }

@@ -1,21 +1,15 @@
 #include "results/inputs.h"
 
 #include "base/files.h"
+#include "base/tree.h"
 
-#include <fts.h>
 #include <string.h>
-
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-    return strverscmp((*a)->fts_name, (*b)->fts_name);
-}
 
 string_list csv_files_in(const char *folder)
 {
     string_list paths = {0};
-    FTS *tree = fts_open((char *[]){(char *)folder, NULL},
-                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-    for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+    FTS *tree = tree_open(folder, FTS_PHYSICAL | FTS_COMFOLLOW);
+    for (FTSENT *entry; tree && (entry = tree_next(tree));) {
         const char *extension = strrchr(entry->fts_name, '.');
         bool file = entry->fts_info == FTS_F ||
                     (entry->fts_info == FTS_SL && !path_is_folder(entry->fts_path));

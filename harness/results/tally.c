@@ -40,7 +40,7 @@ void tally_add(tally *self, const result_row *row)
     self->has_new_code |= row_verdict(row) == VERDICT_NEW && *row_text(row, COLUMN_CODE);
     self->has_baseline_code |= *row_text(row, COLUMN_BASELINE_CODE) != '\0';
     /* A backend that ran only by default may be unavailable. */
-    self->undone |= found == FINDING_SKIPPED || row_lacks_its_baseline(row) ||
+    self->undone |= row->status == STATUS_SKIPPED || row_lacks_its_baseline(row) ||
                     (found == FINDING_UNAVAILABLE && row_number(row, COLUMN_NAMED) != 0);
 }
 
@@ -84,7 +84,7 @@ exit_code tally_exit_code(const tally *self)
         return EXIT_KERNEL_FAILED;
     if (self->findings[FINDING_LOST] || self->findings[FINDING_SLOWER])
         return EXIT_SLOWER;
-    return tally_is_undone(self) ? EXIT_NOT_DONE : EXIT_PASSED;
+    return tally_is_undone(self) || self->findings[FINDING_SKIPPED] ? EXIT_NOT_DONE : EXIT_PASSED;
 }
 
 char *tally_headline(const tally *self)

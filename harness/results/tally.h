@@ -41,7 +41,7 @@ bool backend_has_broken_baseline(const backend_tally *self);
 bool tally_ran_nothing(const tally *self);
 /* A baseline was asked for, and it has none of the backends. */
 bool tally_lacks_baselines(const tally *self);
-/* Whether any cause of exit code 4 holds. */
+/* Whether the job could not be done. A status that this version does not know leaves that open. */
 bool tally_is_undone(const tally *self);
 exit_code tally_exit_code(const tally *self);
 

@@ -44,7 +44,7 @@ static string_list environment_for(const backend_choice *choice, const char *kep
 static library_status add_module(search *job, const char *path, bool built_in,
                                  const char *kept_libraries, error *err)
 {
-    char *library = realpath(path, NULL);
+    char *library = path_real(path);
     if (!library)
         error_set(err, "%s", strerror(errno));
     string_list environment = environment_for(job->choice, kept_libraries);
@@ -90,7 +90,7 @@ static bool add_kept_kind(search *job, const char *folder, bool built_in, error 
 
 static bool add_kept(search *job, const char *given, error *err)
 {
-    char *folder = alloc_checked(realpath(given, NULL));
+    char *folder = path_resolve(given);
     char *manifest = alloc_format("%s/" KEPT_MANIFEST, folder);
     char *format = file_line_after(manifest, "format: ");
     int64_t number = format ? strtoll(format, NULL, 10) : 0;

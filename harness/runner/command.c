@@ -8,10 +8,12 @@
 #include "model/print.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum { EXIT_UNSUPPORTED = 77, SHELL_SIGNAL_BASE = 128, LOG_LINES_KEPT = 8, LONGEST_LOG_LINE = 200 };
 
@@ -29,7 +31,7 @@ static char *make_script(const char *command)
     char quote = 0;
     text_buffer script;
     FILE *out = text_buffer_open(&script);
-    fputs("convrig_dir=$1; exec >\"$2\" 2>&1; shift 2; ", out);
+    fputs("echo $$ >&3; convrig_dir=$1; exec >\"$2\" 2>&1 3>&-; shift 2; ", out);
     for (const char *at = command; *at; at++) {
         if (strncmp(at, COMMAND_PLACEHOLDER, strlen(COMMAND_PLACEHOLDER)) == 0) {
             fputs(quote == '"' ? "${convrig_dir}"
@@ -87,14 +89,43 @@ static void judge_exit(int status, outcome *result)
                     FAULT_NONE, "the command %s", process_describe_end(status).text);
 }
 
-static void run_script(const char *command, char *folder_path, char *log, double timeout,
-                       outcome *result)
+/* The program cannot clean up after SIGKILL, so a shell stands by. It reads the command's process
+ * group from a pipe, and then waits for the pipe to close, which the program's death brings on. */
+typedef struct {
+    pid_t pid;
+    int pipe;
+} watchdog;
+
+static bool watchdog_start(watchdog *self, char *scratch, error *err)
+{
+    static char script[] =
+        "read -r group <&3 && { read -r _ <&3; kill -KILL -$group 2>/dev/null; }; rm -rf -- \"$0\"";
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_fail(err, "cannot make a pipe: %s", strerror(errno));
+    bool ok = process_start((char *[]){"/bin/sh", "-c", script, scratch, NULL}, &(string_list){0},
+                            ends[0], &self->pid, err);
+    close(ends[0]);
+    self->pipe = ends[1];
+    return ok;
+}
+
+static void watchdog_stop(const watchdog *self)
+{
+    if (self->pid)
+        process_end(self->pid, 0);
+    if (self->pipe >= 0)
+        close(self->pipe);
+}
+
+static void run_script(const char *command, char *folder_path, char *log, const watchdog *guard,
+                       double timeout, outcome *result)
 {
     char *script = make_script(command);
     pid_t pid;
     error err;
     bool started = process_start((char *[]){"/bin/sh", "-c", script, "sh", folder_path, log, NULL},
-                                 &(string_list){0}, -1, &pid, &err);
+                                 &(string_list){0}, guard->pipe, &pid, &err);
     free(script);
     if (!started) {
         outcome_set(result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
@@ -130,18 +161,21 @@ static void call_in_scratch(const command_runner *self, const folder_case *descr
     const char *parent = getenv("TMPDIR");
     char *scratch = alloc_format("%s/convrig-XXXXXX", parent && *parent ? parent : "/tmp");
     bool made = mkdtemp(scratch) != NULL;
-    char *absolute = made ? realpath(scratch, NULL) : NULL;
+    unfinished left_over = {folder_remove, made ? scratch : ""};
+    unfinished_begin(&left_over);
+    char *absolute = made ? path_real(scratch) : NULL;
     char *folder_path = alloc_format("%s/case", absolute ? absolute : scratch);
     char *log = alloc_format("%s/log", scratch);
     error err;
     bool ready = (made && mkdir(folder_path, 0700) == 0) ||
                  error_fail(&err, "cannot make the folder %s: %s", scratch, strerror(errno));
-    if (!ready ||
+    watchdog guard = {.pipe = -1};
+    if (!ready || !watchdog_start(&guard, scratch, &err) ||
         !folder_write(folder_path, described, tensors, (file_format)self->files.format, &err)) {
         outcome_set(result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
     } else {
         tensor_id output = problem_output(&described->item.problem);
-        run_script(self->common.source, folder_path, log, timeout, result);
+        run_script(self->common.source, folder_path, log, &guard, timeout, result);
         if (result->status == STATUS_PASS)
             read_output(folder_path, problem_tensor_name(&described->item.problem, output),
                         &tensors[output], result);
@@ -150,6 +184,8 @@ static void call_in_scratch(const command_runner *self, const folder_case *descr
     }
     if (made)
         folder_remove(scratch);
+    unfinished_end(&left_over);
+    watchdog_stop(&guard);
     free(log);
     free(folder_path);
     free(absolute);

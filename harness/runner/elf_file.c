@@ -1,75 +1,63 @@
 #include "runner/elf_file.h"
 
+#include "base/files.h"
 #include "base/hash.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
+#include <gelf.h>
 #include <unistd.h>
 
-typedef ElfW(Ehdr) elf_header;
-typedef ElfW(Phdr) elf_segment;
-typedef ElfW(Dyn) elf_entry;
-
+/* It is read by its segments, as the loader reads it, since a stripped one may have no sections. */
 typedef struct {
-    char *bytes;
-    size_t size;
-    const elf_segment *segments, *end;
+    int fd;
+    Elf *elf;
+    const char *bytes;
+    size_t size, segment_count;
 } elf_file;
 
-static bool holds(const elf_file *file, uint64_t offset, uint64_t bytes)
+/* All zero unless it is of this type, and lies within the file. */
+static GElf_Phdr segment_at(const elf_file *file, size_t index, GElf_Word type)
 {
-    return offset <= file->size && bytes <= file->size - offset;
+    GElf_Phdr found;
+    bool ok = gelf_getphdr(file->elf, (int)index, &found) && found.p_type == type &&
+              found.p_offset <= file->size && found.p_filesz <= file->size - found.p_offset;
+    return ok ? found : (GElf_Phdr){0};
 }
 
-static bool find_segments(elf_file *file)
+/* Close it either way. */
+static bool open_elf(const char *path, int flags, elf_file *file, error *err)
 {
-    const elf_header *header = (const elf_header *)file->bytes;
-    if (!holds(file, 0, sizeof *header) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        header->e_phentsize != sizeof(elf_segment) ||
-        !holds(file, header->e_phoff, header->e_phnum * sizeof(elf_segment)))
-        return false;
-    file->segments = (const elf_segment *)(file->bytes + header->e_phoff);
-    file->end = file->segments + header->e_phnum;
-    for (const elf_segment *each = file->segments; each < file->end; each++)
-        if (!holds(file, each->p_offset, each->p_filesz))
-            return false;
-    return true;
+    *file = (elf_file){open(path, flags | O_CLOEXEC)};
+    if (file->fd < 0)
+        return error_fail(err, "%s: %s", path, strerror(errno));
+    elf_version(EV_CURRENT);
+    errno = 0;
+    file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+    file->bytes = elf_rawfile(file->elf, &file->size);
+    if (file->bytes && elf_getphdrnum(file->elf, &file->segment_count) == 0)
+        return true;
+    alloc_check_errno();
+    return error_fail(err, "%s is not a shared library", path);
 }
 
-static bool map_file(const char *path, bool writable, elf_file *file, error *err)
+static void close_elf(const elf_file *file)
 {
-    int fd = open(path, (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC);
-    struct stat status;
-    file->bytes = MAP_FAILED;
-    if (fd >= 0 && fstat(fd, &status) == 0) {
-        file->size = (size_t)status.st_size;
-        file->bytes = mmap(NULL, file->size, PROT_READ | (writable ? PROT_WRITE : 0),
-                           writable ? MAP_SHARED : MAP_PRIVATE, fd, 0);
-    }
-    bool ok = file->bytes != MAP_FAILED || error_fail(err, "%s: %s", path, strerror(errno));
-    if (fd >= 0)
-        close(fd);
-    if (ok && !find_segments(file)) {
-        munmap(file->bytes, file->size);
-        return error_fail(err, "%s is not a shared library", path);
-    }
-    return ok;
+    elf_end(file->elf);
+    if (file->fd >= 0)
+        close(file->fd);
 }
 
 /* Hashes from `start` to `end`, around the file's header, its notes and its dynamic section. */
 static uint64_t hash_span(const elf_file *file, uint64_t hash, size_t start, size_t end)
 {
-    for (size_t at = start ? start : sizeof(elf_header); at < end;) {
+    for (size_t at = start ? start : gelf_fsize(file->elf, ELF_T_EHDR, 1, EV_CURRENT); at < end;) {
         size_t stop = end, resume = end;
-        for (const elf_segment *each = file->segments; each < file->end; each++) {
-            bool left_out = each->p_type == PT_DYNAMIC || each->p_type == PT_NOTE;
-            if (left_out && each->p_filesz && each->p_offset >= at && each->p_offset < stop) {
-                stop = each->p_offset;
-                resume = stop + each->p_filesz;
+        for (size_t i = 0; i < 2 * file->segment_count; i++) {
+            GElf_Phdr left_out = segment_at(file, i / 2, i % 2 ? PT_DYNAMIC : PT_NOTE);
+            if (left_out.p_filesz && left_out.p_offset >= at && left_out.p_offset < stop) {
+                stop = left_out.p_offset;
+                resume = stop + left_out.p_filesz;
             }
         }
         hash = hash_bytes(hash, file->bytes + at, stop - at);
@@ -78,58 +66,61 @@ static uint64_t hash_span(const elf_file *file, uint64_t hash, size_t start, siz
     return hash;
 }
 
-bool elf_hash(const char *path, uint64_t *hash, error *err)
+bool elf_code_hash(const char *path, uint64_t *hash, error *err)
 {
     elf_file file;
-    if (!map_file(path, false, &file, err))
-        return false;
+    bool ok = open_elf(path, O_RDONLY, &file, err);
     *hash = 0;
-    for (const elf_segment *each = file.segments; each < file.end; each++)
-        if (each->p_type == PT_LOAD)
-            *hash = hash_span(&file, *hash, each->p_offset, each->p_offset + each->p_filesz);
-    munmap(file.bytes, file.size);
-    return true;
+    for (size_t i = 0; i < file.segment_count; i++) {
+        GElf_Phdr loaded = segment_at(&file, i, PT_LOAD);
+        *hash = hash_span(&file, *hash, loaded.p_offset, loaded.p_offset + loaded.p_filesz);
+    }
+    close_elf(&file);
+    return ok;
 }
 
 /* The string at a virtual address, or "". */
 static const char *string_at(const elf_file *file, uint64_t address)
 {
-    for (const elf_segment *each = file->segments; each < file->end; each++) {
-        uint64_t inside = address - each->p_vaddr;
-        if (each->p_type == PT_LOAD && inside < each->p_filesz &&
-            memchr(file->bytes + each->p_offset + inside, 0, each->p_filesz - inside))
-            return file->bytes + each->p_offset + inside;
+    for (size_t i = 0; i < file->segment_count; i++) {
+        GElf_Phdr loaded = segment_at(file, i, PT_LOAD);
+        uint64_t inside = address - loaded.p_vaddr;
+        if (inside < loaded.p_filesz &&
+            memchr(file->bytes + loaded.p_offset + inside, 0, loaded.p_filesz - inside))
+            return file->bytes + loaded.p_offset + inside;
     }
     return "";
 }
 
-static void detach_entries(const elf_file *file, elf_entry *entries, size_t count)
+static bool detach_entries(const elf_file *file, GElf_Phdr dynamic)
 {
+    Elf_Data *entries = alloc_checked(
+        elf_getdata_rawchunk(file->elf, (int64_t)dynamic.p_offset, dynamic.p_filesz, ELF_T_DYN));
+    GElf_Dyn entry;
     uint64_t strings = 0;
-    for (size_t i = 0; i < count; i++)
-        if (entries[i].d_tag == DT_STRTAB)
-            strings = entries[i].d_un.d_ptr;
-    for (elf_entry *each = entries; each < entries + count; each++) {
+    for (int i = 0; gelf_getdyn(entries, i, &entry); i++)
+        strings = entry.d_tag == DT_STRTAB ? entry.d_un.d_ptr : strings;
+    for (int i = 0; gelf_getdyn(entries, i, &entry); i++) {
         /* RPATH is searched before LD_LIBRARY_PATH, and RUNPATH after it. */
-        if (each->d_tag == DT_RPATH)
-            each->d_tag = DT_RUNPATH;
+        entry.d_tag = entry.d_tag == DT_RPATH ? DT_RUNPATH : entry.d_tag;
         const char *needed =
-            each->d_tag == DT_NEEDED ? string_at(file, strings + each->d_un.d_val) : "";
-        const char *slash = strrchr(needed, '/');
-        if (slash)
-            each->d_un.d_val += (size_t)(slash + 1 - needed);
+            entry.d_tag == DT_NEEDED ? string_at(file, strings + entry.d_un.d_val) : "";
+        entry.d_un.d_val += (size_t)(path_name(needed) - needed);
+        gelf_update_dyn(entries, i, &entry);
     }
+    return pwrite(file->fd, entries->d_buf, entries->d_size, (off_t)dynamic.p_offset) ==
+           (ssize_t)entries->d_size;
 }
 
 bool elf_detach(const char *path, error *err)
 {
     elf_file file;
-    if (!map_file(path, true, &file, err))
-        return false;
-    for (const elf_segment *each = file.segments; each < file.end; each++)
-        if (each->p_type == PT_DYNAMIC)
-            detach_entries(&file, (elf_entry *)(file.bytes + each->p_offset),
-                           each->p_filesz / sizeof(elf_entry));
-    munmap(file.bytes, file.size);
-    return true;
+    bool ok = open_elf(path, O_RDWR, &file, err);
+    for (size_t i = 0; ok && i < file.segment_count; i++) {
+        GElf_Phdr dynamic = segment_at(&file, i, PT_DYNAMIC);
+        ok = !dynamic.p_filesz || detach_entries(&file, dynamic) ||
+             error_fail(err, "cannot write %s: %s", path, strerror(errno));
+    }
+    close_elf(&file);
+    return ok;
 }

@@ -55,6 +55,7 @@ library_status backends_list_library(const backend_choice *choice, const machine
                             : answer.status == REPLY_TIMED_OUT ? "it hung while loading: it "
                                                                : "",
                             answer.note);
+            err->not_done = answer.status == REPLY_NO_MEMORY || answer.status == REPLY_NO_WORKER;
         } else if (!*answer.facts.name) {
             ok = index > 0 ||
                  error_fail(err, "it has no backend: convrig_backend_at(0) returned NULL");
@@ -127,7 +128,7 @@ static bool already_added(const backend_list *found, const char *library)
 static bool add_plugin(const search *job, const char *plugin, error *err)
 {
     /* An absolute path also keeps dlopen from searching. */
-    char *library = realpath(plugin, NULL);
+    char *library = path_real(plugin);
     bool ok = library ? already_added(job->found, library) || add_library(job, library, plugin, err)
                       : error_fail(err, "%s", strerror(errno));
     if (!ok && library && (text_has_suffix(plugin, ".c") || text_has_suffix(plugin, ".cu")))

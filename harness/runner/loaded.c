@@ -27,7 +27,7 @@ static void add_once(loaded_list *list, const char *path)
         if (strcmp(list->items[i].path, path) == 0)
             return;
     loaded_file added = {alloc_string(path), 0};
-    elf_hash(path, &added.hash, &(error){0});
+    elf_code_hash(path, &added.hash, &(error){0});
     list->items = alloc_grow(list->items, list->count, sizeof *list->items);
     list->items[list->count++] = added;
 }

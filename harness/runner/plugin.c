@@ -1,5 +1,6 @@
 #include "runner/plugin.h"
 
+#include "base/files.h"
 #include "base/numbers.h"
 #include "runner/worker/explain_reply.h"
 
@@ -135,19 +136,19 @@ static string_list list_files(runner *self, bool start)
     int fd = memfd_create("libraries", MFD_CLOEXEC);
     if (fd < 0)
         return files;
-    FILE *paths = alloc_checked(fdopen(fd, "r"));
     reply answer = worker_ask(own, &(request){.kind = REQUEST_LIBRARIES},
                               (int[TENSOR_COUNT]){fd, -1, -1, -1}, SECONDS_TO_LIST);
-    if (answer.status == REPLY_OK) {
+    size_t length = 0;
+    char *paths = answer.status == REPLY_OK ? file_read(text_short("/proc/self/fd/%d", fd).text,
+                                                        16 * MIB, &length, &(error){0})
+                                            : NULL;
+    if (paths)
         string_list_add(&files, self->source);
-        lseek(fd, 0, SEEK_SET);
-        char *path = NULL;
-        for (size_t size = 0; getdelim(&path, &size, '\0', paths) > 0;)
-            if (*path && strcmp(path, own->setup.device_module) != 0)
-                string_list_add(&files, path);
-        free(path);
-    }
-    fclose(paths);
+    for (const char *path = paths; paths && path < paths + length; path += strlen(path) + 1)
+        if (*path && strcmp(path, own->setup.device_module) != 0)
+            string_list_add(&files, path);
+    free(paths);
+    close(fd);
     return files;
 }
 

@@ -37,10 +37,12 @@ bool session_needs_details(const session *self)
 exit_code session_choose_backends(session *self)
 {
     /* Workers inherit this, for kernels that leave the count to OpenMP. */
-    setenv("OMP_NUM_THREADS", text_short("%d", self->host.threads).text, 1);
+    int failed = setenv("OMP_NUM_THREADS", text_short("%d", self->host.threads).text, 1);
     /* Untimed, idle OpenMP threads need not spin for milliseconds, which holds up every reply. */
     if (self->given->command != RUN)
-        setenv("GOMP_SPINCOUNT", "2000", 0);
+        failed |= setenv("GOMP_SPINCOUNT", "2000", 0);
+    if (failed)
+        alloc_check_errno();
     const backend_choice *choice = &self->given->backends;
     backend_list found = {0};
     error err;

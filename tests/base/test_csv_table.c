@@ -80,7 +80,8 @@ static void encodings_are_read_or_named(void **state)
     assert_false(read_bytes(wide + 2, sizeof wide - 3, false));
     expect_text(err.message, "NUL bytes");
     expect_refusal("name,size\ncaf\xe9,1\n", "line 2 is not valid UTF-8, but perhaps Windows-1252");
-    expect_refusal("PK\3\4...", "workbook");
+    assert_false(read_bytes("PK\3\4\24\0\6\0", 8, false));
+    expect_text(err.message, "workbook");
 }
 
 static void ambiguous_numbers_are_not_guessed(void **state)

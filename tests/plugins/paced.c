@@ -2,8 +2,9 @@
  *
  *     -DCOST=1000        microseconds a call; library_cost() takes it from a library
  *     -DNAME='"paced"'
- *     -DREFUSED=3        the batch that it does not take
+ *     -DREFUSED=3        the batch that it does not take; -1 for all
  *     -DWRONG=3          the batch that it gets wrong
+ *     -DCRASHES=3        the batch on which it aborts; -1 for all
  *     -DHANGS=3          the batch on which it hangs, while the file `hang` exists
  *
  * The variable PACED_UNAVAILABLE makes it unavailable. */
@@ -27,6 +28,9 @@
 #ifndef WRONG
 #define WRONG 0
 #endif
+#ifndef CRASHES
+#define CRASHES 0
+#endif
 #ifndef HANGS
 #define HANGS 0
 #endif
@@ -39,13 +43,15 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
     (void)plan;
     if (getenv("PACED_UNAVAILABLE"))
         return CONVRIG_UNAVAILABLE;
-    return call->problem->n == REFUSED ? CONVRIG_UNSUPPORTED : CONVRIG_OK;
+    return REFUSED < 0 || call->problem->n == REFUSED ? CONVRIG_UNSUPPORTED : CONVRIG_OK;
 }
 
 static convrig_status run_paced(const convrig_call *call, convrig_plan *plan)
 {
     if (call->problem->n == HANGS && rename("hang", "hanging") == 0)
         pause();
+    if (CRASHES < 0 || call->problem->n == CRASHES)
+        abort();
     virtual_clock_advance(COST);
     run(call, plan);
     *(float *)call->y += call->problem->n == WRONG;

@@ -43,6 +43,17 @@ static void hang(void)
         pause();
 }
 
+/* As a stray write to the worker's socket would, or a reply whose memory was overwritten. */
+static void send_forged_reply(void)
+{
+    enum { WORKER_SOCKET = 3 };
+    char bytes[1 << 14];
+    FILE *file = fopen("forged", "r");
+    if (!file || write(WORKER_SOCKET, bytes, fread(bytes, 1, sizeof bytes, file)) < 0)
+        abort();
+    fclose(file);
+}
+
 __attribute__((constructor)) static void on_load(void)
 {
     if (loaded_as("crash"))
@@ -91,6 +102,8 @@ static convrig_status run(const convrig_call *call, convrig_plan *plan)
         return CONVRIG_UNSUPPORTED;
     if (told(call, "chatter"))
         puts("chatter from the kernel");
+    if (told(call, "forge"))
+        send_forged_reply();
     if (told(call, "idle-when-timed") && calls > 40)
         return CONVRIG_OK;
     if (told(call, "log-runs") || told(call, "log-runs-too"))

@@ -1,25 +1,21 @@
 #include "runner/exchange/folder.h"
 
+#include "base/tree.h"
+
 #include <errno.h>
-#include <fts.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-    return strverscmp((*a)->fts_name, (*b)->fts_name);
-}
-
 bool folders_find(const char *top, string_list *found, error *err)
 {
     /* Links are followed; fts notices loops. */
-    FTS *walk = fts_open((char *[]){(char *)top, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    FTS *walk = tree_open(top, FTS_LOGICAL);
     if (!walk)
         return error_fail(err, "%s: %s", top, strerror(errno));
     bool ok = true;
     size_t count_before = found->count;
-    for (FTSENT *entry; ok && (entry = fts_read(walk));) {
+    for (FTSENT *entry; ok && (entry = tree_next(walk));) {
         const char *slash = strrchr(entry->fts_path, '/');
         if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR)
             ok = error_fail(err, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
@@ -135,9 +131,12 @@ static bool load_tensor(exchange_folder *self, tensor_id id, error *err)
                     : array_find(self->path, problem_tensor_name(problem, id), &path, err);
     if (ok && path) {
         t->data = malloc(tensor_bytes(t));
-        ok = (t->data || error_fail(err, "%s: cannot allocate %s", path,
-                                    text_bytes((double)tensor_bytes(t)).text)) &&
-             array_read(path, t, err) && (!input || check_values(path, t, err));
+        if (!t->data) {
+            error_set(err, "%s: cannot allocate %s of memory", path,
+                      text_bytes((double)tensor_bytes(t)).text);
+            err->not_done = true;
+        }
+        ok = t->data && array_read(path, t, err) && (!input || check_values(path, t, err));
     }
     self->has_output |= !input && path;
     free(path);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "runner/worker/address_space.h"
 #include "runner/worker/gpu_hold.h"
 #include "runner/worker/server.h"
 
@@ -51,18 +52,8 @@ void worker_stop(worker *self)
     self->local_server = NULL;
 }
 
-static reply exchange(worker *self, const request *message, const int *fds, double timeout)
+static reply receive(worker *self, const request *message, wait_result waited, double timeout)
 {
-    if (self->in_process)
-        return server_answer(self->local_server, message, fds);
-
-    /* The program's own OpenMP threads would spin on the worker's cores. */
-    omp_pause_resource_all(omp_pause_soft);
-
-    process_resume(self->pid);
-    bool sent = protocol_send(self->socket, message, fds);
-    wait_result waited = sent ? process_wait(self->pid, self->socket, timeout) : WAIT_ENDED;
-
     reply answer = {0};
     if (waited == WAIT_TIMED_OUT || waited == WAIT_INTERRUPTED) {
         end_process(self, 0);
@@ -87,6 +78,27 @@ static reply exchange(worker *self, const request *message, const int *fds, doub
         process_pause(self->pid);
     if (self->pid && *answer.device)
         gpu_hold(self->pid);
+    return answer;
+}
+
+static reply exchange(worker *self, const request *message, const int *fds, double timeout)
+{
+    if (self->in_process)
+        return server_answer(self->local_server, message, fds);
+
+    /* The program's own OpenMP threads would spin on the worker's cores. */
+    omp_pause_resource_all(omp_pause_soft);
+
+    if (message->kind == REQUEST_PREPARE || message->kind == REQUEST_LOAD)
+        self->threads =
+            message->kind == REQUEST_LOAD ? CPU_COUNT(&self->setup.cpus) : message->prepare.threads;
+    double left = address_space_left(self->pid);
+    process_resume(self->pid);
+    bool sent = protocol_send(self->socket, message, fds);
+    wait_result waited = sent ? process_wait(self->pid, self->socket, timeout) : WAIT_ENDED;
+    left = fmin(left, address_space_left(self->pid));
+    reply answer = receive(self, message, waited, timeout);
+    address_space_excuse(&answer, left, self->threads);
     return answer;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 
     pid_t pid;
     int socket;
+    int threads; /* of its last plan */
     void *local_server;
     backend_facts facts; /* as loaded */
 } worker;

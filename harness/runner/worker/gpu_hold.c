@@ -10,7 +10,7 @@
 
 static void open_if_gpu(const char *link)
 {
-    char *path = realpath(link, NULL);
+    char *path = path_real(link);
     /* A failure costs only time. */
     if (path && fnmatch("nvidia+([0-9])", path_name(path), FNM_EXTMATCH) == 0)
         open(path, O_RDONLY | O_CLOEXEC);

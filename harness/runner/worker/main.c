@@ -58,7 +58,10 @@ static void settle_in(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     fcntl(CHILD_SOCKET_FD, F_SETFD, FD_CLOEXEC);
     setvbuf(stdout, NULL, _IONBF, 0); /* a kernel's last words come out before it crashes */
+    /* What becomes of its prints, as in a pipe to head, is not the kernel's doing. */
     signal(SIGTTOU, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 
     /* If memory runs out, losing this process costs one row. */
     FILE *score = fopen("/proc/self/oom_score_adj", "we");

@@ -4,11 +4,6 @@
 
 #include "session/invocation.h"
 
-typedef exit_code command_function(const invocation *given);
-
-/* Runs one of them, as the only writer of its --csv. */
-exit_code command_run(command_function *command, const invocation *given);
-
 exit_code command_plan(const invocation *given);
 exit_code command_backends(const invocation *given);
 /* Both `verify` and `run`. */
