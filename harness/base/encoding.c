@@ -39,7 +39,9 @@ char *encoding_to_utf8(const char *name, const char *bytes, size_t length, bool 
     char *in = (char *)bytes + mark->length, *text = alloc_zeroed(room + 1, 1), *out = text;
     iconv_t converter = iconv_open("UTF-8", mark->encoding);
     if ((intptr_t)converter == -1) {
-        error_set(err, "%s: cannot decode %s: %s", name, mark->encoding, strerror(errno));
+        alloc_check_errno();
+        error_set(err, "%s: iconv cannot decode %s here, or lacks the memory; save it as UTF-8",
+                  name, mark->encoding);
         err->not_done = true;
         free(text);
         return NULL;

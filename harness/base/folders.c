@@ -14,10 +14,12 @@
 bool staged_folder_open(staged_folder *staged, const char *target, error *err)
 {
     /* The real path has no slash at its end, and leads through a link to the folder itself. */
+    bool existed = path_is_folder(target);
     if (!make_folders(target, err))
         return false;
     staged->target = path_resolve(target);
-    rmdir(staged->target); /* if it was made just now */
+    if (!existed)
+        rmdir(staged->target);
     staged->path = alloc_format("%s.partial-%d", staged->target, (int)getpid());
     folder_remove(staged->path);
     staged->unfinished = (unfinished){folder_remove, staged->path};

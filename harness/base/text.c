@@ -90,29 +90,21 @@ const char *text_plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
-/* Decodes as UTF-8 whatever the user's locale. `width` is negative for a control character. */
-static size_t decode(const char *text, int *width)
-{
-    static locale_t utf8;
-    if ((unsigned char)*text < 0x80) {
-        *width = isprint(*text) ? 1 : -1;
-        return 1;
-    }
-    if (!utf8 && !(utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)))
-        alloc_check_errno();
-    locale_t before = uselocale(utf8);
-    wchar_t character = 0;
-    size_t length = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});
-    bool valid = length <= 4 && character <= 0x10ffff;
-    *width = valid ? wcwidth(character) : -1;
-    uselocale(before);
-    return valid ? length : 0;
-}
-
+/* Not mbrtowc: without its locale, as when memory is short, that calls every character invalid. */
 size_t text_character_length(const char *text)
 {
-    int width;
-    return decode(text, &width);
+    static const uint32_t least[] = {[2] = 0x80, 0x800, 0x10000};
+    unsigned char lead = (unsigned char)*text;
+    size_t length = lead < 0x80                  ? 1
+                    : lead < 0xc0 || lead > 0xf4 ? 0
+                                                 : 2 + (lead >= 0xe0) + (lead >= 0xf0);
+    for (size_t i = 1; i < length; i++)
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+    uint32_t point = length ? text_code_point(text, length) : 0;
+    return point >= least[length] && point <= 0x10ffff && (point < 0xd800 || point > 0xdfff)
+               ? length
+               : 0;
 }
 
 uint32_t text_code_point(const char *text, size_t length)
@@ -123,12 +115,26 @@ uint32_t text_code_point(const char *text, size_t length)
     return point;
 }
 
+/* In terminal columns, whatever the user's locale. Negative for a control character. */
+static int character_width(uint32_t point)
+{
+    static locale_t utf8;
+    if (point < 0xa0)
+        return point < 0x80 && isprint((int)point) ? 1 : -1;
+    if (!utf8 && !(utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)))
+        return 1;
+    locale_t before = uselocale(utf8);
+    int width = wcwidth((wchar_t)point);
+    uselocale(before);
+    return width;
+}
+
 static int print_escaped(FILE *out, const char *text)
 {
     int columns = 0;
     while (*text) {
-        int width;
-        size_t length = decode(text, &width);
+        size_t length = text_character_length(text);
+        int width = length ? character_width(text_code_point(text, length)) : -1;
         if (out && width < 0)
             fprintf(out, "\\x%02x", (unsigned char)*text);
         else if (out)

@@ -85,7 +85,7 @@ class Allocations(ScratchTest):
         self.walk(0, "plan", DATA / "inputs/shapes.yaml", *CASE, "--csv", "r.csv")
 
     def test_import(self):
-        for source in ["csv/keys.csv", "benchdnn/lists", "miopen/training.log"]:
+        for source in ["csv/keys.csv", "benchdnn/commands", "miopen/training.log"]:
             self.walk(0, "import", SOURCE / "tests/fuzz/inputs" / source)
 
     def test_compare(self):
@@ -94,7 +94,7 @@ class Allocations(ScratchTest):
 
     def test_merge(self):
         self.walk(
-            3, "merge", *sorted(DATA.glob("results/shard-*.csv")), "--csv", "r.csv", *SUMMARIES
+            0, "merge", *sorted(DATA.glob("results/shard-*.csv")), "--csv", "r.csv", *SUMMARIES
         )
 
     def test_report(self):

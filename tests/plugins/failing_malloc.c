@@ -1,7 +1,11 @@
 /* Preloaded, it fails the allocation that $FAIL_ALLOCATION numbers, from 1, in that process alone.
- * Without the variable it writes how many there were to the file `allocations`. */
+ * Without the variable it writes how many there were to the file `allocations`.
+ *
+ * hwloc's are spared. It does not check them, so convrig asks for their room beforehand. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,6 +16,7 @@ void *__libc_realloc(void *memory, size_t size), *__libc_memalign(size_t alignme
 
 static atomic_long made;
 static long failing;
+static bool in_hwloc;
 
 /* This runs after the libraries' own constructors, so the count starts near main. */
 __attribute__((constructor)) static void start(void)
@@ -31,9 +36,9 @@ __attribute__((destructor)) static void finish(void)
     }
 }
 
-static int fails(void)
+static bool fails(void)
 {
-    return ++made == failing && (errno = ENOMEM);
+    return !in_hwloc && ++made == failing && (errno = ENOMEM);
 }
 
 #pragma GCC visibility push(default)
@@ -56,4 +61,18 @@ void *realloc(void *memory, size_t size)
 void *aligned_alloc(size_t alignment, size_t size)
 {
     return fails() ? NULL : __libc_memalign(alignment, size);
+}
+
+int hwloc_topology_init(void *topology)
+{
+    in_hwloc = true;
+    int (*init)(void *) = dlsym(RTLD_NEXT, "hwloc_topology_init");
+    return init(topology);
+}
+
+void hwloc_topology_destroy(void *topology)
+{
+    void (*destroy)(void *) = dlsym(RTLD_NEXT, "hwloc_topology_destroy");
+    destroy(topology);
+    in_hwloc = false;
 }
