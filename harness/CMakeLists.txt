@@ -11,7 +11,7 @@ add_compile_options(-ffunction-sections)
 function(add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c ${name}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/(main|environment)\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/(main|environment|new_handler)\\.cc?$")
   set(headers ${CMAKE_CURRENT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${headers})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${headers}/${name} SYMBOLIC)
@@ -40,7 +40,7 @@ target_compile_definitions(layer-base PUBLIC CONVRIG_VERSION="${PROJECT_VERSION}
 target_link_libraries(layer-model PUBLIC convrig::headers)
 target_link_libraries(layer-check PUBLIC reference)
 
-add_executable(convrig cli/main.c cli/environment.c)
+add_executable(convrig cli/main.c cli/environment.c cli/new_handler.cc)
 target_link_libraries(convrig PRIVATE layer-cli)
 set_target_properties(convrig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                       INSTALL_RPATH_USE_LINK_PATH ON)

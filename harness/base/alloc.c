@@ -38,14 +38,22 @@ void alloc_check_errno(void)
         alloc_checked(NULL);
 }
 
+void alloc_check_room(size_t bytes)
+{
+    void *volatile room = alloc_checked(malloc(bytes));
+    free(room);
+}
+
 void *alloc_checked(void *memory)
 {
     if (memory)
         return memory;
     jmp_buf *target = guard;
     guard = NULL;
-    for (; innermost; innermost = innermost->outer)
-        innermost->remove(innermost->path);
+    for (const unfinished *each; (each = innermost);) {
+        innermost = each->outer;
+        each->remove(each->path);
+    }
     if (target)
         longjmp(*target, 1);
     abort();

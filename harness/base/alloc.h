@@ -24,6 +24,8 @@ void unfinished_end(const unfinished *self);
 
 /* After a library call has failed: it abandons the command if the cause was lack of memory. */
 void alloc_check_errno(void);
+/* Before a library call that would crash if memory ran out in it. */
+void alloc_check_room(size_t bytes);
 
 __attribute__((returns_nonnull)) void *alloc_checked(void *memory);
 __attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);

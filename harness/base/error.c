@@ -36,3 +36,8 @@ void error_locate(error *err, const char *file, size_t line, size_t column)
     error_prefix(err, "%s:%zu:%zu: ", file, line, column);
     err->located = true;
 }
+
+exit_code exit_code_join(exit_code a, exit_code b)
+{
+    return a == EXIT_PASSED || (b != EXIT_PASSED && b < a) ? b : a;
+}

@@ -2,10 +2,16 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
-#include "base/exit_code.h"
-
 #include <stdbool.h>
 #include <stddef.h>
+
+typedef enum {
+    EXIT_PASSED = 0,
+    EXIT_KERNEL_FAILED = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_SLOWER = 3,
+    EXIT_NOT_DONE = 4,
+} exit_code;
 
 typedef struct {
     char message[2048];
@@ -26,5 +32,8 @@ void error_locate(error *err, const char *file, size_t line, size_t column);
 
 /* Prints it on standard error, and returns `code` unless it is `not_done`. */
 exit_code error_print(const error *err, exit_code code);
+
+/* Where several apply, the lowest above 0. */
+exit_code exit_code_join(exit_code a, exit_code b);
 
 #endif

@@ -63,8 +63,8 @@ bool staged_folder_publish(staged_folder *staged, error *err)
 
 void staged_folder_close(staged_folder *staged)
 {
-    unfinished_end(&staged->unfinished);
     folder_remove(staged->path);
+    unfinished_end(&staged->unfinished);
     free(staged->path);
     free(staged->target);
 }
@@ -78,5 +78,6 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 void folder_remove(const char *path)
 {
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0)
+        alloc_check_errno();
 }

@@ -1,9 +1,9 @@
 #include "base/free_memory.h"
 
 #include "base/files.h"
+#include "base/numbers.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,10 +50,8 @@ double free_memory_bytes_under(const char *root)
 {
     double room = 1024 * read_number(root, "proc/meminfo", "MemAvailable:", INFINITY);
     char *path = alloc_format("%s/proc/self/cgroup", root);
-    FILE *file = fopen(path, "re");
-    char line[4096];
-    while (file && fgets(line, sizeof line, file)) {
-        line[strcspn(line, "\n")] = '\0';
+    char *groups = file_read(path, MIB, &(size_t){0}, &(error){0});
+    for (char *rest = groups, *line; (line = strsep(&rest, "\n"));) {
         for (size_t i = 0; i < COUNT_OF(versions); i++) {
             char *found = strstr(line, versions[i].membership);
             if (found)
@@ -61,8 +59,7 @@ double free_memory_bytes_under(const char *root)
                             room_from(root, &versions[i], found + strlen(versions[i].membership)));
         }
     }
-    if (file)
-        fclose(file);
+    free(groups);
     free(path);
     return fmax(room, 0);
 }

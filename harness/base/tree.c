@@ -10,15 +10,13 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strverscmp((*a)->fts_name, (*b)->fts_name);
 }
 
-/* fts hides some failed allocations, by leaving a folder out or unsorted. */
 FTS *tree_open(const char *top, int options)
 {
-    errno = 0;
-    FTS *tree = fts_open((char *[]){(char *)top, NULL}, options | FTS_NOCHDIR, by_name);
-    alloc_check_errno();
-    return tree;
+    alloc_check_room(1 << 16);
+    return fts_open((char *[]){(char *)top, NULL}, options | FTS_NOCHDIR, by_name);
 }
 
+/* fts hides some failed allocations, by leaving a folder out or unsorted. */
 FTSENT *tree_next(FTS *tree)
 {
     errno = 0;

@@ -3,7 +3,6 @@
 
 #include "base/file_write.h"
 #include "base/interrupt.h"
-#include "cli/new_handler.h"
 #include "session/commands/commands.h"
 
 #include <errno.h>
@@ -195,7 +194,6 @@ int main(int count, char **arguments)
 {
     fill_closed_streams();
     interrupt_catch();
-    new_handler_install();
     atexit(catch_early_exit);
     program.count = count;
     program.arguments = arguments;

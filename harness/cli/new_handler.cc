@@ -1,12 +1,11 @@
-#include "cli/new_handler.h"
-
+// Makes a failed `new`, in Google Benchmark, end the command as any failed allocation does.
 extern "C" {
 #include "base/alloc.h"
 }
 
 #include <new>
 
-void new_handler_install(void)
+__attribute__((constructor)) static void install()
 {
     std::set_new_handler([] { alloc_checked(nullptr); });
 }

@@ -18,17 +18,15 @@ static void print_code(FILE *out, const char *whole, size_t longest, bool in_tab
 {
     char text[LONGEST_SENTENCE];
     text_set(text, longest, "%s", whole);
-    text_buffer shown;
-    text_print(text_buffer_open(&shown), text);
-    text_buffer_close(&shown);
-    size_t fence = *shown.text != '\0';
-    for (const char *at = shown.text; *at; at++)
+    char *shown = text_escaped(text);
+    size_t fence = *shown != '\0';
+    for (const char *at = shown; *at; at++)
         if (strspn(at, "`") >= fence)
             fence = strspn(at, "`") + 1;
     for (size_t i = 0; i < fence; i++)
         fputc('`', out);
     fputs(fence > 1 ? " " : "", out);
-    for (const char *at = shown.text; *at; at++) {
+    for (const char *at = shown; *at; at++) {
         /* Renderers disagree on a backslash before an escaped bar. */
         if (in_table && *at == '\\' && at[1] == '|')
             fputs("\\x5c", out);
@@ -38,7 +36,7 @@ static void print_code(FILE *out, const char *whole, size_t longest, bool in_tab
     fputs(fence > 1 ? " " : "", out);
     for (size_t i = 0; i < fence; i++)
         fputc('`', out);
-    free(shown.text);
+    free(shown);
 }
 
 static void print_name_cell(FILE *out, const char *text)
@@ -53,14 +51,13 @@ static void print_prose(FILE *out, const char *whole)
 {
     char text[LONGEST_SENTENCE];
     text_set(text, sizeof text, "%s", whole);
-    text_buffer shown;
-    text_print(text_buffer_open(&shown), text);
-    for (const char *at = text_buffer_close(&shown); *at; at++) {
+    char *shown = text_escaped(text);
+    for (const char *at = shown; *at; at++) {
         fprintf(out, "%s%c", strchr("\\`*_[]<>&~$|", *at) ? "\\" : "", *at);
         if ((strchr("@#:", *at) && at[1] != ' ') || strncasecmp(at, "www.", 4) == 0)
             fputs("&#8288;", out);
     }
-    free(shown.text);
+    free(shown);
 }
 
 static double change_size(const result_row *row)

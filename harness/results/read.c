@@ -115,20 +115,13 @@ static results *read_results(const char *name, const char *bytes, size_t length,
     return NULL;
 }
 
-results *results_read_text(const char *name, const char *bytes, size_t length,
-                           results_ending ending, error *err)
-{
-    return read_results(name, bytes, length, ending, &(bool){false}, err);
-}
-
 results *results_read_file(const char *path, results_ending ending, bool *foreign, error *err)
 {
     size_t length = 0;
-    bool other_kind = false;
     char *bytes = file_read(path, LARGEST_FILE, &length, err);
-    results *self = bytes ? read_results(path, bytes, length, ending, &other_kind, err) : NULL;
-    if (foreign)
-        *foreign = other_kind;
+    results *self =
+        bytes ? read_results(path, bytes, length, ending, foreign ? foreign : &(bool){0}, err)
+              : NULL;
     free(bytes);
     return self;
 }

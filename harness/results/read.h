@@ -12,7 +12,5 @@ typedef enum {
 
 /* NULL on failure. `foreign` may be NULL; it tells another kind of table from damaged results. */
 results *results_read_file(const char *path, results_ending ending, bool *foreign, error *err);
-results *results_read_text(const char *name, const char *bytes, size_t length,
-                           results_ending ending, error *err);
 
 #endif

@@ -6,11 +6,8 @@
 
 #include <errno.h>
 #include <hwloc.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { HWLOC_BYTES = 16 * MIB };
 
 static hwloc_obj_type_t core_type(hwloc_topology_t topology)
 {
@@ -70,10 +67,7 @@ static void describe(hwloc_topology_t topology, hwloc_bitmap_t unused, hwloc_bit
 
 bool machine_describe(int threads, machine *found, error *err)
 {
-    /* hwloc crashes if an allocation fails, so first see that there is room for all that it needs.
-     */
-    void *volatile room = alloc_zeroed(HWLOC_BYTES, 1);
-    free(room);
+    alloc_check_room(16 * MIB);
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0)
         return error_fail(err, "hwloc cannot start: %s", strerror(errno));

@@ -4,7 +4,6 @@
 
 #include "config/config.h"
 #include "runner/find.h"
-#include "session/budget.h"
 #include "session/shard.h"
 
 /* Bits, so that an option can list the commands that take it. */
@@ -43,8 +42,8 @@ typedef struct {
     backend_choice backends;
     int64_t threads, seed, repeats, rounds, fuzz_cases;
     shard_choice shard;
-    budget each_backend;
-    double fuzz_seconds, budget;
+    int64_t max_failures;
+    double max_seconds, fuzz_seconds, budget;
     double threshold; /* a fraction; 0 if not given */
     uint64_t reference, cache, csv_style;
     const char *csv, *json, *html, *junit, *markdown, *known_failures;

@@ -17,6 +17,22 @@ typedef struct {
     peaks *roofs;
 } case_run;
 
+/* So that a broken or slow backend leaves the others their time. One hang takes as long as many
+ * other failures. */
+static void skip_if_given_up(const invocation *given, failure_count failures, candidate *next)
+{
+    if (given->max_failures && failures.hung)
+        outcome_set(&next->outcome, STATUS_SKIPPED, FAULT_NONE,
+                    "given up after a timeout (--max-failures)");
+    else if (given->max_failures && failures.count >= given->max_failures)
+        outcome_set(&next->outcome, STATUS_SKIPPED, FAULT_NONE,
+                    "given up after %" PRId64 " failure%s (--max-failures)", failures.count,
+                    text_plural(failures.count));
+    else if (given->max_seconds && next->runner->seconds >= given->max_seconds)
+        outcome_set(&next->outcome, STATUS_SKIPPED, FAULT_NONE,
+                    "given up after %g s (--max-seconds)", given->max_seconds);
+}
+
 static case_run start_case(const session *self, const conv_case *item)
 {
     size_t count = self->backends.count;
@@ -30,10 +46,7 @@ static case_run start_case(const session *self, const conv_case *item)
     for (size_t i = 0; i < count; i++) {
         const backend *each = &self->backends.items[i];
         run.candidates[i] = candidate_start(each->runner, &item->problem, timeout);
-        short_text refusal =
-            budget_refusal(&self->given->each_backend, &self->spent[i], each->runner->seconds);
-        if (*refusal.text)
-            outcome_set(&run.candidates[i].outcome, STATUS_SKIPPED, FAULT_NONE, "%s", refusal.text);
+        skip_if_given_up(self->given, self->failures[i], &run.candidates[i]);
         if (each->baseline) {
             run.baselines[i] = &run.candidates[run.all++];
             *run.baselines[i] = candidate_start(each->baseline->runner, &item->problem, timeout);
@@ -86,8 +99,8 @@ static result_row make_row(session *self, const case_run *run, size_t index)
     if (status_is_failure(result->status))
         reproduce_set(&row, self->given, from->runner, &run->item->problem, result);
     if (row_finding(&row) == FINDING_FAILED) {
-        self->spent[index].failures++;
-        self->spent[index].hung |= result->status == STATUS_TIMEOUT;
+        self->failures[index].count++;
+        self->failures[index].hung |= result->status == STATUS_TIMEOUT;
     }
     return row;
 }

@@ -51,7 +51,7 @@ exit_code session_choose_backends(session *self)
         backends_choose(choice, &found, self->host.threads, &self->backends, &self->notes, &err) &&
         (!self->gated || baseline_attach(choice, &self->host, &found, &self->backends, &err));
     backend_list_free(&found);
-    self->spent = alloc_zeroed(self->backends.count, sizeof *self->spent);
+    self->failures = alloc_zeroed(self->backends.count, sizeof *self->failures);
     for (size_t i = 0; ok && session_needs_details(self) && i < self->backends.count; i++)
         backend_identify(&self->backends.items[i]);
     if (interrupt_requested())
@@ -156,5 +156,5 @@ void session_free(session *self)
     known_free(&self->known);
     string_list_free(&self->notes);
     row_free(&self->run);
-    free(self->spent);
+    free(self->failures);
 }

@@ -9,12 +9,18 @@
 #include "timing/roofs.h"
 #include "timing/rounds.h"
 
+/* Of one backend, in this attempt, but for the known ones. */
+typedef struct {
+    int64_t count;
+    bool hung;
+} failure_count;
+
 typedef struct {
     const invocation *given;
     machine host;
     result_row run; /* the cells that all its rows share */
     backend_list backends;
-    spending *spent; /* by each of them */
+    failure_count *failures; /* for each of them */
     string_list notes;
     cuda_reference on_gpu;
     verifier verifier;

@@ -6,8 +6,9 @@
 static void read_results(const uint8_t *data, size_t size)
 {
     error err = {0};
-    results *stored = results_read_text("results.csv", (const char *)data, size,
-                                        (results_ending)(size % (RESULTS_DROP_UNENDED + 1)), &err);
+    results *stored =
+        results_read_file(path_holding(data, size).text,
+                          (results_ending)(size % (RESULTS_DROP_UNENDED + 1)), NULL, &err);
     require(stored || *err.message, "a refusal has a cause");
     for (size_t i = 0; stored && i < stored->count; i++) {
         conv_problem problem;

@@ -1,7 +1,8 @@
 /* Preloaded, it fails the allocation that $FAIL_ALLOCATION numbers, from 1, in that process alone.
  * Without the variable it writes how many there were to the file `allocations`.
  *
- * hwloc's are spared. It does not check them, so convrig asks for their room beforehand. */
+ * Those of hwloc and fts_open are spared. Both crash on a failure, so convrig asks for their room
+ * beforehand. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
@@ -16,7 +17,7 @@ void *__libc_realloc(void *memory, size_t size), *__libc_memalign(size_t alignme
 
 static atomic_long made;
 static long failing;
-static bool in_hwloc;
+static bool spared;
 
 /* This runs after the libraries' own constructors, so the count starts near main. */
 __attribute__((constructor)) static void start(void)
@@ -38,7 +39,7 @@ __attribute__((destructor)) static void finish(void)
 
 static bool fails(void)
 {
-    return !in_hwloc && ++made == failing && (errno = ENOMEM);
+    return !spared && ++made == failing && (errno = ENOMEM);
 }
 
 #pragma GCC visibility push(default)
@@ -65,7 +66,7 @@ void *aligned_alloc(size_t alignment, size_t size)
 
 int hwloc_topology_init(void *topology)
 {
-    in_hwloc = true;
+    spared = true;
     int (*init)(void *) = dlsym(RTLD_NEXT, "hwloc_topology_init");
     return init(topology);
 }
@@ -74,5 +75,14 @@ void hwloc_topology_destroy(void *topology)
 {
     void (*destroy)(void *) = dlsym(RTLD_NEXT, "hwloc_topology_destroy");
     destroy(topology);
-    in_hwloc = false;
+    spared = false;
+}
+
+void *fts_open(void *paths, int options, void *order)
+{
+    void *(*open_tree)(void *, int, void *) = dlsym(RTLD_NEXT, "fts_open");
+    spared = true;
+    void *tree = open_tree(paths, options, order);
+    spared = false;
+    return tree;
 }
