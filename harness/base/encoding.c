@@ -55,7 +55,7 @@ char *encoding_to_utf8(const char *name, const char *bytes, size_t length, bool 
         error_set(
             err,
             "%s is not text: it holds NUL bytes, as workbooks, archives, damaged files and UTF-16 "
-            "without a byte-order mark do; save it as UTF-8 text",
+            "without a byte-order mark do; unpack it, or save it as UTF-8 text",
             name);
     else if (failure && (failure != EINVAL || !cut_off))
         error_set(err, "%s: line %zu is not valid %s%s; save the file as UTF-8%s", name,

@@ -84,9 +84,10 @@ static bool replace_with(const char *path, const char *text)
 
 bool file_write(const char *path, const char *text, error *err)
 {
-    bool ok = file_is_standard_output(path) ? fputs(text, stdout) >= 0
-              : is_stream(path)             ? write_stream(path, text)
-                                            : replace_with(path, text);
+    FILE *standard = file_standard_stream(path);
+    bool ok = standard          ? fputs(text, standard) >= 0
+              : is_stream(path) ? write_stream(path, text)
+                                : replace_with(path, text);
     return ok || error_fail(err, "cannot write %s: %s", path, strerror(errno));
 }
 
@@ -101,7 +102,7 @@ bool file_can_be_written(const char *path, error *err)
 {
     if (path_is_folder(path) || !*path)
         return error_fail(err, "cannot write %s: %s", path, strerror(*path ? EISDIR : ENOENT));
-    if (file_is_standard_output(path) || is_stream(path))
+    if (file_standard_stream(path) || is_stream(path))
         return true;
     char *real = path_resolve(path);
     bool ok = access(dirname(real), W_OK | X_OK) == 0 ||
@@ -110,17 +111,24 @@ bool file_can_be_written(const char *path, error *err)
     return ok;
 }
 
+/* One that another user's killed run has left may be readable only, which is enough to lock it. */
+static int open_lock(const char *path)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    return fd >= 0 ? fd : open(path, O_RDONLY | O_CLOEXEC);
+}
+
 bool file_lock_take(file_lock *lock, const char *path, error *err)
 {
     *lock = (file_lock){0};
-    if (file_is_standard_output(path) || is_stream(path))
+    if (file_standard_stream(path) || is_stream(path))
         return true;
     char *real = path_resolve(path);
     short_text name = text_short("%s.lock", hash_name(hash_text(0, path_name(real))).text);
     char *lock_path = hidden_beside(real, name.text);
     free(real);
     /* Where there can be no lock, as in a missing folder, the write itself will say why. */
-    for (int fd; (fd = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) >= 0; close(fd)) {
+    for (int fd; (fd = open_lock(lock_path)) >= 0; close(fd)) {
         struct stat status;
         if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
             close(fd);

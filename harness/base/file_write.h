@@ -1,4 +1,5 @@
-/* Writing a file so that it appears whole or not at all, and harms no other. */
+/* Writing a file so that it appears whole or not at all. No temporary name can be another file's.
+ */
 #ifndef BASE_FILE_WRITE_H
 #define BASE_FILE_WRITE_H
 

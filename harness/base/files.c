@@ -66,8 +66,20 @@ char *path_real(const char *path)
 
 char *path_resolve(const char *path)
 {
-    char *real = path_real(path);
-    return real ? real : alloc_string(path);
+    enum { MOST_LINKS = 40 };
+    char *real = path_real(path), target[PATH_MAX];
+    if (real)
+        return real;
+    real = alloc_string(path);
+    ssize_t length;
+    for (int links = 0; links < MOST_LINKS && (length = readlink(real, target, sizeof target)) > 0;
+         links++) {
+        int folder = *target == '/' ? 0 : (int)(path_name(real) - real);
+        char *next = alloc_format("%.*s%.*s", folder, real, (int)length, target);
+        free(real);
+        real = next;
+    }
+    return real;
 }
 
 bool path_is_folder(const char *path)
@@ -144,10 +156,14 @@ bool file_is_same(const char *a, const char *b)
            is_same(&first, &second);
 }
 
-bool file_is_standard_output(const char *path)
+FILE *file_standard_stream(const char *path)
 {
-    struct stat file, output;
-    return stat(path, &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 && is_same(&file, &output);
+    struct stat file, open_file;
+    FILE *streams[] = {stdout, stderr};
+    for (size_t i = 0; i < COUNT_OF(streams) && stat(path, &file) == 0; i++)
+        if (fstat(fileno(streams[i]), &open_file) == 0 && is_same(&file, &open_file))
+            return streams[i];
+    return NULL;
 }
 
 bool make_folders(const char *path, error *err)

@@ -5,6 +5,8 @@
 #include "base/alloc.h"
 #include "base/error.h"
 
+#include <stdio.h>
+
 /* `relative` under the folder that holds bin/convrig, wherever that has been moved. */
 char *installed_path(const char *relative);
 
@@ -19,7 +21,7 @@ char *path_stem(const char *path);
 
 /* Like realpath: NULL, with errno set, if there is no such file. */
 char *path_real(const char *path);
-/* The same, or a copy of `path` if there is no such file. */
+/* Where links lead, even if no file is there yet. */
 char *path_resolve(const char *path);
 
 bool path_is_folder(const char *path);
@@ -32,7 +34,8 @@ bool file_copy(const char *source, const char *copy, error *err);
 /* Whether both paths lead to one regular file. `a` may be NULL. */
 bool file_is_same(const char *a, const char *b);
 
-bool file_is_standard_output(const char *path);
+/* Standard output or standard error, if the path leads to the same file; else NULL. */
+FILE *file_standard_stream(const char *path);
 
 /* Like mkdir -p. */
 bool make_folders(const char *path, error *err);

@@ -141,7 +141,7 @@ static void print_tests(FILE *out, const test_suite *suite)
 }
 
 /* Without it a server would show a job that could not be done as a success. */
-static void print_undone(FILE *out, const results *all)
+static void print_not_done(FILE *out, const results *all)
 {
     fputs("  <testsuite name=\"convrig\"", out);
     print_counts(out, &(test_suite){.count = 1, .tests[TEST_ERROR] = 1});
@@ -158,8 +158,8 @@ static void print_undone(FILE *out, const results *all)
 bool junit_write(const results *all, const char *path, error *err)
 {
     hash_map names = {0};
-    bool undone = tally_is_undone(&all->tally);
-    test_suite whole = {.count = all->count + undone, .tests[TEST_ERROR] = undone};
+    bool not_done = tally_is_not_done(&all->tally);
+    test_suite whole = {.count = all->count + not_done, .tests[TEST_ERROR] = not_done};
     test_suite *suites = alloc_zeroed(all->count, sizeof *suites);
     for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
         test_suite *suite =
@@ -186,8 +186,8 @@ bool junit_write(const results *all, const char *path, error *err)
         fputs("  </testsuite>\n", out);
         free(suite->rows);
     }
-    if (undone)
-        print_undone(out, all);
+    if (not_done)
+        print_not_done(out, all);
     fputs("</testsuites>\n", out);
     free(suites);
     hash_map_free(&names);

@@ -53,7 +53,7 @@ void run_view_add(run_view *self, const result_row *rows, bool resumed)
 }
 
 /* Says why a backend left cases out, and which of its known failures now pass. */
-static void print_account(const backend_view *own, const backend_tally *counts)
+static void print_left_out_and_fixed(const backend_view *own, const backend_tally *counts)
 {
     int64_t unsupported = counts->statuses[STATUS_UNSUPPORTED];
     short_text left_out =
@@ -119,7 +119,7 @@ void run_view_print_summary(run_view *self, bool complete, string_list *notes)
     if (!complete)
         terminal_line(YELLOW, "The run stopped before its end.");
     for (size_t i = 0; i < count; i++)
-        print_account(&self->backends[i], &counts[i]);
+        print_left_out_and_fixed(&self->backends[i], &counts[i]);
     print_last_line(self->counts);
 }
 

@@ -7,7 +7,8 @@
 
 typedef enum { CELL_TEXT, CELL_INTEGER, CELL_FRACTION } cell_kind;
 
-/* In the order of a run's CSV, where the problem's fields come after `case`. */
+/* In the order of a run's CSV, where the problem's fields come after `case`. `compare` empties
+ * those from `algorithm` to `shard_rows` in a row that the new run lacks. */
 #define COLUMNS(X)                                                                                 \
     X(FORMAT, "format", INTEGER)                                                                   \
     X(RUN_ID, "run_id", TEXT)                                                                      \

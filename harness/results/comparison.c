@@ -160,7 +160,6 @@ static void add_gone_row(comparer *self, const result_row *row)
     static const column_id of_the_run[] = {COLUMN_RUN_ID, COLUMN_STARTED, COLUMN_LABEL,
                                            COLUMN_HOST};
     result_row gone = row_copy(row);
-    /* From `algorithm` to `shard_rows` the columns tell what became of a row, and in which job. */
     for (column_id which = COLUMN_ALGORITHM; which <= COLUMN_SHARD_ROWS; which++)
         row_clear(&gone, which);
     row_clear(&gone, COLUMN_CODE);
@@ -221,7 +220,7 @@ static void judge(comparer *self)
     note_gaps(self);
     if (self->judged->tally.stored_times)
         return;
-    self->judged->tally.undone = true;
+    self->judged->tally.not_done = true;
     string_list_add(&self->judged->notes,
                     "no times were compared, as no row is timed in both runs");
 }

@@ -34,8 +34,8 @@ static void open_target(csv_file *file)
     if (stat(file->path, &status) != 0) {
         file->regular = true;
         file->fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    } else if (file_is_standard_output(file->path)) {
-        file->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    } else if (file_standard_stream(file->path)) {
+        file->fd = fcntl(fileno(file_standard_stream(file->path)), F_DUPFD_CLOEXEC, 0);
     } else if (!S_ISREG(status.st_mode)) {
         file->fd = open(file->path, O_WRONLY | O_CLOEXEC);
     } else if (access(file->path, W_OK) == 0 && (file->replaces = path_real(file->path))) {

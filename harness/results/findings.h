@@ -33,8 +33,8 @@ verdict_kind row_verdict(const result_row *row);
 /* Three facts bear on the exit code and have no column, so `detail` states them in these words.
  * Stored files hold them: they must not change. */
 #define SAYS_BASELINE_STATUS "the baseline's status is "
-#define SAYS_NO_BASELINE "the baseline has none of these backends"
-#define SAYS_ONLY_THE_PEER "only the --relative-to peer ran the case"
+#define SAYS_NO_BASELINE "the baseline has none of the run's backends"
+#define SAYS_ONLY_THE_PEER "only the --relative-to backend ran this case"
 
 bool row_says(const result_row *row, const char *words);
 /* STATUS_PASS unless `detail` says otherwise. */
@@ -42,7 +42,7 @@ row_status row_baseline_status(const result_row *row);
 /* It passed, and its baseline should have run beside it but could not. */
 bool row_lacks_its_baseline(const result_row *row);
 
-/* Why it did not pass, without the context where the row has just been made. */
+/* Why it did not pass: the cause alone, or in a row from a file the whole of `detail`. */
 const char *row_cause(const result_row *row);
 /* "f16", "f16>f32", "f32 backward_data". */
 short_text row_type_name(const result_row *row);

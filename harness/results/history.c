@@ -154,7 +154,7 @@ static results *gather_latest(history *self, error *err)
     }
     for (size_t i = 0; i < self->source_count; i++)
         if (self->sources[i].kept)
-            latest->tally.undone |= results_note_gap(self->sources[i].kept, &latest->notes);
+            latest->tally.not_done |= results_note_gap(self->sources[i].kept, &latest->notes);
     return latest;
 }
 

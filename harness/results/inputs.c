@@ -25,7 +25,7 @@ string_list csv_files_in(const char *folder)
     return paths;
 }
 
-bool inputs_spared_by(const string_list *inputs, const char *output, error *err)
+bool check_not_an_input(const string_list *inputs, const char *output, error *err)
 {
     for (size_t i = 0; i < inputs->count; i++)
         if (file_is_same(output, inputs->items[i]))

@@ -9,6 +9,6 @@
 string_list csv_files_in(const char *folder);
 
 /* Fails if `output`, which may be NULL, is one of the inputs. */
-bool inputs_spared_by(const string_list *inputs, const char *output, error *err);
+bool check_not_an_input(const string_list *inputs, const char *output, error *err);
 
 #endif

@@ -100,7 +100,7 @@ static bool is_whole(const attempt *which)
 }
 
 /* The one that counts comes first: a whole one, then the later, then the one that got further. */
-static int by_shard_and_merit(const void *a, const void *b)
+static int by_shard_best_first(const void *a, const void *b)
 {
     const attempt *first = a, *second = b;
     double gaps[] = {first->shard - second->shard, is_whole(second) - is_whole(first),
@@ -114,7 +114,7 @@ static int by_shard_and_merit(const void *a, const void *b)
 
 static void drop_repeats(merger *self)
 {
-    qsort(self->attempts, self->count, sizeof *self->attempts, by_shard_and_merit);
+    qsort(self->attempts, self->count, sizeof *self->attempts, by_shard_best_first);
     size_t kept = 1;
     for (size_t i = 1; i < self->count; i++) {
         attempt *best = &self->attempts[kept - 1], *other = &self->attempts[i];
@@ -252,7 +252,7 @@ results *results_merge(results *const *files, size_t count, bool *complete, erro
         *complete = check_complete(&self);
         bool one_build = note_differences(&self);
         join(&self, earliest, merged);
-        merged->tally.undone |= !*complete || !one_build;
+        merged->tally.not_done |= !*complete || !one_build;
     }
     if (merged)
         merged->notes = self.notes;

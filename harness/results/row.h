@@ -45,7 +45,7 @@ bool row_is(const result_row *row, column_id which, const char *word);
 
 /* NULL empties the cell. */
 void row_set_text(result_row *row, column_id which, const char *text);
-/* The same, but it frees the text. */
+/* The same, but the row takes the text over. */
 void row_take_text(result_row *row, column_id which, char *text);
 void row_set_integer(result_row *row, column_id which, int64_t value);
 /* To six digits, so that a row is the same before it is stored and after. */

@@ -19,7 +19,7 @@ static void add_to_backend(tally *self, const result_row *row)
     }
     own->rows++;
     own->named |= row_number(row, COLUMN_NAMED) == 1;
-    own->has_other_shards |= row_is_of_lone_shard(row) && row_number(row, COLUMN_SHARDS) != 1;
+    own->may_take_other_shards |= row_is_of_lone_shard(row) && row_number(row, COLUMN_SHARDS) != 1;
     ++*(row_finding(row) == FINDING_KNOWN ? &own->known_failures : &own->statuses[row->status]);
     own->verdicts[row_verdict(row)]++;
     own->ratios += row_number(row, COLUMN_BASELINE_RATIO) > 0;
@@ -40,13 +40,13 @@ void tally_add(tally *self, const result_row *row)
     self->has_new_code |= row_verdict(row) == VERDICT_NEW && *row_text(row, COLUMN_CODE);
     self->has_baseline_code |= *row_text(row, COLUMN_BASELINE_CODE) != '\0';
     /* A backend that ran only by default may be unavailable. */
-    self->undone |= row->status == STATUS_SKIPPED || row_lacks_its_baseline(row) ||
-                    (found == FINDING_UNAVAILABLE && row_number(row, COLUMN_NAMED) != 0);
+    self->not_done |= row->status == STATUS_SKIPPED || row_lacks_its_baseline(row) ||
+                      (found == FINDING_UNAVAILABLE && row_number(row, COLUMN_NAMED) != 0);
 }
 
 bool backend_took_none(const backend_tally *self)
 {
-    return self->statuses[STATUS_UNSUPPORTED] == self->rows && !self->has_other_shards;
+    return self->statuses[STATUS_UNSUPPORTED] == self->rows && !self->may_take_other_shards;
 }
 
 bool backend_has_broken_baseline(const backend_tally *self)
@@ -61,21 +61,22 @@ bool tally_ran_nothing(const tally *self)
     return !self->ran && !self->stored_times;
 }
 
-/* The first release did not say it, but its rows show it: they are new, and none has a baseline. */
+/* Older files lack the words. There it shows in rows that are `new`, while no row has the hash of a
+ * baseline's code. */
 bool tally_lacks_baselines(const tally *self)
 {
     return !self->stored_times &&
            (self->says_no_baseline || (self->has_new_code && !self->has_baseline_code));
 }
 
-bool tally_is_undone(const tally *self)
+bool tally_is_not_done(const tally *self)
 {
-    bool undone = self->undone || tally_ran_nothing(self) || tally_lacks_baselines(self);
+    bool not_done = self->not_done || tally_ran_nothing(self) || tally_lacks_baselines(self);
     for (const backend_tally *each = self->backends; each < self->backends + self->labels.count;
          each++)
-        undone |= (each->named && backend_took_none(each)) ||
-                  (!self->stored_times && backend_has_broken_baseline(each));
-    return undone;
+        not_done |= (each->named && backend_took_none(each)) ||
+                    (!self->stored_times && backend_has_broken_baseline(each));
+    return not_done;
 }
 
 exit_code tally_exit_code(const tally *self)
@@ -84,7 +85,7 @@ exit_code tally_exit_code(const tally *self)
         return EXIT_KERNEL_FAILED;
     if (self->findings[FINDING_LOST] || self->findings[FINDING_SLOWER])
         return EXIT_SLOWER;
-    return tally_is_undone(self) || self->findings[FINDING_SKIPPED] ? EXIT_NOT_DONE : EXIT_PASSED;
+    return tally_is_not_done(self) || self->findings[FINDING_SKIPPED] ? EXIT_NOT_DONE : EXIT_PASSED;
 }
 
 char *tally_headline(const tally *self)
@@ -97,9 +98,9 @@ char *tally_headline(const tally *self)
                         finding_names[each], each == FINDING_KNOWN ? " failure" : "",
                         each == FINDING_KNOWN ? text_plural((int64_t)count) : "");
     }
-    const char *warning = tally_ran_nothing(self) ? "Nothing ran"
-                          : tally_is_undone(self) ? "Not done"
-                                                  : "";
+    const char *warning = tally_ran_nothing(self)   ? "Nothing ran"
+                          : tally_is_not_done(self) ? "Not done"
+                                                    : "";
     return alloc_format("%s%s%s", warning, *warning && *line ? ": " : "", line);
 }
 

@@ -8,13 +8,14 @@
 
 typedef struct {
     char *label;
-    bool named;            /* by --backend */
-    bool has_other_shards; /* whose cases it may take */
+    bool named;                 /* by --backend */
+    bool may_take_other_shards; /* so its rows here do not show that it takes none */
     int64_t rows, known_failures;
     int64_t statuses[STATUS_COUNT + 1]; /* without the known failures */
     int64_t verdicts[VERDICT_COUNT];
-    int64_t ratios;                            /* to its baseline */
-    int64_t baseline_failures, baseline_wrong; /* the second are among the first */
+    int64_t ratios;            /* to its baseline */
+    int64_t baseline_failures; /* of any kind */
+    int64_t baseline_wrong;    /* those with the status `fail` */
 } backend_tally;
 
 /* Start from {0}. */
@@ -23,10 +24,10 @@ typedef struct {
     hash_map labels;
     size_t findings[FINDING_COUNT];
     size_t passed;     /* whatever their verdict */
-    size_t ran;        /* passed or failed, where that was not only the peer's doing */
+    size_t ran;        /* rows that passed or failed, but for cases that only the peer ran */
     bool stored_times; /* some ratios are from `compare` */
     bool says_no_baseline, has_new_code, has_baseline_code;
-    bool undone; /* some row shows it, or the caller knows of another cause */
+    bool not_done; /* some row shows it, or the caller knows of another cause */
 } tally;
 
 void tally_add(tally *self, const result_row *row);
@@ -35,14 +36,14 @@ backend_tally *tally_backend(const tally *self, const char *label);
 
 /* It refused every case. */
 bool backend_took_none(const backend_tally *self);
-/* A baseline that only ever crashes would leave every night green. */
+/* Its baseline crashed, hung or returned an error on every case, so no slowdown could show. */
 bool backend_has_broken_baseline(const backend_tally *self);
 
 bool tally_ran_nothing(const tally *self);
 /* A baseline was asked for, and it has none of the backends. */
 bool tally_lacks_baselines(const tally *self);
 /* Whether the job could not be done. A status that this version does not know leaves that open. */
-bool tally_is_undone(const tally *self);
+bool tally_is_not_done(const tally *self);
 exit_code tally_exit_code(const tally *self);
 
 /* "2 failed, 1 slower, 40 passed", where the slower row is among those that passed. The caller's to

@@ -147,7 +147,7 @@ static bool add_source(search *job, const char *given, error *err)
                              given));
 }
 
-static void add_those_gone(const search *job, const backend_list *found, backend_list *chosen)
+static void add_baseline_only(const search *job, const backend_list *found, backend_list *chosen)
 {
     const backend_choice *choice = job->choice;
     bool users_only = choice->names.count + choice->plugins.count + choice->commands.count > 0;
@@ -190,7 +190,7 @@ bool baseline_attach(const backend_choice *choice, const machine *host, const ba
     for (size_t i = 0; ok && i < choice->baselines.count; i++)
         ok = add_source(&job, choice->baselines.items[i], err);
     if (ok && (!choice->names.count || choice->all_plugins))
-        add_those_gone(&job, found, chosen);
+        add_baseline_only(&job, found, chosen);
     for (backend *each = chosen->items; ok && each < chosen->items + chosen->count; each++) {
         /* With --baseline-env alone, today's build is its own baseline. */
         const backend *earlier =

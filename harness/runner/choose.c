@@ -59,12 +59,15 @@ static void note_unused(const backend_list *found, const backend_list *chosen,
 {
     for (const backend *item = found->items; item < found->items + found->count; item++) {
         const runner *kernel = item->runner;
-        /* Once for a library, at its first backend. */
-        if (kernel->given_as && item == backend_list_find_source(found, kernel->source) &&
-            !backend_list_find_source(chosen, kernel->source))
+        if (!kernel->given_as)
+            continue;
+        /* A library is named once, at its first backend. */
+        bool library = runner_is_resident(kernel);
+        if (library ? item == backend_list_find_source(found, kernel->source) &&
+                          !backend_list_find_source(chosen, kernel->source)
+                    : !backend_list_find(chosen, kernel->label))
             string_list_take(left_out, alloc_format("%s did not run: no --backend names it",
-                                                    runner_is_resident(kernel) ? kernel->given_as
-                                                                               : kernel->label));
+                                                    library ? kernel->given_as : kernel->label));
     }
 }
 

@@ -13,11 +13,11 @@ bool summaries_can_be_written(const invocation *given, error *err)
     return true;
 }
 
-bool summaries_spare(const invocation *given, const string_list *inputs, error *err)
+bool summaries_check_inputs(const invocation *given, const string_list *inputs, error *err)
 {
-    return inputs_spared_by(inputs, given->html, err) &&
-           inputs_spared_by(inputs, given->junit, err) &&
-           inputs_spared_by(inputs, given->markdown, err);
+    return check_not_an_input(inputs, given->html, err) &&
+           check_not_an_input(inputs, given->junit, err) &&
+           check_not_an_input(inputs, given->markdown, err);
 }
 
 exit_code summaries_write(const invocation *given, const results *rows, const history *past)

@@ -9,7 +9,7 @@
 bool summaries_can_be_written(const invocation *given, error *err);
 
 /* Fails if a summary would replace one of the inputs. */
-bool summaries_spare(const invocation *given, const string_list *inputs, error *err);
+bool summaries_check_inputs(const invocation *given, const string_list *inputs, error *err);
 
 /* Tries each, and prints any error: EXIT_PASSED or EXIT_NOT_DONE. `past` may be NULL. */
 exit_code summaries_write(const invocation *given, const results *rows, const history *past);

@@ -105,26 +105,6 @@ static result_row make_row(session *self, const case_run *run, size_t index)
     return row;
 }
 
-static bool has_run(const result_row *row)
-{
-    return row->status == STATUS_PASS || status_is_failure(row->status);
-}
-
-/* The exit code goes by the rows alone, so they must say what only the run knows. */
-static void state_what_was_not_done(const session *self, const case_run *run, result_row *rows)
-{
-    size_t count = self->backends.count;
-    bool others_ran = false;
-    for (size_t i = 0; i < count; i++)
-        others_ran |= has_run(&rows[i]) && !self->backends.items[i].peer_only;
-    for (size_t i = 0; i < count; i++) {
-        if (has_run(&rows[i]) && !others_ran)
-            row_add_detail(&rows[i], SAYS_ONLY_THE_PEER);
-        if (self->gated && run->all == count)
-            row_add_detail(&rows[i], SAYS_NO_BASELINE);
-    }
-}
-
 bool pipeline_run_case(session *self, const conv_case *item)
 {
     size_t count = self->backends.count;
@@ -139,7 +119,7 @@ bool pipeline_run_case(session *self, const conv_case *item)
         diagnose_sparingly(&self->verifier, &run.candidates[i]);
         rows[i] = make_row(self, &run, i);
     }
-    state_what_was_not_done(self, &run, rows);
+    rows_add_run_facts(rows, &self->backends, self->gated);
     free_case(&run);
 
     /* A case that Ctrl-C cut into is not finished, and has no rows. */

@@ -56,7 +56,7 @@ static exit_code write_json(const report *self, const result_row *run, const cha
 exit_code report_close(report *self, bool complete, const result_row *run, const char *processor,
                        string_list *notes)
 {
-    self->all->tally.undone |= !complete;
+    self->all->tally.not_done |= !complete;
     run_view_print_summary(&self->view, complete, notes);
     string_list_extend(&self->all->notes, notes);
     exit_code code = tally_exit_code(&self->all->tally);

@@ -85,7 +85,7 @@ static results *read_attempt(const char *path, const result_row *run, const back
     return attempt;
 }
 
-/* A config may hold one case twice, so the key counts how often its like has come before. */
+/* A config may hold one case twice, so each repeat gets a key of its own. */
 static uint64_t key_of(const char *suite, const char *name, const conv_problem *problem,
                        const char *backend_label, hash_map *seen)
 {

@@ -33,11 +33,6 @@ static void append(result_row *row, column_id which, const char *words)
     row_take_text(row, which, alloc_format("%s%s%s", before, *before && *words ? "; " : "", words));
 }
 
-void row_add_detail(result_row *row, const char *words)
-{
-    append(row, COLUMN_DETAIL, words);
-}
-
 short_text backend_code_name(const backend *side)
 {
     return side && side->code ? hash_name(side->code) : (short_text){""};
@@ -112,7 +107,7 @@ static verdict_kind explain_no_comparison(result_row *row, const outcome *baseli
     if (baseline) {
         char *words =
             alloc_format(SAYS_BASELINE_STATUS "%s: %s", status_names[before], baseline->cause);
-        row_add_detail(row, words);
+        append(row, COLUMN_DETAIL, words);
         free(words);
     }
     return before == STATUS_UNAVAILABLE || before == STATUS_SKIPPED ? VERDICT_UNSURE : VERDICT_NEW;
@@ -130,4 +125,31 @@ void row_set_baseline(result_row *row, const baseline_result *versus, const outc
     row_set_fraction(row, COLUMN_BASELINE_RATIO, versus->ratio);
     row_set_fraction(row, COLUMN_BASELINE_LOW, versus->low);
     row_set_fraction(row, COLUMN_BASELINE_HIGH, versus->high);
+}
+
+static bool has_run(const result_row *row)
+{
+    return row->status == STATUS_PASS || status_is_failure(row->status);
+}
+
+/* A failure decides the exit code by itself, so its explanation is left as it is. */
+static void add_fact(result_row *row, const char *words)
+{
+    if (row_finding(row) != FINDING_FAILED && !row_says(row, words))
+        append(row, COLUMN_DETAIL, words);
+}
+
+void rows_add_run_facts(result_row *rows, const backend_list *backends, bool gated)
+{
+    bool others_ran = false, paired = false;
+    for (size_t i = 0; i < backends->count; i++) {
+        others_ran |= has_run(&rows[i]) && !backends->items[i].peer_only;
+        paired |= backends->items[i].baseline != NULL;
+    }
+    for (size_t i = 0; i < backends->count; i++) {
+        if (has_run(&rows[i]) && !others_ran)
+            add_fact(&rows[i], SAYS_ONLY_THE_PEER);
+        if (gated && !paired)
+            add_fact(&rows[i], SAYS_NO_BASELINE);
+    }
 }

@@ -19,8 +19,10 @@ void row_set_times(result_row *row, const conv_problem *problem, const measureme
 /* `baseline` is NULL where the baseline has no such backend. Call it after row_set_outcome. */
 void row_set_baseline(result_row *row, const baseline_result *versus, const outcome *baseline);
 
-/* Appends a clause to `detail`. */
-void row_add_detail(result_row *row, const char *words);
+/* To the rows of one case, one for each backend, it adds the causes of exit code 4 that no column
+ * shows: that only the peer ran, or that no backend has a baseline. */
+void rows_add_run_facts(result_row *rows, const backend_list *backends, bool gated);
+
 /* "" for a backend that is NULL, or whose code is not known. */
 short_text backend_code_name(const backend *side);
 

@@ -107,6 +107,8 @@ exit_code session_open_report(session *self, const case_list *cases)
     for (size_t i = 0; i < self->backends.count; i++)
         terminal_widen(&layout.backend_width, self->backends.items[i].runner->label);
     const results *finished = self->resumed.finished;
+    for (size_t i = 0; finished && i < finished->count; i += self->backends.count)
+        rows_add_run_facts(&finished->rows[i], &self->backends, self->gated);
     exit_code code = report_open(&self->report, given, layout, finished);
     if (!code && finished) {
         terminal_lines(YELLOW, "", &finished->notes, SIZE_MAX);

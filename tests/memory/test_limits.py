@@ -80,12 +80,8 @@ class Limits(ScratchTest):
 
     def test_a_crash_with_room_to_spare_is_the_kernels_own(self):
         plugin = ["--plugin", os.environ["PLUGINS"] + "/unruly.so", "--backend", "unruly:abort"]
-        self.assertEqual(
-            self.within(
-                8192, "verify", *CASE, "--batch", "3", "--threads", "2", *plugin
-            ).returncode,
-            1,
-        )
+        job = ["verify", *CASE, "--batch", "3", "--threads", "16", *plugin]
+        self.assertEqual(self.within(1024, *job).returncode, 1)
 
 
 unittest.main()

@@ -46,6 +46,30 @@ static void a_replaced_file_keeps_its_mode(void **state)
     }
 }
 
+static void links_and_standard_streams_are_written_through(void **state)
+{
+    build_paced("p.so", "");
+    expect_exit(0,
+                PACED "ln -s /proc/self/fd/2 errors && mkdir sub && ln -s later.xml sub/link && "
+                      "{ echo before >&2; for option in --junit --junit --csv; do convrig verify "
+                      "c.yaml --plugin p.so $option errors; done; } 2>log &&"
+                      "convrig verify c.yaml --plugin p.so --junit sub/link && [ -L errors -a -L "
+                      "sub/link -a -s sub/later.xml ]");
+    const char *log = expect_exit(0, "cat log");
+    assert_true(count_text(log, "before") == 1 && count_text(log, "<?xml") == 2 &&
+                count_text(log, "run_id") == 1);
+}
+
+static void a_link_to_a_new_csv_shares_its_lock(void **state)
+{
+    build_paced("p.so", "-DHANGS=4");
+    expect_text(expect_exit(4,
+                            "ln -s real.csv r.csv; " UNTIL_IT_HANGS VERIFY
+                            "; code=$?; kill -KILL $!; exit $code",
+                            ""),
+                "another convrig is writing");
+}
+
 static void a_csv_has_one_writer_at_a_time(void **state)
 {
     build_paced("p.so", "-DHANGS=4");
@@ -70,6 +94,8 @@ int main(void)
         shell_test(other_writes_leave_an_interrupted_runs_rows),
         shell_test(a_comparison_is_not_taken_for_a_run_to_resume),
         shell_test(a_replaced_file_keeps_its_mode),
+        shell_test(links_and_standard_streams_are_written_through),
+        shell_test(a_link_to_a_new_csv_shares_its_lock),
         shell_test(a_csv_has_one_writer_at_a_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

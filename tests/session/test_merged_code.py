@@ -87,10 +87,19 @@ class MergedCode(ScratchTest):
         job = ["run", "--plugin", "right.so", *NAMED, "--baseline", "other.so"]
         self.agreed_code(job, 1)
         shard = self.root / "0.csv"
-        said = b"the baseline has none of these backends"
+        said = b"the baseline has none of the run's backends"
         self.assertIn(said, shard.read_bytes())
         shard.write_bytes(shard.read_bytes().replace(said, b""))
         self.assertIn("nothing was compared", self.convrig(4, "merge", shard, "--csv", "r.csv"))
+
+    def test_resuming_an_older_run_in_which_only_the_peer_ran(self):
+        job = ["run", "--case", CASES, "--plugin", "idle.so", "--relative-to", "cpu-direct"]
+        self.convrig(4, *job, "--shard", "0/1", "--csv", "r.csv", **PACED)
+        rows, said = self.root / "r.csv", b"only the --relative-to backend ran this case"
+        self.assertIn(said, rows.read_bytes())
+        rows.write_bytes(rows.read_bytes().replace(said, b""))
+        self.convrig(4, *job, "--shard", "0/1", "--csv", "r.csv", "--resume", **PACED)
+        self.convrig(4, "merge", "r.csv", "--csv", "all.csv")
 
 
 unittest.main()

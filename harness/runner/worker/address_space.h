@@ -10,7 +10,9 @@
 /* The bytes that a process may still map: infinite without a limit, or once it has ended. */
 double address_space_left(pid_t pid);
 
-/* Turns a crash, a hang or an error into REPLY_NO_MEMORY if the worker had too little `left`. */
-void address_space_excuse(reply *answer, double left, int threads);
+/* Turns a crash, a hang or an error into REPLY_NO_MEMORY if the worker had almost nothing `left`.
+ * A crash with more, which its threads might still have used up, only has that added to its note.
+ */
+void address_space_explain(reply *answer, double left, int threads);
 
 #endif

@@ -98,7 +98,7 @@ static reply exchange(worker *self, const request *message, const int *fds, doub
     wait_result waited = sent ? process_wait(self->pid, self->socket, timeout) : WAIT_ENDED;
     left = fmin(left, address_space_left(self->pid));
     reply answer = receive(self, message, waited, timeout);
-    address_space_excuse(&answer, left, self->threads);
+    address_space_explain(&answer, left, self->threads);
     return answer;
 }
 

@@ -53,7 +53,7 @@ static void report_fault(int number, siginfo_t *info, void *context)
         raise(number); /* it was sent, so returning would not fault again */
 }
 
-static void settle_in(void)
+static void set_up_process(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     fcntl(CHILD_SOCKET_FD, F_SETFD, FD_CLOEXEC);
@@ -94,7 +94,7 @@ int main(void)
         fputs("convrig-worker is started by convrig; see convrig --help\n", stderr);
         return EXIT_BAD_INPUT;
     }
-    settle_in();
+    set_up_process();
     static request message;
     int fds[TENSOR_COUNT];
     while (protocol_receive(CHILD_SOCKET_FD, &message, fds)) {

@@ -15,7 +15,7 @@ static results *read_and_compare(const invocation *given, error *err)
                   paths->count);
         return NULL;
     }
-    if (!summaries_spare(given, paths, err) || !inputs_spared_by(paths, given->csv, err))
+    if (!summaries_check_inputs(given, paths, err) || !check_not_an_input(paths, given->csv, err))
         return NULL;
     results *old = results_read_file(paths->items[0], RESULTS_WHOLE, NULL, err);
     results *new = old ? results_read_file(paths->items[1], RESULTS_WHOLE, NULL, err) : NULL;

@@ -13,7 +13,7 @@ static results *read_and_merge(const invocation *given, bool *complete, error *e
     bool has_output = given->csv || given->html || given->junit || given->markdown;
     bool ok = (paths->count || error_fail(err, "merge needs the shards' CSV files")) &&
               (has_output || error_fail(err, "merge needs --csv FILE, for the merged run")) &&
-              summaries_spare(given, paths, err);
+              summaries_check_inputs(given, paths, err);
     results **files = alloc_zeroed(paths->count, sizeof(results *));
     for (size_t i = 0; ok && i < paths->count; i++)
         ok = (files[i] = results_read_file(paths->items[i], RESULTS_DROP_CUT_OFF, NULL, err));
@@ -31,10 +31,10 @@ exit_code command_merge(const invocation *given)
     results *merged = read_and_merge(given, &complete, &err);
     if (!merged)
         return error_print(&err, EXIT_BAD_INPUT);
-    bool spared = complete || inputs_spared_by(&given->operands, given->csv, &err);
+    bool safe = complete || check_not_an_input(&given->operands, given->csv, &err);
     exit_code code =
-        outputs_of_stored_rows(given, spared && merged->count ? given->csv : NULL, merged);
-    if (!spared) {
+        outputs_of_stored_rows(given, safe && merged->count ? given->csv : NULL, merged);
+    if (!safe) {
         error_prefix(&err, "the merge is incomplete, and ");
         error_print(&err, EXIT_NOT_DONE);
     }

@@ -63,8 +63,9 @@ static exit_code draw(const invocation *given, reading *self)
 {
     error err;
     print_notes(&self->notes);
-    results *latest =
-        summaries_spare(given, &self->paths, &err) ? history_finish(&self->past, &err) : NULL;
+    results *latest = summaries_check_inputs(given, &self->paths, &err)
+                          ? history_finish(&self->past, &err)
+                          : NULL;
     if (!latest)
         return error_print(&err, EXIT_BAD_INPUT);
     print_notes(&latest->notes);

@@ -76,7 +76,7 @@ static void ask_about_other_shards(session *work, const case_list *others)
         runner *kernel = work->backends.items[i].runner;
         backend_tally *counts = tally_backend(&work->report.all->tally, kernel->label);
         if (counts && counts->statuses[STATUS_UNSUPPORTED] == counts->rows)
-            counts->has_other_shards = takes_any(work, kernel, others);
+            counts->may_take_other_shards = takes_any(work, kernel, others);
     }
 }
 

@@ -187,7 +187,7 @@ static conv_problem finish(const shape *d, int64_t unread)
     return problem;
 }
 
-/* Halves sizes at random. The largest, and wide channels, are spared at first. */
+/* Halves sizes at random. The largest, and wide channels, are safe at first. */
 static conv_problem finish_within_budget(shape *d)
 {
     int64_t *sizes[] = {&d->n, &d->channels, &d->filters, &d->axes[0].outputs, &d->axes[1].outputs};
