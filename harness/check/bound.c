@@ -38,36 +38,36 @@ bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math)
 }
 
 /* `spread` is the fraction of S that errors of independent sign add up to. */
-static error_bound bounded(const conv_problem *problem, uint32_t math, double spread)
+static error_bound rounding_bound(const conv_problem *problem, uint32_t math, double spread)
 {
     type_limits output = limits_of(problem->output_dtype);
     double narrow = limits_of(problem->dtype).roundoff;
     double terms = (double)problem_reduction(problem);
-    error_bound made = {.type = problem->output_dtype,
-                        .late_bias = math & CONVRIG_MATH_LATE_BIAS,
-                        .activation = activation_of(problem->activation),
-                        .of_y = output.roundoff,
-                        .of_scale = (SERIAL_SUM_UNITS + sqrt(terms) / 4) * F32_ROUNDOFF,
-                        .floor = output.smallest};
+    error_bound bound = {.type = problem->output_dtype,
+                         .late_bias = math & CONVRIG_MATH_LATE_BIAS,
+                         .activation = activation_of(problem->activation),
+                         .of_y = output.roundoff,
+                         .of_scale = (SERIAL_SUM_UNITS + sqrt(terms) / 4) * F32_ROUNDOFF,
+                         .floor = output.smallest};
     if (math & CONVRIG_MATH_TF32) {
-        made.of_scale += 2 * TF32_CUT * fmin(1, 6 * spread);
-        made.of_bias = TF32_CUT;
+        bound.of_scale += 2 * TF32_CUT * fmin(1, 6 * spread);
+        bound.of_bias = TF32_CUT;
     }
     if (math & CONVRIG_MATH_LATE_BIAS) {
-        made.of_sum = output.roundoff * (1 + output.roundoff);
-        made.of_scale *= 1 + output.roundoff;
+        bound.of_sum = output.roundoff * (1 + output.roundoff);
+        bound.of_scale *= 1 + output.roundoff;
     }
     if (math & CONVRIG_MATH_NARROW_SUM)
-        made.of_scale += fmin(terms + 2, SERIAL_SUM_UNITS) * narrow;
+        bound.of_scale += fmin(terms + 2, SERIAL_SUM_UNITS) * narrow;
     if (math & CONVRIG_MATH_TRANSFORM) {
         double operand = math & CONVRIG_MATH_NARROW_SUM ? narrow
                          : math & CONVRIG_MATH_TF32     ? TF32_CUT
                                                         : 0;
-        made.of_peak =
+        bound.of_peak =
             TRANSFORM_SUM_UNITS * F32_ROUNDOFF +
             (TRANSFORM_OPERAND_UNITS * F32_ROUNDOFF + NARROW_OPERAND_UNITS * operand) * spread;
     }
-    return made;
+    return bound;
 }
 
 static bool sums_are_exact(const conv_problem *problem, fill_kind kind, uint32_t math)
@@ -79,15 +79,15 @@ static bool sums_are_exact(const conv_problem *problem, fill_kind kind, uint32_t
     return kind == FILL_EXACT && problem_reduction(problem) <= fill_longest_narrow_sum(problem);
 }
 
-/* Norms over all channels say little of a few taps, so the terms are made constants: the inputs are
- * at most 2 and the weights 1. */
+/* S comes from norms over all channels, which overstate a sum of a few taps. So this bound uses
+ * constants instead: the inputs are at most 2, and the weights at most 1. */
 static error_bound thin_bound(const conv_problem *problem, uint32_t math)
 {
     double taps = (double)fill_taps(FILL_THIN, problem), largest_sum = 2 * taps + 2;
-    error_bound made = bounded(problem, math, 1 / sqrt(taps));
-    made.floor += made.of_scale * largest_sum + made.of_peak * 2 * taps;
-    made.of_scale = made.of_peak = 0;
-    return made;
+    error_bound bound = rounding_bound(problem, math, 1 / sqrt(taps));
+    bound.floor += bound.of_scale * largest_sum + bound.of_peak * 2 * taps;
+    bound.of_scale = bound.of_peak = 0;
+    return bound;
 }
 
 error_bound bound_for_fill(const conv_problem *problem, fill_kind kind, uint32_t math)
@@ -95,25 +95,25 @@ error_bound bound_for_fill(const conv_problem *problem, fill_kind kind, uint32_t
     math = math_that_matters(problem, math);
     if (kind == FILL_THIN && math & CONVRIG_MATH_TRANSFORM)
         return thin_bound(problem, math);
-    error_bound made =
-        bounded(problem, math, 1 / sqrt((double)problem_shortest_reduction(problem)));
-    made.exact = sums_are_exact(problem, kind, math);
-    return made;
+    error_bound bound =
+        rounding_bound(problem, math, 1 / sqrt((double)problem_shortest_reduction(problem)));
+    bound.exact = sums_are_exact(problem, kind, math);
+    return bound;
 }
 
 error_bound bound_for_own_tensors(const conv_problem *problem, uint32_t math, double coherence)
 {
     math = math_that_matters(problem, math);
-    error_bound made = bounded(problem, math, 1);
+    error_bound bound = rounding_bound(problem, math, 1);
     type_limits input = limits_of(problem->dtype);
     bool narrow = math & CONVRIG_MATH_NARROW_SUM;
     /* Each of L roundings is of a partial sum that is, on average, half the largest. */
     double terms = (double)problem_reduction(problem);
     double drift = terms / 2 * (narrow ? input.roundoff : F32_ROUNDOFF);
-    made.of_y += drift;
-    made.of_scale += drift * coherence;
-    made.floor += terms * (narrow ? input.smallest : limits_of(CONVRIG_F32).smallest);
-    return made;
+    bound.of_y += drift;
+    bound.of_scale += drift * coherence;
+    bound.floor += terms * (narrow ? input.smallest : limits_of(CONVRIG_F32).smallest);
+    return bound;
 }
 
 double bound_ratio(const error_bound *self, float got, double y, double bias, double scale,

@@ -19,12 +19,13 @@ typedef struct {
 /* The bits of `math` that can change this problem's result. */
 uint32_t math_that_matters(const conv_problem *problem, uint32_t math);
 
-/* Whether a plan with this math can be held to anything on this fill. */
+/* Whether this fill gives a useful bound for a plan with this math. */
 bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math);
 error_bound bound_for_fill(const conv_problem *problem, fill_kind kind, uint32_t math);
 
-/* For a user's own tensors, whose products may share a sign. `coherence`, from 0 to 1, is how far
- * neighbouring products do. */
+/* How far neighbouring products have the same sign, from 0 (as with random signs) to 1. */
+double sign_coherence(const conv_problem *problem, const tensor tensors[TENSOR_COUNT]);
+/* For a user's own tensors, whose rounding errors grow faster if their products have one sign. */
 error_bound bound_for_own_tensors(const conv_problem *problem, uint32_t math, double coherence);
 
 static inline double bound_at(const error_bound *self, double y, double bias, double scale,

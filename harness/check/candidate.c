@@ -16,8 +16,7 @@ candidate candidate_start(runner *kernel, const conv_problem *problem, double ti
                        .timeout = timeout,
                        .outcome = outcome_start(),
                        .output = tensor_describe(problem, problem_output(problem), kernel->layout),
-                       .cases_before = kernel->cases_served,
-                       .failed_trial = -1};
+                       .cases_before = kernel->cases_served};
 }
 
 bool candidate_live(const candidate *self)

@@ -19,9 +19,9 @@ typedef struct {
     tensor output;
     uint64_t output_hash;
 
-    size_t cases_before; /* that its worker had served */
-    int failed_trial;    /* -1 if it did not fail in one */
-    bool first_call_wrong;
+    size_t cases_before;     /* that its worker had served */
+    trial last_trial;        /* that it was called in */
+    bool first_call_wrong;   /* in that trial */
     uint32_t plausible_math; /* undeclared kinds that the errors are small enough for */
 } candidate;
 
@@ -29,7 +29,7 @@ candidate candidate_start(runner *kernel, const conv_problem *problem, double ti
 bool candidate_live(const candidate *self);
 uint32_t candidate_math(const candidate *self);
 
-/* Settles, by the backend's `takes` alone, whether it can be given the problem. */
+/* Decides, by the backend's `takes` alone, whether it can be given the problem. */
 bool candidate_admit(candidate *self);
 
 /* Does nothing if it has a plan for that many threads. */
@@ -42,7 +42,7 @@ bool candidate_call(candidate *self, const input_set *inputs, const trial *curre
 bool candidate_sample(candidate *self, const char *when, sample_request request,
                       sample_result *result, char *note, size_t note_size);
 
-/* Gives back the plan and its memory, if it is live. */
+/* Releases the plan and its memory, if it is live. */
 void candidate_release(candidate *self);
 
 /* Releases the plan. After a failure the worker is replaced, since its state cannot be trusted. */

@@ -145,10 +145,9 @@ static bool depends_on_zeros(verifier *self, candidate *failed, trial alone)
     return true;
 }
 
-static bool depends_on_its_setting(verifier *self, candidate *failed)
+static bool depends_on_how_it_is_called(verifier *self, candidate *failed)
 {
-    trial_list trials = trials_for(failed->problem, self->settings.threads, self->settings.repeats);
-    trial alone = trials.items[failed->failed_trial];
+    trial alone = failed->last_trial;
     alone.repeats = 0;
     return (runner_is_resident(failed->runner) && (depends_on_earlier_calls(self, failed, &alone) ||
                                                    depends_on_thread_count(self, failed, alone))) ||
@@ -168,14 +167,14 @@ static void try_undeclared_math(verifier *self, candidate *failed)
     }
 }
 
-/* Probes the device first, which may clear the kernel. */
+/* Probes the device first: if that has died, the kernel is not to blame. */
 static bool is_worth_running_again(candidate *failed)
 {
     outcome *result = &failed->outcome;
     if (!status_is_failure(result->status))
         return false;
-    /* A debugger should meet the fault once, a hang is too slow to meet twice, and a failure in the
-     * timed calls would not come again here. */
+    /* A debugger should stop at the fault only once, a hang takes too long to repeat, and these
+     * runs make no timed calls. */
     if (failed->runner->in_process || device_has_died(failed) || result->status == STATUS_TIMEOUT ||
         result->while_timed) {
         result->earlier_count = 0;
@@ -187,7 +186,7 @@ static bool is_worth_running_again(candidate *failed)
 static void run_again(verifier *self, candidate *failed)
 {
     bool explained = depends_on_earlier_cases(self, failed) || !has_wrong_values(failed) ||
-                     depends_on_its_setting(self, failed);
+                     depends_on_how_it_is_called(self, failed);
     if (!explained)
         try_undeclared_math(self, failed);
     runner_restart(failed->runner);
@@ -197,7 +196,8 @@ static void leave_undiagnosed(candidate *failed)
 {
     outcome *result = &failed->outcome;
     outcome_set(result, result->status, result->fault, "%s; not diagnosed", result->cause);
-    /* The earlier cases make a long command, so it has them only where they have mattered. */
+    /* Earlier cases make the reproducing command long, so they are kept only for a backend that has
+     * shown stale state. */
     if (failed->runner->has_stale_state || !result->earlier_count)
         return;
     text_append(result->context, sizeof result->context, ", after %zu other case%s in its worker",

@@ -5,7 +5,7 @@
 #include "check/judge.h"
 #include "check/outcome.h"
 
-/* Undeclared math to try, in words. A looser bound would cover a tighter one's errors too. */
+/* The kinds of undeclared math to try, tightest bound first, since a looser one passes more. */
 extern const named_value math_by_tightness[];
 
 /* Records a pass's errors, or explains a failure. `when` is such as "in the exact pass", and `kind`

@@ -18,14 +18,14 @@ const named_value math_by_tightness[] = {{"late bias", CONVRIG_MATH_LATE_BIAS},
 typedef struct {
     error_sign sign;
     fault_kind fault;
-    /* How many wrong elements it takes to rule out chance. All must show it, but for 0, where any
-     * one is proof. */
+    /* Every wrong element must show the sign, and at least this many, to rule out chance. If it is
+     * 0, one element that shows the sign is enough. */
     int least;
     const char *words;
-} reading;
+} symptom;
 
 /* The first that fits is taken. */
-static const reading readings[] = {
+static const symptom symptoms[] = {
     {SIGN_UNWRITTEN, FAULT_LOGIC, 1, "never written"},
     {SIGN_SLACK, FAULT_MEMORY, 0, "NaN from memory just outside a buffer"},
     {SIGN_WORKSPACE, FAULT_MEMORY, 0, "NaN from workspace that was read before it was written"},
@@ -49,9 +49,9 @@ static const reading readings[] = {
     {SIGN_INFINITE, FAULT_PRECISION, 1, "overflows where the result is finite"},
 };
 
-static const reading *find_reading(const mismatch *wrong)
+static const symptom *find_symptom(const mismatch *wrong)
 {
-    for (const reading *each = readings; each < readings + COUNT_OF(readings); each++) {
+    for (const symptom *each = symptoms; each < symptoms + COUNT_OF(symptoms); each++) {
         int64_t showing = wrong->signs[each->sign];
         if (each->least ? showing == wrong->count && showing >= each->least : showing > 0)
             return each;
@@ -69,7 +69,7 @@ static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, 
     }
     char place[256];
     explain_position(wrong, output, place, sizeof place);
-    const reading *found = find_reading(wrong);
+    const symptom *found = find_symptom(wrong);
     bool small = wrong->signs[SIGN_SMALL] == wrong->count;
     bool small_integers = fill_is_small_integers(kind);
     /* Where only the range passes give NaNs or zeros, the values are the cause, not the logic. */
@@ -150,10 +150,10 @@ static void explain_mismatch(const conv_problem *problem, const judgement *judge
     result->evidence = text_buffer_close(&evidence);
 }
 
-/* A loose bound passes many a fault, so it is offered only where nothing more exact is known. */
+/* A loose bound also passes real faults, so it is tried only if no specific symptom was found. */
 static uint32_t math_to_try(const mismatch *wrong, uint32_t declared)
 {
-    const reading *found = find_reading(wrong);
+    const symptom *found = find_symptom(wrong);
     if (found && found->fault == FAULT_PRECISION && found->sign != SIGN_NEIGHBOUR &&
         wrong->count > 3)
         return CONVRIG_MATH_LATE_BIAS;

@@ -1,6 +1,5 @@
 #include "check/given.h"
 
-#include "check/coherence.h"
 #include "check/explain.h"
 
 #include <stdlib.h>
@@ -8,12 +7,13 @@
 /* From here on, the widened bound of plain f32 sums can reach a thousandth of S. */
 enum { LONG_SUM = 1 << 15 };
 
+/* Everything that stays the same while one folder is judged under different math. */
 typedef struct {
     const given_tensors *given;
-    const conv_problem *problem;
-    bool generated;
+    expected_output *expected;
+    bool generated; /* the inputs are still those of their fill */
     double coherence;
-} subject;
+} given_check;
 
 static bool matches_fill(const given_tensors *given, int threads)
 {
@@ -30,28 +30,28 @@ static bool matches_fill(const given_tensors *given, int threads)
     return same;
 }
 
-static bool judge_as(verifier *judge, const subject *it, uint32_t math, judgement *judged,
-                     error *err)
+static judgement judgement_for(const given_check *check, uint32_t math)
 {
-    *judged = (judgement){.output = it->given->tensors[problem_output(it->problem)],
-                          .bound = it->generated
-                                       ? bound_for_fill(it->problem, it->given->data->kind, math)
-                                       : bound_for_own_tensors(it->problem, math, it->coherence)};
-    return judge_outputs(&judge->expected, judged, 1, err);
+    const conv_problem *problem = check->given->problem;
+    return (judgement){.output = check->given->tensors[problem_output(problem)],
+                       .bound = check->generated
+                                    ? bound_for_fill(problem, check->given->data->kind, math)
+                                    : bound_for_own_tensors(problem, math, check->coherence)};
+}
+
+static bool passes(const given_check *check, judgement judged)
+{
+    bool passed = judge_outputs(check->expected, &judged, 1, &(error){0}) && !judged.wrong;
+    mismatch_free(judged.wrong);
+    return passed;
 }
 
 /* One output cannot prove which math made it, so this is a hint beside the cause. */
-static void hint_at_math(verifier *judge, const subject *it, uint32_t math, uint32_t plausible,
-                         outcome *result)
+static void hint_at_math(const given_check *check, uint32_t plausible, outcome *result)
 {
     for (const named_value *kind = math_by_tightness; kind->name; kind++) {
-        judgement judged;
-        if (!(plausible & kind->value) ||
-            !judge_as(judge, it, math | (uint32_t)kind->value, &judged, &(error){0}))
-            continue;
-        bool passes = !judged.wrong;
-        mismatch_free(judged.wrong);
-        if (passes) {
+        if (plausible & kind->value &&
+            passes(check, judgement_for(check, result->math | (uint32_t)kind->value))) {
             text_append(result->cause, sizeof result->cause,
                         "; this folder would pass as %s (--math %s)", kind->name,
                         name_of(math_names, kind->value));
@@ -61,56 +61,53 @@ static void hint_at_math(verifier *judge, const subject *it, uint32_t math, uint
 }
 
 /* On a long sum, and sooner with declared math, the bound may exceed the result itself. */
-static bool zeros_would_pass(verifier *judge, const subject *it, uint32_t math)
+static bool zeros_would_pass(const given_check *check, uint32_t math)
 {
-    judgement zeros = {.output = it->given->tensors[problem_output(it->problem)],
-                       .bound = bound_for_own_tensors(it->problem, math, it->coherence)};
+    judgement zeros = judgement_for(check, math);
     zeros.output.data = calloc(tensor_bytes(&zeros.output), 1);
-    bool passes = !zeros.output.data ||
-                  (judge_outputs(&judge->expected, &zeros, 1, &(error){0}) && !zeros.wrong);
-    mismatch_free(zeros.wrong);
+    bool passed = !zeros.output.data || passes(check, zeros);
     free(zeros.output.data);
-    return passes;
+    return passed;
 }
 
-outcome check_given(verifier *judge, const given_tensors *given, uint32_t math)
+outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
 {
-    subject it = {given, given->problem, matches_fill(given, judge->settings.threads), 0};
-    fill_kind kind = it.generated ? given->data->kind : FILL_REAL;
+    const conv_problem *problem = given->problem;
+    bool generated = matches_fill(given, self->settings.threads);
+    fill_kind kind = generated ? given->data->kind : FILL_REAL;
     outcome result = outcome_start();
     result.math = math;
-    if (!fill_has_rounds(kind) && !bound_applies(it.problem, kind, math)) {
+    if (!fill_has_rounds(kind) && !bound_applies(problem, kind, math)) {
         outcome_set(&result, STATUS_UNSUPPORTED, FAULT_NONE,
                     "the %s pass does not apply to this math", fill_name(given->data).text);
         return result;
     }
-    if (!it.generated)
-        it.coherence = sign_coherence(it.problem, given->tensors);
-    verifier_expect(judge, it.problem, given->tensors, kind);
+    given_check check = {given, &self->expected, generated,
+                         generated ? 0 : sign_coherence(problem, given->tensors)};
+    verifier_expect(self, problem, given->tensors, kind);
 
-    judgement judged;
+    judgement judged = judgement_for(&check, math);
     error err;
-    if (!judge_as(judge, &it, math, &judged, &err)) {
+    if (!judge_outputs(&self->expected, &judged, 1, &err)) {
         outcome_set(&result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
         return result;
     }
-    result.reference_seconds = judge->expected.seconds;
-    short_text when = it.generated
-                          ? trial_when(&(trial){.data = *given->data})
-                          : text_short("on your own tensors, with the bound widened for sums "
-                                       "that share a sign");
-    uint32_t plausible = explain_judgement(it.problem, &judged, kind, when.text, &result);
-    if (!it.generated && judged.wrong && !plausible && result.fault == FAULT_PRECISION &&
+    result.reference_seconds = self->expected.seconds;
+    short_text when = generated ? trial_when(&(trial){.data = *given->data})
+                                : text_short("on your own tensors, with the bound widened for sums "
+                                             "that share a sign");
+    uint32_t plausible = explain_judgement(problem, &judged, kind, when.text, &result);
+    if (!generated && judged.wrong && !plausible && result.fault == FAULT_PRECISION &&
         !judged.wrong->signs[SIGN_INFINITE])
         result.fault = FAULT_LOGIC; /* there is no exact pass here to have ruled that out */
-    if (!it.generated && !judged.wrong)
+    if (!generated && !judged.wrong) {
         text_set(result.context, sizeof result.context, "%s", when.text);
-    if (!it.generated && !judged.wrong && (math || problem_reduction(it.problem) >= LONG_SUM) &&
-        zeros_would_pass(judge, &it, math))
-        outcome_set(&result, STATUS_SKIPPED, FAULT_NONE,
-                    "%s the bound would pass zeros too; judge exported tensors instead",
-                    math ? "with this math" : "on sums this long");
+        if ((math || problem_reduction(problem) >= LONG_SUM) && zeros_would_pass(&check, math))
+            outcome_set(&result, STATUS_SKIPPED, FAULT_NONE,
+                        "%s the bound would pass zeros too; judge exported tensors instead",
+                        math ? "with this math" : "on sums this long");
+    }
     mismatch_free(judged.wrong);
-    hint_at_math(judge, &it, math, plausible & ~math, &result);
+    hint_at_math(&check, plausible & ~math, &result);
     return result;
 }

@@ -1,5 +1,4 @@
-/* Judges an output that was computed elsewhere, against the reference of the inputs given with it.
- */
+/* Checks an output that was computed elsewhere, against the inputs given with it. */
 #ifndef CHECK_GIVEN_H
 #define CHECK_GIVEN_H
 
@@ -12,6 +11,6 @@ typedef struct {
     uint64_t seed;
 } given_tensors;
 
-outcome check_given(verifier *judge, const given_tensors *given, uint32_t math);
+outcome check_given(verifier *self, const given_tensors *given, uint32_t math);
 
 #endif

@@ -16,9 +16,9 @@ typedef struct {
     mismatch **wrong;
     const expected_output *expected;
     const tensor *output;
-    const error_bound *by;
+    const error_bound *bound;
     int64_t *plane_counts; /* NULL when drawing the map */
-} survey;
+} scan;
 
 static mismatch *create_if_needed(mismatch **wrong, const tensor *output)
 {
@@ -89,16 +89,17 @@ static bool is_at_border(const conv_problem *problem, int64_t p, int64_t q, doub
     return sees_padding(&problem->height, p) || sees_padding(&problem->width, q);
 }
 
-static void count_relu_signs(int64_t *signs, error_bound by, float got, double y, double bias,
+static void count_relu_signs(int64_t *signs, error_bound bound, float got, double y, double bias,
                              double scale, double peak)
 {
-    by.activation = activation_of(0);
-    signs[SIGN_UNWRITTEN] += is_positive_poison(got, by.type) && y < got / 2;
-    signs[SIGN_NO_RELU] += got < 0 && bound_ratio(&by, got, y, bias, scale, peak) <= 1;
-    signs[SIGN_EARLY_RELU] += bias && bound_ratio(&by, got, fmax(y, bias), bias, scale, peak) <= 1;
+    bound.activation = activation_of(0);
+    signs[SIGN_UNWRITTEN] += is_positive_poison(got, bound.type) && y < got / 2;
+    signs[SIGN_NO_RELU] += got < 0 && bound_ratio(&bound, got, y, bias, scale, peak) <= 1;
+    signs[SIGN_EARLY_RELU] +=
+        bias && bound_ratio(&bound, got, fmax(y, bias), bias, scale, peak) <= 1;
 }
 
-static void count_signs(int64_t *signs, const error_bound *by, float got, double y, double bias,
+static void count_signs(int64_t *signs, const error_bound *bound, float got, double y, double bias,
                         double scale, double peak)
 {
     bool untouched;
@@ -109,11 +110,11 @@ static void count_signs(int64_t *signs, const error_bound *by, float got, double
     signs[SIGN_WORKSPACE] += poison == POISON_WORKSPACE;
     signs[SIGN_NAN] += isnan(got) != 0;
 
-    if (by->activation == activation_of(CONVRIG_RELU))
-        count_relu_signs(signs, *by, got, y, bias, scale, peak);
+    if (bound->activation == activation_of(CONVRIG_RELU))
+        count_relu_signs(signs, *bound, got, y, bias, scale, peak);
 
-    type_limits limits = limits_of(by->type);
-    double difference = fabs(got - by->activation->apply(y)),
+    type_limits limits = limits_of(bound->type);
+    double difference = fabs(got - bound->activation->apply(y)),
            smallest_normal = ldexp(limits.smallest, limits.precision - 1);
     double spacing = ldexp(limits.roundoff, 1 + ilogb(fmax(fabs(y), smallest_normal)));
     bool neighbour = difference < spacing;
@@ -123,35 +124,36 @@ static void count_signs(int64_t *signs, const error_bound *by, float got, double
     signs[SIGN_TOWARD_ZERO] += neighbour && fabsf(got) < fabs(y);
     signs[SIGN_NEIGHBOUR] += neighbour;
 
-    for (const uint64_t *type = (uint64_t[]){CONVRIG_F16, CONVRIG_BF16, 0}; *type && !by->exact;
+    for (const uint64_t *type = (uint64_t[]){CONVRIG_F16, CONVRIG_BF16, 0}; *type && !bound->exact;
          type++) {
         double narrow_bias = round_to(*type, (float)bias);
-        if (bound_ratio(by, got, y - bias + narrow_bias, narrow_bias, scale, peak) <= 1) {
+        if (bound_ratio(bound, got, y - bias + narrow_bias, narrow_bias, scale, peak) <= 1) {
             signs[SIGN_BIAS_ROUNDING]++;
             break;
         }
     }
-    signs[SIGN_NO_BIAS] += bias && bound_ratio(by, got, y - bias, 0, scale, peak) <= 1;
-    signs[SIGN_DOUBLE_BIAS] += bias && bound_ratio(by, got, y + bias, bias, scale, peak) <= 1;
+    signs[SIGN_NO_BIAS] += bias && bound_ratio(bound, got, y - bias, 0, scale, peak) <= 1;
+    signs[SIGN_DOUBLE_BIAS] += bias && bound_ratio(bound, got, y + bias, bias, scale, peak) <= 1;
     signs[SIGN_BIAS_ONLY] += bias && got == bias;
     signs[SIGN_CLAMPED] += got == 0 && y < 0;
     signs[SIGN_ZERO] += got == 0;
-    signs[SIGN_NEGATED] += bound_ratio(by, -got, y, bias, scale, peak) <= 1;
+    signs[SIGN_NEGATED] += bound_ratio(bound, -got, y, bias, scale, peak) <= 1;
     signs[SIGN_INFINITE] += isinf(got) != 0;
     signs[SIGN_SMALL] += difference <= SMALL_FRACTION * scale;
 }
 
-static void draw(mismatch *wrong, const tensor *output, const wrong_element *element)
+/* Several pixels may fall in one cell. */
+static char *map_cell(mismatch *wrong, const tensor *output, int64_t row, int64_t column)
 {
-    char *cell = &wrong->map[element->at[2] * wrong->map_rows / output->dims[2]]
-                            [element->at[3] * wrong->map_columns / output->dims[3]];
-    *cell = isnan(element->got) || *cell == 'N' ? 'N' : 'x';
+    return &wrong->map[row * wrong->map_rows / output->dims[2]]
+                      [column * wrong->map_columns / output->dims[3]];
 }
 
-static void survey_run(void *context, const pixel_run *run)
+static void scan_run(void *context, const pixel_run *run)
 {
-    const survey *job = context;
-    const expected_output *expected = job->expected;
+    const scan *self = context;
+    const expected_output *expected = self->expected;
+    const error_bound *bound = self->bound;
     const box *part = &expected->part;
     int64_t plane = (run->outer - part->start[0]) * part->size[1] + run->channel - part->start[1];
     int64_t pixels = part->size[2] * part->size[3];
@@ -159,37 +161,38 @@ static void survey_run(void *context, const pixel_run *run)
     double bias = expected_bias(expected, run->channel);
     double peak = expected_peak(expected, run->outer, run->channel);
     float got[RUN_LENGTH];
-    tensor_read_run(job->output, run, got);
+    tensor_read_run(self->output, run, got);
 
-    mismatch *wrong = *job->wrong;
+    mismatch *wrong = *self->wrong;
     for (int64_t i = 0; i < run->length; i++) {
         double y = expected->sums.y[first + i], scale = expected->sums.scale[first + i];
-        if (bound_ratio(job->by, got[i], y, bias, scale, peak) <= 1)
+        if (bound_ratio(bound, got[i], y, bias, scale, peak) <= 1)
             continue;
-        wrong_element element = element_at(job->output, run, i, got[i]);
-        if (!job->plane_counts) {
-            draw(wrong, job->output, &element);
+        wrong_element element = element_at(self->output, run, i, got[i]);
+        if (!self->plane_counts) {
+            char *cell = map_cell(wrong, self->output, element.at[2], element.at[3]);
+            *cell = isnan(got[i]) || *cell == 'N' ? 'N' : 'x';
             continue;
         }
         element.expected =
-            job->by->activation->apply(job->by->exact ? round_to(job->by->type, (float)y) : y);
-        element.bound = job->by->exact ? 0 : bound_at(job->by, y, bias, scale, peak);
+            bound->activation->apply(bound->exact ? round_to(bound->type, (float)y) : y);
+        element.bound = bound->exact ? 0 : bound_at(bound, y, bias, scale, peak);
         wrong->count++;
-        job->plane_counts[plane]++;
+        self->plane_counts[plane]++;
         keep_if_early(wrong, element);
         for (int axis = 0; axis < AXIS_COUNT; axis++)
             mark(&wrong->axes[axis], axis == AXIS_PIXEL ? run->pixel + i : element.at[axis]);
-        count_signs(wrong->signs, job->by, got[i], y, bias, scale, peak);
+        count_signs(wrong->signs, bound, got[i], y, bias, scale, peak);
         wrong->signs[SIGN_AT_BORDER] +=
             is_at_border(expected->problem, element.at[2], element.at[3], scale);
     }
 }
 
 /* Parts of the plane that lie in other tiles stay blank. */
-static void draw_plane(survey job, const box *plane)
+static void draw_plane(scan self, const box *plane)
 {
-    mismatch *wrong = *job.wrong;
-    const int64_t *dims = job.output->dims;
+    mismatch *wrong = *self.wrong;
+    const int64_t *dims = self.output->dims;
     wrong->map_outer = plane->start[0];
     wrong->map_channel = plane->start[1];
     wrong->map_rows = (int)min64(dims[2], MAP_ROWS);
@@ -199,45 +202,45 @@ static void draw_plane(survey job, const box *plane)
         memset(wrong->map[row], ' ', (size_t)wrong->map_columns);
     for (int64_t p = plane->start[2]; p < plane->start[2] + plane->size[2]; p++)
         for (int64_t q = plane->start[3]; q < plane->start[3] + plane->size[3]; q++)
-            wrong->map[p * wrong->map_rows / dims[2]][q * wrong->map_columns / dims[3]] = '.';
-    job.plane_counts = NULL;
-    tensor_visit(job.output, plane, 1, survey_run, &job);
+            *map_cell(wrong, self.output, p, q) = '.';
+    self.plane_counts = NULL;
+    tensor_visit(self.output, plane, 1, scan_run, &self);
 }
 
 void mismatch_add_tile(mismatch **wrong, const expected_output *expected, const tensor *output,
-                       const error_bound *by)
+                       const error_bound *bound)
 {
     box part = expected->part;
     int64_t planes = part.size[0] * part.size[1], worst = 0;
-    survey job = {wrong, expected, output, by, alloc_zeroed((size_t)planes, sizeof(int64_t))};
+    scan self = {wrong, expected, output, bound, alloc_zeroed((size_t)planes, sizeof(int64_t))};
     mismatch *found = create_if_needed(wrong, output);
-    tensor_visit(output, &part, 1, survey_run, &job);
+    tensor_visit(output, &part, 1, scan_run, &self);
     for (int64_t plane = 0; plane < planes; plane++)
-        worst = job.plane_counts[plane] > job.plane_counts[worst] ? plane : worst;
-    if (job.plane_counts[worst] > found->map_wrong) {
-        found->map_wrong = job.plane_counts[worst];
+        worst = self.plane_counts[plane] > self.plane_counts[worst] ? plane : worst;
+    if (self.plane_counts[worst] > found->map_wrong) {
+        found->map_wrong = self.plane_counts[worst];
         part.start[0] += worst / part.size[1];
         part.start[1] += worst % part.size[1];
         part.size[0] = part.size[1] = 1;
-        draw_plane(job, &part);
+        draw_plane(self, &part);
     }
-    free(job.plane_counts);
+    free(self.plane_counts);
 }
 
-static void survey_pad_run(void *context, const pixel_run *run)
+static void scan_pad_run(void *context, const pixel_run *run)
 {
-    const survey *job = context;
+    const scan *self = context;
     float got[RUN_LENGTH];
-    tensor_read_run(job->output, run, got);
+    tensor_read_run(self->output, run, got);
     for (int64_t i = 0; i < run->length; i++) {
         if (got[i] == 0)
             continue;
-        mismatch *wrong = create_if_needed(job->wrong, job->output);
+        mismatch *wrong = create_if_needed(self->wrong, self->output);
         bool untouched;
         wrong->pad_count++;
         wrong->pad_unwritten += poison_in(got[i], &untouched) == POISON_OUTPUT && untouched;
         if (!wrong->count)
-            keep_if_early(wrong, element_at(job->output, run, i, got[i]));
+            keep_if_early(wrong, element_at(self->output, run, i, got[i]));
     }
 }
 
@@ -246,7 +249,6 @@ bool mismatch_add_pad_lanes(mismatch **wrong, const tensor *output)
     box pads[2];
     tensor_pad_boxes(output, pads);
     for (int i = 0; i < 2; i++)
-        tensor_visit(output, &pads[i], 1, survey_pad_run,
-                     &(survey){.wrong = wrong, .output = output});
+        tensor_visit(output, &pads[i], 1, scan_pad_run, &(scan){.wrong = wrong, .output = output});
     return *wrong && (*wrong)->pad_count;
 }

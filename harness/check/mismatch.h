@@ -62,7 +62,7 @@ typedef struct {
 
 /* These create `*wrong` when they first need it. The tile must have its scale. */
 void mismatch_add_tile(mismatch **wrong, const expected_output *expected, const tensor *output,
-                       const error_bound *by);
+                       const error_bound *bound);
 /* Returns whether any pad lane is not zero. */
 bool mismatch_add_pad_lanes(mismatch **wrong, const tensor *output);
 void mismatch_free(mismatch *wrong);

@@ -9,7 +9,7 @@
 typedef struct {
     row_status status;
     fault_kind fault;
-    char cause[768];   /* in a few words; like failures differ only in its numbers */
+    char cause[768];   /* in a few words; similar failures differ only in the numbers */
     char context[256]; /* how much was wrong, and when */
     char *evidence;    /* lines that show it, or NULL */
 

@@ -1,5 +1,5 @@
-/* What the checks are handed to call: the one interface to a kernel, however it runs. Each kind of
- * runner is a file in runner/, whose own struct starts with this one. */
+/* The one interface through which the checks call a kernel, however it runs. Each kind of runner is
+ * a file in runner/, whose own struct starts with this one. */
 #ifndef CHECK_RUNNER_H
 #define CHECK_RUNNER_H
 
@@ -21,7 +21,7 @@ typedef struct {
     const input_set *inputs;
     const trial *trial;
     tensor output;    /* it lies in the runner's `output` */
-    bool keep_output; /* of the call before, in place of poison */
+    bool keep_output; /* leave the last call's output, and do not poison it */
 } runner_call;
 
 typedef struct {
@@ -52,9 +52,9 @@ typedef struct {
     /* The rest is for a kernel that lives from call to call, and is NULL for any other. */
 
     bool (*release)(runner *self, const runner_task *task);
-    /* Discards the kernel's state, so that the next request meets a fresh one. */
+    /* Discards the kernel's state, so that the next request starts afresh. */
     void (*restart)(runner *self);
-    /* Times the last call again. What there is to say of the sample goes to `note`. */
+    /* Times the last call again. Remarks on the sample go to `note`. */
     bool (*sample)(runner *self, const runner_task *task, sample_request request,
                    sample_result *result, char *note, size_t note_size);
     /* Whether its GPU still runs a trivial kernel. */
@@ -86,7 +86,7 @@ struct runner {
     conv_problem *history; /* its latest cases: all, or at least LONGEST_SEQUENCE */
     size_t history_count;
     size_t cases_served;  /* since it was started */
-    int64_t to_diagnose;  /* on a GPU, its failures that running again could tell more about */
+    int64_t to_diagnose;  /* on a GPU, how many of its failures were worth diagnosing */
     bool has_stale_state; /* a failure has needed the cases before it */
 };
 

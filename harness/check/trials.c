@@ -5,7 +5,8 @@
 
 enum { SMALL_FLOPS = 1 << 23, SMALL_BYTES = 1 * MIB, SMALL_CASE_REPEATS = 4 };
 
-bool problem_is_small(const conv_problem *problem)
+/* Whether the extra passes and guards cost next to nothing. */
+static bool problem_is_small(const conv_problem *problem)
 {
     double bytes = 0;
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
@@ -21,7 +22,7 @@ static void add(trial_list *list, trial next)
 }
 
 /* A ReLU hides the negative sums. The same inputs with every sum negated show those. */
-static void add_mirror(trial_list *list, const conv_problem *problem, trial of)
+static void add_negated(trial_list *list, const conv_problem *problem, trial of)
 {
     of.data.negated = true;
     if (problem->activation)
@@ -36,7 +37,7 @@ static void add_pass(trial_list *list, const conv_problem *problem, fill_kind ki
         trial next = {.data = {.kind = kind, .round = round},
                       .where = (placement)(list->count % 2)};
         add(list, next);
-        add_mirror(list, problem, next);
+        add_negated(list, problem, next);
     }
 }
 
@@ -81,10 +82,10 @@ trial_list trials_for(const conv_problem *problem, int threads, int repeats)
     add(&list, (trial){.where = AGAINST_UPPER, .repeats = repeats ? repeats : small});
     if (small)
         add_single_changes(&list, problem);
-    add_mirror(&list, problem, list.items[0]);
+    add_negated(&list, problem, list.items[0]);
     add_pass(&list, problem, FILL_SPARSE);
     add_pass(&list, problem, FILL_THIN);
-    add_mirror(&list, problem, real);
+    add_negated(&list, problem, real);
     add(&list, real);
     if (small) {
         for (fill_kind kind = FILL_RANGE; kind <= FILL_UNDERFLOW; kind++)

@@ -20,9 +20,6 @@ typedef struct {
     int count;
 } trial_list;
 
-/* Whether the extra passes and guards cost next to nothing. */
-bool problem_is_small(const conv_problem *problem);
-
 /* The last is always the real pass on the run's own thread count, so that it can be timed.
  * `repeats` of 0 leaves the default. */
 trial_list trials_for(const conv_problem *problem, int threads, int repeats);

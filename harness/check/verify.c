@@ -33,8 +33,8 @@ void verifier_expect(verifier *self, const conv_problem *problem, const tensor *
                                                   : EXACT_VALUES);
 }
 
-static void judge(verifier *self, candidate *const *called, size_t count, fill_kind kind,
-                  const char *when)
+static void check_outputs(verifier *self, candidate *const *called, size_t count, fill_kind kind,
+                          const char *when)
 {
     judgement *all = alloc_zeroed(count, sizeof *all);
     for (size_t i = 0; i < count; i++)
@@ -61,7 +61,7 @@ static void judge(verifier *self, candidate *const *called, size_t count, fill_k
 void verify_changed_output(verifier *self, candidate *changed, fill_kind kind, const char *when)
 {
     outcome *result = &changed->outcome;
-    judge(self, &changed, 1, kind, when);
+    check_outputs(self, &changed, 1, kind, when);
     if (result->status == STATUS_FAIL) {
         outcome_set(result, STATUS_FAIL, FAULT_REPEATABILITY, "right at first, then %s",
                     result->cause);
@@ -89,14 +89,14 @@ static void repeat_call(verifier *self, candidate *each, const trial *current)
 }
 
 /* Gives the candidate the plan that the trial needs, or says that the trial does not apply. */
-static bool enter(const verifier *self, candidate *each, const trial *current)
+static bool prepare_for_trial(const verifier *self, candidate *each, const trial *current)
 {
     if (!candidate_live(each) || (current->threads && each->runner->memory != CONVRIG_HOST))
         return false;
     /* A command starts afresh at each call, so it has no state to test. */
     if (current->change && !runner_is_resident(each->runner))
         return false;
-    outcome before = each->outcome; /* a live one owns nothing */
+    outcome before = each->outcome; /* safe to copy: a passing outcome owns no memory */
     if (candidate_prepare(each, current->threads ? current->threads : self->settings.threads,
                           current->threads ? trial_when(current).text : ""))
         return bound_applies(each->problem, current->data.kind, candidate_math(each));
@@ -127,12 +127,14 @@ static void run_trial(verifier *self, const trial *current, candidate *candidate
     candidate **called = alloc_zeroed(count, sizeof(candidate *));
     size_t called_count = 0;
     for (candidate *each = candidates; each < candidates + count; each++)
-        if (enter(self, each, current) && fill_inputs(self, each, current, called_count == 0) &&
+        if (prepare_for_trial(self, each, current) &&
+            fill_inputs(self, each, current, called_count == 0) &&
             candidate_call(each, &self->inputs[each->runner->layout], current, false))
             called[called_count++] = each;
-    judge(self, called, called_count, current->data.kind, trial_when(current).text);
+    check_outputs(self, called, called_count, current->data.kind, trial_when(current).text);
     for (size_t i = 0; i < called_count; i++) {
         candidate *each = called[i];
+        each->last_trial = *current;
         each->first_call_wrong = each->outcome.status == STATUS_FAIL;
         if (each->first_call_wrong || current->repeats)
             each->output_hash = tensor_hash(&each->output, self->settings.threads);
@@ -157,18 +159,11 @@ static void verify_trials(verifier *self, const trial_list *trials, candidate *c
             candidate_prepare(&candidates[i], self->settings.threads, "");
     footprint_check(self, candidates, count);
 
-    for (int index = 0; index < trials->count && !interrupt_requested(); index++) {
-        for (size_t i = 0; i < count; i++)
-            if (candidate_live(&candidates[i]))
-                candidates[i].failed_trial = index;
+    for (int index = 0; index < trials->count && !interrupt_requested(); index++)
         run_trial(self, &trials->items[index], candidates, count);
-    }
-    for (candidate *each = candidates; each < candidates + count; each++) {
-        if (candidate_live(each))
-            each->failed_trial = -1;
+    for (candidate *each = candidates; each < candidates + count; each++)
         if (candidate_live(each) && interrupt_requested())
             outcome_set(&each->outcome, STATUS_SKIPPED, FAULT_NONE, "interrupted");
-    }
 }
 
 void verify_case(verifier *self, candidate *candidates, size_t count)

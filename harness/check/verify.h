@@ -25,7 +25,7 @@ typedef struct {
 verifier verifier_create(const verify_settings *settings);
 void verifier_free(verifier *self);
 
-/* Points the reference at these inputs. */
+/* Makes `expected` compute its tiles from these inputs. */
 void verifier_expect(verifier *self, const conv_problem *problem, const tensor *inputs,
                      fill_kind kind);
 

@@ -3,7 +3,6 @@
 #include "unit.h"
 
 #include "check/expected/expected.h"
-#include "check/expected/packed.h"
 #include "session/fuzz/generate.h"
 #include "tensor/fill.h"
 #include "tile.h"

@@ -1,13 +1,14 @@
 #include "check/expected/expected.h"
 
 #include "base/interrupt.h"
-#include "check/expected/packed.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 enum { SHORTEST_PACKED_SUM = 32, FEWEST_PACKED_FILTERS = 12 };
+enum { SMALLEST_PARALLEL_WORK = 1 << 25 };
+enum { CORNERS = 16, RANDOM_SAMPLES = 48 };
 
 void expected_begin(expected_output *self, reference_method method, const conv_problem *problem,
                     const tensor inputs[TENSOR_COUNT], input_values values)
@@ -45,6 +46,17 @@ static bool reserve_arena(expected_output *self, error *err)
     return true;
 }
 
+double *expected_take(expected_output *self, int64_t count)
+{
+    self->used += (size_t)count;
+    return self->arena + self->used - count;
+}
+
+int expected_threads(const expected_output *self, int64_t work)
+{
+    return work < SMALLEST_PARALLEL_WORK ? 1 : self->threads;
+}
+
 static expected_sums take_sums(expected_output *self)
 {
     expected_sums sums;
@@ -73,9 +85,64 @@ static bool convolve_split(expected_output *self, const expected_sums *sums, err
     double *spares[TENSOR_COUNT] = {[TENSOR_BIAS] =
                                         expected_take(self, self->in[TENSOR_BIAS] ? part->k : 0)};
     spares[roles->filter] = expected_take(self, box_elements(&self->current.boxes[roles->filter]));
-    spares[roles->output] = sums->scale; /* which is yet to be computed */
+    spares[roles->output] = sums->scale; /* free until the scale is computed */
     return reference_packed(part, self->in, spares, sums->y, threads) ||
            error_fail(err, "no memory for the reference");
+}
+
+typedef struct {
+    int64_t at[4], offset;
+    double naive;
+} sample;
+
+static int choose_samples(const expected_output *self, int64_t split, sample *chosen)
+{
+    const int64_t *size = self->part.size;
+    random_stream stream = {.key = (uint64_t)(self->index * self->grid.splits + split)};
+    int64_t wanted = CORNERS + min64(RANDOM_SAMPLES, box_elements(&self->part) / 16);
+    int flat_axes =
+        (size[0] == 1) | (size[1] == 1) << 1 | (size[2] == 1) << 2 | (size[3] == 1) << 3;
+    int count = 0;
+    for (int i = 0; i < wanted; i++) {
+        if (i < CORNERS && i & flat_axes)
+            continue; /* the same corner again */
+        sample *next = &chosen[count++];
+        next->offset = 0;
+        for (int axis = 0; axis < 4; axis++) {
+            next->at[axis] = i < CORNERS ? (i >> axis & 1) * (size[axis] - 1)
+                                         : random_between(&stream, 0, size[axis] - 1);
+            next->offset = next->offset * size[axis] + next->at[axis];
+        }
+    }
+    return count;
+}
+
+/* Recomputes the corners of the current split, and some outputs at random, with the naive loops.
+ * Unless the values are exact, it needs the scale. */
+static bool check_samples(const expected_output *self, const expected_sums *sums, int64_t split,
+                          error *err)
+{
+    const conv_problem *part = &self->current.problem;
+    const reference_inputs in = as_reference_inputs(self->in);
+    const convrig_problem plain = abi_problem(part);
+    sample all[CORNERS + RANDOM_SAMPLES];
+    int count = choose_samples(self, split, all);
+#pragma omp parallel for num_threads(expected_threads(self, problem_flops(part)))
+    for (int i = 0; i < count; i++)
+        all[i].naive =
+            reference_naive_at(&plain, &in, all[i].at[0], all[i].at[1], all[i].at[2], all[i].at[3]);
+    double terms = (double)problem_reduction(part) + 1;
+    for (const sample *each = all; each < all + count; each++) {
+        double allowed =
+            self->values == ANY_VALUES ? terms * 0x1p-52 * sums->scale[each->offset] : 0;
+        if (!(fabs(sums->y[each->offset] - each->naive) <= allowed))
+            return error_fail(
+                err,
+                "the reference gave %.17g where the naive loops give %.17g, so nothing "
+                "can be judged; use --reference naive, and please report this",
+                sums->y[each->offset], each->naive);
+    }
+    return true;
 }
 
 static bool compute_split(expected_output *self, int64_t split, const expected_sums *sums,
@@ -100,13 +167,22 @@ static bool compute_split(expected_output *self, int64_t split, const expected_s
     bool ok = convolve_split(self, sums, err);
     self->seconds += clock_seconds() - start;
     return ok && (!self->has_scale || expected_scale_split(self, sums, err)) &&
-           expected_check_split(self, sums, split, err);
+           check_samples(self, sums, split, err);
 }
 
 static void add_to(double *totals, const double *more, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
         totals[i] += more[i];
+}
+
+static void add_split(expected_output *self, const expected_sums *split)
+{
+    add_to(self->sums.y, split->y, box_elements(&self->part));
+    if (self->has_scale) {
+        add_to(self->sums.scale, split->scale, box_elements(&self->part));
+        add_to(self->sums.peaks, split->peaks, box_planes(&self->part));
+    }
 }
 
 static bool compute_tile(expected_output *self, int64_t index, bool with_scale, error *err)
@@ -125,9 +201,8 @@ static bool compute_tile(expected_output *self, int64_t index, bool with_scale, 
         expected_sums more = take_sums(self);
         ok = (!interrupt_requested() || error_fail(err, "interrupted")) &&
              compute_split(self, split, &more, err);
-        add_to(self->sums.y, more.y, ok ? box_elements(&self->part) : 0);
-        add_to(self->sums.scale, more.scale, ok && with_scale ? box_elements(&self->part) : 0);
-        add_to(self->sums.peaks, more.peaks, ok && with_scale ? box_planes(&self->part) : 0);
+        if (ok)
+            add_split(self, &more);
     }
     self->index = ok ? index : -1;
     return ok;
@@ -135,6 +210,8 @@ static bool compute_tile(expected_output *self, int64_t index, bool with_scale, 
 
 bool expected_load(expected_output *self, int64_t index, error *err)
 {
+    if (interrupt_requested())
+        return error_fail(err, "interrupted");
     return index == self->index || compute_tile(self, index, self->values == ANY_VALUES, err);
 }
 
@@ -146,7 +223,7 @@ bool expected_add_scale(expected_output *self, error *err)
         self->has_scale = expected_scale_split(self, &self->sums, err);
         return self->has_scale;
     }
-    /* Only the last split's inputs are still there. */
+    /* The scale needs every split's inputs, and the arena holds only the last one's. */
     double seconds = self->seconds;
     bool ok = compute_tile(self, self->index, true, err);
     self->seconds = seconds;

@@ -3,6 +3,7 @@
 #define CHECK_EXPECTED_METHOD_H
 
 #include "model/abi.h"
+#include "model/roles.h"
 #include "reference.h"
 
 /* The signature of reference_fast, with a context and an error. */
@@ -19,5 +20,13 @@ static inline reference_inputs as_reference_inputs(const double *const arrays[TE
     return (reference_inputs){arrays[TENSOR_X], arrays[TENSOR_W], arrays[TENSOR_BIAS],
                               arrays[TENSOR_Y]};
 }
+
+/* How many filters reference_packed can put in one double. */
+int packed_ways(const conv_problem *problem);
+
+/* For inputs that are all integers from -2 to 2. `spares` is scratch memory for each tensor except
+ * the data. */
+bool reference_packed(const conv_problem *problem, const double *const in[TENSOR_COUNT],
+                      double *const spares[TENSOR_COUNT], double *out, int threads);
 
 #endif

@@ -1,4 +1,6 @@
-#include "check/expected/packed.h"
+/* The exact pass's sums are small integers, which fill a fraction of a double. So several filters
+ * can share one, each in its own range of bits, and a smaller convolution does the work of all. */
+#include "check/expected/method.h"
 
 #include "base/numbers.h"
 #include "tensor/tensor.h"
@@ -50,11 +52,12 @@ WIDE_VECTORS static void unpack_stretch(double *restrict from, int64_t step, int
     }
 }
 
-static void convert(const packing *how, axis_view plain, double *apart, double *together,
+static void convert(const packing *how, axis_view plain, double *unpacked, double *packed,
                     bool packs)
 {
-    /* Each outer index has `whole` values apart and `line` together. The filters may not divide
-     * evenly, so only the first `tail` of those doubles hold one from the last group of filters. */
+    /* Each outer index has `whole` values, which pack into `line` doubles. The filters may not
+     * divide evenly, so only the first `tail` doubles hold `ways` values, and the rest one fewer.
+     */
     int64_t line = how->slots * plain.inners, whole = plain.length * plain.inners;
     int64_t ways = divide_up(whole, line), tail = whole - (ways - 1) * line;
 #pragma omp parallel for collapse(2) num_threads(how->threads)
@@ -63,7 +66,7 @@ static void convert(const packing *how, axis_view plain, double *apart, double *
             int64_t end = min64(first + BLOCK_VALUES, line);
             for (int64_t at = first, length; at < end; at += length) {
                 length = (at < tail ? min64(end, tail) : end) - at;
-                double *one = apart + outer * whole + at, *all = together + outer * line + at;
+                double *one = unpacked + outer * whole + at, *all = packed + outer * line + at;
                 if (packs)
                     pack_stretch(one, line, ways - (at >= tail), how->bits, length, all);
                 else

@@ -1,5 +1,5 @@
-/* S, the size of the terms of each sum, which the bounds are made of. */
-#include "check/expected/split.h"
+/* S, the size of the terms of each sum, to which the error bounds are proportional. */
+#include "check/expected/expected.h"
 
 #include <math.h>
 
@@ -59,8 +59,8 @@ static void measure_input(expected_output *self, tensor_id id, const double **no
     *peaks = of_plane;
 }
 
-static bool convolve_here(const expected_output *self, const conv_problem *problem,
-                          const double *const arrays[TENSOR_COUNT], double *out, error *err)
+static bool convolve_on_host(const expected_output *self, const conv_problem *problem,
+                             const double *const arrays[TENSOR_COUNT], double *out, error *err)
 {
     reference_inputs in = as_reference_inputs(arrays);
     bool naive = self->method.convolve == naive_reference.convolve;
@@ -70,24 +70,24 @@ static bool convolve_here(const expected_output *self, const conv_problem *probl
 }
 
 /* By Cauchy-Schwarz, the convolution of the norms is at least the sum of the products' magnitudes.
- * It is near it too, and its summed dimension is 1. */
+ * It is also close to that sum, and cheap, because its summed dimension is 1. */
 bool expected_scale_split(expected_output *self, const expected_sums *sums, error *err)
 {
-    conv_problem thin = self->current.problem;
-    const direction_roles *roles = problem_roles(&thin);
+    conv_problem reduced = self->current.problem;
+    const direction_roles *roles = problem_roles(&reduced);
     const double *norms[TENSOR_COUNT] = {0}, *peaks[TENSOR_COUNT] = {0};
     measure_input(self, roles->data, &norms[roles->data], &peaks[roles->data]);
     measure_input(self, roles->filter, &norms[roles->filter], &peaks[roles->filter]);
     if (self->in[TENSOR_BIAS]) {
-        double *bias = expected_take(self, thin.k);
-        for (int64_t k = 0; k < thin.k; k++)
+        double *bias = expected_take(self, reduced.k);
+        for (int64_t k = 0; k < reduced.k; k++)
             bias[k] = fabs(self->in[TENSOR_BIAS][k]);
         norms[TENSOR_BIAS] = bias;
     }
-    problem_set_size(&thin, roles->summed, 1);
-    conv_problem one_pixel = thin;
+    problem_set_size(&reduced, roles->summed, 1);
+    conv_problem one_pixel = reduced;
     for (int i = 0; i < SPATIAL_AXES; i++)
         one_pixel.axes[i] = (conv_axis){1, 1, 1, 1, 1};
-    return convolve_here(self, &thin, norms, sums->scale, err) &&
-           convolve_here(self, &one_pixel, peaks, sums->peaks, err);
+    return convolve_on_host(self, &reduced, norms, sums->scale, err) &&
+           convolve_on_host(self, &one_pixel, peaks, sums->peaks, err);
 }

@@ -2,24 +2,24 @@
 
 #include <math.h>
 
-/* A cut that saves a quarter is worth taking, in this order, before a better one. */
+/* The first cut in this order that saves a quarter of the memory is taken, or else the best. */
 static const int cut_order[CUT_COUNT] = {DIM_IMAGES,  DIM_GROUPS,  CUT_ROWS,
                                          CUT_COLUMNS, DIM_FILTERS, DIM_CHANNELS};
 static const double GOOD_CUT = 0.75;
 
 typedef struct {
-    int64_t inputs, outputs, reach, stride, pad;
-} axis;
-
-typedef struct {
     int64_t start, size;
 } range;
 
-static axis axis_of(const conv_problem *problem, int cut)
+static const conv_axis *axis_of(const conv_problem *problem, int cut)
 {
-    const conv_axis *own = &problem->axes[cut - CUT_ROWS];
-    return (axis){own->input, own->output, (own->filter - 1) * own->dilation, own->stride,
-                  own->pad_before};
+    return &problem->axes[cut - CUT_ROWS];
+}
+
+/* From a filter's first tap to its last. */
+static int64_t reach(const conv_axis *along)
+{
+    return (along->filter - 1) * along->dilation;
 }
 
 static bool cuts_x(const conv_problem *problem)
@@ -31,7 +31,7 @@ static int64_t cut_length(const conv_problem *problem, int cut)
 {
     if (cut < CUT_ROWS)
         return problem_size(problem, (conv_dim)cut);
-    return cuts_x(problem) ? axis_of(problem, cut).inputs : axis_of(problem, cut).outputs;
+    return cuts_x(problem) ? axis_of(problem, cut)->input : axis_of(problem, cut)->output;
 }
 
 static bool is_summed(const conv_problem *problem, int cut)
@@ -47,25 +47,26 @@ static range clamped(int64_t first, int64_t last, int64_t length)
     return (range){start, max64(min64(last, length - 1) - start + 1, 1)};
 }
 
-/* The range of the other tensor that meets this one. A whole axis keeps the whole of it. */
-static range counterpart(axis along, bool of_x, range own)
+/* The range of y that a range of x affects, or the range of x that a range of y reads. A whole axis
+ * maps to a whole axis. */
+static range counterpart(const conv_axis *along, bool of_x, range own)
 {
     int64_t last = own.start + own.size - 1;
-    if (own.size == (of_x ? along.inputs : along.outputs))
-        return (range){0, of_x ? along.outputs : along.inputs};
+    if (own.size == (of_x ? along->input : along->output))
+        return (range){0, of_x ? along->output : along->input};
     if (of_x)
-        return clamped(divide_up(own.start + along.pad - along.reach, along.stride),
-                       (last + along.pad) / along.stride, along.outputs);
-    return clamped(own.start * along.stride - along.pad,
-                   last * along.stride - along.pad + along.reach, along.inputs);
+        return clamped(divide_up(own.start + along->pad_before - reach(along), along->stride),
+                       (last + along->pad_before) / along->stride, along->output);
+    return clamped(own.start * along->stride - along->pad_before,
+                   last * along->stride - along->pad_before + reach(along), along->input);
 }
 
-static int64_t longest_counterpart(axis along, bool of_x, int64_t size)
+static int64_t longest_counterpart(const conv_axis *along, bool of_x, int64_t size)
 {
-    if (size == (of_x ? along.inputs : along.outputs))
-        return of_x ? along.outputs : along.inputs;
-    return of_x ? min64((size - 1 + along.reach) / along.stride + 1, along.outputs)
-                : min64((size - 1) * along.stride + along.reach + 1, along.inputs);
+    if (size == (of_x ? along->input : along->output))
+        return of_x ? along->output : along->input;
+    return of_x ? min64((size - 1 + reach(along)) / along->stride + 1, along->output)
+                : min64((size - 1) * along->stride + reach(along) + 1, along->input);
 }
 
 static double planes_of(tensor_id id, const int64_t *steps)
@@ -104,23 +105,18 @@ static double tile_bytes(const conv_problem *problem, const int64_t *steps)
     return values * sizeof(double);
 }
 
-static tile_grid halved(const conv_problem *problem, tile_grid grid, int cut)
-{
-    grid.steps[cut] = divide_up(grid.steps[cut], 2);
-    grid.bytes = tile_bytes(problem, grid.steps);
-    return grid;
-}
-
 static bool halve_one(const conv_problem *problem, tile_grid *grid)
 {
     tile_grid best = {.bytes = INFINITY};
     for (int i = 0; i < CUT_COUNT && best.bytes > GOOD_CUT * grid->bytes; i++) {
         int cut = cut_order[i];
-        /* Parts of several groups would make no box. */
+        /* Some filters or channels from each of several groups would not be one contiguous box. */
         bool within_groups = cut == DIM_FILTERS || cut == DIM_CHANNELS;
         if (grid->steps[cut] == 1 || (within_groups && grid->steps[DIM_GROUPS] > 1))
             continue;
-        tile_grid next = halved(problem, *grid, cut);
+        tile_grid next = *grid;
+        next.steps[cut] = divide_up(next.steps[cut], 2);
+        next.bytes = tile_bytes(problem, next.steps);
         best = next.bytes < best.bytes ? next : best;
     }
     if (isinf(best.bytes))
@@ -146,7 +142,7 @@ tile_grid tile_grid_for(const conv_problem *problem, double budget)
 
 static void place_along(const conv_problem *problem, int cut, range own, sub_problem *made)
 {
-    axis along = axis_of(problem, cut);
+    const conv_axis *along = axis_of(problem, cut);
     range other = counterpart(along, cuts_x(problem), own);
     range x = cuts_x(problem) ? own : other, y = cuts_x(problem) ? other : own;
     int index = cut - CUT_ROWS;
@@ -154,7 +150,7 @@ static void place_along(const conv_problem *problem, int cut, range own, sub_pro
     made->boxes[TENSOR_Y].start[2 + index] = y.start;
     made->problem.axes[index].input = x.size;
     made->problem.axes[index].output = y.size;
-    made->problem.axes[index].pad_before = along.pad + x.start - y.start * along.stride;
+    made->problem.axes[index].pad_before = along->pad_before + x.start - y.start * along->stride;
 }
 
 sub_problem tile_at(const conv_problem *problem, const tile_grid *grid, int64_t index,

@@ -1,7 +1,6 @@
 #include "runner/exchange/array_file.h"
 
 #include "base/file_write.h"
-#include "base/interrupt.h"
 #include "runner/exchange/npy.h"
 
 #include <errno.h>
@@ -88,8 +87,7 @@ bool array_write_expected(const char *path, const tensor *output, expected_outpu
     new_file file;
     bool ok = create(path, output, sizeof(double), &file, err);
     for (int64_t index = 0; ok && index < expected->grid.total; index++) {
-        ok = (!interrupt_requested() || error_fail(err, "interrupted")) &&
-             expected_load(expected, index, err);
+        ok = expected_load(expected, index, err);
         if (ok)
             tensor_visit(output, &expected->part, expected->threads, copy_run,
                          &(tile_copy){output, expected->sums.y, (double *)file.data,
