@@ -11,26 +11,24 @@
 #define SUITE_FOLDER "share/convrig/configs"
 
 typedef struct {
-    reader in;
+    expansion into;
     const char *suite; /* for a document that names none */
     bool single_case;  /* the text is a case, and not a whole config */
-    expansion into;
-    config_tensors *tensors;
-} load_job;
+    config_tensors tensors;
+} loader;
 
-static bool read_case(load_job *job, const node *mapping, case_spec spec)
+static bool read_case(expansion *into, const node *mapping, case_spec spec)
 {
-    return spec_read(&job->in, mapping, "a case", &spec) &&
-           spec_expand(&job->in, mapping, &spec, &job->into);
+    return spec_read(&into->in, mapping, "a case", &spec) && spec_expand(into, spec);
 }
 
-static bool read_cases(load_job *job, const node *list, const case_spec *defaults)
+static bool read_cases(expansion *into, const node *list, const case_spec *defaults)
 {
     if (list->kind != NODE_LIST || list->length == 0)
-        return node_fail(&job->in, list, "cases must be a list of one or more cases, but is %s",
+        return node_fail(&into->in, list, "cases must be a list of one or more cases, but is %s",
                          node_describe(list).text);
     for (int i = 0; i < list->length; i++)
-        if (!read_case(job, node_item(list, i), *defaults))
+        if (!read_case(into, node_item(list, i), *defaults))
             return false;
     return true;
 }
@@ -54,58 +52,58 @@ static bool is_bare_case(const node *root)
 {
     bool has_input = false;
     for (int i = 0; root->kind == NODE_MAPPING && i < root->length; i++) {
-        const char *key = node_text(root->entries[i].key);
-        if (key && strcasecmp(key, "cases") == 0)
+        const char *key = root->entries[i].key->has_text ? root->entries[i].key->text : "";
+        if (strcasecmp(key, "cases") == 0)
             return false;
-        const spelling *spelled = key ? spec_find_spelling(key) : NULL;
+        const spelling *spelled = spec_find_spelling(key);
         has_input |= spelled && (spelled->key == KEY_INPUT || spelled->key == KEY_IN_CHANNELS);
     }
     return has_input;
 }
 
-static bool read_document(load_job *job, const node *root)
+static bool read_document(loader *self, const node *root)
 {
     enum { NAME, DEFAULTS, CASES, LAYOUT, FILL, SEED, KEYS };
     static const char *const keys[KEYS] = {"name", "defaults", "cases", "layout", "fill", "seed"};
-    const reader *in = &job->in;
+    const reader *in = &self->into.in;
     case_spec defaults = spec_defaults();
-    job->into.suite = job->suite;
-    if (job->single_case || is_bare_case(root))
-        return read_case(job, root, defaults);
+    self->into.suite = self->suite;
+    if (self->single_case || is_bare_case(root))
+        return read_case(&self->into, root, defaults);
     if (root->kind == NODE_LIST)
-        return read_cases(job, root, &defaults);
+        return read_cases(&self->into, root, &defaults);
 
     const node *values[KEYS];
     if (!node_fields(in, root, "the top level", keys, KEYS, values) ||
-        (values[NAME] && !node_string(in, values[NAME], "name", &job->into.suite)) ||
+        (values[NAME] && !node_string(in, values[NAME], "name", &self->into.suite)) ||
         (values[DEFAULTS] && !node_is_empty(values[DEFAULTS]) &&
          !spec_read(in, values[DEFAULTS], "defaults", &defaults)) ||
-        !read_tensor_keys(in, values[LAYOUT], values[FILL], values[SEED], job->tensors))
+        !read_tensor_keys(in, values[LAYOUT], values[FILL], values[SEED], &self->tensors))
         return false;
     if (!values[CASES])
         return node_fail(in, root, "the key 'cases' is missing");
-    return read_cases(job, values[CASES], &defaults);
+    return read_cases(&self->into, values[CASES], &defaults);
 }
 
-static bool read_documents(load_job *job, const node *documents)
+static bool read_documents(loader *self, const node *documents)
 {
     for (int i = 0; i < documents->length; i++)
-        if (!read_document(job, node_item(documents, i)))
+        if (!read_document(self, node_item(documents, i)))
             return false;
-    return documents->length || node_fail(&job->in, documents, "there are no cases");
+    return documents->length || node_fail(&self->into.in, documents, "there are no cases");
 }
 
 /* `text` is NULL for a file. The cases are counted first, so that too many are refused before any
  * is made. */
-static bool load(load_job *job, const char *text, case_list *cases)
+static bool load(loader *self, const char *text, case_list *cases)
 {
     node_pool pool = {0};
     const node *documents =
-        text ? syntax_parse(&job->in, text, &pool) : syntax_read_file(&job->in, &pool);
-    job->into.case_count = (double)cases->count;
-    bool ok = documents && read_documents(job, documents);
-    job->into.cases = cases;
-    ok = ok && read_documents(job, documents);
+        text ? syntax_parse(&self->into.in, text, &pool) : syntax_read_file(&self->into.in, &pool);
+    self->into.case_count = (double)cases->count;
+    bool ok = documents && read_documents(self, documents);
+    self->into.cases = cases;
+    ok = ok && read_documents(self, documents);
     node_pool_free(&pool);
     return ok;
 }
@@ -146,14 +144,11 @@ bool config_load(const char *source, const config_overrides *overrides, case_lis
     char *path = find_config(source, err);
     if (!path)
         return false;
-    config_tensors unused;
     char *suite = path_stem(path);
-    load_job job = {.in = {path, err},
-                    .suite = suite,
-                    .into.overrides = overrides,
-                    .tensors = tensors ? tensors : &unused};
-    *job.tensors = (config_tensors){0};
-    bool ok = load(&job, NULL, cases);
+    loader self = {.into = {.in = {path, err}, .overrides = overrides}, .suite = suite};
+    bool ok = load(&self, NULL, cases);
+    if (tensors)
+        *tensors = self.tensors;
     if (!ok && (text_has_suffix(path, ".onnx") || text_has_suffix(path, ".csv") ||
                 text_has_suffix(path, ".log")))
         text_append(err->message, sizeof err->message,
@@ -166,9 +161,6 @@ bool config_load(const char *source, const config_overrides *overrides, case_lis
 bool config_load_case(const char *text, const config_overrides *overrides, case_list *cases,
                       error *err)
 {
-    return load(&(load_job){.in = {"--case", err},
-                            .suite = "command-line",
-                            .single_case = true,
-                            .into.overrides = overrides},
-                text, cases);
+    expansion into = {.in = {"--case", err}, .overrides = overrides};
+    return load(&(loader){into, .suite = "command-line", .single_case = true}, text, cases);
 }

@@ -1,4 +1,4 @@
-/* The keys of a case: one table, from which parsing, sweeps and help follow. */
+/* The keys of a case: how each is read, and one table of their spellings and help. */
 #include "config/spec.h"
 
 #include <inttypes.h>
@@ -20,8 +20,8 @@ static bool read_shape(const reader *in, const node *at, const char *name, int f
             continue;
         }
         if (node_integer(in, item, "", 1, INT64_MAX, size))
-            continue; /* without the cost of a label */
-        /* Keras's axes are not known until the whole case is. */
+            continue; /* the label below is slow to format, and only errors need it */
+        /* Which axis of input_shape this is depends on data_format, which may come later. */
         short_text label =
             fewest < 3 ? text_short("size %d of %s", i + 1, name)
                        : text_short("the %s's %s", name, axes[i == 2 && at->length == 3 ? 3 : i]);
@@ -62,64 +62,13 @@ static bool read_steps(const reader *in, const node *at, const char *name, int64
     return read_spread(in, at, name, 1, CONFIG_LARGEST_STEP, 2, steps);
 }
 
-static bool read_name(const reader *in, const node *at, const char *name, case_values *into)
-{
-    (void)into; /* its source holds it */
-    return node_string(in, at, name, &(const char *){NULL});
-}
-
-static bool read_input(const reader *in, const node *at, const char *name, case_values *into)
-{
-    int fewest = strcmp(name, "input_shape") == 0 ? 2 : 3;
-    return read_shape(in, at, name, fewest, (const char *[]){"N", "C", "H", "W"}, &into->input);
-}
-
-static bool read_filter(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return read_shape(in, at, name, 3, (const char *[]){"K", "C/groups", "R", "S"}, &into->filter);
-}
-
-static bool read_in_channels(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return node_integer(in, at, name, 1, INT64_MAX, &into->in_channels);
-}
-
-static bool read_out_channels(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return node_integer(in, at, name, 1, INT64_MAX, &into->out_channels);
-}
-
-static bool read_input_size(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return read_spread(in, at, name, 1, INT64_MAX, 2, into->input_size);
-}
-
-static bool read_kernel_size(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return read_spread(in, at, name, 1, INT64_MAX, 2, into->kernel_size);
-}
-
-static bool read_data_format(const reader *in, const node *at, const char *name, case_values *into)
-{
-    static const named_value formats[] = {{"channels_first", 0},
-                                          {"channels_last", 1},
-                                          {"NCHW", 0},
-                                          {"NHWC", 1},
-                                          {"NCW", 0},
-                                          {"NWC", 1},
-                                          {NULL, 0}};
-    return node_word(in, at, name, formats, &into->channels_last);
-}
-
-static bool read_stride(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return read_steps(in, at, name, into->stride);
-}
-
-static bool read_dilation(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return read_steps(in, at, name, into->dilation);
-}
+static const named_value data_formats[] = {{"channels_first", 0},
+                                           {"channels_last", 1},
+                                           {"NCHW", 0},
+                                           {"NHWC", 1},
+                                           {"NCW", 0},
+                                           {"NWC", 1},
+                                           {NULL, 0}};
 
 static const named_value pad_modes[] = {
     {"pad", PAD_GIVEN}, {"notset", PAD_GIVEN},    {"valid", PAD_VALID},
@@ -145,7 +94,7 @@ static bool read_pad(const reader *in, const node *at, const char *name, case_va
     return true;
 }
 
-/* All the starts, then all the ends. */
+/* ONNX lists the padding before each axis, then the padding after each. */
 static bool read_onnx_pads(const reader *in, const node *at, const char *name, case_values *into)
 {
     if (at->kind != NODE_LIST || (at->length != 2 && at->length != 4))
@@ -161,106 +110,107 @@ static bool read_onnx_pads(const reader *in, const node *at, const char *name, c
     return true;
 }
 
-static bool read_pad_mode(const reader *in, const node *at, const char *name, case_values *into)
+bool spec_read_value(const reader *in, const spelling *spelled, const node *at, case_values *into)
 {
-    return node_word(in, at, name, pad_modes, &into->pad_mode);
-}
-
-static bool read_pad_values(const reader *in, const node *at, const char *name, case_values *into)
-{
-    (void)into;
-    return (at->has_text && strcasecmp(at->text, "zeros") == 0) ||
-           node_fail(in, at, "convrig pads with zeros only, but %s is %s", name,
-                     node_describe(at).text);
-}
-
-static bool read_groups(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return node_integer(in, at, name, 1, INT64_MAX, &into->groups);
-}
-
-static bool read_bias(const reader *in, const node *at, const char *name, case_values *into)
-{
-    bool bias = false;
-    bool ok = node_boolean(in, at, name, &bias);
-    into->bias = bias ? CONVRIG_BIAS : 0;
-    return ok;
-}
-
-static bool read_activation(const reader *in, const node *at, const char *name, case_values *into)
-{
-    into->activation = 0;
-    return node_is_none(at) || node_word(in, at, name, activation_names, &into->activation);
-}
-
-static bool read_dtype(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return node_words(in, at, name, dtype_names, &into->dtypes);
-}
-
-static bool read_output_dtype(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return node_word(in, at, name, dtype_names, &into->output_dtype);
-}
-
-static bool read_direction(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return node_words(in, at, name, direction_names, &into->directions);
-}
-
-static bool read_batch(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return node_integer(in, at, name, 1, INT64_MAX, &into->batch);
-}
-
-static bool read_count(const reader *in, const node *at, const char *name, case_values *into)
-{
-    return node_integer(in, at, name, 1, INT64_MAX, &into->count);
+    static const char *const input_axes[] = {"N", "C", "H", "W"};
+    static const char *const filter_axes[] = {"K", "C/groups", "R", "S"};
+    const char *name = spelled->name;
+    switch (spelled->key) {
+    case KEY_NAME: /* only checked, as the spec keeps its node */
+        return node_string(in, at, name, &(const char *){NULL});
+    case KEY_INPUT:
+        return read_shape(in, at, name, strcmp(name, "input_shape") == 0 ? 2 : 3, input_axes,
+                          &into->input);
+    case KEY_IN_CHANNELS:
+        return node_integer(in, at, name, 1, INT64_MAX, &into->in_channels);
+    case KEY_INPUT_SIZE:
+        return read_spread(in, at, name, 1, INT64_MAX, 2, into->input_size);
+    case KEY_FILTER:
+        return read_shape(in, at, name, 3, filter_axes, &into->filter);
+    case KEY_OUT_CHANNELS:
+        return node_integer(in, at, name, 1, INT64_MAX, &into->out_channels);
+    case KEY_KERNEL_SIZE:
+        return read_spread(in, at, name, 1, INT64_MAX, 2, into->kernel_size);
+    case KEY_DATA_FORMAT:
+        return node_word(in, at, name, data_formats, &into->channels_last);
+    case KEY_STRIDE:
+        return read_steps(in, at, name, into->stride);
+    case KEY_PAD:
+        return strcmp(name, "pads") == 0 ? read_onnx_pads(in, at, name, into)
+                                         : read_pad(in, at, name, into);
+    case KEY_PAD_MODE:
+        return node_word(in, at, name, pad_modes, &into->pad_mode);
+    case KEY_PAD_VALUES:
+        return (at->has_text && strcasecmp(at->text, "zeros") == 0) ||
+               node_fail(in, at, "convrig pads with zeros only, but %s is %s", name,
+                         node_describe(at).text);
+    case KEY_DILATION:
+        return read_steps(in, at, name, into->dilation);
+    case KEY_GROUPS:
+        return node_integer(in, at, name, 1, INT64_MAX, &into->groups);
+    case KEY_BIAS:
+        return node_boolean(in, at, name, &into->bias);
+    case KEY_ACTIVATION:
+        into->activation = 0;
+        return node_is_none(at) || node_word(in, at, name, activation_names, &into->activation);
+    case KEY_DTYPE:
+        return node_words(in, at, name, dtype_names, &into->dtypes);
+    case KEY_OUTPUT_DTYPE:
+        return node_word(in, at, name, dtype_names, &into->output_dtype);
+    case KEY_DIRECTION:
+        return node_words(in, at, name, direction_names, &into->directions);
+    case KEY_BATCH:
+        return node_integer(in, at, name, 1, INT64_MAX, &into->batch);
+    case KEY_COUNT:
+        return node_integer(in, at, name, 1, INT64_MAX, &into->count);
+    case KEY_SWEEP: /* read after the mapping's other keys */
+    case KEY_TOTAL:
+        break;
+    }
+    return true;
 }
 
 const spelling spec_spellings[] = {
-    {"name", KEY_NAME, read_name, "text (default: made of the shape)"},
-    {"input", KEY_INPUT, read_input, "[N, C, H, W]; an N of -1 takes `batch`"},
-    {"filter", KEY_FILTER, read_filter, "[K, C/groups, R, S]"},
-    {"stride", KEY_STRIDE, read_stride, "a number or [h, w] (1)"},
-    {"pad", KEY_PAD, read_pad,
-     "a number, [h, w], [top, bottom, left, right], valid, same, same_lower (0)"},
-    {"dilation", KEY_DILATION, read_dilation, "a number or [h, w] (1)"},
-    {"groups", KEY_GROUPS, read_groups, "a number that divides C and K (1)"},
-    {"bias", KEY_BIAS, read_bias, "true or false (false)"},
-    {"activation", KEY_ACTIVATION, read_activation, "none or relu (none)"},
-    {"dtype", KEY_DTYPE, read_dtype, "f32, f16, bf16, or a list (f32)"},
-    {"output_dtype", KEY_OUTPUT_DTYPE, read_output_dtype, "f32 for 16-bit inputs (the dtype)"},
-    {"direction", KEY_DIRECTION, read_direction,
-     "forward, backward_data, backward_weights, or a list (forward)"},
-    {"batch", KEY_BATCH, read_batch, "N, where the input has -1 (1)"},
-    {"count", KEY_COUNT, read_count, "how often the network runs it; weights the totals (1)"},
-    {"sweep", KEY_SWEEP, NULL, "{key: [values], ...}: one case for each combination"},
+    {"name", KEY_NAME, "text (default: made of the shape)"},
+    {"input", KEY_INPUT, "[N, C, H, W]; an N of -1 takes `batch`"},
+    {"filter", KEY_FILTER, "[K, C/groups, R, S]"},
+    {"stride", KEY_STRIDE, "a number or [h, w] (1)"},
+    {"pad", KEY_PAD, "a number, [h, w], [top, bottom, left, right], valid, same, same_lower (0)"},
+    {"dilation", KEY_DILATION, "a number or [h, w] (1)"},
+    {"groups", KEY_GROUPS, "a number that divides C and K (1)"},
+    {"bias", KEY_BIAS, "true or false (false)"},
+    {"activation", KEY_ACTIVATION, "none or relu (none)"},
+    {"dtype", KEY_DTYPE, "f32, f16, bf16, or a list (f32)"},
+    {"output_dtype", KEY_OUTPUT_DTYPE, "f32 for 16-bit inputs (the dtype)"},
+    {"direction", KEY_DIRECTION, "forward, backward_data, backward_weights, or a list (forward)"},
+    {"batch", KEY_BATCH, "N, where the input has -1 (1)"},
+    {"count", KEY_COUNT, "how often the network runs it; weights the totals (1)"},
+    {"sweep", KEY_SWEEP, "{key: [values], ...}: one case for each combination"},
 
-    {"fm_shape", KEY_INPUT, read_input, NULL},
-    {"input_shape", KEY_INPUT, read_input, NULL},
-    {"in_channels", KEY_IN_CHANNELS, read_in_channels, NULL},
-    {"input_size", KEY_INPUT_SIZE, read_input_size, NULL},
-    {"w_shape", KEY_FILTER, read_filter, NULL},
-    {"filter_shape", KEY_FILTER, read_filter, NULL},
-    {"out_channels", KEY_OUT_CHANNELS, read_out_channels, NULL},
-    {"filters", KEY_OUT_CHANNELS, read_out_channels, NULL},
-    {"kernel_size", KEY_KERNEL_SIZE, read_kernel_size, NULL},
-    {"kernel_shape", KEY_KERNEL_SIZE, read_kernel_size, NULL},
-    {"data_format", KEY_DATA_FORMAT, read_data_format, NULL},
-    {"strides", KEY_STRIDE, read_stride, NULL},
-    {"padding", KEY_PAD, read_pad, NULL},
-    {"pads", KEY_PAD, read_onnx_pads, NULL},
-    {"pad_mode", KEY_PAD_MODE, read_pad_mode, NULL},
-    {"auto_pad", KEY_PAD_MODE, read_pad_mode, NULL},
-    {"padding_mode", KEY_PAD_VALUES, read_pad_values, NULL},
-    {"dilations", KEY_DILATION, read_dilation, NULL},
-    {"dilation_rate", KEY_DILATION, read_dilation, NULL},
-    {"group", KEY_GROUPS, read_groups, NULL},
-    {"has_bias", KEY_BIAS, read_bias, NULL},
-    {"use_bias", KEY_BIAS, read_bias, NULL},
-    {"batch_size", KEY_BATCH, read_batch, NULL},
-    {NULL, KEY_TOTAL, NULL, NULL},
+    {"fm_shape", KEY_INPUT},
+    {"input_shape", KEY_INPUT},
+    {"in_channels", KEY_IN_CHANNELS},
+    {"input_size", KEY_INPUT_SIZE},
+    {"w_shape", KEY_FILTER},
+    {"filter_shape", KEY_FILTER},
+    {"out_channels", KEY_OUT_CHANNELS},
+    {"filters", KEY_OUT_CHANNELS},
+    {"kernel_size", KEY_KERNEL_SIZE},
+    {"kernel_shape", KEY_KERNEL_SIZE},
+    {"data_format", KEY_DATA_FORMAT},
+    {"strides", KEY_STRIDE},
+    {"padding", KEY_PAD},
+    {"pads", KEY_PAD},
+    {"pad_mode", KEY_PAD_MODE},
+    {"auto_pad", KEY_PAD_MODE},
+    {"padding_mode", KEY_PAD_VALUES},
+    {"dilations", KEY_DILATION},
+    {"dilation_rate", KEY_DILATION},
+    {"group", KEY_GROUPS},
+    {"has_bias", KEY_BIAS},
+    {"use_bias", KEY_BIAS},
+    {"batch_size", KEY_BATCH},
+    {NULL, KEY_TOTAL},
 };
 
 void config_print_keys(FILE *out)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_TUPLE = 256, LONGEST_NUMBER = 64, MOST_WORDS = 16, BYTES_PER_WEIGHT = 64 };
+enum { LONGEST_TUPLE = 256, LONGEST_NUMBER = 64, MOST_WORDS = 16, BYTES_PER_VALUE = 64 };
 
 static node *new_node(node_pool *pool, node_kind kind, size_t text_bytes, size_t line,
                       size_t column)
@@ -18,7 +18,7 @@ static node *new_node(node_pool *pool, node_kind kind, size_t text_bytes, size_t
     made->kind = kind;
     made->line = (uint32_t)line;
     made->column = (uint32_t)column;
-    made->weight = 1 + (int32_t)(text_bytes / BYTES_PER_WEIGHT);
+    made->value_count = 1 + (int32_t)(text_bytes / BYTES_PER_VALUE);
     return pool->newest = made;
 }
 
@@ -72,7 +72,7 @@ void node_add(node *parent, node_entry entry)
 {
     parent->entries = alloc_grow(parent->entries, (size_t)parent->length, sizeof entry);
     parent->entries[parent->length++] = entry;
-    parent->weight += entry.value->weight + (entry.key ? entry.key->weight : 0);
+    parent->value_count += entry.value->value_count + (entry.key ? entry.key->value_count : 0);
 }
 
 void node_pool_free(node_pool *pool)
@@ -88,11 +88,6 @@ void node_pool_free(node_pool *pool)
 void node_locate_error(const reader *in, const node *at)
 {
     error_locate(in->err, in->file, at->line, at->column);
-}
-
-const char *node_text(const node *at)
-{
-    return at->has_text ? at->text : NULL;
 }
 
 bool node_is_none(const node *at)
@@ -119,8 +114,8 @@ short_text node_describe(const node *at)
 
 bool node_string(const reader *in, const node *at, const char *what, const char **value)
 {
-    *value = node_text(at);
-    if (!*value || !**value)
+    *value = at->text;
+    if (!at->has_text || !*at->text)
         return node_fail(in, at, "%s must be text, but is %s", what, node_describe(at).text);
     return true;
 }
@@ -158,17 +153,15 @@ bool node_integer(const reader *in, const node *at, const char *what, int64_t le
     return true;
 }
 
-bool node_boolean(const reader *in, const node *at, const char *what, bool *value)
+bool node_boolean(const reader *in, const node *at, const char *what, uint64_t *value)
 {
     static const named_value words[] = {{"true", 1}, {"false", 0}, {"yes", 1}, {"no", 0}, {"on", 1},
                                         {"off", 0},  {"y", 1},     {"n", 0},   {"1", 1},  {"0", 0},
                                         {"1.0", 1},  {"0.0", 0},   {NULL, 0}};
-    uint64_t expected = 0;
-    if (!node_is_none(at) &&
-        (!at->has_text || !name_parse(words, what, at->text, &expected, in->err)))
+    *value = 0;
+    if (!node_is_none(at) && (!at->has_text || !name_parse(words, what, at->text, value, in->err)))
         return node_fail(in, at, "%s must be true or false, but is %s", what,
                          node_describe(at).text);
-    *value = expected;
     return true;
 }
 
@@ -233,7 +226,7 @@ bool node_repeated_key(const reader *in, const node *key, const char *what, cons
                      key->text, what, earlier->line);
 }
 
-/* What an alias brought here stands before `key` in the file. */
+/* A node that lies before `key` in the file came here through an alias, so it does not count. */
 static bool holds_used_anchor(const node *key, const node *at)
 {
     if (at->line < key->line || (at->line == key->line && at->column < key->column))

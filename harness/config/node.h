@@ -10,7 +10,7 @@ typedef struct node node;
 
 typedef struct {
     const node *key, *value; /* a list's items have no key */
-    int rank;                /* 0 for a mapping's own keys; merged ones follow, ever farther off */
+    int rank;                /* 0 for a mapping's own keys, then rising with each merged source */
 } node_entry;
 
 struct node {
@@ -18,7 +18,7 @@ struct node {
     node_entry *entries;
     int length;
     uint32_t line, column; /* from 1 */
-    int32_t weight;        /* how many values it would hold with its aliases written out */
+    int32_t value_count;   /* with its aliases written out; long text counts as several */
     node_kind kind;
     bool has_text; /* false with a NUL in it; true of a list that was written as "(3, 3)" */
     bool plain, aliased;
@@ -51,8 +51,6 @@ static inline const node *node_item(const node *parent, int index)
     return parent->entries[index].value;
 }
 
-/* NULL unless it has text. */
-const char *node_text(const node *at);
 /* YAML's null or Python's None. */
 bool node_is_none(const node *at);
 /* That, or no text at all. */
@@ -64,7 +62,8 @@ bool node_string(const reader *in, const node *at, const char *what, const char 
 /* Takes 3.0 and 1e3 too. */
 bool node_integer(const reader *in, const node *at, const char *what, int64_t least, int64_t most,
                   int64_t *value);
-bool node_boolean(const reader *in, const node *at, const char *what, bool *value);
+/* Gives 0 or 1. */
+bool node_boolean(const reader *in, const node *at, const char *what, uint64_t *value);
 bool node_word(const reader *in, const node *at, const char *what, const named_value *table,
                uint64_t *value);
 /* One word, or a list of them. */

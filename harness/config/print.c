@@ -39,7 +39,7 @@ static void print_name(FILE *out, const char *name)
         config_print_quoted(out, name);
 }
 
-/* Neighbours that differ only in type and direction, and that lists in one case multiply to. */
+/* Adjacent cases that print as one line, with lists for their types and directions. */
 typedef struct {
     const conv_case *first;
     size_t count;
@@ -54,15 +54,15 @@ static bool same_but_for_needs(const conv_case *a, const conv_case *b)
            problem_equal(&a->problem, &other);
 }
 
-static bool multiplies_out(const line *run)
+static bool has_every_combination(const line *run)
 {
     uint64_t dtypes = run->needs & ALL_DTYPES, directions = run->needs & ALL_DIRECTIONS;
     for (size_t i = 0; i < run->count; i++) {
         uint64_t needs = problem_needs(&run->first[i].problem);
-        uint64_t lost = (ALL_DTYPES | ALL_DIRECTIONS) |
-                        (needs & CONVRIG_FORWARD ? 0 : FORWARD_ONLY) |
-                        (needs & CONVRIG_F32 ? CONVRIG_F32_OUTPUT : 0);
-        if ((needs ^ run->needs) & ~lost)
+        uint64_t may_differ = (ALL_DTYPES | ALL_DIRECTIONS) |
+                              (needs & CONVRIG_FORWARD ? 0 : FORWARD_ONLY) |
+                              (needs & CONVRIG_F32 ? CONVRIG_F32_OUTPUT : 0);
+        if ((needs ^ run->needs) & ~may_differ)
             return false;
     }
     return run->count ==
@@ -76,7 +76,7 @@ static line line_at(const case_list *cases, size_t index)
     while (index + run.count < cases->count && run.count < MOST_IN_A_LINE &&
            same_but_for_needs(run.first, &run.first[run.count])) {
         run.needs |= problem_needs(&run.first[run.count++].problem);
-        longest = multiplies_out(&run) ? run : longest;
+        longest = has_every_combination(&run) ? run : longest;
     }
     return longest;
 }
@@ -90,26 +90,18 @@ static void add_setting(char *text, size_t size, const char *key, const named_va
                     names.text);
 }
 
-/* What all lines share. Each field is 0 where they differ. */
-typedef struct {
-    int64_t batch;
-    uint64_t dtypes, directions, flags;
-} shared_settings;
-
-static shared_settings find_shared(const case_list *cases)
+/* The needs that all lines have. Types and directions count only as whole lists. */
+static uint64_t find_shared_needs(const case_list *cases)
 {
-    line first = line_at(cases, 0);
-    shared_settings shared = {first.first->problem.n, first.needs & ALL_DTYPES,
-                              first.needs & ALL_DIRECTIONS, FORWARD_ONLY | CONVRIG_F32_OUTPUT};
+    uint64_t first = line_at(cases, 0).needs, differing = 0;
     for (size_t i = 0; i < cases->count;) {
         line each = line_at(cases, i);
-        shared.batch *= each.first->problem.n == shared.batch;
-        shared.dtypes *= (each.needs & ALL_DTYPES) == shared.dtypes;
-        shared.directions *= (each.needs & ALL_DIRECTIONS) == shared.directions;
-        shared.flags &= each.needs;
+        differing |= each.needs ^ first;
         i += each.count;
     }
-    return shared;
+    differing |= differing & ALL_DTYPES ? ALL_DTYPES : 0;
+    differing |= differing & ALL_DIRECTIONS ? ALL_DIRECTIONS : 0;
+    return first & ~differing;
 }
 
 /* With ", " before each. */
@@ -126,11 +118,13 @@ static void add_settings(char *text, size_t size, uint64_t needs)
 
 void config_print(FILE *out, const char *suite, const case_list *cases)
 {
-    shared_settings shared = find_shared(cases);
-    uint64_t shared_needs = shared.dtypes | shared.directions | shared.flags;
+    uint64_t shared_needs = find_shared_needs(cases);
+    int64_t shared_batch = cases->items[0].problem.n; /* or 0 if they differ */
+    for (size_t i = 0; i < cases->count; i++)
+        shared_batch = cases->items[i].problem.n == shared_batch ? shared_batch : 0;
     char text[1024] = "";
-    if (shared.batch)
-        text_append(text, sizeof text, ", batch: %" PRId64, shared.batch);
+    if (shared_batch)
+        text_append(text, sizeof text, ", batch: %" PRId64, shared_batch);
     add_settings(text, sizeof text, shared_needs);
     fputs("name: ", out);
     print_name(out, suite);
@@ -145,7 +139,7 @@ void config_print(FILE *out, const char *suite, const case_list *cases)
             fputs(", ", out);
         }
         conv_problem shape = each.first->problem;
-        shape.n = shared.batch ? -1 : shape.n;
+        shape.n = shared_batch ? -1 : shape.n;
         problem_shape_to_yaml(&shape, text, sizeof text);
         add_settings(text, sizeof text, each.needs & ~shared_needs);
         if (each.first->count > 1)

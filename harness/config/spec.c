@@ -1,7 +1,8 @@
 /* Applies a mapping's keys and its sweep to a spec. */
 #include "config/spec.h"
 
-/* Room for the ranks of merged keys below a mapping's own level, and for its sweep above. */
+/* Each mapping raises the level by this much. Its merged keys take the levels just below its own,
+ * and its sweep the one above. */
 enum { LEVELS_OF_A_MAPPING = 128 };
 
 case_spec spec_defaults(void)
@@ -43,9 +44,8 @@ static const spelling *find_key(const reader *in, const node *key, const char *w
 
 bool spec_set(const reader *in, key_source source, case_spec *spec)
 {
-    const spelling *spelled = source.spelled;
-    spec->source[spelled->key] = source;
-    return !spelled->read || spelled->read(in, source.value, spelled->name, &spec->values);
+    spec->source[source.spelled->key] = source;
+    return spec_read_value(in, source.spelled, source.value, &spec->values);
 }
 
 void spec_drop_axis(case_spec *spec, case_key key)
@@ -57,18 +57,18 @@ void spec_drop_axis(case_spec *spec, case_key key)
     spec->axis_count = kept;
 }
 
-/* A case's own value beats a sweep in the defaults, of the same key or of one that it settles. */
-static void drop_settled_axes(case_spec *spec, case_key key)
+/* A case's own value cancels a sweep in the defaults, of the same key or of a part of it. */
+static void drop_overridden_axes(case_spec *spec, case_key key)
 {
-    static const case_key settles[][2] = {{KEY_INPUT, KEY_IN_CHANNELS},
-                                          {KEY_INPUT, KEY_INPUT_SIZE},
-                                          {KEY_FILTER, KEY_OUT_CHANNELS},
-                                          {KEY_FILTER, KEY_KERNEL_SIZE},
-                                          {KEY_PAD, KEY_PAD_MODE}};
+    static const case_key parts[][2] = {{KEY_INPUT, KEY_IN_CHANNELS},
+                                        {KEY_INPUT, KEY_INPUT_SIZE},
+                                        {KEY_FILTER, KEY_OUT_CHANNELS},
+                                        {KEY_FILTER, KEY_KERNEL_SIZE},
+                                        {KEY_PAD, KEY_PAD_MODE}};
     spec_drop_axis(spec, key);
-    for (size_t i = 0; i < COUNT_OF(settles); i++)
-        if (settles[i][0] == key)
-            spec_drop_axis(spec, settles[i][1]);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i][0] == key)
+            spec_drop_axis(spec, parts[i][1]);
 }
 
 static bool read_sweep(const reader *in, const node *sweep, case_spec *spec)
@@ -93,7 +93,7 @@ static bool read_sweep(const reader *in, const node *sweep, case_spec *spec)
         /* Checked here, because an override may keep them from ever being used. */
         case_values scratch = spec->values;
         for (int j = 0; j < list->length; j++)
-            if (!spelled->read(in, node_item(list, j), spelled->name, &scratch))
+            if (!spec_read_value(in, spelled, node_item(list, j), &scratch))
                 return false;
         spec_drop_axis(spec, spelled->key);
         spec->axes[spec->axis_count++] = (key_source){spelled, list, spec->level + 1};
@@ -120,7 +120,7 @@ static bool read_entry(const reader *in, const node_entry *entry, const char *wh
     if (earlier.level == source.level && earlier.spelled == source.spelled)
         return node_repeated_key(in, entry->key, what, earlier.value);
     case_values before = spec->values;
-    drop_settled_axes(spec, source.spelled->key);
+    drop_overridden_axes(spec, source.spelled->key);
     if (!spec_set(in, source, spec))
         return false;
     if (earlier.level == source.level && !same_values(before, spec->values))
@@ -136,6 +136,7 @@ bool spec_read(const reader *in, const node *mapping, const char *what, case_spe
 {
     if (!node_mapping(in, mapping, what))
         return false;
+    spec->mapping = mapping;
     spec->level += LEVELS_OF_A_MAPPING;
     for (int i = 0; i < mapping->length; i++)
         if (!read_entry(in, &mapping->entries[i], what, spec))

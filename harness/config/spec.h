@@ -1,5 +1,4 @@
-/* A case as a config states it, before sweeps, lists and other frameworks' spellings are resolved.
- */
+/* A case as a config states it, before its sweeps, lists and spellings are resolved. */
 #ifndef CONFIG_SPEC_H
 #define CONFIG_SPEC_H
 
@@ -61,8 +60,7 @@ typedef struct {
 typedef struct {
     const char *name;
     case_key key;
-    bool (*read)(const reader *in, const node *at, const char *name, case_values *into);
-    const char *help; /* NULL for another framework's */
+    const char *help; /* NULL for another framework's spelling */
 } spelling;
 
 typedef struct {
@@ -73,6 +71,7 @@ typedef struct {
 
 /* Borrows from the tree, and is copied freely. */
 typedef struct {
+    const node *mapping; /* the last one that was applied */
     case_values values;
     key_source source[KEY_TOTAL];
     key_source axes[KEY_SWEEP]; /* each with its list of values */
@@ -84,6 +83,7 @@ typedef struct {
 extern const spelling spec_spellings[];
 /* NULL if it is no key. */
 const spelling *spec_find_spelling(const char *name);
+bool spec_read_value(const reader *in, const spelling *spelled, const node *at, case_values *into);
 
 case_spec spec_defaults(void);
 bool spec_set(const reader *in, key_source source, case_spec *spec);
@@ -100,6 +100,7 @@ bool spec_resolve(const case_spec *spec, int64_t batch, conv_problem *problem, c
                   error *err);
 
 typedef struct {
+    reader in;
     const char *suite;
     const config_overrides *overrides;
     case_list *cases; /* if NULL, the cases are only counted */
@@ -107,6 +108,6 @@ typedef struct {
 } expansion;
 
 /* Adds one case for each combination of swept values, type and direction. */
-bool spec_expand(const reader *in, const node *mapping, const case_spec *spec, expansion *into);
+bool spec_expand(expansion *into, case_spec spec);
 
 #endif

@@ -1,4 +1,4 @@
-/* The first pass: syntax errors and limits, in no memory but the text's. */
+/* The first pass finds syntax errors and checks the limits, before any memory goes to a tree. */
 #include "config/syntax.h"
 
 #include "base/encoding.h"
@@ -10,13 +10,13 @@
 
 enum { LARGEST_FILE = 64 * MIB, DEEPEST_NESTING = 64 };
 
-static bool locate(const reader *in, yaml_mark_t mark)
+bool syntax_locate(const reader *in, yaml_mark_t mark)
 {
     error_locate(in->err, in->file, mark.line + 1, mark.column + 1);
     return false;
 }
 
-/* What pasting and editors leave on a line, and libyaml's message does not name. */
+/* Names the stray characters that pasting leaves on a line, since libyaml's message does not. */
 static const char *advice_for_line(const char *at, size_t line)
 {
     static const char *const signs[][2] = {
@@ -63,7 +63,7 @@ static bool syntax_error(const reader *in, const char *text, const yaml_parser_t
         context = text_short(" %s from line %zu", parser->context, parser->context_mark.line + 1);
     error_set(in->err, "%s%s%s", parser->problem ? parser->problem : "out of memory", context.text,
               advice);
-    return locate(in, mark);
+    return syntax_locate(in, mark);
 }
 
 /* libyaml takes time quadratic in the depth, so this stops at the limit. */
@@ -91,7 +91,7 @@ static bool check(const reader *in, const char *text, yaml_parser_t *parser)
                       SYNTAX_MOST_VALUES);
         else
             continue;
-        return locate(in, mark);
+        return syntax_locate(in, mark);
     }
 }
 

@@ -16,7 +16,10 @@ const node *syntax_parse(const reader *in, const char *text, node_pool *pool);
 /* For syntax_parse: the documents, from a parser whose text is known to be valid. */
 const node *syntax_build(const reader *in, yaml_parser_t *parser, node_pool *pool);
 
-/* Mends pasted Python arguments that YAML has split at their commas, within [...] or {...}. */
+/* Puts libyaml's position before the reader's error, and returns false. */
+bool syntax_locate(const reader *in, yaml_mark_t mark);
+
+/* Rejoins pasted Python arguments that YAML has split at their commas, within [...] or {...}. */
 void syntax_rejoin_arguments(node *parent, node_pool *pool);
 
 #endif

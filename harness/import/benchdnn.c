@@ -57,8 +57,7 @@ static void skip_blanks_and_comments(batch_file *file)
 
 static bool is_program(const char *text)
 {
-    const char *slash = strrchr(text, '/');
-    return strcmp(slash ? slash + 1 : text, "benchdnn") == 0;
+    return strcmp(path_name(text), "benchdnn") == 0;
 }
 
 /* A backslash glues on the next word, even when it stands alone. */
@@ -83,20 +82,20 @@ static token next_token(batch_file *file)
     return found;
 }
 
-static bool add_batches(walk *job, const benchdnn_descriptor *descriptor, const char *label)
+static bool add_batches(walk *self, const benchdnn_descriptor *descriptor, const char *label)
 {
     int64_t done[MOST_BATCH_SIZES];
-    for (int i = 0; i < job->options.batch_count; i++) {
+    for (int i = 0; i < self->options.batch_count; i++) {
         conv_problem problem = descriptor->problem;
-        done[i] = problem.n = job->options.batches[i] ? job->options.batches[i] : problem.n;
+        done[i] = problem.n = self->options.batches[i] ? self->options.batches[i] : problem.n;
         int first = 0;
         while (done[first] != problem.n)
             first++;
         if (first == i && !problem.n)
-            layers_remark(job->layers, LEFT_OUT, "an empty batch", label, descriptor->count);
-        for (int j = 0; first == i && problem.n && j < job->variants.count; j++) {
-            problem_set_needs(&problem, job->variants.needs[j]);
-            if (!layers_add(job->layers, descriptor->name, problem, descriptor->count, job->err))
+            layers_remark(self->layers, LEFT_OUT, "an empty batch", label, descriptor->count);
+        for (int j = 0; first == i && problem.n && j < self->variants.count; j++) {
+            problem_set_needs(&problem, self->variants.needs[j]);
+            if (!layers_add(self->layers, descriptor->name, problem, descriptor->count, self->err))
                 return false;
         }
     }
@@ -112,52 +111,50 @@ static bool regex_matches(const regex_t *pattern, const char *text)
     return matches;
 }
 
-static bool add_descriptor(walk *job, const char *text)
+static bool add_descriptor(walk *self, const char *text)
 {
-    if (job->options.match && !regex_matches(job->options.match, text)) {
-        layers_remark(job->layers, LEFT_OUT, "filtered by --match", text, 1);
-        return true;
-    }
-    if (job->options.driver_reason) {
-        layers_remark(job->layers, LEFT_OUT, job->options.driver_reason, text, 1);
+    bool filtered = self->options.match && !regex_matches(self->options.match, text);
+    const char *reason = filtered ? "filtered by --match" : self->options.driver_reason;
+    if (reason) {
+        layers_remark(self->layers, LEFT_OUT, reason, text, 1);
         return true;
     }
     benchdnn_descriptor descriptor;
-    if (!benchdnn_read_descriptor(text, &descriptor, job->err))
+    if (!benchdnn_read_descriptor(text, &descriptor, self->err))
         return false;
     const char *label = *descriptor.name ? descriptor.name : text;
     if (descriptor.reason) {
-        layers_remark(job->layers, LEFT_OUT, descriptor.reason, label, descriptor.count);
+        layers_remark(self->layers, LEFT_OUT, descriptor.reason, label, descriptor.count);
         return true;
     }
-    for (int i = 0; i < job->variants.reason_count; i++)
-        layers_remark(job->layers, LEFT_OUT, job->variants.reasons[i], label, descriptor.count);
-    if (job->variants.bias_gradient)
-        layers_remark(job->layers, NOTED, "backward_weights does not compute the bias gradient of",
+    for (int i = 0; i < self->variants.reason_count; i++)
+        layers_remark(self->layers, LEFT_OUT, self->variants.reasons[i], label, descriptor.count);
+    if (self->variants.bias_gradient)
+        layers_remark(self->layers, NOTED, "backward_weights does not compute the bias gradient of",
                       label, descriptor.count);
-    return add_batches(job, &descriptor, label);
+    return add_batches(self, &descriptor, label);
 }
 
-static bool read_descriptor(walk *job, const char *text)
+static bool read_descriptor(walk *self, const char *text)
 {
-    if (!job->variants_known)
-        job->variants = benchdnn_multiply(&job->options);
-    job->variants_known = true;
-    job->problems += (size_t)max64(job->variants.count * job->options.batch_count, 1);
-    if (job->problems > CONFIG_MOST_CASES)
-        return error_fail(job->err,
+    if (!self->variants_known)
+        self->variants = benchdnn_multiply(&self->options);
+    self->variants_known = true;
+    self->problems += (size_t)max64(self->variants.count * self->options.batch_count, 1);
+    if (self->problems > CONFIG_MOST_CASES)
+        return error_fail(self->err,
                           "the lists and files make more than %d cases, which is the limit",
                           CONFIG_MOST_CASES);
     if (strlen(text) > LONGEST_DESCRIPTOR)
-        return error_fail(job->err, "a descriptor is longer than %d bytes, which is the limit",
+        return error_fail(self->err, "a descriptor is longer than %d bytes, which is the limit",
                           LONGEST_DESCRIPTOR);
-    if (!job->layers || add_descriptor(job, text))
+    if (!self->layers || add_descriptor(self, text))
         return true;
-    error_prefix(job->err, "in '%s': ", text_short("%s", text).text);
+    error_prefix(self->err, "in '%s': ", text_short("%s", text).text);
     return false;
 }
 
-static bool read_tokens(walk *job, batch_file file);
+static bool read_tokens(walk *self, batch_file file);
 
 /* As benchdnn does: in the working directory, then beside the files that led here. */
 static char *find_include(const batch_file *includer, const char *name, struct stat *status)
@@ -167,93 +164,92 @@ static char *find_include(const batch_file *includer, const char *name, struct s
         free(path);
         if (!includer)
             return NULL;
-        const char *slash = strrchr(includer->path, '/');
-        int folder_length = slash && *name != '/' ? (int)(slash + 1 - includer->path) : 0;
+        int folder_length = *name == '/' ? 0 : (int)(path_name(includer->path) - includer->path);
         path = alloc_format("%.*s%s", folder_length, includer->path, name);
         includer = includer->includer;
     }
     return path;
 }
 
-static bool check_include(walk *job, const batch_file *file)
+static bool check_include(walk *self, const batch_file *file)
 {
     for (const batch_file *outer = file->includer; outer; outer = outer->includer)
         if (outer->status.st_dev == file->status.st_dev &&
             outer->status.st_ino == file->status.st_ino)
-            return error_fail(job->err, "%s includes itself", file->path);
+            return error_fail(self->err, "%s includes itself", file->path);
     if (file->depth > DEEPEST_NESTING)
-        return error_fail(job->err, "batch files nest more than %d deep, which is the limit",
+        return error_fail(self->err, "batch files nest more than %d deep, which is the limit",
                           DEEPEST_NESTING);
-    job->included_bytes += (size_t)file->status.st_size;
-    if (++job->includes > MOST_INCLUDES || job->included_bytes > MOST_INCLUDED_BYTES)
-        return error_fail(job->err, "more than %d files or %s are included, which is the limit",
+    self->included_bytes += (size_t)file->status.st_size;
+    if (++self->includes > MOST_INCLUDES || self->included_bytes > MOST_INCLUDED_BYTES)
+        return error_fail(self->err, "more than %d files or %s are included, which is the limit",
                           MOST_INCLUDES, text_bytes(MOST_INCLUDED_BYTES).text);
     return true;
 }
 
-static bool include(walk *job, const batch_file *includer, const char *name)
+static bool include(walk *self, const batch_file *includer, const char *name)
 {
     batch_file file = {.line = 1, .includer = includer, .depth = includer->depth + 1};
     char *path = find_include(includer, name, &file.status), *bytes = NULL, *text = NULL;
     size_t length;
     file.path = path;
     if (!path)
-        return error_fail(job->err, "there is no batch file '%s', here or beside %s", name,
+        return error_fail(self->err, "there is no batch file '%s', here or beside %s", name,
                           includer->path);
-    if (check_include(job, &file) &&
-        (bytes = file_read(path, MOST_INCLUDED_BYTES, &length, job->err)))
-        text = encoding_to_utf8(path, bytes, length, NULL, job->err);
+    if (check_include(self, &file) &&
+        (bytes = file_read(path, MOST_INCLUDED_BYTES, &length, self->err)))
+        text = encoding_to_utf8(path, bytes, length, NULL, self->err);
     file.at = file.line_start = text;
-    bool ok = text && read_tokens(job, file);
+    bool ok = text && read_tokens(self, file);
     free(text);
     free(bytes);
     free(path);
     return ok;
 }
 
-static bool read_option(walk *job, const batch_file *file, char *text)
+static bool read_option(walk *self, const batch_file *file, char *text)
 {
     char *value = text + strcspn(text, "=");
     if (*value)
         *value++ = '\0';
     if (strcasecmp(text, "--batch") == 0)
-        return include(job, file, value);
+        return include(self, file, value);
     bool known = text[1] == 'v'; /* -v2 sets the verbosity */
-    job->variants_known = false;
-    if (text[1] == '-' && !benchdnn_set(&job->options, text + 2, value, &known, job->err)) {
-        error_prefix(job->err, "%s: ", text);
+    self->variants_known = false;
+    if (text[1] == '-' && !benchdnn_set(&self->options, text + 2, value, &known, self->err)) {
+        error_prefix(self->err, "%s: ", text);
         return false;
     }
-    if (!known && job->layers)
-        layers_remark(job->layers, NOTED, "ignored the unknown options", text, 1);
+    if (!known && self->layers)
+        layers_remark(self->layers, NOTED, "ignored the unknown options", text, 1);
     return true;
 }
 
-static bool read_tokens(walk *job, batch_file file)
+static bool read_tokens(walk *self, batch_file file)
 {
     bool ok = true;
     for (token next; ok && (next = next_token(&file)).text; free(next.text)) {
-        job->err->located = false;
+        self->err->located = false;
         if (*next.text == '-')
-            ok = read_option(job, &file, next.text);
+            ok = read_option(self, &file, next.text);
         else if (is_program(next.text))
-            benchdnn_reset(&job->options);
+            benchdnn_reset(&self->options);
         else if (*next.text)
-            ok = read_descriptor(job, next.text);
-        if (!ok && !job->err->located)
-            error_locate(job->err, file.path, next.line, next.column);
+            ok = read_descriptor(self, next.text);
+        if (!ok && !self->err->located)
+            error_locate(self->err, file.path, next.line, next.column);
     }
     return ok;
 }
 
 static bool walk_files(const char *path, const char *text, layer_set *layers, error *err)
 {
-    walk job = {.layers = layers, .err = err};
+    walk self = {.layers = layers, .err = err};
     batch_file file = {.path = path, .at = text, .line_start = text, .line = 1};
     stat(path, &file.status);
-    benchdnn_reset(&job.options);
-    bool ok = read_tokens(&job, file);
-    benchdnn_reset(&job.options);
+    benchdnn_reset(&self.options);
+    bool ok = read_tokens(&self, file);
+    benchdnn_reset(&self.options);
     return ok;
 }
 

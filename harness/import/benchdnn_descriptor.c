@@ -10,39 +10,29 @@
 static const int64_t LARGEST_VALUE = INT64_C(1) << 40, UNSET = INT64_MIN;
 __extension__ typedef __int128 wide;
 
+/* As the descriptor states it. Until resolve_axis, a dilation is benchdnn's, in which 0 is dense.
+ */
 typedef struct {
-    int64_t input, output, filter, stride, pad, gap; /* a gap of 0 is dense */
-    int64_t trailing_pad;
-} axis;
-
-enum { DEPTH, HEIGHT, WIDTH, AXES };
-
-typedef struct {
-    int64_t groups, batch, in_channels, out_channels;
-    axis axes[AXES];
+    conv_problem problem;
+    conv_axis depth;
 } shape;
 
 static int64_t *field_of(shape *into, const char *key)
 {
-    const struct {
-        const char *key;
-        int64_t *field;
-    } whole[] = {{"g", &into->groups},
-                 {"mb", &into->batch},
-                 {"ic", &into->in_channels},
-                 {"oc", &into->out_channels}};
-    for (size_t i = 0; i < COUNT_OF(whole); i++)
-        if (strcasecmp(key, whole[i].key) == 0)
-            return whole[i].field;
+    static const char *const totals[] = {"g", "mb", "ic", "oc"};
+    conv_problem *p = &into->problem;
+    for (size_t i = 0; i < COUNT_OF(totals); i++)
+        if (strcasecmp(key, totals[i]) == 0)
+            return (int64_t *[]){&p->groups, &p->n, &p->c, &p->k}[i];
 
     static const char sizes[] = "iokspd", axes[] = "dhw";
     const char *size = strlen(key) == 2 ? strchr(sizes, tolower(key[0])) : NULL;
     const char *along = size ? strchr(axes, tolower(key[1])) : NULL;
     if (!along)
         return NULL;
-    axis *a = &into->axes[along - axes];
-    return (int64_t *[]){
-        &a->input, &a->output, &a->filter, &a->stride, &a->pad, &a->gap}[size - sizes];
+    conv_axis *a = (conv_axis *[]){&into->depth, &p->height, &p->width}[along - axes];
+    return (int64_t *[]){&a->input,  &a->output,     &a->filter,
+                         &a->stride, &a->pad_before, &a->dilation}[size - sizes];
 }
 
 /* Leaves `*text` at the end, or at the n before the name. */
@@ -89,13 +79,13 @@ static void read_name(const char *text, benchdnn_descriptor *into)
     text_set(into->name, sizeof into->name, "%.*s", (int)(counted ? first_length : length), text);
 }
 
-static bool is_given(const axis *a)
+static bool is_given(const conv_axis *a)
 {
-    return a->input || a->output || a->filter || a->gap || a->stride != 1 ||
-           (a->pad != UNSET && a->pad != 0);
+    return a->input || a->output || a->filter || a->dilation || a->stride != 1 ||
+           (a->pad_before != UNSET && a->pad_before != 0);
 }
 
-/* A pad that is clamped is still refused as too large, or is still a crop. */
+/* This hides no error: a clamped pad is still too large, or still negative. */
 static int64_t clamp(wide value)
 {
     return value > LARGEST_VALUE    ? LARGEST_VALUE
@@ -103,7 +93,7 @@ static int64_t clamp(wide value)
                                     : (int64_t)value;
 }
 
-static bool resolve_axis(axis *a, char letter, error *err)
+static bool resolve_axis(conv_axis *a, char letter, error *err)
 {
     if (!a->input || !a->filter || !a->stride)
         return error_fail(err, "%c%c is missing or 0",
@@ -111,33 +101,32 @@ static bool resolve_axis(axis *a, char letter, error *err)
                           : !a->filter ? 'k'
                                        : 's',
                           letter);
-    wide reach = (wide)(a->filter - 1) * (a->gap + 1) + 1, output = a->output;
+    a->dilation++;
+    wide reach = (wide)(a->filter - 1) * a->dilation + 1, output = a->output;
     if (!output) {
-        a->pad = a->pad == UNSET ? 0 : a->pad;
-        output = (a->input - reach + 2 * a->pad) / a->stride + 1;
+        a->pad_before = a->pad_before == UNSET ? 0 : a->pad_before;
+        output = (a->input - reach + 2 * a->pad_before) / a->stride + 1;
         if (output < 1)
             return error_fail(err, "k%c is larger than the padded i%c", letter, letter);
     }
     wide total = (output - 1) * a->stride - a->input + reach;
-    a->pad = a->pad == UNSET ? clamp(total / 2) : a->pad;
+    a->pad_before = a->pad_before == UNSET ? clamp(total / 2) : a->pad_before;
     /* Cells that the last stride does not reach need no cropping. */
-    wide trailing = total - a->pad;
-    a->trailing_pad = trailing < 0 && trailing > -a->stride ? 0 : clamp(trailing);
+    wide trailing = total - a->pad_before;
+    a->pad_after = trailing < 0 && trailing > -a->stride ? 0 : clamp(trailing);
     return true;
 }
 
 static bool resolve(shape *given, benchdnn_descriptor *into, error *err)
 {
-    axis *h = &given->axes[HEIGHT], *w = &given->axes[WIDTH];
-    if (is_given(&given->axes[DEPTH])) {
+    conv_problem *p = &given->problem;
+    conv_axis *h = &p->height, *w = &p->width;
+    if (is_given(&given->depth)) {
         into->reason = REASON_3D;
         return true;
     }
-    if (!given->groups || !given->in_channels || !given->out_channels)
-        return error_fail(err, "%s is missing or 0",
-                          !given->groups        ? "g"
-                          : !given->in_channels ? "ic"
-                                                : "oc");
+    if (!p->groups || !p->c || !p->k)
+        return error_fail(err, "%s is missing or 0", !p->groups ? "g" : !p->c ? "ic" : "oc");
     if (!is_given(h) && is_given(w))
         h->input = h->filter = 1;
     if (!resolve_axis(h, 'h', err))
@@ -146,24 +135,16 @@ static bool resolve(shape *given, benchdnn_descriptor *into, error *err)
         *w = *h;
     else if (!resolve_axis(w, 'w', err))
         return false;
-    if (min64(min64(h->pad, h->trailing_pad), min64(w->pad, w->trailing_pad)) < 0)
+    if (min64(min64(h->pad_before, h->pad_after), min64(w->pad_before, w->pad_after)) < 0)
         into->reason = REASON_CROP;
-    into->problem = (conv_problem){
-        .n = given->batch,
-        .c = given->in_channels,
-        .k = given->out_channels,
-        .groups = given->groups,
-        .height = {h->input, h->filter, 0, h->stride, h->gap + 1, h->pad, h->trailing_pad},
-        .width = {w->input, w->filter, 0, w->stride, w->gap + 1, w->pad, w->trailing_pad},
-    };
+    into->problem = *p;
     return true;
 }
 
 bool benchdnn_read_descriptor(const char *text, benchdnn_descriptor *descriptor, error *err)
 {
-    shape given = {.groups = 1, .batch = 2};
-    for (int i = 0; i < AXES; i++)
-        given.axes[i] = (axis){.stride = 1, .pad = UNSET};
+    const conv_axis unset = {.stride = 1, .pad_before = UNSET};
+    shape given = {{.groups = 1, .n = 2, .axes = {unset, unset}}, unset};
     *descriptor = (benchdnn_descriptor){0};
     if (!read_pairs(&text, &given, err))
         return false;

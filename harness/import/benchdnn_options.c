@@ -8,7 +8,8 @@ enum { LONGEST_PATTERN = 128 };
 enum { FWD = 1, FWD_BIAS = 2, BWD_DATA = 4, BWD_WEIGHTS = 8, BWD_WEIGHTS_BIAS = 16 };
 enum { OFF = 1, ON = 2, RELU = 4 };
 
-/* Ours, after a place for any other. A triple of them is a number in base 4. */
+/* The types of src, wei and dst are three digits in base 4, each an index here. Digit 0 is any
+ * type that convrig lacks. */
 static const uint64_t TYPES[] = {0, CONVRIG_F32, CONVRIG_F16, CONVRIG_BF16};
 enum { TYPE_TRIPLES = 4 * 4 * 4, ALL_F32 = 1 + 4 + 16 };
 
@@ -29,7 +30,7 @@ static const struct {
 };
 _Static_assert(COUNT_OF(attributes) <= MOST_ATTRIBUTES, "each has a place in the options");
 
-/* These choose how a problem is run. */
+/* These options choose how a problem is run, and do not change it. */
 static const char HARMLESS[] =
     " stag wtag dtag alg impl skip-impl global-impl global-skip-impl engine mode mode-modifier"
     " verbose canonical ctx-init ctx-exe cold-cache cpu-isa-hints fast-ref fast-ref-gpu mem-check"

@@ -1,4 +1,4 @@
-/* Tells a file's format, and hands it to its importer. */
+/* Detects a file's format, and hands it to its importer. */
 #include "import/import.h"
 
 #include "base/encoding.h"
@@ -32,7 +32,7 @@ static bool is_onnx_file(const char *path)
     return onnx;
 }
 
-static source_format tell_format(const char *path, const char *text, error *err)
+static source_format detect_format(const char *path, const char *text, error *err)
 {
     source_format format = looks_like_benchdnn(text) ? BENCHDNN
                            : looks_like_miopen(text) ? MIOPEN
@@ -101,11 +101,11 @@ exit_code import_file(const char *path, const char *from, const string_list *inp
         return import_onnx(path, input_shapes, layers, err);
 
     char *text = read_text(path, (source_format)format, err);
-    bool ok = text && (format || (format = tell_format(path, text, err))) &&
+    bool ok = text && (format || (format = detect_format(path, text, err))) &&
               (!input_shapes->count || error_fail(err, "--input-shape is only for ONNX models")) &&
-              (format == BENCHDNN ? import_benchdnn
-               : format == MIOPEN ? import_miopen
-                                  : import_table)(path, text, layers, err);
+              (format == BENCHDNN ? import_benchdnn(path, text, layers, err)
+               : format == MIOPEN ? import_miopen(path, text, layers, err)
+                                  : import_table(path, text, NULL, layers, err));
     free(text);
     return ok ? EXIT_PASSED : EXIT_BAD_INPUT;
 }

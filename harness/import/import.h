@@ -12,11 +12,9 @@ exit_code import_onnx(const char *path, const string_list *input_shapes, layer_s
                       error *err);
 bool import_benchdnn(const char *path, const char *text, layer_set *layers, error *err);
 bool import_miopen(const char *path, const char *text, layer_set *layers, error *err);
-bool import_table(const char *path, const char *text, layer_set *layers, error *err);
-
-/* Leaves out each row that gives a reason under this heading. */
-bool import_table_with_reasons(const char *path, const char *text, const char *reason_heading,
-                               layer_set *layers, error *err);
+/* `reason_heading` may be NULL. Each row that gives a reason under it is left out. */
+bool import_table(const char *path, const char *text, const char *reason_heading, layer_set *layers,
+                  error *err);
 
 bool looks_like_benchdnn(const char *text);
 bool looks_like_miopen(const char *text);

@@ -56,8 +56,8 @@ bool layers_add(layer_set *layers, const char *name, conv_problem problem, int64
     problem_part culprit;
     if (!check_steps(&problem, err) || !problem_complete(&problem, &culprit, err))
         return false;
-    int64_t index = layers_find(layers, &problem);
-    if (index >= 0) {
+    size_t index = hash_map_add(&layers->by_problem, hash_bytes(0, &problem, sizeof problem));
+    if (index < layers->cases.count) {
         int64_t *total = &layers->cases.items[index].count;
         return !__builtin_add_overflow(*total, count, total) ||
                error_fail(err, "the count of this layer overflows 64 bits");
@@ -65,7 +65,6 @@ bool layers_add(layer_set *layers, const char *name, conv_problem problem, int64
     if (layers->cases.count == CONFIG_MOST_CASES)
         return error_fail(err, "there are more than %d cases, which is the limit",
                           CONFIG_MOST_CASES);
-    hash_map_add(&layers->by_problem, hash_bytes(0, &problem, sizeof problem));
     char *distinct = distinct_name(layers, name, &problem);
     case_list_add(&layers->cases, "", distinct, &problem, count);
     free(distinct);

@@ -6,31 +6,12 @@
 
 static const char DRIVER[] = "MIOpenDriver";
 
-typedef enum {
-    BATCH,
-    IN_CHANNELS,
-    OUT_CHANNELS,
-    IN_H,
-    IN_W,
-    FILTER_H,
-    FILTER_W,
-    PAD_H,
-    PAD_W,
-    STRIDE_H,
-    STRIDE_W,
-    DILATION_H,
-    DILATION_W,
-    GROUPS,
-    BIAS,
-    DIRECTIONS,
-    SPATIAL_DIM,
-    MODE,
-    PAD_MODE,
-    X_TYPE,
-    W_TYPE,
-    Y_TYPE,
-    FLAG_COUNT
-} flag_id;
+/* What a command's flags set. */
+typedef struct {
+    conv_problem problem;
+    int64_t bias, directions, spatial_dim, mode, pad_mode;
+    uint64_t types[3]; /* of x, w and y */
+} command;
 
 enum { MODE_CONV, MODE_TRANSPOSED };
 enum { PADS_GIVEN, PADS_SAME, PADS_VALID };
@@ -47,35 +28,40 @@ static const named_value cast_types[] = {{"fp32", CONVRIG_F32},
 static const named_value operations[] = {
     {"conv", CONVRIG_F32}, {"convfp16", CONVRIG_F16}, {"convbfp16", CONVRIG_BF16}, {NULL, 0}};
 
-/* The driver's other flags each take one value, and do not change the problem. */
-static const struct {
+typedef struct {
     char letter;
     const char *name;
+    size_t offset;
     int64_t unset, least, most;
     const named_value *words;
-} flags[FLAG_COUNT] = {
-    [BATCH] = {'n', "batchsize", 100, 1, INT32_MAX, NULL},
-    [IN_CHANNELS] = {'c', "in_channels", 3, 1, INT32_MAX, NULL},
-    [OUT_CHANNELS] = {'k', "out_channels", 32, 1, INT32_MAX, NULL},
-    [IN_H] = {'H', "in_h", 32, 1, INT32_MAX, NULL},
-    [IN_W] = {'W', "in_w", 32, 1, INT32_MAX, NULL},
-    [FILTER_H] = {'y', "fil_h", 3, 1, INT32_MAX, NULL},
-    [FILTER_W] = {'x', "fil_w", 3, 1, INT32_MAX, NULL},
-    [PAD_H] = {'p', "pad_h", 0, INT32_MIN, INT32_MAX, NULL},
-    [PAD_W] = {'q', "pad_w", 0, INT32_MIN, INT32_MAX, NULL},
-    [STRIDE_H] = {'u', "conv_stride_h", 1, 1, INT32_MAX, NULL},
-    [STRIDE_W] = {'v', "conv_stride_w", 1, 1, INT32_MAX, NULL},
-    [DILATION_H] = {'l', "dilation_h", 1, 1, INT32_MAX, NULL},
-    [DILATION_W] = {'j', "dilation_w", 1, 1, INT32_MAX, NULL},
-    [GROUPS] = {'g', "group_count", 1, 0, INT32_MAX, NULL},
-    [BIAS] = {'b', "bias", 0, 0, 1, NULL},
-    [DIRECTIONS] = {'F', "forw", 0, 0, 7, NULL},
-    [SPATIAL_DIM] = {'_', "spatial_dim", 2, 2, 3, NULL},
-    [MODE] = {'m', "mode", .words = modes},
-    [PAD_MODE] = {'z', "pad_mode", .words = pad_modes},
-    [X_TYPE] = {'U', "in_cast_type", .words = cast_types},
-    [W_TYPE] = {'R', "wei_cast_type", .words = cast_types},
-    [Y_TYPE] = {'T', "out_cast_type", .words = cast_types},
+} flag;
+
+#define AT(member) offsetof(command, member)
+
+/* The driver's other flags each take one value, and do not change the problem. */
+static const flag flags[] = {
+    {'n', "batchsize", AT(problem.n), 100, 1, INT32_MAX},
+    {'c', "in_channels", AT(problem.c), 3, 1, INT32_MAX},
+    {'k', "out_channels", AT(problem.k), 32, 1, INT32_MAX},
+    {'H', "in_h", AT(problem.height.input), 32, 1, INT32_MAX},
+    {'W', "in_w", AT(problem.width.input), 32, 1, INT32_MAX},
+    {'y', "fil_h", AT(problem.height.filter), 3, 1, INT32_MAX},
+    {'x', "fil_w", AT(problem.width.filter), 3, 1, INT32_MAX},
+    {'p', "pad_h", AT(problem.height.pad_before), 0, INT32_MIN, INT32_MAX},
+    {'q', "pad_w", AT(problem.width.pad_before), 0, INT32_MIN, INT32_MAX},
+    {'u', "conv_stride_h", AT(problem.height.stride), 1, 1, INT32_MAX},
+    {'v', "conv_stride_w", AT(problem.width.stride), 1, 1, INT32_MAX},
+    {'l', "dilation_h", AT(problem.height.dilation), 1, 1, INT32_MAX},
+    {'j', "dilation_w", AT(problem.width.dilation), 1, 1, INT32_MAX},
+    {'g', "group_count", AT(problem.groups), 1, 0, INT32_MAX},
+    {'b', "bias", AT(bias), 0, 0, 1},
+    {'F', "forw", AT(directions), 0, 0, 7},
+    {'_', "spatial_dim", AT(spatial_dim), 2, 2, 3},
+    {'m', "mode", AT(mode), .words = modes},
+    {'z', "pad_mode", AT(pad_mode), .words = pad_modes},
+    {'U', "in_cast_type", AT(types[0]), .words = cast_types},
+    {'R', "wei_cast_type", AT(types[1]), .words = cast_types},
+    {'T', "out_cast_type", AT(types[2]), .words = cast_types},
 };
 
 typedef struct {
@@ -91,7 +77,7 @@ static short_text next_word(span *rest)
     size_t left = (size_t)(rest->end - start);
     bool quoted = left > 1 && strchr("\"'", *start) && isalnum((unsigned char)start[1]);
     start += quoted;
-    rest->at = start + (left > 1 && *start == '-' && start[1] == '#' ? 2 : 0); /* a flag, too */
+    rest->at = start + (left > 1 && *start == '-' && start[1] == '#' ? 2 : 0); /* -# is a flag */
     while (rest->at < rest->end && !isspace((unsigned char)*rest->at) &&
            !strchr("\"'`,;|&<>#)\\\033", *rest->at))
         rest->at++;
@@ -100,28 +86,32 @@ static short_text next_word(span *rest)
     return word;
 }
 
-static flag_id find_flag(const char *word)
+static const flag *find_flag(const char *word)
 {
-    flag_id id = 0;
-    while (id < FLAG_COUNT &&
-           !(word[0] == '-' && (word[1] == '-' ? strcmp(word + 2, flags[id].name) == 0
-                                               : word[1] == flags[id].letter && !word[2])))
-        id++;
-    return id;
+    for (const flag *each = flags; *word == '-' && each < flags + COUNT_OF(flags); each++)
+        if (word[1] == '-' ? strcmp(word + 2, each->name) == 0
+                           : word[1] == each->letter && !word[2])
+            return each;
+    return NULL;
 }
 
-static bool read_value(flag_id id, const char *flag, const char *text, int64_t *value, error *err)
+static int64_t *value_of(const flag *which, command *given)
 {
-    if (flags[id].words)
-        return name_parse(flags[id].words, text_short("value of %s,", flag).text, text,
+    return (int64_t *)((char *)given + which->offset);
+}
+
+static bool read_value(const flag *which, const char *word, const char *text, int64_t *value,
+                       error *err)
+{
+    if (which->words)
+        return name_parse(which->words, text_short("value of %s,", word).text, text,
                           (uint64_t *)value, err);
-    return (text_to_integer(text, value) && *value >= flags[id].least &&
-            *value <= flags[id].most) ||
-           error_fail(err, "%s must be a whole number from %d to %d, but is '%s'", flag,
-                      (int)flags[id].least, (int)flags[id].most, text);
+    return (text_to_integer(text, value) && *value >= which->least && *value <= which->most) ||
+           error_fail(err, "%s must be a whole number from %d to %d, but is '%s'", word,
+                      (int)which->least, (int)which->most, text);
 }
 
-static bool read_flags(span rest, int64_t values[FLAG_COUNT], error *err)
+static bool read_flags(span rest, command *given, error *err)
 {
     short_text stray = {""}; /* harmless at the end, where people add timings and notes */
     for (short_text word; *(word = next_word(&rest)).text;) {
@@ -133,54 +123,45 @@ static bool read_flags(span rest, int64_t values[FLAG_COUNT], error *err)
         short_text value = equals ? text_short("%s", equals + 1) : next_word(&rest);
         if (equals)
             *equals = '\0';
-        flag_id id = find_flag(word.text);
-        if (id != FLAG_COUNT && *stray.text)
+        const flag *known = find_flag(word.text);
+        if (known && *stray.text)
             return error_fail(err, "'%s' stands among the flags", stray.text);
-        if (id == FLAG_COUNT && find_flag(value.text) != FLAG_COUNT)
+        if (!known && find_flag(value.text))
             return error_fail(err, "%s has no value before %s", word.text, value.text);
-        if (id != FLAG_COUNT && !read_value(id, word.text, value.text, &values[id], err))
+        if (known && !read_value(known, word.text, value.text, value_of(known, given), err))
             return false;
     }
     return true;
 }
 
 /* The driver pads both sides alike, and ignores the mode where dilation matters. */
-static void apply_pad_mode(int64_t values[FLAG_COUNT])
+static void apply_pad_mode(conv_problem *problem, int64_t mode)
 {
-    bool dilated = (values[DILATION_H] > 1 || values[DILATION_W] > 1) &&
-                   (values[FILTER_H] > 1 || values[FILTER_W] > 1);
-    for (int axis = 0; axis < 2 && values[PAD_MODE] != PADS_GIVEN && !dilated; axis++) {
+    bool dilated = (problem->height.dilation > 1 || problem->width.dilation > 1) &&
+                   (problem->height.filter > 1 || problem->width.filter > 1);
+    for (conv_axis *axis = problem->axes; axis < problem->axes + SPATIAL_AXES; axis++) {
         int64_t total = 0;
-        if (values[PAD_MODE] == PADS_SAME)
-            problem_same_padding(values[IN_H + axis], values[FILTER_H + axis],
-                                 values[STRIDE_H + axis], 1, &total);
-        values[PAD_H + axis] = total / 2;
+        if (mode == PADS_SAME)
+            problem_same_padding(axis->input, axis->filter, axis->stride, 1, &total);
+        if (mode != PADS_GIVEN && !dilated)
+            axis->pad_before = total / 2;
+        axis->pad_after = axis->pad_before;
     }
 }
 
-static bool add_directions(const int64_t values[FLAG_COUNT], const char *place, int64_t count,
+static bool add_directions(const command *given, const char *place, int64_t count,
                            layer_set *layers, error *err)
 {
-    conv_problem problem = {
-        .n = values[BATCH],
-        .c = values[IN_CHANNELS],
-        .k = values[OUT_CHANNELS],
-        .groups = values[GROUPS] ? values[GROUPS] : 1,
-    };
-    for (int i = 0; i < SPATIAL_AXES; i++)
-        problem.axes[i] =
-            (conv_axis){values[IN_H + i],     values[FILTER_H + i],   0,
-                        values[STRIDE_H + i], values[DILATION_H + i], values[PAD_H + i],
-                        values[PAD_H + i]};
+    conv_problem problem = given->problem;
+    problem.groups = max64(problem.groups, 1);
     /* The mask's bits run in the order of our directions. */
     for (int i = 0; direction_names[i].name; i++) {
-        if (values[DIRECTIONS] && !(values[DIRECTIONS] >> i & 1))
+        if (given->directions && !(given->directions >> i & 1))
             continue;
         uint64_t needs = 0;
-        const char *reason =
-            needs_of_types(direction_names[i].value, (const uint64_t *)&values[X_TYPE], &needs);
+        const char *reason = needs_of_types(direction_names[i].value, given->types, &needs);
         problem_set_needs(&problem,
-                          needs | (values[BIAS] && needs & CONVRIG_FORWARD ? CONVRIG_BIAS : 0));
+                          needs | (given->bias && needs & CONVRIG_FORWARD ? CONVRIG_BIAS : 0));
         if (reason)
             layers_remark(layers, LEFT_OUT, reason, place, 1);
         else if (!layers_add(layers, "", problem, count, err))
@@ -220,22 +201,23 @@ static bool read_command(span prefix, span rest, size_t line, layer_set *layers,
     const char *reason = prefix.at[strspn(prefix.at, " \t")] == '#' ? "commented out"
                          : fused                                    ? "a CBAInfer fusion"
                                                                     : NULL;
-    int64_t values[FLAG_COUNT];
-    for (flag_id id = 0; id < FLAG_COUNT; id++)
-        values[id] = id >= X_TYPE ? (int64_t)type : flags[id].unset;
+    command given = {0};
+    for (const flag *each = flags; each < flags + COUNT_OF(flags); each++)
+        *value_of(each, &given) = each->words == cast_types ? (int64_t)type : each->unset;
     if (!reason) {
-        if (!read_flags(rest, values, err))
+        if (!read_flags(rest, &given, err))
             return false;
-        apply_pad_mode(values);
-        reason = values[SPATIAL_DIM] == 3                 ? REASON_3D
-                 : values[MODE] == MODE_TRANSPOSED        ? REASON_TRANSPOSED
-                 : values[PAD_H] < 0 || values[PAD_W] < 0 ? REASON_CROP
-                 : !type                                  ? REASON_OTHER_TYPE
-                                                          : NULL;
+        apply_pad_mode(&given.problem, given.pad_mode);
+        bool crops = given.problem.height.pad_before < 0 || given.problem.width.pad_before < 0;
+        reason = given.spatial_dim == 3          ? REASON_3D
+                 : given.mode == MODE_TRANSPOSED ? REASON_TRANSPOSED
+                 : crops                         ? REASON_CROP
+                 : !type                         ? REASON_OTHER_TYPE
+                                                 : NULL;
     }
     if (reason)
         layers_remark(layers, LEFT_OUT, reason, place.text, 1);
-    return reason || add_directions(values, place.text, count_of(prefix), layers, err);
+    return reason || add_directions(&given, place.text, count_of(prefix), layers, err);
 }
 
 static const char *find_driver(const char *from, const char *end)

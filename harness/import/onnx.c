@@ -73,7 +73,7 @@ static bool run_with_onnx(const char *path, const string_list *input_shapes, int
 static exit_code read_answer(const char *path, const char *answer, int status, layer_set *layers,
                              error *err)
 {
-    if (status == 0 && import_table_with_reasons("", answer, "left_out", layers, err))
+    if (status == 0 && import_table("", answer, "left_out", layers, err))
         return EXIT_PASSED;
     if (status == 0) {
         /* A position in the script's table would mean nothing to the user. */

@@ -25,7 +25,4 @@ typedef struct {
 /* Finds the header, and gives a column for each of its cells: the caller's to free. */
 table_column *table_read(csv_table *table, const char *path, const char *text, error *err);
 
-/* The length of the list that a key's parts fill. */
-int table_list_length(case_key key);
-
 #endif

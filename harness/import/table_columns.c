@@ -42,11 +42,6 @@ static const struct {
     {{"backend", "run_id"}, .role = COLUMN_RUNNER},
 };
 
-int table_list_length(case_key key)
-{
-    return key == KEY_PAD ? 4 : 2;
-}
-
 static table_column identify(const char *heading)
 {
     for (const spelling *each = spec_spellings; each->name; each++)
