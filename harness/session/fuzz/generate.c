@@ -6,16 +6,11 @@
 
 enum { MOST_FLOPS = 1 << 21, MOST_ELEMENTS = 1 << 17 };
 
-/* One spatial axis. The input's size follows from the output's, so every shape is valid. */
-typedef struct {
-    int64_t outputs, filter, stride, dilation, before, after;
-} axis;
-
 typedef struct {
     random_stream random;
     int64_t n, groups, channels, filters; /* the last two in each group */
     int64_t alignment;                    /* of those two */
-    axis axes[2];
+    conv_axis axes[2]; /* each input's size follows from the output's, so every shape is valid */
 } shape;
 
 static int64_t between(shape *d, int64_t low, int64_t high)
@@ -36,50 +31,55 @@ static int64_t near_tiles(shape *d, int largest_power)
     return tile * tiles + between(d, -1, 1);
 }
 
+static void set_square(shape *d, int64_t output, int64_t filter, int64_t stride, int64_t pad)
+{
+    d->axes[0] = d->axes[1] = (conv_axis){0, filter, output, stride, 1, pad, pad};
+}
+
 static void start_plain(shape *d)
 {
     d->n = one_in(d, 2) ? 1 : between(d, 2, 4);
     d->groups = d->alignment = 1;
     d->channels = one_in(d, 3) ? near_tiles(d, 4) : between(d, 1, 20);
     d->filters = one_in(d, 3) ? near_tiles(d, 4) : between(d, 1, 20);
-    for (axis *each = d->axes; each < d->axes + 2; each++) {
-        *each = (axis){.outputs = between(d, 1, 9), .stride = 1, .dilation = 1};
+    for (conv_axis *each = d->axes; each < d->axes + 2; each++) {
+        *each = (conv_axis){.output = between(d, 1, 9), .stride = 1, .dilation = 1};
         each->filter = between(d, 1, 4);
     }
 }
 
 static void stress_tails(shape *d)
 {
-    int64_t *sizes[] = {&d->channels, &d->filters, &d->axes[1].outputs, &d->axes[0].outputs, &d->n};
+    int64_t *sizes[] = {&d->channels, &d->filters, &d->axes[1].output, &d->axes[0].output, &d->n};
     int64_t which = between(d, 0, 8) / 2;
     *sizes[which] = near_tiles(d, which < 3 ? 8 : 6);
 }
 
 static void stress_padding(shape *d)
 {
-    for (axis *each = d->axes; each < d->axes + 2; each++) {
-        each->before = between(d, 0, each->filter + 1);
-        each->after = between(d, 0, each->filter + 1);
+    for (conv_axis *each = d->axes; each < d->axes + 2; each++) {
+        each->pad_before = between(d, 0, each->filter + 1);
+        each->pad_after = between(d, 0, each->filter + 1);
     }
 }
 
 static void stress_dilation(shape *d)
 {
-    for (axis *each = d->axes; each < d->axes + 2; each++)
+    for (conv_axis *each = d->axes; each < d->axes + 2; each++)
         each->dilation = between(d, 1, one_in(d, 4) ? 7 : 3);
 }
 
 static void stress_stride(shape *d)
 {
-    for (axis *each = d->axes; each < d->axes + 2; each++)
+    for (conv_axis *each = d->axes; each < d->axes + 2; each++)
         each->stride = between(d, 1, one_in(d, 4) ? 7 : 3);
 }
 
 static void stress_large_filter(shape *d)
 {
-    for (axis *each = d->axes; each < d->axes + 2; each++) {
+    for (conv_axis *each = d->axes; each < d->axes + 2; each++) {
         each->filter = between(d, 1, 13);
-        each->before = each->after = each->filter / 2;
+        each->pad_before = each->pad_after = each->filter / 2;
     }
 }
 
@@ -91,12 +91,12 @@ static void stress_groups(shape *d)
     d->filters = one_in(d, 2) ? d->channels : between(d, 1, depthwise ? 4 : 20);
 }
 
-/* The shapes that kernels have special code for, so that what is added next must be noticed. */
+/* Kernels have fast paths for these shapes. A later stress may then rule that path out. */
 static void stress_fast_path(shape *d)
 {
     int64_t filter = one_in(d, 2) ? 1 : 3, pad = one_in(d, 2) ? filter / 2 : 0;
     int64_t stride = one_in(d, 4) ? 2 : 1;
-    d->axes[0] = d->axes[1] = (axis){between(d, 1, 16), filter, stride, 1, pad, pad};
+    set_square(d, between(d, 1, 16), filter, stride, pad);
     if (one_in(d, 2)) {
         d->channels = 16 * between(d, 1, 4);
         d->filters = 16 * between(d, 1, 4);
@@ -106,7 +106,7 @@ static void stress_fast_path(shape *d)
 static void stress_equal_sizes(shape *d)
 {
     int64_t size = between(d, 2, 8);
-    d->axes[0] = d->axes[1] = (axis){size, 3, 1, 1, 1, 1};
+    set_square(d, size, 3, 1, 1);
     d->channels = one_in(d, 2) ? 1 : size;
     d->filters = size;
 }
@@ -128,7 +128,7 @@ static void stress_many_of_both(shape *d)
 
 static void stress_wide_rows(shape *d)
 {
-    d->axes[between(d, 0, 2) > 0].outputs = between(d, 17, 70);
+    d->axes[between(d, 0, 2) > 0].output = between(d, 17, 70);
 }
 
 static void stress_long_sum(shape *d)
@@ -146,8 +146,8 @@ static void lengthen_gradient_sum(shape *d, uint64_t direction)
     }
     if (direction == CONVRIG_BACKWARD_WEIGHTS && one_in(d, 6)) {
         d->n = between(d, 2, 12);
-        d->axes[0].outputs = between(d, 10, 60);
-        d->axes[1].outputs = between(d, 10, 60);
+        d->axes[0].output = between(d, 10, 60);
+        d->axes[1].output = between(d, 10, 60);
     }
 }
 
@@ -156,22 +156,21 @@ static void pass_16_bit_limit(shape *d)
     d->n = d->groups = 1;
     d->channels = between(d, 1, 2);
     d->filters = between(d, 1, 2);
-    d->axes[0] = d->axes[1] = (axis){1, 1, 1, 1, 0, 0};
+    set_square(d, 1, 1, 1, 0);
     int64_t which = between(d, 0, 3), size = UINT16_MAX + between(d, 1, 200);
     if (which < 2)
-        d->axes[which].outputs = size;
+        d->axes[which].output = size;
     else if (which == 2)
         d->n = size;
     else
-        d->axes[0].outputs = d->axes[1].outputs = between(d, 256, 260);
+        d->axes[0].output = d->axes[1].output = between(d, 256, 260);
 }
 
-static conv_axis finish_axis(axis along, int64_t unread)
+static conv_axis finish_axis(conv_axis along, int64_t unread)
 {
-    int64_t reach = (along.outputs - 1) * along.stride + (along.filter - 1) * along.dilation + 1;
-    int64_t input = max64(reach + unread % along.stride - along.before - along.after, 1);
-    return (conv_axis){input,          along.filter, 0,          along.stride,
-                       along.dilation, along.before, along.after};
+    int64_t reach = (along.output - 1) * along.stride + (along.filter - 1) * along.dilation + 1;
+    along.input = max64(reach + unread % along.stride - along.pad_before - along.pad_after, 1);
+    return along;
 }
 
 static conv_problem finish(const shape *d, int64_t unread)
@@ -190,7 +189,7 @@ static conv_problem finish(const shape *d, int64_t unread)
 /* Halves sizes at random. The largest, and wide channels, are safe at first. */
 static conv_problem finish_within_budget(shape *d)
 {
-    int64_t *sizes[] = {&d->n, &d->channels, &d->filters, &d->axes[0].outputs, &d->axes[1].outputs};
+    int64_t *sizes[] = {&d->n, &d->channels, &d->filters, &d->axes[0].output, &d->axes[1].output};
     int64_t unread = between(d, 0, 1 << 16), *largest = sizes[0];
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         largest = *sizes[i] > *largest ? sizes[i] : largest;
@@ -216,7 +215,7 @@ static uint64_t pick_bit(shape *d, uint64_t bits)
 
 conv_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
 {
-    /* Each applies on its own, one time in so many, so that they are met alone and crossed. */
+    /* Each applies on its own, one time in so many, so they occur both alone and combined. */
     static const struct {
         void (*apply)(shape *);
         int64_t chances;

@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/hash_map.h"
 #include "base/interrupt.h"
-#include "base/numbers.h"
 
 /* Each can be lowered without regard to the others; channels and filters are those of one group. */
 typedef enum {
@@ -26,16 +25,16 @@ typedef enum {
     BIAS,
     ACTIVATION,
     F32_OUTPUT,
-    KNOB_COUNT
-} knob;
+    PARAMETER_COUNT
+} parameter;
 
 #define BIT(which) (1u << (which))
 #define PADS (BIT(TOP) | BIT(BOTTOM) | BIT(LEFT) | BIT(RIGHT))
 
-/* Tried before the single knobs. Large steps come first, and then the knobs that must move
- * together for a kernel that takes only square or equal sizes. */
+/* Tried before the single parameters. Large steps come first, and then the parameters that must
+ * move together for a kernel that takes only square or equal sizes. */
 static const unsigned joint_cuts[] = {
-    BIT(KNOB_COUNT) - 1,
+    BIT(PARAMETER_COUNT) - 1,
     BIT(N) | BIT(GROUPS) | BIT(CHANNELS) | BIT(FILTERS),
     BIT(H) | BIT(R) | BIT(STRIDE_H) | BIT(DILATION_H) | BIT(TOP) | BIT(BOTTOM),
     BIT(W) | BIT(S) | BIT(STRIDE_W) | BIT(DILATION_W) | BIT(LEFT) | BIT(RIGHT),
@@ -52,8 +51,8 @@ static const unsigned joint_cuts[] = {
 };
 
 typedef struct {
-    int64_t values[KNOB_COUNT];
-} knobs;
+    int64_t values[PARAMETER_COUNT];
+} parameters;
 
 typedef struct {
     conv_problem *best;
@@ -63,13 +62,13 @@ typedef struct {
     hash_map tried;
 } search;
 
-static knobs knobs_of(const conv_problem *p)
+static parameters parameters_of(const conv_problem *p)
 {
     const conv_axis *h = &p->height, *w = &p->width;
-    return (knobs){{p->n, p->groups, p->c / p->groups, p->k / p->groups, h->input, w->input,
-                    h->filter, w->filter, h->stride, w->stride, h->dilation, w->dilation,
-                    h->pad_before, h->pad_after, w->pad_before, w->pad_after, p->bias,
-                    p->activation != 0, p->output_dtype != p->dtype}};
+    return (parameters){{p->n, p->groups, p->c / p->groups, p->k / p->groups, h->input, w->input,
+                         h->filter, w->filter, h->stride, w->stride, h->dilation, w->dilation,
+                         h->pad_before, h->pad_after, w->pad_before, w->pad_after, p->bias,
+                         p->activation != 0, p->output_dtype != p->dtype}};
 }
 
 static bool problem_of(const int64_t *v, const conv_problem *from, conv_problem *problem)
@@ -90,64 +89,64 @@ static bool problem_of(const int64_t *v, const conv_problem *from, conv_problem 
     return problem_complete(problem, &(problem_part){0}, &(error){0});
 }
 
-static int64_t least(knob which)
+static int64_t least(parameter which)
 {
     return which < TOP;
 }
 
-static bool out_of_time(const search *job)
+static bool out_of_time(const search *self)
 {
-    return interrupt_requested() || clock_seconds() > job->deadline;
+    return interrupt_requested() || clock_seconds() > self->deadline;
 }
 
-static bool try_cut(search *job, unsigned mask, int64_t amount)
+static bool try_cut(search *self, unsigned mask, int64_t amount)
 {
-    knobs next = knobs_of(job->best);
-    for (knob which = 0; which < KNOB_COUNT; which++)
+    parameters next = parameters_of(self->best);
+    for (parameter which = 0; which < PARAMETER_COUNT; which++)
         if (mask & BIT(which))
             next.values[which] = max64(next.values[which] - amount, least(which));
     conv_problem cut;
-    if (out_of_time(job) || !problem_of(next.values, job->best, &cut) ||
-        !hash_map_is_new(&job->tried, hash_bytes(0, &cut, sizeof cut)) ||
-        !job->still_fails(job->context, &cut))
+    if (out_of_time(self) || !problem_of(next.values, self->best, &cut) ||
+        !hash_map_is_new(&self->tried, hash_bytes(0, &cut, sizeof cut)) ||
+        !self->still_fails(self->context, &cut))
         return false;
-    *job->best = cut;
+    *self->best = cut;
     return true;
 }
 
 static int64_t room_to_cut(const conv_problem *problem, unsigned mask)
 {
-    knobs now = knobs_of(problem);
+    parameters now = parameters_of(problem);
     int64_t room = 0;
-    for (knob which = 0; which < KNOB_COUNT; which++)
+    for (parameter which = 0; which < PARAMETER_COUNT; which++)
         if (mask & BIT(which))
             room = max64(room, now.values[which] - least(which));
     return room;
 }
 
-/* All the way, then nearly, then by powers of two, which keep a size's remainder in a tile. */
-static bool cut_knobs(search *job, unsigned mask)
+/* Tries the three least values, then cuts by powers of two to keep the remainder in a tile. */
+static bool cut_parameters(search *self, unsigned mask)
 {
-    int64_t room = room_to_cut(job->best, mask);
+    int64_t room = room_to_cut(self->best, mask);
     for (int64_t kept = 0; kept < min64(room, 3); kept++)
-        if (try_cut(job, mask, room - kept))
+        if (try_cut(self, mask, room - kept))
             return true;
     bool cut = false;
     for (int64_t amount = INT64_C(1) << 62; amount > 0; amount /= 2)
-        cut |= amount < room_to_cut(job->best, mask) && try_cut(job, mask, amount);
+        cut |= amount < room_to_cut(self->best, mask) && try_cut(self, mask, amount);
     return cut;
 }
 
 bool shrink(conv_problem *problem, shrink_test *still_fails, void *context, double seconds)
 {
-    search job = {problem, still_fails, context, clock_seconds() + seconds};
-    for (bool cut = true; cut && !out_of_time(&job);) {
+    search self = {problem, still_fails, context, clock_seconds() + seconds};
+    for (bool cut = true; cut && !out_of_time(&self);) {
         cut = false;
         for (size_t i = 0; i < COUNT_OF(joint_cuts); i++)
-            cut |= cut_knobs(&job, joint_cuts[i]);
-        for (knob which = 0; which < KNOB_COUNT; which++)
-            cut |= cut_knobs(&job, BIT(which));
+            cut |= cut_parameters(&self, joint_cuts[i]);
+        for (parameter which = 0; which < PARAMETER_COUNT; which++)
+            cut |= cut_parameters(&self, BIT(which));
     }
-    hash_map_free(&job.tried);
-    return !out_of_time(&job);
+    hash_map_free(&self.tried);
+    return !out_of_time(&self);
 }
