@@ -40,7 +40,7 @@ static bool count_values(builder *self, int64_t value_count, yaml_mark_t mark)
 static node *follow_alias(builder *self, const char *name, yaml_mark_t mark)
 {
     size_t found = hash_map_find(&self->anchors, hash_text(0, name));
-    if (found == KEY_ABSENT) {
+    if (found >= self->anchors.count) {
         error_set(
             self->in->err,
             "no anchor &%s is complete before this alias; text that starts with * needs quotes",
