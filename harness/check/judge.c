@@ -16,9 +16,10 @@ typedef struct {
     error_maxima *per_thread;
 } comparison;
 
-/* Nearly every run is plainly right, which these two functions establish in vector loops. */
+/* These two vectorised fast paths settle nearly every run. If one returns false, the run is
+ * compared again element by element. */
 static inline __attribute__((always_inline)) bool
-plainly_equal(const error_bound *bound, const float *got, const double *y, int64_t length)
+quick_check_exact(const error_bound *bound, const float *got, const double *y, int64_t length)
 {
     uint64_t type = bound->type;
     float least_allowed = (float)bound->activation->apply(-INFINITY);
@@ -31,8 +32,9 @@ plainly_equal(const error_bound *bound, const float *got, const double *y, int64
 }
 
 static inline __attribute__((always_inline)) bool
-plainly_finite(const error_bound *given, const float *got, const double *y, const double *scale,
-               double bias, double peak, int64_t length, error_maxima *maxima)
+quick_check_bounded(const error_bound *given, const float *got, const double *y,
+                    const double *scale, double bias, double peak, int64_t length,
+                    error_maxima *maxima)
 {
     const error_bound bound = *given;
     double ratio = maxima->worst_ratio, largest = maxima->largest_error, total = 0;
@@ -57,13 +59,14 @@ compare_run(const comparison *self, const pixel_run *run, const float *got)
     const error_bound *bound = &self->judged->bound;
     error_maxima *maxima = &self->per_thread[run->thread];
     const double *y = self->expected->sums.y + run->in_box;
-    if (bound->exact && bound->activation->only_clamps && plainly_equal(bound, got, y, run->length))
+    if (bound->exact && bound->activation->only_clamps &&
+        quick_check_exact(bound, got, y, run->length))
         return;
     const double *scale = bound->exact ? NULL : self->expected->sums.scale + run->in_box;
     double bias = expected_bias(self->expected, run->channel);
     double peak = bound->of_peak ? expected_peak(self->expected, run->outer, run->channel) : 0;
     if (scale && bound->activation->only_clamps &&
-        plainly_finite(bound, got, y, scale, bias, peak, run->length, maxima))
+        quick_check_bounded(bound, got, y, scale, bias, peak, run->length, maxima))
         return;
     for (int64_t i = 0; i < run->length; i++) {
         double ratio = bound_ratio(bound, got[i], y[i], bias, scale ? scale[i] : 0, peak);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Of a false alarm. */
+/* The accepted chances of a false alarm. */
 static const double CHANCE_A_COMPARISON = 0.001, CHANCE_A_RUN = 0.01;
 
 /* Of the logarithms of the sets' median ratios. */
@@ -32,18 +32,13 @@ static bool is_beyond_noise(const gate_settings *gate, const paired_times *times
         untied += excess != 0;
         against += slower ? excess < 0 : excess > 0;
     }
-    /* Each look after a set is one more chance to be fooled. */
+    /* The test is repeated after each set, and each repeat adds to the chance of a false alarm. */
     int looks = times->sets - FEWEST_SETS_FOR_A_CHANGE + 1;
     double chance =
         fmin(CHANCE_A_COMPARISON, CHANCE_A_RUN / (double)gate->comparisons) / fmax(looks, 1);
     return looks > 0 && chance_of_at_most(against, untied) <= chance &&
            (slower ? of_sets.mean : -of_sets.mean) >
                of_sets.standard_error * student_quantile(chance, of_sets.freedom);
-}
-
-bool gate_is_past_threshold(const gate_settings *gate, double ratio)
-{
-    return fmax(ratio, 1 / ratio) > 1 + gate->threshold;
 }
 
 baseline_result gate_judge(const gate_settings *gate, const paired_times *times, bool last_look)

@@ -13,7 +13,7 @@ enum { FEWEST_SETS_FOR_A_CHANGE = 3 };
 
 typedef struct {
     double threshold;    /* a fraction: smaller changes count as none */
-    int64_t comparisons; /* in the whole run, which share the chance of a false alarm */
+    int64_t comparisons; /* in the whole run; the chance of a false alarm is divided by it */
 } gate_settings;
 
 typedef struct {
@@ -32,7 +32,5 @@ typedef struct {
 /* VERDICT_UNSURE asks for another set. Until the `last_look`, a change counts only once its whole
  * interval is past the threshold: looking again and again would flag smaller ones by luck. */
 baseline_result gate_judge(const gate_settings *gate, const paired_times *times, bool last_look);
-
-bool gate_is_past_threshold(const gate_settings *gate, double ratio);
 
 #endif

@@ -11,9 +11,14 @@ static void start_pair(sampler_pair *pair, sampling *shared, candidate *today, c
     double seconds = baseline ? SECONDS_A_PAIRED_SAMPLE : SECONDS_A_SAMPLE;
     sampler_start(&pair->today, shared, today, seconds);
     sampler_start(&pair->baseline, shared, pair->today.calls ? baseline : NULL, seconds);
-    /* What a sample costs besides its calls must weigh the same on both sides. */
+    /* Both make equally many calls, so that a sample's fixed overhead affects both equally. */
     if (pair->baseline.calls)
         pair->today.calls = pair->baseline.calls = min64(pair->today.calls, pair->baseline.calls);
+}
+
+static bool has_samples(const sampler *self)
+{
+    return self->calls && candidate_live(self->timed);
 }
 
 static const sampler *find_sampler(const sampler_pair *pairs, size_t count, const char *label)
@@ -58,12 +63,12 @@ static void record(const sampler_pair *pair, const sampler *peer, int shared_rou
     note_throttling(pair, result);
 }
 
-void time_case(verifier *judge, const timing_settings *settings, candidate *candidates,
+void time_case(verifier *checker, const timing_settings *settings, candidate *candidates,
                candidate *const *baselines, size_t count, measurement *measured)
 {
-    sampling shared = {judge, settings->cold, settings->cache_bytes,
+    sampling shared = {checker, settings->cold, settings->cache_bytes,
                        .order = {.key = fill_key(&(fill){0}, candidates->problem, TENSOR_Y,
-                                                 judge->settings.seed)}};
+                                                 checker->settings.seed)}};
     round_limits limits =
         settings->rounds ? (round_limits){settings->rounds, settings->rounds, 0} : USUAL_ROUNDS;
     double start = clock_seconds();
@@ -73,23 +78,23 @@ void time_case(verifier *judge, const timing_settings *settings, candidate *cand
     int shared_rounds = samplers_run(&shared, pairs, count, limits);
     double seconds_each = (clock_seconds() - start) / (double)count;
 
-    /* Their memory makes room for the fresh workers'. */
+    /* This frees memory for the fresh workers of the later sets. */
     for (size_t i = 0; i < count; i++) {
         candidate_release(&candidates[i]);
         if (baselines[i])
             candidate_release(baselines[i]);
     }
-    for (sampler_pair *each = pairs; each < pairs + count; each++)
-        if (each->baseline.calls && each->today.calls && candidate_live(each->today.timed) &&
-            candidate_live(each->baseline.timed))
-            measured[each - pairs].versus =
-                sets_compare(each, settings->baseline, limits, seconds_each);
+    for (size_t i = 0; i < count; i++)
+        if (has_samples(&pairs[i].today) && has_samples(&pairs[i].baseline))
+            measured[i].versus = sets_compare(&pairs[i], settings->baseline, limits, seconds_each);
 
     const sampler *peer = find_sampler(pairs, count, settings->relative_to);
     for (size_t i = 0; i < count; i++)
-        if (pairs[i].today.calls && candidate_live(&candidates[i]))
+        if (has_samples(&pairs[i].today))
             record(&pairs[i], peer, shared_rounds, &measured[i]);
-    for (size_t i = 0; i < count; i++)
-        sampler_pair_free(&pairs[i]);
+    for (size_t i = 0; i < count; i++) {
+        free(pairs[i].today.samples);
+        free(pairs[i].baseline.samples);
+    }
     free(pairs);
 }

@@ -27,7 +27,7 @@ typedef struct {
 
 /* Call it straight after verify_case. baselines[i] is NULL where candidates[i] has none. A
  * candidate whose timed calls go wrong fails. `measured` starts zeroed. */
-void time_case(verifier *judge, const timing_settings *settings, candidate *candidates,
+void time_case(verifier *checker, const timing_settings *settings, candidate *candidates,
                candidate *const *baselines, size_t count, measurement *measured);
 
 #endif

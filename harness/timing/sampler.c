@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A card that is still throttled after these has no other state to be measured in. */
+/* A GPU that is still throttled after this many retries is measured as it is. */
 enum { MOST_RETAKEN_ROUNDS = 6, MICROSECONDS_TO_COOL = 50000 };
 
 static const char timed_calls[] = "in the timed calls";
@@ -25,7 +25,7 @@ static bool start_again_without_capture(sampler *self)
     self->plain = true;
     runner_restart(timed->runner);
     *timed = candidate_start(timed->runner, timed->problem, timed->timeout);
-    verify_case(self->shared->judge, timed, 1);
+    verify_case(self->shared->verifier, timed, 1);
     timed->outcome.while_timed = true;
     return candidate_live(timed);
 }
@@ -39,7 +39,7 @@ static bool take_sample(void *context, int64_t calls, double *seconds)
          (!start_again_without_capture(self) || !ask_for_sample(self, calls, &answer))))
         return false;
     if (answer.output_changed)
-        verify_changed_output(self->shared->judge, self->timed, FILL_REAL, timed_calls);
+        verify_changed_output(self->shared->verifier, self->timed, FILL_REAL, timed_calls);
     self->throttled = answer.throttled;
     *seconds = answer.seconds;
     /* An emulated device gives no time, which leaves the row untimed. */
@@ -94,7 +94,7 @@ static bool run_round(sampling *shared, sampler_pair **order, size_t count)
     return throttled;
 }
 
-static void settle_last_sample(sampler *self, bool is_kept)
+static void keep_or_drop_sample(sampler *self, bool is_kept)
 {
     if (!self->calls)
         return;
@@ -123,8 +123,8 @@ int samplers_run(sampling *shared, sampler_pair *pairs, size_t count, round_limi
         bool is_kept =
             !run_round(shared, order, count) || shared->retaken_rounds == MOST_RETAKEN_ROUNDS;
         for (size_t i = 0; i < count; i++) {
-            settle_last_sample(&pairs[i].today, is_kept);
-            settle_last_sample(&pairs[i].baseline, is_kept);
+            keep_or_drop_sample(&pairs[i].today, is_kept);
+            keep_or_drop_sample(&pairs[i].baseline, is_kept);
         }
         rounds += is_kept;
         shared->retaken_rounds += !is_kept;
@@ -133,11 +133,4 @@ int samplers_run(sampling *shared, sampler_pair *pairs, size_t count, round_limi
     }
     free(order);
     return rounds;
-}
-
-void sampler_pair_free(sampler_pair *self)
-{
-    free(self->today.samples);
-    free(self->baseline.samples);
-    free(self->set_ends);
 }

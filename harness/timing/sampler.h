@@ -1,24 +1,26 @@
 /* Sampling in rounds. A round takes one sample from each sampler, in random order, so that whatever
- * disturbs the machine falls on all alike. */
+ * disturbs the machine affects all equally. */
 #ifndef TIMING_SAMPLER_H
 #define TIMING_SAMPLER_H
 
 #include "base/numbers.h"
 #include "check/verify.h"
 
+/* What the samplers of one case have in common. */
 typedef struct {
-    verifier *judge;
+    verifier *verifier;
     bool cold;
     size_t cache_bytes;
     random_stream order;
     int retaken_rounds; /* in the whole case */
 } sampling;
 
+/* Collects the samples of one candidate. */
 typedef struct {
     sampling *shared;
     candidate *timed;
-    int64_t calls; /* in a sample; 0 if the sampler is not running */
-    double *samples;
+    int64_t calls;   /* in a sample; 0 if the sampler is not running */
+    double *samples; /* the caller's to free */
     int count;
     bool plain;     /* its kernel cannot be captured in a graph */
     bool throttled; /* in the last sample */
@@ -31,8 +33,6 @@ typedef struct {
 /* A backend beside its baseline, if it has one. The two are sampled back to back. */
 typedef struct {
     sampler today, baseline;
-    int *set_ends; /* the number of paired rounds so far, after each set */
-    int sets;
 } sampler_pair;
 
 typedef struct {
@@ -47,7 +47,5 @@ void sampler_start(sampler *self, sampling *shared, candidate *timed, double sec
  * wrong stops, and its candidate fails. A few rounds in which a GPU was throttled are taken again.
  */
 int samplers_run(sampling *shared, sampler_pair *pairs, size_t count, round_limits limits);
-
-void sampler_pair_free(sampler_pair *self);
 
 #endif

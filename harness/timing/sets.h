@@ -12,7 +12,7 @@ typedef struct {
 } baseline_settings;
 
 /* The pair holds its first set, which took `seconds_spent`. If a fresh worker fails, so does the
- * candidate that it stood in for, and there is no verdict. */
+ * candidate that it was copied from, and there is no verdict. */
 baseline_result sets_compare(sampler_pair *pair, const baseline_settings *settings,
                              round_limits limits, double seconds_spent);
 

@@ -32,7 +32,7 @@ static double worst_ratio(summation *sum, const char *dtype, uint32_t math, int 
             factors[id][i] = convrig_load(made.type, made.data, i);
         free(made.data);
     }
-    error_bound by = bound_for_fill(&problem, FILL_REAL, math);
+    error_bound bound = bound_for_fill(&problem, FILL_REAL, math);
     double worst = 0;
     for (int pair = 0; pair < rows * rows; pair++) {
         const float *x = factors[0] + pair / rows * terms, *w = factors[1] + pair % rows * terms;
@@ -41,7 +41,8 @@ static double worst_ratio(summation *sum, const char *dtype, uint32_t math, int 
             y += (double)x[i] * w[i];
             scale += fabs((double)x[i] * w[i]);
         }
-        worst = fmax(worst, bound_ratio(&by, sum(problem.dtype, x, w, terms), y, 0, scale, scale));
+        worst =
+            fmax(worst, bound_ratio(&bound, sum(problem.dtype, x, w, terms), y, 0, scale, scale));
     }
     free(factors[0]);
     free(factors[1]);

@@ -39,13 +39,14 @@ static row_status status_at_batch(int64_t batch)
 {
     conv_problem problem = problem_from("{input: [1, 1, 1, 1], filter: [1, 1, 1, 1]}");
     problem.n = batch;
-    verifier judge = verifier_create(&(verify_settings){.threads = 1, .reference = fast_reference});
+    verifier checker =
+        verifier_create(&(verify_settings){.threads = 1, .reference = fast_reference});
     runner *kernel = new_runner();
-    candidate done = verify_alone(&judge, kernel, &problem, NULL, 0);
+    candidate done = verify_alone(&checker, kernel, &problem, NULL, 0);
     row_status status = done.outcome.status;
     outcome_free(&done.outcome);
     runner_free(kernel);
-    verifier_free(&judge);
+    verifier_free(&checker);
     return status;
 }
 

@@ -1,9 +1,9 @@
-/* Which roof a GPU's row gets, from a stand-in device whose roofs are about 1000, 2000 and 3000. */
+/* Which roof a GPU's row gets, from a mock device whose roofs are about 1000, 2000 and 3000. */
 #include "unit.h"
 
 #include "timing/roofs.h"
 
-static roofs stand_in(bool emulated)
+static roofs mock_device(bool emulated)
 {
     roofs made = {.gpu = {.setup = {.device_module = BUILD_DIR "/tests/plugins/host-device.so",
                                     .emulated = emulated},
@@ -24,7 +24,7 @@ static peaks roofs_of(roofs *known, const char *dtype, uint32_t math)
 
 static void each_arithmetic_has_its_roof_measured_once(void **state)
 {
-    roofs known = stand_in(false);
+    roofs known = mock_device(false);
     peaks f32 = roofs_of(&known, "f32", 0), f16 = roofs_of(&known, "f16", 0);
     assert_in_range(f32.bytes, 1000, 1009);
     assert_in_range(f32.flops, 2000, 2009);
@@ -36,7 +36,7 @@ static void each_arithmetic_has_its_roof_measured_once(void **state)
 
 static void an_emulated_or_failing_device_has_none(void **state)
 {
-    roofs of_emulator = stand_in(true), of_broken_card = stand_in(false);
+    roofs of_emulator = mock_device(true), of_broken_card = mock_device(false);
     peaks emulated = roofs_of(&of_emulator, "f16", 0);
     assert_true(emulated.flops == 0 && emulated.bytes == 0);
     setenv("DEVICE_FAULT", "card", 1);

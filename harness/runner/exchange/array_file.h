@@ -15,7 +15,7 @@ bool array_find(const char *folder, const char *name, char **path, error *err);
 /* The number of axes of a .npy file, or 0 for a raw one. */
 bool array_rank(const char *path, int *rank, error *err);
 
-/* Fills `target`, whose shape the file must have but for axes of size 1. Nothing is rounded: a
+/* Fills `target`, whose shape the file must have, apart from axes of size 1. Nothing is rounded: a
  * value that is not one of the tensor's type is an error. */
 bool array_read(const char *path, const tensor *target, error *err);
 

@@ -86,7 +86,7 @@ static bool describe_raw(const mapped_file *file, const tensor *target, npy_head
                       name_of(dtype_names, target->type), tensor_bytes(target));
 }
 
-static bool same_but_for_ones(const int64_t *a, int a_rank, const int64_t *b, int b_rank)
+static bool equal_ignoring_ones(const int64_t *a, int a_rank, const int64_t *b, int b_rank)
 {
     for (int i = 0, j = 0;; i++, j++) {
         while (i < a_rank && a[i] == 1)
@@ -100,7 +100,7 @@ static bool same_but_for_ones(const int64_t *a, int a_rank, const int64_t *b, in
 
 static bool check_shape(const npy_header *header, const tensor *target, error *err)
 {
-    return same_but_for_ones(header->shape, header->rank, target->shape, target->rank) ||
+    return equal_ignoring_ones(header->shape, header->rank, target->shape, target->rank) ||
            error_fail(err, "its shape is [%s], but the case needs [%s]",
                       text_join(header->shape, header->rank, ", ").text,
                       text_join(target->shape, target->rank, ", ").text);

@@ -21,7 +21,7 @@ static size_t element_count(const tensor *t)
     return tensor_bytes(t) / convrig_type_size(t->type);
 }
 
-/* Its data is all zero. The space is taken first, so that a full disk is an error and no SIGBUS. */
+/* Its data is all zero. The space is taken first, so a full disk gives an error, not SIGBUS. */
 static bool create(const char *path, const tensor *shape, size_t item_bytes, new_file *file,
                    error *err)
 {
@@ -30,15 +30,12 @@ static bool create(const char *path, const tensor *shape, size_t item_bytes, new
                               ? 0
                               : npy_format(header, (int)item_bytes, shape->shape, shape->rank);
     *file = (new_file){.length = header_bytes + element_count(shape) * item_bytes};
-    int failure = staged_file_open(&file->staged, path)
-                      ? posix_fallocate(file->staged.fd, 0, (off_t)file->length)
-                      : errno;
-    void *bytes =
-        failure ? MAP_FAILED
-                : mmap(NULL, file->length, PROT_READ | PROT_WRITE, MAP_SHARED, file->staged.fd, 0);
-    failure = failure ? failure : errno;
+    void *bytes = MAP_FAILED;
+    if (staged_file_open(&file->staged, path) &&
+        (errno = posix_fallocate(file->staged.fd, 0, (off_t)file->length)) == 0)
+        bytes = mmap(NULL, file->length, PROT_READ | PROT_WRITE, MAP_SHARED, file->staged.fd, 0);
     if (bytes == MAP_FAILED)
-        return error_fail(err, "cannot write %s: %s", path, strerror(failure));
+        return error_fail(err, "cannot write %s: %s", path, strerror(errno));
     file->bytes = memcpy(bytes, header, header_bytes);
     file->data = file->bytes + header_bytes;
     return true;

@@ -29,7 +29,7 @@ void exchange_print_options(exchange_settings settings, FILE *out);
 /* The text of case.yaml, with every setting spelled out for the scripts that read it. */
 char *folder_case_yaml(const folder_case *described);
 
-/* Writes case.yaml and the inputs, but for those that the folder already has. */
+/* Writes case.yaml and the inputs, except those that the folder already has. */
 bool folder_write(const char *folder, const folder_case *described,
                   const tensor inputs[TENSOR_COUNT], file_format format, error *err);
 

@@ -75,10 +75,11 @@ bool folder_open(const char *path, const convrig_layout *layout, exchange_folder
     return ok && (layout || keys.has_layout || guess_layout(self, err));
 }
 
+/* Finds the first value that is not finite, or with `zeros_only` the first that is not zero. */
 typedef struct {
     const tensor *input;
     bool zeros_only, found;
-    int64_t at[4];
+    short_text position;
     float value;
 } value_search;
 
@@ -87,14 +88,15 @@ static void search_run(void *context, const pixel_run *run)
     value_search *search = context;
     float values[RUN_LENGTH];
     tensor_read_run(search->input, run, values);
-    for (int64_t i = 0, width = search->input->dims[3]; i < run->length && !search->found; i++)
-        if (search->zeros_only ? values[i] != 0 : !isfinite(values[i]))
-            *search = (value_search){
-                search->input,
-                search->zeros_only,
-                true,
-                {run->outer, run->channel, (run->pixel + i) / width, (run->pixel + i) % width},
-                values[i]};
+    for (int64_t i = 0; i < run->length && !search->found; i++) {
+        if (search->zeros_only ? values[i] == 0 : isfinite(values[i]))
+            continue;
+        int64_t width = search->input->dims[3], pixel = run->pixel + i;
+        search->found = true;
+        search->value = values[i];
+        search->position =
+            text_join((int64_t[]){run->outer, run->channel, pixel / width, pixel % width}, 4, ",");
+    }
 }
 
 static bool check_values(const char *path, const tensor *input, error *err)
@@ -105,7 +107,7 @@ static bool check_values(const char *path, const tensor *input, error *err)
     tensor_visit(input, &whole, 1, search_run, &search);
     if (search.found)
         return error_fail(err, "%s: it holds %g at NCHW [%s]; only finite inputs can be judged",
-                          path, search.value, text_join(search.at, 4, ",").text);
+                          path, search.value, search.position.text);
     search.zeros_only = true;
     for (int i = 0; i < 2; i++) {
         tensor_visit(input, &pads[i], 1, search_run, &search);
@@ -114,8 +116,7 @@ static bool check_values(const char *path, const tensor *input, error *err)
                 err,
                 "%s: its pad lanes are not zero (%g at NCHW [%s]); if they hold data, round "
                 "the channels up in case.yaml, from %" PRId64 " to %" PRId64,
-                path, search.value, text_join(search.at, 4, ",").text, input->dims[1 - i],
-                input->padded[1 - i]);
+                path, search.value, search.position.text, input->dims[1 - i], input->padded[1 - i]);
     }
     return true;
 }

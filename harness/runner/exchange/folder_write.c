@@ -1,12 +1,10 @@
 #include "runner/exchange/folder.h"
 
 #include "base/file_write.h"
-#include "base/files.h"
 #include "base/text_buffer.h"
 #include "model/print.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -54,20 +52,14 @@ char *folder_case_yaml(const folder_case *described)
     return text_buffer_close(&yaml);
 }
 
-static bool write_case_yaml(const char *folder_path, const folder_case *described, error *err)
-{
-    char *path = alloc_format("%s/case.yaml", folder_path), *text = folder_case_yaml(described);
-    bool ok = access(path, F_OK) == 0 || file_write(path, text, err);
-    free(text);
-    free(path);
-    return ok;
-}
-
 bool folder_write(const char *folder_path, const folder_case *described,
                   const tensor inputs[TENSOR_COUNT], file_format format, error *err)
 {
     const conv_problem *problem = &described->item.problem;
-    bool ok = write_case_yaml(folder_path, described, err);
+    char *config = alloc_format("%s/case.yaml", folder_path), *yaml = folder_case_yaml(described);
+    bool ok = access(config, F_OK) == 0 || file_write(config, yaml, err);
+    free(yaml);
+    free(config);
     for (tensor_id id = 0; ok && id < TENSOR_COUNT; id++) {
         if (!problem_reads(problem, id))
             continue;

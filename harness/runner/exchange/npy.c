@@ -10,7 +10,7 @@
 static const char MAGIC[] = "\x93NUMPY";
 enum { MAGIC_BYTES = sizeof MAGIC - 1, ALIGNMENT = 64 };
 
-/* Over the header, which is a Python dictionary. */
+/* Reads the header, which is a Python dictionary. */
 typedef struct {
     const unsigned char *at, *end;
 } scanner;
@@ -47,7 +47,7 @@ static bool read_size(scanner *in, int64_t *value)
             __builtin_add_overflow(*value, *in->at - '0', value))
             return false;
     bool found = in->at > start;
-    accept(in, "L"); /* Python 2 wrote long integers so */
+    accept(in, "L"); /* Python 2's suffix for long integers */
     return found;
 }
 

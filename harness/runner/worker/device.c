@@ -1,5 +1,5 @@
 /* Buffers on a GPU. It has no page protection, so each lies between poisoned bands, and bands and
- * inputs are compared after the call. The host's buffers hold the contents on either side of it. */
+ * inputs are compared after the call. The host's buffers hold the contents before and after it. */
 #include "runner/worker/server.h"
 
 #include "base/numbers.h"
@@ -37,6 +37,13 @@ static bool upload_poison(const server *self, const device_buffer *copy, size_t 
     return true;
 }
 
+static bool poison_contents(const server *self, int id, placement where, reply *answer)
+{
+    const device_buffer *copy = &self->on_device[id];
+    return upload_poison(self, copy, copy->offset, copy->offset + self->buffers[id].bytes,
+                         server_poison(self, id, where), answer);
+}
+
 static size_t band_for(size_t bytes)
 {
     return round_up((size_t)min64(max64((int64_t)bytes, SMALLEST_BAND), LARGEST_BAND), ALIGNMENT);
@@ -50,55 +57,43 @@ static bool allocate(server *self, int id, reply *answer)
         needed += self->on_device[other].memory ? 0 : (double)self->buffers[other].bytes;
     if (!device_check(self->device->free_bytes(&available), answer))
         return false;
-    device_buffer copy = {.band = band_for(bytes)};
-    copy.total = round_up(bytes, ALIGNMENT) + ALIGNMENT + 2 * copy.band;
+    size_t total = round_up(bytes, ALIGNMENT) + ALIGNMENT + 2 * band_for(bytes);
     void *memory = NULL;
-    if (needed > (double)available || self->device->allocate(copy.total, &memory))
+    if (needed > (double)available || self->device->allocate(total, &memory))
         return reply_fail(answer, REPLY_NO_MEMORY, "needs %s of device memory, and %s is free",
                           text_bytes(needed).text, text_bytes((double)available).text);
-    copy.memory = memory;
-    self->on_device[id] = copy;
+    self->on_device[id] = (device_buffer){.memory = memory, .total = total};
     return true;
 }
 
-bool device_stage(server *self, int id, const request *message, void **pointer, reply *answer)
+bool device_stage(server *self, int id, placement where, void **pointer, reply *answer)
 {
     const guarded_buffer *buffer = &self->buffers[id];
     device_buffer *copy = &self->on_device[id];
     if (!copy->memory && !allocate(self, id, answer))
         return false;
-    /* The shift makes an address kept from the other placement a wrong one. */
-    copy->offset = copy->band + (message->call.where == AGAINST_UPPER ? ALIGNMENT : 0);
+    /* The two placements differ, so that a kernel that keeps an old address goes wrong. */
+    copy->offset = band_for(buffer->bytes) + (where == AGAINST_UPPER ? ALIGNMENT : 0);
     size_t end = copy->offset + buffer->bytes;
     *pointer = copy->memory + copy->offset;
     if (!upload_poison(self, copy, 0, copy->offset, buffer->slack_pattern, answer) ||
         !upload_poison(self, copy, end, copy->total, buffer->slack_pattern, answer))
         return false;
     if (id == BUFFER_WORKSPACE)
-        return upload_poison(self, copy, copy->offset, end,
-                             server_poison(self, id, message->call.where), answer);
+        return poison_contents(self, id, where, answer);
     return device_check(self->device->upload(*pointer, guarded_data(buffer), buffer->bytes),
                         answer);
 }
 
-static bool report_violation(const server *self, int id, violation_kind kind, size_t at,
-                             reply *answer)
-{
-    answer->status = REPLY_VIOLATION;
-    answer->violation =
-        (violation){kind, ACCESS_WRITE, id, (int64_t)at - (int64_t)self->on_device[id].offset,
-                    (int64_t)self->buffers[id].bytes};
-    return false;
-}
-
 static bool check_band(const server *self, int id, size_t from, size_t to, reply *answer)
 {
-    if (!device_check(self->device->download(staging, self->on_device[id].memory + from, to - from),
-                      answer))
+    const guarded_buffer *buffer = &self->buffers[id];
+    const device_buffer *copy = &self->on_device[id];
+    if (!device_check(self->device->download(staging, copy->memory + from, to - from), answer))
         return false;
-    size_t changed =
-        from + poison_find_change(staging, to - from, self->buffers[id].slack_pattern, from);
-    return changed == to || report_violation(self, id, VIOLATION_OUTSIDE, changed, answer);
+    size_t changed = from + poison_find_change(staging, to - from, buffer->slack_pattern, from);
+    return changed == to || guarded_report_write(buffer, id, VIOLATION_OUTSIDE,
+                                                 (int64_t)changed - (int64_t)copy->offset, answer);
 }
 
 /* Sets `changed` to the first byte that differs from the host's buffer, or to its size. */
@@ -138,7 +133,7 @@ bool device_collect(server *self, int id, reply *answer)
     size_t changed;
     return find_change(self, id, &changed, answer) &&
            (changed == buffer->bytes ||
-            report_violation(self, id, VIOLATION_INPUT, copy->offset + changed, answer));
+            guarded_report_write(buffer, id, VIOLATION_INPUT, (int64_t)changed, answer));
 }
 
 typedef struct {
@@ -152,19 +147,6 @@ static bool launch(void *context)
     launcher *timed = context;
     timed->status = timed->self->backend->run(&timed->call, &timed->self->plan);
     return timed->status == CONVRIG_OK;
-}
-
-static bool poison_results(const server *self, int output, reply *answer)
-{
-    const int ids[] = {output, BUFFER_WORKSPACE};
-    for (int i = 0; i < 2; i++) {
-        const device_buffer *copy = &self->on_device[ids[i]];
-        uint32_t pattern = server_poison(self, ids[i], AGAINST_UPPER);
-        if (!upload_poison(self, copy, copy->offset, copy->offset + self->buffers[ids[i]].bytes,
-                           pattern, answer))
-            return false;
-    }
-    return true;
 }
 
 static bool time_calls(server *self, convrig_sampling how, convrig_sample *sample, reply *answer)
@@ -203,10 +185,10 @@ static bool time_between_clock_readings(server *self, convrig_sampling how, repl
     return true;
 }
 
-bool device_sample(server *self, const request *message, reply *answer)
+bool device_sample(server *self, sample_request wanted, reply *answer)
 {
     int output = (int)problem_output(&self->problem);
-    convrig_sampling how = {message->sample.calls, message->sample.cold, message->sample.plain};
+    convrig_sampling how = {wanted.calls, wanted.cold, wanted.plain};
     convrig_sample untimed;
     if (!time_calls(self, (convrig_sampling){.calls = 1, .plain = how.plain}, &untimed, answer))
         return false;
@@ -215,7 +197,9 @@ bool device_sample(server *self, const request *message, reply *answer)
         return true;
     /* The poison comes after the untimed call, whose plain launches may do work that the graph
      * lacks. */
-    if (!poison_results(self, output, answer) || !time_between_clock_readings(self, how, answer))
+    if (!poison_contents(self, output, AGAINST_UPPER, answer) ||
+        !poison_contents(self, BUFFER_WORKSPACE, AGAINST_UPPER, answer) ||
+        !time_between_clock_readings(self, how, answer))
         return false;
 
     size_t changed;

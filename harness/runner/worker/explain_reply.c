@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-static void explain_violation(const conv_problem *problem, const violation *found,
-                              row_status status, outcome *result)
+static short_text describe_violation(const conv_problem *problem, const violation *found)
 {
     static const char *const verbs[] = {"touched", "read", "wrote"};
     const char *verb = verbs[found->access];
@@ -13,30 +12,25 @@ static void explain_violation(const conv_problem *problem, const violation *foun
         text_short("byte offset %" PRId64 " of %" PRId64, found->offset, found->buffer_bytes);
     switch (found->kind) {
     case VIOLATION_OUTSIDE:
-        outcome_set(result, status, FAULT_MEMORY, "%s %s of %s, at %s", verb,
-                    found->offset < 0 ? "before the start" : "past the end", name, place.text);
-        break;
+        return text_short("%s %s of %s, at %s", verb,
+                          found->offset < 0 ? "before the start" : "past the end", name,
+                          place.text);
     case VIOLATION_INPUT:
-        outcome_set(result, status, FAULT_MEMORY, "wrote to the input %s, at %s", name, place.text);
-        break;
+        return text_short("wrote to the input %s, at %s", name, place.text);
     case VIOLATION_OLD_ADDRESS:
-        outcome_set(result, status, FAULT_MEMORY,
-                    "%s %s at its address in an earlier call, at %s; buffers may move", verb, name,
-                    place.text);
-        break;
+        return text_short("%s %s at its address in an earlier call, at %s; buffers may move", verb,
+                          name, place.text);
     case VIOLATION_STACK:
-        outcome_set(result, status, FAULT_MEMORY, "segmentation fault: the stack overflowed");
-        break;
+        return text_short("segmentation fault: the stack overflowed");
     case VIOLATION_MISALIGNED:
-        outcome_set(result, status, FAULT_MEMORY,
-                    "segmentation fault: an aligned vector access to an "
-                    "address that is not aligned, or a garbage pointer");
-        break;
+        return text_short("segmentation fault: an aligned vector access to an address that is not "
+                          "aligned, or a garbage pointer");
     default:
-        outcome_set(result, status, FAULT_MEMORY, "segmentation fault: %s %s", verb,
-                    (uint64_t)found->offset < 1 << 20
-                        ? text_short("a null pointer, at byte offset %" PRId64, found->offset).text
-                        : "an address that is near no buffer");
+        return text_short(
+            "segmentation fault: %s %s", verb,
+            (uint64_t)found->offset < 1 << 20
+                ? text_short("a null pointer, at byte offset %" PRId64, found->offset).text
+                : "an address that is near no buffer");
     }
 }
 
@@ -58,7 +52,8 @@ void explain_reply(const runner_task *task, const reply *answer, const char *fun
     row_status status = statuses[answer->status];
     outcome *result = task->outcome;
     if (answer->violation.kind)
-        explain_violation(task->problem, &answer->violation, status, result);
+        outcome_set(result, status, FAULT_MEMORY, "%s",
+                    describe_violation(task->problem, &answer->violation).text);
     else if (answer->status == REPLY_CRASHED)
         outcome_set(result, status, FAULT_NONE, "the worker %s", answer->note);
     else if (answer->status == REPLY_TIMED_OUT)

@@ -1,4 +1,4 @@
-/* From a worker's bad news to a row's status and cause. */
+/* Turns a worker's failure into a row's status and cause. */
 #ifndef RUNNER_WORKER_EXPLAIN_REPLY_H
 #define RUNNER_WORKER_EXPLAIN_REPLY_H
 

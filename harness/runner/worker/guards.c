@@ -68,6 +68,14 @@ void *guarded_data(const guarded_buffer *buffer)
     return buffer->pages + placed_offset(buffer->bytes, buffer->where);
 }
 
+bool guarded_report_write(const guarded_buffer *buffer, int id, violation_kind kind, int64_t offset,
+                          reply *answer)
+{
+    answer->status = REPLY_VIOLATION;
+    answer->violation = (violation){kind, ACCESS_WRITE, id, offset, (int64_t)buffer->bytes};
+    return false;
+}
+
 bool guarded_check_slack(const guarded_buffer *buffer, int id, reply *answer)
 {
     if (buffer->input)
@@ -78,12 +86,8 @@ bool guarded_check_slack(const guarded_buffer *buffer, int id, reply *answer)
     if (changed == start)
         changed =
             end + poison_find_change(buffer->pages + end, span - end, buffer->slack_pattern, end);
-    if (changed == span)
-        return true;
-    answer->status = REPLY_VIOLATION;
-    answer->violation = (violation){VIOLATION_OUTSIDE, ACCESS_WRITE, id,
-                                    (int64_t)changed - (int64_t)start, (int64_t)buffer->bytes};
-    return false;
+    return changed == span || guarded_report_write(buffer, id, VIOLATION_OUTSIDE,
+                                                   (int64_t)changed - (int64_t)start, answer);
 }
 
 void guarded_free(guarded_buffer *buffer)

@@ -1,7 +1,7 @@
 /* Pins a backend's threads to the cores that the program chose, one to each.
  *
- * The main thread is moved to the first core but left free, because threads that it starts inherit
- * its affinity: pinned, it would crowd a pthread backend onto one core. OMP_PROC_BIND does that. */
+ * The main thread is moved to the first core but not pinned, because threads that it starts inherit
+ * its affinity: a pthread backend would run on one core. OMP_PROC_BIND would have that effect. */
 #include "runner/worker/pinning.h"
 
 #include <dlfcn.h>

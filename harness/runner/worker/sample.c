@@ -61,7 +61,7 @@ static bool evict_caches(server *self, size_t cache_bytes, reply *answer)
     return true;
 }
 
-bool host_sample(server *self, const request *message, reply *answer)
+bool host_sample(server *self, sample_request wanted, reply *answer)
 {
     void *pointers[BUFFER_COUNT] = {0};
     if (!make_copies(self, pointers, answer))
@@ -78,11 +78,11 @@ bool host_sample(server *self, const request *message, reply *answer)
     convrig_status status = self->seconds_a_call < TOO_LONG_TO_NEED_WARMING
                                 ? self->backend->run(&call, &self->plan)
                                 : CONVRIG_OK;
-    int64_t spans = message->sample.cold ? message->sample.calls : 1;
+    int64_t spans = wanted.cold ? wanted.calls : 1;
     for (int64_t span = 0; span < spans; span++) {
-        if (message->sample.cold && !evict_caches(self, message->sample.cache_bytes, answer))
+        if (wanted.cold && !evict_caches(self, wanted.cache_bytes, answer))
             return false;
-        int64_t calls = message->sample.calls / spans;
+        int64_t calls = wanted.calls / spans;
         double start = clock_seconds();
         for (int64_t i = 0; i < calls && status == CONVRIG_OK; i++)
             status = self->backend->run(&call, &self->plan);
@@ -91,7 +91,7 @@ bool host_sample(server *self, const request *message, reply *answer)
     if (!server_check_status(self, status, "run", answer))
         return false;
 
-    self->seconds_a_call = answer->sample.seconds / (double)message->sample.calls;
+    self->seconds_a_call = answer->sample.seconds / (double)wanted.calls;
 
     void *verified = guarded_data(&self->buffers[output]);
     answer->sample.output_changed = memcmp(verified, pointers[output], bytes) != 0;

@@ -115,7 +115,7 @@ static bool stage(server *self, int id, const request *message, int fd, void **p
         if (workspace || (!buffer->input && !message->call.keep_output))
             poison_fill(*pointer, buffer->bytes, server_poison(self, id, message->call.where), 0);
     }
-    return !on_device(self) || device_stage(self, id, message, pointer, answer);
+    return !on_device(self) || device_stage(self, id, message->call.where, pointer, answer);
 }
 
 static bool call_backend(server *self, const request *message, const int *fds, reply *answer)
@@ -162,7 +162,7 @@ reply server_answer(server *self, const request *message, const int fds[TENSOR_C
         call_backend(self, message, fds, &answer);
         break;
     case REQUEST_SAMPLE:
-        (on_device(self) ? device_sample : host_sample)(self, message, &answer);
+        (on_device(self) ? device_sample : host_sample)(self, message->sample, &answer);
         break;
     case REQUEST_RELEASE:
         server_release(self);

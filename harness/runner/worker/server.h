@@ -4,10 +4,7 @@
 
 #include "runner/worker/protocol.h"
 
-#include <convrig/device.h>
-
-/* A buffer on the host. It has an address range for each placement, and is mapped in one at most.
- */
+/* A host buffer. It has an address range for each placement, and is mapped in one at most. */
 typedef struct {
     size_t bytes; /* 0 if the problem has no such buffer */
     uint32_t slack_pattern;
@@ -21,7 +18,7 @@ typedef struct {
 /* Its copy on a GPU, between guard bands. */
 typedef struct {
     char *memory;
-    size_t band, total, offset;
+    size_t total, offset; /* bytes in all, and before the data */
 } device_buffer;
 
 typedef struct {
@@ -46,7 +43,7 @@ typedef struct {
 
 /* Start from a zeroed server. The descriptors stay the caller's. */
 reply server_answer(server *self, const request *message, const int fds[TENSOR_COUNT]);
-/* Gives back the plan and its buffers. */
+/* Releases the plan and its buffers. */
 void server_release(server *self);
 
 /* The rest is shared by the files of this folder. A function that takes a reply returns false
@@ -67,20 +64,23 @@ void list_libraries(int fd);
 bool guarded_place(guarded_buffer *buffer, int fd, placement where, reply *answer);
 void *guarded_data(const guarded_buffer *buffer);
 bool guarded_check_slack(const guarded_buffer *buffer, int id, reply *answer);
+/* Fails the reply with a write at `offset` from the start of the buffer's data. */
+bool guarded_report_write(const guarded_buffer *buffer, int id, violation_kind kind, int64_t offset,
+                          reply *answer);
 void guarded_free(guarded_buffer *buffer);
 /* What an access to `address` means. Safe in a signal handler. */
 violation guards_explain(const guarded_buffer buffers[BUFFER_COUNT], const void *address);
 
 /* device.c */
 bool device_check(const char *cause, reply *answer);
-bool device_stage(server *self, int id, const request *message, void **pointer, reply *answer);
+bool device_stage(server *self, int id, placement where, void **pointer, reply *answer);
 bool device_collect(server *self, int id, reply *answer);
-bool device_sample(server *self, const request *message, reply *answer);
+bool device_sample(server *self, sample_request wanted, reply *answer);
 bool device_reference(server *self, const conv_problem *problem, const int *fds, reply *answer);
 void device_free(server *self);
 
 /* sample.c */
-bool host_sample(server *self, const request *message, reply *answer);
+bool host_sample(server *self, sample_request wanted, reply *answer);
 void host_sample_free(server *self);
 
 #endif
