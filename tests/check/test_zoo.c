@@ -1,5 +1,5 @@
 /* The edge suite fails every wrong kernel of the zoo with the right explanation, and passes every
- * right one. The arguments are `wrong` or `right`, and then which of how many shares to take. */
+ * right one. The arguments are `wrong` or `right`, and then which of how many shards to take. */
 #include "shell.h"
 #include "zoo/zoo.h"
 
@@ -30,10 +30,10 @@ int main(int count, char **arguments)
     if (count != 4)
         return EXIT_FAILURE;
     bool wrong = strcmp(arguments[1], "wrong") == 0;
-    long share = strtol(arguments[2], NULL, 10), shares = strtol(arguments[3], NULL, 10), seen = 0;
+    long shard = strtol(arguments[2], NULL, 10), shards = strtol(arguments[3], NULL, 10), seen = 0;
     int failed = 0;
     for (size_t i = 0; (current = specimen_at(i)); i++) {
-        if (wrong != (current->explanation != NULL) || seen++ % shares != share)
+        if (wrong != (current->explanation != NULL) || seen++ % shards != shard)
             continue;
         struct CMUnitTest tests[] = {{current->name, wrong ? is_caught_and_explained : passes,
                                       enter_scratch, leave_scratch, NULL}};
