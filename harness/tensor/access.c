@@ -47,11 +47,11 @@ typedef struct {
 
 static void visit_runs(void *context, const pixel_block *block)
 {
-    const run_visit *job = context;
+    const run_visit *runs = context;
     pixel_run run = block->first;
     for (int64_t lane = 0; lane < block->channels;
          lane++, run.channel++, run.in_box += block->box_plane)
-        job->visit(job->context, &run);
+        runs->visit(runs->context, &run);
 }
 
 void tensor_visit(const tensor *t, const box *part, int threads, run_visitor *visit, void *context)
@@ -145,7 +145,8 @@ void tensor_read_box(const tensor *t, const box *part, double *plain, int thread
     tensor_visit_blocks(t, part, threads, copy_block, &(box_copy){t, plain});
 }
 
-static uint64_t hash_bytes(const char *data, size_t bytes)
+/* Not hash_bytes, which is slower: whole outputs pass through this. */
+static uint64_t hash_chunk(const char *data, size_t bytes)
 {
     enum { CHAINS = 8 }; /* independent, so that their multiplications overlap */
     uint64_t chains[CHAINS] = {0}, hash = 0;
@@ -172,7 +173,7 @@ uint64_t tensor_hash(const tensor *t, int threads)
 #pragma omp parallel for reduction(+ : hash) num_threads(threads) if (bytes > 2 * MIB)
     for (int64_t done = 0; done < bytes; done += MIB)
         hash +=
-            random_at(hash_bytes((const char *)t->data + done, (size_t)min64(MIB, bytes - done)),
+            random_at(hash_chunk((const char *)t->data + done, (size_t)min64(MIB, bytes - done)),
                       (uint64_t)done);
     return hash;
 }

@@ -81,8 +81,9 @@ bool fill_applies(fill_kind kind, const conv_problem *problem)
     return range_largest(problem) >= 2 && (kind == FILL_RANGE || problem->dtype == CONVRIG_F16);
 }
 
-/* So that even its worst partial sum is exact in f32, a longer sum has products of 1 alone. Stored
- * folders pin the forward values, whose sums are seldom that long. */
+/* A very long sum uses only 1 and -1, so that every partial sum stays exact in f32. Forward sums
+ * are left as they are: they are seldom that long, and stored exchange folders hold their values.
+ */
 static bool needs_ones(const conv_problem *problem)
 {
     return problem_reduction(problem) > LONGEST_SUM_OF_FOURS &&
@@ -195,9 +196,10 @@ static float rarer_value(const generator *source, uint64_t bits)
     return range_value(bits, source->largest);
 }
 
-/* The turn of a plane's first tap in a sparse fill. Each filter starts where the one before ends,
- * for sums that outlast the rounds. */
-static int64_t first_turn(const generator *source, int64_t outer, int64_t channel)
+/* A sparse fill keeps the taps whose number is a multiple of the period. This numbers a plane's
+ * first tap. Each filter goes on from the one before, so that together they cover a sum too long
+ * for the rounds of one. */
+static int64_t first_tap_number(const generator *source, int64_t outer, int64_t channel)
 {
     const direction_roles *roles = problem_roles(source->problem);
     const int64_t *dims = source->target->dims;
@@ -216,9 +218,9 @@ static void keep_taps_of_round(const generator *source, const pixel_block *block
 {
     const pixel_run *run = &block->first;
     for (int64_t lane = 0; lane < block->channels; lane++) {
-        int64_t turn = first_turn(source, run->outer, run->channel + lane) + run->pixel;
+        int64_t tap = first_tap_number(source, run->outer, run->channel + lane) + run->pixel;
         for (int64_t i = 0; i < run->length; i++)
-            if ((turn + i) % source->period)
+            if ((tap + i) % source->period)
                 values[i * block->channels + lane] = 0;
     }
 }

@@ -1,8 +1,6 @@
 /* Where the elements of each layout lie. */
 #include "tensor/tensor.h"
 
-#include <convrig/layout.h>
-
 static axis_stride plain_stride(int64_t stride)
 {
     return (axis_stride){CONVRIG_C0 * stride, stride};
