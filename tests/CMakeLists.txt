@@ -61,12 +61,12 @@ endif()
 # Many more threads than cores would spin on one another.
 set_tests_properties(cpu-shapes cpu-split PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
-foreach(share RANGE 4)
-  convrig_add_test(zoo-wrong-${share} test-check-zoo wrong ${share} 5)
-  convrig_add_test(zoo-right-${share} test-check-zoo right ${share} 5)
-  set_tests_properties(zoo-right-${share} PROPERTIES LABELS long COST 100)
-  if(share GREATER 0)
-    set_tests_properties(zoo-wrong-${share} PROPERTIES LABELS long)
+foreach(shard RANGE 4)
+  convrig_add_test(zoo-wrong-${shard} test-check-zoo wrong ${shard} 5)
+  convrig_add_test(zoo-right-${shard} test-check-zoo right ${shard} 5)
+  set_tests_properties(zoo-right-${shard} PROPERTIES LABELS long COST 100)
+  if(shard GREATER 0)
+    set_tests_properties(zoo-wrong-${shard} PROPERTIES LABELS long)
   endif()
 endforeach()
 convrig_add_test(cpu-edge convrig verify edge --backend cpu-im2col --backend cpu-direct

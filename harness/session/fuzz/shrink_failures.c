@@ -9,7 +9,7 @@
 static const double SECONDS_TO_SHRINK = 120;
 
 typedef struct {
-    verifier *judge;
+    verifier *verifying;
     runner *kernel;
     row_status status;
     fault_kind fault;
@@ -18,7 +18,7 @@ typedef struct {
 static bool fails_alike(void *context, const conv_problem *reduced)
 {
     const symptom *original = context;
-    candidate again = verify_afresh(original->judge, original->kernel, reduced, NULL, 0);
+    candidate again = verify_afresh(original->verifying, original->kernel, reduced, NULL, 0);
     /* An overrun is a crash or a plain failure by where the buffer's end falls in its page. */
     bool alike = status_is_failure(again.outcome.status) &&
                  again.outcome.fault == original->fault &&
@@ -30,17 +30,17 @@ static bool fails_alike(void *context, const conv_problem *reduced)
 /* Returns why the case is not the smallest, or NULL. */
 static const char *shrink_group(session *self, runner *kernel, failure_group *group)
 {
-    verifier *judge = &self->verifier;
+    verifier *verifying = &self->verifier;
     conv_problem problem = group->problem;
-    candidate first = verify_afresh(judge, kernel, &problem, NULL, 0);
-    symptom original = {judge, kernel, first.outcome.status, first.outcome.fault};
+    candidate first = verify_afresh(verifying, kernel, &problem, NULL, 0);
+    symptom original = {verifying, kernel, first.outcome.status, first.outcome.fault};
     outcome_free(&first.outcome);
     if (!status_is_failure(original.status))
         return "it does not fail on its own";
     bool finished = shrink(&problem, fails_alike, &original, SECONDS_TO_SHRINK);
 
-    candidate smallest = verify_afresh(judge, kernel, &problem, NULL, 0);
-    diagnose(judge, &smallest);
+    candidate smallest = verify_afresh(verifying, kernel, &problem, NULL, 0);
+    diagnose(verifying, &smallest);
     bool fails = status_is_failure(smallest.outcome.status);
     /* The group keeps its own evidence, which shows patterns that a tiny case is too small for. */
     if (fails) {
