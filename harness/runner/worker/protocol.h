@@ -103,9 +103,9 @@ typedef struct {
     violation violation;
     backend_facts facts;
     uint32_t math;
+    bool has_threads; /* other than the one that waits for the next request */
     size_t workspace_bytes;
     char device[128], versions[256];
-    bool has_threads; /* other than the one that waits for the next request */
     double peak;
     sample_result sample;
 } reply;
