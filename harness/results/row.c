@@ -51,15 +51,23 @@ double row_number(const result_row *row, column_id which)
     return row->cells[which].integer < 0 ? NAN : (double)row->cells[which].integer;
 }
 
+/* A file that was edited elsewhere may have more than our six digits. */
+static short_text spell_fraction(double value)
+{
+    short_text usual = text_short("%.6g", value);
+    return strtod(usual.text, NULL) == value ? usual : text_short("%.15g", value);
+}
+
 const char *row_spell(const result_row *row, column_id which, short_text *digits)
 {
     if (column_at(which).kind == CELL_TEXT)
         return row_text(row, which);
     if (isnan(row_number(row, which)))
         return "";
-    *digits = column_at(which).kind == CELL_INTEGER
-                  ? text_short("%" PRId64, row->cells[which].integer)
-                  : text_short("%.15g", row->cells[which].fraction);
+    if (column_at(which).kind == CELL_INTEGER)
+        *digits = text_short("%" PRId64, row->cells[which].integer);
+    else
+        *digits = spell_fraction(row->cells[which].fraction);
     return digits->text;
 }
 
