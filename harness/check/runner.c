@@ -53,8 +53,6 @@ runner *runner_copy(const runner *original, const char *label)
 
 void runner_free(runner *self)
 {
-    if (!self)
-        return;
     runner_restart(self);
     shared_memory_free(&self->output);
     string_list_free(&self->environment);

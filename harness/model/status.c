@@ -11,6 +11,11 @@ bool status_is_failure(row_status status)
     return status >= STATUS_FAIL && status <= STATUS_ERROR;
 }
 
+bool status_has_run(row_status status)
+{
+    return status == STATUS_PASS || status_is_failure(status);
+}
+
 bool status_is_refusal(row_status status)
 {
     return status == STATUS_UNSUPPORTED || status == STATUS_UNAVAILABLE;

@@ -39,6 +39,8 @@ extern const char *const status_names[], *const fault_names[], *const verdict_na
 
 /* Wrong, crashed, hung or returned an error. */
 bool status_is_failure(row_status status);
+/* Passed or failed: the kernel was called and judged. */
+bool status_has_run(row_status status);
 /* Unsupported or unavailable. */
 bool status_is_refusal(row_status status);
 

@@ -31,10 +31,9 @@ void tally_add(tally *self, const result_row *row)
 {
     add_to_backend(self, row);
     finding found = row_finding(row);
-    bool passed = row->status == STATUS_PASS;
     self->findings[found]++;
-    self->passed += passed;
-    self->ran += (passed || status_is_failure(row->status)) && !row_says(row, SAYS_ONLY_THE_PEER);
+    self->passed += row->status == STATUS_PASS;
+    self->ran += status_has_run(row->status) && !row_says(row, SAYS_ONLY_THE_PEER);
     self->stored_times |= row_number(row, COLUMN_BASELINE_ROUNDS) == 0;
     self->says_no_baseline |= row_says(row, SAYS_NO_BASELINE);
     self->has_new_code |= row_verdict(row) == VERDICT_NEW && *row_text(row, COLUMN_CODE);

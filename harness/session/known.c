@@ -73,7 +73,7 @@ static bool matches_backend(const char *glob, const char *label)
 const char *known_reason(const known_list *list, const conv_case *item, const char *backend_label,
                          row_status status)
 {
-    if (status != STATUS_PASS && !status_is_failure(status))
+    if (!status_has_run(status))
         return NULL;
     for (size_t i = 0; i < list->count; i++) {
         known_failure *each = &list->items[i];

@@ -127,11 +127,6 @@ void row_set_baseline(result_row *row, const baseline_result *versus, const outc
     row_set_fraction(row, COLUMN_BASELINE_HIGH, versus->high);
 }
 
-static bool has_run(const result_row *row)
-{
-    return row->status == STATUS_PASS || status_is_failure(row->status);
-}
-
 /* A failure decides the exit code by itself, so its explanation is left as it is. */
 static void add_fact(result_row *row, const char *words)
 {
@@ -143,11 +138,11 @@ void rows_add_run_facts(result_row *rows, const backend_list *backends, bool gat
 {
     bool others_ran = false, paired = false;
     for (size_t i = 0; i < backends->count; i++) {
-        others_ran |= has_run(&rows[i]) && !backends->items[i].peer_only;
+        others_ran |= status_has_run(rows[i].status) && !backends->items[i].peer_only;
         paired |= backends->items[i].baseline != NULL;
     }
     for (size_t i = 0; i < backends->count; i++) {
-        if (has_run(&rows[i]) && !others_ran)
+        if (status_has_run(rows[i].status) && !others_ran)
             add_fact(&rows[i], SAYS_ONLY_THE_PEER);
         if (gated && !paired)
             add_fact(&rows[i], SAYS_NO_BASELINE);
