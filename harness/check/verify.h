@@ -12,6 +12,7 @@ typedef struct {
     double timeout; /* 0 scales it to the case */
     int repeats;    /* 0 for the default */
     bool timed;     /* the memory for timing must be there too */
+    bool checksum;  /* outputs are judged by projections, where that costs less */
     reference_method reference, reference_for_large;
 } verify_settings;
 

@@ -19,11 +19,9 @@ typedef struct {
     int64_t least, most;
 } option;
 
-static const named_value reference_names[] = {{"auto", REFERENCE_AUTO},
-                                              {"fast", REFERENCE_FAST},
-                                              {"naive", REFERENCE_NAIVE},
-                                              {"cuda", REFERENCE_CUDA},
-                                              {NULL, 0}};
+static const named_value reference_names[] = {
+    {"auto", REFERENCE_AUTO}, {"fast", REFERENCE_FAST},         {"naive", REFERENCE_NAIVE},
+    {"cuda", REFERENCE_CUDA}, {"checksum", REFERENCE_CHECKSUM}, {NULL, 0}};
 static const named_value cache_names[] = {{"warm", false}, {"cold", true}, {NULL, 0}};
 
 static const named_value format_names[] = {{"npy", FORMAT_NPY}, {"raw", FORMAT_RAW}, {NULL, 0}};
@@ -84,7 +82,7 @@ static const option table[] = {
     {"--max-seconds", "S", VERIFY | RUN, SECONDS, AT(max_seconds),
      .help = "skip a backend's other cases once it has taken S seconds"},
     {"--reference", "KIND", REPORTS | EXPORT, WORD, AT(reference),
-     "fast, naive, cuda or auto (auto: cuda for large cases beside a GPU backend)",
+     "fast, naive, cuda, checksum or auto (auto: cuda for large cases beside a GPU backend)",
      .words = reference_names},
     {"--repeat", "N", RUNS_BACKENDS, INTEGER, AT(repeats),
      "repeat calls N times, to hunt rare races", .least = 1, .most = INT32_MAX - 2},

@@ -32,7 +32,13 @@ enum {
 
 enum { DEFAULT_SEED = 2019 };
 
-typedef enum { REFERENCE_AUTO, REFERENCE_FAST, REFERENCE_NAIVE, REFERENCE_CUDA } reference_choice;
+typedef enum {
+    REFERENCE_AUTO,
+    REFERENCE_FAST,
+    REFERENCE_NAIVE,
+    REFERENCE_CUDA,
+    REFERENCE_CHECKSUM
+} reference_choice;
 
 typedef struct {
     const char *program, *command_name;

@@ -76,6 +76,7 @@ exit_code session_choose_reference(session *self)
         .timeout = given->backends.timeout,
         .repeats = (int)given->repeats,
         .timed = given->command == RUN,
+        .checksum = given->reference == REFERENCE_CHECKSUM,
         .reference = given->reference == REFERENCE_NAIVE ? naive_reference : fast_reference,
     };
     settings.reference_for_large = settings.reference;

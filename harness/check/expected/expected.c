@@ -22,6 +22,12 @@ void expected_begin(expected_output *self, reference_method method, const conv_p
     self->index = -1;
 }
 
+void expected_restrict(expected_output *self, const box *part)
+{
+    self->grid = tile_grid_for_box(self->problem, part, self->budget);
+    self->index = -1;
+}
+
 void expected_free(expected_output *self)
 {
     free(self->arena);

@@ -47,6 +47,10 @@ typedef struct {
 void expected_begin(expected_output *self, reference_method method, const conv_problem *problem,
                     const tensor inputs[TENSOR_COUNT], input_values values);
 
+/* From now on the tiles cover only this box of the output, or a little more. Judging then compares
+ * nothing else. */
+void expected_restrict(expected_output *self, const box *part);
+
 /* Makes tile `index` the current one, which costs nothing if it already is. Fails on Ctrl-C. */
 bool expected_load(expected_output *self, int64_t index, error *err);
 /* Computes S and the peaks of the current tile, if it lacks them. */

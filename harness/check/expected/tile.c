@@ -125,19 +125,58 @@ static bool halve_one(const conv_problem *problem, tile_grid *grid)
     return true;
 }
 
-tile_grid tile_grid_for(const conv_problem *problem, double budget)
+static void cover(tile_grid *grid, int cut, int64_t start, int64_t length)
+{
+    grid->starts[cut] = start;
+    grid->lengths[cut] = length;
+}
+
+/* `channels` are the output's, over all groups, and `within` is their dimension in one. */
+static void cover_channels(tile_grid *grid, conv_dim within, int64_t start, int64_t channels)
+{
+    int64_t each = grid->lengths[within], first = start / each;
+    int64_t groups = (start + channels - 1) / each - first + 1;
+    cover(grid, DIM_GROUPS, first, groups);
+    if (groups == 1)
+        cover(grid, (int)within, start % each, channels);
+}
+
+static void cover_box(const conv_problem *problem, const box *part, tile_grid *grid)
+{
+    const int64_t *start = part->start, *size = part->size;
+    if (problem_output(problem) == TENSOR_W) {
+        cover_channels(grid, DIM_FILTERS, start[0], size[0]);
+        if (grid->lengths[DIM_GROUPS] == 1)
+            cover(grid, DIM_CHANNELS, start[1], size[1]);
+        return;
+    }
+    cover(grid, DIM_IMAGES, start[0], size[0]);
+    cover_channels(grid, problem_roles(problem)->across_filters, start[1], size[1]);
+    for (int axis = 0; axis < SPATIAL_AXES; axis++)
+        cover(grid, CUT_ROWS + axis, start[2 + axis], size[2 + axis]);
+}
+
+tile_grid tile_grid_for_box(const conv_problem *problem, const box *part, double budget)
 {
     tile_grid grid = {.total = 1, .splits = 1};
     for (int cut = 0; cut < CUT_COUNT; cut++)
-        grid.steps[cut] = cut_length(problem, cut);
+        cover(&grid, cut, 0, cut_length(problem, cut));
+    if (part)
+        cover_box(problem, part, &grid);
+    memcpy(grid.steps, grid.lengths, sizeof grid.steps);
     grid.bytes = tile_bytes(problem, grid.steps);
     while (grid.bytes > budget && halve_one(problem, &grid))
         continue;
     for (int cut = 0; cut < CUT_COUNT; cut++) {
-        grid.counts[cut] = divide_up(cut_length(problem, cut), grid.steps[cut]);
+        grid.counts[cut] = divide_up(grid.lengths[cut], grid.steps[cut]);
         *(is_summed(problem, cut) ? &grid.splits : &grid.total) *= grid.counts[cut];
     }
     return grid;
+}
+
+tile_grid tile_grid_for(const conv_problem *problem, double budget)
+{
+    return tile_grid_for_box(problem, NULL, budget);
 }
 
 static void place_along(const conv_problem *problem, int cut, range own, sub_problem *made)
@@ -160,7 +199,8 @@ sub_problem tile_at(const conv_problem *problem, const tile_grid *grid, int64_t 
     for (int cut = CUT_COUNT - 1; cut >= 0; cut--) {
         int64_t *counter = is_summed(problem, cut) ? &split : &index;
         start[cut] = *counter % grid->counts[cut] * grid->steps[cut];
-        size[cut] = min64(grid->steps[cut], cut_length(problem, cut) - start[cut]);
+        size[cut] = min64(grid->steps[cut], grid->lengths[cut] - start[cut]);
+        start[cut] += grid->starts[cut];
         *counter /= grid->counts[cut];
     }
     int64_t n = start[DIM_IMAGES], group = start[DIM_GROUPS];

@@ -13,6 +13,7 @@
 enum { CUT_ROWS = DIM_COUNT, CUT_COLUMNS, CUT_COUNT };
 
 typedef struct {
+    int64_t starts[CUT_COUNT], lengths[CUT_COUNT]; /* of what it covers */
     int64_t steps[CUT_COUNT], counts[CUT_COUNT];
     int64_t total, splits; /* of tiles, and in each */
     double bytes; /* of the largest; above the budget only if one filter plane needs more */
@@ -24,6 +25,9 @@ typedef struct {
 } sub_problem;
 
 tile_grid tile_grid_for(const conv_problem *problem, double budget);
+/* The same for one box of the output. A box that reaches into several groups is widened to whole
+ * ones, and a box of dw to whole filter planes. */
+tile_grid tile_grid_for_box(const conv_problem *problem, const box *part, double budget);
 sub_problem tile_at(const conv_problem *problem, const tile_grid *grid, int64_t index,
                     int64_t split);
 
