@@ -1,6 +1,7 @@
 #include "check/verify.h"
 
 #include "base/interrupt.h"
+#include "check/bound.h"
 #include "check/outputs.h"
 
 #include <stdlib.h>
