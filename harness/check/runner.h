@@ -81,6 +81,7 @@ struct runner {
     const char *debugger;            /* the command that can debug it so, or NULL */
     char device[128], versions[256]; /* of a GPU, empty until it has been opened */
 
+    const shared_memory *trace; /* where a traced kernel records what it does, or NULL; borrowed */
     shared_memory output;
     double seconds;        /* that the program has waited for it */
     conv_problem *history; /* its latest cases: all, or at least LONGEST_SEQUENCE */

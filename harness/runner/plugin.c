@@ -5,11 +5,14 @@
 #include "runner/worker/explain_reply.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 static const double SECONDS_TO_LIST = 60;
+/* Tracing adds a call to each branch and each comparison of a kernel's inner loop. */
+static const double TRACING_SECONDS_A_FLOP = 5e-7;
 
 typedef struct {
     runner common;
@@ -26,6 +29,7 @@ static worker *worker_of(runner *common)
         text_set(own->setup.options, LONGEST_OPTIONS, "%s", colon ? colon + 1 : "");
         own->environment = common->environment;
         own->in_process = common->in_process;
+        own->trace = common->trace;
     }
     return own;
 }
@@ -50,6 +54,9 @@ static bool prepare(runner *self, const runner_task *task, int threads, size_t *
     if (!ask(self, task, &message, NULL, "prepare", &answer))
         return false;
     ((plugin_runner *)self)->packed_key = 0;
+    if (worker_of(self)->facts.traced)
+        self->seconds_to_start =
+            ceil(TRACING_SECONDS_A_FLOP * (double)problem_flops(task->problem));
     *workspace_bytes = answer.workspace_bytes;
     task->outcome->math = answer.math;
     text_set(task->outcome->algorithm, sizeof task->outcome->algorithm, "%s", answer.note);

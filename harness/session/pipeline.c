@@ -107,6 +107,12 @@ static result_row make_row(session *self, const case_run *run, size_t index)
 
 bool pipeline_run_case(session *self, const conv_case *item)
 {
+    return pipeline_run_watched_case(self, item, NULL, NULL);
+}
+
+bool pipeline_run_watched_case(session *self, const conv_case *item, case_watcher *watch,
+                               void *context)
+{
     size_t count = self->backends.count;
     case_run run = start_case(self, item);
     verify_case(&self->verifier, run.candidates, run.all);
@@ -114,6 +120,10 @@ bool pipeline_run_case(session *self, const conv_case *item)
         time_candidates(self, &run);
     for (size_t i = 0; i < run.all; i++)
         candidate_finish(&run.candidates[i]);
+    if (watch && !watch(context, run.candidates)) {
+        free_case(&run);
+        return !interrupt_requested();
+    }
     result_row *rows = alloc_zeroed(count, sizeof *rows);
     for (size_t i = 0; i < count; i++) {
         diagnose_sparingly(&self->verifier, &run.candidates[i]);

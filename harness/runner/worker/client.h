@@ -10,8 +10,9 @@
 
 typedef struct {
     worker_setup setup;
-    string_list environment; /* NAME=VALUE; borrowed */
-    bool in_process;         /* for debuggers: the backend runs in the program itself */
+    string_list environment;    /* NAME=VALUE; borrowed */
+    bool in_process;            /* for debuggers: the backend runs in the program itself */
+    const shared_memory *trace; /* the runner's */
 
     pid_t pid;
     int socket;

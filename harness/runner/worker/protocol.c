@@ -29,6 +29,7 @@ bool reply_is_sound(const reply *answer)
            (unsigned)facts->layout < LAYOUT_COUNT && (unsigned)facts->memory <= CONVRIG_CUDA &&
            IS_TEXT(answer->note) && IS_TEXT(answer->device) && IS_TEXT(answer->versions) &&
            IS_TEXT(facts->name) && IS_FLAG(facts->packs_weights) && IS_FLAG(answer->has_threads) &&
+           IS_FLAG(facts->traced) && IS_TEXT(answer->source_line) &&
            IS_FLAG(sample->capture_failed) && IS_FLAG(sample->throttled) &&
            IS_FLAG(sample->output_changed) && isfinite(sample->seconds) && sample->seconds >= 0 &&
            isfinite(answer->peak) && answer->peak >= 0;

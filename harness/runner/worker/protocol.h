@@ -62,6 +62,7 @@ typedef struct {
     convrig_layout layout;
     convrig_memory memory;
     bool packs_weights;
+    bool traced; /* built with the compiler's coverage tracing */
 } backend_facts;
 
 typedef enum {
@@ -101,6 +102,7 @@ typedef struct {
     reply_status status;
     char note[512];
     violation violation;
+    char source_line[160]; /* of a crash, or ""; the program fills it in */
     backend_facts facts;
     uint32_t math;
     bool has_threads; /* other than the one that waits for the next request */
