@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { KIB = 1024, HUGE_PAGE = 2048 * KIB };
+enum { KIB = 1024 };
 
 /* Returns the first word of a sysfs file that describes a cache, or "". */
 static const char *describe_cache(int index, const char *file, char word[16])
@@ -50,7 +50,7 @@ cache_sizes caches_for(const char *options)
 
 void *allocate_packed(size_t bytes)
 {
-    size_t alignment = bytes >= HUGE_PAGE / 16 ? HUGE_PAGE : CACHE_LINE;
+    size_t alignment = suits_huge_pages(bytes) ? HUGE_PAGE : CACHE_LINE;
     size_t rounded = (bytes / alignment + 1) * alignment;
     void *memory = aligned_alloc(alignment, rounded);
     if (memory && alignment == HUGE_PAGE)

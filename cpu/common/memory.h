@@ -2,10 +2,11 @@
 #ifndef CPU_COMMON_MEMORY_H
 #define CPU_COMMON_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 /* 1 GiB. Packed weights need a limit, because the harness does not count a backend's own memory
  * when it checks that a case fits. */
@@ -22,6 +23,11 @@ typedef struct {
 /* Returns the cache sizes of the calling thread's core, or typical sizes if the system gives
  * none. */
 cache_sizes caches_for(const char *options);
+
+static inline bool suits_huge_pages(size_t bytes)
+{
+    return bytes >= HUGE_PAGE / 16;
+}
 
 /* Returns zeroed memory that is aligned to a cache line, or NULL. Large blocks use huge pages.
  * Release it with free. */

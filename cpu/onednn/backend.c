@@ -6,6 +6,7 @@
 #include <oneapi/dnnl/dnnl_debug.h>
 
 #include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static convrig_status report(dnnl_status_t status, convrig_plan *plan)
@@ -15,47 +16,81 @@ static convrig_status report(dnnl_status_t status, convrig_plan *plan)
                : plan_note(plan, CONVRIG_ERROR, "oneDNN says %s", dnnl_status2str(status));
 }
 
+/* 0 if the options leave the choice to the tuner. */
+static int candidate_asked_for(const char *options)
+{
+    for (int number = 1; number <= MAX_CANDIDATES; number++) {
+        char setting[32];
+        snprintf(setting, sizeof setting, "candidate=%d", number);
+        if (option_is_set(options, setting))
+            return number;
+    }
+    return option_is_set(options, "tune=off");
+}
+
+static convrig_status explain_no_choice(dnnl_status_t status, convrig_plan *plan)
+{
+    if (status == dnnl_unimplemented)
+        return plan_note(plan, CONVRIG_UNSUPPORTED,
+                         "oneDNN has no kernel for this type and shape on this processor");
+    if (status == dnnl_last_impl_reached)
+        return plan_note(plan, CONVRIG_UNSUPPORTED, "oneDNN has fewer candidates for this case");
+    return report(status, plan);
+}
+
+/* onednn.known.yaml matches on the start and the end of this note. */
+static convrig_status name_algorithm(const choice *made, convrig_plan *plan)
+{
+    const dnnl_version_t *version = dnnl_version();
+    return plan_note(plan, CONVRIG_OK, "%s, %s of %d; oneDNN %d.%d.%d", made->winner.name,
+                     made->is_faulty ? "first faulty" : "best", made->tried ? made->tried : 1,
+                     version->major, version->minor, version->patch);
+}
+
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 {
-    if (!options_check(call->options, "tune=on,tune=off", plan))
+    if (!options_check(call->options,
+                       "tune=on,tune=off,candidate=1,candidate=2,candidate=3,candidate=4,"
+                       "candidate=5,candidate=6",
+                       plan))
         return CONVRIG_ERROR;
-    convolution *chosen = malloc(sizeof *chosen);
-    if (!chosen)
+    choice *made = malloc(sizeof *made);
+    if (!made)
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
     omp_set_num_threads(call->threads);
-    int tried;
-    dnnl_status_t status = convolution_choose(chosen, call->problem, dnnl_nhwc, dnnl_nhwc,
-                                              !option_is_set(call->options, "tune=off"), &tried);
+    dnnl_status_t status = convolution_choose(made, call->problem, dnnl_nhwc, dnnl_nhwc,
+                                              candidate_asked_for(call->options));
     if (status != dnnl_success) {
-        free(chosen);
-        return status == dnnl_unimplemented
-                   ? plan_note(plan, CONVRIG_UNSUPPORTED,
-                               "oneDNN has no kernel for this type and shape on this processor")
-                   : report(status, plan);
+        free(made);
+        return explain_no_choice(status, plan);
     }
-    plan->state = chosen;
-    plan->workspace_bytes = chosen->scratchpad_bytes;
-    const dnnl_version_t *version = dnnl_version();
-    return plan_note(plan, CONVRIG_OK, "%s, best of %d; oneDNN %d.%d.%d", chosen->name, tried,
-                     version->major, version->minor, version->patch);
+    plan->state = made;
+    plan->workspace_bytes = made->winner.scratchpad_bytes;
+    return name_algorithm(made, plan);
 }
 
 static convrig_status pack_weights(const convrig_call *call, convrig_plan *plan)
 {
+    const choice *made = plan->state;
     omp_set_num_threads(call->threads);
-    return report(convolution_pack(plan->state, call), plan);
+    return *made->overrun ? CONVRIG_OK : report(convolution_pack(&made->winner, call), plan);
 }
 
+/* An overrun is reported here and not by `prepare`, whose failures leave a row no algorithm. */
 static convrig_status run(const convrig_call *call, convrig_plan *plan)
 {
+    const choice *made = plan->state;
+    if (*made->overrun)
+        return plan_note(plan, CONVRIG_ERROR, "oneDNN's %s %s", made->winner.name, made->overrun);
     omp_set_num_threads(call->threads);
-    return report(convolution_run(plan->state, call), plan);
+    return report(convolution_run(&made->winner, call), plan);
 }
 
 static void release(convrig_plan *plan)
 {
-    convolution_destroy(plan->state);
-    free(plan->state);
+    choice *made = plan->state;
+    convolution_destroy(&made->winner);
+    free(made);
 }
 
 const convrig_backend *convrig_backend_at(size_t index)

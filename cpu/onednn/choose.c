@@ -1,27 +1,38 @@
 #include "onednn/choose.h"
 
-#include "common/memory.h"
-
 #include <math.h>
 #include <omp.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CANDIDATES = 6, MIN_ROUNDS = 2, MAX_ROUNDS = 25 };
+enum { MIN_ROUNDS = 2, MAX_ROUNDS = 25 };
 static const double MIN_MULTIPLY_ADDS = 1e5, MAX_ELEMENTS = 5e8;
 static const double ENOUGH_SECONDS = 0.25, TOO_MANY_SECONDS = 2, HOPELESS = 2;
 
-static bool is_worth_tuning(const convrig_problem *problem)
+static double terms_of(const convrig_problem *problem)
 {
-    double x = (double)problem->n * (double)(problem->c * problem->h * problem->w);
-    double y = (double)problem->n * (double)(problem->k * problem->p * problem->q);
     int64_t terms = problem->c / problem->groups * problem->r * problem->s;
-    return y * (double)terms >= MIN_MULTIPLY_ADDS &&
-           x + y + (double)(problem->k * terms) <= MAX_ELEMENTS;
+    return (double)terms;
 }
 
-/* Each candidate's minimum time counts, because noise can only make a run slower. */
-static int time_candidates(const convolution *candidates, int count, const convrig_call *call)
+static double y_elements(const convrig_problem *problem)
+{
+    return (double)problem->n * (double)(problem->k * problem->p * problem->q);
+}
+
+static bool fits_a_tryout(const convrig_problem *problem)
+{
+    double x = (double)problem->n * (double)(problem->c * problem->h * problem->w);
+    return x + y_elements(problem) + (double)problem->k * terms_of(problem) <= MAX_ELEMENTS;
+}
+
+static bool is_worth_tuning(const convrig_problem *problem)
+{
+    return y_elements(problem) * terms_of(problem) >= MIN_MULTIPLY_ADDS && fits_a_tryout(problem);
+}
+
+/* Each candidate's minimum time counts, because noise can only make a run slower. A CPU multiplies
+ * zeros no faster than other values. */
+static int fastest(tryout *trying, convolution *candidates, int count)
 {
     double seconds[MAX_CANDIDATES] = {0}, start = omp_get_wtime();
     int best = 0;
@@ -29,9 +40,9 @@ static int time_candidates(const convolution *candidates, int count, const convr
         for (int i = 0; i < count; i++) {
             if (round >= MIN_ROUNDS && seconds[i] > HOPELESS * seconds[best])
                 continue;
-            double before = omp_get_wtime();
-            bool ran = convolution_run(&candidates[i], call) == dnnl_success;
-            double taken = ran ? omp_get_wtime() - before : INFINITY;
+            double taken = tryout_time(trying, &candidates[i]);
+            if (*trying->overrun)
+                return i;
             seconds[i] = round ? fmin(seconds[i], taken) : taken;
             best = seconds[i] < seconds[best] ? i : best;
         }
@@ -41,26 +52,30 @@ static int time_candidates(const convolution *candidates, int count, const convr
     return best;
 }
 
-/* Times the candidates on zeros. A CPU multiplies those no faster than other values. */
-static int fastest(const convolution *candidates, int count, const convrig_problem *problem)
+/* The first faulty candidate wins, so that the case fails however the times fall. */
+static int faulty_or_fastest(tryout *trying, convolution *candidates, int count, choice *made)
 {
-    size_t scratchpad = 0;
-    for (int i = 0; i < count; i++)
-        if (candidates[i].scratchpad_bytes > scratchpad)
-            scratchpad = candidates[i].scratchpad_bytes;
-    convrig_call call = {.x = allocate_packed(candidates->x_bytes),
-                         .w = allocate_packed(candidates->w_bytes),
-                         .bias = allocate_packed((size_t)problem->k * sizeof(float)),
-                         .y = allocate_packed(candidates->y_bytes),
-                         .workspace = allocate_packed(scratchpad)};
-    bool ready = call.x && call.w && call.bias && call.y && call.workspace;
-    int best = ready ? time_candidates(candidates, count, &call) : 0;
-    free(call.x);
-    free(call.w);
-    free(call.bias);
-    free(call.y);
-    free(call.workspace);
+    for (int i = 0; i < count; i++) {
+        made->is_faulty = !tryout_check(trying, &candidates[i]);
+        if (made->is_faulty)
+            return i;
+    }
+    int best = count > 1 ? fastest(trying, candidates, count) : 0;
+    made->is_faulty = *trying->overrun;
     return best;
+}
+
+static int try_candidates(convolution *candidates, int count, choice *made)
+{
+    tryout trying;
+    int winner = 0;
+    if (tryout_open(&trying, candidates, count)) {
+        winner = faulty_or_fastest(&trying, candidates, count, made);
+        made->tried = count;
+        memcpy(made->overrun, trying.overrun, sizeof made->overrun);
+    }
+    tryout_close(&trying);
+    return winner;
 }
 
 /* The im2col and the reference implementations come last in oneDNN's list. */
@@ -77,37 +92,49 @@ static bool is_among(const convolution *candidates, int count, const char *name)
     return false;
 }
 
-dnnl_status_t convolution_choose(convolution *chosen, const convrig_problem *problem,
-                                 dnnl_format_tag_t x_layout, dnnl_format_tag_t y_layout, bool tune,
-                                 int *tried)
+static dnnl_status_t create_candidates(convolution *candidates, int most, int *count,
+                                       const convrig_problem *problem,
+                                       dnnl_primitive_desc_t description)
 {
+    dnnl_status_t status = dnnl_success;
+    do {
+        const char *name = convolution_name(description);
+        bool worse =
+            is_fallback(name) || strstr(name, "sse41") || is_among(candidates, *count, name);
+        if (*count && worse)
+            continue;
+        status = convolution_create(&candidates[*count], problem, description);
+        if (status == dnnl_success)
+            ++*count;
+        else
+            convolution_destroy(&candidates[*count]);
+    } while (*count < most && dnnl_primitive_desc_next_impl(description) == dnnl_success);
+    return *count ? dnnl_success : status;
+}
+
+dnnl_status_t convolution_choose(choice *made, const convrig_problem *problem,
+                                 dnnl_format_tag_t x_layout, dnnl_format_tag_t y_layout, int only)
+{
+    *made = (choice){0};
     dnnl_primitive_desc_t description;
     dnnl_status_t status = convolution_describe(problem, x_layout, y_layout, &description);
     if (status != dnnl_success)
         return status;
     convolution candidates[MAX_CANDIDATES];
-    int count = 0, most = tune && is_worth_tuning(problem) ? MAX_CANDIDATES : 1;
-    do {
-        const char *name = convolution_name(description);
-        bool worse =
-            is_fallback(name) || strstr(name, "sse41") || is_among(candidates, count, name);
-        if (count && worse)
-            continue;
-        status = convolution_create(&candidates[count], problem, description);
-        if (status == dnnl_success)
-            count++;
-        else
-            convolution_destroy(&candidates[count]);
-    } while (count < most && dnnl_primitive_desc_next_impl(description) == dnnl_success);
+    int count = 0, most = only ? only : is_worth_tuning(problem) ? MAX_CANDIDATES : 1;
+    status = create_candidates(candidates, most, &count, problem, description);
     dnnl_primitive_desc_destroy(description);
-    if (!count)
+    if (status != dnnl_success)
         return status;
 
-    int best = count > 1 ? fastest(candidates, count, problem) : 0;
+    int winner = only ? only - 1 : 0;
+    if (winner < count && fits_a_tryout(problem))
+        winner += try_candidates(candidates + winner, count - winner, made);
     for (int i = 0; i < count; i++)
-        if (i != best)
+        if (i != winner)
             convolution_destroy(&candidates[i]);
-    *chosen = candidates[best];
-    *tried = count;
+    if (winner >= count)
+        return dnnl_last_impl_reached;
+    made->winner = candidates[winner];
     return dnnl_success;
 }

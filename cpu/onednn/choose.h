@@ -3,12 +3,20 @@
 #ifndef CPU_ONEDNN_CHOOSE_H
 #define CPU_ONEDNN_CHOOSE_H
 
-#include "onednn/convolution.h"
+#include "onednn/tryout.h"
 
-/* With `tune` false, and for problems too small or too large to time, it takes the first. `tried`
- * gets the number that were timed. */
-dnnl_status_t convolution_choose(convolution *chosen, const convrig_problem *problem,
-                                 dnnl_format_tag_t x_layout, dnnl_format_tag_t y_layout, bool tune,
-                                 int *tried);
+enum { MAX_CANDIDATES = 6 };
+
+typedef struct {
+    convolution winner;
+    int tried;
+    bool is_faulty;               /* it won for that, and not for its speed */
+    char overrun[OVERRUN_LENGTH]; /* what it did, or "". After an overrun it must not run again. */
+} choice;
+
+/* `only` is the number of the one candidate to take, from 1, or 0 for the fastest. Problems too
+ * small or too large to time get the first. Gives dnnl_last_impl_reached if there are fewer. */
+dnnl_status_t convolution_choose(choice *made, const convrig_problem *problem,
+                                 dnnl_format_tag_t x_layout, dnnl_format_tag_t y_layout, int only);
 
 #endif

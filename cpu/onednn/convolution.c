@@ -1,10 +1,6 @@
 #include "onednn/convolution.h"
 
-#include "common/memory.h"
-
 #include <convrig/half.h>
-
-#include <stdlib.h>
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \
@@ -128,8 +124,7 @@ static const_dnnl_memory_desc_t layout_of(const_dnnl_primitive_desc_t descriptio
 static dnnl_status_t create_view(const_dnnl_memory_desc_t layout, dnnl_memory_t *view,
                                  size_t *bytes)
 {
-    if (bytes)
-        *bytes = dnnl_memory_desc_get_size(layout);
+    *bytes = dnnl_memory_desc_get_size(layout);
     return dnnl_memory_create(view, layout, engine, DNNL_MEMORY_NONE);
 }
 
@@ -137,10 +132,10 @@ static dnnl_status_t create_weights(convolution *self, const_dnnl_memory_desc_t 
                                     const_dnnl_memory_desc_t packed)
 {
     TRY(create_view(plain, &self->w, &self->w_bytes));
-    self->packed_data = allocate_packed(dnnl_memory_desc_get_size(packed));
-    if (!self->packed_data)
+    if (!guarded_allocate(&self->packed_data, "the packed weights",
+                          dnnl_memory_desc_get_size(packed)))
         return dnnl_out_of_memory;
-    TRY(dnnl_memory_create(&self->packed, packed, engine, self->packed_data));
+    TRY(dnnl_memory_create(&self->packed, packed, engine, DNNL_MEMORY_NONE));
 
     bool unpack = self->needs & CONVRIG_BACKWARD_WEIGHTS;
     dnnl_primitive_desc_t reorder;
@@ -166,7 +161,7 @@ dnnl_status_t convolution_create(convolution *self, const convrig_problem *probl
     TRY(create_view(layout_of(description, DNNL_ARG_SCRATCHPAD), &self->scratchpad,
                     &self->scratchpad_bytes));
     if (problem->needs & CONVRIG_BIAS)
-        TRY(create_view(layout_of(description, DNNL_ARG_BIAS), &self->bias, NULL));
+        TRY(create_view(layout_of(description, DNNL_ARG_BIAS), &self->bias, &self->bias_bytes));
 
     dnnl_memory_desc_t plain;
     TRY(describe_weights(problem, false, &plain));
@@ -178,6 +173,7 @@ dnnl_status_t convolution_create(convolution *self, const convrig_problem *probl
 static dnnl_status_t reorder(const convolution *self, void *w, dnnl_memory_t from, dnnl_memory_t to)
 {
     TRY(dnnl_memory_set_data_handle(self->w, w));
+    TRY(dnnl_memory_set_data_handle(self->packed, self->packed_data.data));
     dnnl_exec_arg_t arguments[] = {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}};
     TRY(dnnl_primitive_execute(self->reorder, self->stream, 2, arguments));
     return dnnl_stream_wait(self->stream);
@@ -197,6 +193,7 @@ dnnl_status_t convolution_run(const convolution *self, const convrig_call *call)
                                    {DNNL_ARG_SCRATCHPAD, self->scratchpad},
                                    {DNNL_ARG_BIAS, self->bias}};
     TRY(dnnl_memory_set_data_handle(self->x, call->x));
+    TRY(dnnl_memory_set_data_handle(self->packed, self->packed_data.data));
     TRY(dnnl_memory_set_data_handle(self->y, call->y));
     if (self->scratchpad_bytes)
         TRY(dnnl_memory_set_data_handle(self->scratchpad, call->workspace));
@@ -216,6 +213,6 @@ void convolution_destroy(convolution *self)
     dnnl_primitive_destroy(self->primitive);
     dnnl_primitive_destroy(self->reorder);
     dnnl_stream_destroy(self->stream);
-    free(self->packed_data);
+    guarded_free(&self->packed_data);
     *self = (convolution){0};
 }

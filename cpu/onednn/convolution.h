@@ -2,6 +2,8 @@
 #ifndef CPU_ONEDNN_CONVOLUTION_H
 #define CPU_ONEDNN_CONVOLUTION_H
 
+#include "onednn/guarded.h"
+
 #include <convrig/backend.h>
 
 #include <oneapi/dnnl/dnnl.h>
@@ -11,13 +13,13 @@
 typedef struct {
     uint64_t needs;
     const char *name; /* oneDNN's, such as "jit_1x1:avx2" */
-    size_t x_bytes, w_bytes, y_bytes, scratchpad_bytes;
+    size_t x_bytes, w_bytes, bias_bytes, y_bytes, scratchpad_bytes;
     dnnl_stream_t stream;
     dnnl_primitive_t primitive;
     dnnl_primitive_t reorder;                /* w to packed; for backward weights, packed to w */
     dnnl_memory_t x, w, bias, y, scratchpad; /* views of a call's buffers */
     dnnl_memory_t packed;
-    void *packed_data;
+    guarded packed_data;
 } convolution;
 
 /* Gives oneDNN's first choice; dnnl_primitive_desc_next_impl moves on to the others. */

@@ -45,32 +45,32 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* 0 if oneDNN has only its reference loops for the blocked layout. */
+/* 0 if oneDNN has only its reference loops for the blocked layout, or a faulty kernel. */
 static double gain_on(const convrig_problem *problem)
 {
     bool wide = dnnl_get_effective_cpu_isa() >= dnnl_cpu_isa_avx512_core;
     dnnl_format_tag_t blocked = wide ? dnnl_nChw16c : dnnl_nChw8c;
-    convolution plain = {0}, own = {0};
-    int tried;
+    choice in_nhwc = {0}, in_blocks = {0};
+    convolution *plain = &in_nhwc.winner, *own = &in_blocks.winner;
     double ratios[ROUNDS] = {0};
-    if (convolution_choose(&plain, problem, dnnl_nhwc, dnnl_nhwc, true, &tried) == dnnl_success &&
-        convolution_choose(&own, problem, problem->c < 4 ? dnnl_nchw : blocked, blocked, true,
-                           &tried) == dnnl_success &&
-        !strstr(own.name, "ref")) {
-        convrig_call call = {.x = allocate_packed(own.x_bytes),
-                             .w = allocate_packed(own.w_bytes),
-                             .y = allocate_packed(own.y_bytes),
+    if (convolution_choose(&in_nhwc, problem, dnnl_nhwc, dnnl_nhwc, 0) == dnnl_success &&
+        convolution_choose(&in_blocks, problem, problem->c < 4 ? dnnl_nchw : blocked, blocked, 0) ==
+            dnnl_success &&
+        !in_nhwc.is_faulty && !in_blocks.is_faulty && !strstr(own->name, "ref")) {
+        convrig_call call = {.x = allocate_packed(own->x_bytes),
+                             .w = allocate_packed(own->w_bytes),
+                             .y = allocate_packed(own->y_bytes),
                              .workspace =
-                                 allocate_packed(own.scratchpad_bytes + plain.scratchpad_bytes)};
+                                 allocate_packed(own->scratchpad_bytes + plain->scratchpad_bytes)};
         for (int round = 0; round < ROUNDS && call.x && call.w && call.y && call.workspace; round++)
-            ratios[round] = time_of(&plain, &call) / time_of(&own, &call);
+            ratios[round] = time_of(plain, &call) / time_of(own, &call);
         free(call.x);
         free(call.w);
         free(call.y);
         free(call.workspace);
     }
-    convolution_destroy(&plain);
-    convolution_destroy(&own);
+    convolution_destroy(plain);
+    convolution_destroy(own);
     qsort(ratios, ROUNDS, sizeof *ratios, ascending);
     return ratios[ROUNDS / 2];
 }
