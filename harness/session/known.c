@@ -1,13 +1,24 @@
 #include "session/known.h"
 
-#include "check/runner.h"
+#include "base/files.h"
 #include "config/syntax.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { KEY_CASE, KEY_BACKEND, KEY_DTYPE, KEY_DIRECTION, KEY_REASON, KEY_COUNT };
-static const char *const keys[KEY_COUNT] = {"case", "backend", "dtype", "direction", "reason"};
+enum {
+    KEY_CASE,
+    KEY_BACKEND,
+    KEY_DTYPE,
+    KEY_DIRECTION,
+    KEY_ALGORITHM,
+    KEY_DETAIL,
+    KEY_REASON,
+    KEY_COUNT
+};
+static const char *const keys[KEY_COUNT] = {"case",      "backend", "dtype", "direction",
+                                            "algorithm", "detail",  "reason"};
 
 static bool read_text(const reader *in, const node *at, const char *what, char **text)
 {
@@ -18,19 +29,43 @@ static bool read_text(const reader *in, const node *at, const char *what, char *
     return true;
 }
 
+/* One glob or a list of them, each for any part of a cell. */
+static bool read_globs(const reader *in, const node *at, const char *what, string_list *globs)
+{
+    if (!at)
+        return true;
+    bool is_list = at->kind == NODE_LIST && !at->has_text;
+    if (is_list && !at->length)
+        return node_fail(in, at, "`%s` is an empty list; leave it out to match all", what);
+    for (int i = 0; i < (is_list ? at->length : 1); i++) {
+        const char *glob;
+        if (!node_string(in, is_list ? node_item(at, i) : at, what, &glob))
+            return false;
+        string_list_take(globs, alloc_format("*%s*", glob));
+    }
+    return true;
+}
+
+static bool describes_a_fault(const known_failure *entry)
+{
+    return entry->algorithms.count || entry->details.count;
+}
+
 static bool read_entry(const reader *in, const node *mapping, known_failure *entry)
 {
     const node *values[KEY_COUNT];
     if (!node_fields(in, mapping, "a known failure", keys, KEY_COUNT, values) ||
         !read_text(in, values[KEY_CASE], "case", &entry->name) ||
         !read_text(in, values[KEY_BACKEND], "backend", &entry->backend) ||
+        !read_globs(in, values[KEY_ALGORITHM], "algorithm", &entry->algorithms) ||
+        !read_globs(in, values[KEY_DETAIL], "detail", &entry->details) ||
         !read_text(in, values[KEY_REASON], "reason", &entry->reason) ||
         (values[KEY_DTYPE] &&
          !node_words(in, values[KEY_DTYPE], "dtype", dtype_names, &entry->dtypes)) ||
         (values[KEY_DIRECTION] &&
          !node_words(in, values[KEY_DIRECTION], "direction", direction_names, &entry->directions)))
         return false;
-    if (!entry->name)
+    if (!entry->name && !describes_a_fault(entry))
         return node_fail(in, mapping, "a known failure needs a `case`; '*' matches all");
     return entry->reason || node_fail(in, mapping, "a known failure needs a `reason`");
 }
@@ -63,6 +98,23 @@ bool known_read(const char *path, known_list *list, error *err)
     return ok;
 }
 
+/* A plug-in gets no such list: it must not excuse itself. */
+bool known_read_built_in(const backend_list *backends, known_list *list, error *err)
+{
+    bool ok = true;
+    for (const backend *each = backends->items; ok && each < backends->items + backends->count;
+         each++) {
+        const runner *kernel = each->runner;
+        if (kernel->given_as || backend_list_find(backends, kernel->label) != each)
+            continue;
+        char *path = installed_path(
+            text_short("lib/convrig/backends/%s.known.yaml", runner_name(kernel->label).text).text);
+        ok = access(path, F_OK) != 0 || known_read(path, list, err);
+        free(path);
+    }
+    return ok;
+}
+
 /* A name without options stands for all its variants. */
 static bool matches_backend(const char *glob, const char *label)
 {
@@ -70,20 +122,34 @@ static bool matches_backend(const char *glob, const char *label)
            fnmatch(glob, runner_name(label).text, 0) == 0;
 }
 
-const char *known_reason(const known_list *list, const conv_case *item, const char *backend_label,
-                         row_status status)
+static bool matches_cell(const string_list *globs, const char *text)
 {
-    if (!status_has_run(status))
-        return NULL;
-    for (size_t i = 0; i < list->count; i++) {
-        known_failure *each = &list->items[i];
-        if ((!each->dtypes || each->dtypes & item->problem.dtype) &&
-            (!each->directions || each->directions & item->problem.direction) &&
-            (!each->backend || matches_backend(each->backend, backend_label)) &&
-            case_matches_any(item, &(string_list){&each->name, 1}))
-            return each->reason;
-    }
-    return NULL;
+    for (size_t i = 0; i < globs->count; i++)
+        if (fnmatch(globs->items[i], text, 0) == 0)
+            return true;
+    return globs->count == 0;
+}
+
+/* An entry for a kind of fault does not claim that every case has it, so a pass is no news. */
+static bool matches(known_failure *entry, const conv_case *item, const result_row *row)
+{
+    return (describes_a_fault(entry) ? status_is_failure(row->status)
+                                     : status_has_run(row->status)) &&
+           (!entry->dtypes || entry->dtypes & item->problem.dtype) &&
+           (!entry->directions || entry->directions & item->problem.direction) &&
+           (!entry->backend || matches_backend(entry->backend, row_text(row, COLUMN_BACKEND))) &&
+           (!entry->name || case_matches_any(item, &(string_list){&entry->name, 1})) &&
+           matches_cell(&entry->algorithms, row_text(row, COLUMN_ALGORITHM)) &&
+           matches_cell(&entry->details, row_text(row, COLUMN_DETAIL));
+}
+
+void known_mark(const known_list *list, const conv_case *item, result_row *row)
+{
+    const char *reason = NULL;
+    for (size_t i = 0; !reason && i < list->count; i++)
+        if (matches(&list->items[i], item, row))
+            reason = list->items[i].reason;
+    row_set_text(row, COLUMN_KNOWN, reason);
 }
 
 void known_free(known_list *list)
@@ -91,6 +157,8 @@ void known_free(known_list *list)
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].name);
         free(list->items[i].backend);
+        string_list_free(&list->items[i].algorithms);
+        string_list_free(&list->items[i].details);
         free(list->items[i].reason);
     }
     free(list->items);

@@ -1,14 +1,17 @@
-/* --known-failures: a YAML list of the cases that may fail, each with a reason. */
+/* Known failures: YAML lists of what may fail, each with a reason. One comes from --known-failures,
+ * and a built-in backend may have its own, as NAME.known.yaml beside its module. */
 #ifndef SESSION_KNOWN_H
 #define SESSION_KNOWN_H
 
 #include "model/cases.h"
-#include "model/status.h"
+#include "results/row.h"
+#include "runner/backend.h"
 
-/* What is NULL or 0 matches anything. */
+/* What is NULL, 0 or empty matches anything. */
 typedef struct {
     char *name, *backend; /* globs */
     uint64_t dtypes, directions;
+    string_list algorithms, details; /* globs, of which one must occur in the cell */
     char *reason;
 } known_failure;
 
@@ -18,10 +21,11 @@ typedef struct {
 } known_list;
 
 bool known_read(const char *path, known_list *list, error *err);
+bool known_read_built_in(const backend_list *backends, known_list *list, error *err);
 
-/* The reason of the first entry that matches a row that passed or failed; else NULL. */
-const char *known_reason(const known_list *list, const conv_case *item, const char *backend_label,
-                         row_status status);
+/* Sets `known` to the reason of the first entry that matches a row that passed or failed, and
+ * clears it otherwise. It reads only cells that a CSV stores, so a resumed row fares alike. */
+void known_mark(const known_list *list, const conv_case *item, result_row *row);
 
 void known_free(known_list *list);
 

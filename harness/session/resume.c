@@ -124,8 +124,7 @@ static void keep_finished(resumption *self, const results *earlier, const case_l
         }
         for (size_t j = 0; self->is_finished[i] && j < backends->count; j++) {
             result_row row = row_copy(&earlier->rows[found[j]]);
-            row_set_text(&row, COLUMN_KNOWN,
-                         known_reason(known, item, backends->items[j].runner->label, row.status));
+            known_mark(known, item, &row);
             results_add(self->finished, row);
         }
     }

@@ -49,6 +49,7 @@ exit_code session_choose_backends(session *self)
     bool ok =
         backends_find(choice, &self->host, &found, &err) &&
         backends_choose(choice, &found, self->host.threads, &self->backends, &self->notes, &err) &&
+        known_read_built_in(&self->backends, &self->known, &err) &&
         (!self->gated || baseline_attach(choice, &self->host, &found, &self->backends, &err));
     backend_list_free(&found);
     self->failures = alloc_zeroed(self->backends.count, sizeof *self->failures);
@@ -126,7 +127,7 @@ result_row session_row(const session *self, const conv_case *item, const char *l
     row_set_case(&row, item);
     row_set_text(&row, COLUMN_BACKEND, label);
     row_set_outcome(&row, result);
-    row_set_text(&row, COLUMN_KNOWN, known_reason(&self->known, item, label, result->status));
+    known_mark(&self->known, item, &row);
     return row;
 }
 
