@@ -9,7 +9,7 @@ bool pipeline_run_case(session *self, const conv_case *item);
 
 /* Is shown each backend's candidate once it is verified. If it returns false, the case is left out,
  * and has no rows. */
-typedef bool case_watcher(void *context, const candidate *candidates);
+typedef bool case_watcher(void *context, candidate *candidates);
 bool pipeline_run_watched_case(session *self, const conv_case *item, case_watcher *watch,
                                void *context);
 
