@@ -6,7 +6,7 @@ endmacro()
 
 cuda_sources(cuda_common_sources common failure.c gpu.c options.c stopwatch.c tune.c
              tune_buffers.c)
-cuda_sources(cuda_device_sources device clocks.c delay.cu device.c peaks.cu probe.cu reference.cu
+cuda_sources(cuda_device_sources device change.cu clocks.c delay.cu device.c peaks.cu probe.cu reference.cu
              timing.c)
 cuda_sources(cuda_wgmma_peak_sources device peak_wgmma.cu)
 cuda_sources(cuda_direct_sources direct direct.cu)

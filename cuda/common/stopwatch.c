@@ -38,12 +38,14 @@ static bool launch_plainly(stopwatch_work work, int64_t calls)
     return true;
 }
 
-static const char *instantiate(cudaGraph_t graph, cudaGraphExec_t *replay)
+static const char *instantiate(cudaGraph_t graph, int calls, cudaGraphExec_t *replay)
 {
     size_t nodes = 0;
     TRY_CUDA(cudaGraphGetNodes(graph, NULL, &nodes));
     if (nodes == 0)
         return "the kernel queued no work on the call's stream";
+    if (nodes < (size_t)calls)
+        return "the kernel queued no work on some of the calls that came in quick succession";
     return CUDA_FAILURE(cudaGraphInstantiate(replay, graph, 0));
 }
 
@@ -65,7 +67,7 @@ static const char *capture(cudaStream_t stream, stopwatch_work work, int calls,
                    "for";
         return NULL;
     }
-    const char *failure = launched ? instantiate(graph, replay) : NULL;
+    const char *failure = launched ? instantiate(graph, calls, replay) : NULL;
     return CUDA_FAILURE_AFTER(failure, cudaGraphDestroy(graph));
 }
 

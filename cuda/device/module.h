@@ -21,6 +21,10 @@ const char *timing_sample(convrig_device_launch *launch, void *context, convrig_
                           convrig_sample *sample);
 void timing_forget_launch(void);
 
+/* change.cu: queue the changes that convrig_checked_call describes. Each undoes itself. */
+const char *device_swap(convrig_element *on_device);
+const char *device_negate(const convrig_checked_call *checked);
+
 /* delay.cu: keeps the stream busy for that long, without touching memory. */
 const char *device_delay(double seconds);
 

@@ -16,6 +16,9 @@ static const double long_call_seconds = 1e-3;
 static const double shortest_delay = 100e-6, longest_delay = 0.1;
 
 static stopwatch watch;
+/* These two time the checked call and the calls before it. They borrow the graphs of `watch`. */
+static stopwatch checked_watch, earlier_watch;
+static convrig_element *swapped_on_device;
 static bool launch_is_known;
 static double delay; /* 0 once even the longest has proved too short */
 static void *flush_buffer;
@@ -24,6 +27,8 @@ static size_t flush_bytes;
 const char *timing_open(size_t l2_bytes)
 {
     flush_bytes = l2_bytes;
+    TRY(stopwatch_open(&checked_watch, device_stream()));
+    TRY(stopwatch_open(&earlier_watch, device_stream()));
     return stopwatch_open(&watch, device_stream());
 }
 
@@ -113,6 +118,57 @@ static const char *time_cold_calls(stopwatch_work work, int64_t calls, convrig_s
     return NULL;
 }
 
+static const char *queue_on(stopwatch *borrower, stopwatch_work work, int64_t calls)
+{
+    borrower->single = watch.single;
+    borrower->batch = watch.batch;
+    return stopwatch_queue(borrower, work, calls);
+}
+
+static const char *queue_checked_call(stopwatch_work work, const convrig_checked_call *checked)
+{
+    TRY(device_negate(checked));
+    TRY(device_swap(swapped_on_device));
+    TRY(queue_on(&checked_watch, work, 1));
+    TRY(device_swap(swapped_on_device));
+    return device_negate(checked);
+}
+
+static const char *time_stretch(stopwatch_work work, int64_t calls, bool cold,
+                                convrig_sample *sample)
+{
+    return cold ? time_cold_calls(work, calls, sample)
+                : stopwatch_time(&watch, work, calls, &sample->seconds);
+}
+
+/* All is queued before anything is waited for, so the checked call follows the timed ones closely.
+ * Those before it are whole batches, which leaves the sample as many single launches as it had. */
+static const char *time_around_checked_call(stopwatch_work work, convrig_sampling how,
+                                            convrig_sample *sample)
+{
+    convrig_checked_call *checked = how.checked;
+    int64_t before = how.cold ? 0 : checked->calls_before;
+    before -= how.calls > STOPWATCH_BATCH ? before % STOPWATCH_BATCH : 0;
+    double seconds_before = 0;
+    if (!swapped_on_device)
+        TRY_CUDA(cudaMalloc((void **)&swapped_on_device, sizeof checked->swapped));
+    TRY(device_upload(swapped_on_device, checked->swapped, sizeof checked->swapped));
+    if (before)
+        TRY(queue_on(&earlier_watch, work, before));
+    TRY(queue_checked_call(work, checked));
+    TRY(time_stretch(work, how.calls - before, how.cold, sample));
+
+    checked->seconds_a_timed = sample->seconds / (double)(how.calls - before);
+    if (before) {
+        TRY(stopwatch_read(&earlier_watch, &seconds_before));
+        if (seconds_before / (double)before < checked->seconds_a_timed)
+            checked->seconds_a_timed = seconds_before / (double)before;
+    }
+    sample->seconds += seconds_before;
+    TRY(stopwatch_read(&checked_watch, &checked->seconds));
+    return device_download(checked->swapped, swapped_on_device, sizeof checked->swapped);
+}
+
 const char *timing_sample(convrig_device_launch *launch, void *context, convrig_sampling how,
                           convrig_sample *sample)
 {
@@ -121,7 +177,7 @@ const char *timing_sample(convrig_device_launch *launch, void *context, convrig_
     TRY(prepare_launch(work, how.plain, &sample->capture_failed));
     if (sample->capture_failed)
         return NULL;
-    TRY(how.cold ? time_cold_calls(work, how.calls, sample)
-                 : stopwatch_time(&watch, work, how.calls, &sample->seconds));
+    TRY(how.checked ? time_around_checked_call(work, how, sample)
+                    : time_stretch(work, how.calls, how.cold, sample));
     return cuda_failure(cudaDeviceSynchronize(), "on the GPU");
 }

@@ -34,7 +34,10 @@ bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math)
     /* Values in between may leave a narrow type's range where the result does not. */
     if (kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW)
         return !narrow;
-    return kind != FILL_RANGE || !(narrow && transform);
+    /* Where all products have one sign, rounding errors outgrow the bounds for random signs. */
+    if (kind == FILL_NEGATIVE)
+        return !narrow && !transform;
+    return !fill_is_range(kind) || !(narrow && transform);
 }
 
 /* `spread` is the fraction of S that errors of independent sign add up to. */
@@ -76,7 +79,8 @@ static bool sums_are_exact(const conv_problem *problem, fill_kind kind, uint32_t
         return false;
     if (!(math & CONVRIG_MATH_NARROW_SUM) || fill_has_rounds(kind))
         return true;
-    return kind == FILL_EXACT && problem_reduction(problem) <= fill_longest_narrow_sum(problem);
+    return fill_is_small_integers(kind) &&
+           problem_reduction(problem) <= fill_longest_narrow_sum(problem);
 }
 
 /* S comes from norms over all channels, which overstate a sum of a few taps. So this bound uses
@@ -98,6 +102,11 @@ error_bound bound_for_fill(const conv_problem *problem, fill_kind kind, uint32_t
     error_bound bound =
         rounding_bound(problem, math, 1 / sqrt((double)problem_shortest_reduction(problem)));
     bound.exact = sums_are_exact(problem, kind, math);
+    /* An FFT may take two planes as one complex one, so a plane of zeros has its partner's errors.
+     */
+    if (fill_has_zero_planes(kind))
+        bound.floor += bound.of_peak * (double)problem_reduction(problem) *
+                       fill_typical_product(kind, problem);
     return bound;
 }
 

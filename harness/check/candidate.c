@@ -92,27 +92,28 @@ bool candidate_prepare(candidate *self, int threads, const char *when)
 }
 
 bool candidate_call(candidate *self, const input_set *inputs, const trial *current,
-                    bool keep_output)
+                    call_request request)
 {
     runner *kernel = self->runner;
     error err;
-    if (!place_tensor(&kernel->output, &self->output, current->where, &err)) {
+    if (!place_tensor(&kernel->output, &self->output, current, &err)) {
         outcome_set(&self->outcome, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
         return false;
     }
     short_text when = trial_when(current);
     runner_task task = start_task(self, when.text, 0);
-    return end_task(self,
-                    kernel->kind->run(kernel, &task,
-                                      &(runner_call){inputs, current, self->output, keep_output}));
+    task.timeout += request.seconds + (request.watch ? LONGEST_WATCH : 0);
+    self->last_call = (call_result){.calls = 1};
+    runner_call call = {inputs, current, self->output, request, &self->last_call};
+    return end_task(self, kernel->kind->run(kernel, &task, &call));
 }
 
 bool candidate_sample(candidate *self, const char *when, sample_request request,
                       sample_result *result, char *note, size_t note_size)
 {
     runner_task task = start_task(self, when, 0);
-    /* A sample is an untimed call and then one more, or many that take a fraction of a second. */
-    task.timeout = 2 * task.timeout + 2;
+    /* A sample is a few calls, or many that take a fraction of a second. */
+    task.timeout = (request.check.wanted ? 5 : 2) * task.timeout + 2;
     return end_task(
         self, self->runner->kind->sample(self->runner, &task, request, result, note, note_size));
 }

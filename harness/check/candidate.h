@@ -5,6 +5,7 @@
 #ifndef CHECK_CANDIDATE_H
 #define CHECK_CANDIDATE_H
 
+#include "check/allowance.h"
 #include "check/runner.h"
 
 typedef struct {
@@ -18,6 +19,9 @@ typedef struct {
     size_t workspace_bytes;
     tensor output;
     uint64_t output_hash;
+    call_result last_call;
+    double seconds_on_new_values; /* of the last trial's first call */
+    call_allowance allowance;
 
     size_t cases_before;     /* that its worker had served */
     trial last_trial;        /* that it was called in */
@@ -36,7 +40,7 @@ bool candidate_admit(candidate *self);
 bool candidate_prepare(candidate *self, int threads, const char *when);
 
 bool candidate_call(candidate *self, const input_set *inputs, const trial *current,
-                    bool keep_output);
+                    call_request request);
 
 /* Times the last call again. */
 bool candidate_sample(candidate *self, const char *when, sample_request request,

@@ -133,12 +133,12 @@ static bool depends_on_thread_count(verifier *self, candidate *failed, trial alo
     return true;
 }
 
-/* The range pass is the first to hold both zeros and extreme values. */
+/* The range passes are the first to hold both zeros and extreme values. */
 static bool depends_on_zeros(verifier *self, candidate *failed, trial alone)
 {
-    if (alone.data.kind != FILL_RANGE)
+    if (alone.data.kind != FILL_RANGE && alone.data.kind != FILL_MOSTLY_ZERO_RANGE)
         return false;
-    alone.data.kind = FILL_ZEROS;
+    alone.data.kind = alone.data.kind == FILL_RANGE ? FILL_ZEROS : FILL_MOSTLY_ZERO;
     if (!retry(self, failed, &alone, 0).first_call_wrong)
         return false;
     outcome_set(&failed->outcome, STATUS_FAIL, FAULT_LOGIC, "wrong on zeros among the inputs");
@@ -149,6 +149,7 @@ static bool depends_on_how_it_is_called(verifier *self, candidate *failed)
 {
     trial alone = failed->last_trial;
     alone.repeats = 0;
+    alone.open_ended = false;
     return (runner_is_resident(failed->runner) && (depends_on_earlier_calls(self, failed, &alone) ||
                                                    depends_on_thread_count(self, failed, alone))) ||
            depends_on_zeros(self, failed, alone);

@@ -7,6 +7,8 @@
 #include "check/inputs.h"
 #include "check/outcome.h"
 
+#include <convrig/device.h>
+
 typedef struct runner runner;
 
 /* What every request has. A function that takes one returns false after setting the outcome. */
@@ -17,18 +19,49 @@ typedef struct {
     outcome *outcome;
 } runner_task;
 
+#define LONGEST_WATCH 0.5 /* seconds */
+
+/* A kernel that is not resident makes one call, whatever this says. */
+typedef struct {
+    bool keep_output; /* leave the last call's output, and do not poison it */
+    /* Calls follow one another closely until there are this many, the time is up, or one changes
+     * the output. One is always made. */
+    int64_t calls;
+    double seconds;
+    bool watch; /* afterwards, wait a little for threads that are still at work on the buffers */
+} call_request;
+
+typedef struct {
+    int64_t calls;  /* that were made */
+    double seconds; /* that the last of them took */
+} call_result;
+
 typedef struct {
     const input_set *inputs;
     const trial *trial;
-    tensor output;    /* it lies in the runner's `output` */
-    bool keep_output; /* leave the last call's output, and do not poison it */
+    tensor output; /* it lies in the runner's `output` */
+    call_request request;
+    call_result *result;
 } runner_call;
+
+/* The first few of a checked call's elements lie in the data, and the rest in the output. */
+enum { CHANGED_INPUTS = 2 };
+
+/* See convrig_checked_call. */
+typedef struct {
+    bool wanted;
+    bool negated; /* all of the data is */
+    int64_t calls_before;
+    int64_t offsets[CONVRIG_SWAPPED]; /* in elements; negative for one that is not used */
+    uint32_t bits[CONVRIG_SWAPPED];
+} check_request;
 
 typedef struct {
     int64_t calls;
     bool cold;
     bool plain; /* on a GPU, with no graph */
     size_t cache_bytes;
+    check_request check;
 } sample_request;
 
 typedef struct {
@@ -36,6 +69,10 @@ typedef struct {
     bool capture_failed; /* so there is no sample, and the runner must be restarted */
     bool throttled;      /* the GPU was, just before the sample or just after it */
     bool output_changed; /* by the timed calls; `output` now holds theirs */
+
+    /* Of the checked call, if there was one. */
+    double checked_seconds, seconds_a_timed;
+    uint32_t found[CONVRIG_SWAPPED];
 } sample_result;
 
 typedef struct {
@@ -86,9 +123,11 @@ struct runner {
     double seconds;        /* that the program has waited for it */
     conv_problem *history; /* its latest cases: all, or at least LONGEST_SEQUENCE */
     size_t history_count;
-    size_t cases_served;  /* since it was started */
-    int64_t to_diagnose;  /* on a GPU, how many of its failures were worth diagnosing */
-    bool has_stale_state; /* a failure has needed the cases before it */
+    size_t cases_served;      /* since it was started */
+    int64_t to_diagnose;      /* on a GPU, how many of its failures were worth diagnosing */
+    int64_t cases_tried;      /* since the run began */
+    bool fails_when_repeated; /* it has, among the calls that it got because they were cheap */
+    bool has_stale_state;     /* a failure has needed the cases before it */
 };
 
 /* Whether the kernel lives from call to call, so that it has state to test and can be timed. */

@@ -3,10 +3,9 @@
 #include "base/alloc.h"
 #include "base/numbers.h"
 
-enum { SMALL_FLOPS = 1 << 23, SMALL_BYTES = 1 * MIB, SMALL_CASE_REPEATS = 4 };
+enum { TINY_FLOPS = 1 << 17, SMALL_FLOPS = 1 << 23, SMALL_BYTES = 1 * MIB, SMALL_CASE_REPEATS = 4 };
 
-/* Whether the extra passes and guards cost next to nothing. */
-static bool problem_is_small(const conv_problem *problem)
+bool problem_is_small(const conv_problem *problem)
 {
     double bytes = 0;
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
@@ -41,25 +40,80 @@ static void add_pass(trial_list *list, const conv_problem *problem, fill_kind ki
     }
 }
 
-/* State that a kernel keeps wrongly shows when one thing changes and the rest stays. */
-static void add_single_changes(trial_list *list, const conv_problem *problem)
+static const trial exact_pass = {.where = AGAINST_UPPER};
+static const trial real_pass = {.data = {.kind = FILL_REAL}, .where = AGAINST_LOWER};
+
+/* What a ReLU or declared math needs besides the exact pass. */
+static void add_logic_passes(trial_list *list, const conv_problem *problem)
+{
+    add_negated(list, problem, exact_pass);
+    add_pass(list, problem, FILL_SPARSE);
+    add_pass(list, problem, FILL_THIN);
+}
+
+static void add_real_pass(trial_list *list, const conv_problem *problem, int repeats)
+{
+    trial real = real_pass;
+    real.repeats = repeats;
+    add_negated(list, problem, real);
+    add(list, real);
+}
+
+static void add_range_passes(trial_list *list, const conv_problem *problem, fill_kind first)
+{
+    for (fill_kind kind = first; kind <= FILL_UNDERFLOW; kind++)
+        add_pass(list, problem, kind);
+}
+
+/* The last trial with one thing changed, which shows state that a kernel keeps wrongly. */
+static trial *add_change(trial_list *list, const char *change)
+{
+    const trial *last = &list->items[list->count - 1];
+    add(list, (trial){.data = last->data, .where = last->where, .change = change});
+    return &list->items[list->count - 1];
+}
+
+static void add_moves(trial_list *list)
+{
+    trial *next = add_change(list, "with new values at the same addresses");
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        next->data.versions[id]++;
+    add_change(list, "with the same values at new addresses")->where = AGAINST_LOWER;
+}
+
+static void add_new_versions(trial_list *list, const conv_problem *problem)
 {
     static const char *const changes[TENSOR_COUNT] = {
         "after only x changed", "after only w changed", "after only the bias changed",
         "after only dy changed"};
-    trial next = {.where = AGAINST_UPPER, .change = "with new values at the same addresses"};
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
-        next.data.versions[id]++;
-    add(list, next);
-    next.where = AGAINST_LOWER;
-    next.change = "with the same values at new addresses";
-    add(list, next);
-    for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
-        next.data.versions[id]++;
-        next.change = changes[id];
         if (problem_reads(problem, id))
-            add(list, next);
-    }
+            add_change(list, changes[id])->data.versions[id]++;
+}
+
+static void add_edits(trial_list *list, const conv_problem *problem)
+{
+    static const char *const changes[TENSOR_COUNT] = {
+        "after only x changed, in two elements", "after only w changed, in two elements",
+        "after only the bias changed, in two elements", "after only dy changed, in two elements"};
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        if (problem_reads(problem, id))
+            add_change(list, changes[id])->data.edits[id]++;
+}
+
+/* Data that a kernel may have a shortcut for. A tiny case gets all kinds, and any other one. */
+static void add_special_data(trial_list *list, const conv_problem *problem, uint64_t seed, bool all)
+{
+    static const trial kinds[] = {
+        {{FILL_ISOLATED}, .change = "on data that is nearly all zero"},
+        {{FILL_PRUNED}, .change = "on a filter that is mostly zero"},
+        {{FILL_CONSTANT}, .change = "on data that is one value throughout"},
+        {{FILL_NEGATIVE}, .change = "on inputs that are all negative"},
+        {{FILL_MOSTLY_ZERO_RANGE}, .change = "on data that is tiny and mostly zero"}};
+    size_t chosen = fill_key(&(fill){0}, problem, TENSOR_X, seed) % COUNT_OF(kinds);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if ((all || i == chosen) && fill_applies(kinds[i].data.kind, problem))
+            add(list, kinds[i]);
 }
 
 static void add_thread_counts(trial_list *list, int own)
@@ -70,38 +124,68 @@ static void add_thread_counts(trial_list *list, int own)
             add(list, (trial){.threads = counts[i], .change = "with another thread count"});
 }
 
-trial_list trials_for(const conv_problem *problem, int threads, int repeats)
+static void add_small_trials(trial_list *list, const conv_problem *problem, trial_settings settings)
+{
+    bool tiny = problem_flops(problem) <= TINY_FLOPS;
+    add_moves(list);
+    if (tiny)
+        add_new_versions(list, problem);
+    add_edits(list, problem);
+    add_logic_passes(list, problem);
+    add_real_pass(list, problem, settings.repeats ? settings.repeats : SMALL_CASE_REPEATS);
+    add_range_passes(list, problem, FILL_RANGE);
+    add_pass(list, problem, FILL_MOSTLY_ZERO);
+    add_special_data(list, problem, settings.seed, tiny);
+    add_thread_counts(list, settings.threads);
+    add(list, (trial){.data = {.kind = FILL_REAL, .versions = {1, 1, 1, 1}},
+                      .where = AGAINST_UPPER,
+                      .change = "in the real pass, on fresh values"});
+}
+
+/* Each call is dear here, so one has zeros, extreme values and another thread count at once. Unless
+ * the case is to be timed it comes last, which saves planning for the run's own count again. */
+static void add_large_trials(trial_list *list, const conv_problem *problem, trial_settings settings)
+{
+    bool has_range = fill_applies(FILL_MOSTLY_ZERO_RANGE, problem);
+    trial unusual = {.data = {has_range ? FILL_MOSTLY_ZERO_RANGE : FILL_MOSTLY_ZERO},
+                     .where = AGAINST_LOWER,
+                     .threads =
+                         settings.threads == 1 || settings.threads == 2 ? 3 : settings.threads - 1};
+    add_edits(list, problem);
+    add_logic_passes(list, problem);
+    add_range_passes(list, problem, FILL_OVERFLOW);
+    if (settings.timed)
+        add(list, unusual);
+    add_real_pass(list, problem, settings.repeats ? settings.repeats : 1);
+    if (!settings.timed)
+        add(list, unusual);
+}
+
+trial_list trials_for(const conv_problem *problem, trial_settings settings)
 {
     bool small = problem_is_small(problem);
-    trial real = {.data = {.kind = FILL_REAL},
-                  .where = AGAINST_LOWER,
-                  .repeats = repeats ? repeats
-                             : small ? SMALL_CASE_REPEATS
-                                     : 1};
-    trial_list list = {0};
-    add(&list, (trial){.where = AGAINST_UPPER, .repeats = repeats ? repeats : small});
-    if (small)
-        add_single_changes(&list, problem);
-    add_negated(&list, problem, list.items[0]);
-    add_pass(&list, problem, FILL_SPARSE);
-    add_pass(&list, problem, FILL_THIN);
-    add_negated(&list, problem, real);
-    add(&list, real);
-    if (small) {
-        for (fill_kind kind = FILL_RANGE; kind <= FILL_UNDERFLOW; kind++)
-            add_pass(&list, problem, kind);
-        add_thread_counts(&list, threads);
-        add(&list, (trial){.data = {.kind = FILL_REAL, .versions = {1, 1, 1, 1}},
-                           .where = AGAINST_UPPER,
-                           .change = "in the real pass, on fresh values"});
-    }
+    trial_list list = {{exact_pass}, 1};
+    list.items[0].repeats = settings.repeats ? settings.repeats : small;
+    list.items[0].open_ended = true;
+    (small ? add_small_trials : add_large_trials)(&list, problem, settings);
+    return list;
+}
+
+trial_list trials_to_export(const conv_problem *problem)
+{
+    trial_list list = {{exact_pass}, 1};
+    add_logic_passes(&list, problem);
+    add_real_pass(&list, problem, 0);
+    if (problem_is_small(problem))
+        add_range_passes(&list, problem, FILL_RANGE);
     return list;
 }
 
 short_text trial_when(const trial *self)
 {
-    if (self->threads)
-        return text_short("with %d thread%s", self->threads, text_plural(self->threads));
-    return self->change ? text_short("%s", self->change)
-                        : text_short("in the %s pass", fill_name(&self->data).text);
+    short_text threads = text_short("with %d thread%s", self->threads, text_plural(self->threads));
+    if (self->change)
+        return self->threads ? threads : text_short("%s", self->change);
+    return text_short("in the %s pass%s%s", fill_name(&self->data).text, self->threads ? ", " : "",
+                      self->threads ? threads.text : "");
 }

@@ -3,16 +3,20 @@
 #include "base/interrupt.h"
 #include "check/bound.h"
 #include "check/outputs.h"
+#include "check/repeat.h"
 
 #include <stdlib.h>
 
 /* Above this a GPU's reference, where there is one, saves more than its copies cost. */
 static const int64_t LARGE_FLOPS = INT64_C(2) << 30;
 
+static const double SPOT_BUDGET = 8 * MIB;
+
 verifier verifier_create(const verify_settings *settings)
 {
     return (verifier){.settings = *settings,
-                      .expected = {.threads = settings->threads, .budget = TILE_BUDGET}};
+                      .expected = {.threads = settings->threads, .budget = TILE_BUDGET},
+                      .spot = {.threads = 1, .budget = SPOT_BUDGET}};
 }
 
 void verifier_free(verifier *self)
@@ -20,6 +24,7 @@ void verifier_free(verifier *self)
     for (int layout = 0; layout < LAYOUT_COUNT; layout++)
         inputs_free(&self->inputs[layout]);
     expected_free(&self->expected);
+    expected_free(&self->spot);
 }
 
 void verifier_expect(verifier *self, const conv_problem *problem, const tensor *inputs,
@@ -34,52 +39,29 @@ void verifier_expect(verifier *self, const conv_problem *problem, const tensor *
                                                   : EXACT_VALUES);
 }
 
-void verify_changed_output(verifier *self, candidate *changed, fill_kind kind, const char *when)
+/* Gives the candidate the plan that the trial needs, or says that the trial does not apply. It may
+ * leave out the trial's thread count. */
+static bool prepare_for_trial(const verifier *self, candidate *each, trial *current)
 {
-    outcome *result = &changed->outcome;
-    check_outputs(self, &changed, 1, kind, when);
-    if (result->status == STATUS_FAIL) {
-        outcome_set(result, STATUS_FAIL, FAULT_REPEATABILITY, "right at first, then %s",
-                    result->cause);
-    } else if (candidate_live(changed) && !(candidate_math(changed) & CONVRIG_MATH_UNORDERED)) {
-        outcome_set(result, STATUS_FAIL, FAULT_REPEATABILITY,
-                    "the last bits differ from call to call; would pass as unordered "
-                    "(CONVRIG_MATH_UNORDERED)");
-        text_set(result->context, sizeof result->context, "%s", when);
-    }
-}
-
-static void repeat_call(verifier *self, candidate *each, const trial *current)
-{
-    const input_set *inputs = &self->inputs[each->runner->layout];
-    if (!runner_is_resident(each->runner) && !self->settings.repeats)
-        return; /* each call may take seconds to start */
-    for (int done = 0; done < current->repeats && candidate_live(each); done++) {
-        if (!candidate_call(each, inputs, current, done == 0) ||
-            tensor_hash(&each->output, self->settings.threads) == each->output_hash)
-            continue;
-        short_text when = text_short("%s, on call %d%s", trial_when(current).text, done + 2,
-                                     done == 0 ? ", over its own earlier output" : "");
-        verify_changed_output(self, each, current->data.kind, when.text);
-    }
-}
-
-/* Gives the candidate the plan that the trial needs, or says that the trial does not apply. */
-static bool prepare_for_trial(const verifier *self, candidate *each, const trial *current)
-{
-    if (!candidate_live(each) || (current->threads && each->runner->memory != CONVRIG_HOST))
-        return false;
+    bool resident = runner_is_resident(each->runner);
     /* A command starts afresh at each call, so it has no state to test. */
-    if (current->change && !runner_is_resident(each->runner))
+    if (!candidate_live(each) || (current->change && !resident))
         return false;
-    outcome before = each->outcome; /* safe to copy: a passing outcome owns no memory */
-    if (candidate_prepare(each, current->threads ? current->threads : self->settings.threads,
-                          current->threads ? trial_when(current).text : ""))
-        return bound_applies(each->problem, current->data.kind, candidate_math(each));
-    /* A backend may refuse a thread count that the user did not ask for. */
-    if (current->threads && !status_is_failure(each->outcome.status))
+    if (current->threads) {
+        outcome before = each->outcome; /* safe to copy: a passing outcome owns no memory */
+        if (resident && each->runner->memory == CONVRIG_HOST &&
+            candidate_prepare(each, current->threads, trial_when(current).text))
+            return bound_applies(each->problem, current->data.kind, candidate_math(each));
+        if (status_is_failure(each->outcome.status))
+            return false;
+        /* A backend may refuse a thread count that the user did not ask for. */
         each->outcome = before;
-    return false;
+        current->threads = 0;
+        if (current->change)
+            return false;
+    }
+    return candidate_prepare(each, self->settings.threads, "") &&
+           bound_applies(each->problem, current->data.kind, candidate_math(each));
 }
 
 /* The reference reads the inputs of whichever layout is filled first. */
@@ -98,25 +80,55 @@ static bool fill_inputs(verifier *self, candidate *each, const trial *current, b
     return true;
 }
 
+static bool make_first_call(verifier *self, candidate *each, trial current, bool first)
+{
+    current.misaligned = self->settings.misaligned;
+    if (!prepare_for_trial(self, each, &current) || !fill_inputs(self, each, &current, first) ||
+        !candidate_call(each, &self->inputs[each->runner->layout], &current, (call_request){0}))
+        return false;
+    each->last_trial = current;
+    each->seconds_on_new_values = each->last_call.seconds;
+    return true;
+}
+
 static void run_trial(verifier *self, const trial *current, candidate *candidates, size_t count)
 {
     candidate **called = alloc_zeroed(count, sizeof(candidate *));
     size_t called_count = 0;
     for (candidate *each = candidates; each < candidates + count; each++)
-        if (prepare_for_trial(self, each, current) &&
-            fill_inputs(self, each, current, called_count == 0) &&
-            candidate_call(each, &self->inputs[each->runner->layout], current, false))
+        if (make_first_call(self, each, *current, called_count == 0))
             called[called_count++] = each;
-    check_outputs(self, called, called_count, current->data.kind, trial_when(current).text);
+    /* Some may have been given a pass on the run's own thread count. */
+    trial shared = *current;
+    shared.threads = current->change ? current->threads : 0;
+    check_outputs(self, called, called_count, current->data.kind, trial_when(&shared).text);
     for (size_t i = 0; i < called_count; i++) {
         candidate *each = called[i];
-        each->last_trial = *current;
         each->first_call_wrong = each->outcome.status == STATUS_FAIL;
-        if (each->first_call_wrong || current->repeats)
+        if (each->first_call_wrong || current->repeats || current->open_ended)
             each->output_hash = tensor_hash(&each->output, self->settings.threads);
-        repeat_call(self, each, current);
+        repeat_calls(self, each, &each->last_trial);
     }
     free(called);
+}
+
+static call_allowance allow_calls(const verifier *self, const candidate *each)
+{
+    runner *kernel = each->runner;
+    /* A rerun, which has a fresh worker, must get as far as the run that failed. */
+    bool generous = kernel->fails_when_repeated && each->cases_before == 0;
+    call_allowance allowed =
+        allowance_for(each->problem, self->settings.seed, generous ? 0 : kernel->cases_tried);
+    allowed.seconds *= generous ? 2 : 1;
+    kernel->cases_tried++;
+    return allowed;
+}
+
+static trial_list trials_of(const verifier *self, const conv_problem *problem)
+{
+    const verify_settings *given = &self->settings;
+    return trials_for(problem,
+                      (trial_settings){given->seed, given->threads, given->repeats, given->timed});
 }
 
 static void verify_trials(verifier *self, const trial_list *trials, candidate *candidates,
@@ -134,6 +146,9 @@ static void verify_trials(verifier *self, const trial_list *trials, candidate *c
         if (candidate_live(&candidates[i]))
             candidate_prepare(&candidates[i], self->settings.threads, "");
     footprint_check(self, candidates, count);
+    for (candidate *each = candidates; each < candidates + count; each++)
+        if (candidate_live(each))
+            each->allowance = allow_calls(self, each);
 
     for (int index = 0; index < trials->count && !interrupt_requested(); index++)
         run_trial(self, &trials->items[index], candidates, count);
@@ -146,14 +161,13 @@ void verify_case(verifier *self, candidate *candidates, size_t count)
 {
     if (!count)
         return;
-    trial_list trials =
-        trials_for(candidates->problem, self->settings.threads, self->settings.repeats);
+    trial_list trials = trials_of(self, candidates->problem);
     verify_trials(self, &trials, candidates, count);
 }
 
 void verify_timed_pass(verifier *self, candidate *candidates, size_t count)
 {
-    trial_list all = trials_for(candidates->problem, self->settings.threads, 0);
+    trial_list all = trials_of(self, candidates->problem);
     trial last = all.items[all.count - 1];
     last.repeats = 0; /* the timed calls are compared with this one */
     verify_trials(self, &(trial_list){.items = {last}, .count = 1}, candidates, count);

@@ -9,10 +9,11 @@
 typedef struct {
     uint64_t seed;
     int threads;
-    double timeout; /* 0 scales it to the case */
-    int repeats;    /* 0 for the default */
-    bool timed;     /* the memory for timing must be there too */
-    bool checksum;  /* outputs are judged by projections, where that costs less */
+    double timeout;  /* 0 scales it to the case */
+    int repeats;     /* 0 for the default */
+    bool misaligned; /* tensors are aligned only to their elements */
+    bool timed;      /* the memory for timing must be there too */
+    bool checksum;   /* outputs are judged by projections, where that costs less */
     reference_method reference, reference_for_large;
 } verify_settings;
 
@@ -21,6 +22,7 @@ typedef struct {
     verify_settings settings;
     input_set inputs[LAYOUT_COUNT];
     expected_output expected;
+    expected_output spot; /* for single outputs, so that `expected` keeps its tile */
 } verifier;
 
 verifier verifier_create(const verify_settings *settings);
@@ -45,9 +47,6 @@ candidate verify_alone(verifier *self, runner *kernel, const conv_problem *probl
 /* The same in a fresh worker. */
 candidate verify_afresh(verifier *self, runner *kernel, const conv_problem *problem,
                         const trial *only, uint32_t assumed_math);
-
-/* For an output that is no longer the one that passed the last trial. */
-void verify_changed_output(verifier *self, candidate *changed, fill_kind kind, const char *when);
 
 /* These three are in footprint.c. */
 

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef enum { FLAG, TEXT, TEXTS, INTEGER, SECONDS, PERCENT, SHARD, WORD, WORDS } option_kind;
+typedef enum { FLAG, TEXT, TEXTS, INTEGER, SEED, SECONDS, PERCENT, SHARD, WORD, WORDS } option_kind;
 
 typedef struct {
     const char *name, *placeholder;
@@ -24,12 +24,15 @@ static const named_value reference_names[] = {
     {"cuda", REFERENCE_CUDA}, {"checksum", REFERENCE_CHECKSUM}, {NULL, 0}};
 static const named_value cache_names[] = {{"warm", false}, {"cold", true}, {NULL, 0}};
 
+static const named_value alignment_names[] = {{"line", false}, {"element", true}, {NULL, 0}};
 static const named_value format_names[] = {{"npy", FORMAT_NPY}, {"raw", FORMAT_RAW}, {NULL, 0}};
 
 static const named_value csv_style_names[] = {{"plain", CSV_PLAIN},
                                               {"excel", CSV_EXCEL},
                                               {"excel-semicolon", CSV_EXCEL_SEMICOLON},
                                               {NULL, 0}};
+
+enum { SEED_TO_DRAW = -1 };
 
 #define AT(field) offsetof(invocation, field)
 
@@ -72,10 +75,15 @@ static const option table[] = {
      "(the physical cores that this process may use)", .least = 1, .most = CPU_SETSIZE},
     {"--device", "N", REPORTS | BACKENDS | KEEP, INTEGER, AT(backends.device_index),
      "the GPU to use (0)", .least = 0, .most = INT32_MAX},
-    {"--seed", "N", RUNS_BACKENDS | EXPORT, INTEGER, AT(seed),
+    {"--align", "line|element", RUNS_BACKENDS, WORD, AT(misaligned),
+     "element aligns tensors only to their type's size (line: 64 bytes, or 256 on a GPU)",
+     .words = alignment_names},
+    {"--seed", "N|random", RUNS_BACKENDS | EXPORT, SEED, AT(seed),
      "for the input values, and fuzz's shapes (2019)", .least = 0, .most = INT64_MAX},
     {"--timeout", "SECONDS", RUNS_BACKENDS | BACKENDS, SECONDS, AT(backends.timeout),
      .help = "for one call of a kernel (scaled to the case)"},
+    {"--fail-fast", NULL, RUNS_BACKENDS, FLAG, AT(fail_fast),
+     .help = "stop after the first case that fails"},
     {"--max-failures", "N", VERIFY | RUN, INTEGER, AT(max_failures),
      "skip a backend's other cases after N failures, or one timeout", .least = 1,
      .most = INT64_MAX},
@@ -139,6 +147,17 @@ static bool read_integer(const option *which, const char *text, int64_t *value, 
                       which->least, which->most);
 }
 
+static bool read_seed(const option *which, const char *text, int64_t *seed, error *err)
+{
+    if (strcasecmp(text, "random") == 0) {
+        *seed = SEED_TO_DRAW;
+        return true;
+    }
+    return read_integer(which, text, seed, err) ||
+           error_fail(err, "'%s' is neither `random` nor a whole number from 0 to %" PRId64, text,
+                      which->most);
+}
+
 static bool read_seconds(const char *text, double *value, error *err)
 {
     char *end;
@@ -184,6 +203,8 @@ static bool store(const option *which, const char *text, void *field, error *err
         return true;
     case INTEGER:
         return read_integer(which, text, field, err);
+    case SEED:
+        return read_seed(which, text, field, err);
     case SECONDS:
         return read_seconds(text, field, err);
     case PERCENT:
@@ -250,6 +271,10 @@ bool options_parse(invocation *parsed, int count, char **arguments, error *err)
         else if (!(taken = parse_option(parsed, count - i, arguments + i, err)))
             return false;
     }
+    parsed->seed_is_random = parsed->seed == SEED_TO_DRAW;
+    /* Short enough to type again, and for a spreadsheet to keep. */
+    if (parsed->seed_is_random)
+        parsed->seed = arc4random_uniform(1000000000);
     return options_check(parsed, err);
 }
 

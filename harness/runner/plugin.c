@@ -72,14 +72,19 @@ static bool run(runner *common, const runner_task *task, const runner_call *call
     fds[problem_output(task->problem)] = common->output.fd;
 
     reply answer;
-    request message = {.kind = REQUEST_PACK, .call = {call->trial->where, call->keep_output}};
-    uint64_t weights = random_at(call->inputs->keys[TENSOR_W], call->inputs->keys[TENSOR_BIAS]);
+    request message = {.kind = REQUEST_PACK, .call = {call->trial->where, call->trial->misaligned}};
+    uint64_t weights = random_at(inputs_version(call->inputs, TENSOR_W),
+                                 inputs_version(call->inputs, TENSOR_BIAS));
     if (self->worker.facts.packs_weights && problem_reads(task->problem, TENSOR_W) &&
         weights != self->packed_key && !ask(common, task, &message, fds, "pack_weights", &answer))
         return false;
     self->packed_key = weights;
     message.kind = REQUEST_RUN;
-    return ask(common, task, &message, fds, "run", &answer);
+    message.call.wanted = call->request;
+    if (!ask(common, task, &message, fds, "run", &answer))
+        return false;
+    *call->result = answer.call;
+    return true;
 }
 
 static runner *copy(const runner *common)

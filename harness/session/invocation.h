@@ -51,10 +51,10 @@ typedef struct {
     int64_t max_failures;
     double max_seconds, fuzz_seconds, budget;
     double threshold; /* a fraction; 0 if not given */
-    uint64_t reference, cache, csv_style;
+    uint64_t reference, cache, misaligned, csv_style;
     const char *csv, *json, *html, *junit, *markdown, *known_failures;
     const char *label, *out, *control, *from, *name;
-    bool shrink, resume, no_expected, verbose, help;
+    bool seed_is_random, fail_fast, shrink, resume, no_expected, verbose, help;
 } invocation;
 
 #endif

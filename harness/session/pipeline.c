@@ -68,8 +68,12 @@ static void free_case(case_run *run)
 static void time_candidates(session *self, const case_run *run)
 {
     const invocation *given = self->given;
-    timing_settings settings = {(int)given->rounds, given->cache, self->host.cache_bytes,
-                                given->backends.relative_to, self->gated ? &self->baseline : NULL};
+    timing_settings settings = {(int)given->rounds,
+                                given->cache,
+                                self->host.cache_bytes,
+                                given->backends.relative_to,
+                                self->gated ? &self->baseline : NULL,
+                                &self->roofs};
     time_case(&self->verifier, &settings, run->candidates, run->baselines, self->backends.count,
               run->measured);
     for (size_t i = 0; session_needs_details(self) && i < self->backends.count; i++) {

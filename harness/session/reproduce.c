@@ -27,6 +27,10 @@ void reproduce_set(result_row *row, const invocation *given, const runner *kerne
     fprintf(out, " --threads %.0f", row_number(row, COLUMN_THREADS));
     if (given->seed != DEFAULT_SEED)
         fprintf(out, " --seed %" PRId64, given->seed);
+    if (given->misaligned)
+        fputs(" --align element", out);
+    if (given->cache && result->while_timed)
+        fputs(" --cache cold", out);
     if (given->repeats)
         fprintf(out, " --repeat %" PRId64, given->repeats);
     if (given->backends.timeout)

@@ -24,6 +24,14 @@ exit_code session_start(session *self, const invocation *given)
     if (!machine_describe((int)given->threads, &self->host, &err))
         return error_print(&err, EXIT_NOT_DONE);
     self->run = row_of_run(&self->host, given->label, (uint64_t)given->seed);
+    /* First too, in case the run never reaches its end. */
+    if (given->seed_is_random) {
+        short_text words =
+            text_short("The seed is %" PRId64 "; --seed %" PRId64 " repeats this run", given->seed,
+                       given->seed);
+        terminal_line(PLAIN, "%s", words.text);
+        string_list_add(&self->notes, words.text);
+    }
     self->roofs = (roofs){&self->host,
                           worker_describe("", &self->host.cpus, (int)given->backends.device_index)};
     return EXIT_PASSED;
@@ -76,6 +84,7 @@ exit_code session_choose_reference(session *self)
         .threads = self->host.threads,
         .timeout = given->backends.timeout,
         .repeats = (int)given->repeats,
+        .misaligned = given->misaligned,
         .timed = given->command == RUN,
         .checksum = given->reference == REFERENCE_CHECKSUM,
         .reference = given->reference == REFERENCE_NAIVE ? naive_reference : fast_reference,
@@ -131,9 +140,19 @@ result_row session_row(const session *self, const conv_case *item, const char *l
     return row;
 }
 
+bool session_fails_fast(const session *self)
+{
+    for (size_t i = 0; self->given->fail_fast && i < self->backends.count; i++)
+        if (self->failures[i].count)
+            return true;
+    return false;
+}
+
 exit_code session_finish(session *self, bool complete)
 {
     progress_clear();
+    if (session_fails_fast(self))
+        string_list_add(&self->notes, "Stopped at the first case that failed (--fail-fast)");
     for (const backend *each = self->backends.items;
          each < self->backends.items + self->backends.count; each++) {
         const backend_tally *counts = tally_backend(&self->report.all->tally, each->runner->label);

@@ -46,6 +46,9 @@ bool session_needs_details(const session *self);
 result_row session_row(const session *self, const conv_case *item, const char *label,
                        const outcome *result);
 
+/* Whether --fail-fast ends the run here. Its reports are still written. */
+bool session_fails_fast(const session *self);
+
 exit_code session_finish(session *self, bool complete);
 void session_free(session *self);
 

@@ -2,17 +2,23 @@
 
 #include "base/alloc.h"
 #include "base/numbers.h"
+#include "tensor/product.h"
+#include "tensor/zeros.h"
 
 #include <math.h>
 
 enum {
     LARGEST_TF32_INTEGER = 2048,
     LONGEST_SUM_OF_FOURS = 1 << 22,
+    ISOLATED_ONE_IN = 32,
+    TRIES_TO_EXCHANGE = 16,
     LARGEST_F16_WEIGHT = 1023, /* still finite when the range fill scales it by 2^6 */
 };
 
-static const char *const kind_names[] = {"exact",    "sparse",    "thin", "range",
-                                         "overflow", "underflow", "real", "zeros"};
+static const char *const kind_names[] = {
+    "exact",     "sparse", "thin",     "range",       "overflow",
+    "underflow", "real",   "zeros",    "mostly-zero", "mostly-zero-range",
+    "isolated",  "pruned", "constant", "negative"};
 
 typedef struct {
     const conv_problem *problem;
@@ -20,6 +26,7 @@ typedef struct {
     tensor_id id;
     fill_kind kind;
     bool ones; /* in place of an exact fill's ones and twos */
+    bool rectified;
     uint64_t key;
     float scale;
     int64_t largest;               /* of a range fill's integers */
@@ -74,11 +81,13 @@ static int64_t range_largest(const conv_problem *problem)
 
 bool fill_applies(fill_kind kind, const conv_problem *problem)
 {
-    if (kind == FILL_EXACT || kind == FILL_THIN || kind == FILL_REAL || kind == FILL_ZEROS)
-        return true;
     if (kind == FILL_SPARSE)
         return problem_reduction(problem) > fill_longest_narrow_sum(problem);
-    return range_largest(problem) >= 2 && (kind == FILL_RANGE || problem->dtype == CONVRIG_F16);
+    if (kind == FILL_NEGATIVE)
+        return problem_reduction(problem) < LONGEST_SUM_OF_FOURS;
+    if ((kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW) && problem->dtype != CONVRIG_F16)
+        return false;
+    return !fill_is_range(kind) || range_largest(problem) >= 2;
 }
 
 /* A very long sum uses only 1 and -1, so that every partial sum stays exact in f32. Forward sums
@@ -101,6 +110,9 @@ static void choose_exponents(fill_kind kind, const conv_problem *problem, int *d
     if (kind == FILL_RANGE) {
         *data = f16 ? -20 : 40;
         *filter = f16 ? 6 : -40;
+    } else if (kind == FILL_MOSTLY_ZERO_RANGE) {
+        *data = f16 ? -20 : -40;
+        *filter = f16 ? 6 : 40;
     } else if (kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW) {
         int total = (kind == FILL_OVERFLOW ? 15 : -16) - typical_sum;
         *data = total / 2;
@@ -108,15 +120,36 @@ static void choose_exponents(fill_kind kind, const conv_problem *problem, int *d
     } else if (kind == FILL_REAL && f16) {
         /* Products have an RMS of 10, and eight standard deviations must stay under 2^15. */
         *filter = (int)fmin(0, 14 - ilogb(80 * root));
-    } else if (kind == FILL_EXACT && f16 && needs_ones(problem)) {
+    } else if (!fill_has_rounds(kind) && f16 && needs_ones(problem)) {
         *filter = (int)fmin(0, 14 - ilogb(8 * root));
     }
 }
 
+double fill_typical_product(fill_kind kind, const conv_problem *problem)
+{
+    int data, filter;
+    choose_exponents(kind, problem, &data, &filter);
+    double mean = (1 + (fill_is_range(kind) ? (double)range_largest(problem) : 2)) / 2;
+    return ldexp(mean * mean, data + filter);
+}
+
+/* Several kinds differ from FILL_EXACT in only some of the tensors. */
 static fill_kind kind_for(const fill *how, const conv_problem *problem, tensor_id id)
 {
-    return fill_has_rounds(how->kind) && id != problem_roles(problem)->filter ? FILL_EXACT
-                                                                              : how->kind;
+    const direction_roles *roles = problem_roles(problem);
+    switch (how->kind) {
+    case FILL_SPARSE:
+    case FILL_THIN:
+        return id == roles->filter ? how->kind : FILL_EXACT;
+    case FILL_MOSTLY_ZERO:
+    case FILL_ISOLATED:
+    case FILL_CONSTANT:
+        return id == roles->data ? how->kind : FILL_EXACT;
+    case FILL_PRUNED:
+        return id == roles->data ? FILL_EXACT : how->kind;
+    default:
+        return how->kind;
+    }
 }
 
 static bool is_negated(const fill *how, const conv_problem *problem, tensor_id id)
@@ -181,19 +214,38 @@ static inline float small_integer(uint64_t bits)
     return (float)(choice - 2 + (choice >> 1));
 }
 
-static float range_value(uint64_t bits, int64_t largest)
+/* The remainder of the upper 56 bits. A double holds each half exactly, and divides in vectors. */
+static inline double remainder_of(uint64_t bits, double divisor)
 {
-    float magnitude = (float)(1 + (bits >> 8) % (uint64_t)largest);
+    double high = (double)(int32_t)(bits >> 36), low = (double)(int32_t)(bits >> 8 & 0xfffffff);
+    double rest = (high - divisor * floor(high / divisor)) * 0x1p28 + low;
+    return rest - divisor * floor(rest / divisor);
+}
+
+static inline float range_value(uint64_t bits, double largest)
+{
+    float magnitude = (float)(1 + remainder_of(bits, largest));
     return bits % 8 == 0 ? 0 : bits & 8 ? -magnitude : magnitude;
 }
 
 static float rarer_value(const generator *source, uint64_t bits)
 {
-    if (source->kind == FILL_ZEROS)
-        return bits / 4 % 4 ? small_integer(bits) : 0;
-    if (source->kind == FILL_EXACT || fill_has_rounds(source->kind))
-        return bits % 2 ? 1 : -1;
-    return range_value(bits, source->largest);
+    float one = bits % 2 ? 1 : -1, integer = source->ones ? one : small_integer(bits);
+    switch (source->kind) {
+    case FILL_SPARSE:
+    case FILL_THIN:
+        return one;
+    case FILL_ZEROS:
+        return bits / 4 % 4 ? integer : 0;
+    case FILL_ISOLATED:
+        return bits / 4 % ISOLATED_ONE_IN ? 0 * one : integer;
+    case FILL_CONSTANT:
+        return small_integer(source->key);
+    case FILL_NEGATIVE:
+        return -fabsf(integer);
+    default:
+        return integer;
+    }
 }
 
 /* A sparse fill keeps the taps whose number is a multiple of the period. This numbers a plane's
@@ -243,12 +295,20 @@ WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
     } else if (source.kind == FILL_EXACT && !source.ones) {
         for (int64_t i = 0; i < count; i++)
             values[i] = small_integer(random_at(source.key, indices[i])) * source.scale;
+    } else if (fill_is_range(source.kind)) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = range_value(random_at(source.key, indices[i]), (double)source.largest) *
+                        source.scale;
     } else {
         for (int64_t i = 0; i < count; i++)
             values[i] = rarer_value(&source, random_at(source.key, indices[i])) * source.scale;
     }
     if (fill_has_rounds(source.kind))
         keep_taps_of_round(&source, block, values);
+    for (int64_t i = 0; source.rectified && i < count; i++)
+        values[i] = values[i] > 0 ? values[i] : 0;
+    if (source.rectified || source.kind == FILL_PRUNED)
+        zeros_scatter(source.target, ~source.key, block, values);
     tensor_write_block(source.target, block, values);
 }
 /* NOLINTEND(clang-analyzer-core.*) */
@@ -266,6 +326,9 @@ void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uin
                         .id = id,
                         .kind = kind_for(how, problem, id),
                         .ones = needs_ones(problem),
+                        .rectified =
+                            id == problem_roles(problem)->data &&
+                            (how->kind == FILL_MOSTLY_ZERO || how->kind == FILL_MOSTLY_ZERO_RANGE),
                         .key = stream_key(how, problem, id, seed),
                         .scale = ldexpf(is_negated(how, problem, id) ? -1 : 1, exponent),
                         .largest = range_largest(problem),
@@ -280,6 +343,34 @@ void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uin
         memset(target->data, 0, tensor_bytes(target));
     box whole = tensor_whole(target);
     tensor_visit_blocks(target, &whole, threads, generate_block, &source);
+    fill_edit(how, problem, id, seed, target, 0);
+}
+
+/* Where the values that it finds are all equal, it negates one. */
+static void exchange_two(const conv_problem *problem, tensor_id id, const tensor *target,
+                         random_stream stream)
+{
+    int64_t first = tensor_offset_at(target, product_at_random(problem, &stream).at[id]);
+    float value = convrig_load(target->type, target->data, first);
+    convrig_store(target->type, target->data, first, -value);
+    for (int tried = 0; tried < TRIES_TO_EXCHANGE; tried++) {
+        int64_t second = tensor_offset_at(target, product_at_random(problem, &stream).at[id]);
+        float other = convrig_load(target->type, target->data, second);
+        if (second != first && other != value) {
+            convrig_store(target->type, target->data, first, other);
+            convrig_store(target->type, target->data, second, value);
+            return;
+        }
+    }
+}
+
+void fill_edit(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed,
+               const tensor *target, int made)
+{
+    for (int edit = made; edit < how->edits[id]; edit++)
+        exchange_two(
+            problem, id, target,
+            (random_stream){random_at(~stream_key(how, problem, id, seed), (uint64_t)edit)});
 }
 
 short_text fill_name(const fill *how)

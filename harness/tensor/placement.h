@@ -7,9 +7,10 @@
 
 typedef enum { AGAINST_UPPER, AGAINST_LOWER } placement;
 
-/* A buffer takes whole pages. Within them it starts at an aligned offset, with slack around it. */
-size_t placed_span(size_t bytes);
-size_t placed_offset(size_t bytes, placement where);
-void placed_poison_slack(void *pages, size_t bytes, placement where, uint32_t pattern);
+/* A buffer takes whole pages. Within them it starts `skew` bytes past an aligned offset, with slack
+ * around it. */
+size_t placed_span(size_t bytes, size_t skew);
+size_t placed_offset(size_t bytes, size_t skew, placement where);
+void placed_poison_slack(void *pages, size_t bytes, size_t skew, placement where, uint32_t pattern);
 
 #endif

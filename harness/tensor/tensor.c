@@ -64,6 +64,11 @@ int64_t tensor_offset(const tensor *t, int64_t outer, int64_t channel, int64_t p
            pixel * t->pixel_stride;
 }
 
+int64_t tensor_offset_at(const tensor *t, const int64_t at[4])
+{
+    return tensor_offset(t, at[0], at[1], at[2] * t->dims[3] + at[3]);
+}
+
 box tensor_whole(const tensor *t)
 {
     return (box){.size = {t->dims[0], t->dims[1], t->dims[2], t->dims[3]}};

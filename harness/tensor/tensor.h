@@ -63,6 +63,8 @@ enum { BLOCK_VALUES = RUN_LENGTH * CONVRIG_C0 };
 tensor tensor_describe(const conv_problem *problem, tensor_id id, convrig_layout layout);
 size_t tensor_bytes(const tensor *t);
 int64_t tensor_offset(const tensor *t, int64_t outer, int64_t channel, int64_t pixel);
+/* The same from all four indices. */
+int64_t tensor_offset_at(const tensor *t, const int64_t at[4]);
 
 box tensor_whole(const tensor *t);
 /* The pad lanes, as two boxes that may be empty. */

@@ -10,6 +10,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 /* Enough independent chains to hide an FMA's latency, few enough for 16 registers. */
 enum { CHAINS = 12, STEPS = 1 << 19, FMA_TRIALS = 12, COPY_TRIALS = 4 };
 
@@ -100,4 +104,24 @@ peaks peaks_of_host(const machine *host)
     }
     free(memory);
     return (peaks){flops, traffic};
+}
+
+static double most_flops_a_cycle(bool narrow)
+{
+    /* Matrix units need at least three narrow products for one in f32. */
+    double with_matrix_units = narrow ? 2048 : 512;
+#ifdef __x86_64__
+    enum { AMX_TILE = 1 << 24 };
+    unsigned a, b, c, d;
+    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(d & AMX_TILE))
+        return (__builtin_cpu_supports("avx512f") ? 96 : 48) * (narrow ? 2 : 1);
+#endif
+    return with_matrix_units;
+}
+
+peaks peaks_ceiling_of_host(const machine *host, bool narrow)
+{
+    const double hertz = 6.5e9, bytes_a_cycle = 128;
+    double cycles = hertz * CPU_COUNT(&host->cpus);
+    return (peaks){cycles * most_flops_a_cycle(narrow), cycles * bytes_a_cycle};
 }

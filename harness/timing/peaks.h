@@ -12,4 +12,8 @@ typedef struct {
 /* The f32 FMA peak of the widest vectors, and a copy's traffic past the caches, on all threads. */
 peaks peaks_of_host(const machine *host);
 
+/* What the run's cores could do at a clock that none reaches, from their instruction sets. Nothing
+ * is measured, so noise cannot lower it. `narrow` is for types that matrix units take directly. */
+peaks peaks_ceiling_of_host(const machine *host, bool narrow);
+
 #endif

@@ -2,7 +2,11 @@
 
 #include "base/interrupt.h"
 
+#include <math.h>
 #include <stdio.h>
+
+/* A card may have faster instructions than those that its roof is measured with. */
+static const double DEVICE_MARGIN = 8;
 
 static double device_roof(roofs *self, convrig_device_roof roof)
 {
@@ -35,4 +39,15 @@ peaks roofs_for(roofs *self, const candidate *timed)
         self->host = peaks_of_host(self->machine);
     self->host_measured = true;
     return self->host;
+}
+
+peaks roofs_ceiling(roofs *self, const candidate *timed)
+{
+    bool narrow = timed->problem->dtype != CONVRIG_F32 || timed->outcome.math & CONVRIG_MATH_TF32;
+    if (timed->runner->memory == CONVRIG_HOST)
+        return peaks_ceiling_of_host(self->machine, narrow);
+    if (self->gpu.setup.emulated)
+        return (peaks){0};
+    /* Tensor cores can do f32 too, in several steps. */
+    return (peaks){DEVICE_MARGIN * device_roof(self, CONVRIG_ROOF_TENSOR), INFINITY};
 }

@@ -7,7 +7,7 @@
 #include "timing/peaks.h"
 
 /* Start from {machine, gpu}. */
-typedef struct {
+typedef struct roofs {
     const machine *machine;
     worker gpu; /* says which to measure, and is never started */
     bool host_measured;
@@ -17,5 +17,9 @@ typedef struct {
 } roofs;
 
 peaks roofs_for(roofs *self, const candidate *timed);
+
+/* Rates that no kernel reaches there: FLOPs, and bytes written to the nearest cache. 0 if they are
+ * not known. */
+peaks roofs_ceiling(roofs *self, const candidate *timed);
 
 #endif

@@ -1,10 +1,12 @@
 #include "timing/rounds.h"
 
+#include "timing/plausible.h"
+
 #include <stdlib.h>
 
 /* Against a baseline samples are shorter, so that a pair lies closer together in time. */
 static const double SECONDS_A_SAMPLE = 0.005, SECONDS_A_PAIRED_SAMPLE = 0.0015;
-static const round_limits USUAL_ROUNDS = {FEWEST_SAMPLES, 21, 0.5};
+static const round_limits USUAL_ROUNDS = {FEWEST_SAMPLES, 21, 0.6};
 
 static void start_pair(sampler_pair *pair, sampling *shared, candidate *today, candidate *baseline)
 {
@@ -69,6 +71,7 @@ void time_case(verifier *checker, const timing_settings *settings, candidate *ca
     sampling shared = {checker, settings->cold, settings->cache_bytes,
                        .order = {.key = fill_key(&(fill){0}, candidates->problem, TENSOR_Y,
                                                  checker->settings.seed)}};
+    shared.checks.key = ~shared.order.key;
     round_limits limits =
         settings->rounds ? (round_limits){settings->rounds, settings->rounds, 0} : USUAL_ROUNDS;
     double start = clock_seconds();
@@ -78,6 +81,10 @@ void time_case(verifier *checker, const timing_settings *settings, candidate *ca
     int shared_rounds = samplers_run(&shared, pairs, count, limits);
     double seconds_each = (clock_seconds() - start) / (double)count;
 
+    for (size_t i = 0; i < count; i++) {
+        plausible_check(&pairs[i].today, settings->roofs);
+        plausible_check(&pairs[i].baseline, settings->roofs);
+    }
     /* This frees memory for the fresh workers of the later sets. */
     for (size_t i = 0; i < count; i++) {
         candidate_release(&candidates[i]);

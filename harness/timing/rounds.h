@@ -5,12 +5,15 @@
 #include "timing/sets.h"
 #include "timing/statistics.h"
 
+struct roofs;
+
 typedef struct {
     int rounds; /* 0 for as many as fit a short time */
     bool cold;
     size_t cache_bytes;
     const char *relative_to;           /* a backend's label, or NULL */
     const baseline_settings *baseline; /* NULL if the run has none */
+    struct roofs *roofs;
 } timing_settings;
 
 /* Of one candidate. Times are in seconds a call. */

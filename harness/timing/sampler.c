@@ -1,7 +1,10 @@
 #include "timing/sampler.h"
 
+#include "check/repeat.h"
+#include "check/spot_check.h"
 #include "timing/benchmark_shim.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -10,9 +13,13 @@ enum { MOST_RETAKEN_ROUNDS = 6, MICROSECONDS_TO_COOL = 50000 };
 
 static const char timed_calls[] = "in the timed calls";
 
-static bool ask_for_sample(sampler *self, int64_t calls, sample_result *result)
+/* Where a sample is one long call, a checked one is dear. */
+enum { LONG_CALLS_CHECKED_ONE_IN = 3 };
+
+static bool ask_for_sample(sampler *self, sample_request request, sample_result *result)
 {
-    sample_request request = {calls, self->shared->cold, self->plain, self->shared->cache_bytes};
+    request.plain = self->plain;
+    request.cache_bytes = self->shared->cache_bytes;
     return candidate_sample(self->timed, timed_calls, request, result, self->latest_note,
                             sizeof self->latest_note);
 }
@@ -30,25 +37,54 @@ static bool start_again_without_capture(sampler *self)
     return candidate_live(timed);
 }
 
+static bool sample_and_judge(sampler *self, int64_t calls, bool cold, const spot_check *check,
+                             sample_result *answer)
+{
+    verifier *judge = self->shared->verifier;
+    sample_request request = {.calls = calls, .cold = cold, .check = check->request};
+    if (!ask_for_sample(self, request, answer) ||
+        (answer->capture_failed &&
+         (!start_again_without_capture(self) || !ask_for_sample(self, request, answer))))
+        return false;
+    if (answer->output_changed)
+        verify_changed_output(judge, self->timed, FILL_REAL, timed_calls);
+    return candidate_live(self->timed) &&
+           (!check->request.wanted || spot_check_judge(judge, self->timed, check, answer));
+}
+
+bool sampler_take_checked(sampler *self, bool negated, sample_result *result)
+{
+    /* The count varies, so that the checked call is not always, say, an even one. */
+    random_stream *stream = &self->shared->checks;
+    int64_t calls = max64(self->calls, 2) + random_between(stream, 0, 1);
+    spot_check check = spot_check_choose(self->shared->verifier, self->timed,
+                                         random_between(stream, 1, calls - 1), negated, stream);
+    return sample_and_judge(self, calls, false, &check, result);
+}
+
 static bool take_sample(void *context, int64_t calls, double *seconds)
 {
     sampler *self = context;
+    random_stream *stream = &self->shared->checks;
+    spot_check check = {0};
+    if (calls > 1 || isinf(self->fastest_checked) ||
+        random_between(stream, 1, LONG_CALLS_CHECKED_ONE_IN) == 1)
+        check = spot_check_choose(self->shared->verifier, self->timed,
+                                  random_between(stream, 0, calls - 1), false, stream);
     sample_result answer;
-    if (!ask_for_sample(self, calls, &answer) ||
-        (answer.capture_failed &&
-         (!start_again_without_capture(self) || !ask_for_sample(self, calls, &answer))))
+    if (!sample_and_judge(self, calls, self->shared->cold, &check, &answer))
         return false;
-    if (answer.output_changed)
-        verify_changed_output(self->shared->verifier, self->timed, FILL_REAL, timed_calls);
+    if (check.request.wanted)
+        self->fastest_checked = fmin(self->fastest_checked, answer.checked_seconds);
     self->throttled = answer.throttled;
     *seconds = answer.seconds;
     /* An emulated device gives no time, which leaves the row untimed. */
-    return candidate_live(self->timed) && *seconds > 0;
+    return *seconds > 0;
 }
 
 void sampler_start(sampler *self, sampling *shared, candidate *timed, double seconds_a_sample)
 {
-    *self = (sampler){.shared = shared, .timed = timed};
+    *self = (sampler){.shared = shared, .timed = timed, .fastest_checked = INFINITY};
     if (!timed || !candidate_live(timed) || !runner_is_resident(timed->runner))
         return;
     timed->outcome.while_timed = true;

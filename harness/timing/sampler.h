@@ -11,7 +11,7 @@ typedef struct {
     verifier *verifier;
     bool cold;
     size_t cache_bytes;
-    random_stream order;
+    random_stream order, checks;
     int retaken_rounds; /* in the whole case */
 } sampling;
 
@@ -28,6 +28,7 @@ typedef struct {
     char latest_note[256];
     int throttled_rounds; /* that were kept */
     int retaken_rounds;
+    double fastest_checked; /* call so far, in seconds; infinite if there was none */
 } sampler;
 
 /* A backend beside its baseline, if it has one. The two are sampled back to back. */
@@ -42,6 +43,10 @@ typedef struct {
 
 /* Starts the sampler if `timed`, which may be NULL, has passed and can be timed. */
 void sampler_start(sampler *self, sampling *shared, candidate *timed, double seconds_a_sample);
+
+/* A warm sample that is not recorded, with a checked call after at least one timed one. With
+ * `negated` all of that call's data is new. False if the candidate has failed. */
+bool sampler_take_checked(sampler *self, bool negated, sample_result *result);
 
 /* Adds samples to the running samplers, and returns the number of rounds. A sampler whose calls go
  * wrong stops, and its candidate fails. A few rounds in which a GPU was throttled are taken again.

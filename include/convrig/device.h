@@ -5,7 +5,7 @@
 #ifndef CONVRIG_DEVICE_H
 #define CONVRIG_DEVICE_H
 
-#include <convrig/backend.h>
+#include <convrig/layout.h>
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -32,9 +32,52 @@ typedef enum {
 typedef bool convrig_device_launch(void *context);
 
 typedef struct {
+    void *address;
+    uint32_t bytes, bits; /* 2 or 4, and a value of that size; 0 for no element */
+} convrig_element;
+
+enum { CONVRIG_SWAPPED = 18 };
+
+/* One more call among the timed ones, whose own time stays out of theirs. Its elements are swapped
+ * with those in memory just before it, and again just after it. So it meets new inputs and spoilt
+ * outputs, and what it wrote to those outputs comes back in `swapped`. */
+typedef struct {
+    int64_t calls_before; /* fewer than the timed ones */
+    convrig_element swapped[CONVRIG_SWAPPED];
+    /* A tensor whose elements, of the size of the first above, are all negated for the call. */
+    void *negated;
+    size_t negated_count;
+
+    double seconds;         /* that it took */
+    double seconds_a_timed; /* call, in the faster of the stretches before and after it */
+} convrig_checked_call;
+
+CONVRIG_INLINE void convrig_swap(convrig_element *element)
+{
+    uint32_t bits = element->bits;
+    if (element->bytes == 2) {
+        element->bits = *(uint16_t *)element->address;
+        *(uint16_t *)element->address = (uint16_t)bits;
+    } else if (element->bytes == 4) {
+        element->bits = *(uint32_t *)element->address;
+        *(uint32_t *)element->address = bits;
+    }
+}
+
+/* A zero stays as it is, since it may be a pad lane. */
+CONVRIG_INLINE void convrig_negate(void *elements, uint32_t bytes, size_t index)
+{
+    if (bytes == 2)
+        ((uint16_t *)elements)[index] ^= ((uint16_t *)elements)[index] ? 0x8000u : 0u;
+    else
+        ((uint32_t *)elements)[index] ^= ((uint32_t *)elements)[index] ? 0x80000000u : 0u;
+}
+
+typedef struct {
     int64_t calls;
     bool cold;  /* before each call, and outside its time, a buffer the size of L2 is overwritten */
     bool plain; /* the launch must not be captured in a graph */
+    convrig_checked_call *checked; /* or NULL */
 } convrig_sampling;
 
 typedef struct {

@@ -61,12 +61,39 @@ static bool is_throttled(void)
     return fault_is("hot") || (fault_is("hot-spell") && timings >= 12 && timings < 16);
 }
 
+static void negate_data(const convrig_checked_call *checked)
+{
+    for (size_t i = 0; i < checked->negated_count; i++)
+        convrig_negate(checked->negated, checked->swapped[0].bytes, i);
+}
+
+static bool make_checked_call(convrig_device_launch *launch, void *context,
+                              convrig_checked_call *checked)
+{
+    negate_data(checked);
+    for (int i = 0; i < CONVRIG_SWAPPED; i++)
+        convrig_swap(&checked->swapped[i]);
+    bool launched = launch(context);
+    for (int i = 0; i < CONVRIG_SWAPPED; i++)
+        convrig_swap(&checked->swapped[i]);
+    negate_data(checked);
+    return launched;
+}
+
 static const char *time_calls(convrig_device_launch *launch, void *context, convrig_sampling how,
                               convrig_sample *sample)
 {
     timings++;
-    *sample = (convrig_sample){.seconds = (double)how.calls * (is_throttled() ? 2e-3 : 1e-3)};
-    return fault_is("graph") || launch(context) ? NULL : "the launch failed";
+    double seconds = is_throttled() ? 2e-3 : 1e-3;
+    *sample = (convrig_sample){.seconds = (double)how.calls * seconds};
+    if (fault_is("graph"))
+        return NULL;
+    if (how.checked) {
+        how.checked->seconds = how.checked->seconds_a_timed = seconds;
+        if (!launch(context) || !make_checked_call(launch, context, how.checked))
+            return "the launch failed";
+    }
+    return launch(context) ? NULL : "the launch failed";
 }
 
 static void forget_launch(void)

@@ -57,7 +57,8 @@ static bool allocate(server *self, int id, reply *answer)
         needed += self->on_device[other].memory ? 0 : (double)self->buffers[other].bytes;
     if (!device_check(self->device->free_bytes(&available), answer))
         return false;
-    size_t total = round_up(bytes, ALIGNMENT) + ALIGNMENT + 2 * band_for(bytes);
+    size_t total =
+        round_up(self->buffers[id].skew + bytes, ALIGNMENT) + ALIGNMENT + 2 * band_for(bytes);
     void *memory = NULL;
     if (needed > (double)available || self->device->allocate(total, &memory))
         return reply_fail(answer, REPLY_NO_MEMORY, "needs %s of device memory, and %s is free",
@@ -73,7 +74,8 @@ bool device_stage(server *self, int id, placement where, void **pointer, reply *
     if (!copy->memory && !allocate(self, id, answer))
         return false;
     /* The two placements differ, so that a kernel that keeps an old address goes wrong. */
-    copy->offset = band_for(buffer->bytes) + (where == AGAINST_UPPER ? ALIGNMENT : 0);
+    copy->offset =
+        band_for(buffer->bytes) + (where == AGAINST_UPPER ? ALIGNMENT : 0) + buffer->skew;
     size_t end = copy->offset + buffer->bytes;
     *pointer = copy->memory + copy->offset;
     if (!upload_poison(self, copy, 0, copy->offset, buffer->slack_pattern, answer) ||
@@ -117,6 +119,27 @@ static bool find_change(const server *self, int id, size_t *changed, reply *answ
     return true;
 }
 
+static const char *download(const server *self, int id)
+{
+    const device_buffer *copy = &self->on_device[id];
+    const guarded_buffer *buffer = &self->buffers[id];
+    return self->device->download(guarded_data(buffer), copy->memory + copy->offset, buffer->bytes);
+}
+
+/* The download waits only for the call's stream, as the kernel's users would. */
+bool device_finish(server *self, reply *answer)
+{
+    int id = (int)problem_output(&self->problem);
+    bool downloaded = download(self, id) == NULL;
+    size_t changed;
+    if (!device_check(self->device->finish(), answer) ||
+        (!downloaded && !device_check(download(self, id), answer)) ||
+        !find_change(self, id, &changed, answer))
+        return false;
+    return changed == self->buffers[id].bytes ||
+           guarded_report_write(&self->buffers[id], id, VIOLATION_LATE, (int64_t)changed, answer);
+}
+
 bool device_collect(server *self, int id, reply *answer)
 {
     const guarded_buffer *buffer = &self->buffers[id];
@@ -124,16 +147,11 @@ bool device_collect(server *self, int id, reply *answer)
     if (!check_band(self, id, 0, copy->offset, answer) ||
         !check_band(self, id, copy->offset + buffer->bytes, copy->total, answer))
         return false;
-    if (id == BUFFER_WORKSPACE)
-        return true;
-    if (!buffer->input)
-        return device_check(self->device->download(guarded_data(buffer),
-                                                   copy->memory + copy->offset, buffer->bytes),
-                            answer);
     size_t changed;
-    return find_change(self, id, &changed, answer) &&
-           (changed == buffer->bytes ||
-            guarded_report_write(buffer, id, VIOLATION_INPUT, (int64_t)changed, answer));
+    return !buffer->input ||
+           (find_change(self, id, &changed, answer) &&
+            (changed == buffer->bytes ||
+             guarded_report_write(buffer, id, VIOLATION_INPUT, (int64_t)changed, answer)));
 }
 
 typedef struct {
@@ -149,12 +167,18 @@ static bool launch(void *context)
     return timed->status == CONVRIG_OK;
 }
 
+static void find_pointers(const server *self, void *pointers[BUFFER_COUNT])
+{
+    for (int id = 0; id < BUFFER_COUNT; id++)
+        pointers[id] = self->on_device[id].memory
+                           ? self->on_device[id].memory + self->on_device[id].offset
+                           : NULL;
+}
+
 static bool time_calls(server *self, convrig_sampling how, convrig_sample *sample, reply *answer)
 {
-    void *pointers[BUFFER_COUNT] = {0};
-    for (int id = 0; id < BUFFER_COUNT; id++)
-        if (self->on_device[id].memory)
-            pointers[id] = self->on_device[id].memory + self->on_device[id].offset;
+    void *pointers[BUFFER_COUNT];
+    find_pointers(self, pointers);
     launcher timed = {self, server_call(self, pointers), CONVRIG_OK};
     const char *cause = self->device->time(launch, &timed, how, sample);
     return !cause ||
@@ -178,6 +202,8 @@ static bool time_between_clock_readings(server *self, convrig_sampling how, repl
         text_set(answer->note, sizeof answer->note, "%s", before);
     answer->sample.throttled = throttled_before || throttled_after;
     answer->sample.seconds = self->setup.emulated ? 0 : sample.seconds;
+    if (how.checked)
+        checked_call_report(how.checked, &answer->sample);
     if (how.plain)
         add_to_note(answer, "timed by plain launches: run cannot be captured in a graph");
     if (sample.includes_launch)
@@ -188,7 +214,13 @@ static bool time_between_clock_readings(server *self, convrig_sampling how, repl
 bool device_sample(server *self, sample_request wanted, reply *answer)
 {
     int output = (int)problem_output(&self->problem);
-    convrig_sampling how = {wanted.calls, wanted.cold, wanted.plain};
+    void *pointers[BUFFER_COUNT];
+    find_pointers(self, pointers);
+    convrig_checked_call checked = {0};
+    if (wanted.check.wanted)
+        checked = checked_call_in(self, &wanted.check, pointers);
+    convrig_sampling how = {wanted.calls, wanted.cold, wanted.plain,
+                            wanted.check.wanted ? &checked : NULL};
     convrig_sample untimed;
     if (!time_calls(self, (convrig_sampling){.calls = 1, .plain = how.plain}, &untimed, answer))
         return false;
@@ -206,7 +238,8 @@ bool device_sample(server *self, sample_request wanted, reply *answer)
     if (!find_change(self, output, &changed, answer))
         return false;
     answer->sample.output_changed = changed != self->buffers[output].bytes;
-    return !answer->sample.output_changed || device_collect(self, output, answer);
+    return !answer->sample.output_changed ||
+           (device_check(download(self, output), answer) && device_collect(self, output, answer));
 }
 
 bool device_reference(server *self, const conv_problem *problem, const int *fds, reply *answer)

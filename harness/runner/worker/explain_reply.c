@@ -20,6 +20,8 @@ static short_text describe_violation(const conv_problem *problem, const violatio
     case VIOLATION_OLD_ADDRESS:
         return text_short("%s %s at its address in an earlier call, at %s; buffers may move", verb,
                           name, place.text);
+    case VIOLATION_LATE:
+        return text_short("%s %s after the call had returned, at %s", verb, name, place.text);
     case VIOLATION_STACK:
         return text_short("segmentation fault: the stack overflowed");
     case VIOLATION_MISALIGNED:

@@ -30,9 +30,27 @@ static bool no_memory(const guarded_buffer *buffer, reply *answer)
                       text_bytes((double)buffer->bytes).text, strerror(errno));
 }
 
+static void set_access(guarded_buffer *buffer, bool closed)
+{
+    if (buffer->pages && buffer->closed != closed &&
+        mprotect(buffer->pages, placed_span(buffer->bytes, buffer->skew),
+                 closed ? PROT_NONE : PROT_READ | PROT_WRITE) == 0)
+        buffer->closed = closed;
+}
+
+void guarded_close(guarded_buffer *buffer)
+{
+    set_access(buffer, true);
+}
+
+void guarded_open(guarded_buffer *buffer)
+{
+    set_access(buffer, false);
+}
+
 bool guarded_place(guarded_buffer *buffer, int fd, placement where, reply *answer)
 {
-    size_t span = placed_span(buffer->bytes);
+    size_t span = placed_span(buffer->bytes, buffer->skew);
     if (!buffer->range) {
         buffer->guard = (size_t)min64(max64((int64_t)span, SMALLEST_GUARD), LARGEST_GUARD);
         buffer->range_bytes = 2 * (span + 2 * buffer->guard);
@@ -41,6 +59,7 @@ bool guarded_place(guarded_buffer *buffer, int fd, placement where, reply *answe
             return no_memory(buffer, answer);
         buffer->range = range;
     }
+    guarded_open(buffer);
     if (buffer->pages && buffer->where == where)
         return true;
     /* Moving the page tables is much quicker than making them again. Older kernels refuse. */
@@ -59,13 +78,13 @@ bool guarded_place(guarded_buffer *buffer, int fd, placement where, reply *answe
     buffer->pages = pages;
     buffer->where = where;
     if (!buffer->input)
-        placed_poison_slack(pages, buffer->bytes, where, buffer->slack_pattern);
+        placed_poison_slack(pages, buffer->bytes, buffer->skew, where, buffer->slack_pattern);
     return true;
 }
 
 void *guarded_data(const guarded_buffer *buffer)
 {
-    return buffer->pages + placed_offset(buffer->bytes, buffer->where);
+    return buffer->pages + placed_offset(buffer->bytes, buffer->skew, buffer->where);
 }
 
 bool guarded_report_write(const guarded_buffer *buffer, int id, violation_kind kind, int64_t offset,
@@ -80,8 +99,9 @@ bool guarded_check_slack(const guarded_buffer *buffer, int id, reply *answer)
 {
     if (buffer->input)
         return true;
-    size_t span = placed_span(buffer->bytes);
-    size_t start = placed_offset(buffer->bytes, buffer->where), end = start + buffer->bytes;
+    size_t span = placed_span(buffer->bytes, buffer->skew);
+    size_t start = placed_offset(buffer->bytes, buffer->skew, buffer->where),
+           end = start + buffer->bytes;
     size_t changed = poison_find_change(buffer->pages, start, buffer->slack_pattern, 0);
     if (changed == start)
         changed =
@@ -105,14 +125,17 @@ violation guards_explain(const guarded_buffer buffers[BUFFER_COUNT], const void 
         if (!buffer->pages || within >= buffer->range_bytes)
             continue;
         placement where = within < buffer->range_bytes / 2 ? AGAINST_UPPER : AGAINST_LOWER;
-        const char *data = pages_at(buffer, where) + placed_offset(buffer->bytes, where);
+        const char *data =
+            pages_at(buffer, where) + placed_offset(buffer->bytes, buffer->skew, where);
         violation found = {.kind = VIOLATION_OUTSIDE,
                            .buffer = id,
                            .offset = (const char *)address - data,
                            .buffer_bytes = (int64_t)buffer->bytes};
         bool inside = found.offset >= 0 && found.offset < found.buffer_bytes;
         if (inside)
-            found.kind = where == buffer->where ? VIOLATION_INPUT : VIOLATION_OLD_ADDRESS;
+            found.kind = where != buffer->where ? VIOLATION_OLD_ADDRESS
+                         : buffer->input        ? VIOLATION_INPUT
+                                                : VIOLATION_LATE;
         else
             found.offset = (const char *)address - (const char *)guarded_data(buffer);
         return found;

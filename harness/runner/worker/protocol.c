@@ -18,6 +18,11 @@ bool reply_fail(reply *answer, reply_status status, const char *format, ...)
 #define IS_TEXT(array) (memchr(array, '\0', sizeof(array)) != NULL)
 #define IS_FLAG(member) (*(const unsigned char *)&(member) <= 1)
 
+static bool is_amount(double value)
+{
+    return isfinite(value) && value >= 0;
+}
+
 bool reply_is_sound(const reply *answer)
 {
     const violation *found = &answer->violation;
@@ -31,8 +36,10 @@ bool reply_is_sound(const reply *answer)
            IS_TEXT(facts->name) && IS_FLAG(facts->packs_weights) && IS_FLAG(answer->has_threads) &&
            IS_FLAG(facts->traced) && IS_TEXT(answer->source_line) &&
            IS_FLAG(sample->capture_failed) && IS_FLAG(sample->throttled) &&
-           IS_FLAG(sample->output_changed) && isfinite(sample->seconds) && sample->seconds >= 0 &&
-           isfinite(answer->peak) && answer->peak >= 0;
+           IS_FLAG(sample->output_changed) && is_amount(sample->seconds) &&
+           is_amount(sample->checked_seconds) && is_amount(sample->seconds_a_timed) &&
+           is_amount(answer->call.seconds) && answer->call.calls >= 0 &&
+           answer->call.calls <= INT32_MAX && is_amount(answer->peak);
 }
 
 typedef union {

@@ -49,7 +49,8 @@ typedef struct {
         } prepare;
         struct {
             placement where;
-            bool keep_output; /* of the call before, in place of poison */
+            bool misaligned;
+            call_request wanted;
         } call;
         sample_request sample;
         convrig_device_roof roof;
@@ -70,6 +71,7 @@ typedef enum {
     VIOLATION_OUTSIDE,     /* touched memory beside a buffer */
     VIOLATION_INPUT,       /* wrote to an input */
     VIOLATION_OLD_ADDRESS, /* used a buffer's address from an earlier call */
+    VIOLATION_LATE,        /* touched a buffer after the call had returned */
     VIOLATION_STACK,
     VIOLATION_MISALIGNED,   /* or an address that no memory could have */
     VIOLATION_WILD_ADDRESS, /* near no buffer; `offset` is the address */
@@ -109,6 +111,7 @@ typedef struct {
     size_t workspace_bytes;
     char device[128], versions[256];
     double peak;
+    call_result call;
     sample_result sample;
 } reply;
 

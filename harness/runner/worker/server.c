@@ -1,10 +1,9 @@
 #include "runner/worker/server.h"
 
-#include "runner/worker/pinning.h"
 #include "tensor/poison.h"
 #include "tensor/tensor.h"
 
-static bool on_device(const server *self)
+bool server_on_device(const server *self)
 {
     return self->backend->memory == CONVRIG_CUDA;
 }
@@ -71,7 +70,7 @@ static void describe_buffers(server *self)
 static bool prepare(server *self, const request *message, reply *answer)
 {
     server_release(self);
-    if (on_device(self) && !load_device(self, answer))
+    if (server_on_device(self) && !load_device(self, answer))
         return false;
     self->problem = message->prepare.problem;
     self->abi_problem = abi_problem(&self->problem);
@@ -94,58 +93,6 @@ static bool prepare(server *self, const request *message, reply *answer)
     return true;
 }
 
-uint32_t server_poison(const server *self, int id, placement where)
-{
-    if (self->problem.activation && where == AGAINST_LOWER)
-        return POSITIVE_POISON;
-    return poison_pattern(id == BUFFER_WORKSPACE ? POISON_WORKSPACE : POISON_OUTPUT,
-                          self->problem.output_dtype);
-}
-
-/* Gives a buffer its place and its contents for the coming call. */
-static bool stage(server *self, int id, const request *message, int fd, void **pointer,
-                  reply *answer)
-{
-    guarded_buffer *buffer = &self->buffers[id];
-    bool workspace = id == BUFFER_WORKSPACE;
-    if (!workspace || !on_device(self)) {
-        if (!guarded_place(buffer, fd, message->call.where, answer))
-            return false;
-        *pointer = guarded_data(buffer);
-        if (workspace || (!buffer->input && !message->call.keep_output))
-            poison_fill(*pointer, buffer->bytes, server_poison(self, id, message->call.where), 0);
-    }
-    return !on_device(self) || device_stage(self, id, message->call.where, pointer, answer);
-}
-
-static bool call_backend(server *self, const request *message, const int *fds, reply *answer)
-{
-    bool packing = message->kind == REQUEST_PACK;
-
-    void *pointers[BUFFER_COUNT] = {0};
-    for (int id = 0; id < BUFFER_COUNT; id++) {
-        bool given = self->buffers[id].bytes && (!packing || id == TENSOR_W || id == TENSOR_BIAS);
-        int fd = id == BUFFER_WORKSPACE ? -1 : fds[id];
-        if (given && !stage(self, id, message, fd, &pointers[id], answer))
-            return false;
-    }
-    /* Threads that shared a core would take turns, and hide their races. */
-    if (!on_device(self))
-        pin_threads(self->library, &self->setup.cpus, self->threads);
-    convrig_call call = server_call(self, pointers);
-    convrig_status status =
-        (packing ? self->backend->pack_weights : self->backend->run)(&call, &self->plan);
-    if (!server_check_status(self, status, packing ? "pack_weights" : "run", answer) ||
-        (on_device(self) && !device_check(self->device->finish(), answer)))
-        return false;
-    for (int id = 0; id < BUFFER_COUNT; id++)
-        if (pointers[id] &&
-            !(on_device(self) ? device_collect(self, id, answer)
-                              : guarded_check_slack(&self->buffers[id], id, answer)))
-            return false;
-    return true;
-}
-
 reply server_answer(server *self, const request *message, const int fds[TENSOR_COUNT])
 {
     reply answer = {0};
@@ -159,10 +106,10 @@ reply server_answer(server *self, const request *message, const int fds[TENSOR_C
         break;
     case REQUEST_PACK:
     case REQUEST_RUN:
-        call_backend(self, message, fds, &answer);
+        server_make_calls(self, message, fds, &answer);
         break;
     case REQUEST_SAMPLE:
-        (on_device(self) ? device_sample : host_sample)(self, message->sample, &answer);
+        (server_on_device(self) ? device_sample : host_sample)(self, message->sample, &answer);
         break;
     case REQUEST_RELEASE:
         server_release(self);

@@ -7,12 +7,14 @@
 /* A host buffer. It has an address range for each placement, and is mapped in one at most. */
 typedef struct {
     size_t bytes; /* 0 if the problem has no such buffer */
+    size_t skew;  /* of its start, from an aligned address */
     uint32_t slack_pattern;
     bool input;
     char *range;
     size_t guard, range_bytes;
     char *pages; /* NULL until mapped */
     placement where;
+    bool closed; /* between calls, so that an access faults */
 } guarded_buffer;
 
 /* Its copy on a GPU, between guard bands. */
@@ -51,9 +53,14 @@ void server_release(server *self);
 
 /* server.c */
 convrig_call server_call(const server *self, void *const buffers[BUFFER_COUNT]);
+bool server_on_device(const server *self);
+bool server_check_status(server *self, convrig_status status, const char *function, reply *answer);
+
+/* call.c */
+bool server_make_calls(server *self, const request *message, const int *fds, reply *answer);
 /* What the output or the workspace holds on entry. */
 uint32_t server_poison(const server *self, int id, placement where);
-bool server_check_status(server *self, convrig_status status, const char *function, reply *answer);
+int64_t count_threads(void);
 
 /* load.c */
 bool load_backend(server *self, reply *answer);
@@ -62,6 +69,9 @@ void list_libraries(int fd);
 
 /* guards.c */
 bool guarded_place(guarded_buffer *buffer, int fd, placement where, reply *answer);
+/* A closed buffer cannot be touched until it is opened or placed again. */
+void guarded_close(guarded_buffer *buffer);
+void guarded_open(guarded_buffer *buffer);
 void *guarded_data(const guarded_buffer *buffer);
 bool guarded_check_slack(const guarded_buffer *buffer, int id, reply *answer);
 /* Fails the reply with a write at `offset` from the start of the buffer's data. */
@@ -74,10 +84,18 @@ violation guards_explain(const guarded_buffer buffers[BUFFER_COUNT], const void 
 /* device.c */
 bool device_check(const char *cause, reply *answer);
 bool device_stage(server *self, int id, placement where, void **pointer, reply *answer);
+/* Waits for the device, and fetches the output. */
+bool device_finish(server *self, reply *answer);
 bool device_collect(server *self, int id, reply *answer);
 bool device_sample(server *self, sample_request wanted, reply *answer);
 bool device_reference(server *self, const conv_problem *problem, const int *fds, reply *answer);
 void device_free(server *self);
+
+/* checked_call.c */
+/* With the addresses that the elements have among these buffers. */
+convrig_checked_call checked_call_in(const server *self, const check_request *wanted,
+                                     void *const buffers[BUFFER_COUNT]);
+void checked_call_report(const convrig_checked_call *made, sample_result *result);
 
 /* sample.c */
 bool host_sample(server *self, sample_request wanted, reply *answer);

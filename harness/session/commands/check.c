@@ -118,7 +118,7 @@ static bool require_passes(const exchange_folder *folders, size_t count, uint32_
                            outcome *result)
 {
     const conv_problem *problem = &folders->described.item.problem;
-    trial_list trials = trials_for(problem, 1, 0);
+    trial_list trials = trials_to_export(problem);
     bool absent = false;
     for (const trial *each = trials.items; each < trials.items + trials.count; each++) {
         if (!bound_applies(problem, each->data.kind, math) || has_pass(folders, count, &each->data))

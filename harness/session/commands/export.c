@@ -38,10 +38,10 @@ static void add_target(target_list *list, const char *top, const folder_case *de
 static void list_targets(const invocation *given, const case_list *cases, target_list *list)
 {
     for (const conv_case *item = cases->items; item < cases->items + cases->count; item++) {
-        trial_list trials = trials_for(&item->problem, 1, 0);
+        trial_list trials = trials_to_export(&item->problem);
         for (const trial *each = trials.items; each < trials.items + trials.count; each++)
-            if (!each->change && bound_applies(&item->problem, each->data.kind,
-                                               (uint32_t)given->backends.files.math))
+            if (bound_applies(&item->problem, each->data.kind,
+                              (uint32_t)given->backends.files.math))
                 add_target(list, given->out,
                            &(folder_case){*item, exchange_layout(given->backends.files), true,
                                           each->data, (uint64_t)given->seed});

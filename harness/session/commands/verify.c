@@ -29,6 +29,7 @@ static uint64_t hash_settings(const session *work)
                           given->backends.files.math,   work->gated};
     uint64_t hash =
         hash_number(hash_bytes(0, numbers, sizeof numbers), work->baseline.gate.threshold);
+    hash = given->misaligned ? hash_text(hash, "--align element") : hash;
     for (size_t i = 0; i < choice->commands.count; i++)
         hash = hash_text(hash, choice->commands.items[i]);
     for (size_t i = 0; i < choice->baseline_environment.count; i++)
@@ -83,7 +84,7 @@ static void ask_about_other_shards(session *work, const case_list *others)
 static exit_code run_all(session *work, const case_list *cases, const case_list *others)
 {
     bool go_on = true;
-    for (size_t i = 0, resumed = 0; go_on && i < cases->count; i++) {
+    for (size_t i = 0, resumed = 0; go_on && i < cases->count && !session_fails_fast(work); i++) {
         const conv_case *item = &cases->items[i];
         progress_show((double)i / (double)cases->count,
                       text_short("%zu/%zu %s", i + 1, cases->count, item->name).text);

@@ -1,0 +1,37 @@
+#include "tensor/product.h"
+
+enum { TRIES_TO_MISS_PADDING = 32 };
+
+static int64_t any_below(random_stream *stream, int64_t size)
+{
+    return random_between(stream, 0, size - 1);
+}
+
+static void choose_along(const conv_axis *along, int index, random_stream *stream, product *chosen)
+{
+    int64_t input = -1;
+    for (int tried = 0; tried < TRIES_TO_MISS_PADDING && (input < 0 || input >= along->input);
+         tried++) {
+        int64_t output = any_below(stream, along->output), tap = any_below(stream, along->filter);
+        input = output * along->stride + tap * along->dilation - along->pad_before;
+        chosen->at[TENSOR_Y][index] = output;
+        chosen->at[TENSOR_W][index] = tap;
+    }
+    chosen->at[TENSOR_X][index] = min64(max64(input, 0), along->input - 1);
+}
+
+product product_at_random(const conv_problem *problem, random_stream *stream)
+{
+    int64_t at[DIM_COUNT];
+    for (conv_dim along = 0; along < DIM_COUNT; along++)
+        at[along] = any_below(stream, problem_size(problem, along));
+    int64_t k = at[DIM_GROUPS] * problem_size(problem, DIM_FILTERS) + at[DIM_FILTERS];
+    int64_t c = at[DIM_GROUPS] * problem_size(problem, DIM_CHANNELS) + at[DIM_CHANNELS];
+    product chosen = {{[TENSOR_X] = {at[DIM_IMAGES], c},
+                       [TENSOR_W] = {k, at[DIM_CHANNELS]},
+                       [TENSOR_BIAS] = {0, k},
+                       [TENSOR_Y] = {at[DIM_IMAGES], k}}};
+    for (int axis = 0; axis < SPATIAL_AXES; axis++)
+        choose_along(&problem->axes[axis], 2 + axis, stream, &chosen);
+    return chosen;
+}

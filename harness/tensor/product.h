@@ -1,0 +1,16 @@
+/* One product of a convolution, for choosing elements that surely bear on one another. */
+#ifndef HARNESS_TENSOR_PRODUCT_H
+#define HARNESS_TENSOR_PRODUCT_H
+
+#include "base/numbers.h"
+#include "tensor/tensor.h"
+
+/* The logical position of its element in each tensor. */
+typedef struct {
+    int64_t at[TENSOR_COUNT][4];
+} product;
+
+/* Where nearly every tap falls on padding, x's element may be one that the others never meet. */
+product product_at_random(const conv_problem *problem, random_stream *stream);
+
+#endif

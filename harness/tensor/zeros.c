@@ -1,0 +1,38 @@
+#include "tensor/zeros.h"
+
+#include "base/numbers.h"
+
+typedef enum { WHOLE_OUTER, PLANE, CHANNEL, BLOCK_OF_PLANES, ROW, TILE, PIXEL, LANES } piece;
+
+enum { ONE_IN = 8, TILE_SIDE = 8 };
+
+static bool is_zero(uint64_t key, piece kind, int64_t outer, int64_t index)
+{
+    return random_at(random_at(key + kind, (uint64_t)outer), (uint64_t)index) % ONE_IN == 0;
+}
+
+static bool pixel_is_zero(const tensor *t, uint64_t key, const pixel_run *run, int64_t pixel)
+{
+    int64_t width = t->dims[3], row = pixel / width, outer = run->outer;
+    int64_t tile = row / TILE_SIDE * width + pixel % width / TILE_SIDE;
+    int64_t lanes = pixel * convrig_blocks(t->dims[1]) + run->channel / CONVRIG_C0;
+    return is_zero(key, ROW, outer, row) || is_zero(key, TILE, outer, tile) ||
+           is_zero(key, PIXEL, outer, pixel) || is_zero(key, LANES, outer, lanes);
+}
+
+void zeros_scatter(const tensor *t, uint64_t key, const pixel_block *block, float *values)
+{
+    const pixel_run *run = &block->first;
+    int64_t channels = block->channels;
+    bool all = is_zero(key, WHOLE_OUTER, run->outer, 0) ||
+               is_zero(key, BLOCK_OF_PLANES, run->outer, run->channel / CONVRIG_C0);
+    bool planes[CONVRIG_C0];
+    for (int64_t lane = 0; lane < channels; lane++)
+        planes[lane] = is_zero(key, PLANE, run->outer, run->channel + lane) ||
+                       is_zero(key, CHANNEL, 0, run->channel + lane);
+    for (int64_t i = 0; i < run->length; i++) {
+        bool pixel = all || pixel_is_zero(t, key, run, run->pixel + i);
+        for (int64_t lane = 0; lane < channels; lane++)
+            values[i * channels + lane] = pixel | planes[lane] ? 0 : values[i * channels + lane];
+    }
+}

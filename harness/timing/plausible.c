@@ -1,0 +1,110 @@
+#include "timing/plausible.h"
+
+#include "timing/statistics.h"
+
+#include <math.h>
+
+/* Noise may slow any call, so a checked one must be too slow this often in a row. */
+enum { SAMPLES_TO_CONVICT = 16 };
+
+/* How much longer than a timed call a checked one may take. */
+typedef struct {
+    double factor, seconds;
+} leeway;
+
+/* A few new elements cost a clock reading, or on a GPU two events and a launch. */
+static leeway leeway_for_a_few(const candidate *timed)
+{
+    return (leeway){1.5, timed->runner->memory == CONVRIG_HOST ? 3e-6 : 25e-6};
+}
+
+/* Data that is all new lies in another core's cache or in none, and no branch on it is predicted.
+ */
+static leeway leeway_for_all(const candidate *timed)
+{
+    double bytes_a_second = timed->runner->memory == CONVRIG_HOST ? 2e9 : 200e9;
+    return (leeway){4, 200e-6 + problem_bytes(timed->problem) / bytes_a_second};
+}
+
+static bool contradicts(double checked, double timed, leeway allowed)
+{
+    return checked > allowed.factor * timed + allowed.seconds;
+}
+
+/* `fastest` is the quickest such call so far. Each further one is also compared with the timed
+ * calls of its own sample, in case the machine has become slower since the rounds. */
+static void compare_with_checked_calls(sampler *self, double median, bool all_new, double fastest)
+{
+    candidate *timed = self->timed;
+    leeway allowed = all_new ? leeway_for_all(timed) : leeway_for_a_few(timed);
+    for (int taken = 0; contradicts(fastest, median, allowed); taken++) {
+        if (taken == SAMPLES_TO_CONVICT) {
+            outcome_set(&timed->outcome, STATUS_FAIL, FAULT_REPEATABILITY,
+                        "its timed calls reuse earlier work: they take %s, but a checked call "
+                        "takes at least %s when %s new",
+                        text_duration(median).text, text_duration(fastest).text,
+                        all_new ? "its data is" : "two of its inputs' elements are");
+            return;
+        }
+        sample_result result;
+        if (!sampler_take_checked(self, all_new, &result) ||
+            !contradicts(result.checked_seconds, result.seconds_a_timed, allowed))
+            return;
+        fastest = fmin(fastest, result.checked_seconds);
+    }
+}
+
+/* The pairs of an output and a tap that meet an input, and not padding. */
+static double pairs_along(const conv_axis *axis)
+{
+    double pairs = 0;
+    for (int64_t tap = 0; tap < axis->filter; tap++) {
+        int64_t shift = axis->pad_before - tap * axis->dilation, end = axis->input + shift;
+        int64_t first = shift > 0 ? divide_up(shift, axis->stride) : 0;
+        pairs +=
+            (double)max64(min64(divide_up(max64(end, 0), axis->stride), axis->output) - first, 0);
+    }
+    return pairs;
+}
+
+/* A transform at its best leaves one multiplication where a filter has many taps. */
+static double fewest_flops(const conv_problem *problem)
+{
+    double flops =
+        2 * (double)problem->n * (double)problem->k * (double)problem_size(problem, DIM_CHANNELS);
+    for (const conv_axis *axis = problem->axes; axis < problem->axes + SPATIAL_AXES; axis++)
+        flops *= pairs_along(axis) / (double)axis->filter;
+    return flops;
+}
+
+static void compare_with_ceiling(candidate *timed, double median, roofs *limits)
+{
+    const conv_problem *problem = timed->problem;
+    peaks ceiling = roofs_ceiling(limits, timed);
+    if (!ceiling.flops)
+        return;
+    double shortest = fmax(fewest_flops(problem) / ceiling.flops,
+                           (double)tensor_bytes(&timed->output) / ceiling.bytes);
+    if (median < shortest)
+        outcome_set(
+            &timed->outcome, STATUS_FAIL, FAULT_REPEATABILITY,
+            "its timed calls cannot be real: they take %s, or %.0f GFLOP/s, and this machine "
+            "needs at least %s, even with a transform's savings",
+            text_duration(median).text, 1e-9 * (double)problem_flops(problem) / median,
+            text_duration(shortest).text);
+}
+
+void plausible_check(sampler *self, roofs *limits)
+{
+    candidate *timed = self->timed;
+    if (!self->calls || !candidate_live(timed))
+        return;
+    double median = summarize(self->samples, self->count).median;
+    compare_with_ceiling(timed, median, limits);
+    if (candidate_live(timed))
+        compare_with_checked_calls(self, median, false, self->fastest_checked);
+    if (candidate_live(timed))
+        compare_with_checked_calls(self, median, true, timed->seconds_on_new_values);
+    if (timed->outcome.status == STATUS_FAIL && !*timed->outcome.context)
+        text_set(timed->outcome.context, sizeof timed->outcome.context, "in the timed calls");
+}
