@@ -1,6 +1,7 @@
 #include "check/given.h"
 
 #include "check/explain.h"
+#include "check/outputs.h"
 
 #include <stdlib.h>
 
@@ -86,16 +87,18 @@ outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
                          generated ? 0 : sign_coherence(problem, given->tensors)};
     verifier_expect(self, problem, given->tensors, kind);
 
+    short_text when = generated ? trial_when(&(trial){.data = *given->data})
+                                : text_short("on your own tensors, with the bound widened for sums "
+                                             "that share a sign");
     judgement judged = judgement_for(&check, math);
     error err;
-    if (!judge_outputs(&self->expected, &judged, 1, &err)) {
+    /* A user's own tensors have no exact pass, so checksums would leave their logic unchecked. */
+    if (generated ? !judge_filled(self, &judged, 1, when.text, &err)
+                  : !judge_outputs(&self->expected, &judged, 1, &err)) {
         outcome_set(&result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
         return result;
     }
     result.reference_seconds = self->expected.seconds;
-    short_text when = generated ? trial_when(&(trial){.data = *given->data})
-                                : text_short("on your own tensors, with the bound widened for sums "
-                                             "that share a sign");
     uint32_t plausible = explain_judgement(problem, &judged, kind, when.text, &result);
     if (!generated && judged.wrong && !plausible && result.fault == FAULT_PRECISION &&
         !judged.wrong->signs[SIGN_INFINITE])

@@ -115,7 +115,7 @@ static bool judge_tile(expected_output *expected, judgement *judged, error *err)
     return true;
 }
 
-bool judge_outputs(expected_output *expected, judgement *all, size_t count, error *err)
+bool judge_tiles(expected_output *expected, judgement *all, size_t count, error *err)
 {
     bool ok = true;
     for (int64_t index = 0; ok && count && index < expected->grid.total; index++) {
@@ -123,6 +123,12 @@ bool judge_outputs(expected_output *expected, judgement *all, size_t count, erro
         for (size_t i = 0; ok && i < count; i++)
             ok = judge_tile(expected, &all[i], err);
     }
+    return ok;
+}
+
+bool judge_outputs(expected_output *expected, judgement *all, size_t count, error *err)
+{
+    bool ok = judge_tiles(expected, all, count, err);
     for (judgement *judged = all; judged < all + count; judged++) {
         if (!ok) {
             mismatch_free(judged->wrong);

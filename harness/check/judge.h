@@ -10,10 +10,13 @@ typedef struct {
     error_bound bound;
 
     double worst_ratio, largest_error;
-    mismatch *wrong; /* NULL if it passed; else the caller's to free */
+    mismatch *wrong;   /* NULL if it passed; else the caller's to free */
+    bool by_checksums; /* it passed without every element being compared */
 } judgement;
 
 /* Fails only if the reference does, or on Ctrl-C. */
 bool judge_outputs(expected_output *expected, judgement *all, size_t count, error *err);
+/* The same without the pad lanes. `wrong` is the caller's to free even if it fails. */
+bool judge_tiles(expected_output *expected, judgement *all, size_t count, error *err);
 
 #endif

@@ -2,7 +2,12 @@
 #ifndef HARNESS_CHECK_OUTPUTS_H
 #define HARNESS_CHECK_OUTPUTS_H
 
+#include "check/judge.h"
 #include "check/verify.h"
+
+/* As judge_outputs, but by checksums where the settings allow them and they can decide. The inputs
+ * must be those of a fill. */
+bool judge_filled(verifier *self, judgement *all, size_t count, const char *when, error *err);
 
 /* All were given the inputs that verifier_expect was last told of. `when` is such as "in the exact
  * pass". */
