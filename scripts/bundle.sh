@@ -23,7 +23,7 @@ libraries=$bundle/lib/convrig/libraries
 cmake --install "$build" --prefix "$bundle" --strip >/dev/null
 # oneDNN alone is larger than all the rest, and no GPU test needs it.
 if [[ -e $bundle/lib/convrig/backends/onednn.so ]]; then
-    rm "$bundle/lib/convrig/backends/onednn.so"
+    rm "$bundle"/lib/convrig/backends/onednn.{so,known.yaml}
     echo "left out of the bundle, for its size" >"$bundle/lib/convrig/backends/onednn.missing"
 fi
 mkdir -p "$libraries" "$bundle/tests/gpu"

@@ -2,11 +2,20 @@
 
 #include <math.h>
 #include <omp.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MIN_ROUNDS = 2, MAX_ROUNDS = 25 };
 static const double MIN_MULTIPLY_ADDS = 1e5, MAX_ELEMENTS = 5e8;
+static const double MAX_MULTIPLY_ADDS_ON_ONE_THREAD = 2e9;
 static const double ENOUGH_SECONDS = 0.25, TOO_MANY_SECONDS = 2, HOPELESS = 2;
+
+typedef struct {
+    const convrig_problem *problem;
+    dnnl_format_tag_t x_layout, y_layout;
+    int only;
+    bool timed;
+} request;
 
 static double terms_of(const convrig_problem *problem)
 {
@@ -53,24 +62,25 @@ static int fastest(tryout *trying, convolution *candidates, int count)
 }
 
 /* The first faulty candidate wins, so that the case fails however the times fall. */
-static int faulty_or_fastest(tryout *trying, convolution *candidates, int count, choice *made)
+static int faulty_or_fastest(tryout *trying, convolution *candidates, int count, bool timed,
+                             choice *made)
 {
     for (int i = 0; i < count; i++) {
         made->is_faulty = !tryout_check(trying, &candidates[i]);
         if (made->is_faulty)
             return i;
     }
-    int best = count > 1 ? fastest(trying, candidates, count) : 0;
+    int best = timed && count > 1 ? fastest(trying, candidates, count) : 0;
     made->is_faulty = *trying->overrun;
     return best;
 }
 
-static int try_candidates(convolution *candidates, int count, choice *made)
+static int try_candidates(convolution *candidates, int count, bool timed, choice *made)
 {
     tryout trying;
     int winner = 0;
     if (tryout_open(&trying, candidates, count)) {
-        winner = faulty_or_fastest(&trying, candidates, count, made);
+        winner = faulty_or_fastest(&trying, candidates, count, timed, made);
         made->tried = count;
         memcpy(made->overrun, trying.overrun, sizeof made->overrun);
     }
@@ -112,12 +122,14 @@ static dnnl_status_t create_candidates(convolution *candidates, int most, int *c
     return *count ? dnnl_success : status;
 }
 
-dnnl_status_t convolution_choose(choice *made, const convrig_problem *problem,
-                                 dnnl_format_tag_t x_layout, dnnl_format_tag_t y_layout, int only)
+static dnnl_status_t choose(choice *made, request asked)
 {
+    const convrig_problem *problem = asked.problem;
+    int only = asked.only;
     *made = (choice){0};
     dnnl_primitive_desc_t description;
-    dnnl_status_t status = convolution_describe(problem, x_layout, y_layout, &description);
+    dnnl_status_t status =
+        convolution_describe(problem, asked.x_layout, asked.y_layout, &description);
     if (status != dnnl_success)
         return status;
     convolution candidates[MAX_CANDIDATES];
@@ -129,7 +141,7 @@ dnnl_status_t convolution_choose(choice *made, const convrig_problem *problem,
 
     int winner = only ? only - 1 : 0;
     if (winner < count && fits_a_tryout(problem))
-        winner += try_candidates(candidates + winner, count - winner, made);
+        winner += try_candidates(candidates + winner, count - winner, asked.timed, made);
     for (int i = 0; i < count; i++)
         if (i != winner)
             convolution_destroy(&candidates[i]);
@@ -137,4 +149,32 @@ dnnl_status_t convolution_choose(choice *made, const convrig_problem *problem,
         return dnnl_last_impl_reached;
     made->winner = candidates[winner];
     return dnnl_success;
+}
+
+/* In backward weights the threads' parts of the scratchpad lie side by side, with their barriers.
+ * An overrun that misses the guard there is a race or a hang. On one thread it reaches the guard.
+ */
+static bool overruns_on_one_thread(choice *made, request asked)
+{
+    int threads = omp_get_max_threads();
+    if (threads == 1 || !(asked.problem->needs & CONVRIG_BACKWARD_WEIGHTS) ||
+        y_elements(asked.problem) * terms_of(asked.problem) > MAX_MULTIPLY_ADDS_ON_ONE_THREAD)
+        return false;
+    asked.timed = false;
+    omp_set_num_threads(1);
+    choose(made, asked);
+    omp_set_num_threads(threads);
+    size_t used = strlen(made->overrun);
+    if (used)
+        snprintf(made->overrun + used, sizeof made->overrun - used, ", on one thread");
+    else
+        convolution_destroy(&made->winner);
+    return used;
+}
+
+dnnl_status_t convolution_choose(choice *made, const convrig_problem *problem,
+                                 dnnl_format_tag_t x_layout, dnnl_format_tag_t y_layout, int only)
+{
+    request asked = {problem, x_layout, y_layout, only, .timed = true};
+    return overruns_on_one_thread(made, asked) ? dnnl_success : choose(made, asked);
 }

@@ -12,13 +12,14 @@ enum {
     KEY_BACKEND,
     KEY_DTYPE,
     KEY_DIRECTION,
+    KEY_SIZES,
     KEY_ALGORITHM,
     KEY_DETAIL,
     KEY_REASON,
     KEY_COUNT
 };
-static const char *const keys[KEY_COUNT] = {"case",      "backend", "dtype", "direction",
-                                            "algorithm", "detail",  "reason"};
+static const char *const keys[KEY_COUNT] = {"case",  "backend",   "dtype",  "direction",
+                                            "sizes", "algorithm", "detail", "reason"};
 
 static bool read_text(const reader *in, const node *at, const char *what, char **text)
 {
@@ -46,6 +47,43 @@ static bool read_globs(const reader *in, const node *at, const char *what, strin
     return true;
 }
 
+/* 3, or [1, 15]. */
+static bool read_range(const reader *in, const node *at, size_range *range)
+{
+    const char *what = range->field->column;
+    bool is_list = at->kind == NODE_LIST;
+    if (is_list && at->length != 2)
+        return node_fail(in, at, "%s must be a number or [least, most], not %s", what,
+                         node_describe(at).text);
+    return node_integer(in, is_list ? node_item(at, 0) : at, what, 0, INT32_MAX, &range->least) &&
+           node_integer(in, is_list ? node_item(at, 1) : at, what, range->least, INT32_MAX,
+                        &range->most);
+}
+
+static bool read_sizes(const reader *in, const node *at, known_failure *entry)
+{
+    const problem_field *fields[FIELD_COUNT];
+    const char *names[FIELD_COUNT];
+    const node *values[FIELD_COUNT];
+    int count = 0;
+    for (const problem_field *each = problem_fields; each < problem_fields + FIELD_COUNT; each++) {
+        fields[count] = each;
+        names[count] = each->column;
+        count += !each->words;
+    }
+    if (!node_fields(in, at, "`sizes`", names, count, values))
+        return false;
+    for (int i = 0; i < count; i++) {
+        if (!values[i])
+            continue;
+        size_range *range = &entry->sizes[entry->size_count++];
+        range->field = fields[i];
+        if (!read_range(in, values[i], range))
+            return false;
+    }
+    return true;
+}
+
 static bool describes_a_fault(const known_failure *entry)
 {
     return entry->algorithms.count || entry->details.count;
@@ -57,6 +95,7 @@ static bool read_entry(const reader *in, const node *mapping, known_failure *ent
     if (!node_fields(in, mapping, "a known failure", keys, KEY_COUNT, values) ||
         !read_text(in, values[KEY_CASE], "case", &entry->name) ||
         !read_text(in, values[KEY_BACKEND], "backend", &entry->backend) ||
+        (values[KEY_SIZES] && !read_sizes(in, values[KEY_SIZES], entry)) ||
         !read_globs(in, values[KEY_ALGORITHM], "algorithm", &entry->algorithms) ||
         !read_globs(in, values[KEY_DETAIL], "detail", &entry->details) ||
         !read_text(in, values[KEY_REASON], "reason", &entry->reason) ||
@@ -130,6 +169,16 @@ static bool matches_cell(const string_list *globs, const char *text)
     return globs->count == 0;
 }
 
+static bool matches_sizes(const known_failure *entry, const conv_problem *problem)
+{
+    for (const size_range *each = entry->sizes; each < entry->sizes + entry->size_count; each++) {
+        int64_t size = field_get(each->field, problem);
+        if (size < each->least || size > each->most)
+            return false;
+    }
+    return true;
+}
+
 /* An entry for a kind of fault does not claim that every case has it, so a pass is no news. */
 static bool matches(known_failure *entry, const conv_case *item, const result_row *row)
 {
@@ -139,6 +188,7 @@ static bool matches(known_failure *entry, const conv_case *item, const result_ro
            (!entry->directions || entry->directions & item->problem.direction) &&
            (!entry->backend || matches_backend(entry->backend, row_text(row, COLUMN_BACKEND))) &&
            (!entry->name || case_matches_any(item, &(string_list){&entry->name, 1})) &&
+           matches_sizes(entry, &item->problem) &&
            matches_cell(&entry->algorithms, row_text(row, COLUMN_ALGORITHM)) &&
            matches_cell(&entry->details, row_text(row, COLUMN_DETAIL));
 }

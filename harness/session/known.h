@@ -7,11 +7,19 @@
 #include "results/row.h"
 #include "runner/backend.h"
 
+/* Of one of the problem's numbers. */
+typedef struct {
+    const problem_field *field;
+    int64_t least, most;
+} size_range;
+
 /* What is NULL, 0 or empty matches anything. */
 typedef struct {
     char *name, *backend; /* globs */
     uint64_t dtypes, directions;
     string_list algorithms, details; /* globs, of which one must occur in the cell */
+    size_range sizes[FIELD_COUNT];
+    int size_count;
     char *reason;
 } known_failure;
 

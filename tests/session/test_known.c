@@ -53,6 +53,10 @@ static void an_entry_holds_for_its_fault_and_version_only(void **state)
     write_file("k.yaml", "- {detail: 'wrote past * of y', reason: overrun}");
     expect_exit(1, VERIFY);
     assert_string_equal(csv_column("r.csv", "known"), " overrun ");
+    write_file("k.yaml", "- {algorithm: tiled, sizes: {n: [1, 2], r: 3}, reason: low}\n"
+                         "- {algorithm: tiled, sizes: {n: [4, 9]}, reason: high}");
+    expect_exit(1, VERIFY);
+    assert_string_equal(csv_column("r.csv", "known"), " low ");
     write_file("k.yaml", "- {case: other, algorithm: tiled, reason: r}");
     expect_exit(1, VERIFY);
 }
@@ -85,12 +89,15 @@ static void only_a_built_in_backend_brings_its_own_list(void **state)
     expect_exit(1, "bin/convrig verify " CASES "--backend lib:2.0");
 }
 
-static void an_entry_that_would_match_all_by_mistake_is_refused(void **state)
+static void mistakes_are_refused(void **state)
 {
     static const char *const entries[][2] = {
         {"- {backend: lib, reason: r}", "needs a `case`"},
         {"- {detail: [], reason: r}", "`detail` is an empty list"},
         {"- {algorithm: '', reason: r}", "algorithm must be text"},
+        {"- {detail: a, sizes: {group: 2}, reason: r}", "did you mean 'groups'"},
+        {"- {detail: a, sizes: {c: [1, 2, 3]}, reason: r}", "a number or [least, most]"},
+        {"- {detail: a, sizes: {c: [4, 2]}, reason: r}", "c must be"},
         {"- {detail: [a, [b]], reason: r}", "detail must be text"}};
     for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
         write_file("k.yaml", entries[i][0]);
@@ -104,7 +111,7 @@ int main(void)
         shell_test(an_entry_holds_for_its_fault_and_version_only),
         shell_test(resumed_and_merged_rows_agree),
         shell_test(only_a_built_in_backend_brings_its_own_list),
-        shell_test(an_entry_that_would_match_all_by_mistake_is_refused),
+        shell_test(mistakes_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

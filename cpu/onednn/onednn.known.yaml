@@ -1,0 +1,35 @@
+# Faults of oneDNN 3.13, which docs/cpu.md describes. tests/onednn/ shows each without convrig.
+
+# Besides the overrun it can give any wrong sum, so the shape identifies it.
+- &few_channels
+  backend: onednn
+  direction: backward_weights
+  dtype: f32
+  algorithm: "jit_1x1:avx2,*oneDNN 3.13."
+  sizes: {c: [1, 7], r: 1, s: 1, stride_h: [2, 2147483647]}
+  reason: oneDNN 3.13's jit_1x1 overruns its scratchpad on a strided layer of few channels
+- <<: *few_channels
+  sizes: {c: [1, 7], r: 1, s: 1, stride_w: [2, 2147483647]}
+- <<: *few_channels
+  algorithm: "jit_1x1:avx512_core,*oneDNN 3.13."
+  sizes: {c: [1, 15], r: 1, s: 1, stride_h: [2, 2147483647]}
+- <<: *few_channels
+  algorithm: "jit_1x1:avx512_core,*oneDNN 3.13."
+  sizes: {c: [1, 15], r: 1, s: 1, stride_w: [2, 2147483647]}
+
+- backend: onednn
+  direction: backward_data
+  dtype: f32
+  algorithm: "jit:avx512_core,*oneDNN 3.13."
+  detail: read past the end of dx
+  reason: oneDNN 3.13's jit:avx512_core reads a whole vector at the last channels of dx
+
+- backend: onednn
+  direction: backward_weights
+  dtype: bf16
+  algorithm:
+    - "jit_bf16:avx512_core*oneDNN 3.13."
+    - "jit:avx10_1_512_amx,*oneDNN 3.13."
+    - "brgconv_bwd_w:avx10_1_512_amx,*oneDNN 3.13."
+  detail: NaN from workspace that was read before it was written
+  reason: oneDNN 3.13's bf16 backward weights reads scratchpad that it has not written

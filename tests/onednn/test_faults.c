@@ -1,0 +1,241 @@
+/* Each fault that docs/cpu.md lists shows without convrig, and is a known failure with it. */
+#include "shell.h"
+
+#include <oneapi/dnnl/dnnl_version.h>
+
+#include <stdio.h>
+
+typedef struct {
+    const char *isa, *implementation, *direction, *type;
+    int threads;
+    int n, c, h, w, k, r, s, groups, stride_h, stride_w, dilation_h, dilation_w, pad;
+} layer;
+
+static const char *run_alone(int code, layer of)
+{
+    return expect_exit(
+        code,
+        "ONEDNN_MAX_CPU_ISA=%s OMP_NUM_THREADS=%d $BUILD/tests/onednn-alone %s %s %s "
+        "%d %d %d %d %d %d %d %d %d %d %d %d %d %d",
+        of.isa, of.threads, of.implementation, of.direction, of.type, of.n, of.c, of.h, of.w, of.k,
+        of.r, of.s, of.groups, of.stride_h, of.stride_w, of.dilation_h, of.dilation_w, of.pad,
+        of.pad);
+}
+
+/* Leaves its row in r.csv. */
+static void verify(layer of, const char *options)
+{
+    expect_exit(0,
+                "ONEDNN_MAX_CPU_ISA=%s convrig verify --backend onednn:%s --threads %d --csv r.csv "
+                "--case '{direction: %s, dtype: %s, input: [%d, %d, %d, %d], "
+                "filter: [%d, %d, %d, %d], groups: %d, stride: [%d, %d], dilation: [%d, %d], "
+                "pad: %d}'; echo $? > code",
+                of.isa, options, of.threads, of.direction, of.type, of.n, of.c, of.h, of.w, of.k,
+                of.c / of.groups, of.r, of.s, of.groups, of.stride_h, of.stride_w, of.dilation_h,
+                of.dilation_w, of.pad);
+}
+
+static void expect_fault(layer of, const char *options, const char *alone, const char *detail)
+{
+    verify(of, options);
+    if (DNNL_VERSION_MINOR != 13) { /* it may lack the fault, and is never excused */
+        assert_string_equal(csv_cell("r.csv", 0, "known"), "");
+        return;
+    }
+    expect_text(csv_cell("r.csv", 0, "algorithm"), of.implementation);
+    expect_text(csv_cell("r.csv", 0, "algorithm"), "first faulty");
+    expect_text(csv_cell("r.csv", 0, "detail"), detail);
+    expect_text(csv_cell("r.csv", 0, "known"), "oneDNN 3.13");
+    assert_string_equal(expect_exit(0, "cat code"), "0\n");
+    expect_text(run_alone(1, of), alone);
+}
+
+static void expect_no_fault(layer of)
+{
+    verify(of, "tune=on");
+    assert_string_equal(csv_cell("r.csv", 0, "status"), "pass");
+    assert_string_equal(csv_cell("r.csv", 0, "known"), "");
+    if (DNNL_VERSION_MINOR == 13)
+        expect_text(run_alone(0, of), "no fault");
+}
+
+static void require_flag(const char *flag)
+{
+    char reason[64];
+    snprintf(reason, sizeof reason, "this processor lacks %s", flag);
+    if (!*expect_exit(0, "grep -m1 -ow %s /proc/cpuinfo || true", flag))
+        skip_because(reason);
+}
+
+#define STRIDED_1X1(isa, implementation, threads)                                                  \
+    {                                                                                              \
+        isa, implementation, "backward_weights", "f32", threads, 4, 3, 16, 16, 8, 1, 1, 1, 2, 2,   \
+            1, 1                                                                                   \
+    }
+#define ONLY_PADDING(isa, implementation)                                                          \
+    {                                                                                              \
+        isa, implementation, "backward_weights", "bf16", 1, 3, 64, 5, 1, 128, 3, 3, 1, 2, 2, 1, 1, \
+            1                                                                                      \
+    }
+
+static const char past_scratchpad[] = "wrote past the end of the scratchpad";
+static const char finite_garbage[] = "dw changes with finite numbers in the scratchpad";
+static const char unwritten[] = "NaN from workspace";
+
+static void avx2_overruns_its_scratchpad(void **state)
+{
+    require_flag("avx2");
+    const char *detail = "oneDNN's jit_1x1:avx2 wrote past the end of the workspace";
+    layer strided = STRIDED_1X1("AVX2", "jit_1x1:avx2", 1);
+    expect_fault(strided, "tune=off", past_scratchpad, detail);
+    strided.threads = 3; /* alone, it hangs */
+    verify(strided, "tune=on");
+    expect_no_text(csv_cell("r.csv", 0, "status"), "timeout");
+    strided.c = 8;
+    expect_no_fault(strided);
+}
+
+static void avx512_overruns_its_scratchpad(void **state)
+{
+    require_flag("avx512bw");
+    layer strided = STRIDED_1X1("AVX512_CORE", "jit_1x1:avx512_core", 3);
+    expect_fault(strided, "tune=on", past_scratchpad,
+                 "oneDNN's jit_1x1:avx512_core wrote past the end of the workspace");
+    strided.c = 16;
+    expect_no_fault(strided);
+}
+
+static void avx512_overrun_of_a_later_candidate_decides_the_row(void **state)
+{
+    require_flag("avx512bw");
+    layer strided = {"AVX512_CORE",
+                     "jit_1x1:avx2",
+                     "backward_weights",
+                     "f32",
+                     1,
+                     1,
+                     2,
+                     82,
+                     20,
+                     256,
+                     1,
+                     1,
+                     1,
+                     2,
+                     2,
+                     1,
+                     1};
+    verify(strided, "tune=off");
+    assert_string_equal(csv_cell("r.csv", 0, "status"), "pass");
+    expect_fault(strided, "tune=on", past_scratchpad, "oneDNN's jit_1x1:avx2 wrote past");
+}
+
+static void avx512_reads_past_dx(void **state)
+{
+    require_flag("avx512bw");
+    const char *past_dx = "read past the end of dx";
+    layer grouped = {"AVX512_CORE",
+                     "jit:avx512_core",
+                     "backward_data",
+                     "f32",
+                     7,
+                     1,
+                     2,
+                     1,
+                     1,
+                     1026,
+                     1,
+                     1,
+                     2,
+                     1,
+                     2,
+                     1,
+                     1};
+    expect_fault(grouped, "tune=on", past_dx, past_dx);
+    layer deep = {"AVX512_CORE",
+                  "jit:avx512_core",
+                  "backward_data",
+                  "f32",
+                  1,
+                  4,
+                  15,
+                  4,
+                  3,
+                  767,
+                  3,
+                  3,
+                  1,
+                  1,
+                  1,
+                  1,
+                  1};
+    expect_fault(deep, "tune=on", past_dx, past_dx);
+    deep.c = 16;
+    expect_no_fault(deep);
+}
+
+static void avx512_reads_unwritten_scratchpad(void **state)
+{
+    require_flag("avx512bw");
+    layer narrow = ONLY_PADDING("AVX512_CORE", "jit_bf16:avx512_core");
+    expect_fault(narrow, "tune=on", finite_garbage, unwritten);
+    layer depthwise = {"AVX512_CORE",
+                       "jit_bf16:avx512_core",
+                       "backward_weights",
+                       "bf16",
+                       1,
+                       1,
+                       39,
+                       16,
+                       46,
+                       78,
+                       1,
+                       3,
+                       39,
+                       1,
+                       1,
+                       2,
+                       3};
+    expect_fault(depthwise, "tune=on", finite_garbage, unwritten);
+    narrow.w = 5;
+    expect_no_fault(narrow);
+}
+
+static void avx512_bf16_reads_unwritten_scratchpad(void **state)
+{
+    require_flag("avx512_bf16");
+    expect_fault((layer)ONLY_PADDING("AVX512_CORE_BF16", "jit_bf16:avx512_core_bf16"), "tune=on",
+                 finite_garbage, unwritten);
+}
+
+static void amx_reads_unwritten_scratchpad(void **state)
+{
+    require_flag("amx_bf16");
+    const char *brgconv = "brgconv_bwd_w:avx10_1_512_amx", *jit = "jit:avx10_1_512_amx";
+    expect_fault((layer)ONLY_PADDING("ALL", brgconv), "tune=on", finite_garbage, unwritten);
+    expect_fault((layer)ONLY_PADDING("ALL", jit), "candidate=2", finite_garbage, unwritten);
+    expect_fault((layer){"ALL", brgconv, "backward_weights", "bf16", 2, 1, 19, 6, 32, 17, 1, 2, 1,
+                         1, 1, 1, 1},
+                 "tune=on", "dw changes with NaNs", unwritten);
+    expect_fault(
+        (layer){"ALL", jit, "backward_weights", "bf16", 1, 2, 91, 4, 8, 67, 1, 1, 1, 1, 1, 4, 1},
+        "tune=on", finite_garbage, unwritten);
+}
+
+/* Its argument is the instruction set that the tests' names start with. */
+int main(int count, char **words)
+{
+    const struct CMUnitTest tests[] = {
+        shell_test(avx2_overruns_its_scratchpad),
+        shell_test(avx512_overruns_its_scratchpad),
+        shell_test(avx512_overrun_of_a_later_candidate_decides_the_row),
+        shell_test(avx512_reads_past_dx),
+        shell_test(avx512_reads_unwritten_scratchpad),
+        shell_test(avx512_bf16_reads_unwritten_scratchpad),
+        shell_test(amx_reads_unwritten_scratchpad),
+    };
+    char pattern[32];
+    snprintf(pattern, sizeof pattern, "%s*", count > 1 ? words[1] : "a");
+    cmocka_set_test_filter(pattern);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
