@@ -1,5 +1,6 @@
 # Small cases that reach each kind of fault that has shipped in real libraries, in every type and
-# direction. docs/verification.md lists the kinds. Tensors past 2^31 elements are in huge.yaml.
+# direction. Generated ones follow: sequences, a covering array, and layers of real size.
+# docs/verification.md describes them all. Tensors past 2^31 elements are in huge.yaml.
 # Source: written for convrig.
 #
 # Most cases have no bias, and many are square or have whole blocks of channels, so that a kernel
@@ -287,3 +288,2156 @@ cases:
      direction: forward}
   - {name: relu/f32-output, input: [2, 35, 5, 5], filter: [19, 35, 3, 3], bias: true, activation: relu,
      output_dtype: f32, dtype: [f16, bf16], direction: forward}
+
+  # scripts/edge_suite writes the rest of this file.
+
+  # One thing changes from case to case, and changes back, within a type and a direction.
+  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/after-fewer-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/more-filters, input: [1, 8, 8, 8], filter: [72, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/after-more-filters, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/more-images, input: [5, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/after-more-images, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/taller, input: [1, 8, 13, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/after-taller, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/wider, input: [1, 8, 8, 37], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/after-wider, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/same-area, input: [1, 8, 4, 16], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/after-same-area, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/same-padded-size, input: [1, 8, 10, 10], filter: [8, 8, 3, 3], dtype: f32, direction: forward}
+  - {name: sequence/after-same-padded-size, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dtype: f32, direction: forward}
+  - {name: sequence/after-no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 2, dtype: f32, direction: forward}
+  - {name: sequence/after-more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: [2, 0, 2, 0], dtype: f32, direction: forward}
+  - {name: sequence/after-shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/after-stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/after-dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, dtype: f32, direction: forward}
+  - {name: sequence/after-same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 5, 5], pad: 2, dtype: f32, direction: forward}
+  - {name: sequence/after-same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/1x1, input: [1, 8, 8, 8], filter: [8, 8, 1, 1], dtype: f32, direction: forward}
+  - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f32, direction: forward}
+  - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, bias: true, dtype: f32, direction: forward}
+  - {name: sequence/after-bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/after-fewer-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/more-filters, input: [1, 8, 8, 8], filter: [72, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/after-more-filters, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/more-images, input: [5, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/after-more-images, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/taller, input: [1, 8, 13, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/after-taller, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/wider, input: [1, 8, 8, 37], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/after-wider, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/same-area, input: [1, 8, 4, 16], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/after-same-area, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/same-padded-size, input: [1, 8, 10, 10], filter: [8, 8, 3, 3], dtype: f16, direction: forward}
+  - {name: sequence/after-same-padded-size, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dtype: f16, direction: forward}
+  - {name: sequence/after-no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 2, dtype: f16, direction: forward}
+  - {name: sequence/after-more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: [2, 0, 2, 0], dtype: f16, direction: forward}
+  - {name: sequence/after-shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/after-stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/after-dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, dtype: f16, direction: forward}
+  - {name: sequence/after-same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 5, 5], pad: 2, dtype: f16, direction: forward}
+  - {name: sequence/after-same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/1x1, input: [1, 8, 8, 8], filter: [8, 8, 1, 1], dtype: f16, direction: forward}
+  - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f16, direction: forward}
+  - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, bias: true, dtype: f16, direction: forward}
+  - {name: sequence/after-bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/after-fewer-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/more-filters, input: [1, 8, 8, 8], filter: [72, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/after-more-filters, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/more-images, input: [5, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/after-more-images, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/taller, input: [1, 8, 13, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/after-taller, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/wider, input: [1, 8, 8, 37], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/after-wider, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/same-area, input: [1, 8, 4, 16], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/after-same-area, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/same-padded-size, input: [1, 8, 10, 10], filter: [8, 8, 3, 3], dtype: bf16, direction: forward}
+  - {name: sequence/after-same-padded-size, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dtype: bf16, direction: forward}
+  - {name: sequence/after-no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 2, dtype: bf16, direction: forward}
+  - {name: sequence/after-more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: [2, 0, 2, 0], dtype: bf16, direction: forward}
+  - {name: sequence/after-shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/after-stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/after-dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, dtype: bf16, direction: forward}
+  - {name: sequence/after-same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 5, 5], pad: 2, dtype: bf16, direction: forward}
+  - {name: sequence/after-same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/1x1, input: [1, 8, 8, 8], filter: [8, 8, 1, 1], dtype: bf16, direction: forward}
+  - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: bf16, direction: forward}
+  - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, bias: true, dtype: bf16, direction: forward}
+  - {name: sequence/after-bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/after-fewer-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/more-filters, input: [1, 8, 8, 8], filter: [72, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/after-more-filters, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/more-images, input: [5, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/after-more-images, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/taller, input: [1, 8, 13, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/after-taller, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/wider, input: [1, 8, 8, 37], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/after-wider, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/same-area, input: [1, 8, 4, 16], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/after-same-area, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/same-padded-size, input: [1, 8, 10, 10], filter: [8, 8, 3, 3], dtype: f32, direction: backward_data}
+  - {name: sequence/after-same-padded-size, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dtype: f32, direction: backward_data}
+  - {name: sequence/after-no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 2, dtype: f32, direction: backward_data}
+  - {name: sequence/after-more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: [2, 0, 2, 0], dtype: f32, direction: backward_data}
+  - {name: sequence/after-shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/after-stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/after-dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, dtype: f32, direction: backward_data}
+  - {name: sequence/after-same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 5, 5], pad: 2, dtype: f32, direction: backward_data}
+  - {name: sequence/after-same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/1x1, input: [1, 8, 8, 8], filter: [8, 8, 1, 1], dtype: f32, direction: backward_data}
+  - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f32, direction: backward_data}
+  - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/after-fewer-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/more-filters, input: [1, 8, 8, 8], filter: [72, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/after-more-filters, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/more-images, input: [5, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/after-more-images, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/taller, input: [1, 8, 13, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/after-taller, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/wider, input: [1, 8, 8, 37], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/after-wider, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/same-area, input: [1, 8, 4, 16], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/after-same-area, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/same-padded-size, input: [1, 8, 10, 10], filter: [8, 8, 3, 3], dtype: f16, direction: backward_data}
+  - {name: sequence/after-same-padded-size, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dtype: f16, direction: backward_data}
+  - {name: sequence/after-no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 2, dtype: f16, direction: backward_data}
+  - {name: sequence/after-more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: [2, 0, 2, 0], dtype: f16, direction: backward_data}
+  - {name: sequence/after-shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/after-stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/after-dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, dtype: f16, direction: backward_data}
+  - {name: sequence/after-same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 5, 5], pad: 2, dtype: f16, direction: backward_data}
+  - {name: sequence/after-same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/1x1, input: [1, 8, 8, 8], filter: [8, 8, 1, 1], dtype: f16, direction: backward_data}
+  - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f16, direction: backward_data}
+  - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-fewer-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/more-filters, input: [1, 8, 8, 8], filter: [72, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-more-filters, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/more-images, input: [5, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-more-images, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/taller, input: [1, 8, 13, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-taller, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/wider, input: [1, 8, 8, 37], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-wider, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/same-area, input: [1, 8, 4, 16], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-same-area, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/same-padded-size, input: [1, 8, 10, 10], filter: [8, 8, 3, 3], dtype: bf16, direction: backward_data}
+  - {name: sequence/after-same-padded-size, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dtype: bf16, direction: backward_data}
+  - {name: sequence/after-no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 2, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: [2, 0, 2, 0], dtype: bf16, direction: backward_data}
+  - {name: sequence/after-shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 5, 5], pad: 2, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/1x1, input: [1, 8, 8, 8], filter: [8, 8, 1, 1], dtype: bf16, direction: backward_data}
+  - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: bf16, direction: backward_data}
+  - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-fewer-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/more-filters, input: [1, 8, 8, 8], filter: [72, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-more-filters, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/more-images, input: [5, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-more-images, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/taller, input: [1, 8, 13, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-taller, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/wider, input: [1, 8, 8, 37], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-wider, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/same-area, input: [1, 8, 4, 16], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-same-area, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/same-padded-size, input: [1, 8, 10, 10], filter: [8, 8, 3, 3], dtype: f32, direction: backward_weights}
+  - {name: sequence/after-same-padded-size, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dtype: f32, direction: backward_weights}
+  - {name: sequence/after-no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 2, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: [2, 0, 2, 0], dtype: f32, direction: backward_weights}
+  - {name: sequence/after-shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 5, 5], pad: 2, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/1x1, input: [1, 8, 8, 8], filter: [8, 8, 1, 1], dtype: f32, direction: backward_weights}
+  - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f32, direction: backward_weights}
+  - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-fewer-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/more-filters, input: [1, 8, 8, 8], filter: [72, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-more-filters, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/more-images, input: [5, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-more-images, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/taller, input: [1, 8, 13, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-taller, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/wider, input: [1, 8, 8, 37], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-wider, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/same-area, input: [1, 8, 4, 16], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-same-area, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/same-padded-size, input: [1, 8, 10, 10], filter: [8, 8, 3, 3], dtype: f16, direction: backward_weights}
+  - {name: sequence/after-same-padded-size, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dtype: f16, direction: backward_weights}
+  - {name: sequence/after-no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 2, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: [2, 0, 2, 0], dtype: f16, direction: backward_weights}
+  - {name: sequence/after-shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 5, 5], pad: 2, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/1x1, input: [1, 8, 8, 8], filter: [8, 8, 1, 1], dtype: f16, direction: backward_weights}
+  - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f16, direction: backward_weights}
+  - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-fewer-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/more-filters, input: [1, 8, 8, 8], filter: [72, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-more-filters, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/more-images, input: [5, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-more-images, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/taller, input: [1, 8, 13, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-taller, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/wider, input: [1, 8, 8, 37], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-wider, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/same-area, input: [1, 8, 4, 16], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-same-area, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/same-padded-size, input: [1, 8, 10, 10], filter: [8, 8, 3, 3], dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-same-padded-size, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-no-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 2, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-more-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: [2, 0, 2, 0], dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-shifted-padding, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-stride, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-dilation, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-same-output-dilated, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 5, 5], pad: 2, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-same-output-5x5, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/1x1, input: [1, 8, 8, 8], filter: [8, 8, 1, 1], dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: bf16, direction: backward_weights}
+  - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+
+  # The covering array, cheapest first.
+  - {name: cover/depthwise-3x3-stride/1, input: [1, 3, 2, 2], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3}
+  - {name: cover/depthwise-7x7/1, input: [1, 2, 1, 1], filter: [2, 1, 7, 7], pad: 3, groups: 2}
+  - {name: cover/mixed/1, input: [2, 3, 1, 1], filter: [3, 1, 7, 1], dilation: 2, pad: [6, 6, 0, 0], groups: 3}
+  - {name: cover/depthwise-5x5/1, input: [3, 2, 1, 1], filter: [2, 1, 5, 5], pad: 2, groups: 2}
+  - {name: cover/depthwise-5x5-stride/1, input: [2, 3, 1, 2], filter: [3, 1, 5, 5], stride: 2, pad: [1, 3, 1, 2], groups: 3}
+  - {name: cover/1x1/1, input: [1, 19, 2, 1], filter: [1, 19, 1, 1], pad: [0, 0, 1, 0]}
+  - {name: cover/depthwise-3x3/1, input: [1, 2, 4, 4], filter: [2, 1, 3, 3], groups: 2}
+  - {name: cover/1x1/2, input: [1, 1, 4, 1], filter: [5, 1, 1, 1]}
+  - {name: cover/depthwise-3x3/2, input: [3, 5, 1, 1], filter: [5, 1, 3, 3], pad: 1, groups: 5}
+  - {name: cover/3x3/1, input: [1, 10, 3, 3], filter: [2, 10, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/1, input: [1, 10, 3, 3], filter: [2, 10, 3, 3], direction: *backward}
+  - {name: cover/1x1-stride/1, input: [3, 7, 2, 2], filter: [1, 7, 1, 1], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1-stride/1, input: [3, 7, 2, 2], filter: [1, 7, 1, 1], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/1x1/3, input: [4, 5, 2, 2], filter: [1, 5, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/3, input: [4, 5, 2, 2], filter: [1, 5, 1, 1], direction: *backward}
+  - {name: cover/1x1/4, input: [1, 5, 1, 16], filter: [1, 5, 1, 1]}
+  - {name: cover/depthwise-3x3/3, input: [1, 8, 3, 1], filter: [8, 1, 3, 3], pad: 1, groups: 8}
+  - {name: cover/3x3-stride/1, input: [1, 8, 1, 4], filter: [8, 8, 3, 3], stride: 2, pad: [1, 2, 0, 0], bias: true, direction: forward}
+  - {name: cover/3x3-stride/1, input: [1, 8, 1, 4], filter: [8, 8, 3, 3], stride: 2, pad: [1, 2, 0, 0], direction: *backward}
+  - {name: cover/depthwise-3x3-stride/2, input: [1, 5, 3, 7], filter: [5, 1, 3, 3], stride: 2, groups: 5}
+  - {name: cover/depthwise-5x5-stride/2, input: [1, 16, 2, 2], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/2, input: [1, 16, 2, 2], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, direction: *backward}
+  - {name: cover/mixed/2, input: [2, 8, 3, 1], filter: [8, 1, 1, 5], stride: 2, dilation: 3, pad: [0, 0, 6, 6], groups: 8, bias: true, direction: forward}
+  - {name: cover/mixed/2, input: [2, 8, 3, 1], filter: [8, 1, 1, 5], stride: 2, dilation: 3, pad: [0, 0, 6, 6], groups: 8, direction: *backward}
+  - {name: cover/depthwise-3x3/4, input: [2, 2, 2, 4], filter: [2, 1, 3, 3], pad: 1, groups: 2}
+  - {name: cover/depthwise-3x3/5, input: [2, 16, 1, 1], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/5, input: [2, 16, 1, 1], filter: [16, 1, 3, 3], pad: 1, groups: 16, direction: *backward}
+  - {name: cover/depthwise-3x3/6, input: [1, 32, 1, 1], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/6, input: [1, 32, 1, 1], filter: [32, 1, 3, 3], pad: 1, groups: 32, direction: *backward}
+  - {name: cover/1x1-stride/2, input: [1, 1, 1, 7], filter: [13, 1, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/2, input: [1, 1, 1, 7], filter: [13, 1, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/depthwise-3x3/7, input: [1, 7, 5, 3], filter: [7, 1, 3, 3], groups: 7, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/7, input: [1, 7, 5, 3], filter: [7, 1, 3, 3], groups: 7, direction: *backward}
+  - {name: cover/5x5/1, input: [1, 5, 7, 1], filter: [1, 5, 5, 5], pad: 2, bias: true, direction: forward}
+  - {name: cover/5x5/1, input: [1, 5, 7, 1], filter: [1, 5, 5, 5], pad: 2, direction: *backward}
+  - {name: cover/depthwise-3x3/8, input: [1, 7, 2, 3], filter: [7, 1, 3, 3], pad: [1, 0, 2, 2], groups: 7, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/8, input: [1, 7, 2, 3], filter: [7, 1, 3, 3], pad: [1, 0, 2, 2], groups: 7, direction: *backward}
+  - {name: cover/depthwise-3x3/8-relu, input: [1, 7, 2, 3], filter: [7, 1, 3, 3], pad: [1, 0, 2, 2], groups: 7, bias: true, activation: relu, direction: forward}
+  - {name: cover/1x1/5, input: [1, 5, 1, 2], filter: [16, 5, 1, 1], pad: [0, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/1x1/5, input: [1, 5, 1, 2], filter: [16, 5, 1, 1], pad: [0, 0, 1, 0], direction: *backward}
+  - {name: cover/row/1, input: [1, 8, 1, 1], filter: [16, 8, 1, 7], pad: [0, 0, 3, 3], bias: true, direction: forward}
+  - {name: cover/row/1, input: [1, 8, 1, 1], filter: [16, 8, 1, 7], pad: [0, 0, 3, 3], direction: *backward}
+  - {name: cover/1x1/6, input: [1, 16, 2, 1], filter: [8, 16, 1, 1], pad: [0, 0, 1, 0]}
+  - {name: cover/1x1-stride/3, input: [1, 7, 1, 1], filter: [48, 7, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/3, input: [1, 7, 1, 1], filter: [48, 7, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/depthwise-3x3/9, input: [1, 5, 1, 8], filter: [5, 1, 3, 3], pad: 1, groups: 5}
+  - {name: cover/1x1/7, input: [2, 3, 1, 3], filter: [7, 3, 1, 1], pad: [0, 0, 0, 1]}
+  - {name: cover/3x3-dilation/1, input: [2, 3, 5, 5], filter: [7, 3, 3, 3], dilation: 2, bias: true, direction: forward}
+  - {name: cover/3x3-dilation/1, input: [2, 3, 5, 5], filter: [7, 3, 3, 3], dilation: 2, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/3, input: [1, 16, 6, 1], filter: [16, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 16}
+  - {name: cover/depthwise-3x3/10, input: [1, 3, 5, 6], filter: [3, 1, 3, 3], groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/10, input: [1, 3, 5, 6], filter: [3, 1, 3, 3], groups: 3, direction: *backward}
+  - {name: cover/depthwise-5x5/2, input: [1, 2, 1, 16], filter: [2, 1, 5, 5], pad: 2, groups: 2}
+  - {name: cover/mixed/3, input: [1, 3, 5, 16], filter: [3, 1, 5, 5], stride: 3, dilation: 2, pad: [1, 4, 0, 0], groups: 3}
+  - {name: cover/depthwise-3x3/11, input: [1, 16, 1, 3], filter: [16, 1, 3, 3], pad: [1, 1, 0, 2], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/11, input: [1, 16, 1, 3], filter: [16, 1, 3, 3], pad: [1, 1, 0, 2], groups: 16, direction: *backward}
+  - {name: cover/depthwise-3x3/12, input: [1, 2, 6, 4], filter: [2, 1, 3, 3], pad: [0, 2, 2, 0], groups: 2, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/12, input: [1, 2, 6, 4], filter: [2, 1, 3, 3], pad: [0, 2, 2, 0], groups: 2, direction: *backward}
+  - {name: cover/depthwise-3x3/12-f32-output, input: [1, 2, 6, 4], filter: [2, 1, 3, 3], pad: [0, 2, 2, 0], groups: 2, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/12-f32-output, input: [1, 2, 6, 4], filter: [2, 1, 3, 3], pad: [0, 2, 2, 0], groups: 2, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/5x5/2, input: [1, 7, 1, 5], filter: [2, 7, 5, 5], pad: [3, 1, 2, 1], bias: true, direction: forward}
+  - {name: cover/5x5/2, input: [1, 7, 1, 5], filter: [2, 7, 5, 5], pad: [3, 1, 2, 1], direction: *backward}
+  - {name: cover/column/1, input: [2, 17, 2, 2], filter: [1, 17, 7, 1], pad: [3, 3, 0, 0]}
+  - {name: cover/grouped-1x1/1, input: [2, 48, 1, 1], filter: [16, 24, 1, 1], groups: 2}
+  - {name: cover/depthwise-3x3/13, input: [3, 3, 4, 2], filter: [3, 1, 3, 3], pad: [2, 2, 1, 0], groups: 3}
+  - {name: cover/depthwise-5x5-stride/3, input: [2, 5, 2, 6], filter: [5, 1, 5, 5], stride: 2, pad: 2, groups: 5}
+  - {name: cover/column/2, input: [1, 7, 8, 4], filter: [1, 7, 5, 1]}
+  - {name: cover/depthwise-3x3/14, input: [2, 8, 3, 1], filter: [8, 1, 3, 3], pad: [1, 0, 2, 1], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/14, input: [2, 8, 3, 1], filter: [8, 1, 3, 3], pad: [1, 0, 2, 1], groups: 8, direction: *backward}
+  - {name: cover/1x1-stride/4, input: [1, 16, 9, 1], filter: [8, 16, 1, 1], stride: 2, pad: [1, 0, 0, 1], bias: true, direction: forward}
+  - {name: cover/1x1-stride/4, input: [1, 16, 9, 1], filter: [8, 16, 1, 1], stride: 2, pad: [1, 0, 0, 1], direction: *backward}
+  - {name: cover/depthwise-3x3/15, input: [2, 8, 4, 1], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/15, input: [2, 8, 4, 1], filter: [8, 1, 3, 3], pad: 1, groups: 8, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/4, input: [1, 3, 1, 37], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3}
+  - {name: cover/1x1/8, input: [2, 19, 1, 1], filter: [3, 19, 1, 1], pad: 1}
+  - {name: cover/1x1/8-relu, input: [2, 19, 1, 1], filter: [3, 19, 1, 1], pad: 1, activation: relu, direction: forward}
+  - {name: cover/3x3/2, input: [1, 1, 2, 6], filter: [5, 1, 3, 3], pad: [0, 2, 2, 2], bias: true, direction: forward}
+  - {name: cover/3x3/2, input: [1, 1, 2, 6], filter: [5, 1, 3, 3], pad: [0, 2, 2, 2], direction: *backward}
+  - {name: cover/3x3-stride/2, input: [1, 10, 4, 8], filter: [1, 10, 3, 3], stride: 2, pad: 1}
+  - {name: cover/mixed/4, input: [1, 8, 6, 1], filter: [8, 1, 2, 2], pad: [0, 1, 0, 2], groups: 8, bias: true, direction: forward}
+  - {name: cover/mixed/4, input: [1, 8, 6, 1], filter: [8, 1, 2, 2], pad: [0, 1, 0, 2], groups: 8, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/5, input: [1, 2, 9, 8], filter: [4, 1, 3, 3], stride: 2, pad: [0, 1, 2, 0], groups: 2, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/5, input: [1, 2, 9, 8], filter: [4, 1, 3, 3], stride: 2, pad: [0, 1, 2, 0], groups: 2, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/6, input: [1, 8, 9, 2], filter: [16, 1, 3, 3], stride: 2, pad: [1, 0, 1, 1], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/6, input: [1, 8, 9, 2], filter: [16, 1, 3, 3], stride: 2, pad: [1, 0, 1, 1], groups: 8, direction: *backward}
+  - {name: cover/grouped-3x3/1, input: [1, 9, 3, 3], filter: [48, 3, 3, 3], groups: 3}
+  - {name: cover/depthwise-5x5/3, input: [1, 3, 2, 9], filter: [3, 1, 5, 5], pad: 2, groups: 3}
+  - {name: cover/depthwise-3x3/16, input: [1, 2, 6, 11], filter: [2, 1, 3, 3], groups: 2, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/16, input: [1, 2, 6, 11], filter: [2, 1, 3, 3], groups: 2, direction: *backward}
+  - {name: cover/row/2, input: [2, 17, 1, 10], filter: [1, 17, 1, 3]}
+  - {name: cover/mixed/5, input: [16, 3, 4, 2], filter: [1, 3, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/mixed/5, input: [16, 3, 4, 2], filter: [1, 3, 1, 3], stride: 2, pad: [0, 0, 1, 1], direction: *backward}
+  - {name: cover/mixed/6, input: [1, 22, 5, 1], filter: [22, 1, 1, 1], dilation: [2, 1], groups: 22}
+  - {name: cover/depthwise-3x3-stride/7, input: [1, 3, 3, 33], filter: [3, 1, 3, 3], stride: 2, groups: 3}
+  - {name: cover/depthwise-3x3/17, input: [1, 8, 3, 10], filter: [8, 1, 3, 3], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/17, input: [1, 8, 3, 10], filter: [8, 1, 3, 3], groups: 8, direction: *backward}
+  - {name: cover/row/3, input: [1, 1, 1, 16], filter: [7, 1, 1, 7], pad: [0, 0, 3, 3]}
+  - {name: cover/mixed/7, input: [1, 7, 8, 6], filter: [7, 1, 3, 1], stride: 3, dilation: [2, 1], pad: [0, 3, 1, 0], groups: 7}
+  - {name: cover/depthwise-3x3/18, input: [1, 8, 1, 12], filter: [8, 1, 3, 3], pad: [0, 2, 2, 0], groups: 8}
+  - {name: cover/depthwise-7x7/2, input: [1, 3, 1, 15], filter: [3, 1, 7, 7], pad: 3, groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/2, input: [1, 3, 1, 15], filter: [3, 1, 7, 7], pad: 3, groups: 3, direction: *backward}
+  - {name: cover/mixed/8, input: [1, 8, 17, 2], filter: [8, 8, 1, 3], stride: 3, pad: [0, 0, 1, 1]}
+  - {name: cover/mixed/8-relu, input: [1, 8, 17, 2], filter: [8, 8, 1, 3], stride: 3, pad: [0, 0, 1, 1], activation: relu, direction: forward}
+  - {name: cover/3x3/3, input: [1, 3, 3, 2], filter: [12, 3, 3, 3], pad: 1}
+  - {name: cover/1x1/9, input: [1, 7, 1, 16], filter: [2, 7, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/9, input: [1, 7, 1, 16], filter: [2, 7, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/3x3/4, input: [2, 3, 1, 7], filter: [5, 3, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/4, input: [2, 3, 1, 7], filter: [5, 3, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/8, input: [2, 12, 1, 7], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 12}
+  - {name: cover/depthwise-3x3-stride/8-relu, input: [2, 12, 1, 7], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 12, activation: relu, direction: forward}
+  - {name: cover/mixed/9, input: [1, 256, 1, 1], filter: [2, 128, 3, 3], stride: [1, 2], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 2}
+  - {name: cover/3x3/5, input: [1, 16, 1, 1], filter: [22, 16, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/5, input: [1, 16, 1, 1], filter: [22, 16, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/depthwise-3x3/19, input: [5, 3, 1, 3], filter: [3, 1, 3, 3], pad: [1, 2, 2, 1], groups: 3}
+  - {name: cover/depthwise-5x5/4, input: [1, 8, 4, 3], filter: [8, 1, 5, 5], pad: [3, 0, 1, 3], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/4, input: [1, 8, 4, 3], filter: [8, 1, 5, 5], pad: [3, 0, 1, 3], groups: 8, direction: *backward}
+  - {name: cover/column/3, input: [2, 5, 2, 15], filter: [2, 5, 3, 1], pad: [0, 1, 1, 0]}
+  - {name: cover/depthwise-5x5/5, input: [1, 5, 2, 4], filter: [10, 1, 5, 5], pad: 2, groups: 5}
+  - {name: cover/mixed/10, input: [1, 6, 10, 2], filter: [16, 3, 4, 4], stride: 4, dilation: 3, pad: 5, groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/10, input: [1, 6, 10, 2], filter: [16, 3, 4, 4], stride: 4, dilation: 3, pad: 5, groups: 2, direction: *backward}
+  - {name: cover/1x1/10, input: [1, 10, 1, 6], filter: [5, 10, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/10, input: [1, 10, 1, 6], filter: [5, 10, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/1x1/11, input: [1, 16, 6, 1], filter: [16, 16, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/11, input: [1, 16, 6, 1], filter: [16, 16, 1, 1], direction: *backward}
+  - {name: cover/grouped-3x3/2, input: [1, 14, 7, 3], filter: [6, 7, 3, 3], groups: 2}
+  - {name: cover/3x3-dilation/2, input: [1, 3, 1, 16], filter: [5, 3, 3, 3], dilation: 2, pad: 2}
+  - {name: cover/grouped-1x1/2, input: [4, 10, 2, 1], filter: [6, 5, 1, 1], pad: [0, 1, 1, 0], groups: 2}
+  - {name: cover/mixed/11, input: [2, 9, 1, 13], filter: [9, 3, 1, 1], stride: 2, pad: [1, 0, 0, 1], groups: 3}
+  - {name: cover/depthwise-3x3-stride/9, input: [1, 12, 1, 17], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 12}
+  - {name: cover/mixed/12, input: [1, 3, 8, 8], filter: [3, 1, 7, 7], stride: 2, pad: 3, groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/12, input: [1, 3, 8, 8], filter: [3, 1, 7, 7], stride: 2, pad: 3, groups: 3, direction: *backward}
+  - {name: cover/mixed/12-f32-output, input: [1, 3, 8, 8], filter: [3, 1, 7, 7], stride: 2, pad: 3, groups: 3, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/12-f32-output, input: [1, 3, 8, 8], filter: [3, 1, 7, 7], stride: 2, pad: 3, groups: 3, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/20, input: [2, 64, 1, 1], filter: [64, 1, 3, 3], pad: 1, groups: 64}
+  - {name: cover/1x1/12, input: [1, 3, 3, 2], filter: [32, 3, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/12, input: [1, 3, 3, 2], filter: [32, 3, 1, 1], direction: *backward}
+  - {name: cover/1x1/12-f32-output, input: [1, 3, 3, 2], filter: [32, 3, 1, 1], bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/12-f32-output, input: [1, 3, 3, 2], filter: [32, 3, 1, 1], direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/13, input: [1, 3, 3, 4], filter: [16, 3, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/13, input: [1, 3, 3, 4], filter: [16, 3, 1, 1], direction: *backward}
+  - {name: cover/3x3/6, input: [1, 3, 6, 1], filter: [16, 3, 3, 3], pad: 1}
+  - {name: cover/mixed/13, input: [2, 32, 2, 2], filter: [2, 32, 1, 1], dilation: 2, pad: 1}
+  - {name: cover/mixed/14, input: [1, 32, 4, 2], filter: [4, 16, 5, 5], pad: [1, 1, 0, 3], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/14, input: [1, 32, 4, 2], filter: [4, 16, 5, 5], pad: [1, 1, 0, 3], groups: 2, direction: *backward}
+  - {name: cover/1x1/14, input: [1, 2, 4, 3], filter: [13, 2, 1, 1], pad: [0, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/1x1/14, input: [1, 2, 4, 3], filter: [13, 2, 1, 1], pad: [0, 0, 1, 0], direction: *backward}
+  - {name: cover/depthwise-3x3-stride/10, input: [1, 32, 2, 6], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 32}
+  - {name: cover/depthwise-7x7/3, input: [1, 16, 1, 4], filter: [16, 1, 7, 7], pad: 3, groups: 16}
+  - {name: cover/depthwise-5x5-stride/4, input: [1, 3, 5, 35], filter: [3, 1, 5, 5], stride: 2, groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/4, input: [1, 3, 5, 35], filter: [3, 1, 5, 5], stride: 2, groups: 3, direction: *backward}
+  - {name: cover/depthwise-3x3/21, input: [1, 8, 1, 18], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/21, input: [1, 8, 1, 18], filter: [8, 1, 3, 3], pad: 1, groups: 8, direction: *backward}
+  - {name: cover/depthwise-3x3/22, input: [1, 16, 1, 10], filter: [16, 1, 3, 3], pad: [1, 1, 1, 0], groups: 16}
+  - {name: cover/row/4, input: [3, 2, 4, 1], filter: [16, 2, 1, 3], pad: [0, 0, 1, 1]}
+  - {name: cover/1x1/15, input: [2, 16, 7, 1], filter: [8, 16, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/15, input: [2, 16, 7, 1], filter: [8, 16, 1, 1], direction: *backward}
+  - {name: cover/even-stride/1, input: [1, 2, 2, 25], filter: [13, 2, 2, 2], stride: 2, pad: [0, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/even-stride/1, input: [1, 2, 2, 25], filter: [13, 2, 2, 2], stride: 2, pad: [0, 0, 1, 0], direction: *backward}
+  - {name: cover/1x1/16, input: [2, 16, 1, 4], filter: [13, 16, 1, 1], pad: [0, 0, 0, 1], bias: true, direction: forward}
+  - {name: cover/1x1/16, input: [2, 16, 1, 4], filter: [13, 16, 1, 1], pad: [0, 0, 0, 1], direction: *backward}
+  - {name: cover/column/4, input: [1, 12, 2, 9], filter: [3, 12, 5, 1], pad: [2, 2, 0, 0], bias: true, direction: forward}
+  - {name: cover/column/4, input: [1, 12, 2, 9], filter: [3, 12, 5, 1], pad: [2, 2, 0, 0], direction: *backward}
+  - {name: cover/mixed/15, input: [4, 16, 3, 4], filter: [16, 1, 3, 3], stride: [1, 2], groups: 16, bias: true, direction: forward}
+  - {name: cover/mixed/15, input: [4, 16, 3, 4], filter: [16, 1, 3, 3], stride: [1, 2], groups: 16, direction: *backward}
+  - {name: cover/mixed/16, input: [1, 10, 14, 6], filter: [2, 5, 5, 1], stride: [2, 1], dilation: 2, groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/16, input: [1, 10, 14, 6], filter: [2, 5, 5, 1], stride: [2, 1], dilation: 2, groups: 2, direction: *backward}
+  - {name: cover/column/5, input: [1, 8, 3, 1], filter: [32, 8, 5, 1], pad: [2, 2, 0, 0]}
+  - {name: cover/depthwise-5x5/6, input: [1, 7, 1, 17], filter: [7, 1, 5, 5], pad: 2, groups: 7}
+  - {name: cover/mixed/17, input: [1, 16, 2, 4], filter: [64, 16, 2, 2], stride: [1, 2], dilation: [1, 2]}
+  - {name: cover/3x3/7, input: [1, 8, 1, 4], filter: [16, 8, 3, 3], pad: 1}
+  - {name: cover/3x3-dilation/3, input: [1, 8, 4, 1], filter: [16, 8, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true, direction: forward}
+  - {name: cover/3x3-dilation/3, input: [1, 8, 4, 1], filter: [16, 8, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], direction: *backward}
+  - {name: cover/depthwise-5x5/7, input: [1, 16, 5, 8], filter: [16, 1, 5, 5], groups: 16}
+  - {name: cover/grouped-1x1/3, input: [1, 6, 1, 8], filter: [32, 3, 1, 1], groups: 2}
+  - {name: cover/3x3-stride/3, input: [2, 12, 8, 4], filter: [3, 12, 3, 3], stride: 2}
+  - {name: cover/1x1/17, input: [5, 16, 1, 1], filter: [32, 16, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/17, input: [5, 16, 1, 1], filter: [32, 16, 1, 1], direction: *backward}
+  - {name: cover/1x1/18, input: [1, 7, 2, 14], filter: [3, 7, 1, 1], pad: 1}
+  - {name: cover/depthwise-3x3-stride/11, input: [1, 10, 1, 31], filter: [10, 1, 3, 3], stride: 2, pad: 1, groups: 10, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/11, input: [1, 10, 1, 31], filter: [10, 1, 3, 3], stride: 2, pad: 1, groups: 10, direction: *backward}
+  - {name: cover/row/5, input: [1, 8, 3, 5], filter: [8, 8, 1, 3], pad: [1, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/row/5, input: [1, 8, 3, 5], filter: [8, 8, 1, 3], pad: [1, 0, 1, 0], direction: *backward}
+  - {name: cover/depthwise-3x3/23, input: [4, 2, 1, 23], filter: [2, 1, 3, 3], pad: 1, groups: 2}
+  - {name: cover/depthwise-3x3/24, input: [1, 16, 4, 3], filter: [16, 1, 3, 3], pad: 1, groups: 16}
+  - {name: cover/depthwise-3x3/24-relu, input: [1, 16, 4, 3], filter: [16, 1, 3, 3], pad: 1, groups: 16, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3/25, input: [1, 16, 3, 4], filter: [16, 1, 3, 3], pad: 1, groups: 16}
+  - {name: cover/column/6, input: [5, 2, 6, 1], filter: [12, 2, 3, 1], bias: true, direction: forward}
+  - {name: cover/column/6, input: [5, 2, 6, 1], filter: [12, 2, 3, 1], direction: *backward}
+  - {name: cover/depthwise-3x3/26, input: [2, 16, 3, 6], filter: [16, 1, 3, 3], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/26, input: [2, 16, 3, 6], filter: [16, 1, 3, 3], groups: 16, direction: *backward}
+  - {name: cover/depthwise-3x3/27, input: [1, 32, 3, 6], filter: [32, 1, 3, 3], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/27, input: [1, 32, 3, 6], filter: [32, 1, 3, 3], groups: 32, direction: *backward}
+  - {name: cover/5x5/3, input: [1, 16, 1, 2], filter: [8, 16, 5, 5], pad: 2}
+  - {name: cover/depthwise-5x5/8, input: [5, 7, 4, 1], filter: [7, 1, 5, 5], pad: [0, 2, 3, 2], groups: 7, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/8, input: [5, 7, 4, 1], filter: [7, 1, 5, 5], pad: [0, 2, 3, 2], groups: 7, direction: *backward}
+  - {name: cover/depthwise-5x5/8-relu, input: [5, 7, 4, 1], filter: [7, 1, 5, 5], pad: [0, 2, 3, 2], groups: 7, bias: true, activation: relu, direction: forward}
+  - {name: cover/3x3-stride/4, input: [1, 2, 3, 33], filter: [10, 2, 3, 3], stride: 2, bias: true, direction: forward}
+  - {name: cover/3x3-stride/4, input: [1, 2, 3, 33], filter: [10, 2, 3, 3], stride: 2, direction: *backward}
+  - {name: cover/1x1-stride/5, input: [1, 16, 1, 31], filter: [8, 16, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/5, input: [1, 16, 1, 31], filter: [8, 16, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/depthwise-7x7/4, input: [2, 12, 1, 4], filter: [12, 1, 7, 7], pad: 3, groups: 12, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/4, input: [2, 12, 1, 4], filter: [12, 1, 7, 7], pad: 3, groups: 12, direction: *backward}
+  - {name: cover/column/7, input: [1, 1, 3, 15], filter: [16, 1, 7, 1], pad: [2, 2, 1, 0]}
+  - {name: cover/mixed/18, input: [2, 2, 9, 9], filter: [40, 2, 5, 5], stride: 3, dilation: 2}
+  - {name: cover/1x1/19, input: [1, 32, 1, 4], filter: [32, 32, 1, 1]}
+  - {name: cover/depthwise-3x3/28, input: [9, 8, 3, 3], filter: [16, 1, 3, 3], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/28, input: [9, 8, 3, 3], filter: [16, 1, 3, 3], groups: 8, direction: *backward}
+  - {name: cover/depthwise-3x3/28-f32-output, input: [9, 8, 3, 3], filter: [16, 1, 3, 3], groups: 8, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/28-f32-output, input: [9, 8, 3, 3], filter: [16, 1, 3, 3], groups: 8, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1-stride/6, input: [1, 16, 2, 16], filter: [17, 16, 1, 1], stride: 2}
+  - {name: cover/1x1/20, input: [3, 22, 1, 12], filter: [1, 22, 1, 1], pad: [0, 1, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/20, input: [3, 22, 1, 12], filter: [1, 22, 1, 1], pad: [0, 1, 1, 1], direction: *backward}
+  - {name: cover/3x3/8, input: [1, 1, 4, 6], filter: [32, 1, 3, 3]}
+  - {name: cover/3x3/8-relu, input: [1, 1, 4, 6], filter: [32, 1, 3, 3], activation: relu, direction: forward}
+  - {name: cover/mixed/19, input: [1, 16, 4, 7], filter: [16, 1, 1, 1], stride: [1, 2], dilation: 2, groups: 16}
+  - {name: cover/depthwise-7x7/5, input: [4, 2, 5, 6], filter: [2, 1, 7, 7], pad: [1, 3, 3, 1], groups: 2}
+  - {name: cover/3x3/9, input: [1, 20, 4, 11], filter: [1, 20, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/9, input: [1, 20, 4, 11], filter: [1, 20, 3, 3], direction: *backward}
+  - {name: cover/depthwise-3x3/29, input: [5, 3, 1, 17], filter: [3, 1, 3, 3], pad: [1, 1, 1, 0], groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/29, input: [5, 3, 1, 17], filter: [3, 1, 3, 3], pad: [1, 1, 1, 0], groups: 3, direction: *backward}
+  - {name: cover/mixed/20, input: [1, 2, 3, 16], filter: [20, 2, 2, 2], dilation: 2, bias: true, direction: forward}
+  - {name: cover/mixed/20, input: [1, 2, 3, 16], filter: [20, 2, 2, 2], dilation: 2, direction: *backward}
+  - {name: cover/mixed/21, input: [1, 64, 2, 4], filter: [64, 1, 1, 3], groups: 64, bias: true, direction: forward}
+  - {name: cover/mixed/21, input: [1, 64, 2, 4], filter: [64, 1, 1, 3], groups: 64, direction: *backward}
+  - {name: cover/1x1/21, input: [1, 64, 4, 1], filter: [22, 64, 1, 1]}
+  - {name: cover/1x1/22, input: [1, 16, 1, 16], filter: [13, 16, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/22, input: [1, 16, 1, 16], filter: [13, 16, 1, 1], direction: *backward}
+  - {name: cover/depthwise-3x3/30, input: [1, 2, 1, 133], filter: [2, 1, 3, 3], pad: [0, 2, 0, 0], groups: 2, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/30, input: [1, 2, 1, 133], filter: [2, 1, 3, 3], pad: [0, 2, 0, 0], groups: 2, direction: *backward}
+  - {name: cover/1x1/23, input: [2, 32, 1, 8], filter: [7, 32, 1, 1], pad: [0, 0, 1, 0]}
+  - {name: cover/mixed/22, input: [1, 5, 23, 7], filter: [8, 5, 7, 1], stride: 4, dilation: 2, pad: [6, 6, 0, 0], bias: true, direction: forward}
+  - {name: cover/mixed/22, input: [1, 5, 23, 7], filter: [8, 5, 7, 1], stride: 4, dilation: 2, pad: [6, 6, 0, 0], direction: *backward}
+  - {name: cover/3x3/10, input: [2, 1, 1, 15], filter: [5, 1, 3, 3], pad: [1, 2, 1, 2]}
+  - {name: cover/depthwise-7x7/6, input: [1, 32, 2, 2], filter: [32, 1, 7, 7], pad: 3, groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/6, input: [1, 32, 2, 2], filter: [32, 1, 7, 7], pad: 3, groups: 32, direction: *backward}
+  - {name: cover/depthwise-7x7/7, input: [2, 64, 1, 1], filter: [64, 1, 7, 7], pad: 3, groups: 64}
+  - {name: cover/mixed/23, input: [2, 3, 5, 13], filter: [8, 3, 5, 5], stride: 2, bias: true, direction: forward}
+  - {name: cover/mixed/23, input: [2, 3, 5, 13], filter: [8, 3, 5, 5], stride: 2, direction: *backward}
+  - {name: cover/1x1/24, input: [1, 5, 1, 131], filter: [2, 5, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/24, input: [1, 5, 1, 131], filter: [2, 5, 1, 1], direction: *backward}
+  - {name: cover/1x1/24-relu, input: [1, 5, 1, 131], filter: [2, 5, 1, 1], bias: true, activation: relu, direction: forward}
+  - {name: cover/row/6, input: [1, 1, 1, 29], filter: [16, 1, 1, 7]}
+  - {name: cover/1x1/25, input: [1, 16, 2, 13], filter: [8, 16, 1, 1], pad: [0, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/1x1/25, input: [1, 16, 2, 13], filter: [8, 16, 1, 1], pad: [0, 0, 1, 0], direction: *backward}
+  - {name: cover/depthwise-5x5/9, input: [1, 16, 7, 3], filter: [32, 1, 5, 5], pad: [0, 0, 1, 2], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/9, input: [1, 16, 7, 3], filter: [32, 1, 5, 5], pad: [0, 0, 1, 2], groups: 16, direction: *backward}
+  - {name: cover/1x1-stride/7, input: [1, 16, 7, 2], filter: [64, 16, 1, 1], stride: 2, pad: [0, 1, 0, 0]}
+  - {name: cover/mixed/24, input: [3, 64, 1, 1], filter: [1, 64, 7, 7], stride: [2, 1], pad: 3}
+  - {name: cover/mixed/24-relu, input: [3, 64, 1, 1], filter: [1, 64, 7, 7], stride: [2, 1], pad: 3, activation: relu, direction: forward}
+  - {name: cover/1x1/26, input: [5, 13, 4, 4], filter: [2, 13, 1, 1]}
+  - {name: cover/1x1/27, input: [2, 16, 1, 8], filter: [16, 16, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/27, input: [2, 16, 1, 8], filter: [16, 16, 1, 1], direction: *backward}
+  - {name: cover/1x1/28, input: [2, 32, 2, 1], filter: [32, 32, 1, 1], pad: [1, 0, 0, 0]}
+  - {name: cover/1x1/28-f32-output, input: [2, 32, 2, 1], filter: [32, 32, 1, 1], pad: [1, 0, 0, 0], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-7x7/8, input: [1, 8, 2, 9], filter: [8, 1, 7, 7], pad: 3, groups: 8}
+  - {name: cover/depthwise-7x7/8-relu, input: [1, 8, 2, 9], filter: [8, 1, 7, 7], pad: 3, groups: 8, activation: relu, direction: forward}
+  - {name: cover/3x3-dilation/4, input: [1, 3, 5, 17], filter: [16, 3, 3, 3], dilation: 2, bias: true, direction: forward}
+  - {name: cover/3x3-dilation/4, input: [1, 3, 5, 17], filter: [16, 3, 3, 3], dilation: 2, direction: *backward}
+  - {name: cover/even-stride/2, input: [4, 16, 1, 1], filter: [32, 16, 2, 2], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/even-stride/2, input: [4, 16, 1, 1], filter: [32, 16, 2, 2], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/depthwise-7x7/9, input: [1, 8, 4, 15], filter: [8, 1, 7, 7], pad: [1, 2, 3, 4], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/9, input: [1, 8, 4, 15], filter: [8, 1, 7, 7], pad: [1, 2, 3, 4], groups: 8, direction: *backward}
+  - {name: cover/mixed/25, input: [1, 16, 3, 16], filter: [4, 8, 1, 5], stride: [2, 1], pad: [0, 0, 2, 2], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/25, input: [1, 16, 3, 16], filter: [4, 8, 1, 5], stride: [2, 1], pad: [0, 0, 2, 2], groups: 2, direction: *backward}
+  - {name: cover/7x7-stride/1, input: [1, 2, 12, 14], filter: [7, 2, 7, 7], stride: 2, bias: true, direction: forward}
+  - {name: cover/7x7-stride/1, input: [1, 2, 12, 14], filter: [7, 2, 7, 7], stride: 2, direction: *backward}
+  - {name: cover/column/8, input: [1, 3, 8, 4], filter: [16, 3, 3, 1]}
+  - {name: cover/column/8-relu, input: [1, 3, 8, 4], filter: [16, 3, 3, 1], activation: relu, direction: forward}
+  - {name: cover/3x3/11, input: [4, 1, 2, 4], filter: [5, 1, 3, 3], pad: [2, 2, 1, 2], bias: true, direction: forward}
+  - {name: cover/3x3/11, input: [4, 1, 2, 4], filter: [5, 1, 3, 3], pad: [2, 2, 1, 2], direction: *backward}
+  - {name: cover/depthwise-3x3/31, input: [1, 5, 10, 10], filter: [5, 1, 3, 3], groups: 5}
+  - {name: cover/even-stride/3, input: [1, 5, 8, 8], filter: [16, 5, 2, 2], stride: 2, bias: true, direction: forward}
+  - {name: cover/even-stride/3, input: [1, 5, 8, 8], filter: [16, 5, 2, 2], stride: 2, direction: *backward}
+  - {name: cover/5x5/4, input: [2, 1, 5, 8], filter: [32, 1, 5, 5]}
+  - {name: cover/mixed/26, input: [1, 20, 8, 2], filter: [5, 20, 5, 5], stride: 2, pad: 2}
+  - {name: cover/depthwise-5x5-stride/5, input: [2, 7, 1, 31], filter: [7, 1, 5, 5], stride: 2, pad: 2, groups: 7, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/5, input: [2, 7, 1, 31], filter: [7, 1, 5, 5], stride: 2, pad: 2, groups: 7, direction: *backward}
+  - {name: cover/1x1/29, input: [2, 3, 4, 4], filter: [16, 3, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/29, input: [2, 3, 4, 4], filter: [16, 3, 1, 1], direction: *backward}
+  - {name: cover/depthwise-3x3/32, input: [5, 19, 3, 1], filter: [19, 1, 3, 3], pad: [2, 1, 2, 0], groups: 19}
+  - {name: cover/row/7, input: [3, 32, 1, 3], filter: [32, 32, 1, 3], bias: true, direction: forward}
+  - {name: cover/row/7, input: [3, 32, 1, 3], filter: [32, 32, 1, 3], direction: *backward}
+  - {name: cover/mixed/27, input: [1, 2, 5, 65], filter: [2, 1, 2, 2], stride: [2, 1], dilation: [1, 2], pad: [0, 2, 0, 2], groups: 2}
+  - {name: cover/even-stride/4, input: [2, 8, 1, 13], filter: [16, 8, 2, 2], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/even-stride/4, input: [2, 8, 1, 13], filter: [16, 8, 2, 2], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/depthwise-3x3/33, input: [9, 2, 3, 7], filter: [2, 1, 3, 3], pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/33, input: [9, 2, 3, 7], filter: [2, 1, 3, 3], pad: 1, groups: 2, direction: *backward}
+  - {name: cover/depthwise-3x3/34, input: [1, 3, 4, 32], filter: [3, 1, 3, 3], pad: 1, groups: 3}
+  - {name: cover/even-stride/5, input: [1, 8, 5, 16], filter: [8, 8, 2, 2], stride: 2, pad: [0, 1, 0, 0], bias: true, direction: forward}
+  - {name: cover/even-stride/5, input: [1, 8, 5, 16], filter: [8, 8, 2, 2], stride: 2, pad: [0, 1, 0, 0], direction: *backward}
+  - {name: cover/depthwise-5x5-stride/6, input: [9, 2, 5, 15], filter: [2, 1, 5, 5], stride: 2, pad: [0, 0, 1, 3], groups: 2}
+  - {name: cover/mixed/28, input: [1, 8, 2, 58], filter: [7, 8, 1, 3], stride: 2, bias: true, direction: forward}
+  - {name: cover/mixed/28, input: [1, 8, 2, 58], filter: [7, 8, 1, 3], stride: 2, direction: *backward}
+  - {name: cover/mixed/28-f32-output, input: [1, 8, 2, 58], filter: [7, 8, 1, 3], stride: 2, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/28-f32-output, input: [1, 8, 2, 58], filter: [7, 8, 1, 3], stride: 2, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/29, input: [2, 16, 1, 1], filter: [16, 16, 5, 5], stride: [1, 2], dilation: 3, pad: 6, bias: true, direction: forward}
+  - {name: cover/mixed/29, input: [2, 16, 1, 1], filter: [16, 16, 5, 5], stride: [1, 2], dilation: 3, pad: 6, direction: *backward}
+  - {name: cover/grouped-1x1/4, input: [1, 64, 1, 1], filter: [256, 32, 1, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/4, input: [1, 64, 1, 1], filter: [256, 32, 1, 1], groups: 2, direction: *backward}
+  - {name: cover/depthwise-3x3/35, input: [2, 3, 1, 67], filter: [3, 1, 3, 3], pad: 1, groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/35, input: [2, 3, 1, 67], filter: [3, 1, 3, 3], pad: 1, groups: 3, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/12, input: [4, 5, 15, 3], filter: [5, 1, 3, 3], stride: 2, pad: 1, groups: 5, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/12, input: [4, 5, 15, 3], filter: [5, 1, 3, 3], stride: 2, pad: 1, groups: 5, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/12-f32-output, input: [4, 5, 15, 3], filter: [5, 1, 3, 3], stride: 2, pad: 1, groups: 5, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3-stride/12-f32-output, input: [4, 5, 15, 3], filter: [5, 1, 3, 3], stride: 2, pad: 1, groups: 5, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/7x7-stride/2, input: [2, 7, 1, 31], filter: [1, 7, 7, 7], stride: 2, pad: 3, bias: true, direction: forward}
+  - {name: cover/7x7-stride/2, input: [2, 7, 1, 31], filter: [1, 7, 7, 7], stride: 2, pad: 3, direction: *backward}
+  - {name: cover/3x3-stride/5, input: [2, 3, 6, 10], filter: [16, 3, 3, 3], stride: 2, bias: true, direction: forward}
+  - {name: cover/3x3-stride/5, input: [2, 3, 6, 10], filter: [16, 3, 3, 3], stride: 2, direction: *backward}
+  - {name: cover/3x3-stride/6, input: [1, 3, 5, 5], filter: [32, 3, 3, 3], stride: 2, pad: [0, 2, 1, 1], bias: true, direction: forward}
+  - {name: cover/3x3-stride/6, input: [1, 3, 5, 5], filter: [32, 3, 3, 3], stride: 2, pad: [0, 2, 1, 1], direction: *backward}
+  - {name: cover/3x3-dilation/5, input: [2, 8, 1, 9], filter: [8, 8, 3, 3], dilation: 2, pad: 2}
+  - {name: cover/3x3/12, input: [2, 5, 2, 16], filter: [3, 5, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/12, input: [2, 5, 2, 16], filter: [3, 5, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/3x3/12-f32-output, input: [2, 5, 2, 16], filter: [3, 5, 3, 3], pad: 1, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/12-f32-output, input: [2, 5, 2, 16], filter: [3, 5, 3, 3], pad: 1, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/13, input: [4, 16, 4, 3], filter: [8, 16, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/13, input: [4, 16, 4, 3], filter: [8, 16, 3, 3], direction: *backward}
+  - {name: cover/depthwise-3x3/36, input: [1, 32, 4, 5], filter: [32, 1, 3, 3], pad: [0, 1, 0, 1], groups: 32}
+  - {name: cover/depthwise-5x5/10, input: [1, 32, 1, 9], filter: [32, 1, 5, 5], pad: 2, groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/10, input: [1, 32, 1, 9], filter: [32, 1, 5, 5], pad: 2, groups: 32, direction: *backward}
+  - {name: cover/3x3/14, input: [2, 3, 3, 11], filter: [16, 3, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/14, input: [2, 3, 3, 11], filter: [16, 3, 3, 3], direction: *backward}
+  - {name: cover/mixed/30, input: [1, 32, 1, 28], filter: [32, 1, 1, 1], stride: 2, dilation: [2, 1], pad: [0, 0, 0, 1], groups: 32, bias: true, direction: forward}
+  - {name: cover/mixed/30, input: [1, 32, 1, 28], filter: [32, 1, 1, 1], stride: 2, dilation: [2, 1], pad: [0, 0, 0, 1], groups: 32, direction: *backward}
+  - {name: cover/depthwise-3x3/37, input: [4, 5, 3, 18], filter: [5, 1, 3, 3], groups: 5, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/37, input: [4, 5, 3, 18], filter: [5, 1, 3, 3], groups: 5, direction: *backward}
+  - {name: cover/depthwise-5x5/11, input: [2, 32, 2, 5], filter: [32, 1, 5, 5], pad: [2, 1, 1, 2], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/11, input: [2, 32, 2, 5], filter: [32, 1, 5, 5], pad: [2, 1, 1, 2], groups: 32, direction: *backward}
+  - {name: cover/depthwise-3x3/38, input: [1, 8, 5, 18], filter: [8, 1, 3, 3], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/38, input: [1, 8, 5, 18], filter: [8, 1, 3, 3], groups: 8, direction: *backward}
+  - {name: cover/grouped-3x3/3, input: [1, 32, 1, 6], filter: [14, 16, 3, 3], pad: 1, groups: 2}
+  - {name: cover/1x1/30, input: [1, 8, 3, 4], filter: [32, 8, 1, 1], pad: [0, 1, 0, 0]}
+  - {name: cover/depthwise-5x5-stride/7, input: [1, 32, 3, 7], filter: [32, 1, 5, 5], stride: 2, pad: 2, groups: 32}
+  - {name: cover/mixed/31, input: [1, 12, 1, 13], filter: [64, 12, 1, 1], stride: [1, 2], dilation: 2, pad: [0, 0, 0, 1]}
+  - {name: cover/mixed/32, input: [2, 6, 15, 3], filter: [48, 2, 1, 3], stride: 3, dilation: 2, pad: [0, 0, 2, 2], groups: 3}
+  - {name: cover/depthwise-5x5-stride/8, input: [1, 7, 17, 11], filter: [7, 1, 5, 5], stride: 2, groups: 7}
+  - {name: cover/depthwise-5x5-stride/8-relu, input: [1, 7, 17, 11], filter: [7, 1, 5, 5], stride: 2, groups: 7, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3-stride/13, input: [2, 8, 11, 7], filter: [8, 1, 3, 3], stride: 2, pad: [0, 1, 1, 2], groups: 8}
+  - {name: cover/3x3-stride/7, input: [1, 16, 11, 3], filter: [16, 16, 3, 3], stride: 2, bias: true, direction: forward}
+  - {name: cover/3x3-stride/7, input: [1, 16, 11, 3], filter: [16, 16, 3, 3], stride: 2, direction: *backward}
+  - {name: cover/3x3/15, input: [1, 8, 4, 7], filter: [8, 8, 3, 3], pad: [0, 2, 0, 0]}
+  - {name: cover/1x1/31, input: [2, 10, 1, 15], filter: [16, 10, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/31, input: [2, 10, 1, 15], filter: [16, 10, 1, 1], direction: *backward}
+  - {name: cover/1x1/32, input: [5, 16, 1, 4], filter: [20, 16, 1, 1]}
+  - {name: cover/depthwise-5x5-stride/9, input: [1, 64, 2, 7], filter: [64, 1, 5, 5], stride: 2, pad: [2, 2, 2, 3], groups: 64}
+  - {name: cover/7x7-stride/3, input: [2, 3, 2, 2], filter: [48, 3, 7, 7], stride: 2, pad: 3}
+  - {name: cover/1x1-stride/8, input: [2, 16, 1, 15], filter: [24, 16, 1, 1], stride: 2}
+  - {name: cover/1x1-stride/8-relu, input: [2, 16, 1, 15], filter: [24, 16, 1, 1], stride: 2, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3/39, input: [2, 2, 9, 18], filter: [2, 1, 3, 3], groups: 2, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/39, input: [2, 2, 9, 18], filter: [2, 1, 3, 3], groups: 2, direction: *backward}
+  - {name: cover/1x1/33, input: [1, 32, 1, 9], filter: [32, 32, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/33, input: [1, 32, 1, 9], filter: [32, 32, 1, 1], direction: *backward}
+  - {name: cover/row/8, input: [1, 16, 1, 16], filter: [7, 16, 1, 3], pad: [0, 1, 2, 0]}
+  - {name: cover/row/8-relu, input: [1, 16, 1, 16], filter: [7, 16, 1, 3], pad: [0, 1, 2, 0], activation: relu, direction: forward}
+  - {name: cover/mixed/33, input: [1, 3, 2, 28], filter: [8, 3, 1, 5], pad: [0, 0, 2, 2], bias: true, direction: forward}
+  - {name: cover/mixed/33, input: [1, 3, 2, 28], filter: [8, 3, 1, 5], pad: [0, 0, 2, 2], direction: *backward}
+  - {name: cover/3x3/16, input: [1, 2, 3, 77], filter: [5, 2, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/16, input: [1, 2, 3, 77], filter: [5, 2, 3, 3], direction: *backward}
+  - {name: cover/depthwise-3x3-stride/14, input: [2, 3, 1, 141], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/14, input: [2, 3, 1, 141], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3, direction: *backward}
+  - {name: cover/1x1/34, input: [1, 12, 1, 4], filter: [64, 12, 1, 1], pad: [0, 1, 0, 0]}
+  - {name: cover/1x1/35, input: [1, 16, 2, 23], filter: [5, 16, 1, 1], pad: [0, 1, 0, 1]}
+  - {name: cover/depthwise-3x3/40, input: [2, 2, 11, 14], filter: [2, 1, 3, 3], pad: [0, 0, 1, 0], groups: 2}
+  - {name: cover/depthwise-3x3/40-relu, input: [2, 2, 11, 14], filter: [2, 1, 3, 3], pad: [0, 0, 1, 0], groups: 2, activation: relu, direction: forward}
+  - {name: cover/5x5/5, input: [1, 32, 2, 1], filter: [20, 32, 5, 5], pad: [1, 2, 2, 2]}
+  - {name: cover/mixed/34, input: [2, 1, 2, 17], filter: [16, 1, 7, 1], stride: [2, 1], dilation: 2, pad: [5, 6, 1, 1]}
+  - {name: cover/1x1/36, input: [8, 8, 2, 4], filter: [8, 8, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/36, input: [8, 8, 2, 4], filter: [8, 8, 1, 1], direction: *backward}
+  - {name: cover/depthwise-3x3/41, input: [1, 5, 4, 30], filter: [5, 1, 3, 3], pad: [1, 0, 2, 2], groups: 5}
+  - {name: cover/depthwise-3x3/42, input: [2, 32, 1, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/42, input: [2, 32, 1, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, direction: *backward}
+  - {name: cover/mixed/35, input: [3, 96, 1, 1], filter: [9, 32, 2, 2], pad: 1, groups: 3}
+  - {name: cover/3x3/17, input: [2, 12, 4, 13], filter: [1, 12, 3, 3], pad: [0, 1, 2, 2], bias: true, direction: forward}
+  - {name: cover/3x3/17, input: [2, 12, 4, 13], filter: [1, 12, 3, 3], pad: [0, 1, 2, 2], direction: *backward}
+  - {name: cover/1x1/37, input: [1, 64, 1, 6], filter: [32, 64, 1, 1]}
+  - {name: cover/3x3/18, input: [2, 8, 3, 2], filter: [16, 8, 3, 3], pad: 1}
+  - {name: cover/grouped-1x1/5, input: [1, 6, 1, 69], filter: [10, 3, 1, 1], pad: [0, 0, 0, 1], groups: 2}
+  - {name: cover/depthwise-3x3/43, input: [1, 7, 5, 25], filter: [7, 1, 3, 3], groups: 7, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/43, input: [1, 7, 5, 25], filter: [7, 1, 3, 3], groups: 7, direction: *backward}
+  - {name: cover/depthwise-5x5-stride/10, input: [1, 16, 4, 18], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/10, input: [1, 16, 4, 18], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, direction: *backward}
+  - {name: cover/depthwise-5x5-stride/11, input: [1, 8, 4, 36], filter: [8, 1, 5, 5], stride: 2, pad: 2, groups: 8}
+  - {name: cover/mixed/36, input: [4, 24, 1, 6], filter: [3, 8, 5, 5], stride: [2, 1], pad: 2, groups: 3}
+  - {name: cover/1x1/38, input: [3, 12, 2, 1], filter: [16, 12, 1, 1], pad: 1}
+  - {name: cover/row/9, input: [1, 8, 2, 13], filter: [16, 8, 1, 3], pad: [0, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/row/9, input: [1, 8, 2, 13], filter: [16, 8, 1, 3], pad: [0, 0, 1, 1], direction: *backward}
+  - {name: cover/depthwise-5x5/12, input: [1, 16, 5, 20], filter: [16, 1, 5, 5], groups: 16}
+  - {name: cover/depthwise-5x5/12-f32-output, input: [1, 16, 5, 20], filter: [16, 1, 5, 5], groups: 16, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/grouped-1x1/6, input: [1, 48, 1, 18], filter: [24, 16, 1, 1], groups: 3}
+  - {name: cover/depthwise-3x3/44, input: [5, 32, 2, 4], filter: [32, 1, 3, 3], pad: [1, 0, 0, 1], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/44, input: [5, 32, 2, 4], filter: [32, 1, 3, 3], pad: [1, 0, 0, 1], groups: 32, direction: *backward}
+  - {name: cover/depthwise-3x3/44-f32-output, input: [5, 32, 2, 4], filter: [32, 1, 3, 3], pad: [1, 0, 0, 1], groups: 32, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/44-f32-output, input: [5, 32, 2, 4], filter: [32, 1, 3, 3], pad: [1, 0, 0, 1], groups: 32, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3-stride/15, input: [1, 8, 1, 131], filter: [8, 1, 3, 3], stride: 2, pad: [2, 1, 2, 1], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/15, input: [1, 8, 1, 131], filter: [8, 1, 3, 3], stride: 2, pad: [2, 1, 2, 1], groups: 8, direction: *backward}
+  - {name: cover/depthwise-3x3/45, input: [1, 64, 2, 9], filter: [64, 1, 3, 3], pad: [1, 0, 0, 1], groups: 64}
+  - {name: cover/depthwise-5x5/13, input: [2, 8, 5, 21], filter: [8, 1, 5, 5], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/13, input: [2, 8, 5, 21], filter: [8, 1, 5, 5], groups: 8, direction: *backward}
+  - {name: cover/column/9, input: [2, 13, 3, 5], filter: [16, 13, 3, 1], pad: [1, 0, 0, 0], bias: true, direction: forward}
+  - {name: cover/column/9, input: [2, 13, 3, 5], filter: [16, 13, 3, 1], pad: [1, 0, 0, 0], direction: *backward}
+  - {name: cover/1x1/39, input: [1, 32, 1, 6], filter: [16, 32, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/39, input: [1, 32, 1, 6], filter: [16, 32, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/depthwise-3x3/46, input: [3, 3, 6, 16], filter: [3, 1, 3, 3], pad: [0, 0, 2, 0], groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/46, input: [3, 3, 6, 16], filter: [3, 1, 3, 3], pad: [0, 0, 2, 0], groups: 3, direction: *backward}
+  - {name: cover/1x1/40, input: [2, 16, 1, 5], filter: [16, 16, 1, 1], pad: [1, 1, 0, 1]}
+  - {name: cover/1x1/40-relu, input: [2, 16, 1, 5], filter: [16, 16, 1, 1], pad: [1, 1, 0, 1], activation: relu, direction: forward}
+  - {name: cover/grouped-3x3/4, input: [4, 32, 1, 1], filter: [32, 16, 3, 3], pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/4, input: [4, 32, 1, 1], filter: [32, 16, 3, 3], pad: 1, groups: 2, direction: *backward}
+  - {name: cover/mixed/37, input: [1, 5, 3, 12], filter: [64, 5, 3, 3], stride: [1, 2], bias: true, direction: forward}
+  - {name: cover/mixed/37, input: [1, 5, 3, 12], filter: [64, 5, 3, 3], stride: [1, 2], direction: *backward}
+  - {name: cover/depthwise-5x5-stride/12, input: [4, 32, 5, 5], filter: [32, 1, 5, 5], stride: 2, groups: 32}
+  - {name: cover/depthwise-5x5-stride/12-f32-output, input: [4, 32, 5, 5], filter: [32, 1, 5, 5], stride: 2, groups: 32, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/41, input: [2, 64, 1, 12], filter: [7, 64, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/41, input: [2, 64, 1, 12], filter: [7, 64, 1, 1], direction: *backward}
+  - {name: cover/1x1/42, input: [1, 32, 3, 4], filter: [32, 32, 1, 1]}
+  - {name: cover/depthwise-3x3/47, input: [5, 16, 5, 4], filter: [16, 1, 3, 3], groups: 16}
+  - {name: cover/depthwise-3x3/48, input: [1, 16, 6, 11], filter: [16, 1, 3, 3], groups: 16}
+  - {name: cover/1x1-stride/9, input: [1, 16, 2, 28], filter: [35, 16, 1, 1], stride: 2}
+  - {name: cover/depthwise-7x7/10, input: [1, 2, 2, 75], filter: [2, 1, 7, 7], pad: 3, groups: 2, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/10, input: [1, 2, 2, 75], filter: [2, 1, 7, 7], pad: 3, groups: 2, direction: *backward}
+  - {name: cover/mixed/38, input: [1, 32, 4, 14], filter: [6, 16, 4, 4], dilation: [1, 2], groups: 2}
+  - {name: cover/mixed/39, input: [1, 64, 3, 6], filter: [16, 32, 1, 1], stride: [1, 2], pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/39, input: [1, 64, 3, 6], filter: [16, 32, 1, 1], stride: [1, 2], pad: 1, groups: 2, direction: *backward}
+  - {name: cover/mixed/40, input: [1, 9, 15, 10], filter: [96, 3, 1, 7], stride: 4, pad: [1, 0, 0, 0], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/40, input: [1, 9, 15, 10], filter: [96, 3, 1, 7], stride: 4, pad: [1, 0, 0, 0], groups: 3, direction: *backward}
+  - {name: cover/mixed/40-relu, input: [1, 9, 15, 10], filter: [96, 3, 1, 7], stride: 4, pad: [1, 0, 0, 0], groups: 3, bias: true, activation: relu, direction: forward}
+  - {name: cover/mixed/41, input: [1, 2, 6, 140], filter: [2, 2, 7, 1], stride: 2, dilation: [1, 2], pad: [3, 3, 0, 0]}
+  - {name: cover/depthwise-5x5-stride/13, input: [1, 32, 1, 25], filter: [32, 1, 5, 5], stride: 2, pad: 2, groups: 32}
+  - {name: cover/3x3/19, input: [5, 10, 3, 4], filter: [3, 10, 3, 3], pad: 1}
+  - {name: cover/depthwise-5x5/14, input: [1, 3, 4, 69], filter: [3, 1, 5, 5], pad: [2, 0, 3, 2], groups: 3}
+  - {name: cover/depthwise-3x3/49, input: [1, 32, 8, 5], filter: [32, 1, 3, 3], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/49, input: [1, 32, 8, 5], filter: [32, 1, 3, 3], groups: 32, direction: *backward}
+  - {name: cover/depthwise-3x3/50, input: [1, 32, 3, 18], filter: [32, 1, 3, 3], groups: 32}
+  - {name: cover/depthwise-5x5-stride/14, input: [4, 3, 13, 13], filter: [3, 1, 5, 5], stride: 2, groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/14, input: [4, 3, 13, 13], filter: [3, 1, 5, 5], stride: 2, groups: 3, direction: *backward}
+  - {name: cover/3x3/20, input: [2, 16, 3, 6], filter: [16, 16, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/20, input: [2, 16, 3, 6], filter: [16, 16, 3, 3], direction: *backward}
+  - {name: cover/even-stride/6, input: [2, 1, 15, 25], filter: [5, 1, 2, 2], stride: 2, bias: true, direction: forward}
+  - {name: cover/even-stride/6, input: [2, 1, 15, 25], filter: [5, 1, 2, 2], stride: 2, direction: *backward}
+  - {name: cover/column/10, input: [2, 32, 2, 2], filter: [16, 32, 5, 1], pad: [2, 2, 0, 0]}
+  - {name: cover/3x3/21, input: [2, 3, 2, 5], filter: [64, 3, 3, 3], pad: [1, 0, 1, 0]}
+  - {name: cover/depthwise-5x5-stride/15, input: [2, 3, 8, 50], filter: [3, 1, 5, 5], stride: 2, groups: 3}
+  - {name: cover/even-stride/7, input: [1, 16, 16, 4], filter: [10, 16, 4, 4], stride: 2}
+  - {name: cover/depthwise-3x3-stride/16, input: [2, 64, 7, 3], filter: [64, 1, 3, 3], stride: 2, groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/16, input: [2, 64, 7, 3], filter: [64, 1, 3, 3], stride: 2, groups: 64, direction: *backward}
+  - {name: cover/1x1-stride/10, input: [1, 48, 1, 30], filter: [16, 48, 1, 1], stride: 2, pad: [0, 0, 0, 1]}
+  - {name: cover/3x3/22, input: [2, 3, 4, 9], filter: [7, 3, 3, 3], pad: 1}
+  - {name: cover/grouped-1x1/7, input: [1, 144, 1, 11], filter: [21, 48, 1, 1], pad: [0, 0, 1, 0], groups: 3}
+  - {name: cover/depthwise-5x5/15, input: [2, 3, 7, 12], filter: [3, 1, 5, 5], pad: 2, groups: 3}
+  - {name: cover/mixed/42, input: [2, 3, 2, 75], filter: [3, 1, 1, 3], dilation: 2, pad: [0, 0, 2, 2], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/42, input: [2, 3, 2, 75], filter: [3, 1, 1, 3], dilation: 2, pad: [0, 0, 2, 2], groups: 3, direction: *backward}
+  - {name: cover/1x1/43, input: [1, 2, 2, 16], filter: [16, 2, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/43, input: [1, 2, 2, 16], filter: [16, 2, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/3x3/23, input: [1, 8, 1, 17], filter: [16, 8, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/23, input: [1, 8, 1, 17], filter: [16, 8, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/1x1/44, input: [3, 24, 1, 2], filter: [16, 24, 1, 1], pad: 1}
+  - {name: cover/1x1/44-f32-output, input: [3, 24, 1, 2], filter: [16, 24, 1, 1], pad: 1, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/51, input: [2, 8, 3, 16], filter: [8, 1, 3, 3], pad: 1, groups: 8}
+  - {name: cover/column/11, input: [2, 16, 3, 7], filter: [7, 16, 3, 1], pad: [0, 2, 1, 0]}
+  - {name: cover/even-stride/8, input: [1, 1, 2, 130], filter: [16, 1, 2, 2], stride: 2}
+  - {name: cover/even-stride/8-relu, input: [1, 1, 2, 130], filter: [16, 1, 2, 2], stride: 2, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3/52, input: [3, 96, 1, 1], filter: [96, 1, 3, 3], pad: [2, 2, 2, 0], groups: 96}
+  - {name: cover/3x3/24, input: [5, 1, 2, 10], filter: [10, 1, 3, 3], pad: [2, 0, 1, 0]}
+  - {name: cover/3x3/24-relu, input: [5, 1, 2, 10], filter: [10, 1, 3, 3], pad: [2, 0, 1, 0], activation: relu, direction: forward}
+  - {name: cover/mixed/43, input: [1, 6, 11, 16], filter: [2, 3, 7, 7], stride: [1, 2], pad: [3, 0, 3, 2], groups: 2}
+  - {name: cover/column/12, input: [1, 16, 7, 3], filter: [12, 16, 5, 1], pad: [2, 2, 0, 0], bias: true, direction: forward}
+  - {name: cover/column/12, input: [1, 16, 7, 3], filter: [12, 16, 5, 1], pad: [2, 2, 0, 0], direction: *backward}
+  - {name: cover/column/12-f32-output, input: [1, 16, 7, 3], filter: [12, 16, 5, 1], pad: [2, 2, 0, 0], bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/column/12-f32-output, input: [1, 16, 7, 3], filter: [12, 16, 5, 1], pad: [2, 2, 0, 0], direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/even-stride/9, input: [8, 1, 5, 5], filter: [10, 1, 4, 4], stride: 2, pad: [1, 2, 1, 2]}
+  - {name: cover/depthwise-3x3/53, input: [2, 22, 3, 14], filter: [22, 1, 3, 3], pad: [0, 0, 0, 2], groups: 22}
+  - {name: cover/3x3-stride/8, input: [1, 3, 3, 35], filter: [32, 3, 3, 3], stride: 2}
+  - {name: cover/3x3-stride/8-relu, input: [1, 3, 3, 35], filter: [32, 3, 3, 3], stride: 2, activation: relu, direction: forward}
+  - {name: cover/1x1/45, input: [1, 67, 1, 65], filter: [1, 67, 1, 1], pad: [0, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/1x1/45, input: [1, 67, 1, 65], filter: [1, 67, 1, 1], pad: [0, 0, 1, 0], direction: *backward}
+  - {name: cover/1x1/46, input: [1, 32, 3, 2], filter: [64, 32, 1, 1], pad: [0, 1, 0, 0], bias: true, direction: forward}
+  - {name: cover/1x1/46, input: [1, 32, 3, 2], filter: [64, 32, 1, 1], pad: [0, 1, 0, 0], direction: *backward}
+  - {name: cover/3x3/25, input: [1, 3, 5, 8], filter: [16, 3, 3, 3], pad: [0, 1, 2, 1], bias: true, direction: forward}
+  - {name: cover/3x3/25, input: [1, 3, 5, 8], filter: [16, 3, 3, 3], pad: [0, 1, 2, 1], direction: *backward}
+  - {name: cover/depthwise-5x5/16, input: [1, 8, 1, 70], filter: [8, 1, 5, 5], pad: 2, groups: 8}
+  - {name: cover/depthwise-3x3/54, input: [1, 16, 5, 15], filter: [16, 1, 3, 3], pad: [0, 0, 1, 2], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/54, input: [1, 16, 5, 15], filter: [16, 1, 3, 3], pad: [0, 0, 1, 2], groups: 16, direction: *backward}
+  - {name: cover/mixed/44, input: [3, 1, 16, 10], filter: [64, 1, 5, 5], stride: 3, dilation: 2, bias: true, direction: forward}
+  - {name: cover/mixed/44, input: [3, 1, 16, 10], filter: [64, 1, 5, 5], stride: 3, dilation: 2, direction: *backward}
+  - {name: cover/mixed/44-f32-output, input: [3, 1, 16, 10], filter: [64, 1, 5, 5], stride: 3, dilation: 2, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/44-f32-output, input: [3, 1, 16, 10], filter: [64, 1, 5, 5], stride: 3, dilation: 2, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/26, input: [2, 1, 7, 8], filter: [16, 1, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/26, input: [2, 1, 7, 8], filter: [16, 1, 3, 3], direction: *backward}
+  - {name: cover/3x3-dilation/6, input: [1, 96, 1, 1], filter: [32, 96, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1]}
+  - {name: cover/3x3-dilation/7, input: [9, 2, 4, 4], filter: [5, 2, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true, direction: forward}
+  - {name: cover/3x3-dilation/7, input: [9, 2, 4, 4], filter: [5, 2, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], direction: *backward}
+  - {name: cover/depthwise-5x5/17, input: [5, 3, 8, 12], filter: [3, 1, 5, 5], groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/17, input: [5, 3, 8, 12], filter: [3, 1, 5, 5], groups: 3, direction: *backward}
+  - {name: cover/even-stride/10, input: [1, 16, 3, 67], filter: [5, 16, 2, 2], stride: 2}
+  - {name: cover/even-stride/11, input: [1, 64, 2, 6], filter: [32, 64, 2, 2], stride: 2, bias: true, direction: forward}
+  - {name: cover/even-stride/11, input: [1, 64, 2, 6], filter: [32, 64, 2, 2], stride: 2, direction: *backward}
+  - {name: cover/row/10, input: [1, 16, 1, 17], filter: [13, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, direction: forward}
+  - {name: cover/row/10, input: [1, 16, 1, 17], filter: [13, 16, 1, 7], pad: [0, 0, 3, 3], direction: *backward}
+  - {name: cover/1x1/47, input: [5, 3, 1, 16], filter: [16, 3, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/47, input: [5, 3, 1, 16], filter: [16, 3, 1, 1], direction: *backward}
+  - {name: cover/mixed/45, input: [9, 7, 14, 2], filter: [7, 1, 1, 5], stride: [2, 1], pad: [0, 0, 2, 2], groups: 7}
+  - {name: cover/3x3/27, input: [1, 8, 5, 15], filter: [8, 8, 3, 3]}
+  - {name: cover/even-stride/12, input: [2, 16, 2, 32], filter: [8, 16, 2, 2], stride: 2, bias: true, direction: forward}
+  - {name: cover/even-stride/12, input: [2, 16, 2, 32], filter: [8, 16, 2, 2], stride: 2, direction: *backward}
+  - {name: cover/even-stride/12-f32-output, input: [2, 16, 2, 32], filter: [8, 16, 2, 2], stride: 2, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/even-stride/12-f32-output, input: [2, 16, 2, 32], filter: [8, 16, 2, 2], stride: 2, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/48, input: [2, 16, 2, 6], filter: [13, 16, 1, 1], pad: 1}
+  - {name: cover/mixed/46, input: [9, 5, 3, 35], filter: [5, 1, 1, 3], stride: 4, dilation: 2, groups: 5}
+  - {name: cover/depthwise-3x3-stride/17, input: [1, 128, 3, 9], filter: [128, 1, 3, 3], stride: 2, groups: 128}
+  - {name: cover/1x1-stride/11, input: [5, 3, 6, 6], filter: [16, 3, 1, 1], stride: 2, pad: 1}
+  - {name: cover/7x7-stride/4, input: [1, 2, 7, 37], filter: [16, 2, 7, 7], stride: 2, bias: true, direction: forward}
+  - {name: cover/7x7-stride/4, input: [1, 2, 7, 37], filter: [16, 2, 7, 7], stride: 2, direction: *backward}
+  - {name: cover/depthwise-5x5-stride/16, input: [2, 16, 9, 11], filter: [16, 1, 5, 5], stride: 2, groups: 16}
+  - {name: cover/depthwise-3x3/55, input: [1, 5, 3, 65], filter: [5, 1, 3, 3], pad: 1, groups: 5}
+  - {name: cover/1x1-stride/12, input: [1, 32, 1, 33], filter: [32, 32, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/12, input: [1, 32, 1, 33], filter: [32, 32, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/1x1-stride/12-f32-output, input: [1, 32, 1, 33], filter: [32, 32, 1, 1], stride: 2, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1-stride/12-f32-output, input: [1, 32, 1, 33], filter: [32, 32, 1, 1], stride: 2, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3-dilation/8, input: [1, 16, 3, 9], filter: [8, 16, 3, 3], dilation: [1, 2], pad: [0, 2, 3, 0], bias: true, direction: forward}
+  - {name: cover/3x3-dilation/8, input: [1, 16, 3, 9], filter: [8, 16, 3, 3], dilation: [1, 2], pad: [0, 2, 3, 0], direction: *backward}
+  - {name: cover/3x3-dilation/8-relu, input: [1, 16, 3, 9], filter: [8, 16, 3, 3], dilation: [1, 2], pad: [0, 2, 3, 0], bias: true, activation: relu, direction: forward}
+  - {name: cover/3x3/28, input: [3, 32, 3, 3], filter: [32, 32, 3, 3]}
+  - {name: cover/3x3/28-f32-output, input: [3, 32, 3, 3], filter: [32, 32, 3, 3], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/29, input: [2, 3, 6, 14], filter: [7, 3, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/29, input: [2, 3, 6, 14], filter: [7, 3, 3, 3], direction: *backward}
+  - {name: cover/column/13, input: [1, 16, 4, 17], filter: [16, 16, 5, 1], pad: [1, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/column/13, input: [1, 16, 4, 17], filter: [16, 16, 5, 1], pad: [1, 0, 1, 0], direction: *backward}
+  - {name: cover/mixed/47, input: [2, 6, 3, 1], filter: [192, 2, 1, 5], stride: [1, 2], pad: [0, 0, 2, 2], groups: 3}
+  - {name: cover/5x5/6, input: [1, 1, 3, 16], filter: [16, 1, 5, 5], pad: 2, bias: true, direction: forward}
+  - {name: cover/5x5/6, input: [1, 1, 3, 16], filter: [16, 1, 5, 5], pad: 2, direction: *backward}
+  - {name: cover/depthwise-3x3/56, input: [1, 64, 4, 4], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/56, input: [1, 64, 4, 4], filter: [64, 1, 3, 3], pad: 1, groups: 64, direction: *backward}
+  - {name: cover/depthwise-3x3/56-relu, input: [1, 64, 4, 4], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3/57, input: [4, 16, 1, 16], filter: [16, 1, 3, 3], pad: 1, groups: 16}
+  - {name: cover/grouped-1x1/8, input: [1, 48, 2, 8], filter: [48, 16, 1, 1], pad: [0, 0, 1, 0], groups: 3}
+  - {name: cover/grouped-1x1/8-relu, input: [1, 48, 2, 8], filter: [48, 16, 1, 1], pad: [0, 0, 1, 0], groups: 3, activation: relu, direction: forward}
+  - {name: cover/mixed/48, input: [1, 21, 4, 1], filter: [24, 7, 7, 7], dilation: 2, pad: 6, groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/48, input: [1, 21, 4, 1], filter: [24, 7, 7, 7], dilation: 2, pad: 6, groups: 3, direction: *backward}
+  - {name: cover/7x7-stride/5, input: [2, 5, 8, 14], filter: [2, 5, 7, 7], stride: 2, pad: 3}
+  - {name: cover/1x1/49, input: [3, 16, 2, 16], filter: [8, 16, 1, 1]}
+  - {name: cover/depthwise-5x5/18, input: [5, 8, 2, 17], filter: [8, 1, 5, 5], pad: [3, 0, 1, 2], groups: 8}
+  - {name: cover/column/14, input: [1, 8, 3, 16], filter: [16, 8, 3, 1], pad: [1, 1, 0, 0], bias: true, direction: forward}
+  - {name: cover/column/14, input: [1, 8, 3, 16], filter: [16, 8, 3, 1], pad: [1, 1, 0, 0], direction: *backward}
+  - {name: cover/grouped-3x3/5, input: [1, 105, 1, 24], filter: [3, 35, 3, 3], pad: [0, 2, 0, 1], groups: 3, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/5, input: [1, 105, 1, 24], filter: [3, 35, 3, 3], pad: [0, 2, 0, 1], groups: 3, direction: *backward}
+  - {name: cover/1x1/50, input: [9, 5, 1, 15], filter: [3, 5, 1, 1], pad: [1, 1, 0, 1], bias: true, direction: forward}
+  - {name: cover/1x1/50, input: [9, 5, 1, 15], filter: [3, 5, 1, 1], pad: [1, 1, 0, 1], direction: *backward}
+  - {name: cover/1x1-stride/13, input: [1, 64, 11, 1], filter: [64, 64, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/13, input: [1, 64, 11, 1], filter: [64, 64, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/grouped-1x1/9, input: [2, 30, 1, 6], filter: [96, 10, 1, 1], groups: 3, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/9, input: [2, 30, 1, 6], filter: [96, 10, 1, 1], groups: 3, direction: *backward}
+  - {name: cover/3x3/30, input: [4, 3, 1, 5], filter: [16, 3, 3, 3], pad: [2, 2, 0, 1]}
+  - {name: cover/1x1/51, input: [5, 128, 1, 1], filter: [5, 128, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/51, input: [5, 128, 1, 1], filter: [5, 128, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/1x1/52, input: [1, 16, 1, 5], filter: [48, 16, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/52, input: [1, 16, 1, 5], filter: [48, 16, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/3x3/31, input: [3, 3, 4, 4], filter: [16, 3, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/31, input: [3, 3, 4, 4], filter: [16, 3, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/depthwise-5x5-stride/17, input: [1, 10, 1, 135], filter: [10, 1, 5, 5], stride: 2, pad: [1, 3, 0, 2], groups: 10}
+  - {name: cover/1x1-stride/14, input: [2, 5, 3, 26], filter: [16, 5, 1, 1], stride: 2, pad: [1, 1, 1, 0], bias: true, direction: forward}
+  - {name: cover/1x1-stride/14, input: [2, 5, 3, 26], filter: [16, 5, 1, 1], stride: 2, pad: [1, 1, 1, 0], direction: *backward}
+  - {name: cover/depthwise-7x7/11, input: [1, 64, 1, 7], filter: [64, 1, 7, 7], pad: [4, 2, 4, 3], groups: 64}
+  - {name: cover/1x1/53, input: [4, 7, 8, 19], filter: [1, 7, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/53, input: [4, 7, 8, 19], filter: [1, 7, 1, 1], direction: *backward}
+  - {name: cover/mixed/49, input: [1, 5, 4, 8], filter: [32, 5, 5, 5], stride: 2, dilation: [1, 2], pad: [2, 2, 4, 4], bias: true, direction: forward}
+  - {name: cover/mixed/49, input: [1, 5, 4, 8], filter: [32, 5, 5, 5], stride: 2, dilation: [1, 2], pad: [2, 2, 4, 4], direction: *backward}
+  - {name: cover/1x1/54, input: [4, 16, 4, 3], filter: [8, 16, 1, 1], pad: 1}
+  - {name: cover/depthwise-5x5/19, input: [2, 32, 6, 2], filter: [32, 1, 5, 5], pad: 2, groups: 32}
+  - {name: cover/depthwise-7x7/12, input: [3, 10, 10, 5], filter: [10, 1, 7, 7], pad: [1, 0, 0, 4], groups: 10, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/12, input: [3, 10, 10, 5], filter: [10, 1, 7, 7], pad: [1, 0, 0, 4], groups: 10, direction: *backward}
+  - {name: cover/depthwise-7x7/12-f32-output, input: [3, 10, 10, 5], filter: [10, 1, 7, 7], pad: [1, 0, 0, 4], groups: 10, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-7x7/12-f32-output, input: [3, 10, 10, 5], filter: [10, 1, 7, 7], pad: [1, 0, 0, 4], groups: 10, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3-stride/18, input: [4, 16, 2, 14], filter: [32, 1, 3, 3], stride: 2, pad: [2, 0, 2, 2], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/18, input: [4, 16, 2, 14], filter: [32, 1, 3, 3], stride: 2, pad: [2, 0, 2, 2], groups: 16, direction: *backward}
+  - {name: cover/1x1/55, input: [2, 13, 2, 73], filter: [1, 13, 1, 1], pad: 1}
+  - {name: cover/depthwise-3x3/58, input: [2, 64, 1, 9], filter: [64, 1, 3, 3], pad: 1, groups: 64}
+  - {name: cover/depthwise-3x3/59, input: [3, 8, 4, 12], filter: [8, 1, 3, 3], pad: [2, 0, 2, 0], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/59, input: [3, 8, 4, 12], filter: [8, 1, 3, 3], pad: [2, 0, 2, 0], groups: 8, direction: *backward}
+  - {name: cover/1x1/56, input: [1, 16, 2, 15], filter: [32, 16, 1, 1], pad: [0, 0, 0, 1], bias: true, direction: forward}
+  - {name: cover/1x1/56, input: [1, 16, 2, 15], filter: [32, 16, 1, 1], pad: [0, 0, 0, 1], direction: *backward}
+  - {name: cover/1x1/56-relu, input: [1, 16, 2, 15], filter: [32, 16, 1, 1], pad: [0, 0, 0, 1], bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3/60, input: [3, 64, 6, 3], filter: [64, 1, 3, 3], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/60, input: [3, 64, 6, 3], filter: [64, 1, 3, 3], groups: 64, direction: *backward}
+  - {name: cover/depthwise-3x3/60-f32-output, input: [3, 64, 6, 3], filter: [64, 1, 3, 3], groups: 64, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/60-f32-output, input: [3, 64, 6, 3], filter: [64, 1, 3, 3], groups: 64, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3-stride/19, input: [1, 64, 1, 31], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/19, input: [1, 64, 1, 31], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 64, direction: *backward}
+  - {name: cover/1x1/57, input: [2, 36, 3, 19], filter: [3, 36, 1, 1]}
+  - {name: cover/even-stride/13, input: [1, 16, 5, 11], filter: [32, 16, 4, 4], stride: 2}
+  - {name: cover/depthwise-3x3/61, input: [5, 8, 1, 14], filter: [8, 1, 3, 3], pad: [1, 2, 2, 2], groups: 8}
+  - {name: cover/3x3/32, input: [2, 16, 7, 1], filter: [17, 16, 3, 3], pad: 1}
+  - {name: cover/depthwise-3x3/62, input: [5, 16, 4, 2], filter: [16, 1, 3, 3], pad: [0, 2, 2, 2], groups: 16}
+  - {name: cover/3x3-dilation/9, input: [1, 2, 7, 22], filter: [64, 2, 3, 3], dilation: 3}
+  - {name: cover/grouped-1x1/10, input: [2, 32, 3, 4], filter: [32, 16, 1, 1], pad: [0, 1, 0, 0], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/10, input: [2, 32, 3, 4], filter: [32, 16, 1, 1], pad: [0, 1, 0, 0], groups: 2, direction: *backward}
+  - {name: cover/grouped-3x3/6, input: [1, 64, 1, 4], filter: [32, 32, 3, 3], pad: 1, groups: 2}
+  - {name: cover/depthwise-3x3-stride/20, input: [1, 16, 1, 132], filter: [16, 1, 3, 3], stride: 2, pad: [1, 2, 0, 0], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/20, input: [1, 16, 1, 132], filter: [16, 1, 3, 3], stride: 2, pad: [1, 2, 0, 0], groups: 16, direction: *backward}
+  - {name: cover/3x3/33, input: [1, 64, 3, 3], filter: [64, 64, 3, 3]}
+  - {name: cover/1x1/58, input: [1, 16, 5, 32], filter: [5, 16, 1, 1]}
+  - {name: cover/depthwise-7x7/13, input: [2, 10, 7, 24], filter: [10, 1, 7, 7], groups: 10}
+  - {name: cover/3x3/34, input: [4, 5, 5, 34], filter: [1, 5, 3, 3]}
+  - {name: cover/1x1/59, input: [3, 20, 4, 16], filter: [3, 20, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/59, input: [3, 20, 4, 16], filter: [3, 20, 1, 1], direction: *backward}
+  - {name: cover/depthwise-5x5/20, input: [1, 64, 5, 12], filter: [64, 1, 5, 5], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/20, input: [1, 64, 5, 12], filter: [64, 1, 5, 5], groups: 64, direction: *backward}
+  - {name: cover/depthwise-5x5-stride/18, input: [2, 8, 7, 35], filter: [8, 1, 5, 5], stride: 2, groups: 8}
+  - {name: cover/1x1/60, input: [2, 16, 1, 8], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0]}
+  - {name: cover/1x1/60-f32-output, input: [2, 16, 1, 8], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/row/11, input: [2, 3, 4, 9], filter: [32, 3, 1, 7], pad: [0, 0, 1, 0]}
+  - {name: cover/3x3/35, input: [2, 16, 3, 8], filter: [5, 16, 3, 3], pad: 1}
+  - {name: cover/1x1/61, input: [2, 64, 1, 1], filter: [64, 64, 1, 1], pad: [0, 1, 0, 1]}
+  - {name: cover/mixed/50, input: [2, 3, 1, 31], filter: [8, 3, 7, 7], stride: [1, 2], dilation: 2, pad: 6, bias: true, direction: forward}
+  - {name: cover/mixed/50, input: [2, 3, 1, 31], filter: [8, 3, 7, 7], stride: [1, 2], dilation: 2, pad: 6, direction: *backward}
+  - {name: cover/1x1-stride/15, input: [1, 3, 14, 64], filter: [5, 3, 1, 1], stride: 2, pad: 1}
+  - {name: cover/mixed/51, input: [1, 16, 7, 18], filter: [16, 1, 1, 7], stride: [2, 1], dilation: [2, 1], pad: [1, 1, 4, 0], groups: 16, bias: true, direction: forward}
+  - {name: cover/mixed/51, input: [1, 16, 7, 18], filter: [16, 1, 1, 7], stride: [2, 1], dilation: [2, 1], pad: [1, 1, 4, 0], groups: 16, direction: *backward}
+  - {name: cover/mixed/52, input: [1, 16, 10, 46], filter: [1, 16, 3, 3], stride: 3, dilation: [2, 1], pad: [1, 2, 2, 2]}
+  - {name: cover/3x3-dilation/10, input: [2, 1, 2, 22], filter: [16, 1, 3, 3], dilation: 2, pad: [3, 1, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3-dilation/10, input: [2, 1, 2, 22], filter: [16, 1, 3, 3], dilation: 2, pad: [3, 1, 3, 3], direction: *backward}
+  - {name: cover/3x3/36, input: [1, 64, 5, 5], filter: [7, 64, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/36, input: [1, 64, 5, 5], filter: [7, 64, 3, 3], direction: *backward}
+  - {name: cover/grouped-1x1/11, input: [1, 4, 2, 14], filter: [32, 2, 1, 1], pad: 1, groups: 2}
+  - {name: cover/3x3-dilation/11, input: [1, 2, 7, 75], filter: [5, 2, 3, 3], dilation: 2, bias: true, direction: forward}
+  - {name: cover/3x3-dilation/11, input: [1, 2, 7, 75], filter: [5, 2, 3, 3], dilation: 2, direction: *backward}
+  - {name: cover/depthwise-5x5/21, input: [1, 13, 1, 71], filter: [13, 1, 5, 5], pad: 2, groups: 13, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/21, input: [1, 13, 1, 71], filter: [13, 1, 5, 5], pad: 2, groups: 13, direction: *backward}
+  - {name: cover/3x3-stride/9, input: [1, 48, 8, 10], filter: [5, 48, 3, 3], stride: 2}
+  - {name: cover/depthwise-3x3/63, input: [2, 32, 3, 18], filter: [32, 1, 3, 3], groups: 32}
+  - {name: cover/3x3/37, input: [2, 16, 8, 3], filter: [22, 16, 3, 3]}
+  - {name: cover/mixed/53, input: [2, 8, 35, 3], filter: [32, 8, 7, 1], stride: 4, pad: [1, 2, 0, 1]}
+  - {name: cover/mixed/54, input: [1, 3, 10, 68], filter: [3, 3, 3, 3], stride: [2, 1]}
+  - {name: cover/7x7-stride/6, input: [1, 16, 4, 8], filter: [7, 16, 7, 7], stride: 2, pad: 3}
+  - {name: cover/mixed/55, input: [1, 6, 22, 26], filter: [4, 3, 5, 5], stride: 2, dilation: 3, pad: [2, 6, 1, 3], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/55, input: [1, 6, 22, 26], filter: [4, 3, 5, 5], stride: 2, dilation: 3, pad: [2, 6, 1, 3], groups: 2, direction: *backward}
+  - {name: cover/mixed/56, input: [1, 64, 3, 8], filter: [16, 64, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/mixed/56, input: [1, 64, 3, 8], filter: [16, 64, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], direction: *backward}
+  - {name: cover/mixed/56-relu, input: [1, 64, 3, 8], filter: [16, 64, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, activation: relu, direction: forward}
+  - {name: cover/1x1/62, input: [2, 1, 1, 71], filter: [16, 1, 1, 1]}
+  - {name: cover/grouped-3x3/7, input: [1, 16, 4, 6], filter: [64, 8, 3, 3], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/7, input: [1, 16, 4, 6], filter: [64, 8, 3, 3], groups: 2, direction: *backward}
+  - {name: cover/3x3/38, input: [1, 48, 8, 3], filter: [16, 48, 3, 3]}
+  - {name: cover/depthwise-7x7/14, input: [1, 3, 9, 70], filter: [3, 1, 7, 7], groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/14, input: [1, 3, 9, 70], filter: [3, 1, 7, 7], groups: 3, direction: *backward}
+  - {name: cover/even-stride/14, input: [2, 1, 1, 30], filter: [32, 1, 2, 2], stride: 2, pad: [2, 2, 2, 1]}
+  - {name: cover/3x3/39, input: [2, 8, 2, 16], filter: [8, 8, 3, 3], pad: 1}
+  - {name: cover/grouped-3x3/8, input: [2, 32, 3, 3], filter: [16, 16, 3, 3], pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/8, input: [2, 32, 3, 3], filter: [16, 16, 3, 3], pad: 1, groups: 2, direction: *backward}
+  - {name: cover/grouped-3x3/8-relu, input: [2, 32, 3, 3], filter: [16, 16, 3, 3], pad: 1, groups: 2, bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-7x7/15, input: [2, 48, 9, 7], filter: [48, 1, 7, 7], groups: 48}
+  - {name: cover/5x5/7, input: [1, 8, 5, 13], filter: [24, 8, 5, 5], bias: true, direction: forward}
+  - {name: cover/5x5/7, input: [1, 8, 5, 13], filter: [24, 8, 5, 5], direction: *backward}
+  - {name: cover/3x3/40, input: [1, 32, 6, 1], filter: [32, 32, 3, 3], pad: [0, 1, 1, 1]}
+  - {name: cover/3x3/40-relu, input: [1, 32, 6, 1], filter: [32, 32, 3, 3], pad: [0, 1, 1, 1], activation: relu, direction: forward}
+  - {name: cover/mixed/57, input: [1, 64, 4, 19], filter: [6, 32, 1, 5], stride: 2, dilation: [1, 2], pad: [1, 1, 1, 4], groups: 2}
+  - {name: cover/3x3/41, input: [5, 16, 4, 1], filter: [10, 16, 3, 3], pad: [0, 1, 2, 1]}
+  - {name: cover/even-stride/15, input: [1, 16, 3, 33], filter: [32, 16, 2, 2], stride: 2, bias: true, direction: forward}
+  - {name: cover/even-stride/15, input: [1, 16, 3, 33], filter: [32, 16, 2, 2], stride: 2, direction: *backward}
+  - {name: cover/mixed/58, input: [4, 3, 23, 23], filter: [3, 1, 5, 1], stride: 3, pad: [2, 2, 0, 0], groups: 3}
+  - {name: cover/depthwise-7x7/16, input: [1, 32, 7, 14], filter: [64, 1, 7, 7], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/16, input: [1, 32, 7, 14], filter: [64, 1, 7, 7], groups: 32, direction: *backward}
+  - {name: cover/mixed/59, input: [2, 96, 2, 5], filter: [15, 32, 1, 3], stride: [1, 2], dilation: 3, pad: [1, 1, 2, 4], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/59, input: [2, 96, 2, 5], filter: [15, 32, 1, 3], stride: [1, 2], dilation: 3, pad: [1, 1, 2, 4], groups: 3, direction: *backward}
+  - {name: cover/column/15, input: [1, 16, 1, 69], filter: [5, 16, 7, 1], pad: [4, 2, 1, 0], bias: true, direction: forward}
+  - {name: cover/column/15, input: [1, 16, 1, 69], filter: [5, 16, 7, 1], pad: [4, 2, 1, 0], direction: *backward}
+  - {name: cover/column/16, input: [1, 8, 9, 3], filter: [32, 8, 3, 1], pad: [2, 0, 0, 1], bias: true, direction: forward}
+  - {name: cover/column/16, input: [1, 8, 9, 3], filter: [32, 8, 3, 1], pad: [2, 0, 0, 1], direction: *backward}
+  - {name: cover/1x1/63, input: [2, 8, 2, 12], filter: [16, 8, 1, 1], pad: 1}
+  - {name: cover/1x1-stride/16, input: [1, 16, 1, 141], filter: [16, 16, 1, 1], stride: 2}
+  - {name: cover/mixed/60, input: [1, 40, 5, 34], filter: [1, 40, 3, 3], stride: [1, 2]}
+  - {name: cover/mixed/60-f32-output, input: [1, 40, 5, 34], filter: [1, 40, 3, 3], stride: [1, 2], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/42, input: [1, 10, 6, 34], filter: [3, 10, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/42, input: [1, 10, 6, 34], filter: [3, 10, 3, 3], direction: *backward}
+  - {name: cover/mixed/61, input: [9, 24, 3, 3], filter: [136, 3, 5, 1], stride: 3, dilation: 2, pad: [4, 4, 0, 0], groups: 8, bias: true, direction: forward}
+  - {name: cover/mixed/61, input: [9, 24, 3, 3], filter: [136, 3, 5, 1], stride: 3, dilation: 2, pad: [4, 4, 0, 0], groups: 8, direction: *backward}
+  - {name: cover/mixed/62, input: [1, 64, 10, 8], filter: [64, 1, 4, 4], stride: 2, groups: 64, bias: true, direction: forward}
+  - {name: cover/mixed/62, input: [1, 64, 10, 8], filter: [64, 1, 4, 4], stride: 2, groups: 64, direction: *backward}
+  - {name: cover/1x1-stride/17, input: [2, 35, 1, 132], filter: [1, 35, 1, 1], stride: 2, pad: [0, 0, 1, 0]}
+  - {name: cover/mixed/63, input: [1, 13, 11, 2], filter: [32, 13, 3, 3], stride: [2, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/mixed/63, input: [1, 13, 11, 2], filter: [32, 13, 3, 3], stride: [2, 1], pad: 1, direction: *backward}
+  - {name: cover/grouped-1x1/12, input: [3, 9, 2, 7], filter: [21, 3, 1, 1], pad: 1, groups: 3, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/12, input: [3, 9, 2, 7], filter: [21, 3, 1, 1], pad: 1, groups: 3, direction: *backward}
+  - {name: cover/grouped-1x1/12-f32-output, input: [3, 9, 2, 7], filter: [21, 3, 1, 1], pad: 1, groups: 3, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/grouped-1x1/12-f32-output, input: [3, 9, 2, 7], filter: [21, 3, 1, 1], pad: 1, groups: 3, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/grouped-3x3/9, input: [1, 16, 1, 34], filter: [16, 8, 3, 3], pad: [0, 2, 2, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/9, input: [1, 16, 1, 34], filter: [16, 8, 3, 3], pad: [0, 2, 2, 1], groups: 2, direction: *backward}
+  - {name: cover/mixed/64, input: [1, 8, 2, 17], filter: [64, 8, 2, 2]}
+  - {name: cover/depthwise-3x3/64, input: [2, 8, 6, 25], filter: [8, 1, 3, 3], groups: 8}
+  - {name: cover/grouped-1x1/13, input: [5, 34, 1, 28], filter: [6, 17, 1, 1], groups: 2}
+  - {name: cover/grouped-3x3/10, input: [1, 32, 1, 16], filter: [20, 16, 3, 3], pad: 1, groups: 2}
+  - {name: cover/3x3/43, input: [1, 8, 1, 71], filter: [8, 8, 3, 3], pad: [1, 1, 2, 0], bias: true, direction: forward}
+  - {name: cover/3x3/43, input: [1, 8, 1, 71], filter: [8, 8, 3, 3], pad: [1, 1, 2, 0], direction: *backward}
+  - {name: cover/1x1-stride/18, input: [4, 10, 6, 32], filter: [3, 10, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/18, input: [4, 10, 6, 32], filter: [3, 10, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/mixed/65, input: [1, 16, 7, 7], filter: [64, 16, 1, 3], stride: 2, bias: true, direction: forward}
+  - {name: cover/mixed/65, input: [1, 16, 7, 7], filter: [64, 16, 1, 3], stride: 2, direction: *backward}
+  - {name: cover/even-stride/16, input: [1, 1, 7, 31], filter: [36, 1, 2, 2], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/even-stride/16, input: [1, 1, 7, 31], filter: [36, 1, 2, 2], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/mixed/66, input: [3, 32, 5, 16], filter: [4, 8, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 1, 1], groups: 4}
+  - {name: cover/depthwise-3x3/65, input: [2, 13, 4, 16], filter: [13, 1, 3, 3], pad: 1, groups: 13, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/65, input: [2, 13, 4, 16], filter: [13, 1, 3, 3], pad: 1, groups: 13, direction: *backward}
+  - {name: cover/depthwise-3x3/66, input: [8, 16, 1, 13], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/66, input: [8, 16, 1, 13], filter: [16, 1, 3, 3], pad: 1, groups: 16, direction: *backward}
+  - {name: cover/3x3/44, input: [1, 96, 1, 1], filter: [64, 96, 3, 3], pad: [1, 1, 2, 0], bias: true, direction: forward}
+  - {name: cover/3x3/44, input: [1, 96, 1, 1], filter: [64, 96, 3, 3], pad: [1, 1, 2, 0], direction: *backward}
+  - {name: cover/3x3/44-f32-output, input: [1, 96, 1, 1], filter: [64, 96, 3, 3], pad: [1, 1, 2, 0], bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/44-f32-output, input: [1, 96, 1, 1], filter: [64, 96, 3, 3], pad: [1, 1, 2, 0], direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/67, input: [1, 8, 8, 33], filter: [7, 8, 2, 2], stride: [2, 1], bias: true, direction: forward}
+  - {name: cover/mixed/67, input: [1, 8, 8, 33], filter: [7, 8, 2, 2], stride: [2, 1], direction: *backward}
+  - {name: cover/depthwise-3x3/67, input: [4, 2, 4, 67], filter: [2, 1, 3, 3], pad: [0, 1, 1, 1], groups: 2}
+  - {name: cover/depthwise-5x5-stride/19, input: [4, 40, 9, 3], filter: [40, 1, 5, 5], stride: 2, pad: [2, 2, 0, 2], groups: 40}
+  - {name: cover/depthwise-3x3/68, input: [5, 5, 4, 17], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/68, input: [5, 5, 4, 17], filter: [5, 1, 3, 3], pad: 1, groups: 5, direction: *backward}
+  - {name: cover/even-stride/17, input: [5, 22, 11, 1], filter: [16, 22, 2, 2], stride: 2, pad: 1}
+  - {name: cover/5x5/8, input: [1, 32, 7, 8], filter: [5, 32, 5, 5]}
+  - {name: cover/5x5/8-relu, input: [1, 32, 7, 8], filter: [5, 32, 5, 5], activation: relu, direction: forward}
+  - {name: cover/grouped-1x1/14, input: [1, 256, 1, 4], filter: [256, 32, 1, 1], groups: 8, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/14, input: [1, 256, 1, 4], filter: [256, 32, 1, 1], groups: 8, direction: *backward}
+  - {name: cover/mixed/68, input: [4, 1, 9, 13], filter: [8, 1, 1, 1], stride: [2, 1], pad: [1, 1, 1, 0], bias: true, direction: forward}
+  - {name: cover/mixed/68, input: [4, 1, 9, 13], filter: [8, 1, 1, 1], stride: [2, 1], pad: [1, 1, 1, 0], direction: *backward}
+  - {name: cover/depthwise-3x3-stride/21, input: [1, 32, 9, 18], filter: [32, 1, 3, 3], stride: 2, pad: [0, 0, 1, 0], groups: 32}
+  - {name: cover/5x5/9, input: [1, 64, 5, 5], filter: [32, 64, 5, 5], bias: true, direction: forward}
+  - {name: cover/5x5/9, input: [1, 64, 5, 5], filter: [32, 64, 5, 5], direction: *backward}
+  - {name: cover/3x3/45, input: [2, 16, 4, 17], filter: [5, 16, 3, 3]}
+  - {name: cover/3x3/46, input: [2, 2, 5, 18], filter: [16, 2, 3, 3]}
+  - {name: cover/mixed/69, input: [1, 8, 9, 124], filter: [8, 1, 1, 1], stride: 4, dilation: [2, 1], pad: [1, 0, 1, 1], groups: 8, bias: true, direction: forward}
+  - {name: cover/mixed/69, input: [1, 8, 9, 124], filter: [8, 1, 1, 1], stride: 4, dilation: [2, 1], pad: [1, 0, 1, 1], groups: 8, direction: *backward}
+  - {name: cover/7x7-stride/7, input: [1, 8, 5, 8], filter: [16, 8, 7, 7], stride: 2, pad: [3, 4, 1, 3]}
+  - {name: cover/depthwise-3x3/69, input: [4, 8, 3, 18], filter: [8, 1, 3, 3], pad: [1, 1, 1, 2], groups: 8}
+  - {name: cover/mixed/70, input: [9, 16, 5, 9], filter: [3, 16, 1, 1], stride: [1, 2], pad: [1, 0, 1, 0]}
+  - {name: cover/mixed/71, input: [1, 96, 2, 18], filter: [8, 96, 1, 3], stride: [2, 1], pad: [0, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/mixed/71, input: [1, 96, 2, 18], filter: [8, 96, 1, 3], stride: [2, 1], pad: [0, 0, 1, 1], direction: *backward}
+  - {name: cover/mixed/72, input: [2, 64, 6, 8], filter: [1, 64, 2, 2], dilation: 2, pad: [2, 2, 1, 0]}
+  - {name: cover/mixed/72-relu, input: [2, 64, 6, 8], filter: [1, 64, 2, 2], dilation: 2, pad: [2, 2, 1, 0], activation: relu, direction: forward}
+  - {name: cover/grouped-1x1/15, input: [2, 16, 2, 14], filter: [16, 8, 1, 1], pad: 1, groups: 2}
+  - {name: cover/depthwise-3x3/70, input: [2, 16, 3, 19], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/70, input: [2, 16, 3, 19], filter: [16, 1, 3, 3], pad: 1, groups: 16, direction: *backward}
+  - {name: cover/mixed/73, input: [3, 1, 28, 49], filter: [3, 1, 4, 4], stride: 3, dilation: [2, 1], bias: true, direction: forward}
+  - {name: cover/mixed/73, input: [3, 1, 28, 49], filter: [3, 1, 4, 4], stride: 3, dilation: [2, 1], direction: *backward}
+  - {name: cover/mixed/74, input: [1, 3, 1, 34], filter: [40, 3, 3, 3], stride: [2, 1], pad: [2, 1, 0, 1], bias: true, direction: forward}
+  - {name: cover/mixed/74, input: [1, 3, 1, 34], filter: [40, 3, 3, 3], stride: [2, 1], pad: [2, 1, 0, 1], direction: *backward}
+  - {name: cover/mixed/75, input: [1, 22, 3, 3], filter: [64, 22, 2, 2], dilation: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/mixed/75, input: [1, 22, 3, 3], filter: [64, 22, 2, 2], dilation: 2, pad: 1, direction: *backward}
+  - {name: cover/depthwise-3x3/71, input: [2, 13, 5, 14], filter: [26, 1, 3, 3], groups: 13}
+  - {name: cover/grouped-1x1/16, input: [16, 128, 1, 1], filter: [64, 32, 1, 1], groups: 4}
+  - {name: cover/mixed/76, input: [1, 256, 1, 16], filter: [32, 64, 1, 1], dilation: 2, groups: 4, bias: true, direction: forward}
+  - {name: cover/mixed/76, input: [1, 256, 1, 16], filter: [32, 64, 1, 1], dilation: 2, groups: 4, direction: *backward}
+  - {name: cover/mixed/76-f32-output, input: [1, 256, 1, 16], filter: [32, 64, 1, 1], dilation: 2, groups: 4, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/76-f32-output, input: [1, 256, 1, 16], filter: [32, 64, 1, 1], dilation: 2, groups: 4, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/77, input: [2, 12, 2, 2], filter: [13, 12, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], bias: true, direction: forward}
+  - {name: cover/mixed/77, input: [2, 12, 2, 2], filter: [13, 12, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], direction: *backward}
+  - {name: cover/5x5/10, input: [5, 3, 8, 5], filter: [32, 3, 5, 5]}
+  - {name: cover/depthwise-7x7/17, input: [1, 16, 8, 8], filter: [16, 1, 7, 7], pad: [3, 1, 4, 3], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/17, input: [1, 16, 8, 8], filter: [16, 1, 7, 7], pad: [3, 1, 4, 3], groups: 16, direction: *backward}
+  - {name: cover/1x1/64, input: [1, 64, 4, 14], filter: [10, 64, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/64, input: [1, 64, 4, 14], filter: [10, 64, 1, 1], direction: *backward}
+  - {name: cover/1x1/65, input: [1, 64, 1, 2], filter: [64, 64, 1, 1], pad: 1}
+  - {name: cover/mixed/78, input: [2, 64, 2, 12], filter: [8, 64, 7, 7], stride: 4, dilation: [1, 2], pad: [2, 4, 1, 1]}
+  - {name: cover/3x3/47, input: [2, 16, 3, 8], filter: [8, 16, 3, 3], pad: [2, 0, 2, 0], bias: true, direction: forward}
+  - {name: cover/3x3/47, input: [2, 16, 3, 8], filter: [8, 16, 3, 3], pad: [2, 0, 2, 0], direction: *backward}
+  - {name: cover/3x3-dilation/12, input: [5, 16, 6, 6], filter: [16, 16, 3, 3], dilation: 2}
+  - {name: cover/3x3-dilation/12-f32-output, input: [5, 16, 6, 6], filter: [16, 16, 3, 3], dilation: 2, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/grouped-3x3/11, input: [3, 15, 6, 8], filter: [6, 5, 3, 3], pad: 1, groups: 3}
+  - {name: cover/mixed/79, input: [2, 22, 4, 56], filter: [3, 22, 3, 3], stride: 4, dilation: [1, 2], pad: [0, 1, 0, 3]}
+  - {name: cover/3x3-dilation/13, input: [2, 16, 5, 6], filter: [16, 16, 3, 3], dilation: 2, pad: [2, 1, 1, 0]}
+  - {name: cover/mixed/80, input: [4, 24, 2, 13], filter: [8, 3, 4, 4], pad: [0, 3, 1, 2], groups: 8}
+  - {name: cover/depthwise-3x3/72, input: [9, 12, 6, 2], filter: [12, 1, 3, 3], pad: [0, 1, 2, 2], groups: 12, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/72, input: [9, 12, 6, 2], filter: [12, 1, 3, 3], pad: [0, 1, 2, 2], groups: 12, direction: *backward}
+  - {name: cover/depthwise-3x3/72-relu, input: [9, 12, 6, 2], filter: [12, 1, 3, 3], pad: [0, 1, 2, 2], groups: 12, bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3/73, input: [4, 32, 4, 4], filter: [32, 1, 3, 3], pad: 1, groups: 32}
+  - {name: cover/1x1/66, input: [8, 13, 2, 2], filter: [64, 13, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/66, input: [8, 13, 2, 2], filter: [64, 13, 1, 1], direction: *backward}
+  - {name: cover/mixed/81, input: [1, 32, 6, 62], filter: [3, 32, 3, 1], stride: 4, dilation: 2, pad: [2, 2, 0, 0]}
+  - {name: cover/depthwise-3x3/74, input: [1, 32, 5, 16], filter: [32, 1, 3, 3], pad: [1, 0, 2, 0], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/74, input: [1, 32, 5, 16], filter: [32, 1, 3, 3], pad: [1, 0, 2, 0], groups: 32, direction: *backward}
+  - {name: cover/3x3/48, input: [1, 16, 3, 14], filter: [10, 16, 3, 3], pad: 1}
+  - {name: cover/grouped-1x1/17, input: [4, 16, 1, 2], filter: [80, 8, 1, 1], pad: [1, 0, 1, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/17, input: [4, 16, 1, 2], filter: [80, 8, 1, 1], pad: [1, 0, 1, 1], groups: 2, direction: *backward}
+  - {name: cover/3x3/49, input: [1, 8, 3, 16], filter: [16, 8, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/49, input: [1, 8, 3, 16], filter: [16, 8, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/row/12, input: [16, 17, 2, 2], filter: [20, 17, 1, 5], pad: [0, 0, 0, 3]}
+  - {name: cover/row/12-f32-output, input: [16, 17, 2, 2], filter: [20, 17, 1, 5], pad: [0, 0, 0, 3], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/82, input: [1, 48, 34, 2], filter: [15, 16, 5, 5], stride: 4, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/82, input: [1, 48, 34, 2], filter: [15, 16, 5, 5], stride: 4, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 3, direction: *backward}
+  - {name: cover/1x1-stride/19, input: [5, 8, 2, 26], filter: [16, 8, 1, 1], stride: 2, pad: [1, 0, 0, 1]}
+  - {name: cover/grouped-1x1/18, input: [2, 64, 1, 16], filter: [38, 32, 1, 1], groups: 2}
+  - {name: cover/1x1/67, input: [1, 64, 1, 13], filter: [64, 64, 1, 1]}
+  - {name: cover/1x1/68, input: [1, 32, 1, 75], filter: [16, 32, 1, 1]}
+  - {name: cover/mixed/83, input: [2, 17, 4, 19], filter: [34, 1, 2, 2], stride: [2, 1], dilation: 2, pad: 1, groups: 17}
+  - {name: cover/grouped-1x1/19, input: [1, 68, 6, 16], filter: [12, 17, 1, 1], groups: 4, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/19, input: [1, 68, 6, 16], filter: [12, 17, 1, 1], groups: 4, direction: *backward}
+  - {name: cover/3x3/50, input: [2, 16, 1, 14], filter: [16, 16, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/50, input: [2, 16, 1, 14], filter: [16, 16, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/even-stride/18, input: [1, 64, 4, 4], filter: [64, 64, 2, 2], stride: 2}
+  - {name: cover/depthwise-3x3/75, input: [1, 8, 6, 66], filter: [8, 1, 3, 3], pad: [0, 0, 1, 0], groups: 8}
+  - {name: cover/depthwise-3x3/76, input: [2, 16, 6, 18], filter: [16, 1, 3, 3], groups: 16}
+  - {name: cover/depthwise-3x3/76-f32-output, input: [2, 16, 6, 18], filter: [16, 1, 3, 3], groups: 16, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-5x5/22, input: [4, 24, 4, 4], filter: [24, 1, 5, 5], pad: 2, groups: 24}
+  - {name: cover/3x3-dilation/14, input: [1, 16, 3, 14], filter: [32, 16, 3, 3], dilation: 2, pad: [0, 2, 2, 2]}
+  - {name: cover/depthwise-7x7/18, input: [5, 8, 10, 11], filter: [8, 1, 7, 7], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/18, input: [5, 8, 10, 11], filter: [8, 1, 7, 7], groups: 8, direction: *backward}
+  - {name: cover/depthwise-3x3/77, input: [2, 16, 1, 71], filter: [16, 1, 3, 3], pad: [0, 2, 2, 0], groups: 16}
+  - {name: cover/mixed/84, input: [1, 8, 15, 12], filter: [16, 8, 5, 5], stride: 3, dilation: 2, pad: 4}
+  - {name: cover/mixed/85, input: [2, 24, 18, 7], filter: [3, 24, 7, 1], dilation: 2}
+  - {name: cover/mixed/86, input: [1, 80, 15, 1], filter: [128, 40, 3, 1], stride: 3, dilation: [2, 1], pad: [0, 1, 1, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/86, input: [1, 80, 15, 1], filter: [128, 40, 3, 1], stride: 3, dilation: [2, 1], pad: [0, 1, 1, 1], groups: 2, direction: *backward}
+  - {name: cover/depthwise-3x3/78, input: [5, 5, 3, 72], filter: [5, 1, 3, 3], groups: 5, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/78, input: [5, 5, 3, 72], filter: [5, 1, 3, 3], groups: 5, direction: *backward}
+  - {name: cover/mixed/87, input: [1, 128, 1, 1], filter: [24, 128, 5, 5], pad: 2, bias: true, direction: forward}
+  - {name: cover/mixed/87, input: [1, 128, 1, 1], filter: [24, 128, 5, 5], pad: 2, direction: *backward}
+  - {name: cover/depthwise-7x7/19, input: [1, 16, 1, 66], filter: [16, 1, 7, 7], pad: 3, groups: 16}
+  - {name: cover/3x3/51, input: [1, 16, 8, 8], filter: [7, 16, 3, 3], pad: [2, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/3x3/51, input: [1, 16, 8, 8], filter: [7, 16, 3, 3], pad: [2, 0, 1, 1], direction: *backward}
+  - {name: cover/1x1-stride/20, input: [2, 64, 4, 10], filter: [32, 64, 1, 1], stride: 2}
+  - {name: cover/3x3/52, input: [1, 32, 1, 4], filter: [64, 32, 3, 3], pad: 1}
+  - {name: cover/mixed/88, input: [3, 64, 1, 16], filter: [64, 1, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 0, 0], groups: 64, bias: true, direction: forward}
+  - {name: cover/mixed/88, input: [3, 64, 1, 16], filter: [64, 1, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 0, 0], groups: 64, direction: *backward}
+  - {name: cover/mixed/88-relu, input: [3, 64, 1, 16], filter: [64, 1, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 0, 0], groups: 64, bias: true, activation: relu, direction: forward}
+  - {name: cover/1x1/69, input: [9, 32, 1, 9], filter: [16, 32, 1, 1]}
+  - {name: cover/column/17, input: [3, 8, 4, 9], filter: [16, 8, 3, 1], pad: [1, 1, 0, 0]}
+  - {name: cover/1x1-stride/21, input: [5, 16, 4, 18], filter: [16, 16, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/21, input: [5, 16, 4, 18], filter: [16, 16, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/mixed/89, input: [3, 8, 2, 30], filter: [1, 8, 7, 7], dilation: [1, 2], pad: [3, 3, 6, 6], bias: true, direction: forward}
+  - {name: cover/mixed/89, input: [3, 8, 2, 30], filter: [1, 8, 7, 7], dilation: [1, 2], pad: [3, 3, 6, 6], direction: *backward}
+  - {name: cover/3x3/53, input: [1, 32, 1, 16], filter: [16, 32, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/53, input: [1, 32, 1, 16], filter: [16, 32, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/1x1-stride/22, input: [1, 3, 4, 132], filter: [16, 3, 1, 1], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1-stride/22, input: [1, 3, 4, 132], filter: [16, 3, 1, 1], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/grouped-3x3/12, input: [1, 9, 2, 9], filter: [48, 3, 3, 3], pad: [2, 2, 0, 2], groups: 3, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/12, input: [1, 9, 2, 9], filter: [48, 3, 3, 3], pad: [2, 2, 0, 2], groups: 3, direction: *backward}
+  - {name: cover/grouped-3x3/12-f32-output, input: [1, 9, 2, 9], filter: [48, 3, 3, 3], pad: [2, 2, 0, 2], groups: 3, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/grouped-3x3/12-f32-output, input: [1, 9, 2, 9], filter: [48, 3, 3, 3], pad: [2, 2, 0, 2], groups: 3, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/79, input: [1, 64, 7, 7], filter: [64, 1, 3, 3], pad: [1, 0, 1, 0], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/79, input: [1, 64, 7, 7], filter: [64, 1, 3, 3], pad: [1, 0, 1, 0], groups: 64, direction: *backward}
+  - {name: cover/depthwise-7x7/20, input: [5, 16, 1, 14], filter: [16, 1, 7, 7], pad: 3, groups: 16}
+  - {name: cover/depthwise-3x3/80, input: [8, 64, 5, 3], filter: [64, 1, 3, 3], groups: 64}
+  - {name: cover/1x1/70, input: [8, 10, 1, 73], filter: [1, 10, 1, 1], pad: 1}
+  - {name: cover/mixed/90, input: [4, 19, 6, 5], filter: [19, 1, 2, 2], dilation: [2, 1], pad: [1, 0, 2, 2], groups: 19}
+  - {name: cover/mixed/91, input: [1, 48, 3, 12], filter: [24, 16, 1, 7], pad: [0, 0, 0, 2], groups: 3}
+  - {name: cover/1x1/71, input: [1, 128, 1, 1], filter: [64, 128, 1, 1], pad: 1}
+  - {name: cover/1x1/72, input: [1, 32, 1, 74], filter: [19, 32, 1, 1], pad: [0, 0, 0, 1], bias: true, direction: forward}
+  - {name: cover/1x1/72, input: [1, 32, 1, 74], filter: [19, 32, 1, 1], pad: [0, 0, 0, 1], direction: *backward}
+  - {name: cover/1x1/72-relu, input: [1, 32, 1, 74], filter: [19, 32, 1, 1], pad: [0, 0, 0, 1], bias: true, activation: relu, direction: forward}
+  - {name: cover/column/18, input: [1, 3, 2, 75], filter: [16, 3, 5, 1], pad: [2, 2, 0, 0], bias: true, direction: forward}
+  - {name: cover/column/18, input: [1, 3, 2, 75], filter: [16, 3, 5, 1], pad: [2, 2, 0, 0], direction: *backward}
+  - {name: cover/1x1/73, input: [1, 16, 2, 64], filter: [8, 16, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/73, input: [1, 16, 2, 64], filter: [8, 16, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/1x1-stride/23, input: [1, 64, 5, 14], filter: [32, 64, 1, 1], stride: 2, pad: [0, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/1x1-stride/23, input: [1, 64, 5, 14], filter: [32, 64, 1, 1], stride: 2, pad: [0, 0, 1, 0], direction: *backward}
+  - {name: cover/depthwise-3x3-stride/22, input: [4, 2, 8, 132], filter: [2, 1, 3, 3], stride: 2, groups: 2}
+  - {name: cover/depthwise-5x5-stride/20, input: [1, 3, 12, 150], filter: [3, 1, 5, 5], stride: 2, pad: 2, groups: 3, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/20, input: [1, 3, 12, 150], filter: [3, 1, 5, 5], stride: 2, pad: 2, groups: 3, direction: *backward}
+  - {name: cover/3x3/54, input: [9, 2, 3, 3], filter: [64, 2, 3, 3], pad: [1, 0, 0, 1]}
+  - {name: cover/mixed/92, input: [2, 24, 1, 30], filter: [6, 12, 4, 4], stride: [1, 2], pad: 2, groups: 2}
+  - {name: cover/mixed/92-f32-output, input: [2, 24, 1, 30], filter: [6, 12, 4, 4], stride: [1, 2], pad: 2, groups: 2, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/74, input: [1, 1, 1, 131], filter: [16, 1, 1, 1], pad: [1, 0, 0, 0]}
+  - {name: cover/row/13, input: [1, 3, 1, 73], filter: [32, 3, 1, 7], bias: true, direction: forward}
+  - {name: cover/row/13, input: [1, 3, 1, 73], filter: [32, 3, 1, 7], direction: *backward}
+  - {name: cover/mixed/93, input: [1, 32, 7, 37], filter: [32, 1, 1, 5], stride: 2, dilation: 2, groups: 32, bias: true, direction: forward}
+  - {name: cover/mixed/93, input: [1, 32, 7, 37], filter: [32, 1, 1, 5], stride: 2, dilation: 2, groups: 32, direction: *backward}
+  - {name: cover/3x3/55, input: [1, 1, 5, 16], filter: [48, 1, 3, 3], pad: [0, 1, 1, 1]}
+  - {name: cover/row/14, input: [1, 64, 1, 8], filter: [64, 64, 1, 5], bias: true, direction: forward}
+  - {name: cover/row/14, input: [1, 64, 1, 8], filter: [64, 64, 1, 5], direction: *backward}
+  - {name: cover/3x3-dilation/15, input: [8, 3, 9, 5], filter: [32, 3, 3, 3], dilation: [1, 2], bias: true, direction: forward}
+  - {name: cover/3x3-dilation/15, input: [8, 3, 9, 5], filter: [32, 3, 3, 3], dilation: [1, 2], direction: *backward}
+  - {name: cover/1x1/75, input: [1, 64, 1, 14], filter: [32, 64, 1, 1], pad: [1, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/75, input: [1, 64, 1, 14], filter: [32, 64, 1, 1], pad: [1, 0, 1, 1], direction: *backward}
+  - {name: cover/3x3/56, input: [5, 2, 1, 66], filter: [7, 2, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/56, input: [5, 2, 1, 66], filter: [7, 2, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/3x3/56-relu, input: [5, 2, 1, 66], filter: [7, 2, 3, 3], pad: 1, bias: true, activation: relu, direction: forward}
+  - {name: cover/1x1/76, input: [1, 64, 1, 16], filter: [64, 64, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/76, input: [1, 64, 1, 16], filter: [64, 64, 1, 1], direction: *backward}
+  - {name: cover/1x1/76-f32-output, input: [1, 64, 1, 16], filter: [64, 64, 1, 1], bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/76-f32-output, input: [1, 64, 1, 16], filter: [64, 64, 1, 1], direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/81, input: [1, 64, 3, 14], filter: [64, 1, 3, 3], pad: [0, 2, 0, 2], groups: 64}
+  - {name: cover/mixed/94, input: [1, 8, 4, 57], filter: [64, 8, 3, 3], stride: 4, pad: [0, 1, 0, 0]}
+  - {name: cover/mixed/95, input: [2, 32, 4, 14], filter: [32, 1, 2, 2], stride: [2, 1], dilation: [1, 2], pad: [2, 0, 2, 2], groups: 32}
+  - {name: cover/1x1/77, input: [2, 64, 3, 3], filter: [32, 64, 1, 1], pad: [1, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/1x1/77, input: [2, 64, 3, 3], filter: [32, 64, 1, 1], pad: [1, 0, 1, 0], direction: *backward}
+  - {name: cover/1x1/78, input: [2, 32, 1, 7], filter: [32, 32, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/78, input: [2, 32, 1, 7], filter: [32, 32, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/mixed/96, input: [1, 128, 2, 32], filter: [128, 1, 5, 1], stride: 2, dilation: [1, 2], pad: [2, 2, 0, 0], groups: 128, bias: true, direction: forward}
+  - {name: cover/mixed/96, input: [1, 128, 2, 32], filter: [128, 1, 5, 1], stride: 2, dilation: [1, 2], pad: [2, 2, 0, 0], groups: 128, direction: *backward}
+  - {name: cover/mixed/97, input: [1, 1, 26, 265], filter: [8, 1, 7, 1], stride: 4, dilation: 3, pad: [0, 6, 1, 0], bias: true, direction: forward}
+  - {name: cover/mixed/97, input: [1, 1, 26, 265], filter: [8, 1, 7, 1], stride: 4, dilation: 3, pad: [0, 6, 1, 0], direction: *backward}
+  - {name: cover/row/15, input: [2, 32, 1, 19], filter: [16, 32, 1, 5], bias: true, direction: forward}
+  - {name: cover/row/15, input: [2, 32, 1, 19], filter: [16, 32, 1, 5], direction: *backward}
+  - {name: cover/1x1/79, input: [3, 16, 3, 14], filter: [12, 16, 1, 1], pad: [1, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/79, input: [3, 16, 3, 14], filter: [12, 16, 1, 1], pad: [1, 0, 1, 1], direction: *backward}
+  - {name: cover/mixed/98, input: [5, 9, 2, 4], filter: [96, 3, 2, 2], stride: [1, 2], dilation: [2, 1], pad: 1, groups: 3}
+  - {name: cover/even-stride/19, input: [2, 3, 4, 26], filter: [16, 3, 4, 4], stride: 2, pad: 2}
+  - {name: cover/depthwise-3x3/82, input: [2, 64, 1, 9], filter: [64, 1, 3, 3], pad: [2, 2, 0, 1], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/82, input: [2, 64, 1, 9], filter: [64, 1, 3, 3], pad: [2, 2, 0, 1], groups: 64, direction: *backward}
+  - {name: cover/1x1/80, input: [1, 3, 3, 15], filter: [64, 3, 1, 1], pad: [1, 0, 1, 0]}
+  - {name: cover/depthwise-3x3/83, input: [5, 8, 6, 18], filter: [8, 1, 3, 3], groups: 8}
+  - {name: cover/depthwise-3x3/84, input: [5, 8, 1, 71], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/84, input: [5, 8, 1, 71], filter: [8, 1, 3, 3], pad: 1, groups: 8, direction: *backward}
+  - {name: cover/row/16, input: [2, 32, 3, 8], filter: [16, 32, 1, 3], pad: [0, 0, 1, 1]}
+  - {name: cover/depthwise-3x3/85, input: [9, 8, 5, 8], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/85, input: [9, 8, 5, 8], filter: [8, 1, 3, 3], pad: 1, groups: 8, direction: *backward}
+  - {name: cover/mixed/99, input: [4, 32, 1, 67], filter: [3, 32, 1, 7], stride: 3, dilation: 2, bias: true, direction: forward}
+  - {name: cover/mixed/99, input: [4, 32, 1, 67], filter: [3, 32, 1, 7], stride: 3, dilation: 2, direction: *backward}
+  - {name: cover/mixed/100, input: [1, 96, 11, 7], filter: [64, 48, 3, 1], stride: 4, dilation: 2, pad: [2, 2, 0, 0], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/100, input: [1, 96, 11, 7], filter: [64, 48, 3, 1], stride: 4, dilation: 2, pad: [2, 2, 0, 0], groups: 2, direction: *backward}
+  - {name: cover/mixed/101, input: [1, 2, 1, 54], filter: [64, 2, 2, 2], stride: [1, 2], dilation: 3, pad: 2}
+  - {name: cover/depthwise-5x5/23, input: [2, 64, 1, 16], filter: [64, 1, 5, 5], pad: 2, groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/23, input: [2, 64, 1, 16], filter: [64, 1, 5, 5], pad: 2, groups: 64, direction: *backward}
+  - {name: cover/3x3-stride/10, input: [1, 3, 1, 261], filter: [16, 3, 3, 3], stride: 2, pad: 1}
+  - {name: cover/1x1/81, input: [2, 64, 3, 3], filter: [64, 64, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/81, input: [2, 64, 3, 3], filter: [64, 64, 1, 1], direction: *backward}
+  - {name: cover/5x5/11, input: [1, 1, 1, 71], filter: [32, 1, 5, 5], pad: 2, bias: true, direction: forward}
+  - {name: cover/5x5/11, input: [1, 1, 1, 71], filter: [32, 1, 5, 5], pad: 2, direction: *backward}
+  - {name: cover/row/17, input: [1, 20, 6, 66], filter: [2, 20, 1, 3], pad: [0, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/row/17, input: [1, 20, 6, 66], filter: [2, 20, 1, 3], pad: [0, 0, 1, 1], direction: *backward}
+  - {name: cover/3x3-stride/11, input: [1, 32, 1, 31], filter: [20, 32, 3, 3], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3-stride/11, input: [1, 32, 1, 31], filter: [20, 32, 3, 3], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/3x3/57, input: [8, 8, 2, 15], filter: [8, 8, 3, 3], pad: [1, 0, 2, 1]}
+  - {name: cover/1x1-stride/24, input: [1, 32, 11, 31], filter: [10, 32, 1, 1], stride: 2, pad: [1, 0, 0, 1], bias: true, direction: forward}
+  - {name: cover/1x1-stride/24, input: [1, 32, 11, 31], filter: [10, 32, 1, 1], stride: 2, pad: [1, 0, 0, 1], direction: *backward}
+  - {name: cover/1x1-stride/24-relu, input: [1, 32, 11, 31], filter: [10, 32, 1, 1], stride: 2, pad: [1, 0, 0, 1], bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3-stride/23, input: [1, 24, 5, 63], filter: [24, 1, 3, 3], stride: 2, pad: 1, groups: 24}
+  - {name: cover/mixed/102, input: [1, 16, 14, 62], filter: [20, 8, 1, 1], stride: 4, dilation: 3, groups: 2}
+  - {name: cover/mixed/103, input: [1, 8, 1, 15], filter: [17, 8, 7, 7], stride: [2, 1], pad: 3}
+  - {name: cover/row/18, input: [1, 32, 5, 3], filter: [32, 32, 1, 3], pad: [1, 1, 2, 1]}
+  - {name: cover/depthwise-5x5-stride/21, input: [1, 64, 5, 18], filter: [64, 1, 5, 5], stride: 2, pad: [1, 3, 2, 1], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/21, input: [1, 64, 5, 18], filter: [64, 1, 5, 5], stride: 2, pad: [1, 3, 2, 1], groups: 64, direction: *backward}
+  - {name: cover/row/19, input: [1, 16, 2, 15], filter: [32, 16, 1, 3], pad: [1, 0, 2, 1]}
+  - {name: cover/1x1/82, input: [3, 3, 1, 30], filter: [16, 3, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/82, input: [3, 3, 1, 30], filter: [16, 3, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/mixed/104, input: [1, 96, 10, 10], filter: [32, 96, 1, 1], stride: 3, dilation: [2, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/mixed/104, input: [1, 96, 10, 10], filter: [32, 96, 1, 1], stride: 3, dilation: [2, 1], pad: 1, direction: *backward}
+  - {name: cover/mixed/104-relu, input: [1, 96, 10, 10], filter: [32, 96, 1, 1], stride: 3, dilation: [2, 1], pad: 1, bias: true, activation: relu, direction: forward}
+  - {name: cover/1x1/83, input: [1, 96, 1, 15], filter: [17, 96, 1, 1], pad: 1}
+  - {name: cover/1x1-stride/25, input: [1, 64, 1, 35], filter: [64, 64, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/25, input: [1, 64, 1, 35], filter: [64, 64, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/3x3/58, input: [5, 16, 2, 4], filter: [16, 16, 3, 3], pad: 1}
+  - {name: cover/mixed/105, input: [1, 16, 19, 21], filter: [32, 16, 7, 7], stride: [2, 1], dilation: 3, bias: true, direction: forward}
+  - {name: cover/mixed/105, input: [1, 16, 19, 21], filter: [32, 16, 7, 7], stride: [2, 1], dilation: 3, direction: *backward}
+  - {name: cover/depthwise-7x7/21, input: [3, 8, 4, 8], filter: [16, 1, 7, 7], pad: 3, groups: 8}
+  - {name: cover/even-stride/20, input: [2, 16, 2, 149], filter: [5, 16, 2, 2], stride: 2, pad: [1, 0, 1, 1]}
+  - {name: cover/mixed/106, input: [1, 24, 3, 17], filter: [128, 24, 3, 1], stride: 2, dilation: 3, pad: [3, 2, 1, 0], bias: true, direction: forward}
+  - {name: cover/mixed/106, input: [1, 24, 3, 17], filter: [128, 24, 3, 1], stride: 2, dilation: 3, pad: [3, 2, 1, 0], direction: *backward}
+  - {name: cover/mixed/107, input: [2, 5, 4, 24], filter: [32, 5, 1, 3], stride: [1, 2], dilation: [1, 2], pad: [0, 0, 2, 2]}
+  - {name: cover/3x3/59, input: [1, 32, 4, 16], filter: [7, 32, 3, 3], pad: [0, 1, 2, 0]}
+  - {name: cover/depthwise-3x3/86, input: [1, 32, 3, 35], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/86, input: [1, 32, 3, 35], filter: [32, 1, 3, 3], pad: 1, groups: 32, direction: *backward}
+  - {name: cover/3x3-stride/12, input: [1, 16, 2, 140], filter: [8, 16, 3, 3], stride: 2, pad: [1, 1, 0, 2]}
+  - {name: cover/3x3-stride/12-f32-output, input: [1, 16, 2, 140], filter: [8, 16, 3, 3], stride: 2, pad: [1, 1, 0, 2], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/7x7-stride/8, input: [1, 16, 7, 21], filter: [16, 16, 7, 7], stride: 2, bias: true, direction: forward}
+  - {name: cover/7x7-stride/8, input: [1, 16, 7, 21], filter: [16, 16, 7, 7], stride: 2, direction: *backward}
+  - {name: cover/7x7-stride/8-relu, input: [1, 16, 7, 21], filter: [16, 16, 7, 7], stride: 2, bias: true, activation: relu, direction: forward}
+  - {name: cover/mixed/108, input: [1, 48, 16, 19], filter: [48, 1, 1, 1], stride: 3, pad: 1, groups: 48}
+  - {name: cover/mixed/108-f32-output, input: [1, 48, 16, 19], filter: [48, 1, 1, 1], stride: 3, pad: 1, groups: 48, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/60, input: [1, 64, 3, 1], filter: [64, 64, 3, 3], pad: 1}
+  - {name: cover/3x3/60-f32-output, input: [1, 64, 3, 1], filter: [64, 64, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/61, input: [1, 16, 5, 16], filter: [16, 16, 3, 3]}
+  - {name: cover/depthwise-3x3/87, input: [2, 8, 5, 67], filter: [8, 1, 3, 3], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/87, input: [2, 8, 5, 67], filter: [8, 1, 3, 3], groups: 8, direction: *backward}
+  - {name: cover/7x7-stride/9, input: [1, 8, 4, 36], filter: [16, 8, 7, 7], stride: 2, pad: [3, 1, 4, 0]}
+  - {name: cover/1x1/84, input: [1, 16, 4, 63], filter: [7, 16, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/84, input: [1, 16, 4, 63], filter: [7, 16, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/depthwise-3x3/88, input: [5, 32, 4, 11], filter: [32, 1, 3, 3], groups: 32}
+  - {name: cover/depthwise-3x3/88-relu, input: [5, 32, 4, 11], filter: [32, 1, 3, 3], groups: 32, activation: relu, direction: forward}
+  - {name: cover/mixed/109, input: [3, 192, 1, 8], filter: [96, 64, 1, 1], stride: [1, 2], groups: 3}
+  - {name: cover/mixed/110, input: [8, 8, 3, 15], filter: [8, 1, 7, 7], stride: [1, 2], dilation: 3, pad: 9, groups: 8}
+  - {name: cover/3x3-stride/13, input: [1, 8, 10, 66], filter: [8, 8, 3, 3], stride: 2, bias: true, direction: forward}
+  - {name: cover/3x3-stride/13, input: [1, 8, 10, 66], filter: [8, 8, 3, 3], stride: 2, direction: *backward}
+  - {name: cover/row/20, input: [2, 16, 9, 9], filter: [10, 16, 1, 5], pad: [0, 0, 0, 1]}
+  - {name: cover/mixed/111, input: [1, 32, 6, 6], filter: [16, 32, 2, 2], pad: 1}
+  - {name: cover/1x1/85, input: [5, 64, 1, 1], filter: [32, 64, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/85, input: [5, 64, 1, 1], filter: [32, 64, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/3x3-stride/14, input: [5, 10, 6, 40], filter: [3, 10, 3, 3], stride: 2, bias: true, direction: forward}
+  - {name: cover/3x3-stride/14, input: [5, 10, 6, 40], filter: [3, 10, 3, 3], stride: 2, direction: *backward}
+  - {name: cover/mixed/112, input: [3, 16, 7, 19], filter: [16, 1, 5, 1], stride: [2, 1], pad: [2, 2, 0, 0], groups: 16, bias: true, direction: forward}
+  - {name: cover/mixed/112, input: [3, 16, 7, 19], filter: [16, 1, 5, 1], stride: [2, 1], pad: [2, 2, 0, 0], groups: 16, direction: *backward}
+  - {name: cover/mixed/113, input: [1, 10, 8, 28], filter: [48, 5, 3, 3], stride: 2, dilation: [1, 2], groups: 2}
+  - {name: cover/1x1/86, input: [1, 40, 3, 14], filter: [24, 40, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/86, input: [1, 40, 3, 14], filter: [24, 40, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/mixed/114, input: [1, 32, 7, 17], filter: [32, 32, 1, 1], stride: [1, 2], dilation: [1, 2]}
+  - {name: cover/1x1/87, input: [8, 8, 2, 15], filter: [8, 8, 1, 1], pad: [1, 1, 0, 1], bias: true, direction: forward}
+  - {name: cover/1x1/87, input: [8, 8, 2, 15], filter: [8, 8, 1, 1], pad: [1, 1, 0, 1], direction: *backward}
+  - {name: cover/depthwise-5x5-stride/22, input: [1, 8, 10, 136], filter: [8, 1, 5, 5], stride: 2, groups: 8}
+  - {name: cover/mixed/115, input: [1, 16, 20, 50], filter: [16, 1, 2, 2], stride: 3, groups: 16, bias: true, direction: forward}
+  - {name: cover/mixed/115, input: [1, 16, 20, 50], filter: [16, 1, 2, 2], stride: 3, groups: 16, direction: *backward}
+  - {name: cover/3x3/62, input: [1, 32, 5, 10], filter: [16, 32, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/62, input: [1, 32, 5, 10], filter: [16, 32, 3, 3], direction: *backward}
+  - {name: cover/mixed/116, input: [1, 32, 4, 134], filter: [12, 8, 2, 2], stride: 2, dilation: 2, groups: 4, bias: true, direction: forward}
+  - {name: cover/mixed/116, input: [1, 32, 4, 134], filter: [12, 8, 2, 2], stride: 2, dilation: 2, groups: 4, direction: *backward}
+  - {name: cover/depthwise-3x3/89, input: [9, 8, 4, 13], filter: [8, 1, 3, 3], pad: [2, 0, 1, 1], groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/89, input: [9, 8, 4, 13], filter: [8, 1, 3, 3], pad: [2, 0, 1, 1], groups: 8, direction: *backward}
+  - {name: cover/3x3/63, input: [3, 16, 2, 4], filter: [16, 16, 3, 3], pad: [2, 2, 2, 0]}
+  - {name: cover/3x3-dilation/16, input: [1, 16, 3, 8], filter: [32, 16, 3, 3], dilation: 2, pad: 2}
+  - {name: cover/mixed/117, input: [1, 32, 10, 26], filter: [3, 32, 3, 3], stride: [2, 1], bias: true, direction: forward}
+  - {name: cover/mixed/117, input: [1, 32, 10, 26], filter: [3, 32, 3, 3], stride: [2, 1], direction: *backward}
+  - {name: cover/grouped-3x3/13, input: [1, 48, 3, 17], filter: [48, 16, 3, 3], groups: 3, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/13, input: [1, 48, 3, 17], filter: [48, 16, 3, 3], groups: 3, direction: *backward}
+  - {name: cover/3x3/64, input: [3, 96, 1, 3], filter: [16, 96, 3, 3], pad: [2, 0, 0, 2]}
+  - {name: cover/grouped-1x1/20, input: [1, 64, 1, 74], filter: [40, 16, 1, 1], pad: [0, 0, 0, 1], groups: 4}
+  - {name: cover/mixed/118, input: [9, 24, 1, 1], filter: [192, 8, 1, 7], stride: [1, 2], pad: [0, 0, 3, 3], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/118, input: [9, 24, 1, 1], filter: [192, 8, 1, 7], stride: [1, 2], pad: [0, 0, 3, 3], groups: 3, direction: *backward}
+  - {name: cover/depthwise-5x5/24, input: [4, 64, 5, 10], filter: [64, 1, 5, 5], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/24, input: [4, 64, 5, 10], filter: [64, 1, 5, 5], groups: 64, direction: *backward}
+  - {name: cover/depthwise-5x5/24-relu, input: [4, 64, 5, 10], filter: [64, 1, 5, 5], groups: 64, bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-5x5-stride/23, input: [1, 64, 2, 64], filter: [64, 1, 5, 5], stride: 2, pad: 2, groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/23, input: [1, 64, 2, 64], filter: [64, 1, 5, 5], stride: 2, pad: 2, groups: 64, direction: *backward}
+  - {name: cover/3x3/65, input: [1, 3, 8, 68], filter: [5, 3, 3, 3], pad: [1, 1, 0, 1], bias: true, direction: forward}
+  - {name: cover/3x3/65, input: [1, 3, 8, 68], filter: [5, 3, 3, 3], pad: [1, 1, 0, 1], direction: *backward}
+  - {name: cover/mixed/119, input: [3, 24, 3, 82], filter: [24, 1, 3, 1], stride: 3, dilation: [1, 2], groups: 24}
+  - {name: cover/3x3/66, input: [2, 32, 3, 18], filter: [12, 32, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/66, input: [2, 32, 3, 18], filter: [12, 32, 3, 3], direction: *backward}
+  - {name: cover/1x1/88, input: [8, 2, 2, 10], filter: [16, 2, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/88, input: [8, 2, 2, 10], filter: [16, 2, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/1x1/88-relu, input: [8, 2, 2, 10], filter: [16, 2, 1, 1], pad: 1, bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3/90, input: [2, 5, 7, 64], filter: [5, 1, 3, 3], pad: [0, 1, 2, 2], groups: 5, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/90, input: [2, 5, 7, 64], filter: [5, 1, 3, 3], pad: [0, 1, 2, 2], groups: 5, direction: *backward}
+  - {name: cover/mixed/120, input: [5, 1, 14, 114], filter: [8, 1, 3, 3], stride: 4, dilation: 2, bias: true, direction: forward}
+  - {name: cover/mixed/120, input: [5, 1, 14, 114], filter: [8, 1, 3, 3], stride: 4, dilation: 2, direction: *backward}
+  - {name: cover/mixed/120-relu, input: [5, 1, 14, 114], filter: [8, 1, 3, 3], stride: 4, dilation: 2, bias: true, activation: relu, direction: forward}
+  - {name: cover/3x3/67, input: [9, 32, 3, 1], filter: [16, 32, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/67, input: [9, 32, 3, 1], filter: [16, 32, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/1x1/89, input: [1, 16, 8, 14], filter: [32, 16, 1, 1]}
+  - {name: cover/3x3/68, input: [4, 2, 3, 15], filter: [32, 2, 3, 3], pad: [0, 1, 0, 1], bias: true, direction: forward}
+  - {name: cover/3x3/68, input: [4, 2, 3, 15], filter: [32, 2, 3, 3], pad: [0, 1, 0, 1], direction: *backward}
+  - {name: cover/depthwise-7x7/22, input: [1, 32, 12, 10], filter: [32, 1, 7, 7], pad: [0, 0, 2, 3], groups: 32}
+  - {name: cover/depthwise-3x3/91, input: [2, 128, 1, 16], filter: [128, 1, 3, 3], pad: [1, 1, 2, 0], groups: 128, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/91, input: [2, 128, 1, 16], filter: [128, 1, 3, 3], pad: [1, 1, 2, 0], groups: 128, direction: *backward}
+  - {name: cover/mixed/121, input: [1, 16, 7, 43], filter: [16, 16, 1, 5], stride: 2, dilation: 2, bias: true, direction: forward}
+  - {name: cover/mixed/121, input: [1, 16, 7, 43], filter: [16, 16, 1, 5], stride: 2, dilation: 2, direction: *backward}
+  - {name: cover/mixed/122, input: [2, 8, 13, 8], filter: [17, 8, 3, 3], stride: [2, 1], dilation: 3, pad: [1, 3, 4, 1], bias: true, direction: forward}
+  - {name: cover/mixed/122, input: [2, 8, 13, 8], filter: [17, 8, 3, 3], stride: [2, 1], dilation: 3, pad: [1, 3, 4, 1], direction: *backward}
+  - {name: cover/5x5/12, input: [2, 17, 8, 20], filter: [2, 17, 5, 5]}
+  - {name: cover/5x5/12-f32-output, input: [2, 17, 8, 20], filter: [2, 17, 5, 5], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/69, input: [1, 1, 9, 17], filter: [32, 1, 3, 3], pad: 1}
+  - {name: cover/row/21, input: [8, 1, 3, 16], filter: [16, 1, 1, 3], pad: [0, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/row/21, input: [8, 1, 3, 16], filter: [16, 1, 1, 3], pad: [0, 0, 1, 1], direction: *backward}
+  - {name: cover/column/19, input: [2, 2, 2, 74], filter: [12, 2, 3, 1], pad: [1, 2, 0, 1], bias: true, direction: forward}
+  - {name: cover/column/19, input: [2, 2, 2, 74], filter: [12, 2, 3, 1], pad: [1, 2, 0, 1], direction: *backward}
+  - {name: cover/column/20, input: [4, 32, 5, 2], filter: [64, 32, 5, 1], pad: [0, 0, 0, 1]}
+  - {name: cover/3x3/70, input: [2, 16, 4, 13], filter: [8, 16, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/70, input: [2, 16, 4, 13], filter: [8, 16, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/depthwise-5x5-stride/24, input: [5, 5, 11, 32], filter: [5, 1, 5, 5], stride: 2, pad: [3, 1, 0, 1], groups: 5, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/24, input: [5, 5, 11, 32], filter: [5, 1, 5, 5], stride: 2, pad: [3, 1, 0, 1], groups: 5, direction: *backward}
+  - {name: cover/depthwise-5x5-stride/24-relu, input: [5, 5, 11, 32], filter: [5, 1, 5, 5], stride: 2, pad: [3, 1, 0, 1], groups: 5, bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3/92, input: [2, 32, 4, 15], filter: [32, 1, 3, 3], pad: [2, 0, 2, 2], groups: 32}
+  - {name: cover/depthwise-3x3/92-f32-output, input: [2, 32, 4, 15], filter: [32, 1, 3, 3], pad: [2, 0, 2, 2], groups: 32, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1-stride/26, input: [2, 3, 7, 31], filter: [48, 3, 1, 1], stride: 2}
+  - {name: cover/mixed/123, input: [1, 32, 6, 62], filter: [19, 32, 2, 2], stride: 4, dilation: 2, pad: 1}
+  - {name: cover/depthwise-3x3-stride/24, input: [9, 8, 3, 71], filter: [8, 1, 3, 3], stride: 2, groups: 8, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/24, input: [9, 8, 3, 71], filter: [8, 1, 3, 3], stride: 2, groups: 8, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/24-relu, input: [9, 8, 3, 71], filter: [8, 1, 3, 3], stride: 2, groups: 8, bias: true, activation: relu, direction: forward}
+  - {name: cover/grouped-1x1/21, input: [1, 70, 3, 12], filter: [64, 35, 1, 1], pad: [0, 0, 0, 1], groups: 2}
+  - {name: cover/3x3/71, input: [1, 16, 3, 14], filter: [16, 16, 3, 3], pad: [2, 1, 0, 2], bias: true, direction: forward}
+  - {name: cover/3x3/71, input: [1, 16, 3, 14], filter: [16, 16, 3, 3], pad: [2, 1, 0, 2], direction: *backward}
+  - {name: cover/1x1/90, input: [4, 3, 1, 16], filter: [32, 3, 1, 1], pad: [1, 1, 0, 1]}
+  - {name: cover/depthwise-7x7/23, input: [4, 16, 2, 16], filter: [16, 1, 7, 7], pad: 3, groups: 16}
+  - {name: cover/mixed/124, input: [2, 64, 2, 47], filter: [16, 64, 1, 1], stride: 3, pad: 1}
+  - {name: cover/mixed/124-f32-output, input: [2, 64, 2, 47], filter: [16, 64, 1, 1], stride: 3, pad: 1, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/93, input: [1, 64, 6, 18], filter: [64, 1, 3, 3], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/93, input: [1, 64, 6, 18], filter: [64, 1, 3, 3], groups: 64, direction: *backward}
+  - {name: cover/3x3-stride/15, input: [4, 64, 1, 1], filter: [64, 64, 3, 3], stride: 2, pad: 1}
+  - {name: cover/3x3-dilation/17, input: [1, 64, 1, 4], filter: [64, 64, 3, 3], dilation: 2, pad: 2}
+  - {name: cover/mixed/125, input: [1, 40, 2, 29], filter: [128, 10, 5, 1], stride: [1, 2], pad: [2, 1, 1, 1], groups: 4, bias: true, direction: forward}
+  - {name: cover/mixed/125, input: [1, 40, 2, 29], filter: [128, 10, 5, 1], stride: [1, 2], pad: [2, 1, 1, 1], groups: 4, direction: *backward}
+  - {name: cover/3x3-stride/16, input: [2, 8, 6, 31], filter: [16, 8, 3, 3], stride: 2, pad: [1, 1, 1, 2], bias: true, direction: forward}
+  - {name: cover/3x3-stride/16, input: [2, 8, 6, 31], filter: [16, 8, 3, 3], stride: 2, pad: [1, 1, 1, 2], direction: *backward}
+  - {name: cover/3x3/72, input: [4, 2, 1, 32], filter: [32, 2, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/72, input: [4, 2, 1, 32], filter: [32, 2, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/3x3/72-relu, input: [4, 2, 1, 32], filter: [32, 2, 3, 3], pad: 1, bias: true, activation: relu, direction: forward}
+  - {name: cover/5x5/13, input: [1, 48, 4, 2], filter: [16, 48, 5, 5], pad: 2, bias: true, direction: forward}
+  - {name: cover/5x5/13, input: [1, 48, 4, 2], filter: [16, 48, 5, 5], pad: 2, direction: *backward}
+  - {name: cover/7x7-stride/10, input: [1, 16, 12, 4], filter: [16, 16, 7, 7], stride: 2, pad: 3, bias: true, direction: forward}
+  - {name: cover/7x7-stride/10, input: [1, 16, 12, 4], filter: [16, 16, 7, 7], stride: 2, pad: 3, direction: *backward}
+  - {name: cover/mixed/126, input: [2, 48, 6, 6], filter: [64, 24, 1, 3], stride: 2, dilation: 2, pad: [0, 1, 3, 0], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/126, input: [2, 48, 6, 6], filter: [64, 24, 1, 3], stride: 2, dilation: 2, pad: [0, 1, 3, 0], groups: 2, direction: *backward}
+  - {name: cover/mixed/127, input: [1, 24, 4, 34], filter: [48, 8, 1, 3], stride: [1, 2], dilation: 2, pad: [0, 0, 2, 2], groups: 3}
+  - {name: cover/row/22, input: [3, 24, 2, 22], filter: [8, 24, 1, 7]}
+  - {name: cover/depthwise-3x3-stride/25, input: [3, 16, 9, 33], filter: [16, 1, 3, 3], stride: 2, groups: 16}
+  - {name: cover/row/23, input: [1, 128, 3, 3], filter: [128, 128, 1, 3], bias: true, direction: forward}
+  - {name: cover/row/23, input: [1, 128, 3, 3], filter: [128, 128, 1, 3], direction: *backward}
+  - {name: cover/mixed/128, input: [4, 64, 13, 7], filter: [3, 64, 7, 1], stride: [1, 2], dilation: 2, pad: [1, 0, 0, 0]}
+  - {name: cover/even-stride/21, input: [1, 32, 2, 32], filter: [64, 32, 2, 2], stride: 2}
+  - {name: cover/3x3-stride/17, input: [1, 32, 1, 32], filter: [32, 32, 3, 3], stride: 2, pad: [1, 1, 1, 0]}
+  - {name: cover/1x1/91, input: [5, 64, 1, 2], filter: [32, 64, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/91, input: [5, 64, 1, 2], filter: [32, 64, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/3x3-stride/18, input: [1, 64, 4, 10], filter: [64, 64, 3, 3], stride: 2}
+  - {name: cover/3x3-dilation/18, input: [1, 32, 6, 68], filter: [5, 32, 3, 3], dilation: 3, pad: [1, 0, 1, 2], bias: true, direction: forward}
+  - {name: cover/3x3-dilation/18, input: [1, 32, 6, 68], filter: [5, 32, 3, 3], dilation: 3, pad: [1, 0, 1, 2], direction: *backward}
+  - {name: cover/5x5/14, input: [1, 16, 7, 8], filter: [32, 16, 5, 5], bias: true, direction: forward}
+  - {name: cover/5x5/14, input: [1, 16, 7, 8], filter: [32, 16, 5, 5], direction: *backward}
+  - {name: cover/column/21, input: [3, 64, 1, 4], filter: [64, 64, 3, 1], pad: [1, 1, 0, 0], bias: true, direction: forward}
+  - {name: cover/column/21, input: [3, 64, 1, 4], filter: [64, 64, 3, 1], pad: [1, 1, 0, 0], direction: *backward}
+  - {name: cover/depthwise-7x7/24, input: [1, 36, 4, 16], filter: [36, 1, 7, 7], pad: 3, groups: 36}
+  - {name: cover/depthwise-7x7/24-relu, input: [1, 36, 4, 16], filter: [36, 1, 7, 7], pad: 3, groups: 36, activation: relu, direction: forward}
+  - {name: cover/1x1-stride/27, input: [2, 128, 1, 15], filter: [64, 128, 1, 1], stride: 2, pad: [0, 1, 1, 0]}
+  - {name: cover/1x1-stride/28, input: [1, 128, 1, 30], filter: [64, 128, 1, 1], stride: 2, pad: [0, 1, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1-stride/28, input: [1, 128, 1, 30], filter: [64, 128, 1, 1], stride: 2, pad: [0, 1, 1, 1], direction: *backward}
+  - {name: cover/1x1-stride/28-f32-output, input: [1, 128, 1, 30], filter: [64, 128, 1, 1], stride: 2, pad: [0, 1, 1, 1], bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1-stride/28-f32-output, input: [1, 128, 1, 30], filter: [64, 128, 1, 1], stride: 2, pad: [0, 1, 1, 1], direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/grouped-1x1/22, input: [1, 128, 1, 15], filter: [128, 64, 1, 1], groups: 2}
+  - {name: cover/1x1-stride/29, input: [8, 16, 8, 4], filter: [35, 16, 1, 1], stride: 2, pad: 1}
+  - {name: cover/grouped-1x1/23, input: [2, 48, 1, 14], filter: [48, 16, 1, 1], pad: 1, groups: 3}
+  - {name: cover/depthwise-5x5/25, input: [2, 16, 6, 18], filter: [16, 1, 5, 5], pad: 2, groups: 16}
+  - {name: cover/row/24, input: [9, 16, 8, 3], filter: [32, 16, 1, 3]}
+  - {name: cover/row/24-relu, input: [9, 16, 8, 3], filter: [32, 16, 1, 3], activation: relu, direction: forward}
+  - {name: cover/1x1/92, input: [1, 32, 6, 16], filter: [32, 32, 1, 1]}
+  - {name: cover/1x1/92-f32-output, input: [1, 32, 6, 16], filter: [32, 32, 1, 1], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3-stride/26, input: [5, 16, 6, 30], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16}
+  - {name: cover/1x1/93, input: [4, 64, 1, 4], filter: [128, 64, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/93, input: [4, 64, 1, 4], filter: [128, 64, 1, 1], direction: *backward}
+  - {name: cover/depthwise-5x5/26, input: [2, 5, 9, 69], filter: [5, 1, 5, 5], groups: 5}
+  - {name: cover/mixed/129, input: [2, 36, 2, 67], filter: [30, 12, 2, 2], stride: [1, 2], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/129, input: [2, 36, 2, 67], filter: [30, 12, 2, 2], stride: [1, 2], groups: 3, direction: *backward}
+  - {name: cover/7x7-stride/11, input: [2, 16, 18, 10], filter: [8, 16, 7, 7], stride: 2, bias: true, direction: forward}
+  - {name: cover/7x7-stride/11, input: [2, 16, 18, 10], filter: [8, 16, 7, 7], stride: 2, direction: *backward}
+  - {name: cover/mixed/130, input: [1, 128, 1, 29], filter: [44, 64, 1, 7], stride: 3, dilation: [1, 2], pad: [0, 1, 6, 0], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/130, input: [1, 128, 1, 29], filter: [44, 64, 1, 7], stride: 3, dilation: [1, 2], pad: [0, 1, 6, 0], groups: 2, direction: *backward}
+  - {name: cover/3x3-stride/19, input: [2, 16, 3, 33], filter: [32, 16, 3, 3], stride: 2}
+  - {name: cover/even-stride/22, input: [2, 16, 6, 32], filter: [19, 16, 2, 2], stride: 2}
+  - {name: cover/3x3/73, input: [2, 32, 3, 11], filter: [32, 32, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/73, input: [2, 32, 3, 11], filter: [32, 32, 3, 3], direction: *backward}
+  - {name: cover/mixed/131, input: [1, 48, 18, 10], filter: [24, 48, 5, 5], stride: [2, 1], dilation: 3, pad: [2, 1, 3, 0], bias: true, direction: forward}
+  - {name: cover/mixed/131, input: [1, 48, 18, 10], filter: [24, 48, 5, 5], stride: [2, 1], dilation: 3, pad: [2, 1, 3, 0], direction: *backward}
+  - {name: cover/1x1/94, input: [1, 40, 4, 70], filter: [8, 40, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/94, input: [1, 40, 4, 70], filter: [8, 40, 1, 1], direction: *backward}
+  - {name: cover/3x3/74, input: [1, 8, 4, 16], filter: [32, 8, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/74, input: [1, 8, 4, 16], filter: [32, 8, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/3x3-stride/20, input: [1, 16, 10, 26], filter: [16, 16, 3, 3], stride: 2, pad: 1}
+  - {name: cover/depthwise-3x3-stride/27, input: [2, 96, 6, 18], filter: [96, 1, 3, 3], stride: 2, groups: 96, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/27, input: [2, 96, 6, 18], filter: [96, 1, 3, 3], stride: 2, groups: 96, direction: *backward}
+  - {name: cover/mixed/132, input: [1, 72, 6, 28], filter: [24, 24, 3, 1], stride: [1, 2], pad: [0, 0, 1, 0], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/132, input: [1, 72, 6, 28], filter: [24, 24, 3, 1], stride: [1, 2], pad: [0, 0, 1, 0], groups: 3, direction: *backward}
+  - {name: cover/grouped-3x3/14, input: [1, 16, 4, 16], filter: [32, 8, 3, 3], pad: [2, 0, 2, 0], groups: 2}
+  - {name: cover/mixed/133, input: [9, 5, 1, 13], filter: [16, 5, 7, 7], stride: 3, pad: 3, bias: true, direction: forward}
+  - {name: cover/mixed/133, input: [9, 5, 1, 13], filter: [16, 5, 7, 7], stride: 3, pad: 3, direction: *backward}
+  - {name: cover/3x3-stride/21, input: [3, 16, 1, 131], filter: [5, 16, 3, 3], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3-stride/21, input: [3, 16, 1, 131], filter: [5, 16, 3, 3], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/grouped-1x1/24, input: [1, 16, 3, 67], filter: [32, 8, 1, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/24, input: [1, 16, 3, 67], filter: [32, 8, 1, 1], groups: 2, direction: *backward}
+  - {name: cover/grouped-1x1/24-relu, input: [1, 16, 3, 67], filter: [32, 8, 1, 1], groups: 2, bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-5x5/27, input: [1, 32, 11, 20], filter: [32, 1, 5, 5], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/27, input: [1, 32, 11, 20], filter: [32, 1, 5, 5], groups: 32, direction: *backward}
+  - {name: cover/3x3/75, input: [2, 8, 6, 18], filter: [16, 8, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/75, input: [2, 8, 6, 18], filter: [16, 8, 3, 3], direction: *backward}
+  - {name: cover/1x1/95, input: [5, 32, 1, 13], filter: [16, 32, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/95, input: [5, 32, 1, 13], filter: [16, 32, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/mixed/134, input: [1, 64, 1, 212], filter: [64, 1, 3, 3], stride: 3, dilation: 3, pad: [2, 4, 1, 1], groups: 64, bias: true, direction: forward}
+  - {name: cover/mixed/134, input: [1, 64, 1, 212], filter: [64, 1, 3, 3], stride: 3, dilation: 3, pad: [2, 4, 1, 1], groups: 64, direction: *backward}
+  - {name: cover/7x7-stride/12, input: [1, 16, 7, 33], filter: [16, 16, 7, 7], stride: 2, bias: true, direction: forward}
+  - {name: cover/7x7-stride/12, input: [1, 16, 7, 33], filter: [16, 16, 7, 7], stride: 2, direction: *backward}
+  - {name: cover/7x7-stride/12-f32-output, input: [1, 16, 7, 33], filter: [16, 16, 7, 7], stride: 2, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/7x7-stride/12-f32-output, input: [1, 16, 7, 33], filter: [16, 16, 7, 7], stride: 2, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/96, input: [4, 8, 5, 14], filter: [24, 8, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/96, input: [4, 8, 5, 14], filter: [24, 8, 1, 1], direction: *backward}
+  - {name: cover/depthwise-5x5-stride/25, input: [2, 24, 16, 16], filter: [24, 1, 5, 5], stride: 2, pad: 2, groups: 24, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/25, input: [2, 24, 16, 16], filter: [24, 1, 5, 5], stride: 2, pad: 2, groups: 24, direction: *backward}
+  - {name: cover/3x3-stride/22, input: [1, 32, 4, 38], filter: [32, 32, 3, 3], stride: 2}
+  - {name: cover/mixed/135, input: [1, 10, 6, 64], filter: [128, 5, 1, 5], stride: 4, dilation: 2, pad: [0, 0, 1, 5], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/135, input: [1, 10, 6, 64], filter: [128, 5, 1, 5], stride: 4, dilation: 2, pad: [0, 0, 1, 5], groups: 2, direction: *backward}
+  - {name: cover/3x3/76, input: [2, 13, 5, 67], filter: [3, 13, 3, 3]}
+  - {name: cover/3x3/76-f32-output, input: [2, 13, 5, 67], filter: [3, 13, 3, 3], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/136, input: [2, 32, 3, 84], filter: [32, 1, 7, 7], stride: 3, pad: 3, groups: 32, bias: true, direction: forward}
+  - {name: cover/mixed/136, input: [2, 32, 3, 84], filter: [32, 1, 7, 7], stride: 3, pad: 3, groups: 32, direction: *backward}
+  - {name: cover/mixed/136-relu, input: [2, 32, 3, 84], filter: [32, 1, 7, 7], stride: 3, pad: 3, groups: 32, bias: true, activation: relu, direction: forward}
+  - {name: cover/depthwise-5x5-stride/26, input: [1, 32, 5, 136], filter: [32, 1, 5, 5], stride: 2, pad: [0, 1, 0, 2], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/26, input: [1, 32, 5, 136], filter: [32, 1, 5, 5], stride: 2, pad: [0, 1, 0, 2], groups: 32, direction: *backward}
+  - {name: cover/mixed/137, input: [2, 15, 4, 43], filter: [120, 5, 1, 1], stride: 3, groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/137, input: [2, 15, 4, 43], filter: [120, 5, 1, 1], stride: 3, groups: 3, direction: *backward}
+  - {name: cover/7x7-stride/13, input: [1, 32, 2, 8], filter: [32, 32, 7, 7], stride: 2, pad: 3, bias: true, direction: forward}
+  - {name: cover/7x7-stride/13, input: [1, 32, 2, 8], filter: [32, 32, 7, 7], stride: 2, pad: 3, direction: *backward}
+  - {name: cover/depthwise-7x7/25, input: [2, 64, 6, 17], filter: [64, 1, 7, 7], pad: [1, 0, 2, 3], groups: 64}
+  - {name: cover/5x5/15, input: [2, 64, 1, 1], filter: [64, 64, 5, 5], pad: 2}
+  - {name: cover/3x3-stride/23, input: [5, 8, 3, 17], filter: [24, 8, 3, 3], stride: 2, pad: 1}
+  - {name: cover/mixed/138, input: [3, 32, 18, 6], filter: [40, 8, 5, 5], stride: 2, dilation: 2, pad: [1, 0, 2, 1], groups: 4, bias: true, direction: forward}
+  - {name: cover/mixed/138, input: [3, 32, 18, 6], filter: [40, 8, 5, 5], stride: 2, dilation: 2, pad: [1, 0, 2, 1], groups: 4, direction: *backward}
+  - {name: cover/mixed/139, input: [1, 70, 5, 35], filter: [16, 35, 1, 5], stride: 2, groups: 2}
+  - {name: cover/depthwise-3x3/94, input: [1, 16, 6, 66], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/94, input: [1, 16, 6, 66], filter: [16, 1, 3, 3], pad: 1, groups: 16, direction: *backward}
+  - {name: cover/row/25, input: [1, 32, 1, 71], filter: [16, 32, 1, 5], pad: [0, 0, 2, 2]}
+  - {name: cover/3x3/77, input: [2, 3, 2, 71], filter: [16, 3, 3, 3], pad: 1}
+  - {name: cover/3x3-dilation/19, input: [1, 3, 4, 71], filter: [16, 3, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2]}
+  - {name: cover/depthwise-3x3/95, input: [1, 64, 6, 25], filter: [64, 1, 3, 3], groups: 64}
+  - {name: cover/3x3-dilation/20, input: [2, 32, 13, 5], filter: [36, 32, 3, 3], dilation: 2, bias: true, direction: forward}
+  - {name: cover/3x3-dilation/20, input: [2, 32, 13, 5], filter: [36, 32, 3, 3], dilation: 2, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/28, input: [5, 32, 3, 30], filter: [64, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3-stride/28, input: [5, 32, 3, 30], filter: [64, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 32, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/28-f32-output, input: [5, 32, 3, 30], filter: [64, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 32, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3-stride/28-f32-output, input: [5, 32, 3, 30], filter: [64, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 32, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/140, input: [1, 96, 15, 17], filter: [16, 96, 3, 1], stride: 4, pad: [0, 2, 1, 1], bias: true, direction: forward}
+  - {name: cover/mixed/140, input: [1, 96, 15, 17], filter: [16, 96, 3, 1], stride: 4, pad: [0, 2, 1, 1], direction: *backward}
+  - {name: cover/mixed/140-f32-output, input: [1, 96, 15, 17], filter: [16, 96, 3, 1], stride: 4, pad: [0, 2, 1, 1], bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/140-f32-output, input: [1, 96, 15, 17], filter: [16, 96, 3, 1], stride: 4, pad: [0, 2, 1, 1], direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/even-stride/23, input: [5, 3, 6, 134], filter: [5, 3, 2, 2], stride: 2, pad: [0, 1, 1, 0], bias: true, direction: forward}
+  - {name: cover/even-stride/23, input: [5, 3, 6, 134], filter: [5, 3, 2, 2], stride: 2, pad: [0, 1, 1, 0], direction: *backward}
+  - {name: cover/3x3-stride/24, input: [2, 3, 8, 143], filter: [7, 3, 3, 3], stride: 2, pad: [1, 0, 0, 0]}
+  - {name: cover/3x3-stride/24-relu, input: [2, 3, 8, 143], filter: [7, 3, 3, 3], stride: 2, pad: [1, 0, 0, 0], activation: relu, direction: forward}
+  - {name: cover/mixed/141, input: [1, 67, 2, 8], filter: [16, 67, 5, 5], stride: [2, 1], dilation: [1, 2], pad: [2, 2, 4, 4], bias: true, direction: forward}
+  - {name: cover/mixed/141, input: [1, 67, 2, 8], filter: [16, 67, 5, 5], stride: [2, 1], dilation: [1, 2], pad: [2, 2, 4, 4], direction: *backward}
+  - {name: cover/depthwise-5x5/28, input: [1, 36, 6, 15], filter: [36, 1, 5, 5], pad: [3, 3, 3, 2], groups: 36}
+  - {name: cover/depthwise-5x5/28-f32-output, input: [1, 36, 6, 15], filter: [36, 1, 5, 5], pad: [3, 3, 3, 2], groups: 36, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-5x5-stride/27, input: [9, 64, 12, 2], filter: [64, 1, 5, 5], stride: 2, pad: 2, groups: 64}
+  - {name: cover/5x5/16, input: [2, 8, 4, 4], filter: [32, 8, 5, 5], pad: 2, bias: true, direction: forward}
+  - {name: cover/5x5/16, input: [2, 8, 4, 4], filter: [32, 8, 5, 5], pad: 2, direction: *backward}
+  - {name: cover/mixed/142, input: [5, 2, 9, 297], filter: [4, 1, 1, 1], stride: 4, dilation: [2, 1], pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/142, input: [5, 2, 9, 297], filter: [4, 1, 1, 1], stride: 4, dilation: [2, 1], pad: 1, groups: 2, direction: *backward}
+  - {name: cover/column/22, input: [8, 1, 11, 13], filter: [16, 1, 7, 1]}
+  - {name: cover/mixed/143, input: [1, 192, 16, 14], filter: [3, 64, 3, 1], stride: 3, groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/143, input: [1, 192, 16, 14], filter: [3, 64, 3, 1], stride: 3, groups: 3, direction: *backward}
+  - {name: cover/depthwise-3x3/96, input: [3, 32, 1, 71], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/96, input: [3, 32, 1, 71], filter: [32, 1, 3, 3], pad: 1, groups: 32, direction: *backward}
+  - {name: cover/3x3/78, input: [2, 64, 5, 1], filter: [64, 64, 3, 3], pad: [0, 0, 0, 2], bias: true, direction: forward}
+  - {name: cover/3x3/78, input: [2, 64, 5, 1], filter: [64, 64, 3, 3], pad: [0, 0, 0, 2], direction: *backward}
+  - {name: cover/column/23, input: [1, 64, 3, 16], filter: [64, 64, 3, 1], bias: true, direction: forward}
+  - {name: cover/column/23, input: [1, 64, 3, 16], filter: [64, 64, 3, 1], direction: *backward}
+  - {name: cover/mixed/144, input: [8, 32, 3, 20], filter: [8, 32, 3, 3], stride: [1, 2], dilation: [1, 2], bias: true, direction: forward}
+  - {name: cover/mixed/144, input: [8, 32, 3, 20], filter: [8, 32, 3, 3], stride: [1, 2], dilation: [1, 2], direction: *backward}
+  - {name: cover/row/26, input: [1, 32, 1, 18], filter: [128, 32, 1, 3], bias: true, direction: forward}
+  - {name: cover/row/26, input: [1, 32, 1, 18], filter: [128, 32, 1, 3], direction: *backward}
+  - {name: cover/1x1/97, input: [5, 16, 2, 14], filter: [20, 16, 1, 1], pad: 1}
+  - {name: cover/depthwise-3x3/97, input: [1, 32, 5, 69], filter: [32, 1, 3, 3], groups: 32}
+  - {name: cover/depthwise-7x7/26, input: [2, 3, 10, 73], filter: [6, 1, 7, 7], groups: 3}
+  - {name: cover/1x1/98, input: [2, 32, 1, 67], filter: [32, 32, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/98, input: [2, 32, 1, 67], filter: [32, 32, 1, 1], direction: *backward}
+  - {name: cover/1x1/99, input: [2, 32, 1, 129], filter: [5, 32, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/99, input: [2, 32, 1, 129], filter: [5, 32, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/1x1/100, input: [9, 64, 1, 17], filter: [7, 64, 1, 1], pad: [0, 1, 1, 1]}
+  - {name: cover/5x5/17, input: [1, 8, 2, 71], filter: [8, 8, 5, 5], pad: [2, 2, 2, 1]}
+  - {name: cover/grouped-3x3/15, input: [4, 96, 3, 3], filter: [192, 32, 3, 3], groups: 3}
+  - {name: cover/3x3-dilation/21, input: [9, 32, 3, 14], filter: [5, 32, 3, 3], dilation: 2, pad: [2, 0, 2, 2]}
+  - {name: cover/1x1/101, input: [1, 7, 4, 71], filter: [32, 7, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/101, input: [1, 7, 4, 71], filter: [32, 7, 1, 1], direction: *backward}
+  - {name: cover/1x1-stride/30, input: [5, 64, 3, 3], filter: [64, 64, 1, 1], stride: 2, pad: 1}
+  - {name: cover/3x3-stride/25, input: [5, 3, 7, 31], filter: [16, 3, 3, 3], stride: 2, pad: 1}
+  - {name: cover/grouped-3x3/16, input: [1, 32, 1, 75], filter: [20, 16, 3, 3], pad: 1, groups: 2}
+  - {name: cover/depthwise-7x7/27, input: [2, 8, 4, 72], filter: [8, 1, 7, 7], pad: [2, 3, 2, 3], groups: 8}
+  - {name: cover/3x3-stride/26, input: [1, 16, 17, 18], filter: [20, 16, 3, 3], stride: 2, pad: [0, 1, 2, 0], bias: true, direction: forward}
+  - {name: cover/3x3-stride/26, input: [1, 16, 17, 18], filter: [20, 16, 3, 3], stride: 2, pad: [0, 1, 2, 0], direction: *backward}
+  - {name: cover/grouped-1x1/25, input: [1, 128, 1, 6], filter: [128, 64, 1, 1], pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/25, input: [1, 128, 1, 6], filter: [128, 64, 1, 1], pad: 1, groups: 2, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/29, input: [3, 5, 12, 132], filter: [5, 1, 3, 3], stride: 2, pad: [0, 0, 0, 2], groups: 5}
+  - {name: cover/even-stride/24, input: [1, 64, 2, 28], filter: [64, 64, 2, 2], stride: 2, bias: true, direction: forward}
+  - {name: cover/even-stride/24, input: [1, 64, 2, 28], filter: [64, 64, 2, 2], stride: 2, direction: *backward}
+  - {name: cover/even-stride/24-relu, input: [1, 64, 2, 28], filter: [64, 64, 2, 2], stride: 2, bias: true, activation: relu, direction: forward}
+  - {name: cover/grouped-3x3/17, input: [1, 32, 5, 18], filter: [32, 16, 3, 3], groups: 2}
+  - {name: cover/column/24, input: [4, 8, 7, 75], filter: [8, 8, 7, 1], bias: true, direction: forward}
+  - {name: cover/column/24, input: [4, 8, 7, 75], filter: [8, 8, 7, 1], direction: *backward}
+  - {name: cover/column/24-relu, input: [4, 8, 7, 75], filter: [8, 8, 7, 1], bias: true, activation: relu, direction: forward}
+  - {name: cover/1x1/102, input: [2, 64, 1, 14], filter: [32, 64, 1, 1], pad: 1}
+  - {name: cover/mixed/145, input: [3, 17, 23, 6], filter: [32, 17, 3, 3], stride: 3, dilation: [2, 1], bias: true, direction: forward}
+  - {name: cover/mixed/145, input: [3, 17, 23, 6], filter: [32, 17, 3, 3], stride: 3, dilation: [2, 1], direction: *backward}
+  - {name: cover/1x1/103, input: [4, 64, 4, 2], filter: [64, 64, 1, 1], pad: [0, 0, 0, 1]}
+  - {name: cover/mixed/146, input: [16, 6, 1, 5], filter: [192, 3, 3, 1], stride: 2, dilation: [2, 1], pad: [2, 2, 0, 0], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/146, input: [16, 6, 1, 5], filter: [192, 3, 3, 1], stride: 2, dilation: [2, 1], pad: [2, 2, 0, 0], groups: 2, direction: *backward}
+  - {name: cover/3x3-dilation/22, input: [2, 16, 12, 18], filter: [10, 16, 3, 3], dilation: 3}
+  - {name: cover/7x7-stride/14, input: [5, 8, 8, 6], filter: [8, 8, 7, 7], stride: 2, pad: [4, 2, 4, 4], bias: true, direction: forward}
+  - {name: cover/7x7-stride/14, input: [5, 8, 8, 6], filter: [8, 8, 7, 7], stride: 2, pad: [4, 2, 4, 4], direction: *backward}
+  - {name: cover/mixed/147, input: [2, 10, 16, 8], filter: [64, 10, 7, 7], stride: [1, 2], dilation: [2, 1]}
+  - {name: cover/depthwise-5x5-stride/28, input: [4, 16, 2, 132], filter: [16, 1, 5, 5], stride: 2, pad: [2, 1, 3, 0], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/28, input: [4, 16, 2, 132], filter: [16, 1, 5, 5], stride: 2, pad: [2, 1, 3, 0], groups: 16, direction: *backward}
+  - {name: cover/depthwise-5x5-stride/28-f32-output, input: [4, 16, 2, 132], filter: [16, 1, 5, 5], stride: 2, pad: [2, 1, 3, 0], groups: 16, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-5x5-stride/28-f32-output, input: [4, 16, 2, 132], filter: [16, 1, 5, 5], stride: 2, pad: [2, 1, 3, 0], groups: 16, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-7x7/28, input: [2, 32, 9, 22], filter: [32, 1, 7, 7], groups: 32}
+  - {name: cover/depthwise-7x7/28-f32-output, input: [2, 32, 9, 22], filter: [32, 1, 7, 7], groups: 32, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/104, input: [2, 16, 7, 16], filter: [32, 16, 1, 1]}
+  - {name: cover/1x1/104-relu, input: [2, 16, 7, 16], filter: [32, 16, 1, 1], activation: relu, direction: forward}
+  - {name: cover/5x5/18, input: [2, 16, 3, 16], filter: [19, 16, 5, 5], pad: [0, 2, 3, 2]}
+  - {name: cover/mixed/148, input: [2, 2, 12, 31], filter: [32, 2, 7, 7], stride: 3, pad: [3, 2, 0, 1]}
+  - {name: cover/1x1-stride/31, input: [2, 16, 12, 14], filter: [64, 16, 1, 1], stride: 2, pad: 1}
+  - {name: cover/7x7-stride/15, input: [1, 16, 10, 38], filter: [10, 16, 7, 7], stride: 2}
+  - {name: cover/grouped-3x3/18, input: [2, 40, 3, 18], filter: [128, 5, 3, 3], groups: 8, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/18, input: [2, 40, 3, 18], filter: [128, 5, 3, 3], groups: 8, direction: *backward}
+  - {name: cover/3x3/79, input: [5, 16, 4, 16], filter: [5, 16, 3, 3], pad: 1}
+  - {name: cover/depthwise-5x5-stride/29, input: [4, 16, 10, 33], filter: [16, 1, 5, 5], stride: 2, pad: [0, 2, 2, 1], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5-stride/29, input: [4, 16, 10, 33], filter: [16, 1, 5, 5], stride: 2, pad: [0, 2, 2, 1], groups: 16, direction: *backward}
+  - {name: cover/7x7-stride/16, input: [1, 8, 7, 155], filter: [8, 8, 7, 7], stride: 2}
+  - {name: cover/mixed/149, input: [1, 16, 13, 132], filter: [2, 16, 7, 7], stride: 4, dilation: [1, 2], pad: [3, 1, 3, 4]}
+  - {name: cover/1x1-stride/32, input: [2, 16, 5, 139], filter: [12, 16, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/32, input: [2, 16, 5, 139], filter: [12, 16, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/even-stride/25, input: [1, 64, 8, 5], filter: [64, 64, 2, 2], stride: 2, pad: [0, 0, 2, 1], bias: true, direction: forward}
+  - {name: cover/even-stride/25, input: [1, 64, 8, 5], filter: [64, 64, 2, 2], stride: 2, pad: [0, 0, 2, 1], direction: *backward}
+  - {name: cover/3x3-dilation/23, input: [4, 16, 7, 20], filter: [8, 16, 3, 3], dilation: 2}
+  - {name: cover/even-stride/26, input: [1, 16, 7, 28], filter: [48, 16, 2, 2], stride: 2, pad: [1, 2, 0, 0], bias: true, direction: forward}
+  - {name: cover/even-stride/26, input: [1, 16, 7, 28], filter: [48, 16, 2, 2], stride: 2, pad: [1, 2, 0, 0], direction: *backward}
+  - {name: cover/depthwise-5x5-stride/30, input: [3, 32, 6, 32], filter: [32, 1, 5, 5], stride: 2, pad: 2, groups: 32}
+  - {name: cover/3x3/80, input: [5, 8, 6, 6], filter: [40, 8, 3, 3]}
+  - {name: cover/mixed/150, input: [1, 64, 3, 201], filter: [2, 32, 5, 5], stride: 3, pad: 2, groups: 2}
+  - {name: cover/mixed/151, input: [1, 64, 2, 131], filter: [32, 32, 1, 1], stride: [1, 2], dilation: 3, pad: [0, 0, 1, 0], groups: 2}
+  - {name: cover/3x3-dilation/24, input: [3, 8, 1, 131], filter: [8, 8, 3, 3], dilation: 3, pad: 3}
+  - {name: cover/3x3-dilation/24-relu, input: [3, 8, 1, 131], filter: [8, 8, 3, 3], dilation: 3, pad: 3, activation: relu, direction: forward}
+  - {name: cover/mixed/152, input: [2, 20, 3, 133], filter: [64, 5, 1, 7], stride: 4, groups: 4}
+  - {name: cover/mixed/152-relu, input: [2, 20, 3, 133], filter: [64, 5, 1, 7], stride: 4, groups: 4, activation: relu, direction: forward}
+  - {name: cover/depthwise-3x3/98, input: [16, 2, 6, 67], filter: [2, 1, 3, 3], groups: 2, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/98, input: [16, 2, 6, 67], filter: [2, 1, 3, 3], groups: 2, direction: *backward}
+  - {name: cover/grouped-3x3/19, input: [1, 10, 11, 77], filter: [6, 5, 3, 3], groups: 2}
+  - {name: cover/mixed/153, input: [5, 8, 4, 9], filter: [32, 8, 2, 2], dilation: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/mixed/153, input: [5, 8, 4, 9], filter: [32, 8, 2, 2], dilation: 2, pad: 1, direction: *backward}
+  - {name: cover/grouped-3x3/20, input: [5, 6, 5, 8], filter: [32, 3, 3, 3], pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/20, input: [5, 6, 5, 8], filter: [32, 3, 3, 3], pad: 1, groups: 2, direction: *backward}
+  - {name: cover/1x1/105, input: [5, 16, 7, 11], filter: [16, 16, 1, 1], pad: [1, 0, 1, 0]}
+  - {name: cover/3x3-dilation/25, input: [2, 64, 4, 1], filter: [64, 64, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true, direction: forward}
+  - {name: cover/3x3-dilation/25, input: [2, 64, 4, 1], filter: [64, 64, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], direction: *backward}
+  - {name: cover/3x3/81, input: [1, 16, 7, 68], filter: [5, 16, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/81, input: [1, 16, 7, 68], filter: [5, 16, 3, 3], direction: *backward}
+  - {name: cover/mixed/154, input: [1, 32, 3, 1], filter: [128, 16, 7, 7], stride: [1, 2], dilation: [1, 2], pad: [3, 3, 6, 6], groups: 2}
+  - {name: cover/depthwise-3x3-stride/30, input: [1, 32, 5, 141], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 32}
+  - {name: cover/mixed/155, input: [1, 128, 5, 2], filter: [64, 32, 7, 7], stride: [1, 2], pad: [1, 3, 2, 4], groups: 4}
+  - {name: cover/mixed/156, input: [2, 10, 6, 6], filter: [64, 10, 5, 5], stride: 2, pad: 2}
+  - {name: cover/mixed/156-f32-output, input: [2, 10, 6, 6], filter: [64, 10, 5, 5], stride: 2, pad: 2, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/even-stride/27, input: [1, 8, 14, 140], filter: [8, 8, 2, 2], stride: 2, pad: 1}
+  - {name: cover/row/27, input: [2, 128, 1, 5], filter: [64, 128, 1, 3], pad: [0, 1, 0, 0]}
+  - {name: cover/1x1/106, input: [2, 128, 3, 4], filter: [64, 128, 1, 1], pad: [0, 1, 0, 0]}
+  - {name: cover/mixed/157, input: [2, 144, 3, 35], filter: [9, 48, 5, 1], stride: 2, pad: [2, 2, 0, 0], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/157, input: [2, 144, 3, 35], filter: [9, 48, 5, 1], stride: 2, pad: [2, 2, 0, 0], groups: 3, direction: *backward}
+  - {name: cover/5x5/19, input: [3, 32, 2, 6], filter: [32, 32, 5, 5], pad: [1, 2, 2, 0]}
+  - {name: cover/1x1/107, input: [2, 19, 4, 29], filter: [32, 19, 1, 1], pad: [0, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/1x1/107, input: [2, 19, 4, 29], filter: [32, 19, 1, 1], pad: [0, 0, 1, 0], direction: *backward}
+  - {name: cover/even-stride/28, input: [5, 64, 6, 6], filter: [12, 64, 2, 2], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/even-stride/28, input: [5, 64, 6, 6], filter: [12, 64, 2, 2], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/even-stride/28-f32-output, input: [5, 64, 6, 6], filter: [12, 64, 2, 2], stride: 2, pad: 1, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/even-stride/28-f32-output, input: [5, 64, 6, 6], filter: [12, 64, 2, 2], stride: 2, pad: 1, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3-stride/27, input: [4, 64, 4, 4], filter: [32, 64, 3, 3], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3-stride/27, input: [4, 64, 4, 4], filter: [32, 64, 3, 3], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/5x5/20, input: [1, 16, 3, 16], filter: [16, 16, 5, 5], pad: 2}
+  - {name: cover/mixed/158, input: [1, 51, 2, 2], filter: [96, 17, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/158, input: [1, 51, 2, 2], filter: [96, 17, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], groups: 3, direction: *backward}
+  - {name: cover/row/28, input: [4, 8, 3, 70], filter: [8, 8, 1, 3], pad: [0, 0, 2, 0]}
+  - {name: cover/row/28-f32-output, input: [4, 8, 3, 70], filter: [8, 8, 1, 3], pad: [0, 0, 2, 0], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/108, input: [5, 16, 2, 131], filter: [5, 16, 1, 1]}
+  - {name: cover/1x1/108-f32-output, input: [5, 16, 2, 131], filter: [5, 16, 1, 1], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/109, input: [2, 16, 3, 67], filter: [16, 16, 1, 1], pad: [0, 1, 0, 0], bias: true, direction: forward}
+  - {name: cover/1x1/109, input: [2, 16, 3, 67], filter: [16, 16, 1, 1], pad: [0, 1, 0, 0], direction: *backward}
+  - {name: cover/column/25, input: [3, 32, 8, 16], filter: [12, 32, 7, 1]}
+  - {name: cover/mixed/159, input: [1, 64, 33, 3], filter: [80, 32, 7, 1], stride: 2, dilation: 3, groups: 2}
+  - {name: cover/1x1/110, input: [4, 128, 1, 16], filter: [32, 128, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/110, input: [4, 128, 1, 16], filter: [32, 128, 1, 1], direction: *backward}
+  - {name: cover/row/29, input: [8, 1, 8, 19], filter: [10, 1, 1, 5], pad: [0, 1, 2, 2], bias: true, direction: forward}
+  - {name: cover/row/29, input: [8, 1, 8, 19], filter: [10, 1, 1, 5], pad: [0, 1, 2, 2], direction: *backward}
+  - {name: cover/depthwise-3x3/99, input: [4, 32, 5, 16], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/99, input: [4, 32, 5, 16], filter: [32, 1, 3, 3], pad: 1, groups: 32, direction: *backward}
+  - {name: cover/5x5/21, input: [5, 1, 7, 13], filter: [17, 1, 5, 5], pad: 2, bias: true, direction: forward}
+  - {name: cover/5x5/21, input: [5, 1, 7, 13], filter: [17, 1, 5, 5], pad: 2, direction: *backward}
+  - {name: cover/1x1/111, input: [1, 64, 2, 14], filter: [64, 64, 1, 1], pad: 1}
+  - {name: cover/3x3-dilation/26, input: [1, 32, 1, 70], filter: [16, 32, 3, 3], dilation: 2, pad: 2}
+  - {name: cover/depthwise-3x3/100, input: [1, 64, 4, 73], filter: [64, 1, 3, 3], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/100, input: [1, 64, 4, 73], filter: [64, 1, 3, 3], groups: 64, direction: *backward}
+  - {name: cover/3x3/82, input: [1, 32, 1, 18], filter: [64, 32, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/82, input: [1, 32, 1, 18], filter: [64, 32, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/row/30, input: [2, 32, 1, 66], filter: [22, 32, 1, 3], pad: [0, 0, 1, 1]}
+  - {name: cover/grouped-1x1/26, input: [9, 96, 6, 3], filter: [15, 32, 1, 1], pad: 1, groups: 3, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/26, input: [9, 96, 6, 3], filter: [15, 32, 1, 1], pad: 1, groups: 3, direction: *backward}
+  - {name: cover/7x7-stride/17, input: [4, 2, 6, 38], filter: [13, 2, 7, 7], stride: 2, pad: 3}
+  - {name: cover/3x3/83, input: [2, 8, 5, 77], filter: [8, 8, 3, 3]}
+  - {name: cover/3x3/84, input: [1, 16, 2, 68], filter: [8, 16, 3, 3], pad: [2, 2, 1, 0]}
+  - {name: cover/mixed/160, input: [9, 24, 10, 29], filter: [2, 24, 2, 2], stride: 4, pad: [2, 1, 2, 2], bias: true, direction: forward}
+  - {name: cover/mixed/160, input: [9, 24, 10, 29], filter: [2, 24, 2, 2], stride: 4, pad: [2, 1, 2, 2], direction: *backward}
+  - {name: cover/grouped-1x1/27, input: [8, 512, 1, 1], filter: [512, 64, 1, 1], groups: 8}
+  - {name: cover/3x3/85, input: [1, 16, 4, 68], filter: [16, 16, 3, 3]}
+  - {name: cover/mixed/161, input: [5, 24, 1, 24], filter: [39, 8, 7, 1], pad: [3, 3, 0, 0], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/161, input: [5, 24, 1, 24], filter: [39, 8, 7, 1], pad: [3, 3, 0, 0], groups: 3, direction: *backward}
+  - {name: cover/mixed/162, input: [1, 256, 21, 4], filter: [16, 128, 4, 4], stride: [2, 1], dilation: [2, 1], groups: 2}
+  - {name: cover/3x3-dilation/27, input: [2, 35, 11, 25], filter: [2, 35, 3, 3], dilation: 2, pad: [2, 0, 2, 0]}
+  - {name: cover/mixed/163, input: [1, 16, 2, 138], filter: [20, 16, 2, 2], stride: [1, 2], dilation: 3, pad: 2, bias: true, direction: forward}
+  - {name: cover/mixed/163, input: [1, 16, 2, 138], filter: [20, 16, 2, 2], stride: [1, 2], dilation: 3, pad: 2, direction: *backward}
+  - {name: cover/mixed/164, input: [16, 5, 1, 24], filter: [16, 5, 1, 7], stride: [1, 2], dilation: 2, pad: [1, 0, 6, 7], bias: true, direction: forward}
+  - {name: cover/mixed/164, input: [16, 5, 1, 24], filter: [16, 5, 1, 7], stride: [1, 2], dilation: 2, pad: [1, 0, 6, 7], direction: *backward}
+  - {name: cover/mixed/165, input: [5, 16, 22, 22], filter: [16, 16, 1, 1], stride: 3, dilation: [2, 1], bias: true, direction: forward}
+  - {name: cover/mixed/165, input: [5, 16, 22, 22], filter: [16, 16, 1, 1], stride: 3, dilation: [2, 1], direction: *backward}
+  - {name: cover/1x1-stride/33, input: [4, 64, 1, 29], filter: [32, 64, 1, 1], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1-stride/33, input: [4, 64, 1, 29], filter: [32, 64, 1, 1], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/mixed/166, input: [1, 39, 1, 127], filter: [66, 13, 5, 1], stride: 2, dilation: 3, pad: [6, 6, 0, 0], groups: 3}
+  - {name: cover/mixed/167, input: [4, 64, 2, 16], filter: [64, 64, 1, 1], stride: [2, 1], bias: true, direction: forward}
+  - {name: cover/mixed/167, input: [4, 64, 2, 16], filter: [64, 64, 1, 1], stride: [2, 1], direction: *backward}
+  - {name: cover/mixed/168, input: [1, 128, 13, 28], filter: [3, 128, 5, 5], dilation: 3, bias: true, direction: forward}
+  - {name: cover/mixed/168, input: [1, 128, 13, 28], filter: [3, 128, 5, 5], dilation: 3, direction: *backward}
+  - {name: cover/mixed/168-relu, input: [1, 128, 13, 28], filter: [3, 128, 5, 5], dilation: 3, bias: true, activation: relu, direction: forward}
+  - {name: cover/mixed/169, input: [4, 12, 14, 7], filter: [32, 12, 5, 5], stride: [2, 1], dilation: [2, 1]}
+  - {name: cover/grouped-3x3/21, input: [1, 128, 3, 7], filter: [128, 64, 3, 3], groups: 2}
+  - {name: cover/5x5/22, input: [2, 3, 5, 15], filter: [32, 3, 5, 5], pad: [1, 3, 1, 1]}
+  - {name: cover/depthwise-7x7/29, input: [5, 10, 7, 81], filter: [10, 1, 7, 7], groups: 10, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/29, input: [5, 10, 7, 81], filter: [10, 1, 7, 7], groups: 10, direction: *backward}
+  - {name: cover/mixed/170, input: [1, 64, 10, 62], filter: [32, 16, 7, 1], stride: 4, pad: [3, 3, 0, 0], groups: 4, bias: true, direction: forward}
+  - {name: cover/mixed/170, input: [1, 64, 10, 62], filter: [32, 16, 7, 1], stride: 4, pad: [3, 3, 0, 0], groups: 4, direction: *backward}
+  - {name: cover/3x3/86, input: [8, 8, 1, 65], filter: [8, 8, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/86, input: [8, 8, 1, 65], filter: [8, 8, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/column/26, input: [5, 128, 5, 1], filter: [64, 128, 3, 1]}
+  - {name: cover/row/31, input: [4, 16, 4, 30], filter: [12, 16, 1, 3]}
+  - {name: cover/5x5/23, input: [2, 1, 7, 78], filter: [12, 1, 5, 5], pad: [0, 2, 0, 1], bias: true, direction: forward}
+  - {name: cover/5x5/23, input: [2, 1, 7, 78], filter: [12, 1, 5, 5], pad: [0, 2, 0, 1], direction: *backward}
+  - {name: cover/mixed/171, input: [1, 64, 21, 33], filter: [4, 32, 7, 7], stride: [2, 1], dilation: 3, groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/171, input: [1, 64, 21, 33], filter: [4, 32, 7, 7], stride: [2, 1], dilation: 3, groups: 2, direction: *backward}
+  - {name: cover/3x3/87, input: [8, 16, 4, 14], filter: [12, 16, 3, 3]}
+  - {name: cover/depthwise-3x3/101, input: [5, 64, 2, 20], filter: [64, 1, 3, 3], pad: [1, 1, 1, 0], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/101, input: [5, 64, 2, 20], filter: [64, 1, 3, 3], pad: [1, 1, 1, 0], groups: 64, direction: *backward}
+  - {name: cover/depthwise-3x3/102, input: [4, 64, 3, 16], filter: [64, 1, 3, 3], pad: 1, groups: 64}
+  - {name: cover/3x3/88, input: [2, 16, 2, 71], filter: [17, 16, 3, 3], pad: [1, 0, 0, 2]}
+  - {name: cover/3x3/88-relu, input: [2, 16, 2, 71], filter: [17, 16, 3, 3], pad: [1, 0, 0, 2], activation: relu, direction: forward}
+  - {name: cover/1x1-stride/34, input: [1, 64, 1, 139], filter: [64, 64, 1, 1], stride: 2, bias: true, direction: forward}
+  - {name: cover/1x1-stride/34, input: [1, 64, 1, 139], filter: [64, 64, 1, 1], stride: 2, direction: *backward}
+  - {name: cover/5x5/24, input: [1, 32, 2, 18], filter: [32, 32, 5, 5], pad: [1, 2, 0, 2]}
+  - {name: cover/5x5/24-relu, input: [1, 32, 2, 18], filter: [32, 32, 5, 5], pad: [1, 2, 0, 2], activation: relu, direction: forward}
+  - {name: cover/depthwise-5x5/29, input: [8, 16, 1, 67], filter: [16, 1, 5, 5], pad: 2, groups: 16}
+  - {name: cover/mixed/172, input: [1, 8, 17, 11], filter: [128, 8, 7, 7], stride: 3, bias: true, direction: forward}
+  - {name: cover/mixed/172, input: [1, 8, 17, 11], filter: [128, 8, 7, 7], stride: 3, direction: *backward}
+  - {name: cover/mixed/172-f32-output, input: [1, 8, 17, 11], filter: [128, 8, 7, 7], stride: 3, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/172-f32-output, input: [1, 8, 17, 11], filter: [128, 8, 7, 7], stride: 3, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/173, input: [1, 128, 15, 1], filter: [64, 32, 5, 5], stride: 2, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 4, bias: true, direction: forward}
+  - {name: cover/mixed/173, input: [1, 128, 15, 1], filter: [64, 32, 5, 5], stride: 2, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 4, direction: *backward}
+  - {name: cover/even-stride/29, input: [5, 16, 4, 62], filter: [8, 16, 4, 4], stride: 2}
+  - {name: cover/7x7-stride/18, input: [1, 16, 8, 32], filter: [8, 16, 7, 7], stride: 2, pad: 3, bias: true, direction: forward}
+  - {name: cover/7x7-stride/18, input: [1, 16, 8, 32], filter: [8, 16, 7, 7], stride: 2, pad: 3, direction: *backward}
+  - {name: cover/column/27, input: [1, 32, 5, 66], filter: [32, 32, 5, 1], bias: true, direction: forward}
+  - {name: cover/column/27, input: [1, 32, 5, 66], filter: [32, 32, 5, 1], direction: *backward}
+  - {name: cover/3x3/89, input: [2, 32, 3, 34], filter: [5, 32, 3, 3], pad: [2, 1, 0, 1]}
+  - {name: cover/grouped-3x3/22, input: [5, 4, 3, 72], filter: [32, 2, 3, 3], groups: 2}
+  - {name: cover/mixed/174, input: [3, 32, 5, 66], filter: [32, 1, 3, 1], stride: [2, 1], groups: 32}
+  - {name: cover/column/28, input: [1, 32, 4, 19], filter: [32, 32, 5, 1], pad: [2, 2, 0, 0], bias: true, direction: forward}
+  - {name: cover/column/28, input: [1, 32, 4, 19], filter: [32, 32, 5, 1], pad: [2, 2, 0, 0], direction: *backward}
+  - {name: cover/column/28-f32-output, input: [1, 32, 4, 19], filter: [32, 32, 5, 1], pad: [2, 2, 0, 0], bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/column/28-f32-output, input: [1, 32, 4, 19], filter: [32, 32, 5, 1], pad: [2, 2, 0, 0], direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/175, input: [3, 64, 1, 134], filter: [8, 64, 1, 3], stride: [1, 2], dilation: 2, bias: true, direction: forward}
+  - {name: cover/mixed/175, input: [3, 64, 1, 134], filter: [8, 64, 1, 3], stride: [1, 2], dilation: 2, direction: *backward}
+  - {name: cover/depthwise-7x7/30, input: [1, 64, 7, 14], filter: [64, 1, 7, 7], pad: 3, groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/30, input: [1, 64, 7, 14], filter: [64, 1, 7, 7], pad: 3, groups: 64, direction: *backward}
+  - {name: cover/grouped-3x3/23, input: [5, 32, 3, 9], filter: [20, 16, 3, 3], pad: [1, 1, 2, 0], groups: 2}
+  - {name: cover/1x1/112, input: [1, 32, 2, 65], filter: [32, 32, 1, 1], pad: 1}
+  - {name: cover/3x3/90, input: [1, 64, 5, 6], filter: [64, 64, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/90, input: [1, 64, 5, 6], filter: [64, 64, 3, 3], direction: *backward}
+  - {name: cover/7x7-stride/19, input: [5, 10, 4, 134], filter: [2, 10, 7, 7], stride: 2, pad: [3, 1, 4, 2]}
+  - {name: cover/grouped-3x3/24, input: [9, 20, 6, 18], filter: [6, 10, 3, 3], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/24, input: [9, 20, 6, 18], filter: [6, 10, 3, 3], groups: 2, direction: *backward}
+  - {name: cover/grouped-3x3/24-relu, input: [9, 20, 6, 18], filter: [6, 10, 3, 3], groups: 2, bias: true, activation: relu, direction: forward}
+  - {name: cover/mixed/176, input: [1, 128, 3, 16], filter: [35, 128, 3, 1], stride: [2, 1], dilation: 2, pad: [2, 2, 0, 0], bias: true, direction: forward}
+  - {name: cover/mixed/176, input: [1, 128, 3, 16], filter: [35, 128, 3, 1], stride: [2, 1], dilation: 2, pad: [2, 2, 0, 0], direction: *backward}
+  - {name: cover/5x5/25, input: [2, 16, 1, 9], filter: [32, 16, 5, 5], pad: [3, 2, 3, 1]}
+  - {name: cover/3x3/91, input: [1, 48, 6, 18], filter: [16, 48, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/91, input: [1, 48, 6, 18], filter: [16, 48, 3, 3], direction: *backward}
+  - {name: cover/3x3-dilation/28, input: [3, 32, 4, 12], filter: [32, 32, 3, 3], dilation: [1, 2]}
+  - {name: cover/3x3-dilation/28-f32-output, input: [3, 32, 4, 12], filter: [32, 32, 3, 3], dilation: [1, 2], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/row/32, input: [4, 64, 1, 11], filter: [64, 64, 1, 3], bias: true, direction: forward}
+  - {name: cover/row/32, input: [4, 64, 1, 11], filter: [64, 64, 1, 3], direction: *backward}
+  - {name: cover/depthwise-3x3/103, input: [4, 16, 5, 72], filter: [16, 1, 3, 3], groups: 16, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/103, input: [4, 16, 5, 72], filter: [16, 1, 3, 3], groups: 16, direction: *backward}
+  - {name: cover/mixed/177, input: [1, 8, 7, 149], filter: [32, 8, 1, 1], stride: [1, 2], dilation: 3}
+  - {name: cover/1x1/113, input: [4, 32, 3, 18], filter: [32, 32, 1, 1], pad: [0, 1, 0, 0]}
+  - {name: cover/7x7-stride/20, input: [2, 3, 8, 11], filter: [128, 3, 7, 7], stride: 2, pad: [1, 3, 3, 0]}
+  - {name: cover/3x3-stride/28, input: [8, 8, 6, 48], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3-stride/28, input: [8, 8, 6, 48], filter: [8, 8, 3, 3], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/3x3-stride/28-f32-output, input: [8, 8, 6, 48], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3-stride/28-f32-output, input: [8, 8, 6, 48], filter: [8, 8, 3, 3], stride: 2, pad: 1, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/1x1/114, input: [4, 32, 1, 70], filter: [16, 32, 1, 1], pad: [0, 1, 1, 0], bias: true, direction: forward}
+  - {name: cover/1x1/114, input: [4, 32, 1, 70], filter: [16, 32, 1, 1], pad: [0, 1, 1, 0], direction: *backward}
+  - {name: cover/mixed/178, input: [1, 32, 1, 281], filter: [128, 32, 1, 1], stride: 4, dilation: 3, pad: 1, bias: true, direction: forward}
+  - {name: cover/mixed/178, input: [1, 32, 1, 281], filter: [128, 32, 1, 1], stride: 4, dilation: 3, pad: 1, direction: *backward}
+  - {name: cover/3x3/92, input: [1, 2, 1, 72], filter: [64, 2, 3, 3], pad: [2, 2, 1, 0], bias: true, direction: forward}
+  - {name: cover/3x3/92, input: [1, 2, 1, 72], filter: [64, 2, 3, 3], pad: [2, 2, 1, 0], direction: *backward}
+  - {name: cover/3x3/92-f32-output, input: [1, 2, 1, 72], filter: [64, 2, 3, 3], pad: [2, 2, 1, 0], bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/92-f32-output, input: [1, 2, 1, 72], filter: [64, 2, 3, 3], pad: [2, 2, 1, 0], direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/7x7-stride/21, input: [2, 48, 6, 3], filter: [36, 48, 7, 7], stride: 2, pad: [3, 3, 1, 4], bias: true, direction: forward}
+  - {name: cover/7x7-stride/21, input: [2, 48, 6, 3], filter: [36, 48, 7, 7], stride: 2, pad: [3, 3, 1, 4], direction: *backward}
+  - {name: cover/3x3-dilation/29, input: [1, 64, 5, 17], filter: [64, 64, 3, 3], dilation: 2, bias: true, direction: forward}
+  - {name: cover/3x3-dilation/29, input: [1, 64, 5, 17], filter: [64, 64, 3, 3], dilation: 2, direction: *backward}
+  - {name: cover/1x1/115, input: [3, 32, 1, 64], filter: [16, 32, 1, 1], pad: 1}
+  - {name: cover/1x1/116, input: [2, 64, 1, 14], filter: [64, 64, 1, 1], pad: 1}
+  - {name: cover/column/29, input: [3, 64, 5, 8], filter: [32, 64, 3, 1], bias: true, direction: forward}
+  - {name: cover/column/29, input: [3, 64, 5, 8], filter: [32, 64, 3, 1], direction: *backward}
+  - {name: cover/mixed/179, input: [5, 32, 6, 3], filter: [32, 16, 7, 7], stride: [2, 1], pad: [3, 0, 4, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/179, input: [5, 32, 6, 3], filter: [32, 16, 7, 7], stride: [2, 1], pad: [3, 0, 4, 1], groups: 2, direction: *backward}
+  - {name: cover/5x5/26, input: [1, 32, 4, 32], filter: [5, 32, 5, 5], pad: 2, bias: true, direction: forward}
+  - {name: cover/5x5/26, input: [1, 32, 4, 32], filter: [5, 32, 5, 5], pad: 2, direction: *backward}
+  - {name: cover/grouped-1x1/28, input: [1, 32, 5, 70], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], groups: 2}
+  - {name: cover/grouped-1x1/28-f32-output, input: [1, 32, 5, 70], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], groups: 2, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/180, input: [2, 96, 2, 214], filter: [6, 48, 1, 3], stride: 3, groups: 2}
+  - {name: cover/1x1/117, input: [2, 64, 1, 15], filter: [64, 64, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/117, input: [2, 64, 1, 15], filter: [64, 64, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/depthwise-3x3/104, input: [4, 64, 1, 65], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/104, input: [4, 64, 1, 65], filter: [64, 1, 3, 3], pad: 1, groups: 64, direction: *backward}
+  - {name: cover/depthwise-3x3/104-relu, input: [4, 64, 1, 65], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, activation: relu, direction: forward}
+  - {name: cover/3x3/93, input: [1, 16, 3, 70], filter: [16, 16, 3, 3], pad: 1}
+  - {name: cover/mixed/181, input: [1, 64, 15, 23], filter: [8, 64, 3, 3], stride: 2, dilation: 3, pad: 3, bias: true, direction: forward}
+  - {name: cover/mixed/181, input: [1, 64, 15, 23], filter: [8, 64, 3, 3], stride: 2, dilation: 3, pad: 3, direction: *backward}
+  - {name: cover/mixed/182, input: [1, 20, 7, 201], filter: [32, 20, 2, 2], stride: 3, dilation: [2, 1]}
+  - {name: cover/5x5/27, input: [1, 48, 1, 65], filter: [7, 48, 5, 5], pad: 2}
+  - {name: cover/7x7-stride/22, input: [1, 2, 7, 149], filter: [16, 2, 7, 7], stride: 2, pad: 3, bias: true, direction: forward}
+  - {name: cover/7x7-stride/22, input: [1, 2, 7, 149], filter: [16, 2, 7, 7], stride: 2, pad: 3, direction: *backward}
+  - {name: cover/mixed/183, input: [4, 32, 14, 44], filter: [32, 1, 5, 5], stride: [1, 2], dilation: 3, groups: 32, bias: true, direction: forward}
+  - {name: cover/mixed/183, input: [4, 32, 14, 44], filter: [32, 1, 5, 5], stride: [1, 2], dilation: 3, groups: 32, direction: *backward}
+  - {name: cover/column/30, input: [1, 16, 4, 66], filter: [16, 16, 7, 1], pad: [3, 3, 0, 0]}
+  - {name: cover/column/31, input: [5, 32, 7, 12], filter: [16, 32, 5, 1], bias: true, direction: forward}
+  - {name: cover/column/31, input: [5, 32, 7, 12], filter: [16, 32, 5, 1], direction: *backward}
+  - {name: cover/mixed/184, input: [2, 256, 8, 4], filter: [96, 128, 5, 1], stride: 2, dilation: [1, 2], groups: 2}
+  - {name: cover/mixed/184-relu, input: [2, 256, 8, 4], filter: [96, 128, 5, 1], stride: 2, dilation: [1, 2], groups: 2, activation: relu, direction: forward}
+  - {name: cover/1x1/118, input: [4, 64, 1, 7], filter: [64, 64, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/118, input: [4, 64, 1, 7], filter: [64, 64, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/5x5/28, input: [4, 8, 9, 20], filter: [8, 8, 5, 5], bias: true, direction: forward}
+  - {name: cover/5x5/28, input: [4, 8, 9, 20], filter: [8, 8, 5, 5], direction: *backward}
+  - {name: cover/5x5/28-f32-output, input: [4, 8, 9, 20], filter: [8, 8, 5, 5], bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/5x5/28-f32-output, input: [4, 8, 9, 20], filter: [8, 8, 5, 5], direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3-dilation/30, input: [2, 32, 8, 16], filter: [7, 32, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true, direction: forward}
+  - {name: cover/3x3-dilation/30, input: [2, 32, 8, 16], filter: [7, 32, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], direction: *backward}
+  - {name: cover/1x1/119, input: [5, 16, 3, 70], filter: [8, 16, 1, 1], pad: [1, 1, 1, 0]}
+  - {name: cover/depthwise-3x3/105, input: [1, 64, 3, 71], filter: [64, 1, 3, 3], pad: [2, 1, 1, 1], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/105, input: [1, 64, 3, 71], filter: [64, 1, 3, 3], pad: [2, 1, 1, 1], groups: 64, direction: *backward}
+  - {name: cover/1x1/120, input: [4, 16, 2, 14], filter: [64, 16, 1, 1], pad: 1}
+  - {name: cover/1x1/120-relu, input: [4, 16, 2, 14], filter: [64, 16, 1, 1], pad: 1, activation: relu, direction: forward}
+  - {name: cover/mixed/185, input: [2, 96, 2, 68], filter: [24, 32, 2, 2], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/185, input: [2, 96, 2, 68], filter: [24, 32, 2, 2], groups: 3, direction: *backward}
+  - {name: cover/3x3/94, input: [2, 16, 7, 17], filter: [16, 16, 3, 3], pad: [0, 2, 1, 0], bias: true, direction: forward}
+  - {name: cover/3x3/94, input: [2, 16, 7, 17], filter: [16, 16, 3, 3], pad: [0, 2, 1, 0], direction: *backward}
+  - {name: cover/7x7-stride/23, input: [9, 1, 8, 36], filter: [64, 1, 7, 7], stride: 2}
+  - {name: cover/even-stride/30, input: [1, 64, 1, 129], filter: [32, 64, 2, 2], stride: 2, pad: 1}
+  - {name: cover/3x3/95, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/95, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/mixed/186, input: [2, 20, 3, 130], filter: [35, 20, 1, 1], stride: [1, 2], dilation: [2, 1], bias: true, direction: forward}
+  - {name: cover/mixed/186, input: [2, 20, 3, 130], filter: [35, 20, 1, 1], stride: [1, 2], dilation: [2, 1], direction: *backward}
+  - {name: cover/3x3/96, input: [4, 8, 3, 14], filter: [40, 8, 3, 3], pad: [2, 0, 1, 1], bias: true, direction: forward}
+  - {name: cover/3x3/96, input: [4, 8, 3, 14], filter: [40, 8, 3, 3], pad: [2, 0, 1, 1], direction: *backward}
+  - {name: cover/5x5/29, input: [2, 32, 3, 2], filter: [64, 32, 5, 5], pad: 2, bias: true, direction: forward}
+  - {name: cover/5x5/29, input: [2, 32, 3, 2], filter: [64, 32, 5, 5], pad: 2, direction: *backward}
+  - {name: cover/depthwise-7x7/31, input: [4, 32, 1, 67], filter: [32, 1, 7, 7], pad: 3, groups: 32}
+  - {name: cover/3x3/97, input: [2, 32, 4, 5], filter: [64, 32, 3, 3], pad: [2, 0, 1, 0], bias: true, direction: forward}
+  - {name: cover/3x3/97, input: [2, 32, 4, 5], filter: [64, 32, 3, 3], pad: [2, 0, 1, 0], direction: *backward}
+  - {name: cover/3x3-stride/29, input: [2, 32, 5, 6], filter: [64, 32, 3, 3], stride: 2, pad: [2, 2, 1, 2]}
+  - {name: cover/mixed/187, input: [2, 6, 5, 71], filter: [21, 2, 5, 5], stride: [2, 1], dilation: [1, 2], pad: [2, 2, 4, 4], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/187, input: [2, 6, 5, 71], filter: [21, 2, 5, 5], stride: [2, 1], dilation: [1, 2], pad: [2, 2, 4, 4], groups: 3, direction: *backward}
+  - {name: cover/depthwise-5x5/30, input: [4, 32, 5, 75], filter: [32, 1, 5, 5], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-5x5/30, input: [4, 32, 5, 75], filter: [32, 1, 5, 5], groups: 32, direction: *backward}
+  - {name: cover/3x3-dilation/31, input: [1, 32, 1, 65], filter: [32, 32, 3, 3], dilation: 3, pad: 3}
+  - {name: cover/grouped-3x3/25, input: [2, 64, 10, 10], filter: [28, 16, 3, 3], groups: 4, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/25, input: [2, 64, 10, 10], filter: [28, 16, 3, 3], groups: 4, direction: *backward}
+  - {name: cover/3x3-stride/30, input: [1, 64, 4, 34], filter: [64, 64, 3, 3], stride: 2}
+  - {name: cover/column/32, input: [5, 16, 7, 16], filter: [16, 16, 3, 1], pad: [1, 1, 0, 0], bias: true, direction: forward}
+  - {name: cover/column/32, input: [5, 16, 7, 16], filter: [16, 16, 3, 1], pad: [1, 1, 0, 0], direction: *backward}
+  - {name: cover/mixed/188, input: [2, 128, 2, 131], filter: [3, 128, 1, 3], stride: 2, pad: [0, 1, 1, 1]}
+  - {name: cover/mixed/188-f32-output, input: [2, 128, 2, 131], filter: [3, 128, 1, 3], stride: 2, pad: [0, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/189, input: [1, 16, 14, 120], filter: [128, 16, 3, 1], stride: 4, dilation: 3}
+  - {name: cover/5x5/30, input: [5, 16, 4, 15], filter: [19, 16, 5, 5], pad: [1, 0, 3, 2], bias: true, direction: forward}
+  - {name: cover/5x5/30, input: [5, 16, 4, 15], filter: [19, 16, 5, 5], pad: [1, 0, 3, 2], direction: *backward}
+  - {name: cover/1x1-stride/35, input: [8, 8, 5, 131], filter: [8, 8, 1, 1], stride: 2, pad: 1}
+  - {name: cover/1x1/121, input: [2, 32, 2, 64], filter: [32, 32, 1, 1], pad: [0, 1, 0, 1]}
+  - {name: cover/3x3-dilation/32, input: [4, 16, 1, 64], filter: [16, 16, 3, 3], dilation: 3, pad: 3, bias: true, direction: forward}
+  - {name: cover/3x3-dilation/32, input: [4, 16, 1, 64], filter: [16, 16, 3, 3], dilation: 3, pad: 3, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/31, input: [2, 64, 12, 37], filter: [64, 1, 3, 3], stride: 2, pad: [1, 1, 2, 1], groups: 64}
+  - {name: cover/3x3/98, input: [2, 64, 3, 11], filter: [64, 64, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/98, input: [2, 64, 3, 11], filter: [64, 64, 3, 3], direction: *backward}
+  - {name: cover/3x3-stride/31, input: [8, 64, 8, 2], filter: [35, 64, 3, 3], stride: 2, pad: 1}
+  - {name: cover/column/33, input: [5, 32, 6, 12], filter: [7, 32, 5, 1], pad: [3, 3, 0, 1]}
+  - {name: cover/mixed/190, input: [3, 20, 14, 62], filter: [12, 20, 3, 3], stride: 4, pad: 1}
+  - {name: cover/3x3/99, input: [2, 32, 1, 71], filter: [16, 32, 3, 3], pad: [2, 0, 2, 0], bias: true, direction: forward}
+  - {name: cover/3x3/99, input: [2, 32, 1, 71], filter: [16, 32, 3, 3], pad: [2, 0, 2, 0], direction: *backward}
+  - {name: cover/mixed/191, input: [2, 128, 22, 24], filter: [4, 64, 1, 1], stride: 3, dilation: [1, 2], pad: [0, 0, 0, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/191, input: [2, 128, 22, 24], filter: [4, 64, 1, 1], stride: 3, dilation: [1, 2], pad: [0, 0, 0, 1], groups: 2, direction: *backward}
+  - {name: cover/grouped-1x1/29, input: [1, 128, 2, 7], filter: [384, 32, 1, 1], pad: 1, groups: 4, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/29, input: [1, 128, 2, 7], filter: [384, 32, 1, 1], pad: 1, groups: 4, direction: *backward}
+  - {name: cover/3x3/100, input: [1, 32, 6, 20], filter: [32, 32, 3, 3]}
+  - {name: cover/grouped-1x1/30, input: [9, 128, 1, 7], filter: [34, 64, 1, 1], pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/30, input: [9, 128, 1, 7], filter: [34, 64, 1, 1], pad: 1, groups: 2, direction: *backward}
+  - {name: cover/1x1/122, input: [1, 64, 3, 33], filter: [64, 64, 1, 1], pad: [1, 0, 0, 0], bias: true, direction: forward}
+  - {name: cover/1x1/122, input: [1, 64, 3, 33], filter: [64, 64, 1, 1], pad: [1, 0, 0, 0], direction: *backward}
+  - {name: cover/3x3-stride/32, input: [8, 48, 1, 25], filter: [16, 48, 3, 3], stride: 2, pad: [2, 1, 1, 0], bias: true, direction: forward}
+  - {name: cover/3x3-stride/32, input: [8, 48, 1, 25], filter: [16, 48, 3, 3], stride: 2, pad: [2, 1, 1, 0], direction: *backward}
+  - {name: cover/3x3/101, input: [8, 64, 1, 9], filter: [17, 64, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/101, input: [8, 64, 1, 9], filter: [17, 64, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/depthwise-3x3/106, input: [5, 64, 10, 10], filter: [64, 1, 3, 3], groups: 64}
+  - {name: cover/column/34, input: [1, 64, 2, 13], filter: [64, 64, 3, 1], pad: [2, 2, 0, 1], bias: true, direction: forward}
+  - {name: cover/column/34, input: [1, 64, 2, 13], filter: [64, 64, 3, 1], pad: [2, 2, 0, 1], direction: *backward}
+  - {name: cover/grouped-1x1/31, input: [2, 128, 1, 65], filter: [64, 64, 1, 1], groups: 2}
+  - {name: cover/mixed/192, input: [9, 64, 3, 18], filter: [16, 64, 2, 2], stride: [2, 1], dilation: 2}
+  - {name: cover/depthwise-5x5-stride/31, input: [2, 64, 5, 135], filter: [64, 1, 5, 5], stride: 2, groups: 64}
+  - {name: cover/7x7-stride/24, input: [1, 64, 6, 9], filter: [64, 64, 7, 7], stride: 2, pad: [1, 0, 0, 4]}
+  - {name: cover/7x7-stride/24-relu, input: [1, 64, 6, 9], filter: [64, 64, 7, 7], stride: 2, pad: [1, 0, 0, 4], activation: relu, direction: forward}
+  - {name: cover/7x7-stride/25, input: [4, 16, 1, 31], filter: [16, 16, 7, 7], stride: 2, pad: 3, bias: true, direction: forward}
+  - {name: cover/7x7-stride/25, input: [4, 16, 1, 31], filter: [16, 16, 7, 7], stride: 2, pad: 3, direction: *backward}
+  - {name: cover/mixed/193, input: [1, 36, 7, 131], filter: [8, 36, 2, 2], stride: [2, 1], dilation: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/mixed/193, input: [1, 36, 7, 131], filter: [8, 36, 2, 2], stride: [2, 1], dilation: 2, pad: 1, direction: *backward}
+  - {name: cover/grouped-1x1/32, input: [1, 128, 1, 75], filter: [128, 64, 1, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/32, input: [1, 128, 1, 75], filter: [128, 64, 1, 1], groups: 2, direction: *backward}
+  - {name: cover/even-stride/31, input: [2, 16, 8, 130], filter: [16, 16, 2, 2], stride: 2, bias: true, direction: forward}
+  - {name: cover/even-stride/31, input: [2, 16, 8, 130], filter: [16, 16, 2, 2], stride: 2, direction: *backward}
+  - {name: cover/1x1-stride/36, input: [1, 32, 10, 130], filter: [32, 32, 1, 1], stride: 2, pad: 1}
+  - {name: cover/depthwise-5x5-stride/32, input: [1, 32, 15, 131], filter: [32, 1, 5, 5], stride: 2, groups: 32}
+  - {name: cover/mixed/194, input: [8, 6, 20, 8], filter: [192, 2, 7, 1], stride: 2, dilation: [2, 1], groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/194, input: [8, 6, 20, 8], filter: [192, 2, 7, 1], stride: 2, dilation: [2, 1], groups: 3, direction: *backward}
+  - {name: cover/1x1/123, input: [2, 40, 1, 75], filter: [48, 40, 1, 1], pad: [1, 0, 0, 0], bias: true, direction: forward}
+  - {name: cover/1x1/123, input: [2, 40, 1, 75], filter: [48, 40, 1, 1], pad: [1, 0, 0, 0], direction: *backward}
+  - {name: cover/row/33, input: [1, 32, 8, 19], filter: [32, 32, 1, 5], pad: [0, 0, 2, 2]}
+  - {name: cover/depthwise-5x5/31, input: [1, 64, 4, 70], filter: [64, 1, 5, 5], pad: [1, 3, 2, 3], groups: 64}
+  - {name: cover/depthwise-3x3/107, input: [2, 64, 3, 70], filter: [64, 1, 3, 3], pad: 1, groups: 64}
+  - {name: cover/3x3-dilation/33, input: [1, 64, 4, 16], filter: [32, 64, 3, 3], dilation: 2, pad: [1, 2, 2, 2]}
+  - {name: cover/grouped-3x3/26, input: [1, 256, 1, 3], filter: [256, 32, 3, 3], pad: [2, 2, 1, 2], groups: 8, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/26, input: [1, 256, 1, 3], filter: [256, 32, 3, 3], pad: [2, 2, 1, 2], groups: 8, direction: *backward}
+  - {name: cover/grouped-3x3/27, input: [1, 96, 1, 33], filter: [96, 32, 3, 3], pad: [1, 1, 0, 1], groups: 3}
+  - {name: cover/row/34, input: [1, 64, 1, 72], filter: [64, 64, 1, 3]}
+  - {name: cover/even-stride/32, input: [8, 32, 4, 14], filter: [32, 32, 2, 2], stride: 2, pad: 1}
+  - {name: cover/mixed/195, input: [1, 64, 9, 87], filter: [16, 32, 5, 5], stride: 3, pad: [1, 0, 1, 0], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/195, input: [1, 64, 9, 87], filter: [16, 32, 5, 5], stride: 3, pad: [1, 0, 1, 0], groups: 2, direction: *backward}
+  - {name: cover/column/35, input: [1, 64, 1, 71], filter: [64, 64, 3, 1], pad: [1, 1, 0, 0]}
+  - {name: cover/column/36, input: [1, 32, 5, 16], filter: [64, 32, 7, 1], pad: [4, 1, 0, 0], bias: true, direction: forward}
+  - {name: cover/column/36, input: [1, 32, 5, 16], filter: [64, 32, 7, 1], pad: [4, 1, 0, 0], direction: *backward}
+  - {name: cover/mixed/196, input: [2, 4, 26, 282], filter: [32, 2, 2, 2], stride: 4, dilation: 3, pad: [1, 0, 1, 0], groups: 2}
+  - {name: cover/1x1/124, input: [1, 64, 3, 66], filter: [64, 64, 1, 1]}
+  - {name: cover/1x1/124-f32-output, input: [1, 64, 3, 66], filter: [64, 64, 1, 1], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/mixed/197, input: [2, 64, 10, 94], filter: [8, 64, 7, 1], stride: 4, dilation: 3, pad: [9, 9, 0, 0], bias: true, direction: forward}
+  - {name: cover/mixed/197, input: [2, 64, 10, 94], filter: [8, 64, 7, 1], stride: 4, dilation: 3, pad: [9, 9, 0, 0], direction: *backward}
+  - {name: cover/1x1/125, input: [5, 10, 5, 63], filter: [16, 10, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/125, input: [5, 10, 5, 63], filter: [16, 10, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/7x7-stride/26, input: [2, 16, 7, 132], filter: [10, 16, 7, 7], stride: 2, pad: [0, 1, 4, 0]}
+  - {name: cover/3x3/102, input: [4, 128, 2, 4], filter: [64, 128, 3, 3], pad: [0, 1, 0, 2]}
+  - {name: cover/grouped-3x3/28, input: [2, 128, 8, 1], filter: [128, 64, 3, 3], pad: [2, 0, 0, 2], groups: 2}
+  - {name: cover/grouped-3x3/28-f32-output, input: [2, 128, 8, 1], filter: [128, 64, 3, 3], pad: [2, 0, 0, 2], groups: 2, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/7x7-stride/27, input: [4, 64, 6, 3], filter: [32, 64, 7, 7], stride: 2, pad: [4, 2, 1, 4], bias: true, direction: forward}
+  - {name: cover/7x7-stride/27, input: [4, 64, 6, 3], filter: [32, 64, 7, 7], stride: 2, pad: [4, 2, 1, 4], direction: *backward}
+  - {name: cover/3x3/103, input: [1, 64, 4, 17], filter: [32, 64, 3, 3], pad: [0, 2, 0, 1], bias: true, direction: forward}
+  - {name: cover/3x3/103, input: [1, 64, 4, 17], filter: [32, 64, 3, 3], pad: [0, 2, 0, 1], direction: *backward}
+  - {name: cover/mixed/198, input: [3, 80, 13, 22], filter: [128, 40, 1, 1], stride: 3, pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/198, input: [3, 80, 13, 22], filter: [128, 40, 1, 1], stride: 3, pad: 1, groups: 2, direction: *backward}
+  - {name: cover/3x3/104, input: [4, 32, 4, 2], filter: [128, 32, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/104, input: [4, 32, 4, 2], filter: [128, 32, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/3x3/104-relu, input: [4, 32, 4, 2], filter: [128, 32, 3, 3], pad: 1, bias: true, activation: relu, direction: forward}
+  - {name: cover/3x3/105, input: [5, 2, 8, 73], filter: [16, 2, 3, 3]}
+  - {name: cover/3x3/106, input: [8, 16, 6, 17], filter: [16, 16, 3, 3]}
+  - {name: cover/3x3/107, input: [4, 16, 2, 16], filter: [64, 16, 3, 3], pad: [0, 2, 2, 0]}
+  - {name: cover/1x1/126, input: [5, 64, 4, 12], filter: [64, 64, 1, 1], bias: true, direction: forward}
+  - {name: cover/1x1/126, input: [5, 64, 4, 12], filter: [64, 64, 1, 1], direction: *backward}
+  - {name: cover/mixed/199, input: [4, 64, 21, 11], filter: [32, 32, 3, 3], stride: 3, dilation: 2, pad: [0, 2, 2, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/mixed/199, input: [4, 64, 21, 11], filter: [32, 32, 3, 3], stride: 3, dilation: 2, pad: [0, 2, 2, 1], groups: 2, direction: *backward}
+  - {name: cover/1x1/127, input: [2, 64, 1, 64], filter: [64, 64, 1, 1], pad: [1, 0, 0, 1], bias: true, direction: forward}
+  - {name: cover/1x1/127, input: [2, 64, 1, 64], filter: [64, 64, 1, 1], pad: [1, 0, 0, 1], direction: *backward}
+  - {name: cover/mixed/200, input: [1, 32, 13, 16], filter: [24, 32, 7, 7], stride: [2, 1], dilation: 3, pad: 9}
+  - {name: cover/mixed/200-relu, input: [1, 32, 13, 16], filter: [24, 32, 7, 7], stride: [2, 1], dilation: 3, pad: 9, activation: relu, direction: forward}
+  - {name: cover/7x7-stride/28, input: [5, 16, 12, 36], filter: [10, 16, 7, 7], stride: 2, pad: 3, bias: true, direction: forward}
+  - {name: cover/7x7-stride/28, input: [5, 16, 12, 36], filter: [10, 16, 7, 7], stride: 2, pad: 3, direction: *backward}
+  - {name: cover/7x7-stride/28-f32-output, input: [5, 16, 12, 36], filter: [10, 16, 7, 7], stride: 2, pad: 3, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/7x7-stride/28-f32-output, input: [5, 16, 12, 36], filter: [10, 16, 7, 7], stride: 2, pad: 3, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/grouped-3x3/29, input: [3, 96, 3, 19], filter: [96, 32, 3, 3], groups: 3}
+  - {name: cover/3x3/108, input: [5, 64, 3, 18], filter: [32, 64, 3, 3]}
+  - {name: cover/3x3/108-f32-output, input: [5, 64, 3, 18], filter: [32, 64, 3, 3], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3-dilation/34, input: [4, 64, 4, 15], filter: [32, 64, 3, 3], dilation: 3, pad: 3, bias: true, direction: forward}
+  - {name: cover/3x3-dilation/34, input: [4, 64, 4, 15], filter: [32, 64, 3, 3], dilation: 3, pad: 3, direction: *backward}
+  - {name: cover/5x5/31, input: [1, 128, 3, 5], filter: [64, 128, 5, 5], pad: [2, 3, 1, 0], bias: true, direction: forward}
+  - {name: cover/5x5/31, input: [1, 128, 3, 5], filter: [64, 128, 5, 5], pad: [2, 3, 1, 0], direction: *backward}
+  - {name: cover/3x3/109, input: [8, 128, 8, 1], filter: [64, 128, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/109, input: [8, 128, 8, 1], filter: [64, 128, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/row/35, input: [1, 128, 4, 16], filter: [64, 128, 1, 3], pad: [0, 0, 1, 1]}
+  - {name: cover/mixed/201, input: [3, 32, 14, 58], filter: [36, 32, 7, 7], stride: 4, bias: true, direction: forward}
+  - {name: cover/mixed/201, input: [3, 32, 14, 58], filter: [36, 32, 7, 7], stride: 4, direction: *backward}
+  - {name: cover/grouped-3x3/30, input: [1, 128, 4, 16], filter: [128, 64, 3, 3], pad: 1, groups: 2}
+  - {name: cover/5x5/32, input: [4, 64, 1, 15], filter: [64, 64, 5, 5], pad: [2, 2, 1, 0], bias: true, direction: forward}
+  - {name: cover/5x5/32, input: [4, 64, 1, 15], filter: [64, 64, 5, 5], pad: [2, 2, 1, 0], direction: *backward}
+  - {name: cover/3x3/110, input: [1, 64, 4, 33], filter: [64, 64, 3, 3], pad: 1}
+  - {name: cover/3x3/111, input: [2, 64, 3, 67], filter: [64, 64, 3, 3]}
+  - {name: cover/grouped-3x3/31, input: [1, 128, 3, 67], filter: [128, 64, 3, 3], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/31, input: [1, 128, 3, 67], filter: [128, 64, 3, 3], groups: 2, direction: *backward}
+  - {name: cover/3x3/112, input: [2, 64, 1, 67], filter: [64, 64, 3, 3], pad: 1}
+  - {name: cover/7x7-stride/29, input: [2, 16, 7, 132], filter: [16, 16, 7, 7], stride: 2, pad: [2, 2, 2, 3]}
+  - {name: cover/depthwise-3x3/108, input: [4, 32, 4, 74], filter: [32, 1, 3, 3], pad: [2, 2, 2, 1], groups: 32, bias: true, direction: forward}
+  - {name: cover/depthwise-3x3/108, input: [4, 32, 4, 74], filter: [32, 1, 3, 3], pad: [2, 2, 2, 1], groups: 32, direction: *backward}
+  - {name: cover/depthwise-3x3/108-f32-output, input: [4, 32, 4, 74], filter: [32, 1, 3, 3], pad: [2, 2, 2, 1], groups: 32, bias: true, direction: forward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-3x3/108-f32-output, input: [4, 32, 4, 74], filter: [32, 1, 3, 3], pad: [2, 2, 2, 1], groups: 32, direction: *backward, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/7x7-stride/30, input: [2, 64, 6, 25], filter: [32, 64, 7, 7], stride: 2, pad: [0, 3, 3, 3], bias: true, direction: forward}
+  - {name: cover/7x7-stride/30, input: [2, 64, 6, 25], filter: [32, 64, 7, 7], stride: 2, pad: [0, 3, 3, 3], direction: *backward}
+  - {name: cover/7x7-stride/31, input: [1, 128, 7, 31], filter: [64, 128, 7, 7], stride: 2, bias: true, direction: forward}
+  - {name: cover/7x7-stride/31, input: [1, 128, 7, 31], filter: [64, 128, 7, 7], stride: 2, direction: *backward}
+  - {name: cover/mixed/202, input: [1, 8, 10, 139], filter: [64, 8, 5, 5], stride: [2, 1], dilation: 2, bias: true, direction: forward}
+  - {name: cover/mixed/202, input: [1, 8, 10, 139], filter: [64, 8, 5, 5], stride: [2, 1], dilation: 2, direction: *backward}
+  - {name: cover/3x3/113, input: [8, 32, 3, 68], filter: [32, 32, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/113, input: [8, 32, 3, 68], filter: [32, 32, 3, 3], direction: *backward}
+  - {name: cover/5x5/33, input: [4, 16, 5, 71], filter: [48, 16, 5, 5], bias: true, direction: forward}
+  - {name: cover/5x5/33, input: [4, 16, 5, 71], filter: [48, 16, 5, 5], direction: *backward}
+  - {name: cover/3x3/114, input: [2, 32, 4, 71], filter: [32, 32, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/114, input: [2, 32, 4, 71], filter: [32, 32, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/depthwise-5x5/32, input: [5, 128, 7, 20], filter: [128, 1, 5, 5], pad: [0, 0, 2, 0], groups: 128}
+  - {name: cover/mixed/203, input: [1, 24, 2, 150], filter: [32, 24, 7, 7], stride: [1, 2], dilation: 3, pad: 9}
+  - {name: cover/1x1/128, input: [4, 128, 9, 15], filter: [64, 128, 1, 1], pad: [0, 0, 0, 1], bias: true, direction: forward}
+  - {name: cover/1x1/128, input: [4, 128, 9, 15], filter: [64, 128, 1, 1], pad: [0, 0, 0, 1], direction: *backward}
+  - {name: cover/mixed/204, input: [3, 192, 1, 66], filter: [48, 64, 3, 3], stride: [2, 1], pad: 1, groups: 3}
+  - {name: cover/mixed/204-f32-output, input: [3, 192, 1, 66], filter: [48, 64, 3, 3], stride: [2, 1], pad: 1, groups: 3, dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/3x3/115, input: [4, 16, 4, 71], filter: [32, 16, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/115, input: [4, 16, 4, 71], filter: [32, 16, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/mixed/205, input: [2, 128, 4, 7], filter: [512, 16, 5, 5], pad: [0, 2, 2, 2], groups: 8, bias: true, direction: forward}
+  - {name: cover/mixed/205, input: [2, 128, 4, 7], filter: [512, 16, 5, 5], pad: [0, 2, 2, 2], groups: 8, direction: *backward}
+  - {name: cover/grouped-1x1/33, input: [5, 4, 1, 65], filter: [96, 2, 1, 1], pad: 1, groups: 2}
+  - {name: cover/grouped-1x1/34, input: [2, 192, 3, 14], filter: [192, 64, 1, 1], pad: [1, 0, 1, 1], groups: 3}
+  - {name: cover/mixed/206, input: [1, 64, 1, 31], filter: [48, 64, 5, 5], stride: [1, 2], pad: [3, 2, 0, 0]}
+  - {name: cover/3x3/116, input: [9, 32, 4, 23], filter: [32, 32, 3, 3], pad: [1, 0, 0, 2]}
+  - {name: cover/1x1/129, input: [4, 32, 4, 75], filter: [32, 32, 1, 1]}
+  - {name: cover/even-stride/33, input: [2, 32, 9, 28], filter: [128, 32, 2, 2], stride: 2, pad: [0, 0, 0, 1]}
+  - {name: cover/grouped-3x3/32, input: [16, 16, 1, 131], filter: [32, 8, 3, 3], pad: 1, groups: 2}
+  - {name: cover/mixed/207, input: [9, 28, 2, 41], filter: [256, 7, 5, 5], stride: 3, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 4}
+  - {name: cover/mixed/208, input: [5, 16, 5, 5], filter: [128, 8, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], groups: 2}
+  - {name: cover/5x5/34, input: [1, 128, 2, 16], filter: [64, 128, 5, 5], pad: 2}
+  - {name: cover/3x3-stride/33, input: [4, 16, 7, 149], filter: [32, 16, 3, 3], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3-stride/33, input: [4, 16, 7, 149], filter: [32, 16, 3, 3], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/3x3-stride/34, input: [1, 32, 19, 141], filter: [32, 32, 3, 3], stride: 2, bias: true, direction: forward}
+  - {name: cover/3x3-stride/34, input: [1, 32, 19, 141], filter: [32, 32, 3, 3], stride: 2, direction: *backward}
+  - {name: cover/row/36, input: [9, 64, 1, 66], filter: [32, 64, 1, 5], pad: [0, 0, 2, 2]}
+  - {name: cover/mixed/209, input: [2, 192, 12, 42], filter: [192, 64, 2, 2], stride: 3, dilation: 2, groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/209, input: [2, 192, 12, 42], filter: [192, 64, 2, 2], stride: 3, dilation: 2, groups: 3, direction: *backward}
+  - {name: cover/even-stride/34, input: [4, 64, 4, 64], filter: [64, 64, 2, 2], stride: 2, pad: [1, 2, 0, 1]}
+  - {name: cover/3x3/117, input: [2, 64, 4, 16], filter: [128, 64, 3, 3], pad: [1, 0, 1, 1]}
+  - {name: cover/3x3-dilation/35, input: [2, 64, 5, 19], filter: [128, 64, 3, 3], dilation: 2, pad: [0, 2, 0, 1], bias: true, direction: forward}
+  - {name: cover/3x3-dilation/35, input: [2, 64, 5, 19], filter: [128, 64, 3, 3], dilation: 2, pad: [0, 2, 0, 1], direction: *backward}
+  - {name: cover/3x3/118, input: [3, 64, 8, 8], filter: [64, 64, 3, 3], pad: 1}
+  - {name: cover/mixed/210, input: [4, 128, 3, 22], filter: [8, 128, 7, 7], stride: [2, 1], pad: [3, 4, 1, 1], bias: true, direction: forward}
+  - {name: cover/mixed/210, input: [4, 128, 3, 22], filter: [8, 128, 7, 7], stride: [2, 1], pad: [3, 4, 1, 1], direction: *backward}
+  - {name: cover/7x7-stride/32, input: [3, 32, 8, 33], filter: [32, 32, 7, 7], stride: 2, pad: [1, 3, 2, 3]}
+  - {name: cover/mixed/211, input: [1, 48, 12, 32], filter: [96, 16, 7, 7], stride: 2, dilation: 2, pad: 6, groups: 3, bias: true, direction: forward}
+  - {name: cover/mixed/211, input: [1, 48, 12, 32], filter: [96, 16, 7, 7], stride: 2, dilation: 2, pad: 6, groups: 3, direction: *backward}
+  - {name: cover/3x3-stride/35, input: [2, 64, 3, 64], filter: [64, 64, 3, 3], stride: 2, pad: [2, 2, 2, 1], bias: true, direction: forward}
+  - {name: cover/3x3-stride/35, input: [2, 64, 3, 64], filter: [64, 64, 3, 3], stride: 2, pad: [2, 2, 2, 1], direction: *backward}
+  - {name: cover/grouped-1x1/35, input: [4, 64, 7, 15], filter: [256, 32, 1, 1], pad: [1, 1, 0, 1], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-1x1/35, input: [4, 64, 7, 15], filter: [256, 32, 1, 1], pad: [1, 1, 0, 1], groups: 2, direction: *backward}
+  - {name: cover/3x3/119, input: [3, 64, 3, 16], filter: [32, 64, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/119, input: [3, 64, 3, 16], filter: [32, 64, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/1x1/130, input: [5, 64, 2, 73], filter: [64, 64, 1, 1], pad: 1, bias: true, direction: forward}
+  - {name: cover/1x1/130, input: [5, 64, 2, 73], filter: [64, 64, 1, 1], pad: 1, direction: *backward}
+  - {name: cover/mixed/212, input: [1, 32, 21, 219], filter: [52, 8, 7, 7], stride: 3, groups: 4, bias: true, direction: forward}
+  - {name: cover/mixed/212, input: [1, 32, 21, 219], filter: [52, 8, 7, 7], stride: 3, groups: 4, direction: *backward}
+  - {name: cover/3x3/120, input: [9, 128, 5, 10], filter: [32, 128, 3, 3], bias: true, direction: forward}
+  - {name: cover/3x3/120, input: [9, 128, 5, 10], filter: [32, 128, 3, 3], direction: *backward}
+  - {name: cover/3x3/120-relu, input: [9, 128, 5, 10], filter: [32, 128, 3, 3], bias: true, activation: relu, direction: forward}
+  - {name: cover/5x5/35, input: [1, 64, 13, 13], filter: [64, 64, 5, 5], bias: true, direction: forward}
+  - {name: cover/5x5/35, input: [1, 64, 13, 13], filter: [64, 64, 5, 5], direction: *backward}
+  - {name: cover/3x3/121, input: [1, 32, 3, 77], filter: [128, 32, 3, 3], pad: [0, 2, 0, 0]}
+  - {name: cover/7x7-stride/33, input: [1, 64, 6, 32], filter: [64, 64, 7, 7], stride: 2, pad: 3, bias: true, direction: forward}
+  - {name: cover/7x7-stride/33, input: [1, 64, 6, 32], filter: [64, 64, 7, 7], stride: 2, pad: 3, direction: *backward}
+  - {name: cover/3x3/122, input: [4, 32, 6, 67], filter: [20, 32, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: cover/3x3/122, input: [4, 32, 6, 67], filter: [20, 32, 3, 3], pad: 1, direction: *backward}
+  - {name: cover/3x3-stride/36, input: [1, 64, 7, 129], filter: [64, 64, 3, 3], stride: 2, pad: 1}
+  - {name: cover/mixed/213, input: [16, 36, 15, 63], filter: [8, 36, 5, 5], stride: 4, dilation: [2, 1], pad: [5, 1, 1, 1]}
+  - {name: cover/3x3/123, input: [1, 64, 3, 67], filter: [64, 64, 3, 3], pad: [1, 2, 0, 2], bias: true, direction: forward}
+  - {name: cover/3x3/123, input: [1, 64, 3, 67], filter: [64, 64, 3, 3], pad: [1, 2, 0, 2], direction: *backward}
+  - {name: cover/mixed/214, input: [1, 32, 5, 35], filter: [64, 32, 7, 7], stride: [2, 1], pad: 3, bias: true, direction: forward}
+  - {name: cover/mixed/214, input: [1, 32, 5, 35], filter: [64, 32, 7, 7], stride: [2, 1], pad: 3, direction: *backward}
+  - {name: cover/3x3-dilation/36, input: [4, 64, 2, 74], filter: [64, 64, 3, 3], dilation: [1, 2], pad: [1, 0, 0, 0]}
+  - {name: cover/mixed/215, input: [8, 128, 15, 12], filter: [14, 64, 5, 5], stride: [2, 1], dilation: 2, groups: 2}
+  - {name: cover/3x3/124, input: [5, 64, 3, 18], filter: [64, 64, 3, 3], pad: [2, 0, 1, 2]}
+  - {name: cover/3x3/124-f32-output, input: [5, 64, 3, 18], filter: [64, 64, 3, 3], pad: [2, 0, 1, 2], dtype: [f16, bf16], output_dtype: f32}
+  - {name: cover/depthwise-7x7/32, input: [8, 64, 10, 71], filter: [64, 1, 7, 7], groups: 64, bias: true, direction: forward}
+  - {name: cover/depthwise-7x7/32, input: [8, 64, 10, 71], filter: [64, 1, 7, 7], groups: 64, direction: *backward}
+  - {name: cover/grouped-3x3/33, input: [4, 128, 5, 14], filter: [128, 64, 3, 3], groups: 2}
+  - {name: cover/mixed/216, input: [5, 66, 5, 65], filter: [192, 22, 3, 1], stride: [2, 1], dilation: [1, 2], groups: 3}
+  - {name: cover/mixed/216-relu, input: [5, 66, 5, 65], filter: [192, 22, 3, 1], stride: [2, 1], dilation: [1, 2], groups: 3, activation: relu, direction: forward}
+  - {name: cover/grouped-3x3/34, input: [2, 32, 4, 71], filter: [128, 16, 3, 3], pad: [1, 1, 0, 2], groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/34, input: [2, 32, 4, 71], filter: [128, 16, 3, 3], pad: [1, 1, 0, 2], groups: 2, direction: *backward}
+  - {name: cover/grouped-3x3/35, input: [1, 64, 8, 75], filter: [64, 32, 3, 3], pad: 1, groups: 2, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/35, input: [1, 64, 8, 75], filter: [64, 32, 3, 3], pad: 1, groups: 2, direction: *backward}
+  - {name: cover/depthwise-3x3-stride/32, input: [5, 64, 8, 135], filter: [64, 1, 3, 3], stride: 2, pad: [2, 0, 0, 1], groups: 64}
+  - {name: cover/7x7-stride/34, input: [5, 64, 13, 11], filter: [64, 64, 7, 7], stride: 2}
+  - {name: cover/mixed/217, input: [2, 128, 10, 28], filter: [32, 64, 7, 7], dilation: [1, 2], groups: 2}
+  - {name: cover/5x5/36, input: [1, 128, 5, 69], filter: [64, 128, 5, 5], bias: true, direction: forward}
+  - {name: cover/5x5/36, input: [1, 128, 5, 69], filter: [64, 128, 5, 5], direction: *backward}
+  - {name: cover/5x5/37, input: [2, 32, 6, 66], filter: [32, 32, 5, 5], pad: [0, 2, 1, 2]}
+  - {name: cover/even-stride/35, input: [2, 64, 4, 132], filter: [128, 64, 2, 2], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: cover/even-stride/35, input: [2, 64, 4, 132], filter: [128, 64, 2, 2], stride: 2, pad: 1, direction: *backward}
+  - {name: cover/mixed/218, input: [9, 128, 1, 46], filter: [64, 64, 5, 5], stride: 3, dilation: [1, 2], pad: [2, 2, 4, 4], groups: 2}
+  - {name: cover/mixed/219, input: [2, 128, 4, 69], filter: [19, 128, 7, 7], dilation: 2, pad: [5, 4, 5, 3], bias: true, direction: forward}
+  - {name: cover/mixed/219, input: [2, 128, 4, 69], filter: [19, 128, 7, 7], dilation: 2, pad: [5, 4, 5, 3], direction: *backward}
+  - {name: cover/3x3/125, input: [4, 128, 6, 18], filter: [64, 128, 3, 3]}
+  - {name: cover/grouped-3x3/36, input: [1, 512, 4, 18], filter: [512, 64, 3, 3], pad: 1, groups: 8, bias: true, direction: forward}
+  - {name: cover/grouped-3x3/36, input: [1, 512, 4, 18], filter: [512, 64, 3, 3], pad: 1, groups: 8, direction: *backward}
+  - {name: cover/7x7-stride/35, input: [1, 64, 13, 137], filter: [32, 64, 7, 7], stride: 2, bias: true, direction: forward}
+  - {name: cover/7x7-stride/35, input: [1, 64, 13, 137], filter: [32, 64, 7, 7], stride: 2, direction: *backward}
+  - {name: cover/5x5/38, input: [9, 32, 4, 15], filter: [64, 32, 5, 5], pad: 2}
+  - {name: cover/7x7-stride/36, input: [2, 64, 8, 146], filter: [64, 64, 7, 7], stride: 2}
+  - {name: cover/3x3/126, input: [4, 64, 3, 65], filter: [64, 64, 3, 3], pad: [2, 0, 2, 1], bias: true, direction: forward}
+  - {name: cover/3x3/126, input: [4, 64, 3, 65], filter: [64, 64, 3, 3], pad: [2, 0, 2, 1], direction: *backward}
+
+  # Layers of real size, cheapest first.
+  - {name: real/classifier, input: [256, 384, 1, 1], filter: [100, 384, 1, 1]}
+  - {name: real/grouped, input: [2, 128, 28, 28], filter: [128, 4, 3, 3], pad: 1, groups: 32}
+  - {name: real/depthwise-5x5, input: [2, 672, 14, 14], filter: [672, 1, 5, 5], pad: 2, groups: 672, bias: true, direction: forward, dtype: f32}
+  - {name: real/depthwise-5x5, input: [2, 672, 14, 14], filter: [672, 1, 5, 5], pad: 2, groups: 672, direction: *backward, dtype: f32}
+  - {name: real/1x1-deep, input: [2, 2048, 7, 7], filter: [64, 2048, 1, 1]}
+  - {name: real/1x1-deep-relu, input: [2, 2048, 7, 7], filter: [64, 2048, 1, 1], activation: relu, direction: forward}
+  - {name: real/3x3-deep, input: [1, 512, 7, 7], filter: [64, 512, 3, 3], pad: 1}
+  - {name: real/1x1-stride, input: [1, 256, 28, 28], filter: [256, 256, 1, 1], stride: 2}
+  - {name: real/3x3-stride, input: [1, 64, 28, 28], filter: [128, 64, 3, 3], stride: 2, pad: 1, bias: true, direction: forward}
+  - {name: real/3x3-stride, input: [1, 64, 28, 28], filter: [128, 64, 3, 3], stride: 2, pad: 1, direction: *backward}
+  - {name: real/3x3-stride-relu, input: [1, 64, 28, 28], filter: [128, 64, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward}
+  - {name: real/stem, input: [1, 3, 128, 128], filter: [32, 3, 7, 7], stride: 2, pad: 3, bias: true, direction: forward}
+  - {name: real/stem, input: [1, 3, 128, 128], filter: [32, 3, 7, 7], stride: 2, pad: 3, direction: *backward}
+  - {name: real/depthwise-7x7, input: [1, 96, 56, 56], filter: [96, 1, 7, 7], pad: 3, groups: 96, dtype: f32}
+  - {name: real/batch-64, input: [64, 32, 14, 14], filter: [32, 32, 1, 1], bias: true, direction: forward}
+  - {name: real/batch-64, input: [64, 32, 14, 14], filter: [32, 32, 1, 1], direction: *backward}
+  - {name: real/3x3-ragged, input: [1, 19, 59, 61], filter: [35, 19, 3, 3], pad: 1, bias: true, direction: forward}
+  - {name: real/3x3-ragged, input: [1, 19, 59, 61], filter: [35, 19, 3, 3], pad: 1, direction: *backward}
+  - {name: real/depthwise, input: [2, 32, 112, 112], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, direction: forward}
+  - {name: real/depthwise, input: [2, 32, 112, 112], filter: [32, 1, 3, 3], pad: 1, groups: 32, direction: *backward}
+  - {name: real/depthwise-relu, input: [2, 32, 112, 112], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, activation: relu, direction: forward}
+  - {name: real/5x5-batch-128, input: [128, 1, 28, 28], filter: [6, 1, 5, 5], pad: 2, dtype: f32}
+  - {name: real/depthwise-stride, input: [2, 96, 112, 112], filter: [96, 1, 3, 3], stride: 2, pad: 1, groups: 96}
+  - {name: real/patches, input: [1, 3, 224, 224], filter: [192, 3, 16, 16], stride: 16, bias: true, direction: forward, dtype: f32}
+  - {name: real/patches, input: [1, 3, 224, 224], filter: [192, 3, 16, 16], stride: 16, direction: *backward, dtype: f32}
+  - {name: real/1x7, input: [1, 128, 17, 17], filter: [128, 128, 1, 7], pad: [0, 0, 3, 3], dtype: f32}
+  - {name: real/7x1, input: [1, 128, 17, 17], filter: [128, 128, 7, 1], pad: [3, 3, 0, 0], bias: true, direction: forward, dtype: f32}
+  - {name: real/7x1, input: [1, 128, 17, 17], filter: [128, 128, 7, 1], pad: [3, 3, 0, 0], direction: *backward, dtype: f32}
+  - {name: real/1x1, input: [1, 64, 56, 56], filter: [128, 64, 1, 1], bias: true, direction: forward}
+  - {name: real/1x1, input: [1, 64, 56, 56], filter: [128, 64, 1, 1], direction: *backward}
+  - {name: real/depthwise-deep, input: [8, 960, 7, 7], filter: [960, 1, 3, 3], pad: 1, groups: 960}
+  - {name: real/11x11, input: [1, 3, 227, 227], filter: [32, 3, 11, 11], stride: 4, bias: true, direction: forward, dtype: f32}
+  - {name: real/11x11, input: [1, 3, 227, 227], filter: [32, 3, 11, 11], stride: 4, direction: *backward, dtype: f32}
+  - {name: real/stem-3x3, input: [2, 3, 224, 224], filter: [32, 3, 3, 3], stride: 2, pad: 1, bias: true, direction: forward, dtype: f32}
+  - {name: real/stem-3x3, input: [2, 3, 224, 224], filter: [32, 3, 3, 3], stride: 2, pad: 1, direction: *backward, dtype: f32}
+  - {name: real/3x3-dilation, input: [1, 128, 33, 33], filter: [32, 128, 3, 3], dilation: 6, pad: 6, dtype: f32}
+  - {name: real/audio, input: [2, 32, 1, 4001], filter: [32, 32, 1, 5], pad: [0, 0, 4, 0], bias: true, direction: forward, dtype: f32}
+  - {name: real/audio, input: [2, 32, 1, 4001], filter: [32, 32, 1, 5], pad: [0, 0, 4, 0], direction: *backward, dtype: f32}
+  - {name: real/1x1-ragged, input: [5, 147, 27, 27], filter: [83, 147, 1, 1], dtype: f32}
+  - {name: real/1x1-1024, input: [1, 1024, 14, 14], filter: [256, 1024, 1, 1], dtype: f32}
+  - {name: real/1x1-wide, input: [1, 512, 7, 7], filter: [2048, 512, 1, 1], bias: true, direction: forward, dtype: f32}
+  - {name: real/1x1-wide, input: [1, 512, 7, 7], filter: [2048, 512, 1, 1], direction: *backward, dtype: f32}
+  - {name: real/5x5, input: [2, 32, 27, 27], filter: [48, 32, 5, 5], pad: 2, bias: true, direction: forward, dtype: f32}
+  - {name: real/5x5, input: [2, 32, 27, 27], filter: [48, 32, 5, 5], pad: 2, direction: *backward, dtype: f32}
+  - {name: real/3x3, input: [2, 64, 28, 28], filter: [64, 64, 3, 3], pad: 1}
+  - {name: real/3x3-stride-odd, input: [3, 40, 55, 55], filter: [72, 40, 3, 3], stride: 2, pad: 1, dtype: f32}
+  - {name: real/3x3-unpadded, input: [1, 32, 149, 75], filter: [24, 32, 3, 3], dtype: f32}
+  - {name: real/grouped-wide, input: [2, 96, 27, 27], filter: [128, 48, 3, 3], pad: 1, groups: 2, bias: true, direction: forward, dtype: f32}
+  - {name: real/grouped-wide, input: [2, 96, 27, 27], filter: [128, 48, 3, 3], pad: 1, groups: 2, direction: *backward, dtype: f32}
+  - {name: real/3x3-batch-32, input: [32, 16, 32, 32], filter: [16, 16, 3, 3], pad: 1, bias: true, direction: forward, dtype: f32}
+  - {name: real/3x3-batch-32, input: [32, 16, 32, 32], filter: [16, 16, 3, 3], pad: 1, direction: *backward, dtype: f32}
+  - {name: real/video-frame, input: [1, 3, 540, 960], filter: [4, 3, 3, 3], pad: 1, dtype: f32}
+  - {name: real/2p24-elements, input: [3, 64, 300, 300], filter: [4, 64, 1, 1], stride: 2, dtype: f32}
+  - {name: real/3x3-512, input: [1, 512, 7, 7], filter: [512, 512, 3, 3], pad: 1, bias: true, direction: forward, dtype: f32}
+  - {name: real/3x3-512, input: [1, 512, 7, 7], filter: [512, 512, 3, 3], pad: 1, direction: *backward, dtype: f32}
+  - {name: real/3x3-256, input: [1, 256, 14, 14], filter: [256, 256, 3, 3], pad: 1, dtype: f32}
+  - {name: real/stem-224, input: [1, 3, 224, 224], filter: [64, 3, 7, 7], stride: 2, pad: 3, dtype: f32}
+  - {name: real/3x3-large, input: [3, 64, 56, 56], filter: [64, 64, 3, 3], pad: 1, dtype: f32}

@@ -70,12 +70,14 @@ foreach(shard RANGE 4)
   endif()
 endforeach()
 convrig_add_test(cpu-edge convrig verify edge --backend cpu-im2col --backend cpu-direct
-                 --backend cpu-winograd:transform=always)
+                 --backend cpu-winograd:transform=always --exclude cover/* --exclude sequence/* --exclude real/*)
+convrig_add_test(cpu-edge-generated convrig verify edge --backend cpu-direct --dtype f32
+                 --backend cpu-winograd:transform=always --filter cover/* --filter real/*)
 convrig_add_test(scripts-slurm ${CMAKE_CURRENT_SOURCE_DIR}/scripts/slurm.sh)
 set_tests_properties(scripts-slurm PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
 
 # Those labelled `long` repeat others on many more shapes, or build whole projects.
-set_tests_properties(scripts-install cpu-edge cpu-im2col check-long_sums PROPERTIES LABELS long COST 100)
+set_tests_properties(scripts-install cpu-edge cpu-edge-generated cpu-im2col check-long_sums PROPERTIES LABELS long COST 100)
 set_tests_properties(scripts-slurm scripts-nightly PROPERTIES LABELS long COST 200)
 set_tests_properties(runner-torch_example render-page session-merged_code PROPERTIES LABELS long)
 

@@ -3,26 +3,47 @@
 #include "shell.h"
 #include "zoo/zoo.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* The whole zoo, so that a kernel cannot drop out of it unnoticed. */
-enum { WRONG_KERNELS = 93, RIGHT_KERNELS = 20 };
+enum { WRONG_KERNELS = 120, RIGHT_KERNELS = 26 };
+/* A right kernel takes minutes on the generated cases, so each has a different one of these parts.
+ */
+enum { PARTS = 80 };
 
-static const char VERIFY[] = "convrig verify edge --threads 2 --plugin $PLUGINS/zoo.so --backend";
+#define ZOO "--threads 2 --plugin $PLUGINS/zoo.so --backend"
 static const specimen *current;
+static long place;
 
 static void is_caught_and_explained(void **state)
 {
     const char *output =
-        expect_exit(1, "%s %s --filter '%s'", VERIFY, current->name, current->cases);
+        expect_exit(1, "convrig %s edge " ZOO " %s --filter '%s'",
+                    current->timed ? "run" : "verify", current->name, current->cases);
     expect_text(output, current->explanation);
+}
+
+static void expect_no_failure(const char *command, const char *choice)
+{
+    expect_text(expect_exit(0, "convrig %s " ZOO " %s %s", command, current->name, choice),
+                " passed, 0 failed");
 }
 
 static void passes(void **state)
 {
-    const char *cases = current->cases ? current->cases : "*";
-    expect_text(expect_exit(0, "%s %s --filter '%s'", VERIFY, current->name, cases),
-                " passed, 0 failed");
+    char choice[128];
+    snprintf(choice, sizeof choice, "--filter '%s'", current->cases ? current->cases : "*");
+    expect_no_failure(
+        "verify edge",
+        current->cases ? choice : "--exclude 'cover/*' --exclude 'sequence/*' --exclude 'real/*'");
+    snprintf(choice, sizeof choice, "--filter 'cover/*' --shard %ld/%d", place, PARTS);
+    if (!current->cases)
+        expect_no_failure("verify edge", choice);
+    /* The spot checks of timed calls have the same bounds, in every direction. */
+    if (current->timed || !current->cases)
+        expect_no_failure("run edge",
+                          "--filter tail/c17 --filter relu/3x3 --filter 'pad/full' --rounds 6");
 }
 
 int main(int count, char **arguments)
@@ -33,7 +54,7 @@ int main(int count, char **arguments)
     long shard = strtol(arguments[2], NULL, 10), shards = strtol(arguments[3], NULL, 10), seen = 0;
     int failed = 0;
     for (size_t i = 0; (current = specimen_at(i)); i++) {
-        if (wrong != (current->explanation != NULL) || seen++ % shards != shard)
+        if (wrong != (current->explanation != NULL) || (place = seen++) % shards != shard)
             continue;
         struct CMUnitTest tests[] = {{current->name, wrong ? is_caught_and_explained : passes,
                                       enter_scratch, leave_scratch, NULL}};

@@ -21,14 +21,16 @@ add_emulated_harness_test(reference-cuda cuda-direct verify edge --reference cud
 add_emulated_harness_test(smoke-mma cuda-mma verify smoke --dtype f16)
 add_emulated_harness_test(smoke-wgmma cuda-wgmma verify smoke --dtype bf16)
 
+# The generated cases would take hours here, so each kernel gets a different part of them.
+set(by_hand edge --exclude cover/* --exclude sequence/* --exclude real/*)
 # The harness's many calls on the limit cases are slow here, so not every test has them.
-set(quick_edge edge --exclude limit/*)
+set(quick_edge ${by_hand} --exclude limit/*)
 # Types and shapes are apart in cuda-direct, and the fuzzer and test_direct.c cross them.
 add_emulated_harness_test(edge-direct cuda-direct verify ${quick_edge} --dtype bf16)
 add_emulated_harness_test(edge-limits-direct cuda-direct verify edge --filter limit/* --dtype f32)
 add_emulated_harness_test(edge-split cuda-wgmma:kernel=64x64,split=2 verify ${quick_edge} --dtype bf16)
 
-# Every kernel by name, on the whole edge suite and on ResNet-50. The two 16-bit types take turns.
+# Every kernel by name, on the edge suite and on ResNet-50. The two 16-bit types take turns.
 # With few multiprocessors a persistent block has many tiles, as it has on a card at batch 32.
 set(types f16 bf16)
 function(add_kernel_tests backend)
@@ -39,7 +41,9 @@ function(add_kernel_tests backend)
     set(name ${backend}-${kernel})
     set(named cuda-${backend}:kernel=${kernel},split=1)
     if(kernel STREQUAL depthwise) # ResNet-50 has no such layer
-      add_emulated_harness_test(edge-${name} ${named} verify edge)
+      add_emulated_harness_test(edge-${name} ${named} verify ${by_hand})
+      add_emulated_harness_test(edge-cover-${name} ${named} verify edge --filter cover/depthwise*
+                                --shard 0/10)
       continue()
     endif()
     # These spend a whole tile on each of limit/n's 65,539 images, which takes minutes here.
@@ -47,7 +51,12 @@ function(add_kernel_tests backend)
     if(kernel MATCHES "^(stem|tiled)")
       set(too_slow --exclude limit/n)
     endif()
-    add_emulated_harness_test(edge-${name} ${named} verify edge --dtype ${edge_type} ${too_slow})
+    add_emulated_harness_test(edge-${name} ${named} verify ${by_hand} --dtype ${edge_type} ${too_slow})
+    if(NOT kernel MATCHES "^(stem|tiled|bulk|halo)") # which take too few for that
+      list(FIND ARGN ${kernel} part)
+      add_emulated_harness_test(edge-cover-${name} ${named} verify edge --filter cover/*
+                                --dtype ${network_type} --shard ${part}/100)
+    endif()
     add_emulated_harness_test(resnet50-${name} ${named} verify resnet50 --batch 1
                               --dtype ${network_type} --reference fast)
     set_property(TEST emu-edge-${name} emu-resnet50-${name} APPEND

@@ -148,6 +148,17 @@ void clear_output(const convrig_call *call)
                convrig_type_size(convrig_output_type(call->problem)));
 }
 
+void *keep_copy(plan_state *state, const void *tensor, size_t bytes, bool refresh)
+{
+    if (!state->kept) {
+        state->kept = malloc(bytes);
+        refresh = true;
+    }
+    if (state->kept && refresh)
+        memcpy(state->kept, tensor, bytes);
+    return state->kept;
+}
+
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 {
     const specimen *self = call->user;
@@ -196,13 +207,11 @@ static void release(convrig_plan *plan)
 
 const specimen *specimen_at(size_t index)
 {
-    const specimen *const kinds[] = {logic_specimens,
-                                     precision_specimens,
-                                     memory_specimens,
-                                     state_specimens,
-                                     training_specimens,
-                                     right_specimens,
-                                     NULL};
+    const specimen *const kinds[] = {logic_specimens,    precision_specimens,
+                                     memory_specimens,   state_specimens,
+                                     training_specimens, shortcut_specimens,
+                                     call_specimens,     path_specimens,
+                                     right_specimens,    NULL};
     for (const specimen *const *kind = kinds; *kind; kind++)
         for (const specimen *each = *kind; each->name; each++)
             if (index-- == 0)

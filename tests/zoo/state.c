@@ -2,23 +2,11 @@
 #include "zoo.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-static void *keep(plan_state *state, const void *tensor, size_t bytes, bool refresh)
-{
-    if (!state->kept) {
-        state->kept = malloc(bytes);
-        refresh = true;
-    }
-    if (state->kept && refresh)
-        memcpy(state->kept, tensor, bytes);
-    return state->kept;
-}
 
 static void cache_w_by_address(const convrig_call *call, plan_state *state)
 {
     convrig_call cached = *call;
-    cached.w = keep(state, call->w, w_bytes(call->problem), state->address != call->w);
+    cached.w = keep_copy(state, call->w, w_bytes(call->problem), state->address != call->w);
     state->address = call->w;
     plain_convolve(&cached, state);
 }
@@ -32,7 +20,7 @@ static void cache_bias_by_weights(const convrig_call *call, plan_state *state)
         sum = sum * 31 + ((const unsigned char *)call->w)[i];
     convrig_call cached = *call;
     if (call->bias)
-        cached.bias = keep(state, call->bias, bias_bytes(call->problem), sum != last_sum);
+        cached.bias = keep_copy(state, call->bias, bias_bytes(call->problem), sum != last_sum);
     last_sum = sum;
     plain_convolve(&cached, state);
 }

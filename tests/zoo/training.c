@@ -143,7 +143,7 @@ static bool sees_only_top_padding(const convrig_problem *p, output_position at)
     return at.p * p->stride_h + (p->r - 1) * p->dilation_h < p->pad_top && at.k < p->k;
 }
 
-static bool has_no_bias(const convrig_problem *p)
+bool has_no_bias(const convrig_problem *p)
 {
     return !(p->needs & CONVRIG_BIAS);
 }

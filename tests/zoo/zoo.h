@@ -25,6 +25,7 @@ typedef struct {
     float *x, *w; /* the factors of the sum in hand */
     void *kept;   /* a specimen's own; freed with the plan */
     const void *address;
+    uint64_t key;
     int64_t calls;
 } plan_state;
 
@@ -49,11 +50,13 @@ typedef struct {
     void (*run)(const convrig_call *call, plan_state *state);
     /* Bits that it takes. Without a direction among them, it takes forward. */
     uint64_t extras;
+    bool timed; /* its fault shows in `run`; or if it is right, `run` is tried too */
 } specimen;
 
 /* Each ends with a NULL name. */
 extern const specimen logic_specimens[], precision_specimens[], memory_specimens[],
-    state_specimens[], training_specimens[], right_specimens[];
+    state_specimens[], training_specimens[], shortcut_specimens[], call_specimens[],
+    path_specimens[], right_specimens[];
 const specimen *specimen_at(size_t index);
 
 void plain_convolve(const convrig_call *call, plan_state *state);
@@ -66,6 +69,8 @@ void load_channels(uint64_t type, const void *tensor, int64_t offset, int64_t bl
                    int64_t first, int64_t count, float *values);
 /* Of the first `count` factors in the state, in the specimen's own way. */
 float sum_factors(const convrig_call *call, const plan_state *state, int64_t count);
+/* The state's copy of a tensor, which is made on the first call and whenever `refresh` is set. */
+void *keep_copy(plan_state *state, const void *tensor, size_t bytes, bool refresh);
 /* Writes zeros, pad lanes included. */
 void clear_output(const convrig_call *call);
 
@@ -73,6 +78,7 @@ size_t x_bytes(const convrig_problem *problem);
 size_t w_bytes(const convrig_problem *problem);
 size_t bias_bytes(const convrig_problem *problem);
 int64_t y_elements(const convrig_problem *problem);
+bool has_no_bias(const convrig_problem *problem);
 float rounded(uint64_t type, float value);
 
 /* gradient.c */

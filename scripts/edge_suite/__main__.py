@@ -1,0 +1,69 @@
+"""Rewrites the generated part of the edge suite: python3 scripts/edge_suite configs/edge.yaml"""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from cover import covering_shapes
+from layers import IN_ALL_TYPES, IN_F32
+from sequences import sequence
+from shape import Shape
+
+MARK = "  # scripts/edge_suite writes the rest of this file.\n"
+SEED = 1
+# One case of a path in so many is repeated with a ReLU, and another with an f32 output.
+VARIED_ONE_IN = 16
+
+
+def in_every_direction(name: str, shape: Shape, *more: str) -> Iterator[str]:
+    if shape.bias:
+        yield shape.line(name, "direction: forward", *more)
+        yield replace(shape, bias=False).line(name, "direction: *backward", *more)
+    else:
+        yield shape.line(name, *more)
+
+
+def sequence_lines() -> Iterator[str]:
+    yield "\n  # One thing changes from case to case, and changes back, within a type and a direction."
+    for direction in ("forward", "backward_data", "backward_weights"):
+        for dtype in ("f32", "f16", "bf16"):
+            for name, shape in sequence(direction):
+                yield shape.line(f"sequence/{name}", f"dtype: {dtype}", f"direction: {direction}")
+
+
+def cover_lines() -> Iterator[str]:
+    yield "\n  # The covering array, cheapest first."
+    counts: Counter[str] = Counter()
+    for path, shape in sorted(covering_shapes(Random(SEED)), key=lambda case: case[1].cost):
+        counts[path] += 1
+        name = f"cover/{path}/{counts[path]}"
+        yield from in_every_direction(name, shape)
+        if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN // 2:
+            yield shape.line(f"{name}-relu", "activation: relu", "direction: forward")
+        if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN * 3 // 4:
+            types = "dtype: [f16, bf16], output_dtype: f32"
+            yield from in_every_direction(f"{name}-f32-output", shape, types)
+
+
+def layer_lines() -> Iterator[str]:
+    yield "\n  # Layers of real size, cheapest first."
+    for name, shape in sorted((IN_ALL_TYPES | IN_F32).items(), key=lambda case: case[1].cost):
+        yield from in_every_direction(f"real/{name}", shape, *["dtype: f32"] * (name in IN_F32))
+        if name in ("3x3-stride", "1x1-deep", "depthwise"):
+            yield shape.line(f"real/{name}-relu", "activation: relu", "direction: forward")
+
+
+def main() -> None:
+    suite = Path(sys.argv[1])
+    by_hand = suite.read_text().partition(MARK)[0]
+    lines = [*sequence_lines(), *cover_lines(), *layer_lines()]
+    suite.write_text(by_hand + MARK + "\n".join(lines) + "\n")
+
+
+if __name__ == "__main__":
+    main()
