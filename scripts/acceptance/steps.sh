@@ -8,8 +8,10 @@ second_visit=(screen edge_rest edge_backward mobilenet_v2 sanitizer)
 
 # Tuning every plan of every edge case would take most of the time.
 untuned_cudnn=(cudnn:plans=1 cudnn-5d:plans=1)
+# The generated cases would not fit in a visit.
+edge_by_hand=(edge --exclude 'cover/*' --exclude 'sequence/*' --exclude 'real/*')
 # --direction turns every case of a suite that way, so those made for another are left out.
-forward_edge=(edge --direction forward --exclude 'backward/*')
+forward_edge=("${edge_by_hand[@]}" --direction forward --exclude 'backward/*')
 backward=(--direction "backward_data,backward_weights")
 
 # Sets the variables that describe a step. `rounds` is 0 where nothing is timed.
@@ -54,7 +56,8 @@ define_step() {
         cases=("${forward_edge[@]}" --dtype "f32,bf16")
         ;;
     edge_backward)
-        cases=(edge "${backward[@]}" --dtype "f32,f16" --exclude '*bias=*' --exclude 'relu/*')
+        cases=("${edge_by_hand[@]}" "${backward[@]}" --dtype "f32,f16"
+            --exclude '*bias=*' --exclude 'relu/*')
         backends=(cuda-direct "${untuned_cudnn[@]}")
         ;;
     training)

@@ -36,7 +36,8 @@ class Exec(ReleasedTest):
         for folder in self.root.glob("seen/*/folder"):
             case = dict(keys_of((folder / "case.yaml").read_text()))
             names = [case[key] for key in ("name", "dtype", "direction", "fill", "layout")]
-            lines.add(f"{' '.join(names)}: {describe_folder(folder)}\n")
+            if not case["fill"].startswith("mostly-zero"):  # passes that have been added since
+                lines.add(f"{' '.join(names)}: {describe_folder(folder)}\n")
         return "".join(sorted(lines))
 
     def test_a_script_gets_the_same_folders_and_verdicts(self):
@@ -52,8 +53,9 @@ class Exec(ReleasedTest):
 
     def test_a_command_meets_no_new_kind_of_case(self):
         command = "cat {dir}/case.yaml >> seen.yaml; exit 77"
-        # These two groups only vary the sizes, and would take most of the time.
-        self.verify(4, command, "smoke", "edge", "--exclude=limit/*", "--exclude=tail/*")
+        # These groups only vary the sizes, and would take most of the time.
+        groups = ("limit", "tail", "cover", "sequence", "real")
+        self.verify(4, command, "smoke", "edge", *(f"--exclude={group}/*" for group in groups))
         self.rows(4, "fuzz", "--cases=100", "--threads=1", "--exec", command)
         seen = set(keys_of((self.root / "seen.yaml").read_text()))
         self.assertEqual({key for key, _ in seen}, {*WORDS, *LISTS, *OTHER_KEYS})

@@ -27,6 +27,7 @@ static void the_examples_build_with_cmake_and_pass(void **state)
                    "\"-DCMAKE_PREFIX_PATH=$PWD/the tree\" && cmake --build b");
     const char *output =
         expect_exit(0, "the*/bin/convrig verify edge --exclude 'tail/*' --exclude 'limit/*' "
+                       "--exclude 'cover/*' --exclude 'real/*' "
                        "--plugin b/plain_nchw.so --plugin b/blocked_5d.so --backend plain-nchw "
                        "--backend blocked-5d");
     expect_text(output, " passed, 0 failed");
