@@ -1,6 +1,7 @@
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
 pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 find_package(benchmark REQUIRED)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
@@ -30,7 +31,7 @@ add_layer(import USES config)
 add_layer(tensor USES model LIBRARIES OpenMP::OpenMP_C)
 add_layer(check USES tensor LIBRARIES OpenMP::OpenMP_C)
 add_layer(runner USES check config
-          LIBRARIES PkgConfig::elf PkgConfig::hwloc OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+          LIBRARIES PkgConfig::elf PkgConfig::dw PkgConfig::hwloc OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 add_layer(timing USES runner LIBRARIES benchmark::benchmark OpenMP::OpenMP_C)
 add_layer(results USES model)
 add_layer(render USES results LIBRARIES benchmark::benchmark)
@@ -45,12 +46,17 @@ target_link_libraries(convrig PRIVATE layer-cli)
 set_target_properties(convrig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                       INSTALL_RPATH_USE_LINK_PATH ON)
 
-# It keeps only the libraries that it calls, so that few can clash with a kernel's own.
+# It keeps only the libraries that it calls, so that few can clash with a kernel's own. That is
+# also why it has its own copy of the unwinder.
 add_executable(convrig-worker runner/worker/main.c)
 target_link_libraries(convrig-worker PRIVATE layer-runner)
-target_link_options(convrig-worker PRIVATE LINKER:--gc-sections,--as-needed)
+target_link_options(convrig-worker PRIVATE LINKER:--gc-sections,--as-needed -static-libgcc)
 set_target_properties(convrig-worker PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CONVRIG_PRIVATE_DIR})
+foreach(program convrig convrig-worker)
+  target_link_options(${program} PRIVATE
+                      LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/runner/trace/exported.list)
+endforeach()
 add_dependencies(convrig convrig-worker)
 add_dependencies(product convrig)
 

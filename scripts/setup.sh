@@ -29,6 +29,7 @@ for purpose in "${@:-build}"; do
         need libopenblas-dev has_library openblas
         need libhwloc-dev has_library hwloc
         need libelf-dev has_library libelf
+        need libdw-dev has_library libdw
         need uthash-dev has_header uthash.h
         need libbenchmark-dev has_library benchmark
         need libcmocka-dev has_library cmocka

@@ -2,9 +2,12 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "runner/trace/record.h"
+#include "runner/trace/source_lines.h"
 #include "runner/worker/address_space.h"
 #include "runner/worker/gpu_hold.h"
 #include "runner/worker/server.h"
+#include "runner/worker/stack.h"
 
 #include <errno.h>
 #include <math.h>
@@ -14,6 +17,7 @@
 #include <unistd.h>
 
 static const double SECONDS_TO_EXIT = 5, LEAST_SECONDS_TO_LOAD = 5, SECONDS_FOR_A_DEVICE = 120;
+enum { LONGEST_PATH_SHOWN = 100 };
 
 worker worker_describe(const char *library, const cpu_set_t *cpus, int device_index)
 {
@@ -46,10 +50,31 @@ void worker_stop(worker *self)
 {
     if (self->pid)
         end_process(self, SECONDS_TO_EXIT);
-    if (self->local_server)
+    if (self->local_server) {
         server_release(self->local_server);
+        record_into(NULL);
+    }
     free(self->local_server);
     self->local_server = NULL;
+}
+
+/* The innermost frame that has a source line. A fault in memcpy is thus its caller's. */
+static void receive_source_line(const worker *self, reply *answer)
+{
+    stack_frame frame;
+    for (int count = 0; count < MOST_STACK_FRAMES && !*answer->source_line &&
+                        process_wait(self->pid, self->socket, SECONDS_TO_EXIT) == WAIT_READABLE &&
+                        recv(self->socket, &frame, sizeof frame, MSG_TRUNC) == sizeof frame;
+         count++) {
+        frame.library[sizeof frame.library - 1] = '\0';
+        source_lines *lines = source_lines_open(frame.library);
+        source_line found = lines ? source_lines_find(lines, frame.address) : (source_line){0};
+        if (found.file)
+            text_set(answer->source_line, sizeof answer->source_line, "%s:%d",
+                     strlen(found.file) > LONGEST_PATH_SHOWN ? path_name(found.file) : found.file,
+                     found.line);
+        source_lines_close(lines);
+    }
 }
 
 static reply receive(worker *self, const request *message, wait_result waited, double timeout)
@@ -71,6 +96,8 @@ static reply receive(worker *self, const request *message, wait_result waited, d
     }
     if (length <= 0)
         answer = (reply){.status = REPLY_CRASHED};
+    else if (answer.status == REPLY_CRASHED)
+        receive_source_line(self, &answer);
     if (answer.status == REPLY_CRASHED)
         reply_fail(&answer, REPLY_CRASHED, "%s",
                    process_describe_end(end_process(self, SECONDS_TO_EXIT)).text);
@@ -83,8 +110,11 @@ static reply receive(worker *self, const request *message, wait_result waited, d
 
 static reply exchange(worker *self, const request *message, const int *fds, double timeout)
 {
-    if (self->in_process)
-        return server_answer(self->local_server, message, fds);
+    if (self->in_process) {
+        reply answer = server_answer(self->local_server, message, fds);
+        record_counters();
+        return answer;
+    }
 
     /* The program's own OpenMP threads would spin on the worker's cores. */
     omp_pause_resource_all(omp_pause_soft);
@@ -129,11 +159,13 @@ static reply worker_start(worker *self, double timeout)
         return answer;
     if (self->in_process) {
         self->local_server = alloc_zeroed(1, sizeof(server));
+        record_into(self->trace ? (trace *)self->trace->pages : NULL);
     } else if (!spawn(self, &err)) {
         reply_fail(&answer, REPLY_NO_WORKER, "%s", err.message);
         return answer;
     }
-    answer = exchange(self, &(request){.kind = REQUEST_LOAD, .setup = self->setup}, NULL,
+    answer = exchange(self, &(request){.kind = REQUEST_LOAD, .setup = self->setup},
+                      (int[TENSOR_COUNT]){self->trace ? self->trace->fd : -1, -1, -1, -1},
                       fmax(timeout, LEAST_SECONDS_TO_LOAD));
     /* The library may have been rebuilt since its backends were listed. */
     const backend_facts *before = &self->facts, *now = &answer.facts;

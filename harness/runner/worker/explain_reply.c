@@ -66,4 +66,6 @@ void explain_reply(const runner_task *task, const reply *answer, const char *fun
     if (status_is_failure(status))
         text_set(result->context, sizeof result->context, "in %s%s%s", function,
                  *task->when ? ", " : "", task->when);
+    if (*answer->source_line)
+        text_append(result->context, sizeof result->context, ", at %s", answer->source_line);
 }

@@ -2,6 +2,7 @@
 #include "runner/worker/server.h"
 
 #include "base/files.h"
+#include "runner/trace/record.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -79,7 +80,8 @@ bool load_backend(server *self, reply *answer)
         (backend_facts){.takes = self->backend->takes & abi_bits(self->backend->abi_version),
                         .layout = self->backend->layout,
                         .memory = self->backend->memory,
-                        .packs_weights = self->backend->pack_weights};
+                        .packs_weights = self->backend->pack_weights,
+                        .traced = record_find_libraries()};
     text_set(answer->facts.name, sizeof answer->facts.name, "%s", self->backend->name);
     return true;
 }

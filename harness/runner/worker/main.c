@@ -2,11 +2,14 @@
 #include "runner/worker/server.h"
 
 #include "base/process.h"
+#include "runner/trace/record.h"
+#include "runner/worker/stack.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -14,7 +17,7 @@
 #include <unistd.h>
 
 static server self;
-static struct sigaction earlier_handler;
+static struct sigaction earlier_handlers[NSIG];
 
 static violation describe_fault(const siginfo_t *info, const ucontext_t *context)
 {
@@ -37,7 +40,8 @@ static violation describe_fault(const siginfo_t *info, const ucontext_t *context
     return found;
 }
 
-/* Tells the program which buffer was missed, then dies as it would have without the handler. */
+/* Tells the program which buffer was missed, and where, then dies as it would have without the
+ * handler. */
 static void report_fault(int number, siginfo_t *info, void *context)
 {
     static atomic_flag reporting = ATOMIC_FLAG_INIT;
@@ -45,10 +49,13 @@ static void report_fault(int number, siginfo_t *info, void *context)
     while (atomic_flag_test_and_set(&reporting))
         pause();
     if (info->si_code > 0) {
-        answer.violation = describe_fault(info, context);
+        if (number == SIGSEGV)
+            answer.violation = describe_fault(info, context);
+        record_counters();
         send(CHILD_SOCKET_FD, &answer, sizeof answer, MSG_NOSIGNAL);
+        stack_send(CHILD_SOCKET_FD);
     }
-    sigaction(number, &earlier_handler, NULL);
+    sigaction(number, &earlier_handlers[number], NULL);
     if (info->si_code <= 0)
         raise(number); /* it was sent, so returning would not fault again */
 }
@@ -74,10 +81,18 @@ static void set_up_process(void)
     if (sigaltstack(NULL, &present) == 0 &&
         present.ss_flags & SS_DISABLE) /* a sanitizer has its own */
         sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
-    sigaction(
-        SIGSEGV,
-        &(struct sigaction){.sa_sigaction = report_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
-        &earlier_handler);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigaction(
+            faults[i],
+            &(struct sigaction){.sa_sigaction = report_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+            &earlier_handlers[faults[i]]);
+}
+
+static void map_trace(int fd)
+{
+    void *memory = mmap(NULL, sizeof(trace), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    record_into(memory == MAP_FAILED ? NULL : memory);
 }
 
 /* The folder has a link for each thread, and two of its own. */
@@ -98,7 +113,10 @@ int main(void)
     static request message;
     int fds[TENSOR_COUNT];
     while (protocol_receive(CHILD_SOCKET_FD, &message, fds)) {
+        if (message.kind == REQUEST_LOAD && fds[0] >= 0)
+            map_trace(fds[0]);
         reply answer = server_answer(&self, &message, fds);
+        record_counters();
         answer.has_threads = has_threads();
         for (int id = 0; id < TENSOR_COUNT; id++)
             if (fds[id] >= 0)

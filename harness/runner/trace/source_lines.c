@@ -1,0 +1,122 @@
+#include "runner/trace/source_lines.h"
+
+#include "base/alloc.h"
+#include "base/hash_map.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct source_lines {
+    int fd;
+    Dwarf *dwarf;
+    Dwarf_Die unit; /* of the last address, which the next is likely to share */
+    hash_map numbers;
+    string_list names; /* of the files, as they are shown */
+};
+
+source_lines *source_lines_open(const char *library)
+{
+    int fd = open(library, O_RDONLY | O_CLOEXEC);
+    Dwarf *dwarf = fd >= 0 ? dwarf_begin(fd, DWARF_C_READ) : NULL;
+    if (dwarf)
+        return alloc_copy(&(source_lines){fd, dwarf}, 1, sizeof(source_lines));
+    if (fd >= 0)
+        close(fd);
+    return NULL;
+}
+
+void source_lines_close(source_lines *self)
+{
+    if (!self)
+        return;
+    dwarf_end(self->dwarf);
+    close(self->fd);
+    hash_map_free(&self->numbers);
+    string_list_free(&self->names);
+    free(self);
+}
+
+/* dwarf_addrdie needs .debug_aranges, which clang leaves out. */
+static bool find_unit(source_lines *self, uint64_t address)
+{
+    if (self->unit.addr && dwarf_haspc(&self->unit, address) > 0)
+        return true;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(self->dwarf, unit, &unit, NULL, NULL, &self->unit, NULL) == 0;)
+        if (dwarf_haspc(&self->unit, address) > 0)
+            return true;
+    self->unit = (Dwarf_Die){0};
+    return false;
+}
+
+static bool is_users(source_line at)
+{
+    static const char *const headers[] = {"/usr/include/", "/lib/gcc/", "/lib/clang/",
+                                          "/include/c++/", "include/convrig/"};
+    for (size_t i = 0; at.file && i < COUNT_OF(headers); i++)
+        if (strstr(at.file, headers[i]))
+            return false;
+    return at.file && at.line > 0;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(entry, name, &(Dwarf_Attribute){0}), &value);
+    return value;
+}
+
+/* Goes down through the scopes that hold the address, and keeps the innermost call. */
+static void find_inlined_call(Dwarf_Die *scope, Dwarf_Files *files, uint64_t address,
+                              source_line *found)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        bool holds = dwarf_haspc(&child, address) > 0;
+        if (holds && tag == DW_TAG_inlined_subroutine) {
+            source_line call = {
+                dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL, NULL),
+                (int)number_of(&child, DW_AT_call_line)};
+            *found = is_users(call) ? call : *found;
+        }
+        /* GCC nests the body of an OpenMP region in a function that does not hold its code. */
+        if (holds || tag == DW_TAG_namespace || tag == DW_TAG_subprogram)
+            find_inlined_call(&child, files, address, found);
+    }
+}
+
+static char *name_to_show(Dwarf_Die *unit, const char *file)
+{
+    const char *built_in =
+        dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &(Dwarf_Attribute){0}));
+    char *whole =
+        *file == '/' || !built_in ? alloc_string(file) : alloc_format("%s/%s", built_in, file);
+    char *real = realpath(whole, NULL), *here = getcwd(NULL, 0);
+    size_t length = here ? strlen(here) : 0;
+    bool below = real && here && strncmp(real, here, length) == 0 && real[length] == '/';
+    char *shown = alloc_string(below ? real + length + 1 : real ? real : file);
+    free(whole);
+    free(real);
+    free(here);
+    return shown;
+}
+
+source_line source_lines_find(source_lines *self, uint64_t address)
+{
+    Dwarf_Line *row = find_unit(self, address) ? dwarf_getsrc_die(&self->unit, address) : NULL;
+    source_line found = {row ? dwarf_linesrc(row, NULL, NULL) : NULL};
+    dwarf_lineno(row, &found.line);
+    Dwarf_Files *files;
+    if (row && !is_users(found) && dwarf_getsrcfiles(&self->unit, &files, NULL) == 0)
+        find_inlined_call(&self->unit, files, address, &found);
+    if (!is_users(found))
+        return (source_line){0};
+    size_t number = hash_map_add(&self->numbers, (uintptr_t)found.file);
+    if (number == self->names.count)
+        string_list_take(&self->names, name_to_show(&self->unit, found.file));
+    return (source_line){self->names.items[number], found.line};
+}
