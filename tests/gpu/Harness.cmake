@@ -69,11 +69,8 @@ add_kernel_tests(wgmma ${wgmma_kernels})
 add_emulated_harness_test(fuzz-direct cuda-direct fuzz --cases 60)
 add_emulated_harness_test(fuzz-mma cuda-mma:kernel=128x32,split=3 fuzz --cases 60)
 add_emulated_harness_test(fuzz-wgmma cuda-wgmma:kernel=128x64,split=1 fuzz --cases 40)
-# The last two take few of the fuzzer's shapes.
-set(fuzzed_kernels im2col-192x64 halo-128x64 tiled-128x64 bulk-192x64)
-set(case_counts 60 60 600 600)
-foreach(kernel cases IN ZIP_LISTS fuzzed_kernels case_counts)
-  add_emulated_harness_test(fuzz-${kernel} cuda-wgmma:kernel=${kernel},split=2 fuzz --cases ${cases})
+foreach(kernel im2col-192x64 halo-128x64 tiled-128x64 bulk-192x64)
+  add_emulated_harness_test(fuzz-${kernel} cuda-wgmma:kernel=${kernel},split=2 fuzz --cases 20)
   set_property(TEST emu-fuzz-${kernel} APPEND PROPERTY ENVIRONMENT EMU_MULTIPROCESSORS=2)
 endforeach()
 

@@ -108,7 +108,6 @@ static void add_real_comparison(uintptr_t address, double left, double right)
 }
 
 /* The names and the arguments of the callbacks are the compilers'. */
-/* NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses) */
 #define CALLBACK(name) __attribute__((visibility("default"))) void __sanitizer_cov_##name
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 
@@ -205,7 +204,6 @@ IGNORED(store8)
 IGNORED(store16)
 
 __attribute__((visibility("default"))) _Thread_local uintptr_t __sancov_lowest_stack;
-/* NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses) */
 
 void record_into(trace *memory)
 {

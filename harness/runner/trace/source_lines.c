@@ -12,7 +12,7 @@
 struct source_lines {
     int fd;
     Dwarf *dwarf;
-    Dwarf_Die unit; /* of the last address, which the next is likely to share */
+    Dwarf_Die unit, function; /* of the last address, which the next is likely to share */
     hash_map numbers;
     string_list names; /* of the files, as they are shown */
 };
@@ -69,6 +69,11 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
     return value;
 }
 
+static const char *text_of(Dwarf_Die *entry, unsigned name)
+{
+    return dwarf_formstring(dwarf_attr(entry, name, &(Dwarf_Attribute){0}));
+}
+
 /* Goes down through the scopes that hold the address, and keeps the innermost call. */
 static void find_inlined_call(Dwarf_Die *scope, Dwarf_Files *files, uint64_t address,
                               source_line *found)
@@ -91,8 +96,7 @@ static void find_inlined_call(Dwarf_Die *scope, Dwarf_Files *files, uint64_t add
 
 static char *name_to_show(Dwarf_Die *unit, const char *file)
 {
-    const char *built_in =
-        dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &(Dwarf_Attribute){0}));
+    const char *built_in = text_of(unit, DW_AT_comp_dir);
     char *whole =
         *file == '/' || !built_in ? alloc_string(file) : alloc_format("%s/%s", built_in, file);
     char *real = realpath(whole, NULL), *here = getcwd(NULL, 0);
@@ -119,4 +123,60 @@ source_line source_lines_find(source_lines *self, uint64_t address)
     if (number == self->names.count)
         string_list_take(&self->names, name_to_show(&self->unit, found.file));
     return (source_line){self->names.items[number], found.line};
+}
+
+static Dwarf_Addr address_of_row(Dwarf_Lines *rows, size_t index)
+{
+    Dwarf_Addr address = UINT64_MAX;
+    dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
+    return address;
+}
+
+typedef struct {
+    uint64_t address;
+    Dwarf_Die *found;
+} function_search;
+
+static int keep_if_it_holds(Dwarf_Die *function, void *context)
+{
+    function_search *search = context;
+    if (dwarf_haspc(function, search->address) <= 0)
+        return DWARF_CB_OK;
+    *search->found = *function;
+    return DWARF_CB_ABORT;
+}
+
+uint64_t source_lines_next(source_lines *self, uint64_t address)
+{
+    Dwarf_Lines *rows;
+    size_t low = 0, high = 0;
+    if (!find_unit(self, address) || dwarf_getsrclines(&self->unit, &rows, &high) != 0)
+        return UINT64_MAX;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (address_of_row(rows, middle) <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return address_of_row(rows, low);
+}
+
+static bool function_holds(source_lines *self, uint64_t address)
+{
+    return self->function.addr && dwarf_haspc(&self->function, address) > 0;
+}
+
+bool source_lines_in_one_function(source_lines *self, uint64_t address, uint64_t other)
+{
+    if (!function_holds(self, address) && find_unit(self, address))
+        dwarf_getfuncs(&self->unit, keep_if_it_holds, &(function_search){address, &self->function},
+                       0);
+    return function_holds(self, address) && function_holds(self, other);
+}
+
+bool source_lines_is_by_gcc(source_lines *self, uint64_t address)
+{
+    const char *producer = find_unit(self, address) ? text_of(&self->unit, DW_AT_producer) : NULL;
+    return producer && strncmp(producer, "GNU", strlen("GNU")) == 0;
 }

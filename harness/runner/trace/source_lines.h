@@ -2,6 +2,7 @@
 #ifndef RUNNER_TRACE_SOURCE_LINES_H
 #define RUNNER_TRACE_SOURCE_LINES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct source_lines source_lines;
@@ -18,5 +19,10 @@ void source_lines_close(source_lines *self);
 /* For code that was inlined from the system's headers or convrig's, such as an intrinsic, it is
  * the line that calls it. A file under the current folder is named from there. */
 source_line source_lines_find(source_lines *self, uint64_t address);
+
+/* The next address that has a row in the table of lines, or UINT64_MAX. */
+uint64_t source_lines_next(source_lines *self, uint64_t address);
+bool source_lines_in_one_function(source_lines *self, uint64_t address, uint64_t other);
+bool source_lines_is_by_gcc(source_lines *self, uint64_t address);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "base/process.h"
-#include "runner/trace/record.h"
 #include "runner/trace/source_lines.h"
 #include "runner/worker/address_space.h"
 #include "runner/worker/gpu_hold.h"
@@ -50,10 +49,8 @@ void worker_stop(worker *self)
 {
     if (self->pid)
         end_process(self, SECONDS_TO_EXIT);
-    if (self->local_server) {
+    if (self->local_server)
         server_release(self->local_server);
-        record_into(NULL);
-    }
     free(self->local_server);
     self->local_server = NULL;
 }
@@ -110,11 +107,8 @@ static reply receive(worker *self, const request *message, wait_result waited, d
 
 static reply exchange(worker *self, const request *message, const int *fds, double timeout)
 {
-    if (self->in_process) {
-        reply answer = server_answer(self->local_server, message, fds);
-        record_counters();
-        return answer;
-    }
+    if (self->in_process)
+        return server_answer(self->local_server, message, fds);
 
     /* The program's own OpenMP threads would spin on the worker's cores. */
     omp_pause_resource_all(omp_pause_soft);
@@ -159,7 +153,6 @@ static reply worker_start(worker *self, double timeout)
         return answer;
     if (self->in_process) {
         self->local_server = alloc_zeroed(1, sizeof(server));
-        record_into(self->trace ? (trace *)self->trace->pages : NULL);
     } else if (!spawn(self, &err)) {
         reply_fail(&answer, REPLY_NO_WORKER, "%s", err.message);
         return answer;

@@ -3,33 +3,7 @@
 #include "base/alloc.h"
 #include "base/hash_map.h"
 #include "base/interrupt.h"
-
-/* Each can be lowered without regard to the others; channels and filters are those of one group. */
-typedef enum {
-    N,
-    GROUPS,
-    CHANNELS,
-    FILTERS,
-    H,
-    W,
-    R,
-    S,
-    STRIDE_H,
-    STRIDE_W,
-    DILATION_H,
-    DILATION_W,
-    TOP,
-    BOTTOM,
-    LEFT,
-    RIGHT,
-    BIAS,
-    ACTIVATION,
-    F32_OUTPUT,
-    PARAMETER_COUNT
-} parameter;
-
-#define BIT(which) (1u << (which))
-#define PADS (BIT(TOP) | BIT(BOTTOM) | BIT(LEFT) | BIT(RIGHT))
+#include "session/fuzz/parameters.h"
 
 /* Tried before the single parameters. Large steps come first, and then the parameters that must
  * move together for a kernel that takes only square or equal sizes. */
@@ -51,48 +25,12 @@ static const unsigned joint_cuts[] = {
 };
 
 typedef struct {
-    int64_t values[PARAMETER_COUNT];
-} parameters;
-
-typedef struct {
     conv_problem *best;
     shrink_test *still_fails;
     void *context;
     double deadline;
     hash_map tried;
 } search;
-
-static parameters parameters_of(const conv_problem *p)
-{
-    const conv_axis *h = &p->height, *w = &p->width;
-    return (parameters){{p->n, p->groups, p->c / p->groups, p->k / p->groups, h->input, w->input,
-                         h->filter, w->filter, h->stride, w->stride, h->dilation, w->dilation,
-                         h->pad_before, h->pad_after, w->pad_before, w->pad_after, p->bias,
-                         p->activation != 0, p->output_dtype != p->dtype}};
-}
-
-static bool problem_of(const int64_t *v, const conv_problem *from, conv_problem *problem)
-{
-    *problem = (conv_problem){
-        .direction = from->direction,
-        .dtype = from->dtype,
-        .output_dtype = v[F32_OUTPUT] ? from->output_dtype : from->dtype,
-        .activation = v[ACTIVATION] ? from->activation : 0,
-        .bias = v[BIAS],
-        .n = v[N],
-        .groups = v[GROUPS],
-        .c = v[GROUPS] * v[CHANNELS],
-        .k = v[GROUPS] * v[FILTERS],
-        .height = {v[H], v[R], 0, v[STRIDE_H], v[DILATION_H], v[TOP], v[BOTTOM]},
-        .width = {v[W], v[S], 0, v[STRIDE_W], v[DILATION_W], v[LEFT], v[RIGHT]},
-    };
-    return problem_complete(problem, &(problem_part){0}, &(error){0});
-}
-
-static int64_t least(parameter which)
-{
-    return which < TOP;
-}
 
 static bool out_of_time(const search *self)
 {
@@ -104,9 +42,9 @@ static bool try_cut(search *self, unsigned mask, int64_t amount)
     parameters next = parameters_of(self->best);
     for (parameter which = 0; which < PARAMETER_COUNT; which++)
         if (mask & BIT(which))
-            next.values[which] = max64(next.values[which] - amount, least(which));
+            next.values[which] = max64(next.values[which] - amount, parameter_least(which));
     conv_problem cut;
-    if (out_of_time(self) || !problem_of(next.values, self->best, &cut) ||
+    if (out_of_time(self) || !parameters_to_problem(&next, self->best, &cut) ||
         !hash_map_is_new(&self->tried, hash_bytes(0, &cut, sizeof cut)) ||
         !self->still_fails(self->context, &cut))
         return false;
@@ -120,7 +58,7 @@ static int64_t room_to_cut(const conv_problem *problem, unsigned mask)
     int64_t room = 0;
     for (parameter which = 0; which < PARAMETER_COUNT; which++)
         if (mask & BIT(which))
-            room = max64(room, now.values[which] - least(which));
+            room = max64(room, now.values[which] - parameter_least(which));
     return room;
 }
 

@@ -3,27 +3,49 @@
 #include "base/interrupt.h"
 #include "check/diagnose.h"
 #include "render/terminal.h"
+#include "session/fuzz/effort.h"
 #include "session/fuzz/shrink.h"
 #include "session/reproduce.h"
 
+#include <math.h>
+
 static const double SECONDS_TO_SHRINK = 120;
+/* Some faults need a large case, and then every try is slow. */
+static const double SECONDS_FOR_LARGE_TRIES = 10, LARGE_SIZE = 1 << 20;
 
 typedef struct {
     verifier *verifying;
     runner *kernel;
     row_status status;
     fault_kind fault;
+    const trial *shown_by; /* a single call that is enough for a large case, or NULL */
+    double large_seconds;   /* that are left for such cases */
 } symptom;
 
-static bool fails_alike(void *context, const conv_problem *reduced)
+static bool fails_alike_in(const symptom *original, const conv_problem *reduced, const trial *only)
 {
-    const symptom *original = context;
-    candidate again = verify_afresh(original->verifying, original->kernel, reduced, NULL, 0);
+    candidate again = verify_afresh(original->verifying, original->kernel, reduced, only, 0);
     /* An overrun is a crash or a plain failure by where the buffer's end falls in its page. */
     bool alike = status_is_failure(again.outcome.status) &&
                  again.outcome.fault == original->fault &&
                  (original->fault || again.outcome.status == original->status);
     outcome_free(&again.outcome);
+    return alike;
+}
+
+static bool is_large(const conv_problem *problem)
+{
+    return effort_size(problem) > LARGE_SIZE;
+}
+
+static bool fails_alike(void *context, const conv_problem *reduced)
+{
+    symptom *original = context;
+    if (!is_large(reduced))
+        return fails_alike_in(original, reduced, NULL);
+    double start = clock_seconds();
+    bool alike = original->large_seconds >= 0 && fails_alike_in(original, reduced, original->shown_by);
+    original->large_seconds -= clock_seconds() - start;
     return alike;
 }
 
@@ -33,11 +55,15 @@ static const char *shrink_group(session *self, runner *kernel, failure_group *gr
     verifier *verifying = &self->verifier;
     conv_problem problem = group->problem;
     candidate first = verify_afresh(verifying, kernel, &problem, NULL, 0);
-    symptom original = {verifying, kernel, first.outcome.status, first.outcome.fault};
+    symptom original = {verifying, kernel, first.outcome.status, first.outcome.fault,
+ .large_seconds = self->given->command == FUZZ ? SECONDS_FOR_LARGE_TRIES : INFINITY};
     outcome_free(&first.outcome);
     if (!status_is_failure(original.status))
         return "it does not fail on its own";
-    bool finished = shrink(&problem, fails_alike, &original, SECONDS_TO_SHRINK);
+    static const trial exact_pass = {.where = AGAINST_UPPER};
+    if (is_large(&problem) && fails_alike_in(&original, &problem, &exact_pass))
+        original.shown_by = &exact_pass;
+    bool finished = shrink(&problem, fails_alike, &original, SECONDS_TO_SHRINK) && (original.large_seconds >= 0 || !is_large(&problem));
 
     candidate smallest = verify_afresh(verifying, kernel, &problem, NULL, 0);
     diagnose(verifying, &smallest);

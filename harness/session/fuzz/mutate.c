@@ -1,0 +1,96 @@
+#include "session/fuzz/mutate.h"
+
+#include "base/alloc.h"
+#include "session/fuzz/effort.h"
+#include "session/fuzz/parameters.h"
+
+static unsigned any_move(random_stream *random)
+{
+    /* Sizes have more values worth trying than strides and pads do. */
+    int last = random_between(random, 0, 2) ? MOVE_COUNT - 1 : W;
+    return parameters_moved_by((int)random_between(random, 0, last));
+}
+
+static int64_t changed_size(random_stream *random, int64_t size)
+{
+    int64_t tile = INT64_C(1) << random_between(random, 2, 6);
+    switch (random_between(random, 0, 7)) {
+    case 0:
+        return size + random_between(random, -1, 1);
+    case 1:
+        return size + random_between(random, -8, 8);
+    case 2:
+        return size * random_between(random, 2, 4);
+    case 3:
+        return size / 2;
+    case 4: /* it keeps the alignment */
+        return size + (size & -size) * random_between(random, -2, 8);
+    case 5: /* it keeps the remainder */
+        return size + tile * random_between(random, 1, 4);
+    case 6:
+        return divide_up(size, tile) * tile;
+    default:
+        return random_between(random, 1, 2 * tile);
+    }
+}
+
+static void change_number(random_stream *random, parameters *shape)
+{
+    unsigned mask = any_move(random);
+    int64_t value = shape->values[parameter_first(mask)];
+    parameters_set(shape, mask,
+                   mask & SIZES                   ? changed_size(random, value)
+                   : random_between(random, 0, 1) ? value + 2 * random_between(random, 0, 1) - 1
+                                                  : random_between(random, 0, 3));
+}
+
+static void take_numbers(random_stream *random, parameters *shape, const conv_problem *donor)
+{
+    static const unsigned related[] = {
+        BIT(GROUPS) | BIT(CHANNELS) | BIT(FILTERS),
+        BIT(N) | BIT(H) | BIT(W),
+        BIT(R) | BIT(S) | PADS,
+        SIZES,
+    };
+    unsigned mask = random_between(random, 0, 2)
+                        ? any_move(random)
+                        : related[random_between(random, 0, COUNT_OF(related) - 1)];
+    parameters given = parameters_of(donor);
+    for (parameter which = 0; which < BIAS; which++)
+        if (mask & BIT(which))
+            shape->values[which] = given.values[which];
+}
+
+conv_problem mutate(random_stream *random, const conv_problem *parent, const conv_problem *donor)
+{
+    conv_problem retyped = *parent, child;
+    if (random_between(random, 0, 3) == 0)
+        problem_set_needs(&retyped, problem_needs(donor));
+    parameters shape = parameters_of(&retyped);
+    for (int64_t changes = random_between(random, 1, 3); changes > 0; changes--) {
+        if (random_between(random, 0, 1))
+            change_number(random, &shape);
+        else
+            take_numbers(random, &shape, donor);
+    }
+    return parameters_to_grown_problem(shape, &retyped, &child) ? child : *parent;
+}
+
+conv_problem mutate_to_fit(random_stream *random, const conv_problem *problem, double size)
+{
+    static const unsigned cuts[] = {BIT(N), BIT(GROUPS),     BIT(CHANNELS), BIT(FILTERS), BIT(H),
+                                    BIT(W), BIT(H) | BIT(W), BIT(N),        BIT(H)};
+    conv_problem fitted = *problem, smaller;
+    unsigned mask = 0;
+    for (int tries = 0; tries < 200 && effort_size(&fitted) > size; tries++) {
+        if (!mask || random_between(random, 0, 3) == 0)
+            mask = cuts[random_between(random, 0, COUNT_OF(cuts) - 1)];
+        parameters shape = parameters_of(&fitted);
+        for (parameter which = 0; which < R; which++)
+            if (mask & BIT(which))
+                shape.values[which] = divide_up(shape.values[which], 2);
+        if (parameters_to_grown_problem(shape, &fitted, &smaller))
+            fitted = smaller;
+    }
+    return fitted;
+}
