@@ -25,6 +25,7 @@ add_emulated(emu-device MODULE ${cuda_device_sources} ${cuda_wgmma_peak_sources}
 target_link_libraries(emu-device PRIVATE ${CMAKE_DL_LIBS})
 add_emulated_backend(emu-cuda-direct ${cuda_direct_sources})
 add_emulated_backend(emu-uncapturable uncapturable.cu)
+add_emulated_backend(emu-side-stream side_stream.cu)
 
 add_emulated(emu-tensor-core STATIC ${tensor_core_sources})
 target_link_libraries(emu-tensor-core PUBLIC emu-common)

@@ -70,6 +70,12 @@ static bool joined_kernel(void *launches)
            cudaStreamWaitEvent(device_info.stream, join_event, 0) == cudaSuccess;
 }
 
+/* As one that returns at once when it is called soon after its last return. */
+static bool skipping_kernel(void *launches)
+{
+    return ++*(int *)launches % 4 == 0 || set_on(device_info.stream, 1);
+}
+
 static bool idle_kernel(void *succeeds)
 {
     return *(bool *)succeeds;
@@ -133,6 +139,7 @@ static void work_that_escapes_the_stream_fails(void **state)
     (void)state;
     assert_mentions(first_sample(stray_kernel, NULL), "another stream");
     assert_mentions(first_sample(unjoined_kernel, NULL), "another stream");
+    assert_mentions(first_sample(skipping_kernel, &(int){0}), "queued no work");
     assert_mentions(first_sample(idle_kernel, &(bool){true}), "no work");
     assert_mentions(first_sample(idle_kernel, &(bool){false}), "reported an error");
     check_sample(plain_kernel, true);
@@ -149,6 +156,34 @@ static void cold_samples_run_the_kernel(void **state)
     assert_succeeds(device->download(&byte, buffer, 1));
     assert_int_equal(byte, 7);
     assert_true(!sample.includes_launch && sample.seconds > 3.0 * WORK_BYTES / 20e12);
+}
+
+static bool copying_kernel(void *unused)
+{
+    (void)unused;
+    return cudaMemcpyAsync((uint32_t *)buffer + 2, buffer, 2 * sizeof(uint32_t),
+                           cudaMemcpyDeviceToDevice, device_info.stream) == cudaSuccess;
+}
+
+static void a_checked_call_meets_its_own_inputs(void **state)
+{
+    (void)state;
+    uint32_t *words = buffer, given[4] = {1, 2}, after[4];
+    assert_succeeds(device->upload(buffer, given, sizeof given));
+    assert_succeeds(first_sample(copying_kernel, NULL));
+    for (int round = 0; round < 8; round++) {
+        bool negated = round & 1, cold = round & 2;
+        convrig_checked_call checked = {round & 4 ? 20 : 0,
+                                        {{words, 4, 50}, {0}, {words + 2, 4, 7}, {words + 3, 4, 7}},
+                                        words,
+                                        negated ? 2 : 0};
+        assert_succeeds(take_sample(copying_kernel, NULL,
+                                    (convrig_sampling){cold ? 1 : 35, cold, false, &checked}));
+        assert_int_equal(checked.swapped[2].bits, 50);
+        assert_int_equal(checked.swapped[3].bits, negated ? 0x80000002 : 2);
+        assert_succeeds(device->download(after, buffer, sizeof after));
+        assert_memory_equal(after, ((uint32_t[]){1, 2, 1, 2}), sizeof after);
+    }
 }
 
 /* Returns the launches that one cold call took. */
@@ -181,6 +216,13 @@ static void samples_make_exactly_the_calls_asked_for(void **state)
     emu_counters before = emu_count();
     assert_succeeds(take_sample(plain_kernel, &launches, (convrig_sampling){.calls = 35}));
     assert_int_equal(emu_count().bytes_set - before.bytes_set, 35 * WORK_BYTES);
+    before = emu_count();
+    assert_succeeds(
+        take_sample(plain_kernel, &launches,
+                    (convrig_sampling){.calls = 35, .checked = &(convrig_checked_call){21}}));
+    assert_int_equal(emu_count().bytes_set - before.bytes_set, 36 * WORK_BYTES);
+    /* Two batches and three single launches, as without the checked one. */
+    assert_int_equal(emu_count().graphs_launched - before.graphs_launched, 2 + 3 + 1);
     /* A cold call that the host was late for is made again, with its own flush. */
     before = emu_count();
     assert_succeeds(take_sample(plain_kernel, &launches, (convrig_sampling){3, true, false}));
@@ -287,6 +329,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(other_kernels_are_launched_plainly),
         cmocka_unit_test(work_that_escapes_the_stream_fails),
         cmocka_unit_test(cold_samples_run_the_kernel),
+        cmocka_unit_test(a_checked_call_meets_its_own_inputs),
         cmocka_unit_test(cold_calls_are_queued_before_their_time_begins),
 #ifdef EMULATED
         cmocka_unit_test(samples_make_exactly_the_calls_asked_for),

@@ -42,6 +42,22 @@ static void timed_calls_run_but_give_no_speed(void **state)
                 "wrong in the timed calls");
 }
 
+static void work_on_another_stream_must_be_waited_for(void **state)
+{
+    expect_text(expect_exit(1, EMULATED "convrig verify " CASE "--dtype f32 --csv r.csv "
+                                        "--plugin $BUILD/tests/emu-side-stream.so"),
+                "wrote y after the call had returned");
+    assert_string_equal(csv_column("r.csv", "status"), "pass fail");
+}
+
+static void timed_calls_are_checked_on_a_device_too(void **state)
+{
+    static const char command[] =
+        ZOO_ON_DEVICE "convrig run " CASE "--plugin $PLUGINS/zoo.so --backend %s";
+    expect_text(expect_exit(1, command, "skips-when-timed"), "returns without writing its output");
+    expect_text(expect_exit(1, command, "copies-when-timed"), "does not follow its new inputs");
+}
+
 static void only_a_right_candidate_wins(void **state)
 {
     static const char command[] =
@@ -117,6 +133,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         shell_test(bands_catch_what_page_protection_does_on_the_host),
         shell_test(timed_calls_run_but_give_no_speed),
+        shell_test(work_on_another_stream_must_be_waited_for),
+        shell_test(timed_calls_are_checked_on_a_device_too),
         shell_test(only_a_right_candidate_wins),
         shell_test(a_failed_capture_is_not_held_against_the_kernel),
         shell_test(throttled_rounds_are_taken_again_or_flagged),

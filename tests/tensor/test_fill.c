@@ -126,10 +126,72 @@ static void sparse_and_thin_rounds_cover_every_tap(void **state)
     check_rounds(FILL_THIN, "{input: [1, 128, 3, 3], filter: [16, 128, 3, 3], dtype: f16}", false);
 }
 
+static void special_values_do_not_depend_on_layout_either(void **state)
+{
+    conv_problem problem = problem_from("{input: [3, 37, 20, 30], filter: [19, 37, 2, 3]}");
+    for (fill_kind kind = FILL_MOSTLY_ZERO; kind <= FILL_NEGATIVE; kind++) {
+        for (tensor_id id = 0; id < TENSOR_Y; id++) {
+            fill how = {.kind = kind, .edits = {1, 1, 1}};
+            int64_t count;
+            double *first = values_of(&problem, id, how, CONVRIG_NCHW, 1, &count);
+            double *other = values_of(&problem, id, how, CONVRIG_NC1HWC0, 3, &count);
+            assert_memory_equal(first, other, (size_t)count * sizeof *first);
+            free(first);
+            free(other);
+        }
+    }
+}
+
+static void an_edit_exchanges_two_elements(void **state)
+{
+    conv_problem problem = problem_from("{input: [2, 9, 12, 12], filter: [7, 9, 3, 3], stride: 5}");
+    for (tensor_id id = 0; id < TENSOR_Y; id++) {
+        int64_t count, changed = 0;
+        double *before = values_of(&problem, id, (fill){0}, CONVRIG_NHWC, 1, &count), total = 0;
+        double *after =
+            values_of(&problem, id, (fill){.edits = {1, 1, 1}}, CONVRIG_NHWC, 1, &count);
+        for (int64_t i = 0; i < count; i++) {
+            changed += before[i] != after[i];
+            total += after[i] - before[i];
+            /* With this stride no output reads columns 3 and 4. */
+            assert_true(id != TENSOR_X || before[i] == after[i] || i % 12 % 5 < 3);
+        }
+        assert_true(changed == 2 && total == 0);
+        free(before);
+        free(after);
+    }
+}
+
+static void mostly_zero_data_has_zero_rows_and_planes(void **state)
+{
+    conv_problem problem = problem_from("{input: [8, 40, 24, 24], filter: [1, 40, 1, 1]}");
+    int64_t count, zeros = 0, planes = 0, rows = 0;
+    double *x = values_of(&problem, TENSOR_X, (fill){FILL_MOSTLY_ZERO}, CONVRIG_NCHW, 1, &count);
+    for (const double *plane = x; plane < x + count; plane += 24 * 24) {
+        int64_t zero_rows = 0;
+        for (const double *row = plane; row < plane + 24 * 24; row += 24) {
+            int64_t before = zeros;
+            for (int i = 0; i < 24; i++) {
+                assert_true(row[i] >= 0);
+                zeros += row[i] == 0;
+            }
+            zero_rows += zeros - before == 24;
+        }
+        planes += zero_rows == 24;
+        rows += zero_rows < 24 ? zero_rows : 0;
+    }
+    assert_in_range(100 * zeros / count, 70, 92);
+    assert_true(planes > 20 && rows > 200);
+    free(x);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_do_not_depend_on_layout_or_threads),
+        cmocka_unit_test(special_values_do_not_depend_on_layout_either),
+        cmocka_unit_test(an_edit_exchanges_two_elements),
+        cmocka_unit_test(mostly_zero_data_has_zero_rows_and_planes),
         cmocka_unit_test(real_values_have_their_distribution_and_a_full_mantissa),
         cmocka_unit_test(range_fills_are_finite_and_sum_exactly_in_f32),
         cmocka_unit_test(sparse_and_thin_rounds_cover_every_tap),

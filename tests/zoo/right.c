@@ -72,6 +72,14 @@ static void split_by_image(const convrig_call *call, plan_state *state)
         convrig_store(convrig_output_type(call->problem), call->w, i, total[i]);
 }
 
+/* As a vector store that ignores the low bits of its address. Only --align element shows it. */
+static void count_on_alignment(const convrig_call *call, plan_state *state)
+{
+    convrig_call aligned = *call;
+    aligned.y = (char *)call->y - (uintptr_t)call->y % 64;
+    plain_convolve(&aligned, state);
+}
+
 enum { SPLIT_BYTES = 1 << 15 };
 
 static bool parts_fit(const convrig_problem *p)
@@ -88,6 +96,7 @@ const specimen right_specimens[] = {
     {"right-tensor-core", .dtypes = CONVRIG_F16 | CONVRIG_BF16, .sum = sum_tensor_core},
     {"right-every-freedom", .workspace_bytes = 1001, .pack = keep_weights,
      .run = use_every_freedom},
+    {"right-needs-alignment", "tiny/*", .run = count_on_alignment},
     {"right-tf32", .dtypes = CONVRIG_F32, .math = CONVRIG_MATH_TF32, .sum = sum_tf32_truncated},
     {"right-late-bias", .dtypes = CONVRIG_F16 | CONVRIG_BF16, .math = CONVRIG_MATH_LATE_BIAS,
      .finish = finish_late_bias, .extras = CONVRIG_RELU},
