@@ -31,18 +31,19 @@ static bool contradicts(double checked, double timed, leeway allowed)
     return checked > allowed.factor * timed + allowed.seconds;
 }
 
-/* `fastest` is the quickest such call so far. Each further one is also compared with the timed
- * calls of its own sample, in case the machine has become slower since the rounds. */
-static void compare_with_checked_calls(sampler *self, double median, bool all_new, double fastest)
+/* `fastest` is the quickest such call so far, and `least` the quickest sample. Each further one is
+ * also compared with the timed calls of its own sample, in case the machine has become slower since
+ * the rounds. */
+static void compare_with_checked_calls(sampler *self, double least, bool all_new, double fastest)
 {
     candidate *timed = self->timed;
     leeway allowed = all_new ? leeway_for_all(timed) : leeway_for_a_few(timed);
-    for (int taken = 0; contradicts(fastest, median, allowed); taken++) {
+    for (int taken = 0; contradicts(fastest, least, allowed); taken++) {
         if (taken == SAMPLES_TO_CONVICT) {
             outcome_set(&timed->outcome, STATUS_FAIL, FAULT_REPEATABILITY,
                         "its timed calls reuse earlier work: they take %s, but a checked call "
                         "takes at least %s when %s new",
-                        text_duration(median).text, text_duration(fastest).text,
+                        text_duration(least).text, text_duration(fastest).text,
                         all_new ? "its data is" : "two of its inputs' elements are");
             return;
         }
@@ -99,12 +100,12 @@ void plausible_check(sampler *self, roofs *limits)
     candidate *timed = self->timed;
     if (!self->calls || !candidate_live(timed))
         return;
-    double median = summarize(self->samples, self->count).median;
-    compare_with_ceiling(timed, median, limits);
+    sample_summary time = summarize(self->samples, self->count);
+    compare_with_ceiling(timed, time.median, limits);
     if (candidate_live(timed))
-        compare_with_checked_calls(self, median, false, self->fastest_checked);
+        compare_with_checked_calls(self, time.least, false, self->fastest_checked);
     if (candidate_live(timed))
-        compare_with_checked_calls(self, median, true, timed->seconds_on_new_values);
+        compare_with_checked_calls(self, time.least, true, timed->seconds_on_new_values);
     if (timed->outcome.status == STATUS_FAIL && !*timed->outcome.context)
         text_set(timed->outcome.context, sizeof timed->outcome.context, "in the timed calls");
 }

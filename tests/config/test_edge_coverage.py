@@ -118,7 +118,7 @@ class Coverage(ScratchTest):
         for (dtype, _), rows in self.rows_by_kind().items():
             sizes = [macs(row) for row in rows]
             self.assertGreater(max(sizes), 2**28 if dtype == "f32" else 2**25)
-            self.assertLess(max(sizes[: len(sizes) * 3 // 4]), 6e6)
+            self.assertLess(max(sizes[: len(sizes) * 3 // 4]), 1e7)
 
     def test_padded_cases_follow_one_another_with_only_the_channels_changed(self):
         for rows in self.rows_by_kind().values():

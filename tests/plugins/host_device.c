@@ -116,7 +116,7 @@ static bool clocks(char *text, size_t size)
 static const char *peak(convrig_device_roof roof, double *per_second)
 {
     static int asked;
-    *per_second = 1000.0 * (roof + 1) + asked++;
+    *per_second = 1e6 * (roof + 1) + asked++;
     return probe();
 }
 

@@ -104,7 +104,7 @@ static convrig_status run(const convrig_call *call, convrig_plan *plan)
         puts("chatter from the kernel");
     if (told(call, "forge"))
         send_forged_reply();
-    if (told(call, "idle-when-timed") && calls > 40)
+    if (told(call, "idle-when-timed") && calls > 400)
         return CONVRIG_OK;
     if (told(call, "log-runs") || told(call, "log-runs-too"))
         log_event("run", getpid());

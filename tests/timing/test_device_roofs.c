@@ -1,4 +1,5 @@
-/* Which roof a GPU's row gets, from a mock device whose roofs are about 1000, 2000 and 3000. */
+/* Which roof a GPU's row gets, from a mock device whose roofs are about one, two and three million.
+ */
 #include "unit.h"
 
 #include "timing/roofs.h"
@@ -26,9 +27,9 @@ static void each_arithmetic_has_its_roof_measured_once(void **state)
 {
     roofs known = mock_device(false);
     peaks f32 = roofs_of(&known, "f32", 0), f16 = roofs_of(&known, "f16", 0);
-    assert_in_range(f32.bytes, 1000, 1009);
-    assert_in_range(f32.flops, 2000, 2009);
-    assert_in_range(f16.flops, 3000, 3009);
+    assert_in_range(f32.bytes, 1000000, 1000009);
+    assert_in_range(f32.flops, 2000000, 2000009);
+    assert_in_range(f16.flops, 3000000, 3000009);
     assert_true(f16.bytes == f32.bytes);
     assert_true(roofs_of(&known, "bf16", CONVRIG_MATH_TF32).flops == f16.flops);
     assert_true(roofs_of(&known, "f32", CONVRIG_MATH_TF32).flops == f16.flops / 2);

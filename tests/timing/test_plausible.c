@@ -42,13 +42,13 @@ static void calls_of_uneven_length_pass(void **state)
 static void a_rate_past_the_machine_fails(void **state)
 {
     /* A cold sample is one call, so the real work stays short. */
-    static const char cold[] = "--cache cold --rounds 6 --case '{input: [1, 128, 24, 24], ";
+    static const char cold[] = "--cache cold --rounds 6 --case '{input: [1, 64, 24, 24], ";
     char options[256];
-    snprintf(options, sizeof options, "%s filter: [128, 128, 1, 1]}'", cold);
+    snprintf(options, sizeof options, "%s filter: [64, 64, 1, 1]}'", cold);
     expect_text(run_hasty(1, "-DREUSES=0 -DCOST=1", options), "its timed calls cannot be real");
     /* Taps on padding are no work: nearly all of these are. */
     snprintf(options, sizeof options,
-             "%s filter: [1, 128, 1, 1], pad: [0, 0, 0, 5000], stride: [24, 1]}'", cold);
+             "%s filter: [1, 64, 1, 1], pad: [0, 0, 0, 40000], stride: [24, 1]}'", cold);
     run_hasty(0, "-DREUSES=0 -DCOST=1", options);
 }
 
