@@ -99,6 +99,7 @@ outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
         return result;
     }
     result.reference_seconds = self->expected.seconds;
+    result.by_checksums = judged.by_checksums;
     uint32_t plausible = explain_judgement(problem, &judged, kind, when.text, &result);
     if (!generated && judged.wrong && !plausible && result.fault == FAULT_PRECISION &&
         !judged.wrong->signs[SIGN_INFINITE])

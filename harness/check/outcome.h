@@ -16,7 +16,8 @@ typedef struct {
     char algorithm[512];
     uint32_t math;
     double error_ratio, max_abs_error, reference_seconds;
-    bool while_timed; /* it passed the trials, so any failure came in the timed calls */
+    bool while_timed;  /* it passed the trials, so any failure came in the timed calls */
+    bool by_checksums; /* some trial passed without every output being compared */
 
     conv_problem *earlier; /* the cases before it in the worker that a failure may depend on */
     size_t earlier_count;

@@ -41,9 +41,16 @@ static void check_all(verifier *self, candidate *const *called, size_t count, fi
                 explain_judgement(called[i]->problem, &all[i], kind, when, &called[i]->outcome);
         if (ok && self->expected.seconds > seconds_before)
             called[i]->outcome.reference_seconds = self->expected.seconds - seconds_before;
+        called[i]->outcome.by_checksums |= all[i].by_checksums;
         mismatch_free(all[i].wrong);
     }
     free(all);
+}
+
+void check_outputs_in_full(verifier *self, candidate *const *called, size_t count, fill_kind kind,
+                           const char *when)
+{
+    check_all(self, called, count, kind, when, true);
 }
 
 /* Math is assumed only to explain a failure, and explanations come from the full reference. */

@@ -13,5 +13,8 @@ bool judge_filled(verifier *self, judgement *all, size_t count, const char *when
  * pass". */
 void check_outputs(verifier *self, candidate *const *called, size_t count, fill_kind kind,
                    const char *when);
+/* The same without checksums, for outputs that are already known to fail. */
+void check_outputs_in_full(verifier *self, candidate *const *called, size_t count, fill_kind kind,
+                           const char *when);
 
 #endif

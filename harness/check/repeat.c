@@ -12,11 +12,12 @@ static const double SECONDS_A_REQUEST = 0.1;
 void verify_changed_output(verifier *self, candidate *changed, fill_kind kind, const char *when)
 {
     outcome *result = &changed->outcome;
-    check_outputs(self, &changed, 1, kind, when);
+    bool unordered = candidate_math(changed) & CONVRIG_MATH_UNORDERED;
+    (unordered ? check_outputs : check_outputs_in_full)(self, &changed, 1, kind, when);
     if (result->status == STATUS_FAIL) {
         outcome_set(result, STATUS_FAIL, FAULT_REPEATABILITY, "right at first, then %s",
                     result->cause);
-    } else if (candidate_live(changed) && !(candidate_math(changed) & CONVRIG_MATH_UNORDERED)) {
+    } else if (candidate_live(changed) && !unordered) {
         outcome_set(result, STATUS_FAIL, FAULT_REPEATABILITY,
                     "the last bits differ from call to call; would pass as unordered "
                     "(CONVRIG_MATH_UNORDERED)");

@@ -59,6 +59,8 @@ void row_set_outcome(result_row *row, const outcome *result)
     row_set_fraction(row, COLUMN_MAX_ABS_ERROR, result->max_abs_error);
     row_set_fraction(row, COLUMN_REFERENCE_US, 1e6 * result->reference_seconds);
     row_take_text(row, COLUMN_DETAIL, outcome_detail(result));
+    if (result->status == STATUS_PASS && result->by_checksums)
+        append(row, COLUMN_DETAIL, "judged by checksums");
     row_set_text(row, COLUMN_FAULT, fault_names[result->fault]);
     row_set_text(row, COLUMN_CAUSE, result->cause);
     row_set_text(row, COLUMN_CONTEXT, result->context);

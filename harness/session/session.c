@@ -151,6 +151,10 @@ bool session_fails_fast(const session *self)
 exit_code session_finish(session *self, bool complete)
 {
     progress_clear();
+    if (self->verifier.settings.checksum)
+        string_list_add(&self->notes,
+                        "--reference checksum judges large cases by checksums, which can "
+                        "miss small errors in a few outputs");
     if (session_fails_fast(self))
         string_list_add(&self->notes, "Stopped at the first case that failed (--fail-fast)");
     for (const backend *each = self->backends.items;

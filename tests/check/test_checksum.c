@@ -224,6 +224,24 @@ static void a_transform_s_errors_hide_no_missing_product(void **state)
     free_example(&it);
 }
 
+/* The sample is a small part of this output, so most rows are left to the checksums. */
+static void coarse_arithmetic_in_any_one_row_shows(void **state)
+{
+    example it;
+    make_example(&it, problem_from("{input: [4, 16, 64, 64], filter: [32, 16, 1, 1]}"), FILL_REAL,
+                 CONVRIG_NCHW);
+    assert_true(passes(&it));
+    for (int round = 0; round < 20; round++) {
+        int64_t first = any_output(&it) / 64 * 64;
+        for (int64_t i = first; i < first + 64; i++)
+            put(&it, i, round_to(CONVRIG_F16, (float)it.y[i]));
+        assert_false(passes(&it));
+        for (int64_t i = first; i < first + 64; i++)
+            put(&it, i, it.y[i]);
+    }
+    free_example(&it);
+}
+
 static void what_they_cannot_decide_is_left_to_the_reference(void **state)
 {
     const struct {
@@ -302,6 +320,7 @@ int main(void)
         cmocka_unit_test(rounded_outputs_are_recomputed),
         cmocka_unit_test(exchanged_outputs_and_dirty_pad_lanes_show),
         cmocka_unit_test(a_transform_s_errors_hide_no_missing_product),
+        cmocka_unit_test(coarse_arithmetic_in_any_one_row_shows),
         cmocka_unit_test(what_they_cannot_decide_is_left_to_the_reference),
         cmocka_unit_test(one_wrong_output_among_several_passes_none),
         cmocka_unit_test(the_weights_follow_from_the_key),

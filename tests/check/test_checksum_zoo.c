@@ -7,6 +7,9 @@
 #include "tensor/poison.h"
 #include "zoo/zoo.h"
 
+/* The default, for which each kernel's cases were chosen. */
+enum { SEED = 2019 };
+
 static verifier checker;
 static case_list edge;
 
@@ -27,13 +30,21 @@ static convrig_backend backend_named(const char *name)
     return *convrig_backend_at(index);
 }
 
+/* As the plug-in interface promises. */
+static void *aligned_zeros(size_t bytes)
+{
+    size_t whole = round_up(bytes + 1, 64);
+    return memset(alloc_checked(aligned_alloc(64, whole)), 0, whole);
+}
+
 static example make_example(const conv_problem *problem, const trial *of)
 {
     example made = {problem, of->data, of->threads ? of->threads : 1};
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
-        made.tensors[id] = new_tensor(problem, id, CONVRIG_NC1HWC0);
+        made.tensors[id] = tensor_describe(problem, id, CONVRIG_NC1HWC0);
+        made.tensors[id].data = aligned_zeros(tensor_bytes(&made.tensors[id]));
         if (problem_reads(problem, id))
-            fill_tensor(&of->data, problem, id, 2019, &made.tensors[id], 1);
+            fill_tensor(&of->data, problem, id, SEED, &made.tensors[id], 1);
     }
     return made;
 }
@@ -63,7 +74,7 @@ static void call_kernel(const char *name, const example *it)
                          .y = all[TENSOR_Y].data};
     convrig_plan plan = {0};
     assert_int_equal(kernel.prepare(&call, &plan), CONVRIG_OK);
-    call.workspace = alloc_zeroed(plan.workspace_bytes + 1, 1);
+    call.workspace = aligned_zeros(plan.workspace_bytes);
     poison_fill(output->data, tensor_bytes(output), poison_pattern(POISON_OUTPUT, output->type), 0);
     if (kernel.pack_weights)
         kernel.pack_weights(&call, &plan);
@@ -94,7 +105,7 @@ static finding judge_both_ways(const char *name, uint32_t math, const example *i
 static bool caught_in_case(const specimen *faulty, const conv_problem *problem)
 {
     const char *right = problem->direction == CONVRIG_FORWARD ? "right-plain" : "right-gradient";
-    trial_list trials = trials_for(problem, (trial_settings){.threads = 1});
+    trial_list trials = trials_for(problem, (trial_settings){.seed = SEED, .threads = 1});
     bool caught = false;
     for (const trial *each = trials.items; !caught && each < trials.items + trials.count; each++) {
         if (!bound_applies(problem, each->data.kind, faulty->math))
@@ -128,6 +139,14 @@ static void they_catch_the_gradients_faults(void **state)
 {
     for (const specimen *each = training_specimens; each->name; each++)
         if (!(each->extras & CONVRIG_RELU) && !strstr(each->explanation, "wrote to the input"))
+            expect_caught(each);
+}
+
+/* Each call here has a plan of its own, so a stale cache cannot show. */
+static void they_catch_shortcuts_on_special_data(void **state)
+{
+    for (const specimen *each = shortcut_specimens; each->name; each++)
+        if (each->explanation && !strstr(each->explanation, "changed"))
             expect_caught(each);
 }
 
@@ -195,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(they_catch_the_logic_faults),
         cmocka_unit_test(they_catch_the_gradients_faults),
+        cmocka_unit_test(they_catch_shortcuts_on_special_data),
         cmocka_unit_test(they_catch_undeclared_math),
         cmocka_unit_test(they_pass_the_right_kernels),
     };

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { FEWEST_TERMS = 8, FEWEST_FLOPS = 1 << 26 };
+enum { FEWEST_TERMS = 8, FEWEST_FLOPS = 1 << 26, FEWEST_BYTES = 4 * MIB };
 
 /* The sample's largest error is a few standard deviations of the errors of a right kernel. This
  * many times it is beyond what any of millions of checksums reaches by chance. */
@@ -23,9 +23,11 @@ static bool covers_whole_output(const expected_output *expected)
 
 bool checksums_pay(const expected_output *expected)
 {
+    const conv_problem *problem = expected->problem;
     bool cached = expected->grid.total == 1 && expected->index == 0;
-    return !cached && problem_flops(expected->problem) >= FEWEST_FLOPS &&
-           projection_terms(expected->problem) >= FEWEST_TERMS && covers_whole_output(expected);
+    bool large = problem_flops(problem) >= FEWEST_FLOPS || problem_bytes(problem) >= FEWEST_BYTES;
+    return large && !cached && projection_terms(problem) >= FEWEST_TERMS &&
+           covers_whole_output(expected);
 }
 
 static bool can_decide(const expected_output *expected, const judgement *judged, uint64_t key)

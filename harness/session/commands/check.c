@@ -88,6 +88,7 @@ static void join(outcome *sofar, outcome *next)
     if (sofar->status == STATUS_PASS && next->status == STATUS_PASS) {
         sofar->error_ratio = fmax(sofar->error_ratio, next->error_ratio);
         sofar->max_abs_error = fmax(sofar->max_abs_error, next->max_abs_error);
+        sofar->by_checksums |= next->by_checksums;
         if (*next->context)
             text_set(sofar->context, sizeof sofar->context, "%s", next->context);
     }

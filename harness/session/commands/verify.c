@@ -30,6 +30,7 @@ static uint64_t hash_settings(const session *work)
     uint64_t hash =
         hash_number(hash_bytes(0, numbers, sizeof numbers), work->baseline.gate.threshold);
     hash = given->misaligned ? hash_text(hash, "--align element") : hash;
+    hash = work->verifier.settings.checksum ? hash_text(hash, "--reference checksum") : hash;
     for (size_t i = 0; i < choice->commands.count; i++)
         hash = hash_text(hash, choice->commands.items[i]);
     for (size_t i = 0; i < choice->baseline_environment.count; i++)
