@@ -24,7 +24,7 @@ if CLANG:
     BUILDS["clang-guards"] = [CLANG, "-O1", "-g", f"-fsanitize-coverage={EVERYTHING}"]
 # tests/benchmarks/fuzzing.py has the others too.
 FAULTS = ["threshold", "remainders", "switch", "pixels", "gemm-depth", "macs", "chain"]
-SHAPE = "n c h w k r s stride_h stride_w pad_t pad_b pad_l pad_r dil_h dil_w groups".split()
+SHAPE = "n c h w k r s stride_h stride_w pad_t pad_b pad_l pad_r dil_h dil_w groups"
 
 
 def line_of(mark):
@@ -53,7 +53,7 @@ class Fuzz(ScratchTest):
 
     def shapes(self):
         with open(self.root / "r.csv", newline="", encoding="utf-8") as file:
-            return [{key: int(row[key]) for key in SHAPE} for row in csv.DictReader(file)]
+            return [{key: int(row[key]) for key in SHAPE.split()} for row in csv.DictReader(file)]
 
     def test_tracing_finds_faults_that_blind_shapes_miss(self):
         self.use(0, "fuzz", "plain", "any-fault", "--cases=80")

@@ -74,26 +74,6 @@ static const char *text_of(Dwarf_Die *entry, unsigned name)
     return dwarf_formstring(dwarf_attr(entry, name, &(Dwarf_Attribute){0}));
 }
 
-/* Goes down through the scopes that hold the address, and keeps the innermost call. */
-static void find_inlined_call(Dwarf_Die *scope, Dwarf_Files *files, uint64_t address,
-                              source_line *found)
-{
-    Dwarf_Die child;
-    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
-        int tag = dwarf_tag(&child);
-        bool holds = dwarf_haspc(&child, address) > 0;
-        if (holds && tag == DW_TAG_inlined_subroutine) {
-            source_line call = {
-                dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL, NULL),
-                (int)number_of(&child, DW_AT_call_line)};
-            *found = is_users(call) ? call : *found;
-        }
-        /* GCC nests the body of an OpenMP region in a function that does not hold its code. */
-        if (holds || tag == DW_TAG_namespace || tag == DW_TAG_subprogram)
-            find_inlined_call(&child, files, address, found);
-    }
-}
-
 static char *name_to_show(Dwarf_Die *unit, const char *file)
 {
     const char *built_in = text_of(unit, DW_AT_comp_dir);
@@ -109,20 +89,47 @@ static char *name_to_show(Dwarf_Die *unit, const char *file)
     return shown;
 }
 
-source_line source_lines_find(source_lines *self, uint64_t address)
+typedef struct {
+    source_lines *source;
+    uint64_t address;
+    line_visitor *visit;
+    void *context;
+} line_search;
+
+static void visit_if_users(const line_search *search, source_line at)
 {
-    Dwarf_Line *row = find_unit(self, address) ? dwarf_getsrc_die(&self->unit, address) : NULL;
-    source_line found = {row ? dwarf_linesrc(row, NULL, NULL) : NULL};
-    dwarf_lineno(row, &found.line);
-    Dwarf_Files *files;
-    if (row && !is_users(found) && dwarf_getsrcfiles(&self->unit, &files, NULL) == 0)
-        find_inlined_call(&self->unit, files, address, &found);
-    if (!is_users(found))
-        return (source_line){0};
-    size_t number = hash_map_add(&self->numbers, (uintptr_t)found.file);
+    source_lines *self = search->source;
+    if (!is_users(at))
+        return;
+    size_t number = hash_map_add(&self->numbers, (uintptr_t)at.file);
     if (number == self->names.count)
-        string_list_take(&self->names, name_to_show(&self->unit, found.file));
-    return (source_line){self->names.items[number], found.line};
+        string_list_take(&self->names, name_to_show(&self->unit, at.file));
+    search->visit(search->context, (source_line){self->names.items[number], at.line});
+}
+
+/* Goes down through the scopes that hold the address, so the innermost call comes last. */
+static void visit_calls(const line_search *search, Dwarf_Die *scope, Dwarf_Files *files)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        if (dwarf_haspc(&child, search->address) <= 0)
+            continue;
+        if (dwarf_tag(&child) == DW_TAG_inlined_subroutine)
+            visit_if_users(
+                search,
+                (source_line){dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL, NULL),
+                              (int)number_of(&child, DW_AT_call_line)});
+        visit_calls(search, &child, files);
+    }
+}
+
+static void visit_row(const line_search *search, Dwarf_Line *row)
+{
+    source_line at = {row ? dwarf_linesrc(row, NULL, NULL) : NULL};
+    bool is_past_the_code = false;
+    dwarf_lineendsequence(row, &is_past_the_code);
+    if (!is_past_the_code && dwarf_lineno(row, &at.line) == 0)
+        visit_if_users(search, at);
 }
 
 static Dwarf_Addr address_of_row(Dwarf_Lines *rows, size_t index)
@@ -146,20 +153,28 @@ static int keep_if_it_holds(Dwarf_Die *function, void *context)
     return DWARF_CB_ABORT;
 }
 
-uint64_t source_lines_next(source_lines *self, uint64_t address)
+/* The index of the first row after the address. */
+static size_t row_after(source_lines *self, uint64_t address, Dwarf_Lines **rows)
 {
-    Dwarf_Lines *rows;
     size_t low = 0, high = 0;
-    if (!find_unit(self, address) || dwarf_getsrclines(&self->unit, &rows, &high) != 0)
-        return UINT64_MAX;
+    *rows = NULL;
+    if (!find_unit(self, address) || dwarf_getsrclines(&self->unit, rows, &high) != 0)
+        return 0;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (address_of_row(rows, middle) <= address)
+        if (address_of_row(*rows, middle) <= address)
             low = middle + 1;
         else
             high = middle;
     }
-    return address_of_row(rows, low);
+    return low;
+}
+
+uint64_t source_lines_next(source_lines *self, uint64_t address)
+{
+    Dwarf_Lines *rows;
+    size_t index = row_after(self, address, &rows);
+    return address_of_row(rows, index);
 }
 
 static bool function_holds(source_lines *self, uint64_t address)
@@ -179,4 +194,35 @@ bool source_lines_is_by_gcc(source_lines *self, uint64_t address)
 {
     const char *producer = find_unit(self, address) ? text_of(&self->unit, DW_AT_producer) : NULL;
     return producer && strncmp(producer, "GNU", strlen("GNU")) == 0;
+}
+
+/* The line of the instruction itself comes last. */
+void source_lines_visit(source_lines *self, uint64_t address, line_visitor *visit, void *context)
+{
+    line_search search = {self, address, visit, context};
+    Dwarf_Lines *rows;
+    size_t end = row_after(self, address, &rows), first = end;
+    if (!end)
+        return;
+    while (first > 0 && address_of_row(rows, first - 1) == address_of_row(rows, end - 1))
+        first--;
+    for (size_t i = first; i + 1 < end; i++)
+        visit_row(&search, dwarf_onesrcline(rows, i));
+    Dwarf_Files *files;
+    if (source_lines_in_one_function(self, address, address) &&
+        dwarf_getsrcfiles(&self->unit, &files, NULL) == 0)
+        visit_calls(&search, &self->function, files);
+    visit_row(&search, dwarf_onesrcline(rows, end - 1));
+}
+
+static void keep_line(void *kept, source_line line)
+{
+    *(source_line *)kept = line;
+}
+
+source_line source_lines_find(source_lines *self, uint64_t address)
+{
+    source_line last = {0};
+    source_lines_visit(self, address, keep_line, &last);
+    return last;
 }

@@ -20,6 +20,11 @@ void source_lines_close(source_lines *self);
  * the line that calls it. A file under the current folder is named from there. */
 source_line source_lines_find(source_lines *self, uint64_t address);
 
+/* Every line that has a part in the code there: those that left no instruction of their own, and
+ * the calls through which it was inlined. */
+typedef void line_visitor(void *context, source_line line);
+void source_lines_visit(source_lines *self, uint64_t address, line_visitor *visit, void *context);
+
 /* The next address that has a row in the table of lines, or UINT64_MAX. */
 uint64_t source_lines_next(source_lines *self, uint64_t address);
 bool source_lines_in_one_function(source_lines *self, uint64_t address, uint64_t other);

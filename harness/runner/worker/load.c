@@ -66,6 +66,7 @@ bool load_backend(server *self, reply *answer)
     self->library = dlopen(setup->library, RTLD_NOW | RTLD_LOCAL);
     if (!self->library)
         return reply_fail(answer, REPLY_ERROR, "%s", loader_error(setup->library));
+    bool traced = record_find_libraries();
     const convrig_backend *(*backend_at)(size_t) = dlsym(self->library, "convrig_backend_at");
     if (!backend_at)
         return reply_fail(answer, REPLY_UNSUPPORTED,
@@ -81,7 +82,7 @@ bool load_backend(server *self, reply *answer)
                         .layout = self->backend->layout,
                         .memory = self->backend->memory,
                         .packs_weights = self->backend->pack_weights,
-                        .traced = record_find_libraries()};
+                        .traced = traced};
     text_set(answer->facts.name, sizeof answer->facts.name, "%s", self->backend->name);
     return true;
 }

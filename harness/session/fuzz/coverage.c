@@ -29,6 +29,19 @@ static void add_line(line_list *list, source_line at, line_kind kind)
     list->items[list->count++] = (marked_line){at, kind};
 }
 
+static void add_reached_line(void *list, source_line at)
+{
+    add_line(list, at, WITHIN_REACHED);
+}
+
+static void mark_address(line_list *lines, source_lines *source, uint64_t address, line_kind kind)
+{
+    if (kind == WITHIN_REACHED)
+        source_lines_visit(source, address, add_reached_line, lines);
+    else
+        add_line(lines, source_lines_find(source, address), kind);
+}
+
 static int by_line(const void *left, const void *right)
 {
     const marked_line *a = left, *b = right;
@@ -51,20 +64,40 @@ static line_list mark_lines(const block_list *blocks, source_lines *source)
         function_ran =
             each->reached ||
             (function_ran && source_lines_in_one_function(source, start, each[-1].address));
-        add_line(&lines, source_lines_find(source, start),
-                 each->reached ? WITHIN_REACHED : START_OF_UNREACHED);
+        mark_address(&lines, source, start, each->reached ? WITHIN_REACHED : START_OF_UNREACHED);
         if (!each->reached && (!function_ran || source_lines_is_by_gcc(source, start)))
             continue;
         uint64_t end = i + 1 < blocks->count ? each[1].address - blocks->lead_bytes : UINT64_MAX;
         for (uint64_t at = source_lines_next(source, start);
              at < end && source_lines_in_one_function(source, start, at);
              at = source_lines_next(source, at))
-            add_line(&lines, source_lines_find(source, at),
-                     each->reached ? WITHIN_REACHED : UNKNOWN);
+            mark_address(&lines, source, at, each->reached ? WITHIN_REACHED : UNKNOWN);
     }
     if (lines.count)
         qsort(lines.items, lines.count, sizeof *lines.items, by_line);
     return lines;
+}
+
+/* One copy of an inlined function may have a block on a brace where the copy that ran has no code.
+ */
+static bool is_only_a_brace(source_line at)
+{
+    size_t length;
+    char *text = file_read(at.file, 16 * MIB, &length, &(error){0});
+    const char *line = text;
+    for (int number = 1; line && number < at.line; number++)
+        line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
+    bool only = line && line[strspn(line, " \t\r{}")] == '\n';
+    free(text);
+    return only;
+}
+
+static void add_range(string_list *ranges, source_line first, int last)
+{
+    if (first.line < last)
+        string_list_take(ranges, alloc_format("%s:%d-%d", first.file, first.line, last));
+    else if (!is_only_a_brace(first))
+        string_list_take(ranges, alloc_format("%s:%d", first.file, first.line));
 }
 
 static string_list unreached_ranges(const line_list *lines)
@@ -78,10 +111,7 @@ static string_list unreached_ranges(const line_list *lines)
             continue;
         bool unreached = each && each->kind == START_OF_UNREACHED;
         if (first.file && !(unreached && same_file)) {
-            string_list_take(&ranges,
-                             first.line == last.line
-                                 ? alloc_format("%s:%d", first.file, first.line)
-                                 : alloc_format("%s:%d-%d", first.file, first.line, last.line));
+            add_range(&ranges, first, last.line);
             first.file = NULL;
         }
         if (unreached && !first.file)
