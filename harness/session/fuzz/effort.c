@@ -9,7 +9,7 @@
 #include <math.h>
 
 static const double PER_BYTE = 2, PER_CASE = 3e5, PER_PROBE = 2e4, PER_REFUSAL = 4e3;
-static const double TRACING_SLOWDOWN = 8, CALLS_IN_A_CASE = 25;
+static const double TRACING_SLOWDOWN = 12, CALLS_IN_A_CASE = 25;
 /* A case that is not small has fewer trials, but repeats a call for a fixed time. */
 static const double SHARE_WHEN_LARGE = 1.0 / 3, PER_LARGE_CASE = 3e6;
 

@@ -4,6 +4,8 @@
 #include "session/fuzz/effort.h"
 #include "session/fuzz/parameters.h"
 
+enum { MOST_CUTS = 200 };
+
 static unsigned any_move(random_stream *random)
 {
     /* Sizes have more values worth trying than strides and pads do. */
@@ -80,11 +82,19 @@ conv_problem mutate_to_fit(random_stream *random, const conv_problem *problem, d
 {
     static const unsigned cuts[] = {BIT(N), BIT(GROUPS),     BIT(CHANNELS), BIT(FILTERS), BIT(H),
                                     BIT(W), BIT(H) | BIT(W), BIT(N),        BIT(H)};
+    static const unsigned spared[] = {BIT(W),
+                                      BIT(W),
+                                      BIT(H) | BIT(W),
+                                      BIT(N) | BIT(W),
+                                      BIT(N) | BIT(CHANNELS),
+                                      BIT(GROUPS) | BIT(CHANNELS) | BIT(FILTERS),
+                                      BIT(GROUPS) | BIT(CHANNELS) | BIT(W)};
     conv_problem fitted = *problem, smaller;
-    unsigned mask = 0;
-    for (int tries = 0; tries < 200 && effort_size(&fitted) > size; tries++) {
+    unsigned mask = 0, cut_last = spared[random_between(random, 0, COUNT_OF(spared) - 1)];
+    for (int tries = 0; tries < MOST_CUTS && effort_size(&fitted) > size; tries++) {
         if (!mask || random_between(random, 0, 3) == 0)
             mask = cuts[random_between(random, 0, COUNT_OF(cuts) - 1)];
+        mask &= tries < MOST_CUTS / 2 ? ~cut_last : SIZES;
         parameters shape = parameters_of(&fitted);
         for (parameter which = 0; which < R; which++)
             if (mask & BIT(which))

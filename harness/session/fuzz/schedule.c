@@ -9,7 +9,12 @@
 
 enum { FIRST_GENERATED = 32, MOST_FRUITLESS = 10000, MOST_PROBES_A_CASE = 16 };
 static const double LEAST_SIZE = 1 << 18, MOST_SIZE = 1 << 26, SIZE_WORTH_A_PROBE = 1 << 15;
-static const double SHARES_OF_SOLVER = 3, ROOM_TO_GROW = 1 << 20;
+static const double shares[SOURCE_COUNT] = {[FROM_GENERATOR] = 1,
+                                            [FROM_LAYERS] = 2,
+                                            [FROM_MUTATION] = 1,
+                                            [FROM_SOLVER] = 4,
+                                            [FROM_WAITING] = 1};
+static const double ROOM_TO_GROW = 1 << 20;
 /* Far more than it costs, so that a source whose shapes are refused gives way to the others. */
 static const double CHARGE_FOR_NOTHING = 5e4;
 
@@ -50,7 +55,8 @@ static double draw_size(schedule *self)
     if (!has_corpus(self) && self->fruitless > MOST_FRUITLESS / 2)
         return MOST_SIZE;
     double allowed = explorer_effort_allowed(self->explorer);
-    return fmin(fmin(size, MOST_SIZE), explorer_is_tracing(self->explorer) ? allowed / 8 : allowed);
+    return fmin(fmin(size, MOST_SIZE),
+                explorer_is_tracing(self->explorer) ? allowed / 12 : allowed);
 }
 
 static conv_problem draw_small(schedule *self)
@@ -158,7 +164,8 @@ static bool try_source(schedule *self, waiting_case *next)
     const conv_problem *shape = &next->shape;
     uint64_t key = hash_bytes(0, shape, sizeof *shape);
     if (!next->failed &&
-        (hash_map_find(&self->verified, key) != KEY_ABSENT || !effort_is_reasonable(shape) ||
+        (hash_map_find(&self->verified, key) != KEY_ABSENT ||
+         problem_needs(shape) & ~self->allowed || !effort_is_reasonable(shape) ||
          !explorer_has_time(known, effort_of_case(shape, explorer_is_tracing(known))) ||
          (drawn && probe_is_enough(self, shape)) ||
          hash_map_find(&known->failed_shapes, key) != KEY_ABSENT))
@@ -170,7 +177,7 @@ static bool try_source(schedule *self, waiting_case *next)
 void schedule_record(schedule *self, bool ran)
 {
     double effort = fmax(self->explorer->effort - self->effort_before, CHARGE_FOR_NOTHING);
-    self->spent[self->source] += self->source == FROM_SOLVER ? effort / SHARES_OF_SOLVER : effort;
+    self->spent[self->source] += effort / shares[self->source];
     self->fruitless = ran ? 0 : self->fruitless + 1;
 }
 
