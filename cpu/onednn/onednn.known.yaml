@@ -33,3 +33,23 @@
     - "brgconv_bwd_w:avx10_1_512_amx,*oneDNN 3.13."
   detail: NaN from workspace that was read before it was written
   reason: oneDNN 3.13's bf16 backward weights reads scratchpad that it has not written
+
+- backend: onednn
+  direction: backward_weights
+  dtype: bf16
+  algorithm: "jit_bf16:avx512_core*oneDNN 3.13."
+  sizes: {dil_h: [2, 2147483647]}
+  detail: read past the end of the workspace
+  reason: oneDNN 3.13's jit_bf16 reads past its scratchpad on a dilated layer
+
+- &odd_sum
+  backend: onednn
+  direction: forward
+  dtype: bf16
+  algorithm: "jit_bf16_1x1:avx512_core*oneDNN 3.13."
+  sizes: {c: odd}
+  detail: wrong values
+  reason: oneDNN 3.13's jit_bf16_1x1 gives wrong sums over an odd number of channels
+- <<: *odd_sum
+  direction: backward_data
+  sizes: {k: odd}

@@ -47,13 +47,17 @@ static bool read_globs(const reader *in, const node *at, const char *what, strin
     return true;
 }
 
-/* 3, or [1, 15]. */
+/* 3, [1, 15] or odd. */
 static bool read_range(const reader *in, const node *at, size_range *range)
 {
     const char *what = range->field->column;
+    if (at->has_text && strcmp(at->text, "odd") == 0) {
+        *range = (size_range){range->field, 1, INT64_MAX, .odd = true};
+        return true;
+    }
     bool is_list = at->kind == NODE_LIST;
     if (is_list && at->length != 2)
-        return node_fail(in, at, "%s must be a number or [least, most], not %s", what,
+        return node_fail(in, at, "%s must be a number, [least, most] or odd, not %s", what,
                          node_describe(at).text);
     return node_integer(in, is_list ? node_item(at, 0) : at, what, 0, INT32_MAX, &range->least) &&
            node_integer(in, is_list ? node_item(at, 1) : at, what, range->least, INT32_MAX,
@@ -173,7 +177,7 @@ static bool matches_sizes(const known_failure *entry, const conv_problem *proble
 {
     for (const size_range *each = entry->sizes; each < entry->sizes + entry->size_count; each++) {
         int64_t size = field_get(each->field, problem);
-        if (size < each->least || size > each->most)
+        if (size < each->least || size > each->most || (each->odd && size % 2 == 0))
             return false;
     }
     return true;

@@ -11,6 +11,7 @@
 typedef struct {
     const problem_field *field;
     int64_t least, most;
+    bool odd;
 } size_range;
 
 /* What is NULL, 0 or empty matches anything. */

@@ -1,10 +1,11 @@
 /* Shows a fault of oneDNN with nothing of convrig's. It calls one implementation on buffers that
- * end at a no-access page, with zeros and then with garbage in the scratchpad, and says what went
- * wrong. It exits with 1 after a fault, with 2 if it could not try, and otherwise with 0.
+ * end at a no-access page, with zeros and then garbage in the scratchpad, and compares the outputs
+ * with those of oneDNN's reference loops. The inputs are small integers, so every sum is exact.
+ * It exits with 1 after a fault, with 2 if it could not try, and otherwise with 0.
  *
  *     cc -D_GNU_SOURCE alone.c -ldnnl -o alone
- *     OMP_NUM_THREADS=3 ./alone jit_1x1:avx512_core backward_weights f32  4 3 16 16  8 1 1  1  2 2
- * 1 1  0 0 */
+ *     OMP_NUM_THREADS=1 ./alone jit_1x1:avx2 backward_weights f32 4 3 16 16 8 1 1 1 2 2 1 1 0 0
+ */
 #include <oneapi/dnnl/dnnl.h>
 
 #include <signal.h>
@@ -36,7 +37,7 @@ static struct {
                       {"the scratchpad", DNNL_ARG_SCRATCHPAD}};
 
 static dnnl_engine_t engine;
-static dnnl_memory_desc_t plain_output;
+static dnnl_memory_desc_t plain[SCRATCHPAD]; /* of each tensor, in f32 */
 
 static void require(bool condition, const char *otherwise)
 {
@@ -83,16 +84,19 @@ static dnnl_primitive_desc_t describe(const shape *of, dnnl_data_type_t type, in
     CHECK(dnnl_memory_desc_create_with_tag(&y, 4, y_sizes, type, dnnl_nhwc));
     CHECK(dnnl_memory_desc_create_with_tag(&w, 4 + grouped, w_sizes + !grouped, type,
                                            dnnl_format_tag_any));
-    if (output == X)
-        plain_output = x;
-    else
-        CHECK(dnnl_memory_desc_create_with_tag(&plain_output, 4 + grouped, w_sizes + !grouped, type,
-                                               grouped ? dnnl_goihw : dnnl_oihw));
+    CHECK(dnnl_memory_desc_create_with_tag(&plain[X], 4, x_sizes, dnnl_f32, dnnl_nhwc));
+    CHECK(dnnl_memory_desc_create_with_tag(&plain[Y], 4, y_sizes, dnnl_f32, dnnl_nhwc));
+    CHECK(dnnl_memory_desc_create_with_tag(&plain[W], 4 + grouped, w_sizes + !grouped, dnnl_f32,
+                                           grouped ? dnnl_goihw : dnnl_oihw));
     dnnl_primitive_attr_t attributes;
     CHECK(dnnl_primitive_attr_create(&attributes));
     CHECK(dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user));
     dnnl_primitive_desc_t made;
-    if (output == X)
+    if (output == Y)
+        CHECK(dnnl_convolution_forward_primitive_desc_create(&made, engine, dnnl_forward_inference,
+                                                             dnnl_convolution_direct, x, w, NULL, y,
+                                                             stride, gaps, pad, pad, attributes));
+    else if (output == X)
         CHECK(dnnl_convolution_backward_data_primitive_desc_create(
             &made, engine, dnnl_convolution_direct, x, w, y, stride, gaps, pad, pad, NULL,
             attributes));
@@ -115,72 +119,86 @@ static void find_implementation(dnnl_primitive_desc_t description, const char *w
     }
 }
 
-/* Finite and of one sign in f32 and in bf16, and different from pixel to pixel. */
-static void fill_input(int which)
+static void execute(const_dnnl_primitive_desc_t description, int count,
+                    const dnnl_exec_arg_t *arguments)
 {
-    for (size_t i = 0; i < buffers[which].bytes; i++)
-        buffers[which].data[i] = (char)(i % 2 ? 0x3f : i * 37 % 251);
-}
-
-static void call(dnnl_primitive_t primitive, const dnnl_exec_arg_t *arguments, int output,
-                 int garbage)
-{
-    memset(buffers[output].data, 0, buffers[output].bytes);
-    memset(buffers[SCRATCHPAD].data, garbage, buffers[SCRATCHPAD].bytes);
+    dnnl_primitive_t primitive;
     dnnl_stream_t stream;
+    CHECK(dnnl_primitive_create(&primitive, description));
     CHECK(dnnl_stream_create(&stream, engine, dnnl_stream_default_flags));
-    CHECK(dnnl_primitive_execute(primitive, stream, BUFFERS, arguments));
+    CHECK(dnnl_primitive_execute(primitive, stream, count, arguments));
     CHECK(dnnl_stream_wait(stream));
-    dnnl_stream_destroy(stream);
 }
 
-/* In a plain layout, since a blocked one has padding that may hold anything. */
-static char *copy_of_output(const dnnl_exec_arg_t *from, const_dnnl_memory_desc_t plain)
+static dnnl_memory_t view(const_dnnl_memory_desc_t layout, void *data)
 {
-    const_dnnl_memory_desc_t layout;
-    dnnl_memory_t to;
+    dnnl_memory_t made;
+    CHECK(dnnl_memory_create(&made, layout, engine, data));
+    return made;
+}
+
+static void reorder(const_dnnl_memory_desc_t from, void *source, const_dnnl_memory_desc_t to,
+                    void *copy)
+{
     dnnl_primitive_desc_t description;
-    dnnl_primitive_t reorder;
-    dnnl_stream_t stream;
-    char *copy = allocate_before_guard(dnnl_memory_desc_get_size(plain));
-    CHECK(dnnl_memory_get_memory_desc(from->memory, &layout));
-    CHECK(dnnl_memory_create(&to, plain, engine, copy));
-    CHECK(dnnl_reorder_primitive_desc_create(&description, layout, engine, plain, engine, NULL));
-    CHECK(dnnl_primitive_create(&reorder, description));
-    CHECK(dnnl_stream_create(&stream, engine, dnnl_stream_default_flags));
-    CHECK(dnnl_primitive_execute(
-        reorder, stream, 2, (dnnl_exec_arg_t[]){{DNNL_ARG_FROM, from->memory}, {DNNL_ARG_TO, to}}));
-    CHECK(dnnl_stream_wait(stream));
-    return copy;
+    CHECK(dnnl_reorder_primitive_desc_create(&description, from, engine, to, engine, NULL));
+    execute(
+        description, 2,
+        (dnnl_exec_arg_t[]){{DNNL_ARG_FROM, view(from, source)}, {DNNL_ARG_TO, view(to, copy)}});
 }
 
-static int look_for_faults(dnnl_primitive_desc_t description, int output)
+static float *small_integers(size_t bytes)
+{
+    float *values = (float *)allocate_before_guard(bytes);
+    uint32_t state = 1;
+    for (size_t i = 0; i < bytes / sizeof *values; i++) {
+        state = state * 1664525 + 1013904223;
+        values[i] = (float)(state >> 30) - 1;
+    }
+    return values;
+}
+
+/* Returns the output in its plain layout. `garbage` is the byte that fills the scratchpad. */
+static float *compute(const_dnnl_primitive_desc_t description, int output, int garbage)
 {
     dnnl_exec_arg_t arguments[BUFFERS];
+    const_dnnl_memory_desc_t layouts[BUFFERS];
     for (int i = 0; i < BUFFERS; i++) {
-        const_dnnl_memory_desc_t layout =
+        layouts[i] =
             dnnl_primitive_desc_query_md(description, dnnl_query_exec_arg_md, buffers[i].role);
-        buffers[i].bytes = dnnl_memory_desc_get_size(layout);
+        buffers[i].bytes = dnnl_memory_desc_get_size(layouts[i]);
         buffers[i].data = allocate_before_guard(buffers[i].bytes);
-        fill_input(i);
-        arguments[i].arg = buffers[i].role;
-        CHECK(dnnl_memory_create(&arguments[i].memory, layout, engine, buffers[i].data));
+        arguments[i] = (dnnl_exec_arg_t){buffers[i].role, view(layouts[i], buffers[i].data)};
+        if (i == SCRATCHPAD)
+            memset(buffers[i].data, garbage, buffers[i].bytes);
+        else if (i != output)
+            reorder(plain[i], small_integers(dnnl_memory_desc_get_size(plain[i])), layouts[i],
+                    buffers[i].data);
     }
-    dnnl_primitive_t primitive;
-    CHECK(dnnl_primitive_create(&primitive, description));
-    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);
+    execute(description, BUFFERS, arguments);
+    float *result = (float *)allocate_before_guard(dnnl_memory_desc_get_size(plain[output]));
+    reorder(layouts[output], buffers[output].data, plain[output], result);
+    return result;
+}
 
+static int look_for_faults(dnnl_primitive_desc_t tested, dnnl_primitive_desc_t reference,
+                           int output)
+{
     static const struct {
         int byte;
         const char *name;
-    } garbage[] = {{0x40, "finite numbers"}, {0xff, "NaNs"}};
-    call(primitive, arguments, output, 0);
-    const char *first = copy_of_output(&arguments[output], plain_output);
+    } garbage[] = {{0, "zeros"}, {0x40, "finite numbers"}, {0xff, "NaNs"}};
+    const float *expected = compute(reference, output, 0);
+    size_t count = dnnl_memory_desc_get_size(plain[output]) / sizeof(float);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);
     for (size_t i = 0; i < sizeof garbage / sizeof *garbage; i++) {
-        call(primitive, arguments, output, garbage[i].byte);
-        if (memcmp(first, copy_of_output(&arguments[output], plain_output),
-                   dnnl_memory_desc_get_size(plain_output)) != 0) {
-            printf("%s changes with %s in the scratchpad\n", buffers[output].name, garbage[i].name);
+        const float *got = compute(tested, output, garbage[i].byte);
+        size_t wrong = 0;
+        for (size_t j = 0; j < count; j++)
+            wrong += got[j] != expected[j];
+        if (wrong) {
+            printf("%s is wrong with %s in the scratchpad, in %zu of %zu places\n",
+                   buffers[output].name, garbage[i].name, wrong, count);
             return 1;
         }
     }
@@ -197,19 +215,23 @@ int main(int count, char **words)
                            &of.pad[0],    &of.pad[1]};
     enum { FIRST_SIZE = 4, SIZES = sizeof sizes / sizeof(dnnl_dim_t *) };
     require(count == FIRST_SIZE + SIZES,
-            "usage: onednn-alone IMPLEMENTATION backward_data|backward_weights f32|bf16 "
+            "usage: onednn-alone IMPLEMENTATION DIRECTION f32|bf16 "
             "N C H W K R S GROUPS STRIDE STRIDE DILATION DILATION PAD PAD");
     for (int i = 0; i < SIZES; i++) {
         *sizes[i] = strtol(words[FIRST_SIZE + i], NULL, 10);
         require(*sizes[i] > 0 || i >= SIZES - 2, "sizes must be positive");
     }
-    int output = strcmp(words[2], "backward_data") == 0 ? X : W;
-    buffers[output].name = output == X ? "dx" : "dw";
-    buffers[output].role = output == X ? DNNL_ARG_DIFF_SRC : DNNL_ARG_DIFF_WEIGHTS;
+    int output = strcmp(words[2], "forward") == 0         ? Y
+                 : strcmp(words[2], "backward_data") == 0 ? X
+                                                          : W;
+    buffers[output].name = (const char *[]){"dx", "dw", "y"}[output];
+    buffers[output].role = (int[]){DNNL_ARG_DIFF_SRC, DNNL_ARG_DIFF_WEIGHTS, DNNL_ARG_DST}[output];
 
     CHECK(dnnl_engine_create(&engine, dnnl_cpu, 0));
-    dnnl_primitive_desc_t description =
-        describe(&of, strcmp(words[3], "bf16") == 0 ? dnnl_bf16 : dnnl_f32, output);
-    find_implementation(description, words[1]);
-    return look_for_faults(description, output);
+    dnnl_data_type_t type = strcmp(words[3], "bf16") == 0 ? dnnl_bf16 : dnnl_f32;
+    dnnl_primitive_desc_t tested = describe(&of, type, output);
+    dnnl_primitive_desc_t reference = describe(&of, type, output);
+    find_implementation(tested, words[1]);
+    find_implementation(reference, "ref:any");
+    return look_for_faults(tested, reference, output);
 }

@@ -4,6 +4,7 @@
 #include <oneapi/dnnl/dnnl_version.h>
 
 #include <stdio.h>
+#include <string.h>
 
 typedef struct {
     const char *isa, *implementation, *direction, *type;
@@ -43,7 +44,8 @@ static void expect_fault(layer of, const char *options, const char *alone, const
         return;
     }
     expect_text(csv_cell("r.csv", 0, "algorithm"), of.implementation);
-    expect_text(csv_cell("r.csv", 0, "algorithm"), "first faulty");
+    if (!strstr(options, "candidate="))
+        expect_text(csv_cell("r.csv", 0, "algorithm"), "first faulty");
     expect_text(csv_cell("r.csv", 0, "detail"), detail);
     expect_text(csv_cell("r.csv", 0, "known"), "oneDNN 3.13");
     assert_string_equal(expect_exit(0, "cat code"), "0\n");
@@ -79,7 +81,7 @@ static void require_flag(const char *flag)
     }
 
 static const char past_scratchpad[] = "wrote past the end of the scratchpad";
-static const char finite_garbage[] = "dw changes with finite numbers in the scratchpad";
+static const char finite_garbage[] = "dw is wrong with finite numbers in the scratchpad";
 static const char unwritten[] = "NaN from workspace";
 
 static void avx2_overruns_its_scratchpad(void **state)
@@ -196,7 +198,7 @@ static void avx512_reads_unwritten_scratchpad(void **state)
                        1,
                        2,
                        3};
-    expect_fault(depthwise, "tune=on", finite_garbage, unwritten);
+    expect_fault(depthwise, "tune=on", "dw is wrong with zeros", unwritten);
     narrow.w = 5;
     expect_no_fault(narrow);
 }
@@ -208,6 +210,43 @@ static void avx512_bf16_reads_unwritten_scratchpad(void **state)
                  finite_garbage, unwritten);
 }
 
+static void avx512_reads_past_its_scratchpad(void **state)
+{
+    require_flag("avx512bw");
+    layer dilated = {"AVX512_CORE",
+                     "jit_bf16:avx512_core",
+                     "backward_weights",
+                     "bf16",
+                     1,
+                     4,
+                     33,
+                     18,
+                     40,
+                     14,
+                     4,
+                     1,
+                     1,
+                     1,
+                     1,
+                     5,
+                     5};
+    expect_fault(dilated, "tune=on", "read past the end of the scratchpad",
+                 "read past the end of the workspace");
+}
+
+static void avx512_bf16_is_wrong_on_an_odd_number_of_channels(void **state)
+{
+    require_flag("avx512_bf16");
+    const char *isa = "AVX512_CORE_BF16", *name = "jit_bf16_1x1:avx512_core_bf16";
+    layer odd = {isa, name, "forward", "bf16", 1, 1, 15, 6, 5, 16, 1, 1, 1, 1, 1, 1, 1};
+    expect_fault(odd, "candidate=2", "y is wrong with zeros", "wrong values");
+    expect_fault(
+        (layer){isa, name, "backward_data", "bf16", 1, 1, 15, 6, 5, 767, 1, 1, 1, 1, 1, 1, 1},
+        "candidate=2", "dx is wrong with zeros", "wrong values");
+    odd.c = 16;
+    expect_no_fault(odd);
+}
+
 static void amx_reads_unwritten_scratchpad(void **state)
 {
     require_flag("amx_bf16");
@@ -216,10 +255,10 @@ static void amx_reads_unwritten_scratchpad(void **state)
     expect_fault((layer)ONLY_PADDING("ALL", jit), "candidate=2", finite_garbage, unwritten);
     expect_fault((layer){"ALL", brgconv, "backward_weights", "bf16", 2, 1, 19, 6, 32, 17, 1, 2, 1,
                          1, 1, 1, 1},
-                 "tune=on", "dw changes with NaNs", unwritten);
+                 "tune=on", "dw is wrong with NaNs", unwritten);
     expect_fault(
         (layer){"ALL", jit, "backward_weights", "bf16", 1, 2, 91, 4, 8, 67, 1, 1, 1, 1, 1, 4, 1},
-        "tune=on", finite_garbage, unwritten);
+        "tune=on", "dw is wrong with zeros", unwritten);
 }
 
 /* Its argument is the instruction set that the tests' names start with. */
@@ -232,6 +271,8 @@ int main(int count, char **words)
         shell_test(avx512_reads_past_dx),
         shell_test(avx512_reads_unwritten_scratchpad),
         shell_test(avx512_bf16_reads_unwritten_scratchpad),
+        shell_test(avx512_reads_past_its_scratchpad),
+        shell_test(avx512_bf16_is_wrong_on_an_odd_number_of_channels),
         shell_test(amx_reads_unwritten_scratchpad),
     };
     char pattern[32];

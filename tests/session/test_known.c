@@ -57,6 +57,9 @@ static void an_entry_holds_for_its_fault_and_version_only(void **state)
                          "- {algorithm: tiled, sizes: {n: [4, 9]}, reason: high}");
     expect_exit(1, VERIFY);
     assert_string_equal(csv_column("r.csv", "known"), " low ");
+    write_file("k.yaml", "- {algorithm: tiled, sizes: {n: odd}, reason: odd}");
+    expect_exit(1, VERIFY);
+    assert_string_equal(csv_column("r.csv", "known"), "  odd");
     write_file("k.yaml", "- {case: other, algorithm: tiled, reason: r}");
     expect_exit(1, VERIFY);
 }
@@ -96,7 +99,7 @@ static void mistakes_are_refused(void **state)
         {"- {detail: [], reason: r}", "`detail` is an empty list"},
         {"- {algorithm: '', reason: r}", "algorithm must be text"},
         {"- {detail: a, sizes: {group: 2}, reason: r}", "did you mean 'groups'"},
-        {"- {detail: a, sizes: {c: [1, 2, 3]}, reason: r}", "a number or [least, most]"},
+        {"- {detail: a, sizes: {c: [1, 2, 3]}, reason: r}", "a number, [least, most] or odd"},
         {"- {detail: a, sizes: {c: [4, 2]}, reason: r}", "c must be"},
         {"- {detail: [a, [b]], reason: r}", "detail must be text"}};
     for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
