@@ -30,6 +30,7 @@ target_compile_definitions(example-kernel PRIVATE convrig_backend_at=example_bac
 add_test_library(unruly MODULE plugins/unruly.c $<TARGET_OBJECTS:example-kernel>)
 add_test_library(blocked-example MODULE ${PROJECT_SOURCE_DIR}/examples/blocked_5d.c)
 add_test_library(host-device MODULE plugins/host_device.c)
+add_test_library(branchy MODULE plugins/branchy.c)
 add_test_library(virtual-clock MODULE plugins/virtual_clock.c)
 
 # FOLDER/test_NAME.c or .py is the test FOLDER-NAME. The first folders are the harness's layers.

@@ -4,8 +4,6 @@
 #include "base/alloc.h"
 #include "base/text_buffer.h"
 
-#include <convrig/layout.h>
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -78,6 +76,8 @@ static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, 
         found = NULL;
     if (found && found->fault == FAULT_PRECISION)
         outcome_set(result, STATUS_FAIL, found->fault, "%s", found->words);
+    else if (fill_has_rounds(kind) && !wrong->signs[SIGN_NAN]) /* the inputs decide the place */
+        outcome_set(result, STATUS_FAIL, FAULT_LOGIC, "wrong values, on inputs that are mostly zero");
     else if (found)
         outcome_set(result, STATUS_FAIL, found->fault, "%s, %s", found->words, place);
     else if (small_integers)
@@ -93,24 +93,28 @@ static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, 
         text_append(result->cause, sizeof result->cause, "; %s", pads);
 }
 
-/* In NC1HWC0, or in Fractal-Z. */
-static short_text blocked_indices(const conv_problem *problem, const int64_t *at)
+/* In the array that the kernel writes. */
+static short_text stored_indices(const tensor *output, int64_t offset)
 {
-    int64_t block = at[1] / CONVRIG_C0, lane = at[1] % CONVRIG_C0;
-    if (problem_output(problem) != TENSOR_W)
-        return text_join((int64_t[]){at[0], block, at[2], at[3], lane}, 5, ",");
-    int64_t slice = (block * problem->height.filter + at[2]) * problem->width.filter + at[3];
-    return text_join((int64_t[]){slice, at[0] / CONVRIG_C0, at[0] % CONVRIG_C0, lane}, 4, ",");
+    int64_t indices[COUNT_OF(output->shape)];
+    for (int axis = output->rank - 1; axis >= 0; offset /= output->shape[axis--])
+        indices[axis] = offset % output->shape[axis];
+    return text_join(indices, output->rank, ",");
 }
 
-static void print_elements(FILE *out, const mismatch *wrong, const conv_problem *problem)
+static void print_element(FILE *out, const wrong_element *each, const conv_problem *problem,
+                          const tensor *output)
 {
-    tensor_id output = problem_output(problem);
-    for (const wrong_element *each = wrong->first; each < wrong->first + wrong->first_count; each++)
-        fprintf(out, "%s[%s] = %s [%s]: got %.9g, expected %.9g, bound %.2g\n",
-                problem_tensor_name(problem, output), blocked_indices(problem, each->at).text,
-                words_for_output(output)->plain_order, text_join(each->at, 4, ",").text,
-                isnan(each->got) ? NAN : each->got, each->expected, each->bound);
+    tensor_id id = problem_output(problem);
+    short_text stored = stored_indices(output, each->offset), plain = text_join(each->at, 4, ",");
+    fprintf(out, "%s[%s] (element %" PRId64, problem_tensor_name(problem, id), stored.text,
+            each->offset);
+    if (each->at[0] >= output->dims[0] || each->at[1] >= output->dims[1])
+        fputs(", a pad lane", out);
+    else if (strcmp(stored.text, plain.text) != 0)
+        fprintf(out, ", %s [%s]", words_for_output(id)->plain_order, plain.text);
+    fprintf(out, "): got %.9g, expected %.9g, bound %.2g\n", isnan(each->got) ? NAN : each->got,
+            each->expected, each->bound);
 }
 
 static void print_map(FILE *out, const mismatch *wrong, tensor_id output, const int64_t *dims)
@@ -145,7 +149,8 @@ static void explain_mismatch(const conv_problem *problem, const judgement *judge
     free(result->evidence);
     text_buffer evidence;
     FILE *out = text_buffer_open(&evidence);
-    print_elements(out, wrong, problem);
+    for (int i = 0; i < wrong->first_count; i++)
+        print_element(out, &wrong->first[i], problem, &judged->output);
     print_map(out, wrong, output, judged->output.dims);
     result->evidence = text_buffer_close(&evidence);
 }

@@ -1,11 +1,11 @@
 /* Names where the wrong elements lie, from their indices along each axis. */
 #include "check/explain.h"
 
-#include <convrig/layout.h>
-
 #include <inttypes.h>
+#include <math.h>
 
-enum { CONVINCING_COUNT = 100 };
+enum { A_FEW = 12, CONVINCING_COUNT = 100 };
+static const double CONVINCING_ODDS = 0.01;
 
 const output_words *words_for_output(tensor_id id)
 {
@@ -74,12 +74,25 @@ static short_text name_marks(const char *name, int which, const axis_marks *axis
         if (!repeats(axis, period, &length) || (axis->distinct == 2 && which != AXIS_CHANNEL))
             continue;
         if (length > 1)
-            return text_short("%s %" PRId64 " to %" PRId64 " of every %" PRId64 " %ss",
-                              which == AXIS_CHANNEL && period == CONVRIG_C0 ? "lanes" : "places",
-                              axis->lowest, axis->lowest + length - 1, period, name);
+            return text_short("%ss %" PRId64 " to %" PRId64 " of every %" PRId64, name,
+                              axis->lowest, axis->lowest + length - 1, period);
         return text_short("one %s in %" PRId64 ", from %" PRId64, name, period, axis->lowest);
     }
     return is_both_ends(axis) ? text_short("the first and last %ss", name) : (short_text){""};
+}
+
+/* A few stray elements fit some pattern by chance, but leave much of it right. */
+static bool fits_by_chance(double count, double region, double elements)
+{
+    if (count < A_FEW && count < region && pow(region / elements, count) > CONVINCING_ODDS)
+        return true;
+    return count < CONVINCING_COUNT && count < region / 3;
+}
+
+/* As when a loop over the whole buffer leaves out its tail. */
+static bool is_one_stretch_of_memory(const mismatch *wrong)
+{
+    return wrong->count > 1 && wrong->last_offset - wrong->first[0].offset + 1 == wrong->count;
 }
 
 void explain_position(const mismatch *wrong, tensor_id output, char *text, size_t size)
@@ -94,6 +107,7 @@ void explain_position(const mismatch *wrong, tensor_id output, char *text, size_
                   (output != TENSOR_Y || (!by_pixel && pixels->distinct < rectangle));
     double region = 1,
            elements = (double)(axes[AXIS_OUTER].size * axes[AXIS_CHANNEL].size * pixels->size);
+    int phrases = 0;
     *text = '\0';
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         if (axis >= AXIS_ROW && (border || by_pixel) != (axis == AXIS_PIXEL))
@@ -103,10 +117,13 @@ void explain_position(const mismatch *wrong, tensor_id output, char *text, size_
                                 : name_marks(words->axes[axis], axis, &axes[axis]);
         if (*phrase.text)
             text_append(text, size, "%s%s", *text ? " and " : "only ", phrase.text);
+        phrases += *phrase.text != '\0';
         region *= (double)(*phrase.text ? axes[axis].distinct : axes[axis].size);
     }
-    /* A few stray elements fit some pattern by chance, but leave most of it right. */
-    bool by_chance = wrong->count < CONVINCING_COUNT && (double)wrong->count < region / 3;
-    if (!*text || by_chance)
+    if (is_one_stretch_of_memory(wrong) && (phrases > 2 || (double)wrong->count < region))
+        text_set(text, size, "only elements %" PRId64 " to %" PRId64 " of the buffer%s",
+                 wrong->first[0].offset, wrong->last_offset,
+                 wrong->last_offset == wrong->stored_count - 1 ? ", the last" : "");
+    else if (!*text || fits_by_chance((double)wrong->count, region, elements))
         text_set(text, size, (double)wrong->count > elements / 2 ? "everywhere" : "scattered");
 }

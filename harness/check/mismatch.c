@@ -1,9 +1,8 @@
 #include "check/mismatch.h"
 
 #include "base/alloc.h"
+#include "base/numbers.h"
 #include "tensor/poison.h"
-
-#include <convrig/layout.h>
 
 #include <stdlib.h>
 
@@ -25,6 +24,7 @@ static mismatch *create_if_needed(mismatch **wrong, const tensor *output)
     if (*wrong)
         return *wrong;
     *wrong = alloc_zeroed(1, sizeof **wrong);
+    (*wrong)->stored_count = (int64_t)(tensor_bytes(output) / convrig_type_size(output->type));
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         int64_t size = axis == AXIS_PIXEL ? output->dims[2] * output->dims[3] : output->dims[axis];
         (*wrong)->axes[axis] = (axis_marks){
@@ -55,17 +55,15 @@ static void mark(axis_marks *axis, int64_t index)
 static wrong_element element_at(const tensor *output, const pixel_run *run, int64_t i, float got)
 {
     const int64_t *dims = output->dims, pixel = run->pixel + i;
-    int64_t plane = run->outer * convrig_blocks(dims[1]) + run->channel / CONVRIG_C0;
     return (wrong_element){.at = {run->outer, run->channel, pixel / dims[3], pixel % dims[3]},
-                           .order = (plane * dims[2] * dims[3] + pixel) * CONVRIG_C0 +
-                                    run->channel % CONVRIG_C0,
+                           .offset = tensor_offset(output, run->outer, run->channel, pixel),
                            .got = got};
 }
 
 static void keep_if_early(mismatch *wrong, wrong_element element)
 {
     for (int i = 0; i < wrong->first_count; i++) {
-        if (element.order < wrong->first[i].order) {
+        if (element.offset < wrong->first[i].offset) {
             wrong_element later = wrong->first[i];
             wrong->first[i] = element;
             element = later;
@@ -117,10 +115,12 @@ static void count_signs(int64_t *signs, const error_bound *bound, float got, dou
     double difference = fabs(got - bound->activation->apply(y)),
            smallest_normal = ldexp(limits.smallest, limits.precision - 1);
     double spacing = ldexp(limits.roundoff, 1 + ilogb(fmax(fabs(y), smallest_normal)));
-    bool neighbour = difference < spacing;
+    /* A result that the type holds exactly needs no rounding, so it cannot be rounded wrongly. */
+    bool rounded = round_to(bound->type, (float)y) != y,
+         neighbour = rounded && difference < spacing;
     signs[SIGN_SATURATED] += fabsf(got) == limits.largest && fabs(y) > limits.largest;
     signs[SIGN_FLUSHED] += got == 0 && y != 0 && fabs(y) < smallest_normal;
-    signs[SIGN_TIE] += difference == spacing / 2;
+    signs[SIGN_TIE] += rounded && difference == spacing / 2;
     signs[SIGN_TOWARD_ZERO] += neighbour && fabsf(got) < fabs(y);
     signs[SIGN_NEIGHBOUR] += neighbour;
 
@@ -180,6 +180,7 @@ static void scan_run(void *context, const pixel_run *run)
         wrong->count++;
         self->plane_counts[plane]++;
         keep_if_early(wrong, element);
+        wrong->last_offset = max64(wrong->last_offset, element.offset);
         for (int axis = 0; axis < AXIS_COUNT; axis++)
             mark(&wrong->axes[axis], axis == AXIS_PIXEL ? run->pixel + i : element.at[axis]);
         count_signs(wrong->signs, bound, got[i], y, bias, scale, peak);

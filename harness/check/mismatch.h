@@ -43,7 +43,7 @@ typedef struct {
 
 typedef struct {
     int64_t at[4];
-    int64_t order; /* its place in NC1HWC0 */
+    int64_t offset; /* in elements, in the output's own layout */
     float got;
     double expected, bound;
 } wrong_element;
@@ -52,8 +52,9 @@ typedef struct {
     int64_t count, pad_count;
     int64_t signs[SIGN_COUNT], pad_unwritten;
     axis_marks axes[AXIS_COUNT];
-    wrong_element first[FIRST_FEW];
+    wrong_element first[FIRST_FEW]; /* in memory */
     int first_count;
+    int64_t last_offset, stored_count; /* of the wrong ones; of all, with the pad lanes */
 
     int64_t map_wrong, map_outer, map_channel; /* of the plane with the most wrong elements */
     int map_rows, map_columns;

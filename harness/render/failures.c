@@ -27,9 +27,12 @@ void failures_add(failure_list *list, const char *case_name, const result_row *r
     bool failed = status_is_failure(row->status);
     if (!row_problem(row, &problem))
         return;
-    traits_add(&list->traits, &problem, failed);
+    list->passed += !failed;
     if (!failed)
         return;
+    list->cases = alloc_grow(list->cases, list->failed, sizeof *list->cases);
+    list->cases[list->failed++] = (failed_case){problem, row->status};
+    list->unrepeatable |= row_is(row, COLUMN_FAULT, fault_names[FAULT_REPEATABILITY]);
     char *key = key_of(row);
     size_t index = 0;
     while (index < list->count && strcmp(list->groups[index].key, key) != 0)
@@ -125,20 +128,28 @@ static void print_group(const failure_group *group, bool with_evidence)
     free(yaml);
 }
 
+static void print_traits(const string_list *traits)
+{
+    char words[512] = "";
+    for (size_t i = 0; i < traits->count; i++)
+        text_append(words, sizeof words, "%s%s",
+                    !i                      ? ""
+                    : i + 1 < traits->count ? ", "
+                                            : " and ",
+                    traits->items[i]);
+    if (traits->count)
+        terminal_line(PLAIN, "  every failing case has %s; those rerun without %s pass", words,
+                      traits->count > 1 ? "any one of these" : "that");
+}
+
 void failures_print(failure_list *list, const char *backend, bool all)
 {
     if (!list->count)
         return;
-    const trait_counts *counts = &list->traits;
-    terminal_line(BOLD, "%s failed %" PRId64 " of the %" PRId64 " case%s that it ran", backend,
-                  counts->failed, counts->failed + counts->passed,
-                  text_plural(counts->failed + counts->passed));
-    int64_t passed_with = 0, rows_left = counts->failed;
-    short_text traits = traits_most_telling(counts, &passed_with);
-    if (*traits.text)
-        terminal_line(
-            PLAIN, "  every failing case has %s; so do %" PRId64 " of the %" PRId64 " that passed",
-            traits.text, passed_with, counts->passed);
+    int64_t rows_left = (int64_t)list->failed, ran = rows_left + (int64_t)list->passed;
+    terminal_line(BOLD, "%s failed %zu of the %" PRId64 " case%s that it ran", backend,
+                  list->failed, ran, text_plural(ran));
+    print_traits(&list->traits);
     size_t shown = failures_rank(list, all);
     for (size_t i = 0; i < shown; i++) {
         print_group(&list->groups[i], all || i == 0);
@@ -155,6 +166,7 @@ void failures_free(failure_list *list)
     for (size_t i = 0; i < list->count; i++)
         free_group(&list->groups[i]);
     free(list->groups);
-    traits_free(&list->traits);
+    free(list->cases);
+    string_list_free(&list->traits);
     *list = (failure_list){0};
 }

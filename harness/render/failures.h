@@ -2,7 +2,6 @@
 #ifndef RENDER_FAILURES_H
 #define RENDER_FAILURES_H
 
-#include "render/traits.h"
 #include "results/findings.h"
 
 typedef struct {
@@ -16,9 +15,17 @@ typedef struct {
 } failure_group;
 
 typedef struct {
+    conv_problem problem;
+    row_status status;
+} failed_case;
+
+typedef struct {
     failure_group *groups;
     size_t count;
-    trait_counts traits;
+    failed_case *cases;
+    size_t failed, passed;
+    bool unrepeatable;  /* some failure depends on chance, or on what ran before */
+    string_list traits; /* that every failing case has, and that reruns showed it to need */
 } failure_list;
 
 /* Takes every row that passed or failed. */

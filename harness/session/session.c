@@ -5,6 +5,7 @@
 #include "render/terminal.h"
 #include "runner/baseline.h"
 #include "session/rows.h"
+#include "session/traits/name_traits.h"
 
 #include <stdlib.h>
 
@@ -150,6 +151,10 @@ bool session_fails_fast(const session *self)
 
 exit_code session_finish(session *self, bool complete)
 {
+    backend_view *views = self->report.view.backends;
+    for (size_t i = 0; complete && views && i < self->backends.count; i++)
+        name_traits(self->given, &self->verifier, self->backends.items[i].runner,
+                    &views[i].failures);
     progress_clear();
     if (self->verifier.settings.checksum)
         string_list_add(&self->notes,

@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,6 +26,8 @@ static bool parent_has_open(const struct stat *file)
 
 __attribute__((constructor)) static void attach(void)
 {
+    if (getenv("SLOW_TO_START"))
+        usleep(130000); /* as a GPU is, which leaves no time to look for traits */
     struct stat file;
     FILE *log = fopen("starts", "a");
     if (!log)

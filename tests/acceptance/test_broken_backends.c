@@ -2,6 +2,7 @@
 #include "shell.h"
 
 #define ON_DEVICE "CONVRIG_DEVICE_MODULE=$PLUGINS/device-with-file.so ZOO_ON_DEVICE=1 "
+#define ON_SLOW_DEVICE ON_DEVICE "SLOW_TO_START=1 "
 #define ZOO "--reference fast --plugin $PLUGINS/zoo.so --csv r.csv --backend "
 #define BATCHES(list)                                                                              \
     "--case '{input: [-1, 3, 5, 5], filter: [4, 3, 3, 3], sweep: {batch: [" list "]}}' "
@@ -23,12 +24,13 @@ static void the_gpu_is_initialised_once(void **state)
 
 static void later_failures_start_one_worker_each(void **state)
 {
-    expect_no_text(expect_exit(1, ON_DEVICE "convrig verify " BATCHES("3, 4, 5") ZOO "first-image"),
-                   "diagnosed");
+    expect_no_text(
+        expect_exit(1, ON_SLOW_DEVICE "convrig verify " BATCHES("3, 4, 5") ZOO "first-image"),
+        "diagnosed");
     int for_three = workers_started();
     assert_true(for_three > 3);
-    const char *output =
-        expect_exit(1, ON_DEVICE "convrig verify " BATCHES("3, 4, 5, 6, 1, 7") ZOO "first-image");
+    const char *output = expect_exit(1, ON_SLOW_DEVICE "convrig verify " BATCHES("3, 4, 5, 6, 1, 7")
+                                            ZOO "first-image");
     expect_text(output, "first-image: only the first 3 failures were diagnosed");
     expect_text(output, "3 fail, logic: wrong values, only images after the first\n");
     expect_text(output, "2 fail, logic: wrong values, only images after the first; not diagnosed");

@@ -11,12 +11,32 @@ static void the_evidence_has_positions_values_and_a_map(void **state)
     expect_text(output, "logic: zero, only channels 16 to 18");
     expect_text(output, " of 285 wrong in the exact pass");
     expect_text(output, "y[0,1,0,0,");
-    expect_text(output, "] = NCHW [0,1");
+    expect_text(output, "] (element 240, NCHW [0,16,0,0]): ");
     expect_text(output, ": got 0, expected ");
     output =
         expect_exit(1, "convrig verify --case '{input: [1, 1, 3, 5], filter: [1, 1, 1, 1]}' " ZOO
                        "unwritten-row");
     expect_text(output, "      .....\n      .....\n      NNNNN\n");
+}
+
+#define BRANCHY "--threads 2 --plugin $PLUGINS/branchy.so --backend "
+#define SMALL "--case '{input: [1, 2, 3, 5], filter: [19, 2, 1, 1]}' "
+
+static void indices_are_in_the_kernels_own_layout(void **state)
+{
+    static const char *const table[][2] = {
+        {BRANCHY "nchw:two-outputs", "y[0,0,0,1] (element 1): got"},
+        {BRANCHY "nchw:two-outputs", "\n    y[0,1,0,0] (element 15): got"},
+        {BRANCHY "nhwc:two-outputs", "pass\n    y[0,0,0,1] (element 1, NCHW [0,1,0,0]): got"},
+        {BRANCHY "nhwc:two-outputs", "y[0,0,1,0] (element 19, NCHW [0,0,0,1]): got"},
+        {BRANCHY "nhwc:flat-tail", "only elements 280 to 284 of the buffer, the last"},
+        {ZOO "dirty-pad-lane", "y[0,1,2,4,15] (element 479, a pad lane): got 1, expected 0"},
+        {ZOO "unwritten-pad-filters --direction backward_weights",
+         "dw[0,1,3,0] (element 304, a pad lane)"},
+    };
+    for (size_t i = 0; i < sizeof table / sizeof *table; i++)
+        expect_text(expect_exit(1, "convrig verify --in-process " SMALL "%s", table[i][0]),
+                    table[i][1]);
 }
 
 /* Runs the first command that the failure prints, and expects the same cause from it. */
@@ -89,6 +109,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         shell_test(the_evidence_has_positions_values_and_a_map),
+        shell_test(indices_are_in_the_kernels_own_layout),
         shell_test(the_printed_command_reproduces_the_failure),
         shell_test(many_like_rows_fill_one_screen),
         shell_test(failures_shrink_to_the_smallest_case),

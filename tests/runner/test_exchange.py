@@ -149,7 +149,8 @@ class Check(ExchangeTest):
         np.save(folder / "y.npy", y)
         np.save(folder / "expected.npy", y.astype("f8"))
         output = self.convrig(1, "check", folder)
-        self.assertIn("NCHW [1,2,3,4]", output)
+        self.assertIn("y[1,2,3,4] (element ", output)
+        self.assertNotIn("ties", output)
         self.assertIn(f"check {folder}", output)
 
     def test_math_is_declared_on_the_command_line(self):

@@ -162,7 +162,7 @@ static void spoil_a_clamped_output(const convrig_call *call, plan_state *state)
 }
 
 const specimen training_specimens[] = {
-    {"unflipped-filter", "fast/*", "every failing case has a 3x3 filter", CONVRIG_F32,
+    {"unflipped-filter", "fast/*", "every failing case has a filter larger than 1x1;", CONVRIG_F32,
      .alter = leave_filter_unflipped, .extras = DX},
     {"unwritten-holes", "backward/holes*",
      "logic: never written, only inputs that no filter tap touches", .skips = is_hole,
@@ -174,8 +174,8 @@ const specimen training_specimens[] = {
      .extras = DX},
     {"adds-to-dx", "tiny/one-row", "memory: NaN from the output's old contents",
      .run = add_to_old_gradient, .extras = DX},
-    {"adds-to-dw", "tiny/one-row", "dw[0,0,0,0] = KCRS [0,0,0,0]: got nan",
-     .run = add_to_old_gradient, .extras = DW},
+    {"adds-to-dw", "tiny/one-row", "dw[0,0,0,0] (element 0): got nan", .run = add_to_old_gradient,
+     .extras = DW},
     {"writes-dy", "tiny/one-row", "memory: wrote to the input dy", .run = use_dy_as_scratch,
      .extras = BOTH_GRADIENTS},
     {"last-image", "tail/[cq]*", "every failing case has more than one image", CONVRIG_F32,
