@@ -34,8 +34,8 @@ bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math)
     /* Values in between may leave a narrow type's range where the result does not. */
     if (kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW)
         return !narrow;
-    /* Where all products have one sign, rounding errors outgrow the bounds for random signs. */
-    if (kind == FILL_NEGATIVE)
+    /* These bounds are for products of random signs and like sizes. */
+    if (kind == FILL_NEGATIVE || kind == FILL_OUTLIER)
         return !narrow && !transform;
     return !fill_is_range(kind) || !(narrow && transform);
 }

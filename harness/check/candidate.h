@@ -13,6 +13,7 @@ typedef struct {
     const conv_problem *problem;
     double timeout;        /* 0 scales it to the case */
     uint32_t assumed_math; /* added to what the plan declares, to ask whether it would pass so */
+    bool few_trials;
     outcome outcome;
 
     int plan_threads; /* 0 without a plan */

@@ -40,6 +40,7 @@ static void add_pass(trial_list *list, const conv_problem *problem, fill_kind ki
     }
 }
 
+static const char other_threads[] = "with another thread count";
 static const trial exact_pass = {.where = AGAINST_UPPER};
 static const trial real_pass = {.data = {.kind = FILL_REAL}, .where = AGAINST_LOWER};
 
@@ -91,28 +92,38 @@ static void add_new_versions(trial_list *list, const conv_problem *problem)
             add_change(list, changes[id])->data.versions[id]++;
 }
 
-static void add_edits(trial_list *list, const conv_problem *problem)
+static void add_edit(trial_list *list, tensor_id id)
 {
     static const char *const changes[TENSOR_COUNT] = {
         "after only x changed, in two elements", "after only w changed, in two elements",
         "after only the bias changed, in two elements", "after only dy changed, in two elements"};
-    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
-        if (problem_reads(problem, id))
-            add_change(list, changes[id])->data.edits[id]++;
+    add_change(list, changes[id])->data.edits[id]++;
 }
 
-/* Data that a kernel may have a shortcut for. A tiny case gets all kinds, and any other one. */
+static void add_edits(trial_list *list, const conv_problem *problem)
+{
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        if (problem_reads(problem, id))
+            add_edit(list, id);
+}
+
+/* Data that a kernel may have a shortcut for. A tiny case gets all kinds, and any other two. A
+ * lone exception is for a shortcut that is taken after a look at only some of the data. */
 static void add_special_data(trial_list *list, const conv_problem *problem, uint64_t seed, bool all)
 {
     static const trial kinds[] = {
         {{FILL_ISOLATED}, .change = "on data that is nearly all zero"},
         {{FILL_PRUNED}, .change = "on a filter that is mostly zero"},
         {{FILL_CONSTANT}, .change = "on data that is one value throughout"},
+        {{FILL_CONSTANT, .edits = {1, 0, 0, 1}},
+         .change = "on data that is one value but for one element"},
+        {{FILL_OUTLIER}, .change = "on data that is small and not negative but for one element"},
         {{FILL_NEGATIVE}, .change = "on inputs that are all negative"},
         {{FILL_MOSTLY_ZERO_RANGE}, .change = "on data that is tiny and mostly zero"}};
     size_t chosen = fill_key(&(fill){0}, problem, TENSOR_X, seed) % COUNT_OF(kinds);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if ((all || i == chosen) && fill_applies(kinds[i].data.kind, problem))
+        if ((all || (i + chosen) % COUNT_OF(kinds) % 3 == 2) &&
+            fill_applies(kinds[i].data.kind, problem))
             add(list, kinds[i]);
 }
 
@@ -121,7 +132,7 @@ static void add_thread_counts(trial_list *list, int own)
     static const int counts[] = {1, 2, 3, 7};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (counts[i] != own)
-            add(list, (trial){.threads = counts[i], .change = "with another thread count"});
+            add(list, (trial){.threads = counts[i], .change = other_threads});
 }
 
 static void add_small_trials(trial_list *list, const conv_problem *problem, trial_settings settings)
@@ -161,13 +172,31 @@ static void add_large_trials(trial_list *list, const conv_problem *problem, tria
         add(list, unusual);
 }
 
+/* The exact and the real pass, and one more trial, whose kind differs from case to case. */
+static void add_few_trials(trial_list *list, const conv_problem *problem, trial_settings settings)
+{
+    enum { EDIT_DATA, EDIT_FILTER, MOSTLY_ZERO, RANGE, THREADS, KINDS };
+    const direction_roles *roles = problem_roles(problem);
+    uint64_t drawn = fill_key(&(fill){0}, problem, TENSOR_X, settings.seed), kind = drawn % KINDS;
+    if (kind == EDIT_DATA || kind == EDIT_FILTER)
+        add_edit(list, kind == EDIT_DATA ? roles->data : roles->filter);
+    else if (kind == THREADS)
+        add(list, (trial){.threads = drawn / KINDS % 2 ? 3 : 7, .change = other_threads});
+    else
+        add_pass(list, problem, kind == RANGE ? FILL_RANGE : FILL_MOSTLY_ZERO);
+    add_logic_passes(list, problem);
+    add_real_pass(list, problem, settings.repeats);
+}
+
 trial_list trials_for(const conv_problem *problem, trial_settings settings)
 {
     bool small = problem_is_small(problem);
     trial_list list = {{exact_pass}, 1};
-    list.items[0].repeats = settings.repeats ? settings.repeats : small;
-    list.items[0].open_ended = true;
-    (small ? add_small_trials : add_large_trials)(&list, problem, settings);
+    list.items[0].repeats = settings.repeats ? settings.repeats : small && !settings.few;
+    list.items[0].open_ended = !settings.few;
+    (settings.few ? add_few_trials
+     : small      ? add_small_trials
+                  : add_large_trials)(&list, problem, settings);
     return list;
 }
 

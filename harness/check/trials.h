@@ -29,6 +29,7 @@ typedef struct {
     int threads;
     int repeats; /* 0 for the default */
     bool timed;  /* the last trial must be the real pass on the run's own thread count */
+    bool few;
 } trial_settings;
 
 /* Whether further passes and calls cost next to nothing. */

@@ -124,11 +124,11 @@ static call_allowance allow_calls(const verifier *self, const candidate *each)
     return allowed;
 }
 
-static trial_list trials_of(const verifier *self, const conv_problem *problem)
+static trial_list trials_of(const verifier *self, const candidate *each)
 {
     const verify_settings *given = &self->settings;
-    return trials_for(problem,
-                      (trial_settings){given->seed, given->threads, given->repeats, given->timed});
+    return trials_for(each->problem, (trial_settings){given->seed, given->threads, given->repeats,
+                                                      given->timed, each->few_trials});
 }
 
 static void verify_trials(verifier *self, const trial_list *trials, candidate *candidates,
@@ -161,13 +161,13 @@ void verify_case(verifier *self, candidate *candidates, size_t count)
 {
     if (!count)
         return;
-    trial_list trials = trials_of(self, candidates->problem);
+    trial_list trials = trials_of(self, candidates);
     verify_trials(self, &trials, candidates, count);
 }
 
 void verify_timed_pass(verifier *self, candidate *candidates, size_t count)
 {
-    trial_list all = trials_of(self, candidates->problem);
+    trial_list all = trials_of(self, candidates);
     trial last = all.items[all.count - 1];
     last.repeats = 0; /* the timed calls are compared with this one */
     verify_trials(self, &(trial_list){.items = {last}, .count = 1}, candidates, count);

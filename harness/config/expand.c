@@ -40,7 +40,8 @@ static bool add_case(expansion *into, const case_spec *spec, const char *suffix,
     problem.output_dtype = given->output_dtype ? given->output_dtype : dtype;
     char *stem = name_given(spec) ? alloc_string(name_given(spec)) : problem_name(&problem);
     char *name = alloc_format("%s%s", stem, suffix);
-    case_list_add(into->cases, into->suite, name, &problem, given->count);
+    case_list_add(into->cases, into->suite, name, &problem, given->count)->few_trials =
+        given->few_trials;
     free(name);
     free(stem);
     return true;

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+static const named_value trial_choices[] = {{"all", false}, {"few", true}, {NULL, 0}};
+
 static bool read_shape(const reader *in, const node *at, const char *name, int fewest,
                        const char *const axes[4], spec_shape *shape)
 {
@@ -163,6 +165,8 @@ bool spec_read_value(const reader *in, const spelling *spelled, const node *at, 
         return node_integer(in, at, name, 1, INT64_MAX, &into->batch);
     case KEY_COUNT:
         return node_integer(in, at, name, 1, INT64_MAX, &into->count);
+    case KEY_TRIALS:
+        return node_word(in, at, name, trial_choices, &into->few_trials);
     case KEY_SWEEP: /* read after the mapping's other keys */
     case KEY_TOTAL:
         break;
@@ -185,6 +189,7 @@ const spelling spec_spellings[] = {
     {"direction", KEY_DIRECTION, "forward, backward_data, backward_weights, or a list (forward)"},
     {"batch", KEY_BATCH, "N, where the input has -1 (1)"},
     {"count", KEY_COUNT, "how often the network runs it; weights the totals (1)"},
+    {"trials", KEY_TRIALS, "all, or few for about three calls, as in a long sweep of shapes (all)"},
     {"sweep", KEY_SWEEP, "{key: [values], ...}: one case for each combination"},
 
     {"fm_shape", KEY_INPUT},

@@ -36,6 +36,7 @@ typedef enum {
     KEY_DIRECTION,
     KEY_BATCH,
     KEY_COUNT,
+    KEY_TRIALS,
     KEY_SWEEP, /* last: the keys before it can be swept */
     KEY_TOTAL
 } case_key;
@@ -53,7 +54,7 @@ typedef struct {
     int64_t stride[2], dilation[2], pad[4];
     int64_t groups, batch, count;
     uint64_t padding, pad_mode; /* the word in `pad`, and that in `pad_mode` */
-    uint64_t channels_last, bias, activation, dtypes, output_dtype, directions;
+    uint64_t channels_last, bias, activation, dtypes, output_dtype, directions, few_trials;
 } case_values;
 
 /* One way to write a key. */

@@ -37,12 +37,13 @@ void case_list_select(case_list *cases, const string_list *filters, const string
     cases->count = kept;
 }
 
-void case_list_add(case_list *cases, const char *suite, const char *name,
-                   const conv_problem *problem, int64_t count)
+conv_case *case_list_add(case_list *cases, const char *suite, const char *name,
+                         const conv_problem *problem, int64_t count)
 {
     cases->items = alloc_grow(cases->items, cases->count, sizeof *cases->items);
     cases->items[cases->count++] =
         (conv_case){alloc_string(suite), alloc_string(name), *problem, count};
+    return &cases->items[cases->count - 1];
 }
 
 void case_list_free(case_list *cases)

@@ -52,6 +52,8 @@ static case_run start_case(const session *self, const conv_case *item)
             *run.baselines[i] = candidate_start(each->baseline->runner, &item->problem, timeout);
         }
     }
+    for (size_t i = 0; i < run.all; i++)
+        run.candidates[i].few_trials = item->few_trials;
     return run;
 }
 

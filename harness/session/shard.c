@@ -55,7 +55,8 @@ case_list shard_split(shard_choice shard, case_list *cases)
     for (size_t i = 0; i < cases->count; i++) {
         const conv_case *item = &cases->items[i];
         case_list_add(is_own[i] ? &own : &others, item->suite, item->name, &item->problem,
-                      item->count);
+                      item->count)
+            ->few_trials = item->few_trials;
     }
     free(is_own);
     case_list_free(cases);

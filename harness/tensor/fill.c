@@ -16,9 +16,9 @@ enum {
 };
 
 static const char *const kind_names[] = {
-    "exact",     "sparse", "thin",     "range",       "overflow",
-    "underflow", "real",   "zeros",    "mostly-zero", "mostly-zero-range",
-    "isolated",  "pruned", "constant", "negative"};
+    "exact",     "sparse",   "thin",   "range",       "overflow",
+    "underflow", "real",     "zeros",  "mostly-zero", "mostly-zero-range",
+    "outlier",   "isolated", "pruned", "constant",    "negative"};
 
 typedef struct {
     const conv_problem *problem;
@@ -83,8 +83,8 @@ bool fill_applies(fill_kind kind, const conv_problem *problem)
 {
     if (kind == FILL_SPARSE)
         return problem_reduction(problem) > fill_longest_narrow_sum(problem);
-    if (kind == FILL_NEGATIVE)
-        return problem_reduction(problem) < LONGEST_SUM_OF_FOURS;
+    if (kind == FILL_NEGATIVE || kind == FILL_OUTLIER)
+        return problem_reduction(problem) < LONGEST_SUM_OF_FOURS / 2;
     if ((kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW) && problem->dtype != CONVRIG_F16)
         return false;
     return !fill_is_range(kind) || range_largest(problem) >= 2;
@@ -142,6 +142,7 @@ static fill_kind kind_for(const fill *how, const conv_problem *problem, tensor_i
     case FILL_THIN:
         return id == roles->filter ? how->kind : FILL_EXACT;
     case FILL_MOSTLY_ZERO:
+    case FILL_OUTLIER:
     case FILL_ISOLATED:
     case FILL_CONSTANT:
         return id == roles->data ? how->kind : FILL_EXACT;
@@ -313,6 +314,16 @@ WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
 }
 /* NOLINTEND(clang-analyzer-core.*) */
 
+/* It has as many significant bits as the type and TF32 both hold. */
+static void add_outlier(const generator *source)
+{
+    const tensor *target = source->target;
+    product chosen = product_at_random(source->problem, &(random_stream){source->key});
+    double largest = fmin(LARGEST_TF32_INTEGER, 1 / limits_of(target->type).roundoff) - 1;
+    convrig_store(target->type, target->data, tensor_offset_at(target, chosen.at[source->id]),
+                  (float)-largest);
+}
+
 void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed,
                  const tensor *target, int threads)
 {
@@ -326,9 +337,8 @@ void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uin
                         .id = id,
                         .kind = kind_for(how, problem, id),
                         .ones = needs_ones(problem),
-                        .rectified =
-                            id == problem_roles(problem)->data &&
-                            (how->kind == FILL_MOSTLY_ZERO || how->kind == FILL_MOSTLY_ZERO_RANGE),
+                        .rectified = id == problem_roles(problem)->data &&
+                                     how->kind >= FILL_MOSTLY_ZERO && how->kind <= FILL_OUTLIER,
                         .key = stream_key(how, problem, id, seed),
                         .scale = ldexpf(is_negated(how, problem, id) ? -1 : 1, exponent),
                         .largest = range_largest(problem),
@@ -343,6 +353,8 @@ void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uin
         memset(target->data, 0, tensor_bytes(target));
     box whole = tensor_whole(target);
     tensor_visit_blocks(target, &whole, threads, generate_block, &source);
+    if (source.kind == FILL_OUTLIER)
+        add_outlier(&source);
     fill_edit(how, problem, id, seed, target, 0);
 }
 

@@ -18,10 +18,11 @@ typedef enum {
     FILL_ZEROS,     /* FILL_EXACT with zeros: tells which part of a range fill a kernel fails on */
     FILL_MOSTLY_ZERO,       /* FILL_EXACT whose data has been through a ReLU, and has zero pieces */
     FILL_MOSTLY_ZERO_RANGE, /* the same of FILL_RANGE, with the data small and the filter large */
-    FILL_ISOLATED,          /* FILL_EXACT whose data is nearly all 0 and -0 */
-    FILL_PRUNED,            /* FILL_EXACT whose filter and bias have zero pieces */
-    FILL_CONSTANT,          /* FILL_EXACT whose data is one value throughout */
-    FILL_NEGATIVE,          /* -2 and -1, so that no product cancels another */
+    FILL_OUTLIER,  /* FILL_MOSTLY_ZERO, but one element of the data is large and negative */
+    FILL_ISOLATED, /* FILL_EXACT whose data is nearly all 0 and -0 */
+    FILL_PRUNED,   /* FILL_EXACT whose filter and bias have zero pieces */
+    FILL_CONSTANT, /* FILL_EXACT whose data is one value throughout */
+    FILL_NEGATIVE, /* -2 and -1, so that no product cancels another */
 } fill_kind;
 
 typedef struct {
@@ -70,7 +71,7 @@ static inline bool fill_is_range(fill_kind kind)
 /* From -2 to 2, but for the scaled filter of an f16 sum of 2^24 terms or more. */
 static inline bool fill_is_small_integers(fill_kind kind)
 {
-    return kind != FILL_REAL && !fill_is_range(kind);
+    return kind != FILL_REAL && kind != FILL_OUTLIER && !fill_is_range(kind);
 }
 
 /* Whether whole planes of its inputs may be zero. */

@@ -5,27 +5,21 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 from cover import covering_shapes
 from layers import IN_ALL_TYPES, IN_F32
+from rare import rare_shapes
 from sequences import sequence
-from shape import Shape
 
 MARK = "  # scripts/edge_suite writes the rest of this file.\n"
 SEED = 1
 # One case of a path in so many is repeated with a ReLU, and another with an f32 output.
 VARIED_ONE_IN = 16
-
-
-def in_every_direction(name: str, shape: Shape, *more: str) -> Iterator[str]:
-    if shape.bias:
-        yield shape.line(name, "direction: forward", *more)
-        yield replace(shape, bias=False).line(name, "direction: *backward", *more)
-    else:
-        yield shape.line(name, *more)
+# Faults of state and data seldom depend on the exact shape, so most shapes get only a few trials.
+ALL_TRIALS_ONE_IN = {"array": 3, "rare": 12}
+FEW_CALLS = 3
 
 
 def sequence_lines() -> Iterator[str]:
@@ -37,23 +31,25 @@ def sequence_lines() -> Iterator[str]:
 
 
 def cover_lines() -> Iterator[str]:
-    yield "\n  # The covering array, cheapest first."
+    yield "\n  # The covering array and the rare shapes, cheapest first."
     counts: Counter[str] = Counter()
-    for path, shape in sorted(covering_shapes(Random(SEED)), key=lambda case: case[1].cost):
+    random = Random(SEED)
+    shapes = [*covering_shapes(random), *rare_shapes(random)]
+    for path, shape in sorted(dict.fromkeys(shapes), key=lambda case: case[1].cost(FEW_CALLS)):
         counts[path] += 1
-        name = f"cover/{path}/{counts[path]}"
-        yield from in_every_direction(name, shape)
+        name, few = f"cover/{path}/{counts[path]}", "trials: few"
+        one_in = ALL_TRIALS_ONE_IN["rare" if path.startswith("rare") else "array"]
+        yield shape.line(name, *[few] * (counts[path] % one_in != 1))
         if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN // 2:
-            yield shape.line(f"{name}-relu", "activation: relu", "direction: forward")
+            yield shape.line(f"{name}-relu", "activation: relu", "direction: forward", few)
         if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN * 3 // 4:
-            types = "dtype: [f16, bf16], output_dtype: f32"
-            yield from in_every_direction(f"{name}-f32-output", shape, types)
+            yield shape.line(f"{name}-f32-output", "dtype: [f16, bf16], output_dtype: f32", few)
 
 
 def layer_lines() -> Iterator[str]:
     yield "\n  # Layers of real size, cheapest first."
-    for name, shape in sorted((IN_ALL_TYPES | IN_F32).items(), key=lambda case: case[1].cost):
-        yield from in_every_direction(f"real/{name}", shape, *["dtype: f32"] * (name in IN_F32))
+    for name, shape in sorted((IN_ALL_TYPES | IN_F32).items(), key=lambda case: case[1].cost()):
+        yield shape.line(f"real/{name}", *["dtype: f32"] * (name in IN_F32))
         if name in ("3x3-stride", "1x1-deep", "depthwise"):
             yield shape.line(f"real/{name}-relu", "activation: relu", "direction: forward")
 

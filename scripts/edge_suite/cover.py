@@ -102,7 +102,7 @@ def cover(
             levels = complete(own, path, random)
             shape, new = draw_shape(levels, random), combinations_in(own, len(wanted)) & missing
             if shape and wanted in new:
-                found.append((len(new) / (shape.cost + OVERHEAD) ** 0.25, shape, levels, new))
+                found.append((len(new) / (shape.cost() + OVERHEAD) ** 0.25, shape, levels, new))
         if found:
             _, shape, levels, new = max(found, key=lambda candidate: candidate[0])
             missing -= new

@@ -38,12 +38,11 @@ class Shape:
         plane = self.height.output * self.width.output * self.height.filter * self.width.filter
         return self.batch * self.groups * self.channels * self.filters * plane
 
-    @property
-    def cost(self) -> int:
-        """Roughly what verifying it takes, in a scalar kernel's multiply-adds."""
+    def cost(self, calls: int = 0) -> int:
+        """Roughly what so many calls take, or all its trials, in a scalar kernel's multiply-adds."""
         outputs = self.batch * self.groups * self.filters * self.height.output * self.width.output
         inputs = self.batch * self.groups * self.channels * self.height.size * self.width.size
-        calls = 20 if self.macs <= SMALL_MACS else 7
+        calls = calls or (20 if self.macs <= SMALL_MACS else 7)
         return calls * (self.macs + 20 * outputs + 5 * inputs)
 
     def line(self, name: str, *more: str) -> str:

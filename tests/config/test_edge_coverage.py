@@ -21,7 +21,9 @@ LEVELS = {
     "batch": ["one", "few", "many"],
     "bias": [False, True],
 }
-SIZES = "n c h w k r s p q stride_h stride_w pad_t pad_b pad_l pad_r dil_h dil_w groups bias".split()
+SIZES = (
+    "n c h w k r s p q stride_h stride_w pad_t pad_b pad_l pad_r dil_h dil_w groups bias".split()
+)
 DIRECTIONS = ["forward", "backward_data", "backward_weights"]
 
 
@@ -51,7 +53,11 @@ def features_of(row):
         "filters": None if depthwise else count_level(z.k // z.groups),
         "groups": "depthwise" if depthwise else "several" if z.groups > 1 else "one",
         "filter": filter_level(z.r, z.s),
-        "stride": "unequal" if z.stride_h != z.stride_w else "more" if z.stride_h > 2 else z.stride_h,
+        "stride": "unequal"
+        if z.stride_h != z.stride_w
+        else "more"
+        if z.stride_h > 2
+        else z.stride_h,
         "dilated": z.dil_h * z.dil_w > 1,
         "pad": "uneven" if uneven else "even" if z.pad_t + z.pad_l else "none",
         "width": width_level(z.q),

@@ -13,8 +13,10 @@ static uint64_t hash_cases(const case_list *cases)
 {
     uint64_t sum = 0;
     for (const conv_case *item = cases->items; item < cases->items + cases->count; item++)
-        sum += problem_stable_hash(
-            hash_text(hash_text((uint64_t)item->count, item->suite), item->name), &item->problem);
+        sum += item->few_trials +
+               problem_stable_hash(
+                   hash_text(hash_text((uint64_t)item->count, item->suite), item->name),
+                   &item->problem);
     return sum;
 }
 
