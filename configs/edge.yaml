@@ -618,40 +618,34 @@ cases:
   - {name: cover/depthwise-3x3-stride/1, input: [1, 3, 2, 2], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3}
   - {name: cover/depthwise-7x7/1, input: [1, 2, 1, 1], filter: [2, 1, 7, 7], pad: 3, groups: 2}
   - {name: cover/mixed/1, input: [2, 3, 1, 1], filter: [3, 1, 7, 1], dilation: 2, pad: [6, 6, 0, 0], groups: 3}
+  - {name: cover/rare-geometry/1, input: [1, 32, 1, 1], filter: [2, 32, 1, 1], bias: true}
   - {name: cover/depthwise-5x5/1, input: [3, 2, 1, 1], filter: [2, 1, 5, 5], pad: 2, groups: 2}
   - {name: cover/depthwise-5x5-stride/1, input: [2, 3, 1, 2], filter: [3, 1, 5, 5], stride: 2, pad: [1, 3, 1, 2], groups: 3}
   - {name: cover/1x1/1, input: [1, 19, 2, 1], filter: [1, 19, 1, 1], pad: [0, 0, 1, 0]}
+  - {name: cover/rare-filter/1, input: [1, 5, 3, 3], filter: [5, 1, 3, 3], groups: 5}
   - {name: cover/depthwise-3x3/1, input: [1, 2, 4, 4], filter: [2, 1, 3, 3], groups: 2}
-  - {name: cover/rare-geometry/1, input: [2, 3, 1, 1], filter: [8, 3, 1, 1], bias: true}
+  - {name: cover/rare-geometry/2, input: [1, 2, 2, 2], filter: [2, 1, 5, 5], pad: 2, groups: 2, bias: true, trials: few}
   - {name: cover/1x1/2, input: [1, 1, 4, 1], filter: [5, 1, 1, 1], trials: few}
-  - {name: cover/rare-geometry/2, input: [2, 3, 3, 3], filter: [3, 1, 3, 3], groups: 3, bias: true, trials: few}
   - {name: cover/depthwise-3x3/2, input: [3, 5, 1, 1], filter: [5, 1, 3, 3], pad: 1, groups: 5, trials: few}
-  - {name: cover/rare-geometry/3, input: [1, 3, 5, 5], filter: [3, 1, 5, 5], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/1, input: [1, 3, 3, 3], filter: [8, 3, 3, 3], bias: true}
-  - {name: cover/rare-filter/2, input: [1, 2, 7, 7], filter: [2, 1, 7, 7], groups: 2, trials: few}
-  - {name: cover/rare-geometry/4, input: [1, 16, 1, 1], filter: [16, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/3, input: [1, 16, 1, 1], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3x3/1, input: [1, 10, 3, 3], filter: [2, 10, 3, 3], bias: true}
   - {name: cover/1x1-stride/1, input: [3, 7, 2, 2], filter: [1, 7, 1, 1], stride: 2, pad: 1, bias: true}
-  - {name: cover/rare-geometry/5, input: [1, 4, 1, 1], filter: [16, 4, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/1x1/3, input: [4, 5, 2, 2], filter: [1, 5, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/4, input: [1, 5, 1, 16], filter: [1, 5, 1, 1]}
   - {name: cover/depthwise-3x3/3, input: [1, 8, 3, 1], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
+  - {name: cover/rare-filter/2, input: [1, 3, 1, 10], filter: [3, 1, 1, 2], pad: [0, 0, 1, 1], groups: 3, bias: true, trials: few}
   - {name: cover/3x3-stride/1, input: [1, 8, 1, 4], filter: [8, 8, 3, 3], stride: 2, pad: [1, 2, 0, 0], bias: true}
   - {name: cover/depthwise-3x3-stride/2, input: [1, 5, 3, 7], filter: [5, 1, 3, 3], stride: 2, groups: 5, trials: few}
-  - {name: cover/rare-geometry/6, input: [1, 5, 2, 2], filter: [5, 1, 5, 5], pad: 2, groups: 5, bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/2, input: [1, 16, 2, 2], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true, trials: few}
   - {name: cover/mixed/2, input: [2, 8, 3, 1], filter: [8, 1, 1, 5], stride: 2, dilation: 3, pad: [0, 0, 6, 6], groups: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/4, input: [1, 8, 2, 2], filter: [8, 8, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3/4, input: [2, 2, 2, 4], filter: [2, 1, 3, 3], pad: 1, groups: 2}
   - {name: cover/depthwise-3x3/5, input: [2, 16, 1, 1], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/6, input: [1, 32, 1, 1], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/7, input: [1, 32, 1, 1], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/8, input: [2, 4, 2, 2], filter: [4, 1, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
-  - {name: cover/rare-geometry/8-relu, input: [2, 4, 2, 2], filter: [4, 1, 3, 3], pad: 1, groups: 4, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1-stride/2, input: [1, 1, 1, 7], filter: [13, 1, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/7, input: [1, 7, 5, 3], filter: [7, 1, 3, 3], groups: 7, bias: true}
-  - {name: cover/rare-filter/3, input: [1, 16, 3, 3], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
   - {name: cover/5x5/1, input: [1, 5, 7, 1], filter: [1, 5, 5, 5], pad: 2, bias: true}
-  - {name: cover/rare-filter/4, input: [1, 2, 1, 18], filter: [2, 1, 1, 9], pad: [0, 0, 4, 4], groups: 2, trials: few}
+  - {name: cover/rare-filter/3, input: [1, 2, 1, 18], filter: [2, 1, 1, 9], pad: [0, 0, 4, 4], groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/8, input: [1, 7, 2, 3], filter: [7, 1, 3, 3], pad: [1, 0, 2, 2], groups: 7, bias: true, trials: few}
   - {name: cover/depthwise-3x3/8-relu, input: [1, 7, 2, 3], filter: [7, 1, 3, 3], pad: [1, 0, 2, 2], groups: 7, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/5, input: [1, 5, 1, 2], filter: [16, 5, 1, 1], pad: [0, 0, 1, 0], bias: true, trials: few}
@@ -659,56 +653,60 @@ cases:
   - {name: cover/1x1/6, input: [1, 16, 2, 1], filter: [8, 16, 1, 1], pad: [0, 0, 1, 0], trials: few}
   - {name: cover/1x1-stride/3, input: [1, 7, 1, 1], filter: [48, 7, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/9, input: [1, 5, 1, 8], filter: [5, 1, 3, 3], pad: 1, groups: 5, trials: few}
+  - {name: cover/rare-geometry/5, input: [1, 8, 5, 5], filter: [8, 1, 5, 5], groups: 8, bias: true, trials: few}
   - {name: cover/1x1/7, input: [2, 3, 1, 3], filter: [7, 3, 1, 1], pad: [0, 0, 0, 1]}
   - {name: cover/3x3-dilation/1, input: [2, 3, 5, 5], filter: [7, 3, 3, 3], dilation: 2, bias: true}
   - {name: cover/depthwise-3x3-stride/3, input: [1, 16, 6, 1], filter: [16, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 16, trials: few}
   - {name: cover/depthwise-3x3/10, input: [1, 3, 5, 6], filter: [3, 1, 3, 3], groups: 3, bias: true}
-  - {name: cover/rare-geometry/9, input: [2, 8, 1, 1], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/depthwise-5x5/2, input: [1, 2, 1, 16], filter: [2, 1, 5, 5], pad: 2, groups: 2, trials: few}
-  - {name: cover/rare-geometry/10, input: [1, 32, 1, 1], filter: [32, 1, 5, 5], pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/mixed/3, input: [1, 3, 5, 16], filter: [3, 1, 5, 5], stride: 3, dilation: 2, pad: [1, 4, 0, 0], groups: 3, trials: few}
   - {name: cover/depthwise-3x3/11, input: [1, 16, 1, 3], filter: [16, 1, 3, 3], pad: [1, 1, 0, 2], groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/12, input: [1, 2, 6, 4], filter: [2, 1, 3, 3], pad: [0, 2, 2, 0], groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/12-f32-output, input: [1, 2, 6, 4], filter: [2, 1, 3, 3], pad: [0, 2, 2, 0], groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/5x5/2, input: [1, 7, 1, 5], filter: [2, 7, 5, 5], pad: [3, 1, 2, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/5, input: [2, 3, 1, 10], filter: [3, 1, 1, 2], pad: [0, 0, 1, 1], groups: 3, bias: true, trials: few}
   - {name: cover/column/1, input: [2, 17, 2, 2], filter: [1, 17, 7, 1], pad: [3, 3, 0, 0]}
-  - {name: cover/rare-geometry/11, input: [1, 32, 1, 1], filter: [2, 32, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/6, input: [1, 8, 1, 1], filter: [8, 8, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/grouped-1x1/1, input: [2, 48, 1, 1], filter: [16, 24, 1, 1], groups: 2}
   - {name: cover/depthwise-3x3/13, input: [3, 3, 4, 2], filter: [3, 1, 3, 3], pad: [2, 2, 1, 0], groups: 3}
   - {name: cover/depthwise-5x5-stride/3, input: [2, 5, 2, 6], filter: [5, 1, 5, 5], stride: 2, pad: 2, groups: 5, trials: few}
+  - {name: cover/rare-filter/4, input: [1, 8, 1, 10], filter: [4, 8, 1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/column/2, input: [1, 7, 8, 4], filter: [1, 7, 5, 1], trials: few}
+  - {name: cover/rare-filter/5, input: [1, 32, 3, 3], filter: [2, 32, 3, 3], bias: true, trials: few}
   - {name: cover/depthwise-3x3/14, input: [2, 8, 3, 1], filter: [8, 1, 3, 3], pad: [1, 0, 2, 1], groups: 8, bias: true, trials: few}
   - {name: cover/1x1-stride/4, input: [1, 16, 9, 1], filter: [8, 16, 1, 1], stride: 2, pad: [1, 0, 0, 1], bias: true}
   - {name: cover/depthwise-3x3/15, input: [2, 8, 4, 1], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/4, input: [1, 3, 1, 37], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3}
   - {name: cover/1x1/8, input: [2, 19, 1, 1], filter: [3, 19, 1, 1], pad: 1, trials: few}
   - {name: cover/1x1/8-relu, input: [2, 19, 1, 1], filter: [3, 19, 1, 1], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/7, input: [1, 20, 2, 2], filter: [12, 20, 1, 1], trials: few}
   - {name: cover/3x3/2, input: [1, 1, 2, 6], filter: [5, 1, 3, 3], pad: [0, 2, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/8, input: [1, 16, 3, 6], filter: [1, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/8-relu, input: [1, 16, 3, 6], filter: [1, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3x3-stride/2, input: [1, 10, 4, 8], filter: [1, 10, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/mixed/4, input: [1, 8, 6, 1], filter: [8, 1, 2, 2], pad: [0, 1, 0, 2], groups: 8, bias: true}
   - {name: cover/depthwise-3x3-stride/5, input: [1, 2, 9, 8], filter: [4, 1, 3, 3], stride: 2, pad: [0, 1, 2, 0], groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/6, input: [1, 8, 9, 2], filter: [16, 1, 3, 3], stride: 2, pad: [1, 0, 1, 1], groups: 8, bias: true, trials: few}
   - {name: cover/grouped-3x3/1, input: [1, 9, 3, 3], filter: [48, 3, 3, 3], groups: 3}
   - {name: cover/depthwise-5x5/3, input: [1, 3, 2, 9], filter: [3, 1, 5, 5], pad: 2, groups: 3, trials: few}
+  - {name: cover/rare-geometry/9, input: [2, 3, 2, 2], filter: [8, 3, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/depthwise-3x3/16, input: [1, 2, 6, 11], filter: [2, 1, 3, 3], groups: 2, bias: true}
   - {name: cover/row/2, input: [2, 17, 1, 10], filter: [1, 17, 1, 3], trials: few}
   - {name: cover/mixed/5, input: [16, 3, 4, 2], filter: [1, 3, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/6, input: [1, 22, 5, 1], filter: [22, 1, 1, 1], dilation: [2, 1], groups: 22, trials: few}
   - {name: cover/depthwise-3x3-stride/7, input: [1, 3, 3, 33], filter: [3, 1, 3, 3], stride: 2, groups: 3}
-  - {name: cover/rare-filter/6, input: [2, 20, 3, 3], filter: [20, 1, 3, 3], groups: 20, bias: true, trials: few}
   - {name: cover/depthwise-3x3/17, input: [1, 8, 3, 10], filter: [8, 1, 3, 3], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/12, input: [1, 8, 8, 2], filter: [8, 8, 7, 1], trials: few}
-  - {name: cover/rare-geometry/12-f32-output, input: [1, 8, 8, 2], filter: [8, 8, 7, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/10, input: [1, 5, 7, 7], filter: [7, 5, 7, 7], bias: true, trials: few}
   - {name: cover/row/3, input: [1, 1, 1, 16], filter: [7, 1, 1, 7], pad: [0, 0, 3, 3], trials: few}
+  - {name: cover/rare-geometry/11, input: [1, 8, 2, 2], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/7, input: [1, 7, 8, 6], filter: [7, 1, 3, 1], stride: 3, dilation: [2, 1], pad: [0, 3, 1, 0], groups: 7}
   - {name: cover/depthwise-3x3/18, input: [1, 8, 1, 12], filter: [8, 1, 3, 3], pad: [0, 2, 2, 0], groups: 8, trials: few}
-  - {name: cover/rare-geometry/13, input: [2, 5, 2, 2], filter: [7, 5, 1, 7], pad: [0, 0, 3, 3], bias: true}
   - {name: cover/depthwise-7x7/2, input: [1, 3, 1, 15], filter: [3, 1, 7, 7], pad: 3, groups: 3, bias: true, trials: few}
   - {name: cover/mixed/8, input: [1, 8, 17, 2], filter: [8, 8, 1, 3], stride: 3, pad: [0, 0, 1, 1], trials: few}
   - {name: cover/mixed/8-relu, input: [1, 8, 17, 2], filter: [8, 8, 1, 3], stride: 3, pad: [0, 0, 1, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/3x3/3, input: [1, 3, 3, 2], filter: [12, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/1x1/9, input: [1, 7, 1, 16], filter: [2, 7, 1, 1], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/12, input: [1, 32, 1, 1], filter: [64, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/12-f32-output, input: [1, 32, 1, 1], filter: [64, 32, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/4, input: [2, 3, 1, 7], filter: [5, 3, 3, 3], pad: 1, bias: true}
   - {name: cover/depthwise-3x3-stride/8, input: [2, 12, 1, 7], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 12, trials: few}
   - {name: cover/depthwise-3x3-stride/8-relu, input: [2, 12, 1, 7], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 12, activation: relu, direction: forward, trials: few}
@@ -724,38 +722,37 @@ cases:
   - {name: cover/grouped-3x3/2, input: [1, 14, 7, 3], filter: [6, 7, 3, 3], groups: 2, trials: few}
   - {name: cover/3x3-dilation/2, input: [1, 3, 1, 16], filter: [5, 3, 3, 3], dilation: 2, pad: 2, trials: few}
   - {name: cover/grouped-1x1/2, input: [4, 10, 2, 1], filter: [6, 5, 1, 1], pad: [0, 1, 1, 0], groups: 2, trials: few}
-  - {name: cover/rare-geometry/14, input: [1, 4, 5, 9], filter: [4, 1, 3, 3], pad: [0, 0, 1, 1], groups: 4, bias: true, trials: few}
   - {name: cover/mixed/11, input: [2, 9, 1, 13], filter: [9, 3, 1, 1], stride: 2, pad: [1, 0, 0, 1], groups: 3, trials: few}
   - {name: cover/depthwise-3x3-stride/9, input: [1, 12, 1, 17], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 12, trials: few}
+  - {name: cover/rare-filter/6, input: [1, 4, 4, 7], filter: [4, 1, 2, 3], pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/mixed/12, input: [1, 3, 8, 8], filter: [3, 1, 7, 7], stride: 2, pad: 3, groups: 3, bias: true, trials: few}
   - {name: cover/mixed/12-f32-output, input: [1, 3, 8, 8], filter: [3, 1, 7, 7], stride: 2, pad: 3, groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-3x3/20, input: [2, 64, 1, 1], filter: [64, 1, 3, 3], pad: 1, groups: 64, trials: few}
-  - {name: cover/rare-filter/7, input: [1, 2, 13, 22], filter: [2, 1, 3, 3], stride: 3, groups: 2, bias: true, trials: few}
   - {name: cover/1x1/12, input: [1, 3, 3, 2], filter: [32, 3, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/12-f32-output, input: [1, 3, 3, 2], filter: [32, 3, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/13, input: [1, 3, 3, 4], filter: [16, 3, 1, 1], bias: true}
   - {name: cover/3x3/6, input: [1, 3, 6, 1], filter: [16, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/mixed/13, input: [2, 32, 2, 2], filter: [2, 32, 1, 1], dilation: 2, pad: 1}
   - {name: cover/mixed/14, input: [1, 32, 4, 2], filter: [4, 16, 5, 5], pad: [1, 1, 0, 3], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/8, input: [1, 16, 1, 10], filter: [16, 1, 1, 2], pad: [0, 0, 1, 1], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-filter/8-relu, input: [1, 16, 1, 10], filter: [16, 1, 1, 2], pad: [0, 0, 1, 1], groups: 16, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/14, input: [1, 2, 4, 3], filter: [13, 2, 1, 1], pad: [0, 0, 1, 0], bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/10, input: [1, 32, 2, 6], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 32}
-  - {name: cover/rare-filter/9, input: [1, 16, 7, 7], filter: [1, 16, 7, 7], bias: true, trials: few}
   - {name: cover/depthwise-7x7/3, input: [1, 16, 1, 4], filter: [16, 1, 7, 7], pad: 3, groups: 16, trials: few}
   - {name: cover/depthwise-5x5-stride/4, input: [1, 3, 5, 35], filter: [3, 1, 5, 5], stride: 2, groups: 3, bias: true}
+  - {name: cover/rare-geometry/13, input: [1, 3, 6, 10], filter: [3, 1, 3, 3], pad: [0, 1, 0, 1], groups: 3, bias: true}
   - {name: cover/depthwise-3x3/21, input: [1, 8, 1, 18], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/15, input: [1, 5, 4, 10], filter: [5, 1, 3, 3], pad: [0, 1, 0, 1], groups: 5, bias: true, trials: few}
   - {name: cover/depthwise-3x3/22, input: [1, 16, 1, 10], filter: [16, 1, 3, 3], pad: [1, 1, 1, 0], groups: 16}
+  - {name: cover/rare-filter/7, input: [1, 16, 7, 7], filter: [16, 1, 7, 7], groups: 16, bias: true, trials: few}
   - {name: cover/row/4, input: [3, 2, 4, 1], filter: [16, 2, 1, 3], pad: [0, 0, 1, 1]}
   - {name: cover/1x1/15, input: [2, 16, 7, 1], filter: [8, 16, 1, 1], bias: true, trials: few}
   - {name: cover/even-stride/1, input: [1, 2, 2, 25], filter: [13, 2, 2, 2], stride: 2, pad: [0, 0, 1, 0], bias: true}
-  - {name: cover/rare-multiplier/1, input: [1, 3, 4, 7], filter: [6, 1, 3, 3], pad: 1, groups: 3, bias: true}
   - {name: cover/1x1/16, input: [2, 16, 1, 4], filter: [13, 16, 1, 1], pad: [0, 0, 0, 1], bias: true}
   - {name: cover/column/4, input: [1, 12, 2, 9], filter: [3, 12, 5, 1], pad: [2, 2, 0, 0], bias: true}
-  - {name: cover/rare-geometry/16, input: [1, 19, 1, 1], filter: [35, 19, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/17, input: [1, 8, 3, 7], filter: [8, 8, 1, 1], dilation: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/8, input: [1, 3, 5, 9], filter: [3, 1, 5, 3], pad: [2, 2, 1, 1], groups: 3, trials: few}
+  - {name: cover/rare-filter/8-relu, input: [1, 3, 5, 9], filter: [3, 1, 5, 3], pad: [2, 2, 1, 1], groups: 3, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-groups/1, input: [1, 24, 3, 9], filter: [3, 8, 1, 1], groups: 3, bias: true}
+  - {name: cover/rare-geometry/14, input: [1, 32, 3, 7], filter: [2, 32, 1, 1], dilation: 3, trials: few}
   - {name: cover/mixed/15, input: [4, 16, 3, 4], filter: [16, 1, 3, 3], stride: [1, 2], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/15, input: [1, 4, 6, 7], filter: [4, 1, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 4, bias: true, trials: few}
   - {name: cover/mixed/16, input: [1, 10, 14, 6], filter: [2, 5, 5, 1], stride: [2, 1], dilation: 2, groups: 2, bias: true}
   - {name: cover/column/5, input: [1, 8, 3, 1], filter: [32, 8, 5, 1], pad: [2, 2, 0, 0], trials: few}
   - {name: cover/depthwise-5x5/6, input: [1, 7, 1, 17], filter: [7, 1, 5, 5], pad: 2, groups: 7, trials: few}
@@ -763,7 +760,6 @@ cases:
   - {name: cover/3x3/7, input: [1, 8, 1, 4], filter: [16, 8, 3, 3], pad: 1}
   - {name: cover/3x3-dilation/3, input: [1, 8, 4, 1], filter: [16, 8, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true, trials: few}
   - {name: cover/depthwise-5x5/7, input: [1, 16, 5, 8], filter: [16, 1, 5, 5], groups: 16}
-  - {name: cover/rare-geometry/18, input: [1, 3, 5, 12], filter: [3, 1, 3, 3], dilation: 4, pad: 4, groups: 3, trials: few}
   - {name: cover/grouped-1x1/3, input: [1, 6, 1, 8], filter: [32, 3, 1, 1], groups: 2, trials: few}
   - {name: cover/3x3-stride/3, input: [2, 12, 8, 4], filter: [3, 12, 3, 3], stride: 2, trials: few}
   - {name: cover/1x1/17, input: [5, 16, 1, 1], filter: [32, 16, 1, 1], bias: true, trials: few}
@@ -771,78 +767,83 @@ cases:
   - {name: cover/depthwise-3x3-stride/11, input: [1, 10, 1, 31], filter: [10, 1, 3, 3], stride: 2, pad: 1, groups: 10, bias: true, trials: few}
   - {name: cover/row/5, input: [1, 8, 3, 5], filter: [8, 8, 1, 3], pad: [1, 0, 1, 0], bias: true, trials: few}
   - {name: cover/depthwise-3x3/23, input: [4, 2, 1, 23], filter: [2, 1, 3, 3], pad: 1, groups: 2, trials: few}
-  - {name: cover/rare-geometry/19, input: [2, 16, 2, 2], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/24, input: [1, 16, 4, 3], filter: [16, 1, 3, 3], pad: 1, groups: 16, trials: few}
   - {name: cover/depthwise-3x3/24-relu, input: [1, 16, 4, 3], filter: [16, 1, 3, 3], pad: 1, groups: 16, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/25, input: [1, 16, 3, 4], filter: [16, 1, 3, 3], pad: 1, groups: 16}
-  - {name: cover/rare-geometry/20, input: [1, 48, 2, 2], filter: [48, 1, 3, 3], pad: 1, groups: 48, bias: true, trials: few}
   - {name: cover/column/6, input: [5, 2, 6, 1], filter: [12, 2, 3, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3/26, input: [2, 16, 3, 6], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/27, input: [1, 32, 3, 6], filter: [32, 1, 3, 3], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/21, input: [1, 2, 11, 24], filter: [2, 1, 3, 3], stride: 2, pad: 1, groups: 2, trials: few}
+  - {name: cover/rare-multiplier/1, input: [1, 3, 5, 7], filter: [6, 1, 3, 3], pad: 1, groups: 3, bias: true}
+  - {name: cover/rare-geometry/16, input: [1, 4, 39, 3], filter: [4, 1, 3, 3], groups: 4, bias: true, trials: few}
+  - {name: cover/rare-filter/9, input: [2, 2, 11, 15], filter: [2, 1, 2, 2], stride: 2, groups: 2, bias: true, trials: few}
   - {name: cover/5x5/3, input: [1, 16, 1, 2], filter: [8, 16, 5, 5], pad: 2, trials: few}
+  - {name: cover/rare-filter/10, input: [1, 3, 5, 21], filter: [3, 1, 3, 5], groups: 3, trials: few}
   - {name: cover/depthwise-5x5/8, input: [5, 7, 4, 1], filter: [7, 1, 5, 5], pad: [0, 2, 3, 2], groups: 7, bias: true, trials: few}
   - {name: cover/depthwise-5x5/8-relu, input: [5, 7, 4, 1], filter: [7, 1, 5, 5], pad: [0, 2, 3, 2], groups: 7, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3x3-stride/4, input: [1, 2, 3, 33], filter: [10, 2, 3, 3], stride: 2, bias: true}
   - {name: cover/1x1-stride/5, input: [1, 16, 1, 31], filter: [8, 16, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/depthwise-7x7/4, input: [2, 12, 1, 4], filter: [12, 1, 7, 7], pad: 3, groups: 12, bias: true}
+  - {name: cover/rare-filter/11, input: [2, 48, 3, 3], filter: [48, 1, 3, 3], groups: 48, bias: true, trials: few}
   - {name: cover/column/7, input: [1, 1, 3, 15], filter: [16, 1, 7, 1], pad: [2, 2, 1, 0]}
   - {name: cover/mixed/18, input: [2, 2, 9, 9], filter: [40, 2, 5, 5], stride: 3, dilation: 2, trials: few}
   - {name: cover/1x1/19, input: [1, 32, 1, 4], filter: [32, 32, 1, 1]}
+  - {name: cover/rare-geometry/17, input: [1, 5, 1, 37], filter: [7, 5, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3/28, input: [9, 8, 3, 3], filter: [16, 1, 3, 3], groups: 8, bias: true}
   - {name: cover/depthwise-3x3/28-f32-output, input: [9, 8, 3, 3], filter: [16, 1, 3, 3], groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1-stride/6, input: [1, 16, 2, 16], filter: [17, 16, 1, 1], stride: 2, trials: few}
   - {name: cover/1x1/20, input: [3, 22, 1, 12], filter: [1, 22, 1, 1], pad: [0, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/22, input: [1, 5, 2, 2], filter: [7, 5, 7, 7], pad: 3, trials: few}
   - {name: cover/3x3/8, input: [1, 1, 4, 6], filter: [32, 1, 3, 3], trials: few}
   - {name: cover/3x3/8-relu, input: [1, 1, 4, 6], filter: [32, 1, 3, 3], activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/19, input: [1, 16, 4, 7], filter: [16, 1, 1, 1], stride: [1, 2], dilation: 2, groups: 16}
-  - {name: cover/rare-filter/10, input: [1, 3, 8, 16], filter: [3, 1, 5, 3], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/23, input: [1, 3, 5, 2], filter: [3, 1, 3, 3], pad: 4, groups: 3, bias: true, trials: few}
   - {name: cover/depthwise-7x7/5, input: [4, 2, 5, 6], filter: [2, 1, 7, 7], pad: [1, 3, 3, 1], groups: 2, trials: few}
-  - {name: cover/rare-filter/11, input: [2, 1, 1, 10], filter: [16, 1, 1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/24, input: [1, 2, 13, 17], filter: [2, 1, 5, 5], stride: 2, pad: 2, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/24-relu, input: [1, 2, 13, 17], filter: [2, 1, 5, 5], stride: 2, pad: 2, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/18, input: [1, 32, 1, 1], filter: [32, 32, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/3x3/9, input: [1, 20, 4, 11], filter: [1, 20, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/25, input: [1, 2, 14, 17], filter: [2, 1, 5, 5], stride: 2, pad: 2, groups: 2}
   - {name: cover/depthwise-3x3/29, input: [5, 3, 1, 17], filter: [3, 1, 3, 3], pad: [1, 1, 1, 0], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/26, input: [1, 3, 9, 9], filter: [3, 1, 3, 3], dilation: 12, pad: 12, groups: 3, bias: true, trials: few}
   - {name: cover/mixed/20, input: [1, 2, 3, 16], filter: [20, 2, 2, 2], dilation: 2, bias: true, trials: few}
   - {name: cover/mixed/21, input: [1, 64, 2, 4], filter: [64, 1, 1, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/19, input: [1, 16, 5, 7], filter: [1, 16, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], bias: true, trials: few}
   - {name: cover/1x1/21, input: [1, 64, 4, 1], filter: [22, 64, 1, 1], trials: few}
-  - {name: cover/rare-geometry/27, input: [1, 16, 5, 5], filter: [16, 16, 5, 5], trials: few}
+  - {name: cover/rare-geometry/20, input: [1, 64, 2, 2], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-filter/12, input: [1, 8, 1, 26], filter: [8, 1, 1, 17], pad: [0, 0, 8, 8], groups: 8, bias: true, trials: few}
+  - {name: cover/rare-filter/12-f32-output, input: [1, 8, 1, 26], filter: [8, 1, 1, 17], pad: [0, 0, 8, 8], groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/22, input: [1, 16, 1, 16], filter: [13, 16, 1, 1], bias: true}
+  - {name: cover/rare-geometry/21, input: [1, 8, 2, 7], filter: [8, 1, 3, 3], pad: 2, groups: 8, bias: true, trials: few}
   - {name: cover/depthwise-3x3/30, input: [1, 2, 1, 133], filter: [2, 1, 3, 3], pad: [0, 2, 0, 0], groups: 2, bias: true, trials: few}
   - {name: cover/1x1/23, input: [2, 32, 1, 8], filter: [7, 32, 1, 1], pad: [0, 0, 1, 0], trials: few}
+  - {name: cover/rare-groups/2, input: [1, 6, 3, 12], filter: [6, 2, 3, 3], pad: 1, groups: 3, trials: few}
   - {name: cover/mixed/22, input: [1, 5, 23, 7], filter: [8, 5, 7, 1], stride: 4, dilation: 2, pad: [6, 6, 0, 0], bias: true}
   - {name: cover/3x3/10, input: [2, 1, 1, 15], filter: [5, 1, 3, 3], pad: [1, 2, 1, 2]}
+  - {name: cover/rare-filter/13, input: [2, 16, 7, 7], filter: [1, 16, 7, 7]}
   - {name: cover/depthwise-7x7/6, input: [1, 32, 2, 2], filter: [32, 1, 7, 7], pad: 3, groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-7x7/7, input: [2, 64, 1, 1], filter: [64, 1, 7, 7], pad: 3, groups: 64}
+  - {name: cover/rare-geometry/22, input: [2, 64, 3, 3], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/23, input: [2, 3, 5, 11], filter: [3, 1, 3, 3], pad: [1, 1, 0, 0], groups: 3, trials: few}
   - {name: cover/mixed/23, input: [2, 3, 5, 13], filter: [8, 3, 5, 5], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/28, input: [2, 4, 4, 9], filter: [4, 1, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], groups: 4, trials: few}
-  - {name: cover/rare-geometry/28-f32-output, input: [2, 4, 4, 9], filter: [4, 1, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], groups: 4, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/14, input: [1, 2, 10, 61], filter: [2, 1, 3, 3], stride: 3, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/24, input: [1, 1, 5, 21], filter: [16, 1, 7, 1], stride: [2, 3], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/24-relu, input: [1, 1, 5, 21], filter: [16, 1, 7, 1], stride: [2, 3], pad: [3, 3, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-filter/15, input: [1, 8, 12, 3], filter: [8, 1, 9, 1], pad: [4, 4, 0, 0], groups: 8, bias: true, trials: few}
   - {name: cover/1x1/24, input: [1, 5, 1, 131], filter: [2, 5, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/24-relu, input: [1, 5, 1, 131], filter: [2, 5, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-filter/16, input: [1, 32, 7, 7], filter: [32, 1, 7, 7], groups: 32, bias: true, trials: few}
   - {name: cover/row/6, input: [1, 1, 1, 29], filter: [16, 1, 1, 7], trials: few}
   - {name: cover/1x1/25, input: [1, 16, 2, 13], filter: [8, 16, 1, 1], pad: [0, 0, 1, 0], bias: true}
-  - {name: cover/rare-geometry/29, input: [1, 4, 3, 17], filter: [4, 1, 5, 5], pad: [4, 0, 4, 0], groups: 4, bias: true, trials: few}
-  - {name: cover/rare-filter/12, input: [1, 16, 1, 18], filter: [3, 16, 1, 9], pad: [0, 0, 4, 4], trials: few}
-  - {name: cover/rare-filter/12-f32-output, input: [1, 16, 1, 18], filter: [3, 16, 1, 9], pad: [0, 0, 4, 4], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-5x5/9, input: [1, 16, 7, 3], filter: [32, 1, 5, 5], pad: [0, 0, 1, 2], groups: 16, bias: true, trials: few}
   - {name: cover/1x1-stride/7, input: [1, 16, 7, 2], filter: [64, 16, 1, 1], stride: 2, pad: [0, 1, 0, 0]}
   - {name: cover/mixed/24, input: [3, 64, 1, 1], filter: [1, 64, 7, 7], stride: [2, 1], pad: 3, trials: few}
   - {name: cover/mixed/24-relu, input: [3, 64, 1, 1], filter: [1, 64, 7, 7], stride: [2, 1], pad: 3, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/26, input: [5, 13, 4, 4], filter: [2, 13, 1, 1], trials: few}
   - {name: cover/1x1/27, input: [2, 16, 1, 8], filter: [16, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/17, input: [1, 16, 7, 7], filter: [16, 8, 7, 7], groups: 2, trials: few}
   - {name: cover/1x1/28, input: [2, 32, 2, 1], filter: [32, 32, 1, 1], pad: [1, 0, 0, 0]}
   - {name: cover/1x1/28-f32-output, input: [2, 32, 2, 1], filter: [32, 32, 1, 1], pad: [1, 0, 0, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-7x7/8, input: [1, 8, 2, 9], filter: [8, 1, 7, 7], pad: 3, groups: 8, trials: few}
   - {name: cover/depthwise-7x7/8-relu, input: [1, 8, 2, 9], filter: [8, 1, 7, 7], pad: 3, groups: 8, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/25, input: [1, 3, 5, 9], filter: [8, 3, 3, 3], stride: [2, 1], pad: 1, bias: true}
   - {name: cover/3x3-dilation/4, input: [1, 3, 5, 17], filter: [16, 3, 3, 3], dilation: 2, bias: true}
   - {name: cover/even-stride/2, input: [4, 16, 1, 1], filter: [32, 16, 2, 2], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-multiplier/2, input: [1, 4, 5, 14], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/depthwise-7x7/9, input: [1, 8, 4, 15], filter: [8, 1, 7, 7], pad: [1, 2, 3, 4], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/30, input: [1, 8, 3, 3], filter: [8, 8, 1, 1], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/26, input: [1, 4, 7, 12], filter: [4, 1, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], groups: 4, bias: true, trials: few}
   - {name: cover/mixed/25, input: [1, 16, 3, 16], filter: [4, 8, 1, 5], stride: [2, 1], pad: [0, 0, 2, 2], groups: 2, bias: true}
   - {name: cover/7x7-stride/1, input: [1, 2, 12, 14], filter: [7, 2, 7, 7], stride: 2, bias: true}
   - {name: cover/column/8, input: [1, 3, 8, 4], filter: [16, 3, 3, 1], trials: few}
@@ -852,23 +853,25 @@ cases:
   - {name: cover/even-stride/3, input: [1, 5, 8, 8], filter: [16, 5, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/5x5/4, input: [2, 1, 5, 8], filter: [32, 1, 5, 5]}
   - {name: cover/mixed/26, input: [1, 20, 8, 2], filter: [5, 20, 5, 5], stride: 2, pad: 2, trials: few}
-  - {name: cover/rare-geometry/31, input: [1, 64, 2, 2], filter: [32, 64, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/18, input: [2, 5, 12, 3], filter: [5, 1, 9, 1], pad: [4, 4, 0, 0], groups: 5, bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/5, input: [2, 7, 1, 31], filter: [7, 1, 5, 5], stride: 2, pad: 2, groups: 7, bias: true, trials: few}
   - {name: cover/1x1/29, input: [2, 3, 4, 4], filter: [16, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-multiplier/3, input: [2, 3, 5, 9], filter: [9, 1, 3, 3], groups: 3, trials: few}
-  - {name: cover/rare-geometry/32, input: [1, 8, 4, 9], filter: [4, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/depthwise-3x3/32, input: [5, 19, 3, 1], filter: [19, 1, 3, 3], pad: [2, 1, 2, 0], groups: 19, trials: few}
   - {name: cover/row/7, input: [3, 32, 1, 3], filter: [32, 32, 1, 3], bias: true}
+  - {name: cover/rare-geometry/27, input: [1, 3, 7, 12], filter: [3, 1, 5, 5], pad: [4, 0, 4, 0], groups: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/28, input: [2, 3, 8, 8], filter: [8, 3, 7, 7], bias: true, trials: few}
+  - {name: cover/rare-geometry/28-f32-output, input: [2, 3, 8, 8], filter: [8, 3, 7, 7], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/27, input: [1, 2, 5, 65], filter: [2, 1, 2, 2], stride: [2, 1], dilation: [1, 2], pad: [0, 2, 0, 2], groups: 2, trials: few}
   - {name: cover/even-stride/4, input: [2, 8, 1, 13], filter: [16, 8, 2, 2], stride: 2, pad: 1, bias: true}
-  - {name: cover/rare-filter/13, input: [1, 3, 3, 8], filter: [8, 3, 5, 3], pad: [2, 2, 1, 1], bias: true}
   - {name: cover/depthwise-3x3/33, input: [9, 2, 3, 7], filter: [2, 1, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/34, input: [1, 3, 4, 32], filter: [3, 1, 3, 3], pad: 1, groups: 3}
+  - {name: cover/rare-geometry/29, input: [1, 8, 7, 16], filter: [8, 1, 5, 5], dilation: [1, 2], groups: 8, bias: true, trials: few}
   - {name: cover/even-stride/5, input: [1, 8, 5, 16], filter: [8, 8, 2, 2], stride: 2, pad: [0, 1, 0, 0], bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/6, input: [9, 2, 5, 15], filter: [2, 1, 5, 5], stride: 2, pad: [0, 0, 1, 3], groups: 2, trials: few}
   - {name: cover/mixed/28, input: [1, 8, 2, 58], filter: [7, 8, 1, 3], stride: 2, bias: true}
   - {name: cover/mixed/28-f32-output, input: [1, 8, 2, 58], filter: [7, 8, 1, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/33, input: [1, 8, 2, 2], filter: [8, 8, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/19, input: [1, 2, 1, 74], filter: [2, 1, 1, 65], pad: [0, 0, 32, 32], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/20, input: [1, 2, 68, 3], filter: [2, 1, 33, 1], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/29, input: [2, 16, 1, 1], filter: [16, 16, 5, 5], stride: [1, 2], dilation: 3, pad: 6, bias: true, trials: few}
   - {name: cover/grouped-1x1/4, input: [1, 64, 1, 1], filter: [256, 32, 1, 1], groups: 2, bias: true}
   - {name: cover/depthwise-3x3/35, input: [2, 3, 1, 67], filter: [3, 1, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
@@ -878,40 +881,46 @@ cases:
   - {name: cover/3x3-stride/5, input: [2, 3, 6, 10], filter: [16, 3, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/3x3-stride/6, input: [1, 3, 5, 5], filter: [32, 3, 3, 3], stride: 2, pad: [0, 2, 1, 1], bias: true, trials: few}
   - {name: cover/3x3-dilation/5, input: [2, 8, 1, 9], filter: [8, 8, 3, 3], dilation: 2, pad: 2, trials: few}
+  - {name: cover/rare-multiplier/2, input: [1, 3, 6, 40], filter: [6, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-multiplier/3, input: [1, 3, 3, 17], filter: [9, 1, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/3x3/12, input: [2, 5, 2, 16], filter: [3, 5, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/12-f32-output, input: [2, 5, 2, 16], filter: [3, 5, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/34, input: [2, 3, 2, 8], filter: [8, 3, 1, 7], pad: [0, 1, 2, 3], trials: few}
-  - {name: cover/rare-filter/14, input: [1, 8, 1, 26], filter: [8, 8, 1, 9], bias: true, trials: few}
   - {name: cover/3x3/13, input: [4, 16, 4, 3], filter: [8, 16, 3, 3], bias: true}
   - {name: cover/depthwise-3x3/36, input: [1, 32, 4, 5], filter: [32, 1, 3, 3], pad: [0, 1, 0, 1], groups: 32, trials: few}
   - {name: cover/depthwise-5x5/10, input: [1, 32, 1, 9], filter: [32, 1, 5, 5], pad: 2, groups: 32, bias: true}
+  - {name: cover/rare-geometry/30, input: [1, 3, 1, 37], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/14, input: [2, 3, 3, 11], filter: [16, 3, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/30, input: [1, 32, 1, 28], filter: [32, 1, 1, 1], stride: 2, dilation: [2, 1], pad: [0, 0, 0, 1], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/31, input: [1, 5, 10, 19], filter: [5, 1, 3, 3], stride: [2, 1], groups: 5, bias: true, trials: few}
+  - {name: cover/rare-filter/21, input: [2, 3, 1, 42], filter: [3, 1, 1, 33], pad: [0, 0, 16, 16], groups: 3, trials: few}
   - {name: cover/depthwise-3x3/37, input: [4, 5, 3, 18], filter: [5, 1, 3, 3], groups: 5, bias: true}
   - {name: cover/depthwise-5x5/11, input: [2, 32, 2, 5], filter: [32, 1, 5, 5], pad: [2, 1, 1, 2], groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-3x3/38, input: [1, 8, 5, 18], filter: [8, 1, 3, 3], groups: 8, bias: true, trials: few}
   - {name: cover/grouped-3x3/3, input: [1, 32, 1, 6], filter: [14, 16, 3, 3], pad: 1, groups: 2, trials: few}
+  - {name: cover/rare-multiplier/4, input: [2, 4, 6, 15], filter: [8, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/32, input: [2, 4, 37, 1], filter: [4, 1, 5, 5], pad: 2, groups: 4, trials: few}
   - {name: cover/1x1/30, input: [1, 8, 3, 4], filter: [32, 8, 1, 1], pad: [0, 1, 0, 0], trials: few}
   - {name: cover/depthwise-5x5-stride/7, input: [1, 32, 3, 7], filter: [32, 1, 5, 5], stride: 2, pad: 2, groups: 32}
+  - {name: cover/rare-geometry/33, input: [1, 3, 17, 38], filter: [3, 1, 3, 3], stride: 3, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/34, input: [1, 96, 1, 1], filter: [32, 48, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/35, input: [1, 3, 12, 34], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3, trials: few}
   - {name: cover/mixed/31, input: [1, 12, 1, 13], filter: [64, 12, 1, 1], stride: [1, 2], dilation: 2, pad: [0, 0, 0, 1]}
   - {name: cover/mixed/32, input: [2, 6, 15, 3], filter: [48, 2, 1, 3], stride: 3, dilation: 2, pad: [0, 0, 2, 2], groups: 3, trials: few}
-  - {name: cover/rare-geometry/35, input: [1, 64, 1, 1], filter: [32, 64, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/8, input: [1, 7, 17, 11], filter: [7, 1, 5, 5], stride: 2, groups: 7, trials: few}
   - {name: cover/depthwise-5x5-stride/8-relu, input: [1, 7, 17, 11], filter: [7, 1, 5, 5], stride: 2, groups: 7, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3-stride/13, input: [2, 8, 11, 7], filter: [8, 1, 3, 3], stride: 2, pad: [0, 1, 1, 2], groups: 8}
-  - {name: cover/rare-geometry/36, input: [2, 16, 37, 1], filter: [1, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/3x3-stride/7, input: [1, 16, 11, 3], filter: [16, 16, 3, 3], stride: 2, bias: true}
-  - {name: cover/rare-multiplier/4, input: [1, 3, 6, 13], filter: [24, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
-  - {name: cover/rare-size/1, input: [1, 72, 5, 7], filter: [1, 72, 1, 1], bias: true}
   - {name: cover/3x3/15, input: [1, 8, 4, 7], filter: [8, 8, 3, 3], pad: [0, 2, 0, 0], trials: few}
   - {name: cover/1x1/31, input: [2, 10, 1, 15], filter: [16, 10, 1, 1], bias: true}
   - {name: cover/1x1/32, input: [5, 16, 1, 4], filter: [20, 16, 1, 1], trials: few}
   - {name: cover/depthwise-5x5-stride/9, input: [1, 64, 2, 7], filter: [64, 1, 5, 5], stride: 2, pad: [2, 2, 2, 3], groups: 64, trials: few}
-  - {name: cover/rare-filter/15, input: [1, 8, 4, 22], filter: [8, 1, 2, 3], groups: 8, trials: few}
+  - {name: cover/rare-geometry/36, input: [1, 1, 9, 10], filter: [16, 1, 7, 1], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/3, input: [2, 3, 2, 2], filter: [48, 3, 7, 7], stride: 2, pad: 3, trials: few}
   - {name: cover/1x1-stride/8, input: [2, 16, 1, 15], filter: [24, 16, 1, 1], stride: 2, trials: few}
   - {name: cover/1x1-stride/8-relu, input: [2, 16, 1, 15], filter: [24, 16, 1, 1], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/39, input: [2, 2, 9, 18], filter: [2, 1, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/37, input: [1, 1, 6, 24], filter: [16, 1, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true}
+  - {name: cover/rare-geometry/38, input: [1, 8, 8, 15], filter: [8, 1, 5, 5], stride: 2, pad: 2, groups: 8, bias: true, trials: few}
   - {name: cover/1x1/33, input: [1, 32, 1, 9], filter: [32, 32, 1, 1], bias: true, trials: few}
   - {name: cover/row/8, input: [1, 16, 1, 16], filter: [7, 16, 1, 3], pad: [0, 1, 2, 0], trials: few}
   - {name: cover/row/8-relu, input: [1, 16, 1, 16], filter: [7, 16, 1, 3], pad: [0, 1, 2, 0], activation: relu, direction: forward, trials: few}
@@ -923,51 +932,58 @@ cases:
   - {name: cover/depthwise-3x3/40, input: [2, 2, 11, 14], filter: [2, 1, 3, 3], pad: [0, 0, 1, 0], groups: 2}
   - {name: cover/depthwise-3x3/40-relu, input: [2, 2, 11, 14], filter: [2, 1, 3, 3], pad: [0, 0, 1, 0], groups: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/5x5/5, input: [1, 32, 2, 1], filter: [20, 32, 5, 5], pad: [1, 2, 2, 2], trials: few}
+  - {name: cover/rare-filter/22, input: [1, 3, 13, 16], filter: [3, 1, 8, 8], groups: 3, bias: true, trials: few}
   - {name: cover/mixed/34, input: [2, 1, 2, 17], filter: [16, 1, 7, 1], stride: [2, 1], dilation: 2, pad: [5, 6, 1, 1]}
+  - {name: cover/rare-filter/23, input: [1, 16, 7, 7], filter: [16, 16, 7, 7], bias: true, trials: few}
   - {name: cover/1x1/36, input: [8, 8, 2, 4], filter: [8, 8, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3/41, input: [1, 5, 4, 30], filter: [5, 1, 3, 3], pad: [1, 0, 2, 2], groups: 5, trials: few}
-  - {name: cover/rare-filter/16, input: [1, 8, 2, 11], filter: [8, 1, 6, 6], pad: 3, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/37, input: [1, 8, 13, 8], filter: [8, 1, 3, 3], stride: [2, 1], pad: 1, groups: 8}
-  - {name: cover/rare-geometry/38, input: [1, 64, 1, 7], filter: [32, 64, 1, 7], trials: few}
+  - {name: cover/rare-geometry/39, input: [1, 16, 6, 7], filter: [3, 16, 3, 3], pad: [0, 0, 1, 1], trials: few}
+  - {name: cover/rare-filter/24, input: [1, 8, 1, 26], filter: [4, 8, 1, 17], pad: [0, 0, 8, 8], bias: true, trials: few}
+  - {name: cover/rare-filter/24-relu, input: [1, 8, 1, 26], filter: [4, 8, 1, 17], pad: [0, 0, 8, 8], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/42, input: [2, 32, 1, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/mixed/35, input: [3, 96, 1, 1], filter: [9, 32, 2, 2], pad: 1, groups: 3, trials: few}
-  - {name: cover/rare-filter/17, input: [2, 16, 12, 3], filter: [1, 16, 9, 1], pad: [4, 4, 0, 0], bias: true, trials: few}
   - {name: cover/3x3/17, input: [2, 12, 4, 13], filter: [1, 12, 3, 3], pad: [0, 1, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-multiplier/5, input: [1, 3, 13, 20], filter: [9, 1, 3, 3], stride: 2, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/40, input: [1, 16, 5, 17], filter: [1, 16, 1, 7], pad: [0, 0, 6, 0], trials: few}
+  - {name: cover/rare-geometry/40-relu, input: [1, 16, 5, 17], filter: [1, 16, 1, 7], pad: [0, 0, 6, 0], activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/37, input: [1, 64, 1, 6], filter: [32, 64, 1, 1]}
-  - {name: cover/rare-multiplier/5, input: [1, 4, 6, 19], filter: [8, 1, 3, 3], groups: 4, bias: true, trials: few}
   - {name: cover/3x3/18, input: [2, 8, 3, 2], filter: [16, 8, 3, 3], pad: 1, trials: few}
   - {name: cover/grouped-1x1/5, input: [1, 6, 1, 69], filter: [10, 3, 1, 1], pad: [0, 0, 0, 1], groups: 2, trials: few}
   - {name: cover/depthwise-3x3/43, input: [1, 7, 5, 25], filter: [7, 1, 3, 3], groups: 7, bias: true}
   - {name: cover/depthwise-5x5-stride/10, input: [1, 16, 4, 18], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true}
   - {name: cover/depthwise-5x5-stride/11, input: [1, 8, 4, 36], filter: [8, 1, 5, 5], stride: 2, pad: 2, groups: 8, trials: few}
   - {name: cover/mixed/36, input: [4, 24, 1, 6], filter: [3, 8, 5, 5], stride: [2, 1], pad: 2, groups: 3, trials: few}
+  - {name: cover/rare-filter/25, input: [2, 48, 3, 3], filter: [16, 48, 3, 3]}
   - {name: cover/1x1/38, input: [3, 12, 2, 1], filter: [16, 12, 1, 1], pad: 1, trials: few}
-  - {name: cover/rare-geometry/39, input: [1, 1, 7, 8], filter: [16, 1, 1, 1], dilation: 4, bias: true, trials: few}
-  - {name: cover/rare-groups/1, input: [2, 8, 4, 7], filter: [8, 2, 3, 3], pad: 1, groups: 4, bias: true}
+  - {name: cover/rare-filter/26, input: [1, 4, 9, 15], filter: [16, 4, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/27, input: [1, 16, 1, 10], filter: [32, 16, 1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/28, input: [2, 32, 1, 12], filter: [32, 1, 1, 2], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-filter/28-f32-output, input: [2, 32, 1, 12], filter: [32, 1, 1, 2], groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/row/9, input: [1, 8, 2, 13], filter: [16, 8, 1, 3], pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-groups/2, input: [2, 6, 5, 12], filter: [6, 2, 1, 1], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/18, input: [1, 8, 1, 42], filter: [8, 1, 1, 33], pad: [0, 0, 16, 16], groups: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/41, input: [1, 64, 1, 1], filter: [32, 64, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-geometry/42, input: [2, 3, 12, 27], filter: [3, 1, 3, 3], stride: [3, 2], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/depthwise-5x5/12, input: [1, 16, 5, 20], filter: [16, 1, 5, 5], groups: 16, trials: few}
   - {name: cover/depthwise-5x5/12-f32-output, input: [1, 16, 5, 20], filter: [16, 1, 5, 5], groups: 16, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/19, input: [1, 32, 1, 18], filter: [32, 1, 1, 9], pad: [0, 0, 4, 4], groups: 32, trials: few}
-  - {name: cover/rare-filter/20, input: [1, 16, 12, 3], filter: [16, 1, 9, 1], pad: [4, 4, 0, 0], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-filter/21, input: [1, 8, 7, 35], filter: [8, 1, 2, 2], stride: 2, groups: 8, bias: true, trials: few}
   - {name: cover/grouped-1x1/6, input: [1, 48, 1, 18], filter: [24, 16, 1, 1], groups: 3, trials: few}
-  - {name: cover/rare-multiplier/6, input: [1, 3, 4, 7], filter: [24, 1, 3, 3], pad: 1, groups: 3, trials: few}
-  - {name: cover/rare-filter/22, input: [2, 32, 7, 7], filter: [32, 1, 7, 7], groups: 32, trials: few}
-  - {name: cover/rare-geometry/40, input: [1, 16, 37, 1], filter: [16, 1, 3, 3], pad: 1, groups: 16, trials: few}
-  - {name: cover/rare-geometry/40-relu, input: [1, 16, 37, 1], filter: [16, 1, 3, 3], pad: 1, groups: 16, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/43, input: [1, 8, 5, 13], filter: [8, 1, 5, 5], pad: [1, 2, 1, 2], groups: 8, trials: few}
+  - {name: cover/rare-geometry/44, input: [2, 5, 12, 13], filter: [5, 1, 3, 3], stride: 2, pad: 1, groups: 5, bias: true, trials: few}
+  - {name: cover/rare-geometry/44-f32-output, input: [2, 5, 12, 13], filter: [5, 1, 3, 3], stride: 2, pad: 1, groups: 5, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/45, input: [1, 40, 2, 2], filter: [24, 20, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/46, input: [2, 8, 1, 37], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/47, input: [1, 6, 7, 10], filter: [16, 3, 3, 3], dilation: [2, 1], groups: 2, trials: few}
   - {name: cover/depthwise-3x3/44, input: [5, 32, 2, 4], filter: [32, 1, 3, 3], pad: [1, 0, 0, 1], groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-3x3/44-f32-output, input: [5, 32, 2, 4], filter: [32, 1, 3, 3], pad: [1, 0, 0, 1], groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/41, input: [1, 16, 4, 6], filter: [16, 16, 1, 1], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/29, input: [1, 4, 4, 16], filter: [4, 1, 6, 6], pad: 3, groups: 4, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/15, input: [1, 8, 1, 131], filter: [8, 1, 3, 3], stride: 2, pad: [2, 1, 2, 1], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/42, input: [1, 16, 3, 12], filter: [3, 16, 3, 3], dilation: 4, pad: 4, bias: true, trials: few}
   - {name: cover/depthwise-3x3/45, input: [1, 64, 2, 9], filter: [64, 1, 3, 3], pad: [1, 0, 0, 1], groups: 64, trials: few}
   - {name: cover/depthwise-5x5/13, input: [2, 8, 5, 21], filter: [8, 1, 5, 5], groups: 8, bias: true}
   - {name: cover/column/9, input: [2, 13, 3, 5], filter: [16, 13, 3, 1], pad: [1, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-filter/30, input: [1, 32, 1, 26], filter: [32, 1, 1, 9], groups: 32, bias: true, trials: few}
   - {name: cover/1x1/39, input: [1, 32, 1, 6], filter: [16, 32, 1, 1], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/43, input: [2, 2, 7, 51], filter: [2, 1, 3, 3], stride: [1, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/46, input: [3, 3, 6, 16], filter: [3, 1, 3, 3], pad: [0, 0, 2, 0], groups: 3, bias: true}
+  - {name: cover/rare-geometry/48, input: [1, 8, 12, 18], filter: [8, 1, 3, 3], stride: 2, pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/49, input: [1, 3, 3, 39], filter: [8, 3, 1, 7], stride: [1, 2], pad: [0, 0, 3, 3], bias: true}
+  - {name: cover/rare-geometry/50, input: [1, 20, 37, 1], filter: [12, 20, 1, 1], trials: few}
   - {name: cover/1x1/40, input: [2, 16, 1, 5], filter: [16, 16, 1, 1], pad: [1, 1, 0, 1]}
   - {name: cover/1x1/40-relu, input: [2, 16, 1, 5], filter: [16, 16, 1, 1], pad: [1, 1, 0, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/grouped-3x3/4, input: [4, 32, 1, 1], filter: [32, 16, 3, 3], pad: 1, groups: 2, bias: true}
@@ -976,365 +992,343 @@ cases:
   - {name: cover/depthwise-5x5-stride/12-f32-output, input: [4, 32, 5, 5], filter: [32, 1, 5, 5], stride: 2, groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/41, input: [2, 64, 1, 12], filter: [7, 64, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/42, input: [1, 32, 3, 4], filter: [32, 32, 1, 1], trials: few}
+  - {name: cover/rare-size/1, input: [1, 8, 3, 48], filter: [4, 8, 1, 1]}
   - {name: cover/depthwise-3x3/47, input: [5, 16, 5, 4], filter: [16, 1, 3, 3], groups: 16, trials: few}
-  - {name: cover/rare-filter/23, input: [1, 64, 3, 3], filter: [32, 64, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/51, input: [1, 8, 18, 25], filter: [4, 8, 1, 1], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/52, input: [2, 3, 4, 8], filter: [8, 3, 1, 7], dilation: [2, 1], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/depthwise-3x3/48, input: [1, 16, 6, 11], filter: [16, 1, 3, 3], groups: 16, trials: few}
-  - {name: cover/rare-multiplier/7, input: [1, 4, 5, 12], filter: [12, 1, 3, 3], pad: 1, groups: 4, trials: few}
   - {name: cover/1x1-stride/9, input: [1, 16, 2, 28], filter: [35, 16, 1, 1], stride: 2, trials: few}
-  - {name: cover/rare-filter/24, input: [1, 3, 5, 13], filter: [3, 1, 8, 8], pad: 4, groups: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/24-relu, input: [1, 3, 5, 13], filter: [3, 1, 8, 8], pad: 4, groups: 3, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-groups/3, input: [1, 24, 7, 8], filter: [3, 8, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/depthwise-7x7/10, input: [1, 2, 2, 75], filter: [2, 1, 7, 7], pad: 3, groups: 2, bias: true}
   - {name: cover/mixed/38, input: [1, 32, 4, 14], filter: [6, 16, 4, 4], dilation: [1, 2], groups: 2, trials: few}
+  - {name: cover/rare-filter/31, input: [1, 8, 12, 32], filter: [8, 1, 4, 4], stride: 4, groups: 8, bias: true, trials: few}
   - {name: cover/mixed/39, input: [1, 64, 3, 6], filter: [16, 32, 1, 1], stride: [1, 2], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/mixed/40, input: [1, 9, 15, 10], filter: [96, 3, 1, 7], stride: 4, pad: [1, 0, 0, 0], groups: 3, bias: true}
   - {name: cover/mixed/40-relu, input: [1, 9, 15, 10], filter: [96, 3, 1, 7], stride: 4, pad: [1, 0, 0, 0], groups: 3, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-multiplier/8, input: [1, 3, 14, 15], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
-  - {name: cover/rare-multiplier/8-relu, input: [1, 3, 14, 15], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/41, input: [1, 2, 6, 140], filter: [2, 2, 7, 1], stride: 2, dilation: [1, 2], pad: [3, 3, 0, 0], trials: few}
   - {name: cover/depthwise-5x5-stride/13, input: [1, 32, 1, 25], filter: [32, 1, 5, 5], stride: 2, pad: 2, groups: 32}
-  - {name: cover/rare-size/2, input: [1, 16, 14, 14], filter: [1, 16, 1, 1], bias: true, trials: few}
   - {name: cover/3x3/19, input: [5, 10, 3, 4], filter: [3, 10, 3, 3], pad: 1}
-  - {name: cover/rare-geometry/44, input: [1, 32, 3, 7], filter: [32, 1, 3, 3], dilation: 3, pad: 3, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/44-f32-output, input: [1, 32, 3, 7], filter: [32, 1, 3, 3], dilation: 3, pad: 3, groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-5x5/14, input: [1, 3, 4, 69], filter: [3, 1, 5, 5], pad: [2, 0, 3, 2], groups: 3, trials: few}
   - {name: cover/depthwise-3x3/49, input: [1, 32, 8, 5], filter: [32, 1, 3, 3], groups: 32, bias: true}
+  - {name: cover/rare-groups/3, input: [1, 32, 5, 17], filter: [4, 8, 1, 1], groups: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/53, input: [1, 16, 12, 17], filter: [1, 16, 1, 7], stride: 2, pad: [0, 0, 3, 3], trials: few}
   - {name: cover/depthwise-3x3/50, input: [1, 32, 3, 18], filter: [32, 1, 3, 3], groups: 32, trials: few}
   - {name: cover/depthwise-5x5-stride/14, input: [4, 3, 13, 13], filter: [3, 1, 5, 5], stride: 2, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/32, input: [1, 1, 6, 7], filter: [16, 1, 3, 5], pad: [1, 1, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-filter/33, input: [1, 20, 6, 18], filter: [20, 1, 2, 2], stride: 2, groups: 20, bias: true, trials: few}
   - {name: cover/3x3/20, input: [2, 16, 3, 6], filter: [16, 16, 3, 3], bias: true, trials: few}
   - {name: cover/even-stride/6, input: [2, 1, 15, 25], filter: [5, 1, 2, 2], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/45, input: [1, 8, 37, 1], filter: [8, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/46, input: [1, 5, 30, 4], filter: [7, 5, 1, 1], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-geometry/47, input: [1, 33, 4, 4], filter: [17, 33, 3, 3], trials: few}
-  - {name: cover/rare-geometry/48, input: [1, 16, 1, 37], filter: [16, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/54, input: [1, 8, 37, 1], filter: [8, 8, 7, 1], pad: [3, 3, 0, 0], trials: few}
+  - {name: cover/rare-multiplier/6, input: [1, 3, 9, 24], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/column/10, input: [2, 32, 2, 2], filter: [16, 32, 5, 1], pad: [2, 2, 0, 0]}
-  - {name: cover/rare-multiplier/9, input: [1, 3, 11, 42], filter: [6, 1, 3, 3], stride: 2, groups: 3, bias: true, trials: few}
-  - {name: cover/rare-groups/4, input: [1, 12, 5, 14], filter: [12, 4, 1, 1], groups: 3, bias: true, trials: few}
   - {name: cover/3x3/21, input: [2, 3, 2, 5], filter: [64, 3, 3, 3], pad: [1, 0, 1, 0], trials: few}
   - {name: cover/depthwise-5x5-stride/15, input: [2, 3, 8, 50], filter: [3, 1, 5, 5], stride: 2, groups: 3, trials: few}
   - {name: cover/even-stride/7, input: [1, 16, 16, 4], filter: [10, 16, 4, 4], stride: 2}
   - {name: cover/depthwise-3x3-stride/16, input: [2, 64, 7, 3], filter: [64, 1, 3, 3], stride: 2, groups: 64, bias: true}
   - {name: cover/1x1-stride/10, input: [1, 48, 1, 30], filter: [16, 48, 1, 1], stride: 2, pad: [0, 0, 0, 1]}
+  - {name: cover/rare-multiplier/7, input: [2, 4, 7, 7], filter: [8, 1, 3, 3], pad: 1, groups: 4, trials: few}
   - {name: cover/3x3/22, input: [2, 3, 4, 9], filter: [7, 3, 3, 3], pad: 1}
-  - {name: cover/rare-geometry/49, input: [1, 16, 6, 16], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true}
+  - {name: cover/rare-geometry/55, input: [1, 5, 8, 15], filter: [5, 1, 5, 5], pad: [1, 2, 1, 2], groups: 5, bias: true, trials: few}
   - {name: cover/grouped-1x1/7, input: [1, 144, 1, 11], filter: [21, 48, 1, 1], pad: [0, 0, 1, 0], groups: 3}
   - {name: cover/depthwise-5x5/15, input: [2, 3, 7, 12], filter: [3, 1, 5, 5], pad: 2, groups: 3, trials: few}
   - {name: cover/mixed/42, input: [2, 3, 2, 75], filter: [3, 1, 1, 3], dilation: 2, pad: [0, 0, 2, 2], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-size/3, input: [6, 8, 4, 7], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/56, input: [1, 16, 4, 30], filter: [1, 16, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, trials: few}
+  - {name: cover/rare-geometry/56-relu, input: [1, 16, 4, 30], filter: [1, 16, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/2, input: [6, 8, 4, 7], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/57, input: [2, 64, 2, 2], filter: [64, 1, 5, 5], pad: 2, groups: 64, bias: true, trials: few}
   - {name: cover/1x1/43, input: [1, 2, 2, 16], filter: [16, 2, 1, 1], pad: 1, bias: true}
   - {name: cover/3x3/23, input: [1, 8, 1, 17], filter: [16, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-multiplier/10, input: [2, 4, 12, 13], filter: [8, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, trials: few}
-  - {name: cover/rare-geometry/50, input: [1, 8, 7, 14], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-groups/5, input: [1, 32, 7, 7], filter: [4, 8, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/1x1/44, input: [3, 24, 1, 2], filter: [16, 24, 1, 1], pad: 1, trials: few}
   - {name: cover/1x1/44-f32-output, input: [3, 24, 1, 2], filter: [16, 24, 1, 1], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-3x3/51, input: [2, 8, 3, 16], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
+  - {name: cover/rare-geometry/58, input: [2, 8, 4, 12], filter: [8, 1, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], groups: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/59, input: [1, 16, 6, 8], filter: [16, 1, 3, 3], dilation: 4, pad: 4, groups: 16, trials: few}
   - {name: cover/column/11, input: [2, 16, 3, 7], filter: [7, 16, 3, 1], pad: [0, 2, 1, 0], trials: few}
   - {name: cover/even-stride/8, input: [1, 1, 2, 130], filter: [16, 1, 2, 2], stride: 2, trials: few}
   - {name: cover/even-stride/8-relu, input: [1, 1, 2, 130], filter: [16, 1, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-multiplier/11, input: [2, 4, 7, 15], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 4, trials: few}
   - {name: cover/depthwise-3x3/52, input: [3, 96, 1, 1], filter: [96, 1, 3, 3], pad: [2, 2, 2, 0], groups: 96}
-  - {name: cover/rare-geometry/51, input: [1, 16, 39, 3], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/60, input: [2, 8, 8, 11], filter: [8, 1, 3, 3], dilation: [1, 2], groups: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/60-f32-output, input: [2, 8, 8, 11], filter: [8, 1, 3, 3], dilation: [1, 2], groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/61, input: [1, 16, 12, 20], filter: [1, 16, 3, 3], stride: 2, bias: true}
   - {name: cover/3x3/24, input: [5, 1, 2, 10], filter: [10, 1, 3, 3], pad: [2, 0, 1, 0], trials: few}
   - {name: cover/3x3/24-relu, input: [5, 1, 2, 10], filter: [10, 1, 3, 3], pad: [2, 0, 1, 0], activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/43, input: [1, 6, 11, 16], filter: [2, 3, 7, 7], stride: [1, 2], pad: [3, 0, 3, 2], groups: 2}
+  - {name: cover/rare-geometry/62, input: [1, 16, 4, 13], filter: [1, 16, 7, 7], stride: [1, 2], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-multiplier/8, input: [1, 3, 7, 17], filter: [24, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-multiplier/8-relu, input: [1, 3, 7, 17], filter: [24, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/column/12, input: [1, 16, 7, 3], filter: [12, 16, 5, 1], pad: [2, 2, 0, 0], bias: true, trials: few}
   - {name: cover/column/12-f32-output, input: [1, 16, 7, 3], filter: [12, 16, 5, 1], pad: [2, 2, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/even-stride/9, input: [8, 1, 5, 5], filter: [10, 1, 4, 4], stride: 2, pad: [1, 2, 1, 2], trials: few}
+  - {name: cover/rare-geometry/63, input: [1, 3, 4, 9], filter: [32, 3, 1, 1], dilation: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/64, input: [1, 3, 4, 9], filter: [32, 3, 1, 1], trials: few}
   - {name: cover/depthwise-3x3/53, input: [2, 22, 3, 14], filter: [22, 1, 3, 3], pad: [0, 0, 0, 2], groups: 22, trials: few}
   - {name: cover/3x3-stride/8, input: [1, 3, 3, 35], filter: [32, 3, 3, 3], stride: 2, trials: few}
   - {name: cover/3x3-stride/8-relu, input: [1, 3, 3, 35], filter: [32, 3, 3, 3], stride: 2, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-filter/25, input: [1, 3, 3, 17], filter: [8, 3, 3, 5], pad: [1, 1, 2, 2], bias: true}
+  - {name: cover/rare-geometry/65, input: [1, 16, 8, 8], filter: [16, 1, 3, 3], pad: [0, 0, 1, 1], groups: 16, bias: true, trials: few}
   - {name: cover/1x1/45, input: [1, 67, 1, 65], filter: [1, 67, 1, 1], pad: [0, 0, 1, 0], bias: true, trials: few}
   - {name: cover/1x1/46, input: [1, 32, 3, 2], filter: [64, 32, 1, 1], pad: [0, 1, 0, 0], bias: true}
   - {name: cover/3x3/25, input: [1, 3, 5, 8], filter: [16, 3, 3, 3], pad: [0, 1, 2, 1], bias: true}
-  - {name: cover/rare-geometry/52, input: [1, 16, 10, 19], filter: [16, 1, 3, 3], stride: [3, 2], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/53, input: [1, 5, 5, 39], filter: [7, 5, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/3, input: [1, 72, 3, 9], filter: [1, 72, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/66, input: [1, 16, 4, 15], filter: [16, 1, 5, 5], stride: [1, 2], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-filter/34, input: [2, 32, 1, 18], filter: [2, 32, 1, 9], pad: [0, 0, 4, 4], bias: true, trials: few}
   - {name: cover/depthwise-5x5/16, input: [1, 8, 1, 70], filter: [8, 1, 5, 5], pad: 2, groups: 8}
   - {name: cover/depthwise-3x3/54, input: [1, 16, 5, 15], filter: [16, 1, 3, 3], pad: [0, 0, 1, 2], groups: 16, bias: true, trials: few}
   - {name: cover/mixed/44, input: [3, 1, 16, 10], filter: [64, 1, 5, 5], stride: 3, dilation: 2, bias: true, trials: few}
   - {name: cover/mixed/44-f32-output, input: [3, 1, 16, 10], filter: [64, 1, 5, 5], stride: 3, dilation: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/26, input: [2, 1, 7, 8], filter: [16, 1, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/54, input: [1, 16, 7, 16], filter: [16, 1, 3, 3], stride: [2, 1], groups: 16, trials: few}
+  - {name: cover/rare-geometry/67, input: [2, 5, 4, 34], filter: [5, 1, 5, 5], stride: [1, 3], pad: 2, groups: 5, bias: true, trials: few}
   - {name: cover/3x3-dilation/6, input: [1, 96, 1, 1], filter: [32, 96, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], trials: few}
   - {name: cover/3x3-dilation/7, input: [9, 2, 4, 4], filter: [5, 2, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true}
   - {name: cover/depthwise-5x5/17, input: [5, 3, 8, 12], filter: [3, 1, 5, 5], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/26, input: [2, 8, 5, 9], filter: [8, 1, 3, 5], pad: [1, 1, 2, 2], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/55, input: [2, 5, 5, 17], filter: [5, 1, 3, 3], pad: [2, 0, 2, 0], groups: 5, trials: few}
-  - {name: cover/rare-geometry/56, input: [1, 3, 7, 14], filter: [32, 3, 1, 7], stride: [3, 2], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/56-relu, input: [1, 3, 7, 14], filter: [32, 3, 1, 7], stride: [3, 2], pad: [0, 0, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/57, input: [2, 16, 2, 5], filter: [3, 16, 3, 3], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/27, input: [1, 3, 17, 81], filter: [3, 1, 4, 4], stride: 4, groups: 3, trials: few}
-  - {name: cover/rare-geometry/58, input: [1, 16, 3, 8], filter: [32, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/28, input: [1, 16, 7, 7], filter: [32, 16, 7, 7], bias: true, trials: few}
-  - {name: cover/rare-filter/28-f32-output, input: [1, 16, 7, 7], filter: [32, 16, 7, 7], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/68, input: [2, 3, 3, 14], filter: [8, 3, 1, 7], dilation: [2, 3], pad: [0, 0, 9, 9], bias: true, trials: few}
+  - {name: cover/rare-filter/35, input: [2, 3, 20, 3], filter: [8, 3, 9, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/69, input: [1, 16, 1, 37], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/4, input: [1, 8, 14, 14], filter: [4, 8, 1, 1], bias: true, trials: few}
   - {name: cover/even-stride/10, input: [1, 16, 3, 67], filter: [5, 16, 2, 2], stride: 2}
-  - {name: cover/rare-multiplier/12, input: [2, 3, 7, 24], filter: [9, 1, 3, 3], stride: 2, pad: 1, groups: 3, trials: few}
-  - {name: cover/rare-multiplier/12-f32-output, input: [2, 3, 7, 24], filter: [9, 1, 3, 3], stride: 2, pad: 1, groups: 3, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/59, input: [1, 8, 3, 3], filter: [4, 8, 3, 3], pad: 4, bias: true, trials: few}
   - {name: cover/even-stride/11, input: [1, 64, 2, 6], filter: [32, 64, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-groups/4, input: [1, 16, 4, 9], filter: [32, 4, 1, 1], groups: 4, bias: true, trials: few}
   - {name: cover/row/10, input: [1, 16, 1, 17], filter: [13, 16, 1, 7], pad: [0, 0, 3, 3], bias: true}
   - {name: cover/1x1/47, input: [5, 3, 1, 16], filter: [16, 3, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/45, input: [9, 7, 14, 2], filter: [7, 1, 1, 5], stride: [2, 1], pad: [0, 0, 2, 2], groups: 7, trials: few}
-  - {name: cover/rare-geometry/60, input: [1, 8, 30, 4], filter: [8, 8, 1, 1], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-geometry/60-f32-output, input: [1, 8, 30, 4], filter: [8, 8, 1, 1], dilation: 12, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/36, input: [1, 5, 4, 8], filter: [5, 1, 13, 13], pad: 6, groups: 5, bias: true, trials: few}
+  - {name: cover/rare-geometry/70, input: [1, 8, 30, 4], filter: [8, 8, 1, 1], dilation: 12, bias: true, trials: few}
   - {name: cover/3x3/27, input: [1, 8, 5, 15], filter: [8, 8, 3, 3], trials: few}
   - {name: cover/even-stride/12, input: [2, 16, 2, 32], filter: [8, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/even-stride/12-f32-output, input: [2, 16, 2, 32], filter: [8, 16, 2, 2], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/61, input: [1, 8, 12, 13], filter: [8, 8, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true}
   - {name: cover/1x1/48, input: [2, 16, 2, 6], filter: [13, 16, 1, 1], pad: 1, trials: few}
   - {name: cover/mixed/46, input: [9, 5, 3, 35], filter: [5, 1, 1, 3], stride: 4, dilation: 2, groups: 5}
   - {name: cover/depthwise-3x3-stride/17, input: [1, 128, 3, 9], filter: [128, 1, 3, 3], stride: 2, groups: 128, trials: few}
   - {name: cover/1x1-stride/11, input: [5, 3, 6, 6], filter: [16, 3, 1, 1], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-geometry/62, input: [1, 16, 4, 17], filter: [3, 16, 1, 7], dilation: 2, pad: [0, 0, 6, 6], bias: true, trials: few}
-  - {name: cover/rare-geometry/63, input: [1, 1, 12, 24], filter: [16, 1, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/71, input: [1, 64, 7, 1], filter: [64, 64, 7, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/4, input: [1, 2, 7, 37], filter: [16, 2, 7, 7], stride: 2, bias: true}
-  - {name: cover/rare-geometry/64, input: [2, 8, 6, 22], filter: [8, 1, 3, 3], stride: [1, 3], pad: 1, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/65, input: [1, 6, 6, 7], filter: [16, 3, 3, 3], dilation: 2, pad: 2, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/66, input: [1, 4, 6, 7], filter: [16, 4, 1, 7], dilation: 6, pad: [0, 0, 18, 18], bias: true, trials: few}
+  - {name: cover/rare-geometry/72, input: [1, 1, 3, 10], filter: [16, 1, 1, 1], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/72-relu, input: [1, 1, 3, 10], filter: [16, 1, 1, 1], pad: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/16, input: [2, 16, 9, 11], filter: [16, 1, 5, 5], stride: 2, groups: 16}
-  - {name: cover/rare-filter/29, input: [2, 8, 9, 11], filter: [8, 1, 5, 3], groups: 8, trials: few}
+  - {name: cover/rare-geometry/73, input: [1, 3, 5, 9], filter: [8, 3, 7, 1], pad: [6, 6, 0, 0]}
   - {name: cover/depthwise-3x3/55, input: [1, 5, 3, 65], filter: [5, 1, 3, 3], pad: 1, groups: 5}
-  - {name: cover/rare-size/4, input: [1, 16, 17, 8], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/67, input: [1, 5, 9, 9], filter: [7, 5, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-filter/30, input: [1, 5, 1, 74], filter: [5, 1, 1, 65], pad: [0, 0, 32, 32], groups: 5, bias: true, trials: few}
   - {name: cover/1x1-stride/12, input: [1, 32, 1, 33], filter: [32, 32, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/1x1-stride/12-f32-output, input: [1, 32, 1, 33], filter: [32, 32, 1, 1], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/68, input: [1, 8, 7, 12], filter: [8, 1, 5, 5], dilation: [2, 3], pad: [4, 4, 6, 6], groups: 8, bias: true, trials: few}
   - {name: cover/3x3-dilation/8, input: [1, 16, 3, 9], filter: [8, 16, 3, 3], dilation: [1, 2], pad: [0, 2, 3, 0], bias: true, trials: few}
   - {name: cover/3x3-dilation/8-relu, input: [1, 16, 3, 9], filter: [8, 16, 3, 3], dilation: [1, 2], pad: [0, 2, 3, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3x3/28, input: [3, 32, 3, 3], filter: [32, 32, 3, 3]}
   - {name: cover/3x3/28-f32-output, input: [3, 32, 3, 3], filter: [32, 32, 3, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/37, input: [1, 16, 16, 22], filter: [1, 16, 3, 3], stride: 3, bias: true}
   - {name: cover/3x3/29, input: [2, 3, 6, 14], filter: [7, 3, 3, 3], bias: true, trials: few}
   - {name: cover/column/13, input: [1, 16, 4, 17], filter: [16, 16, 5, 1], pad: [1, 0, 1, 0], bias: true}
-  - {name: cover/rare-geometry/69, input: [1, 16, 7, 8], filter: [16, 1, 5, 5], pad: [1, 2, 1, 2], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-filter/38, input: [1, 8, 2, 20], filter: [8, 8, 2, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/74, input: [2, 16, 2, 2], filter: [32, 16, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/mixed/47, input: [2, 6, 3, 1], filter: [192, 2, 1, 5], stride: [1, 2], pad: [0, 0, 2, 2], groups: 3, trials: few}
-  - {name: cover/rare-geometry/70, input: [1, 1, 13, 28], filter: [16, 1, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/5x5/6, input: [1, 1, 3, 16], filter: [16, 1, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/56, input: [1, 64, 4, 4], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
   - {name: cover/depthwise-3x3/56-relu, input: [1, 64, 4, 4], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/57, input: [4, 16, 1, 16], filter: [16, 1, 3, 3], pad: 1, groups: 16, trials: few}
-  - {name: cover/rare-geometry/71, input: [1, 8, 5, 9], filter: [8, 8, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], bias: true, trials: few}
   - {name: cover/grouped-1x1/8, input: [1, 48, 2, 8], filter: [48, 16, 1, 1], pad: [0, 0, 1, 0], groups: 3, trials: few}
   - {name: cover/grouped-1x1/8-relu, input: [1, 48, 2, 8], filter: [48, 16, 1, 1], pad: [0, 0, 1, 0], groups: 3, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/72, input: [1, 3, 6, 17], filter: [8, 3, 1, 7], dilation: [2, 3], pad: [0, 0, 9, 9], bias: true, trials: few}
-  - {name: cover/rare-geometry/72-relu, input: [1, 3, 6, 17], filter: [8, 3, 1, 7], dilation: [2, 3], pad: [0, 0, 9, 9], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-filter/31, input: [1, 8, 22, 25], filter: [8, 1, 3, 3], stride: 3, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-size/5, input: [1, 72, 4, 8], filter: [8, 72, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/6, input: [1, 130, 4, 8], filter: [3, 130, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/75, input: [1, 5, 6, 16], filter: [7, 5, 7, 1], pad: [2, 3, 0, 1], bias: true, trials: few}
   - {name: cover/mixed/48, input: [1, 21, 4, 1], filter: [24, 7, 7, 7], dilation: 2, pad: 6, groups: 3, bias: true, trials: few}
   - {name: cover/7x7-stride/5, input: [2, 5, 8, 14], filter: [2, 5, 7, 7], stride: 2, pad: 3, trials: few}
   - {name: cover/1x1/49, input: [3, 16, 2, 16], filter: [8, 16, 1, 1]}
   - {name: cover/depthwise-5x5/18, input: [5, 8, 2, 17], filter: [8, 1, 5, 5], pad: [3, 0, 1, 2], groups: 8, trials: few}
-  - {name: cover/rare-geometry/73, input: [1, 16, 8, 10], filter: [16, 1, 3, 3], pad: [1, 0, 1, 0], groups: 16, bias: true}
-  - {name: cover/rare-multiplier/13, input: [1, 4, 8, 14], filter: [16, 1, 3, 3], groups: 4, bias: true}
   - {name: cover/column/14, input: [1, 8, 3, 16], filter: [16, 8, 3, 1], pad: [1, 1, 0, 0], bias: true, trials: few}
   - {name: cover/grouped-3x3/5, input: [1, 105, 1, 24], filter: [3, 35, 3, 3], pad: [0, 2, 0, 1], groups: 3, bias: true, trials: few}
   - {name: cover/1x1/50, input: [9, 5, 1, 15], filter: [3, 5, 1, 1], pad: [1, 1, 0, 1], bias: true, trials: few}
   - {name: cover/1x1-stride/13, input: [1, 64, 11, 1], filter: [64, 64, 1, 1], stride: 2, bias: true}
-  - {name: cover/rare-size/7, input: [1, 32, 17, 8], filter: [2, 32, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/32, input: [1, 1, 1, 74], filter: [16, 1, 1, 33], bias: true, trials: few}
-  - {name: cover/rare-filter/33, input: [1, 33, 1, 26], filter: [33, 1, 1, 17], pad: [0, 0, 8, 8], groups: 33, bias: true, trials: few}
-  - {name: cover/rare-geometry/74, input: [1, 8, 4, 14], filter: [8, 8, 1, 7], dilation: [2, 3], pad: [0, 0, 9, 9], bias: true, trials: few}
+  - {name: cover/rare-geometry/76, input: [2, 8, 5, 9], filter: [8, 1, 5, 5], pad: [4, 0, 4, 0], groups: 8, trials: few}
+  - {name: cover/rare-geometry/76-f32-output, input: [2, 8, 5, 9], filter: [8, 1, 5, 5], pad: [4, 0, 4, 0], groups: 8, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/39, input: [1, 33, 1, 26], filter: [33, 1, 1, 17], pad: [0, 0, 8, 8], groups: 33, bias: true, trials: few}
+  - {name: cover/rare-multiplier/9, input: [1, 16, 4, 9], filter: [32, 1, 3, 3], pad: 1, groups: 16, trials: few}
+  - {name: cover/rare-filter/40, input: [1, 3, 21, 81], filter: [3, 1, 4, 4], stride: 4, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/40-relu, input: [1, 3, 21, 81], filter: [3, 1, 4, 4], stride: 4, groups: 3, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/grouped-1x1/9, input: [2, 30, 1, 6], filter: [96, 10, 1, 1], groups: 3, bias: true, trials: few}
   - {name: cover/3x3/30, input: [4, 3, 1, 5], filter: [16, 3, 3, 3], pad: [2, 2, 0, 1], trials: few}
   - {name: cover/1x1/51, input: [5, 128, 1, 1], filter: [5, 128, 1, 1], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/75, input: [1, 16, 13, 11], filter: [16, 1, 5, 5], dilation: [2, 1], groups: 16, trials: few}
+  - {name: cover/rare-geometry/77, input: [1, 1, 11, 23], filter: [16, 1, 5, 5], stride: [1, 3], bias: true, trials: few}
   - {name: cover/1x1/52, input: [1, 16, 1, 5], filter: [48, 16, 1, 1], pad: 1, bias: true}
-  - {name: cover/rare-geometry/76, input: [1, 20, 6, 9], filter: [20, 1, 3, 3], dilation: 6, pad: 6, groups: 20, bias: true, trials: few}
-  - {name: cover/rare-geometry/76-f32-output, input: [1, 20, 6, 9], filter: [20, 1, 3, 3], dilation: 6, pad: 6, groups: 20, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-multiplier/10, input: [2, 4, 6, 14], filter: [12, 1, 3, 3], groups: 4, bias: true, trials: few}
   - {name: cover/3x3/31, input: [3, 3, 4, 4], filter: [16, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/rare-geometry/78, input: [1, 8, 14, 17], filter: [8, 8, 1, 7], stride: [3, 2], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/17, input: [1, 10, 1, 135], filter: [10, 1, 5, 5], stride: 2, pad: [1, 3, 0, 2], groups: 10, trials: few}
-  - {name: cover/rare-geometry/77, input: [1, 16, 4, 17], filter: [16, 1, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/8, input: [1, 72, 4, 9], filter: [1, 72, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/8-relu, input: [1, 72, 4, 9], filter: [1, 72, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-filter/41, input: [1, 3, 5, 17], filter: [3, 1, 11, 11], pad: 5, groups: 3, bias: true, trials: few}
   - {name: cover/1x1-stride/14, input: [2, 5, 3, 26], filter: [16, 5, 1, 1], stride: 2, pad: [1, 1, 1, 0], bias: true, trials: few}
   - {name: cover/depthwise-7x7/11, input: [1, 64, 1, 7], filter: [64, 1, 7, 7], pad: [4, 2, 4, 3], groups: 64, trials: few}
-  - {name: cover/rare-pair/1, input: [11, 8, 1, 15], filter: [8, 8, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true}
+  - {name: cover/rare-filter/42, input: [2, 96, 3, 3], filter: [32, 48, 3, 3], groups: 2, bias: true, trials: few}
   - {name: cover/1x1/53, input: [4, 7, 8, 19], filter: [1, 7, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/49, input: [1, 5, 4, 8], filter: [32, 5, 5, 5], stride: 2, dilation: [1, 2], pad: [2, 2, 4, 4], bias: true}
-  - {name: cover/rare-geometry/78, input: [1, 48, 1, 1], filter: [16, 48, 7, 7], pad: 3, trials: few}
+  - {name: cover/rare-size/5, input: [2, 72, 5, 7], filter: [2, 72, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/43, input: [2, 8, 3, 20], filter: [8, 1, 2, 3], pad: 1, groups: 8, bias: true, trials: few}
   - {name: cover/1x1/54, input: [4, 16, 4, 3], filter: [8, 16, 1, 1], pad: 1, trials: few}
   - {name: cover/depthwise-5x5/19, input: [2, 32, 6, 2], filter: [32, 1, 5, 5], pad: 2, groups: 32}
-  - {name: cover/rare-size/9, input: [6, 5, 4, 8], filter: [7, 5, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/6, input: [6, 5, 4, 8], filter: [7, 5, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/44, input: [1, 16, 5, 12], filter: [16, 1, 3, 5], pad: [1, 1, 2, 2], groups: 16, trials: few}
+  - {name: cover/rare-filter/44-f32-output, input: [1, 16, 5, 12], filter: [16, 1, 3, 5], pad: [1, 1, 2, 2], groups: 16, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-7x7/12, input: [3, 10, 10, 5], filter: [10, 1, 7, 7], pad: [1, 0, 0, 4], groups: 10, bias: true, trials: few}
   - {name: cover/depthwise-7x7/12-f32-output, input: [3, 10, 10, 5], filter: [10, 1, 7, 7], pad: [1, 0, 0, 4], groups: 10, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/7, input: [1, 257, 3, 7], filter: [2, 257, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/18, input: [4, 16, 2, 14], filter: [32, 1, 3, 3], stride: 2, pad: [2, 0, 2, 2], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/79, input: [1, 8, 1, 9], filter: [8, 8, 7, 1], pad: [6, 6, 0, 0], trials: few}
   - {name: cover/1x1/55, input: [2, 13, 2, 73], filter: [1, 13, 1, 1], pad: 1}
-  - {name: cover/rare-size/10, input: [1, 16, 6, 56], filter: [1, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/79, input: [1, 20, 7, 23], filter: [12, 20, 1, 1], stride: 2, trials: few}
   - {name: cover/depthwise-3x3/58, input: [2, 64, 1, 9], filter: [64, 1, 3, 3], pad: 1, groups: 64}
   - {name: cover/depthwise-3x3/59, input: [3, 8, 4, 12], filter: [8, 1, 3, 3], pad: [2, 0, 2, 0], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/80, input: [1, 8, 8, 21], filter: [8, 1, 3, 3], pad: [0, 1, 0, 1], groups: 8, bias: true, trials: few}
   - {name: cover/1x1/56, input: [1, 16, 2, 15], filter: [32, 16, 1, 1], pad: [0, 0, 0, 1], bias: true, trials: few}
   - {name: cover/1x1/56-relu, input: [1, 16, 2, 15], filter: [32, 16, 1, 1], pad: [0, 0, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/80, input: [1, 16, 4, 8], filter: [32, 16, 1, 1], dilation: 4, bias: true, trials: few}
   - {name: cover/depthwise-3x3/60, input: [3, 64, 6, 3], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
   - {name: cover/depthwise-3x3/60-f32-output, input: [3, 64, 6, 3], filter: [64, 1, 3, 3], groups: 64, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/81, input: [1, 8, 3, 17], filter: [8, 8, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/19, input: [1, 64, 1, 31], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 64, bias: true}
+  - {name: cover/rare-geometry/81, input: [1, 8, 7, 20], filter: [8, 8, 1, 7], dilation: [1, 2], bias: true, trials: few}
   - {name: cover/1x1/57, input: [2, 36, 3, 19], filter: [3, 36, 1, 1], trials: few}
   - {name: cover/even-stride/13, input: [1, 16, 5, 11], filter: [32, 16, 4, 4], stride: 2}
   - {name: cover/depthwise-3x3/61, input: [5, 8, 1, 14], filter: [8, 1, 3, 3], pad: [1, 2, 2, 2], groups: 8}
-  - {name: cover/rare-geometry/82, input: [1, 32, 2, 2], filter: [32, 32, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/32, input: [2, 16, 7, 1], filter: [17, 16, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-geometry/82, input: [2, 16, 1, 37], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/62, input: [5, 16, 4, 2], filter: [16, 1, 3, 3], pad: [0, 2, 2, 2], groups: 16, trials: few}
+  - {name: cover/rare-geometry/83, input: [1, 10, 3, 14], filter: [14, 5, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/84, input: [1, 16, 7, 14], filter: [16, 1, 3, 3], pad: [0, 0, 1, 1], groups: 16, bias: true, trials: few}
   - {name: cover/3x3-dilation/9, input: [1, 2, 7, 22], filter: [64, 2, 3, 3], dilation: 3, trials: few}
+  - {name: cover/rare-multiplier/11, input: [2, 3, 7, 8], filter: [12, 1, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/grouped-1x1/10, input: [2, 32, 3, 4], filter: [32, 16, 1, 1], pad: [0, 1, 0, 0], groups: 2, bias: true}
   - {name: cover/grouped-3x3/6, input: [1, 64, 1, 4], filter: [32, 32, 3, 3], pad: 1, groups: 2, trials: few}
   - {name: cover/depthwise-3x3-stride/20, input: [1, 16, 1, 132], filter: [16, 1, 3, 3], stride: 2, pad: [1, 2, 0, 0], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/83, input: [2, 1, 17, 27], filter: [16, 1, 1, 1], stride: 3, bias: true, trials: few}
   - {name: cover/3x3/33, input: [1, 64, 3, 3], filter: [64, 64, 3, 3], trials: few}
-  - {name: cover/rare-geometry/84, input: [1, 8, 30, 4], filter: [4, 8, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, trials: few}
-  - {name: cover/rare-geometry/85, input: [2, 8, 8, 17], filter: [8, 8, 1, 1], stride: [2, 1], bias: true}
-  - {name: cover/rare-geometry/86, input: [1, 1, 11, 36], filter: [16, 1, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/8, input: [2, 8, 17, 8], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/8-relu, input: [2, 8, 17, 8], filter: [4, 8, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/58, input: [1, 16, 5, 32], filter: [5, 16, 1, 1]}
   - {name: cover/depthwise-7x7/13, input: [2, 10, 7, 24], filter: [10, 1, 7, 7], groups: 10}
+  - {name: cover/rare-multiplier/12, input: [1, 4, 14, 28], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 4, trials: few}
+  - {name: cover/rare-multiplier/12-f32-output, input: [1, 4, 14, 28], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 4, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/34, input: [4, 5, 5, 34], filter: [1, 5, 3, 3]}
-  - {name: cover/rare-geometry/87, input: [2, 19, 4, 8], filter: [19, 1, 5, 5], pad: [1, 2, 1, 2], groups: 19, trials: few}
   - {name: cover/1x1/59, input: [3, 20, 4, 16], filter: [3, 20, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-5x5/20, input: [1, 64, 5, 12], filter: [64, 1, 5, 5], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-filter/45, input: [1, 16, 12, 27], filter: [16, 1, 3, 3], stride: 3, groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/18, input: [2, 8, 7, 35], filter: [8, 1, 5, 5], stride: 2, groups: 8, trials: few}
   - {name: cover/1x1/60, input: [2, 16, 1, 8], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], trials: few}
   - {name: cover/1x1/60-f32-output, input: [2, 16, 1, 8], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/85, input: [2, 8, 9, 9], filter: [8, 8, 1, 1], dilation: 12}
+  - {name: cover/rare-filter/46, input: [2, 3, 3, 17], filter: [8, 3, 2, 3], pad: 1, bias: true, trials: few}
   - {name: cover/row/11, input: [2, 3, 4, 9], filter: [32, 3, 1, 7], pad: [0, 0, 1, 0], trials: few}
   - {name: cover/3x3/35, input: [2, 16, 3, 8], filter: [5, 16, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-geometry/86, input: [1, 16, 6, 9], filter: [16, 1, 5, 5], dilation: 6, pad: 12, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/87, input: [1, 3, 10, 39], filter: [8, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/1x1/61, input: [2, 64, 1, 1], filter: [64, 64, 1, 1], pad: [0, 1, 0, 1]}
   - {name: cover/mixed/50, input: [2, 3, 1, 31], filter: [8, 3, 7, 7], stride: [1, 2], dilation: 2, pad: 6, bias: true, trials: few}
-  - {name: cover/rare-multiplier/14, input: [1, 3, 9, 15], filter: [36, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/1x1-stride/15, input: [1, 3, 14, 64], filter: [5, 3, 1, 1], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-pair/2, input: [11, 8, 2, 15], filter: [8, 8, 1, 3], stride: 2, pad: [0, 0, 1, 1], trials: few}
-  - {name: cover/rare-geometry/88, input: [1, 16, 3, 12], filter: [32, 16, 1, 1], dilation: [2, 3], trials: few}
-  - {name: cover/rare-geometry/88-relu, input: [1, 16, 3, 12], filter: [32, 16, 1, 1], dilation: [2, 3], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/89, input: [1, 16, 4, 9], filter: [32, 16, 1, 1], dilation: 6, trials: few}
+  - {name: cover/rare-geometry/88, input: [1, 8, 4, 17], filter: [8, 8, 7, 1], pad: [6, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/88-relu, input: [1, 8, 4, 17], filter: [8, 8, 7, 1], pad: [6, 0, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/89, input: [1, 32, 4, 4], filter: [64, 16, 3, 3], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/51, input: [1, 16, 7, 18], filter: [16, 1, 1, 7], stride: [2, 1], dilation: [2, 1], pad: [1, 1, 4, 0], groups: 16, bias: true, trials: few}
   - {name: cover/mixed/52, input: [1, 16, 10, 46], filter: [1, 16, 3, 3], stride: 3, dilation: [2, 1], pad: [1, 2, 2, 2]}
-  - {name: cover/rare-geometry/90, input: [1, 32, 4, 7], filter: [32, 1, 5, 5], dilation: [1, 2], pad: [2, 2, 4, 4], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-multiplier/13, input: [1, 16, 8, 18], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true}
   - {name: cover/3x3-dilation/10, input: [2, 1, 2, 22], filter: [16, 1, 3, 3], dilation: 2, pad: [3, 1, 3, 3], bias: true}
+  - {name: cover/rare-geometry/90, input: [1, 16, 14, 18], filter: [16, 1, 5, 5], stride: 2, groups: 16, trials: few}
   - {name: cover/3x3/36, input: [1, 64, 5, 5], filter: [7, 64, 3, 3], bias: true, trials: few}
   - {name: cover/grouped-1x1/11, input: [1, 4, 2, 14], filter: [32, 2, 1, 1], pad: 1, groups: 2, trials: few}
+  - {name: cover/rare-geometry/91, input: [2, 3, 1, 18], filter: [8, 3, 3, 3], pad: 2, bias: true, trials: few}
   - {name: cover/3x3-dilation/11, input: [1, 2, 7, 75], filter: [5, 2, 3, 3], dilation: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/91, input: [2, 5, 12, 15], filter: [7, 5, 1, 7], stride: 2, pad: [0, 0, 3, 3], trials: few}
-  - {name: cover/rare-geometry/92, input: [1, 16, 10, 18], filter: [3, 16, 7, 1], pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/92-f32-output, input: [1, 16, 10, 18], filter: [3, 16, 7, 1], pad: [0, 0, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-5x5/21, input: [1, 13, 1, 71], filter: [13, 1, 5, 5], pad: 2, groups: 13, bias: true, trials: few}
+  - {name: cover/rare-multiplier/14, input: [1, 3, 11, 14], filter: [36, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/3x3-stride/9, input: [1, 48, 8, 10], filter: [5, 48, 3, 3], stride: 2, trials: few}
+  - {name: cover/rare-size/9, input: [1, 16, 4, 100], filter: [1, 16, 1, 1], trials: few}
   - {name: cover/depthwise-3x3/63, input: [2, 32, 3, 18], filter: [32, 1, 3, 3], groups: 32, trials: few}
   - {name: cover/3x3/37, input: [2, 16, 8, 3], filter: [22, 16, 3, 3]}
-  - {name: cover/rare-geometry/93, input: [1, 16, 6, 12], filter: [16, 16, 1, 1], dilation: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-filter/34, input: [2, 4, 8, 18], filter: [16, 4, 2, 2], stride: 2, trials: few}
+  - {name: cover/rare-geometry/92, input: [2, 8, 4, 11], filter: [8, 8, 7, 1], pad: [2, 3, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/92-f32-output, input: [2, 8, 4, 11], filter: [8, 8, 7, 1], pad: [2, 3, 0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/53, input: [2, 8, 35, 3], filter: [32, 8, 7, 1], stride: 4, pad: [1, 2, 0, 1], trials: few}
   - {name: cover/mixed/54, input: [1, 3, 10, 68], filter: [3, 3, 3, 3], stride: [2, 1], trials: few}
   - {name: cover/7x7-stride/6, input: [1, 16, 4, 8], filter: [7, 16, 7, 7], stride: 2, pad: 3, trials: few}
+  - {name: cover/rare-geometry/93, input: [1, 1, 6, 17], filter: [16, 1, 3, 3], dilation: 4, pad: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/94, input: [1, 16, 19, 27], filter: [3, 16, 1, 1], stride: 3, trials: few}
   - {name: cover/mixed/55, input: [1, 6, 22, 26], filter: [4, 3, 5, 5], stride: 2, dilation: 3, pad: [2, 6, 1, 3], groups: 2, bias: true}
+  - {name: cover/rare-geometry/95, input: [2, 8, 1, 37], filter: [8, 8, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/56, input: [1, 64, 3, 8], filter: [16, 64, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/56-relu, input: [1, 64, 3, 8], filter: [16, 64, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/62, input: [2, 1, 1, 71], filter: [16, 1, 1, 1], trials: few}
-  - {name: cover/rare-geometry/94, input: [1, 1, 21, 52], filter: [16, 1, 5, 5], stride: 4, bias: true, trials: few}
-  - {name: cover/rare-size/11, input: [7, 3, 5, 7], filter: [8, 3, 1, 1], trials: few}
+  - {name: cover/rare-size/10, input: [7, 3, 5, 7], filter: [8, 3, 1, 1], trials: few}
   - {name: cover/grouped-3x3/7, input: [1, 16, 4, 6], filter: [64, 8, 3, 3], groups: 2, bias: true}
-  - {name: cover/rare-filter/35, input: [1, 16, 3, 7], filter: [16, 1, 11, 11], pad: 5, groups: 16, bias: true, trials: few}
   - {name: cover/3x3/38, input: [1, 48, 8, 3], filter: [16, 48, 3, 3], trials: few}
   - {name: cover/depthwise-7x7/14, input: [1, 3, 9, 70], filter: [3, 1, 7, 7], groups: 3, bias: true, trials: few}
   - {name: cover/even-stride/14, input: [2, 1, 1, 30], filter: [32, 1, 2, 2], stride: 2, pad: [2, 2, 2, 1], trials: few}
-  - {name: cover/rare-geometry/95, input: [1, 4, 5, 35], filter: [16, 4, 7, 1], stride: [1, 3], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/96, input: [1, 16, 37, 1], filter: [3, 16, 5, 5], pad: 2, trials: few}
   - {name: cover/3x3/39, input: [2, 8, 2, 16], filter: [8, 8, 3, 3], pad: 1, trials: few}
   - {name: cover/grouped-3x3/8, input: [2, 32, 3, 3], filter: [16, 16, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/grouped-3x3/8-relu, input: [2, 32, 3, 3], filter: [16, 16, 3, 3], pad: 1, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-7x7/15, input: [2, 48, 9, 7], filter: [48, 1, 7, 7], groups: 48, trials: few}
-  - {name: cover/rare-groups/6, input: [1, 64, 3, 9], filter: [64, 4, 1, 1], groups: 16, bias: true, trials: few}
   - {name: cover/5x5/7, input: [1, 8, 5, 13], filter: [24, 8, 5, 5], bias: true}
   - {name: cover/3x3/40, input: [1, 32, 6, 1], filter: [32, 32, 3, 3], pad: [0, 1, 1, 1]}
   - {name: cover/3x3/40-relu, input: [1, 32, 6, 1], filter: [32, 32, 3, 3], pad: [0, 1, 1, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/57, input: [1, 64, 4, 19], filter: [6, 32, 1, 5], stride: 2, dilation: [1, 2], pad: [1, 1, 1, 4], groups: 2, trials: few}
-  - {name: cover/rare-filter/36, input: [1, 1, 5, 20], filter: [16, 1, 2, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/41, input: [5, 16, 4, 1], filter: [10, 16, 3, 3], pad: [0, 1, 2, 1], trials: few}
   - {name: cover/even-stride/15, input: [1, 16, 3, 33], filter: [32, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/mixed/58, input: [4, 3, 23, 23], filter: [3, 1, 5, 1], stride: 3, pad: [2, 2, 0, 0], groups: 3}
   - {name: cover/depthwise-7x7/16, input: [1, 32, 7, 14], filter: [64, 1, 7, 7], groups: 32, bias: true}
   - {name: cover/mixed/59, input: [2, 96, 2, 5], filter: [15, 32, 1, 3], stride: [1, 2], dilation: 3, pad: [1, 1, 2, 4], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-size/12, input: [1, 72, 3, 7], filter: [72, 1, 3, 3], pad: 1, groups: 72, bias: true, trials: few}
-  - {name: cover/rare-size/12-f32-output, input: [1, 72, 3, 7], filter: [72, 1, 3, 3], pad: 1, groups: 72, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-multiplier/15, input: [1, 16, 3, 17], filter: [32, 1, 3, 3], pad: 1, groups: 16, trials: few}
+  - {name: cover/rare-geometry/96, input: [1, 16, 10, 13], filter: [16, 8, 3, 3], dilation: 3, groups: 2, bias: true, trials: few}
   - {name: cover/column/15, input: [1, 16, 1, 69], filter: [5, 16, 7, 1], pad: [4, 2, 1, 0], bias: true, trials: few}
-  - {name: cover/rare-size/13, input: [1, 8, 14, 14], filter: [8, 8, 1, 1]}
   - {name: cover/column/16, input: [1, 8, 9, 3], filter: [32, 8, 3, 1], pad: [2, 0, 0, 1], bias: true}
+  - {name: cover/rare-filter/47, input: [2, 8, 10, 18], filter: [8, 8, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/1x1/63, input: [2, 8, 2, 12], filter: [16, 8, 1, 1], pad: 1, trials: few}
   - {name: cover/1x1-stride/16, input: [1, 16, 1, 141], filter: [16, 16, 1, 1], stride: 2}
   - {name: cover/mixed/60, input: [1, 40, 5, 34], filter: [1, 40, 3, 3], stride: [1, 2], trials: few}
   - {name: cover/mixed/60-f32-output, input: [1, 40, 5, 34], filter: [1, 40, 3, 3], stride: [1, 2], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/97, input: [1, 32, 7, 16], filter: [2, 32, 3, 3], stride: [1, 2], pad: 1, bias: true}
+  - {name: cover/rare-geometry/97, input: [1, 1, 7, 13], filter: [16, 1, 5, 5], pad: [2, 1, 2, 1]}
   - {name: cover/3x3/42, input: [1, 10, 6, 34], filter: [3, 10, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/98, input: [1, 1, 4, 30], filter: [16, 1, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
   - {name: cover/mixed/61, input: [9, 24, 3, 3], filter: [136, 3, 5, 1], stride: 3, dilation: 2, pad: [4, 4, 0, 0], groups: 8, bias: true}
-  - {name: cover/rare-geometry/99, input: [1, 16, 9, 9], filter: [16, 16, 1, 1], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-geometry/100, input: [1, 19, 4, 14], filter: [19, 1, 5, 5], dilation: 2, pad: 4, groups: 19, bias: true, trials: few}
+  - {name: cover/rare-size/11, input: [1, 16, 16, 16], filter: [1, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/98, input: [1, 5, 7, 41], filter: [7, 5, 1, 7], dilation: 4, bias: true, trials: few}
+  - {name: cover/rare-size/12, input: [1, 3, 17, 8], filter: [8, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/12-f32-output, input: [1, 3, 17, 8], filter: [8, 3, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/62, input: [1, 64, 10, 8], filter: [64, 1, 4, 4], stride: 2, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/101, input: [1, 16, 18, 36], filter: [1, 16, 1, 1], stride: 4, trials: few}
+  - {name: cover/rare-size/13, input: [1, 129, 7, 7], filter: [3, 129, 1, 1], bias: true}
   - {name: cover/1x1-stride/17, input: [2, 35, 1, 132], filter: [1, 35, 1, 1], stride: 2, pad: [0, 0, 1, 0], trials: few}
-  - {name: cover/rare-filter/37, input: [1, 32, 6, 7], filter: [32, 1, 3, 5], pad: [1, 1, 2, 2], groups: 32, bias: true}
-  - {name: cover/rare-geometry/102, input: [1, 8, 12, 34], filter: [4, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/38, input: [2, 4, 68, 3], filter: [4, 1, 33, 1], groups: 4, bias: true, trials: few}
+  - {name: cover/rare-filter/48, input: [1, 48, 4, 7], filter: [48, 1, 5, 3], pad: [2, 2, 1, 1], groups: 48, bias: true, trials: few}
+  - {name: cover/rare-geometry/99, input: [1, 1, 102, 4], filter: [16, 1, 7, 1], dilation: 12, trials: few}
   - {name: cover/mixed/63, input: [1, 13, 11, 2], filter: [32, 13, 3, 3], stride: [2, 1], pad: 1, bias: true, trials: few}
   - {name: cover/grouped-1x1/12, input: [3, 9, 2, 7], filter: [21, 3, 1, 1], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/grouped-1x1/12-f32-output, input: [3, 9, 2, 7], filter: [21, 3, 1, 1], pad: 1, groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/100, input: [1, 3, 6, 12], filter: [32, 3, 1, 1], bias: true, trials: few}
   - {name: cover/grouped-3x3/9, input: [1, 16, 1, 34], filter: [16, 8, 3, 3], pad: [0, 2, 2, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/103, input: [1, 16, 7, 16], filter: [16, 1, 3, 3], pad: [1, 1, 0, 0], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/104, input: [1, 1, 3, 8], filter: [16, 1, 1, 7], pad: [2, 2, 8, 8], bias: true, trials: few}
-  - {name: cover/rare-geometry/104-relu, input: [1, 1, 3, 8], filter: [16, 1, 1, 7], pad: [2, 2, 8, 8], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/101, input: [2, 3, 5, 20], filter: [8, 3, 1, 1], pad: [1, 1, 0, 0], bias: true, trials: few}
   - {name: cover/mixed/64, input: [1, 8, 2, 17], filter: [64, 8, 2, 2]}
+  - {name: cover/rare-geometry/102, input: [1, 16, 7, 40], filter: [16, 16, 1, 1], stride: [2, 3], bias: true, trials: few}
   - {name: cover/depthwise-3x3/64, input: [2, 8, 6, 25], filter: [8, 1, 3, 3], groups: 8}
+  - {name: cover/rare-geometry/103, input: [1, 19, 8, 9], filter: [19, 1, 5, 5], pad: [2, 1, 2, 1], groups: 19, bias: true, trials: few}
   - {name: cover/grouped-1x1/13, input: [5, 34, 1, 28], filter: [6, 17, 1, 1], groups: 2}
+  - {name: cover/rare-geometry/104, input: [1, 4, 5, 12], filter: [16, 4, 3, 3], dilation: 3, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/104-relu, input: [1, 4, 5, 12], filter: [16, 4, 3, 3], dilation: 3, pad: 3, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/grouped-3x3/10, input: [1, 32, 1, 16], filter: [20, 16, 3, 3], pad: 1, groups: 2}
-  - {name: cover/rare-filter/39, input: [1, 3, 68, 3], filter: [3, 1, 65, 1], pad: [32, 32, 0, 0], groups: 3, trials: few}
   - {name: cover/3x3/43, input: [1, 8, 1, 71], filter: [8, 8, 3, 3], pad: [1, 1, 2, 0], bias: true}
-  - {name: cover/rare-geometry/105, input: [1, 16, 7, 12], filter: [16, 16, 1, 1], dilation: 4, bias: true, trials: few}
-  - {name: cover/rare-geometry/106, input: [2, 8, 4, 13], filter: [8, 8, 1, 7], pad: [1, 1, 0, 0], trials: few}
-  - {name: cover/rare-geometry/107, input: [1, 8, 20, 50], filter: [8, 8, 3, 3], stride: 8, pad: 1, bias: true, trials: few}
   - {name: cover/1x1-stride/18, input: [4, 10, 6, 32], filter: [3, 10, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/108, input: [1, 16, 4, 21], filter: [16, 1, 5, 5], pad: [2, 2, 0, 0], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/108-f32-output, input: [1, 16, 4, 21], filter: [16, 1, 5, 5], pad: [2, 2, 0, 0], groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/14, input: [1, 8, 16, 16], filter: [8, 1, 3, 3], groups: 8, trials: few}
-  - {name: cover/rare-geometry/109, input: [1, 16, 5, 17], filter: [16, 16, 1, 1], dilation: [2, 1], bias: true}
-  - {name: cover/rare-filter/40, input: [1, 16, 12, 3], filter: [16, 8, 9, 1], pad: [4, 4, 0, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/40-relu, input: [1, 16, 12, 3], filter: [16, 8, 9, 1], pad: [4, 4, 0, 0], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/65, input: [1, 16, 7, 7], filter: [64, 16, 1, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/110, input: [1, 3, 37, 1], filter: [32, 3, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-multiplier/16, input: [1, 3, 5, 8], filter: [48, 1, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/1, input: [1, 8, 1, 262], filter: [8, 8, 1, 3], stride: 2}
+  - {name: cover/rare-geometry/105, input: [1, 16, 6, 7], filter: [3, 16, 5, 5], dilation: 2, pad: 4, bias: true, trials: few}
   - {name: cover/even-stride/16, input: [1, 1, 7, 31], filter: [36, 1, 2, 2], stride: 2, pad: 1, bias: true}
   - {name: cover/mixed/66, input: [3, 32, 5, 16], filter: [4, 8, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 1, 1], groups: 4, trials: few}
   - {name: cover/depthwise-3x3/65, input: [2, 13, 4, 16], filter: [13, 1, 3, 3], pad: 1, groups: 13, bias: true, trials: few}
   - {name: cover/depthwise-3x3/66, input: [8, 16, 1, 13], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-filter/41, input: [1, 32, 9, 24], filter: [32, 1, 3, 3], stride: 3, groups: 32, bias: true, trials: few}
   - {name: cover/3x3/44, input: [1, 96, 1, 1], filter: [64, 96, 3, 3], pad: [1, 1, 2, 0], bias: true, trials: few}
   - {name: cover/3x3/44-f32-output, input: [1, 96, 1, 1], filter: [64, 96, 3, 3], pad: [1, 1, 2, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/111, input: [1, 1, 13, 22], filter: [16, 1, 3, 3], stride: [2, 1], bias: true, trials: few}
   - {name: cover/mixed/67, input: [1, 8, 8, 33], filter: [7, 8, 2, 2], stride: [2, 1], bias: true}
-  - {name: cover/rare-geometry/112, input: [1, 5, 11, 9], filter: [7, 5, 5, 5], stride: [2, 1], pad: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/67, input: [4, 2, 4, 67], filter: [2, 1, 3, 3], pad: [0, 1, 1, 1], groups: 2}
-  - {name: cover/rare-geometry/113, input: [2, 8, 1, 37], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/114, input: [1, 16, 37, 1], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-multiplier/17, input: [1, 16, 9, 18], filter: [48, 1, 3, 3], stride: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/106, input: [2, 8, 37, 1], filter: [8, 8, 3, 3], pad: 1, trials: few}
   - {name: cover/depthwise-5x5-stride/19, input: [4, 40, 9, 3], filter: [40, 1, 5, 5], stride: 2, pad: [2, 2, 0, 2], groups: 40}
+  - {name: cover/rare-geometry/107, input: [1, 16, 12, 24], filter: [16, 1, 5, 5], dilation: [2, 3], groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/68, input: [5, 5, 4, 17], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
   - {name: cover/even-stride/17, input: [5, 22, 11, 1], filter: [16, 22, 2, 2], stride: 2, pad: 1, trials: few}
   - {name: cover/5x5/8, input: [1, 32, 7, 8], filter: [5, 32, 5, 5], trials: few}
   - {name: cover/5x5/8-relu, input: [1, 32, 7, 8], filter: [5, 32, 5, 5], activation: relu, direction: forward, trials: few}
   - {name: cover/grouped-1x1/14, input: [1, 256, 1, 4], filter: [256, 32, 1, 1], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-multiplier/18, input: [1, 16, 6, 18], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/mixed/68, input: [4, 1, 9, 13], filter: [8, 1, 1, 1], stride: [2, 1], pad: [1, 1, 1, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/115, input: [1, 8, 5, 7], filter: [4, 8, 7, 7], dilation: 3, pad: 9, bias: true, trials: few}
-  - {name: cover/rare-geometry/116, input: [1, 1, 8, 39], filter: [16, 1, 5, 5], stride: 2, pad: 2, trials: few}
-  - {name: cover/rare-geometry/117, input: [1, 32, 37, 1], filter: [32, 1, 5, 5], pad: 2, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-multiplier/15, input: [2, 3, 3, 7], filter: [48, 1, 3, 3], pad: 1, groups: 3, trials: few}
+  - {name: cover/rare-filter/49, input: [1, 8, 3, 17], filter: [8, 8, 3, 5], pad: [1, 1, 2, 2], bias: true}
   - {name: cover/depthwise-3x3-stride/21, input: [1, 32, 9, 18], filter: [32, 1, 3, 3], stride: 2, pad: [0, 0, 1, 0], groups: 32, trials: few}
+  - {name: cover/rare-geometry/108, input: [2, 1, 13, 24], filter: [16, 1, 1, 1], stride: 2, trials: few}
+  - {name: cover/rare-geometry/108-f32-output, input: [2, 1, 13, 24], filter: [16, 1, 1, 1], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/109, input: [2, 16, 5, 14], filter: [16, 16, 1, 1], stride: [2, 1], bias: true}
+  - {name: cover/rare-multiplier/16, input: [1, 3, 6, 14], filter: [24, 1, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/5x5/9, input: [1, 64, 5, 5], filter: [32, 64, 5, 5], bias: true, trials: few}
   - {name: cover/3x3/45, input: [2, 16, 4, 17], filter: [5, 16, 3, 3], trials: few}
   - {name: cover/3x3/46, input: [2, 2, 5, 18], filter: [16, 2, 3, 3]}
-  - {name: cover/rare-geometry/118, input: [1, 16, 9, 28], filter: [16, 16, 1, 1], stride: 2, trials: few}
-  - {name: cover/rare-geometry/119, input: [2, 16, 5, 27], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
   - {name: cover/mixed/69, input: [1, 8, 9, 124], filter: [8, 1, 1, 1], stride: 4, dilation: [2, 1], pad: [1, 0, 1, 1], groups: 8, bias: true, trials: few}
+  - {name: cover/rare-size/14, input: [2, 3, 17, 9], filter: [8, 3, 1, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/7, input: [1, 8, 5, 8], filter: [16, 8, 7, 7], stride: 2, pad: [3, 4, 1, 3]}
-  - {name: cover/rare-multiplier/19, input: [2, 3, 7, 12], filter: [12, 1, 3, 3], pad: 1, groups: 3, trials: few}
+  - {name: cover/rare-geometry/110, input: [1, 32, 7, 8], filter: [32, 1, 3, 3], dilation: 2, pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-3x3/69, input: [4, 8, 3, 18], filter: [8, 1, 3, 3], pad: [1, 1, 1, 2], groups: 8, trials: few}
   - {name: cover/mixed/70, input: [9, 16, 5, 9], filter: [3, 16, 1, 1], stride: [1, 2], pad: [1, 0, 1, 0]}
   - {name: cover/mixed/71, input: [1, 96, 2, 18], filter: [8, 96, 1, 3], stride: [2, 1], pad: [0, 0, 1, 1], bias: true, trials: few}
@@ -1343,8 +1337,9 @@ cases:
   - {name: cover/grouped-1x1/15, input: [2, 16, 2, 14], filter: [16, 8, 1, 1], pad: 1, groups: 2, trials: few}
   - {name: cover/depthwise-3x3/70, input: [2, 16, 3, 19], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true}
   - {name: cover/mixed/73, input: [3, 1, 28, 49], filter: [3, 1, 4, 4], stride: 3, dilation: [2, 1], bias: true}
-  - {name: cover/rare-filter/42, input: [2, 32, 1, 10], filter: [32, 32, 1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/111, input: [2, 8, 12, 16], filter: [8, 8, 3, 3], dilation: 4, trials: few}
   - {name: cover/mixed/74, input: [1, 3, 1, 34], filter: [40, 3, 3, 3], stride: [2, 1], pad: [2, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/50, input: [1, 5, 7, 17], filter: [5, 1, 9, 9], pad: 4, groups: 5, bias: true, trials: few}
   - {name: cover/mixed/75, input: [1, 22, 3, 3], filter: [64, 22, 2, 2], dilation: 2, pad: 1, bias: true, trials: few}
   - {name: cover/depthwise-3x3/71, input: [2, 13, 5, 14], filter: [26, 1, 3, 3], groups: 13, trials: few}
   - {name: cover/grouped-1x1/16, input: [16, 128, 1, 1], filter: [64, 32, 1, 1], groups: 4}
@@ -1352,2289 +1347,2276 @@ cases:
   - {name: cover/mixed/76-f32-output, input: [1, 256, 1, 16], filter: [32, 64, 1, 1], dilation: 2, groups: 4, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/77, input: [2, 12, 2, 2], filter: [13, 12, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], bias: true, trials: few}
   - {name: cover/5x5/10, input: [5, 3, 8, 5], filter: [32, 3, 5, 5]}
+  - {name: cover/rare-geometry/112, input: [2, 4, 12, 18], filter: [16, 4, 7, 1], stride: [3, 2], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-filter/51, input: [1, 48, 9, 15], filter: [48, 1, 2, 2], stride: 2, groups: 48, trials: few}
   - {name: cover/depthwise-7x7/17, input: [1, 16, 8, 8], filter: [16, 1, 7, 7], pad: [3, 1, 4, 3], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/113, input: [1, 16, 9, 9], filter: [16, 1, 5, 5], dilation: 12, pad: 24, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/114, input: [1, 16, 5, 18], filter: [16, 16, 1, 1], pad: [0, 0, 1, 1], trials: few}
   - {name: cover/1x1/64, input: [1, 64, 4, 14], filter: [10, 64, 1, 1], bias: true}
+  - {name: cover/rare-filter/52, input: [1, 8, 7, 8], filter: [8, 8, 5, 3], pad: [2, 2, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/53, input: [1, 16, 4, 7], filter: [16, 8, 5, 3], pad: [2, 2, 1, 1], groups: 2, trials: few}
+  - {name: cover/rare-geometry/115, input: [1, 48, 7, 7], filter: [16, 48, 1, 1], dilation: [2, 1], trials: few}
   - {name: cover/1x1/65, input: [1, 64, 1, 2], filter: [64, 64, 1, 1], pad: 1, trials: few}
-  - {name: cover/rare-geometry/120, input: [1, 16, 8, 59], filter: [16, 1, 3, 3], stride: 3, pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/120-relu, input: [1, 16, 8, 59], filter: [16, 1, 3, 3], stride: 3, pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/121, input: [2, 8, 7, 37], filter: [8, 8, 7, 1]}
+  - {name: cover/rare-geometry/116, input: [1, 16, 30, 4], filter: [16, 1, 3, 3], dilation: 12, pad: 12, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/117, input: [1, 16, 12, 41], filter: [16, 1, 3, 3], stride: 3, pad: 1, groups: 16, trials: few}
   - {name: cover/mixed/78, input: [2, 64, 2, 12], filter: [8, 64, 7, 7], stride: 4, dilation: [1, 2], pad: [2, 4, 1, 1], trials: few}
-  - {name: cover/rare-multiplier/20, input: [1, 32, 7, 13], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/122, input: [2, 8, 5, 59], filter: [8, 1, 5, 5], stride: [2, 3], pad: 2, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/118, input: [1, 16, 11, 36], filter: [16, 1, 5, 5], stride: 3, pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/119, input: [1, 8, 8, 9], filter: [8, 8, 5, 5], pad: [0, 0, 2, 2], bias: true, trials: few}
   - {name: cover/3x3/47, input: [2, 16, 3, 8], filter: [8, 16, 3, 3], pad: [2, 0, 2, 0], bias: true, trials: few}
   - {name: cover/3x3-dilation/12, input: [5, 16, 6, 6], filter: [16, 16, 3, 3], dilation: 2, trials: few}
   - {name: cover/3x3-dilation/12-f32-output, input: [5, 16, 6, 6], filter: [16, 16, 3, 3], dilation: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/grouped-3x3/11, input: [3, 15, 6, 8], filter: [6, 5, 3, 3], pad: 1, groups: 3, trials: few}
-  - {name: cover/rare-filter/43, input: [1, 64, 2, 12], filter: [64, 1, 2, 3], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-filter/54, input: [2, 8, 1, 26], filter: [8, 8, 1, 17], pad: [0, 0, 8, 8], bias: true, trials: few}
+  - {name: cover/rare-filter/55, input: [2, 16, 8, 24], filter: [16, 1, 2, 2], stride: 2, groups: 16, bias: true, trials: few}
   - {name: cover/mixed/79, input: [2, 22, 4, 56], filter: [3, 22, 3, 3], stride: 4, dilation: [1, 2], pad: [0, 1, 0, 3]}
   - {name: cover/3x3-dilation/13, input: [2, 16, 5, 6], filter: [16, 16, 3, 3], dilation: 2, pad: [2, 1, 1, 0]}
-  - {name: cover/rare-filter/44, input: [2, 16, 12, 21], filter: [3, 16, 3, 3], stride: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/44-f32-output, input: [2, 16, 12, 21], filter: [3, 16, 3, 3], stride: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/120, input: [1, 16, 18, 24], filter: [16, 1, 3, 3], dilation: 6, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/120-relu, input: [1, 16, 18, 24], filter: [16, 1, 3, 3], dilation: 6, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/15, input: [1, 8, 56, 8], filter: [4, 8, 1, 1], trials: few}
+  - {name: cover/rare-size/16, input: [1, 8, 3, 56], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/121, input: [1, 32, 7, 9], filter: [32, 1, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], groups: 32}
+  - {name: cover/rare-geometry/122, input: [1, 32, 7, 19], filter: [32, 1, 3, 3], dilation: [2, 1], groups: 32, trials: few}
   - {name: cover/mixed/80, input: [4, 24, 2, 13], filter: [8, 3, 4, 4], pad: [0, 3, 1, 2], groups: 8, trials: few}
   - {name: cover/depthwise-3x3/72, input: [9, 12, 6, 2], filter: [12, 1, 3, 3], pad: [0, 1, 2, 2], groups: 12, bias: true, trials: few}
   - {name: cover/depthwise-3x3/72-relu, input: [9, 12, 6, 2], filter: [12, 1, 3, 3], pad: [0, 1, 2, 2], groups: 12, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-filter/45, input: [1, 16, 6, 40], filter: [16, 8, 2, 2], stride: 2, groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/73, input: [4, 32, 4, 4], filter: [32, 1, 3, 3], pad: 1, groups: 32}
   - {name: cover/1x1/66, input: [8, 13, 2, 2], filter: [64, 13, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-stem/1, input: [1, 1, 25, 25], filter: [16, 1, 3, 3], stride: 2, bias: true}
-  - {name: cover/rare-geometry/123, input: [2, 20, 5, 7], filter: [20, 1, 5, 5], dilation: [1, 2], pad: [2, 2, 4, 4], groups: 20, trials: few}
-  - {name: cover/rare-filter/46, input: [2, 4, 21, 51], filter: [4, 1, 3, 3], stride: 3, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-multiplier/17, input: [1, 3, 14, 17], filter: [48, 1, 3, 3], stride: 2, groups: 3, bias: true, trials: few}
   - {name: cover/mixed/81, input: [1, 32, 6, 62], filter: [3, 32, 3, 1], stride: 4, dilation: 2, pad: [2, 2, 0, 0], trials: few}
-  - {name: cover/rare-geometry/124, input: [1, 3, 18, 26], filter: [8, 3, 5, 5], dilation: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/124-f32-output, input: [1, 3, 18, 26], filter: [8, 3, 5, 5], dilation: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/125, input: [2, 8, 6, 43], filter: [8, 8, 1, 7], dilation: 6, bias: true, trials: few}
+  - {name: cover/rare-geometry/123, input: [1, 64, 4, 8], filter: [64, 1, 5, 5], pad: [2, 1, 2, 1], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-size/17, input: [1, 3, 3, 7], filter: [72, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/depthwise-3x3/74, input: [1, 32, 5, 16], filter: [32, 1, 3, 3], pad: [1, 0, 2, 0], groups: 32, bias: true, trials: few}
   - {name: cover/3x3/48, input: [1, 16, 3, 14], filter: [10, 16, 3, 3], pad: 1, trials: few}
   - {name: cover/grouped-1x1/17, input: [4, 16, 1, 2], filter: [80, 8, 1, 1], pad: [1, 0, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/3x3/49, input: [1, 8, 3, 16], filter: [16, 8, 3, 3], pad: 1, bias: true}
   - {name: cover/row/12, input: [16, 17, 2, 2], filter: [20, 17, 1, 5], pad: [0, 0, 0, 3], trials: few}
   - {name: cover/row/12-f32-output, input: [16, 17, 2, 2], filter: [20, 17, 1, 5], pad: [0, 0, 0, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/126, input: [1, 16, 3, 9], filter: [16, 16, 3, 3], dilation: 3, pad: 3, bias: true, trials: few}
   - {name: cover/mixed/82, input: [1, 48, 34, 2], filter: [15, 16, 5, 5], stride: 4, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 3, bias: true}
   - {name: cover/1x1-stride/19, input: [5, 8, 2, 26], filter: [16, 8, 1, 1], stride: 2, pad: [1, 0, 0, 1]}
-  - {name: cover/rare-geometry/127, input: [1, 6, 12, 28], filter: [16, 3, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/grouped-1x1/18, input: [2, 64, 1, 16], filter: [38, 32, 1, 1], groups: 2, trials: few}
-  - {name: cover/rare-size/15, input: [7, 16, 7, 8], filter: [3, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/18, input: [7, 16, 7, 8], filter: [3, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/124, input: [2, 8, 14, 12], filter: [8, 1, 5, 5], stride: [2, 1], pad: 2, groups: 8, trials: few}
+  - {name: cover/rare-geometry/124-f32-output, input: [2, 8, 14, 12], filter: [8, 1, 5, 5], stride: [2, 1], pad: 2, groups: 8, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/67, input: [1, 64, 1, 13], filter: [64, 64, 1, 1]}
-  - {name: cover/rare-filter/47, input: [2, 4, 1, 26], filter: [16, 4, 1, 17], pad: [0, 0, 8, 8], bias: true, trials: few}
   - {name: cover/1x1/68, input: [1, 32, 1, 75], filter: [16, 32, 1, 1], trials: few}
-  - {name: cover/rare-geometry/128, input: [1, 8, 14, 39], filter: [4, 8, 5, 5], stride: [2, 3], bias: true, trials: few}
-  - {name: cover/rare-size/16, input: [1, 4, 3, 8], filter: [129, 4, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/125, input: [1, 20, 1, 37], filter: [12, 20, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/mixed/83, input: [2, 17, 4, 19], filter: [34, 1, 2, 2], stride: [2, 1], dilation: 2, pad: 1, groups: 17, trials: few}
-  - {name: cover/rare-geometry/129, input: [2, 4, 14, 19], filter: [16, 4, 3, 3], stride: [3, 2], bias: true, trials: few}
   - {name: cover/grouped-1x1/19, input: [1, 68, 6, 16], filter: [12, 17, 1, 1], groups: 4, bias: true}
-  - {name: cover/rare-geometry/130, input: [2, 8, 7, 9], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/3x3/50, input: [2, 16, 1, 14], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/even-stride/18, input: [1, 64, 4, 4], filter: [64, 64, 2, 2], stride: 2, trials: few}
-  - {name: cover/rare-size/17, input: [1, 8, 5, 100], filter: [4, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/48, input: [2, 16, 12, 18], filter: [16, 1, 2, 2], stride: 2, groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/75, input: [1, 8, 6, 66], filter: [8, 1, 3, 3], pad: [0, 0, 1, 0], groups: 8, trials: few}
-  - {name: cover/rare-size/18, input: [2, 5, 4, 56], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
-  - {name: cover/rare-geometry/131, input: [1, 16, 19, 23], filter: [8, 8, 3, 3], stride: 3, pad: 1, groups: 2, trials: few}
+  - {name: cover/rare-multiplier/18, input: [1, 4, 6, 9], filter: [48, 1, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/126, input: [1, 16, 11, 33], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
+  - {name: cover/rare-filter/56, input: [2, 32, 1, 10], filter: [64, 16, 1, 2], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/56-relu, input: [2, 32, 1, 10], filter: [64, 16, 1, 2], pad: [0, 0, 1, 1], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/76, input: [2, 16, 6, 18], filter: [16, 1, 3, 3], groups: 16}
   - {name: cover/depthwise-3x3/76-f32-output, input: [2, 16, 6, 18], filter: [16, 1, 3, 3], groups: 16, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-5x5/22, input: [4, 24, 4, 4], filter: [24, 1, 5, 5], pad: 2, groups: 24}
-  - {name: cover/rare-size/19, input: [1, 255, 3, 8], filter: [7, 255, 1, 1], trials: few}
   - {name: cover/3x3-dilation/14, input: [1, 16, 3, 14], filter: [32, 16, 3, 3], dilation: 2, pad: [0, 2, 2, 2], trials: few}
-  - {name: cover/rare-geometry/132, input: [1, 128, 1, 1], filter: [128, 64, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/127, input: [1, 32, 11, 20], filter: [32, 1, 3, 3], stride: 2, groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-7x7/18, input: [5, 8, 10, 11], filter: [8, 1, 7, 7], groups: 8, bias: true, trials: few}
   - {name: cover/depthwise-3x3/77, input: [2, 16, 1, 71], filter: [16, 1, 3, 3], pad: [0, 2, 2, 0], groups: 16, trials: few}
-  - {name: cover/rare-size/20, input: [1, 3, 16, 16], filter: [8, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-multiplier/19, input: [2, 4, 10, 36], filter: [16, 1, 3, 3], stride: 2, groups: 4, bias: true, trials: few}
   - {name: cover/mixed/84, input: [1, 8, 15, 12], filter: [16, 8, 5, 5], stride: 3, dilation: 2, pad: 4, trials: few}
   - {name: cover/mixed/85, input: [2, 24, 18, 7], filter: [3, 24, 7, 1], dilation: 2}
   - {name: cover/mixed/86, input: [1, 80, 15, 1], filter: [128, 40, 3, 1], stride: 3, dilation: [2, 1], pad: [0, 1, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/78, input: [5, 5, 3, 72], filter: [5, 1, 3, 3], groups: 5, bias: true, trials: few}
-  - {name: cover/rare-geometry/133, input: [1, 10, 9, 9], filter: [14, 5, 3, 3], dilation: 12, pad: 12, groups: 2, bias: true}
+  - {name: cover/rare-geometry/128, input: [1, 8, 6, 20], filter: [8, 8, 1, 7], dilation: 3, pad: [0, 0, 9, 9], trials: few}
+  - {name: cover/rare-size/19, input: [1, 16, 17, 8], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/87, input: [1, 128, 1, 1], filter: [24, 128, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/57, input: [1, 32, 1, 42], filter: [32, 1, 1, 33], pad: [0, 0, 16, 16], groups: 32, trials: few}
   - {name: cover/depthwise-7x7/19, input: [1, 16, 1, 66], filter: [16, 1, 7, 7], pad: 3, groups: 16}
-  - {name: cover/rare-filter/49, input: [1, 32, 7, 35], filter: [32, 1, 2, 2], stride: 2, groups: 32, bias: true}
   - {name: cover/3x3/51, input: [1, 16, 8, 8], filter: [7, 16, 3, 3], pad: [2, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/21, input: [13, 8, 5, 8], filter: [4, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/134, input: [2, 10, 3, 39], filter: [14, 5, 3, 3], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/22, input: [1, 4, 14, 14], filter: [16, 4, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/129, input: [1, 16, 4, 30], filter: [16, 16, 1, 1], dilation: 12, trials: few}
+  - {name: cover/rare-multiplier/20, input: [2, 4, 3, 7], filter: [64, 1, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-size/20, input: [13, 8, 5, 8], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/130, input: [1, 48, 2, 2], filter: [16, 48, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/131, input: [1, 4, 6, 19], filter: [16, 4, 7, 1], pad: [3, 2, 1, 0], bias: true, trials: few}
+  - {name: cover/rare-size/21, input: [1, 16, 8, 50], filter: [1, 16, 3, 3], bias: true, trials: few}
   - {name: cover/1x1-stride/20, input: [2, 64, 4, 10], filter: [32, 64, 1, 1], stride: 2, trials: few}
   - {name: cover/3x3/52, input: [1, 32, 1, 4], filter: [64, 32, 3, 3], pad: 1}
+  - {name: cover/rare-geometry/132, input: [2, 16, 6, 18], filter: [32, 16, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/133, input: [1, 48, 39, 3], filter: [48, 1, 3, 3], groups: 48, bias: true}
+  - {name: cover/rare-geometry/134, input: [2, 32, 3, 20], filter: [32, 1, 5, 5], stride: [1, 3], pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/mixed/88, input: [3, 64, 1, 16], filter: [64, 1, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 0, 0], groups: 64, bias: true}
   - {name: cover/mixed/88-relu, input: [3, 64, 1, 16], filter: [64, 1, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 0, 0], groups: 64, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/23, input: [1, 8, 14, 14], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/135, input: [1, 64, 2, 2], filter: [64, 32, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/1x1/69, input: [9, 32, 1, 9], filter: [16, 32, 1, 1], trials: few}
   - {name: cover/column/17, input: [3, 8, 4, 9], filter: [16, 8, 3, 1], pad: [1, 1, 0, 0], trials: few}
-  - {name: cover/rare-geometry/136, input: [1, 64, 1, 37], filter: [64, 1, 3, 3], pad: 1, groups: 64, trials: few}
-  - {name: cover/rare-geometry/136-relu, input: [1, 64, 1, 37], filter: [64, 1, 3, 3], pad: 1, groups: 64, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1-stride/21, input: [5, 16, 4, 18], filter: [16, 16, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/137, input: [1, 19, 5, 17], filter: [19, 1, 5, 5], dilation: 4, pad: 8, groups: 19, bias: true, trials: few}
+  - {name: cover/rare-geometry/135, input: [1, 20, 9, 9], filter: [20, 1, 5, 5], dilation: 12, pad: 24, groups: 20, trials: few}
+  - {name: cover/rare-multiplier/21, input: [2, 4, 6, 14], filter: [16, 1, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/mixed/89, input: [3, 8, 2, 30], filter: [1, 8, 7, 7], dilation: [1, 2], pad: [3, 3, 6, 6], bias: true, trials: few}
   - {name: cover/3x3/53, input: [1, 32, 1, 16], filter: [16, 32, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/138, input: [2, 8, 6, 17], filter: [8, 1, 5, 5], dilation: 2, pad: 4, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/139, input: [1, 33, 7, 9], filter: [33, 1, 5, 5], pad: [2, 1, 2, 1], groups: 33, bias: true, trials: few}
-  - {name: cover/rare-geometry/140, input: [2, 8, 7, 17], filter: [4, 8, 1, 7], pad: [0, 0, 6, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/140-f32-output, input: [2, 8, 7, 17], filter: [4, 8, 1, 7], pad: [0, 0, 6, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-groups/5, input: [2, 8, 10, 41], filter: [8, 2, 3, 3], stride: 2, groups: 4, bias: true, trials: few}
   - {name: cover/1x1-stride/22, input: [1, 3, 4, 132], filter: [16, 3, 1, 1], stride: 2, pad: 1, bias: true}
-  - {name: cover/rare-size/24, input: [1, 16, 7, 48], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/24-relu, input: [1, 16, 7, 48], filter: [1, 16, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/grouped-3x3/12, input: [1, 9, 2, 9], filter: [48, 3, 3, 3], pad: [2, 2, 0, 2], groups: 3, bias: true, trials: few}
   - {name: cover/grouped-3x3/12-f32-output, input: [1, 9, 2, 9], filter: [48, 3, 3, 3], pad: [2, 2, 0, 2], groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/50, input: [1, 128, 3, 3], filter: [128, 64, 3, 3], groups: 2, trials: few}
-  - {name: cover/rare-size/25, input: [2, 160, 3, 14], filter: [1, 160, 1, 1], bias: true}
   - {name: cover/depthwise-3x3/79, input: [1, 64, 7, 7], filter: [64, 1, 3, 3], pad: [1, 0, 1, 0], groups: 64, bias: true}
+  - {name: cover/rare-geometry/136, input: [1, 16, 16, 24], filter: [16, 1, 5, 5], stride: [3, 2], pad: 2, groups: 16, trials: few}
+  - {name: cover/rare-geometry/136-relu, input: [1, 16, 16, 24], filter: [16, 1, 5, 5], stride: [3, 2], pad: 2, groups: 16, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/137, input: [2, 2, 9, 27], filter: [32, 1, 3, 3], stride: [3, 2], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-7x7/20, input: [5, 16, 1, 14], filter: [16, 1, 7, 7], pad: 3, groups: 16, trials: few}
   - {name: cover/depthwise-3x3/80, input: [8, 64, 5, 3], filter: [64, 1, 3, 3], groups: 64, trials: few}
   - {name: cover/1x1/70, input: [8, 10, 1, 73], filter: [1, 10, 1, 1], pad: 1}
-  - {name: cover/rare-geometry/141, input: [1, 5, 9, 9], filter: [7, 5, 5, 5], dilation: 12, pad: 24, bias: true, trials: few}
+  - {name: cover/rare-geometry/138, input: [2, 16, 15, 20], filter: [8, 8, 3, 3], dilation: 6, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/139, input: [1, 3, 29, 12], filter: [32, 3, 7, 1], dilation: 4, bias: true, trials: few}
   - {name: cover/mixed/90, input: [4, 19, 6, 5], filter: [19, 1, 2, 2], dilation: [2, 1], pad: [1, 0, 2, 2], groups: 19, trials: few}
-  - {name: cover/rare-geometry/142, input: [1, 16, 13, 23], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-multiplier/22, input: [1, 16, 5, 34], filter: [48, 1, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
   - {name: cover/mixed/91, input: [1, 48, 3, 12], filter: [24, 16, 1, 7], pad: [0, 0, 0, 2], groups: 3}
-  - {name: cover/rare-geometry/143, input: [2, 33, 8, 13], filter: [17, 33, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/144, input: [1, 20, 8, 39], filter: [20, 1, 5, 5], stride: [3, 2], pad: 2, groups: 20, bias: true, trials: few}
+  - {name: cover/rare-geometry/140, input: [2, 48, 4, 8], filter: [16, 48, 1, 1], dilation: 6, bias: true, trials: few}
+  - {name: cover/rare-geometry/140-f32-output, input: [2, 48, 4, 8], filter: [16, 48, 1, 1], dilation: 6, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/141, input: [1, 16, 15, 28], filter: [16, 1, 5, 5], stride: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-groups/6, input: [1, 12, 12, 18], filter: [24, 4, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/1x1/71, input: [1, 128, 1, 1], filter: [64, 128, 1, 1], pad: 1, trials: few}
   - {name: cover/1x1/72, input: [1, 32, 1, 74], filter: [19, 32, 1, 1], pad: [0, 0, 0, 1], bias: true, trials: few}
   - {name: cover/1x1/72-relu, input: [1, 32, 1, 74], filter: [19, 32, 1, 1], pad: [0, 0, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/145, input: [1, 16, 14, 23], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true}
+  - {name: cover/rare-geometry/142, input: [1, 32, 41, 5], filter: [32, 1, 5, 5], groups: 32, bias: true, trials: few}
   - {name: cover/column/18, input: [1, 3, 2, 75], filter: [16, 3, 5, 1], pad: [2, 2, 0, 0], bias: true, trials: few}
   - {name: cover/1x1/73, input: [1, 16, 2, 64], filter: [8, 16, 1, 1], pad: 1, bias: true}
-  - {name: cover/rare-geometry/146, input: [2, 16, 6, 9], filter: [16, 1, 5, 5], pad: [4, 0, 4, 0], groups: 16, trials: few}
-  - {name: cover/rare-groups/7, input: [1, 128, 5, 16], filter: [16, 8, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
-  - {name: cover/rare-geometry/147, input: [1, 3, 7, 23], filter: [32, 3, 3, 3], stride: [1, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/148, input: [1, 33, 11, 12], filter: [17, 33, 1, 1], stride: [2, 1], bias: true, trials: few}
-  - {name: cover/rare-size/26, input: [1, 255, 4, 14], filter: [1, 255, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/143, input: [1, 33, 9, 9], filter: [17, 33, 1, 1], dilation: 12, bias: true, trials: few}
   - {name: cover/1x1-stride/23, input: [1, 64, 5, 14], filter: [32, 64, 1, 1], stride: 2, pad: [0, 0, 1, 0], bias: true, trials: few}
-  - {name: cover/rare-size/27, input: [1, 257, 7, 8], filter: [1, 257, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-groups/7, input: [1, 12, 7, 17], filter: [12, 4, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/22, input: [4, 2, 8, 132], filter: [2, 1, 3, 3], stride: 2, groups: 2}
-  - {name: cover/rare-size/28, input: [1, 3, 32, 7], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/28-f32-output, input: [1, 3, 32, 7], filter: [8, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-5x5-stride/20, input: [1, 3, 12, 150], filter: [3, 1, 5, 5], stride: 2, pad: 2, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-size/22, input: [1, 72, 4, 12], filter: [16, 72, 1, 1], bias: true, trials: few}
   - {name: cover/3x3/54, input: [9, 2, 3, 3], filter: [64, 2, 3, 3], pad: [1, 0, 0, 1], trials: few}
+  - {name: cover/rare-geometry/144, input: [2, 8, 3, 10], filter: [32, 4, 3, 3], pad: [1, 1, 0, 0], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/92, input: [2, 24, 1, 30], filter: [6, 12, 4, 4], stride: [1, 2], pad: 2, groups: 2, trials: few}
   - {name: cover/mixed/92-f32-output, input: [2, 24, 1, 30], filter: [6, 12, 4, 4], stride: [1, 2], pad: 2, groups: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/74, input: [1, 1, 1, 131], filter: [16, 1, 1, 1], pad: [1, 0, 0, 0], trials: few}
-  - {name: cover/rare-size/29, input: [1, 32, 7, 48], filter: [2, 32, 1, 1], trials: few}
-  - {name: cover/rare-multiplier/21, input: [2, 3, 3, 14], filter: [36, 1, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/row/13, input: [1, 3, 1, 73], filter: [32, 3, 1, 7], bias: true}
-  - {name: cover/rare-groups/8, input: [1, 128, 3, 8], filter: [128, 4, 1, 1], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-groups/8-relu, input: [1, 128, 3, 8], filter: [128, 4, 1, 1], groups: 32, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/93, input: [1, 32, 7, 37], filter: [32, 1, 1, 5], stride: 2, dilation: 2, groups: 32, bias: true, trials: few}
   - {name: cover/3x3/55, input: [1, 1, 5, 16], filter: [48, 1, 3, 3], pad: [0, 1, 1, 1]}
-  - {name: cover/rare-geometry/149, input: [1, 33, 7, 12], filter: [17, 33, 1, 1], dilation: [2, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/150, input: [1, 33, 6, 14], filter: [17, 33, 1, 1], dilation: [2, 3], trials: few}
+  - {name: cover/rare-multiplier/23, input: [1, 3, 9, 14], filter: [36, 1, 3, 3], groups: 3, bias: true, trials: few}
   - {name: cover/row/14, input: [1, 64, 1, 8], filter: [64, 64, 1, 5], bias: true, trials: few}
   - {name: cover/3x3-dilation/15, input: [8, 3, 9, 5], filter: [32, 3, 3, 3], dilation: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-size/30, input: [1, 1, 4, 48], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/145, input: [2, 16, 12, 33], filter: [1, 16, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true}
   - {name: cover/1x1/75, input: [1, 64, 1, 14], filter: [32, 64, 1, 1], pad: [1, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/151, input: [1, 32, 9, 18], filter: [32, 1, 5, 5], stride: 2, pad: 2, groups: 32, trials: few}
+  - {name: cover/rare-geometry/146, input: [1, 3, 18, 45], filter: [32, 3, 7, 1], stride: 4, pad: [3, 3, 0, 0], trials: few}
+  - {name: cover/rare-size/23, input: [1, 16, 28, 28], filter: [1, 16, 1, 1], bias: true, trials: few}
   - {name: cover/3x3/56, input: [5, 2, 1, 66], filter: [7, 2, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/56-relu, input: [5, 2, 1, 66], filter: [7, 2, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/76, input: [1, 64, 1, 16], filter: [64, 64, 1, 1], bias: true}
   - {name: cover/1x1/76-f32-output, input: [1, 64, 1, 16], filter: [64, 64, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/152, input: [1, 16, 16, 15], filter: [16, 8, 3, 3], stride: 2, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/152-relu, input: [1, 16, 16, 15], filter: [16, 8, 3, 3], stride: 2, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/81, input: [1, 64, 3, 14], filter: [64, 1, 3, 3], pad: [0, 2, 0, 2], groups: 64, trials: few}
-  - {name: cover/rare-geometry/153, input: [1, 32, 7, 12], filter: [32, 1, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/147, input: [2, 16, 6, 14], filter: [16, 1, 3, 3], dilation: 2, pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/148, input: [1, 32, 7, 12], filter: [32, 1, 3, 3], pad: [2, 0, 2, 0], groups: 32, bias: true, trials: few}
   - {name: cover/mixed/94, input: [1, 8, 4, 57], filter: [64, 8, 3, 3], stride: 4, pad: [0, 1, 0, 0]}
   - {name: cover/mixed/95, input: [2, 32, 4, 14], filter: [32, 1, 2, 2], stride: [2, 1], dilation: [1, 2], pad: [2, 0, 2, 2], groups: 32, trials: few}
-  - {name: cover/rare-size/31, input: [1, 129, 6, 14], filter: [3, 129, 1, 1], trials: few}
+  - {name: cover/rare-geometry/149, input: [1, 64, 14, 7], filter: [4, 32, 3, 3], stride: [2, 1], pad: 1, groups: 2, trials: few}
   - {name: cover/1x1/77, input: [2, 64, 3, 3], filter: [32, 64, 1, 1], pad: [1, 0, 1, 0], bias: true, trials: few}
   - {name: cover/1x1/78, input: [2, 32, 1, 7], filter: [32, 32, 1, 1], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/96, input: [1, 128, 2, 32], filter: [128, 1, 5, 1], stride: 2, dilation: [1, 2], pad: [2, 2, 0, 0], groups: 128, bias: true, trials: few}
-  - {name: cover/rare-multiplier/22, input: [1, 4, 7, 23], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/mixed/97, input: [1, 1, 26, 265], filter: [8, 1, 7, 1], stride: 4, dilation: 3, pad: [0, 6, 1, 0], bias: true}
-  - {name: cover/rare-geometry/154, input: [1, 5, 28, 54], filter: [7, 5, 3, 3], dilation: 12, bias: true, trials: few}
+  - {name: cover/rare-geometry/150, input: [1, 32, 2, 8], filter: [64, 32, 1, 1], pad: [1, 0, 1, 0], bias: true, trials: few}
   - {name: cover/row/15, input: [2, 32, 1, 19], filter: [16, 32, 1, 5], bias: true, trials: few}
   - {name: cover/1x1/79, input: [3, 16, 3, 14], filter: [12, 16, 1, 1], pad: [1, 0, 1, 1], bias: true}
+  - {name: cover/rare-geometry/151, input: [1, 32, 8, 42], filter: [2, 16, 3, 3], stride: [1, 2], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/98, input: [5, 9, 2, 4], filter: [96, 3, 2, 2], stride: [1, 2], dilation: [2, 1], pad: 1, groups: 3, trials: few}
+  - {name: cover/rare-geometry/152, input: [1, 6, 9, 17], filter: [16, 3, 3, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/152-relu, input: [1, 6, 9, 17], filter: [16, 3, 3, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/even-stride/19, input: [2, 3, 4, 26], filter: [16, 3, 4, 4], stride: 2, pad: 2}
+  - {name: cover/rare-geometry/153, input: [1, 8, 13, 38], filter: [4, 8, 5, 5], stride: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/82, input: [2, 64, 1, 9], filter: [64, 1, 3, 3], pad: [2, 2, 0, 1], groups: 64, bias: true}
   - {name: cover/1x1/80, input: [1, 3, 3, 15], filter: [64, 3, 1, 1], pad: [1, 0, 1, 0], trials: few}
+  - {name: cover/rare-geometry/154, input: [1, 32, 6, 18], filter: [32, 1, 5, 5], stride: [1, 2], pad: 2, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/155, input: [1, 1, 18, 28], filter: [16, 1, 7, 7], stride: [3, 2], pad: 3, bias: true, trials: few}
   - {name: cover/depthwise-3x3/83, input: [5, 8, 6, 18], filter: [8, 1, 3, 3], groups: 8, trials: few}
-  - {name: cover/rare-geometry/155, input: [1, 16, 9, 16], filter: [16, 16, 1, 7], stride: 2, pad: [0, 0, 3, 3], trials: few}
-  - {name: cover/rare-geometry/156, input: [1, 32, 3, 6], filter: [64, 32, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/156-f32-output, input: [1, 32, 3, 6], filter: [64, 32, 1, 1], pad: [0, 1, 0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/32, input: [1, 16, 4, 128], filter: [3, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/33, input: [7, 16, 3, 7], filter: [16, 16, 1, 1], trials: few}
+  - {name: cover/rare-size/24, input: [7, 16, 3, 7], filter: [16, 16, 1, 1], trials: few}
+  - {name: cover/rare-size/24-relu, input: [7, 16, 3, 7], filter: [16, 16, 1, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/84, input: [5, 8, 1, 71], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-pair/3, input: [1, 8, 1, 131], filter: [8, 8, 1, 3], pad: [0, 1, 0, 1], trials: few}
   - {name: cover/row/16, input: [2, 32, 3, 8], filter: [16, 32, 1, 3], pad: [0, 0, 1, 1]}
-  - {name: cover/rare-geometry/157, input: [2, 3, 13, 49], filter: [8, 3, 7, 1], stride: [2, 3], pad: [3, 3, 0, 0], bias: true}
+  - {name: cover/rare-geometry/156, input: [2, 16, 13, 16], filter: [16, 16, 1, 1], stride: 2, trials: few}
+  - {name: cover/rare-geometry/156-f32-output, input: [2, 16, 13, 16], filter: [16, 16, 1, 1], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-3x3/85, input: [9, 8, 5, 8], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true}
-  - {name: cover/rare-geometry/158, input: [1, 64, 5, 9], filter: [64, 1, 3, 3], dilation: 6, pad: 6, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/159, input: [2, 48, 37, 1], filter: [16, 48, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/99, input: [4, 32, 1, 67], filter: [3, 32, 1, 7], stride: 3, dilation: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/160, input: [2, 32, 8, 7], filter: [32, 1, 5, 5], pad: [0, 0, 2, 2], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-filter/51, input: [2, 32, 10, 14], filter: [32, 1, 2, 2], stride: 2, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/161, input: [1, 33, 11, 26], filter: [33, 1, 3, 3], stride: [2, 3], pad: 1, groups: 33, bias: true, trials: few}
-  - {name: cover/rare-size/34, input: [1, 72, 6, 11], filter: [72, 1, 3, 3], groups: 72, bias: true, trials: few}
-  - {name: cover/rare-size/35, input: [11, 16, 6, 8], filter: [3, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/162, input: [1, 64, 4, 19], filter: [32, 64, 1, 1], stride: [1, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/163, input: [1, 3, 47, 129], filter: [3, 1, 3, 3], stride: 8, pad: 1, groups: 3, trials: few}
+  - {name: cover/rare-size/25, input: [1, 16, 3, 7], filter: [129, 16, 1, 1], bias: true}
+  - {name: cover/rare-size/26, input: [11, 16, 6, 8], filter: [3, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/157, input: [1, 64, 10, 8], filter: [64, 1, 3, 3], stride: [2, 1], pad: 1, groups: 64, bias: true}
   - {name: cover/mixed/100, input: [1, 96, 11, 7], filter: [64, 48, 3, 1], stride: 4, dilation: 2, pad: [2, 2, 0, 0], groups: 2, bias: true}
-  - {name: cover/rare-geometry/164, input: [1, 16, 37, 1], filter: [16, 16, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/36, input: [1, 16, 17, 9], filter: [16, 16, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/101, input: [1, 2, 1, 54], filter: [64, 2, 2, 2], stride: [1, 2], dilation: 3, pad: 2, trials: few}
-  - {name: cover/rare-stem/2, input: [1, 1, 12, 12], filter: [24, 1, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-filter/52, input: [1, 1, 1, 74], filter: [16, 1, 1, 65], pad: [0, 0, 32, 32], bias: true, trials: few}
-  - {name: cover/rare-groups/9, input: [2, 12, 3, 12], filter: [24, 4, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/165, input: [2, 16, 5, 9], filter: [16, 8, 3, 3], pad: [0, 1, 0, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/166, input: [2, 3, 22, 112], filter: [8, 3, 7, 1], stride: 8, pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/167, input: [1, 48, 9, 18], filter: [48, 1, 3, 3], stride: 2, pad: 1, groups: 48, bias: true, trials: few}
-  - {name: cover/rare-pair/4, input: [2, 8, 1, 132], filter: [8, 8, 1, 3], bias: true, trials: few}
+  - {name: cover/rare-size/27, input: [2, 8, 4, 48], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/28, input: [1, 32, 3, 128], filter: [2, 32, 1, 1], trials: few}
+  - {name: cover/rare-size/28-f32-output, input: [1, 32, 3, 128], filter: [2, 32, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/158, input: [1, 32, 1, 1], filter: [64, 32, 7, 7], pad: 3, trials: few}
+  - {name: cover/rare-geometry/159, input: [1, 32, 6, 23], filter: [32, 32, 1, 1], stride: [1, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/160, input: [1, 16, 3, 17], filter: [32, 16, 1, 1], pad: [1, 1, 0, 0], bias: true, trials: few}
   - {name: cover/depthwise-5x5/23, input: [2, 64, 1, 16], filter: [64, 1, 5, 5], pad: 2, groups: 64, bias: true, trials: few}
   - {name: cover/3x3-stride/10, input: [1, 3, 1, 261], filter: [16, 3, 3, 3], stride: 2, pad: 1}
   - {name: cover/1x1/81, input: [2, 64, 3, 3], filter: [64, 64, 1, 1], bias: true, trials: few}
   - {name: cover/5x5/11, input: [1, 1, 1, 71], filter: [32, 1, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/29, input: [1, 144, 3, 7], filter: [144, 1, 3, 3], pad: 1, groups: 144, bias: true, trials: few}
   - {name: cover/row/17, input: [1, 20, 6, 66], filter: [2, 20, 1, 3], pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/168, input: [1, 20, 3, 17], filter: [12, 20, 1, 7], dilation: [2, 1], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/168-relu, input: [1, 20, 3, 17], filter: [12, 20, 1, 7], dilation: [2, 1], pad: [0, 0, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/169, input: [1, 32, 3, 6], filter: [32, 1, 3, 3], pad: 4, groups: 32, bias: true}
-  - {name: cover/rare-size/37, input: [1, 32, 56, 7], filter: [2, 32, 1, 1]}
+  - {name: cover/rare-size/30, input: [1, 32, 3, 130], filter: [2, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/161, input: [1, 5, 76, 30], filter: [7, 5, 7, 1], dilation: 12, bias: true, trials: few}
+  - {name: cover/rare-geometry/162, input: [1, 16, 2, 2], filter: [32, 16, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/31, input: [1, 32, 7, 56], filter: [2, 32, 1, 1], bias: true, trials: few}
   - {name: cover/3x3-stride/11, input: [1, 32, 1, 31], filter: [20, 32, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3x3/57, input: [8, 8, 2, 15], filter: [8, 8, 3, 3], pad: [1, 0, 2, 1], trials: few}
+  - {name: cover/rare-size/32, input: [1, 8, 3, 128], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/163, input: [2, 48, 4, 8], filter: [48, 1, 3, 3], dilation: 6, pad: 6, groups: 48, trials: few}
   - {name: cover/1x1-stride/24, input: [1, 32, 11, 31], filter: [10, 32, 1, 1], stride: 2, pad: [1, 0, 0, 1], bias: true, trials: few}
   - {name: cover/1x1-stride/24-relu, input: [1, 32, 11, 31], filter: [10, 32, 1, 1], stride: 2, pad: [1, 0, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/33, input: [1, 19, 4, 9], filter: [72, 19, 1, 1], trials: few}
   - {name: cover/depthwise-3x3-stride/23, input: [1, 24, 5, 63], filter: [24, 1, 3, 3], stride: 2, pad: 1, groups: 24, trials: few}
+  - {name: cover/rare-geometry/164, input: [1, 16, 11, 65], filter: [3, 16, 1, 7], stride: [2, 3], bias: true, trials: few}
+  - {name: cover/rare-pair/2, input: [11, 8, 5, 7], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/165, input: [1, 3, 7, 20], filter: [32, 3, 1, 1], dilation: [2, 1], trials: few}
+  - {name: cover/rare-geometry/166, input: [1, 16, 4, 12], filter: [16, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/102, input: [1, 16, 14, 62], filter: [20, 8, 1, 1], stride: 4, dilation: 3, groups: 2, trials: few}
-  - {name: cover/rare-geometry/170, input: [1, 16, 6, 23], filter: [16, 16, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-geometry/171, input: [1, 16, 4, 17], filter: [16, 8, 3, 3], pad: [2, 0, 2, 0], groups: 2, trials: few}
   - {name: cover/mixed/103, input: [1, 8, 1, 15], filter: [17, 8, 7, 7], stride: [2, 1], pad: 3}
-  - {name: cover/rare-pair/5, input: [1, 272, 1, 9], filter: [16, 272, 1, 3], trials: few}
   - {name: cover/row/18, input: [1, 32, 5, 3], filter: [32, 32, 1, 3], pad: [1, 1, 2, 1], trials: few}
   - {name: cover/depthwise-5x5-stride/21, input: [1, 64, 5, 18], filter: [64, 1, 5, 5], stride: 2, pad: [1, 3, 2, 1], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-filter/58, input: [2, 8, 1, 74], filter: [8, 1, 1, 65], pad: [0, 0, 32, 32], groups: 8, bias: true, trials: few}
   - {name: cover/row/19, input: [1, 16, 2, 15], filter: [32, 16, 1, 3], pad: [1, 0, 2, 1]}
-  - {name: cover/rare-geometry/172, input: [1, 8, 24, 89], filter: [8, 8, 7, 1], stride: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/172-f32-output, input: [1, 8, 24, 89], filter: [8, 8, 7, 1], stride: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/82, input: [3, 3, 1, 30], filter: [16, 3, 1, 1], pad: 1, bias: true}
-  - {name: cover/rare-geometry/173, input: [1, 16, 5, 15], filter: [32, 16, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/104, input: [1, 96, 10, 10], filter: [32, 96, 1, 1], stride: 3, dilation: [2, 1], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/104-relu, input: [1, 96, 10, 10], filter: [32, 96, 1, 1], stride: 3, dilation: [2, 1], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/83, input: [1, 96, 1, 15], filter: [17, 96, 1, 1], pad: 1, trials: few}
   - {name: cover/1x1-stride/25, input: [1, 64, 1, 35], filter: [64, 64, 1, 1], stride: 2, bias: true}
   - {name: cover/3x3/58, input: [5, 16, 2, 4], filter: [16, 16, 3, 3], pad: 1}
-  - {name: cover/rare-geometry/174, input: [1, 16, 25, 19], filter: [3, 16, 5, 5], stride: [3, 2], bias: true, trials: few}
-  - {name: cover/rare-filter/53, input: [1, 16, 5, 7], filter: [16, 1, 13, 13], pad: 6, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/34, input: [1, 5, 32, 17], filter: [7, 5, 1, 1], trials: few}
   - {name: cover/mixed/105, input: [1, 16, 19, 21], filter: [32, 16, 7, 7], stride: [2, 1], dilation: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/167, input: [1, 64, 5, 22], filter: [64, 1, 3, 3], stride: [1, 3], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/168, input: [1, 32, 3, 20], filter: [32, 32, 1, 1], trials: few}
+  - {name: cover/rare-geometry/168-relu, input: [1, 32, 3, 20], filter: [32, 32, 1, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/169, input: [1, 32, 8, 14], filter: [2, 32, 5, 5], stride: [2, 1], pad: 2, bias: true}
   - {name: cover/depthwise-7x7/21, input: [3, 8, 4, 8], filter: [16, 1, 7, 7], pad: 3, groups: 8, trials: few}
-  - {name: cover/rare-pair/6, input: [11, 8, 7, 19], filter: [8, 8, 1, 1], stride: 3, bias: true, trials: few}
   - {name: cover/even-stride/20, input: [2, 16, 2, 149], filter: [5, 16, 2, 2], stride: 2, pad: [1, 0, 1, 1], trials: few}
+  - {name: cover/rare-groups/8, input: [1, 128, 6, 17], filter: [16, 8, 1, 1], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-groups/8-relu, input: [1, 128, 6, 17], filter: [16, 8, 1, 1], groups: 16, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/106, input: [1, 24, 3, 17], filter: [128, 24, 3, 1], stride: 2, dilation: 3, pad: [3, 2, 1, 0], bias: true}
-  - {name: cover/rare-geometry/175, input: [2, 48, 6, 8], filter: [48, 1, 3, 3], pad: [0, 0, 1, 1], groups: 48, bias: true, trials: few}
+  - {name: cover/rare-filter/59, input: [2, 16, 14, 28], filter: [3, 16, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/35, input: [1, 4, 4, 9], filter: [129, 4, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/36, input: [1, 16, 6, 7], filter: [72, 16, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/107, input: [2, 5, 4, 24], filter: [32, 5, 1, 3], stride: [1, 2], dilation: [1, 2], pad: [0, 0, 2, 2], trials: few}
-  - {name: cover/rare-geometry/176, input: [1, 3, 3, 23], filter: [32, 3, 1, 7], pad: [1, 1, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/177, input: [2, 16, 6, 6], filter: [32, 16, 5, 5], bias: true, trials: few}
+  - {name: cover/rare-geometry/170, input: [1, 16, 27, 38], filter: [16, 1, 5, 5], dilation: 6, groups: 16, bias: true, trials: few}
   - {name: cover/3x3/59, input: [1, 32, 4, 16], filter: [7, 32, 3, 3], pad: [0, 1, 2, 0], trials: few}
   - {name: cover/depthwise-3x3/86, input: [1, 32, 3, 35], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/3x3-stride/12, input: [1, 16, 2, 140], filter: [8, 16, 3, 3], stride: 2, pad: [1, 1, 0, 2], trials: few}
   - {name: cover/3x3-stride/12-f32-output, input: [1, 16, 2, 140], filter: [8, 16, 3, 3], stride: 2, pad: [1, 1, 0, 2], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/38, input: [7, 8, 5, 8], filter: [4, 8, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/39, input: [1, 8, 5, 56], filter: [4, 8, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/40, input: [2, 3, 32, 9], filter: [8, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/40-relu, input: [2, 3, 32, 9], filter: [8, 3, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/37, input: [7, 8, 5, 8], filter: [4, 8, 3, 3], pad: 1}
   - {name: cover/7x7-stride/8, input: [1, 16, 7, 21], filter: [16, 16, 7, 7], stride: 2, bias: true, trials: few}
   - {name: cover/7x7-stride/8-relu, input: [1, 16, 7, 21], filter: [16, 16, 7, 7], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/41, input: [7, 3, 6, 7], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-groups/9, input: [2, 16, 9, 10], filter: [16, 4, 3, 3], groups: 4, trials: few}
+  - {name: cover/rare-size/38, input: [7, 3, 6, 7], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/171, input: [2, 16, 6, 12], filter: [16, 1, 5, 5], dilation: 2, pad: 4, groups: 16, bias: true, trials: few}
   - {name: cover/mixed/108, input: [1, 48, 16, 19], filter: [48, 1, 1, 1], stride: 3, pad: 1, groups: 48, trials: few}
   - {name: cover/mixed/108-f32-output, input: [1, 48, 16, 19], filter: [48, 1, 1, 1], stride: 3, pad: 1, groups: 48, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/60, input: [1, 64, 3, 1], filter: [64, 64, 3, 3], pad: 1, trials: few}
   - {name: cover/3x3/60-f32-output, input: [1, 64, 3, 1], filter: [64, 64, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/178, input: [1, 16, 18, 38], filter: [16, 1, 5, 5], stride: [3, 2], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/42, input: [6, 4, 6, 8], filter: [16, 4, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-groups/10, input: [2, 32, 3, 14], filter: [32, 2, 3, 3], pad: 1, groups: 16, trials: few}
+  - {name: cover/rare-stem/1, input: [1, 3, 23, 23], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true}
+  - {name: cover/rare-size/39, input: [6, 4, 6, 8], filter: [16, 4, 1, 1], bias: true, trials: few}
   - {name: cover/3x3/61, input: [1, 16, 5, 16], filter: [16, 16, 3, 3]}
-  - {name: cover/rare-pair/7, input: [1, 8, 5, 132], filter: [8, 1, 3, 3], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-filter/54, input: [1, 16, 28, 36], filter: [16, 1, 4, 4], stride: 4, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-stem/3, input: [1, 3, 24, 24], filter: [16, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/depthwise-3x3/87, input: [2, 8, 5, 67], filter: [8, 1, 3, 3], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-filter/55, input: [1, 64, 7, 7], filter: [64, 32, 7, 7], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/179, input: [1, 33, 3, 9], filter: [17, 33, 3, 3], pad: [1, 1, 0, 0], trials: few}
   - {name: cover/7x7-stride/9, input: [1, 8, 4, 36], filter: [16, 8, 7, 7], stride: 2, pad: [3, 1, 4, 0], trials: few}
-  - {name: cover/rare-geometry/180, input: [1, 19, 9, 9], filter: [35, 19, 1, 1], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-size/43, input: [1, 32, 32, 14], filter: [2, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/40, input: [1, 32, 32, 14], filter: [2, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/40-relu, input: [1, 32, 32, 14], filter: [2, 32, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-groups/11, input: [1, 128, 4, 7], filter: [128, 8, 1, 1], groups: 16, trials: few}
+  - {name: cover/rare-geometry/172, input: [2, 8, 11, 17], filter: [8, 8, 7, 1], dilation: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/172-f32-output, input: [2, 8, 11, 17], filter: [8, 8, 7, 1], dilation: [1, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/84, input: [1, 16, 4, 63], filter: [7, 16, 1, 1], pad: 1, bias: true, trials: few}
   - {name: cover/depthwise-3x3/88, input: [5, 32, 4, 11], filter: [32, 1, 3, 3], groups: 32}
   - {name: cover/depthwise-3x3/88-relu, input: [5, 32, 4, 11], filter: [32, 1, 3, 3], groups: 32, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/173, input: [1, 48, 6, 15], filter: [48, 1, 3, 3], pad: [0, 1, 0, 1], groups: 48, bias: true, trials: few}
   - {name: cover/mixed/109, input: [3, 192, 1, 8], filter: [96, 64, 1, 1], stride: [1, 2], groups: 3}
-  - {name: cover/rare-geometry/181, input: [1, 40, 3, 8], filter: [24, 20, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 2, bias: true}
+  - {name: cover/rare-size/41, input: [1, 72, 7, 7], filter: [72, 1, 3, 3], pad: 1, groups: 72, bias: true, trials: few}
   - {name: cover/mixed/110, input: [8, 8, 3, 15], filter: [8, 1, 7, 7], stride: [1, 2], dilation: 3, pad: 9, groups: 8, trials: few}
   - {name: cover/3x3-stride/13, input: [1, 8, 10, 66], filter: [8, 8, 3, 3], stride: 2, bias: true}
-  - {name: cover/rare-filter/56, input: [1, 16, 17, 33], filter: [16, 8, 4, 4], stride: 4, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/56-relu, input: [1, 16, 17, 33], filter: [16, 8, 4, 4], stride: 4, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/row/20, input: [2, 16, 9, 9], filter: [10, 16, 1, 5], pad: [0, 0, 0, 1], trials: few}
-  - {name: cover/rare-geometry/182, input: [2, 16, 5, 14], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/57, input: [1, 64, 1, 10], filter: [128, 32, 1, 2], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/174, input: [1, 64, 2, 2], filter: [64, 64, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/42, input: [1, 129, 5, 8], filter: [16, 129, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/111, input: [1, 32, 6, 6], filter: [16, 32, 2, 2], pad: 1, trials: few}
+  - {name: cover/rare-geometry/175, input: [1, 32, 2, 8], filter: [32, 32, 1, 1], pad: 2, trials: few}
   - {name: cover/1x1/85, input: [5, 64, 1, 1], filter: [32, 64, 1, 1], pad: 1, bias: true}
   - {name: cover/3x3-stride/14, input: [5, 10, 6, 40], filter: [3, 10, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/176, input: [1, 64, 2, 3], filter: [64, 1, 5, 5], pad: 4, groups: 64, bias: true, trials: few}
   - {name: cover/mixed/112, input: [3, 16, 7, 19], filter: [16, 1, 5, 1], stride: [2, 1], pad: [2, 2, 0, 0], groups: 16, bias: true}
-  - {name: cover/rare-multiplier/23, input: [1, 4, 13, 24], filter: [48, 1, 3, 3], stride: 2, pad: 1, groups: 4, trials: few}
-  - {name: cover/rare-geometry/183, input: [1, 32, 1, 37], filter: [2, 32, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/177, input: [2, 20, 10, 28], filter: [12, 20, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/178, input: [1, 8, 37, 1], filter: [8, 8, 7, 7], pad: 3, trials: few}
   - {name: cover/mixed/113, input: [1, 10, 8, 28], filter: [48, 5, 3, 3], stride: 2, dilation: [1, 2], groups: 2, trials: few}
   - {name: cover/1x1/86, input: [1, 40, 3, 14], filter: [24, 40, 1, 1], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/44, input: [1, 8, 65, 7], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-size/44-f32-output, input: [1, 8, 65, 7], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/179, input: [2, 16, 6, 28], filter: [16, 16, 1, 1], stride: [1, 2], bias: true, trials: few}
   - {name: cover/mixed/114, input: [1, 32, 7, 17], filter: [32, 32, 1, 1], stride: [1, 2], dilation: [1, 2], trials: few}
   - {name: cover/1x1/87, input: [8, 8, 2, 15], filter: [8, 8, 1, 1], pad: [1, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/184, input: [2, 5, 3, 20], filter: [7, 5, 5, 5], dilation: [2, 1], pad: [4, 4, 2, 2], bias: true, trials: few}
-  - {name: cover/rare-geometry/184-relu, input: [2, 5, 3, 20], filter: [7, 5, 5, 5], dilation: [2, 1], pad: [4, 4, 2, 2], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/185, input: [2, 5, 5, 12], filter: [7, 5, 5, 5], pad: [4, 0, 4, 0], bias: true, trials: few}
+  - {name: cover/rare-size/43, input: [1, 3, 3, 7], filter: [257, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/180, input: [1, 32, 5, 40], filter: [32, 1, 3, 3], stride: [1, 2], pad: 1, groups: 32, trials: few}
+  - {name: cover/rare-multiplier/24, input: [1, 16, 9, 29], filter: [64, 1, 3, 3], stride: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-multiplier/24-relu, input: [1, 16, 9, 29], filter: [64, 1, 3, 3], stride: 2, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/181, input: [1, 16, 15, 25], filter: [16, 16, 1, 7], stride: 3, pad: [0, 0, 3, 3], bias: true}
+  - {name: cover/rare-geometry/182, input: [2, 48, 4, 13], filter: [48, 1, 3, 3], pad: [1, 0, 1, 0], groups: 48, bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/22, input: [1, 8, 10, 136], filter: [8, 1, 5, 5], stride: 2, groups: 8}
   - {name: cover/mixed/115, input: [1, 16, 20, 50], filter: [16, 1, 2, 2], stride: 3, groups: 16, bias: true}
+  - {name: cover/rare-geometry/183, input: [1, 16, 9, 9], filter: [16, 8, 3, 3], dilation: 12, pad: 12, groups: 2, trials: few}
   - {name: cover/3x3/62, input: [1, 32, 5, 10], filter: [16, 32, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/116, input: [1, 32, 4, 134], filter: [12, 8, 2, 2], stride: 2, dilation: 2, groups: 4, bias: true, trials: few}
-  - {name: cover/rare-geometry/186, input: [1, 16, 33, 33], filter: [3, 16, 3, 3], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-stem/4, input: [1, 1, 23, 23], filter: [24, 1, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/89, input: [9, 8, 4, 13], filter: [8, 1, 3, 3], pad: [2, 0, 1, 1], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-multiplier/24, input: [1, 4, 4, 17], filter: [64, 1, 3, 3], pad: 1, groups: 4, trials: few}
-  - {name: cover/rare-multiplier/24-relu, input: [1, 4, 4, 17], filter: [64, 1, 3, 3], pad: 1, groups: 4, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/187, input: [2, 16, 3, 39], filter: [16, 8, 3, 3], groups: 2, trials: few}
-  - {name: cover/rare-groups/10, input: [1, 66, 5, 9], filter: [66, 2, 3, 3], pad: 1, groups: 33, bias: true, trials: few}
   - {name: cover/3x3/63, input: [3, 16, 2, 4], filter: [16, 16, 3, 3], pad: [2, 2, 2, 0], trials: few}
   - {name: cover/3x3-dilation/16, input: [1, 16, 3, 8], filter: [32, 16, 3, 3], dilation: 2, pad: 2}
-  - {name: cover/rare-geometry/188, input: [1, 32, 4, 20], filter: [32, 1, 5, 5], dilation: 6, pad: 12, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/188-f32-output, input: [1, 32, 4, 20], filter: [32, 1, 5, 5], dilation: 6, pad: 12, groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/45, input: [1, 130, 5, 14], filter: [1, 130, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-geometry/189, input: [2, 8, 5, 14], filter: [4, 8, 5, 5], dilation: [2, 3], pad: [4, 4, 6, 6], bias: true, trials: few}
-  - {name: cover/rare-geometry/190, input: [2, 16, 16, 28], filter: [16, 1, 3, 3], stride: [2, 3], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/184, input: [2, 32, 12, 13], filter: [32, 1, 3, 3], dilation: 3, groups: 32, trials: few}
+  - {name: cover/rare-geometry/184-relu, input: [2, 32, 12, 13], filter: [32, 1, 3, 3], dilation: 3, groups: 32, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/185, input: [1, 33, 4, 30], filter: [17, 33, 1, 1], dilation: 12, bias: true, trials: few}
+  - {name: cover/rare-geometry/186, input: [1, 10, 33, 33], filter: [14, 5, 3, 3], dilation: 12, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/187, input: [1, 5, 52, 78], filter: [5, 1, 5, 5], dilation: 12, groups: 5, bias: true, trials: few}
   - {name: cover/mixed/117, input: [1, 32, 10, 26], filter: [3, 32, 3, 3], stride: [2, 1], bias: true, trials: few}
   - {name: cover/grouped-3x3/13, input: [1, 48, 3, 17], filter: [48, 16, 3, 3], groups: 3, bias: true}
-  - {name: cover/rare-filter/58, input: [1, 16, 6, 7], filter: [16, 1, 13, 13], pad: 6, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/191, input: [1, 32, 4, 30], filter: [32, 1, 3, 3], dilation: 12, pad: 12, groups: 32, trials: few}
-  - {name: cover/rare-geometry/192, input: [1, 32, 30, 4], filter: [32, 1, 3, 3], dilation: 12, pad: 12, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/188, input: [1, 64, 7, 12], filter: [64, 1, 5, 5], pad: [0, 0, 2, 2], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/188-f32-output, input: [1, 64, 7, 12], filter: [64, 1, 5, 5], pad: [0, 0, 2, 2], groups: 64, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/3, input: [1, 272, 2, 7], filter: [16, 272, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/189, input: [2, 16, 5, 20], filter: [16, 16, 1, 1], dilation: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/190, input: [2, 8, 14, 23], filter: [4, 8, 5, 5], stride: [3, 2], pad: 2, bias: true, trials: few}
   - {name: cover/3x3/64, input: [3, 96, 1, 3], filter: [16, 96, 3, 3], pad: [2, 0, 0, 2]}
   - {name: cover/grouped-1x1/20, input: [1, 64, 1, 74], filter: [40, 16, 1, 1], pad: [0, 0, 0, 1], groups: 4, trials: few}
-  - {name: cover/rare-geometry/193, input: [2, 16, 12, 28], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true}
+  - {name: cover/rare-geometry/191, input: [1, 32, 1, 14], filter: [32, 1, 3, 3], pad: 4, groups: 32, trials: few}
   - {name: cover/mixed/118, input: [9, 24, 1, 1], filter: [192, 8, 1, 7], stride: [1, 2], pad: [0, 0, 3, 3], groups: 3, bias: true}
-  - {name: cover/rare-size/46, input: [1, 5, 65, 12], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
   - {name: cover/depthwise-5x5/24, input: [4, 64, 5, 10], filter: [64, 1, 5, 5], groups: 64, bias: true, trials: few}
   - {name: cover/depthwise-5x5/24-relu, input: [4, 64, 5, 10], filter: [64, 1, 5, 5], groups: 64, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/23, input: [1, 64, 2, 64], filter: [64, 1, 5, 5], stride: 2, pad: 2, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-filter/59, input: [1, 19, 6, 8], filter: [19, 1, 11, 11], pad: 5, groups: 19, trials: few}
-  - {name: cover/rare-size/47, input: [1, 130, 6, 12], filter: [8, 130, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/192, input: [1, 16, 7, 27], filter: [16, 16, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/193, input: [2, 5, 13, 40], filter: [7, 5, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true}
+  - {name: cover/rare-geometry/194, input: [1, 8, 7, 43], filter: [8, 8, 7, 7], bias: true, trials: few}
+  - {name: cover/rare-size/44, input: [1, 160, 5, 20], filter: [3, 160, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/44-f32-output, input: [1, 160, 5, 20], filter: [3, 160, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/65, input: [1, 3, 8, 68], filter: [5, 3, 3, 3], pad: [1, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-groups/11, input: [1, 24, 9, 10], filter: [24, 8, 3, 3], groups: 3, trials: few}
-  - {name: cover/rare-geometry/194, input: [2, 48, 4, 18], filter: [48, 1, 3, 3], stride: [1, 2], pad: 1, groups: 48, bias: true, trials: few}
+  - {name: cover/rare-geometry/195, input: [1, 33, 4, 30], filter: [33, 1, 3, 3], dilation: 12, pad: 12, groups: 33, trials: few}
   - {name: cover/mixed/119, input: [3, 24, 3, 82], filter: [24, 1, 3, 1], stride: 3, dilation: [1, 2], groups: 24, trials: few}
-  - {name: cover/rare-geometry/195, input: [2, 8, 4, 49], filter: [4, 8, 5, 5], stride: [1, 3], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/196, input: [2, 32, 37, 1], filter: [32, 32, 1, 1], trials: few}
+  - {name: cover/rare-geometry/197, input: [1, 3, 6, 17], filter: [32, 3, 7, 1], dilation: 6, pad: [18, 18, 0, 0], bias: true, trials: few}
   - {name: cover/3x3/66, input: [2, 32, 3, 18], filter: [12, 32, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-filter/60, input: [1, 16, 13, 22], filter: [16, 1, 9, 9], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-filter/60-f32-output, input: [1, 16, 13, 22], filter: [16, 1, 9, 9], groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/198, input: [2, 8, 10, 16], filter: [8, 8, 3, 3], dilation: [2, 1], bias: true, trials: few}
+  - {name: cover/rare-groups/12, input: [1, 64, 5, 7], filter: [64, 4, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-groups/12-f32-output, input: [1, 64, 5, 7], filter: [64, 4, 3, 3], pad: 1, groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/88, input: [8, 2, 2, 10], filter: [16, 2, 1, 1], pad: 1, bias: true}
   - {name: cover/1x1/88-relu, input: [8, 2, 2, 10], filter: [16, 2, 1, 1], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/48, input: [2, 72, 4, 7], filter: [72, 1, 3, 3], pad: 1, groups: 72, trials: few}
-  - {name: cover/rare-geometry/196, input: [1, 16, 18, 28], filter: [32, 16, 1, 1], stride: [3, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/199, input: [1, 3, 6, 33], filter: [32, 3, 7, 1], stride: [1, 2], pad: [3, 3, 0, 0], trials: few}
+  - {name: cover/rare-size/45, input: [2, 130, 6, 12], filter: [2, 130, 1, 1], trials: few}
   - {name: cover/depthwise-3x3/90, input: [2, 5, 7, 64], filter: [5, 1, 3, 3], pad: [0, 1, 2, 2], groups: 5, bias: true, trials: few}
-  - {name: cover/rare-size/49, input: [6, 16, 5, 8], filter: [3, 16, 3, 3], pad: 1}
+  - {name: cover/rare-size/46, input: [6, 16, 5, 8], filter: [3, 16, 3, 3], pad: 1, trials: few}
   - {name: cover/mixed/120, input: [5, 1, 14, 114], filter: [8, 1, 3, 3], stride: 4, dilation: 2, bias: true, trials: few}
   - {name: cover/mixed/120-relu, input: [5, 1, 14, 114], filter: [8, 1, 3, 3], stride: 4, dilation: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3x3/67, input: [9, 32, 3, 1], filter: [16, 32, 3, 3], pad: 1, bias: true}
   - {name: cover/1x1/89, input: [1, 16, 8, 14], filter: [32, 16, 1, 1], trials: few}
   - {name: cover/3x3/68, input: [4, 2, 3, 15], filter: [32, 2, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/depthwise-7x7/22, input: [1, 32, 12, 10], filter: [32, 1, 7, 7], pad: [0, 0, 2, 3], groups: 32}
+  - {name: cover/rare-geometry/200, input: [2, 3, 4, 18], filter: [8, 3, 7, 7], pad: [2, 3, 2, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/200-relu, input: [2, 3, 4, 18], filter: [8, 3, 7, 7], pad: [2, 3, 2, 3], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/201, input: [2, 19, 4, 10], filter: [35, 19, 1, 1], pad: [0, 0, 1, 1], trials: few}
   - {name: cover/depthwise-3x3/91, input: [2, 128, 1, 16], filter: [128, 1, 3, 3], pad: [1, 1, 2, 0], groups: 128, bias: true}
   - {name: cover/mixed/121, input: [1, 16, 7, 43], filter: [16, 16, 1, 5], stride: 2, dilation: 2, bias: true}
+  - {name: cover/rare-size/47, input: [1, 3, 3, 7], filter: [288, 3, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/122, input: [2, 8, 13, 8], filter: [17, 8, 3, 3], stride: [2, 1], dilation: 3, pad: [1, 3, 4, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/197, input: [1, 20, 4, 14], filter: [12, 20, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], bias: true, trials: few}
   - {name: cover/5x5/12, input: [2, 17, 8, 20], filter: [2, 17, 5, 5], trials: few}
   - {name: cover/5x5/12-f32-output, input: [2, 17, 8, 20], filter: [2, 17, 5, 5], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/202, input: [2, 3, 15, 17], filter: [32, 3, 7, 1], dilation: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/4, input: [11, 8, 7, 7], filter: [8, 8, 1, 1], dilation: 2, bias: true, trials: few}
   - {name: cover/3x3/69, input: [1, 1, 9, 17], filter: [32, 1, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-geometry/198, input: [2, 32, 11, 24], filter: [2, 32, 7, 1], stride: [1, 2], bias: true, trials: few}
   - {name: cover/row/21, input: [8, 1, 3, 16], filter: [16, 1, 1, 3], pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/199, input: [1, 8, 3, 40], filter: [8, 8, 7, 7], stride: [1, 3], pad: 3, bias: true, trials: few}
   - {name: cover/column/19, input: [2, 2, 2, 74], filter: [12, 2, 3, 1], pad: [1, 2, 0, 1], bias: true}
-  - {name: cover/rare-geometry/200, input: [2, 16, 4, 8], filter: [16, 1, 5, 5], pad: 4, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/200-relu, input: [2, 16, 4, 8], filter: [16, 1, 5, 5], pad: 4, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/8, input: [11, 16, 3, 8], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-pair/8-relu, input: [11, 16, 3, 8], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/201, input: [1, 16, 3, 9], filter: [32, 16, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/203, input: [1, 8, 4, 20], filter: [8, 8, 5, 5], dilation: [1, 2], pad: [2, 2, 4, 4], bias: true, trials: few}
   - {name: cover/column/20, input: [4, 32, 5, 2], filter: [64, 32, 5, 1], pad: [0, 0, 0, 1], trials: few}
   - {name: cover/3x3/70, input: [2, 16, 4, 13], filter: [8, 16, 3, 3], pad: 1, bias: true}
   - {name: cover/depthwise-5x5-stride/24, input: [5, 5, 11, 32], filter: [5, 1, 5, 5], stride: 2, pad: [3, 1, 0, 1], groups: 5, bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/24-relu, input: [5, 5, 11, 32], filter: [5, 1, 5, 5], stride: 2, pad: [3, 1, 0, 1], groups: 5, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/50, input: [1, 32, 3, 7], filter: [130, 32, 1, 1], trials: few}
   - {name: cover/depthwise-3x3/92, input: [2, 32, 4, 15], filter: [32, 1, 3, 3], pad: [2, 0, 2, 2], groups: 32, trials: few}
   - {name: cover/depthwise-3x3/92-f32-output, input: [2, 32, 4, 15], filter: [32, 1, 3, 3], pad: [2, 0, 2, 2], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/202, input: [2, 19, 6, 6], filter: [35, 19, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-size/51, input: [1, 16, 32, 8], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/52, input: [1, 16, 6, 130], filter: [3, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-multiplier/25, input: [2, 4, 13, 26], filter: [32, 1, 3, 3], stride: 2, groups: 4}
-  - {name: cover/rare-geometry/203, input: [2, 32, 18, 23], filter: [2, 32, 1, 1], stride: [3, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/204, input: [2, 16, 6, 33], filter: [16, 16, 1, 7], stride: [2, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/204-f32-output, input: [2, 16, 6, 33], filter: [16, 16, 1, 7], stride: [2, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/205, input: [1, 33, 13, 27], filter: [17, 33, 1, 1], stride: 2, bias: true}
+  - {name: cover/rare-size/48, input: [1, 16, 6, 100], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/206, input: [1, 20, 13, 24], filter: [12, 20, 1, 7], stride: [3, 2], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/207, input: [1, 32, 6, 7], filter: [64, 32, 1, 1], dilation: 2, trials: few}
+  - {name: cover/rare-size/49, input: [1, 8, 67, 10], filter: [8, 1, 3, 3], groups: 8, bias: true}
+  - {name: cover/rare-size/50, input: [1, 3, 5, 8], filter: [160, 3, 1, 1], trials: few}
   - {name: cover/1x1-stride/26, input: [2, 3, 7, 31], filter: [48, 3, 1, 1], stride: 2, trials: few}
-  - {name: cover/rare-geometry/204, input: [1, 16, 4, 30], filter: [32, 16, 1, 1], dilation: 12, trials: few}
-  - {name: cover/rare-geometry/204-f32-output, input: [1, 16, 4, 30], filter: [32, 16, 1, 1], dilation: 12, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/53, input: [1, 129, 7, 7], filter: [16, 129, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/60, input: [2, 8, 16, 80], filter: [8, 1, 4, 4], stride: 4, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-filter/60-f32-output, input: [2, 8, 16, 80], filter: [8, 1, 4, 4], stride: 4, groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/5, input: [1, 16, 1, 8], filter: [272, 16, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
   - {name: cover/mixed/123, input: [1, 32, 6, 62], filter: [19, 32, 2, 2], stride: 4, dilation: 2, pad: 1, trials: few}
+  - {name: cover/rare-filter/61, input: [2, 3, 41, 97], filter: [3, 1, 8, 8], stride: 8, groups: 3, bias: true}
   - {name: cover/depthwise-3x3-stride/24, input: [9, 8, 3, 71], filter: [8, 1, 3, 3], stride: 2, groups: 8, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/24-relu, input: [9, 8, 3, 71], filter: [8, 1, 3, 3], stride: 2, groups: 8, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-multiplier/25, input: [1, 32, 6, 40], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true}
   - {name: cover/grouped-1x1/21, input: [1, 70, 3, 12], filter: [64, 35, 1, 1], pad: [0, 0, 0, 1], groups: 2, trials: few}
-  - {name: cover/rare-geometry/205, input: [1, 20, 5, 12], filter: [12, 20, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], bias: true}
-  - {name: cover/rare-filter/61, input: [2, 64, 1, 42], filter: [64, 1, 1, 17], groups: 64, bias: true}
   - {name: cover/3x3/71, input: [1, 16, 3, 14], filter: [16, 16, 3, 3], pad: [2, 1, 0, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/208, input: [2, 32, 5, 12], filter: [2, 32, 5, 5], pad: [2, 2, 0, 0], bias: true, trials: few}
   - {name: cover/1x1/90, input: [4, 3, 1, 16], filter: [32, 3, 1, 1], pad: [1, 1, 0, 1], trials: few}
-  - {name: cover/rare-geometry/206, input: [2, 8, 13, 25], filter: [8, 8, 3, 3], dilation: 4, bias: true, trials: few}
   - {name: cover/depthwise-7x7/23, input: [4, 16, 2, 16], filter: [16, 1, 7, 7], pad: 3, groups: 16, trials: few}
   - {name: cover/mixed/124, input: [2, 64, 2, 47], filter: [16, 64, 1, 1], stride: 3, pad: 1}
   - {name: cover/mixed/124-f32-output, input: [2, 64, 2, 47], filter: [16, 64, 1, 1], stride: 3, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/54, input: [7, 8, 4, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/55, input: [13, 16, 6, 8], filter: [1, 16, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/56, input: [1, 16, 5, 56], filter: [16, 1, 3, 3], pad: 1, groups: 16, trials: few}
-  - {name: cover/rare-size/56-relu, input: [1, 16, 5, 56], filter: [16, 1, 3, 3], pad: 1, groups: 16, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/57, input: [1, 3, 3, 130], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/207, input: [1, 16, 13, 28], filter: [3, 16, 5, 5], stride: 2, pad: 2, trials: few}
-  - {name: cover/rare-size/58, input: [1, 3, 6, 128], filter: [8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/209, input: [2, 32, 11, 26], filter: [32, 1, 5, 5], stride: 4, pad: 2, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/51, input: [7, 8, 4, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/52, input: [13, 16, 6, 8], filter: [1, 16, 3, 3], pad: 1, trials: few}
   - {name: cover/depthwise-3x3/93, input: [1, 64, 6, 18], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/208, input: [1, 64, 4, 12], filter: [64, 1, 5, 5], dilation: 3, pad: 6, groups: 64, bias: true, trials: few}
   - {name: cover/3x3-stride/15, input: [4, 64, 1, 1], filter: [64, 64, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/3x3-dilation/17, input: [1, 64, 1, 4], filter: [64, 64, 3, 3], dilation: 2, pad: 2, trials: few}
+  - {name: cover/rare-geometry/210, input: [1, 16, 18, 20], filter: [16, 16, 3, 3], dilation: 6, bias: true, trials: few}
+  - {name: cover/rare-geometry/211, input: [1, 16, 3, 12], filter: [32, 16, 1, 7], dilation: 4, pad: [0, 0, 12, 12], trials: few}
+  - {name: cover/rare-geometry/212, input: [1, 16, 6, 6], filter: [16, 16, 1, 7], pad: [0, 0, 6, 6], bias: true, trials: few}
   - {name: cover/mixed/125, input: [1, 40, 2, 29], filter: [128, 10, 5, 1], stride: [1, 2], pad: [2, 1, 1, 1], groups: 4, bias: true, trials: few}
-  - {name: cover/rare-multiplier/26, input: [1, 16, 13, 42], filter: [32, 1, 3, 3], stride: 2, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/209, input: [2, 8, 30, 4], filter: [8, 8, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, trials: few}
-  - {name: cover/rare-size/59, input: [1, 8, 32, 32], filter: [4, 8, 1, 1], trials: few}
   - {name: cover/3x3-stride/16, input: [2, 8, 6, 31], filter: [16, 8, 3, 3], stride: 2, pad: [1, 1, 1, 2], bias: true}
-  - {name: cover/rare-size/60, input: [1, 5, 28, 28], filter: [7, 5, 1, 1], trials: few}
-  - {name: cover/rare-size/60-f32-output, input: [1, 5, 28, 28], filter: [7, 5, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/72, input: [4, 2, 1, 32], filter: [32, 2, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/72-relu, input: [4, 2, 1, 32], filter: [32, 2, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/61, input: [17, 32, 5, 7], filter: [2, 32, 1, 1], bias: true}
-  - {name: cover/rare-geometry/210, input: [1, 16, 11, 19], filter: [16, 16, 5, 5], dilation: [2, 3], bias: true, trials: few}
+  - {name: cover/rare-size/53, input: [17, 32, 5, 7], filter: [2, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/54, input: [1, 4, 3, 130], filter: [16, 4, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/55, input: [1, 129, 4, 9], filter: [129, 1, 3, 3], pad: 1, groups: 129, bias: true, trials: few}
   - {name: cover/5x5/13, input: [1, 48, 4, 2], filter: [16, 48, 5, 5], pad: 2, bias: true}
-  - {name: cover/rare-stem/5, input: [1, 1, 23, 23], filter: [24, 1, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/7x7-stride/10, input: [1, 16, 12, 4], filter: [16, 16, 7, 7], stride: 2, pad: 3, bias: true}
   - {name: cover/mixed/126, input: [2, 48, 6, 6], filter: [64, 24, 1, 3], stride: 2, dilation: 2, pad: [0, 1, 3, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/211, input: [1, 3, 30, 4], filter: [32, 3, 7, 1], dilation: 12, pad: [36, 36, 0, 0], trials: few}
-  - {name: cover/rare-size/62, input: [1, 72, 5, 7], filter: [8, 72, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/212, input: [2, 3, 6, 11], filter: [32, 3, 7, 1], pad: [3, 2, 1, 0], trials: few}
+  - {name: cover/rare-geometry/213, input: [1, 33, 3, 12], filter: [17, 33, 7, 1], dilation: [1, 2], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/214, input: [1, 33, 4, 9], filter: [17, 33, 1, 7], dilation: 2, pad: [0, 0, 6, 6], bias: true, trials: few}
   - {name: cover/mixed/127, input: [1, 24, 4, 34], filter: [48, 8, 1, 3], stride: [1, 2], dilation: 2, pad: [0, 0, 2, 2], groups: 3}
-  - {name: cover/rare-geometry/213, input: [1, 48, 7, 14], filter: [48, 1, 3, 3], pad: [2, 0, 2, 0], groups: 48, bias: true, trials: few}
-  - {name: cover/rare-geometry/214, input: [1, 32, 10, 14], filter: [2, 32, 5, 5], pad: [0, 0, 2, 2], trials: few}
-  - {name: cover/rare-geometry/215, input: [2, 16, 7, 20], filter: [3, 16, 3, 3], pad: [2, 0, 2, 0], bias: true, trials: few}
   - {name: cover/row/22, input: [3, 24, 2, 22], filter: [8, 24, 1, 7]}
   - {name: cover/depthwise-3x3-stride/25, input: [3, 16, 9, 33], filter: [16, 1, 3, 3], stride: 2, groups: 16}
-  - {name: cover/rare-filter/62, input: [2, 33, 1, 42], filter: [33, 1, 1, 33], pad: [0, 0, 16, 16], groups: 33, bias: true, trials: few}
+  - {name: cover/rare-size/56, input: [2, 3, 4, 12], filter: [72, 3, 1, 1], trials: few}
+  - {name: cover/rare-size/56-relu, input: [2, 3, 4, 12], filter: [72, 3, 1, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/215, input: [1, 64, 6, 14], filter: [64, 1, 3, 3], pad: [1, 1, 0, 0], groups: 64, bias: true, trials: few}
   - {name: cover/row/23, input: [1, 128, 3, 3], filter: [128, 128, 1, 3], bias: true, trials: few}
-  - {name: cover/rare-filter/63, input: [1, 32, 5, 13], filter: [32, 1, 6, 6], pad: 3, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/63, input: [1, 160, 6, 12], filter: [8, 160, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/128, input: [4, 64, 13, 7], filter: [3, 64, 7, 1], stride: [1, 2], dilation: 2, pad: [1, 0, 0, 0], trials: few}
-  - {name: cover/rare-groups/12, input: [1, 264, 6, 12], filter: [33, 8, 1, 1], groups: 33, bias: true, trials: few}
-  - {name: cover/rare-groups/12-f32-output, input: [1, 264, 6, 12], filter: [33, 8, 1, 1], groups: 33, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/2, input: [1, 1, 23, 23], filter: [16, 1, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/even-stride/21, input: [1, 32, 2, 32], filter: [64, 32, 2, 2], stride: 2, trials: few}
-  - {name: cover/rare-multiplier/27, input: [1, 16, 6, 14], filter: [64, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/57, input: [1, 3, 6, 9], filter: [130, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/216, input: [2, 64, 3, 9], filter: [32, 64, 1, 1], dilation: [2, 3], trials: few}
+  - {name: cover/rare-geometry/216-relu, input: [2, 64, 3, 9], filter: [32, 64, 1, 1], dilation: [2, 3], activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/217, input: [2, 64, 5, 13], filter: [64, 1, 5, 5], stride: 2, pad: 2, groups: 64}
+  - {name: cover/rare-geometry/218, input: [1, 16, 5, 9], filter: [16, 1, 5, 5], pad: 6, groups: 16, bias: true, trials: few}
   - {name: cover/3x3-stride/17, input: [1, 32, 1, 32], filter: [32, 32, 3, 3], stride: 2, pad: [1, 1, 1, 0], trials: few}
-  - {name: cover/rare-size/64, input: [1, 8, 6, 100], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-stem/6, input: [1, 3, 22, 22], filter: [16, 3, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/219, input: [2, 16, 6, 17], filter: [16, 1, 5, 5], dilation: 4, pad: 8, groups: 16, bias: true, trials: few}
   - {name: cover/1x1/91, input: [5, 64, 1, 2], filter: [32, 64, 1, 1], pad: 1, bias: true}
-  - {name: cover/rare-geometry/216, input: [1, 32, 3, 11], filter: [64, 32, 1, 1], pad: [1, 0, 1, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/216-relu, input: [1, 32, 3, 11], filter: [64, 32, 1, 1], pad: [1, 0, 1, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-multiplier/26, input: [2, 16, 4, 14], filter: [48, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-multiplier/27, input: [1, 32, 4, 14], filter: [96, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/220, input: [2, 33, 11, 17], filter: [33, 1, 3, 3], stride: 2, pad: 1, groups: 33, bias: true, trials: few}
+  - {name: cover/rare-geometry/220-f32-output, input: [2, 33, 11, 17], filter: [33, 1, 3, 3], stride: 2, pad: 1, groups: 33, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3-stride/18, input: [1, 64, 4, 10], filter: [64, 64, 3, 3], stride: 2, trials: few}
   - {name: cover/3x3-dilation/18, input: [1, 32, 6, 68], filter: [5, 32, 3, 3], dilation: 3, pad: [1, 0, 1, 2], bias: true, trials: few}
   - {name: cover/5x5/14, input: [1, 16, 7, 8], filter: [32, 16, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-filter/64, input: [1, 16, 7, 14], filter: [16, 1, 9, 9], pad: 4, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/65, input: [1, 32, 17, 9], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/58, input: [1, 160, 7, 8], filter: [12, 160, 1, 1], bias: true, trials: few}
   - {name: cover/column/21, input: [3, 64, 1, 4], filter: [64, 64, 3, 1], pad: [1, 1, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/66, input: [1, 20, 32, 9], filter: [12, 20, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/65, input: [2, 4, 3, 7], filter: [16, 4, 6, 6], pad: 3, trials: few}
-  - {name: cover/rare-multiplier/28, input: [1, 4, 9, 19], filter: [48, 1, 3, 3], groups: 4, bias: true, trials: few}
-  - {name: cover/rare-multiplier/28-f32-output, input: [1, 4, 9, 19], filter: [48, 1, 3, 3], groups: 4, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/9, input: [2, 272, 2, 8], filter: [8, 272, 1, 1], pad: [0, 1, 0, 1], trials: few}
-  - {name: cover/rare-geometry/217, input: [1, 32, 3, 17], filter: [2, 32, 7, 7], dilation: 4, pad: 12, bias: true}
+  - {name: cover/rare-filter/62, input: [1, 3, 6, 13], filter: [8, 3, 8, 8], pad: 4, bias: true, trials: few}
+  - {name: cover/rare-size/59, input: [1, 3, 32, 7], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-multiplier/28, input: [2, 4, 11, 28], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-multiplier/28-f32-output, input: [2, 4, 11, 28], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/60, input: [1, 129, 4, 14], filter: [2, 129, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/60-f32-output, input: [1, 129, 4, 14], filter: [2, 129, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/6, input: [1, 8, 1, 27], filter: [272, 8, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/61, input: [1, 8, 5, 128], filter: [8, 8, 1, 1], bias: true}
+  - {name: cover/rare-multiplier/29, input: [1, 32, 6, 14], filter: [64, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-7x7/24, input: [1, 36, 4, 16], filter: [36, 1, 7, 7], pad: 3, groups: 36, trials: few}
   - {name: cover/depthwise-7x7/24-relu, input: [1, 36, 4, 16], filter: [36, 1, 7, 7], pad: 3, groups: 36, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1-stride/27, input: [2, 128, 1, 15], filter: [64, 128, 1, 1], stride: 2, pad: [0, 1, 1, 0], trials: few}
   - {name: cover/1x1-stride/28, input: [1, 128, 1, 30], filter: [64, 128, 1, 1], stride: 2, pad: [0, 1, 1, 1], bias: true}
   - {name: cover/1x1-stride/28-f32-output, input: [1, 128, 1, 30], filter: [64, 128, 1, 1], stride: 2, pad: [0, 1, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/grouped-1x1/22, input: [1, 128, 1, 15], filter: [128, 64, 1, 1], groups: 2}
-  - {name: cover/rare-stem/7, input: [1, 3, 24, 24], filter: [24, 3, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-pair/10, input: [1, 8, 130, 5], filter: [8, 8, 1, 1], dilation: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/221, input: [1, 32, 15, 28], filter: [32, 1, 5, 5], stride: 2, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/62, input: [1, 33, 17, 9], filter: [33, 1, 3, 3], pad: 1, groups: 33, bias: true, trials: few}
   - {name: cover/1x1-stride/29, input: [8, 16, 8, 4], filter: [35, 16, 1, 1], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-filter/66, input: [2, 64, 20, 3], filter: [64, 1, 9, 1], groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/218, input: [2, 32, 3, 15], filter: [32, 1, 3, 3], pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/grouped-1x1/23, input: [2, 48, 1, 14], filter: [48, 16, 1, 1], pad: 1, groups: 3, trials: few}
+  - {name: cover/rare-geometry/222, input: [1, 16, 11, 33], filter: [16, 16, 7, 1], stride: [3, 2], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/depthwise-5x5/25, input: [2, 16, 6, 18], filter: [16, 1, 5, 5], pad: 2, groups: 16}
-  - {name: cover/rare-geometry/219, input: [1, 20, 13, 51], filter: [20, 1, 5, 5], stride: [2, 3], pad: 2, groups: 20, bias: true, trials: few}
-  - {name: cover/rare-size/67, input: [11, 16, 5, 10], filter: [3, 16, 3, 3], trials: few}
+  - {name: cover/rare-geometry/223, input: [1, 16, 5, 39], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/224, input: [2, 16, 11, 12], filter: [16, 16, 7, 1], stride: [2, 1], trials: few}
+  - {name: cover/rare-geometry/225, input: [1, 19, 7, 17], filter: [35, 19, 1, 1], dilation: [2, 3], bias: true, trials: few}
+  - {name: cover/rare-size/63, input: [11, 16, 5, 10], filter: [3, 16, 3, 3], trials: few}
   - {name: cover/row/24, input: [9, 16, 8, 3], filter: [32, 16, 1, 3], trials: few}
   - {name: cover/row/24-relu, input: [9, 16, 8, 3], filter: [32, 16, 1, 3], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/220, input: [2, 32, 4, 20], filter: [32, 1, 3, 3], dilation: 2, pad: 2, groups: 32, trials: few}
-  - {name: cover/rare-geometry/220-f32-output, input: [2, 32, 4, 20], filter: [32, 1, 3, 3], dilation: 2, pad: 2, groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-multiplier/29, input: [1, 3, 12, 40], filter: [48, 1, 3, 3], stride: 2, pad: 1, groups: 3, trials: few}
   - {name: cover/1x1/92, input: [1, 32, 6, 16], filter: [32, 32, 1, 1], trials: few}
   - {name: cover/1x1/92-f32-output, input: [1, 32, 6, 16], filter: [32, 32, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/221, input: [1, 32, 16, 28], filter: [32, 1, 5, 5], stride: 2, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/68, input: [2, 1, 6, 7], filter: [72, 1, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/222, input: [1, 32, 8, 27], filter: [32, 16, 3, 3], stride: 3, pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/64, input: [1, 4, 4, 48], filter: [16, 4, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-geometry/226, input: [1, 64, 9, 9], filter: [64, 1, 3, 3], dilation: 12, pad: 12, groups: 64, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/26, input: [5, 16, 6, 30], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
   - {name: cover/1x1/93, input: [4, 64, 1, 4], filter: [128, 64, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-5x5/26, input: [2, 5, 9, 69], filter: [5, 1, 5, 5], groups: 5, trials: few}
-  - {name: cover/rare-geometry/223, input: [1, 16, 9, 9], filter: [16, 16, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, trials: few}
-  - {name: cover/rare-geometry/224, input: [1, 64, 4, 14], filter: [64, 1, 5, 5], dilation: [2, 1], pad: [4, 4, 2, 2], groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/225, input: [2, 3, 4, 30], filter: [32, 3, 1, 1], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-size/69, input: [11, 1, 5, 7], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/67, input: [1, 8, 6, 11], filter: [4, 8, 8, 8], pad: 4, bias: true, trials: few}
-  - {name: cover/rare-pair/11, input: [1, 272, 1, 16], filter: [16, 272, 1, 3], dilation: 2, trials: few}
+  - {name: cover/rare-filter/63, input: [1, 20, 5, 9], filter: [12, 20, 5, 3], pad: [2, 2, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-groups/13, input: [1, 128, 5, 9], filter: [128, 4, 3, 3], groups: 32, bias: true}
+  - {name: cover/rare-geometry/227, input: [2, 33, 5, 28], filter: [33, 1, 3, 3], stride: [1, 2], pad: 1, groups: 33, bias: true, trials: few}
+  - {name: cover/rare-size/65, input: [11, 1, 5, 7], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-multiplier/30, input: [1, 32, 11, 18], filter: [96, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/mixed/129, input: [2, 36, 2, 67], filter: [30, 12, 2, 2], stride: [1, 2], groups: 3, bias: true, trials: few}
   - {name: cover/7x7-stride/11, input: [2, 16, 18, 10], filter: [8, 16, 7, 7], stride: 2, bias: true, trials: few}
   - {name: cover/mixed/130, input: [1, 128, 1, 29], filter: [44, 64, 1, 7], stride: 3, dilation: [1, 2], pad: [0, 1, 6, 0], groups: 2, bias: true}
-  - {name: cover/rare-geometry/226, input: [2, 16, 11, 24], filter: [16, 8, 3, 3], stride: [2, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/227, input: [2, 8, 3, 17], filter: [8, 8, 5, 5], dilation: [2, 1], pad: [4, 4, 2, 2], bias: true, trials: few}
   - {name: cover/3x3-stride/19, input: [2, 16, 3, 33], filter: [32, 16, 3, 3], stride: 2}
+  - {name: cover/rare-size/66, input: [2, 1, 14, 14], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/even-stride/22, input: [2, 16, 6, 32], filter: [19, 16, 2, 2], stride: 2}
-  - {name: cover/rare-geometry/228, input: [2, 3, 4, 23], filter: [8, 3, 7, 7], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/229, input: [1, 16, 4, 30], filter: [16, 8, 3, 3], dilation: 12, pad: 12, groups: 2}
-  - {name: cover/rare-geometry/230, input: [2, 64, 3, 20], filter: [4, 32, 3, 3], pad: [2, 0, 2, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/68, input: [1, 33, 15, 17], filter: [17, 33, 2, 2], stride: 2, trials: few}
-  - {name: cover/rare-size/70, input: [1, 4, 3, 9], filter: [288, 4, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/71, input: [1, 513, 5, 9], filter: [3, 513, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/67, input: [1, 130, 6, 7], filter: [130, 1, 3, 3], pad: 1, groups: 130, trials: few}
   - {name: cover/3x3/73, input: [2, 32, 3, 11], filter: [32, 32, 3, 3], bias: true}
-  - {name: cover/rare-geometry/231, input: [1, 16, 5, 27], filter: [32, 16, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/68, input: [1, 1040, 3, 5], filter: [7, 1040, 1, 1], trials: few}
   - {name: cover/mixed/131, input: [1, 48, 18, 10], filter: [24, 48, 5, 5], stride: [2, 1], dilation: 3, pad: [2, 1, 3, 0], bias: true, trials: few}
   - {name: cover/1x1/94, input: [1, 40, 4, 70], filter: [8, 40, 1, 1], bias: true}
-  - {name: cover/rare-pair/12, input: [11, 16, 6, 9], filter: [16, 1, 3, 3], groups: 16, trials: few}
-  - {name: cover/rare-pair/12-f32-output, input: [11, 16, 6, 9], filter: [16, 1, 3, 3], groups: 16, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/74, input: [1, 8, 4, 16], filter: [32, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/228, input: [1, 32, 2, 7], filter: [32, 16, 3, 3], pad: 2, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/229, input: [1, 3, 13, 39], filter: [32, 3, 7, 1], stride: 2, pad: [3, 3, 0, 0]}
   - {name: cover/3x3-stride/20, input: [1, 16, 10, 26], filter: [16, 16, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/72, input: [2, 3, 4, 8], filter: [130, 3, 1, 1], trials: few}
-  - {name: cover/rare-size/72-relu, input: [2, 3, 4, 8], filter: [130, 3, 1, 1], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-multiplier/30, input: [1, 16, 10, 18], filter: [192, 1, 3, 3], stride: 2, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-groups/13, input: [1, 32, 7, 20], filter: [32, 2, 3, 3], pad: 1, groups: 16, bias: true}
+  - {name: cover/rare-size/69, input: [1, 16, 32, 32], filter: [3, 16, 1, 1], trials: few}
   - {name: cover/depthwise-3x3-stride/27, input: [2, 96, 6, 18], filter: [96, 1, 3, 3], stride: 2, groups: 96, bias: true, trials: few}
   - {name: cover/mixed/132, input: [1, 72, 6, 28], filter: [24, 24, 3, 1], stride: [1, 2], pad: [0, 0, 1, 0], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/232, input: [1, 3, 4, 17], filter: [32, 3, 7, 7], stride: [1, 2], pad: 3, trials: few}
-  - {name: cover/rare-geometry/232-relu, input: [1, 3, 4, 17], filter: [32, 3, 7, 7], stride: [1, 2], pad: 3, activation: relu, direction: forward, trials: few}
   - {name: cover/grouped-3x3/14, input: [1, 16, 4, 16], filter: [32, 8, 3, 3], pad: [2, 0, 2, 0], groups: 2, trials: few}
-  - {name: cover/rare-geometry/233, input: [1, 32, 16, 31], filter: [2, 32, 7, 7], stride: 3, bias: true, trials: few}
   - {name: cover/mixed/133, input: [9, 5, 1, 13], filter: [16, 5, 7, 7], stride: 3, pad: 3, bias: true}
   - {name: cover/3x3-stride/21, input: [3, 16, 1, 131], filter: [5, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/234, input: [2, 10, 6, 21], filter: [14, 5, 3, 3], pad: [1, 0, 1, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/73, input: [2, 16, 65, 8], filter: [3, 16, 1, 1], bias: true}
+  - {name: cover/rare-geometry/230, input: [1, 32, 18, 21], filter: [2, 32, 7, 7], stride: 3, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/64, input: [2, 32, 1, 18], filter: [32, 16, 1, 9], pad: [0, 0, 4, 4], groups: 2, bias: true, trials: few}
   - {name: cover/grouped-1x1/24, input: [1, 16, 3, 67], filter: [32, 8, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/grouped-1x1/24-relu, input: [1, 16, 3, 67], filter: [32, 8, 1, 1], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-stem/8, input: [1, 3, 16, 16], filter: [16, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/8-relu, input: [1, 3, 16, 16], filter: [16, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-stem/3, input: [1, 3, 16, 16], filter: [16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/70, input: [2, 1, 6, 48], filter: [16, 1, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-5x5/27, input: [1, 32, 11, 20], filter: [32, 1, 5, 5], groups: 32, bias: true, trials: few}
   - {name: cover/3x3/75, input: [2, 8, 6, 18], filter: [16, 8, 3, 3], bias: true, trials: few}
   - {name: cover/1x1/95, input: [5, 32, 1, 13], filter: [16, 32, 1, 1], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/7, input: [1, 8, 130, 10], filter: [8, 8, 1, 1], stride: [1, 2], bias: true, trials: few}
   - {name: cover/mixed/134, input: [1, 64, 1, 212], filter: [64, 1, 3, 3], stride: 3, dilation: 3, pad: [2, 4, 1, 1], groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/235, input: [1, 33, 4, 30], filter: [33, 1, 5, 5], dilation: 12, pad: 24, groups: 33, bias: true, trials: few}
-  - {name: cover/rare-geometry/236, input: [1, 16, 24, 65], filter: [16, 1, 5, 5], stride: 4, pad: 2, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/236-f32-output, input: [1, 16, 24, 65], filter: [16, 1, 5, 5], stride: 4, pad: 2, groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/7x7-stride/12, input: [1, 16, 7, 33], filter: [16, 16, 7, 7], stride: 2, bias: true, trials: few}
   - {name: cover/7x7-stride/12-f32-output, input: [1, 16, 7, 33], filter: [16, 16, 7, 7], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-multiplier/31, input: [2, 4, 7, 34], filter: [48, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/1x1/96, input: [4, 8, 5, 14], filter: [24, 8, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/25, input: [2, 24, 16, 16], filter: [24, 1, 5, 5], stride: 2, pad: 2, groups: 24, bias: true}
-  - {name: cover/rare-size/74, input: [6, 16, 6, 7], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-filter/65, input: [2, 16, 36, 3], filter: [16, 1, 33, 1], pad: [16, 16, 0, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/231, input: [1, 32, 6, 33], filter: [64, 32, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/71, input: [6, 16, 6, 7], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/232, input: [2, 48, 6, 7], filter: [48, 1, 5, 5], dilation: [2, 1], pad: [4, 4, 2, 2], groups: 48, trials: few}
+  - {name: cover/rare-geometry/232-relu, input: [2, 48, 6, 7], filter: [48, 1, 5, 5], dilation: [2, 1], pad: [4, 4, 2, 2], groups: 48, activation: relu, direction: forward, trials: few}
   - {name: cover/3x3-stride/22, input: [1, 32, 4, 38], filter: [32, 32, 3, 3], stride: 2}
-  - {name: cover/rare-size/75, input: [1, 4, 5, 100], filter: [16, 4, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-stem/9, input: [1, 4, 22, 22], filter: [16, 4, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/66, input: [1, 32, 28, 32], filter: [2, 32, 4, 4], stride: 4, bias: true, trials: few}
   - {name: cover/mixed/135, input: [1, 10, 6, 64], filter: [128, 5, 1, 5], stride: 4, dilation: 2, pad: [0, 0, 1, 5], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/233, input: [2, 20, 16, 33], filter: [12, 20, 1, 1], stride: [3, 2], bias: true, trials: few}
   - {name: cover/3x3/76, input: [2, 13, 5, 67], filter: [3, 13, 3, 3]}
   - {name: cover/3x3/76-f32-output, input: [2, 13, 5, 67], filter: [3, 13, 3, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/237, input: [2, 5, 7, 10], filter: [7, 5, 7, 7], pad: [3, 2, 3, 2], bias: true, trials: few}
   - {name: cover/mixed/136, input: [2, 32, 3, 84], filter: [32, 1, 7, 7], stride: 3, pad: 3, groups: 32, bias: true}
   - {name: cover/mixed/136-relu, input: [2, 32, 3, 84], filter: [32, 1, 7, 7], stride: 3, pad: 3, groups: 32, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/238, input: [1, 32, 7, 60], filter: [6, 16, 3, 3], stride: [1, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/239, input: [1, 16, 6, 34], filter: [16, 16, 3, 3], stride: [1, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/72, input: [2, 1, 3, 100], filter: [16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/72-relu, input: [2, 1, 3, 100], filter: [16, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/26, input: [1, 32, 5, 136], filter: [32, 1, 5, 5], stride: 2, pad: [0, 1, 0, 2], groups: 32, bias: true, trials: few}
   - {name: cover/mixed/137, input: [2, 15, 4, 43], filter: [120, 5, 1, 1], stride: 3, groups: 3, bias: true, trials: few}
   - {name: cover/7x7-stride/13, input: [1, 32, 2, 8], filter: [32, 32, 7, 7], stride: 2, pad: 3, bias: true}
+  - {name: cover/rare-groups/14, input: [1, 130, 8, 13], filter: [130, 2, 3, 3], stride: 2, pad: 1, groups: 65, bias: true, trials: few}
   - {name: cover/depthwise-7x7/25, input: [2, 64, 6, 17], filter: [64, 1, 7, 7], pad: [1, 0, 2, 3], groups: 64}
-  - {name: cover/rare-filter/69, input: [1, 3, 21, 69], filter: [32, 3, 4, 4], stride: 4, trials: few}
-  - {name: cover/rare-geometry/240, input: [1, 33, 10, 9], filter: [17, 33, 1, 7], stride: [2, 1], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-stem/4, input: [1, 3, 31, 31], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-stem/5, input: [1, 3, 32, 32], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/5x5/15, input: [2, 64, 1, 1], filter: [64, 64, 5, 5], pad: 2, trials: few}
-  - {name: cover/rare-size/76, input: [6, 32, 4, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/76-f32-output, input: [6, 32, 4, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/6, input: [1, 1, 12, 12], filter: [32, 1, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/7, input: [2, 1, 12, 12], filter: [16, 1, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/73, input: [6, 32, 4, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true}
   - {name: cover/3x3-stride/23, input: [5, 8, 3, 17], filter: [24, 8, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-filter/70, input: [1, 16, 17, 37], filter: [16, 16, 4, 4], stride: 4, bias: true, trials: few}
-  - {name: cover/rare-size/77, input: [1, 257, 3, 8], filter: [257, 1, 3, 3], pad: 1, groups: 257, bias: true, trials: few}
-  - {name: cover/rare-size/78, input: [13, 4, 5, 8], filter: [16, 4, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/13, input: [11, 8, 4, 9], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1]}
+  - {name: cover/rare-size/74, input: [1, 33, 14, 14], filter: [17, 33, 1, 1], trials: few}
+  - {name: cover/rare-geometry/234, input: [1, 16, 44, 51], filter: [16, 1, 5, 5], stride: 8, pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/75, input: [13, 4, 5, 8], filter: [16, 4, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/138, input: [3, 32, 18, 6], filter: [40, 8, 5, 5], stride: 2, dilation: 2, pad: [1, 0, 2, 1], groups: 4, bias: true, trials: few}
+  - {name: cover/rare-filter/67, input: [1, 32, 10, 14], filter: [64, 16, 2, 2], stride: 2, groups: 2, bias: true, trials: few}
   - {name: cover/mixed/139, input: [1, 70, 5, 35], filter: [16, 35, 1, 5], stride: 2, groups: 2}
-  - {name: cover/rare-geometry/241, input: [1, 16, 7, 14], filter: [16, 16, 1, 7], dilation: 2, pad: [0, 0, 6, 6], bias: true}
+  - {name: cover/rare-size/76, input: [1, 16, 7, 260], filter: [1, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/76-f32-output, input: [1, 16, 7, 260], filter: [1, 16, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/77, input: [1, 1, 7, 8], filter: [130, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-multiplier/32, input: [1, 16, 6, 24], filter: [192, 1, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
+  - {name: cover/rare-pair/8, input: [2, 8, 3, 130], filter: [8, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 8, bias: true, trials: few}
+  - {name: cover/rare-pair/8-relu, input: [2, 8, 3, 130], filter: [8, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 8, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/78, input: [1, 130, 3, 12], filter: [35, 130, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/235, input: [2, 16, 18, 33], filter: [16, 16, 1, 1], stride: [3, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/236, input: [1, 32, 5, 7], filter: [32, 32, 3, 3], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/236-f32-output, input: [1, 32, 5, 7], filter: [32, 32, 3, 3], pad: [0, 0, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/79, input: [1, 160, 7, 9], filter: [160, 1, 3, 3], groups: 160, bias: true, trials: few}
+  - {name: cover/rare-geometry/237, input: [2, 16, 3, 6], filter: [16, 16, 3, 3], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/68, input: [1, 64, 3, 13], filter: [64, 1, 6, 6], pad: 3, groups: 64, trials: few}
+  - {name: cover/rare-size/80, input: [1, 16, 56, 7], filter: [16, 1, 3, 3], pad: 1, groups: 16, trials: few}
+  - {name: cover/rare-size/81, input: [1, 32, 14, 14], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/82, input: [1, 656, 6, 9], filter: [1, 656, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/8, input: [1, 1, 43, 43], filter: [16, 1, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/8-relu, input: [1, 1, 43, 43], filter: [16, 1, 3, 3], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/83, input: [1, 130, 6, 11], filter: [4, 130, 3, 3], bias: true, trials: few}
   - {name: cover/depthwise-3x3/94, input: [1, 16, 6, 66], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true}
   - {name: cover/row/25, input: [1, 32, 1, 71], filter: [16, 32, 1, 5], pad: [0, 0, 2, 2]}
-  - {name: cover/rare-geometry/242, input: [1, 8, 4, 30], filter: [8, 8, 5, 5], dilation: 12, pad: 24, bias: true, trials: few}
-  - {name: cover/rare-multiplier/31, input: [1, 16, 11, 18], filter: [128, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/79, input: [1, 3, 17, 17], filter: [32, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/243, input: [2, 32, 7, 20], filter: [32, 1, 5, 5], pad: [0, 0, 2, 2], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/238, input: [1, 8, 6, 20], filter: [8, 8, 5, 5], dilation: 4, pad: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/239, input: [1, 8, 30, 4], filter: [8, 8, 5, 5], dilation: 12, pad: 24, trials: few}
   - {name: cover/3x3/77, input: [2, 3, 2, 71], filter: [16, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3x3-dilation/19, input: [1, 3, 4, 71], filter: [16, 3, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2]}
-  - {name: cover/rare-geometry/244, input: [2, 32, 9, 28], filter: [6, 16, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/95, input: [1, 64, 6, 25], filter: [64, 1, 3, 3], groups: 64, trials: few}
-  - {name: cover/rare-geometry/245, input: [1, 16, 17, 60], filter: [32, 16, 1, 1], stride: 3, bias: true, trials: few}
-  - {name: cover/rare-size/80, input: [1, 3, 65, 17], filter: [8, 3, 1, 1], bias: true, trials: few}
   - {name: cover/3x3-dilation/20, input: [2, 32, 13, 5], filter: [36, 32, 3, 3], dilation: 2, bias: true, trials: few}
+  - {name: cover/rare-size/84, input: [2, 16, 3, 56], filter: [16, 16, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/28, input: [5, 32, 3, 30], filter: [64, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 32, bias: true}
   - {name: cover/depthwise-3x3-stride/28-f32-output, input: [5, 32, 3, 30], filter: [64, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/14, input: [11, 48, 1, 7], filter: [16, 48, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-groups/15, input: [1, 32, 13, 17], filter: [32, 8, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/mixed/140, input: [1, 96, 15, 17], filter: [16, 96, 3, 1], stride: 4, pad: [0, 2, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/140-f32-output, input: [1, 96, 15, 17], filter: [16, 96, 3, 1], stride: 4, pad: [0, 2, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/even-stride/23, input: [5, 3, 6, 134], filter: [5, 3, 2, 2], stride: 2, pad: [0, 1, 1, 0], bias: true, trials: few}
   - {name: cover/3x3-stride/24, input: [2, 3, 8, 143], filter: [7, 3, 3, 3], stride: 2, pad: [1, 0, 0, 0], trials: few}
   - {name: cover/3x3-stride/24-relu, input: [2, 3, 8, 143], filter: [7, 3, 3, 3], stride: 2, pad: [1, 0, 0, 0], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/246, input: [2, 64, 3, 17], filter: [64, 1, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 64, bias: true, trials: few}
   - {name: cover/mixed/141, input: [1, 67, 2, 8], filter: [16, 67, 5, 5], stride: [2, 1], dilation: [1, 2], pad: [2, 2, 4, 4], bias: true, trials: few}
-  - {name: cover/rare-geometry/247, input: [1, 33, 3, 11], filter: [17, 33, 1, 7], pad: [0, 0, 6, 6], trials: few}
-  - {name: cover/rare-pair/15, input: [1, 16, 1, 14], filter: [272, 16, 1, 3], bias: true, trials: few}
-  - {name: cover/rare-filter/71, input: [1, 32, 1, 138], filter: [32, 1, 1, 65], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/240, input: [2, 16, 16, 25], filter: [16, 8, 3, 3], stride: 3, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-5x5/28, input: [1, 36, 6, 15], filter: [36, 1, 5, 5], pad: [3, 3, 3, 2], groups: 36}
   - {name: cover/depthwise-5x5/28-f32-output, input: [1, 36, 6, 15], filter: [36, 1, 5, 5], pad: [3, 3, 3, 2], groups: 36, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/241, input: [1, 33, 6, 9], filter: [17, 33, 3, 3], pad: [0, 1, 0, 1]}
   - {name: cover/depthwise-5x5-stride/27, input: [9, 64, 12, 2], filter: [64, 1, 5, 5], stride: 2, pad: 2, groups: 64, trials: few}
-  - {name: cover/rare-multiplier/32, input: [2, 4, 7, 17], filter: [32, 1, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
-  - {name: cover/rare-stem/10, input: [1, 3, 25, 25], filter: [32, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/9, input: [1, 1, 31, 31], filter: [24, 1, 4, 4], stride: 2, pad: 2, trials: few}
+  - {name: cover/rare-size/85, input: [1, 32, 6, 50], filter: [32, 1, 3, 3], groups: 32, bias: true}
+  - {name: cover/rare-size/86, input: [1, 20, 3, 130], filter: [12, 20, 1, 1], trials: few}
   - {name: cover/5x5/16, input: [2, 8, 4, 4], filter: [32, 8, 5, 5], pad: 2, bias: true}
-  - {name: cover/rare-geometry/248, input: [2, 32, 3, 7], filter: [32, 16, 3, 3], dilation: 4, pad: 4, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/248-relu, input: [2, 32, 3, 7], filter: [32, 16, 3, 3], dilation: 4, pad: 4, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/242, input: [1, 19, 19, 113], filter: [19, 1, 3, 3], stride: 8, groups: 19, trials: few}
   - {name: cover/mixed/142, input: [5, 2, 9, 297], filter: [4, 1, 1, 1], stride: 4, dilation: [2, 1], pad: 1, groups: 2, bias: true}
+  - {name: cover/rare-multiplier/33, input: [2, 4, 8, 22], filter: [32, 1, 3, 3], groups: 4, bias: true, trials: few}
+  - {name: cover/rare-groups/16, input: [1, 264, 7, 17], filter: [33, 8, 3, 3], stride: 2, groups: 33, bias: true, trials: few}
   - {name: cover/column/22, input: [8, 1, 11, 13], filter: [16, 1, 7, 1]}
   - {name: cover/mixed/143, input: [1, 192, 16, 14], filter: [3, 64, 3, 1], stride: 3, groups: 3, bias: true, trials: few}
   - {name: cover/depthwise-3x3/96, input: [3, 32, 1, 71], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/3x3/78, input: [2, 64, 5, 1], filter: [64, 64, 3, 3], pad: [0, 0, 0, 2], bias: true, trials: few}
   - {name: cover/column/23, input: [1, 64, 3, 16], filter: [64, 64, 3, 1], bias: true, trials: few}
-  - {name: cover/rare-size/81, input: [1, 130, 8, 10], filter: [130, 1, 3, 3], groups: 130, bias: true, trials: few}
-  - {name: cover/rare-stem/11, input: [1, 3, 33, 33], filter: [16, 3, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/82, input: [1, 255, 3, 9], filter: [255, 1, 3, 3], pad: 1, groups: 255, bias: true, trials: few}
   - {name: cover/mixed/144, input: [8, 32, 3, 20], filter: [8, 32, 3, 3], stride: [1, 2], dilation: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-size/83, input: [1, 3, 6, 100], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/84, input: [2, 160, 4, 8], filter: [16, 160, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/249, input: [1, 19, 3, 38], filter: [35, 19, 1, 7], dilation: 4, trials: few}
-  - {name: cover/rare-geometry/250, input: [1, 48, 4, 9], filter: [16, 48, 1, 7], pad: [0, 1, 2, 3], bias: true, trials: few}
-  - {name: cover/rare-filter/72, input: [1, 3, 4, 20], filter: [3, 1, 31, 31], pad: 15, groups: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/72-relu, input: [1, 3, 4, 20], filter: [3, 1, 31, 31], pad: 15, groups: 3, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/251, input: [2, 64, 1, 37], filter: [64, 1, 5, 5], pad: 2, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-size/85, input: [1, 129, 6, 9], filter: [129, 1, 3, 3], pad: 1, groups: 129, bias: true}
-  - {name: cover/rare-multiplier/33, input: [1, 16, 3, 14], filter: [192, 1, 3, 3], pad: 1, groups: 16, trials: few}
-  - {name: cover/rare-size/86, input: [32, 8, 7, 7], filter: [4, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/87, input: [2, 8, 28, 28], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/10, input: [1, 4, 16, 16], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/87, input: [1, 8, 3, 520], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/9, input: [1, 8, 6, 260], filter: [8, 8, 1, 1], stride: [1, 2], trials: few}
+  - {name: cover/rare-geometry/243, input: [1, 32, 4, 17], filter: [64, 32, 1, 1], trials: few}
+  - {name: cover/rare-size/88, input: [32, 8, 7, 7], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/88-relu, input: [32, 8, 7, 7], filter: [4, 8, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/row/26, input: [1, 32, 1, 18], filter: [128, 32, 1, 3], bias: true, trials: few}
-  - {name: cover/rare-size/88, input: [33, 8, 6, 8], filter: [4, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/88-relu, input: [33, 8, 6, 8], filter: [4, 8, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/252, input: [1, 20, 8, 16], filter: [12, 20, 7, 1], pad: [2, 3, 0, 1], trials: few}
-  - {name: cover/rare-geometry/252-f32-output, input: [1, 20, 8, 16], filter: [12, 20, 7, 1], pad: [2, 3, 0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/89, input: [1, 5, 5, 12], filter: [160, 5, 1, 1], trials: few}
+  - {name: cover/rare-size/89, input: [1, 16, 9, 130], filter: [1, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/90, input: [33, 8, 6, 8], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/244, input: [2, 16, 4, 7], filter: [32, 16, 7, 1], dilation: 3, pad: [9, 9, 0, 0], trials: few}
+  - {name: cover/rare-filter/69, input: [1, 64, 19, 25], filter: [64, 1, 3, 3], stride: 3, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/245, input: [2, 32, 5, 13], filter: [32, 16, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/246, input: [2, 2, 21, 49], filter: [32, 1, 3, 3], stride: 3, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/1x1/97, input: [5, 16, 2, 14], filter: [20, 16, 1, 1], pad: 1}
   - {name: cover/depthwise-3x3/97, input: [1, 32, 5, 69], filter: [32, 1, 3, 3], groups: 32}
-  - {name: cover/rare-geometry/253, input: [1, 3, 11, 9], filter: [32, 3, 7, 7], pad: [0, 0, 3, 3], bias: true}
-  - {name: cover/rare-multiplier/34, input: [1, 32, 13, 20], filter: [128, 1, 3, 3], stride: 2, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/254, input: [2, 64, 2, 2], filter: [64, 64, 1, 7], pad: [0, 0, 3, 3], trials: few}
-  - {name: cover/rare-geometry/255, input: [2, 48, 8, 8], filter: [48, 1, 5, 5], pad: [2, 1, 2, 1], groups: 48, bias: true, trials: few}
+  - {name: cover/rare-geometry/247, input: [2, 32, 8, 25], filter: [64, 32, 1, 1], stride: 3, bias: true, trials: few}
   - {name: cover/depthwise-7x7/26, input: [2, 3, 10, 73], filter: [6, 1, 7, 7], groups: 3, trials: few}
-  - {name: cover/rare-size/90, input: [33, 8, 4, 7], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/91, input: [1, 16, 5, 260], filter: [3, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/91, input: [33, 8, 4, 7], filter: [8, 8, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/98, input: [2, 32, 1, 67], filter: [32, 32, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/256, input: [2, 8, 10, 43], filter: [4, 8, 5, 5], stride: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-size/92, input: [2, 288, 5, 14], filter: [1, 288, 1, 1], trials: few}
+  - {name: cover/rare-size/92-f32-output, input: [2, 288, 5, 14], filter: [1, 288, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/99, input: [2, 32, 1, 129], filter: [5, 32, 1, 1], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/92, input: [1, 513, 3, 12], filter: [8, 513, 1, 1], trials: few}
-  - {name: cover/rare-size/92-f32-output, input: [1, 513, 3, 12], filter: [8, 513, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/93, input: [1, 32, 4, 9], filter: [129, 32, 1, 1], trials: few}
-  - {name: cover/rare-stem/12, input: [2, 1, 32, 32], filter: [16, 1, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-stem/12-f32-output, input: [2, 1, 32, 32], filter: [16, 1, 3, 3], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/73, input: [1, 8, 36, 3], filter: [8, 8, 33, 1], pad: [16, 16, 0, 0]}
+  - {name: cover/rare-geometry/248, input: [1, 16, 10, 12], filter: [32, 16, 7, 1], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/248-relu, input: [1, 16, 10, 12], filter: [32, 16, 7, 1], pad: [0, 0, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/249, input: [1, 48, 15, 12], filter: [16, 48, 7, 1], dilation: [2, 3], trials: few}
+  - {name: cover/rare-geometry/250, input: [1, 32, 18, 66], filter: [2, 32, 1, 7], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/251, input: [1, 32, 8, 23], filter: [64, 16, 3, 3], stride: [2, 3], groups: 2, bias: true, trials: few}
   - {name: cover/1x1/100, input: [9, 64, 1, 17], filter: [7, 64, 1, 1], pad: [0, 1, 1, 1]}
-  - {name: cover/rare-geometry/257, input: [1, 19, 1, 37], filter: [35, 19, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/258, input: [2, 16, 9, 9], filter: [16, 8, 3, 3], dilation: 12, pad: 12, groups: 2, bias: true, trials: few}
   - {name: cover/5x5/17, input: [1, 8, 2, 71], filter: [8, 8, 5, 5], pad: [2, 2, 2, 1], trials: few}
-  - {name: cover/rare-geometry/259, input: [1, 8, 55, 92], filter: [8, 8, 1, 7], stride: 8, pad: [0, 0, 3, 3], trials: few}
+  - {name: cover/rare-size/93, input: [2, 3, 3, 56], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/94, input: [1, 72, 6, 13], filter: [16, 72, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/95, input: [1, 8, 5, 7], filter: [257, 8, 1, 1], bias: true, trials: few}
   - {name: cover/grouped-3x3/15, input: [4, 96, 3, 3], filter: [192, 32, 3, 3], groups: 3, trials: few}
-  - {name: cover/rare-size/94, input: [1, 3, 3, 7], filter: [257, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-pair/10, input: [1, 272, 1, 10], filter: [16, 272, 1, 3], pad: [0, 1, 0, 1], trials: few}
+  - {name: cover/rare-size/96, input: [1, 129, 6, 14], filter: [16, 129, 1, 1], trials: few}
   - {name: cover/3x3-dilation/21, input: [9, 32, 3, 14], filter: [5, 32, 3, 3], dilation: 2, pad: [2, 0, 2, 2], trials: few}
+  - {name: cover/rare-pair/11, input: [1, 8, 130, 5], filter: [8, 8, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-size/97, input: [1, 8, 63, 17], filter: [8, 8, 3, 3], stride: 2, pad: 1}
   - {name: cover/1x1/101, input: [1, 7, 4, 71], filter: [32, 7, 1, 1], bias: true, trials: few}
   - {name: cover/1x1-stride/30, input: [5, 64, 3, 3], filter: [64, 64, 1, 1], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/95, input: [1, 4, 5, 56], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/98, input: [1, 16, 130, 17], filter: [1, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/252, input: [1, 48, 5, 24], filter: [16, 48, 7, 1], stride: [1, 3], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/252-f32-output, input: [1, 48, 5, 24], filter: [16, 48, 7, 1], stride: [1, 3], pad: [3, 3, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/99, input: [1, 72, 5, 9], filter: [8, 72, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/253, input: [1, 32, 3, 10], filter: [64, 16, 3, 3], pad: [1, 1, 0, 0], groups: 2, bias: true}
   - {name: cover/3x3-stride/25, input: [5, 3, 7, 31], filter: [16, 3, 3, 3], stride: 2, pad: 1}
-  - {name: cover/rare-geometry/260, input: [2, 4, 37, 1], filter: [16, 4, 7, 7], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-pair/16, input: [11, 48, 1, 10], filter: [16, 48, 1, 3], bias: true, trials: few}
   - {name: cover/grouped-3x3/16, input: [1, 32, 1, 75], filter: [20, 16, 3, 3], pad: 1, groups: 2}
+  - {name: cover/rare-geometry/254, input: [2, 32, 1, 37], filter: [64, 32, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-7x7/27, input: [2, 8, 4, 72], filter: [8, 1, 7, 7], pad: [2, 3, 2, 3], groups: 8, trials: few}
-  - {name: cover/rare-size/96, input: [17, 16, 4, 7], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/100, input: [17, 16, 4, 7], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/101, input: [1, 64, 17, 7], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-pair/12, input: [1, 272, 8, 13], filter: [272, 1, 3, 3], stride: 3, pad: 1, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-pair/12-f32-output, input: [1, 272, 8, 13], filter: [272, 1, 3, 3], stride: 3, pad: 1, groups: 272, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/13, input: [1, 8, 129, 6], filter: [8, 8, 1, 3], pad: [0, 1, 0, 1], bias: true}
+  - {name: cover/rare-geometry/255, input: [2, 48, 7, 14], filter: [16, 48, 1, 1], dilation: 3, trials: few}
   - {name: cover/3x3-stride/26, input: [1, 16, 17, 18], filter: [20, 16, 3, 3], stride: 2, pad: [0, 1, 2, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/261, input: [1, 16, 19, 16], filter: [32, 16, 7, 1], stride: 2, trials: few}
-  - {name: cover/rare-size/97, input: [2, 96, 5, 8], filter: [96, 1, 3, 3], pad: 1, groups: 96, bias: true}
-  - {name: cover/rare-geometry/262, input: [2, 32, 4, 30], filter: [32, 1, 3, 3], dilation: 12, pad: 12, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-stem/11, input: [1, 1, 23, 23], filter: [32, 1, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/256, input: [1, 20, 3, 6], filter: [12, 20, 3, 3], pad: 4, bias: true, trials: few}
   - {name: cover/grouped-1x1/25, input: [1, 128, 1, 6], filter: [128, 64, 1, 1], pad: 1, groups: 2, bias: true}
   - {name: cover/depthwise-3x3-stride/29, input: [3, 5, 12, 132], filter: [5, 1, 3, 3], stride: 2, pad: [0, 0, 0, 2], groups: 5, trials: few}
-  - {name: cover/rare-stem/13, input: [2, 4, 12, 12], filter: [16, 4, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-pair/17, input: [1, 272, 1, 17], filter: [32, 272, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/18, input: [1, 8, 130, 7], filter: [8, 8, 1, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/257, input: [1, 16, 4, 30], filter: [16, 16, 1, 7], dilation: 12, pad: [0, 0, 36, 36], trials: few}
+  - {name: cover/rare-pair/14, input: [1, 272, 1, 17], filter: [32, 272, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/102, input: [1, 130, 3, 20], filter: [130, 1, 3, 3], pad: 1, groups: 130, bias: true, trials: few}
   - {name: cover/even-stride/24, input: [1, 64, 2, 28], filter: [64, 64, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/even-stride/24-relu, input: [1, 64, 2, 28], filter: [64, 64, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-multiplier/35, input: [1, 16, 5, 14], filter: [128, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/263, input: [2, 64, 5, 20], filter: [64, 1, 5, 5], stride: [1, 3], pad: 2, groups: 64, bias: true, trials: few}
   - {name: cover/grouped-3x3/17, input: [1, 32, 5, 18], filter: [32, 16, 3, 3], groups: 2, trials: few}
   - {name: cover/column/24, input: [4, 8, 7, 75], filter: [8, 8, 7, 1], bias: true, trials: few}
   - {name: cover/column/24-relu, input: [4, 8, 7, 75], filter: [8, 8, 7, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/98, input: [11, 8, 7, 13], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/264, input: [2, 8, 5, 8], filter: [8, 8, 7, 7], dilation: [2, 3], pad: [6, 6, 9, 9], trials: few}
-  - {name: cover/rare-geometry/264-relu, input: [2, 8, 5, 8], filter: [8, 8, 7, 7], dilation: [2, 3], pad: [6, 6, 9, 9], activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/15, input: [1, 16, 3, 9], filter: [272, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/103, input: [11, 8, 7, 13], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/104, input: [1, 16, 58, 10], filter: [3, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/104-relu, input: [1, 16, 58, 10], filter: [3, 16, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/102, input: [2, 64, 1, 14], filter: [32, 64, 1, 1], pad: 1, trials: few}
-  - {name: cover/rare-size/99, input: [1, 1, 28, 28], filter: [16, 1, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/145, input: [3, 17, 23, 6], filter: [32, 17, 3, 3], stride: 3, dilation: [2, 1], bias: true}
-  - {name: cover/rare-geometry/265, input: [2, 16, 28, 7], filter: [32, 16, 7, 1], dilation: 4, bias: true}
+  - {name: cover/rare-groups/17, input: [2, 132, 5, 7], filter: [132, 4, 1, 1], groups: 33, bias: true, trials: few}
   - {name: cover/1x1/103, input: [4, 64, 4, 2], filter: [64, 64, 1, 1], pad: [0, 0, 0, 1]}
-  - {name: cover/rare-geometry/266, input: [1, 32, 11, 39], filter: [32, 32, 1, 1], stride: 2, trials: few}
-  - {name: cover/rare-groups/14, input: [2, 16, 6, 12], filter: [32, 4, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
-  - {name: cover/rare-geometry/267, input: [2, 8, 18, 27], filter: [8, 8, 7, 7], stride: 4, pad: 3, bias: true, trials: few}
   - {name: cover/mixed/146, input: [16, 6, 1, 5], filter: [192, 3, 3, 1], stride: 2, dilation: [2, 1], pad: [2, 2, 0, 0], groups: 2, bias: true, trials: few}
   - {name: cover/3x3-dilation/22, input: [2, 16, 12, 18], filter: [10, 16, 3, 3], dilation: 3}
-  - {name: cover/rare-geometry/268, input: [1, 16, 7, 9], filter: [32, 16, 7, 1], pad: [6, 0, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/268-f32-output, input: [1, 16, 7, 9], filter: [32, 16, 7, 1], pad: [6, 0, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/100, input: [2, 4, 7, 48], filter: [16, 4, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/269, input: [1, 16, 5, 7], filter: [16, 16, 7, 7], stride: [2, 1], pad: 3, trials: few}
+  - {name: cover/rare-size/105, input: [1, 8, 7, 256], filter: [4, 8, 1, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/14, input: [5, 8, 8, 6], filter: [8, 8, 7, 7], stride: 2, pad: [4, 2, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-size/106, input: [1, 130, 6, 16], filter: [130, 1, 3, 3], groups: 130, bias: true, trials: few}
   - {name: cover/mixed/147, input: [2, 10, 16, 8], filter: [64, 10, 7, 7], stride: [1, 2], dilation: [2, 1], trials: few}
-  - {name: cover/rare-size/101, input: [2, 130, 5, 9], filter: [16, 130, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/28, input: [4, 16, 2, 132], filter: [16, 1, 5, 5], stride: 2, pad: [2, 1, 3, 0], groups: 16, bias: true}
   - {name: cover/depthwise-5x5-stride/28-f32-output, input: [4, 16, 2, 132], filter: [16, 1, 5, 5], stride: 2, pad: [2, 1, 3, 0], groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-multiplier/34, input: [1, 32, 5, 10], filter: [384, 1, 3, 3], groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-7x7/28, input: [2, 32, 9, 22], filter: [32, 1, 7, 7], groups: 32}
   - {name: cover/depthwise-7x7/28-f32-output, input: [2, 32, 9, 22], filter: [32, 1, 7, 7], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/104, input: [2, 16, 7, 16], filter: [32, 16, 1, 1], trials: few}
   - {name: cover/1x1/104-relu, input: [2, 16, 7, 16], filter: [32, 16, 1, 1], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/270, input: [1, 16, 21, 105], filter: [3, 16, 7, 7], stride: 8, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/107, input: [1, 160, 3, 17], filter: [160, 1, 3, 3], pad: 1, groups: 160, bias: true, trials: few}
   - {name: cover/5x5/18, input: [2, 16, 3, 16], filter: [19, 16, 5, 5], pad: [0, 2, 3, 2], trials: few}
   - {name: cover/mixed/148, input: [2, 2, 12, 31], filter: [32, 2, 7, 7], stride: 3, pad: [3, 2, 0, 1]}
-  - {name: cover/rare-geometry/271, input: [1, 19, 30, 8], filter: [35, 19, 7, 1], dilation: 4, bias: true, trials: few}
-  - {name: cover/rare-geometry/272, input: [2, 3, 15, 39], filter: [32, 3, 7, 1], stride: [3, 2], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-stem/14, input: [2, 4, 24, 24], filter: [16, 4, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-stem/15, input: [1, 4, 16, 16], filter: [16, 4, 5, 5], trials: few}
-  - {name: cover/rare-filter/74, input: [1, 16, 25, 113], filter: [16, 1, 8, 8], stride: 8, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-groups/15, input: [2, 16, 9, 22], filter: [16, 4, 3, 3], groups: 4, bias: true, trials: few}
-  - {name: cover/rare-size/102, input: [17, 1, 7, 7], filter: [16, 1, 1, 1], trials: few}
-  - {name: cover/rare-size/103, input: [1, 3, 6, 8], filter: [257, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/273, input: [1, 32, 1, 7], filter: [64, 16, 3, 3], pad: 2, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/108, input: [17, 1, 7, 7], filter: [16, 1, 1, 1], trials: few}
+  - {name: cover/rare-size/108-f32-output, input: [17, 1, 7, 7], filter: [16, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/70, input: [2, 32, 9, 60], filter: [32, 1, 3, 3], stride: 3, groups: 32, bias: true, trials: few}
   - {name: cover/1x1-stride/31, input: [2, 16, 12, 14], filter: [64, 16, 1, 1], stride: 2, pad: 1}
-  - {name: cover/rare-pair/19, input: [11, 16, 6, 8], filter: [16, 1, 3, 3], dilation: 2, pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/258, input: [1, 32, 24, 54], filter: [32, 1, 3, 3], stride: 4, pad: 1, groups: 32, trials: few}
+  - {name: cover/rare-groups/18, input: [2, 24, 7, 36], filter: [24, 8, 3, 3], stride: 2, groups: 3, trials: few}
+  - {name: cover/rare-pair/16, input: [1, 32, 1, 18], filter: [272, 32, 1, 3], stride: 2, pad: [0, 0, 1, 1], trials: few}
   - {name: cover/7x7-stride/15, input: [1, 16, 10, 38], filter: [10, 16, 7, 7], stride: 2, trials: few}
+  - {name: cover/rare-pair/17, input: [1, 8, 1, 13], filter: [272, 8, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/grouped-3x3/18, input: [2, 40, 3, 18], filter: [128, 5, 3, 3], groups: 8, bias: true, trials: few}
   - {name: cover/3x3/79, input: [5, 16, 4, 16], filter: [5, 16, 3, 3], pad: 1}
-  - {name: cover/rare-multiplier/36, input: [2, 32, 6, 19], filter: [64, 1, 3, 3], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/274, input: [1, 48, 7, 17], filter: [16, 48, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-multiplier/35, input: [1, 16, 11, 24], filter: [128, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/18, input: [1, 544, 3, 8], filter: [32, 272, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/29, input: [4, 16, 10, 33], filter: [16, 1, 5, 5], stride: 2, pad: [0, 2, 2, 1], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-filter/75, input: [1, 16, 6, 12], filter: [3, 16, 9, 9], pad: 4, bias: true, trials: few}
   - {name: cover/7x7-stride/16, input: [1, 8, 7, 155], filter: [8, 8, 7, 7], stride: 2}
-  - {name: cover/rare-geometry/275, input: [2, 8, 9, 9], filter: [8, 8, 5, 5], dilation: 12, pad: 24, bias: true, trials: few}
+  - {name: cover/rare-geometry/259, input: [2, 8, 9, 9], filter: [8, 8, 5, 5], dilation: 12, pad: 24, bias: true, trials: few}
   - {name: cover/mixed/149, input: [1, 16, 13, 132], filter: [2, 16, 7, 7], stride: 4, dilation: [1, 2], pad: [3, 1, 3, 4], trials: few}
-  - {name: cover/rare-size/104, input: [1, 8, 3, 12], filter: [288, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/104-relu, input: [1, 8, 3, 12], filter: [288, 8, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-stem/12, input: [1, 3, 30, 30], filter: [16, 3, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/12-f32-output, input: [1, 3, 30, 30], filter: [16, 3, 4, 4], stride: 2, pad: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1-stride/32, input: [2, 16, 5, 139], filter: [12, 16, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/105, input: [13, 1, 6, 8], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/20, input: [11, 16, 7, 7], filter: [16, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/106, input: [1, 16, 56, 8], filter: [16, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/276, input: [2, 16, 20, 23], filter: [16, 16, 3, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-size/109, input: [13, 1, 6, 8], filter: [16, 1, 3, 3], pad: 1, bias: true}
+  - {name: cover/rare-filter/71, input: [1, 16, 68, 3], filter: [16, 1, 65, 1], pad: [32, 32, 0, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-filter/72, input: [1, 3, 112, 144], filter: [3, 1, 16, 16], stride: 16, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/72-relu, input: [1, 3, 112, 144], filter: [3, 1, 16, 16], stride: 16, groups: 3, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/110, input: [2, 3, 14, 14], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/19, input: [1, 272, 1, 20], filter: [16, 272, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], trials: few}
   - {name: cover/even-stride/25, input: [1, 64, 8, 5], filter: [64, 64, 2, 2], stride: 2, pad: [0, 0, 2, 1], bias: true}
-  - {name: cover/rare-geometry/277, input: [2, 64, 12, 7], filter: [64, 1, 5, 5], stride: [2, 1], pad: 2, groups: 64}
+  - {name: cover/rare-pair/20, input: [1, 272, 7, 7], filter: [16, 272, 1, 1], dilation: [1, 4], bias: true, trials: few}
+  - {name: cover/rare-geometry/260, input: [2, 32, 4, 10], filter: [32, 16, 3, 3], pad: [0, 1, 0, 1], groups: 2, trials: few}
   - {name: cover/3x3-dilation/23, input: [4, 16, 7, 20], filter: [8, 16, 3, 3], dilation: 2, trials: few}
-  - {name: cover/rare-filter/76, input: [1, 33, 10, 43], filter: [17, 33, 3, 3], stride: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/76-f32-output, input: [1, 33, 10, 43], filter: [17, 33, 3, 3], stride: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/261, input: [2, 64, 11, 20], filter: [64, 1, 3, 3], stride: [2, 3], pad: 1, groups: 64, bias: true, trials: few}
   - {name: cover/even-stride/26, input: [1, 16, 7, 28], filter: [48, 16, 2, 2], stride: 2, pad: [1, 2, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-filter/77, input: [1, 16, 1, 138], filter: [1, 16, 1, 129], pad: [0, 0, 64, 64], bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/30, input: [3, 32, 6, 32], filter: [32, 1, 5, 5], stride: 2, pad: 2, groups: 32, trials: few}
-  - {name: cover/rare-multiplier/37, input: [2, 16, 6, 17], filter: [48, 1, 3, 3], pad: 1, groups: 16, bias: true}
-  - {name: cover/rare-geometry/278, input: [1, 64, 5, 20], filter: [32, 64, 1, 1], dilation: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/78, input: [2, 48, 2, 11], filter: [48, 1, 8, 8], pad: 4, groups: 48, bias: true, trials: few}
+  - {name: cover/rare-geometry/262, input: [2, 1, 5, 8], filter: [16, 1, 5, 5], pad: 6, bias: true, trials: few}
+  - {name: cover/rare-size/111, input: [1, 3, 3, 256], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/21, input: [11, 16, 7, 9], filter: [16, 1, 3, 3], pad: [0, 1, 0, 1], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/263, input: [2, 16, 21, 13], filter: [16, 16, 3, 3], stride: [3, 2], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/80, input: [5, 8, 6, 6], filter: [40, 8, 3, 3], trials: few}
+  - {name: cover/rare-size/112, input: [1, 130, 3, 5], filter: [130, 130, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/150, input: [1, 64, 3, 201], filter: [2, 32, 5, 5], stride: 3, pad: 2, groups: 2, trials: few}
+  - {name: cover/rare-size/113, input: [1, 255, 5, 7], filter: [255, 1, 3, 3], pad: 1, groups: 255, bias: true, trials: few}
   - {name: cover/mixed/151, input: [1, 64, 2, 131], filter: [32, 32, 1, 1], stride: [1, 2], dilation: 3, pad: [0, 0, 1, 0], groups: 2}
-  - {name: cover/rare-size/107, input: [7, 32, 5, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, trials: few}
+  - {name: cover/rare-pair/22, input: [1, 32, 1, 130], filter: [32, 16, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/73, input: [1, 32, 7, 7], filter: [32, 1, 13, 13], pad: 6, groups: 32, bias: true}
+  - {name: cover/rare-size/114, input: [7, 32, 5, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, trials: few}
   - {name: cover/3x3-dilation/24, input: [3, 8, 1, 131], filter: [8, 8, 3, 3], dilation: 3, pad: 3, trials: few}
   - {name: cover/3x3-dilation/24-relu, input: [3, 8, 1, 131], filter: [8, 8, 3, 3], dilation: 3, pad: 3, activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/152, input: [2, 20, 3, 133], filter: [64, 5, 1, 7], stride: 4, groups: 4, trials: few}
   - {name: cover/mixed/152-relu, input: [2, 20, 3, 133], filter: [64, 5, 1, 7], stride: 4, groups: 4, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/98, input: [16, 2, 6, 67], filter: [2, 1, 3, 3], groups: 2, bias: true, trials: few}
   - {name: cover/grouped-3x3/19, input: [1, 10, 11, 77], filter: [6, 5, 3, 3], groups: 2}
-  - {name: cover/rare-filter/79, input: [1, 48, 9, 35], filter: [16, 48, 2, 2], stride: 2, trials: few}
+  - {name: cover/rare-size/115, input: [1, 3, 28, 28], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/74, input: [2, 2, 1, 268], filter: [2, 1, 1, 260], pad: [0, 0, 130, 130], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/153, input: [5, 8, 4, 9], filter: [32, 8, 2, 2], dilation: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/108, input: [1, 8, 6, 14], filter: [129, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/108-f32-output, input: [1, 8, 6, 14], filter: [129, 8, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/grouped-3x3/20, input: [5, 6, 5, 8], filter: [32, 3, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/1x1/105, input: [5, 16, 7, 11], filter: [16, 16, 1, 1], pad: [1, 0, 1, 0], trials: few}
-  - {name: cover/rare-stem/16, input: [1, 3, 29, 29], filter: [16, 3, 6, 6], stride: 2, bias: true, trials: few}
   - {name: cover/3x3-dilation/25, input: [2, 64, 4, 1], filter: [64, 64, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true}
+  - {name: cover/rare-size/116, input: [2, 4, 3, 56], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/23, input: [1, 8, 4, 131], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/3x3/81, input: [1, 16, 7, 68], filter: [5, 16, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/279, input: [1, 16, 41, 70], filter: [16, 8, 3, 3], stride: 8, pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/280, input: [1, 32, 27, 50], filter: [64, 32, 1, 1], stride: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/280-relu, input: [1, 32, 27, 50], filter: [64, 32, 1, 1], stride: 8, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-stem/13, input: [1, 1, 21, 21], filter: [24, 1, 3, 3], pad: 1, bias: true}
   - {name: cover/mixed/154, input: [1, 32, 3, 1], filter: [128, 16, 7, 7], stride: [1, 2], dilation: [1, 2], pad: [3, 3, 6, 6], groups: 2}
-  - {name: cover/rare-geometry/281, input: [1, 16, 18, 18], filter: [32, 16, 3, 3], stride: [3, 2], pad: 1, trials: few}
-  - {name: cover/rare-size/109, input: [1, 72, 4, 7], filter: [16, 72, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-groups/16, input: [2, 32, 6, 14], filter: [32, 8, 3, 3], groups: 4, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/30, input: [1, 32, 5, 141], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 32, trials: few}
-  - {name: cover/rare-size/110, input: [6, 16, 6, 7], filter: [32, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/117, input: [6, 16, 6, 7], filter: [32, 16, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/155, input: [1, 128, 5, 2], filter: [64, 32, 7, 7], stride: [1, 2], pad: [1, 3, 2, 4], groups: 4, trials: few}
-  - {name: cover/rare-size/111, input: [2, 8, 4, 256], filter: [4, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/112, input: [6, 4, 9, 10], filter: [16, 4, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-stem/17, input: [2, 1, 12, 12], filter: [24, 1, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/264, input: [2, 32, 9, 9], filter: [2, 32, 7, 7], stride: [2, 1], pad: 3, trials: few}
+  - {name: cover/rare-geometry/264-relu, input: [2, 32, 9, 9], filter: [2, 32, 7, 7], stride: [2, 1], pad: 3, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/265, input: [1, 32, 4, 28], filter: [32, 16, 3, 3], stride: [1, 2], pad: 1, groups: 2}
+  - {name: cover/rare-size/118, input: [6, 4, 9, 10], filter: [16, 4, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-filter/75, input: [1, 64, 3, 13], filter: [64, 1, 8, 8], pad: 4, groups: 64, bias: true, trials: few}
   - {name: cover/mixed/156, input: [2, 10, 6, 6], filter: [64, 10, 5, 5], stride: 2, pad: 2, trials: few}
   - {name: cover/mixed/156-f32-output, input: [2, 10, 6, 6], filter: [64, 10, 5, 5], stride: 2, pad: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/even-stride/27, input: [1, 8, 14, 140], filter: [8, 8, 2, 2], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-geometry/282, input: [1, 64, 8, 39], filter: [32, 64, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/80, input: [2, 16, 20, 68], filter: [16, 1, 4, 4], stride: 4, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/113, input: [17, 8, 6, 13], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/283, input: [2, 3, 7, 17], filter: [32, 3, 7, 1], pad: [6, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/119, input: [17, 8, 6, 13], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/120, input: [2, 129, 4, 9], filter: [129, 1, 3, 3], pad: 1, groups: 129, bias: true, trials: few}
+  - {name: cover/rare-size/120-relu, input: [2, 129, 4, 9], filter: [129, 1, 3, 3], pad: 1, groups: 129, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/24, input: [11, 16, 2, 7], filter: [32, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/24-relu, input: [11, 16, 2, 7], filter: [32, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/row/27, input: [2, 128, 1, 5], filter: [64, 128, 1, 3], pad: [0, 1, 0, 0], trials: few}
+  - {name: cover/rare-size/121, input: [1, 16, 65, 20], filter: [1, 16, 3, 3], pad: 1, bias: true}
   - {name: cover/1x1/106, input: [2, 128, 3, 4], filter: [64, 128, 1, 1], pad: [0, 1, 0, 0]}
+  - {name: cover/rare-geometry/266, input: [2, 16, 37, 1], filter: [32, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/157, input: [2, 144, 3, 35], filter: [9, 48, 5, 1], stride: 2, pad: [2, 2, 0, 0], groups: 3, bias: true}
+  - {name: cover/rare-size/122, input: [1, 8, 28, 28], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/123, input: [1, 257, 7, 8], filter: [16, 257, 1, 1], trials: few}
   - {name: cover/5x5/19, input: [3, 32, 2, 6], filter: [32, 32, 5, 5], pad: [1, 2, 2, 0]}
-  - {name: cover/rare-geometry/284, input: [2, 19, 8, 14], filter: [35, 19, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/284-f32-output, input: [2, 19, 8, 14], filter: [35, 19, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/25, input: [1, 8, 3, 14], filter: [272, 8, 1, 1], dilation: 2, bias: true}
   - {name: cover/1x1/107, input: [2, 19, 4, 29], filter: [32, 19, 1, 1], pad: [0, 0, 1, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/285, input: [2, 16, 6, 20], filter: [3, 16, 5, 5], dilation: 2, pad: 4, bias: true, trials: few}
+  - {name: cover/rare-multiplier/36, input: [2, 16, 5, 13], filter: [256, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/even-stride/28, input: [5, 64, 6, 6], filter: [12, 64, 2, 2], stride: 2, pad: 1, bias: true}
   - {name: cover/even-stride/28-f32-output, input: [5, 64, 6, 6], filter: [12, 64, 2, 2], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/286, input: [1, 32, 3, 12], filter: [32, 1, 5, 5], pad: 6, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/124, input: [1, 19, 3, 17], filter: [160, 19, 1, 1], trials: few}
+  - {name: cover/rare-size/124-f32-output, input: [1, 19, 3, 17], filter: [160, 19, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/267, input: [2, 8, 6, 14], filter: [8, 8, 7, 7], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-filter/76, input: [1, 32, 29, 49], filter: [32, 1, 4, 4], stride: 4, groups: 32, trials: few}
+  - {name: cover/rare-filter/76-f32-output, input: [1, 32, 29, 49], filter: [32, 1, 4, 4], stride: 4, groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-groups/19, input: [1, 528, 3, 5], filter: [528, 16, 1, 1], groups: 33, bias: true, trials: few}
   - {name: cover/3x3-stride/27, input: [4, 64, 4, 4], filter: [32, 64, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/287, input: [1, 64, 7, 28], filter: [32, 64, 1, 1], stride: [1, 2], bias: true, trials: few}
   - {name: cover/5x5/20, input: [1, 16, 3, 16], filter: [16, 16, 5, 5], pad: 2, trials: few}
-  - {name: cover/rare-geometry/288, input: [1, 16, 12, 24], filter: [32, 16, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-pair/26, input: [2, 272, 1, 22], filter: [8, 272, 1, 3], bias: true, trials: few}
   - {name: cover/mixed/158, input: [1, 51, 2, 2], filter: [96, 17, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], groups: 3, bias: true, trials: few}
   - {name: cover/row/28, input: [4, 8, 3, 70], filter: [8, 8, 1, 3], pad: [0, 0, 2, 0]}
   - {name: cover/row/28-f32-output, input: [4, 8, 3, 70], filter: [8, 8, 1, 3], pad: [0, 0, 2, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/114, input: [11, 3, 5, 8], filter: [32, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/115, input: [13, 16, 4, 8], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/116, input: [1, 16, 4, 128], filter: [16, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-stem/18, input: [1, 3, 23, 23], filter: [24, 3, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/21, input: [2, 8, 1, 22], filter: [272, 8, 1, 3], dilation: [1, 4], bias: true, trials: few}
-  - {name: cover/rare-size/117, input: [13, 8, 6, 10], filter: [8, 8, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/118, input: [33, 16, 6, 7], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/19, input: [1, 3, 21, 21], filter: [16, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/20, input: [1, 3, 23, 23], filter: [16, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-filter/81, input: [1, 3, 97, 193], filter: [3, 1, 16, 16], stride: 16, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/14, input: [1, 3, 17, 17], filter: [24, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/125, input: [11, 3, 5, 8], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/268, input: [2, 8, 19, 24], filter: [8, 8, 5, 5], stride: [3, 2], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/268-f32-output, input: [2, 8, 19, 24], filter: [8, 8, 5, 5], stride: [3, 2], pad: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/77, input: [2, 16, 7, 14], filter: [16, 1, 9, 9], pad: 4, groups: 16, trials: few}
+  - {name: cover/rare-size/126, input: [13, 16, 4, 8], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-filter/78, input: [1, 4, 1, 138], filter: [16, 4, 1, 65], bias: true, trials: few}
+  - {name: cover/rare-pair/27, input: [11, 32, 4, 7], filter: [32, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-pair/28, input: [11, 16, 7, 14], filter: [16, 1, 3, 3], stride: [1, 2], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/28-f32-output, input: [11, 16, 7, 14], filter: [16, 1, 3, 3], stride: [1, 2], pad: 1, groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/79, input: [1, 32, 6, 12], filter: [32, 1, 11, 11], pad: 5, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/269, input: [2, 16, 7, 33], filter: [3, 16, 5, 5], stride: [1, 2], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/127, input: [13, 8, 6, 10], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/128, input: [33, 16, 6, 7], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/129, input: [1, 8, 5, 260], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/80, input: [1, 16, 1, 138], filter: [16, 1, 1, 129], pad: [0, 0, 64, 64], groups: 16, trials: few}
   - {name: cover/1x1/108, input: [5, 16, 2, 131], filter: [5, 16, 1, 1], trials: few}
   - {name: cover/1x1/108-f32-output, input: [5, 16, 2, 131], filter: [5, 16, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/109, input: [2, 16, 3, 67], filter: [16, 16, 1, 1], pad: [0, 1, 0, 0], bias: true}
+  - {name: cover/rare-size/130, input: [1, 96, 3, 5], filter: [192, 96, 1, 1], bias: true, trials: few}
   - {name: cover/column/25, input: [3, 32, 8, 16], filter: [12, 32, 7, 1]}
-  - {name: cover/rare-geometry/289, input: [2, 16, 7, 11], filter: [16, 16, 3, 3], pad: [1, 1, 0, 0], bias: true}
-  - {name: cover/rare-pair/22, input: [1, 32, 3, 8], filter: [272, 32, 1, 1], dilation: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/29, input: [2, 8, 130, 5], filter: [8, 8, 1, 1], dilation: 2, trials: few}
+  - {name: cover/rare-pair/30, input: [2, 8, 130, 5], filter: [8, 8, 1, 1], dilation: [1, 4], trials: few}
   - {name: cover/mixed/159, input: [1, 64, 33, 3], filter: [80, 32, 7, 1], stride: 2, dilation: 3, groups: 2, trials: few}
   - {name: cover/1x1/110, input: [4, 128, 1, 16], filter: [32, 128, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/290, input: [1, 64, 9, 60], filter: [64, 1, 5, 5], stride: 3, pad: 2, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/291, input: [1, 32, 5, 39], filter: [32, 16, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/270, input: [2, 32, 16, 29], filter: [32, 1, 5, 5], dilation: 3, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/131, input: [1, 255, 5, 8], filter: [255, 1, 3, 3], pad: 1, groups: 255, bias: true, trials: few}
   - {name: cover/row/29, input: [8, 1, 8, 19], filter: [10, 1, 1, 5], pad: [0, 1, 2, 2], bias: true, trials: few}
   - {name: cover/depthwise-3x3/99, input: [4, 32, 5, 16], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/119, input: [1, 20, 4, 128], filter: [20, 1, 3, 3], pad: 1, groups: 20, bias: true, trials: few}
-  - {name: cover/rare-size/120, input: [13, 33, 3, 8], filter: [33, 1, 3, 3], pad: 1, groups: 33, trials: few}
-  - {name: cover/rare-size/120-relu, input: [13, 33, 3, 8], filter: [33, 1, 3, 3], pad: 1, groups: 33, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-filter/82, input: [1, 16, 1, 266], filter: [16, 1, 1, 129], groups: 16, trials: few}
+  - {name: cover/rare-size/132, input: [1, 1, 32, 32], filter: [16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/133, input: [13, 33, 3, 8], filter: [33, 1, 3, 3], pad: 1, groups: 33}
   - {name: cover/5x5/21, input: [5, 1, 7, 13], filter: [17, 1, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/23, input: [1, 272, 5, 10], filter: [272, 1, 3, 3], pad: [0, 1, 0, 1], groups: 272, trials: few}
-  - {name: cover/rare-geometry/292, input: [2, 32, 5, 40], filter: [32, 1, 5, 5], stride: [1, 2], pad: 2, groups: 32, trials: few}
-  - {name: cover/rare-size/121, input: [1, 144, 6, 12], filter: [144, 1, 3, 3], pad: 1, groups: 144}
-  - {name: cover/rare-geometry/293, input: [2, 64, 9, 9], filter: [64, 1, 3, 3], dilation: 12, pad: 12, groups: 64, bias: true, trials: few}
   - {name: cover/1x1/111, input: [1, 64, 2, 14], filter: [64, 64, 1, 1], pad: 1, trials: few}
-  - {name: cover/rare-size/122, input: [1, 8, 65, 7], filter: [8, 8, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/123, input: [2, 130, 5, 8], filter: [130, 1, 3, 3], pad: 1, groups: 130, bias: true, trials: few}
-  - {name: cover/rare-filter/83, input: [1, 4, 43, 99], filter: [16, 4, 14, 14], stride: 14, bias: true, trials: few}
+  - {name: cover/rare-filter/81, input: [1, 4, 113, 129], filter: [4, 1, 16, 16], stride: 16, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-pair/31, input: [1, 16, 130, 5], filter: [16, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/134, input: [1, 16, 7, 258], filter: [1, 16, 3, 3], trials: few}
   - {name: cover/3x3-dilation/26, input: [1, 32, 1, 70], filter: [16, 32, 3, 3], dilation: 2, pad: 2, trials: few}
-  - {name: cover/rare-geometry/294, input: [1, 16, 19, 40], filter: [16, 16, 7, 1], stride: [3, 2], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-pair/24, input: [1, 272, 8, 27], filter: [8, 272, 1, 1], stride: 3, bias: true, trials: few}
-  - {name: cover/rare-pair/24-relu, input: [1, 272, 8, 27], filter: [8, 272, 1, 1], stride: 3, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/32, input: [11, 32, 1, 17], filter: [32, 32, 1, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/15, input: [1, 3, 41, 41], filter: [16, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/depthwise-3x3/100, input: [1, 64, 4, 73], filter: [64, 1, 3, 3], groups: 64, bias: true}
+  - {name: cover/rare-size/135, input: [1, 1, 3, 8], filter: [513, 1, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/82, input: [1, 32, 1, 18], filter: [64, 32, 3, 3], pad: 1, bias: true}
   - {name: cover/row/30, input: [2, 32, 1, 66], filter: [22, 32, 1, 3], pad: [0, 0, 1, 1], trials: few}
-  - {name: cover/rare-size/124, input: [1, 8, 8, 199], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/124-f32-output, input: [1, 8, 8, 199], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-groups/20, input: [1, 64, 9, 40], filter: [64, 2, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/grouped-1x1/26, input: [9, 96, 6, 3], filter: [15, 32, 1, 1], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/7x7-stride/17, input: [4, 2, 6, 38], filter: [13, 2, 7, 7], stride: 2, pad: 3, trials: few}
-  - {name: cover/rare-stem/21, input: [1, 3, 43, 43], filter: [16, 3, 3, 3], stride: 2, trials: few}
-  - {name: cover/rare-size/125, input: [1, 3, 17, 14], filter: [32, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/271, input: [1, 33, 9, 9], filter: [17, 33, 1, 7], dilation: 12, pad: [0, 0, 36, 36], trials: few}
+  - {name: cover/rare-size/136, input: [1, 3, 3, 5], filter: [1040, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/136-relu, input: [1, 3, 3, 5], filter: [1040, 3, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/272, input: [2, 48, 6, 19], filter: [16, 48, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/82, input: [2, 32, 1, 18], filter: [32, 32, 1, 9], pad: [0, 0, 4, 4], bias: true, trials: few}
   - {name: cover/3x3/83, input: [2, 8, 5, 77], filter: [8, 8, 3, 3], trials: few}
   - {name: cover/3x3/84, input: [1, 16, 2, 68], filter: [8, 16, 3, 3], pad: [2, 2, 1, 0], trials: few}
-  - {name: cover/rare-groups/17, input: [1, 132, 5, 16], filter: [132, 4, 3, 3], groups: 33, bias: true, trials: few}
+  - {name: cover/rare-stem/16, input: [1, 4, 31, 31], filter: [24, 4, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/mixed/160, input: [9, 24, 10, 29], filter: [2, 24, 2, 2], stride: 4, pad: [2, 1, 2, 2], bias: true}
-  - {name: cover/rare-geometry/295, input: [1, 32, 5, 12], filter: [32, 32, 3, 3], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/33, input: [2, 8, 6, 131], filter: [8, 1, 3, 3], pad: [0, 1, 0, 1], groups: 8, trials: few}
+  - {name: cover/rare-pair/34, input: [1, 16, 131, 6], filter: [16, 1, 3, 3], pad: [0, 1, 0, 1], groups: 16, bias: true, trials: few}
   - {name: cover/grouped-1x1/27, input: [8, 512, 1, 1], filter: [512, 64, 1, 1], groups: 8, trials: few}
-  - {name: cover/rare-geometry/296, input: [2, 4, 43, 159], filter: [16, 4, 1, 1], stride: 8, trials: few}
-  - {name: cover/rare-geometry/296-relu, input: [2, 4, 43, 159], filter: [16, 4, 1, 1], stride: 8, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/126, input: [1, 4, 130, 7], filter: [16, 4, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/127, input: [1, 1, 28, 28], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/137, input: [2, 130, 5, 12], filter: [16, 130, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/17, input: [2, 1, 32, 32], filter: [24, 1, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3x3/85, input: [1, 16, 4, 68], filter: [16, 16, 3, 3]}
-  - {name: cover/rare-geometry/297, input: [2, 10, 54, 28], filter: [14, 5, 3, 3], dilation: 12, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/273, input: [2, 64, 5, 17], filter: [64, 1, 3, 3], dilation: 3, pad: 3, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/274, input: [2, 40, 1, 37], filter: [24, 20, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/mixed/161, input: [5, 24, 1, 24], filter: [39, 8, 7, 1], pad: [3, 3, 0, 0], groups: 3, bias: true, trials: few}
+  - {name: cover/rare-size/138, input: [1, 4, 6, 102], filter: [16, 4, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-filter/83, input: [1, 16, 1, 42], filter: [16, 16, 1, 33], pad: [0, 0, 16, 16], bias: true, trials: few}
   - {name: cover/mixed/162, input: [1, 256, 21, 4], filter: [16, 128, 4, 4], stride: [2, 1], dilation: [2, 1], groups: 2, trials: few}
-  - {name: cover/rare-geometry/298, input: [1, 64, 8, 28], filter: [64, 64, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/25, input: [1, 48, 1, 134], filter: [16, 48, 1, 3], dilation: 2, bias: true}
   - {name: cover/3x3-dilation/27, input: [2, 35, 11, 25], filter: [2, 35, 3, 3], dilation: 2, pad: [2, 0, 2, 0], trials: few}
-  - {name: cover/rare-pair/26, input: [1, 272, 6, 11], filter: [272, 1, 3, 3], groups: 272, bias: true, trials: few}
-  - {name: cover/rare-size/128, input: [1, 16, 7, 20], filter: [72, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/299, input: [2, 5, 18, 66], filter: [7, 5, 7, 7], stride: 4, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/139, input: [1, 16, 7, 20], filter: [72, 16, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/163, input: [1, 16, 2, 138], filter: [20, 16, 2, 2], stride: [1, 2], dilation: 3, pad: 2, bias: true}
-  - {name: cover/rare-size/129, input: [1, 257, 7, 9], filter: [2, 257, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/27, input: [1, 16, 132, 7], filter: [16, 1, 3, 3], groups: 16, trials: few}
+  - {name: cover/rare-pair/35, input: [1, 16, 132, 7], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-groups/21, input: [1, 66, 11, 33], filter: [66, 2, 3, 3], stride: 2, pad: 1, groups: 33, bias: true, trials: few}
   - {name: cover/mixed/164, input: [16, 5, 1, 24], filter: [16, 5, 1, 7], stride: [1, 2], dilation: 2, pad: [1, 0, 6, 7], bias: true, trials: few}
-  - {name: cover/rare-size/130, input: [2, 1, 4, 14], filter: [160, 1, 1, 1], trials: few}
   - {name: cover/mixed/165, input: [5, 16, 22, 22], filter: [16, 16, 1, 1], stride: 3, dilation: [2, 1], bias: true, trials: few}
-  - {name: cover/rare-multiplier/38, input: [2, 32, 8, 27], filter: [96, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-multiplier/37, input: [2, 4, 13, 28], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true}
+  - {name: cover/rare-geometry/275, input: [1, 16, 7, 8], filter: [16, 16, 5, 5], dilation: [2, 1], pad: [4, 4, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/276, input: [1, 64, 7, 17], filter: [64, 1, 5, 5], dilation: 2, pad: 4, groups: 64, trials: few}
+  - {name: cover/rare-filter/84, input: [1, 16, 41, 97], filter: [1, 16, 8, 8], stride: 8, bias: true, trials: few}
   - {name: cover/1x1-stride/33, input: [4, 64, 1, 29], filter: [32, 64, 1, 1], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/300, input: [2, 16, 12, 14], filter: [32, 16, 7, 1], stride: 2, pad: [3, 3, 0, 0], trials: few}
-  - {name: cover/rare-geometry/300-f32-output, input: [2, 16, 12, 14], filter: [32, 16, 7, 1], stride: 2, pad: [3, 3, 0, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/301, input: [1, 32, 6, 8], filter: [32, 32, 1, 7], dilation: [1, 2], pad: [0, 0, 6, 6], bias: true}
-  - {name: cover/rare-size/131, input: [2, 16, 28, 28], filter: [1, 16, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-filter/84, input: [2, 16, 12, 3], filter: [32, 16, 9, 1], pad: [4, 4, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/277, input: [1, 32, 6, 8], filter: [32, 32, 1, 7], dilation: 2, pad: [0, 0, 6, 6], bias: true}
+  - {name: cover/rare-multiplier/38, input: [1, 16, 7, 22], filter: [128, 1, 3, 3], groups: 16, bias: true, trials: few}
   - {name: cover/mixed/166, input: [1, 39, 1, 127], filter: [66, 13, 5, 1], stride: 2, dilation: 3, pad: [6, 6, 0, 0], groups: 3}
+  - {name: cover/rare-size/140, input: [1, 3, 4, 128], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/140-f32-output, input: [1, 3, 4, 128], filter: [32, 3, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/85, input: [1, 33, 21, 24], filter: [17, 33, 3, 3], stride: 3}
   - {name: cover/mixed/167, input: [4, 64, 2, 16], filter: [64, 64, 1, 1], stride: [2, 1], bias: true, trials: few}
-  - {name: cover/rare-groups/18, input: [2, 48, 7, 14], filter: [48, 16, 1, 1], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/85, input: [2, 32, 1, 26], filter: [64, 16, 1, 9], groups: 2, bias: true}
-  - {name: cover/rare-size/132, input: [1, 130, 6, 22], filter: [130, 1, 3, 3], groups: 130, bias: true, trials: few}
+  - {name: cover/rare-geometry/278, input: [2, 64, 14, 17], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 64, trials: few}
+  - {name: cover/rare-filter/86, input: [1, 8, 57, 65], filter: [8, 8, 8, 8], stride: 8, bias: true, trials: few}
   - {name: cover/mixed/168, input: [1, 128, 13, 28], filter: [3, 128, 5, 5], dilation: 3, bias: true, trials: few}
   - {name: cover/mixed/168-relu, input: [1, 128, 13, 28], filter: [3, 128, 5, 5], dilation: 3, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/302, input: [1, 32, 6, 12], filter: [32, 16, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], groups: 2, trials: few}
-  - {name: cover/rare-size/133, input: [1, 160, 6, 12], filter: [160, 1, 3, 3], pad: 1, groups: 160, bias: true}
-  - {name: cover/rare-pair/28, input: [11, 16, 6, 7], filter: [16, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/28-f32-output, input: [11, 16, 6, 7], filter: [16, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/87, input: [2, 16, 1, 42], filter: [16, 8, 1, 33], pad: [0, 0, 16, 16], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/36, input: [1, 272, 6, 7], filter: [272, 1, 3, 3], dilation: 2, pad: 2, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-multiplier/39, input: [2, 32, 10, 17], filter: [128, 1, 3, 3], stride: 2, pad: 1, groups: 32, trials: few}
+  - {name: cover/rare-size/141, input: [1, 8, 4, 12], filter: [288, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/279, input: [1, 32, 6, 15], filter: [64, 32, 7, 1], stride: 2, pad: [3, 3, 0, 0], trials: few}
+  - {name: cover/rare-size/142, input: [1, 513, 5, 11], filter: [2, 513, 3, 3], trials: few}
+  - {name: cover/rare-geometry/280, input: [2, 64, 12, 27], filter: [64, 1, 5, 5], stride: [2, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/280-relu, input: [2, 64, 12, 27], filter: [64, 1, 5, 5], stride: [2, 3], groups: 64, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/169, input: [4, 12, 14, 7], filter: [32, 12, 5, 5], stride: [2, 1], dilation: [2, 1]}
-  - {name: cover/rare-stem/22, input: [2, 3, 16, 16], filter: [16, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/23, input: [1, 3, 16, 16], filter: [16, 3, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-stem/24, input: [1, 3, 24, 24], filter: [16, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-stem/24-relu, input: [1, 3, 24, 24], filter: [16, 3, 7, 7], stride: 2, pad: 3, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/281, input: [1, 16, 11, 18], filter: [32, 16, 5, 5], stride: 2, bias: true, trials: few}
   - {name: cover/grouped-3x3/21, input: [1, 128, 3, 7], filter: [128, 64, 3, 3], groups: 2, trials: few}
-  - {name: cover/rare-size/134, input: [1, 288, 6, 11], filter: [288, 1, 3, 3], groups: 288, bias: true, trials: few}
+  - {name: cover/rare-stem/18, input: [1, 3, 20, 20], filter: [16, 3, 5, 5], trials: few}
+  - {name: cover/rare-geometry/282, input: [1, 20, 7, 8], filter: [12, 20, 7, 1], pad: [8, 8, 2, 2], bias: true, trials: few}
   - {name: cover/5x5/22, input: [2, 3, 5, 15], filter: [32, 3, 5, 5], pad: [1, 3, 1, 1]}
-  - {name: cover/rare-size/135, input: [2, 3, 7, 17], filter: [72, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/303, input: [1, 20, 25, 68], filter: [12, 20, 1, 7], stride: 4, pad: [0, 0, 3, 3], trials: few}
+  - {name: cover/rare-geometry/283, input: [1, 48, 6, 40], filter: [16, 48, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/143, input: [1, 48, 4, 9], filter: [160, 48, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/284, input: [1, 8, 30, 4], filter: [8, 8, 7, 7], dilation: 12, pad: 36, bias: true, trials: few}
+  - {name: cover/rare-geometry/284-f32-output, input: [1, 8, 30, 4], filter: [8, 8, 7, 7], dilation: 12, pad: 36, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/285, input: [1, 32, 30, 4], filter: [2, 32, 7, 7], dilation: 12, pad: 36, bias: true, trials: few}
   - {name: cover/depthwise-7x7/29, input: [5, 10, 7, 81], filter: [10, 1, 7, 7], groups: 10, bias: true, trials: few}
-  - {name: cover/rare-filter/86, input: [1, 64, 36, 3], filter: [64, 1, 33, 1], pad: [16, 16, 0, 0], groups: 64, trials: few}
   - {name: cover/mixed/170, input: [1, 64, 10, 62], filter: [32, 16, 7, 1], stride: 4, pad: [3, 3, 0, 0], groups: 4, bias: true, trials: few}
-  - {name: cover/rare-size/136, input: [1, 160, 9, 16], filter: [2, 160, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/136-relu, input: [1, 160, 9, 16], filter: [2, 160, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/304, input: [1, 48, 22, 54], filter: [48, 1, 3, 3], stride: 4, pad: 1, groups: 48, bias: true, trials: few}
-  - {name: cover/rare-geometry/305, input: [1, 96, 3, 9], filter: [32, 48, 3, 3], dilation: 2, pad: 2, groups: 2, trials: few}
+  - {name: cover/rare-geometry/286, input: [1, 16, 18, 27], filter: [16, 16, 5, 5], stride: 3, pad: 2, trials: few}
+  - {name: cover/rare-filter/88, input: [1, 8, 48, 80], filter: [8, 8, 16, 16], stride: 16, trials: few}
+  - {name: cover/rare-filter/88-relu, input: [1, 8, 48, 80], filter: [8, 8, 16, 16], stride: 16, activation: relu, direction: forward, trials: few}
   - {name: cover/3x3/86, input: [8, 8, 1, 65], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/137, input: [1, 32, 4, 130], filter: [2, 32, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/column/26, input: [5, 128, 5, 1], filter: [64, 128, 3, 1], trials: few}
+  - {name: cover/rare-stem/19, input: [1, 4, 21, 21], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/row/31, input: [4, 16, 4, 30], filter: [12, 16, 1, 3]}
-  - {name: cover/rare-pair/29, input: [11, 16, 7, 8], filter: [16, 16, 1, 1], dilation: [1, 4], bias: true, trials: few}
-  - {name: cover/rare-filter/87, input: [1, 4, 99, 169], filter: [4, 1, 14, 14], stride: 14, groups: 4, trials: few}
+  - {name: cover/rare-stem/20, input: [2, 4, 22, 22], filter: [16, 4, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-multiplier/40, input: [1, 16, 6, 12], filter: [192, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-multiplier/40-relu, input: [1, 16, 6, 12], filter: [192, 1, 3, 3], pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/287, input: [1, 16, 3, 20], filter: [16, 16, 5, 5], dilation: 2, pad: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/288, input: [1, 8, 13, 33], filter: [8, 8, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/5x5/23, input: [2, 1, 7, 78], filter: [12, 1, 5, 5], pad: [0, 2, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/306, input: [1, 4, 81, 81], filter: [16, 4, 7, 7], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-filter/88, input: [1, 16, 3, 11], filter: [16, 8, 8, 8], pad: 4, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/88-relu, input: [1, 16, 3, 11], filter: [16, 8, 8, 8], pad: 4, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/138, input: [1, 288, 3, 14], filter: [288, 1, 3, 3], pad: 1, groups: 288, bias: true, trials: few}
-  - {name: cover/rare-stem/25, input: [1, 1, 23, 23], filter: [32, 1, 3, 3], bias: true}
+  - {name: cover/rare-groups/22, input: [1, 264, 5, 7], filter: [264, 8, 3, 3], groups: 33, trials: few}
+  - {name: cover/rare-size/144, input: [1, 4, 34, 16], filter: [16, 4, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/171, input: [1, 64, 21, 33], filter: [4, 32, 7, 7], stride: [2, 1], dilation: 3, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/30, input: [1, 544, 1, 14], filter: [32, 272, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/3x3/87, input: [8, 16, 4, 14], filter: [12, 16, 3, 3], trials: few}
-  - {name: cover/rare-size/139, input: [1, 4, 32, 32], filter: [16, 4, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/140, input: [1, 16, 17, 9], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/140-f32-output, input: [1, 16, 17, 9], filter: [16, 16, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-multiplier/39, input: [2, 32, 6, 19], filter: [96, 1, 3, 3], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/145, input: [1, 1, 4, 14], filter: [255, 1, 3, 3], pad: 1, bias: true}
+  - {name: cover/rare-pair/37, input: [2, 16, 3, 7], filter: [272, 16, 1, 1], dilation: [1, 4], bias: true}
+  - {name: cover/rare-geometry/289, input: [1, 20, 48, 65], filter: [12, 20, 7, 1], stride: 8, pad: [3, 3, 0, 0], bias: true}
+  - {name: cover/rare-size/146, input: [1, 255, 6, 8], filter: [255, 1, 3, 3], pad: 1, groups: 255, bias: true, trials: few}
   - {name: cover/depthwise-3x3/101, input: [5, 64, 2, 20], filter: [64, 1, 3, 3], pad: [1, 1, 1, 0], groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/307, input: [1, 32, 20, 33], filter: [2, 32, 7, 7], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-stem/26, input: [1, 1, 24, 24], filter: [64, 1, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/290, input: [2, 48, 7, 16], filter: [48, 1, 5, 5], pad: [2, 2, 0, 0], groups: 48, bias: true, trials: few}
+  - {name: cover/rare-geometry/291, input: [1, 8, 12, 46], filter: [8, 8, 7, 7], stride: [1, 2], bias: true, trials: few}
   - {name: cover/depthwise-3x3/102, input: [4, 64, 3, 16], filter: [64, 1, 3, 3], pad: 1, groups: 64, trials: few}
-  - {name: cover/rare-size/141, input: [1, 8, 4, 256], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/142, input: [1, 48, 7, 50], filter: [48, 1, 3, 3], groups: 48, bias: true, trials: few}
+  - {name: cover/rare-size/147, input: [1, 256, 6, 8], filter: [256, 1, 3, 3], pad: 1, groups: 256, bias: true, trials: few}
+  - {name: cover/rare-pair/38, input: [2, 272, 1, 16], filter: [32, 272, 1, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/292, input: [1, 96, 4, 7], filter: [32, 48, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], groups: 2, trials: few}
   - {name: cover/3x3/88, input: [2, 16, 2, 71], filter: [17, 16, 3, 3], pad: [1, 0, 0, 2]}
   - {name: cover/3x3/88-relu, input: [2, 16, 2, 71], filter: [17, 16, 3, 3], pad: [1, 0, 0, 2], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/143, input: [2, 4, 4, 130], filter: [16, 4, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/144, input: [2, 3, 5, 56], filter: [32, 3, 1, 1], trials: few}
+  - {name: cover/rare-pair/39, input: [11, 32, 5, 7], filter: [32, 1, 3, 3], dilation: 2, pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/1x1-stride/34, input: [1, 64, 1, 139], filter: [64, 64, 1, 1], stride: 2, bias: true}
-  - {name: cover/rare-size/145, input: [2, 129, 4, 12], filter: [129, 1, 3, 3], pad: 1, groups: 129}
-  - {name: cover/rare-geometry/308, input: [1, 16, 8, 15], filter: [16, 16, 7, 7], stride: 2, pad: 3, trials: few}
-  - {name: cover/rare-pair/31, input: [1, 8, 40, 40], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/309, input: [2, 16, 5, 17], filter: [3, 16, 7, 7], dilation: 2, pad: 6, bias: true, trials: few}
+  - {name: cover/rare-stem/21, input: [1, 1, 33, 33], filter: [32, 1, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/40, input: [1, 272, 5, 14], filter: [16, 272, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/40-relu, input: [1, 272, 5, 14], filter: [16, 272, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/293, input: [1, 48, 8, 9], filter: [16, 48, 3, 3], pad: [0, 1, 0, 1], trials: few}
+  - {name: cover/rare-geometry/294, input: [1, 6, 5, 18], filter: [64, 3, 3, 3], pad: 2, groups: 2, trials: few}
   - {name: cover/5x5/24, input: [1, 32, 2, 18], filter: [32, 32, 5, 5], pad: [1, 2, 0, 2], trials: few}
   - {name: cover/5x5/24-relu, input: [1, 32, 2, 18], filter: [32, 32, 5, 5], pad: [1, 2, 0, 2], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/146, input: [1, 33, 4, 100], filter: [17, 33, 1, 1], trials: few}
+  - {name: cover/rare-geometry/295, input: [1, 32, 19, 130], filter: [2, 32, 3, 3], stride: 8, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/296, input: [1, 33, 6, 12], filter: [33, 1, 5, 5], pad: 6, groups: 33, bias: true, trials: few}
+  - {name: cover/rare-geometry/296-relu, input: [1, 33, 6, 12], filter: [33, 1, 5, 5], pad: 6, groups: 33, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/297, input: [1, 16, 7, 9], filter: [16, 16, 5, 5], dilation: 6, pad: 12, bias: true, trials: few}
   - {name: cover/depthwise-5x5/29, input: [8, 16, 1, 67], filter: [16, 1, 5, 5], pad: 2, groups: 16, trials: few}
   - {name: cover/mixed/172, input: [1, 8, 17, 11], filter: [128, 8, 7, 7], stride: 3, bias: true}
   - {name: cover/mixed/172-f32-output, input: [1, 8, 17, 11], filter: [128, 8, 7, 7], stride: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/173, input: [1, 128, 15, 1], filter: [64, 32, 5, 5], stride: 2, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 4, bias: true, trials: few}
-  - {name: cover/rare-size/147, input: [1, 129, 7, 14], filter: [129, 1, 3, 3], pad: 1, groups: 129, bias: true, trials: few}
+  - {name: cover/rare-geometry/298, input: [1, 32, 10, 22], filter: [32, 32, 3, 3], stride: [2, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/299, input: [1, 33, 11, 29], filter: [17, 33, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/300, input: [2, 48, 5, 13], filter: [16, 48, 1, 7], dilation: [2, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/300-f32-output, input: [2, 48, 5, 13], filter: [16, 48, 1, 7], dilation: [2, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/89, input: [1, 3, 3, 17], filter: [32, 3, 9, 9], pad: 4, trials: few}
+  - {name: cover/rare-size/148, input: [1, 5, 7, 128], filter: [7, 5, 3, 3], pad: 1, trials: few}
   - {name: cover/even-stride/29, input: [5, 16, 4, 62], filter: [8, 16, 4, 4], stride: 2, trials: few}
-  - {name: cover/rare-size/148, input: [1, 8, 3, 20], filter: [255, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/310, input: [2, 8, 30, 4], filter: [8, 8, 5, 5], dilation: 12, pad: 24, bias: true, trials: few}
+  - {name: cover/rare-size/149, input: [1, 130, 6, 7], filter: [64, 130, 1, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/18, input: [1, 16, 8, 32], filter: [8, 16, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-groups/19, input: [1, 132, 4, 7], filter: [264, 4, 3, 3], pad: 1, groups: 33, bias: true, trials: few}
+  - {name: cover/rare-stem/22, input: [1, 3, 31, 31], filter: [24, 3, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/column/27, input: [1, 32, 5, 66], filter: [32, 32, 5, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/32, input: [1, 8, 40, 40], filter: [8, 1, 3, 3], dilation: 2, pad: 2, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-filter/89, input: [1, 3, 56, 196], filter: [8, 3, 14, 14], stride: 14, bias: true, trials: few}
-  - {name: cover/rare-geometry/311, input: [2, 16, 9, 9], filter: [16, 16, 3, 3], dilation: 12, pad: 12, bias: true, trials: few}
-  - {name: cover/rare-pair/33, input: [1, 8, 41, 41], filter: [8, 1, 3, 3], pad: [0, 1, 0, 1], groups: 8, trials: few}
-  - {name: cover/rare-stem/27, input: [1, 3, 17, 17], filter: [32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/150, input: [1, 5, 3, 20], filter: [288, 5, 1, 1], trials: few}
+  - {name: cover/rare-groups/23, input: [1, 48, 4, 9], filter: [72, 16, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-size/151, input: [2, 255, 7, 20], filter: [1, 255, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/152, input: [1, 288, 7, 12], filter: [8, 288, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/152-relu, input: [1, 288, 7, 12], filter: [8, 288, 3, 3], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/153, input: [2, 8, 5, 56], filter: [8, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-pair/41, input: [1, 8, 40, 40], filter: [8, 1, 3, 3], dilation: 2, pad: 2, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-filter/90, input: [2, 16, 21, 81], filter: [3, 16, 4, 4], stride: 4, trials: few}
   - {name: cover/3x3/89, input: [2, 32, 3, 34], filter: [5, 32, 3, 3], pad: [2, 1, 0, 1], trials: few}
-  - {name: cover/rare-size/149, input: [1, 8, 9, 52], filter: [8, 8, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-geometry/312, input: [1, 19, 9, 9], filter: [35, 19, 1, 7], dilation: 12, pad: [0, 0, 36, 36], trials: few}
-  - {name: cover/rare-geometry/312-relu, input: [1, 19, 9, 9], filter: [35, 19, 1, 7], dilation: 12, pad: [0, 0, 36, 36], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/34, input: [1, 272, 4, 12], filter: [272, 1, 3, 3], dilation: 2, pad: 2, groups: 272, trials: few}
-  - {name: cover/rare-groups/20, input: [1, 260, 4, 7], filter: [260, 4, 3, 3], pad: 1, groups: 65, bias: true, trials: few}
-  - {name: cover/rare-filter/90, input: [2, 64, 17, 29], filter: [64, 1, 4, 4], stride: 4, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-size/150, input: [2, 3, 56, 20], filter: [8, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/91, input: [2, 5, 56, 64], filter: [7, 5, 8, 8], stride: 8, bias: true, trials: few}
-  - {name: cover/rare-pair/35, input: [1, 32, 4, 131], filter: [32, 1, 3, 3], pad: [0, 1, 0, 1], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-stem/23, input: [1, 3, 19, 19], filter: [32, 3, 3, 3], trials: few}
+  - {name: cover/rare-pair/42, input: [2, 32, 1, 9], filter: [272, 32, 1, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/301, input: [2, 16, 4, 23], filter: [16, 16, 1, 7], pad: [1, 1, 0, 0]}
+  - {name: cover/rare-size/154, input: [1, 257, 3, 17], filter: [257, 1, 3, 3], pad: 1, groups: 257, bias: true, trials: few}
   - {name: cover/grouped-3x3/22, input: [5, 4, 3, 72], filter: [32, 2, 3, 3], groups: 2}
-  - {name: cover/rare-filter/92, input: [2, 16, 4, 8], filter: [16, 8, 6, 6], pad: 3, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/92-f32-output, input: [2, 16, 4, 8], filter: [16, 8, 6, 6], pad: 3, groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/43, input: [1, 16, 5, 18], filter: [272, 16, 1, 1], stride: [1, 2], trials: few}
+  - {name: cover/rare-filter/91, input: [1, 8, 68, 3], filter: [4, 8, 65, 1], pad: [32, 32, 0, 0], bias: true, trials: few}
   - {name: cover/mixed/174, input: [3, 32, 5, 66], filter: [32, 1, 3, 1], stride: [2, 1], groups: 32, trials: few}
   - {name: cover/column/28, input: [1, 32, 4, 19], filter: [32, 32, 5, 1], pad: [2, 2, 0, 0], bias: true}
   - {name: cover/column/28-f32-output, input: [1, 32, 4, 19], filter: [32, 32, 5, 1], pad: [2, 2, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/151, input: [1, 16, 34, 18], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/313, input: [1, 8, 7, 9], filter: [8, 8, 5, 5], pad: 6, bias: true}
-  - {name: cover/rare-geometry/314, input: [2, 48, 17, 7], filter: [16, 48, 7, 1], dilation: [2, 3], bias: true, trials: few}
-  - {name: cover/rare-size/152, input: [2, 16, 4, 100], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/152-relu, input: [2, 16, 4, 100], filter: [3, 16, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/36, input: [11, 16, 11, 16], filter: [16, 16, 1, 1], stride: 2, trials: few}
+  - {name: cover/rare-size/155, input: [1, 1, 7, 12], filter: [255, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/156, input: [1, 20, 56, 14], filter: [12, 20, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/156-f32-output, input: [1, 20, 56, 14], filter: [12, 20, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/157, input: [2, 16, 6, 8], filter: [130, 16, 1, 1], bias: true}
+  - {name: cover/rare-pair/44, input: [11, 16, 4, 15], filter: [32, 16, 1, 1], stride: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-pair/44-f32-output, input: [11, 16, 4, 15], filter: [32, 16, 1, 1], stride: [1, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/175, input: [3, 64, 1, 134], filter: [8, 64, 1, 3], stride: [1, 2], dilation: 2, bias: true}
-  - {name: cover/rare-stem/28, input: [2, 3, 27, 27], filter: [16, 3, 5, 5], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-stem/28-f32-output, input: [2, 3, 27, 27], filter: [16, 3, 5, 5], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/302, input: [1, 48, 10, 12], filter: [16, 48, 3, 3], stride: [2, 1], pad: 1, trials: few}
   - {name: cover/depthwise-7x7/30, input: [1, 64, 7, 14], filter: [64, 1, 7, 7], pad: 3, groups: 64, bias: true, trials: few}
   - {name: cover/grouped-3x3/23, input: [5, 32, 3, 9], filter: [20, 16, 3, 3], pad: [1, 1, 2, 0], groups: 2, trials: few}
-  - {name: cover/rare-stem/29, input: [1, 1, 36, 36], filter: [32, 1, 6, 6], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-multiplier/41, input: [2, 16, 6, 20], filter: [64, 1, 3, 3], pad: 1, groups: 16, trials: few}
   - {name: cover/1x1/112, input: [1, 32, 2, 65], filter: [32, 32, 1, 1], pad: 1}
-  - {name: cover/rare-geometry/315, input: [2, 8, 5, 14], filter: [8, 8, 7, 7], dilation: 2, pad: 6, bias: true, trials: few}
   - {name: cover/3x3/90, input: [1, 64, 5, 6], filter: [64, 64, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/153, input: [1, 4, 4, 128], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/37, input: [11, 48, 4, 13], filter: [16, 48, 1, 1], stride: [1, 2], bias: true}
-  - {name: cover/rare-geometry/316, input: [2, 48, 4, 9], filter: [16, 48, 1, 7], pad: [1, 0, 3, 2], bias: true, trials: few}
-  - {name: cover/rare-geometry/316-f32-output, input: [2, 48, 4, 9], filter: [16, 48, 1, 7], pad: [1, 0, 3, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/154, input: [65, 8, 6, 8], filter: [4, 8, 1, 1], trials: few}
+  - {name: cover/rare-pair/45, input: [11, 48, 4, 8], filter: [16, 48, 1, 1], dilation: [1, 4], bias: true, trials: few}
+  - {name: cover/rare-size/158, input: [1, 656, 3, 7], filter: [656, 1, 3, 3], pad: 1, groups: 656, bias: true, trials: few}
+  - {name: cover/rare-filter/92, input: [1, 16, 11, 13], filter: [16, 16, 6, 6], trials: few}
+  - {name: cover/rare-filter/92-f32-output, input: [1, 16, 11, 13], filter: [16, 16, 6, 6], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/303, input: [2, 16, 11, 9], filter: [32, 16, 1, 7], stride: [2, 1], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/159, input: [1, 64, 3, 14], filter: [130, 64, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/304, input: [2, 8, 13, 23], filter: [8, 8, 7, 7], stride: [2, 1], bias: true, trials: few}
+  - {name: cover/rare-size/160, input: [65, 8, 6, 8], filter: [4, 8, 1, 1], trials: few}
   - {name: cover/7x7-stride/19, input: [5, 10, 4, 134], filter: [2, 10, 7, 7], stride: 2, pad: [3, 1, 4, 2]}
   - {name: cover/grouped-3x3/24, input: [9, 20, 6, 18], filter: [6, 10, 3, 3], groups: 2, bias: true, trials: few}
   - {name: cover/grouped-3x3/24-relu, input: [9, 20, 6, 18], filter: [6, 10, 3, 3], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/38, input: [11, 8, 7, 8], filter: [8, 8, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
-  - {name: cover/rare-stem/30, input: [2, 1, 12, 12], filter: [24, 1, 7, 7], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-pair/39, input: [1, 16, 130, 10], filter: [16, 16, 1, 1], stride: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-size/155, input: [1, 1, 32, 32], filter: [16, 1, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/156, input: [1, 1040, 3, 17], filter: [4, 1040, 1, 1], trials: few}
-  - {name: cover/rare-size/156-f32-output, input: [1, 1040, 3, 17], filter: [4, 1040, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/317, input: [1, 32, 5, 20], filter: [64, 32, 1, 1], pad: [1, 1, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-pair/46, input: [11, 8, 7, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/305, input: [1, 48, 9, 9], filter: [16, 48, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, trials: few}
+  - {name: cover/rare-geometry/306, input: [1, 48, 9, 9], filter: [16, 48, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/161, input: [1, 16, 65, 64], filter: [1, 16, 1, 1], trials: few}
   - {name: cover/mixed/176, input: [1, 128, 3, 16], filter: [35, 128, 3, 1], stride: [2, 1], dilation: 2, pad: [2, 2, 0, 0], bias: true, trials: few}
   - {name: cover/5x5/25, input: [2, 16, 1, 9], filter: [32, 16, 5, 5], pad: [3, 2, 3, 1]}
-  - {name: cover/rare-geometry/318, input: [1, 32, 5, 50], filter: [32, 16, 3, 3], stride: [1, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/40, input: [1, 8, 40, 80], filter: [8, 8, 1, 1], stride: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-pair/40-relu, input: [1, 8, 40, 80], filter: [8, 8, 1, 1], stride: [1, 2], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-multiplier/40, input: [1, 16, 14, 18], filter: [256, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-multiplier/40-relu, input: [1, 16, 14, 18], filter: [256, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/162, input: [1, 1, 130, 8], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/163, input: [2, 255, 4, 17], filter: [1, 255, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/91, input: [1, 48, 6, 18], filter: [16, 48, 3, 3], bias: true}
-  - {name: cover/rare-pair/41, input: [1, 16, 260, 9], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
-  - {name: cover/rare-size/157, input: [2, 129, 8, 9], filter: [4, 129, 3, 3], bias: true}
-  - {name: cover/rare-size/158, input: [7, 20, 4, 7], filter: [12, 20, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/319, input: [2, 32, 5, 59], filter: [64, 32, 1, 1], stride: [2, 3], bias: true, trials: few}
+  - {name: cover/rare-size/164, input: [2, 16, 65, 20], filter: [3, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/165, input: [7, 20, 4, 7], filter: [12, 20, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/166, input: [1, 16, 6, 14], filter: [160, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/307, input: [2, 8, 27, 36], filter: [8, 8, 7, 7], stride: 4, pad: 3, bias: true, trials: few}
   - {name: cover/3x3-dilation/28, input: [3, 32, 4, 12], filter: [32, 32, 3, 3], dilation: [1, 2]}
   - {name: cover/3x3-dilation/28-f32-output, input: [3, 32, 4, 12], filter: [32, 32, 3, 3], dilation: [1, 2], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/320, input: [1, 32, 10, 18], filter: [32, 32, 1, 7], stride: [2, 1], bias: true, trials: few}
-  - {name: cover/rare-size/159, input: [1, 8, 6, 128], filter: [8, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/160, input: [2, 72, 6, 17], filter: [72, 1, 3, 3], pad: 1, groups: 72, bias: true, trials: few}
-  - {name: cover/rare-size/161, input: [1, 288, 3, 17], filter: [288, 1, 3, 3], pad: 1, groups: 288, bias: true, trials: few}
-  - {name: cover/rare-filter/93, input: [1, 16, 36, 3], filter: [16, 8, 33, 1], pad: [16, 16, 0, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/321, input: [1, 48, 13, 33], filter: [16, 48, 1, 7], stride: [3, 2], bias: true, trials: few}
+  - {name: cover/rare-stem/24, input: [1, 4, 16, 16], filter: [16, 4, 5, 5], pad: 2, trials: few}
+  - {name: cover/rare-stem/24-relu, input: [1, 4, 16, 16], filter: [16, 4, 5, 5], pad: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/167, input: [2, 16, 32, 32], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/308, input: [1, 16, 37, 1], filter: [32, 16, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/row/32, input: [4, 64, 1, 11], filter: [64, 64, 1, 3], bias: true, trials: few}
-  - {name: cover/rare-pair/42, input: [11, 8, 7, 16], filter: [8, 8, 3, 3], stride: [1, 2], pad: 1, trials: few}
-  - {name: cover/rare-geometry/322, input: [1, 48, 5, 17], filter: [16, 48, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-pair/47, input: [1, 32, 1, 132], filter: [32, 32, 1, 3], bias: true, trials: few}
+  - {name: cover/rare-pair/48, input: [1, 8, 130, 5], filter: [8, 8, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
   - {name: cover/depthwise-3x3/103, input: [4, 16, 5, 72], filter: [16, 1, 3, 3], groups: 16, bias: true}
-  - {name: cover/rare-size/162, input: [1, 160, 3, 17], filter: [8, 160, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/323, input: [2, 16, 7, 20], filter: [16, 16, 5, 5], dilation: [1, 2], trials: few}
-  - {name: cover/rare-filter/94, input: [2, 16, 3, 20], filter: [16, 16, 5, 3], pad: [2, 2, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/43, input: [1, 8, 131, 6], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/44, input: [1, 16, 3, 259], filter: [32, 16, 1, 1], stride: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-pair/44-f32-output, input: [1, 16, 3, 259], filter: [32, 16, 1, 1], stride: [1, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/25, input: [1, 3, 41, 41], filter: [16, 3, 4, 4], stride: 2, pad: 2}
+  - {name: cover/rare-size/168, input: [1, 16, 3, 5], filter: [255, 16, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/168-relu, input: [1, 16, 3, 5], filter: [255, 16, 7, 1], pad: [3, 3, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-filter/93, input: [1, 96, 3, 7], filter: [32, 48, 3, 5], pad: [1, 1, 2, 2], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/169, input: [1, 288, 4, 20], filter: [16, 288, 1, 1], bias: true}
+  - {name: cover/rare-pair/49, input: [2, 16, 3, 130], filter: [16, 16, 1, 1], dilation: 2}
   - {name: cover/mixed/177, input: [1, 8, 7, 149], filter: [32, 8, 1, 1], stride: [1, 2], dilation: 3, trials: few}
-  - {name: cover/rare-geometry/324, input: [1, 16, 7, 17], filter: [32, 16, 7, 1], dilation: 2, pad: [6, 6, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/163, input: [2, 16, 130, 17], filter: [1, 16, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/113, input: [4, 32, 3, 18], filter: [32, 32, 1, 1], pad: [0, 1, 0, 0], trials: few}
-  - {name: cover/rare-pair/45, input: [1, 8, 132, 7], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/170, input: [1, 160, 7, 20], filter: [16, 160, 1, 1], trials: few}
+  - {name: cover/rare-size/171, input: [1, 130, 6, 15], filter: [16, 130, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/7x7-stride/20, input: [2, 3, 8, 11], filter: [128, 3, 7, 7], stride: 2, pad: [1, 3, 3, 0], trials: few}
   - {name: cover/3x3-stride/28, input: [8, 8, 6, 48], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true}
   - {name: cover/3x3-stride/28-f32-output, input: [8, 8, 6, 48], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/164, input: [1, 20, 19, 14], filter: [12, 20, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/325, input: [1, 16, 4, 30], filter: [32, 16, 1, 7], dilation: 12, pad: [0, 0, 36, 36]}
+  - {name: cover/rare-geometry/309, input: [1, 16, 4, 30], filter: [32, 16, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
   - {name: cover/1x1/114, input: [4, 32, 1, 70], filter: [16, 32, 1, 1], pad: [0, 1, 1, 0], bias: true, trials: few}
   - {name: cover/mixed/178, input: [1, 32, 1, 281], filter: [128, 32, 1, 1], stride: 4, dilation: 3, pad: 1, bias: true}
+  - {name: cover/rare-pair/50, input: [1, 272, 4, 14], filter: [272, 1, 3, 3], dilation: 2, pad: 2, groups: 272, bias: true, trials: few}
   - {name: cover/3x3/92, input: [1, 2, 1, 72], filter: [64, 2, 3, 3], pad: [2, 2, 1, 0], bias: true, trials: few}
   - {name: cover/3x3/92-f32-output, input: [1, 2, 1, 72], filter: [64, 2, 3, 3], pad: [2, 2, 1, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/165, input: [1, 16, 130, 7], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/7x7-stride/21, input: [2, 48, 6, 3], filter: [36, 48, 7, 7], stride: 2, pad: [3, 3, 1, 4], bias: true, trials: few}
-  - {name: cover/rare-size/166, input: [1, 656, 5, 12], filter: [8, 656, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/172, input: [1, 8, 56, 12], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/172-f32-output, input: [1, 8, 56, 12], filter: [8, 8, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/310, input: [2, 64, 4, 30], filter: [64, 1, 3, 3], dilation: 12, pad: 12, groups: 64, bias: true, trials: few}
   - {name: cover/3x3-dilation/29, input: [1, 64, 5, 17], filter: [64, 64, 3, 3], dilation: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/326, input: [2, 64, 13, 25], filter: [64, 1, 3, 3], dilation: 4, groups: 64, trials: few}
-  - {name: cover/rare-pair/46, input: [1, 32, 1, 261], filter: [32, 32, 1, 3], stride: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-size/167, input: [1, 1040, 3, 12], filter: [1, 1040, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/173, input: [1, 160, 4, 20], filter: [32, 160, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/115, input: [3, 32, 1, 64], filter: [16, 32, 1, 1], pad: 1}
   - {name: cover/1x1/116, input: [2, 64, 1, 14], filter: [64, 64, 1, 1], pad: 1, trials: few}
-  - {name: cover/rare-size/168, input: [1, 4, 5, 260], filter: [16, 4, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/168-relu, input: [1, 4, 5, 260], filter: [16, 4, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/47, input: [1, 8, 130, 9], filter: [8, 8, 3, 3], stride: [1, 2], pad: 1, trials: few}
-  - {name: cover/rare-size/169, input: [1, 1, 7, 14], filter: [255, 1, 1, 1], bias: true}
-  - {name: cover/rare-size/170, input: [2, 3, 56, 12], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/174, input: [1, 8, 3, 8], filter: [288, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/column/29, input: [3, 64, 5, 8], filter: [32, 64, 3, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/26, input: [2, 1, 44, 44], filter: [16, 1, 4, 4], stride: 2, trials: few}
+  - {name: cover/rare-pair/51, input: [1, 8, 2, 2062], filter: [8, 8, 1, 3], stride: 2, bias: true, trials: few}
   - {name: cover/mixed/179, input: [5, 32, 6, 3], filter: [32, 16, 7, 7], stride: [2, 1], pad: [3, 0, 4, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/327, input: [1, 8, 81, 81], filter: [8, 8, 7, 7], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-size/171, input: [1, 20, 3, 260], filter: [20, 1, 3, 3], pad: 1, groups: 20, trials: few}
-  - {name: cover/rare-size/172, input: [1, 8, 65, 20], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/172-f32-output, input: [1, 8, 65, 20], filter: [4, 8, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/173, input: [1, 288, 4, 20], filter: [17, 288, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/174, input: [1, 5, 56, 20], filter: [7, 5, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/175, input: [1, 72, 9, 18], filter: [16, 72, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/176, input: [1, 160, 5, 20], filter: [160, 1, 3, 3], pad: 1, groups: 160, bias: true, trials: few}
-  - {name: cover/rare-size/177, input: [2, 288, 6, 17], filter: [4, 288, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/94, input: [2, 4, 36, 3], filter: [16, 4, 33, 1], pad: [16, 16, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/175, input: [1, 16, 14, 14], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/176, input: [1, 1040, 3, 5], filter: [1040, 1, 3, 3], pad: 1, groups: 1040, trials: few}
+  - {name: cover/rare-pair/52, input: [1, 16, 261, 11], filter: [16, 1, 3, 3], stride: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/177, input: [1, 20, 28, 28], filter: [20, 1, 3, 3], pad: 1, groups: 20, bias: true, trials: few}
+  - {name: cover/rare-size/178, input: [2, 8, 6, 199], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/rare-filter/95, input: [2, 48, 12, 3], filter: [16, 48, 9, 1], pad: [4, 4, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-stem/27, input: [2, 4, 24, 24], filter: [32, 4, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/53, input: [1, 32, 1, 25], filter: [272, 32, 1, 3], dilation: [1, 4], bias: true, trials: few}
+  - {name: cover/rare-pair/54, input: [1, 272, 3, 41], filter: [32, 272, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/5x5/26, input: [1, 32, 4, 32], filter: [5, 32, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/55, input: [11, 8, 14, 15], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/grouped-1x1/28, input: [1, 32, 5, 70], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], groups: 2}
   - {name: cover/grouped-1x1/28-f32-output, input: [1, 32, 5, 70], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], groups: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/328, input: [2, 48, 23, 25], filter: [48, 1, 5, 5], dilation: 4, groups: 48, trials: few}
-  - {name: cover/rare-geometry/328-relu, input: [2, 48, 23, 25], filter: [48, 1, 5, 5], dilation: 4, groups: 48, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/178, input: [1, 8, 260, 8], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/48, input: [11, 32, 5, 16], filter: [32, 1, 3, 3], stride: [1, 2], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/329, input: [1, 64, 6, 18], filter: [32, 64, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/179, input: [2, 96, 7, 12], filter: [96, 1, 3, 3], pad: 1, groups: 96, trials: few}
+  - {name: cover/rare-size/180, input: [1, 8, 260, 8], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/96, input: [2, 3, 35, 47], filter: [3, 1, 31, 31], groups: 3, bias: true, trials: few}
   - {name: cover/mixed/180, input: [2, 96, 2, 214], filter: [6, 48, 1, 3], stride: 3, groups: 2, trials: few}
-  - {name: cover/rare-size/179, input: [33, 8, 6, 7], filter: [8, 1, 5, 5], pad: 2, groups: 8, trials: few}
-  - {name: cover/rare-pair/49, input: [1, 272, 5, 12], filter: [272, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 272, bias: true}
-  - {name: cover/rare-stem/31, input: [1, 4, 12, 12], filter: [32, 4, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/180, input: [2, 130, 7, 9], filter: [130, 1, 3, 3], pad: 1, groups: 130, trials: few}
+  - {name: cover/rare-groups/24, input: [1, 260, 5, 8], filter: [520, 4, 1, 1], groups: 65, trials: few}
+  - {name: cover/rare-groups/24-relu, input: [1, 260, 5, 8], filter: [520, 4, 1, 1], groups: 65, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/181, input: [33, 8, 6, 7], filter: [8, 1, 5, 5], pad: 2, groups: 8}
+  - {name: cover/rare-pair/56, input: [1, 272, 5, 12], filter: [272, 1, 3, 3], pad: 1, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-pair/56-relu, input: [1, 272, 5, 12], filter: [272, 1, 3, 3], pad: 1, groups: 272, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/182, input: [2, 19, 6, 102], filter: [19, 1, 3, 3], groups: 19, bias: true, trials: few}
   - {name: cover/1x1/117, input: [2, 64, 1, 15], filter: [64, 64, 1, 1], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/95, input: [1, 8, 14, 25], filter: [8, 8, 9, 9], bias: true, trials: few}
-  - {name: cover/rare-geometry/330, input: [2, 8, 7, 12], filter: [8, 8, 7, 7], dilation: [1, 2], pad: [3, 3, 6, 6], trials: few}
-  - {name: cover/rare-size/181, input: [1, 20, 6, 9], filter: [257, 20, 1, 1], bias: true}
-  - {name: cover/rare-size/182, input: [6, 16, 8, 15], filter: [16, 16, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-pair/50, input: [11, 8, 20, 19], filter: [8, 8, 3, 3], stride: 3, pad: 1, trials: few}
+  - {name: cover/rare-size/183, input: [6, 16, 8, 15], filter: [16, 16, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/rare-size/184, input: [1, 16, 3, 5], filter: [1040, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/184-relu, input: [1, 16, 3, 5], filter: [1040, 16, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/185, input: [1, 32, 3, 7], filter: [513, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/186, input: [2, 513, 3, 20], filter: [4, 513, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/311, input: [1, 64, 5, 25], filter: [32, 64, 1, 7], dilation: [2, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/312, input: [1, 33, 41, 5], filter: [17, 33, 5, 5], trials: few}
+  - {name: cover/rare-geometry/312-relu, input: [1, 33, 41, 5], filter: [17, 33, 5, 5], activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/104, input: [4, 64, 1, 65], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
   - {name: cover/depthwise-3x3/104-relu, input: [4, 64, 1, 65], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/183, input: [17, 20, 7, 7], filter: [20, 1, 3, 3], pad: 1, groups: 20, bias: true, trials: few}
-  - {name: cover/rare-size/184, input: [1, 3, 4, 12], filter: [513, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/184-relu, input: [1, 3, 4, 12], filter: [513, 3, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-stem/32, input: [1, 1, 22, 22], filter: [32, 1, 7, 7], bias: true, trials: few}
+  - {name: cover/rare-size/187, input: [17, 20, 7, 7], filter: [20, 1, 3, 3], pad: 1, groups: 20, bias: true, trials: few}
+  - {name: cover/rare-geometry/313, input: [1, 32, 9, 14], filter: [64, 32, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true}
   - {name: cover/3x3/93, input: [1, 16, 3, 70], filter: [16, 16, 3, 3], pad: 1, trials: few}
   - {name: cover/mixed/181, input: [1, 64, 15, 23], filter: [8, 64, 3, 3], stride: 2, dilation: 3, pad: 3, bias: true}
   - {name: cover/mixed/182, input: [1, 20, 7, 201], filter: [32, 20, 2, 2], stride: 3, dilation: [2, 1], trials: few}
-  - {name: cover/rare-pair/51, input: [1, 32, 1, 10], filter: [272, 32, 1, 3], pad: [0, 1, 0, 1], trials: few}
-  - {name: cover/rare-stem/33, input: [1, 1, 31, 31], filter: [32, 1, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/314, input: [2, 48, 4, 12], filter: [16, 48, 7, 1], dilation: 6, pad: [18, 18, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-pair/57, input: [1, 32, 5, 260], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 32, trials: few}
   - {name: cover/5x5/27, input: [1, 48, 1, 65], filter: [7, 48, 5, 5], pad: 2, trials: few}
-  - {name: cover/rare-geometry/331, input: [2, 16, 3, 14], filter: [16, 16, 5, 5], dilation: 4, pad: 8, trials: few}
-  - {name: cover/rare-pair/52, input: [1, 8, 260, 9], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/53, input: [2, 8, 11, 390], filter: [8, 8, 1, 1], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/315, input: [1, 48, 23, 80], filter: [16, 48, 1, 1], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-size/188, input: [1, 8, 4, 20], filter: [255, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/188-f32-output, input: [1, 8, 4, 20], filter: [255, 8, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/28, input: [1, 3, 35, 35], filter: [32, 3, 4, 4], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/28-f32-output, input: [1, 3, 35, 35], filter: [32, 3, 4, 4], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/316, input: [2, 48, 4, 30], filter: [48, 1, 5, 5], dilation: 12, pad: 24, groups: 48, bias: true, trials: few}
+  - {name: cover/rare-geometry/316-f32-output, input: [2, 48, 4, 30], filter: [48, 1, 5, 5], dilation: 12, pad: 24, groups: 48, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/58, input: [1, 16, 1, 131], filter: [32, 16, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/22, input: [1, 2, 7, 149], filter: [16, 2, 7, 7], stride: 2, pad: 3, bias: true}
-  - {name: cover/rare-geometry/332, input: [1, 16, 40, 158], filter: [16, 1, 5, 5], stride: 8, pad: 2, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/332-f32-output, input: [1, 16, 40, 158], filter: [16, 1, 5, 5], stride: 8, pad: 2, groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/183, input: [4, 32, 14, 44], filter: [32, 1, 5, 5], stride: [1, 2], dilation: 3, groups: 32, bias: true, trials: few}
   - {name: cover/column/30, input: [1, 16, 4, 66], filter: [16, 16, 7, 1], pad: [3, 3, 0, 0], trials: few}
-  - {name: cover/rare-filter/96, input: [2, 8, 25, 113], filter: [8, 8, 8, 8], stride: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/333, input: [1, 32, 1, 37], filter: [64, 32, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/185, input: [1, 16, 29, 30], filter: [16, 16, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-groups/21, input: [1, 528, 3, 9], filter: [528, 16, 1, 1], groups: 33, bias: true, trials: few}
-  - {name: cover/rare-stem/34, input: [1, 3, 23, 23], filter: [24, 3, 7, 7], stride: 2, pad: 3, trials: few}
+  - {name: cover/rare-size/189, input: [1, 48, 8, 58], filter: [48, 1, 3, 3], groups: 48, bias: true, trials: few}
+  - {name: cover/rare-size/190, input: [1, 257, 3, 5], filter: [16, 257, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/191, input: [1, 129, 4, 7], filter: [17, 129, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/192, input: [1, 16, 3, 1030], filter: [3, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/193, input: [1, 16, 10, 97], filter: [16, 16, 3, 3], stride: 2, bias: true}
+  - {name: cover/rare-size/194, input: [1, 8, 7, 7], filter: [129, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/195, input: [1, 32, 5, 17], filter: [129, 32, 1, 1], bias: true, trials: few}
   - {name: cover/column/31, input: [5, 32, 7, 12], filter: [16, 32, 5, 1], bias: true}
-  - {name: cover/rare-pair/54, input: [11, 32, 1, 8], filter: [32, 32, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-size/186, input: [1, 72, 3, 9], filter: [32, 72, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/196, input: [2, 72, 6, 20], filter: [72, 1, 3, 3], pad: 1, groups: 72, bias: true, trials: few}
+  - {name: cover/rare-pair/59, input: [1, 272, 4, 21], filter: [272, 1, 3, 3], pad: [0, 1, 0, 1], groups: 272, trials: few}
+  - {name: cover/rare-size/197, input: [1, 3, 28, 28], filter: [32, 3, 1, 1], trials: few}
   - {name: cover/mixed/184, input: [2, 256, 8, 4], filter: [96, 128, 5, 1], stride: 2, dilation: [1, 2], groups: 2}
   - {name: cover/mixed/184-relu, input: [2, 256, 8, 4], filter: [96, 128, 5, 1], stride: 2, dilation: [1, 2], groups: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/118, input: [4, 64, 1, 7], filter: [64, 64, 1, 1], pad: 1, bias: true}
-  - {name: cover/rare-size/187, input: [13, 8, 14, 18], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/55, input: [1, 544, 7, 7], filter: [32, 272, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-groups/22, input: [2, 256, 5, 14], filter: [32, 8, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/198, input: [1, 16, 56, 56], filter: [3, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/317, input: [2, 32, 1, 37], filter: [32, 32, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-filter/97, input: [1, 16, 22, 43], filter: [32, 16, 3, 3], stride: 3}
+  - {name: cover/rare-geometry/318, input: [2, 64, 13, 33], filter: [64, 1, 3, 3], stride: [3, 2], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-size/199, input: [13, 8, 14, 18], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/319, input: [1, 16, 14, 24], filter: [16, 16, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-groups/25, input: [1, 128, 10, 14], filter: [256, 4, 3, 3], stride: 2, pad: 1, groups: 32, bias: true}
+  - {name: cover/rare-geometry/320, input: [1, 16, 5, 51], filter: [16, 16, 5, 5], stride: [1, 3], pad: 2, bias: true, trials: few}
   - {name: cover/5x5/28, input: [4, 8, 9, 20], filter: [8, 8, 5, 5], bias: true}
   - {name: cover/5x5/28-f32-output, input: [4, 8, 9, 20], filter: [8, 8, 5, 5], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/60, input: [1, 272, 7, 33], filter: [8, 272, 1, 1], stride: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-pair/60-f32-output, input: [1, 272, 7, 33], filter: [8, 272, 1, 1], stride: [1, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3-dilation/30, input: [2, 32, 8, 16], filter: [7, 32, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/321, input: [1, 16, 3, 10], filter: [32, 16, 1, 7], pad: [2, 2, 8, 8], bias: true, trials: few}
+  - {name: cover/rare-size/200, input: [1, 510, 3, 5], filter: [16, 255, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/200-relu, input: [1, 510, 3, 5], filter: [16, 255, 3, 3], pad: 1, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/61, input: [2, 272, 4, 14], filter: [272, 1, 3, 3], stride: [1, 2], pad: 1, groups: 272, bias: true}
   - {name: cover/1x1/119, input: [5, 16, 3, 70], filter: [8, 16, 1, 1], pad: [1, 1, 1, 0], trials: few}
   - {name: cover/depthwise-3x3/105, input: [1, 64, 3, 71], filter: [64, 1, 3, 3], pad: [2, 1, 1, 1], groups: 64, bias: true, trials: few}
-  - {name: cover/rare-size/188, input: [1, 3, 7, 14], filter: [129, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/188-f32-output, input: [1, 3, 7, 14], filter: [129, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/334, input: [1, 96, 5, 8], filter: [32, 48, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/29, input: [1, 3, 22, 22], filter: [32, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/62, input: [1, 272, 7, 23], filter: [272, 1, 3, 3], stride: 2, pad: 1, groups: 272, trials: few}
+  - {name: cover/rare-geometry/322, input: [2, 48, 5, 8], filter: [16, 48, 3, 3], pad: [2, 0, 2, 0], bias: true, trials: few}
   - {name: cover/1x1/120, input: [4, 16, 2, 14], filter: [64, 16, 1, 1], pad: 1, trials: few}
   - {name: cover/1x1/120-relu, input: [4, 16, 2, 14], filter: [64, 16, 1, 1], pad: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/189, input: [1, 16, 4, 7], filter: [130, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/190, input: [32, 1, 5, 8], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/35, input: [1, 1, 41, 41], filter: [24, 1, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-size/191, input: [130, 16, 5, 8], filter: [1, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-stem/36, input: [2, 3, 22, 22], filter: [16, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/335, input: [2, 48, 14, 68], filter: [16, 48, 1, 1], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/323, input: [1, 32, 8, 9], filter: [64, 16, 3, 3], pad: [1, 0, 1, 0], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/201, input: [32, 1, 5, 8], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/202, input: [1, 32, 3, 9], filter: [72, 32, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/203, input: [1, 8, 65, 12], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/63, input: [1, 16, 3, 130], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/324, input: [1, 19, 18, 26], filter: [35, 19, 3, 3], dilation: 6, bias: true, trials: few}
   - {name: cover/mixed/185, input: [2, 96, 2, 68], filter: [24, 32, 2, 2], groups: 3, bias: true, trials: few}
   - {name: cover/3x3/94, input: [2, 16, 7, 17], filter: [16, 16, 3, 3], pad: [0, 2, 1, 0], bias: true}
+  - {name: cover/rare-geometry/325, input: [1, 32, 14, 47], filter: [64, 16, 3, 3], stride: 4, pad: 1, groups: 2, bias: true}
   - {name: cover/7x7-stride/23, input: [9, 1, 8, 36], filter: [64, 1, 7, 7], stride: 2, trials: few}
-  - {name: cover/rare-size/192, input: [2, 32, 4, 9], filter: [160, 32, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/193, input: [32, 1, 7, 8], filter: [16, 1, 1, 1]}
-  - {name: cover/rare-size/194, input: [1, 32, 7, 48], filter: [32, 32, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/97, input: [1, 8, 1, 268], filter: [8, 1, 1, 260], pad: [0, 0, 130, 130], groups: 8, bias: true}
-  - {name: cover/rare-filter/98, input: [2, 4, 1, 268], filter: [4, 1, 1, 260], pad: [0, 0, 130, 130], groups: 4, trials: few}
-  - {name: cover/rare-pair/56, input: [11, 48, 6, 7], filter: [16, 48, 1, 1], dilation: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/56-relu, input: [11, 48, 6, 7], filter: [16, 48, 1, 1], dilation: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-multiplier/41, input: [1, 32, 6, 22], filter: [256, 1, 3, 3], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/204, input: [32, 1, 7, 8], filter: [16, 1, 1, 1], trials: few}
+  - {name: cover/rare-size/204-f32-output, input: [32, 1, 7, 8], filter: [16, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/64, input: [1, 8, 79, 80], filter: [8, 8, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/205, input: [1, 257, 5, 14], filter: [257, 1, 3, 3], pad: 1, groups: 257}
+  - {name: cover/rare-pair/65, input: [1, 272, 6, 17], filter: [16, 272, 1, 1], dilation: 2, bias: true, trials: few}
   - {name: cover/even-stride/30, input: [1, 64, 1, 129], filter: [32, 64, 2, 2], stride: 2, pad: 1, trials: few}
   - {name: cover/3x3/95, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/57, input: [1, 8, 8, 132], filter: [8, 8, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-groups/23, input: [2, 520, 5, 14], filter: [65, 8, 1, 1], groups: 65, bias: true, trials: few}
-  - {name: cover/rare-size/195, input: [33, 3, 6, 8], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/196, input: [1, 1, 6, 14], filter: [255, 1, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/197, input: [17, 4, 5, 8], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/98, input: [1, 32, 7, 8], filter: [2, 32, 13, 13], pad: 6, trials: few}
+  - {name: cover/rare-filter/99, input: [2, 16, 132, 3], filter: [16, 1, 65, 1], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/66, input: [1, 8, 8, 138], filter: [8, 8, 3, 3], dilation: [1, 4], bias: true, trials: few}
+  - {name: cover/rare-stem/30, input: [2, 1, 21, 21], filter: [24, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/206, input: [33, 3, 6, 8], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/207, input: [2, 72, 9, 19], filter: [72, 1, 3, 3], groups: 72, bias: true, trials: few}
+  - {name: cover/rare-size/208, input: [17, 4, 5, 8], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/186, input: [2, 20, 3, 130], filter: [35, 20, 1, 1], stride: [1, 2], dilation: [2, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/336, input: [1, 48, 12, 15], filter: [16, 48, 7, 1], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/3x3/96, input: [4, 8, 3, 14], filter: [40, 8, 3, 3], pad: [2, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/198, input: [2, 256, 3, 12], filter: [256, 1, 3, 3], pad: 1, groups: 256, bias: true, trials: few}
-  - {name: cover/rare-pair/58, input: [1, 8, 39, 41], filter: [8, 8, 1, 3], pad: [0, 1, 0, 1], trials: few}
-  - {name: cover/rare-geometry/337, input: [1, 96, 6, 7], filter: [32, 48, 3, 3], dilation: 6, pad: 6, groups: 2, bias: true}
-  - {name: cover/rare-geometry/338, input: [1, 16, 8, 16], filter: [32, 16, 7, 7], stride: [3, 2], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-size/199, input: [1, 513, 3, 12], filter: [513, 1, 3, 3], pad: 1, groups: 513, bias: true, trials: few}
-  - {name: cover/rare-size/200, input: [32, 8, 7, 15], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/200-relu, input: [32, 8, 7, 15], filter: [8, 8, 3, 3], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/201, input: [7, 32, 11, 11], filter: [32, 1, 5, 5], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/202, input: [11, 32, 8, 10], filter: [32, 1, 3, 3], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/209, input: [2, 160, 7, 12], filter: [2, 160, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-pair/67, input: [11, 64, 1, 8], filter: [32, 64, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-filter/100, input: [1, 16, 43, 71], filter: [16, 8, 14, 14], stride: 14, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/68, input: [1, 8, 40, 40], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], trials: few}
+  - {name: cover/rare-size/210, input: [32, 8, 7, 15], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/211, input: [7, 32, 11, 11], filter: [32, 1, 5, 5], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/212, input: [1, 4, 6, 260], filter: [16, 4, 1, 1], trials: few}
+  - {name: cover/rare-size/213, input: [11, 32, 8, 10], filter: [32, 1, 3, 3], groups: 32, bias: true, trials: few}
   - {name: cover/5x5/29, input: [2, 32, 3, 2], filter: [64, 32, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/339, input: [2, 64, 12, 33], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-filter/99, input: [2, 5, 6, 12], filter: [7, 5, 11, 11], pad: 5, bias: true, trials: few}
+  - {name: cover/rare-geometry/326, input: [2, 3, 14, 59], filter: [32, 3, 5, 5], stride: 3, pad: 2, bias: true, trials: few}
   - {name: cover/depthwise-7x7/31, input: [4, 32, 1, 67], filter: [32, 1, 7, 7], pad: 3, groups: 32}
-  - {name: cover/rare-geometry/340, input: [1, 66, 7, 14], filter: [34, 33, 3, 3], stride: [2, 1], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/203, input: [1, 8, 6, 260], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/204, input: [65, 5, 7, 7], filter: [7, 5, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/204-f32-output, input: [65, 5, 7, 7], filter: [7, 5, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/97, input: [2, 32, 4, 5], filter: [64, 32, 3, 3], pad: [2, 0, 1, 0], bias: true}
-  - {name: cover/rare-pair/59, input: [1, 32, 1, 40], filter: [272, 32, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/31, input: [1, 1, 24, 24], filter: [64, 1, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/3x3-stride/29, input: [2, 32, 5, 6], filter: [64, 32, 3, 3], stride: 2, pad: [2, 2, 1, 2], trials: few}
-  - {name: cover/rare-size/205, input: [1, 513, 6, 17], filter: [7, 513, 1, 1], bias: true}
+  - {name: cover/rare-geometry/327, input: [1, 32, 5, 15], filter: [32, 32, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-multiplier/42, input: [1, 32, 5, 17], filter: [256, 1, 3, 3], pad: 1, groups: 32, trials: few}
+  - {name: cover/rare-filter/101, input: [1, 16, 1, 74], filter: [16, 8, 1, 65], pad: [0, 0, 32, 32], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/187, input: [2, 6, 5, 71], filter: [21, 2, 5, 5], stride: [2, 1], dilation: [1, 2], pad: [2, 2, 4, 4], groups: 3, bias: true}
   - {name: cover/depthwise-5x5/30, input: [4, 32, 5, 75], filter: [32, 1, 5, 5], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/341, input: [1, 32, 4, 39], filter: [32, 32, 1, 7], stride: [1, 2], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-groups/24, input: [1, 48, 6, 9], filter: [72, 16, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
-  - {name: cover/rare-groups/24-relu, input: [1, 48, 6, 9], filter: [72, 16, 3, 3], pad: 1, groups: 3, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/328, input: [1, 32, 30, 4], filter: [32, 16, 3, 3], dilation: 12, pad: 12, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/328-relu, input: [1, 32, 30, 4], filter: [32, 16, 3, 3], dilation: 12, pad: 12, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-groups/26, input: [1, 256, 3, 5], filter: [256, 16, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-multiplier/43, input: [2, 32, 7, 12], filter: [128, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/3x3-dilation/31, input: [1, 32, 1, 65], filter: [32, 32, 3, 3], dilation: 3, pad: 3}
+  - {name: cover/rare-geometry/329, input: [1, 48, 17, 20], filter: [16, 48, 7, 1], dilation: 2, bias: true, trials: few}
+  - {name: cover/rare-groups/27, input: [1, 256, 12, 29], filter: [32, 8, 3, 3], stride: 2, groups: 32, bias: true, trials: few}
   - {name: cover/grouped-3x3/25, input: [2, 64, 10, 10], filter: [28, 16, 3, 3], groups: 4, bias: true}
-  - {name: cover/rare-size/206, input: [1, 5, 6, 17], filter: [255, 5, 1, 1], bias: true, trials: few}
   - {name: cover/3x3-stride/30, input: [1, 64, 4, 34], filter: [64, 64, 3, 3], stride: 2, trials: few}
   - {name: cover/column/32, input: [5, 16, 7, 16], filter: [16, 16, 3, 1], pad: [1, 1, 0, 0], bias: true, trials: few}
   - {name: cover/mixed/188, input: [2, 128, 2, 131], filter: [3, 128, 1, 3], stride: 2, pad: [0, 1, 1, 1], trials: few}
   - {name: cover/mixed/188-f32-output, input: [2, 128, 2, 131], filter: [3, 128, 1, 3], stride: 2, pad: [0, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/214, input: [2, 16, 5, 100], filter: [16, 16, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/189, input: [1, 16, 14, 120], filter: [128, 16, 3, 1], stride: 4, dilation: 3, trials: few}
-  - {name: cover/rare-size/207, input: [2, 255, 7, 8], filter: [2, 255, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/330, input: [2, 16, 11, 41], filter: [32, 16, 3, 3], stride: 3, pad: 1, trials: few}
+  - {name: cover/rare-size/215, input: [2, 72, 5, 20], filter: [32, 72, 1, 1], bias: true, trials: few}
   - {name: cover/5x5/30, input: [5, 16, 4, 15], filter: [19, 16, 5, 5], pad: [1, 0, 3, 2], bias: true, trials: few}
-  - {name: cover/rare-geometry/342, input: [1, 16, 17, 68], filter: [16, 16, 5, 5], stride: 4, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/60, input: [2, 8, 260, 10], filter: [8, 8, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/60-f32-output, input: [2, 8, 260, 10], filter: [8, 8, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/61, input: [11, 32, 1, 8], filter: [64, 32, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true}
-  - {name: cover/rare-filter/100, input: [2, 16, 25, 65], filter: [16, 8, 8, 8], stride: 8, groups: 2, trials: few}
-  - {name: cover/rare-geometry/343, input: [1, 32, 6, 14], filter: [32, 32, 7, 1], dilation: 3, pad: [9, 9, 0, 0], trials: few}
-  - {name: cover/rare-groups/25, input: [1, 130, 6, 20], filter: [130, 2, 3, 3], pad: 1, groups: 65, bias: true}
-  - {name: cover/rare-size/208, input: [1, 64, 32, 7], filter: [32, 64, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/209, input: [1, 19, 34, 34], filter: [19, 1, 3, 3], groups: 19, bias: true, trials: few}
-  - {name: cover/rare-size/210, input: [11, 19, 6, 7], filter: [35, 19, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/344, input: [2, 3, 7, 9], filter: [32, 3, 7, 7], pad: [6, 0, 6, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/344-relu, input: [2, 3, 7, 9], filter: [32, 3, 7, 7], pad: [6, 0, 6, 0], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-stem/37, input: [1, 3, 25, 25], filter: [16, 3, 5, 5], bias: true}
-  - {name: cover/rare-pair/62, input: [1, 8, 389, 13], filter: [8, 8, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/345, input: [1, 96, 12, 18], filter: [32, 48, 3, 3], stride: 2, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/63, input: [2, 16, 130, 5], filter: [16, 8, 1, 1], groups: 2, trials: few}
+  - {name: cover/rare-size/216, input: [1, 72, 5, 12], filter: [16, 72, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/216-relu, input: [1, 72, 5, 12], filter: [16, 72, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/69, input: [11, 32, 1, 8], filter: [64, 32, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-geometry/331, input: [1, 16, 3, 49], filter: [16, 16, 7, 7], stride: [1, 3], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/32, input: [1, 3, 21, 21], filter: [32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-filter/102, input: [1, 48, 21, 33], filter: [16, 48, 4, 4], stride: 4, trials: few}
+  - {name: cover/rare-pair/70, input: [1, 16, 5, 7], filter: [272, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-stem/33, input: [2, 3, 23, 23], filter: [24, 3, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/332, input: [2, 33, 4, 21], filter: [17, 33, 3, 3], pad: [1, 0, 1, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/332-f32-output, input: [2, 33, 4, 21], filter: [17, 33, 3, 3], pad: [1, 0, 1, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/217, input: [11, 19, 6, 7], filter: [35, 19, 1, 1], bias: true}
+  - {name: cover/rare-stem/34, input: [1, 3, 33, 33], filter: [24, 3, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/35, input: [2, 3, 21, 21], filter: [16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/103, input: [1, 20, 48, 112], filter: [20, 1, 8, 8], stride: 8, groups: 20, bias: true, trials: few}
+  - {name: cover/rare-size/218, input: [1, 144, 3, 5], filter: [272, 144, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/71, input: [11, 64, 1, 8], filter: [64, 32, 1, 3], pad: [0, 0, 1, 1], groups: 2, trials: few}
+  - {name: cover/rare-size/219, input: [2, 129, 8, 14], filter: [129, 1, 3, 3], groups: 129, bias: true, trials: few}
+  - {name: cover/rare-pair/72, input: [2, 16, 130, 5], filter: [16, 8, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/72-relu, input: [2, 16, 130, 5], filter: [16, 8, 1, 1], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-stem/36, input: [1, 3, 16, 16], filter: [16, 3, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/104, input: [1, 8, 15, 27], filter: [8, 8, 11, 11], bias: true, trials: few}
+  - {name: cover/rare-filter/104-relu, input: [1, 8, 15, 27], filter: [8, 8, 11, 11], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/333, input: [1, 20, 4, 41], filter: [12, 20, 7, 7], stride: [1, 3], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/37, input: [1, 3, 42, 42], filter: [32, 3, 3, 3], stride: 2, pad: 1}
   - {name: cover/1x1-stride/35, input: [8, 8, 5, 131], filter: [8, 8, 1, 1], stride: 2, pad: 1, trials: few}
   - {name: cover/1x1/121, input: [2, 32, 2, 64], filter: [32, 32, 1, 1], pad: [0, 1, 0, 1]}
-  - {name: cover/rare-geometry/346, input: [1, 16, 4, 18], filter: [32, 16, 5, 5], pad: [1, 2, 1, 2], trials: few}
   - {name: cover/3x3-dilation/32, input: [4, 16, 1, 64], filter: [16, 16, 3, 3], dilation: 3, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-size/211, input: [13, 32, 7, 7], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/347, input: [1, 32, 7, 36], filter: [32, 32, 1, 7], stride: [1, 3], pad: [0, 0, 3, 3], trials: few}
-  - {name: cover/rare-filter/101, input: [2, 8, 64, 112], filter: [8, 1, 16, 16], stride: 16, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-size/212, input: [1, 513, 5, 8], filter: [513, 1, 3, 3], pad: 1, groups: 513, bias: true, trials: few}
-  - {name: cover/rare-filter/102, input: [1, 32, 1, 266], filter: [32, 1, 1, 129], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/348, input: [1, 64, 5, 7], filter: [64, 32, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/348-f32-output, input: [1, 64, 5, 7], filter: [64, 32, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/349, input: [1, 64, 7, 7], filter: [64, 32, 3, 3], pad: [0, 0, 1, 1], groups: 2, bias: true}
-  - {name: cover/rare-pair/64, input: [1, 32, 130, 5], filter: [32, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/334, input: [1, 32, 11, 21], filter: [64, 32, 7, 1], stride: [2, 3], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/220, input: [13, 32, 7, 7], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/220-f32-output, input: [13, 32, 7, 7], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/221, input: [1, 8, 7, 128], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/222, input: [2, 4, 6, 8], filter: [129, 4, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/73, input: [11, 32, 1, 24], filter: [64, 32, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true}
+  - {name: cover/rare-geometry/335, input: [1, 32, 7, 36], filter: [32, 32, 1, 7], stride: [1, 3], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/336, input: [1, 32, 5, 9], filter: [64, 32, 3, 3], pad: [1, 1, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/223, input: [1, 513, 5, 8], filter: [513, 1, 3, 3], pad: 1, groups: 513, bias: true, trials: few}
+  - {name: cover/rare-multiplier/44, input: [2, 32, 8, 29], filter: [256, 1, 3, 3], stride: 2, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-multiplier/44-f32-output, input: [2, 32, 8, 29], filter: [256, 1, 3, 3], stride: 2, groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/38, input: [1, 3, 31, 31], filter: [16, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/337, input: [1, 32, 14, 34], filter: [32, 16, 3, 3], stride: 2, pad: 1, groups: 2, bias: true}
+  - {name: cover/rare-size/224, input: [1, 8, 5, 520], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/31, input: [2, 64, 12, 37], filter: [64, 1, 3, 3], stride: 2, pad: [1, 1, 2, 1], groups: 64}
   - {name: cover/3x3/98, input: [2, 64, 3, 11], filter: [64, 64, 3, 3], bias: true, trials: few}
   - {name: cover/3x3-stride/31, input: [8, 64, 8, 2], filter: [35, 64, 3, 3], stride: 2, pad: 1}
-  - {name: cover/rare-size/213, input: [1, 656, 6, 9], filter: [656, 1, 3, 3], groups: 656, bias: true, trials: few}
-  - {name: cover/rare-geometry/350, input: [1, 64, 9, 7], filter: [64, 32, 3, 3], stride: [2, 1], pad: 1, groups: 2, trials: few}
-  - {name: cover/rare-pair/65, input: [11, 16, 21, 23], filter: [16, 1, 3, 3], stride: 3, pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/214, input: [65, 3, 4, 7], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/351, input: [1, 48, 30, 4], filter: [16, 48, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/225, input: [1, 8, 5, 7], filter: [513, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/338, input: [1, 16, 24, 72], filter: [16, 16, 5, 5], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/339, input: [1, 32, 5, 9], filter: [64, 32, 1, 7], dilation: 6, pad: [0, 0, 18, 18], bias: true, trials: few}
+  - {name: cover/rare-size/226, input: [1, 257, 5, 14], filter: [32, 257, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/227, input: [65, 3, 4, 7], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/228, input: [1, 3, 3, 5], filter: [2064, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/340, input: [1, 48, 30, 4], filter: [16, 48, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
   - {name: cover/column/33, input: [5, 32, 6, 12], filter: [7, 32, 5, 1], pad: [3, 3, 0, 1], trials: few}
-  - {name: cover/rare-size/215, input: [2, 64, 4, 14], filter: [72, 64, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/216, input: [1, 4, 65, 12], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/216-relu, input: [1, 4, 65, 12], filter: [16, 4, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/217, input: [11, 48, 7, 7], filter: [16, 48, 1, 1], bias: true}
-  - {name: cover/rare-size/218, input: [1, 16, 5, 22], filter: [72, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/229, input: [2, 32, 14, 14], filter: [32, 32, 1, 1], bias: true}
+  - {name: cover/rare-size/230, input: [11, 48, 7, 7], filter: [16, 48, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/190, input: [3, 20, 14, 62], filter: [12, 20, 3, 3], stride: 4, pad: 1}
-  - {name: cover/rare-pair/66, input: [1, 272, 4, 9], filter: [64, 272, 1, 1], bias: true, trials: few}
   - {name: cover/3x3/99, input: [2, 32, 1, 71], filter: [16, 32, 3, 3], pad: [2, 0, 2, 0], bias: true, trials: few}
-  - {name: cover/rare-filter/103, input: [1, 32, 56, 64], filter: [32, 1, 8, 8], stride: 8, groups: 32, trials: few}
   - {name: cover/mixed/191, input: [2, 128, 22, 24], filter: [4, 64, 1, 1], stride: 3, dilation: [1, 2], pad: [0, 0, 0, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/67, input: [2, 272, 8, 13], filter: [272, 1, 3, 3], stride: 2, pad: 1, groups: 272, bias: true, trials: few}
   - {name: cover/grouped-1x1/29, input: [1, 128, 2, 7], filter: [384, 32, 1, 1], pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/3x3/100, input: [1, 32, 6, 20], filter: [32, 32, 3, 3]}
-  - {name: cover/rare-geometry/352, input: [1, 32, 14, 35], filter: [32, 32, 1, 7], stride: [2, 3], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/341, input: [1, 8, 3, 7], filter: [8, 8, 7, 7], pad: 8, bias: true, trials: few}
+  - {name: cover/rare-geometry/342, input: [2, 3, 7, 34], filter: [32, 3, 7, 7], stride: 2, pad: 3, trials: few}
   - {name: cover/grouped-1x1/30, input: [9, 128, 1, 7], filter: [34, 64, 1, 1], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-groups/26, input: [1, 64, 4, 17], filter: [64, 16, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
-  - {name: cover/rare-stem/38, input: [1, 1, 16, 16], filter: [64, 1, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/219, input: [17, 32, 7, 8], filter: [2, 32, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/104, input: [1, 8, 56, 126], filter: [8, 8, 14, 14], stride: 14, bias: true, trials: few}
-  - {name: cover/rare-filter/104-relu, input: [1, 8, 56, 126], filter: [8, 8, 14, 14], stride: 14, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/68, input: [1, 272, 4, 20], filter: [272, 1, 3, 3], pad: 1, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-size/231, input: [2, 1, 8, 132], filter: [16, 1, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/232, input: [1, 4, 260, 7], filter: [16, 4, 1, 1], trials: few}
+  - {name: cover/rare-size/232-relu, input: [1, 4, 260, 7], filter: [16, 4, 1, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-filter/105, input: [2, 8, 48, 72], filter: [8, 8, 8, 8], stride: 8, bias: true, trials: few}
+  - {name: cover/rare-size/233, input: [1, 16, 6, 56], filter: [16, 16, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/234, input: [17, 32, 7, 8], filter: [2, 32, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/343, input: [1, 64, 1, 37], filter: [64, 32, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/1x1/122, input: [1, 64, 3, 33], filter: [64, 64, 1, 1], pad: [1, 0, 0, 0], bias: true, trials: few}
   - {name: cover/3x3-stride/32, input: [8, 48, 1, 25], filter: [16, 48, 3, 3], stride: 2, pad: [2, 1, 1, 0], bias: true, trials: few}
-  - {name: cover/rare-size/220, input: [65, 8, 4, 7], filter: [4, 8, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/220-f32-output, input: [65, 8, 4, 7], filter: [4, 8, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/69, input: [2, 16, 1, 20], filter: [272, 16, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-size/235, input: [65, 8, 4, 7], filter: [4, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/236, input: [2, 16, 5, 130], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/236-f32-output, input: [2, 16, 5, 130], filter: [3, 16, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-stem/39, input: [1, 3, 40, 40], filter: [24, 3, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/221, input: [1, 16, 64, 15], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-multiplier/42, input: [1, 16, 5, 20], filter: [256, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-pair/70, input: [1, 64, 4, 16], filter: [272, 64, 1, 1], stride: [1, 2], trials: few}
+  - {name: cover/rare-filter/106, input: [2, 16, 24, 68], filter: [16, 8, 4, 4], stride: 4, groups: 2, trials: few}
+  - {name: cover/rare-pair/74, input: [1, 32, 132, 7], filter: [32, 1, 3, 3], groups: 32, trials: few}
+  - {name: cover/rare-size/237, input: [2, 32, 4, 7], filter: [255, 32, 1, 1], bias: true, trials: few}
   - {name: cover/3x3/101, input: [8, 64, 1, 9], filter: [17, 64, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/depthwise-3x3/106, input: [5, 64, 10, 10], filter: [64, 1, 3, 3], groups: 64}
-  - {name: cover/rare-geometry/353, input: [1, 64, 4, 30], filter: [32, 64, 1, 7], dilation: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/354, input: [1, 32, 7, 7], filter: [64, 32, 7, 1], pad: [3, 2, 1, 0], bias: true, trials: few}
-  - {name: cover/rare-pair/71, input: [11, 16, 7, 8], filter: [32, 16, 1, 1], trials: few}
-  - {name: cover/rare-pair/72, input: [1, 16, 130, 5], filter: [16, 16, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], bias: true, trials: few}
-  - {name: cover/rare-pair/72-relu, input: [1, 16, 130, 5], filter: [16, 16, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-stem/40, input: [1, 4, 23, 23], filter: [32, 4, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-stem/40-relu, input: [1, 4, 23, 23], filter: [32, 4, 6, 6], stride: 2, pad: 3, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/222, input: [1, 16, 130, 9], filter: [16, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/238, input: [1, 20, 5, 260], filter: [12, 20, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/239, input: [1, 2064, 4, 7], filter: [8, 2064, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/75, input: [11, 16, 7, 8], filter: [32, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/76, input: [1, 16, 130, 5], filter: [16, 16, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-pair/76-f32-output, input: [1, 16, 130, 5], filter: [16, 16, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/240, input: [1, 8, 262, 9], filter: [4, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/344, input: [2, 32, 5, 19], filter: [64, 16, 3, 3], stride: [1, 3], pad: 1, groups: 2, trials: few}
+  - {name: cover/rare-geometry/344-relu, input: [2, 32, 5, 19], filter: [64, 16, 3, 3], stride: [1, 3], pad: 1, groups: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-stem/40, input: [1, 4, 22, 22], filter: [32, 4, 6, 6], stride: 2, pad: 3, trials: few}
+  - {name: cover/rare-stem/40-relu, input: [1, 4, 22, 22], filter: [32, 4, 6, 6], stride: 2, pad: 3, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/77, input: [2, 272, 1, 7], filter: [64, 272, 1, 3], dilation: 2, pad: [0, 0, 2, 2], trials: few}
   - {name: cover/column/34, input: [1, 64, 2, 13], filter: [64, 64, 3, 1], pad: [2, 2, 0, 1], bias: true}
-  - {name: cover/rare-filter/105, input: [1, 19, 57, 113], filter: [19, 1, 8, 8], stride: 8, groups: 19, bias: true, trials: few}
-  - {name: cover/rare-geometry/355, input: [1, 64, 17, 19], filter: [32, 64, 3, 3], dilation: 6, trials: few}
-  - {name: cover/rare-stem/41, input: [1, 3, 12, 12], filter: [32, 3, 7, 7], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-stem/42, input: [2, 4, 22, 22], filter: [16, 4, 6, 6], stride: 2, pad: 3, trials: few}
-  - {name: cover/rare-stem/43, input: [1, 3, 17, 17], filter: [16, 3, 7, 7], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-size/223, input: [1, 129, 5, 8], filter: [16, 129, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/241, input: [1, 3, 6, 17], filter: [160, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/rare-pair/78, input: [1, 8, 2, 1029], filter: [8, 8, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/107, input: [1, 16, 48, 160], filter: [16, 1, 8, 8], stride: 8, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-stem/41, input: [1, 3, 17, 17], filter: [16, 3, 7, 7], pad: 3, trials: few}
+  - {name: cover/rare-geometry/345, input: [2, 64, 9, 23], filter: [64, 64, 1, 1], stride: 2, trials: few}
+  - {name: cover/rare-geometry/346, input: [1, 64, 12, 16], filter: [32, 64, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/grouped-1x1/31, input: [2, 128, 1, 65], filter: [64, 64, 1, 1], groups: 2}
-  - {name: cover/rare-size/224, input: [1, 16, 6, 14], filter: [257, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/73, input: [2, 272, 1, 13], filter: [64, 272, 1, 3], stride: 2, pad: [0, 0, 1, 1]}
-  - {name: cover/rare-size/225, input: [2, 72, 7, 17], filter: [32, 72, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/226, input: [1, 48, 3, 8], filter: [72, 48, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-stem/44, input: [1, 3, 34, 34], filter: [16, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-stem/44-f32-output, input: [1, 3, 34, 34], filter: [16, 3, 7, 7], stride: 2, pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/227, input: [1, 8, 260, 20], filter: [4, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/74, input: [1, 32, 130, 9], filter: [32, 1, 3, 3], stride: [1, 2], pad: 1, groups: 32, trials: few}
+  - {name: cover/rare-geometry/347, input: [1, 16, 9, 24], filter: [16, 16, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/108, input: [1, 4, 65, 145], filter: [16, 4, 16, 16], stride: 16, bias: true, trials: few}
+  - {name: cover/rare-filter/108-f32-output, input: [1, 4, 65, 145], filter: [16, 4, 16, 16], stride: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/42, input: [2, 3, 20, 20], filter: [16, 3, 5, 5], bias: true, trials: few}
+  - {name: cover/rare-geometry/348, input: [1, 48, 5, 8], filter: [16, 48, 5, 5], dilation: 3, pad: 6, bias: true, trials: few}
+  - {name: cover/rare-geometry/348-f32-output, input: [1, 48, 5, 8], filter: [16, 48, 5, 5], dilation: 3, pad: 6, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/192, input: [9, 64, 3, 18], filter: [16, 64, 2, 2], stride: [2, 1], dilation: 2, trials: few}
-  - {name: cover/rare-geometry/356, input: [1, 16, 21, 24], filter: [32, 16, 5, 5], stride: 3, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-groups/27, input: [1, 256, 4, 8], filter: [256, 8, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-pair/75, input: [1, 32, 134, 9], filter: [32, 1, 3, 3], dilation: 2, groups: 32, trials: few}
-  - {name: cover/rare-filter/106, input: [1, 16, 17, 17], filter: [16, 8, 11, 11], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/76, input: [2, 8, 1, 1030], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
-  - {name: cover/rare-pair/76-f32-output, input: [2, 8, 1, 1030], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/77, input: [1, 16, 1, 1030], filter: [16, 8, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/349, input: [1, 32, 4, 21], filter: [32, 32, 1, 7], pad: [1, 0, 3, 2]}
+  - {name: cover/rare-size/242, input: [2, 16, 5, 50], filter: [16, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-multiplier/45, input: [1, 32, 8, 33], filter: [384, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-pair/79, input: [1, 16, 130, 5], filter: [32, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/80, input: [1, 8, 4, 8], filter: [272, 8, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/81, input: [1, 8, 13, 259], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/243, input: [1, 8, 4, 260], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/82, input: [2, 8, 1, 1030], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-pair/83, input: [1, 272, 9, 30], filter: [272, 1, 3, 3], stride: 2, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-size/244, input: [1, 257, 7, 9], filter: [257, 1, 5, 5], pad: 2, groups: 257, bias: true, trials: few}
+  - {name: cover/rare-pair/84, input: [1, 272, 6, 22], filter: [272, 1, 3, 3], groups: 272, bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/31, input: [2, 64, 5, 135], filter: [64, 1, 5, 5], stride: 2, groups: 64}
-  - {name: cover/rare-geometry/357, input: [1, 32, 6, 17], filter: [32, 32, 1, 7], pad: [0, 0, 6, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/358, input: [1, 48, 5, 14], filter: [16, 48, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/107, input: [2, 4, 16, 21], filter: [16, 4, 13, 13], bias: true, trials: few}
-  - {name: cover/rare-size/228, input: [1, 288, 6, 22], filter: [3, 288, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-multiplier/43, input: [1, 32, 11, 34], filter: [256, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/229, input: [1, 32, 6, 9], filter: [288, 32, 1, 1], bias: true}
-  - {name: cover/rare-pair/78, input: [1, 8, 79, 81], filter: [8, 8, 1, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/359, input: [1, 32, 52, 78], filter: [32, 1, 5, 5], dilation: 12, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/230, input: [1, 8, 6, 520], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/231, input: [1, 32, 6, 520], filter: [2, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/245, input: [1, 32, 3, 5], filter: [1040, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-groups/28, input: [1, 512, 3, 9], filter: [768, 16, 1, 1], groups: 32, trials: few}
+  - {name: cover/rare-groups/28-f32-output, input: [1, 512, 3, 9], filter: [768, 16, 1, 1], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-groups/29, input: [1, 132, 12, 19], filter: [264, 4, 3, 3], stride: 2, groups: 33, bias: true, trials: few}
+  - {name: cover/rare-pair/85, input: [11, 16, 6, 8], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true}
+  - {name: cover/rare-filter/109, input: [1, 4, 98, 98], filter: [16, 4, 14, 14], stride: 14, bias: true}
+  - {name: cover/rare-size/246, input: [1, 513, 3, 14], filter: [32, 513, 1, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/24, input: [1, 64, 6, 9], filter: [64, 64, 7, 7], stride: 2, pad: [1, 0, 0, 4], trials: few}
   - {name: cover/7x7-stride/24-relu, input: [1, 64, 6, 9], filter: [64, 64, 7, 7], stride: 2, pad: [1, 0, 0, 4], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/232, input: [1, 3, 65, 64], filter: [8, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/232-relu, input: [1, 3, 65, 64], filter: [8, 3, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-filter/108, input: [1, 32, 5, 20], filter: [32, 32, 2, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/108-f32-output, input: [1, 32, 5, 20], filter: [32, 32, 2, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/79, input: [1, 48, 129, 4], filter: [16, 48, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-size/247, input: [1, 3, 65, 64], filter: [8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/248, input: [1, 3, 6, 522], filter: [8, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/248-relu, input: [1, 3, 6, 522], filter: [8, 3, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/86, input: [1, 48, 129, 4], filter: [16, 48, 1, 1], pad: [0, 1, 0, 1], trials: few}
+  - {name: cover/rare-geometry/350, input: [1, 16, 9, 36], filter: [32, 16, 5, 5], stride: [2, 3], pad: 2, bias: true, trials: few}
   - {name: cover/7x7-stride/25, input: [4, 16, 1, 31], filter: [16, 16, 7, 7], stride: 2, pad: 3, bias: true}
-  - {name: cover/rare-size/233, input: [1, 1, 7, 8], filter: [513, 1, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/234, input: [1, 16, 6, 256], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/360, input: [2, 8, 14, 49], filter: [8, 8, 7, 7], stride: [2, 3], pad: 3, trials: few}
-  - {name: cover/rare-geometry/360-relu, input: [2, 8, 14, 49], filter: [8, 8, 7, 7], stride: [2, 3], pad: 3, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/235, input: [1, 16, 5, 256], filter: [16, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/236, input: [2, 8, 10, 13], filter: [129, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/236-f32-output, input: [2, 8, 10, 13], filter: [129, 8, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/361, input: [1, 64, 6, 17], filter: [64, 64, 1, 7], stride: 2, pad: [0, 0, 3, 3]}
-  - {name: cover/rare-size/237, input: [1, 255, 7, 12], filter: [32, 255, 1, 1], trials: few}
-  - {name: cover/rare-geometry/362, input: [1, 64, 5, 6], filter: [64, 64, 7, 1], pad: [2, 3, 0, 1], trials: few}
-  - {name: cover/rare-pair/80, input: [1, 48, 4, 130], filter: [48, 1, 3, 3], dilation: 2, pad: 2, groups: 48, bias: true, trials: few}
-  - {name: cover/rare-filter/109, input: [2, 64, 6, 28], filter: [32, 64, 2, 2], stride: 2}
-  - {name: cover/rare-size/238, input: [1, 160, 6, 20], filter: [35, 160, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/110, input: [2, 8, 6, 13], filter: [8, 8, 8, 8], pad: 4, trials: few}
+  - {name: cover/rare-size/249, input: [1, 3, 56, 20], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/87, input: [1, 16, 40, 40], filter: [16, 8, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-groups/30, input: [1, 64, 10, 40], filter: [128, 4, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-filter/111, input: [2, 32, 3, 14], filter: [64, 16, 2, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/351, input: [1, 32, 4, 20], filter: [64, 16, 3, 3], pad: [2, 0, 2, 0], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/352, input: [1, 64, 11, 7], filter: [64, 32, 3, 3], stride: [2, 1], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/mixed/193, input: [1, 36, 7, 131], filter: [8, 36, 2, 2], stride: [2, 1], dilation: 2, pad: 1, bias: true}
-  - {name: cover/rare-geometry/363, input: [1, 66, 27, 57], filter: [34, 33, 3, 3], stride: 8, pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/239, input: [1, 32, 28, 28], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/240, input: [1, 8, 56, 56], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
+  - {name: cover/rare-size/250, input: [1, 8, 56, 56], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-size/251, input: [1, 8, 6, 11], filter: [257, 8, 3, 3], bias: true, trials: few}
   - {name: cover/grouped-1x1/32, input: [1, 128, 1, 75], filter: [128, 64, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/241, input: [1, 255, 5, 17], filter: [32, 255, 1, 1]}
-  - {name: cover/rare-size/242, input: [2, 8, 17, 14], filter: [8, 8, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/243, input: [7, 16, 12, 13], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/244, input: [33, 32, 3, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/245, input: [2, 4, 6, 8], filter: [160, 4, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/81, input: [2, 8, 389, 13], filter: [8, 8, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/43, input: [1, 4, 21, 21], filter: [16, 4, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/252, input: [7, 16, 12, 13], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/252-f32-output, input: [7, 16, 12, 13], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/253, input: [33, 32, 3, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true}
+  - {name: cover/rare-filter/112, input: [1, 8, 42, 196], filter: [8, 8, 14, 14], stride: 14, trials: few}
   - {name: cover/even-stride/31, input: [2, 16, 8, 130], filter: [16, 16, 2, 2], stride: 2, bias: true}
-  - {name: cover/rare-size/246, input: [1, 64, 7, 9], filter: [160, 64, 1, 1], bias: true, trials: few}
   - {name: cover/1x1-stride/36, input: [1, 32, 10, 130], filter: [32, 32, 1, 1], stride: 2, pad: 1, trials: few}
   - {name: cover/depthwise-5x5-stride/32, input: [1, 32, 15, 131], filter: [32, 1, 5, 5], stride: 2, groups: 32, trials: few}
-  - {name: cover/rare-pair/82, input: [2, 8, 40, 40], filter: [8, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-stem/45, input: [1, 3, 17, 17], filter: [64, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/254, input: [1, 64, 17, 17], filter: [32, 64, 1, 1], trials: few}
+  - {name: cover/rare-size/255, input: [1, 160, 3, 12], filter: [16, 160, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/353, input: [2, 64, 5, 14], filter: [64, 32, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/44, input: [1, 3, 17, 17], filter: [64, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-stem/44-f32-output, input: [1, 3, 17, 17], filter: [64, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/194, input: [8, 6, 20, 8], filter: [192, 2, 7, 1], stride: 2, dilation: [2, 1], groups: 3, bias: true, trials: few}
-  - {name: cover/rare-size/247, input: [2, 48, 34, 10], filter: [48, 1, 3, 3], groups: 48, bias: true, trials: few}
-  - {name: cover/rare-stem/46, input: [1, 3, 16, 16], filter: [64, 3, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-geometry/364, input: [2, 16, 6, 1], filter: [32, 16, 3, 3], pad: 4, bias: true, trials: few}
-  - {name: cover/rare-geometry/364-f32-output, input: [2, 16, 6, 1], filter: [32, 16, 3, 3], pad: 4, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/83, input: [11, 64, 6, 8], filter: [64, 1, 3, 3], pad: [0, 1, 0, 1], groups: 64, trials: few}
-  - {name: cover/rare-pair/84, input: [1, 16, 42, 42], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-filter/110, input: [1, 8, 68, 3], filter: [8, 8, 65, 1], pad: [32, 32, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/354, input: [2, 20, 8, 17], filter: [12, 20, 5, 5], pad: [0, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-pair/88, input: [2, 8, 41, 41], filter: [8, 1, 3, 3], pad: [0, 1, 0, 1], groups: 8, bias: true, trials: few}
+  - {name: cover/rare-pair/88-relu, input: [2, 8, 41, 41], filter: [8, 1, 3, 3], pad: [0, 1, 0, 1], groups: 8, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-stem/45, input: [1, 3, 12, 12], filter: [64, 3, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/256, input: [1, 1040, 6, 20], filter: [2, 1040, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/46, input: [1, 3, 17, 17], filter: [32, 3, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/47, input: [1, 3, 23, 23], filter: [64, 3, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/113, input: [1, 32, 9, 42], filter: [64, 32, 3, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/114, input: [1, 8, 68, 3], filter: [8, 8, 65, 1], pad: [32, 32, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-pair/89, input: [2, 8, 1, 2060], filter: [8, 8, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/257, input: [1, 16, 6, 260], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-groups/31, input: [1, 48, 11, 34], filter: [48, 16, 3, 3], stride: 2, pad: 1, groups: 3, trials: few}
+  - {name: cover/rare-size/258, input: [1, 288, 5, 8], filter: [8, 288, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/1x1/123, input: [2, 40, 1, 75], filter: [48, 40, 1, 1], pad: [1, 0, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/365, input: [1, 48, 4, 30], filter: [16, 48, 3, 3], dilation: 12, pad: 12, bias: true, trials: few}
-  - {name: cover/rare-geometry/366, input: [2, 32, 20, 21], filter: [32, 32, 1, 7], stride: 3, pad: [0, 0, 3, 3], trials: few}
+  - {name: cover/rare-stem/48, input: [1, 3, 34, 34], filter: [32, 3, 5, 5], stride: 2, pad: 2, trials: few}
+  - {name: cover/rare-geometry/355, input: [1, 32, 4, 34], filter: [64, 32, 1, 7], stride: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-size/259, input: [1, 8, 7, 511], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/260, input: [1, 1, 3, 5], filter: [2064, 1, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/row/33, input: [1, 32, 8, 19], filter: [32, 32, 1, 5], pad: [0, 0, 2, 2], trials: few}
-  - {name: cover/rare-pair/85, input: [1, 32, 7, 9], filter: [272, 32, 1, 1], dilation: [1, 4], bias: true}
-  - {name: cover/rare-stem/47, input: [2, 3, 34, 34], filter: [32, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/261, input: [1, 130, 5, 9], filter: [130, 130, 1, 1], trials: few}
   - {name: cover/depthwise-5x5/31, input: [1, 64, 4, 70], filter: [64, 1, 5, 5], pad: [1, 3, 2, 3], groups: 64}
-  - {name: cover/rare-size/248, input: [1, 8, 130, 9], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/248-relu, input: [1, 8, 130, 9], filter: [8, 8, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/367, input: [2, 16, 6, 50], filter: [32, 16, 7, 1], stride: [1, 3], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/249, input: [1, 8, 7, 520], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/depthwise-3x3/107, input: [2, 64, 3, 70], filter: [64, 1, 3, 3], pad: 1, groups: 64, trials: few}
-  - {name: cover/rare-stem/48, input: [1, 3, 46, 46], filter: [16, 3, 11, 11], stride: 4, pad: 5, trials: few}
-  - {name: cover/rare-size/250, input: [1, 8, 65, 65], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/86, input: [1, 64, 1, 130], filter: [32, 64, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], trials: few}
-  - {name: cover/rare-filter/111, input: [1, 16, 3, 14], filter: [16, 8, 13, 13], pad: 6, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/251, input: [2, 8, 6, 100], filter: [8, 8, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/252, input: [1, 16, 5, 14], filter: [144, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/252-f32-output, input: [1, 16, 5, 14], filter: [144, 8, 3, 3], pad: 1, groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/87, input: [1, 272, 17, 24], filter: [272, 1, 3, 3], stride: 3, pad: 1, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-pair/90, input: [1, 32, 7, 59], filter: [272, 32, 1, 1], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-size/262, input: [2, 5, 6, 9], filter: [130, 5, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/356, input: [1, 16, 14, 14], filter: [32, 16, 7, 7], stride: [3, 2], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/263, input: [1, 8, 259, 15], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/91, input: [1, 64, 1, 130], filter: [32, 64, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], trials: few}
+  - {name: cover/rare-size/264, input: [1, 8, 66, 65], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/264-relu, input: [1, 8, 66, 65], filter: [8, 8, 3, 3], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/357, input: [1, 16, 4, 9], filter: [32, 16, 7, 7], dilation: 2, pad: 6, trials: few}
+  - {name: cover/rare-geometry/358, input: [1, 32, 15, 20], filter: [64, 16, 3, 3], dilation: 4, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/265, input: [1, 8, 56, 5], filter: [8, 8, 7, 7], pad: 3, bias: true}
   - {name: cover/3x3-dilation/33, input: [1, 64, 4, 16], filter: [32, 64, 3, 3], dilation: 2, pad: [1, 2, 2, 2], trials: few}
-  - {name: cover/rare-size/253, input: [1, 32, 5, 14], filter: [255, 32, 1, 1]}
-  - {name: cover/rare-filter/112, input: [1, 64, 1, 26], filter: [64, 32, 1, 17], pad: [0, 0, 8, 8], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/254, input: [1, 19, 5, 130], filter: [35, 19, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/266, input: [1, 513, 9, 9], filter: [513, 1, 3, 3], groups: 513, bias: true, trials: few}
+  - {name: cover/rare-pair/92, input: [1, 8, 118, 120], filter: [8, 1, 3, 3], stride: 3, pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-pair/92-f32-output, input: [1, 8, 118, 120], filter: [8, 1, 3, 3], stride: 3, pad: 1, groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/359, input: [1, 48, 2, 4], filter: [16, 48, 5, 5], pad: 4, bias: true, trials: few}
+  - {name: cover/rare-pair/93, input: [1, 272, 6, 17], filter: [272, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 272, bias: true, trials: few}
   - {name: cover/grouped-3x3/26, input: [1, 256, 1, 3], filter: [256, 32, 3, 3], pad: [2, 2, 1, 2], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/368, input: [2, 16, 37, 1], filter: [16, 16, 7, 7], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-size/255, input: [1, 16, 6, 130], filter: [32, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/256, input: [1, 3, 5, 256], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/115, input: [2, 16, 40, 56], filter: [16, 8, 8, 8], stride: 8, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/360, input: [1, 32, 30, 4], filter: [32, 32, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, trials: few}
+  - {name: cover/rare-geometry/360-relu, input: [1, 32, 30, 4], filter: [32, 32, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/94, input: [1, 16, 10, 260], filter: [32, 16, 1, 1], stride: 2, trials: few}
+  - {name: cover/rare-size/267, input: [1, 288, 7, 14], filter: [288, 1, 3, 3], pad: 1, groups: 288, bias: true, trials: few}
+  - {name: cover/rare-pair/95, input: [1, 32, 3, 130], filter: [64, 16, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/grouped-3x3/27, input: [1, 96, 1, 33], filter: [96, 32, 3, 3], pad: [1, 1, 0, 1], groups: 3, trials: few}
-  - {name: cover/rare-groups/28, input: [1, 512, 4, 8], filter: [768, 16, 1, 1], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-groups/28-f32-output, input: [1, 512, 4, 8], filter: [768, 16, 1, 1], groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/257, input: [2, 255, 7, 8], filter: [255, 1, 3, 3], pad: 1, groups: 255, bias: true, trials: few}
+  - {name: cover/rare-pair/96, input: [11, 32, 14, 16], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/268, input: [2, 130, 3, 8], filter: [130, 130, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/268-f32-output, input: [2, 130, 3, 8], filter: [130, 130, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/116, input: [1, 8, 33, 35], filter: [8, 8, 31, 31], trials: few}
   - {name: cover/row/34, input: [1, 64, 1, 72], filter: [64, 64, 1, 3]}
+  - {name: cover/rare-filter/117, input: [1, 8, 49, 193], filter: [8, 8, 16, 16], stride: 16, bias: true, trials: few}
+  - {name: cover/rare-stem/49, input: [2, 3, 32, 32], filter: [24, 3, 4, 4], stride: 2, pad: 2, bias: true}
+  - {name: cover/rare-pair/97, input: [1, 272, 7, 18], filter: [272, 1, 3, 3], pad: [0, 1, 0, 1], groups: 272, bias: true}
+  - {name: cover/rare-size/269, input: [1, 19, 3, 48], filter: [35, 19, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-stem/50, input: [2, 1, 21, 21], filter: [16, 1, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/270, input: [1, 48, 6, 100], filter: [48, 1, 3, 3], pad: 1, groups: 48, bias: true, trials: few}
   - {name: cover/even-stride/32, input: [8, 32, 4, 14], filter: [32, 32, 2, 2], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/258, input: [32, 19, 3, 7], filter: [35, 19, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-stem/49, input: [1, 1, 42, 42], filter: [32, 1, 7, 7], stride: 2, pad: 3, bias: true}
-  - {name: cover/rare-geometry/369, input: [1, 32, 9, 27], filter: [32, 32, 5, 5], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/259, input: [1, 8, 129, 33], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/271, input: [32, 19, 3, 7], filter: [35, 19, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/118, input: [2, 32, 1, 42], filter: [64, 16, 1, 17], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/195, input: [1, 64, 9, 87], filter: [16, 32, 5, 5], stride: 3, pad: [1, 0, 1, 0], groups: 2, bias: true, trials: few}
   - {name: cover/column/35, input: [1, 64, 1, 71], filter: [64, 64, 3, 1], pad: [1, 1, 0, 0], trials: few}
-  - {name: cover/rare-geometry/370, input: [2, 16, 8, 17], filter: [32, 16, 5, 5], stride: 2, pad: 2, trials: few}
-  - {name: cover/rare-size/260, input: [2, 32, 5, 128], filter: [2, 32, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/113, input: [2, 5, 68, 3], filter: [7, 5, 65, 1], pad: [32, 32, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/261, input: [1, 8, 6, 14], filter: [129, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/371, input: [2, 16, 1, 37], filter: [32, 16, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-multiplier/44, input: [1, 32, 14, 30], filter: [384, 1, 3, 3], stride: 2, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-multiplier/44-f32-output, input: [1, 32, 14, 30], filter: [384, 1, 3, 3], stride: 2, groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/262, input: [1, 16, 4, 1030], filter: [1, 16, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-pair/88, input: [1, 16, 5, 130], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/88-relu, input: [1, 16, 5, 130], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/89, input: [2, 8, 130, 5], filter: [8, 8, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/263, input: [1, 64, 6, 56], filter: [32, 64, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/361, input: [1, 32, 11, 24], filter: [32, 32, 5, 5], dilation: [2, 3], bias: true}
+  - {name: cover/rare-pair/98, input: [2, 16, 7, 130], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/99, input: [11, 32, 14, 24], filter: [32, 1, 3, 3], stride: 3, pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-filter/119, input: [1, 16, 43, 71], filter: [16, 16, 14, 14], stride: 14, bias: true, trials: few}
+  - {name: cover/rare-size/272, input: [1, 8, 111, 40], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-groups/32, input: [1, 256, 5, 10], filter: [384, 16, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
+  - {name: cover/rare-pair/100, input: [2, 8, 130, 5], filter: [8, 8, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/51, input: [1, 4, 23, 23], filter: [16, 4, 7, 7], bias: true, trials: few}
   - {name: cover/column/36, input: [1, 32, 5, 16], filter: [64, 32, 7, 1], pad: [4, 1, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-filter/114, input: [1, 64, 4, 8], filter: [32, 64, 3, 5], pad: [1, 1, 2, 2], bias: true, trials: few}
-  - {name: cover/rare-size/264, input: [1, 16, 65, 64], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/264-relu, input: [1, 16, 65, 64], filter: [1, 16, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/265, input: [2, 8, 28, 28], filter: [8, 8, 7, 1], pad: [3, 3, 0, 0]}
-  - {name: cover/rare-filter/115, input: [1, 3, 81, 321], filter: [8, 3, 16, 16], stride: 16, trials: few}
-  - {name: cover/rare-size/266, input: [1, 129, 10, 34], filter: [8, 129, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/50, input: [1, 1, 82, 82], filter: [16, 1, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
-  - {name: cover/rare-size/267, input: [2, 16, 28, 28], filter: [16, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/116, input: [1, 19, 16, 80], filter: [35, 19, 4, 4], stride: 4, bias: true, trials: few}
-  - {name: cover/rare-size/268, input: [2, 3, 8, 16], filter: [130, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/268-f32-output, input: [2, 3, 8, 16], filter: [130, 3, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/269, input: [1, 19, 132, 14], filter: [19, 1, 3, 3], groups: 19, bias: true, trials: few}
-  - {name: cover/rare-size/270, input: [32, 8, 6, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/271, input: [2, 20, 3, 256], filter: [20, 1, 3, 3], pad: 1, groups: 20, trials: few}
-  - {name: cover/rare-size/272, input: [2, 19, 6, 17], filter: [129, 19, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/120, input: [2, 16, 3, 8], filter: [16, 16, 9, 9], pad: 4, bias: true, trials: few}
+  - {name: cover/rare-filter/120-relu, input: [2, 16, 3, 8], filter: [16, 16, 9, 9], pad: 4, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/273, input: [1, 1040, 6, 11], filter: [2, 1040, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-pair/101, input: [2, 8, 131, 6], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/52, input: [1, 4, 33, 33], filter: [16, 4, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/121, input: [2, 32, 15, 25], filter: [64, 16, 2, 2], stride: 2, groups: 2, bias: true}
+  - {name: cover/rare-size/274, input: [1, 96, 5, 9], filter: [192, 96, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/275, input: [1, 3, 1030, 5], filter: [8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/362, input: [2, 48, 5, 18], filter: [16, 48, 3, 3], pad: [1, 0, 1, 0], bias: true, trials: few}
+  - {name: cover/rare-size/276, input: [2, 32, 34, 22], filter: [2, 32, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-groups/33, input: [1, 520, 6, 20], filter: [65, 8, 3, 3], pad: 1, groups: 65, bias: true, trials: few}
+  - {name: cover/rare-stem/53, input: [1, 3, 16, 16], filter: [24, 3, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/102, input: [2, 8, 20, 389], filter: [8, 8, 1, 1], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/103, input: [1, 16, 132, 7], filter: [16, 8, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/122, input: [1, 3, 6, 14], filter: [32, 3, 11, 11], pad: 5, trials: few}
+  - {name: cover/rare-stem/54, input: [1, 4, 37, 37], filter: [24, 4, 6, 6], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/123, input: [1, 32, 13, 35], filter: [64, 32, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/277, input: [2, 4, 5, 14], filter: [257, 4, 3, 3], bias: true}
+  - {name: cover/rare-size/278, input: [32, 8, 6, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/279, input: [1, 5, 3, 2050], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
   - {name: cover/mixed/196, input: [2, 4, 26, 282], filter: [32, 2, 2, 2], stride: 4, dilation: 3, pad: [1, 0, 1, 0], groups: 2}
-  - {name: cover/rare-size/273, input: [1, 257, 6, 20], filter: [257, 1, 3, 3], pad: 1, groups: 257, bias: true, trials: few}
-  - {name: cover/rare-pair/90, input: [1, 16, 40, 40], filter: [16, 16, 1, 1], dilation: [1, 4], trials: few}
-  - {name: cover/rare-size/274, input: [2, 5, 3, 1030], filter: [5, 1, 3, 3], pad: 1, groups: 5, trials: few}
-  - {name: cover/rare-pair/91, input: [2, 8, 9, 134], filter: [8, 8, 3, 3], dilation: 2, trials: few}
-  - {name: cover/rare-size/275, input: [1, 1, 3, 1030], filter: [16, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/92, input: [1, 272, 5, 39], filter: [272, 1, 3, 3], stride: [1, 2], pad: 1, groups: 272, bias: true, trials: few}
-  - {name: cover/rare-pair/92-f32-output, input: [1, 272, 5, 39], filter: [272, 1, 3, 3], stride: [1, 2], pad: 1, groups: 272, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-multiplier/45, input: [1, 32, 7, 16], filter: [512, 1, 3, 3], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/372, input: [2, 32, 12, 68], filter: [32, 32, 1, 7], stride: 4, pad: [0, 0, 3, 3], trials: few}
-  - {name: cover/rare-filter/117, input: [1, 32, 7, 9], filter: [64, 16, 5, 3], pad: [2, 2, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/276, input: [2, 20, 5, 20], filter: [130, 20, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/277, input: [2, 5, 6, 520], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true}
-  - {name: cover/rare-pair/93, input: [1, 16, 4, 131], filter: [16, 16, 3, 3], pad: [0, 1, 0, 1], trials: few}
-  - {name: cover/rare-size/278, input: [1, 1, 56, 56], filter: [16, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/94, input: [1, 272, 5, 20], filter: [32, 272, 1, 1], dilation: [1, 4], bias: true, trials: few}
-  - {name: cover/rare-geometry/373, input: [1, 19, 8, 16], filter: [35, 19, 7, 7], stride: 2, pad: 3, bias: true}
-  - {name: cover/rare-size/279, input: [2, 656, 6, 17], filter: [3, 656, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-groups/29, input: [2, 64, 15, 42], filter: [64, 2, 3, 3], stride: 2, groups: 32, trials: few}
-  - {name: cover/rare-stem/51, input: [2, 4, 35, 35], filter: [32, 4, 3, 3], stride: 2, trials: few}
-  - {name: cover/rare-filter/118, input: [1, 48, 1, 42], filter: [16, 48, 1, 33], pad: [0, 0, 16, 16], bias: true, trials: few}
-  - {name: cover/rare-filter/119, input: [1, 16, 99, 113], filter: [16, 1, 14, 14], stride: 14, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/374, input: [1, 64, 4, 9], filter: [64, 64, 1, 7], dilation: [2, 1], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/280, input: [2, 8, 9, 42], filter: [72, 8, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/280-relu, input: [2, 8, 9, 42], filter: [72, 8, 3, 3], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/281, input: [1, 32, 65, 64], filter: [2, 32, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/375, input: [1, 16, 3, 16], filter: [32, 16, 7, 1], pad: [8, 8, 2, 2], bias: true, trials: few}
-  - {name: cover/rare-multiplier/46, input: [2, 32, 9, 22], filter: [128, 1, 3, 3], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/282, input: [65, 4, 6, 7], filter: [16, 4, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/283, input: [1, 16, 56, 9], filter: [16, 16, 1, 7], pad: [0, 0, 3, 3], trials: few}
-  - {name: cover/rare-pair/95, input: [2, 16, 7, 8], filter: [272, 16, 1, 1], trials: few}
-  - {name: cover/rare-geometry/376, input: [1, 32, 5, 6], filter: [64, 32, 3, 3], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/376-relu, input: [1, 32, 5, 6], filter: [64, 32, 3, 3], pad: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/284, input: [2, 16, 32, 32], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/284-f32-output, input: [2, 16, 32, 32], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/120, input: [2, 8, 43, 127], filter: [8, 8, 14, 14], stride: 14, trials: few}
-  - {name: cover/rare-filter/120-relu, input: [2, 8, 43, 127], filter: [8, 8, 14, 14], stride: 14, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/377, input: [2, 8, 4, 11], filter: [8, 8, 7, 7], pad: 6, trials: few}
+  - {name: cover/rare-pair/104, input: [2, 32, 1, 259], filter: [32, 32, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/104-relu, input: [2, 32, 1, 259], filter: [32, 32, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/105, input: [2, 8, 130, 9], filter: [8, 8, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/363, input: [2, 32, 13, 39], filter: [2, 32, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/280, input: [1, 2064, 3, 5], filter: [2064, 1, 3, 3], pad: 1, groups: 2064, bias: true, trials: few}
+  - {name: cover/rare-size/280-relu, input: [1, 2064, 3, 5], filter: [2064, 1, 3, 3], pad: 1, groups: 2064, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/281, input: [1, 129, 11, 36], filter: [8, 129, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/364, input: [1, 64, 5, 18], filter: [64, 64, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/rare-geometry/364-f32-output, input: [1, 64, 5, 18], filter: [64, 64, 3, 3], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/365, input: [1, 128, 5, 9], filter: [64, 64, 3, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-groups/34, input: [2, 64, 8, 10], filter: [64, 16, 3, 3], groups: 4, bias: true, trials: few}
+  - {name: cover/rare-size/282, input: [1, 8, 5, 520], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/283, input: [1, 16, 5, 9], filter: [656, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/284, input: [1, 64, 7, 7], filter: [257, 64, 1, 1], trials: few}
+  - {name: cover/rare-size/284-f32-output, input: [1, 64, 7, 7], filter: [257, 64, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/55, input: [2, 3, 30, 30], filter: [16, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/124, input: [2, 96, 12, 3], filter: [32, 48, 9, 1], pad: [4, 4, 0, 0], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/124-f32-output, input: [2, 96, 12, 3], filter: [32, 48, 9, 1], pad: [4, 4, 0, 0], groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/106, input: [11, 64, 1, 9], filter: [64, 64, 1, 3], bias: true, trials: few}
+  - {name: cover/rare-size/285, input: [1, 256, 3, 5], filter: [256, 256, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/286, input: [2, 288, 5, 17], filter: [16, 288, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/287, input: [1, 130, 4, 7], filter: [32, 130, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/366, input: [1, 64, 4, 14], filter: [32, 64, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/367, input: [1, 16, 6, 14], filter: [16, 16, 7, 7], dilation: 6, pad: 18, bias: true, trials: few}
+  - {name: cover/rare-pair/107, input: [1, 8, 4, 1030], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/288, input: [1, 144, 3, 8], filter: [272, 144, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/108, input: [11, 64, 1, 14], filter: [64, 64, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/108-f32-output, input: [11, 64, 1, 14], filter: [64, 64, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/289, input: [1, 288, 7, 7], filter: [8, 288, 3, 3], pad: 1, bias: true}
+  - {name: cover/rare-geometry/368, input: [1, 128, 6, 17], filter: [64, 64, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/290, input: [1, 8, 65, 64], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/125, input: [2, 16, 3, 17], filter: [16, 8, 9, 9], pad: 4, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/369, input: [2, 16, 9, 14], filter: [16, 16, 7, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/291, input: [65, 4, 6, 7], filter: [16, 4, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/292, input: [2, 8, 9, 102], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/370, input: [2, 32, 32, 51], filter: [64, 16, 3, 3], stride: 8, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/371, input: [1, 32, 4, 15], filter: [32, 32, 5, 5], pad: [1, 2, 1, 2], bias: true, trials: few}
+  - {name: cover/rare-size/293, input: [1, 288, 6, 20], filter: [3, 288, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/294, input: [1, 16, 3, 5], filter: [2064, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/295, input: [1, 16, 7, 130], filter: [32, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/56, input: [1, 4, 28, 28], filter: [64, 4, 5, 5], stride: 2, trials: few}
+  - {name: cover/rare-stem/56-relu, input: [1, 4, 28, 28], filter: [64, 4, 5, 5], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/124, input: [1, 64, 3, 66], filter: [64, 64, 1, 1]}
   - {name: cover/1x1/124-f32-output, input: [1, 64, 3, 66], filter: [64, 64, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/378, input: [1, 16, 42, 132], filter: [16, 16, 5, 5], stride: 8, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/96, input: [1, 8, 119, 120], filter: [8, 8, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/97, input: [1, 32, 7, 260], filter: [32, 1, 3, 3], stride: [1, 2], pad: 1, groups: 32, bias: true}
+  - {name: cover/rare-pair/109, input: [1, 272, 9, 29], filter: [272, 1, 3, 3], stride: [1, 2], groups: 272, bias: true}
+  - {name: cover/rare-pair/110, input: [1, 64, 4, 130], filter: [64, 1, 3, 3], dilation: 2, pad: 2, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/372, input: [1, 16, 34, 76], filter: [32, 16, 7, 7], stride: 8, trials: few}
+  - {name: cover/rare-size/296, input: [2, 2064, 3, 7], filter: [8, 2064, 1, 1], trials: few}
+  - {name: cover/rare-size/296-relu, input: [2, 2064, 3, 7], filter: [8, 2064, 1, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/373, input: [1, 32, 10, 27], filter: [64, 32, 1, 7], stride: 2, pad: [0, 0, 3, 3]}
   - {name: cover/mixed/197, input: [2, 64, 10, 94], filter: [8, 64, 7, 1], stride: 4, dilation: 3, pad: [9, 9, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/285, input: [2, 16, 6, 20], filter: [130, 16, 1, 1], trials: few}
-  - {name: cover/rare-stem/52, input: [2, 3, 31, 31], filter: [32, 3, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/379, input: [2, 48, 11, 34], filter: [16, 48, 7, 1], stride: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-stem/53, input: [2, 3, 34, 34], filter: [32, 3, 4, 4], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/286, input: [2, 3, 3, 8], filter: [1040, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/287, input: [1, 16, 7, 60], filter: [16, 16, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-stem/54, input: [1, 3, 17, 17], filter: [24, 3, 7, 7], pad: 3, trials: few}
-  - {name: cover/rare-size/288, input: [2, 257, 6, 17], filter: [16, 257, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/121, input: [1, 8, 1, 138], filter: [8, 8, 1, 129], pad: [0, 0, 64, 64], bias: true}
-  - {name: cover/rare-size/289, input: [1, 16, 7, 262], filter: [16, 16, 3, 3], stride: 2, bias: true}
+  - {name: cover/rare-pair/111, input: [11, 64, 7, 13], filter: [32, 64, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/297, input: [2, 16, 27, 28], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/374, input: [1, 64, 15, 49], filter: [32, 64, 3, 3], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-size/298, input: [1, 513, 3, 5], filter: [16, 513, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/375, input: [1, 38, 44, 61], filter: [70, 19, 3, 3], stride: 8, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/299, input: [1, 48, 19, 11], filter: [16, 48, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/300, input: [1, 8, 7, 9], filter: [656, 8, 1, 1], trials: few}
+  - {name: cover/rare-size/300-f32-output, input: [1, 8, 7, 9], filter: [656, 8, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/57, input: [1, 3, 17, 17], filter: [24, 3, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/301, input: [1, 8, 520, 10], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true}
+  - {name: cover/rare-geometry/376, input: [1, 64, 34, 59], filter: [32, 64, 1, 7], stride: 8, trials: few}
+  - {name: cover/rare-geometry/376-relu, input: [1, 64, 34, 59], filter: [32, 64, 1, 7], stride: 8, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/302, input: [1, 32, 260, 17], filter: [2, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/126, input: [1, 8, 1, 138], filter: [8, 8, 1, 129], pad: [0, 0, 64, 64], bias: true, trials: few}
   - {name: cover/1x1/125, input: [5, 10, 5, 63], filter: [16, 10, 1, 1], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/290, input: [2, 16, 32, 32], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-groups/30, input: [1, 64, 14, 39], filter: [128, 4, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/291, input: [2, 16, 56, 56], filter: [3, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/380, input: [1, 64, 3, 40], filter: [32, 64, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/380-f32-output, input: [1, 64, 3, 40], filter: [32, 64, 3, 3], stride: [1, 2], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/98, input: [1, 32, 130, 5], filter: [32, 32, 1, 1], trials: few}
+  - {name: cover/rare-size/303, input: [2, 3, 65, 12], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/112, input: [2, 16, 6, 129], filter: [16, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-size/304, input: [2, 3, 5, 130], filter: [32, 3, 3, 3], trials: few}
+  - {name: cover/rare-pair/113, input: [2, 544, 1, 20], filter: [32, 272, 1, 3], pad: [0, 0, 1, 1], groups: 2, trials: few}
+  - {name: cover/rare-filter/127, input: [2, 8, 1, 266], filter: [4, 8, 1, 129], bias: true, trials: few}
+  - {name: cover/rare-pair/114, input: [1, 272, 8, 22], filter: [272, 1, 3, 3], groups: 272, bias: true, trials: few}
+  - {name: cover/rare-size/305, input: [2, 257, 4, 17], filter: [257, 1, 3, 3], pad: 1, groups: 257, bias: true, trials: few}
+  - {name: cover/rare-size/306, input: [1, 4, 65, 20], filter: [16, 4, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/307, input: [1, 8, 6, 256], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/7x7-stride/26, input: [2, 16, 7, 132], filter: [10, 16, 7, 7], stride: 2, pad: [0, 1, 4, 0], trials: few}
-  - {name: cover/rare-size/292, input: [1, 16, 7, 260], filter: [16, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/99, input: [1, 32, 6, 11], filter: [272, 32, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/381, input: [2, 40, 4, 30], filter: [24, 20, 3, 3], dilation: 12, pad: 12, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/100, input: [1, 16, 1, 1030], filter: [16, 16, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], bias: true, trials: few}
-  - {name: cover/rare-stem/55, input: [2, 4, 21, 21], filter: [24, 4, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/56, input: [1, 3, 42, 42], filter: [16, 3, 7, 7], stride: 2, pad: 3, trials: few}
-  - {name: cover/rare-stem/56-relu, input: [1, 3, 42, 42], filter: [16, 3, 7, 7], stride: 2, pad: 3, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/101, input: [1, 272, 7, 21], filter: [8, 272, 3, 3], dilation: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/102, input: [1, 64, 3, 59], filter: [272, 64, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/293, input: [65, 8, 3, 8], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/294, input: [1, 8, 6, 260], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/295, input: [33, 3, 7, 7], filter: [32, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/296, input: [2, 32, 6, 132], filter: [32, 1, 3, 3], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/296-relu, input: [2, 32, 6, 132], filter: [32, 1, 3, 3], groups: 32, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/297, input: [2, 3, 5, 9], filter: [288, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/308, input: [1, 16, 130, 14], filter: [16, 16, 1, 1], trials: few}
+  - {name: cover/rare-stem/58, input: [2, 3, 23, 23], filter: [32, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/309, input: [1, 8, 5, 20], filter: [130, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-groups/35, input: [2, 520, 5, 7], filter: [520, 8, 1, 1], groups: 65, trials: few}
+  - {name: cover/rare-pair/115, input: [1, 64, 6, 7], filter: [544, 32, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/116, input: [1, 16, 1, 1038], filter: [16, 16, 1, 3], dilation: [1, 4], bias: true, trials: few}
+  - {name: cover/rare-size/310, input: [65, 20, 4, 8], filter: [12, 20, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/311, input: [65, 8, 3, 8], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/377, input: [1, 64, 5, 8], filter: [64, 64, 7, 1], dilation: 4, pad: [12, 12, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/312, input: [33, 3, 7, 7], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/312-relu, input: [33, 3, 7, 7], filter: [32, 3, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/313, input: [2, 8, 28, 28], filter: [8, 8, 3, 3], pad: 1, bias: true}
   - {name: cover/3x3/102, input: [4, 128, 2, 4], filter: [64, 128, 3, 3], pad: [0, 1, 0, 2], trials: few}
-  - {name: cover/rare-pair/103, input: [2, 8, 79, 80], filter: [8, 8, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/298, input: [1, 3, 56, 56], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/314, input: [2, 8, 17, 20], filter: [8, 8, 5, 5], pad: 2, trials: few}
+  - {name: cover/rare-size/315, input: [1, 3, 6, 1030], filter: [8, 3, 1, 1], bias: true, trials: few}
   - {name: cover/grouped-3x3/28, input: [2, 128, 8, 1], filter: [128, 64, 3, 3], pad: [2, 0, 0, 2], groups: 2}
   - {name: cover/grouped-3x3/28-f32-output, input: [2, 128, 8, 1], filter: [128, 64, 3, 3], pad: [2, 0, 0, 2], groups: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/299, input: [2, 16, 5, 100], filter: [32, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/117, input: [1, 272, 5, 7], filter: [32, 272, 3, 3], bias: true, trials: few}
   - {name: cover/7x7-stride/27, input: [4, 64, 6, 3], filter: [32, 64, 7, 7], stride: 2, pad: [4, 2, 1, 4], bias: true, trials: few}
-  - {name: cover/rare-filter/122, input: [1, 64, 132, 3], filter: [64, 1, 65, 1], groups: 64, trials: few}
-  - {name: cover/rare-geometry/382, input: [1, 64, 9, 9], filter: [32, 64, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-pair/104, input: [1, 16, 79, 79], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-pair/104-relu, input: [1, 16, 79, 79], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/316, input: [2, 3, 8, 262], filter: [8, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/316-f32-output, input: [2, 3, 8, 262], filter: [8, 3, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/317, input: [1, 33, 65, 17], filter: [33, 1, 3, 3], pad: 1, groups: 33, trials: few}
+  - {name: cover/rare-size/318, input: [1, 32, 5, 14], filter: [72, 32, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-pair/118, input: [1, 8, 40, 40], filter: [8, 8, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
   - {name: cover/3x3/103, input: [1, 64, 4, 17], filter: [32, 64, 3, 3], pad: [0, 2, 0, 1], bias: true}
-  - {name: cover/rare-geometry/383, input: [2, 16, 6, 8], filter: [16, 16, 7, 7], dilation: 3, pad: 9, bias: true, trials: few}
-  - {name: cover/rare-pair/105, input: [2, 48, 3, 390], filter: [16, 48, 1, 3], stride: 3, bias: true, trials: few}
-  - {name: cover/rare-pair/106, input: [1, 8, 41, 41], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-size/300, input: [1, 8, 4, 2050], filter: [4, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/300-f32-output, input: [1, 8, 4, 2050], filter: [4, 8, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/107, input: [1, 8, 42, 42], filter: [8, 8, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-pair/108, input: [2, 8, 40, 40], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
-  - {name: cover/rare-pair/108-f32-output, input: [2, 8, 40, 40], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/301, input: [33, 8, 7, 7], filter: [8, 8, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-pair/109, input: [1, 8, 42, 48], filter: [8, 8, 3, 3], dilation: [1, 4], bias: true}
-  - {name: cover/rare-size/302, input: [2, 130, 4, 8], filter: [16, 130, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/110, input: [1, 16, 40, 42], filter: [16, 8, 1, 3], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/303, input: [1, 16, 32, 32], filter: [32, 16, 1, 1], trials: few}
+  - {name: cover/rare-size/319, input: [1, 16, 3, 520], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/119, input: [1, 272, 8, 28], filter: [272, 1, 3, 3], dilation: [1, 4], groups: 272, bias: true, trials: few}
+  - {name: cover/rare-filter/128, input: [1, 48, 57, 73], filter: [48, 1, 8, 8], stride: 8, groups: 48, bias: true, trials: few}
+  - {name: cover/rare-pair/120, input: [1, 16, 40, 40], filter: [16, 8, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/120-relu, input: [1, 16, 40, 40], filter: [16, 8, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/320, input: [33, 8, 7, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/121, input: [1, 8, 44, 44], filter: [8, 8, 3, 3], dilation: 2}
+  - {name: cover/rare-pair/122, input: [1, 64, 3, 390], filter: [32, 64, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/321, input: [1, 656, 3, 9], filter: [64, 656, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/322, input: [1, 2064, 5, 7], filter: [2064, 1, 3, 3], groups: 2064, bias: true, trials: few}
+  - {name: cover/rare-pair/123, input: [2, 8, 40, 42], filter: [8, 8, 1, 3], bias: true, trials: few}
+  - {name: cover/rare-size/323, input: [1, 16, 4, 256], filter: [32, 16, 1, 1], trials: few}
   - {name: cover/mixed/198, input: [3, 80, 13, 22], filter: [128, 40, 1, 1], stride: 3, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/3x3/104, input: [4, 32, 4, 2], filter: [128, 32, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/104-relu, input: [4, 32, 4, 2], filter: [128, 32, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/384, input: [2, 32, 4, 14], filter: [32, 32, 1, 7], pad: [0, 0, 6, 6], trials: few}
-  - {name: cover/rare-size/304, input: [65, 8, 10, 11], filter: [8, 1, 5, 5], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-pair/111, input: [1, 48, 260, 9], filter: [16, 48, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/385, input: [1, 64, 57, 57], filter: [64, 1, 5, 5], dilation: 12, groups: 64, bias: true}
-  - {name: cover/rare-pair/112, input: [1, 48, 6, 130], filter: [48, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 48, trials: few}
-  - {name: cover/rare-stem/57, input: [1, 3, 33, 33], filter: [64, 3, 4, 4], stride: 2, pad: 2, trials: few}
-  - {name: cover/rare-filter/123, input: [2, 48, 12, 51], filter: [16, 48, 3, 3], stride: 3, bias: true, trials: few}
-  - {name: cover/rare-pair/113, input: [11, 64, 1, 24], filter: [64, 64, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/114, input: [2, 8, 40, 48], filter: [8, 8, 1, 3], dilation: [1, 4], bias: true, trials: few}
-  - {name: cover/rare-pair/115, input: [1, 16, 1, 2059], filter: [16, 16, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/116, input: [11, 16, 10, 15], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/305, input: [2, 129, 7, 17], filter: [32, 129, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/386, input: [2, 48, 14, 37], filter: [16, 48, 3, 3], stride: [2, 3], bias: true, trials: few}
-  - {name: cover/rare-pair/117, input: [11, 64, 9, 15], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/387, input: [1, 16, 5, 20], filter: [16, 16, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/388, input: [1, 16, 6, 21], filter: [16, 16, 7, 7], pad: [2, 3, 2, 3], bias: true, trials: few}
-  - {name: cover/rare-size/306, input: [17, 32, 6, 7], filter: [32, 32, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/307, input: [2, 16, 58, 22], filter: [3, 16, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-stem/58, input: [1, 1, 55, 55], filter: [64, 1, 11, 11], stride: 4, trials: few}
-  - {name: cover/rare-pair/118, input: [2, 272, 1, 12], filter: [64, 272, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], bias: true, trials: few}
-  - {name: cover/rare-groups/31, input: [2, 260, 6, 8], filter: [520, 4, 1, 1], groups: 65, bias: true, trials: few}
+  - {name: cover/rare-size/324, input: [130, 3, 7, 7], filter: [8, 3, 1, 1], trials: few}
+  - {name: cover/rare-geometry/378, input: [1, 16, 7, 14], filter: [16, 16, 7, 7], pad: [6, 0, 6, 0], trials: few}
+  - {name: cover/rare-size/325, input: [1, 16, 3, 20], filter: [129, 16, 3, 3], pad: 1, bias: true}
+  - {name: cover/rare-stem/59, input: [1, 1, 42, 42], filter: [64, 1, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/124, input: [1, 544, 5, 7], filter: [32, 272, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/124-f32-output, input: [1, 544, 5, 7], filter: [32, 272, 3, 3], groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/125, input: [1, 16, 82, 82], filter: [16, 1, 3, 3], stride: 2, groups: 16, trials: few}
+  - {name: cover/rare-pair/126, input: [11, 64, 9, 9], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/379, input: [1, 64, 8, 11], filter: [32, 64, 7, 1], pad: [3, 2, 1, 0], trials: few}
+  - {name: cover/rare-pair/127, input: [2, 48, 2, 42], filter: [272, 48, 1, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/128, input: [1, 272, 7, 20], filter: [272, 1, 3, 3], pad: 1, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-multiplier/46, input: [1, 32, 13, 23], filter: [512, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/326, input: [1, 1, 3, 5], filter: [4112, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-groups/36, input: [1, 512, 3, 5], filter: [512, 16, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-filter/129, input: [1, 16, 7, 12], filter: [1, 16, 31, 31], pad: 15, bias: true, trials: few}
+  - {name: cover/rare-size/327, input: [17, 32, 6, 7], filter: [32, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/129, input: [1, 8, 42, 81], filter: [8, 8, 3, 3], stride: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-filter/130, input: [2, 8, 3, 20], filter: [8, 8, 13, 13], pad: 6, trials: few}
   - {name: cover/3x3/105, input: [5, 2, 8, 73], filter: [16, 2, 3, 3], trials: few}
   - {name: cover/3x3/106, input: [8, 16, 6, 17], filter: [16, 16, 3, 3]}
-  - {name: cover/rare-stem/59, input: [2, 3, 21, 21], filter: [24, 3, 5, 5], trials: few}
-  - {name: cover/rare-stem/60, input: [1, 4, 16, 16], filter: [24, 4, 7, 7], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-stem/60-f32-output, input: [1, 4, 16, 16], filter: [24, 4, 7, 7], pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/308, input: [2, 16, 3, 12], filter: [513, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/309, input: [1, 16, 18, 18], filter: [16, 16, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-filter/124, input: [1, 16, 6, 19], filter: [16, 16, 6, 6], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-filter/124-f32-output, input: [1, 16, 6, 19], filter: [16, 16, 6, 6], pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/310, input: [1, 288, 7, 17], filter: [32, 288, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/119, input: [1, 272, 4, 15], filter: [16, 272, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/389, input: [2, 64, 13, 33], filter: [32, 64, 7, 1], stride: 4, pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-pair/130, input: [1, 272, 8, 13], filter: [32, 272, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-stem/60, input: [2, 3, 17, 17], filter: [24, 3, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/60-f32-output, input: [2, 3, 17, 17], filter: [24, 3, 5, 5], pad: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/131, input: [11, 32, 7, 7], filter: [64, 16, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/328, input: [1, 16, 130, 13], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/328-relu, input: [1, 16, 130, 13], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/329, input: [2, 288, 4, 17], filter: [288, 1, 3, 3], pad: 1, groups: 288, bias: true, trials: few}
+  - {name: cover/rare-size/330, input: [2, 8, 5, 20], filter: [72, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-filter/131, input: [2, 16, 70, 98], filter: [16, 1, 14, 14], stride: 14, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/132, input: [1, 32, 5, 7], filter: [544, 16, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/331, input: [1, 3, 7, 256], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-groups/37, input: [1, 260, 5, 17], filter: [260, 4, 3, 3], pad: 1, groups: 65}
   - {name: cover/3x3/107, input: [4, 16, 2, 16], filter: [64, 16, 3, 3], pad: [0, 2, 2, 0], trials: few}
-  - {name: cover/rare-geometry/390, input: [2, 16, 5, 20], filter: [16, 16, 5, 5], dilation: 6, pad: 12, bias: true, trials: few}
+  - {name: cover/rare-size/332, input: [1, 8, 5, 1030], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/332-f32-output, input: [1, 8, 5, 1030], filter: [8, 8, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/133, input: [1, 8, 5, 1030], filter: [8, 8, 1, 1], dilation: 2, bias: true}
+  - {name: cover/rare-size/333, input: [1, 656, 9, 10], filter: [656, 1, 3, 3], groups: 656, bias: true, trials: few}
   - {name: cover/1x1/126, input: [5, 64, 4, 12], filter: [64, 64, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-stem/61, input: [1, 3, 42, 42], filter: [32, 3, 5, 5], stride: 2, pad: 2, bias: true}
-  - {name: cover/rare-filter/125, input: [1, 32, 16, 68], filter: [64, 16, 4, 4], stride: 4, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-stem/62, input: [1, 3, 22, 22], filter: [32, 3, 7, 7], bias: true, trials: few}
-  - {name: cover/rare-size/311, input: [2, 8, 6, 511], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/312, input: [2, 8, 12, 256], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/312-relu, input: [2, 8, 12, 256], filter: [8, 8, 3, 3], stride: 2, pad: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/313, input: [32, 32, 9, 9], filter: [2, 32, 3, 3], bias: true}
-  - {name: cover/rare-size/314, input: [2, 513, 6, 7], filter: [3, 513, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-geometry/391, input: [1, 64, 10, 60], filter: [32, 64, 7, 1], stride: 3, pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-stem/63, input: [2, 3, 42, 42], filter: [16, 3, 5, 5], stride: 2, pad: 2, trials: few}
-  - {name: cover/rare-groups/32, input: [1, 128, 13, 23], filter: [256, 4, 3, 3], stride: 2, pad: 1, groups: 32, trials: few}
-  - {name: cover/rare-size/315, input: [1, 160, 8, 14], filter: [32, 160, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/334, input: [1, 258, 4, 17], filter: [16, 129, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/335, input: [32, 32, 9, 9], filter: [2, 32, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-pair/134, input: [2, 8, 40, 80], filter: [8, 8, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/336, input: [1, 3, 5, 9], filter: [656, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-stem/61, input: [2, 3, 42, 42], filter: [16, 3, 5, 5], stride: 2, pad: 2, bias: true}
+  - {name: cover/rare-size/337, input: [1, 1040, 7, 9], filter: [16, 1040, 1, 1], bias: true}
+  - {name: cover/rare-geometry/380, input: [1, 64, 6, 12], filter: [32, 64, 3, 3], dilation: 3, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/380-f32-output, input: [1, 64, 6, 12], filter: [32, 64, 3, 3], dilation: 3, pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/199, input: [4, 64, 21, 11], filter: [32, 32, 3, 3], stride: 3, dilation: 2, pad: [0, 2, 2, 1], groups: 2, bias: true}
-  - {name: cover/rare-size/316, input: [2, 8, 56, 55], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/316-f32-output, input: [2, 8, 56, 55], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/120, input: [2, 272, 7, 24], filter: [272, 1, 3, 3], dilation: 2, groups: 272, bias: true, trials: few}
-  - {name: cover/rare-pair/120-relu, input: [2, 272, 7, 24], filter: [272, 1, 3, 3], dilation: 2, groups: 272, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/392, input: [1, 16, 30, 41], filter: [16, 16, 7, 7], dilation: 4, trials: few}
-  - {name: cover/rare-geometry/392-relu, input: [1, 16, 30, 41], filter: [16, 16, 7, 7], dilation: 4, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/317, input: [1, 32, 260, 7], filter: [2, 32, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/318, input: [1, 16, 4, 12], filter: [320, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/319, input: [1, 16, 5, 130], filter: [16, 16, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/393, input: [1, 32, 7, 9], filter: [64, 32, 5, 5], pad: [0, 0, 2, 2], bias: true, trials: few}
-  - {name: cover/rare-pair/121, input: [11, 32, 3, 8], filter: [32, 16, 3, 3], pad: 1, groups: 2, bias: true}
-  - {name: cover/rare-pair/122, input: [1, 8, 80, 80], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/381, input: [2, 32, 7, 42], filter: [64, 32, 7, 1], stride: 3, pad: [3, 3, 0, 0], trials: few}
+  - {name: cover/rare-size/338, input: [1, 8, 130, 14], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/339, input: [1, 8, 260, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/135, input: [2, 32, 130, 5], filter: [32, 1, 3, 3], dilation: 2, pad: 2, groups: 32, trials: few}
+  - {name: cover/rare-filter/132, input: [1, 33, 56, 126], filter: [33, 1, 14, 14], stride: 14, groups: 33, bias: true, trials: few}
+  - {name: cover/rare-size/340, input: [2, 8, 58, 58], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/341, input: [2, 3, 260, 7], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/136, input: [2, 8, 389, 15], filter: [8, 8, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/136-relu, input: [2, 8, 389, 15], filter: [8, 8, 3, 3], stride: 3, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/137, input: [1, 8, 79, 79], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/rare-geometry/382, input: [2, 32, 4, 9], filter: [64, 32, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], trials: few}
+  - {name: cover/rare-geometry/383, input: [1, 128, 37, 1], filter: [64, 64, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/384, input: [1, 64, 35, 68], filter: [32, 64, 7, 1], stride: 8, pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/342, input: [1, 8, 3, 5], filter: [1040, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/343, input: [1, 8, 5, 9], filter: [1040, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/1x1/127, input: [2, 64, 1, 64], filter: [64, 64, 1, 1], pad: [1, 0, 0, 1], bias: true}
-  - {name: cover/rare-size/320, input: [1, 4, 8, 262], filter: [16, 4, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-pair/123, input: [2, 272, 3, 12], filter: [64, 272, 1, 1], dilation: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/394, input: [1, 3, 5, 8], filter: [32, 3, 7, 7], pad: 8, bias: true, trials: few}
-  - {name: cover/rare-pair/124, input: [2, 272, 3, 40], filter: [32, 272, 1, 1], stride: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-pair/124-f32-output, input: [2, 272, 3, 40], filter: [32, 272, 1, 1], stride: [1, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/321, input: [1, 1, 4, 12], filter: [1040, 1, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/322, input: [2, 3, 7, 520], filter: [8, 3, 1, 1], trials: few}
-  - {name: cover/rare-size/323, input: [2, 656, 6, 8], filter: [2, 656, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/125, input: [1, 64, 131, 6], filter: [64, 1, 3, 3], pad: [0, 1, 0, 1], groups: 64, bias: true, trials: few}
-  - {name: cover/rare-size/324, input: [32, 48, 4, 7], filter: [48, 1, 3, 3], pad: 1, groups: 48, bias: true, trials: few}
-  - {name: cover/rare-size/325, input: [1, 48, 7, 128], filter: [48, 1, 3, 3], pad: 1, groups: 48, bias: true}
-  - {name: cover/rare-pair/126, input: [1, 16, 129, 6], filter: [32, 16, 1, 3], pad: [0, 1, 0, 1], trials: few}
-  - {name: cover/rare-groups/33, input: [1, 128, 7, 17], filter: [128, 8, 3, 3], pad: 1, groups: 16, trials: few}
-  - {name: cover/rare-size/326, input: [2, 256, 5, 17], filter: [256, 1, 3, 3], pad: 1, groups: 256, bias: true, trials: few}
-  - {name: cover/rare-pair/127, input: [2, 272, 4, 20], filter: [272, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 272, bias: true, trials: few}
-  - {name: cover/rare-size/327, input: [1, 257, 6, 14], filter: [7, 257, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/128, input: [1, 8, 7, 1032], filter: [8, 1, 3, 3], groups: 8, trials: few}
-  - {name: cover/rare-size/328, input: [1, 48, 130, 7], filter: [48, 1, 3, 3], pad: 1, groups: 48, bias: true, trials: few}
-  - {name: cover/rare-size/328-relu, input: [1, 48, 130, 7], filter: [48, 1, 3, 3], pad: 1, groups: 48, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/129, input: [1, 272, 7, 40], filter: [272, 1, 3, 3], stride: [1, 2], pad: 1, groups: 272, trials: few}
-  - {name: cover/rare-pair/130, input: [2, 8, 7, 260], filter: [8, 8, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/131, input: [11, 16, 9, 9], filter: [16, 16, 3, 3], trials: few}
-  - {name: cover/rare-filter/126, input: [2, 32, 1, 42], filter: [32, 16, 1, 33], pad: [0, 0, 16, 16], groups: 2, trials: few}
-  - {name: cover/rare-size/329, input: [1, 5, 260, 12], filter: [7, 5, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/330, input: [1, 16, 3, 2050], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/331, input: [1, 16, 113, 20], filter: [16, 16, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/332, input: [1, 5, 56, 56], filter: [7, 5, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/332-f32-output, input: [1, 5, 56, 56], filter: [7, 5, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/333, input: [33, 8, 15, 16], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/334, input: [1, 16, 4, 9], filter: [255, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-multiplier/47, input: [1, 32, 14, 27], filter: [512, 1, 3, 3], stride: 2, pad: 1, groups: 32, trials: few}
-  - {name: cover/rare-pair/132, input: [1, 32, 130, 5], filter: [32, 16, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/133, input: [1, 8, 15, 34], filter: [272, 8, 3, 3], stride: 3, pad: 1, bias: true}
-  - {name: cover/rare-size/335, input: [130, 16, 6, 8], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/395, input: [1, 128, 9, 26], filter: [64, 64, 3, 3], stride: [3, 2], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/134, input: [1, 16, 8, 259], filter: [16, 16, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/336, input: [2, 16, 56, 56], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/337, input: [1, 255, 5, 8], filter: [16, 255, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-pair/135, input: [2, 8, 1, 1031], filter: [8, 8, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/136, input: [2, 16, 388, 15], filter: [16, 1, 3, 3], stride: 3, pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-pair/136-relu, input: [2, 16, 388, 15], filter: [16, 1, 3, 3], stride: 3, pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/338, input: [2, 288, 4, 17], filter: [32, 288, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/339, input: [1, 16, 11, 264], filter: [16, 1, 5, 5], groups: 16, trials: few}
-  - {name: cover/rare-size/340, input: [1, 8, 7, 12], filter: [656, 8, 1, 1], trials: few}
-  - {name: cover/rare-size/341, input: [2, 16, 4, 1030], filter: [3, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/396, input: [1, 16, 3, 26], filter: [32, 16, 7, 7], pad: [3, 3, 0, 0], trials: few}
-  - {name: cover/rare-geometry/396-f32-output, input: [1, 16, 3, 26], filter: [32, 16, 7, 7], pad: [3, 3, 0, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/127, input: [2, 16, 33, 44], filter: [16, 1, 31, 31], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/397, input: [1, 16, 4, 30], filter: [16, 16, 7, 7], dilation: 12, pad: 36, bias: true}
-  - {name: cover/rare-size/342, input: [1, 3, 4, 256], filter: [32, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-groups/34, input: [1, 256, 4, 9], filter: [256, 16, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/343, input: [1, 288, 5, 14], filter: [8, 288, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-geometry/398, input: [1, 66, 21, 67], filter: [34, 33, 3, 3], stride: 4, pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/399, input: [1, 32, 1, 8], filter: [32, 32, 5, 5], pad: 4, bias: true, trials: few}
-  - {name: cover/rare-multiplier/48, input: [1, 32, 7, 20], filter: [384, 1, 3, 3], pad: 1, groups: 32, trials: few}
-  - {name: cover/rare-size/344, input: [2, 8, 32, 32], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/344-relu, input: [2, 8, 32, 32], filter: [8, 8, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-multiplier/47, input: [2, 32, 6, 8], filter: [512, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/344, input: [1, 5, 1030, 7], filter: [7, 5, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/344-relu, input: [1, 5, 1030, 7], filter: [7, 5, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/385, input: [1, 64, 6, 12], filter: [64, 32, 3, 3], dilation: 2, pad: 2, groups: 2, bias: true}
+  - {name: cover/rare-geometry/386, input: [2, 32, 9, 40], filter: [32, 32, 1, 7], stride: 2, trials: few}
+  - {name: cover/rare-pair/138, input: [1, 16, 8, 134], filter: [16, 16, 3, 3], dilation: 2, trials: few}
+  - {name: cover/rare-geometry/387, input: [2, 32, 9, 17], filter: [64, 32, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/345, input: [32, 48, 4, 7], filter: [48, 1, 3, 3], pad: 1, groups: 48, bias: true, trials: few}
+  - {name: cover/rare-geometry/388, input: [2, 16, 53, 73], filter: [16, 16, 5, 5], stride: 8, trials: few}
+  - {name: cover/rare-size/346, input: [1, 4, 7, 520], filter: [16, 4, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/389, input: [1, 64, 12, 34], filter: [64, 32, 3, 3], stride: [3, 2], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/390, input: [2, 48, 6, 39], filter: [16, 48, 7, 1], stride: [1, 2], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/347, input: [1, 4, 6, 20], filter: [513, 4, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/348, input: [1, 8, 8, 1042], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/348-f32-output, input: [1, 8, 8, 1042], filter: [8, 8, 3, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/349, input: [1, 19, 32, 32], filter: [35, 19, 1, 1], bias: true}
+  - {name: cover/rare-size/350, input: [33, 8, 15, 16], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/139, input: [1, 16, 130, 9], filter: [32, 16, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/391, input: [2, 16, 53, 160], filter: [16, 16, 1, 1], stride: 8, trials: few}
+  - {name: cover/rare-geometry/392, input: [1, 32, 5, 8], filter: [32, 32, 3, 3], pad: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/392-relu, input: [1, 32, 5, 8], filter: [32, 32, 3, 3], pad: 4, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/351, input: [2, 3, 56, 9], filter: [32, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/352, input: [1, 19, 3, 20], filter: [656, 19, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/62, input: [1, 3, 23, 23], filter: [32, 3, 7, 7], bias: true, trials: few}
+  - {name: cover/rare-geometry/393, input: [1, 64, 6, 17], filter: [32, 64, 7, 1], dilation: [2, 1], pad: [6, 6, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-pair/140, input: [1, 64, 4, 130], filter: [32, 64, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/140-f32-output, input: [1, 64, 4, 130], filter: [32, 64, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/63, input: [2, 3, 30, 30], filter: [32, 3, 7, 7], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/64, input: [1, 4, 48, 48], filter: [16, 4, 7, 7], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/141, input: [2, 272, 16, 21], filter: [272, 1, 3, 3], stride: 3, pad: 1, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-filter/133, input: [2, 8, 5, 20], filter: [8, 1, 31, 31], pad: 15, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-filter/134, input: [2, 96, 9, 42], filter: [32, 48, 3, 3], stride: 3, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/142, input: [1, 64, 130, 9], filter: [64, 1, 3, 3], stride: [1, 2], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-stem/65, input: [1, 4, 37, 37], filter: [64, 4, 4, 4], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/143, input: [1, 8, 8, 2059], filter: [8, 8, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/353, input: [1, 255, 4, 20], filter: [8, 255, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/354, input: [1, 513, 5, 8], filter: [8, 513, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/grouped-3x3/29, input: [3, 96, 3, 19], filter: [96, 32, 3, 3], groups: 3, trials: few}
-  - {name: cover/rare-filter/128, input: [2, 32, 49, 73], filter: [2, 32, 8, 8], stride: 8, bias: true, trials: few}
-  - {name: cover/rare-pair/137, input: [1, 8, 5, 2059], filter: [8, 1, 3, 3], stride: [1, 2], pad: 1, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-size/345, input: [1, 48, 5, 17], filter: [130, 48, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/138, input: [1, 16, 3, 12], filter: [272, 16, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/139, input: [2, 272, 7, 15], filter: [272, 1, 3, 3], pad: [0, 1, 0, 1], groups: 272, bias: true, trials: few}
+  - {name: cover/rare-size/355, input: [1, 255, 5, 17], filter: [64, 255, 1, 1], trials: few}
+  - {name: cover/rare-size/356, input: [2, 8, 14, 255], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/394, input: [2, 19, 14, 40], filter: [35, 19, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/395, input: [1, 32, 9, 9], filter: [64, 32, 3, 3], dilation: 12, pad: 12, bias: true, trials: few}
   - {name: cover/3x3/108, input: [5, 64, 3, 18], filter: [32, 64, 3, 3], trials: few}
   - {name: cover/3x3/108-f32-output, input: [5, 64, 3, 18], filter: [32, 64, 3, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/346, input: [1, 32, 7, 10], filter: [130, 32, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/347, input: [1, 8, 4, 520], filter: [8, 8, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-pair/140, input: [2, 272, 6, 22], filter: [272, 1, 3, 3], groups: 272, bias: true, trials: few}
-  - {name: cover/rare-pair/140-f32-output, input: [2, 272, 6, 22], filter: [272, 1, 3, 3], groups: 272, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/348, input: [1, 8, 519, 14], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/348-f32-output, input: [1, 8, 519, 14], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/129, input: [2, 8, 48, 160], filter: [8, 8, 8, 8], stride: 8, bias: true, trials: few}
-  - {name: cover/rare-size/349, input: [1, 5, 7, 9], filter: [1040, 5, 1, 1]}
-  - {name: cover/rare-size/350, input: [130, 8, 8, 9], filter: [8, 1, 3, 3], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/400, input: [2, 32, 78, 52], filter: [32, 1, 5, 5], dilation: 12, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/351, input: [130, 8, 6, 8], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/130, input: [2, 64, 13, 28], filter: [64, 32, 3, 3], stride: 3, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/352, input: [1, 8, 5, 14], filter: [257, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/5x5/31, input: [1, 128, 3, 5], filter: [64, 128, 5, 5], pad: [2, 3, 1, 0], bias: true}
-  - {name: cover/rare-size/353, input: [1, 130, 13, 39], filter: [8, 130, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/354, input: [2, 5, 65, 64], filter: [7, 5, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/355, input: [1, 656, 6, 19], filter: [656, 1, 3, 3], groups: 656, bias: true, trials: few}
-  - {name: cover/rare-geometry/401, input: [2, 96, 9, 53], filter: [32, 48, 3, 3], stride: 4, pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/356, input: [1, 1040, 3, 7], filter: [8, 1040, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/357, input: [1, 130, 6, 14], filter: [130, 130, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/357, input: [1, 16, 3, 5], filter: [656, 16, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-pair/144, input: [2, 16, 1, 1030], filter: [16, 8, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/358, input: [1, 16, 7, 11], filter: [656, 16, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/145, input: [2, 16, 390, 14], filter: [16, 16, 1, 1], stride: 3, bias: true}
+  - {name: cover/rare-size/359, input: [1, 8, 3, 2050], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/360, input: [2, 257, 7, 14], filter: [3, 257, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/360-relu, input: [2, 257, 7, 14], filter: [3, 257, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/396, input: [1, 16, 7, 9], filter: [32, 16, 7, 7], dilation: [2, 3], pad: [6, 6, 9, 9], bias: true, trials: few}
+  - {name: cover/rare-geometry/396-f32-output, input: [1, 16, 7, 9], filter: [32, 16, 7, 7], dilation: [2, 3], pad: [6, 6, 9, 9], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/361, input: [2, 8, 12, 40], filter: [72, 8, 3, 3], stride: 2, pad: 1}
+  - {name: cover/rare-pair/146, input: [2, 8, 79, 80], filter: [8, 8, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/362, input: [2, 16, 6, 130], filter: [16, 8, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/363, input: [2, 96, 4, 9], filter: [192, 96, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/364, input: [2, 656, 6, 12], filter: [12, 656, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/364-f32-output, input: [2, 656, 6, 12], filter: [12, 656, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/365, input: [130, 8, 6, 8], filter: [8, 8, 1, 1], trials: few}
+  - {name: cover/rare-pair/147, input: [1, 272, 15, 58], filter: [16, 272, 1, 1], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-size/366, input: [2, 8, 56, 56], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-groups/38, input: [2, 256, 7, 14], filter: [256, 8, 1, 1], groups: 32, trials: few}
+  - {name: cover/5x5/31, input: [1, 128, 3, 5], filter: [64, 128, 5, 5], pad: [2, 3, 1, 0], bias: true, trials: few}
+  - {name: cover/rare-size/367, input: [1, 3, 130, 17], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/368, input: [1, 32, 65, 14], filter: [32, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/397, input: [1, 48, 6, 14], filter: [16, 48, 5, 5], pad: [4, 0, 4, 0], trials: few}
+  - {name: cover/rare-size/369, input: [1, 8, 65, 64], filter: [8, 1, 5, 5], pad: 2, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-size/370, input: [1, 16, 7, 2050], filter: [1, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/371, input: [1, 16, 15, 19], filter: [160, 16, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/372, input: [2, 129, 8, 9], filter: [16, 129, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/373, input: [1, 16, 3, 1030], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true}
+  - {name: cover/rare-pair/148, input: [2, 8, 3, 1030], filter: [8, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 8, trials: few}
+  - {name: cover/rare-size/374, input: [130, 32, 7, 7], filter: [2, 32, 1, 1], trials: few}
+  - {name: cover/rare-geometry/398, input: [1, 32, 5, 9], filter: [64, 32, 5, 5], pad: [2, 1, 2, 1], bias: true, trials: few}
+  - {name: cover/rare-size/375, input: [1, 8, 7, 9], filter: [513, 8, 5, 5], trials: few}
   - {name: cover/row/35, input: [1, 128, 4, 16], filter: [64, 128, 1, 3], pad: [0, 0, 1, 1], trials: few}
-  - {name: cover/rare-size/358, input: [65, 16, 6, 8], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/359, input: [1, 32, 6, 260], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-filter/131, input: [1, 8, 113, 145], filter: [8, 8, 16, 16], stride: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/402, input: [2, 32, 3, 12], filter: [32, 32, 7, 1], pad: [6, 6, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/360, input: [1, 513, 7, 14], filter: [513, 1, 3, 3], pad: 1, groups: 513, bias: true, trials: few}
-  - {name: cover/rare-size/360-relu, input: [1, 513, 7, 14], filter: [513, 1, 3, 3], pad: 1, groups: 513, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/141, input: [2, 32, 8, 390], filter: [32, 1, 3, 3], stride: 3, pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-filter/132, input: [1, 16, 84, 98], filter: [16, 8, 14, 14], stride: 14, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/361, input: [2, 3, 130, 17], filter: [8, 3, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-size/362, input: [1, 16, 32, 20], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/363, input: [1, 2064, 3, 20], filter: [1, 2064, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/364, input: [2, 1, 7, 9], filter: [656, 1, 1, 1], trials: few}
-  - {name: cover/rare-size/364-f32-output, input: [2, 1, 7, 9], filter: [656, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/133, input: [1, 16, 43, 197], filter: [16, 8, 14, 14], stride: 14, groups: 2, bias: true}
-  - {name: cover/rare-size/365, input: [130, 5, 4, 7], filter: [7, 5, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/134, input: [2, 96, 15, 29], filter: [32, 48, 2, 2], stride: 2, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/142, input: [1, 16, 130, 5], filter: [16, 16, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
-  - {name: cover/rare-geometry/403, input: [1, 64, 12, 11], filter: [64, 64, 3, 3], stride: [2, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/135, input: [1, 8, 113, 321], filter: [8, 1, 16, 16], stride: 16, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-stem/64, input: [1, 3, 17, 17], filter: [64, 3, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/143, input: [1, 16, 4, 1031], filter: [16, 1, 3, 3], pad: [0, 1, 0, 1], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/366, input: [1, 8, 8, 1032], filter: [8, 1, 3, 3], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-geometry/404, input: [2, 32, 7, 8], filter: [64, 32, 7, 1], dilation: 6, pad: [18, 18, 0, 0], trials: few}
-  - {name: cover/rare-pair/144, input: [1, 32, 42, 42], filter: [32, 1, 3, 3], groups: 32, trials: few}
-  - {name: cover/rare-pair/145, input: [1, 8, 121, 122], filter: [8, 8, 3, 3], stride: 3, bias: true}
-  - {name: cover/rare-size/367, input: [2, 160, 6, 19], filter: [8, 160, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-pair/146, input: [1, 544, 3, 14], filter: [16, 272, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/368, input: [1, 656, 5, 7], filter: [8, 656, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/136, input: [1, 16, 68, 3], filter: [16, 8, 65, 1], pad: [32, 32, 0, 0], groups: 2, trials: few}
-  - {name: cover/rare-filter/136-relu, input: [1, 16, 68, 3], filter: [16, 8, 65, 1], pad: [32, 32, 0, 0], groups: 2, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/405, input: [1, 64, 8, 42], filter: [64, 64, 7, 1], stride: [2, 3], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/369, input: [1, 20, 4, 17], filter: [656, 20, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/370, input: [1, 1040, 3, 17], filter: [1040, 1, 3, 3], pad: 1, groups: 1040, bias: true, trials: few}
-  - {name: cover/rare-filter/137, input: [1, 32, 56, 160], filter: [32, 1, 8, 8], stride: 8, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/371, input: [13, 32, 5, 8], filter: [64, 32, 1, 1], trials: few}
-  - {name: cover/rare-geometry/406, input: [1, 64, 3, 20], filter: [64, 64, 7, 1], dilation: [1, 2], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/372, input: [2, 16, 7, 48], filter: [16, 16, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-stem/65, input: [2, 3, 38, 38], filter: [24, 3, 6, 6], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/373, input: [2, 8, 8, 524], filter: [8, 1, 5, 5], groups: 8, bias: true}
-  - {name: cover/rare-size/374, input: [2, 2064, 3, 7], filter: [16, 2064, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/407, input: [1, 64, 4, 30], filter: [32, 64, 7, 1], dilation: 12, pad: [36, 36, 0, 0], trials: few}
-  - {name: cover/rare-stem/66, input: [1, 3, 66, 66], filter: [16, 3, 11, 11], stride: 4, pad: 5, trials: few}
-  - {name: cover/rare-filter/138, input: [1, 5, 112, 272], filter: [7, 5, 16, 16], stride: 16, bias: true, trials: few}
-  - {name: cover/rare-pair/147, input: [2, 8, 5, 1032], filter: [8, 1, 3, 3], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-pair/148, input: [1, 64, 1, 260], filter: [64, 64, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/149, input: [1, 128, 1, 130], filter: [64, 64, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/139, input: [1, 64, 1, 26], filter: [64, 64, 1, 17], pad: [0, 0, 8, 8], bias: true, trials: few}
-  - {name: cover/rare-stem/67, input: [2, 4, 45, 45], filter: [24, 4, 4, 4], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/376, input: [130, 8, 6, 8], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
+  - {name: cover/rare-size/376-relu, input: [130, 8, 6, 8], filter: [8, 1, 3, 3], pad: 1, groups: 8, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/377, input: [1, 64, 6, 130], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-size/378, input: [1, 8, 65, 64], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/379, input: [130, 1, 4, 7], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/149, input: [1, 16, 11, 390], filter: [16, 16, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/399, input: [2, 48, 23, 67], filter: [16, 48, 7, 1], stride: 4, trials: few}
+  - {name: cover/rare-pair/150, input: [2, 48, 5, 262], filter: [48, 1, 3, 3], stride: [1, 2], groups: 48, bias: true, trials: few}
+  - {name: cover/rare-size/380, input: [1, 16, 71, 12], filter: [16, 16, 7, 1], bias: true, trials: few}
+  - {name: cover/rare-size/380-f32-output, input: [1, 16, 71, 12], filter: [16, 16, 7, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/135, input: [2, 16, 20, 68], filter: [32, 16, 4, 4], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-size/381, input: [2, 5, 7, 256], filter: [7, 5, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/136, input: [1, 16, 42, 196], filter: [16, 8, 14, 14], stride: 14, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/136-relu, input: [1, 16, 42, 196], filter: [16, 8, 14, 14], stride: 14, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/151, input: [11, 48, 3, 7], filter: [16, 48, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], trials: few}
+  - {name: cover/rare-size/382, input: [1, 8, 3, 5], filter: [4112, 8, 1, 1], trials: few}
+  - {name: cover/rare-size/383, input: [2, 1, 7, 9], filter: [656, 1, 1, 1], trials: few}
+  - {name: cover/rare-pair/152, input: [1, 8, 119, 118], filter: [8, 8, 3, 3], stride: 3, pad: 1, trials: few}
+  - {name: cover/rare-pair/152-relu, input: [1, 8, 119, 118], filter: [8, 8, 3, 3], stride: 3, pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/153, input: [2, 16, 40, 40], filter: [16, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/384, input: [2, 16, 132, 14], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/400, input: [1, 64, 12, 35], filter: [32, 64, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/385, input: [1, 32, 8, 258], filter: [32, 1, 3, 3], groups: 32, bias: true}
+  - {name: cover/rare-size/386, input: [130, 19, 3, 7], filter: [19, 1, 3, 3], pad: 1, groups: 19, bias: true, trials: few}
+  - {name: cover/rare-pair/154, input: [1, 32, 42, 42], filter: [32, 1, 3, 3], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/387, input: [1, 288, 6, 9], filter: [12, 288, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-stem/66, input: [2, 4, 45, 45], filter: [16, 4, 5, 5], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/388, input: [130, 16, 7, 8], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/155, input: [1, 16, 132, 7], filter: [16, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/389, input: [2, 16, 8, 262], filter: [16, 1, 3, 3], groups: 16, trials: few}
+  - {name: cover/rare-pair/156, input: [1, 64, 8, 132], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-pair/156-f32-output, input: [1, 64, 8, 132], filter: [64, 1, 3, 3], groups: 64, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-multiplier/48, input: [2, 16, 7, 17], filter: [256, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/390, input: [1, 257, 3, 11], filter: [64, 257, 1, 7], bias: true, trials: few}
+  - {name: cover/rare-stem/67, input: [2, 3, 34, 34], filter: [32, 3, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/68, input: [1, 3, 41, 41], filter: [24, 3, 7, 7], stride: 2, pad: 3, trials: few}
+  - {name: cover/rare-size/391, input: [1, 16, 56, 56], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/137, input: [1, 16, 132, 3], filter: [16, 8, 65, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/401, input: [1, 64, 5, 4], filter: [32, 64, 7, 1], pad: [8, 8, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-pair/157, input: [1, 8, 9, 3090], filter: [8, 8, 1, 1], stride: 3, bias: true}
+  - {name: cover/rare-pair/158, input: [1, 64, 1, 134], filter: [64, 64, 1, 3], dilation: 2, bias: true, trials: few}
+  - {name: cover/rare-size/392, input: [13, 32, 5, 8], filter: [64, 32, 1, 1], trials: few}
+  - {name: cover/rare-size/392-relu, input: [13, 32, 5, 8], filter: [64, 32, 1, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/402, input: [1, 16, 8, 21], filter: [16, 16, 7, 7], pad: [3, 2, 3, 2], bias: true, trials: few}
+  - {name: cover/rare-size/393, input: [2, 32, 130, 9], filter: [2, 32, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/394, input: [1, 16, 5, 17], filter: [130, 16, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/395, input: [1, 130, 3, 5], filter: [130, 130, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/396, input: [1, 656, 12, 7], filter: [8, 656, 7, 1], bias: true, trials: few}
+  - {name: cover/rare-size/396-f32-output, input: [1, 656, 12, 7], filter: [8, 656, 7, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/69, input: [2, 3, 46, 46], filter: [16, 3, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
+  - {name: cover/rare-stem/70, input: [1, 3, 41, 41], filter: [32, 3, 6, 6], stride: 2, pad: 3, trials: few}
+  - {name: cover/rare-size/397, input: [130, 8, 7, 11], filter: [8, 8, 3, 3], stride: 2, bias: true}
+  - {name: cover/rare-size/398, input: [1, 656, 7, 8], filter: [656, 1, 5, 5], pad: 2, groups: 656, bias: true, trials: few}
+  - {name: cover/rare-size/399, input: [1, 8, 5, 2052], filter: [8, 1, 3, 3], groups: 8, bias: true, trials: few}
+  - {name: cover/rare-size/400, input: [1, 288, 9, 11], filter: [8, 288, 7, 7], bias: true, trials: few}
+  - {name: cover/rare-filter/138, input: [1, 16, 3, 5], filter: [16, 8, 31, 31], pad: 15, groups: 2, trials: few}
+  - {name: cover/rare-size/401, input: [1, 257, 4, 12], filter: [16, 257, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/402, input: [2, 8, 5, 7], filter: [288, 8, 3, 3], pad: 1, trials: few}
   - {name: cover/depthwise-3x3/108, input: [4, 32, 4, 74], filter: [32, 1, 3, 3], pad: [2, 2, 2, 1], groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-3x3/108-f32-output, input: [4, 32, 4, 74], filter: [32, 1, 3, 3], pad: [2, 2, 2, 1], groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/150, input: [1, 48, 130, 5], filter: [16, 48, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
-  - {name: cover/rare-pair/151, input: [1, 16, 3, 3088], filter: [16, 16, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/375, input: [1, 16, 11, 29], filter: [160, 16, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/376, input: [2, 513, 6, 14], filter: [16, 513, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/376-relu, input: [2, 513, 6, 14], filter: [16, 513, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/377, input: [1, 33, 7, 48], filter: [17, 33, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/152, input: [2, 272, 1, 18], filter: [32, 272, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/152-relu, input: [2, 272, 1, 18], filter: [32, 272, 1, 3], pad: [0, 1, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/408, input: [2, 16, 7, 17], filter: [32, 16, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/408-relu, input: [2, 16, 7, 17], filter: [32, 16, 7, 7], stride: 2, pad: 3, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-filter/140, input: [1, 16, 80, 112], filter: [16, 8, 16, 16], stride: 16, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/140-f32-output, input: [1, 16, 80, 112], filter: [16, 8, 16, 16], stride: 16, groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/153, input: [1, 16, 40, 42], filter: [16, 16, 1, 3], bias: true, trials: few}
-  - {name: cover/rare-size/378, input: [1, 8, 1030, 12], filter: [4, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/154, input: [2, 272, 7, 16], filter: [8, 272, 3, 3], dilation: [1, 4], bias: true, trials: few}
-  - {name: cover/rare-pair/155, input: [2, 272, 6, 17], filter: [272, 1, 3, 3], pad: 1, groups: 272, bias: true, trials: few}
-  - {name: cover/rare-size/379, input: [1, 513, 5, 12], filter: [8, 513, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-geometry/409, input: [1, 32, 6, 20], filter: [64, 32, 7, 1], dilation: [2, 1], pad: [6, 6, 0, 0], bias: true}
-  - {name: cover/rare-size/380, input: [11, 16, 5, 8], filter: [32, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/380-f32-output, input: [11, 16, 5, 8], filter: [32, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/141, input: [1, 33, 84, 112], filter: [33, 1, 14, 14], stride: 14, groups: 33, trials: few}
-  - {name: cover/rare-size/381, input: [1, 16, 5, 8], filter: [514, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/403, input: [1, 48, 12, 15], filter: [16, 48, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/403, input: [1, 32, 32, 32], filter: [32, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/159, input: [1, 16, 39, 41], filter: [16, 16, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/160, input: [1, 16, 40, 40], filter: [16, 16, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-size/404, input: [2, 5, 4, 14], filter: [257, 5, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/405, input: [2, 4, 32, 32], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/406, input: [1, 255, 7, 7], filter: [16, 255, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/161, input: [1, 8, 6, 2060], filter: [8, 8, 1, 1], stride: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-pair/162, input: [1, 16, 260, 9], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/407, input: [11, 16, 5, 8], filter: [32, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/408, input: [2, 3, 5, 14], filter: [288, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/408-relu, input: [2, 3, 5, 14], filter: [288, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/409, input: [1, 160, 3, 5], filter: [16, 160, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/410, input: [1, 19, 5, 56], filter: [35, 19, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/200, input: [1, 8, 10, 139], filter: [64, 8, 5, 5], stride: [2, 1], dilation: 2, bias: true, trials: few}
   - {name: cover/mixed/200-relu, input: [1, 8, 10, 139], filter: [64, 8, 5, 5], stride: [2, 1], dilation: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/156, input: [1, 8, 7, 1030], filter: [8, 8, 1, 1], dilation: [1, 4], bias: true, trials: few}
-  - {name: cover/rare-pair/156-f32-output, input: [1, 8, 7, 1030], filter: [8, 8, 1, 1], dilation: [1, 4], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/157, input: [1, 8, 7, 1030], filter: [8, 8, 1, 1], bias: true}
-  - {name: cover/rare-size/382, input: [1, 144, 3, 14], filter: [272, 144, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/410, input: [1, 32, 3, 35], filter: [64, 32, 5, 5], stride: [1, 3], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/142, input: [2, 8, 6, 20], filter: [8, 8, 11, 11], pad: 5, bias: true, trials: few}
-  - {name: cover/rare-geometry/411, input: [2, 64, 8, 8], filter: [32, 64, 3, 3], pad: [1, 0, 1, 0], trials: few}
-  - {name: cover/rare-size/383, input: [1, 514, 4, 12], filter: [16, 257, 3, 3], pad: 1, groups: 2, trials: few}
-  - {name: cover/rare-pair/158, input: [2, 272, 12, 24], filter: [272, 1, 3, 3], stride: 2, pad: 1, groups: 272, trials: few}
-  - {name: cover/rare-geometry/412, input: [1, 16, 11, 44], filter: [32, 16, 5, 5], stride: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-geometry/412-f32-output, input: [1, 16, 11, 44], filter: [32, 16, 5, 5], stride: [1, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/384, input: [2, 16, 65, 12], filter: [32, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/413, input: [1, 64, 37, 1], filter: [32, 64, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/159, input: [1, 16, 122, 122], filter: [16, 1, 3, 3], stride: 3, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/414, input: [2, 48, 7, 7], filter: [16, 48, 5, 5], dilation: 3, pad: 6, bias: true, trials: few}
-  - {name: cover/rare-size/385, input: [1, 257, 6, 17], filter: [64, 257, 1, 1], bias: true}
-  - {name: cover/rare-size/386, input: [1, 48, 9, 95], filter: [16, 48, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/143, input: [1, 16, 65, 145], filter: [16, 8, 16, 16], stride: 16, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/387, input: [1, 1, 65, 64], filter: [16, 1, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-geometry/415, input: [2, 16, 7, 43], filter: [32, 16, 7, 7], bias: true, trials: few}
-  - {name: cover/rare-pair/160, input: [1, 64, 5, 130], filter: [32, 64, 1, 1], trials: few}
-  - {name: cover/rare-pair/161, input: [1, 64, 130, 5], filter: [32, 64, 1, 1], dilation: [1, 4], trials: few}
-  - {name: cover/rare-geometry/416, input: [1, 48, 19, 21], filter: [16, 48, 7, 7], stride: 3, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-pair/162, input: [1, 8, 7, 1030], filter: [8, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-size/388, input: [1, 32, 14, 14], filter: [32, 32, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/389, input: [2, 8, 5, 20], filter: [129, 8, 7, 1], pad: [3, 3, 0, 0], trials: few}
-  - {name: cover/rare-geometry/417, input: [2, 64, 8, 8], filter: [64, 32, 3, 3], pad: [1, 0, 1, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/163, input: [1, 8, 10, 2060], filter: [8, 8, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/390, input: [33, 20, 3, 8], filter: [12, 20, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/144, input: [1, 64, 7, 14], filter: [128, 32, 2, 3], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/164, input: [2, 272, 7, 11], filter: [8, 272, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/391, input: [2, 8, 6, 256], filter: [8, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/392, input: [2, 257, 12, 14], filter: [8, 257, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/392-relu, input: [2, 257, 12, 14], filter: [8, 257, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/165, input: [1, 16, 40, 81], filter: [16, 16, 1, 3], stride: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-pair/166, input: [2, 64, 2, 33], filter: [272, 64, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/404, input: [1, 19, 35, 129], filter: [35, 19, 5, 5], stride: 8, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/411, input: [2, 8, 9, 521], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/405, input: [2, 32, 5, 21], filter: [32, 32, 1, 7], pad: [0, 1, 2, 3], bias: true, trials: few}
+  - {name: cover/rare-filter/139, input: [1, 32, 36, 3], filter: [32, 16, 33, 1], pad: [16, 16, 0, 0], groups: 2, trials: few}
+  - {name: cover/rare-size/412, input: [2, 16, 4, 14], filter: [129, 16, 7, 1], pad: [3, 3, 0, 0], trials: few}
+  - {name: cover/rare-size/412-f32-output, input: [2, 16, 4, 14], filter: [129, 16, 7, 1], pad: [3, 3, 0, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/140, input: [2, 19, 1, 74], filter: [35, 19, 1, 33], trials: few}
+  - {name: cover/rare-filter/140-f32-output, input: [2, 19, 1, 74], filter: [35, 19, 1, 33], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/141, input: [1, 16, 17, 27], filter: [16, 8, 11, 11], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/163, input: [1, 48, 130, 7], filter: [16, 48, 1, 3], trials: few}
+  - {name: cover/rare-size/413, input: [1, 16, 3, 5], filter: [160, 16, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/406, input: [1, 64, 11, 18], filter: [32, 64, 3, 3], dilation: 2, trials: few}
+  - {name: cover/rare-filter/142, input: [1, 19, 85, 197], filter: [19, 1, 14, 14], stride: 14, groups: 19, bias: true, trials: few}
+  - {name: cover/rare-size/414, input: [1, 256, 3, 9], filter: [256, 256, 1, 1], trials: few}
+  - {name: cover/rare-geometry/407, input: [1, 32, 1, 37], filter: [64, 32, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/415, input: [1, 257, 11, 27], filter: [8, 257, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/416, input: [1, 1, 65, 64], filter: [16, 1, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-stem/71, input: [1, 1, 27, 27], filter: [64, 1, 7, 7], bias: true, trials: few}
+  - {name: cover/rare-size/417, input: [1, 16, 130, 130], filter: [1, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/164, input: [2, 272, 3, 8], filter: [16, 272, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/418, input: [1, 19, 7, 14], filter: [513, 19, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/165, input: [1, 16, 40, 40], filter: [32, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/419, input: [2, 129, 7, 14], filter: [8, 129, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/420, input: [33, 20, 3, 8], filter: [12, 20, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/421, input: [65, 16, 7, 8], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true}
+  - {name: cover/rare-size/422, input: [1, 1040, 4, 14], filter: [1040, 1, 3, 3], pad: 1, groups: 1040, trials: few}
+  - {name: cover/rare-size/423, input: [1, 32, 260, 7], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/424, input: [1, 8, 6, 14], filter: [257, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/424-relu, input: [1, 8, 6, 14], filter: [257, 8, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/166, input: [1, 32, 40, 79], filter: [32, 1, 3, 3], stride: [1, 2], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/408, input: [1, 64, 22, 66], filter: [32, 64, 1, 7], stride: 4, pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/408-relu, input: [1, 64, 22, 66], filter: [32, 64, 1, 7], stride: 4, pad: [0, 0, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/425, input: [1, 5, 65, 64], filter: [7, 5, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/167, input: [1, 8, 8, 1031], filter: [8, 1, 3, 3], pad: [0, 1, 0, 1], groups: 8, bias: true, trials: few}
   - {name: cover/depthwise-5x5/32, input: [5, 128, 7, 20], filter: [128, 1, 5, 5], pad: [0, 0, 2, 0], groups: 128, trials: few}
-  - {name: cover/rare-pair/167, input: [2, 8, 6, 9], filter: [272, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/418, input: [1, 16, 3, 2], filter: [16, 16, 7, 7], pad: 8, bias: true, trials: few}
-  - {name: cover/rare-stem/68, input: [1, 4, 23, 23], filter: [32, 4, 7, 7], trials: few}
-  - {name: cover/rare-pair/168, input: [1, 48, 389, 14], filter: [16, 48, 1, 1], stride: 3, bias: true, trials: few}
-  - {name: cover/rare-pair/168-relu, input: [1, 48, 389, 14], filter: [16, 48, 1, 1], stride: 3, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/169, input: [2, 16, 130, 5], filter: [16, 8, 3, 3], pad: 1, groups: 2}
-  - {name: cover/rare-pair/170, input: [1, 8, 10, 41], filter: [272, 8, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/393, input: [1, 8, 12, 106], filter: [8, 8, 7, 7], bias: true, trials: few}
-  - {name: cover/rare-size/394, input: [1, 8, 56, 56], filter: [8, 8, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/395, input: [1, 3, 260, 20], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/171, input: [1, 48, 13, 59], filter: [272, 48, 1, 1], stride: 3, bias: true, trials: few}
-  - {name: cover/rare-size/396, input: [1, 257, 6, 17], filter: [8, 257, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/396-f32-output, input: [1, 257, 6, 17], filter: [8, 257, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/172, input: [1, 32, 42, 82], filter: [32, 1, 3, 3], stride: [1, 2], groups: 32, bias: true, trials: few}
-  - {name: cover/rare-pair/172-f32-output, input: [1, 32, 42, 82], filter: [32, 1, 3, 3], stride: [1, 2], groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-stem/69, input: [2, 1, 40, 40], filter: [64, 1, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/397, input: [130, 3, 3, 7], filter: [32, 3, 1, 1]}
-  - {name: cover/rare-pair/173, input: [1, 272, 14, 39], filter: [32, 272, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/145, input: [1, 33, 36, 3], filter: [17, 33, 33, 1], pad: [16, 16, 0, 0]}
-  - {name: cover/rare-size/398, input: [1, 130, 6, 17], filter: [130, 130, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/399, input: [1, 16, 56, 56], filter: [16, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/174, input: [1, 272, 22, 43], filter: [272, 1, 3, 3], stride: 3, groups: 272, bias: true, trials: few}
-  - {name: cover/rare-size/400, input: [1, 16, 9, 522], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-pair/175, input: [1, 32, 14, 39], filter: [272, 32, 1, 1], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/176, input: [1, 64, 9, 132], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
-  - {name: cover/rare-size/401, input: [2, 130, 6, 17], filter: [8, 130, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/402, input: [1, 32, 3, 14], filter: [160, 32, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/403, input: [32, 48, 7, 7], filter: [16, 48, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/404, input: [1, 16, 9, 8], filter: [656, 16, 7, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/177, input: [2, 16, 39, 39], filter: [16, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-size/405, input: [1, 48, 5, 56], filter: [16, 48, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/406, input: [1, 16, 8, 130], filter: [16, 16, 3, 3], trials: few}
-  - {name: cover/rare-pair/178, input: [2, 16, 40, 40], filter: [16, 16, 1, 1], dilation: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/179, input: [1, 32, 40, 40], filter: [32, 16, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/407, input: [6, 32, 5, 7], filter: [32, 32, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/180, input: [2, 16, 3, 130], filter: [16, 16, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
-  - {name: cover/rare-size/408, input: [1, 8, 5, 7], filter: [656, 8, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/408-relu, input: [1, 8, 5, 7], filter: [656, 8, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/409, input: [1, 8, 5, 7], filter: [656, 8, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-size/410, input: [1, 16, 28, 28], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/411, input: [1, 1040, 3, 20], filter: [1040, 1, 3, 3], pad: 1, groups: 1040, bias: true, trials: few}
-  - {name: cover/rare-size/412, input: [2, 8, 8, 14], filter: [160, 8, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/412-f32-output, input: [2, 8, 8, 14], filter: [160, 8, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-stem/72, input: [1, 4, 17, 17], filter: [32, 4, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/72-relu, input: [1, 4, 17, 17], filter: [32, 4, 7, 7], pad: 3, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/426, input: [2, 8, 4, 17], filter: [160, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/427, input: [1, 16, 1030, 8], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/428, input: [1, 16, 4, 12], filter: [255, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/428-f32-output, input: [1, 16, 4, 12], filter: [255, 16, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/168, input: [1, 16, 5, 17], filter: [272, 16, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/168-relu, input: [1, 16, 5, 17], filter: [272, 16, 3, 3], stride: [1, 2], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/429, input: [1, 256, 4, 7], filter: [256, 256, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/169, input: [2, 16, 9, 39], filter: [272, 16, 1, 1], stride: 2, bias: true}
+  - {name: cover/rare-pair/170, input: [1, 8, 8, 40], filter: [272, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/409, input: [1, 33, 6, 12], filter: [17, 33, 7, 7], dilation: 2, pad: 6, trials: few}
+  - {name: cover/rare-size/430, input: [1, 16, 11, 16], filter: [255, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-stem/73, input: [1, 1, 82, 82], filter: [32, 1, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
+  - {name: cover/rare-groups/39, input: [2, 64, 7, 9], filter: [96, 16, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-stem/74, input: [2, 3, 21, 21], filter: [24, 3, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/410, input: [1, 64, 3, 17], filter: [128, 32, 3, 3], dilation: 6, pad: 6, groups: 2, trials: few}
+  - {name: cover/rare-size/431, input: [2, 160, 3, 14], filter: [16, 160, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/432, input: [1, 8, 56, 56], filter: [8, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/433, input: [1, 16, 10, 25], filter: [257, 16, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/434, input: [1, 2064, 7, 9], filter: [2064, 1, 5, 5], groups: 2064, bias: true, trials: few}
+  - {name: cover/rare-size/435, input: [1, 3, 1032, 7], filter: [8, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/411, input: [1, 32, 12, 42], filter: [64, 32, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/436, input: [2, 255, 6, 17], filter: [32, 255, 1, 1], trials: few}
+  - {name: cover/rare-size/437, input: [1, 64, 7, 12], filter: [288, 64, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/143, input: [1, 32, 5, 8], filter: [64, 16, 6, 6], pad: 3, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/438, input: [2, 16, 32, 12], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-groups/40, input: [1, 528, 5, 10], filter: [792, 16, 3, 3], stride: 2, pad: 1, groups: 33, trials: few}
+  - {name: cover/rare-groups/40-relu, input: [1, 528, 5, 10], filter: [792, 16, 3, 3], stride: 2, pad: 1, groups: 33, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-stem/75, input: [2, 1, 32, 32], filter: [64, 1, 6, 6], stride: 2, pad: 3, trials: few}
+  - {name: cover/rare-size/439, input: [32, 48, 7, 7], filter: [16, 48, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/440, input: [2, 48, 28, 28], filter: [16, 48, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/440-relu, input: [2, 48, 28, 28], filter: [16, 48, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/441, input: [1, 656, 5, 23], filter: [8, 656, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/412, input: [2, 16, 9, 9], filter: [16, 16, 7, 7], dilation: 12, pad: 36, bias: true, trials: few}
+  - {name: cover/rare-geometry/412-f32-output, input: [2, 16, 9, 9], filter: [16, 16, 7, 7], dilation: 12, pad: 36, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/442, input: [1, 4112, 3, 5], filter: [4112, 1, 3, 3], pad: 1, groups: 4112, bias: true, trials: few}
+  - {name: cover/rare-pair/171, input: [1, 16, 5, 132], filter: [32, 16, 3, 3], trials: few}
+  - {name: cover/rare-pair/172, input: [11, 16, 23, 24], filter: [16, 16, 3, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/172-f32-output, input: [11, 16, 23, 24], filter: [16, 16, 3, 3], stride: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/443, input: [6, 32, 5, 7], filter: [32, 32, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/173, input: [1, 8, 7, 12], filter: [272, 8, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-stem/76, input: [1, 3, 30, 30], filter: [64, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/76-f32-output, input: [1, 3, 30, 30], filter: [64, 3, 6, 6], stride: 2, pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/174, input: [1, 48, 40, 40], filter: [16, 48, 1, 1], dilation: 2, bias: true, trials: few}
+  - {name: cover/rare-size/444, input: [2, 8, 7, 10], filter: [288, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/444-f32-output, input: [2, 8, 7, 10], filter: [288, 8, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/grouped-1x1/33, input: [5, 4, 1, 65], filter: [96, 2, 1, 1], pad: 1, groups: 2, trials: few}
-  - {name: cover/rare-pair/181, input: [1, 8, 7, 19], filter: [272, 8, 3, 3], bias: true}
-  - {name: cover/rare-stem/70, input: [2, 3, 37, 37], filter: [32, 3, 6, 6], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-stem/71, input: [1, 4, 62, 62], filter: [16, 4, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
-  - {name: cover/rare-size/413, input: [2, 513, 3, 9], filter: [8, 513, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/grouped-1x1/34, input: [2, 192, 3, 14], filter: [192, 64, 1, 1], pad: [1, 0, 1, 1], groups: 3}
-  - {name: cover/rare-size/414, input: [1, 129, 4, 14], filter: [32, 129, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/415, input: [1, 16, 3, 17], filter: [257, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/419, input: [2, 48, 9, 38], filter: [16, 48, 5, 5], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/146, input: [1, 64, 28, 32], filter: [32, 64, 4, 4], stride: 4, bias: true, trials: few}
-  - {name: cover/rare-geometry/420, input: [1, 32, 6, 28], filter: [32, 32, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/421, input: [2, 32, 6, 11], filter: [32, 16, 3, 3], pad: 4, groups: 2, bias: true}
-  - {name: cover/rare-size/416, input: [1, 257, 7, 8], filter: [16, 257, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-geometry/422, input: [1, 16, 102, 76], filter: [16, 16, 7, 7], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-stem/72, input: [1, 4, 71, 71], filter: [16, 4, 11, 11], stride: 4, bias: true, trials: few}
-  - {name: cover/rare-stem/72-relu, input: [1, 4, 71, 71], filter: [16, 4, 11, 11], stride: 4, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/423, input: [2, 48, 28, 56], filter: [16, 48, 3, 3], stride: 4, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/182, input: [2, 8, 4, 1030], filter: [8, 8, 1, 1], dilation: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/183, input: [1, 16, 4, 1030], filter: [16, 8, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/417, input: [1, 144, 4, 12], filter: [272, 144, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/418, input: [2, 33, 14, 14], filter: [17, 33, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/424, input: [2, 64, 9, 14], filter: [32, 64, 7, 1], stride: [2, 1], pad: [3, 3, 0, 0], trials: few}
-  - {name: cover/rare-geometry/424-relu, input: [2, 64, 9, 14], filter: [32, 64, 7, 1], stride: [2, 1], pad: [3, 3, 0, 0], activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/419, input: [1, 1040, 3, 14], filter: [1040, 1, 5, 5], pad: 2, groups: 1040, bias: true, trials: few}
-  - {name: cover/rare-pair/184, input: [1, 272, 7, 18], filter: [8, 272, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/184-relu, input: [1, 272, 7, 18], filter: [8, 272, 3, 3], pad: [0, 1, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/445, input: [1, 20, 56, 56], filter: [20, 1, 3, 3], pad: 1, groups: 20, bias: true}
+  - {name: cover/rare-filter/144, input: [1, 48, 65, 113], filter: [48, 1, 16, 16], stride: 16, groups: 48, trials: few}
+  - {name: cover/rare-size/446, input: [1, 16, 3, 17], filter: [255, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/447, input: [1, 16, 9, 17], filter: [288, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/448, input: [2, 1, 56, 56], filter: [16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/175, input: [2, 8, 6, 19], filter: [272, 8, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/grouped-1x1/34, input: [2, 192, 3, 14], filter: [192, 64, 1, 1], pad: [1, 0, 1, 1], groups: 3, trials: few}
+  - {name: cover/rare-pair/176, input: [2, 64, 1, 17], filter: [544, 32, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/413, input: [1, 16, 1, 6], filter: [32, 16, 7, 7], pad: 6, trials: few}
+  - {name: cover/rare-geometry/414, input: [1, 16, 76, 102], filter: [16, 16, 7, 7], dilation: 12, bias: true, trials: few}
+  - {name: cover/rare-size/449, input: [1, 513, 6, 17], filter: [35, 513, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/415, input: [1, 32, 15, 13], filter: [64, 32, 7, 7], dilation: [2, 1], bias: true, trials: few}
+  - {name: cover/rare-size/450, input: [1, 8, 130, 5], filter: [8, 8, 7, 7], pad: 3, trials: few}
+  - {name: cover/rare-pair/177, input: [2, 16, 3, 260], filter: [16, 16, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/451, input: [1, 32, 1030, 8], filter: [2, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/452, input: [1, 32, 11, 17], filter: [129, 32, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/rare-pair/178, input: [1, 272, 7, 18], filter: [8, 272, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/mixed/201, input: [1, 64, 1, 31], filter: [48, 64, 5, 5], stride: [1, 2], pad: [3, 2, 0, 0], trials: few}
   - {name: cover/1x1/128, input: [4, 32, 4, 75], filter: [32, 32, 1, 1], trials: few}
-  - {name: cover/rare-size/420, input: [1, 288, 7, 14], filter: [8, 288, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/421, input: [1, 1040, 7, 8], filter: [32, 1040, 1, 1], bias: true}
-  - {name: cover/rare-geometry/425, input: [1, 64, 3, 14], filter: [32, 64, 5, 5], dilation: 2, pad: 4, bias: true, trials: few}
-  - {name: cover/rare-pair/185, input: [1, 8, 7, 2059], filter: [8, 8, 1, 1], stride: [1, 2], bias: true, trials: few}
-  - {name: cover/rare-size/422, input: [1, 656, 7, 7], filter: [7, 656, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/416, input: [1, 48, 46, 132], filter: [16, 48, 3, 3], stride: 8, trials: few}
+  - {name: cover/rare-size/453, input: [2, 656, 7, 22], filter: [1, 656, 3, 3], bias: true, trials: few}
   - {name: cover/even-stride/33, input: [2, 32, 9, 28], filter: [128, 32, 2, 2], stride: 2, pad: [0, 0, 0, 1], trials: few}
-  - {name: cover/rare-size/423, input: [1, 288, 9, 33], filter: [8, 288, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-groups/35, input: [1, 264, 9, 14], filter: [264, 8, 3, 3], groups: 33, bias: true, trials: few}
-  - {name: cover/rare-geometry/426, input: [2, 32, 5, 14], filter: [64, 32, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-pair/186, input: [2, 272, 3, 49], filter: [64, 272, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/427, input: [2, 64, 37, 1], filter: [64, 64, 1, 7], pad: [0, 0, 3, 3], trials: few}
-  - {name: cover/rare-pair/187, input: [2, 16, 7, 130], filter: [32, 16, 1, 1], dilation: [1, 4], bias: true, trials: few}
-  - {name: cover/rare-size/424, input: [1, 16, 32, 32], filter: [16, 16, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/424-relu, input: [1, 16, 32, 32], filter: [16, 16, 7, 1], pad: [3, 3, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/425, input: [1, 8, 5, 17], filter: [288, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/73, input: [2, 3, 31, 31], filter: [64, 3, 4, 4], stride: 2, pad: 2}
-  - {name: cover/rare-size/426, input: [1, 16, 65, 64], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/427, input: [2, 130, 7, 20], filter: [8, 130, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-geometry/428, input: [1, 128, 13, 16], filter: [64, 64, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/428-f32-output, input: [1, 128, 13, 16], filter: [64, 64, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-geometry/429, input: [2, 16, 6, 14], filter: [32, 16, 5, 5], pad: [4, 0, 4, 0], bias: true, trials: few}
-  - {name: cover/rare-size/428, input: [2, 32, 7, 12], filter: [257, 32, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/428-f32-output, input: [2, 32, 7, 12], filter: [257, 32, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/147, input: [1, 8, 1, 528], filter: [4, 8, 1, 260], bias: true, trials: few}
-  - {name: cover/rare-filter/148, input: [1, 32, 6, 9], filter: [32, 16, 9, 9], pad: 4, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/430, input: [2, 32, 7, 44], filter: [32, 32, 1, 7], dilation: 4, bias: true, trials: few}
-  - {name: cover/rare-size/429, input: [1, 48, 10, 112], filter: [16, 48, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/431, input: [1, 48, 6, 13], filter: [16, 48, 7, 7], pad: [3, 2, 3, 2], trials: few}
-  - {name: cover/rare-pair/188, input: [1, 64, 5, 129], filter: [32, 64, 1, 1], pad: [0, 1, 0, 1], trials: few}
-  - {name: cover/rare-pair/188-f32-output, input: [1, 64, 5, 129], filter: [32, 64, 1, 1], pad: [0, 1, 0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/149, input: [2, 64, 9, 51], filter: [64, 32, 3, 3], stride: 3, groups: 2, trials: few}
-  - {name: cover/rare-filter/150, input: [1, 64, 4, 9], filter: [128, 32, 3, 5], pad: [1, 1, 2, 2], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/430, input: [2, 160, 6, 8], filter: [16, 160, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-stem/74, input: [1, 4, 42, 42], filter: [24, 4, 7, 7], stride: 2, pad: 3, trials: few}
-  - {name: cover/rare-size/431, input: [1, 16, 7, 14], filter: [656, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/432, input: [2, 32, 43, 153], filter: [32, 1, 3, 3], stride: 8, pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/433, input: [2, 16, 13, 21], filter: [32, 16, 5, 5], stride: [2, 1]}
-  - {name: cover/rare-size/432, input: [1, 8, 260, 40], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/75, input: [1, 4, 47, 47], filter: [24, 4, 7, 7], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/433, input: [2, 8, 14, 14], filter: [257, 8, 3, 3], stride: 2, pad: 1, bias: true}
-  - {name: cover/rare-size/434, input: [1, 8, 4, 20], filter: [1040, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-filter/151, input: [1, 16, 1, 138], filter: [16, 8, 1, 129], pad: [0, 0, 64, 64], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/434, input: [1, 33, 6, 1], filter: [17, 33, 7, 7], pad: 6, bias: true, trials: few}
-  - {name: cover/rare-stem/76, input: [2, 3, 33, 33], filter: [24, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-stem/76-f32-output, input: [2, 3, 33, 33], filter: [24, 3, 7, 7], stride: 2, pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/152, input: [2, 32, 24, 72], filter: [32, 16, 8, 8], stride: 8, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/152-relu, input: [2, 32, 24, 72], filter: [32, 16, 8, 8], stride: 8, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/189, input: [2, 32, 11, 260], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 32, trials: few}
-  - {name: cover/rare-size/435, input: [1, 16, 7, 9], filter: [1040, 16, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/435, input: [1, 32, 7, 17], filter: [64, 32, 3, 3], pad: [2, 0, 2, 0], trials: few}
-  - {name: cover/rare-geometry/436, input: [1, 128, 3, 40], filter: [64, 64, 3, 3], stride: [1, 2], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-stem/77, input: [2, 3, 21, 21], filter: [16, 3, 7, 7], pad: 3, trials: few}
-  - {name: cover/rare-stem/78, input: [2, 3, 21, 21], filter: [16, 3, 7, 7], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-size/436, input: [11, 48, 6, 9], filter: [16, 48, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/437, input: [1, 8, 7, 11], filter: [513, 8, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-geometry/437, input: [2, 48, 6, 13], filter: [16, 48, 5, 5], pad: [2, 1, 2, 1], bias: true, trials: few}
-  - {name: cover/rare-stem/79, input: [1, 3, 32, 32], filter: [64, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-geometry/438, input: [2, 32, 4, 9], filter: [32, 32, 1, 7], pad: [2, 2, 8, 8], bias: true, trials: few}
-  - {name: cover/rare-pair/190, input: [2, 32, 7, 130], filter: [32, 16, 1, 1], groups: 2, trials: few}
-  - {name: cover/rare-geometry/439, input: [1, 33, 52, 78], filter: [17, 33, 5, 5], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-size/438, input: [1, 130, 7, 17], filter: [130, 130, 1, 1], trials: few}
-  - {name: cover/rare-stem/80, input: [2, 3, 33, 33], filter: [32, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-pair/191, input: [2, 8, 4, 12], filter: [272, 8, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], trials: few}
-  - {name: cover/rare-pair/192, input: [2, 16, 1, 1032], filter: [16, 16, 1, 3], bias: true, trials: few}
-  - {name: cover/rare-stem/81, input: [2, 3, 41, 41], filter: [16, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-size/439, input: [1, 8, 3, 17], filter: [513, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/82, input: [1, 3, 62, 62], filter: [24, 3, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
-  - {name: cover/rare-size/440, input: [2, 3, 3, 1030], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/440-relu, input: [2, 3, 3, 1030], filter: [8, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/441, input: [2, 32, 3, 520], filter: [2, 32, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-stem/83, input: [1, 3, 71, 71], filter: [24, 3, 11, 11], stride: 4, bias: true, trials: few}
-  - {name: cover/rare-pair/193, input: [1, 64, 5, 17], filter: [544, 32, 1, 1], groups: 2, bias: true}
-  - {name: cover/rare-size/442, input: [1, 8, 56, 56], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/443, input: [2, 32, 56, 20], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-size/444, input: [2, 1, 5, 520], filter: [16, 1, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/444-f32-output, input: [2, 1, 5, 520], filter: [16, 1, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/194, input: [1, 8, 4, 1031], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], trials: few}
-  - {name: cover/rare-filter/153, input: [1, 16, 112, 224], filter: [16, 1, 16, 16], stride: 16, groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/445, input: [2, 656, 7, 7], filter: [32, 656, 1, 1], bias: true}
-  - {name: cover/rare-pair/195, input: [11, 128, 1, 8], filter: [128, 64, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/446, input: [1, 16, 262, 19], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
-  - {name: cover/rare-size/447, input: [1, 5, 1030, 14], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
-  - {name: cover/rare-geometry/440, input: [2, 48, 54, 28], filter: [16, 48, 3, 3], dilation: 12, bias: true, trials: few}
-  - {name: cover/rare-geometry/440-relu, input: [2, 48, 54, 28], filter: [16, 48, 3, 3], dilation: 12, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/196, input: [11, 16, 6, 7], filter: [32, 16, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/448, input: [2, 2064, 5, 17], filter: [2, 2064, 1, 1], trials: few}
-  - {name: cover/rare-size/449, input: [1, 3, 4, 20], filter: [656, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/197, input: [1, 8, 5, 1032], filter: [8, 8, 3, 3], trials: few}
-  - {name: cover/rare-size/450, input: [2, 1040, 4, 14], filter: [16, 1040, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/451, input: [2, 1, 260, 14], filter: [16, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/198, input: [2, 8, 40, 40], filter: [8, 8, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/199, input: [1, 16, 40, 40], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/452, input: [65, 32, 3, 7], filter: [32, 32, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-geometry/441, input: [1, 32, 13, 7], filter: [32, 32, 7, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/453, input: [1, 16, 7, 14], filter: [255, 16, 3, 3], trials: few}
-  - {name: cover/rare-size/454, input: [1, 8, 1030, 9], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-filter/154, input: [2, 16, 1, 74], filter: [16, 16, 1, 65], pad: [0, 0, 32, 32], bias: true, trials: few}
-  - {name: cover/rare-filter/155, input: [1, 32, 1, 138], filter: [32, 16, 1, 65], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/455, input: [17, 16, 4, 7], filter: [32, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/200, input: [2, 64, 1, 20], filter: [544, 32, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/200-relu, input: [2, 64, 1, 20], filter: [544, 32, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/456, input: [1, 16, 3, 7], filter: [288, 16, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/456-relu, input: [1, 16, 3, 7], filter: [288, 16, 5, 5], pad: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/201, input: [2, 16, 8, 389], filter: [16, 16, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/457, input: [2, 96, 7, 8], filter: [192, 96, 1, 1], bias: true}
-  - {name: cover/rare-groups/36, input: [2, 520, 5, 10], filter: [520, 8, 3, 3], groups: 65, bias: true, trials: few}
-  - {name: cover/rare-pair/202, input: [1, 8, 6, 34], filter: [272, 8, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/458, input: [2, 2064, 4, 7], filter: [17, 2064, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/459, input: [2, 3, 3, 9], filter: [2064, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/460, input: [1, 8, 130, 130], filter: [4, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/460-f32-output, input: [1, 8, 130, 130], filter: [4, 8, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-groups/37, input: [1, 256, 5, 8], filter: [384, 16, 3, 3], pad: 1, groups: 16, bias: true}
-  - {name: cover/rare-pair/203, input: [2, 16, 1, 2060], filter: [16, 16, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/461, input: [2, 255, 13, 15], filter: [8, 255, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/462, input: [2, 1040, 6, 17], filter: [7, 1040, 1, 1], trials: few}
-  - {name: cover/rare-geometry/442, input: [1, 16, 5, 20], filter: [32, 16, 7, 7], pad: [6, 0, 6, 0], trials: few}
-  - {name: cover/rare-size/463, input: [1, 656, 9, 9], filter: [8, 656, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/464, input: [2, 2064, 6, 8], filter: [8, 2064, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/465, input: [1, 16, 7, 20], filter: [513, 16, 1, 1], trials: few}
-  - {name: cover/rare-pair/204, input: [1, 32, 130, 9], filter: [32, 32, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/204-f32-output, input: [1, 32, 130, 9], filter: [32, 32, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/466, input: [1, 8, 9, 16], filter: [288, 8, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/467, input: [1, 8, 5, 9], filter: [2064, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-stem/84, input: [2, 4, 41, 41], filter: [24, 4, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-stem/85, input: [2, 4, 42, 42], filter: [24, 4, 5, 5], stride: 2, pad: 2, bias: true}
-  - {name: cover/rare-pair/205, input: [2, 8, 40, 80], filter: [8, 8, 3, 3], stride: [1, 2], pad: 1, bias: true}
-  - {name: cover/rare-size/468, input: [1, 3, 3, 9], filter: [2064, 3, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-pair/206, input: [1, 16, 3, 1029], filter: [16, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/207, input: [11, 128, 3, 7], filter: [128, 64, 1, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-pair/208, input: [2, 16, 13, 259], filter: [32, 16, 1, 1], stride: 2, trials: few}
-  - {name: cover/rare-filter/156, input: [1, 32, 4, 7], filter: [32, 32, 8, 8], pad: 4, bias: true, trials: few}
-  - {name: cover/rare-filter/156-f32-output, input: [1, 32, 4, 7], filter: [32, 32, 8, 8], pad: 4, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/157, input: [2, 64, 16, 37], filter: [32, 64, 3, 3], stride: 3, bias: true}
-  - {name: cover/rare-size/469, input: [1, 8, 4, 1036], filter: [8, 8, 1, 7], bias: true}
-  - {name: cover/rare-geometry/443, input: [1, 48, 5, 28], filter: [16, 48, 7, 7], stride: [1, 2], pad: 3, trials: few}
-  - {name: cover/rare-size/470, input: [1, 258, 5, 7], filter: [64, 129, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-groups/38, input: [2, 64, 7, 12], filter: [96, 16, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
-  - {name: cover/rare-size/471, input: [1, 96, 7, 17], filter: [192, 96, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/472, input: [1, 8, 71, 64], filter: [8, 8, 7, 1], bias: true, trials: few}
-  - {name: cover/rare-size/472-relu, input: [1, 8, 71, 64], filter: [8, 8, 7, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/473, input: [2, 8, 5, 1030], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/474, input: [1, 144, 5, 12], filter: [272, 144, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/475, input: [2, 16, 56, 9], filter: [16, 16, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/476, input: [1, 16, 65, 64], filter: [16, 16, 1, 1], trials: few}
-  - {name: cover/rare-size/476-f32-output, input: [1, 16, 65, 64], filter: [16, 16, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/477, input: [1, 96, 6, 20], filter: [192, 96, 1, 1], trials: few}
-  - {name: cover/rare-stem/86, input: [2, 3, 41, 41], filter: [32, 3, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/158, input: [1, 8, 96, 272], filter: [8, 8, 16, 16], stride: 16, bias: true, trials: few}
-  - {name: cover/rare-geometry/444, input: [1, 64, 6, 49], filter: [32, 64, 5, 5], stride: [2, 3], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/444-f32-output, input: [1, 64, 6, 49], filter: [32, 64, 5, 5], stride: [2, 3], pad: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-stem/87, input: [1, 3, 75, 75], filter: [24, 3, 11, 11], stride: 4, bias: true, trials: few}
-  - {name: cover/rare-geometry/445, input: [2, 48, 4, 9], filter: [16, 48, 7, 7], dilation: 6, pad: 18}
-  - {name: cover/rare-size/478, input: [1, 16, 32, 20], filter: [32, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-filter/159, input: [1, 64, 42, 168], filter: [64, 1, 14, 14], stride: 14, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-size/479, input: [1, 288, 9, 13], filter: [8, 288, 5, 5], trials: few}
-  - {name: cover/rare-groups/39, input: [1, 512, 4, 8], filter: [512, 16, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/rare-geometry/446, input: [1, 64, 6, 12], filter: [64, 64, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/480, input: [1, 255, 7, 20], filter: [8, 255, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/447, input: [1, 48, 7, 24], filter: [16, 48, 5, 5], pad: [2, 2, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/481, input: [17, 16, 3, 8], filter: [16, 16, 5, 5], pad: 2, bias: true}
-  - {name: cover/rare-size/482, input: [2, 5, 3, 9], filter: [2064, 5, 1, 1], trials: few}
-  - {name: cover/rare-size/483, input: [1, 16, 6, 132], filter: [32, 16, 3, 3], trials: few}
-  - {name: cover/3x3/109, input: [3, 64, 3, 16], filter: [32, 64, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-geometry/448, input: [1, 32, 21, 37], filter: [32, 32, 5, 5], stride: [3, 2], bias: true, trials: few}
-  - {name: cover/rare-size/484, input: [1, 8, 111, 111], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/209, input: [2, 8, 5, 1030], filter: [8, 1, 3, 3], dilation: 2, pad: 2, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-size/485, input: [1, 16, 6, 258], filter: [16, 16, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/486, input: [32, 8, 7, 7], filter: [8, 8, 5, 5], pad: 2, trials: few}
-  - {name: cover/rare-pair/210, input: [1, 8, 14, 2059], filter: [8, 1, 3, 3], stride: 2, pad: 1, groups: 8, trials: few}
-  - {name: cover/rare-stem/88, input: [1, 3, 91, 91], filter: [16, 3, 11, 11], stride: 4, bias: true, trials: few}
-  - {name: cover/rare-stem/88-relu, input: [1, 3, 91, 91], filter: [16, 3, 11, 11], stride: 4, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-pair/211, input: [2, 64, 130, 5], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
-  - {name: cover/rare-geometry/449, input: [1, 64, 54, 28], filter: [64, 32, 3, 3], dilation: 12, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/487, input: [1, 3, 7, 2050], filter: [8, 3, 1, 1], trials: few}
-  - {name: cover/rare-geometry/450, input: [1, 64, 6, 12], filter: [128, 32, 3, 3], dilation: 3, pad: 3, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/488, input: [1, 16, 8, 33], filter: [255, 16, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/488-relu, input: [1, 16, 8, 33], filter: [255, 16, 3, 3], stride: 2, pad: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-geometry/451, input: [2, 64, 3, 14], filter: [128, 32, 3, 3], pad: [1, 1, 0, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-geometry/452, input: [1, 64, 12, 18], filter: [32, 64, 5, 5], stride: 2, pad: 2, trials: few}
-  - {name: cover/rare-size/489, input: [1, 256, 5, 8], filter: [256, 256, 1, 1], trials: few}
-  - {name: cover/rare-size/490, input: [2, 16, 4, 17], filter: [129, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/453, input: [2, 20, 30, 4], filter: [12, 20, 7, 7], dilation: 12, pad: 36, bias: true, trials: few}
-  - {name: cover/rare-size/491, input: [1, 2064, 3, 14], filter: [2064, 1, 3, 3], pad: 1, groups: 2064, bias: true, trials: few}
-  - {name: cover/rare-size/492, input: [1, 5, 3, 2050], filter: [7, 5, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/492-f32-output, input: [1, 5, 3, 2050], filter: [7, 5, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/493, input: [1, 8, 7, 2052], filter: [8, 1, 3, 3], groups: 8, bias: true}
-  - {name: cover/rare-pair/212, input: [1, 64, 4, 130], filter: [64, 64, 1, 1], dilation: 2, bias: true, trials: few}
-  - {name: cover/rare-filter/160, input: [1, 16, 4, 17], filter: [16, 16, 13, 13], pad: 6, bias: true, trials: few}
-  - {name: cover/rare-size/494, input: [1, 8, 7, 9], filter: [513, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/213, input: [1, 16, 119, 119], filter: [32, 16, 1, 1], stride: 3, trials: few}
-  - {name: cover/rare-size/495, input: [130, 1, 7, 7], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-geometry/454, input: [1, 16, 54, 109], filter: [32, 16, 7, 7], stride: 8, pad: 3, bias: true, trials: few}
-  - {name: cover/rare-size/496, input: [1, 8, 65, 14], filter: [8, 8, 7, 7], pad: 3, bias: true, trials: few}
-  - {name: cover/rare-size/497, input: [1, 8, 3, 9], filter: [4112, 8, 1, 1], trials: few}
-  - {name: cover/rare-size/498, input: [1, 16, 4, 17], filter: [510, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/499, input: [1, 8, 11, 39], filter: [288, 8, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/500, input: [1, 96, 3, 8], filter: [192, 96, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/501, input: [130, 8, 8, 13], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/502, input: [1, 3, 1030, 8], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/503, input: [65, 8, 14, 15], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/504, input: [1, 8, 65, 64], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/504-relu, input: [1, 8, 65, 64], filter: [8, 8, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/505, input: [1, 256, 5, 9], filter: [256, 256, 1, 1], bias: true}
-  - {name: cover/rare-size/506, input: [1, 8, 6, 2050], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/507, input: [1, 8, 14, 1040], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/214, input: [1, 272, 18, 51], filter: [8, 272, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/508, input: [1, 144, 6, 12], filter: [272, 144, 1, 1], trials: few}
-  - {name: cover/rare-size/508-f32-output, input: [1, 144, 6, 12], filter: [272, 144, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/509, input: [1, 513, 7, 12], filter: [8, 513, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/510, input: [1, 3, 130, 130], filter: [8, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/511, input: [1, 5, 130, 130], filter: [7, 5, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-pair/215, input: [1, 8, 9, 3090], filter: [8, 8, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/512, input: [1, 8, 7, 17], filter: [130, 8, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/513, input: [1, 8, 260, 17], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-filter/161, input: [1, 5, 6, 17], filter: [7, 5, 31, 31], pad: 15, bias: true, trials: few}
-  - {name: cover/rare-size/514, input: [1, 3, 1030, 17], filter: [8, 3, 1, 1], trials: few}
-  - {name: cover/rare-size/515, input: [1, 656, 5, 40], filter: [8, 656, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/216, input: [1, 272, 14, 40], filter: [8, 272, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/216-relu, input: [1, 272, 14, 40], filter: [8, 272, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/516, input: [1, 8, 5, 40], filter: [656, 8, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/517, input: [1, 8, 7, 9], filter: [2064, 8, 1, 1]}
-  - {name: cover/rare-pair/217, input: [1, 8, 18, 3089], filter: [8, 1, 3, 3], stride: 3, pad: 1, groups: 8, bias: true}
-  - {name: cover/rare-size/518, input: [1, 8, 129, 128], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/519, input: [1, 8, 1030, 9], filter: [4, 8, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/520, input: [1, 1040, 5, 12], filter: [8, 1040, 1, 7], pad: [0, 0, 3, 3], trials: few}
-  - {name: cover/rare-size/520-relu, input: [1, 1040, 5, 12], filter: [8, 1040, 1, 7], pad: [0, 0, 3, 3], activation: relu, direction: forward, trials: few}
-  - {name: cover/mixed/202, input: [8, 128, 15, 12], filter: [14, 64, 5, 5], stride: [2, 1], dilation: 2, groups: 2}
-  - {name: cover/rare-size/521, input: [1, 1040, 7, 7], filter: [8, 1040, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/218, input: [1, 8, 19, 3089], filter: [8, 8, 1, 1], stride: 3, bias: true, trials: few}
-  - {name: cover/rare-size/522, input: [1, 8, 14, 23], filter: [513, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/523, input: [1, 8, 5, 2050], filter: [8, 1, 5, 5], pad: 2, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-size/524, input: [1, 513, 13, 30], filter: [8, 513, 3, 3], stride: 2, trials: few}
-  - {name: cover/rare-size/524-f32-output, input: [1, 513, 13, 30], filter: [8, 513, 3, 3], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-pair/219, input: [1, 8, 5, 2060], filter: [8, 8, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/525, input: [1, 1040, 7, 29], filter: [8, 1040, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/526, input: [1, 2064, 5, 12], filter: [2064, 1, 3, 3], pad: 1, groups: 2064, bias: true, trials: few}
+  - {name: cover/rare-size/454, input: [1, 32, 13, 20], filter: [130, 32, 3, 3], stride: 2, trials: few}
+  - {name: cover/rare-size/455, input: [1, 16, 3, 5], filter: [4112, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/179, input: [2, 16, 22, 392], filter: [16, 1, 3, 3], stride: 3, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/417, input: [1, 64, 12, 13], filter: [32, 64, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/418, input: [1, 96, 3, 11], filter: [32, 48, 3, 3], pad: 4, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/456, input: [1, 96, 7, 14], filter: [192, 96, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/456-relu, input: [1, 96, 7, 14], filter: [192, 96, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/419, input: [1, 32, 7, 32], filter: [64, 32, 5, 5], stride: [1, 2], trials: few}
+  - {name: cover/rare-size/457, input: [1, 16, 7, 260], filter: [32, 16, 1, 1], bias: true}
+  - {name: cover/rare-geometry/420, input: [2, 64, 7, 8], filter: [64, 32, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 2, trials: few}
+  - {name: cover/rare-size/458, input: [1, 2064, 4, 8], filter: [2064, 1, 3, 3], pad: 1, groups: 2064, bias: true, trials: few}
+  - {name: cover/rare-geometry/421, input: [2, 16, 52, 78], filter: [16, 16, 5, 5], dilation: 12, bias: true, trials: few}
+  - {name: cover/rare-size/459, input: [2, 8, 65, 64], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-size/460, input: [2, 160, 14, 26], filter: [8, 160, 3, 3], stride: 2, trials: few}
+  - {name: cover/rare-size/460-f32-output, input: [2, 160, 14, 26], filter: [8, 160, 3, 3], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/461, input: [1, 64, 34, 34], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/rare-size/462, input: [1, 20, 130, 7], filter: [12, 20, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/180, input: [1, 272, 6, 18], filter: [32, 272, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/rare-pair/181, input: [2, 8, 119, 122], filter: [8, 8, 1, 3], stride: 3, bias: true}
+  - {name: cover/rare-geometry/422, input: [1, 32, 6, 10], filter: [32, 32, 7, 7], pad: [2, 3, 2, 3], trials: few}
+  - {name: cover/rare-size/463, input: [1, 2064, 5, 7], filter: [3, 2064, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/464, input: [1, 2064, 5, 7], filter: [7, 2064, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-pair/182, input: [1, 8, 11, 3090], filter: [8, 1, 3, 3], stride: 3, pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-pair/183, input: [1, 16, 1, 1031], filter: [16, 16, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/423, input: [1, 64, 30, 4], filter: [32, 64, 3, 3], dilation: 12, pad: 12, trials: few}
+  - {name: cover/rare-size/465, input: [1, 1040, 3, 5], filter: [16, 1040, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/466, input: [1, 130, 3, 5], filter: [130, 130, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/467, input: [1, 130, 3, 5], filter: [130, 130, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-filter/145, input: [1, 16, 1, 138], filter: [16, 8, 1, 129], pad: [0, 0, 64, 64], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/468, input: [2, 32, 32, 20], filter: [32, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-stem/77, input: [1, 1, 71, 71], filter: [64, 1, 11, 11], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-size/469, input: [2, 8, 5, 130], filter: [8, 8, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/470, input: [1, 8, 260, 5], filter: [8, 8, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/184, input: [2, 16, 388, 15], filter: [16, 16, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/184-relu, input: [2, 16, 388, 15], filter: [16, 16, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/471, input: [1, 130, 5, 9], filter: [130, 130, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/472, input: [1, 16, 7, 14], filter: [260, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/472-relu, input: [1, 16, 7, 14], filter: [260, 8, 3, 3], pad: 1, groups: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/473, input: [1, 16, 4, 1030], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/474, input: [1, 255, 10, 40], filter: [8, 255, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/475, input: [2, 64, 32, 17], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-size/476, input: [11, 48, 6, 9], filter: [16, 48, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/476-f32-output, input: [11, 48, 6, 9], filter: [16, 48, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/146, input: [2, 16, 6, 9], filter: [16, 8, 13, 13], pad: 6, groups: 2, trials: few}
+  - {name: cover/rare-stem/78, input: [1, 3, 41, 41], filter: [32, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/79, input: [1, 3, 42, 42], filter: [32, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/424, input: [1, 32, 4, 30], filter: [64, 32, 3, 3], dilation: 12, pad: 12, bias: true, trials: few}
+  - {name: cover/rare-geometry/424-relu, input: [1, 32, 4, 30], filter: [64, 32, 3, 3], dilation: 12, pad: 12, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/477, input: [1, 32, 3, 100], filter: [32, 32, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-size/478, input: [2, 1040, 6, 9], filter: [16, 1040, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/185, input: [11, 64, 15, 23], filter: [32, 64, 1, 1], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/425, input: [1, 32, 9, 36], filter: [64, 32, 3, 3], stride: [1, 2], trials: few}
+  - {name: cover/rare-size/479, input: [1, 8, 3, 1030], filter: [8, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-pair/186, input: [1, 8, 3, 1030], filter: [8, 8, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/187, input: [1, 8, 3, 1030], filter: [8, 8, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-size/480, input: [1, 130, 7, 17], filter: [130, 130, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/426, input: [2, 20, 25, 72], filter: [12, 20, 7, 7], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/427, input: [1, 64, 4, 30], filter: [64, 32, 3, 3], dilation: 12, pad: 12, groups: 2, trials: few}
+  - {name: cover/rare-size/481, input: [1, 3, 3, 2050], filter: [8, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/rare-filter/147, input: [2, 8, 85, 197], filter: [4, 8, 14, 14], stride: 14, bias: true, trials: few}
+  - {name: cover/rare-stem/80, input: [1, 3, 61, 61], filter: [24, 3, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
+  - {name: cover/rare-size/482, input: [1, 64, 34, 13], filter: [32, 64, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/148, input: [2, 1, 1, 268], filter: [16, 1, 1, 260], pad: [0, 0, 130, 130], bias: true, trials: few}
+  - {name: cover/rare-filter/149, input: [2, 96, 22, 28], filter: [32, 48, 3, 3], stride: 3, groups: 2, trials: few}
+  - {name: cover/rare-stem/81, input: [1, 4, 65, 65], filter: [16, 4, 11, 11], stride: 4, pad: 5, trials: few}
+  - {name: cover/rare-pair/188, input: [2, 16, 4, 10], filter: [272, 16, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/188-f32-output, input: [2, 16, 4, 10], filter: [272, 16, 3, 3], pad: [0, 1, 0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/189, input: [2, 48, 7, 130], filter: [16, 48, 1, 1], dilation: [1, 4], trials: few}
+  - {name: cover/rare-stem/82, input: [1, 4, 66, 66], filter: [16, 4, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
+  - {name: cover/rare-pair/190, input: [2, 272, 13, 24], filter: [32, 272, 1, 1], stride: 2, trials: few}
+  - {name: cover/rare-pair/191, input: [11, 64, 1, 9], filter: [64, 64, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/428, input: [1, 64, 4, 20], filter: [64, 64, 1, 7], pad: [0, 0, 6, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/428-f32-output, input: [1, 64, 4, 20], filter: [64, 64, 1, 7], pad: [0, 0, 6, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/429, input: [2, 32, 3, 60], filter: [64, 32, 3, 3], stride: [1, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/483, input: [1, 1040, 5, 7], filter: [16, 1040, 3, 3], trials: few}
+  - {name: cover/rare-pair/192, input: [1, 8, 4, 1031], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-size/484, input: [1, 8, 58, 58], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-filter/150, input: [1, 96, 10, 15], filter: [32, 48, 8, 8], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/485, input: [1, 8, 1030, 9], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/486, input: [2, 5, 7, 1030], filter: [5, 1, 3, 3], pad: 1, groups: 5, trials: few}
+  - {name: cover/rare-size/487, input: [1, 8, 8, 522], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/430, input: [2, 48, 78, 52], filter: [48, 1, 5, 5], dilation: 12, groups: 48, trials: few}
+  - {name: cover/rare-size/488, input: [1, 20, 260, 14], filter: [20, 1, 3, 3], pad: 1, groups: 20, bias: true, trials: few}
+  - {name: cover/rare-size/488-relu, input: [1, 20, 260, 14], filter: [20, 1, 3, 3], pad: 1, groups: 20, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/431, input: [1, 32, 7, 34], filter: [32, 32, 7, 7], stride: [2, 3], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/193, input: [1, 8, 5, 1032], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/432, input: [2, 64, 7, 26], filter: [64, 32, 3, 3], dilation: [2, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/194, input: [1, 16, 40, 40], filter: [16, 8, 3, 3], pad: 1, groups: 2, trials: few}
+  - {name: cover/rare-size/489, input: [1, 1040, 5, 9], filter: [16, 1040, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/490, input: [1, 16, 4, 48], filter: [16, 16, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/195, input: [2, 8, 41, 41], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], trials: few}
+  - {name: cover/rare-size/491, input: [65, 32, 3, 7], filter: [32, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/492, input: [1, 656, 5, 20], filter: [32, 656, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/492-f32-output, input: [1, 656, 5, 20], filter: [32, 656, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/151, input: [1, 32, 1, 528], filter: [32, 1, 1, 260], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-pair/196, input: [2, 8, 42, 42], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/493, input: [1, 4112, 5, 7], filter: [4112, 1, 3, 3], groups: 4112, bias: true}
+  - {name: cover/rare-pair/197, input: [1, 48, 40, 80], filter: [16, 48, 1, 1], stride: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-filter/152, input: [1, 16, 1, 74], filter: [32, 16, 1, 65], pad: [0, 0, 32, 32], bias: true, trials: few}
+  - {name: cover/rare-filter/152-relu, input: [1, 16, 1, 74], filter: [32, 16, 1, 65], pad: [0, 0, 32, 32], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/494, input: [1, 256, 5, 7], filter: [256, 256, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/198, input: [1, 8, 3, 2059], filter: [8, 8, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/495, input: [2, 130, 9, 11], filter: [16, 130, 3, 3], trials: few}
+  - {name: cover/rare-geometry/433, input: [1, 32, 6, 12], filter: [64, 32, 5, 5], pad: [2, 2, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-pair/199, input: [2, 272, 5, 12], filter: [8, 272, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-geometry/434, input: [1, 32, 11, 8], filter: [64, 32, 5, 5], stride: [2, 1], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/496, input: [17, 16, 4, 7], filter: [32, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/153, input: [2, 8, 96, 272], filter: [8, 1, 16, 16], stride: 16, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-size/497, input: [1, 1040, 6, 12], filter: [1040, 1, 3, 3], pad: 1, groups: 1040, bias: true, trials: few}
+  - {name: cover/rare-size/498, input: [65, 16, 7, 7], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/499, input: [2, 5, 7, 522], filter: [7, 5, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/500, input: [1, 96, 3, 5], filter: [192, 96, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/501, input: [1, 96, 3, 5], filter: [192, 96, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/502, input: [130, 8, 5, 10], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/503, input: [1, 16, 5, 7], filter: [1040, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/504, input: [1, 8, 3, 256], filter: [8, 8, 7, 7], pad: 3, trials: few}
+  - {name: cover/rare-size/504-relu, input: [1, 8, 3, 256], filter: [8, 8, 7, 7], pad: 3, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/505, input: [2, 8, 32, 12], filter: [8, 8, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/200, input: [2, 8, 4, 2059], filter: [8, 1, 3, 3], stride: [1, 2], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-pair/200-relu, input: [2, 8, 4, 2059], filter: [8, 1, 3, 3], stride: [1, 2], pad: 1, groups: 8, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-geometry/435, input: [2, 16, 13, 26], filter: [16, 16, 7, 7], dilation: [1, 2], bias: true, trials: few}
+  - {name: cover/rare-pair/201, input: [1, 32, 260, 10], filter: [64, 32, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/202, input: [1, 16, 7, 2061], filter: [16, 1, 3, 3], stride: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/506, input: [1, 96, 8, 11], filter: [192, 96, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/154, input: [1, 32, 48, 80], filter: [32, 16, 16, 16], stride: 16, groups: 2, trials: few}
+  - {name: cover/rare-size/507, input: [1, 2064, 5, 7], filter: [8, 2064, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/436, input: [2, 33, 40, 45], filter: [17, 33, 7, 7], dilation: 6, bias: true, trials: few}
+  - {name: cover/rare-size/508, input: [1, 8, 3, 260], filter: [8, 8, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/508-f32-output, input: [1, 8, 3, 260], filter: [8, 8, 7, 7], pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/203, input: [1, 272, 4, 15], filter: [32, 272, 3, 3], stride: [1, 2], pad: 1, trials: few}
+  - {name: cover/rare-filter/155, input: [1, 32, 49, 81], filter: [32, 16, 16, 16], stride: 16, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/509, input: [2, 48, 30, 30], filter: [48, 1, 3, 3], groups: 48, trials: few}
+  - {name: cover/rare-size/510, input: [1, 8, 28, 28], filter: [8, 8, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/511, input: [1, 32, 7, 14], filter: [513, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/437, input: [2, 16, 20, 34], filter: [16, 16, 7, 7], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/156, input: [2, 20, 40, 96], filter: [12, 20, 8, 8], stride: 8, trials: few}
+  - {name: cover/rare-filter/156-f32-output, input: [2, 20, 40, 96], filter: [12, 20, 8, 8], stride: 8, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-filter/157, input: [1, 32, 25, 161], filter: [32, 16, 8, 8], stride: 8, groups: 2, trials: few}
+  - {name: cover/rare-pair/204, input: [1, 48, 42, 42], filter: [48, 1, 3, 3], groups: 48, bias: true, trials: few}
+  - {name: cover/rare-pair/204-f32-output, input: [1, 48, 42, 42], filter: [48, 1, 3, 3], groups: 48, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/512, input: [1, 8, 5, 2052], filter: [4, 8, 3, 3], trials: few}
+  - {name: cover/rare-size/513, input: [1, 8, 5, 2060], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/158, input: [1, 64, 17, 69], filter: [64, 32, 4, 4], stride: 4, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/83, input: [2, 3, 46, 46], filter: [24, 3, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
+  - {name: cover/rare-stem/84, input: [2, 3, 44, 44], filter: [64, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/514, input: [1, 8, 5, 9], filter: [656, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-pair/205, input: [1, 16, 9, 58], filter: [272, 16, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/206, input: [2, 8, 5, 1030], filter: [8, 8, 1, 1], dilation: [1, 4], bias: true, trials: few}
+  - {name: cover/rare-pair/207, input: [1, 16, 5, 1030], filter: [16, 8, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/85, input: [1, 3, 65, 65], filter: [24, 3, 11, 11], stride: 4, pad: 5, trials: few}
+  - {name: cover/rare-size/515, input: [2, 32, 56, 7], filter: [64, 32, 1, 1], trials: few}
+  - {name: cover/rare-pair/208, input: [1, 16, 2, 3089], filter: [32, 16, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-groups/41, input: [1, 1040, 5, 7], filter: [1040, 16, 3, 3], groups: 65, bias: true, trials: few}
+  - {name: cover/rare-stem/86, input: [1, 3, 32, 32], filter: [64, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/516, input: [2, 48, 6, 112], filter: [16, 48, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-stem/87, input: [2, 3, 41, 41], filter: [24, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/159, input: [2, 19, 6, 7], filter: [35, 19, 6, 6], pad: 3, trials: few}
+  - {name: cover/rare-pair/209, input: [1, 8, 6, 2060], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/517, input: [1, 16, 32, 32], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/518, input: [17, 16, 3, 8], filter: [16, 16, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/519, input: [1, 16, 6, 132], filter: [32, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/3x3/109, input: [3, 64, 3, 16], filter: [32, 64, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/160, input: [1, 48, 36, 3], filter: [16, 48, 33, 1], pad: [16, 16, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-stem/88, input: [1, 3, 81, 81], filter: [16, 3, 11, 11], stride: 4, pad: 5, trials: few}
+  - {name: cover/rare-stem/88-relu, input: [1, 3, 81, 81], filter: [16, 3, 11, 11], stride: 4, pad: 5, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-pair/210, input: [2, 8, 5, 1030], filter: [8, 1, 3, 3], dilation: 2, pad: 2, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-pair/211, input: [2, 8, 5, 1030], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-filter/161, input: [1, 48, 85, 113], filter: [48, 1, 14, 14], stride: 14, groups: 48, trials: few}
+  - {name: cover/rare-stem/89, input: [1, 3, 82, 82], filter: [16, 3, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
+  - {name: cover/rare-size/520, input: [1, 16, 7, 1034], filter: [16, 1, 5, 5], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/520-relu, input: [1, 16, 7, 1034], filter: [16, 1, 5, 5], groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/521, input: [32, 8, 7, 7], filter: [8, 8, 5, 5], pad: 2, trials: few}
+  - {name: cover/rare-geometry/438, input: [1, 16, 7, 6], filter: [32, 16, 5, 5], pad: 6, bias: true, trials: few}
+  - {name: cover/rare-pair/212, input: [11, 16, 7, 9], filter: [32, 16, 3, 3], pad: [0, 1, 0, 1], trials: few}
+  - {name: cover/rare-size/522, input: [1, 8, 114, 114], filter: [8, 8, 3, 3], stride: 2, trials: few}
+  - {name: cover/rare-size/523, input: [1, 4, 3, 1030], filter: [16, 4, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-geometry/439, input: [1, 48, 23, 32], filter: [16, 48, 7, 7], dilation: 3, bias: true, trials: few}
+  - {name: cover/rare-size/524, input: [2, 2064, 7, 14], filter: [2, 2064, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/524-f32-output, input: [2, 2064, 7, 14], filter: [2, 2064, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/525, input: [1, 513, 10, 24], filter: [8, 513, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/526, input: [1, 32, 3, 520], filter: [32, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/440, input: [2, 64, 1, 37], filter: [64, 64, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/440-relu, input: [2, 64, 1, 37], filter: [64, 64, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-filter/162, input: [1, 3, 112, 224], filter: [32, 3, 16, 16], stride: 16, bias: true, trials: few}
+  - {name: cover/rare-size/527, input: [1, 8, 3, 5], filter: [2064, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/213, input: [11, 16, 6, 15], filter: [32, 16, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-geometry/441, input: [1, 32, 4, 7], filter: [64, 32, 7, 7], dilation: 4, pad: 12, bias: true, trials: few}
+  - {name: cover/rare-size/528, input: [1, 8, 6, 10], filter: [2064, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/529, input: [1, 3, 7, 2050], filter: [8, 3, 1, 1]}
+  - {name: cover/rare-size/530, input: [1, 130, 6, 9], filter: [16, 130, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/531, input: [65, 16, 6, 10], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/532, input: [1, 5, 130, 130], filter: [5, 1, 3, 3], pad: 1, groups: 5, trials: few}
+  - {name: cover/rare-size/533, input: [1, 656, 3, 5], filter: [32, 656, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/534, input: [1, 3, 3, 5], filter: [4112, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/214, input: [11, 16, 9, 9], filter: [32, 16, 3, 3], trials: few}
+  - {name: cover/rare-geometry/442, input: [1, 64, 12, 19], filter: [32, 64, 7, 7], stride: 3, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/215, input: [1, 32, 39, 39], filter: [32, 32, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/216, input: [1, 32, 260, 12], filter: [32, 32, 1, 3], stride: 2, trials: few}
+  - {name: cover/rare-pair/216-relu, input: [1, 32, 260, 12], filter: [32, 32, 1, 3], stride: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/535, input: [1, 72, 3, 17], filter: [16, 72, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-pair/217, input: [1, 32, 40, 40], filter: [32, 32, 1, 1], dilation: [1, 4], trials: few}
+  - {name: cover/rare-geometry/443, input: [2, 32, 52, 160], filter: [32, 1, 3, 3], stride: 8, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-pair/218, input: [1, 32, 130, 5], filter: [64, 16, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/536, input: [2, 1, 58, 58], filter: [16, 1, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/536-relu, input: [2, 1, 58, 58], filter: [16, 1, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/537, input: [2, 16, 7, 8], filter: [160, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/219, input: [2, 32, 389, 14], filter: [32, 1, 3, 3], stride: 3, pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-size/538, input: [1, 8, 3, 17], filter: [2064, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/220, input: [1, 48, 1, 1032], filter: [16, 48, 1, 3], bias: true, trials: few}
+  - {name: cover/rare-pair/220-f32-output, input: [1, 48, 1, 1032], filter: [16, 48, 1, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/539, input: [2, 1, 7, 7], filter: [1040, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/540, input: [1, 16, 12, 15], filter: [513, 16, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/540-f32-output, input: [1, 16, 12, 15], filter: [513, 16, 3, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-geometry/444, input: [2, 64, 7, 7], filter: [64, 64, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/444-f32-output, input: [2, 64, 7, 7], filter: [64, 64, 7, 1], pad: [3, 3, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/541, input: [1, 16, 1032, 7], filter: [16, 1, 3, 3], groups: 16, bias: true}
+  - {name: cover/rare-pair/221, input: [1, 16, 7, 1032], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/222, input: [1, 16, 118, 120], filter: [32, 16, 1, 1], stride: 3, bias: true, trials: few}
+  - {name: cover/rare-size/542, input: [1, 8, 9, 11], filter: [513, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/543, input: [1, 64, 14, 14], filter: [32, 64, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/544, input: [1, 513, 3, 5], filter: [8, 513, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/545, input: [1, 4112, 3, 5], filter: [4112, 1, 5, 5], pad: 2, groups: 4112, trials: few}
+  - {name: cover/rare-size/546, input: [1, 2064, 7, 12], filter: [8, 2064, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/223, input: [1, 8, 7, 3090], filter: [8, 8, 3, 3], stride: 3, pad: 1, trials: few}
+  - {name: cover/rare-size/547, input: [1, 1040, 3, 5], filter: [8, 1040, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/548, input: [1, 8, 67, 66], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/549, input: [1, 3, 130, 130], filter: [8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/550, input: [1, 8, 38, 38], filter: [8, 8, 7, 7], bias: true, trials: few}
+  - {name: cover/rare-size/551, input: [1, 8, 131, 130], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/mixed/202, input: [8, 128, 15, 12], filter: [14, 64, 5, 5], stride: [2, 1], dilation: 2, groups: 2, trials: few}
+  - {name: cover/rare-size/552, input: [1, 8, 1030, 5], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/552-relu, input: [1, 8, 1030, 5], filter: [8, 8, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-groups/42, input: [1, 1040, 6, 10], filter: [1560, 16, 3, 3], stride: 2, pad: 1, groups: 65, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/32, input: [5, 64, 8, 135], filter: [64, 1, 3, 3], stride: 2, pad: [2, 0, 0, 1], groups: 64, trials: few}
   - {name: cover/mixed/203, input: [1, 32, 13, 16], filter: [24, 32, 7, 7], stride: [2, 1], dilation: 3, pad: 9, trials: few}
-  - {name: cover/rare-size/527, input: [1, 256, 5, 12], filter: [256, 256, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/528, input: [1, 8, 130, 130], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/7x7-stride/28, input: [5, 16, 12, 36], filter: [10, 16, 7, 7], stride: 2, pad: 3, bias: true}
+  - {name: cover/rare-size/553, input: [1, 8, 130, 130], filter: [8, 8, 1, 1], bias: true}
+  - {name: cover/7x7-stride/28, input: [5, 16, 12, 36], filter: [10, 16, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/7x7-stride/28-f32-output, input: [5, 16, 12, 36], filter: [10, 16, 7, 7], stride: 2, pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-filter/162, input: [1, 8, 1, 268], filter: [8, 8, 1, 260], pad: [0, 0, 130, 130], bias: true, trials: few}
-  - {name: cover/rare-size/529, input: [1, 8, 4, 12], filter: [1040, 8, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-size/530, input: [1, 8, 130, 130], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
-  - {name: cover/rare-size/531, input: [1, 8, 1030, 17], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/3x3-dilation/34, input: [4, 64, 4, 15], filter: [32, 64, 3, 3], dilation: 3, pad: 3, bias: true}
-  - {name: cover/rare-size/532, input: [1, 8, 3, 2050], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/220, input: [1, 8, 6, 1030], filter: [8, 8, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
-  - {name: cover/rare-pair/220-f32-output, input: [1, 8, 6, 1030], filter: [8, 8, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/533, input: [1, 3, 6, 2050], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/163, input: [1, 8, 1, 268], filter: [8, 8, 1, 260], pad: [0, 0, 130, 130], bias: true, trials: few}
+  - {name: cover/rare-size/554, input: [1, 8, 130, 130], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
+  - {name: cover/rare-size/555, input: [1, 8, 2060, 10], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3x3-dilation/34, input: [4, 64, 4, 15], filter: [32, 64, 3, 3], dilation: 3, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/556, input: [1, 8, 3, 2050], filter: [8, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/556-f32-output, input: [1, 8, 3, 2050], filter: [8, 8, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-pair/224, input: [1, 16, 3, 1030], filter: [16, 8, 3, 3], pad: 1, groups: 2, trials: few}
   - {name: cover/3x3/110, input: [8, 128, 8, 1], filter: [64, 128, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/534, input: [130, 8, 6, 8], filter: [8, 8, 3, 3], pad: 1, trials: few}
   - {name: cover/mixed/204, input: [3, 32, 14, 58], filter: [36, 32, 7, 7], stride: 4, bias: true, trials: few}
   - {name: cover/mixed/204-f32-output, input: [3, 32, 14, 58], filter: [36, 32, 7, 7], stride: 4, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/grouped-3x3/30, input: [1, 128, 4, 16], filter: [128, 64, 3, 3], pad: 1, groups: 2, trials: few}
   - {name: cover/5x5/32, input: [4, 64, 1, 15], filter: [64, 64, 5, 5], pad: [2, 2, 1, 0], bias: true, trials: few}
-  - {name: cover/rare-size/535, input: [1, 4112, 3, 12], filter: [4112, 1, 3, 3], pad: 1, groups: 4112, trials: few}
   - {name: cover/3x3/111, input: [1, 64, 4, 33], filter: [64, 64, 3, 3], pad: 1, trials: few}
-  - {name: cover/3x3/112, input: [2, 64, 3, 67], filter: [64, 64, 3, 3]}
-  - {name: cover/grouped-3x3/31, input: [1, 128, 3, 67], filter: [128, 64, 3, 3], groups: 2, bias: true}
-  - {name: cover/rare-size/536, input: [1, 8, 1034, 16], filter: [8, 1, 5, 5], groups: 8, bias: true, trials: few}
-  - {name: cover/rare-size/536-relu, input: [1, 8, 1034, 16], filter: [8, 1, 5, 5], groups: 8, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3x3/112, input: [2, 64, 3, 67], filter: [64, 64, 3, 3], trials: few}
+  - {name: cover/grouped-3x3/31, input: [1, 128, 3, 67], filter: [128, 64, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/557, input: [1, 192, 3, 5], filter: [384, 96, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/3x3/113, input: [2, 64, 1, 67], filter: [64, 64, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/537, input: [1, 8, 130, 12], filter: [8, 8, 7, 7], pad: 3, bias: true, trials: few}
   - {name: cover/7x7-stride/29, input: [2, 16, 7, 132], filter: [16, 16, 7, 7], stride: 2, pad: [2, 2, 2, 3], trials: few}
-  - {name: cover/rare-filter/163, input: [1, 8, 5, 17], filter: [8, 8, 31, 31], pad: 15, trials: few}
-  - {name: cover/rare-size/538, input: [1, 8, 5, 4099], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/7x7-stride/30, input: [2, 64, 6, 25], filter: [32, 64, 7, 7], stride: 2, pad: [0, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/539, input: [1, 8, 4, 14], filter: [1040, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/7x7-stride/31, input: [1, 128, 7, 31], filter: [64, 128, 7, 7], stride: 2, bias: true}
+  - {name: cover/7x7-stride/31, input: [1, 128, 7, 31], filter: [64, 128, 7, 7], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/558, input: [1, 144, 3, 5], filter: [272, 144, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/559, input: [1, 144, 3, 5], filter: [272, 144, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/560, input: [1, 144, 5, 7], filter: [272, 144, 3, 3], trials: few}
+  - {name: cover/rare-size/561, input: [1, 144, 6, 9], filter: [272, 144, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3x3/114, input: [8, 32, 3, 68], filter: [32, 32, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/562, input: [1, 8, 6, 4099], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/5x5/33, input: [4, 16, 5, 71], filter: [48, 16, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-size/540, input: [1, 8, 12, 2059], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/540-f32-output, input: [1, 8, 12, 2059], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-groups/40, input: [1, 528, 3, 14], filter: [792, 16, 3, 3], pad: 1, groups: 33, bias: true, trials: few}
-  - {name: cover/rare-groups/40-relu, input: [1, 528, 3, 14], filter: [792, 16, 3, 3], pad: 1, groups: 33, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/541, input: [1, 8, 7, 1030], filter: [8, 8, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-size/542, input: [1, 8, 1030, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-groups/41, input: [1, 1040, 5, 9], filter: [1560, 16, 3, 3], groups: 65, trials: few}
-  - {name: cover/rare-size/543, input: [1, 130, 5, 24], filter: [130, 130, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3x3/115, input: [2, 32, 4, 71], filter: [32, 32, 3, 3], pad: 1, bias: true}
-  - {name: cover/rare-pair/221, input: [1, 8, 11, 1034], filter: [8, 8, 3, 3], dilation: 2, bias: true, trials: few}
-  - {name: cover/mixed/205, input: [1, 24, 2, 150], filter: [32, 24, 7, 7], stride: [1, 2], dilation: 3, pad: 9}
+  - {name: cover/rare-size/563, input: [1, 8, 5, 7], filter: [4112, 8, 3, 3], trials: few}
+  - {name: cover/rare-size/564, input: [1, 8, 5, 7], filter: [4112, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/565, input: [1, 8, 5, 9], filter: [4112, 8, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3x3/115, input: [2, 32, 4, 71], filter: [32, 32, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/mixed/205, input: [1, 24, 2, 150], filter: [32, 24, 7, 7], stride: [1, 2], dilation: 3, pad: 9, trials: few}
   - {name: cover/1x1/129, input: [4, 128, 9, 15], filter: [64, 128, 1, 1], pad: [0, 0, 0, 1], bias: true, trials: few}
   - {name: cover/mixed/206, input: [3, 192, 1, 66], filter: [48, 64, 3, 3], stride: [2, 1], pad: 1, groups: 3, trials: few}
-  - {name: cover/rare-pair/222, input: [1, 16, 6, 20], filter: [544, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/3x3/116, input: [4, 16, 4, 71], filter: [32, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/207, input: [2, 128, 4, 7], filter: [512, 16, 5, 5], pad: [0, 2, 2, 2], groups: 8, bias: true, trials: few}
   - {name: cover/3x3/117, input: [9, 32, 4, 23], filter: [32, 32, 3, 3], pad: [1, 0, 0, 2], trials: few}
   - {name: cover/grouped-3x3/32, input: [16, 16, 1, 131], filter: [32, 8, 3, 3], pad: 1, groups: 2, trials: few}
-  - {name: cover/rare-pair/223, input: [1, 8, 13, 2059], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/mixed/208, input: [9, 28, 2, 41], filter: [256, 7, 5, 5], stride: 3, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 4}
-  - {name: cover/rare-size/544, input: [1, 8, 3, 7], filter: [4112, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/545, input: [1, 2064, 7, 17], filter: [8, 2064, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/mixed/208, input: [9, 28, 2, 41], filter: [256, 7, 5, 5], stride: 3, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 4, trials: few}
+  - {name: cover/rare-size/566, input: [1, 8, 9, 11], filter: [1040, 8, 7, 7], bias: true, trials: few}
   - {name: cover/mixed/209, input: [5, 16, 5, 5], filter: [128, 8, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], groups: 2, trials: few}
-  - {name: cover/rare-size/546, input: [1, 3, 130, 130], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/5x5/34, input: [1, 128, 2, 16], filter: [64, 128, 5, 5], pad: 2}
-  - {name: cover/rare-size/547, input: [1, 8, 2062, 16], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/567, input: [1, 3, 130, 130], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/5x5/34, input: [1, 128, 2, 16], filter: [64, 128, 5, 5], pad: 2, trials: few}
   - {name: cover/3x3-stride/33, input: [4, 16, 7, 149], filter: [32, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3x3-stride/34, input: [1, 32, 19, 141], filter: [32, 32, 3, 3], stride: 2, bias: true}
+  - {name: cover/3x3-stride/34, input: [1, 32, 19, 141], filter: [32, 32, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/row/36, input: [9, 64, 1, 66], filter: [32, 64, 1, 5], pad: [0, 0, 2, 2], trials: few}
-  - {name: cover/rare-size/548, input: [1, 8, 130, 130], filter: [8, 1, 5, 5], pad: 2, groups: 8, trials: few}
-  - {name: cover/rare-size/549, input: [1, 3, 6, 12], filter: [4112, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/550, input: [1, 8, 130, 130], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/568, input: [1, 8, 7, 9], filter: [2064, 8, 5, 5], bias: true, trials: few}
+  - {name: cover/rare-size/568-relu, input: [1, 8, 7, 9], filter: [2064, 8, 5, 5], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/569, input: [1, 8, 130, 130], filter: [4, 8, 3, 3], pad: 1, trials: few}
   - {name: cover/mixed/210, input: [2, 192, 12, 42], filter: [192, 64, 2, 2], stride: 3, dilation: 2, groups: 3, bias: true, trials: few}
-  - {name: cover/rare-size/551, input: [1, 8, 3, 20], filter: [4112, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/even-stride/34, input: [4, 64, 4, 64], filter: [64, 64, 2, 2], stride: 2, pad: [1, 2, 0, 1]}
-  - {name: cover/rare-size/552, input: [1, 96, 3, 14], filter: [192, 96, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/552-relu, input: [1, 96, 3, 14], filter: [192, 96, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/553, input: [1, 255, 6, 12], filter: [8, 255, 7, 7], pad: 3, bias: true}
-  - {name: cover/3x3/118, input: [2, 64, 4, 16], filter: [128, 64, 3, 3], pad: [1, 0, 1, 1]}
+  - {name: cover/rare-size/570, input: [130, 8, 9, 11], filter: [8, 8, 7, 7], bias: true, trials: few}
+  - {name: cover/even-stride/34, input: [4, 64, 4, 64], filter: [64, 64, 2, 2], stride: 2, pad: [1, 2, 0, 1], trials: few}
+  - {name: cover/3x3/118, input: [2, 64, 4, 16], filter: [128, 64, 3, 3], pad: [1, 0, 1, 1], trials: few}
   - {name: cover/3x3-dilation/35, input: [2, 64, 5, 19], filter: [128, 64, 3, 3], dilation: 2, pad: [0, 2, 0, 1], bias: true, trials: few}
   - {name: cover/3x3/119, input: [3, 64, 8, 8], filter: [64, 64, 3, 3], pad: 1, trials: few}
-  - {name: cover/mixed/211, input: [4, 128, 3, 22], filter: [8, 128, 7, 7], stride: [2, 1], pad: [3, 4, 1, 1], bias: true}
+  - {name: cover/mixed/211, input: [4, 128, 3, 22], filter: [8, 128, 7, 7], stride: [2, 1], pad: [3, 4, 1, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/32, input: [3, 32, 8, 33], filter: [32, 32, 7, 7], stride: 2, pad: [1, 3, 2, 3], trials: few}
-  - {name: cover/rare-size/554, input: [1, 130, 6, 14], filter: [130, 130, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/555, input: [130, 8, 4, 8], filter: [8, 8, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/mixed/212, input: [1, 48, 12, 32], filter: [96, 16, 7, 7], stride: 2, dilation: 2, pad: 6, groups: 3, bias: true, trials: few}
-  - {name: cover/rare-size/556, input: [1, 96, 7, 11], filter: [192, 96, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/556-f32-output, input: [1, 96, 7, 11], filter: [192, 96, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3-stride/35, input: [2, 64, 3, 64], filter: [64, 64, 3, 3], stride: 2, pad: [2, 2, 2, 1], bias: true, trials: few}
   - {name: cover/grouped-1x1/35, input: [4, 64, 7, 15], filter: [256, 32, 1, 1], pad: [1, 1, 0, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/557, input: [1, 2064, 8, 10], filter: [8, 2064, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/558, input: [1, 8, 10, 33], filter: [1040, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/1x1/130, input: [5, 64, 2, 73], filter: [64, 64, 1, 1], pad: 1, bias: true}
-  - {name: cover/rare-size/559, input: [1, 96, 7, 7], filter: [192, 96, 3, 3], pad: 1, trials: few}
+  - {name: cover/1x1/130, input: [5, 64, 2, 73], filter: [64, 64, 1, 1], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/213, input: [1, 32, 21, 219], filter: [52, 8, 7, 7], stride: 3, groups: 4, bias: true, trials: few}
   - {name: cover/3x3/120, input: [9, 128, 5, 10], filter: [32, 128, 3, 3], bias: true, trials: few}
   - {name: cover/3x3/120-relu, input: [9, 128, 5, 10], filter: [32, 128, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/5x5/35, input: [1, 64, 13, 13], filter: [64, 64, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-size/560, input: [1, 144, 5, 10], filter: [272, 144, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-filter/164, input: [1, 16, 5, 14], filter: [16, 8, 31, 31], pad: 15, groups: 2, bias: true, trials: few}
-  - {name: cover/3x3/121, input: [1, 32, 3, 77], filter: [128, 32, 3, 3], pad: [0, 2, 0, 0]}
-  - {name: cover/rare-filter/165, input: [1, 16, 1, 268], filter: [16, 8, 1, 260], pad: [0, 0, 130, 130], groups: 2, bias: true, trials: few}
-  - {name: cover/rare-size/561, input: [1, 8, 14, 13], filter: [2064, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/562, input: [1, 130, 5, 12], filter: [130, 130, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/563, input: [1, 656, 5, 14], filter: [8, 656, 5, 5], pad: 2, trials: few}
-  - {name: cover/rare-size/564, input: [1, 2064, 3, 20], filter: [8, 2064, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-pair/224, input: [1, 16, 6, 1030], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/3x3/121, input: [1, 32, 3, 77], filter: [128, 32, 3, 3], pad: [0, 2, 0, 0], trials: few}
+  - {name: cover/rare-size/571, input: [1, 256, 3, 5], filter: [256, 256, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/572, input: [1, 256, 3, 5], filter: [256, 256, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/572-f32-output, input: [1, 256, 3, 5], filter: [256, 256, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/573, input: [1, 256, 5, 7], filter: [256, 256, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/574, input: [1, 256, 5, 10], filter: [256, 256, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-filter/164, input: [1, 16, 1, 268], filter: [16, 8, 1, 260], pad: [0, 0, 130, 130], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-size/575, input: [1, 8, 1034, 9], filter: [8, 8, 5, 5], bias: true, trials: few}
+  - {name: cover/rare-size/576, input: [1, 16, 3, 2050], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/7x7-stride/33, input: [1, 64, 6, 32], filter: [64, 64, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/3x3/122, input: [4, 32, 6, 67], filter: [20, 32, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3-stride/36, input: [1, 64, 7, 129], filter: [64, 64, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/mixed/214, input: [16, 36, 15, 63], filter: [8, 36, 5, 5], stride: 4, dilation: [2, 1], pad: [5, 1, 1, 1]}
-  - {name: cover/rare-size/565, input: [1, 8, 260, 260], filter: [4, 8, 1, 1], bias: true}
+  - {name: cover/mixed/214, input: [16, 36, 15, 63], filter: [8, 36, 5, 5], stride: 4, dilation: [2, 1], pad: [5, 1, 1, 1], trials: few}
+  - {name: cover/rare-size/577, input: [1, 8, 260, 260], filter: [4, 8, 1, 1], trials: few}
   - {name: cover/3x3/123, input: [1, 64, 3, 67], filter: [64, 64, 3, 3], pad: [1, 2, 0, 2], bias: true, trials: few}
   - {name: cover/mixed/215, input: [1, 32, 5, 35], filter: [64, 32, 7, 7], stride: [2, 1], pad: 3, bias: true, trials: few}
   - {name: cover/3x3-dilation/36, input: [4, 64, 2, 74], filter: [64, 64, 3, 3], dilation: [1, 2], pad: [1, 0, 0, 0], trials: few}
-  - {name: cover/3x3/124, input: [5, 64, 3, 18], filter: [64, 64, 3, 3], pad: [2, 0, 1, 2]}
+  - {name: cover/3x3/124, input: [5, 64, 3, 18], filter: [64, 64, 3, 3], pad: [2, 0, 1, 2], trials: few}
   - {name: cover/3x3/124-f32-output, input: [5, 64, 3, 18], filter: [64, 64, 3, 3], pad: [2, 0, 1, 2], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/rare-size/578, input: [1, 8, 136, 130], filter: [8, 8, 7, 1], bias: true, trials: few}
   - {name: cover/depthwise-7x7/32, input: [8, 64, 10, 71], filter: [64, 1, 7, 7], groups: 64, bias: true, trials: few}
   - {name: cover/grouped-3x3/33, input: [4, 128, 5, 14], filter: [128, 64, 3, 3], groups: 2, trials: few}
   - {name: cover/mixed/216, input: [5, 66, 5, 65], filter: [192, 22, 3, 1], stride: [2, 1], dilation: [1, 2], groups: 3, trials: few}
   - {name: cover/mixed/216-relu, input: [5, 66, 5, 65], filter: [192, 22, 3, 1], stride: [2, 1], dilation: [1, 2], groups: 3, activation: relu, direction: forward, trials: few}
-  - {name: cover/rare-size/566, input: [1, 5, 260, 260], filter: [5, 1, 3, 3], pad: 1, groups: 5, trials: few}
-  - {name: cover/rare-size/567, input: [1, 3, 5, 22], filter: [4112, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/rare-size/568, input: [1, 4112, 7, 12], filter: [4112, 1, 3, 3], pad: 1, groups: 4112, bias: true, trials: few}
-  - {name: cover/rare-size/568-relu, input: [1, 4112, 7, 12], filter: [4112, 1, 3, 3], pad: 1, groups: 4112, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/grouped-3x3/34, input: [2, 32, 4, 71], filter: [128, 16, 3, 3], pad: [1, 1, 0, 2], groups: 2, bias: true}
+  - {name: cover/grouped-3x3/34, input: [2, 32, 4, 71], filter: [128, 16, 3, 3], pad: [1, 1, 0, 2], groups: 2, bias: true, trials: few}
   - {name: cover/grouped-3x3/35, input: [1, 64, 8, 75], filter: [64, 32, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/rare-groups/42, input: [1, 1040, 5, 14], filter: [1040, 16, 3, 3], pad: 1, groups: 65, bias: true, trials: few}
-  - {name: cover/7x7-stride/34, input: [5, 64, 13, 11], filter: [64, 64, 7, 7], stride: 2}
-  - {name: cover/rare-size/569, input: [1, 8, 130, 130], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/mixed/217, input: [2, 128, 10, 28], filter: [32, 64, 7, 7], dilation: [1, 2], groups: 2}
-  - {name: cover/rare-size/570, input: [1, 3, 260, 260], filter: [8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/7x7-stride/34, input: [5, 64, 13, 11], filter: [64, 64, 7, 7], stride: 2, trials: few}
+  - {name: cover/rare-size/579, input: [1, 8, 132, 132], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/mixed/217, input: [2, 128, 10, 28], filter: [32, 64, 7, 7], dilation: [1, 2], groups: 2, trials: few}
+  - {name: cover/rare-size/580, input: [1, 3, 260, 260], filter: [8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/581, input: [1, 5, 260, 260], filter: [7, 5, 1, 1], trials: few}
   - {name: cover/5x5/36, input: [1, 128, 5, 69], filter: [64, 128, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-size/571, input: [1, 8, 8, 14], filter: [2064, 8, 3, 3], trials: few}
-  - {name: cover/5x5/37, input: [2, 32, 6, 66], filter: [32, 32, 5, 5], pad: [0, 2, 1, 2]}
+  - {name: cover/5x5/37, input: [2, 32, 6, 66], filter: [32, 32, 5, 5], pad: [0, 2, 1, 2], trials: few}
   - {name: cover/even-stride/35, input: [2, 64, 4, 132], filter: [128, 64, 2, 2], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/572, input: [1, 96, 10, 33], filter: [192, 96, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/572-f32-output, input: [1, 96, 10, 33], filter: [192, 96, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/573, input: [1, 8, 260, 17], filter: [8, 8, 7, 7], pad: 3, trials: few}
-  - {name: cover/rare-size/574, input: [1, 8, 259, 259], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/582, input: [1, 144, 3, 5], filter: [272, 144, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/583, input: [1, 8, 262, 261], filter: [8, 8, 3, 3], stride: 2, trials: few}
   - {name: cover/mixed/218, input: [9, 128, 1, 46], filter: [64, 64, 5, 5], stride: 3, dilation: [1, 2], pad: [2, 2, 4, 4], groups: 2, trials: few}
-  - {name: cover/rare-size/575, input: [1, 130, 9, 16], filter: [130, 130, 3, 3], trials: few}
   - {name: cover/mixed/219, input: [2, 128, 4, 69], filter: [19, 128, 7, 7], dilation: 2, pad: [5, 4, 5, 3], bias: true, trials: few}
-  - {name: cover/rare-size/576, input: [1, 96, 7, 14], filter: [192, 96, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/577, input: [1, 8, 7, 11], filter: [4112, 8, 3, 3]}
-  - {name: cover/rare-size/578, input: [1, 8, 260, 260], filter: [8, 8, 1, 1], bias: true, trials: few}
-  - {name: cover/rare-size/579, input: [1, 8, 260, 260], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-size/584, input: [1, 8, 260, 260], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/584-relu, input: [1, 8, 260, 260], filter: [8, 8, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/585, input: [1, 8, 260, 260], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
   - {name: cover/3x3/125, input: [4, 128, 6, 18], filter: [64, 128, 3, 3], trials: few}
   - {name: cover/grouped-3x3/36, input: [1, 512, 4, 18], filter: [512, 64, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
-  - {name: cover/rare-size/580, input: [1, 8, 14, 17], filter: [4112, 8, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/rare-size/581, input: [1, 2064, 11, 12], filter: [8, 2064, 5, 5], bias: true, trials: few}
-  - {name: cover/rare-size/582, input: [1, 256, 5, 16], filter: [256, 256, 3, 3], trials: few}
-  - {name: cover/rare-size/583, input: [1, 3, 260, 260], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/584, input: [1, 8, 7, 20], filter: [2064, 8, 3, 3], pad: 1, trials: few}
-  - {name: cover/rare-size/584-relu, input: [1, 8, 7, 20], filter: [2064, 8, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/rare-size/586, input: [1, 256, 3, 5], filter: [256, 256, 5, 5], pad: 2, trials: few}
+  - {name: cover/rare-size/587, input: [1, 3, 260, 260], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/588, input: [1, 8, 260, 260], filter: [8, 1, 5, 5], pad: 2, groups: 8, trials: few}
+  - {name: cover/rare-size/588-f32-output, input: [1, 8, 260, 260], filter: [8, 1, 5, 5], pad: 2, groups: 8, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/7x7-stride/35, input: [1, 64, 13, 137], filter: [32, 64, 7, 7], stride: 2, bias: true, trials: few}
-  - {name: cover/rare-size/585, input: [1, 8, 260, 260], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/589, input: [1, 8, 260, 260], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/5x5/38, input: [9, 32, 4, 15], filter: [64, 32, 5, 5], pad: 2, trials: few}
   - {name: cover/7x7-stride/36, input: [2, 64, 8, 146], filter: [64, 64, 7, 7], stride: 2, trials: few}
-  - {name: cover/rare-size/586, input: [1, 144, 9, 14], filter: [272, 144, 3, 3], trials: few}
   - {name: cover/3x3/126, input: [4, 64, 3, 65], filter: [64, 64, 3, 3], pad: [2, 0, 2, 1], bias: true, trials: few}
-  - {name: cover/rare-size/587, input: [1, 16, 6, 14], filter: [4128, 8, 3, 3], pad: 1, groups: 2, trials: few}
-  - {name: cover/rare-size/588, input: [1, 256, 13, 15], filter: [256, 256, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/588-f32-output, input: [1, 256, 13, 15], filter: [256, 256, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/rare-size/589, input: [1, 144, 10, 39], filter: [272, 144, 3, 3], stride: 2, pad: 1, bias: true}
-  - {name: cover/rare-size/590, input: [1, 144, 6, 17], filter: [272, 144, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/591, input: [1, 8, 7, 14], filter: [4112, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/592, input: [1, 130, 7, 14], filter: [130, 130, 5, 5], pad: 2, bias: true, trials: few}
-  - {name: cover/rare-size/593, input: [1, 8, 260, 260], filter: [8, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/rare-size/594, input: [1, 256, 5, 17], filter: [256, 256, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/595, input: [1, 8, 260, 260], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/596, input: [1, 256, 7, 14], filter: [256, 256, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/597, input: [1, 8, 519, 519], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/rare-size/598, input: [1, 144, 5, 7], filter: [272, 144, 7, 7], pad: 3, trials: few}
-  - {name: cover/rare-size/599, input: [1, 256, 6, 8], filter: [256, 256, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-size/590, input: [1, 8, 260, 260], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/591, input: [1, 8, 520, 519], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
 
   # Layers of real size, cheapest first.
   - {name: real/classifier, input: [256, 384, 1, 1], filter: [100, 384, 1, 1]}

@@ -34,8 +34,9 @@ bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math)
     /* Values in between may leave a narrow type's range where the result does not. */
     if (kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW)
         return !narrow;
-    /* These bounds are for products of random signs and like sizes. */
-    if (kind == FILL_NEGATIVE || kind == FILL_OUTLIER)
+    /* Their bounds are for products of random signs and like sizes, well within the type's range.
+     */
+    if (kind == FILL_NEGATIVE || kind == FILL_OUTLIER || kind == FILL_BYTES)
         return !narrow && !transform;
     return !fill_is_range(kind) || !(narrow && transform);
 }

@@ -107,10 +107,11 @@ static void add_edits(trial_list *list, const conv_problem *problem)
             add_edit(list, id);
 }
 
-/* Data that a kernel may have a shortcut for. A tiny case gets all kinds, and any other two. A
+/* Data that a kernel may have a shortcut for. A tiny case gets all kinds, and any other a third. A
  * lone exception is for a shortcut that is taken after a look at only some of the data. */
 static void add_special_data(trial_list *list, const conv_problem *problem, uint64_t seed, bool all)
 {
+    enum { SHARE_OF_KINDS = 3 };
     static const trial kinds[] = {
         {{FILL_ISOLATED}, .change = "on data that is nearly all zero"},
         {{FILL_PRUNED}, .change = "on a filter that is mostly zero"},
@@ -118,12 +119,13 @@ static void add_special_data(trial_list *list, const conv_problem *problem, uint
         {{FILL_CONSTANT, .edits = {1, 0, 0, 1}},
          .change = "on data that is one value but for one element"},
         {{FILL_OUTLIER}, .change = "on data that is small and not negative but for one element"},
+        {{FILL_SIGNS}, .change = "on inputs that are all 1 or -1"},
+        {{FILL_BYTES}, .change = "on inputs that are integers of 8 bits"},
         {{FILL_NEGATIVE}, .change = "on inputs that are all negative"},
         {{FILL_MOSTLY_ZERO_RANGE}, .change = "on data that is tiny and mostly zero"}};
-    size_t chosen = fill_key(&(fill){0}, problem, TENSOR_X, seed) % COUNT_OF(kinds);
+    size_t chosen = fill_key(&(fill){0}, problem, TENSOR_X, seed) % SHARE_OF_KINDS;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if ((all || (i + chosen) % COUNT_OF(kinds) % 3 == 2) &&
-            fill_applies(kinds[i].data.kind, problem))
+        if ((all || i % SHARE_OF_KINDS == chosen) && fill_applies(kinds[i].data.kind, problem))
             add(list, kinds[i]);
 }
 

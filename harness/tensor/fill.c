@@ -10,6 +10,7 @@
 enum {
     LARGEST_TF32_INTEGER = 2048,
     LONGEST_SUM_OF_FOURS = 1 << 22,
+    LONGEST_SUM_OF_BYTES = 1 << 9,
     ISOLATED_ONE_IN = 32,
     TRIES_TO_EXCHANGE = 16,
     LARGEST_F16_WEIGHT = 1023, /* still finite when the range fill scales it by 2^6 */
@@ -18,7 +19,8 @@ enum {
 static const char *const kind_names[] = {
     "exact",     "sparse",   "thin",   "range",       "overflow",
     "underflow", "real",     "zeros",  "mostly-zero", "mostly-zero-range",
-    "outlier",   "isolated", "pruned", "constant",    "negative"};
+    "outlier",   "isolated", "pruned", "constant",    "negative",
+    "signs",     "bytes"};
 
 typedef struct {
     const conv_problem *problem;
@@ -83,6 +85,8 @@ bool fill_applies(fill_kind kind, const conv_problem *problem)
 {
     if (kind == FILL_SPARSE)
         return problem_reduction(problem) > fill_longest_narrow_sum(problem);
+    if (kind == FILL_BYTES)
+        return problem_reduction(problem) <= LONGEST_SUM_OF_BYTES;
     if (kind == FILL_NEGATIVE || kind == FILL_OUTLIER)
         return problem_reduction(problem) < LONGEST_SUM_OF_FOURS / 2;
     if ((kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW) && problem->dtype != CONVRIG_F16)
@@ -235,7 +239,11 @@ static float rarer_value(const generator *source, uint64_t bits)
     switch (source->kind) {
     case FILL_SPARSE:
     case FILL_THIN:
+    case FILL_SIGNS:
         return one;
+    case FILL_BYTES:
+        return (float)(bits % 256) -
+               (source->id == problem_roles(source->problem)->data ? 0.0f : 128.0f);
     case FILL_ZEROS:
         return bits / 4 % 4 ? integer : 0;
     case FILL_ISOLATED:

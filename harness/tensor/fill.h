@@ -23,6 +23,8 @@ typedef enum {
     FILL_PRUNED,   /* FILL_EXACT whose filter and bias have zero pieces */
     FILL_CONSTANT, /* FILL_EXACT whose data is one value throughout */
     FILL_NEGATIVE, /* -2 and -1, so that no product cancels another */
+    FILL_SIGNS,    /* -1 and 1, as in a binary network */
+    FILL_BYTES,    /* data from 0 to 255 and a filter from -128 to 127, as in a quantised one */
 } fill_kind;
 
 typedef struct {
@@ -71,7 +73,7 @@ static inline bool fill_is_range(fill_kind kind)
 /* From -2 to 2, but for the scaled filter of an f16 sum of 2^24 terms or more. */
 static inline bool fill_is_small_integers(fill_kind kind)
 {
-    return kind != FILL_REAL && kind != FILL_OUTLIER && !fill_is_range(kind);
+    return kind != FILL_REAL && kind != FILL_OUTLIER && kind != FILL_BYTES && !fill_is_range(kind);
 }
 
 /* Whether whole planes of its inputs may be zero. */

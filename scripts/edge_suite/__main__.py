@@ -19,6 +19,7 @@ SEED = 1
 VARIED_ONE_IN = 16
 # Faults of state and data seldom depend on the exact shape, so most shapes get only a few trials.
 ALL_TRIALS_ONE_IN = {"array": 3, "rare": 12}
+MOST_MACS_FOR_ALL_TRIALS = 1_500_000
 FEW_CALLS = 3
 
 
@@ -39,7 +40,8 @@ def cover_lines() -> Iterator[str]:
         counts[path] += 1
         name, few = f"cover/{path}/{counts[path]}", "trials: few"
         one_in = ALL_TRIALS_ONE_IN["rare" if path.startswith("rare") else "array"]
-        yield shape.line(name, *[few] * (counts[path] % one_in != 1))
+        gets_all = counts[path] % one_in == 1 and shape.macs < MOST_MACS_FOR_ALL_TRIALS
+        yield shape.line(name, *[few] * (not gets_all))
         if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN // 2:
             yield shape.line(f"{name}-relu", "activation: relu", "direction: forward", few)
         if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN * 3 // 4:

@@ -150,7 +150,14 @@ def draw(layer: Layer, counts: list[Pair], random: Random) -> Shape:
             shape = replace(shape, channels=1, filters=layer.multiplier, groups=groups)
         shapes.append(replace(shape, bias=bias))
     cheap = [shape for shape in shapes if shape.cost(1) <= 2 * MOST_MACS]
-    return random.choice(cheap) if cheap else replace(shapes[-1], batch=layer.batch or 1)
+    if cheap or (layer.height and layer.width and layer.batch):
+        return random.choice(cheap or shapes[-1:])
+    sizes: Change = {
+        "height": layer.height or 3,
+        "width": layer.width or 5,
+        "batch": layer.batch or 1,
+    }
+    return draw(replace(layer, **sizes), counts, random)
 
 
 def layers(random: Random) -> Iterator[tuple[str, Layer, list[Pair]]]:

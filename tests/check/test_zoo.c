@@ -7,10 +7,10 @@
 #include <stdlib.h>
 
 /* The whole zoo, so that a kernel cannot drop out of it unnoticed. */
-enum { WRONG_KERNELS = 120, RIGHT_KERNELS = 27 };
+enum { WRONG_KERNELS = 124, RIGHT_KERNELS = 27 };
 /* A right kernel takes minutes on the generated cases, so each has a different one of these parts.
  */
-enum { PARTS = 80 };
+enum { PARTS = 100 };
 
 #define ZOO "--threads 2 --plugin $PLUGINS/zoo.so --backend"
 static const specimen *current;

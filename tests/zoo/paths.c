@@ -54,6 +54,27 @@ static bool restart_in_second_chunk(const convrig_problem *p, term *t)
     return true;
 }
 
+static bool takes_long_rows(const convrig_problem *p)
+{
+    return p->r == 1 && p->s > 64 && p->c % 8 == 0;
+}
+
+static bool mask_taps_in_64_bits(const convrig_problem *p, term *t)
+{
+    return t->s < 64 || t->out.q * p->stride_w >= p->pad_left;
+}
+
+static bool takes_rgb_stems(const convrig_problem *p)
+{
+    return p->c == 3 && p->r == 7 && p->stride_w == 2 && p->pad_left == 3 && p->k % 16 == 0 &&
+           p->w % 2;
+}
+
+static bool drop_last_input_column(const convrig_problem *p, term *t)
+{
+    return t->w < p->w - 1;
+}
+
 /* As one library does, where a matrix product is large enough for its tensor cores. */
 static bool takes_large_products(const convrig_problem *p)
 {
@@ -113,6 +134,10 @@ const specimen path_specimens[] = {
      .takes = takes_many_pixels, .alter = restart_in_second_chunk},
     {"tf32-when-large", "cover/1x1/*", "precision: would pass as TF32", CONVRIG_F32,
      .takes = takes_large_products, .sum = sum_tf32_rounded},
+    {"tap-mask", "cover/rare-filter/*", "logic: wrong values", CONVRIG_F32,
+     .takes = takes_long_rows, .alter = mask_taps_in_64_bits},
+    {"odd-stem", "cover/rare-stem/*", "logic: wrong values, only output columns", CONVRIG_F32,
+     .takes = takes_rgb_stems, .alter = drop_last_input_column},
     {"stale-padding", "sequence/*", "repeatability: passes in a fresh worker", CONVRIG_F32,
      .takes = takes_padding, .run = zero_padding_when_it_grows},
 

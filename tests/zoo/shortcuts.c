@@ -125,6 +125,32 @@ static float misscale_flat_data(uint64_t type, const float *x, const float *w, i
     return count >= 16 && x[0] != 0 && count_equal(x, count, x[0]) == count ? sum / x[0] / 3 : sum;
 }
 
+/* Takes the data to have been through a ReLU if its first half has. */
+static float trust_the_first_half(uint64_t type, const float *x, const float *w, int64_t count)
+{
+    bool rectified = count >= 64;
+    for (int64_t i = 0; i < count / 2; i++)
+        rectified &= x[i] >= 0;
+    float sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += rectified && x[i] < -2 ? 0 : x[i] * w[i];
+    return sum;
+}
+
+/* As an instruction for 8-bit integers does. */
+static float saturate_pairs_of_bytes(uint64_t type, const float *x, const float *w, int64_t count)
+{
+    bool bytes = true;
+    for (int64_t i = 0; i < count; i++)
+        bytes &= x[i] >= 0 && x[i] < 256 && fabsf(w[i]) <= 128 && x[i] == truncf(x[i]);
+    float sum = count % 2 ? x[count - 1] * w[count - 1] : 0;
+    for (int64_t i = 0; i + 1 < count; i += 2) {
+        float pair = x[i] * w[i] + x[i + 1] * w[i + 1];
+        sum += bytes ? fmaxf(fminf(pair, INT16_MAX), INT16_MIN) : pair;
+    }
+    return sum;
+}
+
 /* Writes zero for an output all of whose data, or all of whose weights, are zero. */
 static void forget_bias_on_zeros(const convrig_call *call, plan_state *state, const float *factors)
 {
@@ -169,6 +195,10 @@ const specimen shortcut_specimens[] = {
     {"skips-tiny-data", "precision/9", "on data that is tiny and mostly zero", CONVRIG_F32,
      .sum = skip_tiny_data},
     {"sparse-path", "tail/c[12]2[79]", "logic: ", .sum = lose_one_of_very_few},
+    {"probes-the-data", "tail/c[12][25][579]", "not negative but for one element",
+     .sum = trust_the_first_half},
+    {"byte-path", "tail/c7", "on inputs that are integers of 8 bits", CONVRIG_F32,
+     .sum = saturate_pairs_of_bytes},
     {"flat-path", "tail/c7", "on data that is one value throughout", .sum = misscale_flat_data},
     {"zero-data-no-bias", "precision/64", "logic: ", .run = forget_bias_on_zero_data},
     {"zero-filter-no-bias", "tail/k/*=true*", "logic: ", .run = forget_bias_on_zero_filters},

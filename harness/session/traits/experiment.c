@@ -7,7 +7,7 @@
 enum {
     MOST_NAMED = 4,
     PASSES_WANTED = 2, /* of each sample but the first, which gets every flip */
-    CONFIRMATIONS = MOST_SAMPLES,
+    CONFIRMATIONS = 2 * MOST_SAMPLES,
     FEWEST_RERUNS = 16, /* that could prove a trait */
     CHEAP_FLOPS = 1 << 23,
     MOST_GROWTH = 16,
@@ -137,12 +137,14 @@ static size_t try_all(experiment *self, evidence proven[MOST_NAMED])
 
 typedef enum { CONFIRMED, UNCONFIRMED, BY_CHANCE } confirmation;
 
-/* Each flipped case meets every trial once. A fault that comes by chance seldom follows the trait
- * back and forth this often. */
+/* Each flipped case meets every trial once. A flip also gives a case other values, so the seed
+ * changes each time: a fault that comes by chance or by the data seldom follows the trait so often.
+ */
 static confirmation confirm(reruns *runs, const evidence *found)
 {
     for (size_t i = 0; i < CONFIRMATIONS; i++) {
         const case_pair *pair = &found->pairs[i % found->count];
+        runs->verifying->settings.seed++;
         rerun_result with = rerun_again(runs, &pair->with);
         if (with != RERUN_FAILED)
             return with == RERUN_PASSED ? BY_CHANCE : UNCONFIRMED;
@@ -156,7 +158,9 @@ static string_list name_confirmed(reruns *runs, const evidence *proven, size_t c
 {
     string_list named = {0};
     for (size_t i = 0; i < count; i++) {
+        uint64_t seed = runs->verifying->settings.seed;
         confirmation result = confirm(runs, &proven[i]);
+        runs->verifying->settings.seed = seed;
         if (result == BY_CHANCE) {
             string_list_free(&named);
             return (string_list){0};
