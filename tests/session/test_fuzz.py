@@ -23,7 +23,7 @@ if CLANG:
     BUILDS["clang"] = [CLANG, "-O2", "-g", "-fsanitize=fuzzer-no-link"]
     BUILDS["clang-guards"] = [CLANG, "-O1", "-g", f"-fsanitize-coverage={EVERYTHING}"]
 # tests/benchmarks/fuzzing.py has the others too.
-FAULTS = ["threshold", "remainders", "switch", "pixels", "gemm-depth", "macs", "chain"]
+FAULTS = ["threshold", "remainder-and-threshold", "switch", "pixels", "gemm-depth", "macs", "chain"]
 SHAPE = "n c h w k r s stride_h stride_w pad_t pad_b pad_l pad_r dil_h dil_w groups"
 
 

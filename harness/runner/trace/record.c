@@ -210,6 +210,11 @@ void record_into(trace *memory)
     recording = memory;
 }
 
+static const void *pointer_to(uintptr_t address)
+{
+    return (const void *)address; /* NOLINT(performance-no-int-to-ptr): the loader gives numbers */
+}
+
 /* It names a callback, and is not a sanitizer's runtime, which defines them. */
 static bool is_traced(const struct dl_phdr_info *library, const ElfW(Dyn) * entry)
 {
@@ -221,8 +226,8 @@ static bool is_traced(const struct dl_phdr_info *library, const ElfW(Dyn) * entr
     }
     /* The loader relocates the entry, unless it is read-only. */
     const char *names =
-        (const char *)(address < library->dlpi_addr ? library->dlpi_addr + address : address);
-    return size && memmem(names, size, callback, strlen(callback)) &&
+        pointer_to(address < library->dlpi_addr ? library->dlpi_addr + address : address);
+    return names && memmem(names, size, callback, strlen(callback)) &&
            !memmem(names, size, of_runtime, strlen(of_runtime));
 }
 
@@ -236,7 +241,7 @@ static int add_library(struct dl_phdr_info *library, size_t info_size, void *nex
         if (part->p_type == PT_LOAD)
             size = part->p_vaddr + part->p_memsz;
         if (part->p_type == PT_DYNAMIC)
-            dynamic = (const ElfW(Dyn) *)(library->dlpi_addr + part->p_vaddr);
+            dynamic = pointer_to(library->dlpi_addr + part->p_vaddr);
     }
     if (!*library->dlpi_name || !is_traced(library, dynamic) || *first + size > UINT32_MAX)
         return 0;

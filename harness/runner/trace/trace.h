@@ -46,7 +46,7 @@ static inline int64_t operands_left(uint64_t packed)
 
 static inline int64_t operands_distance(uint64_t packed)
 {
-    return ~packed >> 32;
+    return (int64_t)(~packed >> 32);
 }
 
 typedef struct {

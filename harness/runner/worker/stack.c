@@ -20,9 +20,9 @@ static _Unwind_Reason_Code send_frame(struct _Unwind_Context *context, void *arg
     uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
     address -= !interrupted; /* a return address may belong to the line after the call */
     self->past_handler |= interrupted;
+    const void *code = (const void *)address; /* NOLINT(performance-no-int-to-ptr) */
     struct link_map *library = NULL;
-    if (!self->past_handler ||
-        !dladdr1((void *)address, &(Dl_info){0}, (void **)&library, RTLD_DL_LINKMAP) ||
+    if (!self->past_handler || !dladdr1(code, &(Dl_info){0}, (void **)&library, RTLD_DL_LINKMAP) ||
         !*library->l_name)
         return _URC_NO_REASON;
     frame.address = address - library->l_addr;

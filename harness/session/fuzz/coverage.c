@@ -167,7 +167,7 @@ static void describe_library(explorer *knowledge, const char *path)
     block_list blocks = {0};
     for (size_t i = 0; i < work->backends.count; i++)
         add_blocks(&knowledge->targets[i].tracer, path, &blocks);
-    bool complete = blocks_complete(&blocks, path);
+    bool complete = blocks_complete(&blocks, path) && blocks.count;
     size_t reached = 0;
     for (size_t i = 0; i < blocks.count; i++)
         reached += blocks.items[i].reached;
