@@ -223,6 +223,8 @@ static void crash(const convrig_call *call)
     int64_t outputs = d->n * d->k * d->p * d->q;
     if (is(call, "overrun"))
         y[outputs + 4096] = 0; /* LINE overrun */
+    if (is(call, "one-past"))
+        y[outputs] = 0; /* LINE one-past */
     if (is(call, "memset"))
         memset(call->y, 0, (size_t)(outputs + 4096) * sizeof(float)); /* LINE memset */
     if (is(call, "inlined"))

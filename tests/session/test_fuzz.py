@@ -88,7 +88,7 @@ class Fuzz(ScratchTest):
     def test_a_crash_has_its_source_line(self):
         case = "--case={input: [1, 2, 5, 5], filter: [3, 2, 3, 3]}"
         for build in ["plain", *(["clang"] if CLANG else [])]:
-            for crash in ["overrun", "memset", "inlined", "null"]:
+            for crash in ["overrun", "one-past", "memset", "inlined", "null"]:
                 with self.subTest(build=build, crash=crash):
                     self.use(1, "verify", build, crash, case)
                     self.assertIn(f"magic.c:{line_of(crash)})", self.column("detail")[0])

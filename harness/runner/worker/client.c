@@ -5,6 +5,7 @@
 #include "runner/trace/source_lines.h"
 #include "runner/worker/address_space.h"
 #include "runner/worker/gpu_hold.h"
+#include "runner/worker/overrun.h"
 #include "runner/worker/server.h"
 #include "runner/worker/stack.h"
 
@@ -174,10 +175,26 @@ static reply worker_start(worker *self, double timeout)
     return answer;
 }
 
+static void find_line_of_overrun(worker *self, reply *answer, double timeout)
+{
+    source_lines *lines = source_lines_open(self->setup.library);
+    if (!lines)
+        return;
+    source_lines_close(lines);
+    reply again = exchange(self, &(request){.kind = REQUEST_REPEAT_OVERRUN}, NULL, timeout);
+    memcpy(answer->source_line, again.source_line, sizeof answer->source_line);
+}
+
 reply worker_ask(worker *self, const request *message, const int *fds, double timeout)
 {
-    reply loaded = worker_start(self, timeout);
-    return loaded.status == REPLY_OK ? exchange(self, message, fds, timeout) : loaded;
+    reply answer = worker_start(self, timeout);
+    if (answer.status != REPLY_OK)
+        return answer;
+    answer = exchange(self, message, fds, timeout);
+    if (answer.status == REPLY_VIOLATION && answer.violation.kind == VIOLATION_OUTSIDE &&
+        message->kind == REQUEST_RUN && self->facts.memory == CONVRIG_HOST && !self->in_process)
+        find_line_of_overrun(self, &answer, timeout);
+    return answer;
 }
 
 reply worker_ask_device(const worker *like, const request *message)

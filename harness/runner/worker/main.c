@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "runner/trace/record.h"
+#include "runner/worker/overrun.h"
 #include "runner/worker/stack.h"
 
 #include <fcntl.h>
@@ -53,7 +54,8 @@ static void report_fault(int number, siginfo_t *info, void *context)
             answer.violation = describe_fault(info, context);
         record_counters();
         send(CHILD_SOCKET_FD, &answer, sizeof answer, MSG_NOSIGNAL);
-        stack_send(CHILD_SOCKET_FD);
+        if (!overrun_is_elsewhere(info->si_addr))
+            stack_send(CHILD_SOCKET_FD);
     }
     sigaction(number, &earlier_handlers[number], NULL);
     if (info->si_code <= 0)
@@ -111,11 +113,17 @@ int main(void)
     }
     set_up_process();
     static request message;
+    violation last_violation = {0};
     int fds[TENSOR_COUNT];
     while (protocol_receive(CHILD_SOCKET_FD, &message, fds)) {
         if (message.kind == REQUEST_LOAD && fds[0] >= 0)
             map_trace(fds[0]);
-        reply answer = server_answer(&self, &message, fds);
+        reply answer = {0};
+        if (message.kind == REQUEST_REPEAT_OVERRUN)
+            overrun_repeat(&self, &last_violation);
+        else
+            answer = server_answer(&self, &message, fds);
+        last_violation = answer.violation;
         record_counters();
         answer.has_threads = has_threads();
         for (int id = 0; id < TENSOR_COUNT; id++)

@@ -1,0 +1,18 @@
+/* A write into the few bytes between a buffer and its guard page is seen only after the call. To
+ * find its instruction, the call is made again with that buffer right against a read-only page. */
+#ifndef RUNNER_WORKER_OVERRUN_H
+#define RUNNER_WORKER_OVERRUN_H
+
+#include "runner/worker/server.h"
+
+/* It follows the reply that reported the write. The worker's main loop answers it, not the server,
+ * since the call should crash. */
+#define REQUEST_REPEAT_OVERRUN ((request_kind)INT_MAX)
+
+void overrun_repeat(server *self, const violation *found);
+
+/* Whether that call is under way, and has faulted for another reason, such as the buffer's new
+ * alignment. Safe in a signal handler. */
+bool overrun_is_elsewhere(const void *address);
+
+#endif
