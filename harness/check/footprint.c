@@ -1,5 +1,4 @@
-/* Refuses a case that memory cannot hold, before the system kills a process for it. */
-#include "check/verify.h"
+#include "check/footprint.h"
 
 #include "base/free_memory.h"
 

@@ -2,7 +2,7 @@
 #ifndef CHECK_GIVEN_H
 #define CHECK_GIVEN_H
 
-#include "check/verify.h"
+#include "check/verifier.h"
 
 typedef struct {
     const conv_problem *problem;

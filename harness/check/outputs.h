@@ -3,7 +3,7 @@
 #define HARNESS_CHECK_OUTPUTS_H
 
 #include "check/judge.h"
-#include "check/verify.h"
+#include "check/verifier.h"
 
 /* As judge_outputs, but by checksums where the settings allow them and they can decide. The inputs
  * must be those of a fill. */

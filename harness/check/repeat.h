@@ -2,7 +2,7 @@
 #ifndef HARNESS_CHECK_REPEAT_H
 #define HARNESS_CHECK_REPEAT_H
 
-#include "check/verify.h"
+#include "check/verifier.h"
 
 /* Those that the trial asks for, after its first call has been judged. */
 void repeat_calls(verifier *self, candidate *each, const trial *current);

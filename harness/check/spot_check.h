@@ -4,7 +4,7 @@
 #ifndef HARNESS_CHECK_SPOT_CHECK_H
 #define HARNESS_CHECK_SPOT_CHECK_H
 
-#include "check/verify.h"
+#include "check/verifier.h"
 
 typedef struct {
     check_request request;

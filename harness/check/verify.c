@@ -2,42 +2,11 @@
 
 #include "base/interrupt.h"
 #include "check/bound.h"
+#include "check/footprint.h"
 #include "check/outputs.h"
 #include "check/repeat.h"
 
 #include <stdlib.h>
-
-/* Above this a GPU's reference, where there is one, saves more than its copies cost. */
-static const int64_t LARGE_FLOPS = INT64_C(2) << 30;
-
-static const double SPOT_BUDGET = 8 * MIB;
-
-verifier verifier_create(const verify_settings *settings)
-{
-    return (verifier){.settings = *settings,
-                      .expected = {.threads = settings->threads, .budget = TILE_BUDGET},
-                      .spot = {.threads = 1, .budget = SPOT_BUDGET}};
-}
-
-void verifier_free(verifier *self)
-{
-    for (int layout = 0; layout < LAYOUT_COUNT; layout++)
-        inputs_free(&self->inputs[layout]);
-    expected_free(&self->expected);
-    expected_free(&self->spot);
-}
-
-void verifier_expect(verifier *self, const conv_problem *problem, const tensor *inputs,
-                     fill_kind kind)
-{
-    bool large = problem_flops(problem) >= LARGE_FLOPS;
-    expected_begin(&self->expected,
-                   large ? self->settings.reference_for_large : self->settings.reference, problem,
-                   inputs,
-                   kind == FILL_REAL              ? ANY_VALUES
-                   : fill_is_small_integers(kind) ? SMALL_INTEGERS
-                                                  : EXACT_VALUES);
-}
 
 /* Gives the candidate the plan that the trial needs, or says that the trial does not apply. It may
  * leave out the trial's thread count. */

@@ -5,7 +5,6 @@
 #include "runner/trace/source_lines.h"
 #include "runner/worker/address_space.h"
 #include "runner/worker/gpu_hold.h"
-#include "runner/worker/overrun.h"
 #include "runner/worker/server.h"
 #include "runner/worker/stack.h"
 

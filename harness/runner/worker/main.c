@@ -13,7 +13,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -97,13 +96,6 @@ static void map_trace(int fd)
     record_into(memory == MAP_FAILED ? NULL : memory);
 }
 
-/* The folder has a link for each thread, and two of its own. */
-static bool has_threads(void)
-{
-    struct stat tasks;
-    return stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != 3;
-}
-
 int main(void)
 {
     int type;
@@ -125,7 +117,7 @@ int main(void)
             answer = server_answer(&self, &message, fds);
         last_violation = answer.violation;
         record_counters();
-        answer.has_threads = has_threads();
+        answer.has_threads = count_threads() > 1;
         for (int id = 0; id < TENSOR_COUNT; id++)
             if (fds[id] >= 0)
                 close(fds[id]);

@@ -5,10 +5,7 @@
 
 #include "runner/worker/server.h"
 
-/* It follows the reply that reported the write. The worker's main loop answers it, not the server,
- * since the call should crash. */
-#define REQUEST_REPEAT_OVERRUN ((request_kind)INT_MAX)
-
+/* The worker's main loop calls it, not the server, since the call should crash. */
 void overrun_repeat(server *self, const violation *found);
 
 /* Whether that call is under way, and has faulted for another reason, such as the buffer's new

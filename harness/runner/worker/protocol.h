@@ -26,7 +26,8 @@ typedef enum {
     REQUEST_PROBE_DEVICE,
     REQUEST_DEVICE_PEAK,
     REQUEST_REFERENCE,
-    REQUEST_LIBRARIES, /* writes their paths to the first descriptor, each with its NUL */
+    REQUEST_LIBRARIES,      /* writes their paths to the first descriptor, each with its NUL */
+    REQUEST_REPEAT_OVERRUN, /* after the reply that reported the write; see overrun.h */
 } request_kind;
 
 typedef struct {

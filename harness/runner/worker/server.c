@@ -114,6 +114,8 @@ reply server_answer(server *self, const request *message, const int fds[TENSOR_C
     case REQUEST_RELEASE:
         server_release(self);
         break;
+    case REQUEST_REPEAT_OVERRUN:
+        break;
     case REQUEST_LIBRARIES:
         list_libraries(fds[0]);
         break;

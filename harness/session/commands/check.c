@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "check/bound.h"
+#include "check/footprint.h"
 #include "check/given.h"
 #include "render/terminal.h"
 #include "session/reproduce.h"

@@ -4,6 +4,7 @@
 #include "base/hash_map.h"
 #include "base/interrupt.h"
 #include "check/bound.h"
+#include "check/footprint.h"
 #include "render/terminal.h"
 #include "session/cases.h"
 #include "session/session.h"

@@ -1,6 +1,7 @@
 #include "session/commands/commands.h"
 
 #include "base/interrupt.h"
+#include "check/footprint.h"
 #include "check/verify.h"
 #include "model/print.h"
 #include "render/table.h"
