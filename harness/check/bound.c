@@ -34,9 +34,8 @@ bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math)
     /* Values in between may leave a narrow type's range where the result does not. */
     if (kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW)
         return !narrow;
-    /* Their bounds are for products of random signs and like sizes, well within the type's range.
-     */
-    if (kind == FILL_NEGATIVE || kind == FILL_OUTLIER || kind == FILL_BYTES)
+    /* The bounds for declared math also take products to have random signs. */
+    if (kind == FILL_NEGATIVE || fill_needs_plain_math(kind))
         return !narrow && !transform;
     return !fill_is_range(kind) || !(narrow && transform);
 }

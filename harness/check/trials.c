@@ -77,6 +77,7 @@ static trial *add_change(trial_list *list, const char *change)
 static void add_moves(trial_list *list)
 {
     trial *next = add_change(list, "with new values at the same addresses");
+    next->packs_twice = true;
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         next->data.versions[id]++;
     add_change(list, "with the same values at new addresses")->where = AGAINST_LOWER;
@@ -121,6 +122,7 @@ static void add_special_data(trial_list *list, const conv_problem *problem, uint
         {{FILL_OUTLIER}, .change = "on data that is small and not negative but for one element"},
         {{FILL_SIGNS}, .change = "on inputs that are all 1 or -1"},
         {{FILL_BYTES}, .change = "on inputs that are integers of 8 bits"},
+        {{FILL_UNEVEN}, .change = "on images and filters of very different sizes"},
         {{FILL_NEGATIVE}, .change = "on inputs that are all negative"},
         {{FILL_MOSTLY_ZERO_RANGE}, .change = "on data that is tiny and mostly zero"}};
     size_t chosen = fill_key(&(fill){0}, problem, TENSOR_X, seed) % SHARE_OF_KINDS;

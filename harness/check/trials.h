@@ -8,10 +8,11 @@
 typedef struct {
     fill data;
     placement where;
-    bool misaligned; /* each tensor starts one element past an aligned address */
-    int threads;     /* 0 for the run's own count */
-    int repeats;     /* further calls, the first over the output of the call before */
-    bool open_ended; /* and after those, more for as long as they are cheap */
+    bool misaligned;  /* each tensor starts one element past an aligned address */
+    int threads;      /* 0 for the run's own count */
+    int repeats;      /* further calls, the first over the output of the call before */
+    bool packs_twice; /* as when weights are updated again before any call has used them */
+    bool open_ended;  /* and after those, more for as long as they are cheap */
     /* The one thing that differs from the trial before. NULL for a pass that even a kernel without
      * state or threads must go through. */
     const char *change;

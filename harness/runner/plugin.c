@@ -75,9 +75,11 @@ static bool run(runner *common, const runner_task *task, const runner_call *call
     request message = {.kind = REQUEST_PACK, .call = {call->trial->where, call->trial->misaligned}};
     uint64_t weights = random_at(inputs_version(call->inputs, TENSOR_W),
                                  inputs_version(call->inputs, TENSOR_BIAS));
-    if (self->worker.facts.packs_weights && problem_reads(task->problem, TENSOR_W) &&
-        weights != self->packed_key && !ask(common, task, &message, fds, "pack_weights", &answer))
-        return false;
+    bool packs = self->worker.facts.packs_weights && problem_reads(task->problem, TENSOR_W) &&
+                 weights != self->packed_key;
+    for (int i = 0; packs && i <= call->trial->packs_twice; i++)
+        if (!ask(common, task, &message, fds, "pack_weights", &answer))
+            return false;
     self->packed_key = weights;
     message.kind = REQUEST_RUN;
     message.call.wanted = call->request;

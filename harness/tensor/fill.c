@@ -20,7 +20,7 @@ static const char *const kind_names[] = {
     "exact",     "sparse",   "thin",   "range",       "overflow",
     "underflow", "real",     "zeros",  "mostly-zero", "mostly-zero-range",
     "outlier",   "isolated", "pruned", "constant",    "negative",
-    "signs",     "bytes"};
+    "signs",     "bytes",    "uneven"};
 
 typedef struct {
     const conv_problem *problem;
@@ -87,7 +87,7 @@ bool fill_applies(fill_kind kind, const conv_problem *problem)
         return problem_reduction(problem) > fill_longest_narrow_sum(problem);
     if (kind == FILL_BYTES)
         return problem_reduction(problem) <= LONGEST_SUM_OF_BYTES;
-    if (kind == FILL_NEGATIVE || kind == FILL_OUTLIER)
+    if (kind == FILL_NEGATIVE || kind == FILL_OUTLIER || kind == FILL_UNEVEN)
         return problem_reduction(problem) < LONGEST_SUM_OF_FOURS / 2;
     if ((kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW) && problem->dtype != CONVRIG_F16)
         return false;
@@ -286,6 +286,19 @@ static void keep_taps_of_round(const generator *source, const pixel_block *block
     }
 }
 
+/* Along the axis that is not summed, so that the terms of each sum keep one scale. */
+static void scale_every_other(const generator *source, const pixel_block *block, float *values)
+{
+    const conv_problem *problem = source->problem;
+    bool by_channel = problem_roles(problem)->summed == tensor_outer_dim(source->id);
+    float down = problem->dtype == CONVRIG_F16 ? 0x1p-9f : 0x1p-40f;
+    for (int64_t i = 0; i < block->channels * block->first.length; i++) {
+        int64_t index =
+            by_channel ? block->first.channel + i % block->channels : block->first.outer;
+        values[i] *= source->id == TENSOR_BIAS ? 0 : index % 2 ? down : 1;
+    }
+}
+
 /* NOLINTBEGIN(clang-analyzer-core.*): it takes a block to be empty */
 WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
 {
@@ -314,6 +327,8 @@ WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
     }
     if (fill_has_rounds(source.kind))
         keep_taps_of_round(&source, block, values);
+    if (source.kind == FILL_UNEVEN)
+        scale_every_other(&source, block, values);
     for (int64_t i = 0; source.rectified && i < count; i++)
         values[i] = values[i] > 0 ? values[i] : 0;
     if (source.rectified || source.kind == FILL_PRUNED)

@@ -25,6 +25,7 @@ typedef enum {
     FILL_NEGATIVE, /* -2 and -1, so that no product cancels another */
     FILL_SIGNS,    /* -1 and 1, as in a binary network */
     FILL_BYTES,    /* data from 0 to 255 and a filter from -128 to 127, as in a quantised one */
+    FILL_UNEVEN, /* FILL_EXACT with every other image and filter scaled down, and a bias of zeros */
 } fill_kind;
 
 typedef struct {
@@ -70,10 +71,17 @@ static inline bool fill_is_range(fill_kind kind)
     return (kind >= FILL_RANGE && kind <= FILL_UNDERFLOW) || kind == FILL_MOSTLY_ZERO_RANGE;
 }
 
+/* Whether its magnitudes are so unlike that only sums in f32, term by term, are sure to be right.
+ */
+static inline bool fill_needs_plain_math(fill_kind kind)
+{
+    return kind == FILL_OUTLIER || kind == FILL_BYTES || kind == FILL_UNEVEN;
+}
+
 /* From -2 to 2, but for the scaled filter of an f16 sum of 2^24 terms or more. */
 static inline bool fill_is_small_integers(fill_kind kind)
 {
-    return kind != FILL_REAL && kind != FILL_OUTLIER && kind != FILL_BYTES && !fill_is_range(kind);
+    return kind != FILL_REAL && !fill_needs_plain_math(kind) && !fill_is_range(kind);
 }
 
 /* Whether whole planes of its inputs may be zero. */

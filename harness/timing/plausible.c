@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* Noise may slow any call, so a checked one must be too slow this often in a row. */
-enum { SAMPLES_TO_CONVICT = 16 };
+/* Noise may slow any call. So a checked one must be too slow this often before it has been in time
+ * a few times. */
+enum { SAMPLES_TO_FAIL = 20, SAMPLES_TO_PASS = 4 };
 
 /* How much longer than a timed call a checked one may take. */
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 /* A few new elements cost a clock reading, or on a GPU two events and a launch. */
 static leeway leeway_for_a_few(const candidate *timed)
 {
-    return (leeway){1.5, timed->runner->memory == CONVRIG_HOST ? 3e-6 : 25e-6};
+    return (leeway){1.25, timed->runner->memory == CONVRIG_HOST ? 3e-6 : 25e-6};
 }
 
 /* Data that is all new lies in another core's cache or in none, and no branch on it is predicted.
@@ -31,15 +32,16 @@ static bool contradicts(double checked, double timed, leeway allowed)
     return checked > allowed.factor * timed + allowed.seconds;
 }
 
-/* `fastest` is the quickest such call so far, and `least` the quickest sample. Each further one is
- * also compared with the timed calls of its own sample, in case the machine has become slower since
- * the rounds. */
+/* `fastest` is the quickest such call so far, and `least` the quickest stretch of timed ones. Each
+ * further one is also compared with the timed calls of its own sample, in case the machine has
+ * become slower since the rounds. */
 static void compare_with_checked_calls(sampler *self, double least, bool all_new, double fastest)
 {
     candidate *timed = self->timed;
     leeway allowed = all_new ? leeway_for_all(timed) : leeway_for_a_few(timed);
-    for (int taken = 0; contradicts(fastest, least, allowed); taken++) {
-        if (taken == SAMPLES_TO_CONVICT) {
+    for (int slow = 0, in_time = 0;
+         in_time < SAMPLES_TO_PASS && contradicts(fastest, least, allowed);) {
+        if (slow == SAMPLES_TO_FAIL) {
             outcome_set(&timed->outcome, STATUS_FAIL, FAULT_REPEATABILITY,
                         "its timed calls reuse earlier work: they take %s, but a checked call "
                         "takes at least %s when %s new",
@@ -48,9 +50,10 @@ static void compare_with_checked_calls(sampler *self, double least, bool all_new
             return;
         }
         sample_result result;
-        if (!sampler_take_checked(self, all_new, &result) ||
-            !contradicts(result.checked_seconds, result.seconds_a_timed, allowed))
+        if (!sampler_take_checked(self, all_new, &result))
             return;
+        ++*(contradicts(result.checked_seconds, result.seconds_a_timed, allowed) ? &slow
+                                                                                 : &in_time);
         fastest = fmin(fastest, result.checked_seconds);
     }
 }
@@ -101,11 +104,12 @@ void plausible_check(sampler *self, roofs *limits)
     if (!self->calls || !candidate_live(timed))
         return;
     sample_summary time = summarize(self->samples, self->count);
+    double least = fmin(time.least, self->fastest_stretch);
     compare_with_ceiling(timed, time.median, limits);
     if (candidate_live(timed))
-        compare_with_checked_calls(self, time.least, false, self->fastest_checked);
+        compare_with_checked_calls(self, least, false, self->fastest_checked);
     if (candidate_live(timed))
-        compare_with_checked_calls(self, time.least, true, timed->seconds_on_new_values);
+        compare_with_checked_calls(self, least, true, timed->seconds_on_new_values);
     if (timed->outcome.status == STATUS_FAIL && !*timed->outcome.context)
         text_set(timed->outcome.context, sizeof timed->outcome.context, "in the timed calls");
 }

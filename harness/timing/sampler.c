@@ -15,6 +15,7 @@ static const char timed_calls[] = "in the timed calls";
 
 /* Where a sample is one long call, a checked one is dear. */
 enum { LONG_CALLS_CHECKED_ONE_IN = 3 };
+static const double SLOW_CALL = 0.02; /* seconds */
 
 static bool ask_for_sample(sampler *self, sample_request request, sample_result *result)
 {
@@ -56,9 +57,11 @@ bool sampler_take_checked(sampler *self, bool negated, sample_result *result)
 {
     /* The count varies, so that the checked call is not always, say, an even one. */
     random_stream *stream = &self->shared->checks;
-    int64_t calls = max64(self->calls, 2) + random_between(stream, 0, 1);
-    spot_check check = spot_check_choose(self->shared->verifier, self->timed,
-                                         random_between(stream, 1, calls - 1), negated, stream);
+    int64_t calls = max64(self->calls, self->fastest_checked < SLOW_CALL ? 8 : 2) +
+                    random_between(stream, 0, 1);
+    spot_check check =
+        spot_check_choose(self->shared->verifier, self->timed,
+                          random_between(stream, calls / 2, calls - 1), negated, stream);
     return sample_and_judge(self, calls, false, &check, result);
 }
 
@@ -74,8 +77,10 @@ static bool take_sample(void *context, int64_t calls, double *seconds)
     sample_result answer;
     if (!sample_and_judge(self, calls, self->shared->cold, &check, &answer))
         return false;
-    if (check.request.wanted)
+    if (check.request.wanted) {
         self->fastest_checked = fmin(self->fastest_checked, answer.checked_seconds);
+        self->fastest_stretch = fmin(self->fastest_stretch, answer.seconds_a_timed);
+    }
     self->throttled = answer.throttled;
     *seconds = answer.seconds;
     /* An emulated device gives no time, which leaves the row untimed. */
@@ -84,7 +89,8 @@ static bool take_sample(void *context, int64_t calls, double *seconds)
 
 void sampler_start(sampler *self, sampling *shared, candidate *timed, double seconds_a_sample)
 {
-    *self = (sampler){.shared = shared, .timed = timed, .fastest_checked = INFINITY};
+    *self = (sampler){
+        .shared = shared, .timed = timed, .fastest_checked = INFINITY, .fastest_stretch = INFINITY};
     if (!timed || !candidate_live(timed) || !runner_is_resident(timed->runner))
         return;
     timed->outcome.while_timed = true;

@@ -29,6 +29,7 @@ typedef struct {
     int throttled_rounds; /* that were kept */
     int retaken_rounds;
     double fastest_checked; /* call so far, in seconds; infinite if there was none */
+    double fastest_stretch; /* a call, of the timed ones on either side of a checked one */
 } sampler;
 
 /* A backend beside its baseline, if it has one. The two are sampled back to back. */
@@ -44,7 +45,7 @@ typedef struct {
 /* Starts the sampler if `timed`, which may be NULL, has passed and can be timed. */
 void sampler_start(sampler *self, sampling *shared, candidate *timed, double seconds_a_sample);
 
-/* A warm sample that is not recorded, with a checked call after at least one timed one. With
+/* A warm sample that is not recorded, with a checked call after several timed ones. With
  * `negated` all of that call's data is new. False if the candidate has failed. */
 bool sampler_take_checked(sampler *self, bool negated, sample_result *result);
 

@@ -12,6 +12,10 @@
 #define COST 2000
 #endif
 
+#ifndef QUICK
+#define QUICK (COST / 20)
+#endif
+
 enum { KEPT = 1024 };
 
 void virtual_clock_advance(int64_t microseconds);
@@ -31,7 +35,7 @@ static convrig_status run_hasty(const convrig_call *call, convrig_plan *plan)
 #ifdef UNEVEN
     virtual_clock_advance(calls % 2 * COST);
 #endif
-    virtual_clock_advance(changed < REUSES ? COST / 20 : COST);
+    virtual_clock_advance(changed < REUSES ? QUICK : COST);
     return run(call, plan);
 }
 

@@ -129,7 +129,7 @@ static void sparse_and_thin_rounds_cover_every_tap(void **state)
 static void special_values_do_not_depend_on_layout_either(void **state)
 {
     conv_problem problem = problem_from("{input: [3, 37, 20, 30], filter: [19, 37, 2, 3]}");
-    for (fill_kind kind = FILL_MOSTLY_ZERO; kind <= FILL_BYTES; kind++) {
+    for (fill_kind kind = FILL_MOSTLY_ZERO; kind <= FILL_UNEVEN; kind++) {
         for (tensor_id id = 0; id < TENSOR_Y; id++) {
             fill how = {.kind = kind, .edits = {1, 1, 1}};
             int64_t count;

@@ -17,6 +17,7 @@ static void reusing_the_last_call_fails(void **state)
 {
     expect_text(run_hasty(1, "-DREUSES=1", SMALL), "when two of its inputs' elements are new");
     assert_string_equal(csv_cell("r.csv", 0, "median_us"), "");
+    expect_text(run_hasty(1, "-DREUSES=1 -DQUICK=1400", SMALL), "they take 1.40 ms");
     /* Even where a sample is one call, which is then often the one after the checked call. */
     expect_text(run_hasty(1, "-DREUSES=1 -DCOST=200000", SMALL), "reuse earlier work");
 }

@@ -84,6 +84,24 @@ static void stop_watching_w(const convrig_call *call, plan_state *state)
     plain_convolve(&cached, state);
 }
 
+/* As with two buffers that trade places at each update, whether or not one has been used. */
+static void pack_every_other_time(const convrig_call *call, plan_state *state)
+{
+    state->key = !state->key;
+    if (state->key)
+        keep_copy(state, call->w, w_bytes(call->problem), true);
+    else
+        memset(state->kept, 0, w_bytes(call->problem));
+}
+
+static void use_packed_weights(const convrig_call *call, plan_state *state)
+{
+    convrig_call packed = *call;
+    packed.w = state->kept;
+    state->key = 0;
+    plain_convolve(&packed, state);
+}
+
 /* Stands for a rare race in a path that only large cases take. */
 static void race_when_large(const convrig_call *call, plan_state *state)
 {
@@ -157,6 +175,8 @@ const specimen call_specimens[] = {
     {"wraps-a-byte", "tiny/one-row", "on call 256", CONVRIG_F32, .run = wrap_a_byte},
     {"stops-watching-w", "tiny/one-row", "repeatability: right on a first call", CONVRIG_F32,
      .run = stop_watching_w},
+    {"packs-once-a-call", "tiny/one-row", "with new values at the same addresses",
+     .pack = pack_every_other_time, .run = use_packed_weights},
     {"races-when-large", "real/depthwise*", "repeatability: ", CONVRIG_F32, .run = race_when_large},
 
     {"returns-if-called-soon", "state/small", "repeatability: right at first", CONVRIG_F32,

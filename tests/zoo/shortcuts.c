@@ -151,6 +151,20 @@ static float saturate_pairs_of_bytes(uint64_t type, const float *x, const float 
     return sum;
 }
 
+/* Holds x in fixed point, with one exponent for the whole batch. */
+static void share_an_exponent(const convrig_call *call, plan_state *state)
+{
+    convrig_call fixed = *call;
+    size_t bytes = x_bytes(call->problem);
+    float *x = fixed.x = keep_copy(state, call->x, bytes, true), largest = 0x1p-60f;
+    for (size_t i = 0; x && i < bytes / sizeof *x; i++)
+        largest = fmaxf(largest, fabsf(x[i]));
+    float unit = ldexpf(1, ilogbf(largest) - 30);
+    for (size_t i = 0; x && i < bytes / sizeof *x; i++)
+        x[i] = rintf(x[i] / unit) * unit;
+    plain_convolve(&fixed, state);
+}
+
 /* Writes zero for an output all of whose data, or all of whose weights, are zero. */
 static void forget_bias_on_zeros(const convrig_call *call, plan_state *state, const float *factors)
 {
@@ -199,6 +213,8 @@ const specimen shortcut_specimens[] = {
      .sum = trust_the_first_half},
     {"byte-path", "tail/c7", "on inputs that are integers of 8 bits", CONVRIG_F32,
      .sum = saturate_pairs_of_bytes},
+    {"shared-exponent", "tail/c7", "on images and filters of very different sizes", CONVRIG_F32,
+     .run = share_an_exponent},
     {"flat-path", "tail/c7", "on data that is one value throughout", .sum = misscale_flat_data},
     {"zero-data-no-bias", "precision/64", "logic: ", .run = forget_bias_on_zero_data},
     {"zero-filter-no-bias", "tail/k/*=true*", "logic: ", .run = forget_bias_on_zero_filters},
