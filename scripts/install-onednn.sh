@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts conda-forge's oneDNN 3 (the OpenMP build) in build/onednn, where CMake looks for it.
+# Puts conda-forge's oneDNN 3.13 (the OpenMP build) in build/onednn, where CMake looks for it.
 # Usage: scripts/install-onednn.sh [PREFIX]; give CMake another prefix as -Ddnnl_ROOT=PREFIX.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -25,7 +25,7 @@ if ! command -v micromamba >/dev/null; then
 fi
 
 micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-    'onednn=3.*=omp*'
+    'onednn=3.13.*=omp*'
 # So that oneDNN runs on the same OpenMP runtime as the backends that it is compared with.
 rm -f "$prefix"/lib/lib{gomp,omp,iomp5}.so*
 echo "oneDNN 3 is in $prefix"

@@ -17,6 +17,15 @@ typedef struct {
     bool timed;
 } request;
 
+/* The harness plans a case again for other thread counts, and tuning each time would take most of
+ * a run. So the last winner is kept. */
+static struct {
+    convrig_problem problem;
+    dnnl_format_tag_t x_layout, y_layout;
+    char name[128];
+    int tried;
+} last_tuned;
+
 static double terms_of(const convrig_problem *problem)
 {
     int64_t terms = problem->c / problem->groups * problem->r * problem->s;
@@ -122,6 +131,27 @@ static dnnl_status_t create_candidates(convolution *candidates, int most, int *c
     return *count ? dnnl_success : status;
 }
 
+static void remember(const choice *made, request asked)
+{
+    last_tuned.problem = *asked.problem;
+    last_tuned.x_layout = asked.x_layout;
+    last_tuned.y_layout = asked.y_layout;
+    last_tuned.tried = made->tried;
+    snprintf(last_tuned.name, sizeof last_tuned.name, "%s", made->winner.name);
+}
+
+/* The index of the candidate that won this problem last time, or -1. */
+static int earlier_winner(const convolution *candidates, int count, request asked)
+{
+    bool same = asked.timed && !asked.only && asked.x_layout == last_tuned.x_layout &&
+                asked.y_layout == last_tuned.y_layout &&
+                memcmp(asked.problem, &last_tuned.problem, sizeof last_tuned.problem) == 0;
+    for (int i = 0; same && i < count; i++)
+        if (strcmp(candidates[i].name, last_tuned.name) == 0)
+            return i;
+    return -1;
+}
+
 static dnnl_status_t choose(choice *made, request asked)
 {
     const convrig_problem *problem = asked.problem;
@@ -139,15 +169,20 @@ static dnnl_status_t choose(choice *made, request asked)
     if (status != dnnl_success)
         return status;
 
-    int winner = only ? only - 1 : 0;
+    int earlier = earlier_winner(candidates, count, asked);
+    int winner = earlier >= 0 ? earlier : only ? only - 1 : 0;
     if (winner < count && fits_a_tryout(problem))
-        winner += try_candidates(candidates + winner, count - winner, asked.timed, made);
+        winner += try_candidates(candidates + winner, earlier >= 0 ? 1 : count - winner,
+                                 asked.timed, made);
+    made->tried = earlier >= 0 ? last_tuned.tried : made->tried;
     for (int i = 0; i < count; i++)
         if (i != winner)
             convolution_destroy(&candidates[i]);
     if (winner >= count)
         return dnnl_last_impl_reached;
     made->winner = candidates[winner];
+    if (asked.timed && !only && !made->is_faulty)
+        remember(made, asked);
     return dnnl_success;
 }
 

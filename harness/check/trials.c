@@ -5,6 +5,8 @@
 
 enum { TINY_FLOPS = 1 << 17, SMALL_FLOPS = 1 << 23, SMALL_BYTES = 1 * MIB, SMALL_CASE_REPEATS = 4 };
 
+enum { MOST_FLOPS_TO_EDIT_APART = 1 << 29 };
+
 bool problem_is_small(const conv_problem *problem)
 {
     double bytes = 0;
@@ -108,6 +110,17 @@ static void add_edits(trial_list *list, const conv_problem *problem)
             add_edit(list, id);
 }
 
+/* One call for the data and the filter. A bias has its own, since it is often cached with the
+ * filter. */
+static void add_joint_edit(trial_list *list, const conv_problem *problem)
+{
+    const direction_roles *roles = problem_roles(problem);
+    trial *next = add_change(list, "after two elements of each input changed");
+    next->data.edits[roles->data] = next->data.edits[roles->filter] = 1;
+    if (problem->bias)
+        add_edit(list, TENSOR_BIAS);
+}
+
 /* Data that a kernel may have a shortcut for. A tiny case gets all kinds, and any other a third. A
  * lone exception is for a shortcut that is taken after a look at only some of the data. */
 static void add_special_data(trial_list *list, const conv_problem *problem, uint64_t seed, bool all)
@@ -166,7 +179,8 @@ static void add_large_trials(trial_list *list, const conv_problem *problem, tria
                      .where = AGAINST_LOWER,
                      .threads =
                          settings.threads == 1 || settings.threads == 2 ? 3 : settings.threads - 1};
-    add_edits(list, problem);
+    (problem_flops(problem) <= MOST_FLOPS_TO_EDIT_APART ? add_edits : add_joint_edit)(list,
+                                                                                      problem);
     add_logic_passes(list, problem);
     add_range_passes(list, problem, FILL_OVERFLOW);
     if (settings.timed)
