@@ -292,7 +292,7 @@ cases:
   # scripts/edge_suite writes the rest of this file.
 
   # One thing changes from case to case, and changes back, within a type and a direction.
-  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
+  - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f32, direction: forward}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
   - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f32, direction: forward}
@@ -329,7 +329,7 @@ cases:
   - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
   - {name: sequence/bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, bias: true, dtype: f32, direction: forward}
   - {name: sequence/after-bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
-  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
+  - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f16, direction: forward}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
   - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f16, direction: forward}
@@ -366,7 +366,7 @@ cases:
   - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
   - {name: sequence/bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, bias: true, dtype: f16, direction: forward}
   - {name: sequence/after-bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: forward}
-  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
+  - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: bf16, direction: forward}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
   - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: bf16, direction: forward}
@@ -403,7 +403,7 @@ cases:
   - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
   - {name: sequence/bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, bias: true, dtype: bf16, direction: forward}
   - {name: sequence/after-bias, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: forward}
-  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
+  - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f32, direction: backward_data}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
   - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f32, direction: backward_data}
@@ -438,7 +438,7 @@ cases:
   - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
   - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f32, direction: backward_data}
   - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_data}
-  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
+  - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f16, direction: backward_data}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
   - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f16, direction: backward_data}
@@ -473,7 +473,7 @@ cases:
   - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
   - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f16, direction: backward_data}
   - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_data}
-  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
+  - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
   - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
@@ -508,7 +508,7 @@ cases:
   - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
   - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: bf16, direction: backward_data}
   - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_data}
-  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
+  - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
   - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
@@ -543,7 +543,7 @@ cases:
   - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
   - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f32, direction: backward_weights}
   - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: backward_weights}
-  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
+  - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
   - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
@@ -578,7 +578,7 @@ cases:
   - {name: sequence/after-1x1, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
   - {name: sequence/groups, input: [1, 8, 8, 8], filter: [8, 4, 3, 3], pad: 1, groups: 2, dtype: f16, direction: backward_weights}
   - {name: sequence/after-groups, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f16, direction: backward_weights}
-  - {name: sequence/first, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
+  - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}
   - {name: sequence/fewer-channels, input: [1, 3, 8, 8], filter: [8, 3, 3, 3], pad: 1, dtype: bf16, direction: backward_weights}

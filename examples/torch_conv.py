@@ -4,7 +4,7 @@
 
 PyTorch takes seconds to start, so for many cases give it all the folders at once:
 
-    convrig export edge --layout nchw --out cases
+    convrig export edge --exclude 'cover/*' --exclude 'real/*' --layout nchw --out cases
     python3 torch_conv.py cases/*
     convrig check cases
 """

@@ -7,14 +7,7 @@
 
 #include <math.h>
 
-enum {
-    LARGEST_TF32_INTEGER = 2048,
-    LONGEST_SUM_OF_FOURS = 1 << 22,
-    LONGEST_SUM_OF_BYTES = 1 << 9,
-    ISOLATED_ONE_IN = 32,
-    TRIES_TO_EXCHANGE = 16,
-    LARGEST_F16_WEIGHT = 1023, /* still finite when the range fill scales it by 2^6 */
-};
+enum { ISOLATED_ONE_IN = 32 };
 
 static const char *const kind_names[] = {
     "exact",     "sparse",   "thin",   "range",       "overflow",
@@ -34,108 +27,6 @@ typedef struct {
     int64_t largest;               /* of a range fill's integers */
     int64_t period, rounds, round; /* of a sparse fill's taps */
 } generator;
-
-/* The most products of 1 and 2, and a bias, whose every partial sum is an integer of the type. */
-static int64_t narrow_sum_budget(const conv_problem *problem)
-{
-    return (INT64_C(1) << limits_of(problem->dtype).precision) - 2;
-}
-
-int64_t fill_longest_narrow_sum(const conv_problem *problem)
-{
-    return narrow_sum_budget(problem) / 4;
-}
-
-int64_t fill_taps(fill_kind kind, const conv_problem *problem)
-{
-    if (kind == FILL_THIN)
-        return problem->dtype == CONVRIG_BF16 ? 1 : 8;
-    return narrow_sum_budget(problem) / 2;
-}
-
-static int64_t tap_period(fill_kind kind, const conv_problem *problem)
-{
-    return divide_up(problem_reduction(problem), fill_taps(kind, problem));
-}
-
-/* A sparse fill covers every weight. A thin one would take too long, and covers every tap once
- * among the filters of a group. */
-int fill_rounds(fill_kind kind, const conv_problem *problem)
-{
-    int64_t sharers =
-        kind == FILL_THIN ? problem_size(problem, problem_roles(problem)->across_filters) : 1;
-    return fill_has_rounds(kind)
-               ? (int)min64(divide_up(tap_period(kind, problem), sharers), MOST_FILL_ROUNDS)
-               : 1;
-}
-
-/* Large enough that typical sums need rounding in the output type, and often to a tie, but small
- * enough that every input is representable, in TF32 too, and every partial sum is exact in f32. */
-static int64_t range_largest(const conv_problem *problem)
-{
-    double terms = (double)problem_reduction(problem);
-    double wanted = ceil(sqrt(6 / limits_of(problem->output_dtype).roundoff / sqrt(terms)));
-    double representable =
-        fmin(problem->dtype == CONVRIG_F16 ? LARGEST_F16_WEIGHT : LARGEST_TF32_INTEGER,
-             1 / limits_of(problem->dtype).roundoff);
-    return (int64_t)fmin(fmin(wanted, representable), sqrt(0x1p24 / (terms + 1)));
-}
-
-bool fill_applies(fill_kind kind, const conv_problem *problem)
-{
-    if (kind == FILL_SPARSE)
-        return problem_reduction(problem) > fill_longest_narrow_sum(problem);
-    if (kind == FILL_BYTES)
-        return problem_reduction(problem) <= LONGEST_SUM_OF_BYTES;
-    if (kind == FILL_NEGATIVE || kind == FILL_OUTLIER || kind == FILL_UNEVEN)
-        return problem_reduction(problem) < LONGEST_SUM_OF_FOURS / 2;
-    if ((kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW) && problem->dtype != CONVRIG_F16)
-        return false;
-    return !fill_is_range(kind) || range_largest(problem) >= 2;
-}
-
-/* A very long sum uses only 1 and -1, so that every partial sum stays exact in f32. Forward sums
- * are left as they are: they are seldom that long, and stored exchange folders hold their values.
- */
-static bool needs_ones(const conv_problem *problem)
-{
-    return problem_reduction(problem) > LONGEST_SUM_OF_FOURS &&
-           problem->direction != CONVRIG_FORWARD;
-}
-
-/* The powers of two that scale the data and the filter. The bias takes their product. */
-static void choose_exponents(fill_kind kind, const conv_problem *problem, int *data, int *filter)
-{
-    bool f16 = problem->dtype == CONVRIG_F16;
-    double root = sqrt((double)problem_reduction(problem));
-    double largest = (double)range_largest(problem);
-    int typical_sum = ilogb(fmax(1, root * largest * largest / 3));
-    *data = *filter = 0;
-    if (kind == FILL_RANGE) {
-        *data = f16 ? -20 : 40;
-        *filter = f16 ? 6 : -40;
-    } else if (kind == FILL_MOSTLY_ZERO_RANGE) {
-        *data = f16 ? -20 : -40;
-        *filter = f16 ? 6 : 40;
-    } else if (kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW) {
-        int total = (kind == FILL_OVERFLOW ? 15 : -16) - typical_sum;
-        *data = total / 2;
-        *filter = total - *data;
-    } else if (kind == FILL_REAL && f16) {
-        /* Products have an RMS of 10, and eight standard deviations must stay under 2^15. */
-        *filter = (int)fmin(0, 14 - ilogb(80 * root));
-    } else if (!fill_has_rounds(kind) && f16 && needs_ones(problem)) {
-        *filter = (int)fmin(0, 14 - ilogb(8 * root));
-    }
-}
-
-double fill_typical_product(fill_kind kind, const conv_problem *problem)
-{
-    int data, filter;
-    choose_exponents(kind, problem, &data, &filter);
-    double mean = (1 + (fill_is_range(kind) ? (double)range_largest(problem) : 2)) / 2;
-    return ldexp(mean * mean, data + filter);
-}
 
 /* Several kinds differ from FILL_EXACT in only some of the tensors. */
 static fill_kind kind_for(const fill *how, const conv_problem *problem, tensor_id id)
@@ -337,21 +228,19 @@ WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
 }
 /* NOLINTEND(clang-analyzer-core.*) */
 
-/* It has as many significant bits as the type and TF32 both hold. */
 static void add_outlier(const generator *source)
 {
     const tensor *target = source->target;
     product chosen = product_at_random(source->problem, &(random_stream){source->key});
-    double largest = fmin(LARGEST_TF32_INTEGER, 1 / limits_of(target->type).roundoff) - 1;
     convrig_store(target->type, target->data, tensor_offset_at(target, chosen.at[source->id]),
-                  (float)-largest);
+                  fill_outlier(source->problem));
 }
 
 void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed,
                  const tensor *target, int threads)
 {
     int data, filter;
-    choose_exponents(how->kind, problem, &data, &filter);
+    fill_exponents(how->kind, problem, &data, &filter);
     int exponent = id == TENSOR_BIAS                      ? data + filter
                    : id == problem_roles(problem)->filter ? filter
                                                           : data;
@@ -359,13 +248,13 @@ void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uin
                         .target = target,
                         .id = id,
                         .kind = kind_for(how, problem, id),
-                        .ones = needs_ones(problem),
+                        .ones = fill_needs_ones(problem),
                         .rectified = id == problem_roles(problem)->data &&
                                      how->kind >= FILL_MOSTLY_ZERO && how->kind <= FILL_OUTLIER,
                         .key = stream_key(how, problem, id, seed),
                         .scale = ldexpf(is_negated(how, problem, id) ? -1 : 1, exponent),
-                        .largest = range_largest(problem),
-                        .period = tap_period(how->kind, problem),
+                        .largest = fill_range_largest(problem),
+                        .period = fill_tap_period(how->kind, problem),
                         .rounds = fill_rounds(how->kind, problem),
                         .round = how->round};
     if (id == TENSOR_BIAS)
@@ -381,29 +270,11 @@ void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uin
     fill_edit(how, problem, id, seed, target, 0);
 }
 
-/* Where the values that it finds are all equal, it negates one. */
-static void exchange_two(const conv_problem *problem, tensor_id id, const tensor *target,
-                         random_stream stream)
-{
-    int64_t first = tensor_offset_at(target, product_at_random(problem, &stream).at[id]);
-    float value = convrig_load(target->type, target->data, first);
-    convrig_store(target->type, target->data, first, -value);
-    for (int tried = 0; tried < TRIES_TO_EXCHANGE; tried++) {
-        int64_t second = tensor_offset_at(target, product_at_random(problem, &stream).at[id]);
-        float other = convrig_load(target->type, target->data, second);
-        if (second != first && other != value) {
-            convrig_store(target->type, target->data, first, other);
-            convrig_store(target->type, target->data, second, value);
-            return;
-        }
-    }
-}
-
 void fill_edit(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed,
                const tensor *target, int made)
 {
     for (int edit = made; edit < how->edits[id]; edit++)
-        exchange_two(
+        product_exchange_two(
             problem, id, target,
             (random_stream){random_at(~stream_key(how, problem, id, seed), (uint64_t)edit)});
 }

@@ -1,6 +1,6 @@
 #include "tensor/product.h"
 
-enum { TRIES_TO_MISS_PADDING = 32 };
+enum { TRIES_TO_MISS_PADDING = 32, TRIES_TO_EXCHANGE = 16 };
 
 static int64_t any_below(random_stream *stream, int64_t size)
 {
@@ -34,4 +34,21 @@ product product_at_random(const conv_problem *problem, random_stream *stream)
     for (int axis = 0; axis < SPATIAL_AXES; axis++)
         choose_along(&problem->axes[axis], 2 + axis, stream, &chosen);
     return chosen;
+}
+
+void product_exchange_two(const conv_problem *problem, tensor_id id, const tensor *target,
+                          random_stream stream)
+{
+    int64_t first = tensor_offset_at(target, product_at_random(problem, &stream).at[id]);
+    float value = convrig_load(target->type, target->data, first);
+    convrig_store(target->type, target->data, first, -value);
+    for (int tried = 0; tried < TRIES_TO_EXCHANGE; tried++) {
+        int64_t second = tensor_offset_at(target, product_at_random(problem, &stream).at[id]);
+        float other = convrig_load(target->type, target->data, second);
+        if (second != first && other != value) {
+            convrig_store(target->type, target->data, first, other);
+            convrig_store(target->type, target->data, second, value);
+            return;
+        }
+    }
 }

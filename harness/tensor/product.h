@@ -13,4 +13,9 @@ typedef struct {
 /* Where nearly every tap falls on padding, x's element may be one that the others never meet. */
 product product_at_random(const conv_problem *problem, random_stream *stream);
 
+/* Exchanges the tensor's elements of two products. If it finds only equal values, it negates one.
+ */
+void product_exchange_two(const conv_problem *problem, tensor_id id, const tensor *target,
+                          random_stream stream);
+
 #endif

@@ -42,7 +42,7 @@ CHANGES = {
 
 
 def sequence(direction: str) -> Iterator[tuple[str, Shape]]:
-    yield "first", BASE
+    yield "base", BASE
     for name, shape in CHANGES.items():
         if direction == "forward" or not shape.bias:
             yield name, shape

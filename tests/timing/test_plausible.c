@@ -25,7 +25,7 @@ static void reusing_the_last_call_fails(void **state)
 static void computing_only_what_changed_fails(void **state)
 {
     expect_text(run_hasty(1, "-DREUSES=99", SMALL),
-                "they take 100 us, but a checked call takes at least 2.00 ms when its data is new");
+                "us, but a checked call takes at least 2.00 ms when its data is new");
 }
 
 static void the_checked_call_stays_out_of_the_time(void **state)

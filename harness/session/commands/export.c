@@ -106,6 +106,17 @@ static bool has_output(const target *done)
     return found;
 }
 
+static void warn_if_large(const target_list *list)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < list->count; i++)
+        bytes += problem_bytes(&list->items[i].described.item.problem);
+    if (bytes > 1024 * MIB)
+        terminal_line(YELLOW,
+                      "Writing %zu folder%s, of %s or more; --filter and --exclude take fewer.",
+                      list->count, text_plural((int64_t)list->count), text_bytes(bytes).text);
+}
+
 static exit_code write_all(session *work, const target_list *list)
 {
     error err;
@@ -113,6 +124,7 @@ static exit_code write_all(session *work, const target_list *list)
     for (size_t i = 0; i < list->count; i++)
         if (!check_is_free(&list->items[i], (file_format)work->given->backends.files.format, &err))
             return error_print(&err, EXIT_BAD_INPUT);
+    warn_if_large(list);
     for (size_t i = 0; i < list->count; i++) {
         progress_show((double)i / (double)list->count, list->items[i].described.item.name);
         bool ok = (!interrupt_requested() ||
