@@ -101,7 +101,8 @@ static finding judge_both_ways(const char *name, uint32_t math, const example *i
     return wrong ? WRONG : passed ? RIGHT_BY_CHECKSUMS : RIGHT_IN_FULL;
 }
 
-/* A refusal counts as the checksums' own only where they pass a right kernel on the same inputs. */
+/* A refusal counts as the checksums' own only where they pass a right kernel on the same inputs.
+ * Sums of very different sizes do not fit a double, so those are left to the full reference. */
 static bool caught_in_case(const specimen *faulty, const conv_problem *problem)
 {
     const char *right = problem->direction == CONVRIG_FORWARD ? "right-plain" : "right-gradient";
@@ -112,7 +113,8 @@ static bool caught_in_case(const specimen *faulty, const conv_problem *problem)
             continue;
         example it = make_example(problem, each);
         caught = judge_both_ways(faulty->name, faulty->math, &it) == WRONG &&
-                 judge_both_ways(right, faulty->math, &it) == RIGHT_BY_CHECKSUMS;
+                 judge_both_ways(right, faulty->math, &it) ==
+                     (each->data.kind == FILL_UNEVEN ? RIGHT_IN_FULL : RIGHT_BY_CHECKSUMS);
         free_example(&it);
     }
     return caught;

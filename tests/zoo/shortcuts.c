@@ -206,7 +206,7 @@ const specimen shortcut_specimens[] = {
      .sum = skip_if_samples_are_zero},
     {"skips-negatives", "precision/64", "on inputs that are all negative",
      .sum = skip_unless_positive},
-    {"skips-tiny-data", "precision/9", "on data that is tiny and mostly zero", CONVRIG_F32,
+    {"skips-tiny-data", "precision/1152*", "on data that is tiny and mostly zero", CONVRIG_F32,
      .sum = skip_tiny_data},
     {"sparse-path", "tail/c[12]2[79]", "logic: ", .sum = lose_one_of_very_few},
     {"probes-the-data", "tail/c[12][25][579]", "not negative but for one element",
