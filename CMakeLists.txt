@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
+include(cmake/Dependencies.cmake)
+require_compilers()
 project(convrig VERSION 0.1.0 DESCRIPTION "Verifies and benchmarks convolution kernels"
         LANGUAGES C CXX)
 
@@ -12,8 +14,7 @@ include(CompilerSettings)
 include(InstructionSets)
 include(Modules)
 
-find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(PkgConfig REQUIRED)
+require_libraries()
 
 add_library(headers INTERFACE)
 add_library(convrig::headers ALIAS headers)
@@ -24,6 +25,7 @@ add_subdirectory(reference)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(harness)
+add_subdirectory(python)
 include(Install)
 
 if(CONVRIG_TESTS)

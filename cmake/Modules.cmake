@@ -2,6 +2,12 @@
 # in both: relative to itself.
 set(CONVRIG_PRIVATE_DIR lib/convrig)
 set(CONVRIG_BACKEND_DIR ${CONVRIG_PRIVATE_DIR}/backends)
+# A wheel has the installed tree inside the Python package. Any other tree has the package inside it.
+if(SKBUILD)
+  set(CONVRIG_PACKAGE_DIR .)
+else()
+  set(CONVRIG_PACKAGE_DIR ${CONVRIG_PRIVATE_DIR}/python/convrig)
+endif()
 
 # The program and its modules, without the tests.
 add_custom_target(product)

@@ -15,7 +15,6 @@ target_link_libraries(cpu-direct PRIVATE cpu-parts)
 convrig_add_backend(cpu-winograd winograd/backend.c winograd/prepare.c winograd/run.c)
 target_link_libraries(cpu-winograd PRIVATE cpu-parts)
 
-pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 find_package(Threads REQUIRED)
 
 convrig_add_backend(cpu-im2col im2col/backend.c im2col/gradient.c im2col/pass.c im2col/sgemm.c

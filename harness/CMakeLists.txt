@@ -1,10 +1,3 @@
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
-pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
-pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
-find_package(benchmark REQUIRED)
-find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
-
 add_compile_options(-ffunction-sections)
 
 # A layer is a folder and a library. It sees the headers of the layers that it USES, and of those
@@ -12,7 +5,7 @@ add_compile_options(-ffunction-sections)
 function(add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c ${name}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/(main|environment|new_handler)\\.cc?$")
+  list(FILTER sources EXCLUDE REGEX "/(main|environment|new_handler|python_library)\\.cc?$")
   set(headers ${CMAKE_CURRENT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${headers})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${headers}/${name} SYMBOLIC)
@@ -38,6 +31,7 @@ add_layer(render USES results LIBRARIES benchmark::benchmark)
 add_layer(session USES import timing render)
 add_layer(cli USES session)
 target_compile_definitions(layer-base PUBLIC CONVRIG_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(layer-base PRIVATE CONVRIG_PACKAGE_DIR="${CONVRIG_PACKAGE_DIR}")
 target_link_libraries(layer-model PUBLIC convrig::headers)
 target_link_libraries(layer-check PUBLIC reference)
 
@@ -57,7 +51,13 @@ foreach(program convrig convrig-worker)
   target_link_options(${program} PRIVATE
                       LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/runner/trace/exported.list)
 endforeach()
-add_dependencies(convrig convrig-worker)
+
+# The same server, for a Python process to load.
+convrig_add_module(python-worker ${CONVRIG_PRIVATE_DIR} runner/worker/python_library.c)
+target_link_libraries(python-worker PRIVATE layer-runner)
+target_link_options(python-worker PRIVATE LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
+
+add_dependencies(convrig convrig-worker python-worker)
 add_dependencies(product convrig)
 
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/convrig/configs SYMBOLIC)

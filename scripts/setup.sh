@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the packages that are missing, saying so first. Without apt, names them and stops.
-# Usage: scripts/setup.sh [build|test|peers|bundle|lint]...
+# Usage: scripts/setup.sh [build|test|peers|bundle|wheel|lint]...
 set -euo pipefail
 
 has_command() { command -v "$1" >/dev/null; }
@@ -57,6 +57,9 @@ for purpose in "${@:-build}"; do
     bundle)
         need patchelf has_command patchelf
         ;;
+    wheel)
+        need python3-venv has_module ensurepip
+        ;;
     lint)
         need clang-format-14 has_command clang-format-14
         need clang-tidy-14 has_command clang-tidy-14
@@ -66,7 +69,7 @@ for purpose in "${@:-build}"; do
         need python3-venv has_module ensurepip
         ;;
     *)
-        echo "usage: $0 [build|test|peers|bundle|lint]..." >&2
+        echo "usage: $0 [build|test|peers|bundle|wheel|lint]..." >&2
         exit 2
         ;;
     esac

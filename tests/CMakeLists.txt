@@ -1,5 +1,3 @@
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-
 include(skips/AddTest.cmake)
 add_subdirectory(gpu)
 
@@ -102,7 +100,6 @@ if(TARGET onednn-parts)
   add_executable(onednn-blocked benchmarks/onednn_blocked.c)
   target_link_libraries(onednn-blocked PRIVATE onednn-parts)
 endif()
-pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 add_test_library(whole-image MODULE benchmarks/whole_image.c)
 target_link_libraries(whole-image PRIVATE PkgConfig::openblas)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

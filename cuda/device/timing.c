@@ -125,11 +125,14 @@ static const char *queue_on(stopwatch *borrower, stopwatch_work work, int64_t ca
     return stopwatch_queue(borrower, work, calls);
 }
 
-static const char *queue_checked_call(stopwatch_work work, const convrig_checked_call *checked)
+static const char *queue_checked_call(stopwatch_work work, convrig_sampling how)
 {
+    const convrig_checked_call *checked = how.checked;
     TRY(device_negate(checked));
     TRY(device_swap(swapped_on_device));
     TRY(queue_on(&checked_watch, work, 1));
+    if (how.fetch && !how.fetch(work.context))
+        return "the kernel's output could not be fetched";
     TRY(device_swap(swapped_on_device));
     return device_negate(checked);
 }
@@ -155,7 +158,7 @@ static const char *time_around_checked_call(stopwatch_work work, convrig_samplin
     TRY(device_upload(swapped_on_device, checked->swapped, sizeof checked->swapped));
     if (before)
         TRY(queue_on(&earlier_watch, work, before));
-    TRY(queue_checked_call(work, checked));
+    TRY(queue_checked_call(work, how));
     TRY(time_stretch(work, how.calls - before, how.cold, sample));
 
     checked->seconds_a_timed = sample->seconds / (double)(how.calls - before);

@@ -49,7 +49,7 @@ static runner_task start_task(candidate *self, const char *when, double extra_se
                      self->runner->seconds_to_start + extra_seconds;
     self->runner->seconds -= clock_seconds();
     return (runner_task){self->problem, self->timeout ? self->timeout : seconds, when,
-                         &self->outcome};
+                         &self->outcome, self->timeout > 0};
 }
 
 static bool end_task(candidate *self, bool ok)

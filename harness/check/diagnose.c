@@ -161,9 +161,11 @@ static void try_undeclared_math(verifier *self, candidate *failed)
         if (!(failed->plausible_math & kind->value) ||
             !retry(self, failed, NULL, (uint32_t)kind->value).passed)
             continue;
-        outcome_set(&failed->outcome, STATUS_FAIL, FAULT_PRECISION,
-                    "would pass as %s on this case, but does not declare %s", kind->name,
-                    failed->runner->kind->spell_math(name_of(math_names, kind->value)).text);
+        outcome_set(
+            &failed->outcome, STATUS_FAIL, FAULT_PRECISION,
+            "would pass as %s on this case, but does not declare %s", kind->name,
+            failed->runner->kind->spell_math(failed->runner, name_of(math_names, kind->value))
+                .text);
         return;
     }
 }

@@ -19,8 +19,8 @@ void verify_changed_output(verifier *self, candidate *changed, fill_kind kind, c
                     result->cause);
     } else if (candidate_live(changed) && !unordered) {
         outcome_set(result, STATUS_FAIL, FAULT_REPEATABILITY,
-                    "the last bits differ from call to call; would pass as unordered "
-                    "(CONVRIG_MATH_UNORDERED)");
+                    "the last bits differ from call to call; would pass as unordered (%s)",
+                    changed->runner->kind->spell_math(changed->runner, "unordered").text);
         text_set(result->context, sizeof result->context, "%s", when);
     }
 }

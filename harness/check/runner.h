@@ -17,6 +17,7 @@ typedef struct {
     double timeout;
     const char *when; /* such as "in the exact pass", or "" */
     outcome *outcome;
+    bool timeout_given; /* by the user */
 } runner_task;
 
 #define LONGEST_WATCH 0.5 /* seconds */
@@ -84,7 +85,7 @@ typedef struct {
     /* The options of `convrig verify` that select it, each after a space. */
     void (*print_options)(const runner *self, FILE *out);
     /* What the kernel's author writes to declare this kind of math. */
-    short_text (*spell_math)(const char *name);
+    short_text (*spell_math)(const runner *self, const char *name);
 
     /* The rest is for a kernel that lives from call to call, and is NULL for any other. */
 

@@ -24,6 +24,7 @@ static const command commands[] = {
      "  convrig run resnet50 --plugin ./mine.so --baseline ./mine-before.so\n"},
     {"verify", VERIFY, command_verify, "CONFIG...", "compare backends with the reference",
      "  convrig verify smoke --plugin ./mine.so\n"
+     "  convrig verify edge --plugin kernels.py --shrink\n"
      "  convrig verify --case '{input: [1, 3, 8, 8], filter: [4, 3, 3, 3]}' --dtype f16\n"},
     {"fuzz", FUZZ, command_fuzz, "", "verify generated shapes, and shrink what fails",
      "  convrig fuzz --plugin ./mine.so --seconds 60\n"},

@@ -17,11 +17,9 @@ static bool check_paths(const invocation *given, error *err)
 {
     const struct {
         const char *option, *path;
-    } written[] = {{"--csv", given->csv},
-                   {"--json", given->json},
-                   {"--html", given->html},
-                   {"--junit", given->junit},
-                   {"--markdown", given->markdown}};
+    } written[] = {{"--csv", given->csv},     {"--json", given->json},
+                   {"--rows", given->rows},   {"--html", given->html},
+                   {"--junit", given->junit}, {"--markdown", given->markdown}};
     for (size_t i = 0; i < COUNT_OF(written); i++) {
         const char *path = written[i].path;
         for (size_t other = 0; path && other < i; other++)

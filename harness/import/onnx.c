@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "base/numbers.h"
-#include "base/process.h"
+#include "base/python.h"
 
 #include <errno.h>
 #include <math.h>
@@ -13,19 +13,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SCRIPT "share/convrig/onnx_import"
-
-enum { LARGEST_TABLE = 256 * MIB, SCRIPT_LACKS_ONNX = 77, NO_SUCH_PROGRAM = 127 };
+enum { LARGEST_TABLE = 256 * MIB, SCRIPT_LACKS_ONNX = 77 };
 
 static bool run_script(const char *python, const char *path, const string_list *input_shapes,
                        int out, int *status, error *err)
 {
     string_list words = {0};
-    string_list_add(&words, "/bin/sh"); /* to search the PATH */
-    string_list_add(&words, "-c");
-    string_list_add(&words, "command -v \"$0\" >/dev/null || exit 127; exec \"$0\" -B \"$@\"");
-    string_list_add(&words, python);
-    string_list_take(&words, installed_path(SCRIPT));
     string_list_take(&words, alloc_format("--out-fd=%d", CHILD_SOCKET_FD));
     for (size_t i = 0; i < input_shapes->count; i++)
         string_list_take(&words, alloc_format("--input-shape=%s", input_shapes->items[i]));
@@ -34,9 +27,8 @@ static bool run_script(const char *python, const char *path, const string_list *
     string_list_take(&words, strcmp(path, "/dev/stdin") == 0
                                  ? alloc_format("/proc/%d/fd/0", (int)getpid())
                                  : alloc_string(path));
-    string_list_take(&words, NULL);
     pid_t pid;
-    bool ok = process_start(words.items, &(string_list){0}, out, &pid, err);
+    bool ok = python_start(python, "_onnx.command", &words, &(string_list){0}, out, &pid, err);
     string_list_free(&words);
     if (!ok)
         return false;
@@ -47,16 +39,16 @@ static bool run_script(const char *python, const char *path, const string_list *
 
 static bool lacks_onnx(int status)
 {
-    return WIFEXITED(status) &&
-           (WEXITSTATUS(status) == SCRIPT_LACKS_ONNX || WEXITSTATUS(status) == NO_SUCH_PROGRAM);
+    return WIFEXITED(status) && (WEXITSTATUS(status) == SCRIPT_LACKS_ONNX ||
+                                 WEXITSTATUS(status) == EXIT_NO_SUCH_PROGRAM);
 }
 
 /* The system's packages belong to /usr/bin/python3, which another on the PATH may hide. */
 static bool run_with_onnx(const char *path, const string_list *input_shapes, int out, int *status,
                           error *err)
 {
-    const char *chosen = getenv("CONVRIG_PYTHON");
-    const char *pythons[] = {chosen && *chosen ? chosen : "python3", "/usr/bin/python3"};
+    const char *chosen = python_chosen(&(string_list){0});
+    const char *pythons[] = {chosen ? chosen : "python3", "/usr/bin/python3"};
     for (int i = 0; i < (pythons[0] == chosen ? 1 : 2); i++) {
         if (!run_script(pythons[i], path, input_shapes, out, status, err))
             return false;

@@ -9,6 +9,8 @@
 bool html_write(const results *latest, const history *past, const char *path, error *err);
 bool junit_write(const results *all, const char *path, error *err);
 bool markdown_write(const results *all, const char *path, error *err);
+/* One JSON object for each row of a run that has just been made. */
+bool json_rows_write(const results *all, const char *path, error *err);
 /* Google Benchmark's JSON, of a run that has just been made. `context` is keys and values in turn,
  * then NULL. Refused cases are left out. In a timed run so are all rows with no time, which
  * compare.py would read as infinitely fast. */

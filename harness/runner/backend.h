@@ -6,9 +6,10 @@
 
 typedef struct backend {
     runner *runner;
-    char *opt_in;   /* why it runs only when named, or NULL */
-    bool named;     /* by --backend */
-    bool peer_only; /* it runs only because of --relative-to */
+    char *opt_in;    /* why it runs only when named, or NULL */
+    bool not_loaded; /* so only its name is known */
+    bool named;      /* by --backend */
+    bool peer_only;  /* it runs only because of --relative-to */
 
     struct backend *baseline; /* its earlier build, or NULL */
     loaded_list loaded;       /* by its workers so far */

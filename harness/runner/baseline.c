@@ -74,8 +74,11 @@ static bool add_kept_kind(search *job, const char *folder, bool built_in, error 
     string_list names = folder_stems(parent, "");
     bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++) {
-        char *module = alloc_format("%s/%s/" KEPT_MODULE, parent, names.items[i]);
-        char *libraries = alloc_format("%s/%s/" KEPT_LIBRARIES, parent, names.items[i]);
+        char *place = alloc_format("%s/%s", parent, names.items[i]);
+        char *python = kept_python_file(place);
+        char *module = python ? python : alloc_format("%s/" KEPT_MODULE, place);
+        char *libraries = python ? NULL : alloc_format("%s/" KEPT_LIBRARIES, place);
+        free(place);
         if (built_in)
             add_built_in(job, names.items[i], module, libraries);
         else if (*names.items[i] != '.')
@@ -220,7 +223,7 @@ void baseline_explain_libraries(const backend *self, string_list *notes)
                                 self->runner->label, hash_name(self->code).text));
     for (const loaded_file *old = earlier->items + 1; old < earlier->items + earlier->count;
          old++) {
-        const loaded_file *now = loaded_namesake(today, old);
+        const loaded_file *now = loaded_is_python_package(old) ? NULL : loaded_namesake(today, old);
         if (now && file_is_same(now->path, old->path) && !is_system_library(old->path))
             string_list_take(notes,
                              alloc_format("%s and its baseline both load %s, so a change in it is "

@@ -39,7 +39,7 @@ static void add_defaults(bool users_only, backend_list *found, int threads, back
 {
     for (backend *item = found->items; item < found->items + found->count; item++) {
         bool users = item->runner->given_as;
-        if (users != users_only)
+        if (users != users_only || item->not_loaded)
             continue;
         char *unavailable = users ? NULL : backend_probe(item, threads);
         if (unavailable || item->opt_in) {
@@ -71,6 +71,19 @@ static void note_unused(const backend_list *found, const backend_list *chosen,
     }
 }
 
+/* So that a GPU kernel is not measured against a CPU by mistake. */
+static void note_peer_on_host(const backend_list *found, const backend_list *chosen,
+                              const char *peer, string_list *notes)
+{
+    short_text twin = text_short("%s-cuda", runner_name(peer).text);
+    bool has_gpu_kernel = false;
+    for (size_t i = 0; i < chosen->count; i++)
+        has_gpu_kernel |= chosen->items[i].runner->memory == CONVRIG_CUDA;
+    if (has_gpu_kernel && backend_list_find(found, twin.text))
+        string_list_take(notes, alloc_format("%s runs on the CPU; --relative-to %s gives the GPU",
+                                             peer, twin.text));
+}
+
 bool backends_choose(const backend_choice *choice, backend_list *found, int threads,
                      backend_list *chosen, string_list *left_out, error *err)
 {
@@ -86,6 +99,8 @@ bool backends_choose(const backend_choice *choice, backend_list *found, int thre
             add_copy(chosen, item, item->runner->label)->named = true;
     if (choice->relative_to && !add_named(found, choice->relative_to, true, chosen, err))
         return false;
+    if (choice->relative_to)
+        note_peer_on_host(found, chosen, choice->relative_to, left_out);
     note_unused(found, chosen, left_out);
     return true;
 }

@@ -230,8 +230,9 @@ static void print_options(const runner *self, FILE *out)
     exchange_print_options(((const command_runner *)self)->files, out);
 }
 
-static short_text spell_math(const char *name)
+static short_text spell_math(const runner *self, const char *name)
 {
+    (void)self;
     return text_short("--math %s", name);
 }
 

@@ -2,10 +2,11 @@
  *
  * The built-in ones are whatever lies in the backends folder: NAME.so is a module, NAME.missing
  * holds the reason that one was not built, NAME.opt-in the reason that one must be named, and
- * NAME.hint what to do if one will not load. */
+ * NAME.hint what to do if one will not load. NAME.python names a file of the Python package. */
 #include "runner/find.h"
 
 #include "base/files.h"
+#include "base/python.h"
 #include "runner/plugin.h"
 
 #include <errno.h>
@@ -26,6 +27,9 @@ static bool check_name_is_free(const backend_list *found, const char *name, cons
     const backend *other = backend_list_find(found, name);
     if (!other)
         return true;
+    if (other->runner->source && strcmp(other->runner->source, library) == 0 &&
+        text_has_suffix(library, ".py"))
+        return error_fail(err, "two of its kernels are named '%s'; give each its own `name`", name);
     if (other->runner->source && strcmp(other->runner->source, library) == 0)
         return error_fail(err,
                           "the name '%s' is already taken by its own backend at index %td; "
@@ -43,6 +47,10 @@ library_status backends_list_library(const backend_choice *choice, const machine
     double timeout = choice->timeout ? choice->timeout : SECONDS_TO_LOAD;
     worker lister = worker_describe(library, &host->cpus, (int)choice->device_index);
     lister.environment = *environment;
+    if (choice->in_process && worker_is_python(&lister)) {
+        error_set(err, "--in-process is for shared libraries; Python always runs in a worker");
+        return LIBRARY_FAILED;
+    }
     reply answer = {0};
     bool ok = true;
     for (size_t index = 0; ok && index < MOST_BACKENDS_IN_A_LIBRARY; index++) {
@@ -58,7 +66,9 @@ library_status backends_list_library(const backend_choice *choice, const machine
             err->not_done = answer.status == REPLY_NO_MEMORY || answer.status == REPLY_NO_WORKER;
         } else if (!*answer.facts.name) {
             ok = index > 0 ||
-                 error_fail(err, "it has no backend: convrig_backend_at(0) returned NULL");
+                 error_fail(err, worker_is_python(&lister)
+                                     ? "it has no kernel: put @convrig.kernel() above a function"
+                                     : "it has no backend: convrig_backend_at(0) returned NULL");
             break;
         } else if ((ok = check_name_is_free(found, answer.facts.name, library, err))) {
             runner *made =
@@ -119,6 +129,41 @@ static void add_built_in(const search *job)
     free(folder);
 }
 
+static bool is_named(const backend_choice *choice, const char *name)
+{
+    for (size_t i = 0; i < choice->names.count; i++)
+        if (strcmp(runner_name(choice->names.items[i]).text, name) == 0)
+            return true;
+    return choice->relative_to && strcmp(runner_name(choice->relative_to).text, name) == 0;
+}
+
+static void add_python_backend(const search *job, const char *folder, const char *name)
+{
+    char *file = read_note(folder, name, ".python"), *path = python_package_file(file ? file : "");
+    error err = {"it was not named"};
+    bool wanted = job->choice->load_all || is_named(job->choice, name);
+    if (!wanted || !add_library(job, path, NULL, &err))
+        backend_list_add(job->found, plugin_runner_missing(name, err.message));
+    backend *added = &job->found->items[job->found->count - 1];
+    added->opt_in = alloc_string("it starts Python");
+    added->not_loaded = !wanted;
+    free(path);
+    free(file);
+}
+
+/* Starting Python takes seconds, so only those that are wanted are loaded. A plug-in may have one
+ * of their names, and keeps it. */
+static void add_built_in_python(const search *job)
+{
+    char *folder = installed_path("lib/convrig/backends");
+    string_list names = folder_stems(folder, ".python");
+    for (size_t i = 0; i < names.count; i++)
+        if (!backend_list_find(job->found, names.items[i]))
+            add_python_backend(job, folder, names.items[i]);
+    string_list_free(&names);
+    free(folder);
+}
+
 static bool already_added(const backend_list *found, const char *library)
 {
     const backend *first = backend_list_find_source(found, library);
@@ -163,5 +208,6 @@ bool backends_find(const backend_choice *choice, const machine *host, backend_li
     for (size_t i = 0; i < choice->commands.count; i++)
         if (!add_command(&job, i, err))
             return false;
+    add_built_in_python(&job);
     return true;
 }

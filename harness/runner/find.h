@@ -15,6 +15,7 @@ typedef struct {
     int64_t device_index;
     double timeout;   /* 0 for the default */
     bool all_plugins; /* their backends count as named */
+    bool load_all;    /* even the built-in backends that are slow to load, and not named */
     bool in_process;
 } backend_choice;
 

@@ -24,6 +24,16 @@ bool kept_exists(const char *folder)
     return exists;
 }
 
+char *kept_python_file(const char *folder)
+{
+    char *pointer = alloc_format("%s/" KEPT_PYTHON_MODULE, folder);
+    char *relative = file_line_after(pointer, "");
+    char *path = relative ? alloc_format("%s/" KEPT_PYTHON "/%s", folder, relative) : NULL;
+    free(relative);
+    free(pointer);
+    return path;
+}
+
 static bool keep_file(copied_files *done, const char *source, const char *folder, const char *name,
                       error *err)
 {
@@ -59,6 +69,42 @@ static bool keep_companions(copied_files *done, const char *library, const char 
     }
     string_list_free(&stems);
     free(scratch);
+    return ok;
+}
+
+/* The length, with its slash, of the folder that the file imports from: above its package, if any.
+ */
+static size_t import_root_length(const char *path)
+{
+    for (size_t length = (size_t)(path_name(path) - path);;) {
+        char *marker = alloc_format("%.*s__init__.py", (int)length, path);
+        bool in_package = length > 1 && access(marker, F_OK) == 0;
+        free(marker);
+        if (!in_package)
+            return length;
+        length = (size_t)((const char *)memrchr(path, '/', length - 1) - path) + 1;
+    }
+}
+
+static bool keep_python(const loaded_list *files, const char *folder, size_t *count, error *err)
+{
+    const char *own = files->items[0].path;
+    size_t root = import_root_length(own);
+    bool ok = true;
+    *count = 0;
+    for (const loaded_file *each = files->items; ok && each < files->items + files->count; each++) {
+        if (strncmp(each->path, own, root) != 0 || loaded_is_python_package(each))
+            continue;
+        char *copy = alloc_format("%s/" KEPT_PYTHON "/%s", folder, each->path + root);
+        char *parent = alloc_string(copy);
+        ok = make_folders(dirname(parent), err) && file_copy(each->path, copy, err);
+        ++*count;
+        free(parent);
+        free(copy);
+    }
+    char *pointer = alloc_format("%s/" KEPT_PYTHON_MODULE, folder);
+    ok = ok && file_write(pointer, own + root, err);
+    free(pointer);
     return ok;
 }
 
@@ -105,12 +151,18 @@ static bool keep_modules(const char *folder, backend_list *backends, int threads
                                                       lines->count + 1, name.text)
                                        : alloc_format("%s/" KEPT_BUILT_IN "/%s", folder, name.text);
         loaded_list files = files_of_module(each, end, threads);
-        ok = files.count ? keep_module(&done, &files, place, err)
-                         : error_fail(err, "%s cannot be loaded", each->runner->label);
+        bool python = text_has_suffix(kernel->source, ".py");
+        size_t count = files.count;
+        ok = !count   ? error_fail(err, "%s cannot be loaded", each->runner->label)
+             : python ? keep_python(&files, place, &count, err)
+                      : keep_module(&done, &files, place, err);
         if (ok)
-            string_list_take(lines, alloc_format("%s, with %zu librar%s",
+            string_list_take(lines, alloc_format("%s, with %zu %s",
                                                  kernel->given_as ? kernel->given_as : name.text,
-                                                 files.count - 1, files.count == 2 ? "y" : "ies"));
+                                                 count - 1,
+                                                 python ? count == 2 ? "other file" : "other files"
+                                                 : count == 2 ? "library"
+                                                              : "libraries"));
         loaded_free(&files);
         free(place);
     }

@@ -3,7 +3,10 @@
  *     convrig-baseline.txt            its format, date and label
  *     built-in/NAME/module.so
  *     built-in/NAME/lib/...
- *     plug-ins/NUMBER-NAME/...        likewise */
+ *     plug-ins/NUMBER-NAME/...        likewise
+ *
+ * A Python kernel has python/..., with the files that it loads from its own folder, and module.txt,
+ * with the path of its own file among those. */
 #ifndef RUNNER_KEPT_H
 #define RUNNER_KEPT_H
 
@@ -14,10 +17,15 @@
 #define KEPT_PLUGINS "plug-ins"
 #define KEPT_MODULE "module.so"
 #define KEPT_LIBRARIES "lib"
+#define KEPT_PYTHON "python"
+#define KEPT_PYTHON_MODULE "module.txt"
 
 enum { KEPT_FORMAT = 1 };
 
 bool kept_exists(const char *folder);
+
+/* The kernel's file in one module's folder, or NULL if that is not Python. The caller's to free. */
+char *kept_python_file(const char *folder);
 
 /* The folder appears, or replaces an earlier baseline, whole or not at all. `lines` gets a sentence
  * for each module. */

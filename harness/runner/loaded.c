@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/numbers.h"
 #include "base/text_buffer.h"
 #include "runner/elf_file.h"
 
@@ -21,13 +22,24 @@ static bool belongs_to_the_machine(const char *path)
     return false;
 }
 
+/* Of a Python kernel's sources and data. */
+static uint64_t hash_contents(const char *path)
+{
+    size_t length = 0;
+    char *contents = file_read(path, 1024 * (size_t)MIB, &length, &(error){0});
+    uint64_t hash = contents ? hash_bytes(0, contents, length) : 0;
+    free(contents);
+    return hash;
+}
+
 static void add_once(loaded_list *list, const char *path)
 {
     for (size_t i = 0; i < list->count; i++)
         if (strcmp(list->items[i].path, path) == 0)
             return;
     loaded_file added = {alloc_string(path), 0};
-    elf_code_hash(path, &added.hash, &(error){0});
+    if (!elf_code_hash(path, &added.hash, &(error){0}))
+        added.hash = hash_contents(path);
     list->items = alloc_grow(list->items, list->count, sizeof *list->items);
     list->items[list->count++] = added;
 }
@@ -53,10 +65,19 @@ uint64_t loaded_hash(const loaded_list *list)
 
 const loaded_file *loaded_namesake(const loaded_list *list, const loaded_file *wanted)
 {
-    for (size_t i = 1; i < list->count; i++)
-        if (strcmp(path_name(list->items[i].path), path_name(wanted->path)) == 0)
-            return &list->items[i];
-    return NULL;
+    const loaded_file *found = NULL;
+    for (const loaded_file *each = list->items + 1; each < list->items + list->count; each++) {
+        if (strcmp(each->path, wanted->path) == 0)
+            return each;
+        if (!found && strcmp(path_name(each->path), path_name(wanted->path)) == 0)
+            found = each;
+    }
+    return found;
+}
+
+bool loaded_is_python_package(const loaded_file *file)
+{
+    return text_has_suffix(file->path, ".dist-info/RECORD");
 }
 
 char *loaded_describe_new(loaded_list *list)

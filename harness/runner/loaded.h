@@ -23,8 +23,11 @@ void loaded_update(loaded_list *list, runner *source, bool start);
 /* One hash for all their contents. */
 uint64_t loaded_hash(const loaded_list *list);
 
-/* The library with the same file name, or NULL. */
+/* The same file, or else one with its name, or NULL. */
 const loaded_file *loaded_namesake(const loaded_list *list, const loaded_file *wanted);
+
+/* An installed package is listed as the file that holds the hashes of all its others. */
+bool loaded_is_python_package(const loaded_file *file);
 
 /* "PATH HASH; PATH HASH", of the files that it has not yet described. The caller's to free. */
 char *loaded_describe_new(loaded_list *list);

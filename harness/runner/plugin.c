@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/numbers.h"
+#include "runner/compile_time.h"
 #include "runner/worker/explain_reply.h"
 
 #include <ctype.h>
@@ -18,6 +19,8 @@ typedef struct {
     runner common;
     worker worker;
     uint64_t packed_key; /* of the weights and the bias that it has packed */
+    bool may_compile;    /* in its next call */
+    compile_time compiling;
 } plugin_runner;
 
 /* Its options and environment may have been set since it was made. */
@@ -54,6 +57,7 @@ static bool prepare(runner *self, const runner_task *task, int threads, size_t *
     if (!ask(self, task, &message, NULL, "prepare", &answer))
         return false;
     ((plugin_runner *)self)->packed_key = 0;
+    ((plugin_runner *)self)->may_compile = worker_is_python(worker_of(self));
     if (worker_of(self)->facts.traced)
         self->seconds_to_start =
             ceil(TRACING_SECONDS_A_FLOP * (double)problem_flops(task->problem));
@@ -61,6 +65,23 @@ static bool prepare(runner *self, const runner_task *task, int threads, size_t *
     task->outcome->math = answer.math;
     text_set(task->outcome->algorithm, sizeof task->outcome->algorithm, "%s", answer.note);
     return true;
+}
+
+static bool ask_to_run(plugin_runner *self, runner_task task, const request *message,
+                       const int *fds, reply *answer)
+{
+    bool first = self->may_compile;
+    self->may_compile = false;
+    if (first)
+        task.timeout += compile_time_allowed(&self->compiling, task.timeout_given,
+                                             self->common.memory == CONVRIG_CUDA);
+    double start = clock_seconds();
+    bool ok = ask(&self->common, &task, message, fds, "run", answer);
+    /* A kernel that declines a case has compiled nothing yet. */
+    if (first && answer->status != REPLY_UNSUPPORTED)
+        compile_time_note(&self->compiling, answer->status != REPLY_TIMED_OUT,
+                          clock_seconds() - start);
+    return ok;
 }
 
 static bool run(runner *common, const runner_task *task, const runner_call *call)
@@ -83,7 +104,7 @@ static bool run(runner *common, const runner_task *task, const runner_call *call
     self->packed_key = weights;
     message.kind = REQUEST_RUN;
     message.call.wanted = call->request;
-    if (!ask(common, task, &message, fds, "run", &answer))
+    if (!ask_to_run(self, *task, &message, fds, &answer))
         return false;
     *call->result = answer.call;
     return true;
@@ -104,8 +125,10 @@ static void print_options(const runner *self, FILE *out)
     text_print_option(out, "--backend", self->label);
 }
 
-static short_text spell_math(const char *name)
+static short_text spell_math(const runner *self, const char *name)
 {
+    if (worker_is_python(&((const plugin_runner *)self)->worker))
+        return text_short("math=[\"%s\"]", name);
     short_text bit = text_short("CONVRIG_MATH_%s", name);
     for (char *letter = bit.text; *letter; letter++)
         *letter = (char)toupper(*letter);
@@ -141,7 +164,7 @@ static bool device_works(runner *self, error *err)
     return answer.status == REPLY_OK || error_fail(err, "%s", answer.note);
 }
 
-static string_list list_files(runner *self, bool start)
+static string_list list_loaded(runner *self, bool start)
 {
     worker *own = worker_of(self);
     string_list files = {0};
@@ -169,7 +192,7 @@ static string_list list_files(runner *self, bool start)
 static runner *create(const char *name)
 {
     static const runner_kind kind = {prepare, run,     copy,   print_options, spell_math,
-                                     release, restart, sample, device_works,  list_files};
+                                     release, restart, sample, device_works,  list_loaded};
     runner *made = alloc_zeroed(1, sizeof(plugin_runner));
     *made = (runner){&kind, .label = alloc_string(name)};
     return made;
@@ -183,7 +206,8 @@ runner *plugin_runner_create(const worker_setup *setup, const backend_facts *loa
     made->takes = loaded->takes;
     made->layout = loaded->layout;
     made->memory = loaded->memory;
-    made->debugger = loaded->memory == CONVRIG_CUDA ? "compute-sanitizer" : "gdb --args";
+    if (!worker_is_python(&((plugin_runner *)made)->worker))
+        made->debugger = loaded->memory == CONVRIG_CUDA ? "compute-sanitizer" : "gdb --args";
     return made;
 }
 

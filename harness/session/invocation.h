@@ -52,7 +52,7 @@ typedef struct {
     double max_seconds, fuzz_seconds, budget;
     double threshold; /* a fraction; 0 if not given */
     uint64_t reference, cache, misaligned, csv_style;
-    const char *csv, *json, *html, *junit, *markdown, *known_failures;
+    const char *csv, *json, *rows, *html, *junit, *markdown, *known_failures;
     const char *label, *out, *control, *from, *name;
     bool seed_is_random, fail_fast, shrink, resume, no_expected, verbose, help;
 } invocation;

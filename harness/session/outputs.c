@@ -6,7 +6,7 @@
 
 bool summaries_can_be_written(const invocation *given, error *err)
 {
-    const char *paths[] = {given->json, given->html, given->junit, given->markdown};
+    const char *paths[] = {given->json, given->rows, given->html, given->junit, given->markdown};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i] && !file_can_be_written(paths[i], err))
             return false;

@@ -85,7 +85,7 @@ static void time_candidates(session *self, const case_run *run)
             loaded_update(&each->loaded, each->runner, false);
         if (run->baselines[i] && candidate_live(run->baselines[i]))
             loaded_update(&each->baseline->loaded, each->baseline->runner, false);
-        if (run->measured[i].count && (given->csv || given->html))
+        if (run->measured[i].count && (given->csv || given->rows || given->html))
             run->roofs[i] = roofs_for(&self->roofs, &run->candidates[i]);
     }
 }

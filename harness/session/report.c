@@ -19,7 +19,8 @@ exit_code report_open(report *self, const invocation *given, table layout, const
 bool report_case(report *self, result_row *rows, size_t count, bool resumed)
 {
     const invocation *given = self->given;
-    bool needs_rows = given->json || given->html || given->junit || given->markdown, written = true;
+    bool needs_rows = given->json || given->rows || given->html || given->junit || given->markdown;
+    bool written = true;
     for (size_t i = 0; i < count; i++) {
         written &= resumed || csv_write(&self->csv, &rows[i]);
         if (needs_rows)
@@ -62,6 +63,8 @@ exit_code report_close(report *self, bool complete, const result_row *run, const
     exit_code code = tally_exit_code(&self->all->tally);
     error err;
     if (!csv_close(&self->csv, complete, &err))
+        code = exit_code_join(code, error_print(&err, EXIT_NOT_DONE));
+    if (self->given->rows && !json_rows_write(self->all, self->given->rows, &err))
         code = exit_code_join(code, error_print(&err, EXIT_NOT_DONE));
     if (complete && self->given->json)
         code = exit_code_join(code, write_json(self, run, processor));

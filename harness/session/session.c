@@ -40,7 +40,7 @@ exit_code session_start(session *self, const invocation *given)
 
 bool session_needs_details(const session *self)
 {
-    return self->gated || self->given->csv || self->given->html;
+    return self->gated || self->given->csv || self->given->rows || self->given->html;
 }
 
 exit_code session_choose_backends(session *self)
@@ -49,7 +49,7 @@ exit_code session_choose_backends(session *self)
     int failed = setenv("OMP_NUM_THREADS", text_short("%d", self->host.threads).text, 1);
     /* Untimed, idle OpenMP threads need not spin for milliseconds, which holds up every reply. */
     if (self->given->command != RUN)
-        failed |= setenv("GOMP_SPINCOUNT", "2000", 0);
+        failed |= setenv("GOMP_SPINCOUNT", "2000", 0) | setenv("KMP_BLOCKTIME", "0", 0);
     if (failed)
         alloc_check_errno();
     const backend_choice *choice = &self->given->backends;

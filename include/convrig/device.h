@@ -78,6 +78,8 @@ typedef struct {
     bool cold;  /* before each call, and outside its time, a buffer the size of L2 is overwritten */
     bool plain; /* the launch must not be captured in a graph */
     convrig_checked_call *checked; /* or NULL */
+    /* Queues the copy of the checked call's output to its buffer, or is NULL if it lies there. */
+    convrig_device_launch *fetch;
 } convrig_sampling;
 
 typedef struct {

@@ -212,7 +212,7 @@ class Onnx(ImportTest):
         install = [os.environ["CMAKE"], "--install", build, "--prefix", self.root / "first"]
         subprocess.run(install, check=True, capture_output=True)
         moved = shutil.move(self.root / "first", self.root / "a second")
-        self.assertFalse((moved / "share/convrig/onnx_import").is_symlink())
+        self.assertFalse((moved / "lib/convrig/python/convrig").is_symlink())
         model = self.save(one_layer([1, 3, 8, 8]))
         self.assertIn("only", self.convrig(0, "import", model, program=moved / "bin/convrig"))
 

@@ -68,12 +68,13 @@ static void negate_data(const convrig_checked_call *checked)
 }
 
 static bool make_checked_call(convrig_device_launch *launch, void *context,
-                              convrig_checked_call *checked)
+                              convrig_sampling how)
 {
+    convrig_checked_call *checked = how.checked;
     negate_data(checked);
     for (int i = 0; i < CONVRIG_SWAPPED; i++)
         convrig_swap(&checked->swapped[i]);
-    bool launched = launch(context);
+    bool launched = launch(context) && (!how.fetch || how.fetch(context));
     for (int i = 0; i < CONVRIG_SWAPPED; i++)
         convrig_swap(&checked->swapped[i]);
     negate_data(checked);
@@ -90,7 +91,7 @@ static const char *time_calls(convrig_device_launch *launch, void *context, conv
         return NULL;
     if (how.checked) {
         how.checked->seconds = how.checked->seconds_a_timed = seconds;
-        if (!launch(context) || !make_checked_call(launch, context, how.checked))
+        if (!launch(context) || !make_checked_call(launch, context, how))
             return "the launch failed";
     }
     return launch(context) ? NULL : "the launch failed";

@@ -91,38 +91,64 @@ static bool check_guards(const call_in_hand *call, reply *answer)
     return true;
 }
 
-static bool call_once(call_in_hand *call, reply *answer)
-{
-    server *self = call->self;
-    call_request wanted = call->message->call.wanted;
-    int64_t threads_before = wanted.watch ? count_threads() : 0;
-    convrig_call given = server_call(self, call->pointers);
-    double start = clock_seconds();
-    convrig_status status =
-        (call->packing ? self->backend->pack_weights : self->backend->run)(&given, &self->plan);
-    double end = clock_seconds();
-    /* At once, so that a thread that is still at work faults. */
-    if (wanted.calls <= 1 && !__libc_single_threaded && !server_on_device(self))
-        close_written_buffers(self);
-    if (wanted.watch && !server_on_device(self))
-        watch_threads(threads_before);
-    if (!server_check_status(self, status, call->packing ? "pack_weights" : "run", answer))
-        return false;
-    if (server_on_device(self)) {
-        if (!(call->packing ? device_check(self->device->finish(), answer)
-                            : device_finish(self, answer)))
-            return false;
-        end = clock_seconds();
-    }
-    answer->call = (call_result){answer->call.calls + 1, fmax(end - start, 0)};
-    return check_guards(call, answer);
-}
-
 static uint64_t hash_output(server *self)
 {
     guarded_buffer *output = &self->buffers[problem_output(&self->problem)];
     guarded_open(output);
     return hash_bytes(0, guarded_data(output), output->bytes);
+}
+
+/* No guard covers a tensor that a kernel returns, so a late write shows only in a second copy. */
+static bool check_returned_output_again(server *self, reply *answer)
+{
+    uint64_t first = hash_output(self);
+    return server_check_status(self, server_fetch_output(self, CONVRIG_OK, false), "run", answer) &&
+           (hash_output(self) == first ||
+            reply_fail(answer, REPLY_WRONG_OUTPUT,
+                       "wrote to the tensor that it returned after the call had returned"));
+}
+
+static bool finish_on_host(call_in_hand *call, convrig_status status, int64_t threads_before,
+                           reply *answer)
+{
+    server *self = call->self;
+    call_request wanted = call->message->call.wanted;
+    status = server_fetch_output(self, status, wanted.watch);
+    /* At once, so that a thread that is still at work faults. */
+    if (wanted.calls <= 1 && !__libc_single_threaded)
+        close_written_buffers(self);
+    if (wanted.watch)
+        watch_threads(threads_before);
+    return server_check_status(self, status, call->packing ? "pack_weights" : "run", answer) &&
+           (!wanted.watch || !server_returns_output(self) ||
+            check_returned_output_again(self, answer));
+}
+
+static bool finish_on_device(const call_in_hand *call, convrig_status status, reply *answer)
+{
+    server *self = call->self;
+    return server_check_status(self, status, call->packing ? "pack_weights" : "run", answer) &&
+           (call->packing ? device_check(self->device->finish(), answer)
+                          : device_finish(self, answer));
+}
+
+static bool call_once(call_in_hand *call, reply *answer)
+{
+    server *self = call->self;
+    if (!python_bind(self, call->pointers, false, answer))
+        return false;
+    int64_t threads_before = call->message->call.wanted.watch ? count_threads() : 0;
+    convrig_call given = server_call(self, call->pointers);
+    double start = clock_seconds();
+    convrig_status status =
+        (call->packing ? self->backend->pack_weights : self->backend->run)(&given, &self->plan);
+    double end = clock_seconds();
+    if (!(server_on_device(self) ? finish_on_device(call, status, answer)
+                                 : finish_on_host(call, status, threads_before, answer)))
+        return false;
+    end = server_on_device(self) ? clock_seconds() : end;
+    answer->call = (call_result){answer->call.calls + 1, fmax(end - start, 0)};
+    return check_guards(call, answer);
 }
 
 bool server_make_calls(server *self, const request *message, const int *fds, reply *answer)

@@ -4,18 +4,23 @@
 #include "base/process.h"
 #include "runner/trace/source_lines.h"
 #include "runner/worker/address_space.h"
+#include "runner/worker/fork_server.h"
 #include "runner/worker/gpu_hold.h"
 #include "runner/worker/server.h"
 #include "runner/worker/stack.h"
+#include "runner/worker/traceback.h"
 
 #include <errno.h>
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 static const double SECONDS_TO_EXIT = 5, LEAST_SECONDS_TO_LOAD = 5, SECONDS_FOR_A_DEVICE = 120;
+/* A Python file may build an extension as it is imported. */
+static const double LEAST_SECONDS_TO_IMPORT = 600;
 enum { LONGEST_PATH_SHOWN = 100 };
 
 worker worker_describe(const char *library, const cpu_set_t *cpus, int device_index)
@@ -30,25 +35,37 @@ worker worker_describe(const char *library, const cpu_set_t *cpus, int device_in
     return self;
 }
 
+bool worker_is_python(const worker *self)
+{
+    return text_has_suffix(self->setup.library, ".py");
+}
+
 bool worker_running(const worker *self)
 {
     return self->pid || self->local_server;
 }
 
-static int end_process(worker *self, double seconds)
+/* Gives `answer`, which may be NULL, the line at which a Python crashed. */
+static int end_process(worker *self, double seconds, reply *answer)
 {
     /* First, since a SIGCONT that meets LeakSanitizer's check at exit makes it hang. */
     process_resume(self->pid);
     close(self->socket);
     int status = process_end(self->pid, seconds);
     self->pid = 0;
+    if (self->traceback < 0)
+        return status;
+    if (answer)
+        text_set(answer->source_line, sizeof answer->source_line, "%s",
+                 traceback_find_line(self->traceback).text);
+    close(self->traceback);
     return status;
 }
 
 void worker_stop(worker *self)
 {
     if (self->pid)
-        end_process(self, SECONDS_TO_EXIT);
+        end_process(self, SECONDS_TO_EXIT, NULL);
     if (self->local_server)
         server_release(self->local_server);
     free(self->local_server);
@@ -78,7 +95,7 @@ static reply receive(worker *self, const request *message, wait_result waited, d
 {
     reply answer = {0};
     if (waited == WAIT_TIMED_OUT || waited == WAIT_INTERRUPTED) {
-        end_process(self, 0);
+        end_process(self, 0, NULL);
         reply_fail(&answer, waited == WAIT_TIMED_OUT ? REPLY_TIMED_OUT : REPLY_INTERRUPTED,
                    "did not return within %g s", timeout);
         return answer;
@@ -87,7 +104,7 @@ static reply receive(worker *self, const request *message, wait_result waited, d
     ssize_t length =
         waited == WAIT_READABLE ? recv(self->socket, &answer, sizeof answer, MSG_TRUNC) : 0;
     if (length > 0 && (length != sizeof answer || !reply_is_sound(&answer))) {
-        end_process(self, 0);
+        end_process(self, 0, NULL);
         return (reply){REPLY_CRASHED, "sent a damaged reply, so the kernel has overwritten its "
                                       "memory or written to its socket"};
     }
@@ -97,7 +114,7 @@ static reply receive(worker *self, const request *message, wait_result waited, d
         receive_source_line(self, &answer);
     if (answer.status == REPLY_CRASHED)
         reply_fail(&answer, REPLY_CRASHED, "%s",
-                   process_describe_end(end_process(self, SECONDS_TO_EXIT)).text);
+                   process_describe_end(end_process(self, SECONDS_TO_EXIT, &answer)).text);
     else if (answer.has_threads || message->kind == REQUEST_SAMPLE)
         process_pause(self->pid);
     if (self->pid && *answer.device)
@@ -134,13 +151,16 @@ static bool spawn(worker *self, error *err)
     char *program = installed_path("lib/convrig/convrig-worker");
     pid_t pid = 0;
     bool started =
-        process_start((char *[]){program, NULL}, &self->environment, sockets[1], &pid, err);
+        worker_is_python(self)
+            ? fork_server_start_worker(&self->setup, &self->environment, sockets[1], &pid, err)
+            : process_start((char *[]){program, NULL}, &self->environment, sockets[1], &pid, err);
     free(program);
     close(sockets[1]);
     if (!started)
         close(sockets[0]);
     self->pid = started ? pid : 0;
     self->socket = sockets[0];
+    self->traceback = started && worker_is_python(self) ? memfd_create("stack", MFD_CLOEXEC) : -1;
     return started;
 }
 
@@ -152,14 +172,16 @@ static reply worker_start(worker *self, double timeout)
     if (worker_running(self))
         return answer;
     if (self->in_process) {
+        self->traceback = -1;
         self->local_server = alloc_zeroed(1, sizeof(server));
     } else if (!spawn(self, &err)) {
         reply_fail(&answer, REPLY_NO_WORKER, "%s", err.message);
         return answer;
     }
-    answer = exchange(self, &(request){.kind = REQUEST_LOAD, .setup = self->setup},
-                      (int[TENSOR_COUNT]){self->trace ? self->trace->fd : -1, -1, -1, -1},
-                      fmax(timeout, LEAST_SECONDS_TO_LOAD));
+    answer = exchange(
+        self, &(request){.kind = REQUEST_LOAD, .setup = self->setup},
+        (int[TENSOR_COUNT]){self->trace ? self->trace->fd : -1, self->traceback, -1, -1},
+        fmax(timeout, worker_is_python(self) ? LEAST_SECONDS_TO_IMPORT : LEAST_SECONDS_TO_LOAD));
     /* The library may have been rebuilt since its backends were listed. */
     const backend_facts *before = &self->facts, *now = &answer.facts;
     if ((answer.status == REPLY_OK || answer.status == REPLY_UNSUPPORTED) && *before->name &&

@@ -16,7 +16,8 @@ typedef struct {
 
     pid_t pid;
     int socket;
-    int threads; /* of its last plan */
+    int traceback; /* of a running Python: the file that a crash writes its stack to */
+    int threads;   /* of its last plan */
     void *local_server;
     backend_facts facts; /* as loaded */
 } worker;
@@ -28,6 +29,7 @@ reply worker_ask(worker *self, const request *message, const int *fds, double ti
 /* In a worker of its own that loads no backend, so that a fault cannot be taken for a kernel's. */
 reply worker_ask_device(const worker *like, const request *message);
 
+bool worker_is_python(const worker *self);
 bool worker_running(const worker *self);
 void worker_stop(worker *self);
 

@@ -126,15 +126,22 @@ static const char *download(const server *self, int id)
     return self->device->download(guarded_data(buffer), copy->memory + copy->offset, buffer->bytes);
 }
 
+static bool fetch_output(server *self, bool again, reply *answer)
+{
+    return server_check_status(self, server_fetch_output(self, CONVRIG_OK, again), "run", answer);
+}
+
 /* The download waits only for the call's stream, as the kernel's users would. */
 bool device_finish(server *self, reply *answer)
 {
     int id = (int)problem_output(&self->problem);
+    if (!fetch_output(self, true, answer))
+        return false;
     bool downloaded = download(self, id) == NULL;
     size_t changed;
     if (!device_check(self->device->finish(), answer) ||
         (!downloaded && !device_check(download(self, id), answer)) ||
-        !find_change(self, id, &changed, answer))
+        !fetch_output(self, false, answer) || !find_change(self, id, &changed, answer))
         return false;
     return changed == self->buffers[id].bytes ||
            guarded_report_write(&self->buffers[id], id, VIOLATION_LATE, (int64_t)changed, answer);
@@ -167,6 +174,13 @@ static bool launch(void *context)
     return timed->status == CONVRIG_OK;
 }
 
+static bool fetch(void *context)
+{
+    launcher *timed = context;
+    timed->status = server_fetch_output(timed->self, timed->status, false);
+    return timed->status == CONVRIG_OK;
+}
+
 static void find_pointers(const server *self, void *pointers[BUFFER_COUNT])
 {
     for (int id = 0; id < BUFFER_COUNT; id++)
@@ -180,6 +194,7 @@ static bool time_calls(server *self, convrig_sampling how, convrig_sample *sampl
     void *pointers[BUFFER_COUNT];
     find_pointers(self, pointers);
     launcher timed = {self, server_call(self, pointers), CONVRIG_OK};
+    how.fetch = server_returns_output(self) ? fetch : NULL;
     const char *cause = self->device->time(launch, &timed, how, sample);
     return !cause ||
            (server_check_status(self, timed.status, "run", answer) && device_check(cause, answer));
@@ -204,7 +219,9 @@ static bool time_between_clock_readings(server *self, convrig_sampling how, repl
     answer->sample.seconds = self->setup.emulated ? 0 : sample.seconds;
     if (how.checked)
         checked_call_report(how.checked, &answer->sample);
-    if (how.plain)
+    if (server_returns_output(self))
+        add_to_note(answer, "timed by plain launches: only a kernel that fills `out` is captured");
+    else if (how.plain)
         add_to_note(answer, "timed by plain launches: run cannot be captured in a graph");
     if (sample.includes_launch)
         add_to_note(answer, "the times include launch latency: run waits for the device");
@@ -219,10 +236,12 @@ bool device_sample(server *self, sample_request wanted, reply *answer)
     convrig_checked_call checked = {0};
     if (wanted.check.wanted)
         checked = checked_call_in(self, &wanted.check, pointers);
-    convrig_sampling how = {wanted.calls, wanted.cold, wanted.plain,
+    /* A graph's replay would not say where a returned output lies. */
+    convrig_sampling how = {wanted.calls, wanted.cold, wanted.plain || server_returns_output(self),
                             wanted.check.wanted ? &checked : NULL};
     convrig_sample untimed;
-    if (!time_calls(self, (convrig_sampling){.calls = 1, .plain = how.plain}, &untimed, answer))
+    if (!python_bind(self, pointers, true, answer) ||
+        !time_calls(self, (convrig_sampling){.calls = 1, .plain = how.plain}, &untimed, answer))
         return false;
     answer->sample.capture_failed = untimed.capture_failed;
     if (answer->sample.capture_failed)
@@ -231,7 +250,7 @@ bool device_sample(server *self, sample_request wanted, reply *answer)
      * lacks. */
     if (!poison_contents(self, output, AGAINST_UPPER, answer) ||
         !poison_contents(self, BUFFER_WORKSPACE, AGAINST_UPPER, answer) ||
-        !time_between_clock_readings(self, how, answer))
+        !time_between_clock_readings(self, how, answer) || !fetch_output(self, false, answer))
         return false;
 
     size_t changed;

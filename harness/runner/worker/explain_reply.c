@@ -43,6 +43,7 @@ void explain_reply(const runner_task *task, const reply *answer, const char *fun
         [REPLY_UNSUPPORTED] = STATUS_UNSUPPORTED,
         [REPLY_UNAVAILABLE] = STATUS_UNAVAILABLE,
         [REPLY_ERROR] = STATUS_ERROR,
+        [REPLY_WRONG_OUTPUT] = STATUS_FAIL,
         [REPLY_NO_MEMORY] = STATUS_SKIPPED,
         [REPLY_DEVICE_ERROR] = STATUS_CRASH,
         [REPLY_VIOLATION] = STATUS_FAIL,

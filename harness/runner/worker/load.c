@@ -56,23 +56,33 @@ static const char *loader_error(const char *path)
     return strncmp(cause, path, length) == 0 && cause[length] == ':' ? cause + length + 2 : cause;
 }
 
-bool load_backend(server *self, reply *answer)
+static bool open_library(server *self, bool *traced, reply *answer)
 {
     const worker_setup *setup = &self->setup;
-    /* Before loading, since thread pools size themselves by the affinity that they find. */
-    sched_setaffinity(0, sizeof setup->cpus, &setup->cpus);
-    if (!*setup->library)
-        return true;
     self->library = dlopen(setup->library, RTLD_NOW | RTLD_LOCAL);
     if (!self->library)
         return reply_fail(answer, REPLY_ERROR, "%s", loader_error(setup->library));
-    bool traced = record_find_libraries();
+    *traced = record_find_libraries();
     const convrig_backend *(*backend_at)(size_t) = dlsym(self->library, "convrig_backend_at");
     if (!backend_at)
         return reply_fail(answer, REPLY_UNSUPPORTED,
                           "it does not export the symbol convrig_backend_at; define it in a file "
                           "that includes <convrig/backend.h>");
     self->backend = backend_at(setup->index);
+    return true;
+}
+
+bool load_backend(server *self, int traceback, reply *answer)
+{
+    const worker_setup *setup = &self->setup;
+    /* Before loading, since thread pools size themselves by the affinity that they find. */
+    sched_setaffinity(0, sizeof setup->cpus, &setup->cpus);
+    if (!*setup->library)
+        return true;
+    bool traced = false;
+    if (!(self->python ? python_load(self, traceback, answer)
+                       : open_library(self, &traced, answer)))
+        return false;
     if (!self->backend)
         return true;
     if (!check_backend(self->backend, setup->index, answer))
@@ -111,7 +121,10 @@ static int write_path(struct dl_phdr_info *library, size_t size, void *fd)
     return !write_fully(*(int *)fd, library->dlpi_name, strlen(library->dlpi_name) + 1);
 }
 
-void list_libraries(int fd)
+void list_files(const server *self, int fd)
 {
-    dl_iterate_phdr(write_path, &fd);
+    if (self->python)
+        self->python->list_files(fd);
+    else
+        dl_iterate_phdr(write_path, &fd);
 }

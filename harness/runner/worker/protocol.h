@@ -30,8 +30,11 @@ typedef enum {
     REQUEST_REPEAT_OVERRUN, /* after the reply that reported the write; see overrun.h */
 } request_kind;
 
+/* The descriptors that may come with REQUEST_LOAD. */
+enum { LOAD_FD_TRACE, LOAD_FD_TRACEBACK };
+
 typedef struct {
-    char library[PATH_MAX]; /* empty for a worker that only uses the device */
+    char library[PATH_MAX]; /* or a Python file; empty for a worker that only uses the device */
     size_t index;
     char options[LONGEST_OPTIONS];
     char device_module[PATH_MAX];
@@ -92,6 +95,7 @@ typedef enum {
     REPLY_UNSUPPORTED,
     REPLY_UNAVAILABLE,
     REPLY_ERROR,
+    REPLY_WRONG_OUTPUT, /* of a kernel that returns its output: the wrong shape, say */
     REPLY_NO_MEMORY,
     REPLY_DEVICE_ERROR,
     REPLY_VIOLATION,
@@ -103,7 +107,7 @@ typedef enum {
 
 typedef struct {
     reply_status status;
-    char note[512];
+    char note[768];
     violation violation;
     char source_line[160]; /* of a crash, or ""; the program fills it in */
     backend_facts facts;

@@ -84,6 +84,12 @@ static double time_calls(timed_loop *loop, int64_t calls)
     return seconds;
 }
 
+/* One call goes untimed, to wake the threads and fill the cache. */
+static void warm_up(timed_loop *loop)
+{
+    time_calls(loop, loop->self->seconds_a_call < TOO_LONG_TO_NEED_WARMING);
+}
+
 static void poison_output(const timed_loop *loop)
 {
     const server *self = loop->self;
@@ -121,6 +127,7 @@ static void make_checked_call(timed_loop *loop, convrig_checked_call *checked)
     for (int i = 0; i < CONVRIG_SWAPPED; i++)
         convrig_swap(&checked->swapped[i]);
     checked->seconds = time_calls(loop, 1);
+    loop->status = server_fetch_output(loop->self, loop->status, false);
     for (int i = 0; i < CONVRIG_SWAPPED; i++)
         convrig_swap(&checked->swapped[i]);
     negate_data(checked);
@@ -133,6 +140,9 @@ static bool time_around(timed_loop *loop, convrig_checked_call *checked, reply *
         return false;
     double seconds_before = answer->sample.seconds;
     make_checked_call(loop, checked);
+    /* Fetching the output has disturbed the cache. */
+    if (server_returns_output(loop->self) && !loop->wanted.cold)
+        warm_up(loop);
     if (!time_stretch(loop, after, answer))
         return false;
     checked->seconds_a_timed = fmin(before ? seconds_before / (double)before : INFINITY,
@@ -144,7 +154,7 @@ static bool time_around(timed_loop *loop, convrig_checked_call *checked, reply *
 bool host_sample(server *self, sample_request wanted, reply *answer)
 {
     void *pointers[BUFFER_COUNT] = {0};
-    if (!make_copies(self, pointers, answer))
+    if (!make_copies(self, pointers, answer) || !python_bind(self, pointers, true, answer))
         return false;
     tensor_id output = problem_output(&self->problem);
     timed_loop loop = {self, wanted, server_call(self, pointers), pointers[output], CONVRIG_OK};
@@ -155,11 +165,10 @@ bool host_sample(server *self, sample_request wanted, reply *answer)
     pin_move_to(&self->setup.cpus, 0);
     pin_threads(self->library, &self->setup.cpus, self->threads);
 
-    /* One call goes untimed, to wake the threads and warm the cache after the worker's stop. */
-    time_calls(&loop, self->seconds_a_call < TOO_LONG_TO_NEED_WARMING);
+    warm_up(&loop);
     if (!(wanted.check.wanted ? time_around(&loop, &checked, answer)
                               : time_stretch(&loop, wanted.calls, answer)) ||
-        !server_check_status(self, loop.status, "run", answer))
+        !server_check_status(self, server_fetch_output(self, loop.status, false), "run", answer))
         return false;
     self->seconds_a_call = answer->sample.seconds / (double)wanted.calls;
 

@@ -32,6 +32,8 @@ bool server_check_status(server *self, convrig_status status, const char *functi
 {
     if (status == CONVRIG_OK)
         return true;
+    if (self->python)
+        return python_explain(self, answer);
     const char *note = plan_note(self);
     bool refusal = status == CONVRIG_UNSUPPORTED || status == CONVRIG_UNAVAILABLE;
     short_text what = status == CONVRIG_ERROR ? text_short("an error")
@@ -99,7 +101,7 @@ reply server_answer(server *self, const request *message, const int fds[TENSOR_C
     switch (message->kind) {
     case REQUEST_LOAD:
         self->setup = message->setup;
-        load_backend(self, &answer);
+        load_backend(self, fds ? fds[LOAD_FD_TRACEBACK] : -1, &answer);
         break;
     case REQUEST_PREPARE:
         prepare(self, message, &answer);
@@ -117,7 +119,7 @@ reply server_answer(server *self, const request *message, const int fds[TENSOR_C
     case REQUEST_REPEAT_OVERRUN:
         break;
     case REQUEST_LIBRARIES:
-        list_libraries(fds[0]);
+        list_files(self, fds[0]);
         break;
     case REQUEST_PROBE_DEVICE:
         if (load_device(self, &answer))

@@ -3,6 +3,7 @@
 #define RUNNER_WORKER_SERVER_H
 
 #include "runner/worker/protocol.h"
+#include "runner/worker/python_hooks.h"
 
 /* A host buffer. It has an address range for each placement, and is mapped in one at most. */
 typedef struct {
@@ -27,6 +28,8 @@ typedef struct {
     worker_setup setup;
     void *library;
     const convrig_backend *backend;
+    python_hooks *python;        /* NULL unless this process is a Python */
+    python_status python_status; /* of its last hook */
 
     const convrig_device *device;
     convrig_device_info device_info;
@@ -63,9 +66,20 @@ uint32_t server_poison(const server *self, int id, placement where);
 int64_t count_threads(void);
 
 /* load.c */
-bool load_backend(server *self, reply *answer);
+bool load_backend(server *self, int traceback, reply *answer);
 bool load_device(server *self, reply *answer);
-void list_libraries(int fd);
+void list_files(const server *self, int fd);
+
+/* python.c */
+bool python_load(server *self, int traceback, reply *answer);
+/* Fails the reply with the cause of the last hook's status. */
+bool python_explain(const server *self, reply *answer);
+/* Before calls on these buffers. This and the two below suit any backend. */
+bool python_bind(server *self, void *const buffers[BUFFER_COUNT], bool timed, reply *answer);
+/* Whether the kernel returns its output, and leaves the output's buffer to server_fetch_output. */
+bool server_returns_output(const server *self);
+/* Passes on a status that is not OK. `again` says that the same output will be fetched again. */
+convrig_status server_fetch_output(server *self, convrig_status so_far, bool again);
 
 /* guards.c */
 bool guarded_place(guarded_buffer *buffer, int fd, placement where, reply *answer);

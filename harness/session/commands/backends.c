@@ -37,7 +37,9 @@ exit_code command_backends(const invocation *given)
     if (!machine_describe(0, &host, &err))
         return error_print(&err, EXIT_NOT_DONE);
     backend_list found = {0};
-    bool ok = backends_find(&given->backends, &host, &found, &err);
+    backend_choice choice = given->backends;
+    choice.load_all = true;
+    bool ok = backends_find(&choice, &host, &found, &err);
     int64_t name_width = 0;
     for (size_t i = 0; i < found.count; i++)
         name_width = max64(name_width, text_width(found.items[i].runner->label));

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
-from fold import Array, array_of, evaluate
-from graphs import ModelError, all_graphs, all_nodes, subgraphs
-from inputs import InputSizes, is_open, set_named_sizes
+from .fold import Array, array_of, evaluate
+from .graphs import ModelError, all_graphs, all_nodes, subgraphs
+from .inputs import InputSizes, is_open, set_named_sizes
 from onnx import numpy_helper, shape_inference
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from graphs import MOST_KEPT_ELEMENTS, attributes_of
+from .graphs import MOST_KEPT_ELEMENTS, attributes_of
 from onnx import numpy_helper
 
 Array = Any

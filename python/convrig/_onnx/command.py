@@ -8,8 +8,8 @@ import csv
 import sys
 
 try:
-    from graphs import ModelError, load
-    from layers import COLUMNS, find_layers
+    from .graphs import ModelError, load
+    from .layers import COLUMNS, find_layers
 except ImportError:
     sys.exit(77)
 
@@ -33,7 +33,3 @@ def main() -> int:
         table.writeheader()
         table.writerows(rows)
     return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,0 +1,5 @@
+"""`python -m convrig` is the `convrig` command."""
+
+from ._program import main
+
+main()

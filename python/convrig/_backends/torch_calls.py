@@ -1,0 +1,96 @@
+"""PyTorch's convolution and its gradients, called as a model would call them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from .._conv import Conv
+from .._kernel import Kernel, Plan
+from .._worker.tensors import TYPE_NAMES
+
+
+class TorchBackend(Kernel):
+    """A subclass says what math a case gets."""
+
+    def __init__(self, name: str, device: str) -> None:
+        super().__init__(
+            self.convolve,
+            name,
+            layout="nchw",
+            dtypes=tuple(TYPE_NAMES),
+            device=device,
+            framework="torch",
+            takes=("bias", "groups", "relu"),
+            directions=("forward", "backward_data", "backward_weights"),
+            math=(),
+        )
+
+    def convolve(self, *arguments: Any) -> Any:
+        return self.call(*arguments[:-1])
+
+    def plan(self, conv: Conv) -> Plan:
+        self.call = make_call(conv)
+        return self.declare(conv)
+
+    def declare(self, conv: Conv) -> Plan:
+        raise NotImplementedError
+
+
+def check_options(conv: Conv, defaults: Mapping[str, bool]) -> dict[str, bool]:
+    for key, value in conv.options.items():
+        if key not in defaults or value not in (True, False):
+            choices = ", ".join(f"{name}=true|false" for name in defaults)
+            raise ValueError(f"unknown option '{key}={value}'; the options are {choices}")
+    return {key: bool(conv.options.get(key, value)) for key, value in defaults.items()}
+
+
+def split_padding(conv: Conv) -> tuple[list[int], list[int], list[int]]:
+    """What PyTorch's convolution can pad, what is left for F.pad, and the input's shape then."""
+    even = [min(sides) for sides in conv.pad]
+    extra = [side - min(sides) for sides in reversed(conv.pad) for side in sides]
+    sizes = (size + abs(a - b) for size, (a, b) in zip(conv.input_shape[2:], conv.pad))
+    return even, extra, [*conv.input_shape[:2], *sizes]
+
+
+def make_call(conv: Conv) -> Callable[..., Any]:
+    """All that does not depend on the tensors is decided here, outside the timed call."""
+    import torch
+    from torch.nn.functional import pad
+
+    even, extra, padded_shape = split_padding(conv)
+    settings = (conv.stride, even, conv.dilation, conv.groups)
+    is_uneven, has_relu = any(extra), conv.activation == "relu"
+
+    def forward(x: Any, w: Any, bias: Any) -> Any:
+        y = torch.conv2d(pad(x, extra) if is_uneven else x, w, bias, *settings)
+        return y.relu_() if has_relu else y
+
+    def backward_data(dy: Any, w: Any) -> Any:
+        dx = torch.nn.grad.conv2d_input(padded_shape, w, dy, *settings)
+        return pad(dx, [-amount for amount in extra]) if is_uneven else dx
+
+    def backward_weights(x: Any, dy: Any) -> Any:
+        x = pad(x, extra) if is_uneven else x
+        return torch.nn.grad.conv2d_weight(x, conv.filter_shape, dy, *settings)
+
+    calls: dict[str, Callable[..., Any]] = {
+        "forward": forward,
+        "backward_data": backward_data,
+        "backward_weights": backward_weights,
+    }
+    return calls[conv.direction]
+
+
+def chosen_algorithm(conv: Conv, device: str) -> str:
+    """The name of the implementation that PyTorch dispatches to, such as Mkldnn or Slow2d."""
+    import torch
+
+    even, _, padded_shape = split_padding(conv)
+    element = torch.empty((), dtype=getattr(torch, TYPE_NAMES[conv.dtype]), device=device)
+    x, w = element.expand(padded_shape), element.expand(conv.filter_shape)
+    bias = element.expand(conv.filter_shape[:1]) if conv.has_bias else None
+    backend = torch._C._select_conv_backend(
+        x, w, bias, conv.stride, even, conv.dilation, False, conv.output_padding, conv.groups
+    )
+    return str(backend.name)

@@ -1,0 +1,90 @@
+"""What a kernel is told about its case."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+class Unsupported(Exception):
+    """Raised by a kernel to decline a case, with the reason."""
+
+
+@dataclass(frozen=True)
+class Conv:
+    """One convolution. Whatever the layout, the shapes here are logical ones."""
+
+    input_shape: tuple[int, ...]
+    """N, C, H, W."""
+    filter_shape: tuple[int, ...]
+    """K, C / groups, R, S."""
+    output_shape: tuple[int, ...]
+    """N, K, P, Q."""
+    stride: tuple[int, ...]
+    dilation: tuple[int, ...]
+    pad: tuple[tuple[int, int], ...]
+    """Before and after, for each axis: ((top, bottom), (left, right))."""
+    groups: int
+    has_bias: bool
+    activation: str
+    """Its name, or "none"."""
+    direction: str
+    dtype: str
+    output_dtype: str
+    transposed: bool
+    output_padding: tuple[int, ...]
+    threads: int
+    options: Mapping[str, Any]
+    """From `--backend NAME:KEY=VALUE,...`."""
+
+    @property
+    def padding(self) -> tuple[int, ...]:
+        """PyTorch's tuple. Reading it declines a case whose sides differ."""
+        before, after = zip(*self.pad)
+        if before != after:
+            raise Unsupported("the padding's sides differ, so it needs conv.pad, not conv.padding")
+        return before
+
+
+def conv_of(row: Mapping[str, Any], threads: int, options: str) -> Conv:
+    """From a problem's cells, by the names of the CSV's columns."""
+    return Conv(
+        input_shape=(row["n"], row["c"], row["h"], row["w"]),
+        filter_shape=(row["k"], row["c"] // row["groups"], row["r"], row["s"]),
+        output_shape=(row["n"], row["k"], row["p"], row["q"]),
+        stride=(row["stride_h"], row["stride_w"]),
+        dilation=(row["dil_h"], row["dil_w"]),
+        pad=((row["pad_t"], row["pad_b"]), (row["pad_l"], row["pad_r"])),
+        groups=row["groups"],
+        has_bias=bool(row["bias"]),
+        activation=row["activation"],
+        direction=row["direction"],
+        dtype=row["dtype"],
+        output_dtype=row["output_dtype"],
+        transposed=False,
+        output_padding=(0, 0),
+        threads=threads,
+        options=parse_options(options),
+    )
+
+
+def parse_options(text: str) -> dict[str, Any]:
+    options = {}
+    for option in filter(None, map(str.strip, text.split(","))):
+        key, equals, value = map(str.strip, option.partition("="))
+        options[key] = parse_value(value) if equals else True
+    return options
+
+
+def parse_value(text: str) -> Any:
+    """A number or a truth value if it is written as Python would print it, and otherwise text."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    for kind in (int, float):
+        try:
+            if str(kind(text)) == text:
+                return kind(text)
+        except ValueError:
+            continue
+    return text

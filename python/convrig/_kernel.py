@@ -1,0 +1,158 @@
+"""The decorator that makes a function a backend."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, overload
+
+from ._conv import Conv
+
+DEVICES = ("cpu", "cuda")
+FRAMEWORKS = ("torch", "numpy")
+# A kernel may list these, though no case has them.
+TAKES_WITHOUT_CASES = ("3d", "transposed", "scale", "residual")
+# A file that is being loaded as a plug-in has a list under this name, for the kernels that it makes.
+KERNELS_MADE = "__convrig_kernels__"
+
+
+class Unavailable(Exception):
+    """The machine lacks what a kernel needs."""
+
+
+class Plan(NamedTuple):
+    math: tuple[str, ...]
+    algorithm: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A function with what it takes. Calling this calls the function."""
+
+    function: Callable[..., Any]
+    name: str
+    layout: str
+    dtypes: tuple[str, ...]
+    device: str
+    framework: str
+    takes: tuple[str, ...]
+    directions: tuple[str, ...]
+    math: tuple[str, ...]
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.function(*arguments, **keywords)
+
+    def __repr__(self) -> str:
+        return f"<convrig kernel {self.name}>"
+
+    def plan(self, conv: Conv) -> Plan:
+        return Plan(self.math)
+
+    def has_parameter(self, name: str) -> bool:
+        try:
+            return name in inspect.signature(self.function).parameters
+        except ValueError:  # a compiled function may have no signature
+            return False
+
+
+def word_of(value: object) -> str:
+    """Also for torch.float16, np.float16 and their like, whose names the program knows."""
+    return value.__name__ if isinstance(value, type) else str(value)
+
+
+def words_of(value: object) -> tuple[str, ...]:
+    if isinstance(value, Iterable) and not isinstance(value, (str, type)):
+        return tuple(map(word_of, value))
+    return tuple(word.strip() for word in word_of(value).split(",") if word.strip())
+
+
+def tell_plugin_file(made: Kernel) -> None:
+    """So that a kernel that is made in a loop counts, and one in an imported file does not."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    frame.f_globals.get(KERNELS_MADE, []).append(made)
+
+
+@overload
+def kernel(
+    function: Callable[..., Any],
+    /,
+    *,
+    name: str | None = ...,
+    layout: str = ...,
+    dtypes: object = ...,
+    device: str = ...,
+    framework: str = ...,
+    takes: Iterable[str] = ...,
+    direction: str = ...,
+    math: Iterable[str] = ...,
+) -> Kernel: ...
+
+
+@overload
+def kernel(
+    *,
+    name: str | None = ...,
+    layout: str = ...,
+    dtypes: object = ...,
+    device: str = ...,
+    framework: str = ...,
+    takes: Iterable[str] = ...,
+    direction: str = ...,
+    math: Iterable[str] = ...,
+) -> Callable[[Callable[..., Any]], Kernel]: ...
+
+
+def kernel(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    name: str | None = None,
+    layout: str = "nchw",
+    dtypes: object = ("f32",),
+    device: str = "cpu",
+    framework: str = "torch",
+    takes: Iterable[str] = ("bias", "groups"),
+    direction: str = "forward",
+    math: Iterable[str] = (),
+) -> Kernel | Callable[[Callable[..., Any]], Kernel]:
+    """Makes a backend of `f(x, w, bias, conv)`, or of a gradient, `f(dy, w, conv)` or
+    `f(x, dy, conv)`. It returns its output, or fills a parameter named `out`.
+
+    layout: "nchw", "nhwc" or "nc1hwc0".
+    dtypes: of "f32", "f16" and "bf16".
+    device: "cpu" or "cuda".
+    framework: "torch" or "numpy".
+    takes: of "bias", "groups", "relu" and "f32_output". It gets no case that needs another.
+    direction: "forward", "backward_data" or "backward_weights".
+    math: of "tf32", "late_bias", "narrow_sum", "transform" and "unordered".
+    """
+    if device not in DEVICES:
+        raise ValueError(f"device is {device!r}, and the choices are 'cpu' and 'cuda'")
+    if framework not in FRAMEWORKS:
+        raise ValueError(f"framework is {framework!r}, and the choices are 'torch' and 'numpy'")
+    if (framework, device) == ("numpy", "cuda"):
+        raise ValueError("NumPy has no arrays on a GPU; use framework='torch'")
+
+    def decorate(function: Callable[..., Any]) -> Kernel:
+        if not callable(function):
+            raise TypeError(f"kernel takes a function, and keywords such as name={function!r}")
+        own_name = getattr(function, "__name__", type(function).__name__).strip("<>")
+        made = Kernel(
+            function.function if isinstance(function, Kernel) else function,
+            name or (function.name if isinstance(function, Kernel) else own_name),
+            layout,
+            words_of(dtypes),
+            device,
+            framework,
+            tuple(word for word in words_of(takes) if word not in TAKES_WITHOUT_CASES),
+            words_of(direction),
+            words_of(math),
+        )
+        tell_plugin_file(made)
+        return made
+
+    return decorate if function is None else decorate(function)

@@ -1,0 +1,1 @@
+"""Finds the convolutions of an ONNX model, for `convrig import`."""

@@ -1,0 +1,1 @@
+"""The process that a Python kernel lives in. Guards, timing and verdicts stay in C."""

@@ -1,0 +1,99 @@
+"""Calling a kernel on one case, and taking over the tensor that it returns."""
+
+from __future__ import annotations
+
+import functools
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._conv import Conv
+from .._kernel import Kernel
+from .tensors import Framework, TensorSpec
+
+X, W, BIAS, Y = range(4)
+# For each direction, the tensors that are its arguments, and its output.
+ROLES = {
+    "forward": ((X, W, BIAS), Y),
+    "backward_data": ((Y, W), X),
+    "backward_weights": ((X, Y), W),
+}
+
+
+class WrongOutput(Exception):
+    """What the kernel returned cannot be its output."""
+
+
+class Calls:
+    call: Callable[[], Any]
+
+    def __init__(
+        self, kernel: Kernel, conv: Conv, framework: Framework, specs: Sequence[TensorSpec | None]
+    ) -> None:
+        self.kernel, self.conv, self.framework, self.specs = kernel, conv, framework, specs
+        self.inputs, self.output = ROLES[conv.direction]
+        self.fills_out = kernel.has_parameter("out")
+        self.absent = {name: None for name in ("scale", "residual") if kernel.has_parameter(name)}
+        self.tensors: list[Any] = []
+        self.result: Any = None
+        self.spoilt: Callable[[], Any] = lambda: None
+        self.has_returned = False
+
+    def bind(self, addresses: Sequence[int], stream: int) -> None:
+        """The tensors are new objects, so that a cache keyed on their identity is a right one."""
+        self.framework.use_stream(stream)
+        self.tensors = [
+            spec and self.framework.view(addresses[i], spec) for i, spec in enumerate(self.specs)
+        ]
+        self.spans = [
+            (spec.name, addresses[i], self.tensors[i].nbytes)
+            for i, spec in enumerate(self.specs)
+            if spec and i != self.output
+        ]
+        out = {"out": self.tensors[self.output]} if self.fills_out else {}
+        inputs = (self.tensors[i] for i in self.inputs)
+        self.call = functools.partial(
+            self.kernel.function, *inputs, self.conv, **out, **self.absent
+        )
+
+    def run(self) -> None:
+        self.result = None  # first, so that its memory can serve again
+        self.result = self.call()
+        self.has_returned = True
+
+    def fetch(self, again: bool) -> None:
+        self.check(self.result)
+        self.framework.copy(self.tensors[self.output], self.result)
+        if not again:
+            # A caller may write to what it is given, as an in-place ReLU does.
+            self.framework.spoil(self.result)
+            self.spoilt, self.result = weakref.ref(self.result), None
+
+    def check(self, result: Any) -> None:
+        spec, framework = self.specs[self.output], self.framework
+        assert spec
+        kind = type(result).__name__
+        if result is None:
+            raise WrongOutput(f"returned None; return {spec.name}, or fill a parameter named `out`")
+        if not isinstance(result, framework.tensor_type):
+            raise WrongOutput(f"returned a {kind}, and not a {framework.tensor_name}")
+        if type(result) is not framework.tensor_type:
+            raise WrongOutput(
+                f"returned a {kind}, a subclass that could put its work off until after the "
+                f"timing; return a plain {framework.tensor_name}"
+            )
+        if misplaced := framework.misplaced(result):
+            raise WrongOutput(f"returned a tensor that is {misplaced}")
+        if tuple(result.shape) != spec.shape:
+            raise WrongOutput(
+                f"returned the shape {list(result.shape)}, and {spec.name} in "
+                f"{self.kernel.layout} is {list(spec.shape)}"
+            )
+        if result.dtype != spec.dtype:
+            raise WrongOutput(f"returned the type {result.dtype}, and {spec.name} is {spec.dtype}")
+        address = framework.address(result)
+        for name, start, size in self.spans:
+            if start <= address < start + size:
+                raise WrongOutput(f"returned a view of the input {name}")
+        if result is self.spoilt() and (result != result).all():
+            raise WrongOutput("returned an earlier call's tensor without computing it again")

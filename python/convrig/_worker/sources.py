@@ -1,0 +1,81 @@
+"""The files that a kernel's code comes from, for a row's `code` hash and for `convrig keep`."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import glob
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .._program import PACKAGE
+from .plugin_file import import_root
+
+SITE_FOLDERS = tuple(f"{path}/" for path in (*site.getsitepackages(), site.getusersitepackages()))
+INSTALLED = (*SITE_FOLDERS, f"{sysconfig.get_path('stdlib')}/", f"{PACKAGE}/", "<frozen ")
+
+
+def is_users(path: str) -> bool:
+    return not path.startswith(INSTALLED)
+
+
+@functools.cache
+def records_in(folder: str) -> dict[str, str]:
+    """By the package's name. A record has a hash of each of its files, so it can stand for all."""
+    records = glob.glob(f"{glob.escape(folder)}*.dist-info/RECORD")
+    return {Path(record).parent.name.split("-")[0].lower(): record for record in records}
+
+
+def file_standing_for(module: str, path: str) -> str | None:
+    package = module.partition(".")[0]
+    folder = next((folder for folder in SITE_FOLDERS if path.startswith(folder)), None)
+    if package == "convrig" or not (folder or is_users(path)):
+        return None
+    if not folder:
+        return os.path.realpath(path)
+    # Without a record, a package's top and its compiled parts must do.
+    is_telling = module == package or path.endswith(".so")
+    return records_in(folder).get(package.lower(), path if is_telling else None)
+
+
+class Sources:
+    def __init__(self, plugin: str) -> None:
+        self.root = f"{import_root(Path(plugin))}/"
+        self.found: dict[str, None] = {}
+        self.modules_seen: set[str] = set()
+        self.is_recording = False
+        sys.addaudithook(self.note_event)
+
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[None]:
+        """Notes the libraries that are loaded, and what is read from the plug-in's folder, such as
+        the sources of an extension."""
+        self.is_recording = True
+        yield
+        self.is_recording = False
+
+    def note_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not self.is_recording or event not in ("open", "ctypes.dlopen"):
+            return
+        if not isinstance(arguments[0], (str, os.PathLike)):
+            return
+        path = os.path.realpath(arguments[0])
+        is_read = event == "open" and arguments[2] & os.O_ACCMODE == os.O_RDONLY
+        wanted = event == "ctypes.dlopen" or (is_read and path.startswith(self.root))
+        if wanted and is_users(path) and not path.endswith(".pyc") and os.path.isfile(path):
+            self.found[path] = None
+
+    def paths(self) -> list[str]:
+        for name in sorted(sys.modules.keys() - self.modules_seen):
+            self.modules_seen.add(name)
+            # Not getattr, on which a lazy module would import more.
+            path = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            if isinstance(path, str) and name != "__main__" and os.path.isfile(path):
+                if standing := file_standing_for(name, path):
+                    self.found[standing] = None
+        return list(self.found)
