@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Settles the GPU backends in two visits to a GPU, of under ten minutes each. It runs from a bundle
+# Settles the GPU backends in three visits to a GPU, of under ten minutes each. It runs from a bundle
 # (scripts/bundle.sh), and leaves summary.txt and results.tar.gz.
-# Usage: BUNDLE/acceptance.sh RESULTS-FOLDER [first|second|STEP]...
+# Usage: BUNDLE/acceptance.sh RESULTS-FOLDER [first|second|third|STEP]...
 #        BUNDLE/acceptance.sh --limits
-# With no names it makes both visits. Exits with 0 if every step passed, 1 if any failed, and
+# With no names it makes all three visits. Exits with 0 if every step passed, 1 if any failed, and
 # otherwise 4.
 set -uo pipefail
 if (($# < 1)) || [[ ! -x $(dirname "$0")/bin/convrig ]]; then
-    echo "usage: BUNDLE/acceptance.sh RESULTS-FOLDER [first|second|STEP]...;" \
+    echo "usage: BUNDLE/acceptance.sh RESULTS-FOLDER [first|second|third|STEP]...;" \
         "scripts/bundle.sh makes BUNDLE" >&2
     exit 2
 fi
@@ -102,12 +102,12 @@ run_alone() {
 }
 
 wanted=("${@:2}")
-((${#wanted[@]})) || wanted=(first second)
+((${#wanted[@]})) || wanted=(first second third)
 is_wanted() { [[ " ${wanted[*]} " == *" $1 "* ]]; }
 
 known=0
 for name in "${wanted[@]}"; do
-    if [[ " first second ${first_visit[*]} ${second_visit[*]} " == *" $name "* ]]; then
+    if [[ " first second third ${all_steps[*]} " == *" $name "* ]]; then
         known=1
     else
         echo "no such step: $name" >&2
@@ -130,8 +130,12 @@ if is_wanted first; then
     run_visit $((start + visit_seconds)) "${first_visit[@]}"
     start=$SECONDS
 fi
-! is_wanted second || run_visit $((start + visit_seconds)) "${second_visit[@]}"
-for name in "${first_visit[@]}" "${second_visit[@]}"; do
+if is_wanted second; then
+    run_visit $((start + visit_seconds)) "${second_visit[@]}"
+    start=$SECONDS
+fi
+! is_wanted third || run_visit $((start + visit_seconds)) "${third_visit[@]}"
+for name in "${all_steps[@]}"; do
     ! is_wanted "$name" || run_alone "$name"
 done
 

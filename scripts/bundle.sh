@@ -28,6 +28,7 @@ if [[ -e $bundle/lib/convrig/backends/onednn.so ]]; then
 fi
 mkdir -p "$libraries" "$bundle/tests/gpu"
 cp -R "$root"/scripts/{acceptance,acceptance.sh,speed-ratios.awk} "$bundle"
+cp "$root/tests/zoo/python/on_cuda.py" "$bundle/tests/python_zoo.py"
 
 # The commands of the tests that need a GPU, as CTest has them, relative to the bundle and without
 # their launcher.

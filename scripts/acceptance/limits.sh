@@ -22,6 +22,8 @@ count_convrig_step() {
         case $backend in
         *:kernel=*) tuned=1 ;;
         cuda-direct) taken=$all ;;
+        triton-gemm) taken=$all share=$((share + python_start_ms + all * triton_compile_ms)) ;;
+        torch-cuda*) taken=$all share=$((share + python_start_ms + all * torch_plan_ms)) ;;
         cudnn*)
             taken=$all plan_ms=$cudnn_plan_ms
             [[ $backend == *:plans=1 ]] || plan_ms=$((plan_ms + cudnn_tuning_ms))
@@ -49,11 +51,13 @@ count_programs() {
 
 count_limits() {
     local name
-    for name in "${first_visit[@]}" "${second_visit[@]}"; do
+    for name in "${all_steps[@]}"; do
         define_step "$name"
         [[ $action != run_convrig ]] || count_convrig_step "$name"
     done
     count_programs description 1 $((worker_ms + cudnn_start_ms))
+    # A failure is run again in a few fresh workers.
+    count_programs python_zoo 20 $((2 * worker_ms)) "$python_start_ms"
     count_programs gpu_tests "$(wc -l <tests/commands)" "$test_program_ms" \
         $((${#kernels[@]} * tested_kernel_ms))
     count_programs sanitizer $((${#sanitizer_tools[@]} * $(sanitized_backends | wc -l))) \
@@ -65,7 +69,7 @@ print_visit_limits() {
     local name total=0 numbers
     for name in "${@:2}"; do
         read -ra numbers <<<"${counts[$name]}"
-        printf '%-13s %5d %8d %6d %9d %6d s %4d s\n' "$name" "${numbers[@]}" "${counted[$name]}" \
+        printf '%-15s %5d %8d %6d %9d %6d s %4d s\n' "$name" "${numbers[@]}" "${counted[$name]}" \
             "${limits[$name]}"
         total=$((total + counted[$name]))
     done
@@ -74,7 +78,8 @@ print_visit_limits() {
 
 print_limits() {
     echo "With ${#kernels[@]} kernels:"
-    printf '%-13s %5s %8s %6s %9s %8s %6s\n' step rows workers plans compiled counted limit
+    printf '%-15s %5s %8s %6s %9s %8s %6s\n' step rows workers plans compiled counted limit
     print_visit_limits first "${first_visit[@]}"
     print_visit_limits second "${second_visit[@]}"
+    print_visit_limits third "${third_visit[@]}"
 }

@@ -86,3 +86,20 @@ run_sanitizer() {
     done
     return "$outcome"
 }
+
+# The zoo's Python kernels for a GPU. Only those named `right` may pass.
+run_python_zoo() {
+    local backend status code outcome=4
+    limited $((deadline - SECONDS)) bin/convrig run --plugin tests/python_zoo.py --rounds 6 \
+        --case '{input: [2, 8, 9, 10], filter: [4, 8, 3, 3], pad: 1, bias: true}' \
+        --csv "$work/python_zoo.expected-failures.csv"
+    code=$?
+    ((code <= 1)) || return $((code == 2 ? 4 : code))
+    while IFS=$'\t' read -r backend status; do
+        ((outcome == 1)) || outcome=0
+        [[ $backend == right* && $status == pass || $backend != right* && $status == fail ]] && continue
+        remarks+=("$backend: $status")
+        outcome=1
+    done < <(columns "$work/python_zoo.expected-failures.csv" backend status)
+    return "$outcome"
+}

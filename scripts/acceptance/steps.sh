@@ -5,6 +5,9 @@
 first_visit=(description screen kernels cudnn_tuned resnet50 gpu_tests edge_f16 edge_timed training)
 # The sanitizer is last, because what it starts may outlive its limit and disturb a timed step.
 second_visit=(screen edge_rest edge_backward mobilenet_v2 sanitizer)
+# It needs a Python with PyTorch and Triton.
+third_visit=(python_edge python_resnet50 python_zoo torch_backward)
+all_steps=("${first_visit[@]}" "${second_visit[@]}" "${third_visit[@]}")
 
 # Tuning every plan of every edge case would take most of the time.
 untuned_cudnn=(cudnn:plans=1 cudnn-5d:plans=1)
@@ -12,6 +15,7 @@ untuned_cudnn=(cudnn:plans=1 cudnn-5d:plans=1)
 edge_by_hand=(edge --exclude 'cover/*' --exclude 'sequence/*' --exclude 'real/*')
 # --direction turns every case of a suite that way, so those made for another are left out.
 forward_edge=("${edge_by_hand[@]}" --direction forward --exclude 'backward/*')
+triton_example=(--plugin share/convrig/examples/triton_conv.py)
 backward=(--direction "backward_data,backward_weights")
 
 # Sets the variables that describe a step. `rounds` is 0 where nothing is timed.
@@ -20,7 +24,7 @@ define_step() {
     backends=(cuda-direct "${tuned_backends[@]}" "${untuned_cudnn[@]}")
     most_failures=10 hang_seconds=$backend_hang_seconds
     case $1 in
-    description | gpu_tests | sanitizer)
+    description | gpu_tests | sanitizer | python_zoo)
         action=run_$1 backends=()
         ;;
     screen)
@@ -64,6 +68,20 @@ define_step() {
         # Large enough for the GPU's reference, and for the plans that split a sum.
         cases=(resnet50 --filter 'layer[23].[01].conv[12]' "${backward[@]}" --dtype f16 --batch 32)
         backends=(cuda-direct "${untuned_cudnn[@]}") size=layer rounds=6
+        ;;
+    python_edge)
+        # Triton compiles again for most new shapes.
+        cases=("${forward_edge[@]}" --shard 0/10) options=("${triton_example[@]}")
+        backends=(triton-gemm torch-cuda)
+        ;;
+    python_resnet50)
+        cases=(resnet50 --dtype f16 --batch 32)
+        options=("${triton_example[@]}" --relative-to torch-cuda:benchmark=true)
+        backends=(triton-gemm torch-cuda:benchmark=true) size=layer rounds=6
+        ;;
+    torch_backward)
+        cases=("${edge_by_hand[@]}" "${backward[@]}" --shard 0/2 --exclude '*bias=*' --exclude 'relu/*')
+        backends=(torch-cuda)
         ;;
     esac
     [[ $1 != screen && $1 != kernels ]] || most_failures=1 hang_seconds=$kernel_hang_seconds

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The acceptance script's counts of cuDNN's plans are right, and both visits fit their time.
+# The acceptance script's counts of cuDNN's plans are right, and each visit fits its time.
 # Usage: limits.sh BUILD-FOLDER, with EMU_CUDNN_DRIVER naming the driver's stub.
 # shellcheck disable=SC2154 # the steps' variables
 # shellcheck source=tests/acceptance/emulated_bundle.sh
@@ -7,7 +7,7 @@ source "$(dirname "$0")/emulated_bundle.sh"
 
 bundle/acceptance.sh --limits | tee limits
 grep -q '^With [1-9][0-9]* kernels' limits || fail "no backend named its kernels"
-[[ $(awk '$2 == "visit:" && $3 <= $6 && $6 < 590' limits | wc -l) == 2 ]] ||
+[[ $(awk '$2 == "visit:" && $3 <= $6 && $6 < 590' limits | wc -l) == 3 ]] ||
     fail "a visit does not fit in ten minutes"
 
 # shellcheck source=scripts/acceptance/costs.sh

@@ -104,6 +104,26 @@ a_second_visit_passes() {
     grep -q 'holds .*/nvidia0' rows/sanitizer.log || fail "the card was not held open"
 }
 
+# Triton runs in its interpreter, and a NumPy kernel stands in for the zoo's. PyTorch has no GPU.
+a_third_visit_runs_python() {
+    export CONVRIG_PYTHON=python3
+    python3 -c 'import torch, triton' 2>/dev/null || CONVRIG_PYTHON=$source_folder/build/torch/bin/python
+    if ! command -v "$CONVRIG_PYTHON" >/dev/null; then
+        echo "skipped: no python3 has torch and triton"
+        skipped=77
+        return
+    fi
+    cp "$here/python_zoo.py" bundle/tests
+    TRITON_INTERPRET=1 CUDA_VISIBLE_DEVICES='' visit 4 third
+    expect_rows python_edge triton-gemm 'pass( pass| unsupported)*'
+    expect_rows python_resnet50 triton-gemm "$passes"
+    expect_rows torch_backward torch-cuda 'unavailable( unavailable)*'
+    expect_line '^python_zoo +pass '
+    sed -i 's/name="wrong"/name="right-or-not"/' bundle/tests/python_zoo.py
+    visit 1 python_zoo
+    expect_line 'right-or-not: fail'
+}
+
 the_sanitizer_may_refuse_or_fail() {
     SANITIZER=refuses visit 4 sanitizer
     expect_line '^sanitizer +skipped '
@@ -148,7 +168,10 @@ a_step_that_runs_out_of_time_keeps_its_rows() {
 
 a_first_visit_survives_its_faults
 a_second_visit_passes
+skipped=0
+a_third_visit_runs_python
 the_sanitizer_may_refuse_or_fail
 an_interrupted_step_keeps_its_rows
 a_slow_backend_costs_only_its_own_rows
 a_step_that_runs_out_of_time_keeps_its_rows
+exit "$skipped"

@@ -1,0 +1,12 @@
+# They are all `long`: Python cannot load a worker that has the sanitizers.
+file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/test_*.py)
+foreach(source IN LISTS sources)
+  get_filename_component(stem ${source} NAME_WE)
+  string(REPLACE test_ python- name ${stem})
+  if(CONVRIG_SANITIZE)
+    add_skipped_test(${name} "Python cannot load a worker that has the sanitizers")
+  else()
+    convrig_add_test(${name} ${CMAKE_CURRENT_LIST_DIR}/run.sh ${PROJECT_BINARY_DIR} ${source})
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS long COST 100)
+endforeach()
