@@ -26,7 +26,8 @@ typedef struct {
 static const symptom symptoms[] = {
     {SIGN_UNWRITTEN, FAULT_LOGIC, 1, "never written"},
     {SIGN_SLACK, FAULT_MEMORY, 0, "NaN from memory just outside a buffer"},
-    {SIGN_WORKSPACE, FAULT_MEMORY, 0, "NaN from workspace that was read before it was written"},
+    {SIGN_WORKSPACE, FAULT_MEMORY, 0,
+     "NaN from workspace or new memory that was read before it was written"},
     {SIGN_OLD_OUTPUT, FAULT_MEMORY, 0, "NaN from the output's old contents, which were read"},
     {SIGN_UNWRITTEN, FAULT_LOGIC, 0, "partly never written"},
     {SIGN_NAN, FAULT_LOGIC, 0, "NaN, as from reading old output, workspace or past a buffer"},
@@ -77,7 +78,8 @@ static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, 
     if (found && found->fault == FAULT_PRECISION)
         outcome_set(result, STATUS_FAIL, found->fault, "%s", found->words);
     else if (fill_has_rounds(kind) && !wrong->signs[SIGN_NAN]) /* the inputs decide the place */
-        outcome_set(result, STATUS_FAIL, FAULT_LOGIC, "wrong values, on inputs that are mostly zero");
+        outcome_set(result, STATUS_FAIL, FAULT_LOGIC,
+                    "wrong values, on inputs that are mostly zero");
     else if (found)
         outcome_set(result, STATUS_FAIL, found->fault, "%s, %s", found->words, place);
     else if (small_integers)

@@ -9,11 +9,11 @@ def mine(x, w, bias, conv):
 convrig.verify(mine, "smoke").assert_ok()
 """
 
-from ._commands import Error, fuzz, run, verify
+from ._commands import fuzz, run, verify
 from ._conv import Conv, Unsupported
 from ._from_torch import from_torch
 from ._kernel import Kernel, kernel
-from ._program import get_include
+from ._program import Error, get_include
 from ._results import Results
 
 __version__ = "0.1.0"

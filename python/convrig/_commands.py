@@ -12,15 +12,11 @@ import tempfile
 from pathlib import Path
 
 from ._arguments import Arguments, Backends, Cases, Option
-from ._program import program
+from ._program import Error, program
 from ._results import Results
 from ._worker import plugin_file
 
 SECONDS_TO_STOP = 10
-
-
-class Error(Exception):
-    """The command could not start, as for an unknown option or a bad case."""
 
 
 def verify(kernels: Backends, cases: Cases = (), /, **options: Option) -> Results:

@@ -10,6 +10,10 @@ from pathlib import Path
 PACKAGE = Path(os.path.abspath(__file__)).parent
 
 
+class Error(Exception):
+    """A command could not start, as for an unknown option or a bad case."""
+
+
 def prefix() -> Path:
     """A wheel has the installed tree in the package. Any other has it as lib/convrig/python/."""
     for folder in (PACKAGE, PACKAGE.parent.parent.parent.parent):

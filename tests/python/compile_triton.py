@@ -11,7 +11,7 @@ os.environ.update(TRITON_CACHE_DIR=sys.argv[1], TRITON_INTERPRET="0")
 import triton  # noqa: E402
 from triton.backends.compiler import GPUTarget  # noqa: E402
 
-function = runpy.run_path(SOURCE / "examples/triton_conv.py")["implicit_gemm"]
+function = runpy.run_path(str(SOURCE / "examples/triton_conv.py"))["implicit_gemm"]
 for dtype, has_bias in (("fp32", False), ("fp16", True), ("bf16", False)):
     constants = {"RELU": has_bias, "BLOCK_M": 128, "BLOCK_N": 64, "BLOCK_K": 32}
     if not has_bias:  # Triton makes a constant of None, and of every 1

@@ -62,7 +62,7 @@ class Device(PluginTest):
     def test_a_peer_on_the_host_is_pointed_out(self):
         self.write("convrig.kernel(device='cuda')(plain)")
         output = self.convrig(
-            *(0, "run", "--plugin=k.py", "--case", CASE, "--relative-to=torch", "--rounds=6"),
+            *(4, "run", "--plugin=k.py", "--case", CASE, "--relative-to=torch", "--rounds=6"),
             CUDA_VISIBLE_DEVICES="",
         )
         self.assertIn("--relative-to torch-cuda gives the GPU", output)

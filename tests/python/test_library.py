@@ -18,7 +18,6 @@ import convrig
 
 SMALL = {"name": "007", "input": [1, 4, 6, 8], "filter": (4, 4, 3, 3), "pad": np.int64(1)}
 SIGN = 1
-LOCK = threading.Lock()
 on_numpy = convrig.kernel(framework="numpy")
 
 
@@ -88,7 +87,8 @@ class Library(PluginTest):
         self.assertEqual([row["status"] for row in results.rows], ["pass"] * 5)
 
     def test_what_cannot_be_sent(self):
-        locked = on_numpy(lambda *arguments: LOCK and plain(*arguments))
+        lock = threading.Lock()
+        locked = on_numpy(lambda *arguments: lock and plain(*arguments))
         self.assertRaisesRegex(convrig.Error, "cannot be sent", convrig.verify, locked, SMALL)
 
     def test_the_version_is_the_programs(self):
@@ -125,7 +125,8 @@ class Library(PluginTest):
             def test_it():
                 def mine(x, w, bias, conv):
                     assert conv.stride == (1, 1)
-                    return torch.ops.mine.conv(x, w, bias)
+                    assert torch.backends.mkldnn.enabled
+                    return torch.maximum(operator(x, w, bias), torch.ops.mine.conv(x, w, bias))
                 convrig.verify(mine, case={CASE!r}).assert_ok()
             """,
             "tests/test_it.py",

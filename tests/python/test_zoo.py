@@ -11,7 +11,7 @@ ZOO = SOURCE / "tests/zoo/python/on_host.py"
 
 class Zoo(PluginTest):
     def test_every_kernel(self):
-        explanations = runpy.run_path(ZOO)["EXPLANATIONS"]
+        explanations = runpy.run_path(str(ZOO))["EXPLANATIONS"]
         rows = self.rows(1, "run", "--plugin", ZOO, "--case", CASE, "--rounds=6")
         self.assertEqual((len(explanations), len(rows)), (20, 28))
         for row in rows:

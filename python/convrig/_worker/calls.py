@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import threading
+import time
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,6 +20,7 @@ ROLES = {
     "backward_data": ((Y, W), X),
     "backward_weights": ((X, Y), W),
 }
+SECONDS_FOR_THREADS = 0.2
 
 
 class WrongOutput(Exception):
@@ -39,9 +42,10 @@ class Calls:
         self.spoilt: Callable[[], Any] = lambda: None
         self.has_returned = False
 
-    def bind(self, addresses: Sequence[int], stream: int) -> None:
+    def bind(self, addresses: Sequence[int], stream: int, timed: bool) -> None:
         """The tensors are new objects, so that a cache keyed on their identity is a right one."""
         self.framework.use_stream(stream)
+        self.threads_before = None if timed else threading.enumerate()
         self.tensors = [
             spec and self.framework.view(addresses[i], spec) for i, spec in enumerate(self.specs)
         ]
@@ -64,10 +68,24 @@ class Calls:
     def fetch(self, again: bool) -> None:
         self.check(self.result)
         self.framework.copy(self.tensors[self.output], self.result)
+        self.check_new_threads()
         if not again:
             # A caller may write to what it is given, as an in-place ReLU does.
             self.framework.spoil(self.result)
             self.spoilt, self.result = weakref.ref(self.result), None
+
+    def check_new_threads(self) -> None:
+        """One that the call has started may be a pool's, or may still be computing the output."""
+        if self.threads_before is None:
+            return
+        started = [each for each in threading.enumerate() if each not in self.threads_before]
+        self.threads_before = None
+        end = time.monotonic() + SECONDS_FOR_THREADS
+        for thread in started:
+            thread.join(max(end - time.monotonic(), 0))
+        early, late = self.tensors[self.output], self.result
+        if started and not ((early == late) | ((early != early) & (late != late))).all():
+            raise WrongOutput("a thread wrote to the returned tensor after the call had returned")
 
     def check(self, result: Any) -> None:
         spec, framework = self.specs[self.output], self.framework

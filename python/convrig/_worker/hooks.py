@@ -126,7 +126,7 @@ class Worker:
 
     def bind(self, addresses: Any, stream: int | None, timed: bool) -> None:
         allocator.poison_new_memory(not timed)
-        self.calls.bind(addresses, stream or 0)
+        self.calls.bind(addresses, stream or 0, timed)
 
     def run(self) -> None:
         self.calls.run()

@@ -114,7 +114,7 @@ def under_autocast(x, w, bias, conv):
 
 
 def later(work):
-    threading.Timer(0.005, work).start()
+    threading.Timer(0.03, work).start()
 
 
 @wrong("after the call had returned")
