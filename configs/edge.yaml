@@ -291,7 +291,7 @@ cases:
 
   # scripts/edge_suite writes the rest of this file.
 
-  # One thing changes from case to case, and changes back, within a type and a direction.
+  # One thing changes from case to case, and back, within a type and a direction.
   - {name: sequence/base, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}
   - {name: sequence/more-channels, input: [1, 320, 8, 8], filter: [8, 320, 3, 3], pad: 1, dtype: f32, direction: forward}
   - {name: sequence/after-more-channels, input: [1, 8, 8, 8], filter: [8, 8, 3, 3], pad: 1, dtype: f32, direction: forward}

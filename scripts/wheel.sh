@@ -25,7 +25,7 @@ pyproject-build --outdir "$work/built" "${@:2}" "$root" >&2
 wheel unpack --dest "$work/unpacked" "$work"/built/*.whl >&2
 licences=$(echo "$work"/unpacked/*/*.dist-info)/licenses
 if command -v dpkg-query >/dev/null; then
-    find "$work/unpacked" -name '*.so' -o -path '*/bin/convrig' | xargs -d '\n' ldd |
+    find "$work/unpacked" \( -name '*.so' -o -path '*/bin/convrig' \) -exec ldd {} + |
         awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | xargs -d '\n' realpath | sort -u |
         grep -vE '/lib(c|m|mvec|stdc\+\+|gcc_s|z)\.so' | while IFS= read -r library; do
         package=$(dpkg-query --search "*${library#/usr}" 2>/dev/null | cut -d : -f 1) || continue

@@ -93,7 +93,10 @@ class Arguments:
             self.words.append(f"{option}={word_of(value)}")
 
     def add_cases(self, configs: list[Any]) -> None:
-        self.words += ["--", *(os.fspath(each) for each in configs if not isinstance(each, Mapping))]
+        self.words += [
+            "--",
+            *(os.fspath(each) for each in configs if not isinstance(each, Mapping)),
+        ]
         dicts = [dict(each) for each in configs if isinstance(each, Mapping)]
         # One with `cases` is a whole config.
         documents = [each for each in dicts if "cases" in each]

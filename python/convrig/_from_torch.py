@@ -85,7 +85,7 @@ class Layers:
             return
 
         def each_axis(values: list[int]) -> list[int]:
-            return list(values) * (axes // len(values))
+            return list(values) * int(axes // len(values))
 
         shape = list(x.shape)
         pad = [side for amount in each_axis(padding) for side in (amount, amount)]

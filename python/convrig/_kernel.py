@@ -14,7 +14,7 @@ DEVICES = ("cpu", "cuda")
 FRAMEWORKS = ("torch", "numpy")
 # A kernel may list these, though no case has them.
 TAKES_WITHOUT_CASES = ("3d", "transposed", "scale", "residual")
-# A file that is being loaded as a plug-in has a list under this name, for the kernels that it makes.
+# A file that is loaded as a plug-in has a list under this name, for the kernels that it makes.
 KERNELS_MADE = "__convrig_kernels__"
 
 

@@ -100,8 +100,9 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             path = vars(value).get("__file__") or ""
             if path.endswith(".so") and is_users(path):  # PyTorch builds these on no path
                 return load_extension, (value.__name__, path)
-            if kind is not ModuleType and sys.modules.get(value.__name__) is value:
-                return importlib.import_module, (value.__name__,)  # such as torch.ops
+            name = value.__name__
+            if kind is not ModuleType and sys.modules.get(name) is value:
+                return importlib.import_module, (name,)  # such as torch.ops
         if issubclass(kind, ctypes.CDLL):
             raise pickle.PicklingError("a ctypes library is valid in one process only")
         return super().reducer_override(value)

@@ -24,7 +24,8 @@ FEW_CALLS = 3
 
 
 def sequence_lines() -> Iterator[str]:
-    yield "\n  # One thing changes from case to case, and changes back, within a type and a direction."
+    yield ""
+    yield "  # One thing changes from case to case, and back, within a type and a direction."
     for direction in ("forward", "backward_data", "backward_weights"):
         for dtype in ("f32", "f16", "bf16"):
             for name, shape in sequence(direction):

@@ -39,7 +39,7 @@ class Shape:
         return self.batch * self.groups * self.channels * self.filters * plane
 
     def cost(self, calls: int = 0) -> int:
-        """Roughly what so many calls take, or all its trials, in a scalar kernel's multiply-adds."""
+        """Roughly what so many calls take, or all its trials, in scalar multiply-adds."""
         outputs = self.batch * self.groups * self.filters * self.height.output * self.width.output
         inputs = self.batch * self.groups * self.channels * self.height.size * self.width.size
         calls = calls or (20 if self.macs <= SMALL_MACS else 7)

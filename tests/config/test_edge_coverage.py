@@ -1,5 +1,5 @@
-"""The edge suite has every combination that docs/verification.md claims. The features are worked out
-here from the planned sizes, with nothing from the generator."""
+"""The edge suite has every combination that docs/verification.md claims. The features are worked
+out here from the planned sizes, with nothing from the generator."""
 
 import csv
 import unittest
@@ -21,9 +21,27 @@ LEVELS = {
     "batch": ["one", "few", "many"],
     "bias": [False, True],
 }
-SIZES = (
-    "n c h w k r s p q stride_h stride_w pad_t pad_b pad_l pad_r dil_h dil_w groups bias".split()
-)
+SIZES = [
+    "n",
+    "c",
+    "h",
+    "w",
+    "k",
+    "r",
+    "s",
+    "p",
+    "q",
+    "stride_h",
+    "stride_w",
+    "pad_t",
+    "pad_b",
+    "pad_l",
+    "pad_r",
+    "dil_h",
+    "dil_w",
+    "groups",
+    "bias",
+]
 DIRECTIONS = ["forward", "backward_data", "backward_weights"]
 
 
@@ -78,7 +96,9 @@ def can_be(wanted, direction):
 
 
 def macs(row):
-    n, c, k, r, s, p, q, groups = (int(row[key]) for key in "n c k r s p q groups".split())
+    n, c, k, r, s, p, q, groups = (
+        int(row[key]) for key in ["n", "c", "k", "r", "s", "p", "q", "groups"]
+    )
     return n * c * k * r * s * p * q // groups
 
 

@@ -1,4 +1,4 @@
-"""Compiles the Triton example for sm_90 in each type, which needs no GPU. Its argument is a cache."""
+"""Compiles the Triton example for sm_90 in each type, with no GPU. Its argument is a cache."""
 
 import os
 import runpy

@@ -194,7 +194,9 @@ class Commands(PluginTest):
     def test_a_kept_baseline_has_its_own_helpers_and_data(self):
         self.write("version = open(__file__[:-2] + 'txt').read()", "src/parts/helper.py")
         (self.root / "src/parts/helper.txt").write_text("old")
-        self.write("from parts.helper import version\nprint('is', version)\nkernel()(plain)", "src/k.py")
+        self.write(
+            "from parts.helper import version\nprint('is', version)\nkernel()(plain)", "src/k.py"
+        )
         self.convrig(0, "keep", "--plugin=src/k.py", "--out=first")
         shutil.move(self.root / "first", self.root / "kept")
         # No speed is asserted, so no change may count.

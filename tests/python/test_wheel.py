@@ -33,7 +33,9 @@ class Wheel(ScratchTest):
         tools = self.root / "an env/bin"
         self.call(tools / "python", "-m", "pip", "install", "--no-compile", f"{wheel}[numpy]")
         (package,) = self.root.glob("an env/lib/*/site-packages/convrig")
-        self.assertIn("Apache License", next(package.parent.glob("convrig-*/*/LICENSE")).read_text())
+        self.assertIn(
+            "Apache License", next(package.parent.glob("convrig-*/*/LICENSE")).read_text()
+        )
 
         binaries = [package / "bin/convrig", package / "lib/convrig/convrig-worker"]
         needed = re.findall(r"(\S+) => (.*)", self.call("ldd", *binaries, *package.rglob("*.so")))

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 import onnx
-from .graphs import MOST_KEPT_ELEMENTS, attributes_of
 from onnx import numpy_helper
+
+from .graphs import MOST_KEPT_ELEMENTS, attributes_of
 
 Array = Any
 TYPES = {1: np.float32, 6: np.int32, 7: np.int64, 9: np.bool_, 11: np.float64}

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 import onnx
+
 from .graphs import ModelError, all_nodes, text_of
 
 

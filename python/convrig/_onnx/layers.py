@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 import onnx
+
 from .graphs import ModelError, all_nodes, attributes_of, text_of
 from .inputs import describe, has_open_sizes, set_input_sizes
 from .shapes import Values, after_failed_reshapes, infer

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
+from onnx import numpy_helper, shape_inference
+
 from .fold import Array, array_of, evaluate
 from .graphs import ModelError, all_graphs, all_nodes, subgraphs
 from .inputs import InputSizes, is_open, set_named_sizes
-from onnx import numpy_helper, shape_inference
 
 
 class Value(NamedTuple):

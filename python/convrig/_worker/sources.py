@@ -75,7 +75,7 @@ class Sources:
             self.modules_seen.add(name)
             # Not getattr, on which a lazy module would import more.
             path = getattr(sys.modules[name], "__dict__", {}).get("__file__")
-            if isinstance(path, str) and name != "__main__" and os.path.isfile(path):
-                if standing := file_standing_for(name, path):
-                    self.found[standing] = None
+            has_file = isinstance(path, str) and name != "__main__" and os.path.isfile(path)
+            if has_file and (standing := file_standing_for(name, str(path))):
+                self.found[standing] = None
         return list(self.found)
