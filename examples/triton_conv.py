@@ -15,9 +15,12 @@ import triton.language as tl
 import convrig
 
 INTERPRETED = os.environ.get("TRITON_INTERPRET") == "1"
+# Triton would compile again as each of these became, or ceased to be, a multiple of 16.
+SIZES = ["pixels", "height", "width", "out_height", "out_width", "groups", "top", "left"]
+SIZES += ["filter_height", "filter_width", "stride_h", "stride_w", "dilation_h", "dilation_w"]
 
 
-@triton.jit  # type: ignore[untyped-decorator]
+@triton.jit(do_not_specialize=SIZES)  # type: ignore[untyped-decorator]
 def implicit_gemm(
     x: tl.tensor,
     w: tl.tensor,

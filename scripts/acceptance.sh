@@ -19,6 +19,8 @@ if [[ $1 != --limits ]]; then
     mkdir -p -- "$1" || exit 4
     out=$(realpath -- "$1")
 fi
+# Not realpath, which would follow a virtual environment's link out of it.
+[[ ${CONVRIG_PYTHON:-} != [^/]*/* ]] || export CONVRIG_PYTHON=$PWD/$CONVRIG_PYTHON
 cd "$(dirname "$0")" || exit 4
 work=$(mktemp -d) || exit 4
 trap 'rm -rf "$work"' EXIT

@@ -70,7 +70,7 @@ define_step() {
         backends=(cuda-direct "${untuned_cudnn[@]}") size=layer rounds=6
         ;;
     python_edge)
-        # Triton compiles again for most new shapes.
+        # Triton compiles for each type, bias, ReLU and alignment of the channels.
         cases=("${forward_edge[@]}" --shard 0/10) options=("${triton_example[@]}")
         backends=(triton-gemm torch-cuda)
         ;;

@@ -31,7 +31,7 @@ class Wheel(ScratchTest):
         (wheel,) = self.root.glob("dist/convrig-*-py3-none-manylinux*.whl")
         self.call("python3", "-m", "venv", "an env")
         tools = self.root / "an env/bin"
-        self.call(tools / "python", "-m", "pip", "install", "--no-compile", f"{wheel}[numpy]")
+        self.call(tools / "python", "-m", "pip", "install", "--no-compile", wheel)
         (package,) = self.root.glob("an env/lib/*/site-packages/convrig")
         self.assertIn(
             "Apache License", next(package.parent.glob("convrig-*/*/LICENSE")).read_text()

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/interrupt.h"
 #include "base/python.h"
 
 #include <errno.h>
@@ -80,13 +81,16 @@ bool fork_server_start_worker(const worker_setup *setup, const string_list *vari
     const char *python = python_chosen(variables);
     python = python ? python : "python3";
     fork_server *self = server_for(variables);
-    if (!self->pid && !start(self, python, setup, variables, err))
+    bool was_running = self->pid;
+    if (!was_running && !start(self, python, setup, variables, err))
         return false;
     if (ask_for_worker(self, setup, socket, pid))
         return true;
     close(self->socket);
     int status = process_end(self->pid, SECONDS_TO_EXIT);
     self->pid = 0;
+    if (was_running && !interrupt_requested()) /* it may have been killed while it was idle */
+        return fork_server_start_worker(setup, variables, socket, pid, err);
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_SUCH_PROGRAM)
         return error_fail(err, "there is no %s; install Python, or name it in " PYTHON_VARIABLE,
                           python);

@@ -23,13 +23,13 @@ def cuda_math(conv: Conv, algorithm: str, allows_tf32: bool) -> tuple[str, ...]:
     """PyTorch does not say which of cuDNN's engines it ran, so this is all that it allows them."""
     if algorithm.startswith("CudaDepthwise"):
         return ()
-    is_narrow = conv.dtype != "f32"
+    is_narrow, is_cudnn = conv.dtype != "f32", algorithm == "Cudnn"
     facts = {
-        "tf32": algorithm == "Cudnn" and not is_narrow and allows_tf32,
+        "tf32": is_cudnn and not is_narrow and allows_tf32,
         "late_bias": is_narrow and conv.has_bias,
-        "narrow_sum": is_narrow and (algorithm != "Cudnn" or conv.direction != "forward"),
-        "transform": algorithm == "Cudnn" and max(conv.filter_shape[2:]) > 1,
-        "unordered": conv.direction != "forward",
+        "narrow_sum": is_narrow,
+        "transform": is_cudnn and max(conv.dilation) == 1,
+        "unordered": is_cudnn or conv.direction != "forward",
     }
     return tuple(name for name, applies in facts.items() if applies)
 

@@ -19,7 +19,7 @@ from .calls import Calls, WrongOutput
 from .errors import describe
 from .plugin_file import load_kernels
 from .sources import Sources
-from .tensors import Framework, TensorSpec, framework_for
+from .tensors import TensorSpec, framework_for
 
 OK, UNSUPPORTED, UNAVAILABLE, ERROR, WRONG_OUTPUT = range(5)
 
@@ -54,7 +54,6 @@ class Worker:
     kernel: Kernel
     calls: Calls
     sources: Sources
-    framework: Framework
 
     def __init__(self, report_imports: int) -> None:
         self.report_imports = report_imports
@@ -125,7 +124,7 @@ class Worker:
         self.hooks.message = encode(plan.algorithm)
 
     def bind(self, addresses: Any, stream: int | None, timed: bool) -> None:
-        allocator.poison_new_memory(not timed)
+        allocator.poison_new_memory(not timed and self.kernel.device == "cpu")
         self.calls.bind(addresses, stream or 0, timed)
 
     def run(self) -> None:
@@ -136,6 +135,7 @@ class Worker:
 
     def release(self) -> None:
         del self.calls
+        framework_for(self.kernel).release()
         allocator.poison_new_memory(False)
 
     def list_files(self, fd: int) -> None:

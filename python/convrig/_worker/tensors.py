@@ -31,6 +31,7 @@ class Framework(Protocol):
     def library_with_openmp(self) -> int | None: ...
     def start(self, threads: int, device: int) -> None: ...
     def use_stream(self, stream: int) -> None: ...
+    def release(self) -> None: ...
     def dtype(self, name: str) -> Any: ...
     def view(self, address: int, spec: TensorSpec) -> Any: ...
     def address(self, tensor: Any) -> int: ...
@@ -68,6 +69,9 @@ class NumPy:
 
     def use_stream(self, stream: int) -> None:
         """The host has none."""
+
+    def release(self) -> None:
+        """It keeps no memory for itself."""
 
     def dtype(self, name: str) -> Any:
         if name == "bf16":
@@ -113,6 +117,9 @@ class Torch:
     def use_stream(self, stream: int) -> None:
         """The host has none."""
 
+    def release(self) -> None:
+        """It keeps no memory for itself."""
+
     def dtype(self, name: str) -> Any:
         return getattr(self.torch, TYPE_NAMES[name])
 
@@ -141,6 +148,7 @@ class Torch:
 class TorchOnCuda(Torch):
     def start(self, threads: int, device: int) -> None:
         super().start(threads, device)
+        import_framework("numpy")  # without which PyTorch cannot view device memory
         if not self.torch.cuda.is_available():
             raise Unavailable(f"PyTorch {self.torch.__version__} finds no usable GPU")
         self.device = self.torch.device("cuda", device)
@@ -149,6 +157,9 @@ class TorchOnCuda(Torch):
     def use_stream(self, stream: int) -> None:
         self.stream = self.torch.cuda.ExternalStream(stream, self.device)
         self.torch.cuda.set_stream(self.stream)
+
+    def release(self) -> None:
+        self.torch.cuda.empty_cache()  # or the next case might seem not to fit
 
     def view(self, address: int, spec: TensorSpec) -> Any:
         # As bytes, since the interface has no word for bf16.

@@ -9,7 +9,7 @@ target_link_libraries(emulator PUBLIC convrig::headers PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(emulator PRIVATE -fopenmp-simd -fno-semantic-interposition)
 # nvcc's `#pragma unroll` is unknown to GCC, and GPU code reads memory through vector types. It
 # also passes tensor maps by value, which makes GCC remark on an old change of ABI.
-target_compile_options(emulator PUBLIC -Wno-unknown-pragmas -fno-strict-aliasing -Wno-psabi)
+target_compile_options(emulator PUBLIC -fno-plt -Wno-unknown-pragmas -fno-strict-aliasing -Wno-psabi)
 # The switch between fibers keeps no shadow stack. These files check every access themselves, and
 # instrumenting them would make the kernels under test several times slower.
 set_source_files_properties(${scheduler_sources} PROPERTIES COMPILE_OPTIONS

@@ -47,31 +47,41 @@ struct MmaOperands {
 };
 
 template <float (*widen)(uint16_t)>
-void execute_mma(int, void *const operands[lanes])
+EMU_VECTORISED void execute_mma(int, void *const operands[lanes])
 {
-    uint16_t a_words[16 * 16], b_words[16 * 8];
+    /* A is held transposed, so that a column of the product is one vector. */
+    uint16_t a_words[16 * 16], b_words[8 * 16];
     for (int index = 0; index < lanes; index++) {
         const auto *lane = static_cast<MmaOperands *>(operands[index]);
         int g = index / 4, t = 2 * (index % 4);
-        emu::place_a_fragment(index, lane->a, a_words);
-        for (int i = 0; i < 2; i++) {
-            b_words[(t + 8 * i) * 8 + g] = uint16_t(lane->b[i]);
-            b_words[(t + 8 * i + 1) * 8 + g] = uint16_t(lane->b[i] >> 16);
+        for (int i = 0; i < 4; i++) {
+            uint16_t *first = &a_words[(t + 8 * (i / 2)) * 16 + g + 8 * (i % 2)];
+            first[0] = uint16_t(lane->a[i]);
+            first[16] = uint16_t(lane->a[i] >> 16);
+        }
+        for (int i = 0; i < 2; i++)
+            memcpy(&b_words[g * 16 + t + 8 * i], &lane->b[i], 4);
+    }
+    float a[16 * 16], b[8 * 16], product[8][16];
+    for (int i = 0; i < 16 * 16; i++)
+        a[i] = widen(a_words[i]);
+    for (int i = 0; i < 8 * 16; i++)
+        b[i] = widen(b_words[i]);
+    for (int column = 0; column < 8; column++) {
+#pragma omp simd
+        for (int row = 0; row < 16; row++) {
+            float sum = 0;
+#pragma GCC unroll 16
+            for (int k = 0; k < 16; k++)
+                sum += a[k * 16 + row] * b[column * 16 + k];
+            product[column][row] = sum;
         }
     }
-    float a[16 * 16], b[16 * 8], product[16][8] = {};
-    std::transform(a_words, a_words + 16 * 16, a, widen);
-    std::transform(b_words, b_words + 16 * 8, b, widen);
-    for (int row = 0; row < 16; row++)
-        for (int k = 0; k < 16; k++)
-#pragma omp simd
-            for (int column = 0; column < 8; column++)
-                product[row][column] += a[row * 16 + k] * b[k * 8 + column];
     for (int index = 0; index < lanes; index++) {
         float *sums = static_cast<MmaOperands *>(operands[index])->sums;
         int g = index / 4, t = 2 * (index % 4);
         for (int i = 0; i < 4; i++)
-            sums[i] += product[g + 8 * (i / 2)][t + i % 2];
+            sums[i] += product[t + i % 2][g + 8 * (i / 2)];
     }
 }
 

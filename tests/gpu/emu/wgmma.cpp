@@ -69,10 +69,12 @@ EMU_VECTORISED void add_product(const Product &product)
 {
     int columns = product.common.columns;
     float rows[(warp_rows + most_columns) * depth], a[depth][warp_rows], d[most_columns][warp_rows];
-    if (product.common.is_bf16)
-        std::transform(product.rows.begin(), product.rows.end(), rows, convrig_bf16_to_f32);
-    else
-        std::transform(product.rows.begin(), product.rows.end(), rows, convrig_f16_to_f32);
+    const uint16_t *words = product.rows.data();
+    int count = (warp_rows + columns) * depth;
+    for (int i = 0; product.common.is_bf16 && i < count; i++)
+        rows[i] = convrig_bf16_to_f32(words[i]);
+    for (int i = 0; !product.common.is_bf16 && i < count; i++)
+        rows[i] = convrig_f16_to_f32(words[i]);
     for (int row = 0; row < warp_rows; row++)
         for (int k = 0; k < depth; k++)
             a[k][row] = rows[row * depth + k];
