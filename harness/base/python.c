@@ -5,6 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool is_python_file(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && strcasecmp(extension, ".py") == 0;
+}
+
 const char *python_chosen(const string_list *variables)
 {
     const char *chosen = getenv(PYTHON_VARIABLE);

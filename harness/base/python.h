@@ -8,6 +8,8 @@
 
 enum { EXIT_NO_SUCH_PROGRAM = 127 };
 
+bool is_python_file(const char *path);
+
 /* The interpreter that these variables name, or else the environment; NULL if neither does. */
 const char *python_chosen(const string_list *variables);
 

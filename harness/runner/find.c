@@ -28,7 +28,7 @@ static bool check_name_is_free(const backend_list *found, const char *name, cons
     if (!other)
         return true;
     if (other->runner->source && strcmp(other->runner->source, library) == 0 &&
-        text_has_suffix(library, ".py"))
+        is_python_file(library))
         return error_fail(err, "two of its kernels are named '%s'; give each its own `name`", name);
     if (other->runner->source && strcmp(other->runner->source, library) == 0)
         return error_fail(err,
@@ -178,6 +178,8 @@ static bool add_plugin(const search *job, const char *plugin, error *err)
                       : error_fail(err, "%s", strerror(errno));
     if (!ok && library && (text_has_suffix(plugin, ".c") || text_has_suffix(plugin, ".cu")))
         error_set(err, "it is source code; build it into a shared library first");
+    if (!ok && library && text_has_suffix(plugin, ".ipynb"))
+        error_set(err, "it is a notebook; call convrig.verify(kernel, ...) in one of its cells");
     if (!ok)
         error_prefix(err, "cannot load the plug-in %s: ", plugin);
     free(library);

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/folders.h"
 #include "base/interrupt.h"
+#include "base/python.h"
 #include "runner/elf_file.h"
 
 #include <errno.h>
@@ -151,7 +152,7 @@ static bool keep_modules(const char *folder, backend_list *backends, int threads
                                                       lines->count + 1, name.text)
                                        : alloc_format("%s/" KEPT_BUILT_IN "/%s", folder, name.text);
         loaded_list files = files_of_module(each, end, threads);
-        bool python = text_has_suffix(kernel->source, ".py");
+        bool python = is_python_file(kernel->source);
         size_t count = files.count;
         ok = !count   ? error_fail(err, "%s cannot be loaded", each->runner->label)
              : python ? keep_python(&files, place, &count, err)

@@ -16,8 +16,8 @@ test_program_ms=4000  # a GPU test
 tested_kernel_ms=1000 # what each kernel adds to its backend's test
 sanitized_run_ms=3000 # one kernel under one of compute-sanitizer's tools
 # For a small case, and for a network's layer at batch 32.
-declare -A case_ms=([small]=10 [layer]=500)  # its inputs and its reference
-declare -A row_ms=([small]=20 [layer]=250)   # verifying one backend
+declare -A case_ms=([small]=13 [layer]=900)  # its inputs and its reference
+declare -A row_ms=([small]=25 [layer]=450)   # verifying one backend
 declare -A round_ms=([small]=15 [layer]=20)  # one timed sample
 declare -A kernel_ms=([small]=4 [layer]=25)  # checking and tuning one kernel, with its splits
 

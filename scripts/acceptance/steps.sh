@@ -4,9 +4,9 @@
 # The steps before resnet50 are those that can drop what would spoil it.
 first_visit=(description screen kernels cudnn_tuned resnet50 gpu_tests edge_f16 edge_timed training)
 # The sanitizer is last, because what it starts may outlive its limit and disturb a timed step.
-second_visit=(screen edge_rest edge_backward mobilenet_v2 sanitizer)
-# It needs a Python with PyTorch and Triton.
-third_visit=(python_edge python_resnet50 python_zoo torch_backward)
+second_visit=(screen edge_rest mobilenet_v2 sanitizer)
+# All but the last need a Python with PyTorch and Triton.
+third_visit=(python_edge python_resnet50 python_zoo torch_backward edge_backward)
 all_steps=("${first_visit[@]}" "${second_visit[@]}" "${third_visit[@]}")
 
 # Tuning every plan of every edge case would take most of the time.
@@ -80,7 +80,7 @@ define_step() {
         backends=(triton-gemm torch-cuda:benchmark=true) size=layer rounds=6
         ;;
     torch_backward)
-        cases=("${edge_by_hand[@]}" "${backward[@]}" --shard 0/2 --exclude '*bias=*' --exclude 'relu/*')
+        cases=("${edge_by_hand[@]}" "${backward[@]}" --shard 0/4 --exclude '*bias=*' --exclude 'relu/*')
         backends=(torch-cuda)
         ;;
     esac

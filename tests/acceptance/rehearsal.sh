@@ -90,10 +90,9 @@ a_first_visit_survives_its_faults() {
 
 a_second_visit_passes() {
     visit 0 second
-    for step in screen edge_rest edge_backward mobilenet_v2 sanitizer; do
+    for step in screen edge_rest mobilenet_v2 sanitizer; do
         expect_line "^$step +pass "
     done
-    expect_rows edge_backward cudnn-5d:plans=1 "$passes"
     expect_rows mobilenet_v2 cuda-wgmma "$passes"
     local kernel family
     while read -r kernel; do
@@ -119,6 +118,8 @@ a_third_visit_runs_python() {
     expect_rows python_resnet50 triton-gemm "$passes"
     expect_rows torch_backward torch-cuda 'unavailable( unavailable)*'
     expect_line '^python_zoo +pass '
+    expect_line '^edge_backward +pass '
+    expect_rows edge_backward cudnn-5d:plans=1 "$passes"
     sed -i 's/name="wrong"/name="right-or-not"/' bundle/tests/python_zoo.py
     visit 1 python_zoo
     expect_line 'right-or-not: fail'

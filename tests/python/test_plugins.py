@@ -127,7 +127,7 @@ class Interface(PluginTest):
         self.write(RIGHT)
         path = self.root / "k.py"
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
-        self.verify(0)
+        self.convrig(0, "verify", "--case", CASE, "--plugin", path.rename(self.root / "K.PY"))
 
     def test_a_plugin_keeps_the_name_of_a_later_built_in_backend(self):
         self.write("kernel(name='torch')(plain)")

@@ -1,7 +1,7 @@
 #include "runner/worker/client.h"
 
 #include "base/files.h"
-#include "base/process.h"
+#include "base/python.h"
 #include "runner/trace/source_lines.h"
 #include "runner/worker/address_space.h"
 #include "runner/worker/fork_server.h"
@@ -37,7 +37,7 @@ worker worker_describe(const char *library, const cpu_set_t *cpus, int device_in
 
 bool worker_is_python(const worker *self)
 {
-    return text_has_suffix(self->setup.library, ".py");
+    return is_python_file(self->setup.library);
 }
 
 bool worker_running(const worker *self)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import sys
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
@@ -35,7 +36,8 @@ def run_file(path: Path) -> ModuleType:
     if loaded and getattr(loaded, "__file__", None) == str(path):
         return loaded  # its package has imported it
     # A file named like a module that is in use must not replace that.
-    spec = importlib.util.spec_from_file_location(f"{name}_plugin" if loaded else name, path)
+    loader = SourceFileLoader(f"{name}_plugin" if loaded else name, str(path))
+    spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
     assert spec
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     setattr(module, KERNELS_MADE, [])
