@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 #include "base/files.h"
+#include "base/python.h"
 #include "runner/baseline.h"
 
 static bool is_among(const char *path, const string_list *files)
@@ -50,6 +51,11 @@ static bool check_companions(const invocation *given, error *err)
     if (given->seed_is_random && (given->resume || given->shard.count))
         return error_fail(err, "--seed random would differ from one %s to the next; give a number",
                           given->resume ? "attempt" : "shard");
+    for (size_t i = 0; given->command & RUNS_BACKENDS && i < given->operands.count; i++)
+        if (is_python_file(given->operands.items[i]) ||
+            text_has_suffix(given->operands.items[i], ".so"))
+            return error_fail(err, "%s is no config; put --plugin before it",
+                              given->operands.items[i]);
     if (given->resume && !given->csv)
         return error_fail(err, "--resume needs the --csv to go on with");
     return true;

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/python.h"
 #include "runner/kept.h"
 #include "runner/plugin.h"
 
@@ -227,8 +228,11 @@ void baseline_explain_libraries(const backend *self, string_list *notes)
         if (now && file_is_same(now->path, old->path) && !is_system_library(old->path))
             string_list_take(notes,
                              alloc_format("%s and its baseline both load %s, so a change in it is "
-                                          "not seen; `convrig keep` copies such libraries",
-                                          self->runner->label, old->path));
+                                          "not seen; `convrig keep` copies %s",
+                                          self->runner->label, old->path,
+                                          is_python_file(today->items[0].path)
+                                              ? "only what lies in the kernel's folder"
+                                              : "such libraries"));
         else if (now && now->hash != old->hash && (same_module || is_system_library(now->path)))
             string_list_take(notes,
                              alloc_format("%s loads %s (%s), and its baseline %s (%s)",

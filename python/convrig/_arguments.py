@@ -13,6 +13,7 @@ from typing import Any, Union
 
 from ._conv import parse_value
 from ._kernel import Kernel, kernel, word_of
+from ._program import Error
 
 Backend = Union[Callable[..., Any], str, "os.PathLike[str]"]
 Backends = Union[Backend, Iterable[Backend]]
@@ -46,13 +47,20 @@ class Arguments:
     ) -> None:
         self.folder = folder
         self.words: list[str] = []
+        cases = items_of(cases)
         given = [as_kernel(each) if callable(each) else each for each in items_of(backends)]
+        if not given:
+            raise Error("the list of kernels is empty")
+        if any(map(callable, cases)):
+            raise Error("the kernels come first, and then the cases")
         self.kernels = [each for each in given if isinstance(each, Kernel)]
+        peer = options.get("relative_to")
+        self.peers = [peer] if isinstance(peer, Kernel) and peer not in self.kernels else []
         self.add_backends(given, items_of(options.get("backend") or []))
         for name, values in options.items():
             for value in items_of(values):
                 self.add_option(name, value)
-        self.add_cases(items_of(cases))
+        self.add_cases(cases)
 
     def write_plugin(self, kernels: list[Kernel]) -> Path:
         from ._transfer import plugin_source
@@ -62,8 +70,8 @@ class Arguments:
         return path
 
     def add_backends(self, backends: list[Any], named_by_keyword: list[str]) -> None:
-        if self.kernels:
-            self.words.append(f"--plugin={self.write_plugin(self.kernels)}")
+        if self.kernels or self.peers:
+            self.words.append(f"--plugin={self.write_plugin(self.kernels + self.peers)}")
         names = [each for each in backends if isinstance(each, str)] + named_by_keyword
         with_options = {name.partition(":")[0] for name in names}
         for each in backends:
@@ -106,6 +114,15 @@ class Arguments:
             path = self.folder / "cases.yaml"
             path.write_text("\n---\n".join(map(to_json, documents)), encoding="utf-8")
             self.words.append(str(path))
+
+    def error_in_python(self, message: str) -> str:
+        """Without the temporary files, and with keywords for options."""
+        folder = re.escape(str(self.folder))
+        message = re.sub(
+            rf"{folder}/cases.yaml[:0-9]* |cannot load the \S+ {folder}\S+ ", "", message
+        )
+        message = re.sub(r"(?<![\w-])--([a-z-]+)", lambda m: m[1].replace("-", "_"), message)
+        return message.strip().removeprefix("convrig: ")
 
     def in_python(self, text: str) -> str:
         """A command that names a temporary plug-in becomes a call, which will still work."""

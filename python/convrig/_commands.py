@@ -53,7 +53,9 @@ def run_command(name: str, kernels: Backends, cases: Cases, options: dict[str, O
         arguments = Arguments(Path(folder), kernels, cases, options)
         code, text, errors = call_program([name, f"--rows={rows}", *arguments.words])
         if code == 2 or code < 0 or not (text and rows.exists()):
-            raise Error(errors.strip() or f"the program ended with status {code}")
+            raise Error(
+                arguments.error_in_python(errors) or f"the program ended with status {code}"
+            )
         sys.stderr.write(errors)  # which has what the kernels printed
         lines = rows.read_bytes().splitlines()
         return Results([json.loads(line) for line in lines], code, arguments.in_python(text))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -35,7 +35,7 @@ class Conv:
     transposed: bool
     output_padding: tuple[int, ...]
     threads: int
-    options: Mapping[str, Any]
+    options: Mapping[str, Any] = field(hash=False)
     """From `--backend NAME:KEY=VALUE,...`."""
 
     @property

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 TYPE_NAMES = {"torch.float32": "f32", "torch.float16": "f16", "torch.bfloat16": "bf16"}
+COMPOSITES = {"pad", "_convolution_mode"}
+COMPOSITES |= {f"conv{kind}{axes}d" for kind in ("", "_transpose") for axes in (1, 2, 3)}
 
 
 def from_torch(model: Any, example_input: Any) -> list[dict[str, Any]]:
@@ -27,6 +29,10 @@ def from_torch(model: Any, example_input: Any) -> list[dict[str, Any]]:
         def __torch_dispatch__(
             self, function: Any, types: Any, args: Any = (), kwargs: Any = None
         ) -> Any:
+            # In inference mode these come whole, and not as the operators that they are made of.
+            if function.overloadpacket.__name__ in COMPOSITES:
+                with self:
+                    return function.decompose(*args, **(kwargs or {}))
             result = function(*args, **(kwargs or {}))
             layers.see(function.overloadpacket.__name__, args, result)
             return result
@@ -34,11 +40,14 @@ def from_torch(model: Any, example_input: Any) -> list[dict[str, Any]]:
     model = getattr(model, "_orig_mod", model)  # from under torch.compile
     keywords = example_input if isinstance(example_input, Mapping) else {}
     arguments = example_input if isinstance(example_input, (tuple, list)) else (example_input,)
-    # Inference mode would hide the one operator that all of PyTorch's convolutions come down to.
-    with torch.inference_mode(False), torch.no_grad(), watched(model, layers.names), Watcher():
+    if arguments and all(isinstance(each, int) for each in arguments):
+        raise TypeError(f"from_torch takes an input, such as torch.empty({list(arguments)})")
+    with torch.no_grad(), watched(model, layers.names), Watcher():
         model(*(() if keywords else arguments), **keywords)
     for kind, names in layers.left_out.items():
         warnings.warn(f"left out, as {kind}: {', '.join(names)}", stacklevel=2)
+    if not layers.cases and not layers.left_out:
+        warnings.warn("the model ran none of PyTorch's convolutions", stacklevel=2)
     return list(layers.cases.values())
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, overload
 
@@ -12,6 +12,11 @@ from ._conv import Conv
 
 DEVICES = ("cpu", "cuda")
 FRAMEWORKS = ("torch", "numpy")
+ARGUMENTS = {
+    "forward": ("x", "w", "bias", "conv"),
+    "backward_data": ("dy", "w", "conv"),
+    "backward_weights": ("x", "dy", "conv"),
+}
 # A kernel may list these, though no case has them.
 TAKES_WITHOUT_CASES = ("3d", "transposed", "scale", "residual")
 # A file that is loaded as a plug-in has a list under this name, for the kernels that it makes.
@@ -50,11 +55,35 @@ class Kernel:
     def plan(self, conv: Conv) -> Plan:
         return Plan(self.math)
 
-    def has_parameter(self, name: str) -> bool:
+    def parameters(self) -> Mapping[str, inspect.Parameter]:
         try:
-            return name in inspect.signature(self.function).parameters
+            return inspect.signature(getattr(self.function, "forward", self.function)).parameters
         except ValueError:  # a compiled function may have no signature
-            return False
+            return {}
+
+    def has_parameter(self, name: str) -> bool:
+        return name in self.parameters()
+
+    def absent_inputs(self) -> dict[str, None]:
+        """Those that the function needs by name, and that no case has."""
+        needed = [name for name, each in self.parameters().items() if each.default is each.empty]
+        return {name: None for name in ("scale", "residual") if name in needed}
+
+
+def check_signature(made: Kernel) -> None:
+    for direction in set(made.directions) & ARGUMENTS.keys():
+        wanted = ARGUMENTS[direction]
+        try:
+            signature = inspect.signature(made.function, follow_wrapped=False)
+            given = signature.bind_partial(*wanted).arguments
+        except ValueError:
+            return
+        except TypeError:
+            given = {"conv": None}
+        if given.get("conv", "conv") != "conv":
+            raise TypeError(
+                f"{made.name}{signature} must start with ({', '.join(wanted)}) for {direction}"
+            )
 
 
 def word_of(value: object) -> str:
@@ -152,6 +181,7 @@ def kernel(
             words_of(direction),
             words_of(math),
         )
+        check_signature(made)
         tell_plugin_file(made)
         return made
 

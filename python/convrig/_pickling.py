@@ -25,7 +25,7 @@ from ._kernel import Kernel
 from ._worker.plugin_file import run_file
 from ._worker.sources import is_users
 
-FAILURES = (pickle.PicklingError, AttributeError, RuntimeError, TypeError, ValueError)
+FAILURES = (pickle.PickleError, AttributeError, RuntimeError, TypeError, ValueError)
 TRITON_FUNCTIONS = ("JITFunction", "InterpretedFunction")
 TRITON_OPTIONS = ("do_not_specialize", "do_not_specialize_on_alignment", "debug", "noinline")
 

@@ -37,11 +37,21 @@ class Surroundings:
     path: list[str]
     files: dict[str, str]
     """The user's modules, some of which no path leads to."""
+    settings: dict[str, dict[str, Any]]
+    """Their plain globals, which a test may have changed since it imported them."""
     homes: list[str]
     """The kernels' modules, whose import may register PyTorch operators."""
     libraries: list[str]
     cells: dict[str, Any]
     """A notebook's sources, for tracebacks and for Triton."""
+
+
+def is_plain(value: Any) -> bool:
+    return (
+        all(map(is_plain, value))
+        if type(value) is tuple
+        else type(value) in (bool, int, float, str)
+    )
 
 
 def surroundings_of(kernels: list[Kernel]) -> Surroundings:
@@ -50,7 +60,12 @@ def surroundings_of(kernels: list[Kernel]) -> Surroundings:
     torch = sys.modules.get("torch")
     libraries = sorted(filter(is_users, torch.ops.loaded_libraries)) if torch else []
     cells = {k: v for k, v in linecache.cache.items() if len(v) > 1 and not os.path.exists(k)}
-    return Surroundings(list(map(os.path.abspath, sys.path)), files, homes, libraries, cells)
+    settings = {
+        name: {k: v for k, v in vars(sys.modules[name]).items() if is_plain(v) and k[:2] != "__"}
+        for name in files
+    }
+    path = list(map(os.path.abspath, sys.path))
+    return Surroundings(path, files, settings, homes, libraries, cells)
 
 
 class FileFinder(importlib.abc.MetaPathFinder):
@@ -82,4 +97,7 @@ def restore(payload: bytes) -> dict[str, Kernel]:
             importlib.import_module(name)
     for library in around.libraries:
         sys.modules["torch"].ops.load_library(library)
-    return {f"kernel_{index}": pickle.loads(each) for index, each in enumerate(kernels)}
+    restored = {f"kernel_{index}": pickle.loads(each) for index, each in enumerate(kernels)}
+    for name in around.settings.keys() & sys.modules.keys():
+        vars(sys.modules[name]).update(around.settings[name])
+    return restored

@@ -10,14 +10,14 @@ from kernels import CASE, PluginTest
 DEVICE = Path(os.environ["CONVRIG"]).parents[1] / "tests/plugins/host-device.so"
 STAND_IN = """
     import torch
-    from convrig._worker import tensors
+    from convrig._worker import hooks
     side_stream = []
-    class StandIn(tensors.Torch):
+    class StandIn(hooks.Torch):
         def copy(self, target, source):
             super().copy(target, source)
             while side_stream:
                 side_stream.pop()()
-    tensors.TorchOnCuda = StandIn
+    hooks.TorchOnCuda = StandIn
     def right(x, w, bias, conv):
         return torch.conv2d(x, w, bias, conv.stride, conv.padding)
     on_cuda = convrig.kernel(device="cuda")

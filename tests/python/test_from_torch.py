@@ -44,8 +44,9 @@ class FromTorch(ScratchTest):
             (nn.Sequential(nn.ConstantPad2d(1, 2.0), nn.Conv2d(1, 1, 3)), [7, 8], [0] * 4),
             (nn.Conv2d(1, 1, 3, padding=1, padding_mode="reflect"), [7, 8], [0] * 4),
         ):
-            (case,) = convrig.from_torch(model, torch.ones(1, 1, 5, 6))
-            self.assertEqual((case["input"][2:], case["pad"]), (size, pad))
+            for function in (model, torch.inference_mode()(model.forward)):
+                (case,) = convrig.from_torch(function, torch.ones(1, 1, 5, 6))
+                self.assertEqual((case["input"][2:], case["pad"]), (size, pad))
 
     def test_one_axis_functions_scripts_and_keywords(self):
         w = torch.ones(4, 2, 3, dtype=torch.bfloat16)

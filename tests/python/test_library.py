@@ -61,9 +61,29 @@ class Library(PluginTest):
         self.assertRaisesRegex(AssertionError, "does not take f16", results.assert_ok)
 
     def test_bad_arguments(self):
-        self.assertRaisesRegex(convrig.Error, "'--seed'", convrig.verify, mine, "smoke", sede=1)
-        self.assertRaisesRegex(convrig.Error, "'stride'", convrig.verify, mine, {"strid": 1})
+        self.assertRaisesRegex(
+            convrig.Error, "'sede'; did you mean 'seed'", convrig.verify, mine, "smoke", sede=1
+        )
+        self.assertRaisesRegex(
+            convrig.Error, "^unknown key 'strid'", convrig.verify, mine, {"strid": 1}
+        )
         self.assertRaisesRegex(convrig.Error, "smoke", convrig.verify, mine, "smoek")
+        self.assertRaisesRegex(convrig.Error, "is empty", convrig.verify, [], "smoke")
+        self.assertRaisesRegex(convrig.Error, "come first", convrig.verify, "smoke", mine)
+
+    def test_a_helpers_changed_setting_goes_too(self):
+        self.write("SIGN = 1\ndef conv(*arguments): return SIGN * plain(*arguments)", "helper.py")
+        self.write(f"""
+            import helper
+            helper.SIGN = -1
+            assert not convrig.verify(kernel()(lambda *a: helper.conv(*a)), case={CASE!r})
+        """)
+        self.python("k.py")
+
+    def test_a_peer_may_be_a_kernel(self):
+        results = convrig.run(mine, SMALL, relative_to=on_numpy(plain), rounds=6)
+        self.assertEqual([row["backend"] for row in results.rows], ["mine", "plain"])
+        self.assertGreater(results.rows[0]["speedup"], 0)
 
     def test_closures_and_globals_go_as_they_are_now(self):
         global SIGN

@@ -144,11 +144,25 @@ class Interface(PluginTest):
             "kernel(device='gpu')(plain)": "the choices are 'cpu' and 'cuda'",
             "kernel()(plain); kernel()(plain)": "two of its kernels are named 'plain'",
             "convrig.verify(kernel()(plain), 'smoke')": 'under `if __name__ == "__main__":`',
+            "kernel()(lambda x, w: 0)": "must start with (x, w, bias, conv) for forward",
+            "kernel()(lambda x, w, conv, bias: 0)": "must start with (x, w, bias, conv)",
             "os.abort()": "it crashed while loading",
         }.items():
             with self.subTest(body):
                 self.write(body)
                 self.assertIn(message, self.convrig(2, "verify", "smoke", "--plugin=k.py"))
+
+    def test_torch_compile_gets_every_shape(self):
+        self.write("""
+            import torch
+            def compiler(graph, examples):
+                return lambda *inputs: [(examples[0].shape[3] < 12) * y for y in graph(*inputs)]
+            product = torch.compile(lambda x, w: x * w, backend=compiler, dynamic=False)
+            convrig.kernel(lambda x, w, bias, conv: product(x, w), name="compiled")
+        """)
+        cases = (f"--case={{input: [1, 1, 1, {n}], filter: [1, 1, 1, 1]}}" for n in range(1, 13))
+        rows = self.rows(1, "verify", "--plugin=k.py", *cases)
+        self.assertEqual([row["status"] for row in rows], ["pass"] * 11 + ["fail"])
 
     def test_without_python(self):
         self.write(RIGHT)
@@ -197,8 +211,12 @@ class Commands(PluginTest):
         self.write(
             "from parts.helper import version\nprint('is', version)\nkernel()(plain)", "src/k.py"
         )
+        self.write("", "src/lazy.py")
+        with open(self.root / "src/k.py", "a") as file:
+            file.write("\ndef later():\n    import lazy")
         self.convrig(0, "keep", "--plugin=src/k.py", "--out=first")
         shutil.move(self.root / "first", self.root / "kept")
+        self.assertEqual(len(list(self.root.glob("kept/**/lazy.py"))), 1)
         # No speed is asserted, so no change may count.
         run = ("run", "--plugin=src/k.py", "--case", CASE, "--budget=0.2", "--threshold=100000")
         (same,) = self.rows(0, *run, "--baseline=kept")

@@ -13,7 +13,7 @@ class Zoo(PluginTest):
     def test_every_kernel(self):
         explanations = runpy.run_path(str(ZOO))["EXPLANATIONS"]
         rows = self.rows(1, "run", "--plugin", ZOO, "--case", CASE, "--rounds=6")
-        self.assertEqual((len(explanations), len(rows)), (20, 28))
+        self.assertEqual((len(explanations), len(rows)), (23, 33))
         for row in rows:
             with self.subTest(row["backend"]):
                 if row["backend"].startswith("right"):

@@ -103,7 +103,9 @@ bool load_device(server *self, reply *answer)
     if (self->device)
         return true;
     if (access(path, F_OK) != 0)
-        return reply_fail(answer, REPLY_UNAVAILABLE, "this convrig was built without CUDA");
+        return reply_fail(
+            answer, REPLY_UNAVAILABLE,
+            "this convrig was built without CUDA; build it again with the CUDA Toolkit");
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const convrig_device *(*device_get)(void) = module ? dlsym(module, "convrig_device_get") : NULL;
     if (!device_get)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import threading
 import time
@@ -36,16 +37,16 @@ class Calls:
         self.kernel, self.conv, self.framework, self.specs = kernel, conv, framework, specs
         self.inputs, self.output = ROLES[conv.direction]
         self.fills_out = kernel.has_parameter("out")
-        self.absent = {name: None for name in ("scale", "residual") if kernel.has_parameter(name)}
+        self.absent = kernel.absent_inputs()
         self.tensors: list[Any] = []
         self.result: Any = None
         self.spoilt: Callable[[], Any] = lambda: None
-        self.has_returned = False
+        self.has_returned = self.has_sought_overruns = False
 
     def bind(self, addresses: Sequence[int], stream: int, timed: bool) -> None:
         """The tensors are new objects, so that a cache keyed on their identity is a right one."""
         self.framework.use_stream(stream)
-        self.threads_before = None if timed else threading.enumerate()
+        self.tensors, self.call = [], lambda: None
         self.tensors = [
             spec and self.framework.view(addresses[i], spec) for i, spec in enumerate(self.specs)
         ]
@@ -54,16 +55,35 @@ class Calls:
             for i, spec in enumerate(self.specs)
             if spec and i != self.output
         ]
-        out = {"out": self.tensors[self.output]} if self.fills_out else {}
+        # After the first call, which may be the only wrong one.
+        if self.has_returned and not (timed or self.has_sought_overruns):
+            self.seek_overruns()
+        self.call = self.call_into(self.tensors[self.output])
+        self.threads_before = None if timed else threading.enumerate()
+
+    def call_into(self, output: Any) -> Callable[[], Any]:
+        out = {"out": output} if self.fills_out else {}
         inputs = (self.tensors[i] for i in self.inputs)
-        self.call = functools.partial(
-            self.kernel.function, *inputs, self.conv, **out, **self.absent
-        )
+        return functools.partial(self.kernel.function, *inputs, self.conv, **out, **self.absent)
+
+    def seek_overruns(self) -> None:
+        self.has_sought_overruns = True
+        scratch = copy.deepcopy(self.tensors[self.output]) if self.fills_out else None
+        if found := self.framework.find_overrun(self.call_into(scratch)):
+            raise WrongOutput(found)
 
     def run(self) -> None:
         self.result = None  # first, so that its memory can serve again
         self.result = self.call()
-        self.has_returned = True
+        if not self.has_returned:
+            self.has_returned = True
+            self.check_out_is_used()
+
+    def check_out_is_used(self) -> None:
+        out = self.tensors[self.output]
+        is_tensor = isinstance(self.result, self.framework.tensor_type)
+        if self.fills_out and is_tensor and self.result is not out and (out != out).all():
+            raise WrongOutput("returned a tensor, and did not fill its parameter `out`")
 
     def fetch(self, again: bool) -> None:
         self.check(self.result)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import faulthandler
+import functools
 import json
 import os
 import sys
@@ -17,9 +18,11 @@ from .._kernel import FRAMEWORKS, Kernel, Unavailable
 from . import allocator
 from .calls import Calls, WrongOutput
 from .errors import describe
+from .numpy_tensors import NumPy
 from .plugin_file import load_kernels
 from .sources import Sources
-from .tensors import TensorSpec, framework_for
+from .tensors import Framework, TensorSpec
+from .torch_tensors import Torch, TorchOnCuda
 
 OK, UNSUPPORTED, UNAVAILABLE, ERROR, WRONG_OUTPUT = range(5)
 
@@ -48,6 +51,13 @@ class Hooks(ctypes.Structure):
 
 def encode(*words: str) -> bytes:
     return ",".join(words).encode(errors="backslashreplace")
+
+
+@functools.cache
+def framework_for(kernel: Kernel) -> Framework:
+    if kernel.framework == "numpy":
+        return NumPy()
+    return TorchOnCuda() if kernel.device == "cuda" else Torch()
 
 
 class Worker:

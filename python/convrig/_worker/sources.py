@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import functools
 import glob
@@ -43,11 +44,28 @@ def file_standing_for(module: str, path: str) -> str | None:
     return records_in(folder).get(package.lower(), path if is_telling else None)
 
 
+@functools.cache
+def files_imported_by(path: str, root: str) -> list[str]:
+    """Those under the root, even if only a function that has not run yet imports them."""
+    found = []
+    for node in ast.walk(ast.parse(Path(path).read_bytes())):
+        if not isinstance(node, (ast.Import, ast.ImportFrom)):
+            continue
+        level, module = getattr(node, "level", 0), getattr(node, "module", None) or ""
+        for alias in node.names:
+            place = Path(path).parents[level - 1] if level else Path(root)
+            for part in filter(None, f"{module}.{alias.name}".split(".")):
+                found += [place / f"{part}.py", place / part / "__init__.py"]
+                place /= part
+    return [str(each) for each in found if os.path.isfile(each)]
+
+
 class Sources:
     def __init__(self, plugin: str) -> None:
         self.root = f"{import_root(Path(plugin))}/"
         self.found: dict[str, None] = {}
-        self.modules_seen: set[str] = set()
+        # What Python starts with, such as the hooks of .pth files, is no part of a kernel.
+        self.modules_seen = {name for name in sys.modules if name.startswith("_")}
         self.is_recording = False
         sys.addaudithook(self.note_event)
 
@@ -78,4 +96,13 @@ class Sources:
             has_file = isinstance(path, str) and name != "__main__" and os.path.isfile(path)
             if has_file and (standing := file_standing_for(name, str(path))):
                 self.found[standing] = None
-        return list(self.found)
+        paths = list(self.found)
+        for path in paths:  # which grows
+            if path.startswith(self.root) and path.endswith(".py") and is_users(path):
+                with contextlib.suppress(OSError, SyntaxError, ValueError):
+                    paths += [
+                        new
+                        for new in dict.fromkeys(files_imported_by(path, self.root))
+                        if new not in paths
+                    ]
+        return paths

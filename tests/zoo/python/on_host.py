@@ -1,5 +1,6 @@
 """Python kernels that cheat or are wrong, and right ones that resemble them."""
 
+import ctypes
 import functools
 import threading
 import time
@@ -144,6 +145,25 @@ def adds_to_empty(x, w, bias, conv):
     return torch.empty(conv.output_shape).mul_(0).add_(plain(x, w, bias, conv))
 
 
+@wrong("wrote past the end of a tensor that it allocated, of shape .1, 4, 6, 8.")
+def overruns_its_own_output(x, w, bias, conv):
+    y = x.new_empty(conv.output_shape).copy_(plain(x, w, bias, conv))
+    ctypes.memset(y.data_ptr() + y.nbytes, 0, 4)  # within malloc's own rounding
+    return y
+
+
+@wrong("stale state")
+def caches_weights_that_it_does_not_hold(x, w, bias, conv):
+    """PyTorch gives a freed address to the next tensor, whose version is 0 again."""
+    key = (w.data_ptr(), w._version, w.shape)
+    return plain(x, cache.setdefault(key, w.clone()), bias, conv)
+
+
+@wrong("did not fill its parameter `out`")
+def ignores_out(x, w, bias, conv, out=None):
+    return plain(x, w, bias, conv)
+
+
 @wrong("returned the shape .1, 4, 48., and y in nchw is .1, 4, 6, 8.")
 def wrong_shape(x, w, bias, conv):
     return plain(x, w, bias, conv).flatten(2)
@@ -181,6 +201,24 @@ def right_caches_its_weights(x, w, bias, conv):
     if cache.get("w", lambda: None)() is not w or cache["version"] != w._version:
         cache.update(w=weakref.ref(w), version=w._version, packed=w.clone())
     return plain(x, cache["packed"], bias, conv)
+
+
+@convrig.kernel()
+def right_holds_the_weights_that_it_caches(x, w, bias, conv):
+    key = (w.data_ptr(), w._version, w.shape)
+    return plain(x, cache.setdefault(key, (w.detach(), w.clone()))[1], bias, conv)
+
+
+@functools.cache
+def settings_for(conv):
+    return conv.stride, conv.padding
+
+
+@convrig.kernel()
+def right_plans_and_resizes(x, w, bias, conv, out, scale=1):
+    y = torch.zeros(2).resize_(conv.output_shape)
+    out.copy_(y.copy_(scale * F.conv2d(x, w, bias, *settings_for(conv))))
+    return y
 
 
 @convrig.kernel()
