@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import functools
 import threading
@@ -102,7 +103,8 @@ class Calls:
         self.threads_before = None
         end = time.monotonic() + SECONDS_FOR_THREADS
         for thread in started:
-            thread.join(max(end - time.monotonic(), 0))
+            with contextlib.suppress(AssertionError, RuntimeError):  # it may not be Python's own
+                thread.join(max(end - time.monotonic(), 0))
         early, late = self.tensors[self.output], self.result
         if started and not ((early == late) | ((early != early) & (late != late))).all():
             raise WrongOutput("a thread wrote to the returned tensor after the call had returned")
