@@ -69,7 +69,7 @@ print_visit_limits() {
     local name total=0 numbers
     for name in "${@:2}"; do
         read -ra numbers <<<"${counts[$name]}"
-        printf '%-15s %5d %8d %6d %9d %6d s %4d s\n' "$name" "${numbers[@]}" "${counted[$name]}" \
+        printf '%-13s %5d %8d %6d %9d %6d s %4d s\n' "$name" "${numbers[@]}" "${counted[$name]}" \
             "${limits[$name]}"
         total=$((total + counted[$name]))
     done
@@ -78,7 +78,7 @@ print_visit_limits() {
 
 print_limits() {
     echo "With ${#kernels[@]} kernels:"
-    printf '%-15s %5s %8s %6s %9s %8s %6s\n' step rows workers plans compiled counted limit
+    printf '%-13s %5s %8s %6s %9s %8s %6s\n' step rows workers plans compiled counted limit
     print_visit_limits first "${first_visit[@]}"
     print_visit_limits second "${second_visit[@]}"
     print_visit_limits third "${third_visit[@]}"

@@ -87,9 +87,18 @@ run_sanitizer() {
     return "$outcome"
 }
 
+has_python() {
+    local python=${CONVRIG_PYTHON:-python3}
+    local has_all='import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))'
+    "$python" -c "$has_all" numpy torch triton && return
+    remarks+=("$python lacks NumPy, PyTorch or Triton; CONVRIG_PYTHON names another")
+    return 1
+}
+
 # The zoo's Python kernels for a GPU. Only those named `right` may pass.
 run_python_zoo() {
     local backend status code outcome=4
+    has_python || return 77
     limited $((deadline - SECONDS)) bin/convrig run --plugin tests/python_zoo.py --rounds 6 \
         --case '{input: [2, 8, 9, 10], filter: [4, 8, 3, 3], pad: 1, bias: true}' \
         --csv "$work/python_zoo.expected-failures.csv"

@@ -6,7 +6,7 @@ first_visit=(description screen kernels cudnn_tuned resnet50 gpu_tests edge_f16 
 # The sanitizer is last, because what it starts may outlive its limit and disturb a timed step.
 second_visit=(screen edge_rest mobilenet_v2 sanitizer)
 # All but the last need a Python with PyTorch and Triton.
-third_visit=(python_edge python_resnet50 python_zoo torch_backward edge_backward)
+third_visit=(python_edge python_layers python_zoo torch_grads edge_backward)
 all_steps=("${first_visit[@]}" "${second_visit[@]}" "${third_visit[@]}")
 
 # Tuning every plan of every edge case would take most of the time.
@@ -74,12 +74,12 @@ define_step() {
         cases=("${forward_edge[@]}" --shard 0/10) options=("${triton_example[@]}")
         backends=(triton-gemm torch-cuda)
         ;;
-    python_resnet50)
+    python_layers)
         cases=(resnet50 --dtype f16 --batch 32)
         options=("${triton_example[@]}" --relative-to torch-cuda:benchmark=true)
         backends=(triton-gemm torch-cuda:benchmark=true) size=layer rounds=6
         ;;
-    torch_backward)
+    torch_grads)
         cases=("${edge_by_hand[@]}" "${backward[@]}" --shard 0/4 --exclude '*bias=*' --exclude 'relu/*')
         backends=(torch-cuda)
         ;;
@@ -101,6 +101,7 @@ run_convrig() {
     done
     ((${#left_out[@]} == 0)) || remarks+=("left out: ${left_out[*]}")
     ((${#chosen[@]})) || return 4
+    [[ " ${backends[*]}" != *" "@(triton|torch)-* ]] || has_python || return 77
     ((rounds == 0)) || command=run
     # A step that runs alone has more time, and so has each of its backends.
     local each=${backend_limits[$name]} usual=${limits[$name]}

@@ -19,7 +19,7 @@ result_of() {
 add_to_summary() {
     local csv=$work/$1.csv ratios='' lines backend
     [[ ! -f $csv ]] || ratios=$(awk -f speed-ratios.awk "$csv")
-    table+=("$(printf '%-15s %-12s %4d s, counted %3d s%s' "$1" "$2" "$3" "${counted[$1]}" \
+    table+=("$(printf '%-13s %-12s %4d s, counted %3d s%s' "$1" "$2" "$3" "${counted[$1]}" \
         "${ratios:+  $ratios}")")
     for backend in "${!dropped[@]}"; do
         [[ ${dropped[$backend]} != "$1" ]] || remarks+=("$backend is dropped from later steps")

@@ -113,16 +113,21 @@ a_third_visit_runs_python() {
         return
     fi
     cp "$here/python_zoo.py" bundle/tests
+    # The interpreter takes seconds a call on anything larger.
+    echo '{input: [1, 2, 1, 1], filter: [2, 2, 1, 1], trials: few}' \
+        >bundle/share/convrig/configs/resnet50.yaml
     TRITON_INTERPRET=1 CUDA_VISIBLE_DEVICES='' visit 4 third
     expect_rows python_edge triton-gemm 'pass( pass| unsupported)*'
-    expect_rows python_resnet50 triton-gemm "$passes"
-    expect_rows torch_backward torch-cuda 'unavailable( unavailable)*'
+    expect_rows python_layers triton-gemm "$passes"
+    expect_rows torch_grads torch-cuda 'unavailable( unavailable)*'
     expect_line '^python_zoo +pass '
     expect_line '^edge_backward +pass '
     expect_rows edge_backward cudnn-5d:plans=1 "$passes"
     sed -i 's/name="wrong"/name="right-or-not"/' bundle/tests/python_zoo.py
     visit 1 python_zoo
     expect_line 'right-or-not: fail'
+    CONVRIG_PYTHON=false visit 4 python_edge
+    expect_line '^python_edge +skipped '
 }
 
 the_sanitizer_may_refuse_or_fail() {

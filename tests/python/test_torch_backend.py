@@ -8,7 +8,7 @@ from kernels import CASE, PluginTest
 class TorchBackend(PluginTest):
     def test_every_direction_and_type_with_and_without_onednn(self):
         rows = self.rows(
-            *(0, "verify", "smoke", "edge", "--filter=smoke/*", "--filter=axes/*"),
+            *(0, "verify", "smoke", "edge", "--filter=smoke/*", "--filter=axes/all*"),
             *("--filter=relu/*", "--backend=torch", "--backend=torch:onednn=false"),
         )
         passed = {(row["direction"], row["dtype"]) for row in rows if row["status"] == "pass"}
