@@ -26,8 +26,7 @@ typedef struct {
 static const symptom symptoms[] = {
     {SIGN_UNWRITTEN, FAULT_LOGIC, 1, "never written"},
     {SIGN_SLACK, FAULT_MEMORY, 0, "NaN from memory just outside a buffer"},
-    {SIGN_WORKSPACE, FAULT_MEMORY, 0,
-     "NaN from workspace that was read before it was written"},
+    {SIGN_WORKSPACE, FAULT_MEMORY, 0, "NaN from workspace that was read before it was written"},
     {SIGN_OLD_OUTPUT, FAULT_MEMORY, 0, "NaN from the output's old contents, which were read"},
     {SIGN_UNWRITTEN, FAULT_LOGIC, 0, "partly never written"},
     {SIGN_NAN, FAULT_LOGIC, 0, "NaN, as from reading old output, workspace or past a buffer"},

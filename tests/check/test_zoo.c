@@ -44,8 +44,8 @@ static void passes(void **state)
         expect_no_failure("verify edge", choice);
     /* The spot checks of timed calls have the same bounds, in every direction. */
     if (current->timed || !current->cases)
-        expect_no_failure("run edge",
-                          "--filter tail/c17 --filter relu/3x3 --filter tiny/one-output --rounds 6");
+        expect_no_failure(
+            "run edge", "--filter tail/c17 --filter relu/3x3 --filter tiny/one-output --rounds 6");
 }
 
 int main(int count, char **arguments)

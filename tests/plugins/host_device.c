@@ -67,8 +67,7 @@ static void negate_data(const convrig_checked_call *checked)
         convrig_negate(checked->negated, checked->swapped[0].bytes, i);
 }
 
-static bool make_checked_call(convrig_device_launch *launch, void *context,
-                              convrig_sampling how)
+static bool make_checked_call(convrig_device_launch *launch, void *context, convrig_sampling how)
 {
     convrig_checked_call *checked = how.checked;
     negate_data(checked);

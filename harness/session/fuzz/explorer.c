@@ -20,7 +20,7 @@ explorer explorer_create(session *work, double seconds)
     for (size_t i = 0; i < count; i++) {
         runner *kernel = work->backends.items[i].runner;
         error err;
-if (runner_is_resident(kernel) && !kernel->missing &&
+        if (runner_is_resident(kernel) && !kernel->missing &&
             !tracer_attach(&self.targets[i].tracer, kernel, &err))
             string_list_take(&work->notes,
                              alloc_format("%s cannot be traced: %s", kernel->label, err.message));

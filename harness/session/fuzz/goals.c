@@ -51,7 +51,7 @@ static int rank_of(const goal *self, double effort_allowed)
     if (goal_is_met(self) || isinf(self->least_size) || attempts >= MOST_ATTEMPTS)
         return INT_MAX;
     bool like_a_loop = self->relations >> EQUAL & 1 && self->relations != 1u << EQUAL;
-return attempts + (like_a_loop ? 2 : 0);
+    return attempts + (like_a_loop ? 2 : 0);
 }
 
 size_t goals_choose(const goal_list *self, double effort_allowed)

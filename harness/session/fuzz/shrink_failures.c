@@ -19,7 +19,7 @@ typedef struct {
     row_status status;
     fault_kind fault;
     const trial *shown_by; /* a single call that is enough for a large case, or NULL */
-    double large_seconds;   /* that are left for such cases */
+    double large_seconds;  /* that are left for such cases */
 } symptom;
 
 static bool fails_alike_in(const symptom *original, const conv_problem *reduced, const trial *only)
@@ -44,7 +44,8 @@ static bool fails_alike(void *context, const conv_problem *reduced)
     if (!is_large(reduced))
         return fails_alike_in(original, reduced, NULL);
     double start = clock_seconds();
-    bool alike = original->large_seconds >= 0 && fails_alike_in(original, reduced, original->shown_by);
+    bool alike =
+        original->large_seconds >= 0 && fails_alike_in(original, reduced, original->shown_by);
     original->large_seconds -= clock_seconds() - start;
     return alike;
 }
@@ -56,14 +57,16 @@ static const char *shrink_group(session *self, runner *kernel, failure_group *gr
     conv_problem problem = group->problem;
     candidate first = verify_afresh(verifying, kernel, &problem, NULL, 0);
     symptom original = {verifying, kernel, first.outcome.status, first.outcome.fault,
- .large_seconds = self->given->command == FUZZ ? SECONDS_FOR_LARGE_TRIES : INFINITY};
+                        .large_seconds =
+                            self->given->command == FUZZ ? SECONDS_FOR_LARGE_TRIES : INFINITY};
     outcome_free(&first.outcome);
     if (!status_is_failure(original.status))
         return "it does not fail on its own";
     static const trial exact_pass = {.where = AGAINST_UPPER};
     if (is_large(&problem) && fails_alike_in(&original, &problem, &exact_pass))
         original.shown_by = &exact_pass;
-    bool finished = shrink(&problem, fails_alike, &original, SECONDS_TO_SHRINK) && (original.large_seconds >= 0 || !is_large(&problem));
+    bool finished = shrink(&problem, fails_alike, &original, SECONDS_TO_SHRINK) &&
+                    (original.large_seconds >= 0 || !is_large(&problem));
 
     candidate smallest = verify_afresh(verifying, kernel, &problem, NULL, 0);
     diagnose(verifying, &smallest);
