@@ -78,7 +78,14 @@ set_tests_properties(scripts-slurm PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:
 # Those labelled `long` repeat others on many more shapes, or build whole projects.
 set_tests_properties(scripts-install cpu-edge cpu-edge-generated cpu-im2col check-long_sums PROPERTIES LABELS long COST 100)
 set_tests_properties(scripts-slurm scripts-nightly PROPERTIES LABELS long COST 200)
-set_tests_properties(runner-torch_example render-page session-merged_code PROPERTIES LABELS long)
+set_tests_properties(runner-torch_example render-page session-merged_code config-edge_coverage
+                     session-fuzz PROPERTIES LABELS long)
+if(CONVRIG_SANITIZE) # enough of session-fuzz to reach its code
+  convrig_add_test(session-fuzz-short ${CMAKE_CURRENT_SOURCE_DIR}/support/python.sh
+                   ${CMAKE_CURRENT_SOURCE_DIR}/session/test_fuzz.py
+                   -k never_ran -k source_line -k prepare_takes -k run_out)
+  set_tests_properties(session-fuzz-short PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
+endif()
 
 # Folders with rules of their own.
 file(GLOB folder_rules CONFIGURE_DEPENDS */tests.cmake)

@@ -22,6 +22,7 @@ typedef struct {
 static const named_value reference_names[] = {
     {"auto", REFERENCE_AUTO}, {"fast", REFERENCE_FAST},         {"naive", REFERENCE_NAIVE},
     {"cuda", REFERENCE_CUDA}, {"checksum", REFERENCE_CHECKSUM}, {NULL, 0}};
+static const named_value trials_names[] = {{"all", TRIALS_ALL}, {"few", TRIALS_FEW}, {NULL, 0}};
 static const named_value cache_names[] = {{"warm", false}, {"cold", true}, {NULL, 0}};
 
 static const named_value alignment_names[] = {{"line", false}, {"element", true}, {NULL, 0}};
@@ -45,6 +46,9 @@ static const option table[] = {
      "use these directions", .words = direction_names},
     {"--batch", "N", READS_CONFIGS, INTEGER, AT(overrides.batch), "replace every N", .least = 1,
      .most = INT64_MAX},
+    {"--trials", "all|few", VERIFY | RUN, WORD, AT(trials),
+     "few makes about three calls a case, for a slow kernel (as the configs say)",
+     .words = trials_names},
     {"--filter", "GLOB", READS_CONFIGS, TEXTS, AT(filters),
      .help = "take only the cases with such a name; repeatable"},
     {"--exclude", "GLOB", READS_CONFIGS, TEXTS, AT(exclusions),

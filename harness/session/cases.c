@@ -20,6 +20,8 @@ exit_code load_all_shards(const invocation *given, case_list *cases)
     if (!load_all(given, cases, &err))
         return error_print(&err, EXIT_BAD_INPUT);
     size_t loaded = cases->count;
+    for (size_t i = 0; given->trials && i < loaded; i++)
+        cases->items[i].few_trials = given->trials == TRIALS_FEW;
     case_list_select(cases, &given->filters, &given->exclusions);
     if (cases->count)
         return EXIT_PASSED;

@@ -40,6 +40,8 @@ typedef enum {
     REFERENCE_CHECKSUM
 } reference_choice;
 
+typedef enum { TRIALS_AS_CONFIGURED, TRIALS_ALL, TRIALS_FEW } trials_choice;
+
 typedef struct {
     const char *program, *command_name;
     command_id command;
@@ -51,7 +53,7 @@ typedef struct {
     int64_t max_failures;
     double max_seconds, fuzz_seconds, budget;
     double threshold; /* a fraction; 0 if not given */
-    uint64_t reference, cache, misaligned, csv_style;
+    uint64_t reference, trials, cache, misaligned, csv_style;
     const char *csv, *json, *rows, *html, *junit, *markdown, *known_failures;
     const char *label, *out, *control, *from, *name;
     bool seed_is_random, fail_fast, shrink, resume, no_expected, verbose, help;

@@ -1,4 +1,4 @@
-/* --seed random, --fail-fast and --align. */
+/* --seed random, --fail-fast, --trials and --align. */
 #include "shell.h"
 
 #include <stdio.h>
@@ -49,6 +49,16 @@ static void fail_fast_stops_and_still_reports(void **state)
     assert_int_equal(count_text(csv_column("r.csv", "status"), "fail"), 1);
 }
 
+static void trials_override_the_config(void **state)
+{
+    static const char command[] = "convrig verify --case '{input: [2, 7, 4, 5], filter: [3, 7, 2, "
+                                  "2], trials: %s}' %s " ZOO "flat-path";
+    expect_exit(1, command, "all", "");
+    expect_exit(0, command, "all", "--trials few");
+    expect_exit(0, command, "few", "");
+    expect_exit(1, command, "few", "--trials all");
+}
+
 static void tensors_can_be_aligned_only_to_their_elements(void **state)
 {
     static const char *const devices[] = {
@@ -72,6 +82,7 @@ int main(void)
         shell_test(a_random_seed_is_printed_stored_and_repeatable),
         shell_test(a_random_seed_cannot_be_shared),
         shell_test(fail_fast_stops_and_still_reports),
+        shell_test(trials_override_the_config),
         shell_test(tensors_can_be_aligned_only_to_their_elements),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,19 +46,30 @@ function(add_kernel_tests backend)
                                 --shard 0/10)
       continue()
     endif()
-    # These spend a whole tile on each of limit/n's 65,539 images, which takes minutes here.
-    set(too_slow "")
-    if(kernel MATCHES "^(stem|tiled)")
-      set(too_slow --exclude limit/n)
+    # On the largest cases, only a backend's first kernel gets every trial.
+    list(FIND ARGN ${kernel} part)
+    set(trials --trials few)
+    if(part EQUAL 0)
+      set(trials "")
     endif()
-    add_emulated_harness_test(edge-${name} ${named} verify ${by_hand} --dtype ${edge_type} ${too_slow})
-    if(NOT kernel MATCHES "^(stem|tiled|bulk|halo)") # which take too few for that
-      list(FIND ARGN ${kernel} part)
+    if(kernel MATCHES "^(stem|tiled|bulk|halo)") # which take too few cases for a part of cover/
+      # These spend a whole tile on each of limit/n's 65,539 images, which takes minutes here.
+      set(too_slow "")
+      if(kernel MATCHES "^(stem|tiled)")
+        set(too_slow --exclude limit/n)
+      endif()
+      add_emulated_harness_test(edge-${name} ${named} verify ${by_hand} --dtype ${edge_type}
+                                ${too_slow})
+    else()
+      add_emulated_harness_test(edge-${name} ${named} verify ${quick_edge} --dtype ${edge_type})
+      add_emulated_harness_test(edge-limits-${name} ${named} verify edge --filter limit/*
+                                --dtype ${edge_type} ${trials})
+      set_property(TEST emu-edge-limits-${name} APPEND PROPERTY ENVIRONMENT EMU_MULTIPROCESSORS=4)
       add_emulated_harness_test(edge-cover-${name} ${named} verify edge --filter cover/*
                                 --dtype ${network_type} --shard ${part}/100)
     endif()
     add_emulated_harness_test(resnet50-${name} ${named} verify resnet50 --batch 1
-                              --dtype ${network_type} --reference fast)
+                              --dtype ${network_type} --reference fast ${trials})
     set_property(TEST emu-edge-${name} emu-resnet50-${name} APPEND
                  PROPERTY ENVIRONMENT EMU_MULTIPROCESSORS=4)
   endforeach()

@@ -36,6 +36,7 @@ typedef struct {
 
     uint64_t dtypes; /* 0 for all */
     uint32_t math;
+    bool timed; /* its fault shows in `run`; or if it is right, `run` is tried too */
     size_t workspace_bytes;
 
     bool (*takes)(const convrig_problem *problem);
@@ -50,7 +51,6 @@ typedef struct {
     void (*run)(const convrig_call *call, plan_state *state);
     /* Bits that it takes. Without a direction among them, it takes forward. */
     uint64_t extras;
-    bool timed; /* its fault shows in `run`; or if it is right, `run` is tried too */
 } specimen;
 
 /* Each ends with a NULL name. */

@@ -8,7 +8,7 @@
 
 /* Compiles a function for wider vectors too, to be chosen at run time. */
 #ifdef __x86_64__
-#define EMU_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define EMU_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define EMU_VECTORISED
 #endif

@@ -47,7 +47,7 @@ struct MmaOperands {
 };
 
 template <float (*widen)(uint16_t)>
-EMU_VECTORISED void execute_mma(int, void *const operands[lanes])
+[[gnu::always_inline]] inline void multiply(void *const operands[lanes])
 {
     /* A is held transposed, so that a column of the product is one vector. */
     uint16_t a_words[16 * 16], b_words[8 * 16];
@@ -85,6 +85,16 @@ EMU_VECTORISED void execute_mma(int, void *const operands[lanes])
     }
 }
 
+EMU_VECTORISED void execute_f16_mma(int, void *const operands[lanes])
+{
+    multiply<convrig_f16_to_f32>(operands);
+}
+
+EMU_VECTORISED void execute_bf16_mma(int, void *const operands[lanes])
+{
+    multiply<convrig_bf16_to_f32>(operands);
+}
+
 } // namespace
 
 void emu::place_a_fragment(int lane, const uint32_t *registers, uint16_t *matrix)
@@ -103,6 +113,5 @@ void ptx::load_matrices(uint32_t (&matrices)[4], uint32_t row_address)
 void emu::mma(bool is_bf16, float *sums, const uint32_t *a, uint32_t b0, uint32_t b1)
 {
     MmaOperands operands = {sums, a, {b0, b1}};
-    warp_wide(is_bf16 ? execute_mma<convrig_bf16_to_f32> : execute_mma<convrig_f16_to_f32>,
-              &operands);
+    warp_wide(is_bf16 ? execute_bf16_mma : execute_f16_mma, &operands);
 }
