@@ -16,6 +16,19 @@
 - <<: *few_channels
   algorithm: "jit_1x1:avx512_core,*oneDNN 3.13."
   sizes: {c: [1, 15], r: 1, s: 1, stride_w: [2, 2147483647]}
+- <<: *few_channels
+  dtype: bf16
+  algorithm: "jit_bf16_1x1:avx512_core*oneDNN 3.13."
+  sizes: {c: [1, 15]}
+  detail: wrote past the end of the workspace
+
+- backend: onednn
+  direction: forward
+  dtype: f32
+  algorithm: "ip:any+_matmul:avx2,*oneDNN 3.13."
+  sizes: {k: 1, p: 1, q: 1}
+  detail: wrong values
+  reason: oneDNN 3.13 gives wrong sums for one filter that is as large as the image
 
 - backend: onednn
   direction: backward_data

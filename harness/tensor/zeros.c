@@ -39,6 +39,6 @@ void zeros_scatter(const tensor *t, uint64_t key, const pixel_block *block, floa
     for (int64_t i = 0; i < run->length; i++) {
         bool pixel = all || pixel_is_zero(t, key, run, run->pixel + i);
         for (int64_t lane = 0; lane < channels; lane++)
-            values[i * channels + lane] = pixel | planes[lane] ? 0 : values[i * channels + lane];
+            values[i * channels + lane] = (pixel | planes[lane]) ? 0 : values[i * channels + lane];
     }
 }

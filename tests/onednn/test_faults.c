@@ -132,6 +132,25 @@ static void avx512_overrun_of_a_later_candidate_decides_the_row(void **state)
     expect_fault(strided, "tune=on", past_scratchpad, "oneDNN's jit_1x1:avx2 wrote past");
 }
 
+static void avx512_overruns_its_scratchpad_in_bf16(void **state)
+{
+    require_flag("avx512bw");
+    const char *name = "jit_bf16_1x1:avx512_core";
+    layer strided = {
+        "AVX512_CORE", name, "backward_weights", "bf16", 3, 1, 8, 6, 260, 8, 1, 1, 1, 1, 2, 1, 1};
+    expect_fault(strided, "tune=on", past_scratchpad, "wrote past the end of the workspace");
+    strided.c = 16;
+    expect_no_fault(strided);
+}
+
+static void avx512_is_wrong_on_one_filter_as_large_as_the_image(void **state)
+{
+    require_flag("avx512bw");
+    const char *name = "ip:any+_matmul:avx2";
+    layer whole = {"AVX512_CORE", name, "forward", "f32", 1, 2, 16, 7, 7, 1, 7, 7, 1, 1, 1, 1, 1};
+    expect_fault(whole, "candidate=1", "y is wrong with zeros", "wrong values");
+}
+
 static void avx512_reads_past_dx(void **state)
 {
     require_flag("avx512bw");
@@ -268,6 +287,8 @@ int main(int count, char **words)
         shell_test(avx2_overruns_its_scratchpad),
         shell_test(avx512_overruns_its_scratchpad),
         shell_test(avx512_overrun_of_a_later_candidate_decides_the_row),
+        shell_test(avx512_overruns_its_scratchpad_in_bf16),
+        shell_test(avx512_is_wrong_on_one_filter_as_large_as_the_image),
         shell_test(avx512_reads_past_dx),
         shell_test(avx512_reads_unwritten_scratchpad),
         shell_test(avx512_bf16_reads_unwritten_scratchpad),
