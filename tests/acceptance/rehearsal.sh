@@ -116,7 +116,9 @@ a_third_visit_runs_python() {
     # The interpreter takes seconds a call on anything larger.
     echo '{input: [1, 2, 1, 1], filter: [2, 2, 1, 1], trials: few}' \
         >bundle/share/convrig/configs/resnet50.yaml
+    sed -i '1a defaults: {trials: few}' bundle/share/convrig/configs/edge.yaml
     TRITON_INTERPRET=1 CUDA_VISIBLE_DEVICES='' visit 4 third
+    cp "$here/suites/edge.yaml" bundle/share/convrig/configs
     expect_rows python_edge triton-gemm 'pass( pass| unsupported)*'
     expect_rows python_layers triton-gemm "$passes"
     expect_rows torch_grads torch-cuda 'unavailable( unavailable)*'
