@@ -14,7 +14,7 @@ endif()
 add_test_library(planted MODULE acceptance/planted.c)
 target_link_libraries(planted PRIVATE emulator ${CMAKE_DL_LIBS})
 convrig_add_test(acceptance-rehearsal ${CMAKE_CURRENT_LIST_DIR}/rehearsal.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(acceptance-rehearsal PROPERTIES LABELS long COST 200)
+set_tests_properties(acceptance-rehearsal PROPERTIES LABELS long COST 200 TIMEOUT 1200)
 
 # Another release of cuDNN offers other plans.
 get_directory_property(cudnn_version DIRECTORY ${PROJECT_SOURCE_DIR}/cuda DEFINITION CUDNN_VERSION)
