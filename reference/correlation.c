@@ -3,12 +3,14 @@
 static correlation forward(const convrig_problem *p, const reference_inputs *in)
 {
     int64_t channels = p->c / p->groups, filters = p->k / p->groups;
-    int64_t plane = p->h * p->w, taps = p->r * p->s, outputs = p->p * p->q;
+    int64_t plane = p->d * p->h * p->w, taps = p->t * p->r * p->s, outputs = p->o * p->p * p->q;
     return (correlation){
         .groups = p->groups,
         .images = p->n,
         .channels = channels,
         .filters = filters,
+        .slices = {p->d, p->t, p->o, p->stride_d, p->dilation_d, p->pad_front, p->r * p->s,
+                   p->p * p->q},
         .rows = {p->h, p->r, p->p, p->stride_h, p->dilation_h, p->pad_top, p->s, p->q},
         .columns = {p->w, p->s, p->q, p->stride_w, p->dilation_w, p->pad_left, 1, 1},
         .data = in->x,
@@ -38,6 +40,7 @@ static correlation backward_weights(const correlation *ahead, const double *dy)
         .images = ahead->channels,
         .channels = ahead->images,
         .filters = ahead->filters,
+        .slices = taps_for_outputs(ahead->slices),
         .rows = taps_for_outputs(ahead->rows),
         .columns = taps_for_outputs(ahead->columns),
         .data = ahead->data,
@@ -86,21 +89,25 @@ static line inputs_of_phase(line of, int64_t phase, int64_t input_step, int64_t 
 static correlation backward_data(const correlation *ahead, const double *dy, double *dx,
                                  int64_t index)
 {
-    const line *columns = &ahead->columns;
-    int64_t phases = phase_count(columns->taps, columns->stride, columns->dilation);
-    int64_t r = index / phases, s = index % phases, row_offset, column_offset;
-    line rows_back = inputs_of_phase(ahead->rows, r, columns->size, &row_offset);
+    const line *rows = &ahead->rows, *columns = &ahead->columns;
+    int64_t across = phase_count(columns->taps, columns->stride, columns->dilation);
+    int64_t down = phase_count(rows->taps, rows->stride, rows->dilation);
+    int64_t t = index / across / down, r = index / across % down, s = index % across;
+    int64_t slice_offset, row_offset, column_offset;
+    line slices_back = inputs_of_phase(ahead->slices, t, rows->size * columns->size, &slice_offset);
+    line rows_back = inputs_of_phase(*rows, r, columns->size, &row_offset);
     line columns_back = inputs_of_phase(*columns, s, 1, &column_offset);
     return (correlation){
         .groups = ahead->groups,
         .images = ahead->images,
         .channels = ahead->filters,
         .filters = ahead->channels,
+        .slices = slices_back,
         .rows = rows_back,
         .columns = columns_back,
         .data = dy,
-        .taps = ahead->taps + r * columns->taps + s,
-        .out = dx + row_offset + column_offset,
+        .taps = ahead->taps + (t * rows->taps + r) * columns->taps + s,
+        .out = dx + slice_offset + row_offset + column_offset,
         .data_steps = ahead->output_steps,
         .tap_steps = transposed(ahead->tap_steps),
         .output_steps = ahead->data_steps,
@@ -111,14 +118,16 @@ int64_t correlation_count(const convrig_problem *p)
 {
     if (!(p->needs & CONVRIG_BACKWARD_DATA))
         return 1;
-    return phase_count(p->r, p->stride_h, p->dilation_h) *
+    return phase_count(p->t, p->stride_d, p->dilation_d) *
+           phase_count(p->r, p->stride_h, p->dilation_h) *
            phase_count(p->s, p->stride_w, p->dilation_w);
 }
 
 bool correlations_leave_gaps(const convrig_problem *p)
 {
     return p->needs & CONVRIG_BACKWARD_DATA &&
-           (phase_count(p->r, p->stride_h, p->dilation_h) < p->stride_h ||
+           (phase_count(p->t, p->stride_d, p->dilation_d) < p->stride_d ||
+            phase_count(p->r, p->stride_h, p->dilation_h) < p->stride_h ||
             phase_count(p->s, p->stride_w, p->dilation_w) < p->stride_w);
 }
 
@@ -126,14 +135,12 @@ correlation correlation_at(const convrig_problem *problem, const reference_input
                            int64_t index)
 {
     correlation made = forward(problem, in);
-    if (problem->needs & CONVRIG_BACKWARD_DATA)
-        return backward_data(&made, in->dy, out, index);
-    if (problem->needs & CONVRIG_BACKWARD_WEIGHTS) {
+    if (problem->needs & CONVRIG_BACKWARD_WEIGHTS)
         made = backward_weights(&made, in->dy);
-    } else {
-        made.bias = in->bias;
-        made.relu = problem->needs & CONVRIG_RELU;
-    }
     made.out = out;
+    if (problem->needs & CONVRIG_BACKWARD_DATA)
+        made = backward_data(&made, in->dy, out, index);
+    made.bias = in->bias;
+    made.relu = problem->needs & CONVRIG_RELU;
     return made;
 }

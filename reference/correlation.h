@@ -1,8 +1,8 @@
 /* Every direction is a forward convolution of its own tensors, read in another order:
  *
- *     out[g][image][filter][i][j] = bias[g][filter] + the sum over channel, r and s of
- *         data[g][image][channel][at(rows, i, r)][at(columns, j, s)] *
- *         taps[g][filter][channel][r][s]
+ *     out[g][image][filter][o][p][q] = bias[g][filter] + the sum over channel, t, r and s of
+ *         data[g][image][channel][at(slices, o, t)][at(rows, p, r)][at(columns, q, s)] *
+ *         taps[g][filter][channel][t][r][s]
  *
  * where at(line, i, r) is i * stride + r * dilation - pad, and data is zero outside its plane. */
 #ifndef REFERENCE_CORRELATION_H
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     int64_t groups, images, channels, filters;
-    line rows, columns;
+    line slices, rows, columns;
     const double *data, *taps, *bias;
     double *out;
     steps data_steps, tap_steps, output_steps; /* of their first three indices */
@@ -35,7 +35,7 @@ typedef struct {
 int64_t correlation_count(const convrig_problem *problem);
 bool correlations_leave_gaps(const convrig_problem *problem);
 
-/* The correlation may have no outputs. */
+/* The problem is a plain form. The correlation may have no outputs. */
 correlation correlation_at(const convrig_problem *problem, const reference_inputs *in, double *out,
                            int64_t index);
 

@@ -1,8 +1,8 @@
 /* Cuts a problem's correlations into tiles, and divides the tiles among the threads. */
+#include "plain_form.h"
 #include "tile.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A smaller tile would lose more time to gathering and packing than another thread would gain. */
 enum { MIN_PIXELS = 32, MIN_FILTERS = 24 };
@@ -47,7 +47,8 @@ static void balance(int64_t groups, split *pixels, split *filters, int threads)
 static void compute_tiles(tile_function *compute, const correlation *job, tile_scratch *scratch,
                           int threads)
 {
-    int64_t all_pixels = job->images * job->rows.outputs * job->columns.outputs;
+    int64_t all_pixels =
+        job->images * job->slices.outputs * job->rows.outputs * job->columns.outputs;
     if (!all_pixels)
         return;
     split pixels = {all_pixels, ceil_div(all_pixels, TILE_PIXELS), PIXEL_STEP};
@@ -68,22 +69,32 @@ static void compute_tiles(tile_function *compute, const correlation *job, tile_s
     }
 }
 
+/* Sets every output to what it is if no tap reaches it. Every thread of the team must call it. */
+static void fill_gaps(const plain_form *plain, double *out)
+{
+    const convrig_problem *p = &plain->problem;
+    int64_t pixels = p->d * p->h * p->w;
+#pragma omp for
+    for (int64_t plane = 0; plane < p->n * p->c; plane++) {
+        double value = plain_form_epilogue(plain, plane % p->c, 0);
+        for (int64_t i = 0; i < pixels; i++)
+            out[plane * pixels + i] = value;
+    }
+}
+
 bool reference_fast_with(tile_function *compute, const convrig_problem *problem,
                          const reference_inputs *in, double *out, int threads)
 {
+    const plain_form plain = plain_form_of(problem, in);
     bool allocated = true;
 #pragma omp parallel num_threads(threads) reduction(&& : allocated)
     {
         tile_scratch *scratch = aligned_alloc(_Alignof(tile_scratch), sizeof *scratch);
         allocated = scratch != NULL;
-        if (correlations_leave_gaps(problem)) {
-            int64_t plane = problem->h * problem->w;
-#pragma omp for
-            for (int64_t i = 0; i < problem->n * problem->c; i++)
-                memset(out + i * plane, 0, (size_t)plane * sizeof *out);
-        }
-        for (int64_t index = 0; index < correlation_count(problem); index++) {
-            correlation job = correlation_at(problem, in, out, index);
+        if (correlations_leave_gaps(&plain.problem))
+            fill_gaps(&plain, out);
+        for (int64_t index = 0; index < correlation_count(&plain.problem); index++) {
+            correlation job = correlation_at(&plain.problem, &plain.in, out, index);
             compute_tiles(compute, &job, scratch, threads);
         }
         free(scratch);

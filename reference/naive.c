@@ -1,67 +1,102 @@
-#include "reference.h"
+#include "plain_form.h"
 
-static double y_at(const convrig_problem *problem, const reference_inputs *in, int64_t n, int64_t k,
-                   int64_t p, int64_t q)
+enum { OUTER, CHANNEL, DEPTH, ROW, COLUMN, AXES };
+
+static int64_t x_index(const convrig_problem *p, int64_t n, int64_t c, int64_t d, int64_t h,
+                       int64_t w)
 {
-    int64_t group_channels = problem->c / problem->groups;
-    int64_t first_channel = k / (problem->k / problem->groups) * group_channels;
-    double sum = 0;
-    for (int64_t c = 0; c < group_channels; c++) {
-        const double *image =
-            in->x + (n * problem->c + first_channel + c) * problem->h * problem->w;
-        const double *filter = in->w + (k * group_channels + c) * problem->r * problem->s;
-        for (int64_t r = 0; r < problem->r; r++) {
-            for (int64_t s = 0; s < problem->s; s++) {
-                int64_t h = p * problem->stride_h + r * problem->dilation_h - problem->pad_top;
-                int64_t w = q * problem->stride_w + s * problem->dilation_w - problem->pad_left;
-                if (h >= 0 && h < problem->h && w >= 0 && w < problem->w)
-                    sum += image[h * problem->w + w] * filter[r * problem->s + s];
-            }
-        }
-    }
-    sum += in->bias ? in->bias[k] : 0;
-    return problem->needs & CONVRIG_RELU && sum < 0 ? 0 : sum;
+    return (((n * p->c + c) * p->d + d) * p->h + h) * p->w + w;
 }
 
-/* Sums over every output that read this input. There may be none. */
-static double dx_at(const convrig_problem *problem, const reference_inputs *in, int64_t n,
-                    int64_t c, int64_t h, int64_t w)
+/* `c` counts within the group of `k`. */
+static int64_t w_index(const convrig_problem *p, int64_t k, int64_t c, int64_t t, int64_t r,
+                       int64_t s)
 {
-    int64_t group_channels = problem->c / problem->groups;
-    int64_t group_filters = problem->k / problem->groups;
-    int64_t group = c / group_channels, within = c % group_channels;
+    return (((k * (p->c / p->groups) + c) * p->t + t) * p->r + r) * p->s + s;
+}
+
+static int64_t y_index(const convrig_problem *p, int64_t n, int64_t k, int64_t depth, int64_t row,
+                       int64_t column)
+{
+    return (((n * p->k + k) * p->o + depth) * p->p + row) * p->q + column;
+}
+
+static int64_t first_channel_of(const convrig_problem *p, int64_t k)
+{
+    return k / (p->k / p->groups) * (p->c / p->groups);
+}
+
+static bool is_inside(const convrig_problem *p, int64_t d, int64_t h, int64_t w)
+{
+    return d >= 0 && d < p->d && h >= 0 && h < p->h && w >= 0 && w < p->w;
+}
+
+static double y_at(const convrig_problem *p, const reference_inputs *in, const int64_t *at)
+{
+    int64_t n = at[OUTER], k = at[CHANNEL], first_channel = first_channel_of(p, k);
     double sum = 0;
-    for (int64_t r = 0; r < problem->r; r++) {
-        for (int64_t s = 0; s < problem->s; s++) {
-            int64_t down = h + problem->pad_top - r * problem->dilation_h;
-            int64_t across = w + problem->pad_left - s * problem->dilation_w;
-            int64_t p = down / problem->stride_h, q = across / problem->stride_w;
-            if (down < 0 || down % problem->stride_h || p >= problem->p || across < 0 ||
-                across % problem->stride_w || q >= problem->q)
-                continue;
-            for (int64_t k = group * group_filters; k < (group + 1) * group_filters; k++)
-                sum += in->dy[((n * problem->k + k) * problem->p + p) * problem->q + q] *
-                       in->w[((k * group_channels + within) * problem->r + r) * problem->s + s];
+    for (int64_t c = 0, channels = p->c / p->groups; c < channels; c++) {
+        const double *filter = in->w + w_index(p, k, c, 0, 0, 0);
+        for (int64_t t = 0; t < p->t; t++) {
+            for (int64_t r = 0; r < p->r; r++) {
+                for (int64_t s = 0; s < p->s; s++, filter++) {
+                    int64_t d = at[DEPTH] * p->stride_d + t * p->dilation_d - p->pad_front;
+                    int64_t h = at[ROW] * p->stride_h + r * p->dilation_h - p->pad_top;
+                    int64_t w = at[COLUMN] * p->stride_w + s * p->dilation_w - p->pad_left;
+                    if (is_inside(p, d, h, w))
+                        sum += in->x[x_index(p, n, first_channel + c, d, h, w)] * *filter;
+                }
+            }
         }
     }
     return sum;
 }
 
-/* Sums over every output that used this weight. `c` counts within the group of `k`. */
-static double dw_at(const convrig_problem *problem, const reference_inputs *in, int64_t k,
-                    int64_t c, int64_t r, int64_t s)
+/* The output whose window starts `distance` after the first one's, or -1 if there is none. */
+static int64_t output_at(int64_t distance, int64_t stride, int64_t outputs)
 {
-    int64_t channel = k / (problem->k / problem->groups) * (problem->c / problem->groups) + c;
+    return distance < 0 || distance % stride || distance / stride >= outputs ? -1
+                                                                             : distance / stride;
+}
+
+/* Sums over every output that read this input. There may be none. */
+static double dx_at(const convrig_problem *p, const reference_inputs *in, const int64_t *at)
+{
+    int64_t channels = p->c / p->groups, filters = p->k / p->groups;
+    int64_t first_filter = at[CHANNEL] / channels * filters, c = at[CHANNEL] % channels;
     double sum = 0;
-    for (int64_t n = 0; n < problem->n; n++) {
-        const double *image = in->x + (n * problem->c + channel) * problem->h * problem->w;
-        const double *gradient = in->dy + (n * problem->k + k) * problem->p * problem->q;
-        for (int64_t p = 0; p < problem->p; p++) {
-            for (int64_t q = 0; q < problem->q; q++) {
-                int64_t h = p * problem->stride_h + r * problem->dilation_h - problem->pad_top;
-                int64_t w = q * problem->stride_w + s * problem->dilation_w - problem->pad_left;
-                if (h >= 0 && h < problem->h && w >= 0 && w < problem->w)
-                    sum += image[h * problem->w + w] * gradient[p * problem->q + q];
+    for (int64_t t = 0; t < p->t; t++) {
+        int64_t depth = output_at(at[DEPTH] + p->pad_front - t * p->dilation_d, p->stride_d, p->o);
+        for (int64_t r = 0; depth >= 0 && r < p->r; r++) {
+            int64_t row = output_at(at[ROW] + p->pad_top - r * p->dilation_h, p->stride_h, p->p);
+            for (int64_t s = 0; row >= 0 && s < p->s; s++) {
+                int64_t column =
+                    output_at(at[COLUMN] + p->pad_left - s * p->dilation_w, p->stride_w, p->q);
+                for (int64_t k = first_filter; column >= 0 && k < first_filter + filters; k++)
+                    sum += in->dy[y_index(p, at[OUTER], k, depth, row, column)] *
+                           in->w[w_index(p, k, c, t, r, s)];
+            }
+        }
+    }
+    return sum;
+}
+
+/* Sums over every output that used this weight. */
+static double dw_at(const convrig_problem *p, const reference_inputs *in, const int64_t *at)
+{
+    int64_t k = at[OUTER], channel = first_channel_of(p, k) + at[CHANNEL];
+    double sum = 0;
+    for (int64_t n = 0; n < p->n; n++) {
+        const double *gradient = in->dy + y_index(p, n, k, 0, 0, 0);
+        for (int64_t depth = 0; depth < p->o; depth++) {
+            for (int64_t row = 0; row < p->p; row++) {
+                for (int64_t column = 0; column < p->q; column++, gradient++) {
+                    int64_t d = depth * p->stride_d + at[DEPTH] * p->dilation_d - p->pad_front;
+                    int64_t h = row * p->stride_h + at[ROW] * p->dilation_h - p->pad_top;
+                    int64_t w = column * p->stride_w + at[COLUMN] * p->dilation_w - p->pad_left;
+                    if (is_inside(p, d, h, w))
+                        sum += in->x[x_index(p, n, channel, d, h, w)] * *gradient;
+                }
             }
         }
     }
@@ -69,35 +104,40 @@ static double dw_at(const convrig_problem *problem, const reference_inputs *in, 
 }
 
 typedef struct {
-    double (*at)(const convrig_problem *, const reference_inputs *, int64_t, int64_t, int64_t,
-                 int64_t);
-    int64_t outers, channels, rows, columns;
+    double (*sum_at)(const convrig_problem *, const reference_inputs *, const int64_t *);
+    int64_t sizes[AXES];
 } output;
 
 static output output_of(const convrig_problem *p)
 {
     if (p->needs & CONVRIG_BACKWARD_DATA)
-        return (output){dx_at, p->n, p->c, p->h, p->w};
+        return (output){dx_at, {p->n, p->c, p->d, p->h, p->w}};
     if (p->needs & CONVRIG_BACKWARD_WEIGHTS)
-        return (output){dw_at, p->k, p->c / p->groups, p->r, p->s};
-    return (output){y_at, p->n, p->k, p->p, p->q};
+        return (output){dw_at, {p->k, p->c / p->groups, p->t, p->r, p->s}};
+    return (output){y_at, {p->n, p->k, p->o, p->p, p->q}};
 }
 
-double reference_naive_at(const convrig_problem *problem, const reference_inputs *in, int64_t outer,
-                          int64_t channel, int64_t row, int64_t column)
+double reference_naive_at(const convrig_problem *problem, const reference_inputs *in,
+                          const int64_t at[AXES])
 {
-    return output_of(problem).at(problem, in, outer, channel, row, column);
+    plain_form plain = plain_form_of(problem, in);
+    return plain_form_epilogue(&plain, at[CHANNEL],
+                               output_of(&plain.problem).sum_at(&plain.problem, &plain.in, at));
 }
 
 void reference_naive(const convrig_problem *problem, const reference_inputs *in, double *out,
                      int threads)
 {
-    output of = output_of(problem);
-#pragma omp parallel for collapse(3) num_threads(threads)
-    for (int64_t outer = 0; outer < of.outers; outer++)
-        for (int64_t channel = 0; channel < of.channels; channel++)
-            for (int64_t row = 0; row < of.rows; row++)
-                for (int64_t column = 0; column < of.columns; column++)
-                    out[((outer * of.channels + channel) * of.rows + row) * of.columns + column] =
-                        of.at(problem, in, outer, channel, row, column);
+    const plain_form plain = plain_form_of(problem, in);
+    const output of = output_of(&plain.problem);
+    const int64_t *size = of.sizes, rows = size[OUTER] * size[CHANNEL] * size[DEPTH] * size[ROW];
+#pragma omp parallel for num_threads(threads)
+    for (int64_t row = 0; row < rows; row++) {
+        int64_t at[AXES], rest = row;
+        for (int axis = ROW; axis >= 0; rest /= size[axis--])
+            at[axis] = rest % size[axis];
+        for (at[COLUMN] = 0; at[COLUMN] < size[COLUMN]; at[COLUMN]++)
+            out[row * size[COLUMN] + at[COLUMN]] =
+                plain_form_epilogue(&plain, at[CHANNEL], of.sum_at(&plain.problem, &plain.in, at));
+    }
 }

@@ -1,6 +1,6 @@
 /* The convolution that kernels are judged against, in every direction, in fp64 on plain arrays:
- * x and dx are [N][C][H][W], w and dw are [K][C/groups][R][S], y and dy are [N][K][P][Q], and bias
- * is [K] or NULL. The trailing pads are not read, and the leading ones may be negative. */
+ * they have the layout CONVRIG_NCHW, and bias may be NULL. The trailing pads and the output padding
+ * are not read, and the leading pads may be negative. */
 #ifndef REFERENCE_H
 #define REFERENCE_H
 
@@ -17,9 +17,10 @@ typedef struct {
     const double *x, *w, *bias, *dy;
 } reference_inputs;
 
-/* One element of the output, by its four indices. This is the definition. */
-double reference_naive_at(const convrig_problem *problem, const reference_inputs *in, int64_t outer,
-                          int64_t channel, int64_t row, int64_t column);
+/* One element of the output, by its outer index, channel, depth, row and column. This is the
+ * definition. */
+double reference_naive_at(const convrig_problem *problem, const reference_inputs *in,
+                          const int64_t at[5]);
 
 void reference_naive(const convrig_problem *problem, const reference_inputs *in, double *out,
                      int threads);

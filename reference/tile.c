@@ -20,8 +20,8 @@ typedef double vector
 /* Offsets into the data are unsigned, since those of padding may wrap. */
 typedef struct {
     uint64_t corner[PANEL];
-    int64_t top[PANEL], left[PANEL], place[PANEL];
-    int64_t min_top, max_top, min_left, max_left;
+    int64_t front[PANEL], top[PANEL], left[PANEL], place[PANEL];
+    int64_t min_front, max_front, min_top, max_top, min_left, max_left;
     bool reads_in_a_row, writes_in_a_row;
     int pixels; /* the lanes past them repeat the last */
 } panel;
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     int64_t count;
     uint64_t in_data[TILE_DEPTH];
-    int64_t in_filter[TILE_DEPTH], down[TILE_DEPTH], across[TILE_DEPTH];
+    int64_t in_filter[TILE_DEPTH], back[TILE_DEPTH], down[TILE_DEPTH], across[TILE_DEPTH];
 } terms;
 
 static int64_t min(int64_t a, int64_t b)
@@ -39,10 +39,13 @@ static int64_t min(int64_t a, int64_t b)
 
 static void summarize(panel *made)
 {
+    made->min_front = made->max_front = made->front[0];
     made->min_top = made->max_top = made->top[0];
     made->min_left = made->max_left = made->left[0];
     made->reads_in_a_row = made->writes_in_a_row = true;
     for (int i = 1; i < PANEL; i++) {
+        made->min_front = min(made->min_front, made->front[i]);
+        made->max_front = -min(-made->max_front, -made->front[i]);
         made->min_top = min(made->min_top, made->top[i]);
         made->max_top = -min(-made->max_top, -made->top[i]);
         made->min_left = min(made->min_left, made->left[i]);
@@ -52,29 +55,40 @@ static void summarize(panel *made)
     }
 }
 
+static uint64_t offset_in_plane(const correlation *job, int64_t slice, int64_t row, int64_t column)
+{
+    return ((uint64_t)slice * (uint64_t)job->rows.size + (uint64_t)row) *
+               (uint64_t)job->columns.size +
+           (uint64_t)column;
+}
+
 static int locate_panels(const correlation *job, const tile *at, panel *panels)
 {
-    const line *rows = &job->rows, *columns = &job->columns;
+    const line *slices = &job->slices, *rows = &job->rows, *columns = &job->columns;
     int64_t column = at->first_pixel % columns->outputs;
     int64_t row = at->first_pixel / columns->outputs % rows->outputs;
-    int64_t image = at->first_pixel / columns->outputs / rows->outputs;
+    int64_t slice = at->first_pixel / columns->outputs / rows->outputs % slices->outputs;
+    int64_t image = at->first_pixel / columns->outputs / rows->outputs / slices->outputs;
     int count = 0;
     for (int64_t first = 0; first < at->pixels; first += PANEL) {
         panel *made = &panels[count++];
         made->pixels = (int)min(PANEL, at->pixels - first);
         for (int i = 0; i < PANEL; i++) {
+            made->front[i] = slice * slices->stride - slices->pad;
             made->top[i] = row * rows->stride - rows->pad;
             made->left[i] = column * columns->stride - columns->pad;
             made->corner[i] = (uint64_t)(image * job->data_steps.outer) +
-                              (uint64_t)made->top[i] * (uint64_t)columns->size +
-                              (uint64_t)made->left[i];
-            made->place[i] = image * job->output_steps.outer + row * rows->output_step +
-                             column * columns->output_step;
+                              offset_in_plane(job, made->front[i], made->top[i], made->left[i]);
+            made->place[i] = image * job->output_steps.outer + slice * slices->output_step +
+                             row * rows->output_step + column * columns->output_step;
             if (first + i + 1 >= at->pixels || ++column < columns->outputs)
                 continue;
             column = 0;
             row = row + 1 < rows->outputs ? row + 1 : 0;
-            image += row == 0;
+            if (row)
+                continue;
+            slice = slice + 1 < slices->outputs ? slice + 1 : 0;
+            image += slice == 0;
         }
         summarize(made);
     }
@@ -83,23 +97,27 @@ static int locate_panels(const correlation *job, const tile *at, panel *panels)
 
 static void locate_terms(const correlation *job, int64_t first, int64_t count, terms *found)
 {
-    const line *rows = &job->rows, *columns = &job->columns;
+    const line *slices = &job->slices, *rows = &job->rows, *columns = &job->columns;
     int64_t s = first % columns->taps, r = first / columns->taps % rows->taps;
-    int64_t channel = first / columns->taps / rows->taps;
+    int64_t t = first / columns->taps / rows->taps % slices->taps;
+    int64_t channel = first / columns->taps / rows->taps / slices->taps;
     found->count = count;
     for (int64_t i = 0; i < count; i++) {
+        found->back[i] = t * slices->dilation;
         found->down[i] = r * rows->dilation;
         found->across[i] = s * columns->dilation;
         found->in_data[i] = (uint64_t)(channel * job->data_steps.inner) +
-                            (uint64_t)found->down[i] * (uint64_t)columns->size +
-                            (uint64_t)found->across[i];
-        found->in_filter[i] =
-            channel * job->tap_steps.inner + r * rows->tap_step + s * columns->tap_step;
+                            offset_in_plane(job, found->back[i], found->down[i], found->across[i]);
+        found->in_filter[i] = channel * job->tap_steps.inner + t * slices->tap_step +
+                              r * rows->tap_step + s * columns->tap_step;
         if (++s < columns->taps)
             continue;
         s = 0;
         r = r + 1 < rows->taps ? r + 1 : 0;
-        channel += r == 0;
+        if (r)
+            continue;
+        t = t + 1 < slices->taps ? t + 1 : 0;
+        channel += t == 0;
     }
 }
 
@@ -112,13 +130,15 @@ static int64_t panel_size(const terms *of)
 static void gather_patches(const correlation *job, const double *data, const panel *panels,
                            int panel_count, const terms *of, double *restrict patches)
 {
-    int64_t height = job->rows.size, width = job->columns.size, size = panel_size(of);
+    int64_t depth = job->slices.size, height = job->rows.size, width = job->columns.size,
+            size = panel_size(of);
     for (int64_t term = 0; term < of->count; term++) {
-        int64_t down = of->down[term], across = of->across[term];
+        int64_t back = of->back[term], down = of->down[term], across = of->across[term];
         uint64_t shift = of->in_data[term];
         double *out = patches + term * PANEL;
         for (const panel *from = panels; from < panels + panel_count; from++, out += size) {
-            bool inside = from->min_top + down >= 0 && from->max_top + down < height &&
+            bool inside = from->min_front + back >= 0 && from->max_front + back < depth &&
+                          from->min_top + down >= 0 && from->max_top + down < height &&
                           from->min_left + across >= 0 && from->max_left + across < width;
             if (inside && from->reads_in_a_row) {
                 const vector *row = (const vector *)(data + (from->corner[0] + shift));
@@ -129,7 +149,8 @@ static void gather_patches(const correlation *job, const double *data, const pan
                     out[i] = data[from->corner[i] + shift];
             } else {
                 for (int i = 0; i < PANEL; i++)
-                    out[i] = (uint64_t)(from->top[i] + down) < (uint64_t)height &&
+                    out[i] = (uint64_t)(from->front[i] + back) < (uint64_t)depth &&
+                                     (uint64_t)(from->top[i] + down) < (uint64_t)height &&
                                      (uint64_t)(from->left[i] + across) < (uint64_t)width
                                  ? data[from->corner[i] + shift]
                                  : 0;
@@ -271,7 +292,7 @@ void ISA_NAME(compute_tile)(const correlation *job, const tile *at, tile_scratch
     const double *data = job->data + at->group * job->data_steps.group;
     const double *taps = job->taps + at->group * job->tap_steps.group;
     double *out = job->out + at->group * job->output_steps.group;
-    int64_t length = job->channels * job->rows.taps * job->columns.taps;
+    int64_t length = job->channels * job->slices.taps * job->rows.taps * job->columns.taps;
     int64_t step = (length - 1) / ((length - 1) / TILE_DEPTH + 1) + 1;
     int64_t end = at->first_filter + at->filters, filter_step = job->tap_steps.outer;
     int64_t prefetched_by_each =

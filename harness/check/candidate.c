@@ -34,6 +34,10 @@ bool candidate_admit(candidate *self)
     uint64_t untaken = problem_needs(self->problem) & ~self->runner->takes;
     if (self->runner->missing)
         outcome_set(&self->outcome, STATUS_UNAVAILABLE, FAULT_NONE, "%s", self->runner->missing);
+    else if (untaken && self->runner->takes_option)
+        outcome_set(&self->outcome, STATUS_UNSUPPORTED, FAULT_NONE,
+                    "gets such cases only with %s %s", self->runner->takes_option,
+                    names_of_bits(feature_names, untaken, ",").text);
     else if (untaken)
         outcome_set(&self->outcome, STATUS_UNSUPPORTED, FAULT_NONE, "does not take %s",
                     names_of_needs(untaken).text);

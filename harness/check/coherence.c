@@ -65,8 +65,10 @@ double sign_coherence(const conv_problem *problem, const tensor tensors[TENSOR_C
 {
     const direction_roles *roles = problem_roles(problem);
     double of_data[PAIRINGS], of_filter[PAIRINGS];
-    measure(&tensors[roles->data], roles->summed == tensor_outer_dim(roles->data), of_data);
-    measure(&tensors[roles->filter], roles->summed == tensor_outer_dim(roles->filter), of_filter);
+    measure(&tensors[roles->data], roles->summed == tensor_outer_dim(problem, roles->data),
+            of_data);
+    measure(&tensors[roles->filter], roles->summed == tensor_outer_dim(problem, roles->filter),
+            of_filter);
     return fmax(of_data[ACROSS_PLANES] * of_filter[ACROSS_PLANES],
                 of_data[ALONG_PIXELS] * of_filter[ALONG_PIXELS]);
 }

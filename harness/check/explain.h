@@ -20,9 +20,9 @@ typedef struct {
     const char *plain_order;
 } output_words;
 
-const output_words *words_for_output(tensor_id id);
+output_words words_for_output(const conv_problem *problem);
 
 /* "only the last output column", "everywhere", or "scattered". */
-void explain_position(const mismatch *wrong, tensor_id output, char *text, size_t size);
+void explain_position(const mismatch *wrong, const conv_problem *problem, char *text, size_t size);
 
 #endif

@@ -57,7 +57,8 @@ static const symptom *find_symptom(const mismatch *wrong)
     return NULL;
 }
 
-static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, outcome *result)
+static void name_cause(const mismatch *wrong, const conv_problem *problem, fill_kind kind,
+                       outcome *result)
 {
     const char *pads = wrong->pad_unwritten == wrong->pad_count ? "pad lanes are never written"
                                                                 : "pad lanes are not zero";
@@ -66,7 +67,7 @@ static void name_cause(const mismatch *wrong, tensor_id output, fill_kind kind, 
         return;
     }
     char place[256];
-    explain_position(wrong, output, place, sizeof place);
+    explain_position(wrong, problem, place, sizeof place);
     const symptom *found = find_symptom(wrong);
     bool small = wrong->signs[SIGN_SMALL] == wrong->count;
     bool small_integers = fill_is_small_integers(kind);
@@ -107,26 +108,29 @@ static void print_element(FILE *out, const wrong_element *each, const conv_probl
                           const tensor *output)
 {
     tensor_id id = problem_output(problem);
-    short_text stored = stored_indices(output, each->offset), plain = text_join(each->at, 4, ",");
+    short_text stored = stored_indices(output, each->offset),
+               plain = problem_join_axes(problem, each->at, ",");
     fprintf(out, "%s[%s] (element %" PRId64, problem_tensor_name(problem, id), stored.text,
             each->offset);
     if (each->at[0] >= output->dims[0] || each->at[1] >= output->dims[1])
         fputs(", a pad lane", out);
     else if (strcmp(stored.text, plain.text) != 0)
-        fprintf(out, ", %s [%s]", words_for_output(id)->plain_order, plain.text);
+        fprintf(out, ", %s [%s]", words_for_output(problem).plain_order, plain.text);
     fprintf(out, "): got %.9g, expected %.9g, bound %.2g\n", isnan(each->got) ? NAN : each->got,
             each->expected, each->bound);
 }
 
-static void print_map(FILE *out, const mismatch *wrong, tensor_id output, const int64_t *dims)
+static void print_map(FILE *out, const mismatch *wrong, const conv_problem *problem)
 {
-    if (!wrong->map_wrong || dims[2] * dims[3] == 1)
+    int64_t rows = wrong->axes[AXIS_ROW].size, columns = wrong->axes[AXIS_COLUMN].size;
+    if (!wrong->map_wrong || rows * columns == 1)
         return;
     fprintf(out,
-            "worst plane: %s %" PRId64 ", channel %" PRId64 ", %" PRId64 "x%" PRId64
+            "worst plane: %s %" PRId64 ", channel %" PRId64 "%s, %" PRId64 "x%" PRId64
             "%s (x wrong, N NaN)\n",
-            words_for_output(output)->axes[AXIS_OUTER], wrong->map_outer, wrong->map_channel,
-            dims[2], dims[3], dims[2] > MAP_ROWS || dims[3] > MAP_COLUMNS ? ", drawn smaller" : "");
+            words_for_output(problem).axes[AXIS_OUTER], wrong->map_outer, wrong->map_channel,
+            problem_is_3d(problem) ? text_short(", depth %" PRId64, wrong->map_depth).text : "",
+            rows, columns, rows > MAP_ROWS || columns > MAP_COLUMNS ? ", drawn smaller" : "");
     for (int row = 0; row < wrong->map_rows; row++)
         fprintf(out, "  %s\n", wrong->map[row]);
 }
@@ -136,8 +140,7 @@ static void explain_mismatch(const conv_problem *problem, const judgement *judge
 {
     const mismatch *wrong = judged->wrong;
     box whole = tensor_whole(&judged->output);
-    tensor_id output = problem_output(problem);
-    name_cause(wrong, output, kind, result);
+    name_cause(wrong, problem, kind, result);
     if (wrong->count)
         text_set(result->context, sizeof result->context, "%" PRId64 " of %" PRId64 " wrong %s",
                  wrong->count, box_elements(&whole), when);
@@ -152,7 +155,7 @@ static void explain_mismatch(const conv_problem *problem, const judgement *judge
     FILE *out = text_buffer_open(&evidence);
     for (int i = 0; i < wrong->first_count; i++)
         print_element(out, &wrong->first[i], problem, &judged->output);
-    print_map(out, wrong, output, judged->output.dims);
+    print_map(out, wrong, problem);
     result->evidence = text_buffer_close(&evidence);
 }
 

@@ -1,26 +1,37 @@
 /* Names where the wrong elements lie, from their indices along each axis. */
 #include "check/explain.h"
 
+#include "check/taps.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 enum { A_FEW = 12, CONVINCING_COUNT = 100 };
 static const double CONVINCING_ODDS = 0.01;
 
-const output_words *words_for_output(tensor_id id)
+output_words words_for_output(const conv_problem *problem)
 {
-    static const output_words all[TENSOR_COUNT] = {
-        [TENSOR_Y] = {{"image", "channel", "output row", "output column", "pixel"},
-                      "outputs that see padding",
-                      "NCHW"},
-        [TENSOR_X] = {{"image", "channel", "input row", "input column", "pixel"},
-                      "inputs that no filter tap touches",
-                      "NCHW"},
-        [TENSOR_W] = {{"filter", "channel", "filter row", "filter column", "tap"},
+    bool transposed = problem->transposed, is_3d = problem_is_3d(problem);
+    const char *of_images = is_3d ? "NCDHW" : "NCHW";
+    const output_words all[TENSOR_COUNT] = {
+        [TENSOR_Y] = {{"image", "channel", "output depth slice", "output row", "output column",
+                       "pixel", "voxel"},
+                      transposed ? "outputs that no filter tap reaches"
+                                 : "outputs that see padding",
+                      of_images},
+        [TENSOR_X] = {{"image", "channel", "input depth slice", "input row", "input column",
+                       "pixel", "voxel"},
+                      transposed ? "inputs with a tap that the padding crops"
+                                 : "inputs that no filter tap touches",
+                      of_images},
+        [TENSOR_W] = {{transposed ? "input channel" : "filter", "channel", "filter depth slice",
+                       "filter row", "filter column", "tap", "tap"},
                       "taps that see nothing but padding",
-                      "KCRS"},
+                      transposed ? is_3d ? "CKTRS" : "CKRS"
+                      : is_3d    ? "KCTRS"
+                                 : "KCRS"},
     };
-    return &all[id];
+    return all[problem_output(problem)];
 }
 
 static bool is_one_stretch(const axis_marks *axis)
@@ -95,26 +106,55 @@ static bool is_one_stretch_of_memory(const mismatch *wrong)
     return wrong->count > 1 && wrong->last_offset - wrong->first[0].offset + 1 == wrong->count;
 }
 
-void explain_position(const mismatch *wrong, tensor_id output, char *text, size_t size)
+/* A tile that ends in the middle of a row, or of a slice, is no box. */
+static bool is_tile(const axis_marks *flat, int64_t box_size)
 {
-    const output_words *words = words_for_output(output);
-    const axis_marks *axes = wrong->axes, *pixels = &axes[AXIS_PIXEL];
-    int64_t rectangle = axes[AXIS_ROW].distinct * axes[AXIS_COLUMN].distinct;
-    /* A tile of pixels that ends in the middle of a row is no rectangle. */
-    bool by_pixel = pixels->distinct < rectangle && is_one_stretch(pixels) && pixels->distinct > 2;
+    return flat->distinct < box_size && is_one_stretch(flat) && flat->distinct > 2;
+}
+
+/* Words for a set of positions that the filter's taps mark out, if the wrong ones are such. */
+static const char *name_by_taps(const mismatch *wrong, const conv_problem *problem, bool is_box)
+{
+    tensor_id output = problem_output(problem);
+    const axis_marks *voxels = &wrong->axes[AXIS_VOXEL];
     /* Much of an output may see padding by chance, but an empty sum is rare enough to name. */
-    bool border = wrong->signs[SIGN_AT_BORDER] == wrong->count &&
-                  (output != TENSOR_Y || (!by_pixel && pixels->distinct < rectangle));
+    bool empty_sums = output == TENSOR_W || output == problem_padded_tensor(problem);
+    if (wrong->signs[SIGN_AT_BORDER] == wrong->count && (empty_sums || !is_box))
+        return words_for_output(problem).border;
+    if (wrong->signs[SIGN_OVERLAP] == wrong->count && voxels->distinct < voxels->size &&
+        10 * voxels->distinct >= 9 * taps_count_overlaps(problem))
+        return "outputs that several taps reach";
+    return NULL;
+}
+
+void explain_position(const mismatch *wrong, const conv_problem *problem, char *text, size_t size)
+{
+    const output_words words = words_for_output(problem);
+    const axis_marks *axes = wrong->axes, *pixels = &axes[AXIS_PIXEL], *voxels = &axes[AXIS_VOXEL];
+    int64_t rectangle = axes[AXIS_ROW].distinct * axes[AXIS_COLUMN].distinct;
+    int64_t slices = axes[AXIS_DEPTH].distinct;
+    bool by_pixel = is_tile(pixels, rectangle),
+         by_voxel = is_tile(voxels, slices * pixels->distinct);
+    const char *by_taps = name_by_taps(
+        wrong, problem, by_pixel || by_voxel || voxels->distinct == slices * rectangle);
+    by_voxel |= by_taps != NULL;
+    const bool named[AXIS_COUNT] = {[AXIS_OUTER] = true,
+                                    [AXIS_CHANNEL] = true,
+                                    [AXIS_DEPTH] = !by_voxel,
+                                    [AXIS_ROW] = !by_voxel && !by_pixel,
+                                    [AXIS_COLUMN] = !by_voxel && !by_pixel,
+                                    [AXIS_PIXEL] = !by_voxel && by_pixel,
+                                    [AXIS_VOXEL] = by_voxel};
     double region = 1,
-           elements = (double)(axes[AXIS_OUTER].size * axes[AXIS_CHANNEL].size * pixels->size);
+           elements = (double)(axes[AXIS_OUTER].size * axes[AXIS_CHANNEL].size * voxels->size);
     int phrases = 0;
     *text = '\0';
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        if (axis >= AXIS_ROW && (border || by_pixel) != (axis == AXIS_PIXEL))
+        if (!named[axis])
             continue;
-        short_text phrase = axis == AXIS_PIXEL && border
-                                ? text_short("%s", words->border)
-                                : name_marks(words->axes[axis], axis, &axes[axis]);
+        short_text phrase = axis == AXIS_VOXEL && by_taps
+                                ? text_short("%s", by_taps)
+                                : name_marks(words.axes[axis], axis, &axes[axis]);
         if (*phrase.text)
             text_append(text, size, "%s%s", *text ? " and " : "only ", phrase.text);
         phrases += *phrase.text != '\0';

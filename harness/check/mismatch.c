@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/numbers.h"
+#include "check/taps.h"
 #include "tensor/poison.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ typedef struct {
     const expected_output *expected;
     const tensor *output;
     const error_bound *bound;
-    int64_t *plane_counts; /* NULL when drawing the map */
+    int64_t *slice_counts; /* NULL when drawing the map */
 } scan;
 
 static mismatch *create_if_needed(mismatch **wrong, const tensor *output)
@@ -26,7 +27,10 @@ static mismatch *create_if_needed(mismatch **wrong, const tensor *output)
     *wrong = alloc_zeroed(1, sizeof **wrong);
     (*wrong)->stored_count = (int64_t)(tensor_bytes(output) / convrig_type_size(output->type));
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        int64_t size = axis == AXIS_PIXEL ? output->dims[2] * output->dims[3] : output->dims[axis];
+        int64_t voxels = tensor_plane_pixels(output);
+        int64_t size = axis == AXIS_VOXEL   ? voxels
+                       : axis == AXIS_PIXEL ? voxels / output->dims[AXIS_DEPTH]
+                                            : output->dims[axis];
         (*wrong)->axes[axis] = (axis_marks){
             size, size, -1, 0, size <= LONGEST_MARKED_AXIS ? alloc_zeroed((size_t)size, 1) : NULL};
     }
@@ -54,10 +58,10 @@ static void mark(axis_marks *axis, int64_t index)
 
 static wrong_element element_at(const tensor *output, const pixel_run *run, int64_t i, float got)
 {
-    const int64_t *dims = output->dims, pixel = run->pixel + i;
-    return (wrong_element){.at = {run->outer, run->channel, pixel / dims[3], pixel % dims[3]},
-                           .offset = tensor_offset(output, run->outer, run->channel, pixel),
-                           .got = got};
+    wrong_element element = {
+        .offset = tensor_offset(output, run->outer, run->channel, run->pixel + i), .got = got};
+    tensor_locate(output, run->outer, run->channel, run->pixel + i, element.at);
+    return element;
 }
 
 static void keep_if_early(mismatch *wrong, wrong_element element)
@@ -73,18 +77,21 @@ static void keep_if_early(mismatch *wrong, wrong_element element)
         wrong->first[wrong->first_count++] = element;
 }
 
-static bool sees_padding(const conv_axis *axis, int64_t output)
+/* An element whose window sees padding, or else whose sum has no terms. */
+static bool is_at_border(const conv_problem *problem, const int64_t *at, double scale, double bias)
 {
-    int64_t first = output * axis->stride - axis->pad_before;
-    return first < 0 || first + (axis->filter - 1) * axis->dilation >= axis->input;
+    tensor_id output = problem_output(problem);
+    if (output == TENSOR_W || output == problem_padded_tensor(problem))
+        return scale == fabs(bias);
+    return taps_see_padding(problem, at);
 }
 
-/* An output that sees padding, or an element of a gradient whose sum has no terms. */
-static bool is_at_border(const conv_problem *problem, int64_t p, int64_t q, double scale)
+static void mark_position(mismatch *wrong, const int64_t *at, int64_t voxel)
 {
-    if (problem_output(problem) != TENSOR_Y)
-        return scale == 0;
-    return sees_padding(&problem->height, p) || sees_padding(&problem->width, q);
+    for (int axis = 0; axis < TENSOR_AXES; axis++)
+        mark(&wrong->axes[axis], at[axis]);
+    mark(&wrong->axes[AXIS_PIXEL], voxel % wrong->axes[AXIS_PIXEL].size);
+    mark(&wrong->axes[AXIS_VOXEL], voxel);
 }
 
 static void count_relu_signs(int64_t *signs, error_bound bound, float got, double y, double bias,
@@ -145,8 +152,8 @@ static void count_signs(int64_t *signs, const error_bound *bound, float got, dou
 /* Several pixels may fall in one cell. */
 static char *map_cell(mismatch *wrong, const tensor *output, int64_t row, int64_t column)
 {
-    return &wrong->map[row * wrong->map_rows / output->dims[2]]
-                      [column * wrong->map_columns / output->dims[3]];
+    return &wrong->map[row * wrong->map_rows / output->dims[AXIS_ROW]]
+                      [column * wrong->map_columns / output->dims[AXIS_COLUMN]];
 }
 
 static void scan_run(void *context, const pixel_run *run)
@@ -156,8 +163,10 @@ static void scan_run(void *context, const pixel_run *run)
     const error_bound *bound = self->bound;
     const box *part = &expected->part;
     int64_t plane = (run->outer - part->start[0]) * part->size[1] + run->channel - part->start[1];
-    int64_t pixels = part->size[2] * part->size[3];
-    int64_t first = plane * pixels + run->in_box % pixels;
+    int64_t pixels = box_plane_pixels(part), slice_pixels = pixels / part->size[AXIS_DEPTH];
+    int64_t slice = plane * part->size[AXIS_DEPTH] +
+                    run->pixel / (*self->wrong)->axes[AXIS_PIXEL].size - part->start[AXIS_DEPTH];
+    int64_t first = slice * slice_pixels + run->in_box % slice_pixels;
     double bias = expected_bias(expected, run->channel);
     double peak = expected_peak(expected, run->outer, run->channel);
     float got[RUN_LENGTH];
@@ -169,8 +178,9 @@ static void scan_run(void *context, const pixel_run *run)
         if (bound_ratio(bound, got[i], y, bias, scale, peak) <= 1)
             continue;
         wrong_element element = element_at(self->output, run, i, got[i]);
-        if (!self->plane_counts) {
-            char *cell = map_cell(wrong, self->output, element.at[2], element.at[3]);
+        if (!self->slice_counts) {
+            char *cell =
+                map_cell(wrong, self->output, element.at[AXIS_ROW], element.at[AXIS_COLUMN]);
             *cell = isnan(got[i]) || *cell == 'N' ? 'N' : 'x';
             continue;
         }
@@ -178,54 +188,58 @@ static void scan_run(void *context, const pixel_run *run)
             bound->activation->apply(bound->exact ? round_to(bound->type, (float)y) : y);
         element.bound = bound->exact ? 0 : bound_at(bound, y, bias, scale, peak);
         wrong->count++;
-        self->plane_counts[plane]++;
+        self->slice_counts[slice]++;
         keep_if_early(wrong, element);
         wrong->last_offset = max64(wrong->last_offset, element.offset);
-        for (int axis = 0; axis < AXIS_COUNT; axis++)
-            mark(&wrong->axes[axis], axis == AXIS_PIXEL ? run->pixel + i : element.at[axis]);
+        mark_position(wrong, element.at, run->pixel + i);
         count_signs(wrong->signs, bound, got[i], y, bias, scale, peak);
-        wrong->signs[SIGN_AT_BORDER] +=
-            is_at_border(expected->problem, element.at[2], element.at[3], scale);
+        wrong->signs[SIGN_AT_BORDER] += is_at_border(expected->problem, element.at, scale, bias);
+        wrong->signs[SIGN_OVERLAP] += expected->problem->transposed &&
+                                      problem_output(expected->problem) == TENSOR_Y &&
+                                      taps_overlap(expected->problem, element.at);
     }
 }
 
-/* Parts of the plane that lie in other tiles stay blank. */
-static void draw_plane(scan self, const box *plane)
+/* Parts of the slice that lie in other tiles stay blank. */
+static void draw_slice(scan self, const box *slice)
 {
     mismatch *wrong = *self.wrong;
-    const int64_t *dims = self.output->dims;
-    wrong->map_outer = plane->start[0];
-    wrong->map_channel = plane->start[1];
-    wrong->map_rows = (int)min64(dims[2], MAP_ROWS);
-    wrong->map_columns = (int)min64(dims[3], MAP_COLUMNS);
+    const int64_t *dims = self.output->dims, *start = slice->start, *size = slice->size;
+    wrong->map_outer = start[AXIS_OUTER];
+    wrong->map_channel = start[AXIS_CHANNEL];
+    wrong->map_depth = start[AXIS_DEPTH];
+    wrong->map_rows = (int)min64(dims[AXIS_ROW], MAP_ROWS);
+    wrong->map_columns = (int)min64(dims[AXIS_COLUMN], MAP_COLUMNS);
     memset(wrong->map, 0, sizeof wrong->map);
     for (int row = 0; row < wrong->map_rows; row++)
         memset(wrong->map[row], ' ', (size_t)wrong->map_columns);
-    for (int64_t p = plane->start[2]; p < plane->start[2] + plane->size[2]; p++)
-        for (int64_t q = plane->start[3]; q < plane->start[3] + plane->size[3]; q++)
+    for (int64_t p = start[AXIS_ROW]; p < start[AXIS_ROW] + size[AXIS_ROW]; p++)
+        for (int64_t q = start[AXIS_COLUMN]; q < start[AXIS_COLUMN] + size[AXIS_COLUMN]; q++)
             *map_cell(wrong, self.output, p, q) = '.';
-    self.plane_counts = NULL;
-    tensor_visit(self.output, plane, 1, scan_run, &self);
+    self.slice_counts = NULL;
+    tensor_visit(self.output, slice, 1, scan_run, &self);
 }
 
 void mismatch_add_tile(mismatch **wrong, const expected_output *expected, const tensor *output,
                        const error_bound *bound)
 {
     box part = expected->part;
-    int64_t planes = part.size[0] * part.size[1], worst = 0;
-    scan self = {wrong, expected, output, bound, alloc_zeroed((size_t)planes, sizeof(int64_t))};
+    int64_t slices = box_planes(&part) * part.size[AXIS_DEPTH], worst = 0;
+    scan self = {wrong, expected, output, bound, alloc_zeroed((size_t)slices, sizeof(int64_t))};
     mismatch *found = create_if_needed(wrong, output);
     tensor_visit(output, &part, 1, scan_run, &self);
-    for (int64_t plane = 0; plane < planes; plane++)
-        worst = self.plane_counts[plane] > self.plane_counts[worst] ? plane : worst;
-    if (self.plane_counts[worst] > found->map_wrong) {
-        found->map_wrong = self.plane_counts[worst];
-        part.start[0] += worst / part.size[1];
-        part.start[1] += worst % part.size[1];
-        part.size[0] = part.size[1] = 1;
-        draw_plane(self, &part);
+    for (int64_t slice = 0; slice < slices; slice++)
+        worst = self.slice_counts[slice] > self.slice_counts[worst] ? slice : worst;
+    if (self.slice_counts[worst] > found->map_wrong) {
+        found->map_wrong = self.slice_counts[worst];
+        for (int axis = AXIS_DEPTH; axis >= 0; axis--) {
+            part.start[axis] += worst % part.size[axis];
+            worst /= part.size[axis];
+            part.size[axis] = 1;
+        }
+        draw_slice(self, &part);
     }
-    free(self.plane_counts);
+    free(self.slice_counts);
 }
 
 static void scan_pad_run(void *context, const pixel_run *run)

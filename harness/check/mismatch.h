@@ -29,10 +29,12 @@ typedef enum {
     SIGN_INFINITE,
     SIGN_SMALL,     /* of a size that lost precision can explain */
     SIGN_AT_BORDER, /* see `border` in output_words */
+    SIGN_OVERLAP,   /* several taps of a transposed convolution reach it */
     SIGN_COUNT
 } error_sign;
 
-enum { AXIS_OUTER, AXIS_CHANNEL, AXIS_ROW, AXIS_COLUMN, AXIS_PIXEL, AXIS_COUNT };
+/* Besides the tensor's own axes. A pixel counts through a slice, and a voxel through all slices. */
+enum { AXIS_PIXEL = TENSOR_AXES, AXIS_VOXEL, AXIS_COUNT };
 enum { FIRST_FEW = 3, MAP_ROWS = 8, MAP_COLUMNS = 48 };
 
 /* The indices along one axis at which anything is wrong. */
@@ -42,7 +44,7 @@ typedef struct {
 } axis_marks;
 
 typedef struct {
-    int64_t at[4];
+    int64_t at[TENSOR_AXES];
     int64_t offset; /* in elements, in the output's own layout */
     float got;
     double expected, bound;
@@ -56,7 +58,8 @@ typedef struct {
     int first_count;
     int64_t last_offset, stored_count; /* of the wrong ones; of all, with the pad lanes */
 
-    int64_t map_wrong, map_outer, map_channel; /* of the plane with the most wrong elements */
+    int64_t map_wrong, map_outer, map_channel,
+        map_depth; /* of the slice with the most wrong elements */
     int map_rows, map_columns;
     char map[MAP_ROWS][MAP_COLUMNS + 1];
 } mismatch;

@@ -42,6 +42,7 @@ runner *runner_copy(const runner *original, const char *label)
                      .missing = alloc_string_or_null(original->missing),
                      .environment = string_list_copy(&original->environment),
                      .takes = original->takes,
+                     .takes_option = original->takes_option,
                      .layout = original->layout,
                      .memory = original->memory,
                      .seconds_to_start = original->seconds_to_start,

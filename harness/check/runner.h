@@ -112,6 +112,7 @@ struct runner {
     char *missing;           /* why it cannot be loaded, or NULL */
     string_list environment; /* NAME=VALUE, for its processes */
     uint64_t takes;
+    const char *takes_option; /* of the command line, that adds to `takes`; or NULL */
     convrig_layout layout;
     convrig_memory memory;
     double seconds_to_start;         /* that each call may take besides its work */

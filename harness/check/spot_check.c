@@ -83,7 +83,7 @@ static box box_around(const candidate *timed, const int64_t *at)
 {
     int64_t reach = candidate_math(timed) & CONVRIG_MATH_TRANSFORM ? TRANSFORM_REACH : 0;
     box part = {{at[0], at[1]}, {1, 1}};
-    for (int axis = 2; axis < 4; axis++) {
+    for (int axis = AXIS_DEPTH; axis < TENSOR_AXES; axis++) {
         part.start[axis] = max64(at[axis] - reach, 0);
         part.size[axis] = min64(at[axis] + reach + 1, timed->output.dims[axis]) - part.start[axis];
     }
@@ -94,7 +94,7 @@ static box box_around(const candidate *timed, const int64_t *at)
 static int64_t index_in(const box *part, const int64_t *at)
 {
     int64_t index = 0;
-    for (int axis = 0; axis < 4; axis++) {
+    for (int axis = 0; axis < TENSOR_AXES; axis++) {
         int64_t within = at[axis] - part->start[axis];
         if (within < 0 || within >= part->size[axis])
             return -1;
@@ -135,7 +135,7 @@ static bool fail(candidate *timed, const char *cause, const int64_t *at, const c
     outcome_set(result, STATUS_FAIL, FAULT_REPEATABILITY, "right at first, then %s", cause);
     text_set(result->context, sizeof result->context,
              "wrong in the timed calls, at the logical position [%s] of %s%s",
-             text_join(at, 4, ",").text,
+             problem_join_axes(timed->problem, at, ",").text,
              problem_tensor_name(timed->problem, problem_output(timed->problem)), values);
     result->error_ratio = INFINITY;
     return false;

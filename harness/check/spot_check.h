@@ -8,7 +8,8 @@
 
 typedef struct {
     check_request request;
-    int64_t outputs[CONVRIG_SWAPPED][4]; /* the logical positions of the request's elements */
+    int64_t outputs[CONVRIG_SWAPPED]
+                   [TENSOR_AXES]; /* the logical positions of the request's elements */
 } spot_check;
 
 /* The candidate holds the real pass's inputs. With `negated`, every element of the data is new. */

@@ -41,10 +41,12 @@ static bool check_paths(const invocation *given, error *err)
 static bool check_companions(const invocation *given, error *err)
 {
     bool about_files = given->backends.files.layout != LAYOUT_NOT_GIVEN ||
-                       given->backends.files.format || given->backends.files.math;
+                       given->backends.files.format || given->backends.files.math ||
+                       given->backends.files.takes;
     if (about_files && given->command & RUNS_BACKENDS && !given->backends.commands.count)
         return error_fail(
-            err, "--layout, --format and --math go with --exec; a plug-in declares its own");
+            err,
+            "--layout, --format, --math and --takes go with --exec; a plug-in declares its own");
     if (given->command == RUN && (given->threshold || given->budget) &&
         !baseline_wanted(&given->backends))
         return error_fail(err, "--threshold and --budget go with --baseline");

@@ -6,12 +6,13 @@
 static const named_value trial_choices[] = {{"all", false}, {"few", true}, {NULL, 0}};
 
 static bool read_shape(const reader *in, const node *at, const char *name, int fewest,
-                       const char *const axes[4], spec_shape *shape)
+                       const char *const axes[TENSOR_AXES], spec_shape *shape)
 {
-    if (at->kind != NODE_LIST || at->length < fewest || at->length > 4)
-        return node_fail(in, at,
-                         "%s must be a list of 4 sizes, [%s, %s, %s, %s], or 3 for 1D, but is %s",
-                         name, axes[0], axes[1], axes[2], axes[3], node_describe(at).text);
+    if (at->kind != NODE_LIST || at->length < fewest || at->length > TENSOR_AXES)
+        return node_fail(
+            in, at,
+            "%s must be a list of 4 sizes, [%s, %s, %s, %s], 3 for 1D or 5 for 3D, but is %s", name,
+            axes[0], axes[1], axes[AXIS_ROW], axes[AXIS_COLUMN], node_describe(at).text);
     *shape = (spec_shape){.axes = at->length};
     for (int i = 0; i < at->length; i++) {
         const node *item = node_item(at, i);
@@ -26,7 +27,8 @@ static bool read_shape(const reader *in, const node *at, const char *name, int f
         /* Which axis of input_shape this is depends on data_format, which may come later. */
         short_text label =
             fewest < 3 ? text_short("size %d of %s", i + 1, name)
-                       : text_short("the %s's %s", name, axes[i == 2 && at->length == 3 ? 3 : i]);
+                       : text_short("the %s's %s", name,
+                                    axes[i < AXIS_DEPTH ? i : i + TENSOR_AXES - at->length]);
         if (!node_integer(in, item, label.text, INT64_MIN, INT64_MAX, size))
             return false;
         if (*size < 1 && !(batch_axis && *size == -1))
@@ -37,40 +39,55 @@ static bool read_shape(const reader *in, const node *at, const char *name, int f
     return true;
 }
 
-/* Spreads one number, or a list of 1, 2 or `count`, evenly over `count` values. */
+/* Spreads a number, or a list for two or three axes, over `each` values for each of the three. */
 static bool read_spread(const reader *in, const node *at, const char *name, int64_t least,
-                        int64_t most, int count, int64_t *values)
+                        int64_t most, int each, int64_t *values)
 {
     bool list = at->kind == NODE_LIST;
-    int given = list ? at->length : 1;
-    if (given != 1 && given != 2 && given != count)
-        return node_fail(in, at, "%s must be a number%s, but is %s", name,
-                         count == 4 ? ", [h, w] or [top, bottom, left, right]" : " or [h, w]",
-                         node_describe(at).text);
-    for (int i = 0; i < count; i++)
-        if (!node_integer(in, list ? node_item(at, i * given / count) : at, name, least, most,
-                          &values[i]))
+    int given = list ? at->length : 1, count = each * SPATIAL_AXES;
+    int first = given == 2 || given == 2 * each ? each : 0;
+    if (!first && given != 1 && given != SPATIAL_AXES && given != count)
+        return node_fail(in, at, "%s must be a number, [h, w]%s, or in 3D [d, h, w]%s, but is %s",
+                         name, each == 2 ? " or [top, bottom, left, right]" : "",
+                         each == 2 ? " or six sides" : "", node_describe(at).text);
+    for (int i = 0; i < first; i++)
+        values[i] = NO_DEPTH;
+    for (int i = first; i < count; i++)
+        if (!node_integer(in, list ? node_item(at, (i - first) * given / (count - first)) : at,
+                          name, least, most, &values[i]))
             return false;
     return true;
 }
 
-static bool read_steps(const reader *in, const node *at, const char *name, int64_t steps[2])
+static bool read_steps(const reader *in, const node *at, const char *name, int64_t *steps)
 {
-    if (at->kind == NODE_LIST && at->length == 4)
+    if (at->kind == NODE_LIST && (at->length == 4 || at->length == 5)) {
+        const char *axes = at->length == 4 ? "h, w" : "d, h, w";
         return node_fail(in, at,
-                         "%s has four numbers, which are [1, h, w, 1] in TensorFlow but "
-                         "[1, 1, h, w] in MindSpore; write [h, w]",
-                         name);
-    return read_spread(in, at, name, 1, CONFIG_LARGEST_STEP, 2, steps);
+                         "%s has %s numbers, which are [1, %s, 1] in TensorFlow but "
+                         "[1, 1, %s] in MindSpore; write [%s]",
+                         name, at->length == 4 ? "four" : "five", axes, axes, axes);
+    }
+    return read_spread(in, at, name, 1, CONFIG_LARGEST_STEP, 1, steps);
 }
 
-static const named_value data_formats[] = {{"channels_first", 0},
-                                           {"channels_last", 1},
-                                           {"NCHW", 0},
-                                           {"NHWC", 1},
-                                           {"NCW", 0},
-                                           {"NWC", 1},
-                                           {NULL, 0}};
+/* The spatial sizes, or all of them. */
+static bool read_output_size(const reader *in, const node *at, const char *name, spec_shape *shape)
+{
+    *shape = (spec_shape){.axes = at->length};
+    if (!node_is_none(at) && (at->kind != NODE_LIST || !at->length || at->length > TENSOR_AXES))
+        return node_fail(in, at, "%s must be a list of the output's sizes, but is %s", name,
+                         node_describe(at).text);
+    for (int i = 0; i < at->length; i++)
+        if (!(i == 0 && node_is_none(node_item(at, i))) &&
+            !node_integer(in, node_item(at, i), name, i ? 1 : -1, INT64_MAX, &shape->sizes[i]))
+            return false;
+    return true;
+}
+
+static const named_value data_formats[] = {{"channels_first", 0}, {"channels_last", 1}, {"NCHW", 0},
+                                           {"NHWC", 1},           {"NCW", 0},           {"NWC", 1},
+                                           {"NCDHW", 0},          {"NDHWC", 1},         {NULL, 0}};
 
 static const named_value pad_modes[] = {
     {"pad", PAD_GIVEN}, {"notset", PAD_GIVEN},    {"valid", PAD_VALID},
@@ -84,38 +101,44 @@ static bool read_pad(const reader *in, const node *at, const char *name, case_va
     if (at->kind == NODE_TEXT && at->has_text && !strchr("+-.0123456789", *at->text))
         return node_word(in, at, "pad mode", pad_modes + 2, &into->padding);
     if (at->kind != NODE_MAPPING)
-        return read_spread(in, at, name, 0, CONFIG_LARGEST_STEP, 4, into->pad);
+        return read_spread(in, at, name, 0, CONFIG_LARGEST_STEP, 2, into->pad);
 
-    static const char *const sides[] = {"top", "bottom", "left", "right"};
-    const node *values[4];
-    if (!node_fields(in, at, name, sides, 4, values))
+    static const char *const sides[] = {"front", "back", "top", "bottom", "left", "right"};
+    const node *values[COUNT_OF(sides)];
+    if (!node_fields(in, at, name, sides, COUNT_OF(sides), values))
         return false;
-    for (int i = 0; i < 4; i++)
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
         if (values[i] && !node_integer(in, values[i], name, 0, CONFIG_LARGEST_STEP, &into->pad[i]))
             return false;
+    if (!values[0] && !values[1])
+        into->pad[0] = into->pad[1] = NO_DEPTH;
     return true;
 }
 
 /* ONNX lists the padding before each axis, then the padding after each. */
 static bool read_onnx_pads(const reader *in, const node *at, const char *name, case_values *into)
 {
-    if (at->kind != NODE_LIST || (at->length != 2 && at->length != 4))
+    int axes = at->length / 2;
+    if (at->kind != NODE_LIST || at->length % 2 || axes < 1 || axes > SPATIAL_AXES)
         return node_fail(in, at,
-                         "pads must be ONNX's [top, left, bottom, right], or [left, right] "
-                         "for 1D, but is %s",
+                         "pads must be ONNX's [top, left, bottom, right], [left, right] for 1D, or "
+                         "[front, top, left, back, bottom, right] for 3D, but is %s",
                          node_describe(at).text);
     into->padding = PAD_GIVEN;
-    for (int i = 0; i < 4; i++)
-        if (!node_integer(in, node_item(at, at->length == 2 ? i % 2 : i % 2 * 2 + i / 2), name, 0,
-                          CONFIG_LARGEST_STEP, &into->pad[i]))
+    for (int i = 0; i < 2 * SPATIAL_AXES; i++) {
+        int axis = axes == 1 ? 0 : i / 2 - (SPATIAL_AXES - axes);
+        into->pad[i] = NO_DEPTH;
+        if (axis >= 0 && !node_integer(in, node_item(at, i % 2 * axes + axis), name, 0,
+                                       CONFIG_LARGEST_STEP, &into->pad[i]))
             return false;
+    }
     return true;
 }
 
 bool spec_read_value(const reader *in, const spelling *spelled, const node *at, case_values *into)
 {
-    static const char *const input_axes[] = {"N", "C", "H", "W"};
-    static const char *const filter_axes[] = {"K", "C/groups", "R", "S"};
+    static const char *const input_axes[] = {"N", "C", "D", "H", "W"};
+    static const char *const filter_axes[] = {"K", "C/groups", "T", "R", "S"};
     const char *name = spelled->name;
     switch (spelled->key) {
     case KEY_NAME: /* only checked, as the spec keeps its node */
@@ -126,13 +149,13 @@ bool spec_read_value(const reader *in, const spelling *spelled, const node *at, 
     case KEY_IN_CHANNELS:
         return node_integer(in, at, name, 1, INT64_MAX, &into->in_channels);
     case KEY_INPUT_SIZE:
-        return read_spread(in, at, name, 1, INT64_MAX, 2, into->input_size);
+        return read_spread(in, at, name, 1, INT64_MAX, 1, into->input_size);
     case KEY_FILTER:
         return read_shape(in, at, name, 3, filter_axes, &into->filter);
     case KEY_OUT_CHANNELS:
         return node_integer(in, at, name, 1, INT64_MAX, &into->out_channels);
     case KEY_KERNEL_SIZE:
-        return read_spread(in, at, name, 1, INT64_MAX, 2, into->kernel_size);
+        return read_spread(in, at, name, 1, INT64_MAX, 1, into->kernel_size);
     case KEY_DATA_FORMAT:
         return node_word(in, at, name, data_formats, &into->channels_last);
     case KEY_STRIDE:
@@ -148,6 +171,14 @@ bool spec_read_value(const reader *in, const spelling *spelled, const node *at, 
                          node_describe(at).text);
     case KEY_DILATION:
         return read_steps(in, at, name, into->dilation);
+    case KEY_TRANSPOSED:
+        return node_boolean(in, at, name, &into->transposed);
+    case KEY_OUTPUT_PADDING:
+        memset(into->output_padding, 0, sizeof into->output_padding);
+        return node_is_none(at) ||
+               read_spread(in, at, name, 0, CONFIG_LARGEST_STEP, 1, into->output_padding);
+    case KEY_OUTPUT_SIZE:
+        return read_output_size(in, at, name, &into->output_size);
     case KEY_GROUPS:
         return node_integer(in, at, name, 1, INT64_MAX, &into->groups);
     case KEY_BIAS:
@@ -176,12 +207,17 @@ bool spec_read_value(const reader *in, const spelling *spelled, const node *at, 
 
 const spelling spec_spellings[] = {
     {"name", KEY_NAME, "text (default: made of the shape)"},
-    {"input", KEY_INPUT, "[N, C, H, W]; an N of -1 takes `batch`"},
-    {"filter", KEY_FILTER, "[K, C/groups, R, S]"},
-    {"stride", KEY_STRIDE, "a number or [h, w] (1)"},
-    {"pad", KEY_PAD, "a number, [h, w], [top, bottom, left, right], valid, same, same_lower (0)"},
-    {"dilation", KEY_DILATION, "a number or [h, w] (1)"},
+    {"input", KEY_INPUT, "[N, C, H, W] or [N, C, D, H, W]; an N of -1 takes `batch`"},
+    {"filter", KEY_FILTER,
+     "[K, C/groups, R, S], with T before R in 3D; [C, K/groups, ...] if transposed"},
+    {"stride", KEY_STRIDE, "a number, [h, w] or [d, h, w] (1)"},
+    {"pad", KEY_PAD,
+     "a number, one for each axis, two as in [top, bottom, left, right], valid, same, same_lower "
+     "(0)"},
+    {"dilation", KEY_DILATION, "a number, [h, w] or [d, h, w] (1)"},
     {"groups", KEY_GROUPS, "a number that divides C and K (1)"},
+    {"transposed", KEY_TRANSPOSED, "true or false (false)"},
+    {"output_padding", KEY_OUTPUT_PADDING, "if transposed: a number, or one for each axis (0)"},
     {"bias", KEY_BIAS, "true or false (false)"},
     {"activation", KEY_ACTIVATION, "none or relu (none)"},
     {"dtype", KEY_DTYPE, "f32, f16, bf16, or a list (f32)"},
@@ -211,6 +247,8 @@ const spelling spec_spellings[] = {
     {"padding_mode", KEY_PAD_VALUES},
     {"dilations", KEY_DILATION},
     {"dilation_rate", KEY_DILATION},
+    {"output_shape", KEY_OUTPUT_SIZE},
+    {"output_size", KEY_OUTPUT_SIZE},
     {"group", KEY_GROUPS},
     {"has_bias", KEY_BIAS},
     {"use_bias", KEY_BIAS},
@@ -221,6 +259,6 @@ const spelling spec_spellings[] = {
 void config_print_keys(FILE *out)
 {
     for (const spelling *each = spec_spellings; each->help; each++)
-        fprintf(out, "  %-13s %s\n", each->name, each->help);
+        fprintf(out, "  %-14s %s\n", each->name, each->help);
     fputs("PyTorch's, Keras's, MindSpore's and ONNX's names for these work too.\n", out);
 }

@@ -1,55 +1,17 @@
-/* From a spec to a problem: shapes given whole or in parts, 1D, Keras's axes, and padding. */
-#include "config/spec.h"
+/* From a spec to a problem: shapes given whole or in parts, their rank, and Keras's axes. */
+#include "config/resolver.h"
 
-#include <inttypes.h>
-
-typedef struct {
-    const case_spec *spec;
-    const case_values *given;
-    case_key *culprit;
-    error *err;
-    int axes; /* spatial: 1 or 2. In 1D the first of each pair is 1. */
-    int64_t n, c, size[2], k, kernel[2];
-    bool keras_input;
-} resolver;
-
-#define fail_at_key(self, key, ...) (*(self)->culprit = (key), error_fail((self)->err, __VA_ARGS__))
-
-static bool is_set(const resolver *self, case_key key)
+/* The rank that the other keys show, or 0. */
+static int axes_of_other_keys(const resolver *self)
 {
-    return self->spec->source[key].spelled != NULL;
-}
-
-/* 0 if it is not set. */
-static int level(const resolver *self, case_key key)
-{
-    return self->spec->source[key].level;
-}
-
-static const char *spelled(const resolver *self, case_key key)
-{
-    return is_set(self, key) ? self->spec->source[key].spelled->name : "";
-}
-
-static bool spelled_as(const resolver *self, case_key key, const char *name)
-{
-    return strcmp(spelled(self, key), name) == 0;
-}
-
-/* 0 if it is a bare number or a word, or is not set. */
-static int list_length(const resolver *self, case_key key)
-{
-    const node *value = self->spec->source[key].value;
-    return value && value->kind == NODE_LIST ? value->length : 0;
-}
-
-static bool disagree(const resolver *self, case_key key, case_key other)
-{
-    const key_source *source = self->spec->source;
-    return fail_at_key(self, key, "%s is %s, which disagrees with %s, %s, on line %" PRIu32,
-                       spelled(self, key), spec_value_text(source[key].value).text,
-                       spelled(self, other), spec_value_text(source[other].value).text,
-                       source[other].value->line);
+    static const case_key lists[] = {KEY_KERNEL_SIZE, KEY_STRIDE, KEY_DILATION, KEY_OUTPUT_PADDING,
+                                     KEY_PAD};
+    if (is_set(self, KEY_FILTER))
+        return (int)self->given->filter.axes - 2;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (list_length(self, lists[i]) && list_length(self, lists[i]) % SPATIAL_AXES == 0)
+            return SPATIAL_AXES;
+    return list_length(self, KEY_KERNEL_SIZE);
 }
 
 static bool split_input(resolver *self)
@@ -61,18 +23,20 @@ static bool split_input(resolver *self)
             self, KEY_OUT_CHANNELS,
             "`filters` needs a data_format, channels_last or channels_first, because "
             "Keras's input_shape is [H, W, C], which would pass for a 1D [N, C, W]");
+    /* Four sizes are taken to start with N, unless another key shows that the case is 3D. */
+    int longest = axes_of_other_keys(self) == SPATIAL_AXES ? 4 : 3;
     self->keras_input = spelled_as(self, KEY_INPUT, "input_shape") && (keras || last) &&
-                        shape->axes < 4 && shape->sizes[0] != -1;
+                        shape->axes <= longest && shape->sizes[0] != -1;
     const int64_t *sizes = shape->sizes + !self->keras_input;
     self->n = self->keras_input ? -1 : shape->sizes[0];
     self->axes = (int)shape->axes - 1 - !self->keras_input;
     if (self->axes < 1)
         return fail_at_key(self, KEY_INPUT,
-                           "input_shape must be a list of 4 sizes, [N, C, H, W], or 3 for "
-                           "1D, but is a list of 2");
+                           "input_shape must be a list of 4 sizes, [N, C, H, W], 3 for "
+                           "1D or 5 for 3D, but is a list of 2");
     self->c = sizes[last ? self->axes : 0];
-    self->size[0] = self->axes == 2 ? sizes[!last] : 1;
-    self->size[1] = sizes[!last + self->axes - 1];
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        self->size[i] = i < first_axis(self) ? 1 : sizes[!last + i - first_axis(self)];
     return true;
 }
 
@@ -91,8 +55,11 @@ static bool split_filter(resolver *self)
                            "D, but the input is %dD",
                            shape->axes, shape->axes - 2, self->axes);
     self->k = shape->sizes[0];
-    self->kernel[0] = self->axes == 2 ? shape->sizes[2] : 1;
-    self->kernel[1] = shape->sizes[shape->axes - 1];
+    if (self->given->transposed &&
+        __builtin_mul_overflow(shape->sizes[1], self->given->groups, &self->k))
+        return fail_at_key(self, KEY_FILTER, "the count of output channels overflows 64 bits");
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        self->kernel[i] = i < first_axis(self) ? 1 : shape->sizes[2 + i - first_axis(self)];
     return true;
 }
 
@@ -108,11 +75,10 @@ static bool apply_part(const resolver *self, case_key whole, case_key part, cons
     if (level(self, whole) > level(self, part))
         return true;
     int length = list_length(self, part);
-    if (length > self->axes || (length == 1 && self->axes == 2 && self->keras_input))
-        return fail_at_key(self, part, "%s is for %dD, but the input is %dD", spelled(self, part),
-                           length, self->axes);
+    if (length > self->axes || (length && length < self->axes && (length > 1 || self->keras_input)))
+        return wrong_rank(self, part, length);
     for (int i = 0; i < count; i++) {
-        int64_t value = count == 2 && self->axes == 1 && i == 0 ? 1 : given[i];
+        int64_t value = count > 1 && i < first_axis(self) ? 1 : given[i];
         if (level(self, whole) == level(self, part) && values[i] != value)
             return disagree(self, part, whole);
         values[i] = value;
@@ -124,9 +90,26 @@ static int axes_without_input(const resolver *self)
 {
     if (list_length(self, KEY_INPUT_SIZE))
         return list_length(self, KEY_INPUT_SIZE);
-    if (is_set(self, KEY_FILTER))
-        return (int)self->given->filter.axes - 2;
-    return list_length(self, KEY_KERNEL_SIZE) == 1 ? 1 : 2;
+    return axes_of_other_keys(self) ? axes_of_other_keys(self) : 2;
+}
+
+static bool check_filter_channels(const resolver *self)
+{
+    const case_values *given = self->given;
+    int64_t each = self->c / given->groups, stated = given->filter.sizes[!given->transposed];
+    if (!is_set(self, KEY_FILTER) || self->c % given->groups ||
+        stated == (given->transposed ? self->c : each))
+        return true;
+    short_text remark = {""};
+    if (given->transposed)
+        remark = text_short("; a transposed filter is [C, K/groups, ...]");
+    else if (given->groups > 1)
+        remark =
+            text_short(" in %" PRId64 " groups, which is %" PRId64 " each", given->groups, each);
+    return fail_at_key(self, KEY_FILTER,
+                       "the filter has %" PRId64 " input channel%s, but the input has %" PRId64
+                       "%s",
+                       stated, text_plural(stated), self->c, remark.text);
 }
 
 static bool resolve_sizes(resolver *self)
@@ -136,10 +119,11 @@ static bool resolve_sizes(resolver *self)
     self->axes = axes_without_input(self);
     if ((is_set(self, KEY_INPUT) && !split_input(self)) ||
         !apply_part(self, KEY_INPUT, KEY_IN_CHANNELS, &given->in_channels, &self->c, 1) ||
-        !apply_part(self, KEY_INPUT, KEY_INPUT_SIZE, given->input_size, self->size, 2) ||
+        !apply_part(self, KEY_INPUT, KEY_INPUT_SIZE, given->input_size, self->size, SPATIAL_AXES) ||
         (is_set(self, KEY_FILTER) && !split_filter(self)) ||
         !apply_part(self, KEY_FILTER, KEY_OUT_CHANNELS, &given->out_channels, &self->k, 1) ||
-        !apply_part(self, KEY_FILTER, KEY_KERNEL_SIZE, given->kernel_size, self->kernel, 2))
+        !apply_part(self, KEY_FILTER, KEY_KERNEL_SIZE, given->kernel_size, self->kernel,
+                    SPATIAL_AXES))
         return false;
     if (self->n == -1 || self->spec->batch_replaces_n)
         self->n = given->batch;
@@ -149,116 +133,57 @@ static bool resolve_sizes(resolver *self)
                            "; write -1 for N to take `batch`",
                            given->batch, self->n);
 
-    int64_t each = self->c / given->groups, stated = given->filter.sizes[1];
-    if (!is_set(self, KEY_FILTER) || self->c % given->groups || each == stated)
-        return true;
-    return fail_at_key(
-        self, KEY_FILTER,
-        "the filter has %" PRId64 " input channel%s, but the input has %" PRId64 "%s", stated,
-        text_plural(stated), self->c,
-        given->groups == 1
-            ? ""
-            : text_short(" in %" PRId64 " groups, which is %" PRId64 " each", given->groups, each)
-                  .text);
+    return check_filter_channels(self);
 }
 
-static bool resolve_steps(const resolver *self, case_key key, const int64_t given[2], int64_t *h,
-                          int64_t *w)
+/* A stride, a dilation or an output padding. Axes that the input lacks get `unset`. */
+static bool resolve_per_axis(const resolver *self, case_key key, const int64_t *given,
+                             int64_t unset, int64_t *values)
 {
-    *h = self->axes == 1 ? 1 : given[0];
-    *w = given[1];
-    return given[0] == *h || given[0] == *w ||
+    int length = list_length(self, key);
+    if (length > 1 && (length == SPATIAL_AXES) != (self->axes == SPATIAL_AXES))
+        return wrong_rank(self, key, length);
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        values[i] = i < first_axis(self) ? unset : given[i];
+    return given[1] == values[1] || given[1] == given[2] ||
            fail_at_key(self, key, "%s has two numbers, but the input is 1D", spelled(self, key));
 }
 
-static bool stated_pads(const resolver *self, int64_t pad[4])
+static case_key key_of_part(const resolver *self, problem_part part)
 {
-    memcpy(pad, self->given->pad, sizeof self->given->pad);
-    int length = list_length(self, KEY_PAD);
-    bool onnx = spelled_as(self, KEY_PAD, "pads");
-    if (self->axes == 2)
-        return !onnx || length == 4 ||
-               fail_at_key(
-                   self, KEY_PAD,
-                   "pads has two numbers, as for 1D; in 2D it is [top, left, bottom, right]");
-    bool sides = length == 4 ||
-                 (is_set(self, KEY_PAD) && self->spec->source[KEY_PAD].value->kind == NODE_MAPPING);
-    if (sides ? pad[0] || pad[1] : !onnx && pad[0] != pad[2])
-        return fail_at_key(self, KEY_PAD,
-                           "the input is 1D, so %s must be one number, or {left: L, right: R}",
-                           spelled(self, KEY_PAD));
-    pad[0] = pad[1] = 0;
-    return true;
-}
-
-static bool pads_of_mode(const resolver *self, const conv_problem *problem, uint64_t mode,
-                         int64_t pad[4])
-{
-    for (size_t axis = 0; axis < 2; axis++) {
-        const conv_axis *along = &problem->axes[axis];
-        int64_t total = 0;
-        if (mode >= PAD_SAME && !problem_same_padding(along->input, along->filter, along->stride,
-                                                      along->dilation, &total))
-            return fail_at_key(self, KEY_FILTER, "the dilated filter's size overflows 64 bits");
-        if (total - total / 2 > CONFIG_LARGEST_STEP)
-            return fail_at_key(self, KEY_FILTER,
-                               "the padding that `same` needs is over %d, which is the limit",
-                               CONFIG_LARGEST_STEP);
-        pad[2 * axis] = mode == PAD_SAME ? total / 2 : total - total / 2;
-        pad[2 * axis + 1] = total - pad[2 * axis];
-    }
-    return true;
-}
-
-static bool resolve_pads(const resolver *self, const conv_problem *problem, int64_t pad[4])
-{
-    uint64_t word = self->given->padding, mode = self->given->pad_mode;
-    int mode_precedence = level(self, KEY_PAD_MODE) - level(self, KEY_PAD);
-    if (mode_precedence > 0 && (mode != PAD_GIVEN || word != PAD_GIVEN))
-        return pads_of_mode(self, problem, mode, pad);
-    if (!(word == PAD_GIVEN ? stated_pads(self, pad) : pads_of_mode(self, problem, word, pad)))
-        return false;
-    if (mode_precedence != 0 || mode == word)
-        return true;
-    if (mode == PAD_GIVEN)
-        return word == PAD_VALID || disagree(self, KEY_PAD, KEY_PAD_MODE);
-
-    /* MindSpore and ONNX write zeros beside a mode, to mean that there are no numbers. */
-    int64_t stated[4];
-    memcpy(stated, pad, sizeof stated);
-    bool zeros = word == PAD_GIVEN && !(pad[0] || pad[1] || pad[2] || pad[3]);
-    return pads_of_mode(self, problem, mode, pad) &&
-           (zeros || (word == PAD_GIVEN && memcmp(stated, pad, sizeof stated) == 0) ||
-            disagree(self, KEY_PAD, KEY_PAD_MODE));
+    if (part == PART_GROUPS)
+        return KEY_GROUPS;
+    if (part == PART_INPUT)
+        return is_set(self, KEY_INPUT) ? KEY_INPUT : KEY_INPUT_SIZE;
+    if (part == PART_FILTER)
+        return is_set(self, KEY_FILTER) ? KEY_FILTER : KEY_KERNEL_SIZE;
+    return part == PART_PAD ? KEY_PAD : KEY_OUTPUT_PADDING;
 }
 
 bool spec_resolve(const case_spec *spec, int64_t batch, conv_problem *problem, case_key *culprit,
                   error *err)
 {
-    resolver self = {.spec = spec, .given = &spec->values, .culprit = culprit, .err = err};
-    if (!resolve_sizes(&self))
+    const case_values *given = &spec->values;
+    resolver self = {.spec = spec, .given = given, .culprit = culprit, .err = err};
+    int64_t stride[SPATIAL_AXES], dilation[SPATIAL_AXES], output_padding[SPATIAL_AXES];
+    if (!resolve_sizes(&self) || !resolve_per_axis(&self, KEY_STRIDE, given->stride, 1, stride) ||
+        !resolve_per_axis(&self, KEY_DILATION, given->dilation, 1, dilation) ||
+        !resolve_per_axis(&self, KEY_OUTPUT_PADDING, given->output_padding, 0, output_padding))
         return false;
-    *problem = (conv_problem){
-        .n = batch ? batch : self.n, .c = self.c, .k = self.k, .groups = spec->values.groups};
+    *problem = (conv_problem){.transposed = (int64_t)given->transposed,
+                              .n = batch ? batch : self.n,
+                              .c = self.c,
+                              .k = self.k,
+                              .groups = given->groups};
     for (int i = 0; i < SPATIAL_AXES; i++)
-        problem->axes[i] = (conv_axis){self.size[i], self.kernel[i]};
-    int64_t pad[4];
-    if (!resolve_steps(&self, KEY_STRIDE, spec->values.stride, &problem->height.stride,
-                       &problem->width.stride) ||
-        !resolve_steps(&self, KEY_DILATION, spec->values.dilation, &problem->height.dilation,
-                       &problem->width.dilation) ||
-        !resolve_pads(&self, problem, pad))
-        return false;
-    for (size_t i = 0; i < SPATIAL_AXES; i++) {
-        problem->axes[i].pad_before = pad[2 * i];
-        problem->axes[i].pad_after = pad[2 * i + 1];
-    }
-
+        problem->axes[i] =
+            (conv_axis){self.size[i], self.kernel[i], .stride = stride[i], .dilation = dilation[i],
+                        .output_padding = output_padding[i]};
     problem_part part;
+    if (!resolve_padding(&self, problem))
+        return false;
     if (problem_complete(problem, &part, err))
         return true;
-    *culprit = part == PART_GROUPS  ? KEY_GROUPS
-               : part == PART_INPUT ? (is_set(&self, KEY_INPUT) ? KEY_INPUT : KEY_INPUT_SIZE)
-                                    : (is_set(&self, KEY_FILTER) ? KEY_FILTER : KEY_KERNEL_SIZE);
+    *culprit = key_of_part(&self, part);
     return false;
 }

@@ -7,8 +7,8 @@ enum { LEVELS_OF_A_MAPPING = 128 };
 
 case_spec spec_defaults(void)
 {
-    return (case_spec){.values = {.stride = {1, 1},
-                                  .dilation = {1, 1},
+    return (case_spec){.values = {.stride = {1, 1, 1},
+                                  .dilation = {1, 1, 1},
                                   .groups = 1,
                                   .batch = 1,
                                   .count = 1,
@@ -105,6 +105,12 @@ static bool same_values(case_values a, case_values b)
 {
     a.padding = a.padding == PAD_VALID ? PAD_GIVEN : a.padding;
     b.padding = b.padding == PAD_VALID ? PAD_GIVEN : b.padding;
+    /* So `stride: 2` agrees with `strides: [2, 2]`. */
+    int64_t *left = (int64_t *)&a, *right = (int64_t *)&b;
+    for (size_t i = offsetof(case_values, in_channels) / sizeof *left; i < sizeof a / sizeof *left;
+         i++)
+        if (left[i] == NO_DEPTH || right[i] == NO_DEPTH)
+            left[i] = right[i];
     return memcmp(&a, &b, sizeof a) == 0;
 }
 

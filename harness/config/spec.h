@@ -28,6 +28,9 @@ typedef enum {
     KEY_PAD_MODE,
     KEY_PAD_VALUES,
     KEY_DILATION,
+    KEY_TRANSPOSED,
+    KEY_OUTPUT_PADDING,
+    KEY_OUTPUT_SIZE,
     KEY_GROUPS,
     KEY_BIAS,
     KEY_ACTIVATION,
@@ -44,17 +47,22 @@ typedef enum {
 typedef enum { PAD_GIVEN, PAD_VALID, PAD_SAME, PAD_SAME_LOWER } pad_mode;
 
 typedef struct {
-    int64_t sizes[4], axes;
+    int64_t sizes[TENSOR_AXES], axes;
 } spec_shape;
+
+/* Stands for the depth's values where a key gives only those of the height and the width. */
+enum { NO_DEPTH = -1 };
 
 /* Only 64-bit fields, so that two can be compared as bytes. */
 typedef struct {
-    spec_shape input, filter;
-    int64_t in_channels, input_size[2], out_channels, kernel_size[2];
-    int64_t stride[2], dilation[2], pad[4];
+    spec_shape input, filter, output_size;
+    int64_t in_channels, input_size[SPATIAL_AXES], out_channels, kernel_size[SPATIAL_AXES];
+    int64_t stride[SPATIAL_AXES], dilation[SPATIAL_AXES], output_padding[SPATIAL_AXES];
+    int64_t pad[2 * SPATIAL_AXES];
     int64_t groups, batch, count;
     uint64_t padding, pad_mode; /* the word in `pad`, and that in `pad_mode` */
-    uint64_t channels_last, bias, activation, dtypes, output_dtype, directions, few_trials;
+    uint64_t channels_last, transposed, bias, activation, dtypes, output_dtype, directions,
+        few_trials;
 } case_values;
 
 /* One way to write a key. */

@@ -144,7 +144,7 @@ static bool resolve(shape *given, benchdnn_descriptor *into, error *err)
 bool benchdnn_read_descriptor(const char *text, benchdnn_descriptor *descriptor, error *err)
 {
     const conv_axis unset = {.stride = 1, .pad_before = UNSET};
-    shape given = {{.groups = 1, .n = 2, .axes = {unset, unset}}, unset};
+    shape given = {{.groups = 1, .n = 2, .axes = {UNIT_AXIS, unset, unset}}, unset};
     *descriptor = (benchdnn_descriptor){0};
     if (!read_pairs(&text, &given, err))
         return false;

@@ -201,7 +201,7 @@ static bool read_command(span prefix, span rest, size_t line, layer_set *layers,
     const char *reason = prefix.at[strspn(prefix.at, " \t")] == '#' ? "commented out"
                          : fused                                    ? "a CBAInfer fusion"
                                                                     : NULL;
-    command given = {0};
+    command given = {.problem.depth = UNIT_AXIS};
     for (const flag *each = flags; each < flags + COUNT_OF(flags); each++)
         *value_of(each, &given) = each->words == cast_types ? (int64_t)type : each->unset;
     if (!reason) {

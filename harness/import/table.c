@@ -167,8 +167,8 @@ static bool add_layer(table_reader *self, const table_row *row, const conv_case 
 {
     const conv_problem *problem = &item->problem;
     error *err = self->in.err;
-    for (int i = 0; i < SPATIAL_AXES; i++)
-        if (row->output[i] >= 0 && row->output[i] != problem->axes[i].output)
+    for (int i = 0; i < 2; i++)
+        if (row->output[i] >= 0 && row->output[i] != problem->axes[1 + i].output)
             return error_fail(err,
                               "the row's sizes give an output of %" PRId64 "x%" PRId64
                               ", but its column for the output's %s says %" PRId64,

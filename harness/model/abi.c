@@ -5,13 +5,36 @@
 
 convrig_problem abi_problem(const conv_problem *problem)
 {
-    const conv_axis *rows = &problem->height, *columns = &problem->width;
-    return (convrig_problem){
-        problem_needs(problem), problem->n,          problem->c,        rows->input,
-        columns->input,         problem->k,          rows->filter,      columns->filter,
-        rows->output,           columns->output,     problem->groups,   rows->stride,
-        columns->stride,        rows->dilation,      columns->dilation, rows->pad_before,
-        rows->pad_after,        columns->pad_before, columns->pad_after};
+    const conv_axis *depth = &problem->depth, *height = &problem->height, *width = &problem->width;
+    return (convrig_problem){.needs = problem_needs(problem),
+                             .n = problem->n,
+                             .c = problem->c,
+                             .k = problem->k,
+                             .groups = problem->groups,
+                             .d = depth->input,
+                             .t = depth->filter,
+                             .o = depth->output,
+                             .stride_d = depth->stride,
+                             .dilation_d = depth->dilation,
+                             .pad_front = depth->pad_before,
+                             .pad_back = depth->pad_after,
+                             .output_padding_d = depth->output_padding,
+                             .h = height->input,
+                             .r = height->filter,
+                             .p = height->output,
+                             .stride_h = height->stride,
+                             .dilation_h = height->dilation,
+                             .pad_top = height->pad_before,
+                             .pad_bottom = height->pad_after,
+                             .output_padding_h = height->output_padding,
+                             .w = width->input,
+                             .s = width->filter,
+                             .q = width->output,
+                             .stride_w = width->stride,
+                             .dilation_w = width->dilation,
+                             .pad_left = width->pad_before,
+                             .pad_right = width->pad_after,
+                             .output_padding_w = width->output_padding};
 }
 
 uint64_t abi_bits(uint32_t version)
@@ -20,13 +43,23 @@ uint64_t abi_bits(uint32_t version)
         [1] = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BACKWARD_DATA |
               CONVRIG_BACKWARD_WEIGHTS | CONVRIG_BIAS | CONVRIG_RELU | CONVRIG_GROUPS |
               CONVRIG_F32_OUTPUT,
+        [2] = CONVRIG_3D | CONVRIG_TRANSPOSED,
     };
     _Static_assert(COUNT_OF(added_in) == CONVRIG_ABI_VERSION + 1, "each version has a row");
     return version ? added_in[version] | abi_bits(version - 1) : 0;
 }
 
+uint64_t abi_taken(uint64_t takes, uint32_t version)
+{
+    bool lists_every_bit = takes & ~abi_bits(CONVRIG_ABI_VERSION);
+    return takes & abi_bits(lists_every_bit ? 1 : version);
+}
+
 uint64_t problem_stable_hash(uint64_t hash, const conv_problem *problem)
 {
-    convrig_problem first = abi_problem(problem);
-    return hash_bytes(hash, &first, offsetof(convrig_problem, pad_right) + sizeof first.pad_right);
+    convrig_problem plain = abi_problem(problem);
+    return hash_bytes(hash, &plain,
+                      plain.needs & ~abi_bits(1)
+                          ? offsetof(convrig_problem, output_padding_w) + sizeof(int64_t)
+                          : offsetof(convrig_problem, pad_right) + sizeof(int64_t));
 }

@@ -12,3 +12,6 @@ const named_value direction_names[] = {
          TENSOR_X, TENSOR_Y, TENSOR_W, DIM_IMAGES, DIM_FILTERS, {"x", "dw", "bias", "dy"}}},
     {NULL},
 };
+
+const direction_roles transposed_backward_weights = {
+    TENSOR_Y, TENSOR_X, TENSOR_W, DIM_IMAGES, DIM_CHANNELS, {"x", "dw", "bias", "dy"}};

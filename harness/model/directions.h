@@ -7,7 +7,8 @@
 typedef enum { TENSOR_X, TENSOR_W, TENSOR_BIAS, TENSOR_Y, TENSOR_COUNT } tensor_id;
 
 /* The dimensions of a problem that are not spatial. Filters and channels count within one group.
- * In NCHW order a tensor's planes run over those that it has, with the first outermost. */
+ * In NCHW order a tensor's planes run over those that it has, with the first outermost, except that
+ * transposed weights have channels before filters. */
 typedef enum { DIM_IMAGES, DIM_GROUPS, DIM_FILTERS, DIM_CHANNELS, DIM_COUNT } conv_dim;
 
 /* Every direction slides one input, as a filter, over the other. In backward weights that is dy. */
@@ -19,6 +20,10 @@ typedef struct {
 } direction_roles;
 
 extern const named_value direction_names[];
+
+/* A transposed convolution slides its filter over y, so for its weights x acts as the filter. */
+extern const direction_roles transposed_backward_weights;
+
 #define ALL_DIRECTIONS all_bits(direction_names)
 
 #endif

@@ -4,7 +4,7 @@
 
 #define AT(member) offsetof(conv_problem, member)
 
-/* In the order of the CSV. The fields of one key stand together, in the order of its list. */
+/* In the order of the CSV. */
 const problem_field problem_fields[] = {
     {"direction", AT(direction), .words = direction_names},
     {"dtype", AT(dtype), .words = dtype_names},
@@ -18,17 +18,28 @@ const problem_field problem_fields[] = {
     {"s", AT(width.filter), .least = 1},
     {"p", AT(height.output), .inferred = true},
     {"q", AT(width.output), .inferred = true},
-    {"stride_h", AT(height.stride), "stride", "s", 1},
-    {"stride_w", AT(width.stride), "stride", "s", 1},
-    {"pad_t", AT(height.pad_before), "pad", "p", 0},
-    {"pad_b", AT(height.pad_after), "pad", "p", 0},
-    {"pad_l", AT(width.pad_before), "pad", "p", 0},
-    {"pad_r", AT(width.pad_after), "pad", "p", 0},
-    {"dil_h", AT(height.dilation), "dilation", "d", 1},
-    {"dil_w", AT(width.dilation), "dilation", "d", 1},
-    {"groups", AT(groups), "groups", "g", 1},
+    {"stride_h", AT(height.stride), .least = 1},
+    {"stride_w", AT(width.stride), .least = 1},
+    {"pad_t", AT(height.pad_before)},
+    {"pad_b", AT(height.pad_after)},
+    {"pad_l", AT(width.pad_before)},
+    {"pad_r", AT(width.pad_after)},
+    {"dil_h", AT(height.dilation), .least = 1},
+    {"dil_w", AT(width.dilation), .least = 1},
+    {"groups", AT(groups), .least = 1},
     {"bias", AT(bias)},
     {"activation", AT(activation), .words = activation_names},
+    {"d", AT(depth.input), .least = 1, .optional = true},
+    {"t", AT(depth.filter), .least = 1, .optional = true},
+    {"o", AT(depth.output), .least = 1, .inferred = true, .optional = true},
+    {"stride_d", AT(depth.stride), .least = 1, .optional = true},
+    {"dil_d", AT(depth.dilation), .least = 1, .optional = true},
+    {"pad_front", AT(depth.pad_before), .optional = true},
+    {"pad_back", AT(depth.pad_after), .optional = true},
+    {"transposed", AT(transposed), .optional = true},
+    {"out_pad_d", AT(depth.output_padding), .optional = true},
+    {"out_pad_h", AT(height.output_padding), .optional = true},
+    {"out_pad_w", AT(width.output_padding), .optional = true},
 };
 _Static_assert(COUNT_OF(problem_fields) == FIELD_COUNT, "each member of a problem has a row");
 

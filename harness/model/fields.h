@@ -1,4 +1,5 @@
-/* One table of a problem's fields. Its CSV columns, its name and its YAML follow from it. */
+/* One table of a problem's fields. Its CSV columns, its identity and the sizes in a list of known
+ * failures follow from it. */
 #ifndef MODEL_FIELDS_H
 #define MODEL_FIELDS_H
 
@@ -7,11 +8,10 @@
 typedef struct {
     const char *column;
     size_t offset;
-    /* For a size that has a default: its key in a config, and its letter in a name. */
-    const char *key, *letter;
-    int64_t least;            /* which is also that default */
+    int64_t least;
     const named_value *words; /* NULL for a number */
     bool inferred;            /* from the others */
+    bool optional;            /* older files lack it, and their rows have its least value */
 } problem_field;
 
 /* The table starts with these. */

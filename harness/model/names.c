@@ -9,6 +9,8 @@ const named_value feature_names[] = {{"bias", CONVRIG_BIAS},
                                      {"relu", CONVRIG_RELU},
                                      {"groups", CONVRIG_GROUPS},
                                      {"f32_output", CONVRIG_F32_OUTPUT},
+                                     {"3d", CONVRIG_3D},
+                                     {"transposed", CONVRIG_TRANSPOSED},
                                      {NULL, 0}};
 
 const named_value math_names[] = {
@@ -63,6 +65,9 @@ static const char *translate(const char *word)
                                            {"half", "f16"},
                                            {"bfloat16", "bf16"},
                                            {"linear", "none"},
+                                           {"ndc1hwc0", "nc1hwc0"},
+                                           {"ncdhw", "nchw"},
+                                           {"ndhwc", "nhwc"},
                                            {"fprop", "forward"},
                                            {"dgrad", "backward_data"},
                                            {"wgrad", "backward_weights"}};

@@ -1,45 +1,63 @@
 #include "model/print.h"
 
 #include "base/alloc.h"
-#include "model/fields.h"
 
 enum { LONGEST_TEXT = 1024 };
 
 key_values problem_key_at(const conv_problem *problem, int index)
 {
-    key_values found = {0};
-    for (const problem_field *each = problem_fields; each < problem_fields + FIELD_COUNT; each++) {
-        index -= each->key && (!each[-1].key || strcmp(each->key, each[-1].key) != 0);
-        if (!each->key || index != -1)
-            continue;
-        found.key = each->key;
-        found.letter = each->letter;
-        found.unset = each->least;
-        found.values[found.count++] = field_get(each, problem);
+    enum { STRIDE, PAD, DILATION, GROUPS, OUTPUT_PADDING };
+    static const key_values keys[] = {{"stride", "s", .unset = 1},
+                                      {"pad", "p"},
+                                      {"dilation", "d", .unset = 1},
+                                      {"groups", "g", .unset = 1},
+                                      {"output_padding", "o"}};
+    if (index > (problem->transposed ? OUTPUT_PADDING : GROUPS))
+        return (key_values){0};
+    key_values found = keys[index];
+    if (index == GROUPS)
+        found.values[found.count++] = problem->groups;
+    for (int i = problem_first_axis(problem); index != GROUPS && i < SPATIAL_AXES; i++) {
+        const conv_axis *axis = &problem->axes[i];
+        const int64_t values[] = {[STRIDE] = axis->stride,
+                                  [PAD] = axis->pad_before,
+                                  [DILATION] = axis->dilation,
+                                  [OUTPUT_PADDING] = axis->output_padding};
+        found.values[found.count++] = values[index];
+        if (index == PAD)
+            found.values[found.count++] = axis->pad_after;
+        found.axes++;
     }
     return found;
+}
+
+/* Whether each run of that many values is one value. */
+static bool has_equal_runs(const key_values *setting, int length)
+{
+    for (int i = 0; i < setting->count; i++)
+        if (setting->values[i] != setting->values[i - i % length])
+            return false;
+    return true;
 }
 
 /* Drops the values that repeat, and all of them at the default. */
 static key_values shortened(key_values setting)
 {
-    int64_t *values = setting.values;
-    if (setting.count == 4 && values[0] == values[1] && values[2] == values[3]) {
-        values[1] = values[2];
-        setting.count = 2;
+    if (has_equal_runs(&setting, setting.count)) {
+        setting.count = setting.values[0] != setting.unset;
+    } else if (setting.count > setting.axes && has_equal_runs(&setting, 2)) {
+        setting.count = setting.axes;
+        for (size_t i = 0; i < (size_t)setting.axes; i++)
+            setting.values[i] = setting.values[2 * i];
     }
-    if (setting.count == 2 && values[0] == values[1])
-        setting.count = 1;
-    if (setting.count == 1 && values[0] == setting.unset)
-        setting.count = 0;
     return setting;
 }
 
 short_text problem_dims_text(const conv_problem *problem, tensor_id id, const char *separator)
 {
-    int64_t dims[4];
+    int64_t dims[TENSOR_AXES];
     problem_dims(problem, id, dims);
-    return text_join(dims, 4, separator);
+    return problem_join_axes(problem, dims, separator);
 }
 
 const char *problem_dtype_name(const conv_problem *problem)
@@ -84,14 +102,15 @@ char *problem_name(const conv_problem *problem)
         if (each.count)
             text_append(name, sizeof name, "-%s%s", each.letter,
                         text_join(each.values, each.count, "x").text);
-    return alloc_format("%s%s%s%s", name, problem->bias ? "-bias" : "",
-                        problem->activation ? "-" : "",
+    return alloc_format("%s%s%s%s%s", name, problem->transposed ? "-transposed" : "",
+                        problem->bias ? "-bias" : "", problem->activation ? "-" : "",
                         problem->activation ? name_of(activation_names, problem->activation) : "");
 }
 
 void problem_shape_to_yaml(const conv_problem *problem, char *yaml, size_t size)
 {
-    text_set(yaml, size, "input: [%s], filter: [%s]",
+    text_set(yaml, size, "%sinput: [%s], filter: [%s]",
+             problem->transposed ? "transposed: true, " : "",
              problem_dims_text(problem, TENSOR_X, ", ").text,
              problem_dims_text(problem, TENSOR_W, ", ").text);
     key_values each;

@@ -8,12 +8,12 @@
 typedef struct {
     const char *key, *letter;
     int64_t values[2 * SPATIAL_AXES], unset;
-    int count;
+    int count, axes; /* a pad has two values for each axis */
 } key_values;
 
-/* The keys that have defaults, by index, in full. Past the last, `key` is NULL. */
+/* The keys of the shape that have defaults, by index, in full. Past the last, `key` is NULL. */
 key_values problem_key_at(const conv_problem *problem, int index);
-/* The tensor's four sizes. */
+/* The tensor's four sizes, or five in 3D. */
 short_text problem_dims_text(const conv_problem *problem, tensor_id id, const char *separator);
 
 const char *problem_dtype_name(const conv_problem *problem);

@@ -24,6 +24,50 @@ bool problem_same_padding(int64_t size, int64_t filter, int64_t stride, int64_t 
     return true;
 }
 
+int64_t axis_reach(const conv_axis *axis)
+{
+    return (axis->filter - 1) * axis->dilation + 1;
+}
+
+bool problem_is_3d(const conv_problem *problem)
+{
+    conv_axis depth = problem->depth;
+    depth.output = 1; /* which may not be inferred yet */
+    return memcmp(&depth, &UNIT_AXIS, sizeof depth) != 0;
+}
+
+int problem_first_axis(const conv_problem *problem)
+{
+    return !problem_is_3d(problem);
+}
+
+static bool infer_transposed_axis(const char *name, conv_axis *axis, problem_part *culprit,
+                                  error *err)
+{
+    if (axis->output_padding >= max64(axis->stride, axis->dilation)) {
+        *culprit = PART_OUTPUT_PADDING;
+        return error_fail(err,
+                          "output_padding must be less than the stride or the dilation, but along "
+                          "the %s it is %" PRId64 ", with stride %" PRId64 " and dilation %" PRId64,
+                          name, axis->output_padding, axis->stride, axis->dilation);
+    }
+    int64_t full, reach, pads;
+    if (!dilated_size(axis->filter, axis->dilation, &reach) ||
+        __builtin_mul_overflow(axis->input - 1, axis->stride, &full) ||
+        __builtin_add_overflow(full, reach, &full) ||
+        __builtin_add_overflow(full, axis->output_padding, &full) ||
+        __builtin_add_overflow(axis->pad_before, axis->pad_after, &pads))
+        return error_fail(err, "the output's %s overflows 64 bits", name);
+    axis->output = full - pads;
+    if (axis->output > 0)
+        return true;
+    *culprit = PART_PAD;
+    return error_fail(err,
+                      "the padding leaves no output: a transposed convolution's padding crops, and "
+                      "here takes %" PRId64 " from a %s of %" PRId64,
+                      pads, name, full);
+}
+
 static bool infer_axis(const char *name, conv_axis *axis, error *err)
 {
     int64_t padded, reach;
@@ -48,13 +92,17 @@ static bool infer_axis(const char *name, conv_axis *axis, error *err)
 /* With the first two axes padded to whole blocks, in fp64: more than any use of it needs. */
 static bool check_size(const conv_problem *problem, tensor_id id, const char *what, error *err)
 {
-    int64_t dims[4], bytes;
+    int64_t dims[TENSOR_AXES], bytes;
     problem_dims(problem, id, dims);
-    int64_t factors[] = {divide_up(dims[0], CONVRIG_C0), divide_up(dims[1], CONVRIG_C0), dims[2],
-                         dims[3], sizeof(double[CONVRIG_C0][CONVRIG_C0])};
+    int64_t factors[] = {divide_up(dims[AXIS_OUTER], CONVRIG_C0),
+                         divide_up(dims[AXIS_CHANNEL], CONVRIG_C0),
+                         dims[AXIS_DEPTH],
+                         dims[AXIS_ROW],
+                         dims[AXIS_COLUMN],
+                         sizeof(double[CONVRIG_C0][CONVRIG_C0])};
     if (!checked_product(factors, COUNT_OF(factors), &bytes))
         return error_fail(err, "the %s [%s] is too large: its size in bytes overflows 64 bits",
-                          what, text_join(dims, 4, ", ").text);
+                          what, problem_join_axes(problem, dims, ", ").text);
     return true;
 }
 
@@ -72,10 +120,18 @@ bool problem_complete(conv_problem *problem, problem_part *culprit, error *err)
         return false;
 
     *culprit = PART_FILTER;
-    static const char *const axis_names[SPATIAL_AXES] = {"height", "width"};
-    for (int i = 0; i < SPATIAL_AXES; i++)
-        if (!infer_axis(axis_names[i], &problem->axes[i], err))
+    static const char *const axis_names[SPATIAL_AXES] = {"depth", "height", "width"};
+    for (int i = 0; i < SPATIAL_AXES; i++) {
+        conv_axis *axis = &problem->axes[i];
+        if (axis->output_padding && !problem->transposed) {
+            *culprit = PART_OUTPUT_PADDING;
+            return error_fail(err, "only a transposed convolution has an output_padding; add "
+                                   "`transposed: true`");
+        }
+        if (!(problem->transposed ? infer_transposed_axis(axis_names[i], axis, culprit, err)
+                                  : infer_axis(axis_names[i], axis, err)))
             return false;
+    }
     return check_size(problem, TENSOR_W, "filter", err) &&
            check_size(problem, TENSOR_Y, "output", err) &&
            (problem_flops(problem) >= 0 ||
@@ -86,7 +142,9 @@ uint64_t problem_needs(const conv_problem *problem)
 {
     return problem->direction | problem->dtype | problem->activation |
            (problem->bias ? CONVRIG_BIAS : 0) | (problem->groups > 1 ? CONVRIG_GROUPS : 0) |
-           (problem->output_dtype != problem->dtype ? CONVRIG_F32_OUTPUT : 0);
+           (problem->output_dtype != problem->dtype ? CONVRIG_F32_OUTPUT : 0) |
+           (problem_is_3d(problem) ? CONVRIG_3D : 0) |
+           (problem->transposed ? CONVRIG_TRANSPOSED : 0);
 }
 
 void problem_set_needs(conv_problem *problem, uint64_t needs)
@@ -103,16 +161,29 @@ bool problem_equal(const conv_problem *a, const conv_problem *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-void problem_dims(const conv_problem *problem, tensor_id id, int64_t dims[4])
+void problem_dims(const conv_problem *problem, tensor_id id, int64_t dims[TENSOR_AXES])
 {
-    const int64_t all[TENSOR_COUNT][4] = {
-        [TENSOR_X] = {problem->n, problem->c, problem->height.input, problem->width.input},
-        [TENSOR_W] = {problem->k, problem->c / problem->groups, problem->height.filter,
-                      problem->width.filter},
-        [TENSOR_BIAS] = {1, problem->k, 1, 1},
-        [TENSOR_Y] = {problem->n, problem->k, problem->height.output, problem->width.output},
-    };
-    memcpy(dims, all[id], sizeof all[id]);
+    int64_t outer_filters = problem->transposed ? problem->c : problem->k;
+    int64_t inner_filters = (problem->transposed ? problem->k : problem->c) / problem->groups;
+    dims[AXIS_OUTER] = id == TENSOR_W ? outer_filters : id == TENSOR_BIAS ? 1 : problem->n;
+    dims[AXIS_CHANNEL] = id == TENSOR_W ? inner_filters : id == TENSOR_X ? problem->c : problem->k;
+    for (int i = 0; i < SPATIAL_AXES; i++) {
+        const conv_axis *axis = &problem->axes[i];
+        const int64_t sizes[TENSOR_COUNT] = {[TENSOR_X] = axis->input,
+                                             [TENSOR_W] = axis->filter,
+                                             [TENSOR_BIAS] = 1,
+                                             [TENSOR_Y] = axis->output};
+        dims[AXIS_DEPTH + i] = sizes[id];
+    }
+}
+
+short_text problem_join_axes(const conv_problem *problem, const int64_t values[TENSOR_AXES],
+                             const char *separator)
+{
+    const int64_t flat[] = {values[AXIS_OUTER], values[AXIS_CHANNEL], values[AXIS_ROW],
+                            values[AXIS_COLUMN]};
+    return problem_is_3d(problem) ? text_join(values, TENSOR_AXES, separator)
+                                  : text_join(flat, COUNT_OF(flat), separator);
 }
 
 /* Negative on overflow, which problem_complete rules out. */
@@ -121,7 +192,9 @@ int64_t problem_flops(const conv_problem *problem)
     int64_t flops;
     bool fits = checked_product(
         (int64_t[]){2, problem->n, problem->k, problem->c / problem->groups}, 4, &flops);
-    for (const conv_axis *axis = problem->axes; axis < problem->axes + SPATIAL_AXES; axis++)
-        fits = fits && checked_product((int64_t[]){flops, axis->output, axis->filter}, 3, &flops);
+    for (const conv_axis *axis = problem->axes; axis < problem->axes + SPATIAL_AXES; axis++) {
+        int64_t windows = problem->transposed ? axis->input : axis->output;
+        fits = fits && checked_product((int64_t[]){flops, windows, axis->filter}, 3, &flops);
+    }
     return fits ? flops : -1;
 }

@@ -15,14 +15,23 @@ column_info column_at(column_id which)
     return (column_info){field->column, field->words ? CELL_TEXT : CELL_INTEGER};
 }
 
+static void add_fields(column_list *list, bool optional)
+{
+    for (column_id which = COLUMN_PROBLEM; which < COLUMN_END; which++)
+        if (problem_fields[which - COLUMN_PROBLEM].optional == optional)
+            column_list_add(list, which);
+}
+
 static column_list columns_between(column_id first, column_id last)
 {
     column_list list = {0};
     for (column_id which = first; which <= last; which++) {
         column_list_add(&list, which);
-        for (column_id field = COLUMN_PROBLEM; which == COLUMN_CASE && field < COLUMN_END; field++)
-            column_list_add(&list, field);
+        if (which == COLUMN_CASE)
+            add_fields(&list, false);
     }
+    /* Last, so that a script that counts columns still finds the older ones. */
+    add_fields(&list, true);
     return list;
 }
 

@@ -182,9 +182,11 @@ static bool check_input(comparer *self, const results *file, error *err)
                              alloc_format("%s holds more than one run", file->name));
             break;
         }
-    for (column_id which = COLUMN_PROBLEM; which < COLUMN_END; which++)
-        if (!problem_fields[which - COLUMN_PROBLEM].inferred && !results_require(file, which, err))
+    for (column_id which = COLUMN_PROBLEM; which < COLUMN_END; which++) {
+        const problem_field *field = &problem_fields[which - COLUMN_PROBLEM];
+        if (!field->inferred && !field->optional && !results_require(file, which, err))
             return false;
+    }
     return file->count || error_fail(err, "%s has no rows", file->name);
 }
 

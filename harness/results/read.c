@@ -3,6 +3,7 @@
 #include "base/csv.h"
 #include "base/files.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { LEAST_NAMES_IN_HEADER = 3 };
@@ -28,6 +29,15 @@ static bool read_number(const csv_table *table, size_t index, int position, colu
     return false;
 }
 
+static void set_defaults(result_row *row)
+{
+    for (column_id which = COLUMN_PROBLEM; which < COLUMN_END; which++) {
+        const problem_field *field = &problem_fields[which - COLUMN_PROBLEM];
+        if (field->optional && isnan(row_number(row, which)))
+            row_set_integer(row, which, field->least);
+    }
+}
+
 static bool read_row(results *self, const csv_table *table, size_t index, error *err)
 {
     result_row row = row_empty();
@@ -50,6 +60,7 @@ static bool read_row(results *self, const csv_table *table, size_t index, error 
             ok = read_number(table, index, (int)i, column->which, &row, err);
         }
     }
+    set_defaults(&row);
     results_add(self, row);
     return ok;
 }

@@ -140,6 +140,7 @@ bool row_problem(const result_row *row, conv_problem *problem)
         field_set(field, problem, field->words ? (int64_t)word : row->cells[which].integer);
     }
     problem->bias = problem->bias > 0;
+    problem->transposed = problem->transposed > 0;
     return (problem->output_dtype == problem->dtype || problem->output_dtype == CONVRIG_F32) &&
            problem_complete(problem, &(problem_part){0}, &err);
 }

@@ -10,8 +10,11 @@ char *backend_prepare_tiny(backend *self, int threads)
     if (kernel->missing)
         return alloc_string(kernel->missing);
     uint64_t dtypes = kernel->takes & ALL_DTYPES, directions = kernel->takes & ALL_DIRECTIONS;
-    conv_problem tiny = {
-        .n = 1, .c = 16, .k = 16, .groups = 1, .axes = {{8, 1, 8, 1, 1}, {8, 1, 8, 1, 1}}};
+    conv_problem tiny = {.n = 1,
+                         .c = 16,
+                         .k = 16,
+                         .groups = 1,
+                         .axes = {UNIT_AXIS, {8, 1, 8, 1, 1}, {8, 1, 8, 1, 1}}};
     problem_set_needs(&tiny, (dtypes & -dtypes) | (directions & -directions));
     outcome result = outcome_start();
     kernel->kind->prepare(kernel, &(runner_task){&tiny, SECONDS_TO_PROBE, "", &result}, threads,

@@ -239,13 +239,14 @@ static short_text spell_math(const runner *self, const char *name)
 runner *command_runner_create(const char *name, const char *command, exchange_settings files)
 {
     static const runner_kind kind = {prepare, run, copy, print_options, spell_math};
-    /* A script cannot say what it takes, so it gets the kinds of case that the first release had,
-     * and refuses by its exit code. */
+    /* A script gets the kinds of case that the first release had, and refuses by its exit code. It
+     * would misread any later kind, so the user must ask for those. */
     runner common = {&kind,
                      .label = alloc_string(name),
                      .source = alloc_string(command),
                      .given_as = alloc_string(command),
-                     .takes = abi_bits(1),
+                     .takes = abi_bits(1) | files.takes,
+                     .takes_option = "--takes",
                      .layout = exchange_layout(files),
                      .seconds_to_start = SECONDS_TO_START};
     return alloc_copy(&(command_runner){common, files}, 1, sizeof(command_runner));

@@ -10,9 +10,7 @@ static bool convolve(void *context, const conv_problem *problem, const reference
     int fds[TENSOR_COUNT];
     size_t bytes[TENSOR_COUNT];
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
-        box whole = {0};
-        problem_dims(problem, id, whole.size);
-        bytes[id] = (size_t)box_elements(&whole) * sizeof(double);
+        bytes[id] = (size_t)problem_elements(problem, id) * sizeof(double);
         if (!shared_memory_reserve(&self->arrays[id], bytes[id], err))
             return false;
         fds[id] = problem_has(problem, id) ? self->arrays[id].fd : -1;

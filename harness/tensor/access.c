@@ -14,9 +14,8 @@ void tensor_visit_blocks(const tensor *t, const box *part, int threads, block_vi
     const int64_t *start = part->start, *size = part->size;
     if (box_elements(part) == 0)
         return;
-    /* Whole rows follow one another, and count as one long row. */
-    bool whole_rows = size[3] == t->dims[3];
-    int64_t rows = whole_rows ? 1 : size[2], width = whole_rows ? size[2] * size[3] : size[3];
+    box_stretches stretches = box_stretches_in(t, part);
+    int64_t rows = stretches.count, width = stretches.length;
     int64_t end = start[1] + size[1];
 #pragma omp parallel for collapse(4)                                                               \
     num_threads(threads) if (box_elements(part) >= SMALLEST_PARALLEL_BOX)
@@ -28,7 +27,7 @@ void tensor_visit_blocks(const tensor *t, const box *part, int threads, block_vi
                     int64_t plane = outer * size[1] + channel - start[1];
                     pixel_run first = {.outer = start[0] + outer,
                                        .channel = channel,
-                                       .pixel = (start[2] + row) * t->dims[3] + start[3] + column,
+                                       .pixel = box_stretch_start(t, part, row) + column,
                                        .length = min64(RUN_LENGTH, width - column),
                                        .in_box = (plane * rows + row) * width + column,
                                        .thread = omp_get_thread_num()};

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/numbers.h"
+#include "model/abi.h"
 #include "tensor/product.h"
 #include "tensor/zeros.h"
 
@@ -82,7 +83,8 @@ static uint64_t stream_key(const fill *how, const conv_problem *problem, tensor_
     uint64_t key = seed;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         key = random_at(key, (uint64_t)parts[i]);
-    return key;
+    /* The list has only what the first version could state. */
+    return problem_needs(problem) & ~abi_bits(1) ? problem_stable_hash(key, problem) : key;
 }
 
 uint64_t fill_key(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed)
@@ -154,16 +156,12 @@ static float rarer_value(const generator *source, uint64_t bits)
 static int64_t first_tap_number(const generator *source, int64_t outer, int64_t channel)
 {
     const direction_roles *roles = problem_roles(source->problem);
-    const int64_t *dims = source->target->dims;
-    int64_t at[DIM_COUNT] = {0}, plane = outer * dims[1] + channel;
-    for (int along = DIM_COUNT - 1; along >= 0; along--) {
-        int64_t size = tensor_spans(source->id, along) ? problem_size(source->problem, along) : 1;
-        at[along] = plane % size;
-        plane /= size;
-    }
+    int64_t at[DIM_COUNT];
+    tensor_plane_indices(source->problem, source->id, outer, channel, at);
     int64_t filter = at[DIM_GROUPS] * problem_size(source->problem, roles->across_filters) +
                      at[roles->across_filters];
-    return at[roles->summed] * dims[2] * dims[3] + filter * source->rounds + source->round;
+    return at[roles->summed] * tensor_plane_pixels(source->target) + filter * source->rounds +
+           source->round;
 }
 
 static void keep_taps_of_round(const generator *source, const pixel_block *block, float *values)
@@ -181,7 +179,7 @@ static void keep_taps_of_round(const generator *source, const pixel_block *block
 static void scale_every_other(const generator *source, const pixel_block *block, float *values)
 {
     const conv_problem *problem = source->problem;
-    bool by_channel = problem_roles(problem)->summed == tensor_outer_dim(source->id);
+    bool by_channel = problem_roles(problem)->summed == tensor_outer_dim(problem, source->id);
     float down = problem->dtype == CONVRIG_F16 ? 0x1p-9f : 0x1p-40f;
     for (int64_t i = 0; i < block->channels * block->first.length; i++) {
         int64_t index =

@@ -7,17 +7,21 @@ static int64_t any_below(random_stream *stream, int64_t size)
     return random_between(stream, 0, size - 1);
 }
 
-static void choose_along(const conv_axis *along, int index, random_stream *stream, product *chosen)
+static void choose_along(const conv_problem *problem, int axis, random_stream *stream,
+                         product *chosen)
 {
+    const conv_axis window = problem_window_axis(problem, axis), *along = &window;
+    tensor_id padded = problem_padded_tensor(problem);
+    int index = AXIS_DEPTH + axis;
     int64_t input = -1;
     for (int tried = 0; tried < TRIES_TO_MISS_PADDING && (input < 0 || input >= along->input);
          tried++) {
         int64_t output = any_below(stream, along->output), tap = any_below(stream, along->filter);
         input = output * along->stride + tap * along->dilation - along->pad_before;
-        chosen->at[TENSOR_Y][index] = output;
+        chosen->at[padded == TENSOR_X ? TENSOR_Y : TENSOR_X][index] = output;
         chosen->at[TENSOR_W][index] = tap;
     }
-    chosen->at[TENSOR_X][index] = min64(max64(input, 0), along->input - 1);
+    chosen->at[padded][index] = min64(max64(input, 0), along->input - 1);
 }
 
 product product_at_random(const conv_problem *problem, random_stream *stream)
@@ -25,14 +29,11 @@ product product_at_random(const conv_problem *problem, random_stream *stream)
     int64_t at[DIM_COUNT];
     for (conv_dim along = 0; along < DIM_COUNT; along++)
         at[along] = any_below(stream, problem_size(problem, along));
-    int64_t k = at[DIM_GROUPS] * problem_size(problem, DIM_FILTERS) + at[DIM_FILTERS];
-    int64_t c = at[DIM_GROUPS] * problem_size(problem, DIM_CHANNELS) + at[DIM_CHANNELS];
-    product chosen = {{[TENSOR_X] = {at[DIM_IMAGES], c},
-                       [TENSOR_W] = {k, at[DIM_CHANNELS]},
-                       [TENSOR_BIAS] = {0, k},
-                       [TENSOR_Y] = {at[DIM_IMAGES], k}}};
-    for (int axis = 0; axis < SPATIAL_AXES; axis++)
-        choose_along(&problem->axes[axis], 2 + axis, stream, &chosen);
+    product chosen = {0};
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        tensor_plane_at(problem, id, at, chosen.at[id]);
+    for (int axis = problem_first_axis(problem); axis < SPATIAL_AXES; axis++)
+        choose_along(problem, axis, stream, &chosen);
     return chosen;
 }
 

@@ -7,10 +7,11 @@
 
 /* The logical position of its element in each tensor. */
 typedef struct {
-    int64_t at[TENSOR_COUNT][4];
+    int64_t at[TENSOR_COUNT][TENSOR_AXES];
 } product;
 
-/* Where nearly every tap falls on padding, x's element may be one that the others never meet. */
+/* Where nearly every tap falls on padding, the padded tensor's element may be one that the others
+ * never meet. */
 product product_at_random(const conv_problem *problem, random_stream *stream);
 
 /* Exchanges the tensor's elements of two products. If it finds only equal values, it negates one.

@@ -1,8 +1,9 @@
 /* A tensor of any type and layout, addressed by logical position.
  *
- * Every tensor has four logical axes (see problem_dims): outer, channel, row and column. In every
- * layout the pixels of a plane lie evenly apart, so code that works on runs of pixels, as floats,
- * serves all layouts and types. */
+ * Every tensor has five logical axes (see problem_dims). A plane is all the pixels of one outer
+ * index and one channel, and a slice is those of them at one depth. In every layout the pixels of a
+ * slice lie evenly apart, so code that works on runs of pixels, as floats, serves all layouts and
+ * types. */
 #ifndef TENSOR_TENSOR_H
 #define TENSOR_TENSOR_H
 
@@ -19,20 +20,20 @@ typedef struct {
 
 typedef struct {
     uint64_t type;
-    int64_t dims[4];
+    int64_t dims[TENSOR_AXES];
     int64_t padded[2]; /* the first two axes with their pad lanes */
     axis_stride strides[2];
-    int64_t pixel_stride;
+    int64_t slice_stride, pixel_stride;
     int rank; /* of `shape`, the dense array that it is stored as */
-    int64_t shape[5];
+    int64_t shape[TENSOR_AXES + 1];
     void *data; /* borrowed */
 } tensor;
 
 typedef struct {
-    int64_t start[4], size[4];
+    int64_t start[TENSOR_AXES], size[TENSOR_AXES];
 } box;
 
-/* Up to RUN_LENGTH consecutive pixels of one plane. */
+/* Up to RUN_LENGTH consecutive pixels of one slice. `pixel` counts through the plane. */
 typedef struct {
     int64_t outer, channel, pixel, length;
     int64_t in_box; /* the first pixel's index in a dense array of the box's size */
@@ -63,14 +64,30 @@ enum { BLOCK_VALUES = RUN_LENGTH * CONVRIG_C0 };
 tensor tensor_describe(const conv_problem *problem, tensor_id id, convrig_layout layout);
 size_t tensor_bytes(const tensor *t);
 int64_t tensor_offset(const tensor *t, int64_t outer, int64_t channel, int64_t pixel);
-/* The same from all four indices. */
-int64_t tensor_offset_at(const tensor *t, const int64_t at[4]);
+/* The same from all five indices. */
+int64_t tensor_offset_at(const tensor *t, const int64_t at[TENSOR_AXES]);
+
+int64_t tensor_plane_pixels(const tensor *t);
+
+/* The five indices of a pixel. */
+void tensor_locate(const tensor *t, int64_t outer, int64_t channel, int64_t pixel,
+                   int64_t at[TENSOR_AXES]);
 
 box tensor_whole(const tensor *t);
 /* The pad lanes, as two boxes that may be empty. */
 void tensor_pad_boxes(const tensor *t, box pads[2]);
 int64_t box_planes(const box *part);
+int64_t box_plane_pixels(const box *part);
 int64_t box_elements(const box *part);
+
+/* Each plane of a box as stretches of consecutive pixels: its rows, or its slices if the rows are
+ * whole. */
+typedef struct {
+    int64_t count, length;
+} box_stretches;
+
+box_stretches box_stretches_in(const tensor *t, const box *part);
+int64_t box_stretch_start(const tensor *t, const box *part, int64_t index);
 
 /* Visits a box in NC1HWC0 order: image, block of channels, pixels, lane. */
 void tensor_visit(const tensor *t, const box *part, int threads, run_visitor *visit, void *context);

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 
-typedef enum { WHOLE_OUTER, PLANE, CHANNEL, BLOCK_OF_PLANES, ROW, TILE, PIXEL, LANES } piece;
+typedef enum { WHOLE_OUTER, PLANE, CHANNEL, BLOCK_OF_PLANES, ROW, TILE, PIXEL, LANES, SLICE } piece;
 
 enum { ONE_IN = 8, TILE_SIDE = 8 };
 
@@ -16,7 +16,8 @@ static bool is_zero(uint64_t key, piece kind, bool one_of_several, int64_t outer
 
 static bool pixel_is_zero(const tensor *t, uint64_t key, const pixel_run *run, int64_t pixel)
 {
-    int64_t height = t->dims[2], width = t->dims[3], row = pixel / width, outer = run->outer;
+    int64_t height = t->dims[AXIS_ROW], width = t->dims[AXIS_COLUMN];
+    int64_t row = pixel / width, outer = run->outer;
     int64_t tile = row / TILE_SIDE * width + pixel % width / TILE_SIDE;
     int64_t lanes = pixel * convrig_blocks(t->dims[1]) + run->channel / CONVRIG_C0;
     return is_zero(key, ROW, height > 1, outer, row) ||
@@ -29,7 +30,9 @@ void zeros_scatter(const tensor *t, uint64_t key, const pixel_block *block, floa
 {
     const pixel_run *run = &block->first;
     int64_t channels = block->channels, outer = run->outer;
+    int64_t slice = run->pixel / (t->dims[AXIS_ROW] * t->dims[AXIS_COLUMN]);
     bool all =
+        is_zero(key, SLICE, t->dims[AXIS_DEPTH] > 1, outer, slice) ||
         is_zero(key, WHOLE_OUTER, t->dims[0] > 1, outer, 0) ||
         is_zero(key, BLOCK_OF_PLANES, t->dims[1] > CONVRIG_C0, outer, run->channel / CONVRIG_C0);
     bool planes[CONVRIG_C0];

@@ -76,8 +76,10 @@ static double fewest_flops(const conv_problem *problem)
 {
     double flops =
         2 * (double)problem->n * (double)problem->k * (double)problem_size(problem, DIM_CHANNELS);
-    for (const conv_axis *axis = problem->axes; axis < problem->axes + SPATIAL_AXES; axis++)
-        flops *= pairs_along(axis) / (double)axis->filter;
+    for (int i = 0; i < SPATIAL_AXES; i++) {
+        conv_axis axis = problem_window_axis(problem, i);
+        flops *= pairs_along(&axis) / (double)axis.filter;
+    }
     return flops;
 }
 

@@ -114,8 +114,8 @@ typedef struct {
     /* The clocks, and why they are held down. Empty where NVML does not load. True if the card is
      * throttled: held down by power or heat, and not by a setting. */
     bool (*clocks)(char *text, size_t size);
-    /* The convolution in fp64 on host arrays, of which it writes the direction's output. x is
-     * [N][C][H][W], w is [K][C/groups][R][S], bias is [K] or NULL, and y is [N][K][P][Q]. */
+    /* The convolution in fp64 on host arrays, of which it writes the direction's output. The arrays
+     * are in the layout CONVRIG_NCHW, and bias may be NULL. */
     const char *(*reference)(const convrig_problem *problem, double *x, double *w, double *bias,
                              double *y);
     /* Measures the device's peak rate. */

@@ -40,9 +40,7 @@ static double measure_peak(int threads)
 
 static double *random_array(const conv_problem *problem, tensor_id id)
 {
-    int64_t dims[4];
-    problem_dims(problem, id, dims);
-    size_t count = (size_t)(dims[0] * dims[1] * dims[2] * dims[3]);
+    size_t count = (size_t)problem_elements(problem, id);
     /* In huge pages, as the harness has them. */
     size_t bytes = round_up(count * sizeof(double), 2 * MIB);
     double *values = alloc_checked(aligned_alloc(2 * MIB, bytes));

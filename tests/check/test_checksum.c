@@ -23,7 +23,7 @@ typedef struct {
 
 static int64_t offset_of(const example *self, int64_t index)
 {
-    const int64_t *dims = self->output->dims, pixels = dims[2] * dims[3];
+    const int64_t *dims = self->output->dims, pixels = tensor_plane_pixels(self->output);
     return tensor_offset(self->output, index / pixels / dims[1], index / pixels % dims[1],
                          index % pixels);
 }
@@ -108,7 +108,7 @@ static void any_one_wrong_output_shows_on_integers(void **state)
     int decided = 0, tiled = 0, split = 0;
     for (int64_t index = 0; index < 450; index++) {
         example it;
-        conv_problem problem = fuzz_problem(17, index, ALL_BITS & LINEAR_BITS);
+        conv_problem problem = fuzz_problem(17, index, (ALL_BITS | SHAPE_BITS) & LINEAR_BITS);
         bool range = index % 4 == 0 && problem.output_dtype == CONVRIG_F32 &&
                      fill_applies(FILL_RANGE, &problem);
         make_example(&it, problem, range ? FILL_RANGE : FILL_EXACT, index);
@@ -138,7 +138,8 @@ static void a_large_error_or_a_nan_shows_on_real_values(void **state)
     int decided = 0;
     for (int64_t index = 0; index < 200; index++) {
         example it;
-        make_example(&it, fuzz_problem(19, index, ALL_BITS & LINEAR_BITS), FILL_REAL, index);
+        make_example(&it, fuzz_problem(19, index, (ALL_BITS | SHAPE_BITS) & LINEAR_BITS), FILL_REAL,
+                     index);
         decided += passes(&it);
         int64_t at = any_output(&it);
         expect_refusal(&it, at, NAN);
@@ -153,9 +154,10 @@ static void one_output_is_recomputed_as_the_naive_loops_do(void **state)
 {
     for (int64_t index = 0; index < 300; index++) {
         example it;
-        make_example(&it, fuzz_problem(23, index, ALL_BITS & LINEAR_BITS & ~CONVRIG_BIAS),
+        make_example(&it,
+                     fuzz_problem(23, index, (ALL_BITS | SHAPE_BITS) & LINEAR_BITS & ~CONVRIG_BIAS),
                      FILL_EXACT, index);
-        const int64_t *dims = it.output->dims, pixels = dims[2] * dims[3];
+        const int64_t *dims = it.output->dims, pixels = tensor_plane_pixels(it.output);
         for (int i = 0; i < 20; i++) {
             int64_t at = any_output(&it);
             assert_true(it.y[at] == recompute_sum(&it.problem, it.tensors, at / pixels / dims[1],
@@ -305,7 +307,7 @@ static void they_are_used_only_where_they_save_work(void **state)
     const char *large = "{input: [1, 64, 56, 56], filter: [64, 64, 3, 3]}";
     assert_true(pays_for(large, NULL, false));
     assert_false(pays_for(large, NULL, true));
-    assert_false(pays_for(large, &(box){.size = {1, 64, 8, 8}}, false));
+    assert_false(pays_for(large, &(box){.size = {1, 64, 1, 8, 8}}, false));
     assert_false(pays_for("{input: [1, 64, 8, 8], filter: [64, 64, 3, 3]}", NULL, false));
     assert_false(
         pays_for("{input: [1, 512, 224, 224], filter: [512, 1, 3, 3], groups: 512}", NULL, false));

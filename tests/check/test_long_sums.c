@@ -10,13 +10,13 @@ static const char LAYER[] =
 static float at(const tensor *t, int64_t outer, int64_t channel, int64_t row, int64_t column)
 {
     return convrig_load(t->type, t->data,
-                        tensor_offset(t, outer, channel, row * t->dims[3] + column));
+                        tensor_offset(t, outer, channel, row * t->dims[AXIS_COLUMN] + column));
 }
 
 /* One row of one image, of the sum at `index`. */
 static float row_sum(const tensor *tensors, int64_t index, int64_t n, int64_t p, float sum)
 {
-    for (int64_t q = 0; q < tensors[TENSOR_Y].dims[3]; q++)
+    for (int64_t q = 0; q < tensors[TENSOR_Y].dims[AXIS_COLUMN]; q++)
         sum += at(&tensors[TENSOR_X], n, index / 4 % 2, p + index / 2 % 2, q + index % 2) *
                at(&tensors[TENSOR_Y], n, index / 8, p, q);
     return sum;

@@ -95,6 +95,8 @@ static void bias_and_activation_apply_to_forward_only(void **state)
 }
 
 #define SHAPE "cases:\n- input: [1, 4, 8, 8]\n  filter: [6, 4, 3, 3]\n"
+#define VOLUME "cases:\n- input: [1, 4, 5, 8, 8]\n  filter: [6, 4, 3, 3, 3]\n"
+#define UP "cases:\n- input: [1, 4, 8, 8]\n  filter: [4, 6, 3, 3]\n  transposed: true\n"
 
 static void errors_name_the_place_and_the_cause(void **state)
 {
@@ -115,8 +117,31 @@ static void errors_name_the_place_and_the_cause(void **state)
          "5:3: repeated key 'pad' in a case; it is already set on line 4"},
         {SHAPE "  stride: 0", "4:11: stride must be at least 1, but is 0"},
         {SHAPE "  stride: 1.5", "4:11: stride must be a whole number, but is '1.5'"},
-        {SHAPE "  stride: [1, 2, 3]",
-         "4:11: stride must be a number or [h, w], but is a list of 3"},
+        {SHAPE "  stride: [1, 2, 3]", "4:11: stride is for 3D, but the input is 2D"},
+        {SHAPE "  stride: []", "4:11: stride must be a number, [h, w], or in 3D [d, h, w]"},
+        {SHAPE "  pad: {front: 1}", "4:8: pad is for 3D, but the input is 2D"},
+        {SHAPE "  pads: [1, 1, 1, 1, 1, 1]", "4:9: pads is for 3D, but the input is 2D"},
+        {SHAPE "  output_padding: 1", "4:19: only a transposed convolution has an output_padding"},
+        {SHAPE "  output_shape: [6, 6]", "4:17: output_shape is for a transposed convolution"},
+        {SHAPE "  transposed: true", "3:11: the filter has 6 input channels, but the input has 4; "
+                                     "a transposed filter is [C, K/groups, ...]"},
+        {VOLUME "  stride: [2, 2]", "4:11: stride is for 2D, but the input is 3D"},
+        {VOLUME "  strides: [1, 2, 2, 2, 1]", "4:12: strides has five numbers"},
+        {VOLUME "  pad: [1, 1, 1, 1]", "4:8: pad is for 2D, but the input is 3D"},
+        {VOLUME "  pad: [1, 1]", "4:8: pad is for 2D, but the input is 3D"},
+        {VOLUME "  kernel_size: [3, 3]", "4:16: kernel_size is for 2D, but the input is 3D"},
+        {VOLUME "  dilation: [3, 1, 1]",
+         "3:11: the filter is larger than the padded input: its depth is 7"},
+        {UP "  output_padding: [1, 2]\n  stride: 2",
+         "5:19: output_padding must be less than the stride or the dilation, but along the width "
+         "it is 2"},
+        {UP "  output_padding: -1", "5:19: output_padding must be at least 0"},
+        {UP "  pad: 5", "5:8: the padding leaves no output"},
+        {UP "  output_size: [19, 17]\n  stride: 2",
+         "5:16: output_size asks for 19, but these sizes give from 17 to 18"},
+        {UP "  output_shape: [10]", "5:17: output_shape must have 2 or 4 sizes"},
+        {"{transposed: true, input: [1, 1, 9000000000], filter: [1, 1, 1], stride: 2000000000}",
+         "1:55: the output's width overflows 64 bits"},
         {SHAPE "  pad: [1, -1]", "4:12: pad must be at least 0, but is -1"},
         {SHAPE "  pad: full", "4:8: unknown pad mode 'full'"},
         {SHAPE "  bias: maybe", "4:9: bias must be true or false, but is 'maybe'"},
@@ -180,7 +205,8 @@ static void syntax_errors_name_invisible_causes(void **state)
 static void a_printed_problem_parses_to_itself(void **state)
 {
     for (int64_t index = 0; index < 2000; index++) {
-        conv_problem problem = fuzz_problem(1, index, FORWARD_BITS | CONVRIG_BACKWARD_DATA);
+        conv_problem problem =
+            fuzz_problem(1, index, FORWARD_BITS | SHAPE_BITS | CONVRIG_BACKWARD_DATA);
         char *yaml = problem_to_yaml(&problem);
         conv_problem parsed = problem_from(yaml);
         assert_memory_equal(&parsed, &problem, sizeof problem);

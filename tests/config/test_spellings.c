@@ -11,6 +11,11 @@ static void expect_same_problem(const char *theirs, const char *ours)
 }
 
 #define SHAPE "input: [1, 4, 8, 9], filter: [6, 4, 3, 2], "
+#define VOLUME "input: [1, 4, 7, 8, 9], filter: [6, 4, 4, 3, 2], "
+#define UP "transposed: true, input: [1, 4, 8, 9], filter: [4, 6, 3, 2], "
+#define KERAS_UP                                                                                   \
+    "transposed: true, input_shape: (8, 9, 4), filters: 6, kernel_size: (3, 2), data_format: "     \
+    "NHWC, "
 #define LINE "input: [2, 4, 9], filter: [6, 4, 3], "
 #define FLAT "input: [2, 4, 1, 9], filter: [6, 4, 1, 3], "
 
@@ -49,6 +54,45 @@ static void spellings_mean_what_their_frameworks_mean(void **state)
         {LINE "pads: [1, 2]", FLAT "pad: [0, 0, 1, 2]"},
         {LINE "pad: same, stride: 2", FLAT "pad: [0, 1], stride: [1, 2]"},
         {"in_channels: 4, input_size: 9, out_channels: 6, kernel_size: (3,), batch: 2", FLAT},
+        {"input: [1, 4, 1, 8, 9], filter: [6, 4, 1, 3, 2], output_padding: (0, 0, 0), transposed: "
+         "False",
+         SHAPE},
+        {"in_channels=4, out_channels=6, kernel_size=(4, 3, 2), input_size=(7, 8, 9), padding=(1, "
+         "2, 3)",
+         VOLUME "pad: [1, 1, 2, 2, 3, 3]"},
+        {"in_channels: 4, out_channels: 6, kernel_size: 3, input_size: 8, stride: (1, 2, 2)",
+         "input: [1, 4, 8, 8, 8], filter: [6, 4, 3, 3, 3], stride: [1, 2, 2]"},
+        {"input_shape: (7, 8, 9, 4), filters: 6, kernel_size: (4, 3, 2), data_format: "
+         "channels_last",
+         VOLUME},
+        {"input_shape: (None, 7, 8, 9, 4), filters: 6, kernel_size: (4, 3, 2), data_format: NDHWC",
+         VOLUME},
+        {VOLUME "pads: [1, 2, 3, 4, 5, 6]", VOLUME "pad: [1, 4, 2, 5, 3, 6]"},
+        {VOLUME "pad: {back: 2, left: 1}", VOLUME "pad: [0, 2, 0, 0, 1, 0]"},
+        {VOLUME "pad: {top: 2}", VOLUME "pad: [0, 0, 2, 0, 0, 0]"},
+        {VOLUME "pad: same", VOLUME "pad: [1, 2, 1, 1, 0, 1]"},
+        {"transposed=True, in_channels=4, out_channels=6, kernel_size=(3, 2), input_size=(8, 9), "
+         "groups=2",
+         "transposed: true, input: [1, 4, 8, 9], filter: [4, 3, 3, 2], groups: 2"},
+        {"transposed: true, input: [2, 4, 9], filter: [4, 6, 3], stride: 2, output_padding: 1",
+         "transposed: true, input: [2, 4, 1, 9], filter: [4, 6, 1, 3], stride: [1, 2], "
+         "output_padding: [0, 1]"},
+        {UP "stride: [2, 3], pad: same",
+         UP "stride: [2, 3], pad: [0, 1, 0, 0], output_padding: [0, 1]"},
+        {UP "stride: 2, auto_pad: SAME_LOWER", UP "stride: 2, pad: [1, 0, 0, 0]"},
+        {UP "stride: 2, auto_pad: SAME_UPPER, output_padding: 1",
+         UP "stride: 2, pad: [1, 1, 0, 1], output_padding: 1"},
+        {UP "stride: 2, padding: 1, output_size: (1, 6, 16, 16)",
+         UP "stride: 2, pad: 1, output_padding: [1, 0]"},
+        {UP "stride: 2, output_shape: [14, 19]",
+         UP "stride: 2, pad: [2, 1, 0, 0], output_padding: [0, 1]"},
+        {UP "stride: 2, output_shape: [14, 18], auto_pad: SAME_UPPER",
+         UP "stride: 2, pad: [1, 2, 0, 0]"},
+        {KERAS_UP "strides: 3, padding: valid, output_padding: None",
+         UP "stride: 3, output_padding: [0, 1]"},
+        {KERAS_UP "strides: 2, padding: same", UP "stride: 2, pad: [0, 1, 0, 0]"},
+        {KERAS_UP "strides: 2, padding: same, output_padding: 1",
+         UP "stride: 2, pad: 1, output_padding: 1"},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         char *theirs = alloc_format("{%s}", table[i][0]), *ours = alloc_format("{%s}", table[i][1]);
@@ -199,9 +243,7 @@ static void printed_cases_read_back(void **state)
                                         NAME,    " 7"};
     case_list cases = {0}, again = {0};
     for (int64_t i = 0; i < 500; i++) {
-        conv_problem problem = fuzz_problem(2, i,
-                                            ALL_DTYPES | ALL_DIRECTIONS | CONVRIG_BIAS |
-                                                CONVRIG_RELU | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT);
+        conv_problem problem = fuzz_problem(2, i, ALL_BITS | SHAPE_BITS);
         case_list_add(&cases, "", names[i % (int64_t)COUNT_OF(names)], &problem, 1 + i % 3);
     }
     FILE *out = fopen("my.yaml", "w");

@@ -93,7 +93,7 @@ static void free_specimen(specimen *self)
 static bool output_is_right(const specimen *self, bool transform)
 {
     const tensor *out = &self->tensors[problem_output(&self->problem)];
-    int64_t pixels = out->dims[2] * out->dims[3];
+    int64_t pixels = tensor_plane_pixels(out);
     double roundoff = limits_of(out->type).roundoff;
     for (int64_t outer = 0; outer < out->padded[0]; outer++)
         for (int64_t channel = 0; channel < out->padded[1]; channel++) {

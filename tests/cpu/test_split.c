@@ -58,7 +58,12 @@ static convrig_problem layer(uint64_t type, int64_t c, int64_t size, int64_t k, 
                              pad,
                              pad,
                              pad,
-                             pad};
+                             pad,
+                             .d = 1,
+                             1,
+                             1,
+                             1,
+                             1};
 }
 
 static void one_image_keeps_every_thread_busy(void **state)

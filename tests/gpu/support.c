@@ -72,8 +72,10 @@ static int64_t outputs(int64_t padded, int64_t filter, int64_t dilation, int64_t
 convrig_problem complete_problem(convrig_problem problem)
 {
     int64_t *const at_least_one[] = {
-        &problem.n,        &problem.r,        &problem.s,          &problem.groups,
-        &problem.stride_h, &problem.stride_w, &problem.dilation_h, &problem.dilation_w,
+        &problem.n,          &problem.r,        &problem.s,          &problem.groups,
+        &problem.stride_h,   &problem.stride_w, &problem.dilation_h, &problem.dilation_w,
+        &problem.d,          &problem.t,        &problem.o,          &problem.stride_d,
+        &problem.dilation_d,
     };
     for (size_t i = 0; i < sizeof at_least_one / sizeof *at_least_one; i++)
         if (*at_least_one[i] == 0)

@@ -36,6 +36,9 @@ static void every_bit_belongs_to_a_version_and_the_first_gains_none(void **state
     assert_int_equal(abi_bits(CONVRIG_ABI_VERSION),
                      ALL_DTYPES | ALL_DIRECTIONS | all_bits(feature_names));
     assert_int_equal(all_bits(activation_names) & ~all_bits(feature_names), 0);
+    assert_int_equal(abi_taken(UINT64_MAX, CONVRIG_ABI_VERSION), abi_bits(1));
+    assert_int_equal(abi_taken(abi_bits(2), 1), abi_bits(1));
+    assert_int_equal(abi_taken(abi_bits(2), 2), abi_bits(2));
 }
 
 static void each_activation_agrees_with_its_inverse(void **state)

@@ -61,7 +61,8 @@ static void check_reference(const golden *it, reference_method method)
     double least = it->problem->activation ? 0 : -INFINITY;
     for (int64_t outer = 0; outer < dims[0]; outer++)
         for (int64_t channel = 0; channel < dims[1]; channel++)
-            for (int64_t pixel = 0; pixel < dims[2] * dims[3]; pixel++)
+            for (int64_t pixel = 0; pixel < dims[AXIS_DEPTH] * dims[AXIS_ROW] * dims[AXIS_COLUMN];
+                 pixel++)
                 assert_true(fabs(fmax(*y++, least) -
                                  it->expected[tensor_offset(&it->output, outer, channel, pixel)]) <
                             1e-11);

@@ -45,9 +45,9 @@ static void every_instruction_set_agrees_exactly_on_integers(void **state)
 {
     tile_function *variants[3];
     int variant_count = tile_variants(variants);
-    for (int64_t index = 0; index < 600; index++) {
+    for (int64_t index = 0; index < 800; index++) {
         example it;
-        make_example(&it, fuzz_problem(11, index, ALL_BITS), FILL_RANGE, CONVRIG_NCHW);
+        make_example(&it, fuzz_problem(11, index, ALL_BITS | SHAPE_BITS), FILL_RANGE, CONVRIG_NCHW);
         double *out = alloc_zeroed((size_t)it.outputs, sizeof *out);
         for (int variant = 0; variant < variant_count; variant++) {
             memset(out, 0xff, (size_t)it.outputs * sizeof *out);
@@ -68,12 +68,12 @@ static void the_directions_are_adjoint(void **state)
     int nonzero = 0;
     for (int64_t index = 0; index < 300; index++) {
         example it;
-        make_example(&it, fuzz_problem(13, index, CONVRIG_F32 | CONVRIG_FORWARD | CONVRIG_GROUPS),
-                     FILL_EXACT, CONVRIG_NCHW);
-        tensor_read_box(&it.inputs[TENSOR_Y],
-                        &(box){.size = {it.problem.n, it.problem.k, it.problem.height.output,
-                                        it.problem.width.output}},
-                        it.plain[TENSOR_Y], 1);
+        make_example(
+            &it,
+            fuzz_problem(13, index, CONVRIG_F32 | CONVRIG_FORWARD | CONVRIG_GROUPS | SHAPE_BITS),
+            FILL_EXACT, CONVRIG_NCHW);
+        box whole = tensor_whole(&it.inputs[TENSOR_Y]);
+        tensor_read_box(&it.inputs[TENSOR_Y], &whole, it.plain[TENSOR_Y], 1);
         double products[3] = {0};
         for (int i = 0; i < 3; i++) {
             it.problem.direction = direction_names[i].value;
@@ -146,9 +146,10 @@ static void match_run(void *context, const pixel_run *run)
 static void tiles_cover_the_output_once_within_their_budget(void **state)
 {
     int64_t cuts[3][CUT_COUNT] = {0};
-    for (int64_t index = 0; index < 450; index++) {
+    for (int64_t index = 0; index < 750; index++) {
         example it;
-        uint64_t allowed = (FORWARD_BITS & ~ALL_DIRECTIONS) | direction_names[index % 3].value;
+        uint64_t allowed =
+            (FORWARD_BITS & ~ALL_DIRECTIONS) | SHAPE_BITS | direction_names[index % 3].value;
         make_example(&it, fuzz_problem(12, index, allowed), FILL_EXACT,
                      (convrig_layout)(index / 3 % 3));
         double whole = tile_grid_for(&it.problem, INFINITY).bytes;
@@ -174,15 +175,14 @@ static void tiles_cover_the_output_once_within_their_budget(void **state)
         assert_true(cuts[i / CUT_COUNT][i % CUT_COUNT] > 5);
 }
 
-static void check_scale(const char *direction)
+static void check_scale(const char *shape, const char *direction)
 {
     example it;
-    make_example(&it,
-                 problem_from(text_short("{input: [8, 96, 9, 9], filter: [24, 32, 3, 3], groups: "
-                                         "3, pad: 1, bias: true, direction: %s}",
-                                         direction)
-                                  .text),
-                 FILL_REAL, CONVRIG_NC1HWC0);
+    make_example(
+        &it,
+        problem_from(
+            text_short("{%s,groups: 3,pad: 1,bias: on,direction: %s}", shape, direction).text),
+        FILL_REAL, CONVRIG_NC1HWC0);
     expected_output expected = {.threads = 1, .budget = TILE_BUDGET};
     expected_begin(&expected, fast_reference, &it.problem, it.inputs, ANY_VALUES);
     assert_true(expected_load(&expected, 0, &(error){0}));
@@ -199,8 +199,10 @@ static void check_scale(const char *direction)
 
 static void the_scale_is_just_above_the_sum_of_magnitudes(void **state)
 {
-    for (const named_value *direction = direction_names; direction->name; direction++)
-        check_scale(direction->name);
+    for (const named_value *direction = direction_names; direction->name; direction++) {
+        check_scale("input: [8, 96, 9, 9], filter: [24, 32, 3, 3]", direction->name);
+        check_scale("transposed: on, input: [8,96,3,4,5], filter: [96,8,3,3,3]", direction->name);
+    }
 }
 
 static bool spoil_last_output(void *context, const conv_problem *problem,

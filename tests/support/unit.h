@@ -18,6 +18,8 @@
 
 #define ALL_BITS (FORWARD_BITS | ALL_DIRECTIONS | CONVRIG_RELU)
 
+#define SHAPE_BITS (CONVRIG_3D | CONVRIG_TRANSPOSED)
+
 /* As backends and the references take it. It lasts until the end of the block. */
 #define AS_ABI(problem) ((const convrig_problem[]){abi_problem(problem)})
 

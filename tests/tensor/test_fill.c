@@ -67,7 +67,7 @@ static void measure(const conv_problem *problem, tensor_id id, fill_kind kind, d
 static void range_fills_are_finite_and_sum_exactly_in_f32(void **state)
 {
     for (int64_t index = 0; index < 400; index++) {
-        conv_problem problem = fuzz_problem(3, index, FORWARD_BITS);
+        conv_problem problem = fuzz_problem(3, index, FORWARD_BITS | SHAPE_BITS);
         for (fill_kind kind = FILL_RANGE; kind <= FILL_UNDERFLOW && fill_applies(kind, &problem);
              kind++) {
             double largest[TENSOR_Y], unit[TENSOR_Y];

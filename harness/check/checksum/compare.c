@@ -27,9 +27,9 @@ static void start_from_bias(const tile_work *self, const box *part)
 {
     tensor bias = self->expected->inputs[TENSOR_BIAS];
     bias.strides[0] = (axis_stride){0, 0};
-    box planes = {{part->start[0], part->start[1]}, {part->size[0], part->size[1], 1, 1}};
+    box planes = {{part->start[0], part->start[1]}, {part->size[0], part->size[1], 1, 1, 1}};
     project_input(self, TENSOR_BIAS, &bias, &planes, self->spare);
-    int64_t pixels = part->size[2] * part->size[3];
+    int64_t pixels = box_plane_pixels(part);
     for (int64_t plane = 0; plane < box_planes(part); plane++)
         for (int64_t i = 0; i < pixels; i++)
             self->wanted[plane * pixels + i] = self->spare[plane];

@@ -22,7 +22,7 @@ bool integers_few_are_rounded(const tensor *output, uint64_t key)
     for (int i = 0; i < PROBES; i++) {
         int64_t outer = random_between(&stream, 0, dims[0] - 1);
         int64_t channel = random_between(&stream, 0, dims[1] - 1);
-        int64_t pixel = random_between(&stream, 0, dims[2] * dims[3] - 1);
+        int64_t pixel = random_between(&stream, 0, tensor_plane_pixels(output) - 1);
         rounded += fabsf(convrig_load(output->type, output->data,
                                       tensor_offset(output, outer, channel, pixel))) >= least;
     }

@@ -12,7 +12,9 @@ enum { SMALLEST_PARALLEL_SOURCE = 1 << 18 };
 /* The data along this dimension all meet the same filters. */
 static conv_dim across_data(const direction_roles *roles)
 {
-    return roles->summed == DIM_IMAGES ? DIM_CHANNELS : DIM_IMAGES;
+    if (roles->summed != DIM_IMAGES)
+        return DIM_IMAGES;
+    return roles->across_filters == DIM_FILTERS ? DIM_CHANNELS : DIM_FILTERS;
 }
 
 static void choose_runs(const conv_problem *problem, int64_t runs[DIM_COUNT])
@@ -158,13 +160,13 @@ static bool project_piece(const projection_source *source, const piece *work, in
 bool project_box(const projection *self, const projection_source *source, const box *part,
                  double *plain, int threads)
 {
-    const int64_t *start = part->start, *size = part->size, columns = source->values->dims[3];
-    conv_dim outer_dim = tensor_outer_dim(source->id);
-    conv_dim channel_dim = tensor_spans(source->id, DIM_CHANNELS) ? DIM_CHANNELS : DIM_FILTERS;
+    const int64_t *start = part->start, *size = part->size;
+    conv_dim outer_dim = tensor_outer_dim(self->problem, source->id);
+    conv_dim channel_dim = tensor_channel_dim(self->problem, source->id);
     bool sums_channels = self->runs[channel_dim] > 1, ok = true;
     int64_t unit = sums_channels ? 1 : CONVRIG_C0, end = start[1] + size[1];
-    /* Whole rows follow one another, and count as one long row. */
-    int64_t rows = size[3] == columns ? 1 : size[2], width = size[2] * size[3] / rows;
+    box_stretches stretches = box_stretches_in(source->values, part);
+    int64_t rows = stretches.count, width = stretches.length;
     bool large = box_elements(part) * self->runs[outer_dim] * self->runs[channel_dim] >=
                  SMALLEST_PARALLEL_SOURCE;
 #pragma omp parallel for collapse(4) num_threads(threads) if (large) reduction(&& : ok)
@@ -175,7 +177,7 @@ bool project_box(const projection *self, const projection_source *source, const 
                     int64_t channel = max64(start[1], index * unit);
                     piece work = {run_at(self, outer_dim, start[0] + outer),
                                   run_at(self, channel_dim, channel), sums_channels,
-                                  (start[2] + row) * columns + start[3] + column,
+                                  box_stretch_start(source->values, part, row) + column,
                                   min64(PIXELS, width - column)};
                     if (!sums_channels)
                         work.channels.count = min64(end, (index + 1) * unit) - channel;

@@ -3,9 +3,9 @@
 /* A box of dw reads whole planes of every image, so it takes this many planes to pay for one. */
 enum { CORNERS = 8, MOST_BOXES = 16, PLANES_FOR_A_BOX_OF_DW = 1 << 14 };
 
-/* Bit i says that the box ends axis i. Any three axes meet in all their eight corners, and the
- * tails come first. */
-static const int corners[CORNERS] = {15, 0, 3, 12, 5, 10, 6, 9};
+/* Bit i says that the box ends axis i. Any two axes meet in all their four corners, and so do any
+ * three without the depth. The tails come first. */
+static const int corners[CORNERS] = {31, 0, 7, 24, 9, 18, 14, 21};
 
 static int box_count(const tensor *output, tensor_id id)
 {
@@ -18,11 +18,13 @@ static int box_count(const tensor *output, tensor_id id)
 static box box_shape(const tensor *output, tensor_id id)
 {
     const int64_t *dims = output->dims;
-    int64_t rows = min64(dims[2], divide_up(16, min64(dims[3], 8)));
-    box shape = {.size = {1, 16, rows, divide_up(16, rows)}};
+    int64_t rows = min64(dims[AXIS_ROW], divide_up(16, min64(dims[AXIS_COLUMN], 8)));
+    int64_t columns = min64(dims[AXIS_COLUMN], divide_up(16, rows));
+    box shape = {.size = {1, 16, divide_up(16, rows * columns), rows, columns}};
     if (id == TENSOR_W)
-        shape = (box){.size = {4, max64(16 / (dims[2] * dims[3]), 1), dims[2], dims[3]}};
-    for (int axis = 0; axis < 4; axis++)
+        shape = (box){.size = {4, max64(16 / tensor_plane_pixels(output), 1), dims[AXIS_DEPTH],
+                               dims[AXIS_ROW], dims[AXIS_COLUMN]}};
+    for (int axis = 0; axis < TENSOR_AXES; axis++)
         shape.size[axis] = min64(shape.size[axis], dims[axis]);
     return shape;
 }
@@ -42,7 +44,7 @@ static box choose_box(const conv_problem *problem, const tensor *output, int ind
                       random_stream *stream)
 {
     box part = box_shape(output, problem_output(problem));
-    for (int axis = 0; axis < 4; axis++) {
+    for (int axis = 0; axis < TENSOR_AXES; axis++) {
         int64_t last = output->dims[axis] - part.size[axis];
         part.start[axis] =
             index % 2 ? random_between(stream, 0, last) : (corners[index / 2] >> axis & 1) * last;

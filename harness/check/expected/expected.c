@@ -8,7 +8,7 @@
 
 enum { SHORTEST_PACKED_SUM = 32, FEWEST_PACKED_FILTERS = 12 };
 enum { SMALLEST_PARALLEL_WORK = 1 << 25 };
-enum { CORNERS = 16, RANDOM_SAMPLES = 48 };
+enum { CORNERS = 1 << TENSOR_AXES, RANDOM_SAMPLES = 48 };
 
 void expected_begin(expected_output *self, reference_method method, const conv_problem *problem,
                     const tensor inputs[TENSOR_COUNT], input_values values)
@@ -97,7 +97,7 @@ static bool convolve_split(expected_output *self, const expected_sums *sums, err
 }
 
 typedef struct {
-    int64_t at[4], offset;
+    int64_t at[TENSOR_AXES], offset;
     double naive;
 } sample;
 
@@ -106,15 +106,15 @@ static int choose_samples(const expected_output *self, int64_t split, sample *ch
     const int64_t *size = self->part.size;
     random_stream stream = {.key = (uint64_t)(self->index * self->grid.splits + split)};
     int64_t wanted = CORNERS + min64(RANDOM_SAMPLES, box_elements(&self->part) / 16);
-    int flat_axes =
-        (size[0] == 1) | (size[1] == 1) << 1 | (size[2] == 1) << 2 | (size[3] == 1) << 3;
-    int count = 0;
+    int flat_axes = 0, count = 0;
+    for (int axis = 0; axis < TENSOR_AXES; axis++)
+        flat_axes |= (size[axis] == 1) << axis;
     for (int i = 0; i < wanted; i++) {
         if (i < CORNERS && i & flat_axes)
             continue; /* the same corner again */
         sample *next = &chosen[count++];
         next->offset = 0;
-        for (int axis = 0; axis < 4; axis++) {
+        for (int axis = 0; axis < TENSOR_AXES; axis++) {
             next->at[axis] = i < CORNERS ? (i >> axis & 1) * (size[axis] - 1)
                                          : random_between(&stream, 0, size[axis] - 1);
             next->offset = next->offset * size[axis] + next->at[axis];
@@ -135,8 +135,7 @@ static bool check_samples(const expected_output *self, const expected_sums *sums
     int count = choose_samples(self, split, all);
 #pragma omp parallel for num_threads(expected_threads(self, problem_flops(part)))
     for (int i = 0; i < count; i++)
-        all[i].naive =
-            reference_naive_at(&plain, &in, all[i].at[0], all[i].at[1], all[i].at[2], all[i].at[3]);
+        all[i].naive = reference_naive_at(&plain, &in, all[i].at);
     double terms = (double)problem_reduction(part) + 1;
     for (const sample *each = all; each < all + count; each++) {
         double allowed =

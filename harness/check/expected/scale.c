@@ -43,7 +43,7 @@ static void measure_input(expected_output *self, tensor_id id, const double **no
     const direction_roles *roles = problem_roles(part);
     const box *input = &self->current.boxes[id];
     axis_view view = problem_view(part, id, roles->summed);
-    int64_t planes = box_planes(input) / view.length, pixels = input->size[2] * input->size[3];
+    int64_t planes = box_planes(input) / view.length, pixels = box_plane_pixels(input);
     double *each = expected_take(self, planes * pixels), *of_plane = expected_take(self, planes);
     find_norms(self->in[id], view, each, expected_threads(self, 64 * box_elements(input)));
     for (int64_t plane = 0; plane < planes; plane++) {
@@ -87,7 +87,7 @@ bool expected_scale_split(expected_output *self, const expected_sums *sums, erro
     problem_set_size(&reduced, roles->summed, 1);
     conv_problem one_pixel = reduced;
     for (int i = 0; i < SPATIAL_AXES; i++)
-        one_pixel.axes[i] = (conv_axis){1, 1, 1, 1, 1};
+        one_pixel.axes[i] = UNIT_AXIS;
     return convolve_on_host(self, &reduced, norms, sums->scale, err) &&
            convolve_on_host(self, &one_pixel, peaks, sums->peaks, err);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* The first cut in this order that saves a quarter of the memory is taken, or else the best. */
-static const int cut_order[CUT_COUNT] = {DIM_IMAGES,  DIM_GROUPS,  CUT_ROWS,
+static const int cut_order[CUT_COUNT] = {DIM_IMAGES,  DIM_GROUPS,  CUT_SLICES,  CUT_ROWS,
                                          CUT_COLUMNS, DIM_FILTERS, DIM_CHANNELS};
 static const double GOOD_CUT = 0.75;
 
@@ -11,33 +11,34 @@ typedef struct {
     int64_t start, size;
 } range;
 
-static const conv_axis *axis_of(const conv_problem *problem, int cut)
+static conv_axis axis_of(const conv_problem *problem, int cut)
 {
-    return &problem->axes[cut - CUT_ROWS];
+    return problem_window_axis(problem, cut - CUT_SLICES);
 }
 
-/* From a filter's first tap to its last. */
-static int64_t reach(const conv_axis *along)
+/* Whether the cuts are of the padded tensor, and not of the window's positions. */
+static bool cuts_padded(const conv_problem *problem)
 {
-    return (along->filter - 1) * along->dilation;
+    return problem_output(problem) == problem_padded_tensor(problem);
 }
 
+/* Whether they are of x, and not of y. */
 static bool cuts_x(const conv_problem *problem)
 {
-    return problem_output(problem) == TENSOR_X;
+    return cuts_padded(problem) == (problem_padded_tensor(problem) == TENSOR_X);
 }
 
 static int64_t cut_length(const conv_problem *problem, int cut)
 {
-    if (cut < CUT_ROWS)
+    if (cut < CUT_SLICES)
         return problem_size(problem, (conv_dim)cut);
-    return cuts_x(problem) ? axis_of(problem, cut)->input : axis_of(problem, cut)->output;
+    return cuts_padded(problem) ? axis_of(problem, cut).input : axis_of(problem, cut).output;
 }
 
 static bool is_summed(const conv_problem *problem, int cut)
 {
     const direction_roles *roles = problem_roles(problem);
-    return cut < CUT_ROWS ? cut == (int)roles->summed : roles->output == TENSOR_W;
+    return cut < CUT_SLICES ? cut == (int)roles->summed : roles->output == TENSOR_W;
 }
 
 /* From `first` to `last`, within `length`, and never empty. */
@@ -47,26 +48,26 @@ static range clamped(int64_t first, int64_t last, int64_t length)
     return (range){start, max64(min64(last, length - 1) - start + 1, 1)};
 }
 
-/* The range of y that a range of x affects, or the range of x that a range of y reads. A whole axis
- * maps to a whole axis. */
-static range counterpart(const conv_axis *along, bool of_x, range own)
+/* The windows that reach a range of the padded tensor, or the range of it that some windows reach.
+ * A whole axis maps to a whole axis. */
+static range counterpart(conv_axis along, bool of_padded, range own)
 {
-    int64_t last = own.start + own.size - 1;
-    if (own.size == (of_x ? along->input : along->output))
-        return (range){0, of_x ? along->output : along->input};
-    if (of_x)
-        return clamped(divide_up(own.start + along->pad_before - reach(along), along->stride),
-                       (last + along->pad_before) / along->stride, along->output);
-    return clamped(own.start * along->stride - along->pad_before,
-                   last * along->stride - along->pad_before + reach(along), along->input);
+    int64_t last = own.start + own.size - 1, last_tap = axis_reach(&along) - 1;
+    if (own.size == (of_padded ? along.input : along.output))
+        return (range){0, of_padded ? along.output : along.input};
+    if (of_padded)
+        return clamped(divide_up(own.start + along.pad_before - last_tap, along.stride),
+                       (last + along.pad_before) / along.stride, along.output);
+    return clamped(own.start * along.stride - along.pad_before,
+                   last * along.stride - along.pad_before + last_tap, along.input);
 }
 
-static int64_t longest_counterpart(const conv_axis *along, bool of_x, int64_t size)
+static int64_t longest_counterpart(conv_axis along, bool of_padded, int64_t size)
 {
-    if (size == (of_x ? along->input : along->output))
-        return of_x ? along->output : along->input;
-    return of_x ? min64((size - 1 + reach(along)) / along->stride + 1, along->output)
-                : min64((size - 1) * along->stride + reach(along) + 1, along->input);
+    if (size == (of_padded ? along.input : along.output))
+        return of_padded ? along.output : along.input;
+    return of_padded ? min64((size - 2 + axis_reach(&along)) / along.stride + 1, along.output)
+                     : min64((size - 1) * along.stride + axis_reach(&along), along.input);
 }
 
 static double planes_of(tensor_id id, const int64_t *steps)
@@ -86,14 +87,16 @@ static double tile_bytes(const conv_problem *problem, const int64_t *steps)
     for (int cut = 0; cut < CUT_COUNT; cut++) {
         if (is_summed(problem, cut) && steps[cut] < cut_length(problem, cut))
             copies = 2;
-        if (cut < CUT_ROWS)
+        if (cut < CUT_SLICES)
             continue;
         own *= (double)steps[cut];
-        other *= (double)longest_counterpart(axis_of(problem, cut), cuts_x(problem), steps[cut]);
+        other *=
+            (double)longest_counterpart(axis_of(problem, cut), cuts_padded(problem), steps[cut]);
     }
     const double pixels[TENSOR_COUNT] = {
         [TENSOR_X] = cuts_x(problem) ? own : other,
-        [TENSOR_W] = (double)(problem->height.filter * problem->width.filter),
+        [TENSOR_W] =
+            (double)(problem->depth.filter * problem->height.filter * problem->width.filter),
         [TENSOR_Y] = cuts_x(problem) ? other : own};
     for (int i = 0; i < 2; i++) {
         tensor_id id = i ? roles->filter : roles->data;
@@ -145,15 +148,15 @@ static void cover_box(const conv_problem *problem, const box *part, tile_grid *g
 {
     const int64_t *start = part->start, *size = part->size;
     if (problem_output(problem) == TENSOR_W) {
-        cover_channels(grid, DIM_FILTERS, start[0], size[0]);
+        cover_channels(grid, tensor_outer_dim(problem, TENSOR_W), start[0], size[0]);
         if (grid->lengths[DIM_GROUPS] == 1)
-            cover(grid, DIM_CHANNELS, start[1], size[1]);
+            cover(grid, (int)tensor_channel_dim(problem, TENSOR_W), start[1], size[1]);
         return;
     }
     cover(grid, DIM_IMAGES, start[0], size[0]);
     cover_channels(grid, problem_roles(problem)->across_filters, start[1], size[1]);
     for (int axis = 0; axis < SPATIAL_AXES; axis++)
-        cover(grid, CUT_ROWS + axis, start[2 + axis], size[2 + axis]);
+        cover(grid, CUT_SLICES + axis, start[AXIS_DEPTH + axis], size[AXIS_DEPTH + axis]);
 }
 
 tile_grid tile_grid_for_box(const conv_problem *problem, const box *part, double budget)
@@ -181,15 +184,16 @@ tile_grid tile_grid_for(const conv_problem *problem, double budget)
 
 static void place_along(const conv_problem *problem, int cut, range own, sub_problem *made)
 {
-    const conv_axis *along = axis_of(problem, cut);
-    range other = counterpart(along, cuts_x(problem), own);
+    conv_axis along = axis_of(problem, cut);
+    range other = counterpart(along, cuts_padded(problem), own);
     range x = cuts_x(problem) ? own : other, y = cuts_x(problem) ? other : own;
-    int index = cut - CUT_ROWS;
-    made->boxes[TENSOR_X].start[2 + index] = x.start;
-    made->boxes[TENSOR_Y].start[2 + index] = y.start;
+    range padded = cuts_padded(problem) ? own : other, windows = cuts_padded(problem) ? other : own;
+    int index = cut - CUT_SLICES;
+    made->boxes[TENSOR_X].start[AXIS_DEPTH + index] = x.start;
+    made->boxes[TENSOR_Y].start[AXIS_DEPTH + index] = y.start;
     made->problem.axes[index].input = x.size;
     made->problem.axes[index].output = y.size;
-    made->problem.axes[index].pad_before = along->pad_before + x.start - y.start * along->stride;
+    made->problem.axes[index].pad_before += padded.start - windows.start * along.stride;
 }
 
 sub_problem tile_at(const conv_problem *problem, const tile_grid *grid, int64_t index,
@@ -203,17 +207,12 @@ sub_problem tile_at(const conv_problem *problem, const tile_grid *grid, int64_t 
         start[cut] += grid->starts[cut];
         *counter /= grid->counts[cut];
     }
-    int64_t n = start[DIM_IMAGES], group = start[DIM_GROUPS];
-    int64_t k = group * problem_size(problem, DIM_FILTERS) + start[DIM_FILTERS];
-    int64_t c = group * problem_size(problem, DIM_CHANNELS) + start[DIM_CHANNELS];
-    sub_problem made = {.problem = *problem,
-                        .boxes = {[TENSOR_X].start = {n, c},
-                                  [TENSOR_W].start = {k, start[DIM_CHANNELS]},
-                                  [TENSOR_BIAS].start = {0, k},
-                                  [TENSOR_Y].start = {n, k}}};
+    sub_problem made = {.problem = *problem};
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        tensor_plane_at(problem, id, start, made.boxes[id].start);
     for (conv_dim along = 0; along < DIM_COUNT; along++)
         problem_set_size(&made.problem, along, size[along]);
-    for (int cut = CUT_ROWS; cut < CUT_COUNT; cut++)
+    for (int cut = CUT_SLICES; cut < CUT_COUNT; cut++)
         place_along(problem, cut, (range){start[cut], size[cut]}, &made);
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         problem_dims(&made.problem, id, made.boxes[id].size);

@@ -9,8 +9,9 @@
 
 #define TILE_BUDGET (128 * MIB)
 
-/* The dimensions, and then the rows and columns of y, or of dx where that is the output. */
-enum { CUT_ROWS = DIM_COUNT, CUT_COLUMNS, CUT_COUNT };
+/* The dimensions, and then the slices, rows and columns of the output. Those of dw are not cut, but
+ * the positions of the window that it sums over are. */
+enum { CUT_SLICES = DIM_COUNT, CUT_ROWS, CUT_COLUMNS, CUT_COUNT };
 
 typedef struct {
     int64_t starts[CUT_COUNT], lengths[CUT_COUNT]; /* of what it covers */

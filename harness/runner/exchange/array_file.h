@@ -3,6 +3,7 @@
 #define RUNNER_EXCHANGE_ARRAY_FILE_H
 
 #include "check/expected/expected.h"
+#include "runner/exchange/npy.h"
 
 typedef enum { FORMAT_NPY, FORMAT_RAW } file_format;
 
@@ -12,8 +13,8 @@ char *array_path(const char *folder, const char *name, file_format format);
 /* Sets `*path` to whichever of the two exists, or NULL. Both is an error. */
 bool array_find(const char *folder, const char *name, char **path, error *err);
 
-/* The number of axes of a .npy file, or 0 for a raw one. */
-bool array_rank(const char *path, int *rank, error *err);
+/* Of a .npy file. A raw one gives no axes. */
+bool array_header(const char *path, npy_header *header, error *err);
 
 /* Fills `target`, whose shape the file must have, apart from axes of size 1. Nothing is rounded: a
  * value that is not one of the tensor's type is an error. */

@@ -62,13 +62,12 @@ static bool finish(const char *path, mapped_file *file, bool ok, error *err)
     return ok;
 }
 
-bool array_rank(const char *path, int *rank, error *err)
+bool array_header(const char *path, npy_header *header, error *err)
 {
     mapped_file file = {0};
-    npy_header header = {0};
+    *header = (npy_header){0};
     bool ok = text_has_suffix(path, ".bin") ||
-              (map_file(path, &file, err) && npy_parse(file.bytes, file.length, &header, err));
-    *rank = header.rank;
+              (map_file(path, &file, err) && npy_parse(file.bytes, file.length, header, err));
     return finish(path, &file, ok, err);
 }
 

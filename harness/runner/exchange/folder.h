@@ -16,9 +16,9 @@ typedef struct {
 
 enum { LAYOUT_NOT_GIVEN = LAYOUT_COUNT };
 
-/* From --layout, --format and --math. */
+/* From --layout, --format, --math and --takes. */
 typedef struct {
-    uint64_t layout, format, math;
+    uint64_t layout, format, math, takes;
 } exchange_settings;
 
 /* NC1HWC0 unless another was given. */

@@ -41,11 +41,16 @@ static bool find_input(const exchange_folder *self, tensor_id id, char **path, e
 static bool guess_layout(exchange_folder *self, error *err)
 {
     char *path = NULL;
-    int rank = 0;
+    npy_header header;
     bool ok = find_input(self, problem_roles(&self->described.item.problem)->data, &path, err) &&
-              array_rank(path, &rank, err);
-    self->described.layout = rank == 5 ? CONVRIG_NC1HWC0 : CONVRIG_NCHW;
-    if (ok && rank != 4 && rank != 5)
+              array_header(path, &header, err);
+    int rank = ok ? header.rank : 0;
+    int plain_rank = TENSOR_AXES - problem_first_axis(&self->described.item.problem);
+    /* A 3D case of depth 1 is read as 2D, so its plain tensors have an axis too many. */
+    bool blocked = rank > plain_rank &&
+                   (header.shape[rank - 1] == CONVRIG_C0 || header.shape[AXIS_DEPTH] != 1);
+    self->described.layout = blocked ? CONVRIG_NC1HWC0 : CONVRIG_NCHW;
+    if (ok && (rank < plain_rank || rank > TENSOR_AXES + 1))
         ok = error_fail(
             err, "%s: its axes do not tell the layout; give --layout, or `layout:` in case.yaml",
             path);
@@ -79,7 +84,7 @@ bool folder_open(const char *path, const convrig_layout *layout, exchange_folder
 typedef struct {
     const tensor *input;
     bool zeros_only, found;
-    short_text position;
+    int64_t at[TENSOR_AXES];
     float value;
 } value_search;
 
@@ -91,32 +96,37 @@ static void search_run(void *context, const pixel_run *run)
     for (int64_t i = 0; i < run->length && !search->found; i++) {
         if (search->zeros_only ? values[i] == 0 : isfinite(values[i]))
             continue;
-        int64_t width = search->input->dims[3], pixel = run->pixel + i;
         search->found = true;
         search->value = values[i];
-        search->position =
-            text_join((int64_t[]){run->outer, run->channel, pixel / width, pixel % width}, 4, ",");
+        tensor_locate(search->input, run->outer, run->channel, run->pixel + i, search->at);
     }
 }
 
-static bool check_values(const char *path, const tensor *input, error *err)
+static short_text position_of(const conv_problem *problem, const value_search *search)
+{
+    return text_short("%s [%s]", problem_is_3d(problem) ? "NCDHW" : "NCHW",
+                      problem_join_axes(problem, search->at, ",").text);
+}
+
+static bool check_values(const char *path, const conv_problem *problem, const tensor *input,
+                         error *err)
 {
     box whole = tensor_whole(input), pads[2];
     tensor_pad_boxes(input, pads);
     value_search search = {.input = input};
     tensor_visit(input, &whole, 1, search_run, &search);
     if (search.found)
-        return error_fail(err, "%s: it holds %g at NCHW [%s]; only finite inputs can be judged",
-                          path, search.value, search.position.text);
+        return error_fail(err, "%s: it holds %g at %s; only finite inputs can be judged", path,
+                          search.value, position_of(problem, &search).text);
     search.zeros_only = true;
     for (int i = 0; i < 2; i++) {
         tensor_visit(input, &pads[i], 1, search_run, &search);
         if (search.found)
-            return error_fail(
-                err,
-                "%s: its pad lanes are not zero (%g at NCHW [%s]); if they hold data, round "
-                "the channels up in case.yaml, from %" PRId64 " to %" PRId64,
-                path, search.value, search.position.text, input->dims[1 - i], input->padded[1 - i]);
+            return error_fail(err,
+                              "%s: its pad lanes are not zero (%g at %s); if they hold data, round "
+                              "the channels up in case.yaml, from %" PRId64 " to %" PRId64,
+                              path, search.value, position_of(problem, &search).text,
+                              input->dims[1 - i], input->padded[1 - i]);
     }
     return true;
 }
@@ -137,7 +147,7 @@ static bool load_tensor(exchange_folder *self, tensor_id id, error *err)
                       text_bytes((double)tensor_bytes(t)).text);
             err->not_done = true;
         }
-        ok = t->data && array_read(path, t, err) && (!input || check_values(path, t, err));
+        ok = t->data && array_read(path, t, err) && (!input || check_values(path, problem, t, err));
     }
     self->has_output |= !input && path;
     free(path);

@@ -24,6 +24,8 @@ void exchange_print_options(exchange_settings settings, FILE *out)
         text_print_option(out, "--format", "raw");
     if (settings.math)
         text_print_option(out, "--math", names_of_bits(math_names, settings.math, ",").text);
+    if (settings.takes)
+        text_print_option(out, "--takes", names_of_bits(feature_names, settings.takes, ",").text);
 }
 
 char *folder_case_yaml(const folder_case *described)
@@ -39,6 +41,8 @@ char *folder_case_yaml(const folder_case *described)
     config_print_quoted(out, described->item.name);
     fprintf(out, "\n    input: [%s]\n    filter: [%s]\n", problem_dims_text(p, TENSOR_X, ", ").text,
             problem_dims_text(p, TENSOR_W, ", ").text);
+    if (p->transposed)
+        fputs("    transposed: true\n", out);
     key_values each;
     for (int i = 0; (each = problem_key_at(p, i)).key; i++)
         fprintf(out, each.count == 1 ? "    %s: %s\n" : "    %s: [%s]\n", each.key,

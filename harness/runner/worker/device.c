@@ -269,9 +269,7 @@ bool device_reference(server *self, const conv_problem *problem, const int *fds,
     for (tensor_id id = 0; ok && id < TENSOR_COUNT; id++) {
         if (fds[id] < 0)
             continue;
-        int64_t dims[4];
-        problem_dims(problem, id, dims);
-        sizes[id] = (size_t)(dims[0] * dims[1] * dims[2] * dims[3]) * sizeof(double);
+        sizes[id] = (size_t)problem_elements(problem, id) * sizeof(double);
         void *pages = mmap(NULL, sizes[id], PROT_READ | PROT_WRITE, MAP_SHARED, fds[id], 0);
         ok = pages != MAP_FAILED || reply_fail(answer, REPLY_NO_MEMORY, "cannot map its tensors");
         arrays[id] = ok ? pages : NULL;

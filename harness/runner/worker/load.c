@@ -88,7 +88,7 @@ bool load_backend(server *self, int traceback, reply *answer)
     if (!check_backend(self->backend, setup->index, answer))
         return false;
     answer->facts =
-        (backend_facts){.takes = self->backend->takes & abi_bits(self->backend->abi_version),
+        (backend_facts){.takes = abi_taken(self->backend->takes, self->backend->abi_version),
                         .layout = self->backend->layout,
                         .memory = self->backend->memory,
                         .packs_weights = self->backend->pack_weights,

@@ -9,6 +9,7 @@
 #include "session/cases.h"
 #include "session/session.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -36,9 +37,37 @@ static void add_target(target_list *list, const char *top, const folder_case *de
     list->items[list->count++] = (target){path, *described};
 }
 
-static void list_targets(const invocation *given, const case_list *cases, target_list *list)
+/* A script that reads an exported suite would misread a kind of case that is newer than itself. */
+static uint64_t needs_not_asked_for(const invocation *given, const string_list *suites,
+                                    const conv_case *item)
 {
+    for (size_t i = 0; i < suites->count; i++)
+        if (strcmp(suites->items[i], item->suite) == 0)
+            return problem_needs(&item->problem) & ~abi_bits(1) & ~given->backends.files.takes;
+    return 0;
+}
+
+static exit_code report_left_out(const target_list *list, int64_t count, uint64_t needs)
+{
+    error err;
+    error_set(&err, "left out %" PRId64 " case%s, which --takes %s adds", count, text_plural(count),
+              names_of_bits(feature_names, needs, ",").text);
+    if (count)
+        error_print(&err, EXIT_NOT_DONE);
+    return list->count ? EXIT_PASSED : EXIT_NOT_DONE;
+}
+
+static exit_code list_targets(const invocation *given, const case_list *cases, target_list *list)
+{
+    string_list suites = config_suites();
+    int64_t left_out = 0;
+    uint64_t missing = 0;
     for (const conv_case *item = cases->items; item < cases->items + cases->count; item++) {
+        uint64_t needs = needs_not_asked_for(given, &suites, item);
+        missing |= needs;
+        left_out += needs != 0;
+        if (needs)
+            continue;
         trial_list trials = trials_to_export(&item->problem);
         for (const trial *each = trials.items; each < trials.items + trials.count; each++)
             if (bound_applies(&item->problem, each->data.kind,
@@ -47,6 +76,8 @@ static void list_targets(const invocation *given, const case_list *cases, target
                            &(folder_case){*item, exchange_layout(given->backends.files), true,
                                           each->data, (uint64_t)given->seed});
     }
+    string_list_free(&suites);
+    return report_left_out(list, left_out, missing);
 }
 
 /* Exporting again completes the same export, and never overwrites or mixes with another. */
@@ -155,8 +186,7 @@ exit_code command_export(const invocation *given)
     session work;
     exit_code code = session_start(&work, given);
     code = code ? code : load_cases(given, &cases);
-    if (!code)
-        list_targets(given, &cases, &targets);
+    code = code ? code : list_targets(given, &cases, &targets);
     code = code ? code : session_choose_reference(&work);
     code = code ? code : write_all(&work, &targets);
     session_free(&work);

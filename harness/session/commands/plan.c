@@ -34,6 +34,17 @@ static short_text flops_text(double flops)
     return text_short("%.4g %sFLOP", flops, prefixes[prefix]);
 }
 
+static void print_window(const conv_problem *problem)
+{
+    fputs(problem->transposed ? "  transposed" : "", stdout);
+    key_values each;
+    /* The pad comes before the stride here. */
+    for (int i = 0; (each = problem_key_at(problem, i < 2 ? !i : i)).key; i++)
+        printf(each.axes ? "  %s [%s]" : "  %s %s", each.key,
+               text_join(each.values, each.count, ", ").text);
+    putchar('\n');
+}
+
 static void print_case(const table *names, const conv_case *item)
 {
     const conv_problem *p = &item->problem;
@@ -45,18 +56,13 @@ static void print_case(const table *names, const conv_case *item)
     free(name);
     /* The rest holds no text of the user's, so it needs no escaping, which is slow on a long plan.
      */
-    printf("  pad [%s]  stride [%s]  dilation [%s]  groups %" PRId64 "\n",
-           text_join((int64_t[]){p->height.pad_before, p->height.pad_after, p->width.pad_before,
-                                 p->width.pad_after},
-                     4, ", ")
-               .text,
-           text_join((int64_t[]){p->height.stride, p->width.stride}, 2, ", ").text,
-           text_join((int64_t[]){p->height.dilation, p->width.dilation}, 2, ", ").text, p->groups);
-    print_shapes(p, "4D", CONVRIG_NCHW);
-    print_shapes(p, "5D", CONVRIG_NC1HWC0);
-    printf("  %s  %s of tensors  %s of memory to verify in 5D\n",
+    print_window(p);
+    bool is_3d = problem_is_3d(p);
+    print_shapes(p, is_3d ? "NCDHW   " : "4D", CONVRIG_NCHW);
+    print_shapes(p, is_3d ? "NDC1HWC0" : "5D", CONVRIG_NC1HWC0);
+    printf("  %s  %s of tensors  %s of memory to verify in %s\n",
            flops_text((double)problem_flops(p)).text, text_bytes(problem_bytes(p)).text,
-           text_bytes(footprint_of_one(p, CONVRIG_NC1HWC0)).text);
+           text_bytes(footprint_of_one(p, CONVRIG_NC1HWC0)).text, is_3d ? "NDC1HWC0" : "5D");
 }
 
 static exit_code write_csv(const invocation *given, const case_list *cases)

@@ -31,6 +31,7 @@ static uint64_t hash_settings(const session *work)
                           given->backends.files.math,   work->gated};
     uint64_t hash =
         hash_number(hash_bytes(0, numbers, sizeof numbers), work->baseline.gate.threshold);
+    hash = choice->files.takes ? random_at(hash, choice->files.takes) : hash;
     hash = given->misaligned ? hash_text(hash, "--align element") : hash;
     hash = work->verifier.settings.checksum ? hash_text(hash, "--reference checksum") : hash;
     for (size_t i = 0; i < choice->commands.count; i++)

@@ -11,6 +11,7 @@ typedef struct {
     int64_t n, groups, channels, filters; /* the last two in each group */
     int64_t alignment;                    /* of those two */
     conv_axis axes[2]; /* each input's size follows from the output's, so every shape is valid */
+    conv_axis depth;
 } shape;
 
 static int64_t between(shape *d, int64_t low, int64_t high)
@@ -40,6 +41,7 @@ static void start_plain(shape *d)
 {
     d->n = one_in(d, 2) ? 1 : between(d, 2, 4);
     d->groups = d->alignment = 1;
+    d->depth = UNIT_AXIS;
     d->channels = one_in(d, 3) ? near_tiles(d, 4) : between(d, 1, 20);
     d->filters = one_in(d, 3) ? near_tiles(d, 4) : between(d, 1, 20);
     for (conv_axis *each = d->axes; each < d->axes + 2; each++) {
@@ -166,6 +168,44 @@ static void pass_16_bit_limit(shape *d)
         d->axes[0].output = d->axes[1].output = between(d, 256, 260);
 }
 
+/* Often a cube, which has fast paths. Else it differs from the height, which it may be taken for.
+ */
+static conv_axis draw_depth(shape *d, conv_axis height)
+{
+    if (one_in(d, 4) && height.output > 1)
+        return height;
+    conv_axis depth = {.stride = 1, .dilation = 1};
+    depth.output = one_in(d, 8) ? near_tiles(d, 4) : between(d, 2, 6);
+    depth.filter = between(d, 1, one_in(d, 8) ? 7 : 3);
+    if (one_in(d, 2))
+        depth.stride = between(d, 1, 3);
+    if (one_in(d, 4))
+        depth.dilation = between(d, 1, 3);
+    if (one_in(d, 2)) {
+        depth.pad_before = between(d, 0, depth.filter);
+        depth.pad_after = one_in(d, 2) ? depth.pad_before : between(d, 0, depth.filter);
+    }
+    return depth;
+}
+
+/* The transposed convolution that mirrors it. Inputs that it left unread become output padding. */
+static conv_problem transpose(shape *d, const conv_problem *plain)
+{
+    conv_problem problem = *plain;
+    problem.transposed = 1;
+    problem.c = plain->k;
+    problem.k = plain->c;
+    for (conv_axis *axis = problem.axes; axis < problem.axes + SPATIAL_AXES; axis++) {
+        int64_t padded = axis->input + axis->pad_before + axis->pad_after;
+        axis->output_padding = (padded - axis_reach(axis)) % axis->stride;
+        if (axis->dilation > axis->stride && one_in(d, 2))
+            axis->output_padding = between(d, axis->output_padding, axis->dilation - 1);
+        axis->input = axis->output;
+    }
+    problem_complete(&problem, &(problem_part){0}, &(error){0});
+    return problem;
+}
+
 static conv_axis finish_axis(conv_axis along, int64_t unread)
 {
     int64_t reach = (along.output - 1) * along.stride + (along.filter - 1) * along.dilation + 1;
@@ -175,12 +215,13 @@ static conv_axis finish_axis(conv_axis along, int64_t unread)
 
 static conv_problem finish(const shape *d, int64_t unread)
 {
-    conv_problem problem = {
-        .n = d->n,
-        .c = d->groups * d->channels,
-        .k = d->groups * d->filters,
-        .groups = d->groups,
-        .axes = {finish_axis(d->axes[0], unread), finish_axis(d->axes[1], unread / 8)}};
+    conv_problem problem = {.n = d->n,
+                            .c = d->groups * d->channels,
+                            .k = d->groups * d->filters,
+                            .groups = d->groups,
+                            .axes = {finish_axis(d->depth, unread / 64),
+                                     finish_axis(d->axes[0], unread),
+                                     finish_axis(d->axes[1], unread / 8)}};
     problem_set_needs(&problem, CONVRIG_F32 | CONVRIG_FORWARD);
     problem_complete(&problem, &(problem_part){0}, &(error){0});
     return problem;
@@ -189,16 +230,18 @@ static conv_problem finish(const shape *d, int64_t unread)
 /* Halves sizes at random. The largest, and wide channels, are safe at first. */
 static conv_problem finish_within_budget(shape *d)
 {
-    int64_t *sizes[] = {&d->n, &d->channels, &d->filters, &d->axes[0].output, &d->axes[1].output};
+    int64_t *sizes[] = {
+        &d->n, &d->channels, &d->filters, &d->axes[0].output, &d->axes[1].output, &d->depth.output};
+    size_t count = COUNT_OF(sizes) - (d->depth.output == 1);
     int64_t unread = between(d, 0, 1 << 16), *largest = sizes[0];
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+    for (size_t i = 0; i < count; i++)
         largest = *sizes[i] > *largest ? sizes[i] : largest;
     for (int cuts = 0;; cuts++) {
         conv_problem problem = finish(d, unread);
         if (cuts == 200 || (problem_flops(&problem) <= MOST_FLOPS &&
                             problem_bytes(&problem) <= MOST_ELEMENTS * sizeof(float)))
             return problem;
-        int64_t *size = sizes[between(d, 0, COUNT_OF(sizes) - 1)];
+        int64_t *size = sizes[between(d, 0, (int64_t)count - 1)];
         bool channels = size == &d->channels || size == &d->filters;
         int64_t unit = channels ? d->alignment : 1;
         if (cuts > 40 || !(size == largest || (channels && *size > 64 && cuts < 12)))
@@ -234,13 +277,26 @@ conv_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
     bool at_limit = one_in(&d, 100);
     if (at_limit)
         pass_16_bit_limit(&d);
-    /* From a stream of its own, so that the forward cases do not depend on what else is allowed. */
-    uint64_t direction =
-        pick_bit(&(shape){.random = {.key = ~d.random.key}}, allowed & ALL_DIRECTIONS);
+    /* From a stream of its own, so that the plain forward cases do not depend on what else is
+     * allowed.
+     */
+    shape kind = {.random = {.key = ~d.random.key}};
+    uint64_t direction = pick_bit(&kind, allowed & ALL_DIRECTIONS);
+    bool transposed = one_in(&kind, 4) && allowed & CONVRIG_TRANSPOSED;
+    /* Nearly every real one has a stride. */
+    if (transposed && !at_limit && one_in(&kind, 2))
+        d.axes[0].stride = d.axes[1].stride = 2;
+    if (one_in(&kind, 4) && allowed & CONVRIG_3D) {
+        d.depth = at_limit ? d.axes[0] : draw_depth(&kind, d.axes[0]);
+        d.axes[0] = at_limit ? UNIT_AXIS : d.axes[0];
+    }
+    bool exchanged = transposed && direction != CONVRIG_BACKWARD_WEIGHTS;
     if (!at_limit)
-        lengthen_gradient_sum(&d, direction);
+        lengthen_gradient_sum(&d, direction ^
+                                      (exchanged ? CONVRIG_FORWARD | CONVRIG_BACKWARD_DATA : 0));
     conv_problem problem = at_limit ? finish(&d, 0) : finish_within_budget(&d);
-
+    if (transposed)
+        problem = transpose(&kind, &problem);
     uint64_t needs = pick_bit(&d, allowed & ALL_DTYPES) | direction;
     if (direction == CONVRIG_FORWARD && one_in(&d, 2))
         needs |= allowed & CONVRIG_BIAS;

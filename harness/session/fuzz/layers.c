@@ -9,6 +9,7 @@
 static const int64_t batches[] = {1, 1, 1, 2, 4, 8, 8, 12, 16, 32, 64, 128};
 static const int64_t widths[] = {1,  4,  7,  7,  8,  13, 14, 14, 16, 17,  19,  20,  27,  28,  28,
                                  32, 35, 40, 48, 56, 56, 64, 80, 96, 112, 128, 224, 256, 320, 512};
+static const int64_t depths[] = {2, 4, 4, 8, 8, 16, 16, 32};
 static const int64_t channel_counts[] = {3,   4,   8,   16,  16,  24,  32,  32,   48,   64,  64,
                                          64,  72,  80,  96,  128, 128, 144, 160,  192,  256, 256,
                                          320, 384, 512, 512, 576, 768, 960, 1024, 1280, 2048};
@@ -37,6 +38,17 @@ static void draw_window(random_stream *random, parameters *shape)
     v[LEFT] = v[RIGHT] = padded ? (v[S] - 1) / 2 * v[DILATION_W] : 0;
 }
 
+/* A cube's depth, or one of a video model, which may have a window along time or space alone. */
+static void draw_depth(random_stream *random, parameters *shape)
+{
+    int64_t kind = random_between(random, 0, 5), *v = shape->values;
+    v[D] = random_between(random, 0, 1) ? v[H] : ANY(random, depths);
+    v[T] = kind == 0 ? 1 : kind == 1 ? 3 : v[R];
+    v[STRIDE_D] = kind < 3 ? 1 : v[STRIDE_H];
+    v[DILATION_D] = kind < 2 ? 1 : v[DILATION_H];
+    v[FRONT] = v[BACK] = kind < 2 ? v[T] / 2 : v[TOP];
+}
+
 static void draw_channels(random_stream *random, parameters *shape, bool may_have_groups)
 {
     int64_t kind = may_have_groups ? random_between(random, 0, 9) : 9, *v = shape->values;
@@ -55,6 +67,12 @@ conv_problem fuzz_layer(random_stream *random, const conv_problem *like, bool ma
     shape.values[N] = ANY(random, batches);
     shape.values[W] = ANY(random, widths);
     shape.values[H] = random_between(random, 0, 4) ? shape.values[W] : ANY(random, widths);
+    if (problem_is_3d(like))
+        draw_depth(random, &shape);
+    /* Such layers multiply the size by the stride. */
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        shape.values[OUTPUT_PADDING_D + i] =
+            shape.values[T + i] % 2 * (shape.values[STRIDE_D + i] - 1);
     conv_problem layer;
     return parameters_to_grown_problem(shape, like, &layer) ? layer : *like;
 }

@@ -6,11 +6,15 @@
 
 enum { MOST_CUTS = 200 };
 
-static unsigned any_move(random_stream *random)
+static unsigned any_move(random_stream *random, unsigned in_use)
 {
     /* Sizes have more values worth trying than strides and pads do. */
     int last = random_between(random, 0, 2) ? MOVE_COUNT - 1 : W;
-    return parameters_moved_by((int)random_between(random, 0, last));
+    unsigned move;
+    do
+        move = parameters_moved_by((int)random_between(random, 0, last));
+    while (move & ~in_use);
+    return move;
 }
 
 static int64_t changed_size(random_stream *random, int64_t size)
@@ -36,9 +40,9 @@ static int64_t changed_size(random_stream *random, int64_t size)
     }
 }
 
-static void change_number(random_stream *random, parameters *shape)
+static void change_number(random_stream *random, parameters *shape, unsigned in_use)
 {
-    unsigned mask = any_move(random);
+    unsigned mask = any_move(random, in_use);
     int64_t value = shape->values[parameter_first(mask)];
     parameters_set(shape, mask,
                    mask & SIZES                   ? changed_size(random, value)
@@ -46,20 +50,21 @@ static void change_number(random_stream *random, parameters *shape)
                                                   : random_between(random, 0, 3));
 }
 
-static void take_numbers(random_stream *random, parameters *shape, const conv_problem *donor)
+static void take_numbers(random_stream *random, parameters *shape, unsigned in_use,
+                         const conv_problem *donor)
 {
     static const unsigned related[] = {
         BIT(GROUPS) | BIT(CHANNELS) | BIT(FILTERS),
-        BIT(N) | BIT(H) | BIT(W),
-        BIT(R) | BIT(S) | PADS,
+        BIT(N) | ALL_AXES(D),
+        ALL_AXES(T) | DEPTH_PADS | PADS,
         SIZES,
     };
     unsigned mask = random_between(random, 0, 2)
-                        ? any_move(random)
+                        ? any_move(random, in_use)
                         : related[random_between(random, 0, COUNT_OF(related) - 1)];
     parameters given = parameters_of(donor);
     for (parameter which = 0; which < BIAS; which++)
-        if (mask & BIT(which))
+        if (mask & in_use & BIT(which))
             shape->values[which] = given.values[which];
 }
 
@@ -71,17 +76,17 @@ conv_problem mutate(random_stream *random, const conv_problem *parent, const con
     parameters shape = parameters_of(&retyped);
     for (int64_t changes = random_between(random, 1, 3); changes > 0; changes--) {
         if (random_between(random, 0, 1))
-            change_number(random, &shape);
+            change_number(random, &shape, parameters_in_use(parent));
         else
-            take_numbers(random, &shape, donor);
+            take_numbers(random, &shape, parameters_in_use(parent), donor);
     }
     return parameters_to_grown_problem(shape, &retyped, &child) ? child : *parent;
 }
 
 conv_problem mutate_to_fit(random_stream *random, const conv_problem *problem, double size)
 {
-    static const unsigned cuts[] = {BIT(N), BIT(GROUPS),     BIT(CHANNELS), BIT(FILTERS), BIT(H),
-                                    BIT(W), BIT(H) | BIT(W), BIT(N),        BIT(H)};
+    static const unsigned cuts[] = {BIT(N), BIT(GROUPS), BIT(CHANNELS), BIT(FILTERS),   BIT(H),
+                                    BIT(W), ALL_AXES(D), BIT(N),        BIT(D) | BIT(H)};
     static const unsigned spared[] = {BIT(W),
                                       BIT(W),
                                       BIT(H) | BIT(W),
@@ -96,7 +101,7 @@ conv_problem mutate_to_fit(random_stream *random, const conv_problem *problem, d
             mask = cuts[random_between(random, 0, COUNT_OF(cuts) - 1)];
         mask &= tries < MOST_CUTS / 2 ? ~cut_last : SIZES;
         parameters shape = parameters_of(&fitted);
-        for (parameter which = 0; which < R; which++)
+        for (parameter which = 0; which < T; which++)
             if (mask & BIT(which))
                 shape.values[which] = divide_up(shape.values[which], 2);
         if (parameters_to_grown_problem(shape, &fitted, &smaller))

@@ -12,22 +12,58 @@ unsigned parameters_moved_by(int move)
         BIT(DILATION_H) | BIT(DILATION_W),
         BIT(LEFT) | BIT(RIGHT),
         PADS,
+        ALL_AXES(D),
+        ALL_AXES(T),
+        ALL_AXES(STRIDE_D),
+        ALL_AXES(DILATION_D),
+        DEPTH_PADS,
+        DEPTH_PADS | PADS,
+        BIT(OUTPUT_PADDING_H) | BIT(OUTPUT_PADDING_W),
     };
     return move < SINGLE_MOVES ? BIT(move) : joint[move - SINGLE_MOVES];
 }
 
+unsigned parameters_in_use(const conv_problem *problem)
+{
+    return (BIT(PARAMETER_COUNT) - 1) & ~(problem_is_3d(problem) ? 0 : WHOLE_AXIS(0)) &
+           ~(problem->transposed ? 0 : ALL_AXES(OUTPUT_PADDING_D));
+}
+
 parameters parameters_of(const conv_problem *p)
 {
-    const conv_axis *h = &p->height, *w = &p->width;
-    return (parameters){{p->n, p->groups, p->c / p->groups, p->k / p->groups, h->input, w->input,
-                         h->filter, w->filter, h->stride, w->stride, h->dilation, w->dilation,
-                         h->pad_before, h->pad_after, w->pad_before, w->pad_after, p->bias,
-                         p->activation != 0, p->output_dtype != p->dtype}};
+    parameters self = {{p->n, p->groups, p->c / p->groups, p->k / p->groups, [BIAS] = p->bias,
+                        p->activation != 0, p->output_dtype != p->dtype, p->transposed}};
+    for (int i = 0; i < SPATIAL_AXES; i++) {
+        const conv_axis *axis = &p->axes[i];
+        self.values[D + i] = axis->input;
+        self.values[T + i] = axis->filter;
+        self.values[STRIDE_D + i] = axis->stride;
+        self.values[DILATION_D + i] = axis->dilation;
+        self.values[FRONT + 2 * i] = axis->pad_before;
+        self.values[BACK + 2 * i] = axis->pad_after;
+        self.values[OUTPUT_PADDING_D + i] = axis->output_padding;
+    }
+    return self;
+}
+
+/* The output padding is cut to what the other numbers allow. */
+static conv_axis axis_of(const parameters *self, int i)
+{
+    const int64_t *v = self->values;
+    int64_t most = v[TRANSPOSED] ? max64(v[STRIDE_D + i], v[DILATION_D + i]) - 1 : 0;
+    return (conv_axis){v[D + i],
+                       v[T + i],
+                       0,
+                       v[STRIDE_D + i],
+                       v[DILATION_D + i],
+                       v[FRONT + 2 * i],
+                       v[BACK + 2 * i],
+                       min64(v[OUTPUT_PADDING_D + i], most)};
 }
 
 int64_t parameter_least(parameter which)
 {
-    return which < TOP;
+    return which < FRONT;
 }
 
 parameter parameter_first(unsigned mask)
@@ -55,28 +91,30 @@ bool parameters_to_problem(const parameters *self, const conv_problem *from, con
         .groups = v[GROUPS],
         .c = v[GROUPS] * v[CHANNELS],
         .k = v[GROUPS] * v[FILTERS],
-        .height = {v[H], v[R], 0, v[STRIDE_H], v[DILATION_H], v[TOP], v[BOTTOM]},
-        .width = {v[W], v[S], 0, v[STRIDE_W], v[DILATION_W], v[LEFT], v[RIGHT]},
+        .transposed = v[TRANSPOSED],
+        .axes = {axis_of(self, 0), axis_of(self, 1), axis_of(self, 2)},
     };
     return problem_complete(problem, &(problem_part){0}, &(error){0});
 }
 
 static int64_t input_for(const parameters *self, int axis, int64_t outputs)
 {
-    const int64_t *v = self->values;
-    return max64((outputs - 1) * v[STRIDE_H + axis] + (v[R + axis] - 1) * v[DILATION_H + axis] + 1 -
-                     v[TOP + 2 * axis] - v[BOTTOM + 2 * axis],
+    conv_axis along = axis_of(self, axis);
+    int64_t excess = axis_reach(&along) - along.pad_before - along.pad_after;
+    return max64(self->values[TRANSPOSED]
+                     ? divide_up(outputs - excess - along.output_padding, along.stride) + 1
+                     : (outputs - 1) * along.stride + excess,
                  1);
 }
 
 bool parameters_to_grown_problem(parameters self, const conv_problem *from, conv_problem *problem)
 {
     for (int axis = 0; axis < SPATIAL_AXES; axis++)
-        self.values[H + axis] = max64(self.values[H + axis], input_for(&self, axis, 1));
+        self.values[D + axis] = max64(self.values[D + axis], input_for(&self, axis, 1));
     return parameters_to_problem(&self, from, problem);
 }
 
 void parameters_set_output(parameters *self, int axis, int64_t outputs)
 {
-    self->values[H + axis] = input_for(self, axis, outputs);
+    self->values[D + axis] = input_for(self, axis, outputs);
 }

@@ -4,39 +4,60 @@
 
 #include "model/problem.h"
 
-/* Channels and filters are those of one group. The last three can only be turned off. */
+/* Channels and filters are those of one group. The last four can only be turned off. */
 typedef enum {
     N,
     GROUPS,
     CHANNELS,
     FILTERS,
+    D,
     H,
     W,
+    T,
     R,
     S,
+    STRIDE_D,
     STRIDE_H,
     STRIDE_W,
+    DILATION_D,
     DILATION_H,
     DILATION_W,
+    FRONT,
+    BACK,
     TOP,
     BOTTOM,
     LEFT,
     RIGHT,
+    OUTPUT_PADDING_D,
+    OUTPUT_PADDING_H,
+    OUTPUT_PADDING_W,
     BIAS,
     ACTIVATION,
     F32_OUTPUT,
+    TRANSPOSED,
     PARAMETER_COUNT
 } parameter;
 
 #define BIT(which) (1u << (which))
 #define PADS (BIT(TOP) | BIT(BOTTOM) | BIT(LEFT) | BIT(RIGHT))
+#define DEPTH_PADS (BIT(FRONT) | BIT(BACK))
+/* A depth's parameter, and the same of the other two axes. */
+#define ALL_AXES(of_depth) (7 * BIT(of_depth))
+/* All the parameters of one axis, from 0 for the depth. */
+#define WHOLE_AXIS(axis)                                                                           \
+    ((BIT(D) | BIT(T) | BIT(STRIDE_D) | BIT(DILATION_D) | BIT(OUTPUT_PADDING_D)) << (axis) |       \
+     DEPTH_PADS << 2 * (axis))
+
 /* These may be in the thousands. */
-#define SIZES (BIT(R) - 1)
+#define SIZES (BIT(T) - 1)
 
 /* Each number of the shape alone, and then those that must move together for a kernel that takes
  * only square or equal sizes. */
-enum { SINGLE_MOVES = BIAS, MOVE_COUNT = SINGLE_MOVES + 7 };
+enum { SINGLE_MOVES = BIAS, MOVE_COUNT = SINGLE_MOVES + 14 };
 unsigned parameters_moved_by(int move);
+
+/* Those that this kind of problem has: the depth's only in 3D, and so on. */
+unsigned parameters_in_use(const conv_problem *problem);
 
 typedef struct {
     int64_t values[PARAMETER_COUNT];
@@ -51,7 +72,7 @@ void parameters_set(parameters *self, unsigned mask, int64_t value);
 bool parameters_to_problem(const parameters *self, const conv_problem *from, conv_problem *problem);
 /* The same, but an input that is too small for the filter grows. */
 bool parameters_to_grown_problem(parameters self, const conv_problem *from, conv_problem *problem);
-/* Sets H or W to give that many outputs, or as few as the padding allows. */
+/* Sets D, H or W to give that many outputs, or the next count that is possible. */
 void parameters_set_output(parameters *self, int axis, int64_t outputs);
 
 #endif

@@ -4,13 +4,13 @@ enum { USUAL_TAPS = 7 };
 
 parameter factor_parameter(int factor)
 {
-    return (parameter)(factor < OUTPUT_H ? factor : H + factor - OUTPUT_H);
+    return (parameter)(factor < OUTPUT_D ? factor : D + factor - OUTPUT_D);
 }
 
 int64_t factor_value(const conv_problem *shape, int factor)
 {
-    return factor < OUTPUT_H ? parameters_of(shape).values[factor]
-                             : shape->axes[factor - OUTPUT_H].output;
+    return factor < OUTPUT_D ? parameters_of(shape).values[factor]
+                             : shape->axes[factor - OUTPUT_D].output;
 }
 
 /* An axis's input and output may both seem to be factors, and only one can be. Some of the others
@@ -18,8 +18,8 @@ int64_t factor_value(const conv_problem *shape, int factor)
 static unsigned choose_factors(random_stream *random, unsigned factors)
 {
     for (int axis = 0; axis < SPATIAL_AXES; axis++)
-        if (factors & BIT(H + axis) && factors & BIT(OUTPUT_H + axis))
-            factors &= ~BIT(random_between(random, 0, 1) ? H + axis : OUTPUT_H + axis);
+        if (factors & BIT(D + axis) && factors & BIT(OUTPUT_D + axis))
+            factors &= ~BIT(random_between(random, 0, 1) ? D + axis : OUTPUT_D + axis);
     for (int factor = 0; factor < FACTOR_COUNT; factor++)
         if (__builtin_popcount(factors) > 2 && random_between(random, 0, 3) == 0)
             factors &= ~BIT(factor);
@@ -33,7 +33,7 @@ static void give_prime(random_stream *random, unsigned factors, int64_t *values,
     int64_t least = INT64_MAX;
     for (int factor = 0; factor < FACTOR_COUNT; factor++) {
         int64_t score = values[factor] * random_between(random, 1, 8);
-        if ((factor == R || factor == S) && values[factor] * prime > USUAL_TAPS)
+        if (factor >= T && factor <= S && values[factor] * prime > USUAL_TAPS)
             score <<= 20;
         if (factors & BIT(factor) && score < least) {
             best = factor;
@@ -61,10 +61,10 @@ bool product_solve(random_stream *random, const conv_problem *from, unsigned fac
 
     parameters shape = parameters_of(from);
     for (int factor = 0; factor < FACTOR_COUNT; factor++) {
-        if (factors & BIT(factor) && factor < OUTPUT_H)
+        if (factors & BIT(factor) && factor < OUTPUT_D)
             shape.values[factor] = values[factor];
         else if (factors & BIT(factor))
-            parameters_set_output(&shape, factor - OUTPUT_H, values[factor]);
+            parameters_set_output(&shape, factor - OUTPUT_D, values[factor]);
     }
     return parameters_to_grown_problem(shape, from, solved);
 }

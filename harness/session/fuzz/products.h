@@ -7,7 +7,7 @@
 #include "session/fuzz/parameters.h"
 
 /* A factor is a parameter up to S, or one of these. */
-enum { OUTPUT_H = S + 1, OUTPUT_W, FACTOR_COUNT };
+enum { OUTPUT_D = S + 1, OUTPUT_H, OUTPUT_W, FACTOR_COUNT };
 
 /* The parameter that changes it. */
 parameter factor_parameter(int factor);

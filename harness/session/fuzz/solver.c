@@ -36,7 +36,9 @@ static const observation *observe(attempt *self, const conv_problem *shape)
     size_t index = hash_map_find(&own->probed, key);
     if (index != KEY_ABSENT)
         return own->observations[index];
-    if (!effort_is_reasonable(shape) || own->explorer->hangs > self->hangs ||
+    uint64_t taken = own->explorer->work->backends.items[own->backend].runner->takes;
+    if (problem_needs(shape) & ~taken || !effort_is_reasonable(shape) ||
+        own->explorer->hangs > self->hangs ||
         !explorer_has_time(own->explorer, effort_of_probe(shape)))
         return NULL;
     double effort = effort_of_case(shape, true);
@@ -264,10 +266,10 @@ static const observation *find_start(attempt *self)
                                                               : &wanted.cheapest);
     if (!reaches(at, wanted.site, wanted.key))
         return NULL;
-    int first = (int)draw(self, R);
-    for (int i = 0; i < R && wanted.attempts % 2 == 0 && effort_size(&at->shape) > SMALL_SIZE;
+    int first = (int)draw(self, T);
+    for (int i = 0; i < T && wanted.attempts % 2 == 0 && effort_size(&at->shape) > SMALL_SIZE;
          i++) {
-        unsigned move = BIT((first + i) % R);
+        unsigned move = BIT((first + i) % T);
         int64_t value = wanted.attempts % 4 ? 1 + draw(self, 4) : 1;
         const observation *smaller =
             value < value_of(at, move) ? observe_moved(self, at, move, value) : NULL;

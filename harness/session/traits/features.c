@@ -7,6 +7,7 @@
 typedef enum {
     DIRECTION,
     GROUPS,
+    OUTPUT_PADDING,
     FILTER,
     STRIDE,
     DILATION,
@@ -16,6 +17,8 @@ typedef enum {
     ACTIVATION,
     TYPE,
     OUTPUT_TYPE,
+    DEPTH,
+    TRANSPOSED,
     FAMILY_COUNT
 } family;
 
@@ -28,8 +31,11 @@ typedef struct {
 /* Its words are NULL past the last. */
 static feature feature_at(size_t row, const conv_problem *p)
 {
-    const conv_axis *h = &p->height, *w = &p->width;
-    bool padded = h->pad_before || h->pad_after || w->pad_before || w->pad_after;
+    const conv_axis *d = &p->depth, *h = &p->height, *w = &p->width;
+    bool is_3d = problem_is_3d(p), depth_padded = d->pad_before || d->pad_after;
+    bool padded = depth_padded || h->pad_before || h->pad_after || w->pad_before || w->pad_after;
+    int64_t longest_side = max64(d->filter, max64(h->filter, w->filter));
+    int64_t longest_stride = max64(d->stride, max64(h->stride, w->stride));
     const feature all[] = {
         {"the direction forward", DIRECTION, p->direction == CONVRIG_FORWARD},
         {"the direction backward_data", DIRECTION, p->direction == CONVRIG_BACKWARD_DATA},
@@ -37,23 +43,39 @@ static feature feature_at(size_t row, const conv_problem *p)
         {"a backward direction", DIRECTION, p->direction != CONVRIG_FORWARD},
         {"one channel in each group", GROUPS, p->groups > 1 && p->groups == p->c},
         {"groups", GROUPS, p->groups > 1},
-        {"a 1x1 filter", FILTER, h->filter == 1 && w->filter == 1},
+        {"output padding along the depth", OUTPUT_PADDING, d->output_padding},
+        {"output padding", OUTPUT_PADDING,
+         d->output_padding || h->output_padding || w->output_padding},
+        {"a filter whose depth and height differ", FILTER, is_3d && d->filter != h->filter},
+        {"a 1x1 filter", FILTER, longest_side == 1},
         {"a 3x3 filter", FILTER, h->filter == 3 && w->filter == 3},
         {"a filter that is not square", FILTER, h->filter != w->filter},
-        {"a filter with an even side", FILTER, h->filter % 2 == 0 || w->filter % 2 == 0},
-        {"a filter with a side over 3", FILTER, h->filter > 3 || w->filter > 3},
-        {"a filter larger than 1x1", FILTER, h->filter > 1 || w->filter > 1},
+        {"a filter with an even side", FILTER,
+         d->filter % 2 == 0 || h->filter % 2 == 0 || w->filter % 2 == 0},
+        {"a filter with a side over 3", FILTER, longest_side > 3},
+        {"a filter deeper than 1", FILTER, d->filter > 1},
+        {"a filter larger than 1x1", FILTER, longest_side > 1},
+        {"unequal strides along the depth and the height", STRIDE, is_3d && d->stride != h->stride},
         {"unequal strides", STRIDE, h->stride != w->stride},
-        {"a stride over 2", STRIDE, h->stride > 2 || w->stride > 2},
-        {"a stride over 1", STRIDE, h->stride > 1 || w->stride > 1},
-        {"strides of 1", STRIDE, h->stride == 1 && w->stride == 1},
+        {"a stride over 2", STRIDE, longest_stride > 2},
+        {"a stride along the depth", STRIDE, d->stride > 1},
+        {"a stride over 1", STRIDE, longest_stride > 1},
+        {"strides of 1", STRIDE, longest_stride == 1},
+        {"unequal dilations along the depth and the height", DILATION,
+         is_3d && d->dilation != h->dilation},
         {"unequal dilations", DILATION, h->dilation != w->dilation},
-        {"dilation", DILATION, h->dilation > 1 || w->dilation > 1},
+        {"dilation along the depth", DILATION, d->dilation > 1},
+        {"dilation", DILATION, d->dilation > 1 || h->dilation > 1 || w->dilation > 1},
+        {"unequal front and back padding", PADDING, d->pad_before != d->pad_after},
         {"opposite sides padded unequally", PADDING,
-         h->pad_before != h->pad_after || w->pad_before != w->pad_after},
+         d->pad_before != d->pad_after || h->pad_before != h->pad_after ||
+             w->pad_before != w->pad_after},
+        {"unequal front and top padding", PADDING, is_3d && d->pad_before != h->pad_before},
         {"unequal top and left padding", PADDING, h->pad_before != w->pad_before},
+        {"padding along the depth", PADDING, depth_padded},
         {"padding", PADDING, padded},
         {"no padding", PADDING, !padded},
+        {"an input whose depth and height differ", INPUT, is_3d && d->input != h->input},
         {"an input that is not square", INPUT, h->input != w->input},
         {"a bias", BIAS, p->bias},
         {"no bias", BIAS, p->direction == CONVRIG_FORWARD && !p->bias},
@@ -63,6 +85,8 @@ static feature feature_at(size_t row, const conv_problem *p)
         {"bf16", TYPE, p->dtype == CONVRIG_BF16},
         {"a 16-bit type", TYPE, p->dtype != CONVRIG_F32},
         {"an f32 output of 16-bit inputs", OUTPUT_TYPE, p->output_dtype != p->dtype},
+        {"three spatial axes", DEPTH, is_3d},
+        {"a transposed filter", TRANSPOSED, p->transposed},
     };
     return row < COUNT_OF(all) ? all[row] : (feature){0};
 }
@@ -85,24 +109,32 @@ static void vary_groups(conv_problem p, problem_list *variants)
     problem_list_add(variants, p);
 }
 
-/* Sets a member of both axes to each one's value, and then to each of the pairs. */
-static void vary_member(conv_problem p, size_t member, const int64_t (*pairs)[2], size_t count,
+static int64_t *member_of(conv_axis *axis, size_t member)
+{
+    return (int64_t *)((char *)axis + member);
+}
+
+/* Sets a member of the height and the width to each one's value, and then to each of `others`. In
+ * 3D it does the same with the depth alone, and with all three. */
+static void vary_member(conv_problem p, size_t member, const int64_t *others, size_t count,
                         problem_list *variants)
 {
-    conv_problem changed = p;
-    int64_t *height = (int64_t *)((char *)&changed.height + member);
-    int64_t *width = (int64_t *)((char *)&changed.width + member);
-    const int64_t own[][2] = {{*height, *height}, {*width, *width}};
-    for (size_t i = 0; i < COUNT_OF(own) + count; i++) {
-        const int64_t *pair = i < COUNT_OF(own) ? own[i] : pairs[i - COUNT_OF(own)];
-        *height = pair[0];
-        *width = pair[1];
-        problem_list_add_window(variants, &p, changed);
+    static const struct {
+        int first, end;
+    } spans[] = {{1, 3}, {0, 1}, {0, 3}};
+    const int64_t own[] = {*member_of(&p.height, member), *member_of(&p.width, member)};
+    for (size_t span = 0; span < (problem_is_3d(&p) ? COUNT_OF(spans) : 1); span++) {
+        for (size_t i = 0; i < COUNT_OF(own) + count; i++) {
+            conv_problem changed = p;
+            for (int axis = spans[span].first; axis < spans[span].end; axis++)
+                *member_of(&changed.axes[axis], member) =
+                    i < COUNT_OF(own) ? own[i] : others[i - COUNT_OF(own)];
+            problem_list_add_window(variants, &p, changed);
+        }
     }
 }
 
-static const int64_t FILTERS[][2] = {{1, 1}, {3, 3}, {5, 5}, {2, 2}};
-static const int64_t STEPS[][2] = {{1, 1}, {2, 2}, {3, 3}};
+static const int64_t FILTERS[] = {1, 3, 5, 2}, STEPS[] = {1, 2, 3};
 
 static void vary_filter(conv_problem p, problem_list *variants)
 {
@@ -119,33 +151,68 @@ static void vary_dilation(conv_problem p, problem_list *variants)
     vary_member(p, offsetof(conv_axis, dilation), STEPS, COUNT_OF(STEPS), variants);
 }
 
-static void vary_padding(conv_problem p, problem_list *variants)
+static void vary_output_padding(conv_problem p, problem_list *variants)
 {
-    int64_t top = p.height.pad_before, bottom = p.height.pad_after;
-    int64_t left = p.width.pad_before, right = p.width.pad_after;
-    const int64_t pads[][4] = {{top, top, left, left},
-                               {bottom, bottom, right, right},
-                               {top, bottom, top, right},
-                               {left, bottom, left, right},
-                               {0, 0, 0, 0},
-                               {1, 1, 1, 1}};
+    vary_member(p, offsetof(conv_axis, output_padding), (const int64_t[]){0}, 1, variants);
+}
+
+static void vary_depth_padding(conv_problem p, problem_list *variants)
+{
+    const int64_t pads[] = {p.depth.pad_before, p.depth.pad_after, p.height.pad_before, 0};
     for (size_t i = 0; i < COUNT_OF(pads); i++) {
         conv_problem changed = p;
-        changed.height.pad_before = pads[i][0];
-        changed.height.pad_after = pads[i][1];
-        changed.width.pad_before = pads[i][2];
-        changed.width.pad_after = pads[i][3];
+        changed.depth.pad_before = changed.depth.pad_after = pads[i];
+        problem_list_add_window(variants, &p, changed);
+    }
+}
+
+static void vary_padding(conv_problem p, problem_list *variants)
+{
+    int64_t front = p.depth.pad_before, back = p.depth.pad_after;
+    int64_t top = p.height.pad_before, bottom = p.height.pad_after;
+    int64_t left = p.width.pad_before, right = p.width.pad_after;
+    const int64_t pads[][SPATIAL_AXES][2] = {{{front, front}, {top, top}, {left, left}},
+                                             {{back, back}, {bottom, bottom}, {right, right}},
+                                             {{front, back}, {top, bottom}, {top, right}},
+                                             {{front, back}, {left, bottom}, {left, right}},
+                                             {{0, 0}, {0, 0}, {0, 0}},
+                                             {{1, 1}, {1, 1}, {1, 1}}};
+    if (problem_is_3d(&p))
+        vary_depth_padding(p, variants);
+    for (size_t i = 0; i < COUNT_OF(pads); i++) {
+        conv_problem changed = p;
+        for (int axis = problem_first_axis(&p); axis < SPATIAL_AXES; axis++) {
+            changed.axes[axis].pad_before = pads[i][axis][0];
+            changed.axes[axis].pad_after = pads[i][axis][1];
+        }
         problem_list_add_window(variants, &p, changed);
     }
 }
 
 static void vary_input(conv_problem p, problem_list *variants)
 {
-    for (int i = 0; i < SPATIAL_AXES; i++) {
+    for (int i = problem_first_axis(&p); i < SPATIAL_AXES; i++) {
         conv_problem square = p;
         square.height.input = square.width.input = p.axes[i].input;
         problem_list_add(variants, square);
+        square.depth.input = problem_is_3d(&p) ? p.axes[i].input : 1;
+        problem_list_add(variants, square);
     }
+}
+
+static void vary_depth(conv_problem p, problem_list *variants)
+{
+    p.depth = UNIT_AXIS;
+    problem_list_add(variants, p);
+}
+
+static void vary_transposed(conv_problem p, problem_list *variants)
+{
+    p.transposed = 0;
+    problem_list_add(variants, p);
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        p.axes[i].input = p.axes[i].output;
+    problem_list_add(variants, p);
 }
 
 static void vary_bias(conv_problem p, problem_list *variants)
@@ -194,7 +261,10 @@ static void vary(const trait *self, const conv_problem *problem, problem_list *v
         [BIAS] = vary_bias,
         [ACTIVATION] = vary_activation,
         [TYPE] = vary_type,
-        [OUTPUT_TYPE] = vary_output_type};
+        [OUTPUT_TYPE] = vary_output_type,
+        [OUTPUT_PADDING] = vary_output_padding,
+        [DEPTH] = vary_depth,
+        [TRANSPOSED] = vary_transposed};
     of_family[self->family](*problem, variants);
 }
 

@@ -11,7 +11,7 @@
 enum { WIDEST_TILE = 64, LARGEST_POWER = 40 };
 
 #define BIT(which) (1u << (which))
-#define PLANE (BIT(SIZE_ROWS) | BIT(SIZE_COLUMNS))
+#define PLANE (BIT(SIZE_SLICES) | BIT(SIZE_ROWS) | BIT(SIZE_COLUMNS))
 #define ANY_SIZE (BIT(SIZE_COUNT) - 1)
 
 typedef struct {
@@ -24,12 +24,13 @@ typedef struct {
 /* Its noun is NULL past the last. Smaller products come first, as the narrower traits. */
 static measure measure_at(size_t row, const conv_problem *p)
 {
-    int64_t pixels = p->height.output * p->width.output;
+    int64_t pixels = p->depth.output * p->height.output * p->width.output;
     const measure all[] = {
         {"input channel", "", BIT(SIZE_CHANNELS) | BIT(SIZE_GROUPS), 0, p->c},
         {"output channel", "", BIT(SIZE_FILTERS) | BIT(SIZE_GROUPS), 0, p->k},
         {"output column", "", BIT(SIZE_COLUMNS), 0, p->width.output},
         {"output row", "", BIT(SIZE_ROWS), 0, p->height.output},
+        {"output depth slice", "", BIT(SIZE_SLICES), 0, p->depth.output},
         {"image", "", BIT(SIZE_IMAGES), 0, p->n},
         {"output pixel", " in an image", PLANE, 5, pixels},
         {"output pixel", " in all", PLANE | BIT(SIZE_IMAGES), 5, p->n * pixels},
@@ -155,7 +156,7 @@ static void vary(const trait *self, const conv_problem *problem, problem_list *v
 {
     unsigned sizes = measure_at(self->row, problem).sizes;
     for (size_id which = 0; which < SIZE_COUNT; which++)
-        if (sizes & BIT(which) && (which != SIZE_GROUPS || problem->groups > 1))
+        if (sizes & BIT(which) && has_size(problem, which))
             ((const size_kind *)self->kind)->vary_size(self, problem, which, variants);
 }
 
@@ -214,5 +215,6 @@ void traits_add_sizes(trait_list *list, const conv_problem *problem)
 {
     for (int kind = 0; kind < KIND_COUNT; kind++)
         for (size_t row = 0; measure_at(row, problem).noun; row++)
-            offer_family(list, problem, row, kind);
+            if (measure_at(row, problem).sizes != BIT(SIZE_SLICES) || problem_is_3d(problem))
+                offer_family(list, problem, row, kind);
 }

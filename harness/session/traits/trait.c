@@ -53,7 +53,7 @@ static void add_regrown(const conv_problem *problem, problem_list *flips)
             largest = flips->items[i];
     int64_t factor = divide_up(problem_flops(problem), problem_flops(&largest));
     for (size_id which = 0; factor > 1 && which < SIZE_COUNT; which++)
-        if (which != SIZE_GROUPS)
+        if (which != SIZE_GROUPS && has_size(problem, which))
             problem_list_add(flips, with_size(largest, which, factor * size_of(&largest, which)));
 }
 

@@ -18,13 +18,15 @@ void problem_list_add(problem_list *list, conv_problem problem);
 void problem_list_add_window(problem_list *list, const conv_problem *original,
                              conv_problem changed);
 
-/* Each can be set without regard to the others. Channels and filters are those of one group, rows
- * and columns are the output's, and taps are the filter's columns. */
+/* Each can be set without regard to the others. Channels and filters are those of one group, and
+ * taps are the filter's columns. Slices, rows and columns are the output's, or the input's if
+ * transposed. */
 typedef enum {
     SIZE_IMAGES,
     SIZE_CHANNELS,
     SIZE_FILTERS,
     SIZE_GROUPS,
+    SIZE_SLICES,
     SIZE_ROWS,
     SIZE_COLUMNS,
     SIZE_TAPS,
@@ -32,7 +34,10 @@ typedef enum {
 } size_id;
 
 int64_t size_of(const conv_problem *problem, size_id which);
-/* The input follows. The result may not be valid. */
+/* Whether the problem is of a kind that has that size to vary. */
+bool has_size(const conv_problem *problem, size_id which);
+
+/* The other tensor follows. The result may not be valid. */
 conv_problem with_size(conv_problem problem, size_id which, int64_t size);
 
 #endif
