@@ -18,3 +18,16 @@ cases:
   - {name: im2col-matrix, input: [1, 16, 1100, 1100], filter: [2, 16, 11, 11], pad: 5}
   # Each weight's gradient sums 17 million products, more than f32 can count.
   - {name: long-sum, input: [67, 2, 512, 512], filter: [3, 2, 2, 2], direction: backward_weights}
+  # Depthwise kernels have index arithmetic of their own.
+  - {name: depthwise, input: [1, 1040, 1450, 1450], filter: [1040, 1, 3, 3], groups: 1040, stride: 4, pad: 1}
+  # No slice is large, so only the depth's stride takes an offset past 2^31.
+  - {name: 3d/input, input: [1, 16, 520, 512, 512], filter: [16, 16, 2, 2, 2], stride: 4}
+  - {name: 3d/output, input: [1, 1, 205, 205, 205], filter: [256, 1, 2, 1, 1], pad: {front: 1}}
+  - {name: transposed/output, transposed: true, input: [1, 16, 2100, 2100], filter: [16, 32, 2, 2], stride: 4, bias: true}
+  - {name: transposed/input, transposed: true, input: [1, 256, 2900, 2900], filter: [256, 1, 1, 2]}
+  - name: transposed/3d
+    transposed: true
+    input: [1, 16, 130, 130, 130]
+    filter: [16, 16, 2, 2, 2]
+    stride: 4
+    output_padding: 1

@@ -14,3 +14,14 @@ cases:
     stride: [2, 1]
     pad: [0, 1, 2, 3]
     dilation: [1, 2]
+  - {name: 3d, input: [-1, 20, 5, 8, 9], filter: [24, 20, 3, 3, 3], stride: [2, 1, 1], pad: 1}
+  - {name: transposed, transposed: true, input: [-1, 24, 7, 8], filter: [24, 20, 4, 4], stride: 2, pad: 1}
+  - name: transposed-3d
+    transposed: true
+    input: [-1, 20, 3, 4, 5]
+    filter: [20, 9, 3, 2, 3]
+    groups: 2
+    stride: [2, 3, 1]
+    pad: [1, 0, 0, 1, 2, 1]
+    dilation: [1, 1, 2]
+    output_padding: [1, 2, 0]
