@@ -7,6 +7,8 @@
 #include <emulator.h>
 #include <ptx_wgmma.cuh>
 
+#include <cerrno>
+#include <unistd.h>
 #include <vector>
 
 namespace
@@ -168,6 +170,20 @@ void a_fault_fails_every_later_call(void **)
     assert_succeeds(device->probe());
 }
 
+/* A system call fails on memory that the program itself could not read. */
+void the_host_cannot_read_device_memory(void **)
+{
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    for (auto kernel : {mma_kernel<load_past_the_input>, mma_kernel<none>}) {
+        outcome_of(kernel);
+        assert_int_equal(write(ends[1], input, 1), -1);
+        assert_int_equal(errno, EFAULT);
+    }
+    close(ends[0]);
+    close(ends[1]);
+}
+
 void launch_limits_are_enforced(void **)
 {
     assert_mentions(outcome_of(mma_kernel<none>, 48 * 1024 + 1), "cudaErrorInvalidValue");
@@ -208,6 +224,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_read_out_of_bounds_is_caught),
         cmocka_unit_test(misused_instructions_are_caught),
         cmocka_unit_test(a_fault_fails_every_later_call),
+        cmocka_unit_test(the_host_cannot_read_device_memory),
         cmocka_unit_test(launch_limits_are_enforced),
         cmocka_unit_test(bank_conflicts_are_counted),
     };

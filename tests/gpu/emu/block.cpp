@@ -12,6 +12,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 dim3 threadIdx, blockIdx, blockDim, gridDim;
 int emu::running_thread;
@@ -21,16 +22,20 @@ namespace
 
 using emu::lanes;
 
-enum class State { ready, at_warp_instruction, at_barrier, at_mbarrier, done };
+/* Each set of lanes is a mask. A lane that is in none has finished. */
+struct Warp {
+    uint32_t ready, at_instruction, at_barrier, at_mbarrier;
+};
+
+constexpr uint32_t all_lanes = ~0u;
 
 struct {
     const std::function<void()> *thread_body;
     int threads;
     bool warps_backwards;
     dim3 indices[emu::most_threads];
-    State states[emu::most_threads];
+    Warp warps[emu::most_threads / lanes];
     emu::WarpInstruction *instructions[emu::most_threads];
-    void *operands[emu::most_threads];
     uint32_t mbarriers[emu::most_threads];
 } block;
 
@@ -49,32 +54,34 @@ int next_warp(int warp)
     return (warp + (block.warps_backwards ? warp_count() - 1 : 1)) % warp_count();
 }
 
-constexpr int no_thread = -1;
-
-/* The first in that state from `first` up to `end`. */
-int find_thread(State state, int first, int end)
+Warp &warp_of(unsigned thread)
 {
-    for (int thread = first; thread < std::min(end, block.threads); thread++)
-        if (block.states[thread] == state)
-            return thread;
-    return no_thread;
+    return block.warps[thread / lanes];
+}
+
+uint32_t bit_of(unsigned thread)
+{
+    return 1u << thread % lanes;
+}
+
+int first_thread(int warp, uint32_t mask)
+{
+    return warp * lanes + __builtin_ctz(mask);
 }
 
 /* For a warp whose lanes have all stopped. True if they can go on. */
-bool execute_warp_instruction(int warp)
+bool execute_warp_instruction(int index)
 {
-    int first = warp * lanes;
-    if (find_thread(State::at_warp_instruction, first, first + lanes) == no_thread ||
-        find_thread(State::at_mbarrier, first, first + lanes) != no_thread)
+    Warp &warp = block.warps[index];
+    if (!warp.at_instruction || warp.at_mbarrier)
         return false;
-    for (int thread = first; thread < first + lanes; thread++) {
-        if (thread >= block.threads || block.states[thread] != State::at_warp_instruction ||
-            block.instructions[thread] != block.instructions[first])
-            emu::fault(cudaErrorLaunchFailure,
-                       "the lanes of a warp diverge at a warp-wide instruction");
-        block.states[thread] = State::ready;
-    }
-    block.instructions[first](warp, &block.operands[first]);
+    emu::WarpInstruction **instructions = &block.instructions[index * lanes];
+    if (warp.at_instruction != all_lanes ||
+        memcmp(instructions, instructions + 1, (lanes - 1) * sizeof *instructions) != 0)
+        emu::fault(cudaErrorLaunchFailure,
+                   "the lanes of a warp diverge at a warp-wide instruction");
+    warp.ready = std::exchange(warp.at_instruction, 0);
+    instructions[0](index);
     return true;
 }
 
@@ -82,11 +89,10 @@ bool execute_warp_instruction(int warp)
 bool release_barrier()
 {
     bool any = false;
-    for (int thread = 0; thread < block.threads; thread++) {
-        if (block.states[thread] == State::at_barrier) {
-            block.states[thread] = State::ready;
-            any = true;
-        }
+    for (int index = 0; index < warp_count(); index++) {
+        Warp &warp = block.warps[index];
+        any |= warp.at_barrier != 0;
+        warp.ready |= std::exchange(warp.at_barrier, 0);
     }
     return any;
 }
@@ -94,49 +100,61 @@ bool release_barrier()
 /* Tries each warp in turn, from this one on. */
 int next_fiber(int warp)
 {
-    for (int tried = 0; tried < warp_count(); tried++, warp = next_warp(warp)) {
-        int ready = find_thread(State::ready, warp * lanes, (warp + 1) * lanes);
-        if (ready != no_thread)
-            return ready;
-        if (execute_warp_instruction(warp))
-            return warp * lanes;
-    }
-    if (int stuck = find_thread(State::at_mbarrier, 0, block.threads); stuck != no_thread)
-        emu::report_deadlock(block.mbarriers[stuck]);
+    for (int tried = 0; tried < warp_count(); tried++, warp = next_warp(warp))
+        if (block.warps[warp].ready || execute_warp_instruction(warp))
+            return first_thread(warp, block.warps[warp].ready);
+    for (int index = 0; index < warp_count(); index++)
+        if (uint32_t stuck = block.warps[index].at_mbarrier)
+            emu::report_deadlock(block.mbarriers[first_thread(index, stuck)]);
     if (release_barrier())
         return next_fiber(first_warp());
     emu::barriers_end_block();
     return emu::host_fiber;
 }
 
+void make_running(int thread)
+{
+    emu::running_thread = thread;
+    threadIdx = block.indices[thread];
+}
+
 void resume(int from, int to)
 {
-    if (to != emu::host_fiber) {
-        emu::running_thread = to;
-        threadIdx = block.indices[to];
-    }
+    if (to != emu::host_fiber)
+        make_running(to);
     emu::fiber_switch(from, to);
 }
 
-void stop(State state)
+[[gnu::noinline]] void resume_next(int thread)
+{
+    int warp = thread / lanes;
+    uint32_t later = block.warps[warp].ready & -bit_of(thread);
+    resume(thread, later ? first_thread(warp, later) : next_fiber(warp));
+}
+
+/* Nearly always the next lane can run. That path is most of the emulator's time. */
+[[gnu::always_inline]] inline void stop()
 {
     int thread = emu::running_thread;
-    block.states[thread] = state;
-    int warp = thread / lanes,
-        next_lane = find_thread(State::ready, thread + 1, (warp + 1) * lanes);
-    resume(thread, next_lane != no_thread ? next_lane : next_fiber(warp));
+    Warp &warp = warp_of(thread);
+    warp.ready &= ~bit_of(thread);
+    if (!(warp.ready & bit_of(thread) << 1))
+        return resume_next(thread);
+    make_running(thread + 1);
+    emu::fiber_switch_threads(thread, thread + 1);
 }
 
 void thread_entry()
 {
     (*block.thread_body)();
-    stop(State::done);
+    stop();
 }
 
 void run_block(size_t shared_bytes)
 {
+    std::fill_n(block.warps, warp_count(), Warp{});
     for (int thread = 0; thread < block.threads; thread++) {
-        block.states[thread] = State::ready;
+        warp_of(thread).ready |= bit_of(thread);
         emu::fiber_reset(thread, thread_entry);
     }
     emu::shared_begin_block(shared_bytes, block.threads);
@@ -172,11 +190,11 @@ void emu::fault(cudaError_t error, const char *format, ...)
     abort();
 }
 
-void emu::warp_wide(WarpInstruction *instruction, void *operands)
+void emu::warp_wide(WarpInstruction *instruction)
 {
     block.instructions[running_thread] = instruction;
-    block.operands[running_thread] = operands;
-    stop(State::at_warp_instruction);
+    warp_of(running_thread).at_instruction |= bit_of(running_thread);
+    stop();
 }
 
 void emu::yield()
@@ -187,32 +205,41 @@ void emu::yield()
 void emu::sleep_on(uint32_t barrier)
 {
     block.mbarriers[running_thread] = barrier;
-    stop(State::at_mbarrier);
+    warp_of(running_thread).at_mbarrier |= bit_of(running_thread);
+    stop();
 }
 
 void emu::wake(uint32_t barrier)
 {
-    for (int thread = 0; thread < block.threads; thread++)
-        if (block.states[thread] == State::at_mbarrier && block.mbarriers[thread] == barrier)
-            block.states[thread] = State::ready;
+    for (int index = 0; index < warp_count(); index++) {
+        Warp &warp = block.warps[index];
+        for (uint32_t asleep = warp.at_mbarrier; asleep; asleep &= asleep - 1) {
+            int thread = first_thread(index, asleep);
+            if (block.mbarriers[thread] == barrier) {
+                warp.at_mbarrier &= ~bit_of(thread);
+                warp.ready |= bit_of(thread);
+            }
+        }
+    }
 }
 
 int ptx::warp_index()
 {
-    emu::warp_wide([](int, void *const[lanes]) {}, nullptr);
+    emu::warp_wide([](int) {});
     return emu::running_thread / lanes;
 }
 
 /* PTX does not say which lane, so it is not always the first. */
 bool ptx::elect_one()
 {
-    emu::warp_wide([](int, void *const[lanes]) {}, nullptr);
+    emu::warp_wide([](int) {});
     return emu::running_thread % lanes == (block.warps_backwards ? lanes - 1 : 0);
 }
 
 void __syncthreads()
 {
-    stop(State::at_barrier);
+    warp_of(emu::running_thread).at_barrier |= bit_of(emu::running_thread);
+    stop();
 }
 
 void emu::run_grid(const cudaLaunchConfig_t &config, const std::function<void()> &thread_body)

@@ -4,6 +4,7 @@
 
 #include "runtime.h"
 
+#include <cstring>
 #include <vector>
 
 /* Compiles a function for wider vectors too, to be chosen at run time. */
@@ -28,9 +29,11 @@ extern int running_thread;
                                                               ...);
 
 /* Waits for the warp's other lanes, which must all give the same instruction. That is then called
- * once, with each lane's operands. */
-using WarpInstruction = void(int warp, void *const operands[lanes]);
-void warp_wide(WarpInstruction *instruction, void *operands);
+ * once. Each lane leaves its operands where the instruction will find them.
+ *
+ * An instruction is fastest when this is a tail call, so operands are not kept on the stack. */
+using WarpInstruction = void(int warp);
+void warp_wide(WarpInstruction *instruction);
 
 /* Lets every other warp run before this thread goes on. */
 void yield();
@@ -58,9 +61,11 @@ constexpr uint32_t swizzle_32(uint32_t address)
 
 void shared_begin_block(size_t bytes, int threads);
 /* Faults unless the access is inside the block's shared memory, aligned to its size, and clear of
- * bulk copies in flight. */
+ * bulk copies in flight. It has at most 16 bytes. */
 unsigned char *shared_at(uint32_t address, int bytes);
-/* The same for one period of the swizzle, which must have had its proxy fence. */
+/* The same for 16 bytes at each address, which it copies out. */
+void shared_gather(const uint32_t addresses[lanes], void *to);
+/* As `shared_at`, for one period of the swizzle, which must have had its proxy fence. */
 const unsigned char *shared_for_wgmma(uint32_t address);
 void shared_begin_bulk_write(uint32_t address, size_t bytes);
 void shared_end_bulk_write(uint32_t address, const std::vector<unsigned char> &bytes);
@@ -74,8 +79,26 @@ void start_bulk_copy(uint32_t to, const std::vector<unsigned char> &bytes, uint3
 
 /* mma.cpp */
 
-/* Puts a lane's four registers of A in their places in a 16x16 matrix. */
-void place_a_fragment(int lane, const uint32_t *registers, uint16_t *matrix);
+/* The 16x16 matrix A, as pairs of neighbours in a row. It is transposed, so that a column of the
+ * product is one vector. Rows g and g + 8 lie side by side, as they do in a lane's registers. */
+struct alignas(64) MatrixA {
+    uint32_t pairs[8 * 16];
+
+    uint32_t &at(unsigned row, unsigned pair)
+    {
+        return pairs[pair * 16 + row % 8 * 2 + row / 8];
+    }
+    /* Puts a lane's four registers in their places. */
+    void place(unsigned lane, const uint32_t *registers)
+    {
+        memcpy(&at(lane / 4, lane % 4), registers, 8);
+        memcpy(&at(lane / 4, lane % 4 + 4), registers + 2, 8);
+    }
+};
+
+/* Adds A times B to each lane's sums. B has eight pairs for each column. */
+void add_product(bool is_bf16, const MatrixA &a, const uint32_t *b, int columns,
+                 float *const sums[lanes]);
 
 /* wgmma.cpp */
 

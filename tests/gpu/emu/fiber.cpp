@@ -30,7 +30,8 @@ char *stack_pool()
 
 #if defined(__x86_64__)
 
-/* swapcontext makes a system call for the signal mask, and is many times slower than this. */
+/* swapcontext makes a system call for the signal mask, and is many times slower than this.
+ * It ends in a jump: `ret` would be predicted to go where the last fiber called from. */
 extern "C" void emu_switch_stacks(void **save, void *load);
 asm(R"(
     .pushsection .text
@@ -40,7 +41,8 @@ emu_switch_stacks:
     mov %rsp, (%rdi)
     mov %rsi, %rsp
     pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp
-    ret
+    pop %rax
+    jmp *%rax
     .popsection
 )");
 
@@ -98,6 +100,11 @@ void emu::fiber_switch(int from, int to)
     }
     if (from != to)
         switch_stacks(from, to);
+}
+
+void emu::fiber_switch_threads(int from, int to)
+{
+    switch_stacks(from, to);
 }
 
 void emu::fiber_forget_stacks()

@@ -11,6 +11,8 @@ constexpr int host_fiber = most_threads;
 /* The fiber will start afresh in `entry`, which must not return. */
 void fiber_reset(int fiber, void (*entry)());
 void fiber_switch(int from, int to);
+/* A shorter way between two different fibers, neither of them the host's. */
+void fiber_switch_threads(int from, int to);
 
 /* For fibers that were abandoned in the middle of a kernel. */
 void fiber_forget_stacks();

@@ -36,15 +36,26 @@ size_t round_up(size_t bytes, size_t unit)
     return (bytes + unit - 1) / unit * unit;
 }
 
+/* Where the processor has protection keys, one instruction opens or closes all of device memory to
+ * this thread. Elsewhere it is -1, and each allocation costs two system calls a kernel. */
+const int protection_key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+
 void set_mapped(Allocation &allocation, bool mapped)
 {
     int protection = mapped ? PROT_READ | PROT_WRITE : PROT_NONE;
     if (allocation.mapped != mapped &&
-        mprotect(allocation.pages, allocation.page_bytes, protection) != 0) {
+        pkey_mprotect(allocation.pages, allocation.page_bytes, protection, protection_key) != 0) {
         perror("emulator: mprotect");
         abort();
     }
     allocation.mapped = mapped;
+}
+
+/* Not once for each DeviceAccess, since a kernel's segmentation fault closes the key again. */
+void open_key()
+{
+    if (protection_key >= 0)
+        pkey_set(protection_key, 0);
 }
 
 Allocation *holder_of(const void *address, size_t bytes)
@@ -60,8 +71,10 @@ Allocation *holder_of(const void *address, size_t bytes)
 template <typename T>
 T *mapped(T *address)
 {
-    if (Allocation *holder = holder_of(address, 1))
+    if (Allocation *holder = holder_of(address, 1)) {
+        open_key();
         set_mapped(*holder, true);
+    }
     return address;
 }
 
@@ -74,13 +87,18 @@ emu::DeviceAccess::DeviceAccess()
 
 emu::DeviceAccess::~DeviceAccess()
 {
-    if (--access_depth == 0)
+    if (--access_depth > 0)
+        return;
+    if (protection_key >= 0)
+        pkey_set(protection_key, PKEY_DISABLE_ACCESS);
+    else
         for (auto &entry : allocations)
             set_mapped(entry.second, false);
 }
 
 void emu::map_all_memory()
 {
+    open_key();
     for (auto &entry : allocations)
         set_mapped(entry.second, true);
 }

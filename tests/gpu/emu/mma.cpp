@@ -1,5 +1,6 @@
 /* ldmatrix and mma.sync. In the maps of PTX's fragments, g = lane / 4 and t = 2 * (lane % 4). */
 #include "block.h"
+#include "fiber.h"
 
 #include <ptx.cuh>
 
@@ -10,14 +11,22 @@ namespace
 
 using emu::lanes;
 
-struct LoadOperands {
-    uint32_t *matrices;
-    uint32_t row_address;
-};
+/* What each thread gave to the instruction that it waits at. */
+struct {
+    uint32_t a[emu::most_threads][4], b[emu::most_threads][2];
+    float *sums[emu::most_threads];
+    uint32_t *matrices[emu::most_threads];
+    uint32_t row_addresses[emu::most_threads];
+} given;
 
 /* The eight rows of a matrix are read in one pass if they lie in different banks. */
-int extra_passes(const uint32_t (&addresses)[8])
+int extra_passes(const uint32_t *addresses)
 {
+    unsigned banks = 0;
+    for (int row = 0; row < 8; row++)
+        banks |= 1u << addresses[row] / 16 % 8;
+    if (banks == 0xff)
+        return 0;
     int rows_in_banks[8] = {}, passes = 1;
     for (int row = 0; row < 8; row++)
         if (std::find(addresses, addresses + row, addresses[row]) == addresses + row)
@@ -25,93 +34,116 @@ int extra_passes(const uint32_t (&addresses)[8])
     return passes - 1;
 }
 
-void execute_load(int, void *const operands[lanes])
+EMU_VECTORISED void execute_load(int warp)
 {
-    auto lane = [&](int index) { return static_cast<LoadOperands *>(operands[index]); };
-    for (int matrix = 0; matrix < 4; matrix++) {
-        uint32_t addresses[8];
-        for (int g = 0; g < 8; g++) {
-            addresses[g] = lane(8 * matrix + g)->row_address;
-            const unsigned char *row = emu::shared_at(addresses[g], 16);
-            for (int pair = 0; pair < 4; pair++)
-                memcpy(&lane(4 * g + pair)->matrices[matrix], row + 4 * pair, 4);
-        }
-        emu::counters.bank_conflicts += extra_passes(addresses);
-    }
+    const uint32_t *addresses = &given.row_addresses[warp * lanes];
+    uint32_t matrices[4][lanes], fragments[lanes][4];
+    emu::shared_gather(addresses, matrices);
+    for (int lane = 0; lane < lanes; lane++)
+        for (int matrix = 0; matrix < 4; matrix++)
+            fragments[lane][matrix] = matrices[matrix][lane];
+    for (int lane = 0; lane < lanes; lane++)
+        memcpy(given.matrices[warp * lanes + lane], fragments[lane], 16);
+    for (int matrix = 0; matrix < 4; matrix++)
+        emu::counters.bank_conflicts += extra_passes(addresses + 8 * matrix);
 }
 
-struct MmaOperands {
-    float *sums;
-    const uint32_t *a;
-    uint32_t b[2];
-};
-
-template <float (*widen)(uint16_t)>
-[[gnu::always_inline]] inline void multiply(void *const operands[lanes])
+EMU_VECTORISED void execute_mma(bool is_bf16, int warp)
 {
-    /* A is held transposed, so that a column of the product is one vector. */
-    uint16_t a_words[16 * 16], b_words[8 * 16];
-    for (int index = 0; index < lanes; index++) {
-        const auto *lane = static_cast<MmaOperands *>(operands[index]);
-        int g = index / 4, t = 2 * (index % 4);
-        for (int i = 0; i < 4; i++) {
-            uint16_t *first = &a_words[(t + 8 * (i / 2)) * 16 + g + 8 * (i % 2)];
-            first[0] = uint16_t(lane->a[i]);
-            first[16] = uint16_t(lane->a[i] >> 16);
-        }
+    emu::MatrixA a;
+    uint32_t b[8 * 8];
+#pragma GCC unroll 32
+    for (int lane = 0; lane < lanes; lane++) {
+        a.place(lane, given.a[warp * lanes + lane]);
         for (int i = 0; i < 2; i++)
-            memcpy(&b_words[g * 16 + t + 8 * i], &lane->b[i], 4);
+            b[lane / 4 * 8 + lane % 4 + 4 * i] = given.b[warp * lanes + lane][i];
     }
-    float a[16 * 16], b[8 * 16], product[8][16];
-    for (int i = 0; i < 16 * 16; i++)
-        a[i] = widen(a_words[i]);
-    for (int i = 0; i < 8 * 16; i++)
-        b[i] = widen(b_words[i]);
-    for (int column = 0; column < 8; column++) {
-#pragma omp simd
-        for (int row = 0; row < 16; row++) {
-            float sum = 0;
-#pragma GCC unroll 16
-            for (int k = 0; k < 16; k++)
-                sum += a[k * 16 + row] * b[column * 16 + k];
-            product[column][row] = sum;
+    emu::add_product(is_bf16, a, b, 8, &given.sums[warp * lanes]);
+}
+
+/* As convrig_f16_to_f32, but in 32 bits throughout, which makes far shorter vector code. */
+[[gnu::always_inline]] inline float high_f16_to_f32(uint32_t pair)
+{
+    uint32_t magnitude = pair >> 3 & 0x0fffe000;
+    uint32_t finite = convrig_float_bits(convrig_bits_float(magnitude) * 0x1p112f);
+    uint32_t special = magnitude >= 0x0f800000 ? 0x7f800000 : 0;
+    return convrig_bits_float((pair & 0x80000000) | finite | special);
+}
+
+/* Makes floats of the first of each pair, and of the second. */
+template <int count>
+[[gnu::always_inline]] inline void widen(bool is_bf16, const uint32_t *pairs,
+                                         float (&halves)[2][count])
+{
+    if (is_bf16) {
+        for (int i = 0; i < count; i++) {
+            halves[0][i] = convrig_bf16_to_f32(uint16_t(pairs[i]));
+            halves[1][i] = convrig_bf16_to_f32(uint16_t(pairs[i] >> 16));
+        }
+    } else {
+        for (int i = 0; i < count; i++) {
+            halves[0][i] = high_f16_to_f32(pairs[i] << 16);
+            halves[1][i] = high_f16_to_f32(pairs[i]);
         }
     }
-    for (int index = 0; index < lanes; index++) {
-        float *sums = static_cast<MmaOperands *>(operands[index])->sums;
-        int g = index / 4, t = 2 * (index % 4);
-        for (int i = 0; i < 4; i++)
-            sums[i] += product[t + i % 2][g + 8 * (i / 2)];
-    }
-}
-
-EMU_VECTORISED void execute_f16_mma(int, void *const operands[lanes])
-{
-    multiply<convrig_f16_to_f32>(operands);
-}
-
-EMU_VECTORISED void execute_bf16_mma(int, void *const operands[lanes])
-{
-    multiply<convrig_bf16_to_f32>(operands);
 }
 
 } // namespace
 
-void emu::place_a_fragment(int lane, const uint32_t *registers, uint16_t *matrix)
+EMU_VECTORISED void emu::add_product(bool is_bf16, const MatrixA &a_pairs, const uint32_t *b_pairs,
+                                     int columns, float *const sums[lanes])
 {
-    int g = lane / 4, t = 2 * (lane % 4);
-    for (int i = 0; i < 4; i++)
-        memcpy(&matrix[(g + 8 * (i % 2)) * 16 + t + 8 * (i / 2)], &registers[i], 4);
+    alignas(64) float a[2][8 * 16], b[2][8 * 8], product[4][16 * 2];
+    widen(is_bf16, a_pairs.pairs, a);
+    for (int first = 0; first < columns; first += 8) {
+        widen(is_bf16, b_pairs + 8 * first, b);
+        float d[8][16] = {};
+#pragma GCC unroll 16
+        for (int k = 0; k < 16; k++)
+#pragma GCC unroll 8
+            for (int column = 0; column < 8; column++)
+#pragma omp simd
+                for (int row = 0; row < 16; row++)
+                    d[column][row] += a[k % 2][k / 2 * 16 + row] * b[k % 2][column * 8 + k / 2];
+                    /* Columns t and t + 1 are interleaved, which puts a lane's four sums side by
+                     * side. */
+#pragma GCC unroll 4
+        for (int t = 0; t < 8; t += 2) {
+#pragma omp simd
+            for (int row = 0; row < 16; row++) {
+                product[t / 2][2 * row] = d[t][row];
+                product[t / 2][2 * row + 1] = d[t + 1][row];
+            }
+        }
+#pragma GCC unroll 32
+        for (int lane = 0; lane < lanes; lane++) {
+            float own[4];
+            memcpy(own, sums[lane] + first / 2, sizeof own);
+#pragma omp simd
+            for (int i = 0; i < 4; i++)
+                own[i] += product[lane % 4][lane / 4 * 4 + i];
+            memcpy(sums[lane] + first / 2, own, sizeof own);
+        }
+    }
 }
 
 void ptx::load_matrices(uint32_t (&matrices)[4], uint32_t row_address)
 {
-    LoadOperands operands = {matrices, row_address};
-    emu::warp_wide(execute_load, &operands);
+    int thread = emu::running_thread;
+    given.matrices[thread] = matrices;
+    given.row_addresses[thread] = row_address;
+    emu::warp_wide(execute_load);
 }
 
 void emu::mma(bool is_bf16, float *sums, const uint32_t *a, uint32_t b0, uint32_t b1)
 {
-    MmaOperands operands = {sums, a, {b0, b1}};
-    warp_wide(is_bf16 ? execute_bf16_mma : execute_f16_mma, &operands);
+    int thread = running_thread;
+    memcpy(given.a[thread], a, sizeof given.a[thread]);
+    given.b[thread][0] = b0;
+    given.b[thread][1] = b1;
+    given.sums[thread] = sums;
+    if (is_bf16)
+        warp_wide([](int warp) { execute_mma(true, warp); });
+    else
+        warp_wide([](int warp) { execute_mma(false, warp); });
 }

@@ -9,6 +9,7 @@
 #include <ptx_wgmma.cuh>
 
 #include <cstring>
+#include <utility>
 #include <vector>
 
 namespace
@@ -26,49 +27,58 @@ struct Copy {
 };
 
 struct Thread {
-    std::vector<Copy> in_flight;
+    std::vector<Copy> copies;
+    int landed; /* the rest are in flight */
     int groups_committed;
     int fences;
 };
 
-/* The state of 16 bytes. */
-struct Chunk {
-    emu::ProxyWrite last_copy;
-    bool awaits_bulk_copy;
-};
+constexpr size_t most_chunks = emu::most_shared_bytes / chunk_bytes;
 
-constexpr Chunk settled = {{0, -1}, false};
-
-alignas(16) unsigned char memory[emu::most_shared_bytes];
+alignas(64) unsigned char memory[emu::most_shared_bytes];
 size_t memory_bytes;
-Chunk chunks[emu::most_shared_bytes / chunk_bytes];
 Thread threads[emu::most_threads];
 
-Chunk *chunk_at(uint32_t address)
+/* The state of each 16 bytes. `last_copy` counts only while the chunk may lack its fence. */
+enum : unsigned char { settled = 0, awaits_bulk_copy = 1, may_lack_fence = 2 };
+unsigned char states[most_chunks];
+emu::ProxyWrite last_copy[most_chunks];
+
+size_t chunk_at(uint32_t address)
 {
-    return &chunks[(address - base_address) / chunk_bytes];
+    return (address - base_address) / chunk_bytes;
 }
 
-unsigned char *checked(uint32_t address, size_t bytes)
+/* Returns the states of the chunks, ORed together. */
+[[gnu::always_inline]] inline unsigned check(uint32_t address, size_t bytes, size_t chunks)
 {
     if (address < base_address || address - base_address + bytes > memory_bytes)
         emu::fault(cudaErrorIllegalAddress, "an access at byte %d of %zu bytes of shared memory",
                    int(address - base_address), memory_bytes);
-    for (size_t offset = 0; offset < bytes; offset += chunk_bytes)
-        if (chunk_at(address + offset)->awaits_bulk_copy)
-            emu::fault(cudaErrorLaunchFailure,
-                       "an access to shared memory that a bulk copy may still be writing");
-    return memory + (address - base_address);
+    unsigned char any = 0;
+    for (size_t i = 0; i < chunks; i++)
+        any |= states[chunk_at(address) + i];
+    if (any & awaits_bulk_copy)
+        emu::fault(cudaErrorLaunchFailure,
+                   "an access to shared memory that a bulk copy may still be writing");
+    return any;
+}
+
+/* A size that is known when compiling spares a call to the C library. */
+void copy_chunk(void *to, const void *from, int bytes)
+{
+    if (bytes == chunk_bytes)
+        memcpy(to, from, chunk_bytes);
+    else
+        memcpy(to, from, bytes);
 }
 
 void land(const Copy &copy)
 {
-    unsigned char *to = emu::shared_at(copy.to, copy.bytes);
-    if (copy.from)
-        memcpy(to, copy.from, copy.bytes);
-    else
-        memset(to, 0, copy.bytes);
-    chunk_at(copy.to)->last_copy = emu::proxy_write();
+    static constexpr unsigned char zeros[chunk_bytes] = {};
+    copy_chunk(emu::shared_at(copy.to, copy.bytes), copy.from ? copy.from : zeros, copy.bytes);
+    states[chunk_at(copy.to)] = may_lack_fence;
+    last_copy[chunk_at(copy.to)] = emu::proxy_write();
 }
 
 } // namespace
@@ -77,9 +87,10 @@ void emu::shared_begin_block(size_t bytes, int thread_count)
 {
     memory_bytes = bytes;
     memset(memory, 0xff, bytes);
-    std::fill_n(chunks, (bytes + chunk_bytes - 1) / chunk_bytes, settled);
+    memset(states, settled, (bytes + chunk_bytes - 1) / chunk_bytes);
     for (int i = 0; i < thread_count; i++) {
-        threads[i].in_flight.clear();
+        threads[i].copies.clear();
+        threads[i].landed = 0;
         threads[i].groups_committed = threads[i].fences = 0;
     }
 }
@@ -96,33 +107,43 @@ bool emu::is_unfenced(ProxyWrite write)
 
 unsigned char *emu::shared_at(uint32_t address, int bytes)
 {
-    unsigned char *at = checked(address, bytes);
+    check(address, bytes, 1);
     if (address & (bytes - 1))
         fault(cudaErrorMisalignedAddress, "a misaligned %d-byte access to shared memory", bytes);
-    return at;
+    return memory + (address - base_address);
+}
+
+void emu::shared_gather(const uint32_t addresses[lanes], void *to)
+{
+    for (int lane = 0; lane < lanes; lane++)
+        memcpy(static_cast<char *>(to) + lane * chunk_bytes,
+               shared_at(addresses[lane], chunk_bytes), chunk_bytes);
 }
 
 const unsigned char *emu::shared_for_wgmma(uint32_t address)
 {
     if (address % swizzle_period != 0)
         fault(cudaErrorMisalignedAddress, "a wgmma operand starts inside a swizzle pattern");
-    const unsigned char *at = checked(address, swizzle_period);
-    for (uint32_t offset = 0; offset < swizzle_period; offset += chunk_bytes)
-        if (is_unfenced(chunk_at(address + offset)->last_copy))
-            fault(cudaErrorLaunchFailure, "wgmma reads a copy that had no proxy fence");
-    return at;
+    if (check(address, swizzle_period, swizzle_period / chunk_bytes) & may_lack_fence) {
+        for (size_t i = chunk_at(address); i < chunk_at(address + swizzle_period); i++) {
+            if (states[i] == may_lack_fence && is_unfenced(last_copy[i]))
+                fault(cudaErrorLaunchFailure, "wgmma reads a copy that had no proxy fence");
+            states[i] = settled;
+        }
+    }
+    return memory + (address - base_address);
 }
 
 void emu::shared_begin_bulk_write(uint32_t address, size_t bytes)
 {
-    checked(address, bytes);
-    std::fill_n(chunk_at(address), bytes / chunk_bytes, Chunk{settled.last_copy, true});
+    check(address, bytes, (bytes + chunk_bytes - 1) / chunk_bytes);
+    memset(&states[chunk_at(address)], awaits_bulk_copy, bytes / chunk_bytes);
 }
 
 void emu::shared_end_bulk_write(uint32_t address, const std::vector<unsigned char> &bytes)
 {
     memcpy(memory + (address - base_address), bytes.data(), bytes.size());
-    std::fill_n(chunk_at(address), bytes.size() / chunk_bytes, settled);
+    memset(&states[chunk_at(address)], settled, bytes.size() / chunk_bytes);
 }
 
 void emu::copy_async(uint32_t to, const void *from, int bytes, bool valid)
@@ -131,19 +152,22 @@ void emu::copy_async(uint32_t to, const void *from, int bytes, bool valid)
         fault(cudaErrorIllegalAddress, "cp.async reads outside device memory, at %p", from);
     if (reinterpret_cast<uintptr_t>(from) & (bytes - 1))
         fault(cudaErrorMisalignedAddress, "cp.async reads %d misaligned bytes", bytes);
-    memset(shared_at(to, bytes), 0xff, bytes);
+    static constexpr uint64_t nans[] = {~0ull, ~0ull};
+    copy_chunk(shared_at(to, bytes), nans, bytes);
     Thread &thread = threads[running_thread];
-    thread.in_flight.push_back({to, bytes, valid ? from : nullptr, thread.groups_committed});
+    thread.copies.push_back({to, bytes, valid ? from : nullptr, thread.groups_committed});
 }
 
 void emu::copy_wait(int pending)
 {
     Thread &thread = threads[running_thread];
-    auto copy = thread.in_flight.begin();
-    for (; copy != thread.in_flight.end() && copy->group < thread.groups_committed - pending;
-         ++copy)
-        land(*copy);
-    thread.in_flight.erase(thread.in_flight.begin(), copy);
+    std::vector<Copy> &copies = thread.copies;
+    while (thread.landed < int(copies.size()) &&
+           copies[thread.landed].group < thread.groups_committed - pending)
+        land(copies[thread.landed++]);
+    /* Not at every wait, since moving the rest is slow under ASan. */
+    if (thread.landed >= 64)
+        copies.erase(copies.begin(), copies.begin() + std::exchange(thread.landed, 0));
 }
 
 uint32_t ptx::shared_base()

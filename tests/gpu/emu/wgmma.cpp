@@ -8,40 +8,55 @@
 #include <ptx_wgmma.cuh>
 
 #include <cstring>
-#include <deque>
+#include <memory>
+#include <vector>
 
 namespace
 {
 
 using emu::lanes;
 
-constexpr int depth = 16, warp_rows = 16, most_columns = 256;
+constexpr int row_pairs = 8, warp_rows = 16, most_columns = 256;
 
 struct Operands {
     bool is_bf16;
     int columns;
-    float *sums;
-    const uint32_t *a_registers;
     uint64_t a, b;
 };
 
-struct Product {
+/* What a warp's lanes gave to one wgmma. */
+struct Instruction {
     Operands common;
     float *sums[lanes];
     const uint32_t *a_registers[lanes];
-    std::vector<uint16_t> rows; /* the warp's rows of A, then those of B */
+};
+
+struct Matrices {
+    emu::MatrixA a;
+    uint32_t b[most_columns * row_pairs];
+};
+
+struct Product {
+    Matrices at_issue;
+    Instruction given;
     int group;
 };
 
 struct Warp {
-    std::deque<Product> in_flight;
+    /* Of the instruction that the lanes are arriving at. */
+    Instruction arriving;
+    uint64_t descriptors[lanes][2];
+    /* Those from `in_flight` on are spare. They are kept, since a product is large. */
+    std::vector<std::unique_ptr<Product>> products;
+    int in_flight;
     int groups_committed;
+    int pending; /* the groups that the latest wait leaves in flight */
     bool fenced;
 };
 
 Warp warps[emu::most_threads / lanes];
 
-void read_rows(uint64_t descriptor, int first_row, int rows, uint16_t *words)
+void read_rows(uint64_t descriptor, int first_row, int rows, uint32_t *pairs)
 {
     if (descriptor >> 62 != 3 || (descriptor >> 49 & 7) != 0)
         emu::fault(cudaErrorLaunchFailure, "only wgmma's 32-byte swizzle is emulated");
@@ -49,92 +64,69 @@ void read_rows(uint64_t descriptor, int first_row, int rows, uint16_t *words)
     uint32_t eight_row_stride = uint32_t(descriptor >> 32 & 0x3fff) * 16;
     for (int row = first_row; row < first_row + rows; row += 8) {
         const unsigned char *eight_rows = emu::shared_for_wgmma(start + row / 8 * eight_row_stride);
-        for (uint32_t chunk = 0; chunk < emu::swizzle_period; chunk += 16, words += 8)
-            memcpy(words, eight_rows + emu::swizzle_32(chunk), 16);
+        for (uint32_t chunk = 0; chunk < emu::swizzle_period; chunk += 16, pairs += 4)
+            memcpy(pairs, eight_rows + emu::swizzle_32(chunk), 16);
     }
 }
 
-void read_operands(int warp, const Product &product, std::vector<uint16_t> &rows)
+void read_operands(int warp, const Instruction &given, Matrices &matrices)
 {
-    const Operands &operands = product.common;
-    rows.resize(size_t(warp_rows + operands.columns) * depth);
-    if (!operands.a_registers)
-        read_rows(operands.a, warp % 4 * warp_rows, warp_rows, rows.data());
-    for (int lane = 0; operands.a_registers && lane < lanes; lane++)
-        emu::place_a_fragment(lane, product.a_registers[lane], rows.data());
-    read_rows(operands.b, 0, operands.columns, rows.data() + warp_rows * depth);
+    if (given.a_registers[0]) {
+        for (int lane = 0; lane < lanes; lane++)
+            matrices.a.place(lane, given.a_registers[lane]);
+    } else {
+        uint32_t rows[warp_rows * row_pairs] = {};
+        read_rows(given.common.a, warp % 4 * warp_rows, warp_rows, rows);
+        for (int row = 0; row < warp_rows; row++)
+            for (int pair = 0; pair < row_pairs; pair++)
+                matrices.a.at(row, pair) = rows[row * row_pairs + pair];
+    }
+    read_rows(given.common.b, 0, given.common.columns, matrices.b);
 }
 
-EMU_VECTORISED void add_product(const Product &product)
+void execute_issue(int index)
 {
-    int columns = product.common.columns;
-    float rows[(warp_rows + most_columns) * depth], a[depth][warp_rows], d[most_columns][warp_rows];
-    const uint16_t *words = product.rows.data();
-    int count = (warp_rows + columns) * depth;
-    for (int i = 0; product.common.is_bf16 && i < count; i++)
-        rows[i] = convrig_bf16_to_f32(words[i]);
-    for (int i = 0; !product.common.is_bf16 && i < count; i++)
-        rows[i] = convrig_f16_to_f32(words[i]);
-    for (int row = 0; row < warp_rows; row++)
-        for (int k = 0; k < depth; k++)
-            a[k][row] = rows[row * depth + k];
-    for (int column = 0; column < columns; column++) {
-        const float *b = rows + (warp_rows + column) * depth;
-#pragma omp simd
-        for (int row = 0; row < warp_rows; row++) {
-            float sum = 0;
-#pragma GCC unroll 16
-            for (int k = 0; k < depth; k++)
-                sum += a[k][row] * b[k];
-            d[column][row] = sum;
-        }
-    }
-    for (int lane = 0; lane < lanes; lane++) {
-        int g = lane / 4, t = 2 * (lane % 4);
-        float *sums = product.sums[lane];
-        for (int column = 0; column < columns; column += 8, sums += 4)
-            for (int i = 0; i < 4; i++)
-                sums[i] += d[column + t + i % 2][g + 8 * (i / 2)];
-    }
-}
-
-void execute_issue(int warp, void *const operands[lanes])
-{
-    if (!warps[warp].fenced)
+    Warp &warp = warps[index];
+    if (!warp.fenced)
         emu::fault(cudaErrorLaunchFailure, "wgmma is issued before any wgmma.fence");
-    Product &product = warps[warp].in_flight.emplace_back();
-    product.common = *static_cast<Operands *>(operands[0]);
-    product.group = warps[warp].groups_committed;
-    for (int lane = 0; lane < lanes; lane++) {
-        const auto *own = static_cast<Operands *>(operands[lane]);
-        if (own->a != product.common.a || own->b != product.common.b)
+    for (const auto &[a, b] : warp.descriptors)
+        if (a != warp.arriving.common.a || b != warp.arriving.common.b)
             emu::fault(cudaErrorLaunchFailure, "the lanes of a warp give different descriptors");
-        product.sums[lane] = own->sums;
-        product.a_registers[lane] = own->a_registers;
-    }
-    read_operands(warp, product, product.rows);
+    if (warp.in_flight == int(warp.products.size()))
+        warp.products.push_back(std::make_unique<Product>());
+    Product &product = *warp.products[warp.in_flight++];
+    product.given = warp.arriving;
+    product.group = warp.groups_committed;
+    read_operands(index, product.given, product.at_issue);
 }
 
-void execute_wait(int warp, void *const operands[lanes])
+void complete(int warp, const Product &product)
 {
-    std::deque<Product> &in_flight = warps[warp].in_flight;
-    int complete_groups = warps[warp].groups_committed - *static_cast<int *>(operands[0]);
-    for (; !in_flight.empty() && in_flight.front().group < complete_groups; in_flight.pop_front()) {
-        const Product &product = in_flight.front();
-        static std::vector<uint16_t> rows_now; /* static, since a fault does not unwind */
-        read_operands(warp, product, rows_now);
-        if (rows_now != product.rows)
-            emu::fault(cudaErrorLaunchFailure, "an operand changed while wgmma was reading it");
-        add_product(product);
-    }
+    const Operands &common = product.given.common;
+    Matrices now;
+    read_operands(warp, product.given, now);
+    if (memcmp(&now.a, &product.at_issue.a, sizeof now.a) != 0 ||
+        memcmp(now.b, product.at_issue.b, common.columns * row_pairs * sizeof *now.b) != 0)
+        emu::fault(cudaErrorLaunchFailure, "an operand changed while wgmma was reading it");
+    emu::add_product(common.is_bf16, now.a, now.b, common.columns, product.given.sums);
 }
 
-void execute_fence(int warp, void *const[lanes])
+void execute_wait(int index)
+{
+    Warp &warp = warps[index];
+    auto first = warp.products.begin(), next = first, end = first + warp.in_flight;
+    for (; next != end && (*next)->group < warp.groups_committed - warp.pending; ++next)
+        complete(index, **next);
+    warp.in_flight = int(end - next);
+    std::rotate(first, next, end);
+}
+
+void execute_fence(int warp)
 {
     warps[warp].fenced = true;
 }
 
-void execute_commit(int warp, void *const[lanes])
+void execute_commit(int warp)
 {
     warps[warp].groups_committed++;
 }
@@ -144,7 +136,7 @@ void execute_commit(int warp, void *const[lanes])
 void emu::wgmma_begin_block()
 {
     for (Warp &warp : warps) {
-        warp.in_flight.clear();
+        warp.in_flight = 0;
         warp.groups_committed = 0;
         warp.fenced = false;
     }
@@ -153,21 +145,30 @@ void emu::wgmma_begin_block()
 void emu::wgmma(bool is_bf16, int columns, float *sums, const uint32_t *a_registers, uint64_t a,
                 uint64_t b)
 {
-    Operands operands = {is_bf16, columns, sums, a_registers, a, b};
-    warp_wide(execute_issue, &operands);
+    unsigned thread = running_thread, lane = thread % lanes;
+    Warp &warp = warps[thread / lanes];
+    if (lane == 0)
+        warp.arriving.common = {is_bf16, columns, a, b};
+    warp.arriving.sums[lane] = sums;
+    warp.arriving.a_registers[lane] = a_registers;
+    warp.descriptors[lane][0] = a;
+    warp.descriptors[lane][1] = b;
+    warp_wide(execute_issue);
 }
 
 void emu::wgmma_wait(int pending)
 {
-    warp_wide(execute_wait, &pending);
+    if (running_thread % lanes == 0)
+        warps[running_thread / lanes].pending = pending;
+    warp_wide(execute_wait);
 }
 
 void ptx::wgmma_fence()
 {
-    emu::warp_wide(execute_fence, nullptr);
+    emu::warp_wide(execute_fence);
 }
 
 void ptx::wgmma_commit()
 {
-    emu::warp_wide(execute_commit, nullptr);
+    emu::warp_wide(execute_commit);
 }
