@@ -5,6 +5,9 @@
 
 #include <cuda_runtime.h>
 
+#include <initializer_list>
+#include <utility>
+
 namespace
 {
 
@@ -12,97 +15,167 @@ struct Arrays {
     double *x, *w, *bias, *y;
 };
 
-__device__ double y_at(const convrig_problem &problem, const Arrays &arrays, int64_t n, int64_t k,
-                       int64_t p, int64_t q)
-{
-    int64_t channels = problem.c / problem.groups;
-    int64_t group = k / (problem.k / problem.groups);
-    int64_t image_size = problem.h * problem.w, filter_size = problem.r * problem.s;
-    const double *images = arrays.x + (n * problem.c + group * channels) * image_size;
-    const double *filters = arrays.w + k * channels * filter_size;
-    double sum = 0;
-    for (int64_t r = 0; r < problem.r; r++) {
-        for (int64_t s = 0; s < problem.s; s++) {
-            int64_t h = p * problem.stride_h + r * problem.dilation_h - problem.pad_top;
-            int64_t w = q * problem.stride_w + s * problem.dilation_w - problem.pad_left;
-            if (h < 0 || h >= problem.h || w < 0 || w >= problem.w)
-                continue;
-            for (int64_t c = 0; c < channels; c++)
-                sum += images[c * image_size + h * problem.w + w] *
-                       filters[c * filter_size + r * problem.s + s];
-        }
-    }
-    sum += arrays.bias ? arrays.bias[k] : 0;
-    return problem.needs & CONVRIG_RELU && sum < 0 ? 0 : sum;
-}
+struct Axis {
+    int64_t inputs, taps, outputs, stride, dilation, pad;
 
-__device__ double dx_at(const convrig_problem &problem, const Arrays &arrays, int64_t n, int64_t c,
-                        int64_t h, int64_t w)
-{
-    int64_t channels = problem.c / problem.groups, filters = problem.k / problem.groups;
-    int64_t first = c / channels * filters;
-    int64_t plane_size = problem.p * problem.q, filter_size = problem.r * problem.s;
-    const double *planes = arrays.y + (n * problem.k + first) * plane_size;
-    const double *taps = arrays.w + (first * channels + c % channels) * filter_size;
-    double sum = 0;
-    for (int64_t r = 0; r < problem.r; r++) {
-        for (int64_t s = 0; s < problem.s; s++) {
-            int64_t down = h + problem.pad_top - r * problem.dilation_h;
-            int64_t across = w + problem.pad_left - s * problem.dilation_w;
-            int64_t p = down / problem.stride_h, q = across / problem.stride_w;
-            if (down < 0 || across < 0 || p >= problem.p || q >= problem.q ||
-                p * problem.stride_h != down || q * problem.stride_w != across)
-                continue;
-            for (int64_t k = 0; k < filters; k++)
-                sum += planes[k * plane_size + p * problem.q + q] *
-                       taps[k * channels * filter_size + r * problem.s + s];
-        }
+    /* The input that an output reads through a tap, or -1 if that is padding. */
+    __device__ int64_t input_of(int64_t output, int64_t tap) const
+    {
+        int64_t input = output * stride + tap * dilation - pad;
+        return input >= 0 && input < inputs ? input : -1;
     }
-    return sum;
-}
 
-__device__ double dw_at(const convrig_problem &problem, const Arrays &arrays, int64_t k, int64_t c,
-                        int64_t r, int64_t s)
+    /* The output that reads an input through a tap, or -1 if none does. */
+    __device__ int64_t output_of(int64_t input, int64_t tap) const
+    {
+        int64_t distance = input + pad - tap * dilation, output = distance / stride;
+        return distance >= 0 && output * stride == distance && output < outputs ? output : -1;
+    }
+};
+
+/* A convolution that is not transposed. */
+struct Plain {
+    uint64_t direction;
+    bool relu;
+    int64_t n, c, k, channels, filters; /* the last two count within a group */
+    Axis deep, down, across;
+    int64_t x_size, w_size, y_size; /* of one channel */
+};
+
+struct Place {
+    int64_t outer, channel, depth, row, column;
+};
+
+__device__ double y_at(const Plain &conv, const Arrays &arrays, const Place &at)
 {
-    int64_t channel = k / (problem.k / problem.groups) * (problem.c / problem.groups) + c;
+    int64_t first = at.channel / conv.filters * conv.channels;
+    const double *images = arrays.x + (at.outer * conv.c + first) * conv.x_size;
+    const double *tap = arrays.w + at.channel * conv.channels * conv.w_size;
     double sum = 0;
-    for (int64_t n = 0; n < problem.n; n++) {
-        const double *image = arrays.x + (n * problem.c + channel) * problem.h * problem.w;
-        const double *plane = arrays.y + (n * problem.k + k) * problem.p * problem.q;
-        for (int64_t p = 0; p < problem.p; p++) {
-            for (int64_t q = 0; q < problem.q; q++) {
-                int64_t h = p * problem.stride_h + r * problem.dilation_h - problem.pad_top;
-                int64_t w = q * problem.stride_w + s * problem.dilation_w - problem.pad_left;
-                if (h >= 0 && h < problem.h && w >= 0 && w < problem.w)
-                    sum += image[h * problem.w + w] * plane[p * problem.q + q];
+    for (int64_t t = 0; t < conv.deep.taps; t++) {
+        for (int64_t r = 0; r < conv.down.taps; r++) {
+            for (int64_t s = 0; s < conv.across.taps; s++, tap++) {
+                int64_t d = conv.deep.input_of(at.depth, t), h = conv.down.input_of(at.row, r),
+                        w = conv.across.input_of(at.column, s);
+                if (d < 0 || h < 0 || w < 0)
+                    continue;
+                int64_t pixel = (d * conv.down.inputs + h) * conv.across.inputs + w;
+                for (int64_t c = 0; c < conv.channels; c++)
+                    sum += images[c * conv.x_size + pixel] * tap[c * conv.w_size];
             }
         }
     }
     return sum;
 }
 
-__device__ void write_element(const convrig_problem &problem, const Arrays &arrays, int64_t i)
+__device__ double dx_at(const Plain &conv, const Arrays &arrays, const Place &at)
 {
-    if (problem.needs & CONVRIG_BACKWARD_DATA) {
-        int64_t row = i / problem.w, plane = row / problem.h;
-        arrays.x[i] = dx_at(problem, arrays, plane / problem.c, plane % problem.c, row % problem.h,
-                            i % problem.w);
-    } else if (problem.needs & CONVRIG_BACKWARD_WEIGHTS) {
-        int64_t row = i / problem.s, plane = row / problem.r, channels = problem.c / problem.groups;
-        arrays.w[i] = dw_at(problem, arrays, plane / channels, plane % channels, row % problem.r,
-                            i % problem.s);
+    int64_t first = at.channel / conv.channels * conv.filters;
+    const double *planes = arrays.y + (at.outer * conv.k + first) * conv.y_size;
+    const double *tap =
+        arrays.w + (first * conv.channels + at.channel % conv.channels) * conv.w_size;
+    double sum = 0;
+    for (int64_t t = 0; t < conv.deep.taps; t++) {
+        for (int64_t r = 0; r < conv.down.taps; r++) {
+            for (int64_t s = 0; s < conv.across.taps; s++, tap++) {
+                int64_t o = conv.deep.output_of(at.depth, t), p = conv.down.output_of(at.row, r),
+                        q = conv.across.output_of(at.column, s);
+                if (o < 0 || p < 0 || q < 0)
+                    continue;
+                int64_t pixel = (o * conv.down.outputs + p) * conv.across.outputs + q;
+                for (int64_t k = 0; k < conv.filters; k++)
+                    sum += planes[k * conv.y_size + pixel] * tap[k * conv.channels * conv.w_size];
+            }
+        }
+    }
+    return sum;
+}
+
+__device__ double dw_at(const Plain &conv, const Arrays &arrays, const Place &at)
+{
+    int64_t channel = at.outer / conv.filters * conv.channels + at.channel;
+    double sum = 0;
+    for (int64_t n = 0; n < conv.n; n++) {
+        const double *image = arrays.x + (n * conv.c + channel) * conv.x_size;
+        const double *gradient = arrays.y + (n * conv.k + at.outer) * conv.y_size;
+        for (int64_t o = 0; o < conv.deep.outputs; o++) {
+            for (int64_t p = 0; p < conv.down.outputs; p++) {
+                for (int64_t q = 0; q < conv.across.outputs; q++, gradient++) {
+                    int64_t d = conv.deep.input_of(o, at.depth), h = conv.down.input_of(p, at.row),
+                            w = conv.across.input_of(q, at.column);
+                    if (d >= 0 && h >= 0 && w >= 0)
+                        sum +=
+                            image[(d * conv.down.inputs + h) * conv.across.inputs + w] * *gradient;
+                }
+            }
+        }
+    }
+    return sum;
+}
+
+__device__ Place place_of(int64_t i, int64_t channels, int64_t depths, int64_t rows,
+                          int64_t columns)
+{
+    int64_t row = i / columns, slice = row / rows, volume = slice / depths;
+    return {volume / channels, volume % channels, slice % depths, row % rows, i % columns};
+}
+
+__device__ double finished(const Plain &conv, const Arrays &arrays, int64_t channel, double sum)
+{
+    sum += arrays.bias ? arrays.bias[channel] : 0;
+    return conv.relu && sum < 0 ? 0 : sum;
+}
+
+__device__ void write_element(const Plain &conv, const Arrays &arrays, int64_t i)
+{
+    if (conv.direction == CONVRIG_BACKWARD_DATA) {
+        Place at = place_of(i, conv.c, conv.deep.inputs, conv.down.inputs, conv.across.inputs);
+        arrays.x[i] = finished(conv, arrays, at.channel, dx_at(conv, arrays, at));
+    } else if (conv.direction == CONVRIG_BACKWARD_WEIGHTS) {
+        Place at = place_of(i, conv.channels, conv.deep.taps, conv.down.taps, conv.across.taps);
+        arrays.w[i] = dw_at(conv, arrays, at);
     } else {
-        int64_t row = i / problem.q, plane = row / problem.p;
-        arrays.y[i] = y_at(problem, arrays, plane / problem.k, plane % problem.k, row % problem.p,
-                           i % problem.q);
+        Place at = place_of(i, conv.k, conv.deep.outputs, conv.down.outputs, conv.across.outputs);
+        arrays.y[i] = finished(conv, arrays, at.channel, y_at(conv, arrays, at));
     }
 }
 
-__global__ void reference_kernel(convrig_problem problem, Arrays arrays, int64_t outputs)
+__global__ void reference_kernel(Plain conv, Arrays arrays, int64_t outputs)
 {
     int64_t threads = int64_t(gridDim.x) * blockDim.x;
     for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < outputs; i += threads)
-        write_element(problem, arrays, i);
+        write_element(conv, arrays, i);
+}
+
+/* A transposed convolution is the data gradient of a plain one, whose x is its y. */
+Plain plain_form(const convrig_problem &problem)
+{
+    Plain conv = {};
+    conv.direction =
+        problem.needs & (CONVRIG_FORWARD | CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS);
+    conv.relu = problem.needs & CONVRIG_RELU;
+    conv.n = problem.n;
+    conv.c = problem.c;
+    conv.k = problem.k;
+    conv.deep = {problem.d,        problem.t,          problem.o,
+                 problem.stride_d, problem.dilation_d, problem.pad_front};
+    conv.down = {problem.h,        problem.r,          problem.p,
+                 problem.stride_h, problem.dilation_h, problem.pad_top};
+    conv.across = {problem.w,        problem.s,          problem.q,
+                   problem.stride_w, problem.dilation_w, problem.pad_left};
+    if (problem.needs & CONVRIG_TRANSPOSED) {
+        if (conv.direction != CONVRIG_BACKWARD_WEIGHTS)
+            conv.direction ^= CONVRIG_FORWARD | CONVRIG_BACKWARD_DATA;
+        std::swap(conv.c, conv.k);
+        for (Axis *axis : {&conv.deep, &conv.down, &conv.across})
+            std::swap(axis->inputs, axis->outputs);
+    }
+    conv.channels = conv.c / problem.groups;
+    conv.filters = conv.k / problem.groups;
+    conv.x_size = conv.deep.inputs * conv.down.inputs * conv.across.inputs;
+    conv.w_size = conv.deep.taps * conv.down.taps * conv.across.taps;
+    conv.y_size = conv.deep.outputs * conv.down.outputs * conv.across.outputs;
+    return conv;
 }
 
 /* Copies `host` there unless it is NULL. */
@@ -120,20 +193,22 @@ struct Tensor {
     int64_t count;
 };
 
-const char *convolve(const convrig_problem &problem, Arrays &arrays, const Arrays &host)
+const char *convolve(const convrig_problem &problem, Arrays &arrays, Arrays host)
 {
+    const Plain conv = plain_form(problem);
+    if (problem.needs & CONVRIG_TRANSPOSED)
+        std::swap(host.x, host.y);
     const Tensor tensors[] = {
-        {CONVRIG_FORWARD, &arrays.y, host.y, problem.n * problem.k * problem.p * problem.q},
-        {CONVRIG_BACKWARD_DATA, &arrays.x, host.x, problem.n * problem.c * problem.h * problem.w},
-        {CONVRIG_BACKWARD_WEIGHTS, &arrays.w, host.w,
-         problem.k * (problem.c / problem.groups) * problem.r * problem.s}};
+        {CONVRIG_FORWARD, &arrays.y, host.y, conv.n * conv.k * conv.y_size},
+        {CONVRIG_BACKWARD_DATA, &arrays.x, host.x, conv.n * conv.c * conv.x_size},
+        {CONVRIG_BACKWARD_WEIGHTS, &arrays.w, host.w, conv.k * conv.channels * conv.w_size}};
     const Tensor *output = tensors;
     for (const Tensor &each : tensors) {
-        bool is_output = problem.needs & each.written_by;
+        bool is_output = conv.direction == each.written_by;
         output = is_output ? &each : output;
         TRY(allocate(each.device, is_output ? nullptr : each.host, each.count));
     }
-    if (host.bias)
+    if (host.bias && problem.needs & CONVRIG_FORWARD)
         TRY(allocate(&arrays.bias, host.bias, problem.k));
 
     int64_t outputs = output->count;
@@ -143,7 +218,7 @@ const char *convolve(const convrig_problem &problem, Arrays &arrays, const Array
     config.gridDim = dim3(unsigned(blocks < max_blocks ? blocks : max_blocks));
     config.blockDim = dim3(threads);
     config.stream = device_stream();
-    TRY_CUDA(cudaLaunchKernelEx(&config, reference_kernel, problem, arrays, outputs));
+    TRY_CUDA(cudaLaunchKernelEx(&config, reference_kernel, conv, arrays, outputs));
     return device_download(output->host, *output->device, outputs * sizeof(double));
 }
 

@@ -64,26 +64,50 @@ int64_t random_in(int64_t low, int64_t high)
     return low + (int64_t)(state >> 33) % (high - low + 1);
 }
 
-static int64_t outputs(int64_t padded, int64_t filter, int64_t dilation, int64_t stride)
+/* One axis of a problem, by its fields. */
+typedef struct {
+    int64_t *inputs, *taps, *outputs, *stride, *dilation, *before, *after, *output_padding;
+} axis;
+
+enum { DEPTH, ROWS, COLUMNS, AXES };
+
+static axis axis_of(convrig_problem *p, int index)
 {
-    return (padded - (filter - 1) * dilation - 1) / stride + 1;
+    const axis axes[AXES] = {{&p->d, &p->t, &p->o, &p->stride_d, &p->dilation_d, &p->pad_front,
+                              &p->pad_back, &p->output_padding_d},
+                             {&p->h, &p->r, &p->p, &p->stride_h, &p->dilation_h, &p->pad_top,
+                              &p->pad_bottom, &p->output_padding_h},
+                             {&p->w, &p->s, &p->q, &p->stride_w, &p->dilation_w, &p->pad_left,
+                              &p->pad_right, &p->output_padding_w}};
+    return axes[index];
+}
+
+/* Not positive if the axis has no output. */
+static int64_t outputs(axis a, bool transposed)
+{
+    int64_t span = (*a.taps - 1) * *a.dilation + 1, padding = *a.before + *a.after;
+    if (transposed)
+        return (*a.inputs - 1) * *a.stride + span - padding + *a.output_padding;
+    return (*a.inputs + padding - span + *a.stride) / *a.stride;
+}
+
+static void default_to_one(int64_t *field)
+{
+    *field = *field ? *field : 1;
 }
 
 convrig_problem complete_problem(convrig_problem problem)
 {
-    int64_t *const at_least_one[] = {
-        &problem.n,          &problem.r,        &problem.s,          &problem.groups,
-        &problem.stride_h,   &problem.stride_w, &problem.dilation_h, &problem.dilation_w,
-        &problem.d,          &problem.t,        &problem.o,          &problem.stride_d,
-        &problem.dilation_d,
-    };
-    for (size_t i = 0; i < sizeof at_least_one / sizeof *at_least_one; i++)
-        if (*at_least_one[i] == 0)
-            *at_least_one[i] = 1;
-    problem.p = outputs(problem.h + problem.pad_top + problem.pad_bottom, problem.r,
-                        problem.dilation_h, problem.stride_h);
-    problem.q = outputs(problem.w + problem.pad_left + problem.pad_right, problem.s,
-                        problem.dilation_w, problem.stride_w);
+    default_to_one(&problem.n);
+    default_to_one(&problem.groups);
+    for (int i = 0; i < AXES; i++) {
+        axis a = axis_of(&problem, i);
+        default_to_one(a.inputs);
+        default_to_one(a.taps);
+        default_to_one(a.stride);
+        default_to_one(a.dilation);
+        *a.outputs = outputs(a, problem.needs & CONVRIG_TRANSPOSED);
+    }
     if (!(problem.needs & (CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS)))
         problem.needs |= CONVRIG_FORWARD;
     problem.needs |= problem.groups > 1 ? CONVRIG_GROUPS : 0;
@@ -96,9 +120,30 @@ static int64_t random_extent(int64_t filter, int64_t dilation, int64_t padding)
     return (least > 1 ? least : 1) + random_in(0, 20);
 }
 
+/* Shorter than a plain 2D problem's, so that the work is no more. */
+static void randomise_short_axis(axis a, bool transposed)
+{
+    *a.taps = random_in(1, 3);
+    *a.stride = random_in(1, 3);
+    *a.dilation = random_in(1, 3);
+    *a.before = random_in(0, 2);
+    *a.after = random_in(0, 2);
+    if (transposed)
+        *a.output_padding = random_in(0, (*a.stride > *a.dilation ? *a.stride : *a.dilation) - 1);
+    for (*a.inputs = 1; outputs(a, transposed) < 1;)
+        ++*a.inputs;
+    *a.inputs += random_in(0, 3);
+}
+
 convrig_problem random_problem(uint64_t needs, int64_t c, int64_t k, int64_t groups)
 {
     convrig_problem problem = {.needs = needs, .c = c, .k = k, .groups = groups};
+    if (needs & (CONVRIG_3D | CONVRIG_TRANSPOSED)) {
+        problem.n = random_in(1, 2);
+        for (int i = needs & CONVRIG_3D ? DEPTH : ROWS; i < AXES; i++)
+            randomise_short_axis(axis_of(&problem, i), needs & CONVRIG_TRANSPOSED);
+        return complete_problem(problem);
+    }
     int64_t *const one_to_three[] = {
         &problem.n,        &problem.r,          &problem.s,          &problem.stride_h,
         &problem.stride_w, &problem.dilation_h, &problem.dilation_w,
@@ -149,15 +194,23 @@ uint64_t nth_job(int index)
     return jobs[index % 8];
 }
 
-const char *describe_problem(const convrig_problem *problem)
+uint64_t nth_kind(int index)
 {
-    static char text[320];
+    static const uint64_t kinds[] = {0, CONVRIG_3D, CONVRIG_TRANSPOSED,
+                                     CONVRIG_3D | CONVRIG_TRANSPOSED};
+    return kinds[index / 8 % 4];
+}
+
+const char *describe_problem(const convrig_problem *p)
+{
+    static char text[400];
     snprintf(text, sizeof text,
-             "needs %#lx, input [%ld, %ld, %ld, %ld], %ld filters of %ldx%ld, %ld groups, "
-             "stride [%ld, %ld], dilation [%ld, %ld], pad [%ld, %ld, %ld, %ld]",
-             problem->needs, problem->n, problem->c, problem->h, problem->w, problem->k, problem->r,
-             problem->s, problem->groups, problem->stride_h, problem->stride_w, problem->dilation_h,
-             problem->dilation_w, problem->pad_top, problem->pad_bottom, problem->pad_left,
-             problem->pad_right);
+             "needs %#lx, input [%ld, %ld, %ld, %ld, %ld], %ld filters of %ldx%ldx%ld, %ld groups, "
+             "stride [%ld, %ld, %ld], dilation [%ld, %ld, %ld], "
+             "pad [%ld, %ld, %ld, %ld, %ld, %ld], output padding [%ld, %ld, %ld]",
+             p->needs, p->n, p->c, p->d, p->h, p->w, p->k, p->t, p->r, p->s, p->groups, p->stride_d,
+             p->stride_h, p->stride_w, p->dilation_d, p->dilation_h, p->dilation_w, p->pad_front,
+             p->pad_back, p->pad_top, p->pad_bottom, p->pad_left, p->pad_right, p->output_padding_d,
+             p->output_padding_h, p->output_padding_w);
     return text;
 }

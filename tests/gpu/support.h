@@ -33,10 +33,12 @@ void check_mention(const char *text, const char *part, const char *file, int lin
 /* From `low` to `high` inclusive, in the same sequence on every run. */
 int64_t random_in(int64_t low, int64_t high);
 
-/* Takes fields left at zero to be 1 (but for the padding), and sets p, q and the implied bits. */
+/* Takes fields left at zero to be 1 (but for the padding), and sets o, p and q, the direction
+ * and CONVRIG_GROUPS. */
 convrig_problem complete_problem(convrig_problem problem);
 
-/* Any stride, dilation and four pads around the given channels, on a small image. */
+/* Any stride, dilation and pads around the given channels, on a small image. It has a depth, or
+ * any output padding, if `needs` has CONVRIG_3D or CONVRIG_TRANSPOSED. */
 convrig_problem random_problem(uint64_t needs, int64_t c, int64_t k, int64_t groups);
 
 /* A kernel's family is what its name starts with, as in halo-192x64. */
@@ -46,6 +48,8 @@ convrig_problem fit_to_kernel(const char *kernel, convrig_problem problem);
 
 /* The directions, and forward with a bias and a ReLU, in a cycle of eight. */
 uint64_t nth_job(int index);
+/* Plain, 3D, transposed and both, each for one cycle of the jobs. */
+uint64_t nth_kind(int index);
 
 const char *describe_problem(const convrig_problem *problem);
 

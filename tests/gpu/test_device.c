@@ -270,16 +270,30 @@ static double *random_values(int64_t count)
     return values;
 }
 
+/* The harness cuts large problems into tiles, which keep only what reference.h promises. */
+static convrig_problem as_a_tile(convrig_problem problem)
+{
+    problem.needs &= ~CONVRIG_3D;
+    problem.pad_front -= random_in(0, 1);
+    problem.pad_top -= random_in(0, 2);
+    problem.pad_left -= random_in(0, 2);
+    problem.pad_back = problem.pad_bottom = problem.pad_right = 0;
+    problem.output_padding_d = problem.output_padding_h = problem.output_padding_w = 0;
+    return problem;
+}
+
 static void the_reference_equals_the_naive_loops(void **state)
 {
     (void)state;
-    for (int i = 0; i < 50; i++) {
+    for (int i = 0; i < 128; i++) {
         int64_t groups = random_in(1, 3), c = random_in(1, 9), k = random_in(1, 9);
         convrig_problem problem =
-            random_problem(CONVRIG_F32 | nth_job(i), c * groups, k * groups, groups);
-        const int64_t counts[] = {problem.n * problem.c * problem.h * problem.w,
-                                  problem.k * c * problem.r * problem.s,
-                                  problem.n * problem.k * problem.p * problem.q};
+            random_problem(CONVRIG_F32 | nth_job(i) | nth_kind(i), c * groups, k * groups, groups);
+        if (i >= 64)
+            problem = as_a_tile(problem);
+        const int64_t counts[] = {problem.n * problem.c * problem.d * problem.h * problem.w,
+                                  problem.k * c * problem.t * problem.r * problem.s,
+                                  problem.n * problem.k * problem.o * problem.p * problem.q};
         int output = problem.needs & CONVRIG_BACKWARD_DATA ? 0
                      : problem.needs & CONVRIG_FORWARD     ? 2
                                                            : 1;
