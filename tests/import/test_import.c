@@ -153,7 +153,46 @@ static void tables(void **state)
          "activation: relu, dtype: f16}", "stride: [2, 1], pad: [0, 1, 1, 1]}"},
         {HEADER ",dtype,kd,op\na,1,1,1,1,1,1,1,,,\nb,1,1,1,1,1,1,1,int8,,\nc,1,1,1,1,1,1,1,,3,\n"
                 "d,1,1,1,1,1,1,1,,,ConvTranspose\n",
-         "bf16): b", "(3D): c", "(transposed): d"},
+         "bf16): b", "(3D, with no depth for the input): c", "{name: d, transposed: true"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+static void tables_with_a_depth(void **state)
+{
+    static row rows[] = {
+        {"ic,oc,id,ih,iw,kd,kh,kw,sd,sh,sw,pd,ph,pw,od,oh,ow\n2,4,9,8,7,3,2,1,2,1,1,1,0,0,5,7,7\n"
+         "2,4,,8,7,,2,1,,1,1,,0,0,,7,7\n2,4,0,8,7,-,2,1,0,1,1,0,0,0,0,7,7\n",
+         "[-1, 2, 9, 8, 7], filter: [4, 2, 3, 2, 1], stride: [2, 1, 1], pad: [1, 0, 0]}",
+         "[-1, 2, 8, 7], filter: [4, 2, 2, 1], count: 2}"},
+        {"type,c,d,h,w,k,kernel,stride,stride_d\nConv3d,1,4,5,6,2,3x1x2,2,\nConv3d,1,4,5,6,2,3,2,"
+         "1\n",
+         "filter: [2, 1, 3, 1, 2], stride: 2}", "filter: [2, 1, 3, 3, 3], stride: [1, 2, 2]}"},
+        {HEADER ",d,t,pad_d\na,1,1,4,4,1,1,1,1,3,1\n", "[-1, 1, 1, 4, 4], filter: [1, 1, 3, 1, 1]"},
+        {HEADER ",type,in_d,kd,out_d\na,1,1,4,4,1,1,1,Conv3d,,,\nb,1,1,4,4,1,1,1,Conv2d,4,1,\n"
+                "c,1,1,4,4,1,1,1,,4,3,4\n",
+         "say 3D but have no depth over 1: a", "says 1D or 2D): b", "an output of 2x4x4"},
+        /* The same headings with other meanings. */
+        {"id," HEADER ",t,o,sd,t\n7,a,1,1,4,4,1,1,1,3,x,0.5,2\n", "[-1, 1, 4, 4]",
+         "ignored the columns: id, t, o, sd"},
+        {HEADER ",d,t\na,1,1,4,4,1,1,1,1,3\n", "[-1, 1, 4, 4]", "read as 2D"},
+        {"name,c,h,w,k,kernel,d\na,1,4,4,1,1,1\nb,1,4,4,1,1,2\n", "call it in_d): b"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+static void tables_of_transposed_layers(void **state)
+{
+    static row rows[] = {
+        {"type,c,h,w,k,kernel,stride,pad,output_padding\nConvTranspose2d,4,5,5,2,3,2,1,1x0\n"
+         "Transition,4,5,5,2,3,2,1,1\n",
+         "filter: [4, 2, 3, 3], stride: 2, pad: 1, output_padding: [1, 0]}",
+         "plain convolutions: Transition", "do not say that they are transposed: line 3"},
+        {"op,c,h,w,k,kernel,stride,pad,p,q\nDeconv,4,5,5,2,3,2,1,10,9\nDeconv,4,5,5,2,3,2,1,11,9\n",
+         "output_padding: [1, 0]}", "do not fit): in:3:1: the row's sizes give an output of 9x9"},
+        {"transposed,input,filters,data_format,kernel,strides,Output Shape\n"
+         "0,1x8x8x3,4,NHWC,3,1,anything\n1,1x8x8x3,4,NHWC,3,2,\"(None, 16, 16, 4)\"\n",
+         "filter: [4, 3, 3, 3]}", "filter: [3, 4, 3, 3], stride: 2, pad: [1, 0, 1, 0]}"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
 }
@@ -164,7 +203,11 @@ static void our_own_tables_come_back_whole(void **state)
         "my.yaml",
         "- {name: '=1,\"2\"', input: [1, 2, 4, 5], filter: [2, 1, 3, 2], groups: 2, count: 3,\n"
         "   pad: [0, 1, 2, 3], dtype: [f16, bf16], output_dtype: f32, bias: true,\n"
-        "   activation: relu, direction: [forward, backward_data]}\n");
+        "   activation: relu, direction: [forward, backward_data]}\n"
+        "- {input: [1, 2, 1, 4, 5], filter: [2, 2, 1, 3, 2], stride: [3, 1, 2], dilation: [2, 1, "
+        "1]}\n"
+        "- {transposed: true, input: [1, 4, 3, 4, 5], filter: [4, 3, 4, 3, 2], groups: 2,\n"
+        "   stride: [4, 3, 2], pad: [0, 1, 2, 3, 4, 5], output_padding: [3, 2, 1]}\n");
     expect_exit(
         0, "convrig plan my.yaml --csv a.csv && convrig import a.csv --name my > b.yaml 2> said &&"
            "convrig plan b.yaml --csv b.csv && cmp a.csv b.csv && ! grep ignored said");
@@ -222,6 +265,8 @@ int main(void)
         shell_test(benchdnn_batch_files),
         shell_test(miopen_commands),
         shell_test(tables),
+        shell_test(tables_with_a_depth),
+        shell_test(tables_of_transposed_layers),
         shell_test(our_own_tables_come_back_whole),
         shell_test(bad_input_is_named),
         shell_test(verbose_names_all_that_is_left_out),
