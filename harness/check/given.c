@@ -1,6 +1,7 @@
 #include "check/given.h"
 
 #include "check/explain.h"
+#include "check/misreadings.h"
 #include "check/outputs.h"
 
 #include <stdlib.h>
@@ -104,6 +105,7 @@ outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
     if (!generated && judged.wrong && !plausible && result.fault == FAULT_PRECISION &&
         !judged.wrong->signs[SIGN_INFINITE])
         result.fault = FAULT_LOGIC; /* there is no exact pass here to have ruled that out */
+    explain_by_misreading(self, &judged, &result);
     if (!generated && !judged.wrong) {
         text_set(result.context, sizeof result.context, "%s", when.text);
         if ((math || problem_reduction(problem) >= LONG_SUM) && zeros_would_pass(&check, math))

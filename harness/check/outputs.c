@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "check/checksum/checksum.h"
 #include "check/explain.h"
+#include "check/misreadings.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,7 @@ static void check_all(verifier *self, candidate *const *called, size_t count, fi
             called[i]->plausible_math =
                 ~candidate_math(called[i]) &
                 explain_judgement(called[i]->problem, &all[i], kind, when, &called[i]->outcome);
+        explain_by_misreading(self, &all[i], &called[i]->outcome);
         if (ok && self->expected.seconds > seconds_before)
             called[i]->outcome.reference_seconds = self->expected.seconds - seconds_before;
         called[i]->outcome.by_checksums |= all[i].by_checksums;

@@ -1,5 +1,6 @@
 #include "session/shard.h"
 
+#include "model/abi.h"
 #include "model/roles.h"
 
 #include <stdlib.h>
@@ -10,11 +11,15 @@ static const double SECONDS_A_CASE = 0.1, FLOPS_A_SECOND = 2e9, BYTES_A_SECOND =
 typedef struct {
     double cost;
     size_t index;
+    bool is_new_kind;
 } costed_case;
 
 static int costliest_first(const void *left, const void *right)
 {
     const costed_case *a = left, *b = right;
+    /* So a backend that takes no new kind has shards that are even, and none that is empty. */
+    if (a->is_new_kind != b->is_new_kind)
+        return a->is_new_kind ? 1 : -1;
     if (a->cost != b->cost)
         return a->cost < b->cost ? 1 : -1;
     return (a->index > b->index) - (a->index < b->index);
@@ -28,7 +33,7 @@ static bool *cases_of(shard_choice shard, const case_list *whole)
         const conv_problem *problem = &whole->items[i].problem;
         order[i] = (costed_case){SECONDS_A_CASE + (double)problem_flops(problem) / FLOPS_A_SECOND +
                                      problem_bytes(problem) / BYTES_A_SECOND,
-                                 i};
+                                 i, problem_needs(problem) & ~abi_bits(1)};
     }
     qsort(order, whole->count, sizeof *order, costliest_first);
     double *loads = alloc_zeroed((size_t)shard.count, sizeof *loads);

@@ -9,9 +9,11 @@ from pathlib import Path
 from random import Random
 
 from cover import covering_shapes
-from layers import IN_ALL_TYPES, IN_F32
+from layers import IN_ALL_TYPES, IN_F32, VOLUMES_IN_F32
 from rare import rare_shapes
-from sequences import sequence
+from sequences import sequence, volume_sequence
+from shape import Shape
+from volumes import volume_shapes
 
 MARK = "  # scripts/edge_suite writes the rest of this file.\n"
 SEED = 1
@@ -30,13 +32,14 @@ def sequence_lines() -> Iterator[str]:
         for dtype in ("f32", "f16", "bf16"):
             for name, shape in sequence(direction):
                 yield shape.line(f"sequence/{name}", f"dtype: {dtype}", f"direction: {direction}")
+            for name, shape in volume_sequence():
+                keys = f"dtype: {dtype}", f"direction: {direction}", "trials: few"
+                yield shape.line(f"sequence/{name}", *keys)
 
 
-def cover_lines() -> Iterator[str]:
-    yield "\n  # The covering array and the rare shapes, cheapest first."
+def cover_lines(title: str, shapes: list[tuple[str, Shape]]) -> Iterator[str]:
+    yield f"\n  # {title}, cheapest first."
     counts: Counter[str] = Counter()
-    random = Random(SEED)
-    shapes = [*covering_shapes(random), *rare_shapes(random)]
     for path, shape in sorted(dict.fromkeys(shapes), key=lambda case: case[1].cost(FEW_CALLS)):
         counts[path] += 1
         name, few = f"cover/{path}/{counts[path]}", "trials: few"
@@ -55,12 +58,21 @@ def layer_lines() -> Iterator[str]:
         yield shape.line(f"real/{name}", *["dtype: f32"] * (name in IN_F32))
         if name in ("3x3-stride", "1x1-deep", "depthwise"):
             yield shape.line(f"real/{name}-relu", "activation: relu", "direction: forward")
+    for name, shape in sorted(VOLUMES_IN_F32.items(), key=lambda case: case[1].cost()):
+        yield shape.line(f"real/{name}", "dtype: f32")
 
 
 def main() -> None:
     suite = Path(sys.argv[1])
     by_hand = suite.read_text().partition(MARK)[0]
-    lines = [*sequence_lines(), *cover_lines(), *layer_lines()]
+    random = Random(SEED)
+    plain = [*covering_shapes(random), *rare_shapes(random)]
+    lines = [
+        *sequence_lines(),
+        *cover_lines("The covering array and the rare shapes", plain),
+        *cover_lines("The covering arrays of 3D and transposed", [*volume_shapes(Random(SEED))]),
+        *layer_lines(),
+    ]
     suite.write_text(by_hand + MARK + "\n".join(lines) + "\n")
 
 

@@ -6,8 +6,9 @@ besides the 3-way array of all features, each common path has an array of its ow
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
 from random import Random
 
@@ -16,6 +17,8 @@ from shape import Shape
 
 Combination = tuple[tuple[str, str], ...]
 
+# From the levels that an array varies: a shape if one fits them, and all its levels.
+Draw = Callable[[Levels, Random], tuple[Shape | None, Levels]]
 CANDIDATES = 120
 # What a case costs besides its work, in multiply-adds.
 OVERHEAD = 4_000_000
@@ -88,8 +91,13 @@ def complete(own: Levels, path: Path | None, random: Random) -> Levels:
     return {name: own.get(name) or levels.get(name, "few") for name in FEATURES}
 
 
+def draw_in(path: Path | None, own: Levels, random: Random) -> tuple[Shape | None, Levels]:
+    levels = complete(own, path, random)
+    return draw_shape(levels, random), levels
+
+
 def cover(
-    missing: set[Combination], features: dict[str, list[str]], path: Path | None, random: Random
+    missing: set[Combination], features: dict[str, list[str]], draw: Draw, random: Random
 ) -> Iterator[tuple[Shape, Levels]]:
     """Takes, of a few shapes with one missing combination, the one with the most for its cost."""
     order = sorted(missing)
@@ -99,8 +107,8 @@ def cover(
         # Some cannot be: a 1x1 filter with padding has at least three rows of output.
         for _ in range(CANDIDATES if wanted in missing else 0):
             own = {name: random.choice(levels) for name, levels in features.items()} | dict(wanted)
-            levels = complete(own, path, random)
-            shape, new = draw_shape(levels, random), combinations_in(own, len(wanted)) & missing
+            shape, levels = draw(own, random)
+            new = combinations_in(own, len(wanted)) & missing
             if shape and wanted in new:
                 found.append((len(new) / (shape.cost() + OVERHEAD) ** 0.25, shape, levels, new))
         if found:
@@ -119,8 +127,8 @@ def covering_shapes(random: Random) -> Iterator[tuple[str, Shape]]:
         else:
             features["alignment"] = list(ALIGNMENTS)
         own = all_combinations(features, path.strength)
-        for shape, levels in cover(own, features, path, random):
+        for shape, levels in cover(own, features, partial(draw_in, path), random):
             missing -= combinations_in(levels, 3)
             yield path.name, shape
-    for shape, _ in cover(missing, FEATURES, None, random):
+    for shape, _ in cover(missing, FEATURES, partial(draw_in, None), random):
         yield "mixed", shape

@@ -22,6 +22,8 @@ FILTERS = {
     "row": [(1, 3), (1, 5), (1, 7)],
     "column": [(3, 1), (5, 1), (7, 1)],
 }
+# Only some paths have these as levels.
+EVEN_FILTERS = {"2x2": [(2, 2)], "4x4": [(4, 4)]}
 STRIDES = {
     "1": [(1, 1)],
     "2": [(2, 2)],
@@ -59,12 +61,14 @@ FEATURES = {
 def draw_pads(level: str, reaches: list[int], random: Random) -> list[int]:
     if level == "uneven":
         return [random.randint(0, reach // 2 + 1) for reach in reaches for _ in range(2)]
+    if level == "usual":  # as half, but 1 for a 4x4 filter
+        return [(reach - 1) // 2 for reach in reaches for _ in range(2)]
     halves = [1, 1] if reaches == [1, 1] else [reach // 2 for reach in reaches]
     return [half if level == "half" else 0 for half in halves for _ in range(2)]
 
 
 def draw_axes(levels: Levels, random: Random) -> list[Axis] | None:
-    filters = random.choice(FILTERS[levels["filter"]])
+    filters = random.choice((FILTERS | EVEN_FILTERS)[levels["filter"]])
     strides = random.choice(STRIDES[levels["stride"]])
     dilations = random.choice(DILATIONS[levels["dilation"]])
     heights, width = HEIGHTS[levels["height"]], random.choice(WIDTHS[levels["width"]])

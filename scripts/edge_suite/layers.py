@@ -68,3 +68,29 @@ IN_F32 = {
     # A float cannot count its input's elements.
     "2p24-elements": layer((3, 64, 4, 300), 1, 2),
 }
+
+
+def cube(sizes: tuple[int, int, int, int], filter: int, stride: int = 1, groups: int = 1) -> Shape:
+    square = layer(sizes, filter, stride, groups)
+    return replace(square, depth=square.height)
+
+
+def upsampling(plain: Shape) -> Shape:
+    return replace(plain, transposed=True, bias=True)
+
+
+UP_2, UP_4 = Axis(56, 2, 2), Axis(64, 4, 2, before=1, after=1)
+
+VOLUMES_IN_F32 = {
+    "3d-3x3x3": biased(cube((2, 32, 32, 12), 3)),
+    "3d-deep": cube((1, 256, 64, 4), 3),
+    "3d-stem": biased(cube((1, 1, 16, 72), 3, 2)),
+    "3d-video-stem": replace(layer((1, 3, 32, 56), 7, 2), depth=replace(SAME_3, size=4)),
+    "3d-1x1x1": cube((2, 64, 48, 16), 1),
+    "3d-depthwise": cube((2, 48, 48, 20), 3, groups=48),
+    "transposed-2x2": upsampling(Shape(2, 64, 128, UP_2, UP_2)),
+    "transposed-4x4": upsampling(Shape(2, 32, 64, UP_4, UP_4)),
+    "transposed-deep": upsampling(layer((4, 96, 512, 8), 3, 2)),
+    "transposed-to-rgb": upsampling(layer((4, 3, 32, 128), 3, 2)),
+    "3d-transposed": upsampling(cube((1, 16, 64, 24), 3, 2)),
+}

@@ -47,3 +47,44 @@ def sequence(direction: str) -> Iterator[tuple[str, Shape]]:
         if direction == "forward" or not shape.bias:
             yield name, shape
             yield f"after-{name}", BASE
+
+
+SMALL = Axis(4, before=1, after=1)
+VOLUME = Shape(1, 4, 4, SMALL, SMALL, depth=SMALL)
+UPSAMPLING = Axis(7, stride=2, before=1, after=1)
+UPSAMPLE = Shape(1, 4, 4, UPSAMPLING, UPSAMPLING, transposed=True)
+SAME_SIZES = Shape(1, 4, 4, SMALL, SMALL)
+
+# Each differs from its base only in what a key made for plain 2D cases leaves out.
+VOLUME_CHANGES = {
+    "3d": (
+        VOLUME,
+        {
+            "2d": SAME_SIZES,
+            "deeper": replace(VOLUME, depth=replace(SMALL, size=7)),
+            "flat-filter": replace(VOLUME, depth=Axis(4, 1)),
+            "shifted-padding": replace(VOLUME, depth=Axis(4, before=2)),
+            "same-padded-size": replace(VOLUME, depth=Axis(6)),
+            "stride": replace(VOLUME, depth=replace(SMALL, stride=2)),
+            "dilation": replace(VOLUME, depth=Axis(4, dilation=2, before=2, after=2)),
+            "transposed": replace(VOLUME, transposed=True),
+        },
+    ),
+    "transposed": (
+        UPSAMPLE,
+        {
+            "output-padding": replace(UPSAMPLE, height=replace(UPSAMPLING, size=8)),
+            "mirror": replace(UPSAMPLE, transposed=False),
+            "gaps": replace(UPSAMPLE, height=Axis(7, 1, 2), width=Axis(7, 1, 2)),
+            "same-sizes": replace(SAME_SIZES, transposed=True),
+        },
+    ),
+}
+
+
+def volume_sequence() -> Iterator[tuple[str, Shape]]:
+    for kind, (base, changes) in VOLUME_CHANGES.items():
+        yield f"{kind}/base", base
+        for name, shape in changes.items():
+            yield f"{kind}/{name}", shape
+            yield f"{kind}/after-{name}", base

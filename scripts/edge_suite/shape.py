@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import prod
 
 # Where the harness turns to the few trials of a large case.
 SMALL_MACS = 1 << 22
@@ -18,9 +19,16 @@ class Axis:
     after: int = 0
 
     @property
+    def slack(self) -> int:
+        """How far the window can move."""
+        return self.size + self.before + self.after - (self.filter - 1) * self.dilation - 1
+
+    @property
     def output(self) -> int:
-        reach = (self.filter - 1) * self.dilation + 1
-        return (self.size + self.before + self.after - reach) // self.stride + 1
+        return self.slack // self.stride + 1
+
+
+NO_DEPTH = Axis(1, 1)
 
 
 @dataclass(frozen=True)
@@ -32,28 +40,39 @@ class Shape:
     width: Axis
     groups: int = 1
     bias: bool = False
+    depth: Axis = NO_DEPTH
+    transposed: bool = False  # the case is then the mirror of this convolution
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [self.depth, self.height, self.width][self.depth == NO_DEPTH :]
 
     @property
     def macs(self) -> int:
-        plane = self.height.output * self.width.output * self.height.filter * self.width.filter
+        plane = prod(axis.output * axis.filter for axis in self.axes)
         return self.batch * self.groups * self.channels * self.filters * plane
 
     def cost(self, calls: int = 0) -> int:
         """Roughly what so many calls take, or all its trials, in scalar multiply-adds."""
-        outputs = self.batch * self.groups * self.filters * self.height.output * self.width.output
-        inputs = self.batch * self.groups * self.channels * self.height.size * self.width.size
+        outputs = self.batch * self.groups * self.filters * prod(axis.output for axis in self.axes)
+        inputs = self.batch * self.groups * self.channels * prod(axis.size for axis in self.axes)
         calls = calls or (20 if self.macs <= SMALL_MACS else 7)
         return calls * (self.macs + 20 * outputs + 5 * inputs)
 
     def line(self, name: str, *more: str) -> str:
-        h, w = self.height, self.width
+        axes, k = self.axes, self.groups * self.filters
+        sizes = [self.groups * self.channels, *(axis.size for axis in axes)]
+        if self.transposed:
+            sizes = [k, *(axis.output for axis in axes)]
         keys = [
             f"name: {name}",
-            f"input: {[self.batch, self.groups * self.channels, h.size, w.size]}",
-            f"filter: {[self.groups * self.filters, self.channels, h.filter, w.filter]}",
-            *setting("stride", [h.stride, w.stride], 1),
-            *setting("dilation", [h.dilation, w.dilation], 1),
-            *setting("pad", [h.before, h.after, w.before, w.after], 0),
+            *(["transposed: true"] if self.transposed else []),
+            f"input: {[self.batch, *sizes]}",
+            f"filter: {[k, self.channels, *(axis.filter for axis in axes)]}",
+            *setting("stride", [axis.stride for axis in axes], 1),
+            *setting("dilation", [axis.dilation for axis in axes], 1),
+            *setting("pad", [side for axis in axes for side in (axis.before, axis.after)], 0),
+            *setting("output_padding", [a.slack % a.stride * self.transposed for a in axes], 0),
             *setting("groups", [self.groups], 1),
             *(["bias: true"] if self.bias else []),
             *more,

@@ -191,6 +191,8 @@ static convrig_status run(const convrig_call *call, convrig_plan *plan)
 {
     const specimen *self = call->user;
     plan_state *state = plan->state;
+    if (self->extras & ALL_KINDS)
+        return scatter_convolve(call) ? CONVRIG_OK : CONVRIG_ERROR;
     if (self->run)
         self->run(call, state);
     else
@@ -207,11 +209,10 @@ static void release(convrig_plan *plan)
 
 const specimen *specimen_at(size_t index)
 {
-    const specimen *const kinds[] = {logic_specimens,    precision_specimens,
-                                     memory_specimens,   state_specimens,
-                                     training_specimens, shortcut_specimens,
-                                     call_specimens,     path_specimens,
-                                     right_specimens,    NULL};
+    const specimen *const kinds[] = {logic_specimens,      precision_specimens, memory_specimens,
+                                     state_specimens,      training_specimens,  shortcut_specimens,
+                                     call_specimens,       path_specimens,      volume_specimens,
+                                     transposed_specimens, right_specimens,     NULL};
     for (const specimen *const *kind = kinds; *kind; kind++)
         for (const specimen *each = *kind; each->name; each++)
             if (index-- == 0)

@@ -125,5 +125,12 @@ const specimen right_specimens[] = {
      .math = CONVRIG_MATH_NARROW_SUM, .sum = sum_narrow, .extras = BOTH_GRADIENTS},
     {"right-gradient-unordered", "backward/*", .dtypes = CONVRIG_F32,
      .math = CONVRIG_MATH_UNORDERED, .sum = sum_from_a_moving_start, .extras = BOTH_GRADIENTS},
+
+    {"right-scatter-3d", "3d/*", .dtypes = CONVRIG_F16,
+     .extras = ALL_KINDS | ALL_THREE_DIRECTIONS | CONVRIG_RELU},
+    {"right-scatter", "transposed/*", .dtypes = CONVRIG_F32,
+     .extras = ALL_KINDS | ALL_THREE_DIRECTIONS | CONVRIG_RELU},
+    {"right-narrow-scatter", "transposed/*", .dtypes = CONVRIG_BF16,
+     .math = CONVRIG_MATH_NARROW_SUM, .extras = ALL_KINDS, .scatter.add = add_in_bf16},
     {0},
 };

@@ -1,6 +1,7 @@
 /* Kernels that are wrong in one way each, and kernels that are right in unusual ways.
  *
- * Each specimen is the plain 5D convolution of plain.c with one or two steps replaced. */
+ * Each specimen is the plain 5D convolution of plain.c, or of scatter.c, with one or two steps
+ * replaced. */
 #ifndef ZOO_H
 #define ZOO_H
 
@@ -20,6 +21,26 @@ typedef struct {
     int64_t n, c, h, w; /* in x; outside the image is padding */
     int64_t wc, r, s;   /* in w */
 } term;
+
+/* One product of a 3D or transposed convolution. Each array is the depth, the row and the column.
+ */
+typedef struct {
+    int64_t n, c, k;
+    int64_t x[3], y[3];
+    int64_t outer, inner, tap[3]; /* in w */
+} product_3d;
+
+/* What may be changed in scatter.c's convolution. */
+typedef struct {
+    void (*misread)(convrig_problem *problem);
+    /* Changes a product's indices, or drops it by returning false. */
+    bool (*alter)(const convrig_problem *problem, product_3d *next);
+    /* Adds the sum of one tap's products to an output. */
+    float (*add)(float total, float more);
+    /* The output from its total and the number of taps that reached it. */
+    float (*finish)(float total, float bias, int taps);
+    bool skips_unreached, blocks_outside_depth, weight_blocks_outside_depth;
+} scatter_steps;
 
 typedef struct {
     float *x, *w; /* the factors of the sum in hand */
@@ -51,12 +72,13 @@ typedef struct {
     void (*run)(const convrig_call *call, plan_state *state);
     /* Bits that it takes. Without a direction among them, it takes forward. */
     uint64_t extras;
+    scatter_steps scatter; /* for those that take CONVRIG_3D or CONVRIG_TRANSPOSED */
 } specimen;
 
 /* Each ends with a NULL name. */
 extern const specimen logic_specimens[], precision_specimens[], memory_specimens[],
     state_specimens[], training_specimens[], shortcut_specimens[], call_specimens[],
-    path_specimens[], right_specimens[];
+    path_specimens[], volume_specimens[], transposed_specimens[], right_specimens[];
 const specimen *specimen_at(size_t index);
 
 void plain_convolve(const convrig_call *call, plan_state *state);
@@ -87,6 +109,13 @@ void plain_gradient(const convrig_call *call, plan_state *state);
 /* dx or dw, and its size with the pad lanes. */
 void *gradient_of(const convrig_call *call);
 int64_t gradient_elements(const convrig_problem *problem);
+
+/* scatter.c: any kind of problem in any direction, a product at a time, with the sums in f32. */
+#define ALL_KINDS (CONVRIG_3D | CONVRIG_TRANSPOSED)
+#define ALL_THREE_DIRECTIONS (CONVRIG_FORWARD | BOTH_GRADIENTS)
+bool scatter_convolve(const convrig_call *call);
+
+float add_in_bf16(float total, float more);
 
 /* arithmetic.c */
 float sum_tf32_truncated(uint64_t type, const float *x, const float *w, int64_t count);
