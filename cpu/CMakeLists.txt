@@ -1,8 +1,8 @@
 # What the backends share. Each takes only the objects that it calls.
 add_library(cpu-parts STATIC common/isa.c common/memory.c common/options.c common/parallel.c
-            common/split.c kernels/kernels.c direct/compact.c direct/direct.c direct/inputs.c
-            direct/panels.c direct/pieces.c direct/planner.c direct/runs.c direct/scratch.c
-            direct/weights.c)
+            common/pass.c common/split.c kernels/kernels.c direct/compact.c direct/direct.c
+            direct/inputs.c direct/panels.c direct/pieces.c direct/planner.c direct/runs.c
+            direct/scratch.c direct/weights.c)
 target_include_directories(cpu-parts PUBLIC .)
 target_link_libraries(cpu-parts PUBLIC convrig::headers OpenMP::OpenMP_C m)
 foreach(kernel convert depthwise multiply patches strips transforms)
@@ -17,8 +17,8 @@ target_link_libraries(cpu-winograd PRIVATE cpu-parts)
 
 find_package(Threads REQUIRED)
 
-convrig_add_backend(cpu-im2col im2col/backend.c im2col/gradient.c im2col/pass.c im2col/sgemm.c
-                    im2col/slide.c im2col/tiling.c)
+convrig_add_backend(cpu-im2col im2col/backend.c im2col/gradient.c im2col/sgemm.c im2col/slide.c
+                    im2col/tiling.c)
 convrig_add_isa_variants(cpu-im2col im2col/copy.c avx2)
 target_link_libraries(cpu-im2col PRIVATE cpu-parts PkgConfig::openblas Threads::Threads)
 # Debian keeps each OpenBLAS build in its own folder. A run path there would pin the one that was
@@ -33,8 +33,8 @@ if(NOT OneDNN_FOUND)
 elseif(CONVRIG_SANITIZE)
   convrig_missing_backend(onednn "the sanitizers load a C++ library that may be too old for oneDNN")
 else()
-  add_library(onednn-parts STATIC onednn/choose.c onednn/convolution.c onednn/guarded.c
-              onednn/tryout.c)
+  add_library(onednn-parts STATIC onednn/choose.c onednn/convolution.c onednn/describe.c
+              onednn/guarded.c onednn/tryout.c)
   target_link_libraries(onednn-parts PUBLIC cpu-parts OneDNN::OneDNN)
   convrig_add_backend(onednn onednn/backend.c)
   target_link_libraries(onednn PRIVATE onednn-parts)

@@ -1,4 +1,4 @@
-/* The height or the width of a convolution. */
+/* The depth, the height or the width of a convolution. */
 #ifndef CPU_COMMON_AXIS_H
 #define CPU_COMMON_AXIS_H
 
@@ -9,6 +9,11 @@
 typedef struct {
     int64_t inputs, outputs, taps, stride, dilation, pad;
 } axis;
+
+static inline axis depth_of(const convrig_problem *of)
+{
+    return (axis){of->d, of->o, of->t, of->stride_d, of->dilation_d, of->pad_front};
+}
 
 static inline axis height_of(const convrig_problem *of)
 {

@@ -2,6 +2,7 @@
 #include "im2col/im2col.h"
 
 #include "common/isa.h"
+#include "common/mirror.h"
 #include "common/options.h"
 #include "im2col/sgemm.h"
 
@@ -30,7 +31,7 @@ static void release(convrig_plan *plan)
 
 static void plan_gradient(im2col_state *state, const convrig_call *call, cache_sizes caches)
 {
-    pass shape = pass_at(call->problem, 0);
+    pass shape = pass_at(&state->plain, 0);
     state->passes->cut = tiling_choose_for_weights(&shape, caches, call->threads);
     state->items = tiling_count(&state->passes->cut);
     state->thread_floats = gradient_thread_floats(&state->passes->cut);
@@ -40,7 +41,7 @@ static void plan_slides(im2col_state *state, const convrig_call *call, cache_siz
 {
     int64_t weights = 0;
     for (int64_t i = 0; i < state->pass_count; i++) {
-        pass shape = pass_at(call->problem, i);
+        pass shape = pass_at(&state->plain, i);
         tiling cut = tiling_choose(&shape, caches, call->threads);
         state->passes[i] = (tiled_pass){cut, state->items, weights};
         state->items += tiling_count(&cut);
@@ -52,8 +53,8 @@ static void plan_slides(im2col_state *state, const convrig_call *call, cache_siz
         state->thread_floats =
             max(state->thread_floats, slide_thread_floats(&state->passes[i].cut, !state->weights));
     const pass *first = &state->passes->cut.shape;
-    int64_t target_lines = first->n * convrig_blocks(first->filters) * first->down.target_size *
-                           first->across.target_size;
+    int64_t target_lines = first->n * first->deep.target_size * convrig_blocks(first->filters) *
+                           first->down.target_size * first->across.target_size;
     state->stream = target_lines * CACHE_LINE > caches.last / 2;
 }
 
@@ -64,21 +65,22 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
         return CONVRIG_ERROR;
     if (!isa_choose(call->options, &set, plan))
         return CONVRIG_UNAVAILABLE;
-    const convrig_problem *problem = call->problem;
-    int64_t passes = pass_count(problem);
+    const convrig_problem plain = plain_problem(call->problem);
+    int64_t passes = pass_count(&plain);
     im2col_state *state = calloc(1, sizeof *state + (size_t)passes * sizeof(tiled_pass));
-    float *bias = calloc((size_t)(max(problem->c, problem->k) + CONVRIG_C0), sizeof(float));
+    float *bias = calloc((size_t)(max(plain.c, plain.k) + CONVRIG_C0), sizeof(float));
     if (!state || !bias) {
         free(state);
         free(bias);
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
     }
     plan->state = state;
+    state->plain = plain;
     state->bias = bias;
     state->copies = copies_for(set);
     state->pass_count = passes;
     const tiling *cut = &state->passes->cut;
-    bool gradient = problem->needs & CONVRIG_BACKWARD_WEIGHTS;
+    bool gradient = plain.needs & CONVRIG_BACKWARD_WEIGHTS;
     (gradient ? plan_gradient : plan_slides)(state, call, caches_for(call->options));
     state->threads = (int)min(call->threads, state->items);
     int64_t shared = gradient ? gradient_shared_floats(cut) : 0;
@@ -96,14 +98,18 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 
 static convrig_status pack_weights(const convrig_call *call, convrig_plan *plan)
 {
-    slide_pack(&(im2col_job){plan->state, call});
+    const im2col_state *state = plan->state;
+    const convrig_call plain = plain_call(call, &state->plain);
+    slide_pack(&(im2col_job){state, &plain});
     return CONVRIG_OK;
 }
 
 static convrig_status run(const convrig_call *call, convrig_plan *plan)
 {
+    const im2col_state *state = plan->state;
+    const convrig_call plain = plain_call(call, &state->plain);
     bool gradient = call->problem->needs & CONVRIG_BACKWARD_WEIGHTS;
-    (gradient ? gradient_run : slide_run)(&(im2col_job){plan->state, call});
+    (gradient ? gradient_run : slide_run)(&(im2col_job){state, &plain});
     return CONVRIG_OK;
 }
 
@@ -114,7 +120,7 @@ const convrig_backend *convrig_backend_at(size_t index)
         .name = "cpu-im2col",
         .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD |
                  CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_BIAS | CONVRIG_RELU |
-                 CONVRIG_GROUPS | CONVRIG_F32_OUTPUT,
+                 CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED,
         .layout = CONVRIG_NC1HWC0,
         .memory = CONVRIG_HOST,
         .prepare = prepare,

@@ -21,29 +21,35 @@ static int64_t add_span(span *spans, int64_t count, span next, int64_t step)
 
 static int64_t locate_tap(const pass *shape, range pixels, int64_t tap, span *spans)
 {
-    const pass_axis *down = &shape->down, *across = &shape->across;
-    int64_t top = down->origin + tap / across->taps * down->dilation;
+    const pass_axis *deep = &shape->deep, *down = &shape->down, *across = &shape->across;
+    int64_t front = deep->origin + tap / across->taps / down->taps * deep->dilation;
+    int64_t top = down->origin + tap / across->taps % down->taps * down->dilation;
     int64_t left = across->origin + tap % across->taps * across->dilation;
     int64_t q = pixels.begin % across->outputs, row = pixels.begin / across->outputs;
-    int64_t p = row % down->outputs, n = row / down->outputs;
+    int64_t p = row % down->outputs, image = row / down->outputs;
+    int64_t o = image % deep->outputs, n = image / deep->outputs;
     int64_t stride = across->stride, step = stride * CONVRIG_C0, count = 0;
     int64_t first_inside = ceil_div(-left, stride),
             end_inside = ceil_div(across->inputs - left, stride);
     int64_t image_rows = convrig_blocks(shape->channels) * down->inputs;
     for (int64_t rest = length(pixels); rest > 0; q = 0) {
         int64_t end = min(across->outputs, q + rest), h = p * down->stride + top;
-        int64_t from = h >= 0 && h < down->inputs ? clamp(first_inside, q, end) : end;
+        int64_t d = o * deep->stride + front;
+        bool inside = d >= 0 && d < deep->inputs && h >= 0 && h < down->inputs;
+        int64_t from = inside ? clamp(first_inside, q, end) : end;
         int64_t to = clamp(end_inside, from, end);
         count = add_span(spans, count, (span){from - q, -1}, step);
         if (to > from) {
-            int64_t pixel = (n * image_rows + h) * across->inputs + from * stride + left;
+            int64_t pixel =
+                ((n * deep->inputs + d) * image_rows + h) * across->inputs + from * stride + left;
             count = add_span(spans, count, (span){to - from, pixel * CONVRIG_C0}, step);
         }
         count = add_span(spans, count, (span){end - to, -1}, step);
         rest -= end - q;
         if (++p == down->outputs) {
             p = 0;
-            n++;
+            o = o + 1 < deep->outputs ? o + 1 : 0;
+            n += o == 0;
         }
     }
     return count;
@@ -139,15 +145,18 @@ SPECIALISED void scatter_piece(uint64_t type, const sum_target *to, strided_pixe
 
 static void scatter(const sum_target *to, const tile *at, matrix sums)
 {
-    const pass_axis *down = &to->shape->down, *across = &to->shape->across;
+    const pass_axis *deep = &to->shape->deep, *down = &to->shape->down,
+                    *across = &to->shape->across;
     int64_t plane = down->target_size * across->target_size * CONVRIG_C0;
     int64_t pixels = down->outputs * across->outputs;
     int64_t even = down->target_step == 1 && across->target_step == 1 ? pixels : across->outputs;
     strided_pixels along = {.step = across->target_step * CONVRIG_C0};
     for (int64_t pixel = at->pixels.begin; pixel < at->pixels.end; pixel += along.pixels) {
+        int64_t n = pixel / pixels / deep->outputs, o = pixel / pixels % deep->outputs;
+        int64_t image = n * deep->target_size + deep->first_target + o * deep->target_step;
         int64_t h = down->first_target + pixel % pixels / across->outputs * down->target_step;
         int64_t w = across->first_target + pixel % across->outputs * across->target_step;
-        int64_t first = pixel / pixels * convrig_blocks(to->shape->filters) * plane +
+        int64_t first = image * convrig_blocks(to->shape->filters) * plane +
                         (h * across->target_size + w) * CONVRIG_C0;
         along.pixels = min(at->pixels.end - pixel, even - pixel % even);
         for (int64_t k = at->filters.begin, lanes; k < at->filters.end; k += lanes) {

@@ -47,7 +47,7 @@ static float *shared_sums(const im2col_job *job, int64_t item)
 
 /* Writes `count` channels of filter k under one tap, and the pad lanes and pad filters after
  * them. */
-static void write_channels(const im2col_job *job, int64_t k, int64_t channel, int64_t tap,
+static void write_channels(const im2col_job *job, int64_t k, int64_t channel, filter_tap tap,
                            const float *values, int64_t count)
 {
     static const float zeros[CONVRIG_C0];
@@ -59,7 +59,7 @@ static void write_channels(const im2col_job *job, int64_t k, int64_t channel, in
         int64_t room = CONVRIG_C0 - channel % CONVRIG_C0;
         lanes = min(room, end - channel);
         int64_t pads = channel + lanes == channels ? room - lanes : 0;
-        int64_t offset = convrig_w_offset(problem, k, channel, 0, tap);
+        int64_t offset = convrig_w_offset_3d(problem, k, channel, tap.t, tap.r, tap.s);
         job->state->copies->narrow(type, job->call->w, offset, values, lanes);
         if (pads)
             job->state->copies->narrow(type, job->call->w, offset + lanes, zeros, pads);
@@ -73,14 +73,17 @@ static void write_channels(const im2col_job *job, int64_t k, int64_t channel, in
 static void write_filters(const im2col_job *job, const tile *at, range filters, const float *sums)
 {
     const tiling *cut = &job->state->passes->cut;
-    for (int64_t tap = at->terms.begin / cut->channels; tap * cut->channels < at->terms.end; tap++)
+    for (int64_t tap = at->terms.begin / cut->channels; tap * cut->channels < at->terms.end;
+         tap++) {
+        const filter_tap place = pass_tap(&cut->shape, tap);
         for (int64_t k = filters.begin, channel; k < filters.end; k++) {
             range own = own_terms(cut, at, k, tap, &channel);
             const float *row = sums + (k - at->filters.begin) * sum_stride(cut);
             if (length(own) > 0)
-                write_channels(job, k, channel, tap, row + (own.begin - at->terms.begin),
+                write_channels(job, k, channel, place, row + (own.begin - at->terms.begin),
                                length(own));
         }
+    }
 }
 
 static void run_tile(const void *context, int64_t item, int thread)

@@ -12,6 +12,7 @@ typedef struct {
 } tiled_pass;
 
 typedef struct {
+    convrig_problem plain; /* the problem, or the one that it mirrors if it is transposed */
     const tile_copies *copies;
     bool stream;
     int threads;
@@ -26,7 +27,7 @@ typedef struct {
 
 typedef struct {
     const im2col_state *state;
-    const convrig_call *call;
+    const convrig_call *call; /* for the plain problem */
 } im2col_job;
 
 /* Forward and backward data. */

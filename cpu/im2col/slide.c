@@ -30,18 +30,6 @@ int64_t slide_thread_floats(const tiling *cut, bool packs_weights)
            (packs_weights ? cut->term_step * cut->filter_step : 0);
 }
 
-/* `filter` and `channel` are those of the pass. In backward data they are the problem's channel and
- * filter. */
-static int64_t weight_offset(const convrig_problem *problem, int64_t filter, int64_t channel,
-                             int64_t r, int64_t s)
-{
-    if (problem->needs & CONVRIG_FORWARD)
-        return convrig_w_offset(problem, filter, channel, r, s);
-    int64_t channels = problem->c / problem->groups, filters = problem->k / problem->groups;
-    return convrig_w_offset(problem, filter / channels * filters + channel, filter % channels, r,
-                            s);
-}
-
 /* A depthwise tile's weights are diagonal, and only the diagonal is stored. */
 static int64_t weight_columns(const tiling *cut, const tile *at)
 {
@@ -52,20 +40,18 @@ static int64_t weight_columns(const tiling *cut, const tile *at)
  * other groups' channels are zero. */
 static void pack_tile(const convrig_call *call, const tiling *cut, const tile *at, float *out)
 {
-    const pass_axis *down = &cut->shape.down, *across = &cut->shape.across;
     uint64_t type = convrig_input_type(call->problem);
     int64_t columns = weight_columns(cut, at), channel;
     memset(out, 0, (size_t)(length(at->terms) * columns) * sizeof *out);
     for (int64_t tap = at->terms.begin / cut->channels; tap * cut->channels < at->terms.end;
          tap++) {
-        int64_t r = down->first_tap + tap / across->taps * down->tap_step;
-        int64_t s = across->first_tap + tap % across->taps * across->tap_step;
+        const filter_tap place = pass_tap(&cut->shape, tap);
         for (int64_t k = at->filters.begin; k < at->filters.end; k++) {
             range own = own_terms(cut, at, k, tap, &channel);
             float *column = out + (k - at->filters.begin) % columns;
             for (int64_t term = own.begin; term < own.end; term++)
-                column[(term - at->terms.begin) * columns] =
-                    convrig_load(type, call->w, weight_offset(call->problem, k, channel++, r, s));
+                column[(term - at->terms.begin) * columns] = convrig_load(
+                    type, call->w, pass_weight_offset(call->problem, k, channel++, place));
         }
     }
 }
@@ -107,7 +93,7 @@ void slide_pack(const im2col_job *job)
     const convrig_call *call = job->call;
     if (job->state->weights)
         run_items(pack_item, job, job->state->items, job->state->threads);
-    for (int64_t k = 0; call->bias && k < call->problem->k; k++)
+    for (int64_t k = 0; call->bias && k < job->state->passes->cut.shape.filters; k++)
         job->state->bias[k] = convrig_load(convrig_input_type(call->problem), call->bias, k);
 }
 

@@ -29,8 +29,8 @@ static tiling merge_groups(const pass *shape, cache_sizes caches)
         cut.depthwise ? convrig_blocks(shape->groups) : shape->groups / groups_to_merge(shape);
     cut.channels = cut.depthwise ? CONVRIG_C0 : shape->channels / cut.groups;
     cut.filters = cut.depthwise ? CONVRIG_C0 : shape->filters / cut.groups;
-    cut.pixels = shape->n * shape->down.outputs * shape->across.outputs;
-    cut.terms = cut.channels * shape->down.taps * shape->across.taps;
+    cut.pixels = shape->n * shape->deep.outputs * shape->down.outputs * shape->across.outputs;
+    cut.terms = cut.channels * pass_taps(shape);
     cut.term_step = even_step(cut.terms, ceil_div(cut.terms, min(MAX_TERMS, caches.level2 / 64)));
     return cut;
 }

@@ -3,15 +3,15 @@
  *     sums[pixels][filters] = patches[pixels][terms] * weights[terms][filters]
  *     sums[filters][terms] = dy[pixels][filters] * patches[pixels][terms]     in backward weights
  *
- * Pixels are counted through the whole batch, and terms run over (r, s, channel). Narrow groups are
- * merged into one with a block-diagonal filter, since sgemm is slow on a few columns. A depthwise
- * layer's are merged into blocks of 16, and only the diagonal is kept and multiplied. */
+ * Pixels are counted through the whole batch, and terms run over (t, r, s, channel). Narrow groups
+ * are merged into one with a block-diagonal filter, since sgemm is slow on a few columns. A
+ * depthwise layer's are merged into blocks of 16, and only the diagonal is kept and multiplied. */
 #ifndef CPU_IM2COL_TILING_H
 #define CPU_IM2COL_TILING_H
 
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "im2col/pass.h"
+#include "common/pass.h"
 
 #include <stdbool.h>
 

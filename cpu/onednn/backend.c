@@ -58,8 +58,9 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
     if (!made)
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
     omp_set_num_threads(call->threads);
-    dnnl_status_t status = convolution_choose(made, call->problem, dnnl_nhwc, dnnl_nhwc,
-                                              candidate_asked_for(call->options));
+    dnnl_format_tag_t layout = channels_last(call->problem);
+    dnnl_status_t status =
+        convolution_choose(made, call->problem, layout, layout, candidate_asked_for(call->options));
     if (status != dnnl_success) {
         free(made);
         return explain_no_choice(status, plan);
@@ -100,7 +101,7 @@ const convrig_backend *convrig_backend_at(size_t index)
         .name = "onednn",
         .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD |
                  CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_BIAS | CONVRIG_RELU |
-                 CONVRIG_GROUPS | CONVRIG_F32_OUTPUT,
+                 CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED,
         .layout = CONVRIG_NHWC,
         .memory = CONVRIG_HOST,
         .prepare = prepare,

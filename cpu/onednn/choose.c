@@ -26,26 +26,37 @@ static struct {
     int tried;
 } last_tuned;
 
-static double terms_of(const convrig_problem *problem)
+static double x_pixels(const convrig_problem *problem)
 {
-    int64_t terms = problem->c / problem->groups * problem->r * problem->s;
-    return (double)terms;
+    return (double)problem->n * (double)(problem->d * problem->h * problem->w);
 }
 
-static double y_elements(const convrig_problem *problem)
+static double y_pixels(const convrig_problem *problem)
 {
-    return (double)problem->n * (double)(problem->k * problem->p * problem->q);
+    return (double)problem->n * (double)(problem->o * problem->p * problem->q);
+}
+
+static double weights_of(const convrig_problem *problem)
+{
+    int64_t terms = problem->c / problem->groups * problem->t * problem->r * problem->s;
+    return (double)problem->k * (double)terms;
+}
+
+static double multiply_adds(const convrig_problem *problem)
+{
+    return (problem->needs & CONVRIG_TRANSPOSED ? x_pixels(problem) : y_pixels(problem)) *
+           weights_of(problem);
 }
 
 static bool fits_a_tryout(const convrig_problem *problem)
 {
-    double x = (double)problem->n * (double)(problem->c * problem->h * problem->w);
-    return x + y_elements(problem) + (double)problem->k * terms_of(problem) <= MAX_ELEMENTS;
+    double x = x_pixels(problem) * (double)problem->c, y = y_pixels(problem) * (double)problem->k;
+    return x + y + weights_of(problem) <= MAX_ELEMENTS;
 }
 
 static bool is_worth_tuning(const convrig_problem *problem)
 {
-    return y_elements(problem) * terms_of(problem) >= MIN_MULTIPLY_ADDS && fits_a_tryout(problem);
+    return multiply_adds(problem) >= MIN_MULTIPLY_ADDS && fits_a_tryout(problem);
 }
 
 /* Each candidate's minimum time counts, because noise can only make a run slower. A CPU multiplies
@@ -100,7 +111,8 @@ static int try_candidates(convolution *candidates, int count, bool timed, choice
 /* The im2col and the reference implementations come last in oneDNN's list. */
 static bool is_fallback(const char *name)
 {
-    return strstr(name, "ref") || strstr(name, ":gemm") || strncmp(name, "gemm", 4) == 0;
+    return strstr(name, "ref") || strstr(name, ":gemm") || strstr(name, "+gemm") ||
+           strncmp(name, "gemm", 4) == 0;
 }
 
 static bool is_among(const convolution *candidates, int count, const char *name)
@@ -193,7 +205,7 @@ static bool overruns_on_one_thread(choice *made, request asked)
 {
     int threads = omp_get_max_threads();
     if (threads == 1 || !(asked.problem->needs & CONVRIG_BACKWARD_WEIGHTS) ||
-        y_elements(asked.problem) * terms_of(asked.problem) > MAX_MULTIPLY_ADDS_ON_ONE_THREAD)
+        multiply_adds(asked.problem) > MAX_MULTIPLY_ADDS_ON_ONE_THREAD)
         return false;
     asked.timed = false;
     omp_set_num_threads(1);

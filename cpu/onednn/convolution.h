@@ -2,11 +2,8 @@
 #ifndef CPU_ONEDNN_CONVOLUTION_H
 #define CPU_ONEDNN_CONVOLUTION_H
 
+#include "onednn/describe.h"
 #include "onednn/guarded.h"
-
-#include <convrig/backend.h>
-
-#include <oneapi/dnnl/dnnl.h>
 
 #include <stdbool.h>
 
@@ -20,11 +17,10 @@ typedef struct {
     dnnl_memory_t x, w, bias, y, scratchpad; /* views of a call's buffers */
     dnnl_memory_t packed;
     guarded packed_data;
+    /* Only for a problem that with_longer_x() changes. `part` is x's place within `longer`. */
+    dnnl_memory_t longer, part;
+    dnnl_primitive_t copy_x; /* x to part; for backward data, part to x */
 } convolution;
-
-/* Gives oneDNN's first choice; dnnl_primitive_desc_next_impl moves on to the others. */
-dnnl_status_t convolution_describe(const convrig_problem *problem, dnnl_format_tag_t x_layout,
-                                   dnnl_format_tag_t y_layout, dnnl_primitive_desc_t *description);
 
 const char *convolution_name(const_dnnl_primitive_desc_t description);
 

@@ -19,6 +19,7 @@ static bool read_problem(char *line, convrig_problem *to)
                                     &to->q,          &to->stride_h, &to->stride_w,  &to->pad_top,
                                     &to->pad_bottom, &to->pad_left, &to->pad_right, &to->dilation_h,
                                     &to->dilation_w, &to->groups};
+    *to = (convrig_problem){.d = 1, .t = 1, .o = 1, .stride_d = 1, .dilation_d = 1};
     to->needs = CONVRIG_F32 | (strstr(line, ",backward_data,")      ? CONVRIG_BACKWARD_DATA
                                : strstr(line, ",backward_weights,") ? CONVRIG_BACKWARD_WEIGHTS
                                                                     : CONVRIG_FORWARD);

@@ -2,9 +2,11 @@
  *
  * Forward and backward weights are one pass over x. Backward data slides the filter over dy, in one
  * pass for each phase of the stride. The same taps reach all pixels of dx in one phase, so no zeros
- * need inserting into dy. A phase that no tap reaches is a pass without taps. */
-#ifndef CPU_IM2COL_PASS_H
-#define CPU_IM2COL_PASS_H
+ * need inserting into dy. A phase that no tap reaches is a pass without taps.
+ *
+ * For a transposed problem, give these functions its convrig_mirrored(). */
+#ifndef CPU_COMMON_PASS_H
+#define CPU_COMMON_PASS_H
 
 #include <convrig/backend.h>
 
@@ -19,8 +21,26 @@ typedef struct {
 typedef struct {
     int64_t n, groups;
     int64_t channels, filters; /* of the source and of the target, over all groups */
-    pass_axis down, across;
+    pass_axis deep, down, across;
 } pass;
+
+/* A place in the problem's filter. */
+typedef struct {
+    int64_t t, r, s;
+} filter_tap;
+
+static inline int64_t pass_taps(const pass *shape)
+{
+    return shape->deep.taps * shape->down.taps * shape->across.taps;
+}
+
+/* `tap` counts through the pass's own taps, with the columns fastest. */
+filter_tap pass_tap(const pass *shape, int64_t tap);
+
+/* The offset in w of the weight that takes a channel of a group to a filter. Both are the pass's,
+ * so in backward data they are the problem's filter and channel. */
+int64_t pass_weight_offset(const convrig_problem *problem, int64_t filter, int64_t channel,
+                           filter_tap at);
 
 int64_t pass_count(const convrig_problem *problem);
 pass pass_at(const convrig_problem *problem, int64_t index);
