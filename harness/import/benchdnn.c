@@ -111,20 +111,26 @@ static bool regex_matches(const regex_t *pattern, const char *text)
     return matches;
 }
 
-static bool add_descriptor(walk *self, const char *text)
+static bool add_descriptor(walk *self, const char *path, const char *text)
 {
     bool filtered = self->options.match && !regex_matches(self->options.match, text);
-    const char *reason = filtered ? "filtered by --match" : self->options.driver_reason;
-    if (reason) {
-        layers_remark(self->layers, LEFT_OUT, reason, text, 1);
+    benchdnn_driver driver = self->options.driver;
+    if (filtered || driver == DRIVER_OTHER) {
+        layers_remark(self->layers, LEFT_OUT,
+                      filtered ? "filtered by --match" : "not a convolution", text, 1);
         return true;
     }
     benchdnn_descriptor descriptor;
-    if (!benchdnn_read_descriptor(text, &descriptor, self->err))
+    if (!benchdnn_read_descriptor(text, driver == DRIVER_DECONV, &descriptor, self->err))
         return false;
     const char *label = *descriptor.name ? descriptor.name : text;
-    if (descriptor.reason) {
-        layers_remark(self->layers, LEFT_OUT, descriptor.reason, label, descriptor.count);
+    /* oneDNN's own files leave the driver to the command line. */
+    if (driver == DRIVER_UNSTATED && (strstr(path, "deconv") || strstr(label, "deconv")))
+        layers_remark(self->layers, NOTED,
+                      "read as plain convolutions, since no --deconv stands before them", label, 1);
+    const char *reason = reason_in_padding(&descriptor.problem);
+    if (reason) {
+        layers_remark(self->layers, LEFT_OUT, reason, label, descriptor.count);
         return true;
     }
     for (int i = 0; i < self->variants.reason_count; i++)
@@ -135,7 +141,7 @@ static bool add_descriptor(walk *self, const char *text)
     return add_batches(self, &descriptor, label);
 }
 
-static bool read_descriptor(walk *self, const char *text)
+static bool read_descriptor(walk *self, const char *path, const char *text)
 {
     if (!self->variants_known)
         self->variants = benchdnn_multiply(&self->options);
@@ -148,7 +154,7 @@ static bool read_descriptor(walk *self, const char *text)
     if (strlen(text) > LONGEST_DESCRIPTOR)
         return error_fail(self->err, "a descriptor is longer than %d bytes, which is the limit",
                           LONGEST_DESCRIPTOR);
-    if (!self->layers || add_descriptor(self, text))
+    if (!self->layers || add_descriptor(self, path, text))
         return true;
     error_prefix(self->err, "in '%s': ", text_short("%s", text).text);
     return false;
@@ -225,6 +231,13 @@ static bool read_option(walk *self, const batch_file *file, char *text)
     return true;
 }
 
+static void start_command(walk *self)
+{
+    benchdnn_reset(&self->options);
+    self->options.driver = DRIVER_UNSTATED;
+    self->variants_known = false;
+}
+
 static bool read_tokens(walk *self, batch_file file)
 {
     bool ok = true;
@@ -233,9 +246,9 @@ static bool read_tokens(walk *self, batch_file file)
         if (*next.text == '-')
             ok = read_option(self, &file, next.text);
         else if (is_program(next.text))
-            benchdnn_reset(&self->options);
+            start_command(self);
         else if (*next.text)
-            ok = read_descriptor(self, next.text);
+            ok = read_descriptor(self, file.path, next.text);
         if (!ok && !self->err->located)
             error_locate(self->err, file.path, next.line, next.column);
     }

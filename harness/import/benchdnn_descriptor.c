@@ -10,17 +10,9 @@
 static const int64_t LARGEST_VALUE = INT64_C(1) << 40, UNSET = INT64_MIN;
 __extension__ typedef __int128 wide;
 
-/* As the descriptor states it. Until resolve_axis, a dilation is benchdnn's, in which 0 is dense.
- */
-typedef struct {
-    conv_problem problem;
-    conv_axis depth;
-} shape;
-
-static int64_t *field_of(shape *into, const char *key)
+static int64_t *field_of(conv_problem *p, const char *key)
 {
     static const char *const totals[] = {"g", "mb", "ic", "oc"};
-    conv_problem *p = &into->problem;
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         if (strcasecmp(key, totals[i]) == 0)
             return (int64_t *[]){&p->groups, &p->n, &p->c, &p->k}[i];
@@ -30,13 +22,13 @@ static int64_t *field_of(shape *into, const char *key)
     const char *along = size ? strchr(axes, tolower(key[1])) : NULL;
     if (!along)
         return NULL;
-    conv_axis *a = (conv_axis *[]){&into->depth, &p->height, &p->width}[along - axes];
+    conv_axis *a = &p->axes[along - axes];
     return (int64_t *[]){&a->input,  &a->output,     &a->filter,
                          &a->stride, &a->pad_before, &a->dilation}[size - sizes];
 }
 
 /* Leaves `*text` at the end, or at the n before the name. */
-static bool read_pairs(const char **text, shape *into, error *err)
+static bool read_pairs(const char **text, conv_problem *into, error *err)
 {
     while (*(*text += strspn(*text, "_")) && tolower((unsigned char)**text) != 'n') {
         const char *number = *text;
@@ -93,7 +85,22 @@ static int64_t clamp(wide value)
                                     : (int64_t)value;
 }
 
-static bool resolve_axis(conv_axis *a, char letter, error *err)
+/* Cells that the last stride does not reach need no cropping. */
+static void set_trailing_pad(conv_axis *a, wide trailing)
+{
+    a->pad_after = trailing < 0 && trailing > -a->stride ? 0 : clamp(trailing);
+}
+
+/* oneDNN has no output padding, and takes it off the trailing pad. This puts it back, so that a
+ * layer from a framework has even pads again. */
+static void set_trailing_crop(conv_axis *a, wide trailing)
+{
+    bool even = trailing < a->pad_before && a->pad_before - trailing < a->stride;
+    a->pad_after = even ? a->pad_before : max64(clamp(trailing), 0);
+    a->output_padding = clamp(a->pad_after - (wide)clamp(trailing));
+}
+
+static bool resolve_axis(conv_axis *a, char letter, bool transposed, error *err)
 {
     if (!a->input || !a->filter || !a->stride)
         return error_fail(err, "%c%c is missing or 0",
@@ -101,53 +108,52 @@ static bool resolve_axis(conv_axis *a, char letter, error *err)
                           : !a->filter ? 'k'
                                        : 's',
                           letter);
-    a->dilation++;
+    a->dilation++; /* benchdnn's 0 is dense */
     wide reach = (wide)(a->filter - 1) * a->dilation + 1, output = a->output;
+    wide uncropped = (wide)(a->input - 1) * a->stride + reach;
     if (!output) {
         a->pad_before = a->pad_before == UNSET ? 0 : a->pad_before;
-        output = (a->input - reach + 2 * a->pad_before) / a->stride + 1;
+        output = transposed ? uncropped - 2 * a->pad_before
+                            : (a->input - reach + 2 * a->pad_before) / a->stride + 1;
+        if (output < 1 && transposed)
+            return error_fail(err, "p%c leaves no output", letter);
         if (output < 1)
             return error_fail(err, "k%c is larger than the padded i%c", letter, letter);
     }
-    wide total = (output - 1) * a->stride - a->input + reach;
+    wide total = transposed ? uncropped - output : (output - 1) * a->stride - a->input + reach;
     a->pad_before = a->pad_before == UNSET ? clamp(total / 2) : a->pad_before;
-    /* Cells that the last stride does not reach need no cropping. */
-    wide trailing = total - a->pad_before;
-    a->pad_after = trailing < 0 && trailing > -a->stride ? 0 : clamp(trailing);
+    (transposed ? set_trailing_crop : set_trailing_pad)(a, total - a->pad_before);
     return true;
 }
 
-static bool resolve(shape *given, benchdnn_descriptor *into, error *err)
+/* A depth alone is a cube, a height alone a square, and a width alone 1D. */
+static bool resolve(conv_problem *p, error *err)
 {
-    conv_problem *p = &given->problem;
-    conv_axis *h = &p->height, *w = &p->width;
-    if (is_given(&given->depth)) {
-        into->reason = REASON_3D;
-        return true;
-    }
     if (!p->groups || !p->c || !p->k)
         return error_fail(err, "%s is missing or 0", !p->groups ? "g" : !p->c ? "ic" : "oc");
-    if (!is_given(h) && is_given(w))
-        h->input = h->filter = 1;
-    if (!resolve_axis(h, 'h', err))
-        return false;
-    if (!is_given(w))
-        *w = *h;
-    else if (!resolve_axis(w, 'w', err))
-        return false;
-    if (min64(min64(h->pad_before, h->pad_after), min64(w->pad_before, w->pad_after)) < 0)
-        into->reason = REASON_CROP;
-    into->problem = *p;
+    bool has_d = is_given(&p->depth), has_h = is_given(&p->height), has_w = is_given(&p->width);
+    if (has_d && has_h != has_w)
+        return error_fail(err, "beside a depth, give both the height and the width, or neither");
+    int first = has_d ? 0 : has_h || !has_w ? 1 : 2;
+    for (int i = 0; i < SPATIAL_AXES; i++) {
+        if (i < first)
+            p->axes[i] = UNIT_AXIS;
+        else if (i > first && !is_given(&p->axes[i]))
+            p->axes[i] = p->axes[first];
+        else if (!resolve_axis(&p->axes[i], "dhw"[i], p -> transposed, err))
+            return false;
+    }
     return true;
 }
 
-bool benchdnn_read_descriptor(const char *text, benchdnn_descriptor *descriptor, error *err)
+bool benchdnn_read_descriptor(const char *text, bool transposed, benchdnn_descriptor *descriptor,
+                              error *err)
 {
     const conv_axis unset = {.stride = 1, .pad_before = UNSET};
-    shape given = {{.groups = 1, .n = 2, .axes = {UNIT_AXIS, unset, unset}}, unset};
-    *descriptor = (benchdnn_descriptor){0};
-    if (!read_pairs(&text, &given, err))
+    *descriptor = (benchdnn_descriptor){
+        {.transposed = transposed, .groups = 1, .n = 2, .axes = {unset, unset, unset}}};
+    if (!read_pairs(&text, &descriptor->problem, err) || !resolve(&descriptor->problem, err))
         return false;
     read_name(*text ? text + 1 : "", descriptor);
-    return resolve(&given, descriptor, err);
+    return true;
 }

@@ -1,4 +1,4 @@
-/* The options of benchdnn's convolution driver, and the problems that their lists multiply to. */
+/* The options of benchdnn's convolution drivers, and the problems that their lists multiply to. */
 #include "import/benchdnn.h"
 
 #include <ctype.h>
@@ -196,7 +196,7 @@ static bool read_match(char *pattern, benchdnn_options *options, error *err)
 void benchdnn_reset(benchdnn_options *options)
 {
     drop_match(options);
-    *options = (benchdnn_options){.driver_reason = options->driver_reason,
+    *options = (benchdnn_options){.driver = options->driver,
                                   .directions = FWD_BIAS,
                                   .types = UINT64_C(1) << ALL_F32,
                                   .biases = OFF,
@@ -230,11 +230,11 @@ bool benchdnn_set(benchdnn_options *options, const char *name, char *value, bool
     if (is_among(" reset ", name))
         benchdnn_reset(options);
     else if (is_among(" conv ", name))
-        options->driver_reason = NULL;
+        options->driver = DRIVER_CONV;
     else if (is_among(" deconv ", name))
-        options->driver_reason = REASON_TRANSPOSED;
+        options->driver = DRIVER_DECONV;
     else if (is_among(OTHER_DRIVERS, name))
-        options->driver_reason = "not a convolution";
+        options->driver = DRIVER_OTHER;
     else
         *known = is_among(HARMLESS, name);
     return true;

@@ -7,8 +7,7 @@
 
 enum { LONGEST_NAME = 256, NAMES_SHOWN = 8 };
 
-const char REASON_3D[] = "3D", REASON_TRANSPOSED[] = "transposed",
-           REASON_CROP[] = "a crop, or negative padding",
+const char REASON_CROP[] = "a crop, or negative padding",
            REASON_OTHER_TYPE[] = "an integer or other type that is not f32, f16 or bf16";
 
 /* How often the name has now been used within the scope. */
@@ -127,6 +126,17 @@ void layers_free(layer_set *layers)
     hash_map_free(&layers->by_problem);
     hash_map_free(&layers->names_taken);
     *layers = (layer_set){0};
+}
+
+const char *reason_in_padding(const conv_problem *problem)
+{
+    for (const conv_axis *axis = problem->axes; axis < problem->axes + SPATIAL_AXES; axis++) {
+        if (axis->pad_before < 0 || axis->pad_after < 0 || axis->output_padding < 0)
+            return REASON_CROP;
+        if (axis->output_padding >= max64(axis->stride, axis->dilation))
+            return "an output padding as large as the stride and the dilation";
+    }
+    return NULL;
 }
 
 const char *needs_of_types(uint64_t direction, const uint64_t types[3], uint64_t *needs)

@@ -39,7 +39,10 @@ double layers_left_out(const layer_set *layers);
 void layers_free(layer_set *layers);
 
 /* Reasons that several formats share. */
-extern const char REASON_3D[], REASON_TRANSPOSED[], REASON_CROP[], REASON_OTHER_TYPE[];
+extern const char REASON_CROP[], REASON_OTHER_TYPE[];
+
+/* Why convrig cannot express the problem's padding, or NULL. */
+const char *reason_in_padding(const conv_problem *problem);
 
 /* From a direction and the types of x, w and y, each 0 if it is not one of ours. Returns NULL, or
  * the reason that there is no such problem. */

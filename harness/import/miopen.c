@@ -1,159 +1,19 @@
 /* MIOpenDriver's command lines, as MIOpen logs them and as scripts hold them. */
+#include "import/miopen.h"
+
 #include "import/import.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 static const char DRIVER[] = "MIOpenDriver";
 
-/* What a command's flags set. */
-typedef struct {
-    conv_problem problem;
-    int64_t bias, directions, spatial_dim, mode, pad_mode;
-    uint64_t types[3]; /* of x, w and y */
-} command;
-
-enum { MODE_CONV, MODE_TRANSPOSED };
-enum { PADS_GIVEN, PADS_SAME, PADS_VALID };
-
-static const named_value modes[] = {{"conv", MODE_CONV}, {"trans", MODE_TRANSPOSED}, {NULL, 0}};
-static const named_value pad_modes[] = {
-    {"default", PADS_GIVEN}, {"same", PADS_SAME}, {"valid", PADS_VALID}, {NULL, 0}};
-static const named_value cast_types[] = {{"fp32", CONVRIG_F32},
-                                         {"fp16", CONVRIG_F16},
-                                         {"bf16", CONVRIG_BF16},
-                                         {"fp8", 0},
-                                         {"bf8", 0},
-                                         {NULL, 0}};
 static const named_value operations[] = {
     {"conv", CONVRIG_F32}, {"convfp16", CONVRIG_F16}, {"convbfp16", CONVRIG_BF16}, {NULL, 0}};
 
-typedef struct {
-    char letter;
-    const char *name;
-    size_t offset;
-    int64_t unset, least, most;
-    const named_value *words;
-} flag;
-
-#define AT(member) offsetof(command, member)
-
-/* The driver's other flags each take one value, and do not change the problem. */
-static const flag flags[] = {
-    {'n', "batchsize", AT(problem.n), 100, 1, INT32_MAX},
-    {'c', "in_channels", AT(problem.c), 3, 1, INT32_MAX},
-    {'k', "out_channels", AT(problem.k), 32, 1, INT32_MAX},
-    {'H', "in_h", AT(problem.height.input), 32, 1, INT32_MAX},
-    {'W', "in_w", AT(problem.width.input), 32, 1, INT32_MAX},
-    {'y', "fil_h", AT(problem.height.filter), 3, 1, INT32_MAX},
-    {'x', "fil_w", AT(problem.width.filter), 3, 1, INT32_MAX},
-    {'p', "pad_h", AT(problem.height.pad_before), 0, INT32_MIN, INT32_MAX},
-    {'q', "pad_w", AT(problem.width.pad_before), 0, INT32_MIN, INT32_MAX},
-    {'u', "conv_stride_h", AT(problem.height.stride), 1, 1, INT32_MAX},
-    {'v', "conv_stride_w", AT(problem.width.stride), 1, 1, INT32_MAX},
-    {'l', "dilation_h", AT(problem.height.dilation), 1, 1, INT32_MAX},
-    {'j', "dilation_w", AT(problem.width.dilation), 1, 1, INT32_MAX},
-    {'g', "group_count", AT(problem.groups), 1, 0, INT32_MAX},
-    {'b', "bias", AT(bias), 0, 0, 1},
-    {'F', "forw", AT(directions), 0, 0, 7},
-    {'_', "spatial_dim", AT(spatial_dim), 2, 2, 3},
-    {'m', "mode", AT(mode), .words = modes},
-    {'z', "pad_mode", AT(pad_mode), .words = pad_modes},
-    {'U', "in_cast_type", AT(types[0]), .words = cast_types},
-    {'R', "wei_cast_type", AT(types[1]), .words = cast_types},
-    {'T', "out_cast_type", AT(types[2]), .words = cast_types},
-};
-
-typedef struct {
-    const char *at, *end;
-} span;
-
-/* The next word. It is empty where the command ends, as at a pipe or the quote that closes it. */
-static short_text next_word(span *rest)
-{
-    while (rest->at < rest->end && (isspace((unsigned char)*rest->at) || *rest->at == '\\'))
-        rest->at++;
-    const char *start = rest->at;
-    size_t left = (size_t)(rest->end - start);
-    bool quoted = left > 1 && strchr("\"'", *start) && isalnum((unsigned char)start[1]);
-    start += quoted;
-    rest->at = start + (left > 1 && *start == '-' && start[1] == '#' ? 2 : 0); /* -# is a flag */
-    while (rest->at < rest->end && !isspace((unsigned char)*rest->at) &&
-           !strchr("\"'`,;|&<>#)\\\033", *rest->at))
-        rest->at++;
-    short_text word = text_short("%.*s", (int)(rest->at - start), start);
-    rest->at += quoted && rest->at < rest->end;
-    return word;
-}
-
-static const flag *find_flag(const char *word)
-{
-    for (const flag *each = flags; *word == '-' && each < flags + COUNT_OF(flags); each++)
-        if (word[1] == '-' ? strcmp(word + 2, each->name) == 0
-                           : word[1] == each->letter && !word[2])
-            return each;
-    return NULL;
-}
-
-static int64_t *value_of(const flag *which, command *given)
-{
-    return (int64_t *)((char *)given + which->offset);
-}
-
-static bool read_value(const flag *which, const char *word, const char *text, int64_t *value,
-                       error *err)
-{
-    if (which->words)
-        return name_parse(which->words, text_short("value of %s,", word).text, text,
-                          (uint64_t *)value, err);
-    return (text_to_integer(text, value) && *value >= which->least && *value <= which->most) ||
-           error_fail(err, "%s must be a whole number from %d to %d, but is '%s'", word,
-                      (int)which->least, (int)which->most, text);
-}
-
-static bool read_flags(span rest, command *given, error *err)
-{
-    short_text stray = {""}; /* harmless at the end, where people add timings and notes */
-    for (short_text word; *(word = next_word(&rest)).text;) {
-        if (*word.text != '-') {
-            stray = *stray.text ? stray : word;
-            continue;
-        }
-        char *equals = strchr(word.text, '=');
-        short_text value = equals ? text_short("%s", equals + 1) : next_word(&rest);
-        if (equals)
-            *equals = '\0';
-        const flag *known = find_flag(word.text);
-        if (known && *stray.text)
-            return error_fail(err, "'%s' stands among the flags", stray.text);
-        if (!known && find_flag(value.text))
-            return error_fail(err, "%s has no value before %s", word.text, value.text);
-        if (known && !read_value(known, word.text, value.text, value_of(known, given), err))
-            return false;
-    }
-    return true;
-}
-
-/* The driver pads both sides alike, and ignores the mode where dilation matters. */
-static void apply_pad_mode(conv_problem *problem, int64_t mode)
-{
-    bool dilated = (problem->height.dilation > 1 || problem->width.dilation > 1) &&
-                   (problem->height.filter > 1 || problem->width.filter > 1);
-    for (conv_axis *axis = problem->axes; axis < problem->axes + SPATIAL_AXES; axis++) {
-        int64_t total = 0;
-        if (mode == PADS_SAME)
-            problem_same_padding(axis->input, axis->filter, axis->stride, 1, &total);
-        if (mode != PADS_GIVEN && !dilated)
-            axis->pad_before = total / 2;
-        axis->pad_after = axis->pad_before;
-    }
-}
-
-static bool add_directions(const command *given, const char *place, int64_t count,
+static bool add_directions(const miopen_command *given, const char *place, int64_t count,
                            layer_set *layers, error *err)
 {
     conv_problem problem = given->problem;
-    problem.groups = max64(problem.groups, 1);
     /* The mask's bits run in the order of our directions. */
     for (int i = 0; direction_names[i].name; i++) {
         if (given->directions && !(given->directions >> i & 1))
@@ -170,12 +30,40 @@ static bool add_directions(const command *given, const char *place, int64_t coun
     return true;
 }
 
+static bool holds(span text, const char *word)
+{
+    return memmem(text.at, (size_t)(text.end - text.at), word, strlen(word)) != NULL;
+}
+
+/* MIOpen's log misstates a transposed layer: its -k is one group's, where the driver's is the
+ * total, and it leaves the output padding out. */
+static void undo_logging(conv_problem *problem, bool logged, const char *place, layer_set *layers)
+{
+    if (problem->groups > 1) {
+        bool per_group = logged || problem->k % problem->groups;
+        problem->k *= per_group ? problem->groups : 1;
+        layers_remark(
+            layers, NOTED,
+            per_group
+                ? "took -k for one group's channels, as MIOpen logs -m trans"
+                : "took -k for all groups' channels, though MIOpen logs one group's with -m trans",
+            place, 1);
+    }
+    bool strided =
+        problem->depth.stride > 1 || problem->height.stride > 1 || problem->width.stride > 1;
+    bool padded = problem->depth.output_padding || problem->height.output_padding ||
+                  problem->width.output_padding;
+    if (logged && strided && !padded)
+        layers_remark(layers, NOTED, "took 0 for the output padding, which MIOpen does not log",
+                      place, 1);
+}
+
 /* How often the command ran: not at all in a search for algorithms, or as `uniq -c` says. */
 static int64_t count_of(span prefix)
 {
     enum { UNIQ_WIDTH = 7 };
     size_t length = (size_t)(prefix.end - prefix.at), blank = strspn(prefix.at, " ");
-    if (memmem(prefix.at, length, "LogCmdFind", strlen("LogCmdFind")))
+    if (holds(prefix, "LogCmdFind"))
         return 0;
     bool counted = length > UNIQ_WIDTH && blank > 0 && blank < UNIQ_WIDTH &&
                    blank + strspn(prefix.at + blank, "0123456789") == UNIQ_WIDTH &&
@@ -188,8 +76,8 @@ static bool read_command(span prefix, span rest, size_t line, layer_set *layers,
 {
     rest.at += strncmp(rest.at, ".exe", 4) == 0 ? 4 : 0;
     rest.at += strncmp(rest.at, "\" ", 2) == 0;
-    short_text operation = next_word(&rest), place = text_short("line %zu", line);
-    short_text first = next_word(&(span){rest.at, rest.end});
+    short_text operation = miopen_next_word(&rest), place = text_short("line %zu", line);
+    short_text first = miopen_next_word(&(span){rest.at, rest.end});
     bool fused = strncmp(operation.text, "CBAInfer", 8) == 0;
     uint64_t type = 0;
     name_parse(operations, "operation", operation.text, &type, err);
@@ -201,23 +89,22 @@ static bool read_command(span prefix, span rest, size_t line, layer_set *layers,
     const char *reason = prefix.at[strspn(prefix.at, " \t")] == '#' ? "commented out"
                          : fused                                    ? "a CBAInfer fusion"
                                                                     : NULL;
-    command given = {.problem.depth = UNIT_AXIS};
-    for (const flag *each = flags; each < flags + COUNT_OF(flags); each++)
-        *value_of(each, &given) = each->words == cast_types ? (int64_t)type : each->unset;
+    miopen_command given;
     if (!reason) {
-        if (!read_flags(rest, &given, err))
+        if (!miopen_read_flags(rest, type, &given, err))
             return false;
-        apply_pad_mode(&given.problem, given.pad_mode);
-        bool crops = given.problem.height.pad_before < 0 || given.problem.width.pad_before < 0;
-        reason = given.spatial_dim == 3          ? REASON_3D
-                 : given.mode == MODE_TRANSPOSED ? REASON_TRANSPOSED
-                 : crops                         ? REASON_CROP
-                 : !type                         ? REASON_OTHER_TYPE
-                                                 : NULL;
+        reason = reason_in_padding(&given.problem);
+        reason = reason || type ? reason : REASON_OTHER_TYPE;
     }
-    if (reason)
+    if (reason) {
         layers_remark(layers, LEFT_OUT, reason, place.text, 1);
-    return reason || add_directions(&given, place.text, count_of(prefix), layers, err);
+        return true;
+    }
+    if (given.note)
+        layers_remark(layers, NOTED, given.note, place.text, 1);
+    if (given.problem.transposed)
+        undo_logging(&given.problem, holds(prefix, "LogCmd"), place.text, layers);
+    return add_directions(&given, place.text, count_of(prefix), layers, err);
 }
 
 static const char *find_driver(const char *from, const char *end)

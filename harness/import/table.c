@@ -91,6 +91,20 @@ static bool add_row(importer *self, table_row *row)
     return true;
 }
 
+/* 3D and transposed layers are stated in too many ways to refuse a whole file for one that makes no
+ * sense, unless it is a file of results or a plan. */
+static bool leave_out_misfit(const importer *self, const table_row *row)
+{
+    bool from_onnx = self->reason_column >= 0;
+    if (!row->kind || (self->table.our_own && !from_onnx))
+        return false;
+    const char *cause = self->table.in.err->message;
+    layers_remark(self->table.layers, LEFT_OUT, "3D or transposed, with sizes that do not fit",
+                  cause + (from_onnx ? strspn(cause, ":0123456789 ") : 0), row->count);
+    *self->table.in.err = (error){0};
+    return true;
+}
+
 static bool read_row(importer *self, size_t index)
 {
     const table_reader *table = &self->table;
@@ -103,12 +117,8 @@ static bool read_row(importer *self, size_t index)
     bool ok = is_note || (table_row_read(table, &row, false) && table_row_find_kind(table, &row));
     if (self->reason_column >= 0 && *row.cells[self->reason_column])
         row.reason = row.cells[self->reason_column];
-    /* People state these kinds in ways too many to refuse a whole table for one such row. */
-    if (ok && !(ok = add_row(self, &row)) && row.kind && !table->our_own) {
-        layers_remark(table->layers, LEFT_OUT, "3D or transposed, with cells that do not fit",
-                      table->in.err->message, row.count);
-        ok = true;
-    }
+    if (ok && !add_row(self, &row))
+        ok = leave_out_misfit(self, &row);
     node_pool_free(&row.pool);
     return ok;
 }

@@ -38,9 +38,31 @@ static void benchdnn_descriptors(void **state)
         {"ic1oc1ih4kh1n\"res2a*4\" ic1oc1ih4kh1nother", "{name: res2a, ", "count: 5}"},
         {"ic1oc1ih4kh1n\"a*5&b*5\"", "{name: a, ", "count: 10}"},
         {"ic1oc1ih4kh1nR&D ic1oc1ih5kh1nR&D", "{name: \"R&D\", ", "{name: \"R&D-2\", "},
-        {"ic1oc1ih4kh1 ic1oc1id4kd1n\"cube*3\" ic1oc1ih8oh3kh2sh2ph0ncut",
-         "left out 3 layers (3D): cube", "left out 1 layer (a crop, or negative padding): cut",
-         "1 layer in 1 case; 4 left out"},
+        {"ic1oc1ih4kh1 ic1oc1ih8oh3kh2sh2ph0n\"cut*3\"",
+         "left out 3 layers (a crop, or negative padding): cut", "1 layer in 1 case; 3 left out"},
+        {"ic3oc8id8od4kd3sd2",
+         "[-1, 3, 8, 8, 8], filter: [8, 3, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1, 0, 1]}"},
+        {"ic3oc8_id9kd3dd1pd2_ih8kh2sh2_iw7kw1",
+         "[-1, 3, 9, 8, 7], filter: [8, 3, 3, 2, 1], stride: [1, 2, 1], pad: [2, 0, 0], dilation: "
+         "[2, 1, 1]}"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+static void benchdnn_deconvolutions(void **state)
+{
+    static row rows[] = {
+        {"--deconv g2ic4oc6ih5kh4sh2ph1", "{transposed: true, input: [-1, 4, 5, 5], filter: [4, 3, "
+                                          "4, 4], stride: 2, pad: 1, groups: 2}"},
+        {"--deconv --reset ic1oc1id5od10kd3sd2pd1",
+         "[1, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1}"},
+        {"--deconv ic1oc1_ih5oh10kh3sh2_iw5ow12kw3sw2",
+         "pad: [0, 1, 0, 0], output_padding: [0, 1]}"},
+        {"--deconv ic1oc1iw8ow5kw3pw3 ic1oc1ih5oh8kh3ph0nlong ic1oc1ih5oh9kh3nearly",
+         "pad: [0, 0, 3, 2]}", "as the stride and the dilation): long", "negative padding): early"},
+        {"benchdnn --deconv --dir=BWD_D ic1oc2ih4kh1\nbenchdnn ic1oc2ih4kh1nmy_deconv",
+         "filter: [1, 2, 1, 1], direction: backward_data}", "filter: [2, 1, 1, 1], bias: true}",
+         "no --deconv stands before them: my_deconv"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
 }
@@ -70,7 +92,8 @@ static void benchdnn_options(void **state)
         {"--attr-fpmath=tf32" LAYER "--attr-fpmath= --attr-zero-points=,src:common:1" LAYER,
          "(--attr-fpmath): x", "(zero points): x", "1 layer in 1 case"},
         {"--match=.*kh3[^0-9].* ic1oc1ih4kh3nkept" LAYER, "name: kept", "(filtered by --match)"},
-        {"--deconv" LAYER "--conv --dri=BWD_D" LAYER, "(transposed)", "unknown options: --dri"},
+        {"--pool" LAYER "--conv --dri=BWD_D" LAYER, "(not a convolution)",
+         "unknown options: --dri"},
         {"./benchdnn --conv --stag=axb \\\n" LAYER, "name: x"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
@@ -115,7 +138,7 @@ static void miopen_commands(void **state)
         {"\"$d/MIOpenDriver\" convfp16 --batchsize 2 \\\r\n --fil_w=1 --forw 5 -b 1 -g 0 -# 2 2>&1 "
          "| tee -p x",
          "{batch: 2, bias: true, dtype: f16, direction: [forward, backward_weights]}",
-         "[32, 3, 3, 1]}"},
+         "[32, 3, 3, 1]}", "ignored the depth's flags"},
         {"MIOpenDriver conv -z same -y 4 -x 5 -v 2 -p 9", "stride: [1, 2], pad: 1}"},
         {"MIOpenDriver conv -z same -l 2 -p 9", "pad: [9, 0], dilation"},
         {"MIOpenDriver conv -z valid -p 9", "filter: [32, 3, 3, 3]}"},
@@ -124,11 +147,45 @@ static void miopen_commands(void **state)
          "count: 3}"},
         {SEARCHED "conv -F 1", "1 layer in 1 case"},
         {"     12 MIOpenDriver conv -F 1\n12 MIOpenDriver conv -F 1", "count: 13}"},
-        {"MIOpenDriver conv\nMIOpenDriver conv -m trans\nMIOpenDriver conv -_ 3\nMIOpenDriver "
+        {"MIOpenDriver conv\nMIOpenDriver conv -q -1\nMIOpenDriver conv -m trans -Y "
+         "1\nMIOpenDriver "
          "convint8 -n 1\n"
          "MIOpenDriver conv -F 1 -U fp8\nMIOpenDriver bnorm -m 1\nMIOpenDriver conv failed",
-         "(transposed): line 2", "(3D): line 3", "f16 or bf16): line 4, line 5"},
+         "negative padding): line 2", "the dilation): line 3", "f16 or bf16): line 4, line 5"},
         {LOGGED "conv -F 1 -t 1\n" LOGGED "conv -n 1 -c 6", "1 case; 1 left out", "the log ends"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+#define DEPTH                                                                                      \
+    "[-1, 3, 9, 32, 32], filter: [32, 3, 2, 3, 3], stride: [3, 1, 1], pad: [4, 0, 0], dilation: "  \
+    "[5, 1, 1]}"
+
+static void miopen_commands_with_a_depth(void **state)
+{
+    static row rows[] = {
+        {"MIOpenDriver conv -_ 3", "[-1, 3, 32, 32, 32], filter: [32, 3, 3, 3, 3]}"},
+        {"MIOpenDriver conv -_ 3 '-!' 9 -@ 2 -# 3 -\\$ 4 \"-^\" 5", DEPTH},
+        {"MIOpenDriver conv --in_d 9 --fil_d 2 --conv_stride_d 3 --pad_d 4 --dilation_d 5", DEPTH,
+         "read as 3D the commands with --in_d"},
+        {"MIOpenDriver conv --spatial_dim 2 --in_d 9 --conv_stride_d 0 -Y 1", "[32, 3, 3, 3]}"},
+        {"MIOpenDriver conv -_ 3 -z same -@ 5", "pad: [2, 1, 1]}"},
+        {"MIOpenDriver conv -_ 3 -z same -^ 2", "[32, 3, 3, 3, 3], dilation"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+static void miopen_transposed_commands(void **state)
+{
+    static row rows[] = {
+        {"MIOpenDriver conv -m trans -_ 3 -c 4 -k 6 -g 2 -# 4 -u 3 -v 2 -% 3 -Y 2 -X 1 -F 2",
+         "direction: backward_data}",
+         "[-1, 4, 32, 32, 32], filter: [4, 3, 3, 3, 3], stride: [4, 3, 2]",
+         "output_padding: [3, 2, 1]"},
+        {"MIOpenDriver conv -m trans -z valid -p 1 -q 1", "filter: [3, 32, 3, 3], pad: 1}"},
+        {LOGGED "conv -c 4 -k 6 -u 2 -v 2 -m trans -g 2 -F 1 -t 1\n", "filter: [4, 6, 3, 3]",
+         "one group's channels", "which MIOpen does not log: line 1"},
+        {"MIOpenDriver conv -c 4 -k 1 -m trans -g 4", "filter: [4, 1, 3, 3]"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
 }
@@ -228,6 +285,9 @@ static void bad_input_is_named(void **state)
         {"--reset\n  ic3oc4ih8", "in:2:3: in 'ic3oc4ih8': kh is missing"},
         {"ic3oc4ih8kx3", "'kx' is not a key"},
         {"g2ic3oc4ih8kh3", "2 groups do not divide the 3 input channels"},
+        {"ic1oc1id4kd1ih4kh1", "both the height and the width, or neither"},
+        {"--deconv ic1oc1ih2kh1ph1", "ph leaves no output"},
+        {"MIOpenDriver conv -_ 3 -# 0", "--conv_stride_d and --dilation_d must be at least 1"},
         {"--dir=UP" LAYER, "in:1:1: --dir: unknown direction 'UP'"},
         {"--dt=f32:f32" LAYER, "one type, or three"},
         {"--batch=absent", "no batch file 'absent'"},
@@ -252,7 +312,7 @@ static void bad_input_is_named(void **state)
 
 static void verbose_names_all_that_is_left_out(void **state)
 {
-    expect_exit(0, "for i in {1..20}; do echo ic1oc1id4kd1nlayer$i; done > in");
+    expect_exit(0, "for i in {1..20}; do echo --dt=s8 ic1oc1ih4kh1nlayer$i; done > in");
     expect_text(expect_exit(4, "convrig import in"), "layer8 and 12 more, which --verbose names");
     assert_int_equal(count_text(expect_exit(4, "convrig import in --verbose"), "  layer"), 20);
 }
@@ -261,9 +321,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         shell_test(benchdnn_descriptors),
+        shell_test(benchdnn_deconvolutions),
         shell_test(benchdnn_options),
         shell_test(benchdnn_batch_files),
         shell_test(miopen_commands),
+        shell_test(miopen_commands_with_a_depth),
+        shell_test(miopen_transposed_commands),
         shell_test(tables),
         shell_test(tables_with_a_depth),
         shell_test(tables_of_transposed_layers),
