@@ -27,7 +27,7 @@ class ImportTest(unittest.TestCase):
             capture_output=True,
             encoding="utf-8",
         )
-        self.assertEqual(result.returncode, code, result.stderr)
+        self.assertEqual(result.returncode, code, result.stdout + result.stderr)
         self.errors = result.stderr
         return result.stdout
 

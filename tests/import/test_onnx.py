@@ -55,18 +55,42 @@ class Onnx(ImportTest):
             ],
         )
 
+    def test_transposed_and_3d_attributes(self):
+        steps = dict(strides=[2, 3, 1], dilations=[1, 1, 2])
+        layers = {
+            "pads": dict(pads=[1, 0, 2, 0, 1, 3], output_padding=[1, 2, 0], group=2),
+            "upper": dict(auto_pad="SAME_UPPER"),
+            "lower": dict(auto_pad="SAME_LOWER"),
+            "sized": dict(output_shape=[8, 15, 7], pads=[1] * 6),
+        }
+        nodes = [node("ConvTranspose", ["x", "w"], [k], k, **steps, **v) for k, v in layers.items()]
+        nodes.append(node("Conv", ["pads", "w"], ["after"], pads=[0, 1, 2, 3, 4, 5], group=2))
+        inputs, held = [tensor("x", [2, "C", 4, 5, 6])], [weights("w", 4, 3, 3, 2, 3)]
+        rows = self.imported(model_of(nodes, inputs, 11, initializer=held))
+        sides = "pad_front pad_back pad_t pad_b pad_l pad_r"
+        self.assertEqual(
+            columns(rows, f"case transposed c k {sides} o p q"),
+            [
+                "pads 1 4 6 1 0 0 1 2 3 9 15 5",
+                "upper 1 4 3 0 1 0 0 2 2 8 15 6",
+                "lower 1 4 3 1 0 0 0 2 2 8 15 6",
+                "sized 1 4 3 1 0 0 0 2 1 8 15 7",
+                "after 0 6 4 0 3 1 4 2 5 10 19 10",
+            ],
+        )
+
     def test_types_fusions_and_what_is_left_out(self):
         types = ["FLOAT16", "BFLOAT16", "DOUBLE", "FLOAT", "UINT8"]
         inputs = [tensor(t + e, [1, 1, 3, 3], getattr(TensorProto, t)) for t in types for e in "xw"]
-        inputs.append(tensor("cube", [1, 1, 3, 3, 3]))
+        inputs.append(tensor("4d", [1, 1, 3, 3, 3, 3]))
         plain, fused = ["FLOATx", "FLOATw"], dict(domain="com.microsoft")
         nodes = [node("Conv", [t + "x", t + "w"], [t]) for t in types[:3]] + [
             node("FusedConv", plain, ["relu"], activation="Relu", **fused),
             node("FusedConv", plain, ["tanh"], activation="Tanh", **fused),
             node("FusedConv", [*plain, "", "relu"], ["sum"], **fused),
             node("ConvInteger", ["UINT8x", "UINT8w"], ["bytes"]),
-            node("ConvTranspose", plain, ["up"]),
-            node("Conv", ["cube", "cube"], ["video"]),
+            node("ConvTranspose", plain, ["up"], output_shape=[5, 6]),
+            node("Conv", ["4d", "4d"], ["deep"]),
             node("Conv", plain, ["cropped"], pads=[1, 0, -1, 0]),
             node("Conv", plain, ["blocked"], domain="local"),
             node("Conv", ["blocked", "FLOATw"], ["unknown"]),
@@ -77,8 +101,8 @@ class Onnx(ImportTest):
             "2 layers (an integer or other type that is not f32, f16 or bf16): DOUBLE, bytes",
             "(an activation other than ReLU): tanh",
             "(a fused sum): sum",
-            "(transposed): up",
-            "(3D): video",
+            "(3D or transposed, with sizes that do not fit): case 'up': output_shape asks for 6",
+            "(more than three spatial axes): deep",
             "(a crop, or negative padding): cropped",
             "(the operator local.Conv): blocked",
             "(sizes that shape inference cannot find): unknown",

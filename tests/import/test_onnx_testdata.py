@@ -1,25 +1,45 @@
-"""Every convolution of ONNX's own test data, as Debian's libonnx-testdata installs it.
+"""ONNX's own tests of Conv and ConvTranspose, as an oracle for the importer and the reference.
 
-They are imported as one model, since starting Python for each would take most of the time.
+Debian's libonnx-testdata installs them, and onnx's wheels hold them too. They are imported as one
+model, since starting Python for each would take most of the time.
 """
 
+import csv
+import re
 import sys
 import unittest
 from pathlib import Path
 
+import numpy as np
 import onnx
 from importing import ImportTest, model_of
+from onnx import numpy_helper
 
-DATA = Path("/usr/share/libonnx-testdata/data")
+PLACES = [
+    Path(onnx.__file__).parent / "backend/test/data",
+    Path("/usr/share/libonnx-testdata/data"),
+]
+DATA = next((place for place in PLACES if any(place.glob("node/test_conv*"))), None)
 
 
-def sizes_in(path):
-    return list(onnx.load_tensor(str(path)).dims)
+def stored_tensors(folder, graph):
+    """Under the names that an exchange folder gives them."""
+
+    def load(name):
+        return numpy_helper.to_array(onnx.load_tensor(str(folder / f"test_data_set_0/{name}.pb")))
+
+    arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    fed = [value.name for value in graph.input if value.name not in arrays]
+    arrays |= {name: load(f"input_{index}") for index, name in enumerate(fed)}
+    inputs = {role: arrays[name] for role, name in zip(("x", "w", "bias"), graph.node[0].input)}
+    return inputs | {"y": load("output_0")}
 
 
 def joined(graphs):
+    """Each gets a batch of its own, so that equal layers stay apart."""
     whole = model_of([], [], 11)
-    for prefix, graph in graphs.items():
+    for batch, (prefix, graph) in enumerate(graphs.items(), 1):
+        graph.input[0].type.tensor_type.shape.dim[0].dim_value = batch
         for value in [*graph.input, *graph.initializer]:
             value.name = prefix + value.name
         for node in graph.node:
@@ -32,27 +52,41 @@ def joined(graphs):
 
 
 class TestData(ImportTest):
-    def test_each_has_the_sizes_of_its_stored_tensors_or_is_named(self):
+    def judged(self, code, folder):
+        self.convrig(code, "check", folder, "--layout", "nchw", "--csv", f"{folder}.csv")
+        with open(self.root / f"{folder}.csv", newline="", encoding="utf-8") as file:
+            return {row["case"]: row["status"] for row in csv.DictReader(file)}
+
+    def write_folder(self, path, config, tensors):
+        folder = self.root / path
+        folder.mkdir(parents=True)
+        (folder / "case.yaml").write_text(config, encoding="utf-8")
+        for name, array in tensors.items():
+            np.save(folder / name, array)
+
+    def test_stored_outputs_are_right_and_spoilt_ones_wrong(self):
         folders = {path.name: path for path in DATA.glob("*/test_*[cC]onv*")}
         graphs = {name: onnx.load(str(path / "model.onnx")).graph for name, path in folders.items()}
-        self.assertGreater(len(graphs), 40)
-        rows = self.imported(joined(graphs), "--verbose")
-        named = self.errors.split()
-        taken = 0
-        for name, folder in folders.items():
-            x, y = (sizes_in(folder / f"test_data_set_0/{end}_0.pb") for end in ("input", "output"))
-            if graphs[name].node[0].op_type != "Conv" or len(x) == 5:
-                self.assertIn(name, named)
-                continue
-            taken += 1
-            self.assertNotIn(name, named)
-            wanted = [
-                size for dims in (x, y) for size in [*dims[:2], 1][: 6 - len(dims)] + dims[2:]
-            ]
-            own = [row for row in rows if row["case"] == name]
-            found = [[int(row[size]) for size in "nchwnkpq"] for row in own or rows]
-            self.assertIn(wanted, found, name)
-        self.assertEqual(sum(int(row["count"]) for row in rows), taken)
+        tests = {
+            name: stored_tensors(folders[name], graph)
+            for name, graph in graphs.items()
+            if graph.node[0].op_type in ("Conv", "ConvTranspose")
+        }
+        self.assertGreater(len(tests), 40)
+        graphs = {name: graph for name, graph in graphs.items() if len(graph.node) == 1}
+        config = self.convrig(0, "import", self.save(joined(graphs)), "--verbose")
+        self.assertEqual(set(graphs) & set(self.errors.split()), set(graphs) - set(tests))
+
+        head = config[: config.index("  - {")]
+        for name, tensors in tests.items():
+            (line,) = re.findall(rf"  - {{name: {name},.*", config)
+            own = head + re.sub(r"input: \[\d+", f"input: [{len(tensors['x'])}", line)
+            self.write_folder(f"right/{name}", own, tensors)
+            spoilt = tensors["y"].copy()
+            spoilt.flat[-1] += np.abs(spoilt).max() / 100
+            self.write_folder(f"spoilt/{name}", own, tensors | {"y": spoilt})
+        self.assertEqual(self.judged(0, "right"), dict.fromkeys(tests, "pass"))
+        self.assertEqual(self.judged(1, "spoilt"), dict.fromkeys(tests, "fail"))
 
     def test_a_file_as_it_is(self):
         (row,) = self.imported(DATA / "pytorch-converted/test_Conv2d_groups/model.onnx")
@@ -60,7 +94,7 @@ class TestData(ImportTest):
 
 
 if __name__ == "__main__":
-    if not DATA.is_dir():
-        print(f"skipped: there is no {DATA}")
+    if not DATA:
+        print(f"skipped: there is no {PLACES[-1]}")
         sys.exit(77)
     unittest.main()

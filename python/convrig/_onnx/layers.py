@@ -11,9 +11,12 @@ from .graphs import ModelError, all_nodes, attributes_of, text_of
 from .inputs import describe, has_open_sizes, set_input_sizes
 from .shapes import Values, after_failed_reshapes, infer
 
+ATTRIBUTES = [
+    *("kernel_shape", "strides", "pads", "dilations", "group", "output_padding", "output_shape")
+]
 COLUMNS = [
-    *("name", "input", "filter", "kernel_shape", "strides", "pads", "auto_pad", "dilations"),
-    *("group", "bias", "activation", "dtype", "left_out"),
+    *("name", "transposed", "input", "filter", *ATTRIBUTES),
+    *("auto_pad", "bias", "activation", "dtype", "left_out"),
 ]
 TYPES = {
     onnx.TensorProto.FLOAT: "f32",
@@ -36,11 +39,9 @@ def start_row(node: onnx.NodeProto) -> Row:
             row["left_out"] = "a fused sum"
         node.domain, node.op_type = "", "Conv"
         del node.input[3:]
-    elif "Transpose" in operator:
-        row["left_out"] = "transposed"
     elif "Integer" in operator or "QLinear" in operator:
         row["left_out"] = OTHER_TYPE
-    elif node.domain or operator != "Conv":
+    elif node.domain or operator not in ("Conv", "ConvTranspose"):
         row["left_out"] = "the operator " + f"{node.domain}.{operator}".lstrip(".")
     elif len(node.input) < 2:
         raise ModelError(f"the convolution '{node.name}' has no weights")
@@ -51,8 +52,8 @@ def add_sizes(row: Row, node: onnx.NodeProto, values: Values) -> None:
     x, w = values[node.input[0]], values[node.input[1]]
     attributes = attributes_of(node)
     element_type = x.element_type or w.element_type
-    if len(w.shape or x.shape or ()) > 4:
-        row["left_out"] = "3D"
+    if len(w.shape or x.shape or ()) > 5:
+        row["left_out"] = "more than three spatial axes"
     elif element_type and element_type not in TYPES:
         row["left_out"] = OTHER_TYPE
     elif not w.is_known() or not w.shape or not x.shape or None in x.shape[2:] or not element_type:
@@ -60,12 +61,15 @@ def add_sizes(row: Row, node: onnx.NodeProto, values: Values) -> None:
     elif min(len(x.shape), len(w.shape)) < 3:
         raise ModelError(f"the convolution '{node.name}' has fewer than three axes")
     else:
-        channels = x.shape[1] or w.shape[1] * attributes.get("group", 1)
-        row["input"] = [x.shape[0] or 1, channels, *x.shape[2:]]
+        row["transposed"] = node.op_type == "ConvTranspose"
+        channels = w.shape[0] if row["transposed"] else w.shape[1] * attributes.get("group", 1)
+        row["input"] = [x.shape[0] or 1, x.shape[1] or channels, *x.shape[2:]]
         row["filter"] = list(w.shape)
         row["bias"] = any(node.input[2:])
         row["dtype"] = TYPES[element_type]
-        for name in ("kernel_shape", "strides", "pads", "dilations", "group"):
+        if row["transposed"] and attributes.get("output_shape"):
+            attributes.pop("pads", None)  # ONNX ignores them then, where a config would not
+        for name in ATTRIBUTES:
             row[name] = attributes.get(name, "") if attributes.get(name) != [] else ""
         row["auto_pad"] = text_of(attributes.get("auto_pad", ""))
 
