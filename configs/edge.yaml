@@ -306,7 +306,7 @@ cases:
      stride: [2, 1, 1], bias: true}
   - {name: 3d/tail/depth, input: [1, 3, 17, 2, 3], filter: [4, 3, 3, 1, 1], pad: [1, 0, 0],
      sweep: {stride: [1, [2, 1, 1]]}}
-  - {name: 3d/tail/voxels, input: [2, 3, 5, 7, 9], filter: [4, 3, 1, 1, 1]}
+  - {name: 3d/tail/voxels, input: [2, 3, 9, 5, 7], filter: [4, 3, 1, 1, 1]}
   # Several blocks of channels on both sides, which tell the blocked layout's order.
   - {name: 3d/layout, input: [2, 19, 3, 3, 2], filter: [35, 19, 2, 2, 1]}
   - {name: 3d/fast/3x3x3, input: [2, 16, 3, 4, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true}
@@ -320,7 +320,7 @@ cases:
   - {name: 3d/depthwise, input: [2, 19, 4, 4, 5], filter: [19, 1, 3, 3, 3], groups: 19, pad: 1,
      dilation: [2, 1, 1], bias: true}
   - {name: 3d/long, input: [1, 160, 3, 3, 3], filter: [2, 160, 3, 3, 3], pad: [1, 0, 0], direction: forward}
-  - {name: 3d/limit, input: [1, 1, 65540, 1, 1], filter: [1, 1, 2, 1, 1], dtype: f32, trials: few}
+  - {name: 3d/limit, input: [1, 2, 65560, 1, 1], filter: [3, 2, 2, 1, 1], dtype: f32, trials: few}
   - {name: 3d/relu, input: [2, 5, 3, 4, 4], filter: [6, 5, 2, 3, 3], pad: 1, bias: true, activation: relu,
      direction: forward}
   - {name: 3d/f32-output, input: [2, 5, 3, 4, 4], filter: [6, 5, 2, 3, 3], dtype: [f16, bf16], output_dtype: f32}
@@ -3936,657 +3936,1056 @@ cases:
   - {name: cover/rare-size/591, input: [1, 8, 520, 519], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
 
   # The covering arrays of 3D and transposed, cheapest first.
-  - {name: cover/3d-mixed/1, input: [1, 2, 2, 1, 3], filter: [2, 1, 4, 1, 1], stride: 2, dilation: [1, 1, 2], pad: [1, 1, 0, 0, 0, 0], groups: 2}
-  - {name: cover/transposed-depthwise/1, transposed: true, input: [1, 2, 1, 1], filter: [2, 1, 4, 4], stride: 2, output_padding: 1, groups: 2, bias: true}
-  - {name: cover/transposed-3x3/1, transposed: true, input: [1, 13, 1, 1], filter: [13, 1, 3, 3], pad: [0, 2, 1, 1], bias: true}
-  - {name: cover/transposed-mixed/1, transposed: true, input: [1, 3, 2, 3], filter: [3, 1, 1, 1], stride: [1, 2], output_padding: [0, 1], groups: 3}
-  - {name: cover/transposed-2x2/1, transposed: true, input: [1, 8, 1, 1], filter: [8, 8, 2, 2], stride: 2, output_padding: 1}
-  - {name: cover/transposed-mixed/2, transposed: true, input: [1, 2, 3, 2], filter: [2, 1, 3, 3], stride: 2, dilation: [2, 1], groups: 2, trials: few}
-  - {name: cover/3d-mixed/2, input: [1, 1, 2, 2, 4], filter: [5, 1, 1, 2, 2], bias: true, trials: few}
-  - {name: cover/transposed-2x2/2, transposed: true, input: [1, 2, 2, 2], filter: [2, 7, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
-  - {name: cover/transposed-depthwise/2, transposed: true, input: [1, 3, 1, 4], filter: [3, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 3, trials: few}
-  - {name: cover/transposed-mixed/3, transposed: true, input: [1, 2, 3, 4], filter: [2, 1, 5, 5], stride: 2, pad: [3, 1, 3, 0], groups: 2, trials: few}
-  - {name: cover/3d-transposed-mixed/1, transposed: true, input: [1, 2, 5, 2, 1], filter: [2, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], groups: 2}
-  - {name: cover/transposed-2x2/3, transposed: true, input: [1, 7, 1, 8], filter: [7, 1, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
-  - {name: cover/transposed-depthwise/3, transposed: true, input: [1, 3, 1, 9], filter: [3, 1, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], groups: 3, trials: few}
-  - {name: cover/transposed-mixed/4, transposed: true, input: [3, 16, 1, 1], filter: [16, 1, 2, 2], dilation: [2, 1], pad: [1, 1, 0, 0], groups: 16, bias: true}
-  - {name: cover/transposed-mixed/5, transposed: true, input: [1, 16, 2, 2], filter: [16, 1, 1, 1], groups: 16, bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/1, transposed: true, input: [1, 64, 1, 1], filter: [64, 1, 3, 3], stride: 2, output_padding: 1, bias: true}
-  - {name: cover/3d-1x3x3/1, input: [2, 17, 4, 1, 1], filter: [1, 17, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
-  - {name: cover/3d-3x1x1/1, input: [1, 7, 3, 1, 1], filter: [17, 7, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
-  - {name: cover/3d-1x1x1/1, input: [1, 3, 2, 3, 1], filter: [16, 3, 1, 1, 1]}
-  - {name: cover/transposed-depthwise/4, transposed: true, input: [1, 12, 1, 3], filter: [12, 1, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], groups: 12, bias: true}
-  - {name: cover/transposed-3x3/2, transposed: true, input: [1, 48, 1, 1], filter: [48, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-3x1x1/2, input: [2, 16, 3, 1, 1], filter: [16, 16, 3, 1, 1], trials: few}
-  - {name: cover/transposed-4x4/1, transposed: true, input: [1, 3, 1, 4], filter: [3, 7, 4, 4], stride: 2, pad: [1, 0, 0, 3], output_padding: 1, bias: true}
-  - {name: cover/transposed-depthwise/5, transposed: true, input: [1, 5, 1, 8], filter: [5, 1, 4, 4], stride: 2, groups: 5, trials: few}
-  - {name: cover/transposed-mixed/6, transposed: true, input: [1, 2, 2, 16], filter: [2, 1, 4, 4], stride: [1, 2], dilation: [1, 2], pad: [0, 2, 3, 3], output_padding: [0, 1], groups: 2, bias: true, trials: few}
-  - {name: cover/transposed-3x3/3, transposed: true, input: [2, 1, 1, 19], filter: [1, 5, 3, 3], pad: [2, 0, 0, 1], trials: few}
-  - {name: cover/transposed-depthwise/6, transposed: true, input: [1, 16, 1, 4], filter: [16, 1, 4, 4], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
-  - {name: cover/transposed-mixed/7, transposed: true, input: [1, 8, 2, 2], filter: [8, 1, 7, 1], stride: 4, output_padding: [3, 0], groups: 8}
-  - {name: cover/3d-mixed/3, input: [2, 7, 2, 1, 8], filter: [2, 7, 1, 1, 3], stride: [1, 2, 1], pad: [0, 0, 0, 0, 1, 1], trials: few}
-  - {name: cover/3d-1x1x1/2, input: [1, 32, 2, 1, 1], filter: [35, 32, 1, 1, 1], trials: few}
-  - {name: cover/transposed-3x3-stride/2, transposed: true, input: [1, 8, 2, 2], filter: [8, 8, 3, 3], stride: 2, output_padding: [1, 0], trials: few}
-  - {name: cover/3d-depthwise/1, input: [1, 20, 1, 1, 4], filter: [20, 1, 3, 3, 3], pad: 1, groups: 20, bias: true}
-  - {name: cover/3d-transposed-mixed/2, transposed: true, input: [1, 24, 1, 1, 1], filter: [24, 1, 3, 5, 5], stride: [1, 1, 2], pad: [0, 1, 2, 0, 2, 0], groups: 24, trials: few}
-  - {name: cover/3d-3x3x3-stride/1, input: [1, 3, 2, 1, 15], filter: [5, 3, 3, 3, 3], stride: 2, pad: 1}
-  - {name: cover/transposed-3x3-stride/3, transposed: true, input: [1, 5, 2, 2], filter: [5, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
-  - {name: cover/3d-depthwise/2, input: [1, 5, 4, 5, 1], filter: [5, 1, 3, 3, 3], pad: [1, 0, 1, 2, 1, 1], groups: 5, bias: true, trials: few}
-  - {name: cover/transposed-4x4/2, transposed: true, input: [1, 8, 1, 3], filter: [8, 8, 4, 4], stride: 2, trials: few}
-  - {name: cover/transposed-2x2/4, transposed: true, input: [1, 16, 1, 12], filter: [16, 1, 2, 2], stride: 2, bias: true}
-  - {name: cover/transposed-depthwise/7, transposed: true, input: [1, 8, 4, 2], filter: [8, 1, 4, 4], stride: 2, output_padding: [1, 0], groups: 8}
-  - {name: cover/transposed-depthwise/8, transposed: true, input: [1, 5, 1, 15], filter: [5, 1, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], groups: 5, trials: few}
-  - {name: cover/transposed-depthwise/8-relu, transposed: true, input: [1, 5, 1, 15], filter: [5, 1, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], groups: 5, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-depthwise/9, transposed: true, input: [2, 48, 1, 1], filter: [48, 1, 4, 4], stride: 2, pad: [2, 1, 3, 0], output_padding: 1, groups: 48, trials: few}
-  - {name: cover/transposed-4x4/3, transposed: true, input: [1, 5, 1, 18], filter: [5, 2, 4, 4], stride: 2, pad: 1, trials: few}
-  - {name: cover/transposed-3x3/4, transposed: true, input: [1, 8, 1, 4], filter: [8, 16, 3, 3], pad: [2, 0, 1, 1], bias: true}
-  - {name: cover/3d-3x1x1/3, input: [2, 8, 3, 2, 3], filter: [8, 8, 3, 1, 1], trials: few}
-  - {name: cover/3d-1x1x1/3, input: [2, 10, 2, 2, 9], filter: [1, 10, 1, 1, 1], trials: few}
-  - {name: cover/transposed-3x3-stride/4, transposed: true, input: [1, 3, 3, 8], filter: [3, 5, 3, 3], stride: 2, pad: [2, 2, 1, 2], output_padding: [0, 1]}
-  - {name: cover/3d-transposed-mixed/3, transposed: true, input: [1, 30, 1, 3, 1], filter: [30, 3, 2, 2, 2], stride: 2, dilation: [2, 2, 1], groups: 3, trials: few}
-  - {name: cover/3d-transposed-mixed/4, transposed: true, input: [1, 16, 4, 4, 1], filter: [16, 2, 1, 1, 1], stride: [1, 2, 1], dilation: [1, 2, 1], output_padding: [0, 1, 0]}
-  - {name: cover/3d-1x1x1/4, input: [1, 13, 3, 1, 16], filter: [2, 13, 1, 1, 1], bias: true}
-  - {name: cover/3d-3x3x3-stride/2, input: [1, 3, 1, 4, 4], filter: [16, 3, 3, 3, 3], stride: 2, pad: [2, 1, 1, 0, 1, 0], trials: few}
-  - {name: cover/transposed-3x3-stride/5, transposed: true, input: [1, 1, 2, 17], filter: [1, 10, 3, 3], stride: 2, pad: [2, 1, 1, 0], trials: few}
-  - {name: cover/transposed-depthwise/10, transposed: true, input: [1, 5, 1, 16], filter: [5, 1, 4, 4], stride: 2, output_padding: 1, groups: 5}
-  - {name: cover/3d-transposed-mixed/5, transposed: true, input: [3, 16, 1, 2, 1], filter: [16, 1, 2, 1, 7], stride: [1, 4, 4], pad: [0, 1, 1, 1, 0, 4], output_padding: [0, 0, 3], groups: 16, trials: few}
-  - {name: cover/transposed-mixed/8, transposed: true, input: [1, 13, 1, 16], filter: [13, 3, 5, 1], stride: [1, 2], dilation: [1, 2], pad: [2, 2, 0, 0], output_padding: [0, 1], trials: few}
-  - {name: cover/transposed-mixed/8-relu, transposed: true, input: [1, 13, 1, 16], filter: [13, 3, 5, 1], stride: [1, 2], dilation: [1, 2], pad: [2, 2, 0, 0], output_padding: [0, 1], activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-3x1x1/4, input: [1, 32, 2, 4, 1], filter: [7, 32, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
-  - {name: cover/3d-mixed/4, input: [2, 2, 2, 3, 15], filter: [2, 1, 3, 3, 3], stride: [1, 2, 2], pad: 1, groups: 2, bias: true}
-  - {name: cover/transposed-3x3/5, transposed: true, input: [1, 48, 1, 1], filter: [48, 16, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/3d-1x3x3/2, input: [2, 16, 2, 3, 3], filter: [8, 16, 1, 3, 3], trials: few}
-  - {name: cover/transposed-4x4/4, transposed: true, input: [1, 3, 1, 16], filter: [3, 5, 4, 4], stride: 2, output_padding: [0, 1]}
-  - {name: cover/transposed-depthwise/11, transposed: true, input: [1, 128, 1, 1], filter: [128, 1, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], groups: 128, trials: few}
-  - {name: cover/transposed-depthwise/12, transposed: true, input: [1, 32, 3, 1], filter: [32, 1, 4, 4], stride: 2, groups: 32, trials: few}
-  - {name: cover/transposed-depthwise/12-f32-output, transposed: true, input: [1, 32, 3, 1], filter: [32, 1, 4, 4], stride: 2, groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-2x2x2/1, transposed: true, input: [3, 1, 1, 1, 1], filter: [1, 20, 2, 2, 2], stride: 2, output_padding: 1}
-  - {name: cover/3d-transposed-mixed/6, transposed: true, input: [2, 16, 1, 1, 5], filter: [16, 1, 5, 5, 1], stride: [1, 1, 2], dilation: 2, pad: [4, 4, 4, 4, 0, 0], output_padding: [0, 0, 1], groups: 16, bias: true, trials: few}
-  - {name: cover/transposed-2x2/5, transposed: true, input: [1, 16, 1, 16], filter: [16, 3, 2, 2], stride: 2, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/7, transposed: true, input: [1, 3, 3, 2, 14], filter: [3, 1, 1, 1, 7], stride: [1, 1, 2], dilation: [1, 1, 2], pad: [0, 0, 0, 0, 6, 6], groups: 3, bias: true}
-  - {name: cover/3d-3x3x3/1, input: [3, 2, 2, 1, 6], filter: [5, 2, 3, 3, 3], pad: [0, 1, 0, 2, 2, 2], bias: true}
-  - {name: cover/transposed-mixed/9, transposed: true, input: [3, 4, 1, 4], filter: [4, 1, 7, 7], stride: [2, 1], dilation: 2, groups: 2, bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/6, transposed: true, input: [2, 1, 6, 5], filter: [1, 5, 3, 3], stride: 2, pad: [0, 1, 1, 2], output_padding: 1, trials: few}
-  - {name: cover/3d-depthwise/3, input: [1, 8, 4, 4, 6], filter: [8, 1, 3, 3, 3], groups: 8, trials: few}
-  - {name: cover/transposed-2x2/6, transposed: true, input: [1, 16, 4, 5], filter: [16, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/transposed-depthwise/13, transposed: true, input: [1, 8, 1, 16], filter: [8, 1, 4, 4], stride: 2, groups: 8, bias: true}
-  - {name: cover/3d-transposed-mixed/8, transposed: true, input: [1, 32, 1, 1, 1], filter: [32, 16, 3, 1, 3], stride: [2, 4, 4], dilation: [1, 1, 2], pad: [1, 1, 0, 0, 2, 2], output_padding: [1, 3, 3], groups: 2, trials: few}
-  - {name: cover/3d-transposed-mixed/8-relu, transposed: true, input: [1, 32, 1, 1, 1], filter: [32, 16, 3, 1, 3], stride: [2, 4, 4], dilation: [1, 1, 2], pad: [1, 1, 0, 0, 2, 2], output_padding: [1, 3, 3], groups: 2, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-3x1x1/5, input: [1, 1, 3, 9, 9], filter: [5, 1, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/transposed-3x3/6, transposed: true, input: [1, 1, 1, 67], filter: [1, 10, 3, 3], pad: 1, trials: few}
-  - {name: cover/3d-depthwise/4, input: [2, 8, 5, 3, 1], filter: [8, 1, 3, 3, 3], pad: 1, groups: 8}
-  - {name: cover/3d-1x1x1/5, input: [1, 48, 2, 1, 8], filter: [8, 48, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-mixed/5, input: [1, 128, 1, 4, 4], filter: [128, 1, 4, 1, 1], stride: [2, 4, 4], dilation: [2, 1, 1], pad: [3, 3, 0, 0, 0, 0], groups: 128, bias: true, trials: few}
-  - {name: cover/3d-depthwise/5, input: [1, 3, 4, 4, 18], filter: [3, 1, 3, 3, 3], groups: 3, trials: few}
-  - {name: cover/transposed-2x2/7, transposed: true, input: [1, 36, 1, 4], filter: [36, 16, 2, 2], stride: 2, bias: true}
-  - {name: cover/transposed-mixed/10, transposed: true, input: [1, 3, 1, 23], filter: [3, 13, 1, 7], dilation: 2, pad: [0, 0, 4, 0], groups: 3, bias: true}
-  - {name: cover/transposed-mixed/11, transposed: true, input: [1, 16, 1, 16], filter: [16, 1, 5, 1], stride: 2, dilation: [2, 1], pad: [5, 2, 1, 0], output_padding: 1, groups: 16, trials: few}
-  - {name: cover/3d-1x1x1/6, input: [2, 22, 5, 6, 1], filter: [3, 22, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/transposed-mixed/12, transposed: true, input: [1, 10, 1, 4], filter: [10, 32, 2, 2], stride: 2, dilation: 3, pad: 1, output_padding: 1, groups: 2, trials: few}
-  - {name: cover/transposed-mixed/12-f32-output, transposed: true, input: [1, 10, 1, 4], filter: [10, 32, 2, 2], stride: 2, dilation: 3, pad: 1, output_padding: 1, groups: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-mixed/13, transposed: true, input: [1, 8, 1, 70], filter: [8, 1, 1, 1], groups: 8}
-  - {name: cover/3d-mixed/6, input: [1, 32, 6, 6, 1], filter: [32, 1, 3, 1, 1], stride: [1, 2, 1], groups: 32, bias: true, trials: few}
-  - {name: cover/3d-mixed/7, input: [1, 16, 2, 1, 15], filter: [32, 1, 4, 1, 1], stride: [1, 2, 2], dilation: [2, 1, 1], pad: [3, 3, 0, 0, 0, 0], groups: 16, bias: true}
-  - {name: cover/transposed-mixed/14, transposed: true, input: [2, 3, 4, 16], filter: [3, 1, 1, 1], stride: 2, output_padding: [0, 1], groups: 3, trials: few}
-  - {name: cover/3d-depthwise/6, input: [3, 2, 3, 4, 4], filter: [2, 1, 3, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/3, input: [2, 1, 4, 9, 1], filter: [16, 1, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3d-depthwise/7, input: [1, 3, 2, 8, 11], filter: [3, 1, 3, 3, 3], pad: [1, 0, 0, 1, 2, 2], groups: 3}
-  - {name: cover/transposed-3x3/7, transposed: true, input: [1, 10, 1, 9], filter: [10, 16, 3, 3], pad: 1}
-  - {name: cover/3d-mixed/8, input: [2, 2, 8, 7, 3], filter: [4, 1, 4, 1, 3], stride: [2, 2, 1], pad: [2, 0, 0, 1, 0, 2], groups: 2, bias: true, trials: few}
-  - {name: cover/3d-mixed/8-relu, input: [2, 2, 8, 7, 3], filter: [4, 1, 4, 1, 3], stride: [2, 2, 1], pad: [2, 0, 0, 1, 0, 2], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-mixed/15, transposed: true, input: [2, 16, 7, 1], filter: [16, 1, 1, 5], stride: 2, dilation: [2, 1], groups: 16, bias: true, trials: few}
-  - {name: cover/3d-3x1x1/6, input: [2, 13, 1, 1, 8], filter: [16, 13, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
-  - {name: cover/3d-3x3x3/2, input: [1, 1, 2, 1, 9], filter: [19, 1, 3, 3, 3], pad: 1, trials: few}
-  - {name: cover/transposed-depthwise/14, transposed: true, input: [1, 12, 4, 7], filter: [12, 1, 4, 4], stride: 2, pad: [0, 3, 3, 3], groups: 12, trials: few}
-  - {name: cover/3d-1x1x1/7, input: [1, 8, 2, 2, 16], filter: [8, 8, 1, 1, 1]}
-  - {name: cover/transposed-2x2/8, transposed: true, input: [3, 16, 1, 14], filter: [16, 1, 2, 2], stride: 2, bias: true, trials: few}
-  - {name: cover/transposed-2x2/8-relu, transposed: true, input: [3, 16, 1, 14], filter: [16, 1, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-depthwise/15, transposed: true, input: [1, 2, 2, 65], filter: [2, 1, 4, 4], stride: 2, groups: 2, trials: few}
-  - {name: cover/transposed-mixed/16, transposed: true, input: [1, 16, 3, 4], filter: [16, 16, 2, 2], stride: [2, 1], pad: [0, 1, 2, 0], output_padding: [1, 0]}
-  - {name: cover/transposed-4x4/5, transposed: true, input: [3, 5, 1, 1], filter: [5, 32, 4, 4], stride: 2, output_padding: [0, 1], trials: few}
-  - {name: cover/3d-1x3x3/3, input: [1, 3, 8, 2, 6], filter: [5, 3, 1, 3, 3], pad: [1, 0, 2, 0, 0, 0], trials: few}
-  - {name: cover/3d-transposed-mixed/9, transposed: true, input: [1, 3, 2, 3, 6], filter: [3, 1, 3, 7, 7], pad: [1, 1, 3, 3, 3, 3], groups: 3, bias: true, trials: few}
-  - {name: cover/transposed-2x2/9, transposed: true, input: [1, 3, 1, 67], filter: [3, 7, 2, 2], stride: 2, trials: few}
-  - {name: cover/3d-mixed/9, input: [1, 24, 2, 5, 5], filter: [24, 1, 1, 7, 7], stride: [1, 4, 4], pad: [0, 0, 3, 3, 3, 3], groups: 24, bias: true, trials: few}
-  - {name: cover/transposed-4x4/6, transposed: true, input: [1, 8, 1, 14], filter: [8, 8, 4, 4], stride: 2, pad: [2, 0, 3, 3], output_padding: 1, bias: true, trials: few}
-  - {name: cover/3d-1x1x1/8, input: [2, 16, 2, 2, 2], filter: [32, 16, 1, 1, 1], trials: few}
-  - {name: cover/3d-1x1x1/8-relu, input: [2, 16, 2, 2, 2], filter: [32, 16, 1, 1, 1], activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-depthwise/8, input: [1, 16, 3, 4, 2], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, trials: few}
-  - {name: cover/3d-depthwise/8-relu, input: [1, 16, 3, 4, 2], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-depthwise/9, input: [1, 64, 1, 3, 2], filter: [64, 1, 3, 3, 3], pad: [2, 0, 0, 1, 2, 1], groups: 64, bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/2, transposed: true, input: [1, 8, 1, 4, 4], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
-  - {name: cover/3d-depthwise/10, input: [1, 16, 1, 1, 12], filter: [16, 1, 3, 3, 3], pad: [2, 0, 2, 1, 2, 1], groups: 16}
-  - {name: cover/transposed-2x2/10, transposed: true, input: [1, 32, 4, 1], filter: [32, 32, 2, 2], stride: 2}
-  - {name: cover/transposed-2x2/11, transposed: true, input: [2, 16, 1, 1], filter: [16, 96, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
-  - {name: cover/transposed-2x2/12, transposed: true, input: [1, 20, 2, 3], filter: [20, 32, 2, 2], stride: 2, bias: true, trials: few}
-  - {name: cover/transposed-2x2/12-f32-output, transposed: true, input: [1, 20, 2, 3], filter: [20, 32, 2, 2], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-mixed/10, input: [1, 32, 2, 10, 5], filter: [32, 1, 1, 1, 3], stride: [1, 3, 3], dilation: [1, 2, 2], groups: 32, bias: true}
-  - {name: cover/3d-transposed-3x3x3/1, transposed: true, input: [1, 16, 1, 1, 16], filter: [16, 2, 3, 3, 3], stride: 2}
-  - {name: cover/transposed-2x2/13, transposed: true, input: [2, 64, 3, 2], filter: [64, 2, 2, 2], stride: 2, output_padding: [1, 0]}
-  - {name: cover/3d-1x1x1/9, input: [1, 2, 2, 4, 4], filter: [32, 2, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/transposed-3x3/8, transposed: true, input: [1, 17, 1, 8], filter: [17, 16, 3, 3], pad: 1, trials: few}
-  - {name: cover/transposed-3x3/8-relu, transposed: true, input: [1, 17, 1, 8], filter: [17, 16, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-transposed-2x2x2/3, transposed: true, input: [1, 67, 1, 1, 12], filter: [67, 1, 2, 2, 2], stride: 2, bias: true, trials: few}
-  - {name: cover/3d-depthwise/11, input: [1, 8, 1, 4, 14], filter: [8, 1, 3, 3, 3], pad: [2, 0, 1, 1, 0, 2], groups: 8, bias: true, trials: few}
-  - {name: cover/3d-1x1x1/10, input: [1, 16, 3, 3, 4], filter: [16, 16, 1, 1, 1]}
-  - {name: cover/3d-depthwise/12, input: [2, 3, 7, 8, 4], filter: [3, 1, 3, 3, 3], groups: 3, bias: true, trials: few}
-  - {name: cover/3d-depthwise/12-f32-output, input: [2, 3, 7, 8, 4], filter: [3, 1, 3, 3, 3], groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-2x2x2/4, transposed: true, input: [3, 16, 1, 4, 4], filter: [16, 1, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true}
-  - {name: cover/transposed-mixed/17, transposed: true, input: [1, 32, 4, 4], filter: [32, 1, 7, 1], dilation: 2, groups: 32, trials: few}
-  - {name: cover/transposed-depthwise/16, transposed: true, input: [3, 3, 3, 16], filter: [3, 1, 4, 4], stride: 2, pad: 1, groups: 3}
-  - {name: cover/3d-1x3x3/4, input: [1, 1, 2, 1, 13], filter: [32, 1, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1]}
-  - {name: cover/transposed-2x2/14, transposed: true, input: [1, 7, 3, 9], filter: [7, 16, 2, 2], stride: 2, bias: true, trials: few}
-  - {name: cover/transposed-3x3/9, transposed: true, input: [1, 16, 2, 16], filter: [16, 3, 3, 3], pad: 1, trials: few}
-  - {name: cover/transposed-3x3/10, transposed: true, input: [1, 8, 1, 16], filter: [8, 16, 3, 3], bias: true}
-  - {name: cover/3d-transposed-2x2x2/5, transposed: true, input: [2, 8, 1, 1, 13], filter: [8, 8, 2, 2, 2], stride: 2, trials: few}
-  - {name: cover/transposed-mixed/18, transposed: true, input: [2, 32, 1, 14], filter: [32, 1, 2, 2], groups: 16, bias: true, trials: few}
-  - {name: cover/3d-1x3x3/5, input: [1, 8, 2, 6, 6], filter: [8, 8, 1, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-mixed/11, input: [2, 32, 1, 8, 1], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/10, transposed: true, input: [3, 2, 1, 7, 16], filter: [2, 1, 4, 2, 2], pad: [1, 2, 2, 0, 1, 1], groups: 2}
-  - {name: cover/3d-3x1x1/7, input: [1, 2, 4, 1, 16], filter: [32, 2, 3, 1, 1], bias: true}
-  - {name: cover/3d-transposed-mixed/11, transposed: true, input: [1, 128, 1, 1, 3], filter: [128, 1, 2, 2, 2], stride: 4, output_padding: [0, 0, 3], groups: 64, bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/6, transposed: true, input: [2, 7, 3, 1, 1], filter: [7, 48, 2, 2, 2], stride: 2, bias: true, trials: few}
-  - {name: cover/transposed-mixed/19, transposed: true, input: [1, 64, 3, 5], filter: [64, 3, 1, 3], stride: 2, pad: [0, 1, 0, 2], groups: 2}
-  - {name: cover/transposed-mixed/20, transposed: true, input: [1, 32, 2, 19], filter: [32, 3, 1, 1], stride: [1, 2], output_padding: [0, 1], bias: true, trials: few}
-  - {name: cover/transposed-4x4/7, transposed: true, input: [1, 16, 7, 7], filter: [16, 1, 4, 4], stride: 2, pad: 1, output_padding: [1, 0]}
-  - {name: cover/3d-1x1x1/11, input: [2, 32, 2, 1, 14], filter: [7, 32, 1, 1, 1], trials: few}
-  - {name: cover/transposed-depthwise/17, transposed: true, input: [3, 8, 3, 8], filter: [8, 1, 4, 4], stride: 2, pad: [2, 1, 1, 2], groups: 8, trials: few}
-  - {name: cover/transposed-depthwise/18, transposed: true, input: [1, 2, 4, 70], filter: [2, 1, 4, 4], stride: 2, pad: [2, 2, 1, 2], output_padding: [1, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/transposed-mixed/21, transposed: true, input: [1, 8, 1, 17], filter: [8, 48, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/transposed-2x2/15, transposed: true, input: [1, 1, 4, 16], filter: [1, 19, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/7, transposed: true, input: [1, 16, 1, 66], filter: [16, 1, 3, 3], stride: 2, pad: [1, 2, 1, 1], output_padding: 1}
-  - {name: cover/3d-transposed-3x3x3/2, transposed: true, input: [2, 20, 1, 2, 8], filter: [20, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
-  - {name: cover/transposed-4x4/8, transposed: true, input: [1, 16, 2, 3], filter: [16, 16, 4, 4], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/transposed-4x4/8-relu, transposed: true, input: [1, 16, 2, 3], filter: [16, 16, 4, 4], stride: 2, output_padding: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-1x1x1/12, input: [2, 8, 4, 5, 3], filter: [8, 8, 1, 1, 1], trials: few}
-  - {name: cover/3d-1x1x1/12-f32-output, input: [2, 8, 4, 5, 3], filter: [8, 8, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-2x2/16, transposed: true, input: [2, 16, 4, 4], filter: [16, 8, 2, 2], stride: 2, bias: true}
-  - {name: cover/3d-mixed/12, input: [1, 3, 1, 13, 46], filter: [3, 1, 3, 5, 5], stride: [1, 3, 3], pad: [1, 1, 2, 2, 2, 2], groups: 3, trials: few}
-  - {name: cover/3d-mixed/12-f32-output, input: [1, 3, 1, 13, 46], filter: [3, 1, 3, 5, 5], stride: [1, 3, 3], pad: [1, 1, 2, 2, 2, 2], groups: 3, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-3x3x3-stride/4, input: [1, 16, 4, 3, 9], filter: [13, 16, 3, 3, 3], stride: 2}
-  - {name: cover/transposed-depthwise/19, transposed: true, input: [1, 8, 1, 75], filter: [8, 1, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], groups: 8}
-  - {name: cover/transposed-3x3-stride/8, transposed: true, input: [2, 32, 2, 9], filter: [32, 1, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/transposed-3x3-stride/8-relu, transposed: true, input: [2, 32, 2, 9], filter: [32, 1, 3, 3], stride: 2, pad: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-2x2/17, transposed: true, input: [1, 16, 5, 4], filter: [16, 16, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
-  - {name: cover/transposed-3x3-stride/9, transposed: true, input: [3, 32, 3, 4], filter: [32, 1, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/transposed-mixed/22, transposed: true, input: [2, 10, 5, 2], filter: [10, 3, 7, 7], pad: 3, groups: 2, bias: true}
-  - {name: cover/3d-transposed-mixed/12, transposed: true, input: [2, 16, 1, 1, 13], filter: [16, 16, 3, 1, 1], stride: [1, 3, 3], dilation: [1, 3, 3], pad: [1, 1, 0, 0, 0, 0], trials: few}
-  - {name: cover/3d-transposed-mixed/12-f32-output, transposed: true, input: [2, 16, 1, 1, 13], filter: [16, 16, 3, 1, 1], stride: [1, 3, 3], dilation: [1, 3, 3], pad: [1, 1, 0, 0, 0, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-mixed/23, transposed: true, input: [1, 8, 3, 16], filter: [8, 1, 7, 7], groups: 8, trials: few}
-  - {name: cover/3d-3x3x3-stride/5, input: [1, 8, 8, 4, 10], filter: [8, 8, 3, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/3d-3x1x1/8, input: [1, 3, 1, 2, 15], filter: [19, 3, 3, 1, 1], pad: [0, 2, 1, 1, 1, 0], bias: true, trials: few}
-  - {name: cover/3d-3x1x1/8-relu, input: [1, 3, 1, 2, 15], filter: [19, 3, 3, 1, 1], pad: [0, 2, 1, 1, 1, 0], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-mixed/13, input: [1, 1, 15, 1, 7], filter: [16, 1, 7, 7, 1], stride: 2, pad: [3, 3, 3, 3, 0, 0]}
-  - {name: cover/3d-transposed-3x3x3/3, transposed: true, input: [1, 8, 1, 2, 2], filter: [8, 40, 3, 3, 3], stride: 2, pad: [0, 2, 1, 2, 2, 1], bias: true, trials: few}
-  - {name: cover/transposed-2x2/18, transposed: true, input: [1, 8, 1, 32], filter: [8, 16, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/6, input: [1, 1, 3, 4, 45], filter: [16, 1, 3, 3, 3], stride: 2, pad: [0, 1, 1, 0, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-3x1x1/9, input: [1, 16, 1, 2, 16], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
-  - {name: cover/3d-mixed/14, input: [1, 32, 2, 12, 3], filter: [32, 1, 1, 5, 5], stride: [1, 2, 2], dilation: [1, 1, 2], pad: [0, 1, 1, 2, 4, 2], groups: 32, bias: true, trials: few}
-  - {name: cover/3d-mixed/15, input: [2, 64, 2, 1, 3], filter: [64, 1, 1, 5, 5], dilation: [1, 3, 3], pad: [0, 0, 6, 6, 6, 6], groups: 64, trials: few}
-  - {name: cover/transposed-3x3/11, transposed: true, input: [2, 16, 1, 30], filter: [16, 2, 3, 3], trials: few}
-  - {name: cover/3d-transposed-mixed/13, transposed: true, input: [1, 64, 2, 2, 3], filter: [64, 1, 1, 5, 5], dilation: [1, 1, 2], pad: [0, 0, 2, 2, 4, 4], groups: 64}
-  - {name: cover/transposed-3x3/12, transposed: true, input: [1, 64, 1, 1], filter: [64, 64, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/transposed-3x3/12-f32-output, transposed: true, input: [1, 64, 1, 1], filter: [64, 64, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-3x3-stride/10, transposed: true, input: [1, 64, 1, 1], filter: [64, 64, 3, 3], stride: 2, pad: [1, 1, 0, 1], bias: true}
-  - {name: cover/transposed-mixed/24, transposed: true, input: [1, 5, 3, 70], filter: [5, 3, 2, 2], dilation: 2, bias: true, trials: few}
-  - {name: cover/transposed-mixed/24-relu, transposed: true, input: [1, 5, 3, 70], filter: [5, 3, 2, 2], dilation: 2, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-depthwise/20, transposed: true, input: [1, 16, 2, 23], filter: [16, 1, 4, 4], stride: 2, output_padding: 1, groups: 8, bias: true, trials: few}
-  - {name: cover/transposed-2x2/19, transposed: true, input: [1, 8, 1, 70], filter: [8, 8, 2, 2], stride: 2}
-  - {name: cover/transposed-mixed/25, transposed: true, input: [1, 2, 5, 32], filter: [2, 1, 7, 7], stride: 3, groups: 2}
-  - {name: cover/transposed-depthwise/21, transposed: true, input: [1, 16, 3, 16], filter: [16, 1, 4, 4], stride: 2, pad: [2, 1, 0, 1], output_padding: [0, 1], groups: 16, bias: true, trials: few}
-  - {name: cover/transposed-3x3/13, transposed: true, input: [1, 1, 8, 16], filter: [1, 22, 3, 3], pad: 1}
-  - {name: cover/3d-transposed-mixed/14, transposed: true, input: [1, 192, 3, 1, 1], filter: [192, 1, 3, 4, 4], stride: [1, 4, 4], dilation: [1, 2, 1], pad: [1, 1, 3, 3, 1, 1], groups: 96, trials: few}
-  - {name: cover/3d-mixed/16, input: [1, 32, 2, 4, 8], filter: [32, 1, 3, 2, 2], stride: [1, 1, 2], dilation: [1, 2, 2], pad: 1, groups: 32}
-  - {name: cover/transposed-3x3/14, transposed: true, input: [2, 10, 3, 24], filter: [10, 1, 3, 3], trials: few}
-  - {name: cover/transposed-4x4/9, transposed: true, input: [1, 7, 1, 18], filter: [7, 16, 4, 4], stride: 2, pad: [0, 1, 2, 0], trials: few}
-  - {name: cover/3d-1x1x1/13, input: [1, 1, 2, 1, 64], filter: [16, 1, 1, 1, 1], bias: true}
-  - {name: cover/transposed-2x2/20, transposed: true, input: [1, 32, 1, 4], filter: [32, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-transposed-2x2x2/7, transposed: true, input: [1, 32, 6, 3, 2], filter: [32, 2, 2, 2, 2], stride: 2, bias: true}
-  - {name: cover/transposed-3x3-stride/11, transposed: true, input: [1, 16, 1, 16], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/15, transposed: true, input: [1, 8, 1, 4, 13], filter: [8, 1, 3, 2, 2], stride: [1, 2, 2], dilation: [1, 2, 1], output_padding: [0, 1, 0], groups: 8, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/16, transposed: true, input: [1, 16, 1, 4, 19], filter: [16, 2, 2, 3, 1], stride: [1, 2, 2], pad: [0, 0, 1, 1, 0, 0], output_padding: [0, 1, 1]}
-  - {name: cover/3d-3x3x3-stride/7, input: [3, 3, 8, 2, 2], filter: [36, 3, 3, 3, 3], stride: 2, pad: 1}
-  - {name: cover/transposed-mixed/26, transposed: true, input: [1, 64, 2, 5], filter: [64, 1, 5, 5], groups: 64, trials: few}
-  - {name: cover/3d-transposed-3x3x3/4, transposed: true, input: [1, 48, 4, 5, 1], filter: [48, 1, 3, 3, 3], stride: 2, bias: true}
-  - {name: cover/3d-transposed-mixed/17, transposed: true, input: [1, 16, 1, 3, 24], filter: [16, 1, 2, 2, 2], dilation: 2, pad: [1, 0, 1, 0, 2, 1], groups: 16, bias: true, trials: few}
-  - {name: cover/transposed-depthwise/22, transposed: true, input: [1, 16, 1, 65], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 3, 2], groups: 16}
-  - {name: cover/3d-mixed/17, input: [3, 16, 2, 6, 5], filter: [16, 1, 1, 3, 3], groups: 16, bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/8, transposed: true, input: [1, 16, 2, 1, 8], filter: [16, 16, 2, 2, 2], stride: 2, trials: few}
-  - {name: cover/3d-transposed-2x2x2/8-relu, transposed: true, input: [1, 16, 2, 1, 8], filter: [16, 16, 2, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-transposed-3x3x3/5, transposed: true, input: [1, 8, 1, 4, 2], filter: [8, 16, 3, 3, 3], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/transposed-2x2/21, transposed: true, input: [1, 32, 1, 16], filter: [32, 16, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
-  - {name: cover/transposed-4x4/10, transposed: true, input: [3, 17, 3, 6], filter: [17, 2, 4, 4], stride: 2, pad: [2, 3, 0, 2], bias: true}
-  - {name: cover/transposed-mixed/27, transposed: true, input: [2, 16, 3, 5], filter: [16, 8, 3, 3], stride: [1, 2], output_padding: [0, 1], trials: few}
-  - {name: cover/3d-transposed-3x3x3/6, transposed: true, input: [1, 1, 3, 1, 16], filter: [1, 10, 3, 3, 3], stride: 2, output_padding: [0, 0, 1], trials: few}
-  - {name: cover/transposed-mixed/28, transposed: true, input: [3, 2, 4, 32], filter: [2, 1, 5, 5], stride: 2, dilation: 2, pad: 4, output_padding: 1, groups: 2, bias: true}
-  - {name: cover/transposed-mixed/28-f32-output, transposed: true, input: [3, 2, 4, 32], filter: [2, 1, 5, 5], stride: 2, dilation: 2, pad: 4, output_padding: 1, groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-3x1x1/10, input: [1, 3, 3, 1, 5], filter: [48, 3, 3, 1, 1], pad: [2, 0, 1, 0, 1, 0], bias: true}
-  - {name: cover/3d-1x1x1/14, input: [1, 24, 3, 4, 9], filter: [8, 24, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/18, transposed: true, input: [1, 2, 1, 5, 12], filter: [2, 10, 3, 3, 3], stride: [2, 2, 1], pad: [1, 0, 0, 2, 0, 2], output_padding: [1, 0, 0], bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/12, transposed: true, input: [1, 16, 2, 9], filter: [16, 16, 3, 3], stride: 2, pad: [1, 1, 1, 2], output_padding: 1, bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/12-f32-output, transposed: true, input: [1, 16, 2, 9], filter: [16, 16, 3, 3], stride: 2, pad: [1, 1, 1, 2], output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-2x2/22, transposed: true, input: [2, 16, 1, 66], filter: [16, 1, 2, 2], stride: 2, bias: true}
-  - {name: cover/3d-mixed/18, input: [1, 1, 2, 3, 3], filter: [32, 1, 3, 5, 5], dilation: [1, 3, 3], pad: [1, 1, 6, 6, 6, 6], bias: true, trials: few}
-  - {name: cover/transposed-3x3/15, transposed: true, input: [1, 16, 6, 6], filter: [16, 8, 3, 3], trials: few}
-  - {name: cover/3d-transposed-mixed/19, transposed: true, input: [1, 10, 6, 2, 8], filter: [10, 1, 2, 2, 2], stride: [2, 2, 1], output_padding: [1, 1, 0], groups: 10, bias: true}
-  - {name: cover/3d-mixed/19, input: [2, 32, 1, 4, 16], filter: [32, 1, 3, 5, 1], stride: [1, 2, 2], pad: [1, 1, 2, 2, 0, 0], groups: 32, bias: true}
-  - {name: cover/transposed-4x4/11, transposed: true, input: [1, 12, 1, 67], filter: [12, 3, 4, 4], stride: 2, pad: [3, 0, 3, 1], output_padding: [0, 1], bias: true, trials: few}
-  - {name: cover/3d-mixed/20, input: [1, 2, 2, 18, 75], filter: [2, 1, 1, 7, 7], stride: [1, 3, 3], dilation: [1, 2, 1], pad: [1, 0, 0, 3, 2, 1], groups: 2, trials: few}
-  - {name: cover/3d-transposed-mixed/20, transposed: true, input: [1, 3, 1, 9, 9], filter: [3, 1, 5, 5, 5], stride: 2, dilation: [2, 2, 1], pad: [5, 0, 0, 5, 2, 1], groups: 3, trials: few}
-  - {name: cover/3d-1x3x3/6, input: [3, 3, 2, 6, 5], filter: [16, 3, 1, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-3x1x1/11, input: [1, 3, 3, 8, 14], filter: [16, 3, 3, 1, 1], trials: few}
-  - {name: cover/transposed-4x4/12, transposed: true, input: [1, 16, 1, 66], filter: [16, 2, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/transposed-4x4/12-f32-output, transposed: true, input: [1, 16, 1, 66], filter: [16, 2, 4, 4], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-3x3x3/3, input: [2, 5, 3, 5, 18], filter: [3, 5, 3, 3, 3], trials: few}
-  - {name: cover/3d-depthwise/13, input: [2, 5, 1, 7, 16], filter: [5, 1, 3, 3, 3], pad: 1, groups: 5, bias: true}
-  - {name: cover/3d-1x1x1/15, input: [1, 32, 2, 2, 8], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-mixed/21, input: [1, 3, 6, 14, 35], filter: [3, 1, 1, 5, 5], stride: [1, 3, 3], dilation: [1, 2, 2], groups: 3, trials: few}
-  - {name: cover/3d-mixed/22, input: [1, 16, 8, 9, 1], filter: [32, 1, 1, 7, 7], stride: [1, 4, 4], dilation: [1, 2, 2], pad: [0, 0, 6, 6, 6, 6], groups: 16, bias: true}
-  - {name: cover/3d-mixed/23, input: [1, 32, 2, 1, 1], filter: [36, 32, 1, 5, 5], stride: [1, 4, 4], pad: [0, 0, 2, 2, 2, 2], trials: few}
-  - {name: cover/3d-depthwise/14, input: [2, 32, 1, 2, 9], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/8, input: [1, 16, 2, 1, 15], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/8-relu, input: [1, 16, 2, 1, 15], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-transposed-mixed/21, transposed: true, input: [1, 16, 1, 1, 16], filter: [16, 2, 3, 5, 5], stride: [1, 3, 3], dilation: [1, 2, 1], output_padding: [0, 2, 2], bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/13, transposed: true, input: [1, 32, 6, 1], filter: [32, 32, 3, 3], stride: 2, pad: 1, bias: true}
-  - {name: cover/3d-mixed/24, input: [1, 64, 1, 2, 14], filter: [64, 1, 1, 3, 3], pad: [0, 1, 0, 1, 1, 1], groups: 64, trials: few}
-  - {name: cover/3d-mixed/24-relu, input: [1, 64, 1, 2, 14], filter: [64, 1, 1, 3, 3], pad: [0, 1, 0, 1, 1, 1], groups: 64, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-3x3x3/4, input: [2, 8, 1, 1, 8], filter: [16, 8, 3, 3, 3], pad: 1}
-  - {name: cover/3d-transposed-2x2x2/9, transposed: true, input: [1, 12, 2, 3, 16], filter: [12, 3, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], trials: few}
-  - {name: cover/3d-transposed-mixed/22, transposed: true, input: [3, 2, 5, 3, 2], filter: [2, 13, 1, 3, 3], groups: 2, bias: true}
-  - {name: cover/3d-3x3x3/5, input: [1, 3, 1, 3, 7], filter: [35, 3, 3, 3, 3], pad: [0, 2, 2, 0, 1, 0], bias: true, trials: few}
-  - {name: cover/transposed-3x3/16, transposed: true, input: [1, 48, 4, 4], filter: [48, 7, 3, 3], pad: 1, bias: true}
-  - {name: cover/3d-depthwise/15, input: [1, 64, 3, 5, 6], filter: [64, 1, 3, 3, 3], groups: 64, trials: few}
-  - {name: cover/3d-3x1x1/12, input: [2, 16, 5, 4, 4], filter: [8, 16, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-3x1x1/12-f32-output, input: [2, 16, 5, 4, 4], filter: [8, 16, 3, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-depthwise/16, input: [1, 8, 6, 4, 18], filter: [8, 1, 3, 3, 3], groups: 8}
-  - {name: cover/transposed-mixed/29, transposed: true, input: [1, 16, 8, 2], filter: [16, 8, 5, 5], stride: 4, pad: [3, 2, 1, 0], output_padding: [3, 0], bias: true, trials: few}
-  - {name: cover/3d-1x1x1/16, input: [1, 32, 2, 4, 16], filter: [7, 32, 1, 1, 1], bias: true}
-  - {name: cover/3d-1x1x1/17, input: [2, 16, 2, 2, 13], filter: [16, 16, 1, 1, 1], trials: few}
-  - {name: cover/3d-transposed-2x2x2/10, transposed: true, input: [1, 8, 2, 2, 16], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: [0, 1, 0]}
-  - {name: cover/transposed-4x4/13, transposed: true, input: [2, 16, 2, 15], filter: [16, 3, 4, 4], stride: 2, pad: [1, 1, 2, 1]}
-  - {name: cover/3d-1x1x1/18, input: [1, 32, 5, 3, 4], filter: [19, 32, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-3x3x3/6, input: [1, 16, 1, 1, 15], filter: [10, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/3d-1x3x3/7, input: [1, 3, 2, 7, 16], filter: [10, 3, 1, 3, 3], bias: true}
-  - {name: cover/3d-1x1x1/19, input: [1, 32, 2, 1, 19], filter: [32, 32, 1, 1, 1]}
-  - {name: cover/transposed-2x2/23, transposed: true, input: [3, 1, 3, 14], filter: [1, 19, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/14, transposed: true, input: [1, 8, 1, 66], filter: [8, 8, 3, 3], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-3x3x3-stride/9, input: [1, 1, 4, 6, 64], filter: [7, 1, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3d-mixed/25, input: [1, 16, 1, 2, 32], filter: [16, 16, 3, 1, 5], stride: [1, 2, 2], dilation: [1, 2, 1], pad: [1, 1, 0, 0, 2, 2], bias: true}
-  - {name: cover/3d-transposed-3x3x3/7, transposed: true, input: [1, 64, 2, 6, 2], filter: [64, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0, 0]}
-  - {name: cover/transposed-mixed/30, transposed: true, input: [3, 128, 1, 4], filter: [128, 24, 1, 1], dilation: 3, groups: 4, trials: few}
-  - {name: cover/3d-mixed/26, input: [1, 5, 1, 11, 3], filter: [12, 5, 2, 7, 7], stride: [1, 2, 2], dilation: [2, 1, 1], pad: [1, 1, 3, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/10, input: [1, 16, 12, 3, 7], filter: [8, 16, 3, 3, 3], stride: 2}
-  - {name: cover/3d-1x3x3/8, input: [1, 8, 2, 3, 16], filter: [8, 8, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], trials: few}
-  - {name: cover/3d-1x3x3/8-relu, input: [1, 8, 2, 3, 16], filter: [8, 8, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-3x3x3/7, input: [1, 8, 3, 3, 20], filter: [16, 8, 3, 3, 3]}
-  - {name: cover/3d-transposed-3x3x3/8, transposed: true, input: [2, 16, 3, 2, 8], filter: [16, 1, 3, 3, 3], stride: 2, pad: [0, 1, 1, 2, 0, 2], output_padding: 1, trials: few}
-  - {name: cover/3d-transposed-3x3x3/8-relu, transposed: true, input: [2, 16, 3, 2, 8], filter: [16, 1, 3, 3, 3], stride: 2, pad: [0, 1, 1, 2, 0, 2], output_padding: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-mixed/31, transposed: true, input: [2, 128, 9, 1], filter: [128, 1, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], output_padding: [0, 1], groups: 128, bias: true}
-  - {name: cover/3d-mixed/27, input: [2, 32, 2, 3, 3], filter: [32, 32, 2, 2, 2], bias: true, trials: few}
-  - {name: cover/3d-3x3x3/8, input: [2, 3, 2, 4, 3], filter: [16, 3, 3, 3, 3], pad: 1, trials: few}
-  - {name: cover/3d-3x3x3/8-relu, input: [2, 3, 2, 4, 3], filter: [16, 3, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-mixed/28, input: [1, 14, 2, 3, 23], filter: [6, 7, 3, 3, 1], pad: [1, 1, 1, 1, 0, 0], groups: 2, bias: true}
-  - {name: cover/3d-mixed/28-f32-output, input: [1, 14, 2, 3, 23], filter: [6, 7, 3, 3, 1], pad: [1, 1, 1, 1, 0, 0], groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-depthwise/17, input: [3, 64, 2, 4, 1], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, trials: few}
-  - {name: cover/3d-3x1x1/13, input: [1, 96, 3, 3, 4], filter: [17, 96, 3, 1, 1], bias: true}
-  - {name: cover/transposed-3x3/17, transposed: true, input: [1, 16, 1, 16], filter: [16, 32, 3, 3], pad: 1, trials: few}
-  - {name: cover/3d-mixed/29, input: [1, 64, 2, 2, 5], filter: [64, 16, 2, 2, 2], stride: [2, 2, 1], pad: [0, 1, 2, 1, 0, 0], groups: 4, bias: true, trials: few}
-  - {name: cover/transposed-3x3/18, transposed: true, input: [1, 16, 3, 18], filter: [16, 8, 3, 3], pad: [1, 0, 0, 2], trials: few}
-  - {name: cover/3d-transposed-mixed/23, transposed: true, input: [1, 8, 1, 1, 1], filter: [8, 48, 3, 7, 7], stride: [1, 3, 3], dilation: [1, 3, 3], pad: [0, 1, 3, 7, 6, 7], bias: true, trials: few}
-  - {name: cover/3d-1x1x1/20, input: [2, 13, 4, 2, 9], filter: [16, 13, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-3x1x1/14, input: [1, 48, 1, 3, 2], filter: [16, 48, 3, 1, 1], pad: [2, 1, 0, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/24, transposed: true, input: [1, 19, 3, 4, 4], filter: [19, 16, 1, 2, 2], stride: [1, 2, 2], pad: [1, 0, 1, 1, 1, 0], output_padding: [0, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/24-relu, transposed: true, input: [1, 19, 3, 4, 4], filter: [19, 16, 1, 2, 2], stride: [1, 2, 2], pad: [1, 0, 1, 1, 1, 0], output_padding: [0, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-transposed-mixed/25, transposed: true, input: [1, 32, 1, 3, 23], filter: [32, 1, 3, 3, 1], stride: [1, 1, 2], dilation: [1, 2, 2], pad: [1, 1, 2, 2, 0, 0], groups: 32, bias: true}
-  - {name: cover/3d-transposed-3x3x3/9, transposed: true, input: [1, 16, 1, 3, 2], filter: [16, 32, 3, 3, 3], stride: 2, pad: [2, 0, 2, 0, 2, 2], bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/10, transposed: true, input: [1, 10, 1, 9, 19], filter: [10, 1, 3, 3, 3], stride: 2, pad: [0, 1, 0, 2, 2, 2], bias: true}
-  - {name: cover/3d-depthwise/18, input: [1, 5, 5, 9, 16], filter: [5, 1, 3, 3, 3], groups: 5, bias: true, trials: few}
-  - {name: cover/3d-3x3x3/9, input: [1, 16, 4, 1, 3], filter: [16, 16, 3, 3, 3], pad: 1, trials: few}
-  - {name: cover/3d-mixed/30, input: [2, 96, 9, 1, 5], filter: [96, 1, 3, 1, 3], stride: 2, groups: 96, bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/11, transposed: true, input: [1, 16, 2, 4, 14], filter: [16, 1, 3, 3, 3], stride: 2, pad: [0, 1, 0, 0, 2, 0], bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/15, transposed: true, input: [2, 3, 2, 70], filter: [3, 5, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/3d-3x1x1/15, input: [1, 32, 1, 1, 8], filter: [96, 32, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
-  - {name: cover/transposed-2x2/24, transposed: true, input: [1, 32, 1, 16], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
-  - {name: cover/transposed-2x2/24-relu, transposed: true, input: [1, 32, 1, 16], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-transposed-mixed/26, transposed: true, input: [2, 8, 1, 4, 28], filter: [8, 1, 3, 3, 1], groups: 8, bias: true, trials: few}
-  - {name: cover/transposed-2x2/25, transposed: true, input: [3, 8, 3, 18], filter: [8, 8, 2, 2], stride: 2}
-  - {name: cover/transposed-depthwise/23, transposed: true, input: [1, 96, 4, 4], filter: [96, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 96, bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/11, input: [3, 20, 4, 9, 5], filter: [3, 20, 3, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/3d-3x1x1/16, input: [2, 10, 5, 3, 27], filter: [1, 10, 3, 1, 1], pad: [0, 2, 0, 1, 1, 0], bias: true}
-  - {name: cover/transposed-3x3/19, transposed: true, input: [1, 12, 3, 16], filter: [12, 16, 3, 3], pad: [2, 1, 1, 1], bias: true}
-  - {name: cover/3d-transposed-2x2x2/11, transposed: true, input: [2, 19, 1, 3, 4], filter: [19, 16, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
-  - {name: cover/transposed-mixed/32, transposed: true, input: [2, 32, 4, 3], filter: [32, 1, 4, 4], stride: 4, pad: 1, output_padding: 3, groups: 32, bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/12, transposed: true, input: [2, 16, 4, 4, 1], filter: [16, 16, 2, 2, 2], stride: 2, output_padding: [0, 1, 0], trials: few}
-  - {name: cover/3d-transposed-2x2x2/12-f32-output, transposed: true, input: [2, 16, 4, 4, 1], filter: [16, 16, 2, 2, 2], stride: 2, output_padding: [0, 1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-3x3x3/12, transposed: true, input: [3, 5, 4, 4, 5], filter: [5, 2, 3, 3, 3], stride: 2, pad: [0, 1, 2, 1, 2, 1], bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/12-f32-output, transposed: true, input: [3, 5, 4, 4, 5], filter: [5, 2, 3, 3, 3], stride: 2, pad: [0, 1, 2, 1, 2, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-3x3-stride/16, transposed: true, input: [3, 16, 3, 4], filter: [16, 16, 3, 3], stride: 2, pad: [2, 2, 0, 1], output_padding: [0, 1], bias: true}
-  - {name: cover/3d-3x3x3/10, input: [1, 32, 1, 8, 2], filter: [7, 32, 3, 3, 3], pad: 1}
-  - {name: cover/3d-1x3x3/9, input: [2, 16, 1, 1, 3], filter: [13, 16, 1, 3, 3], pad: [0, 1, 2, 2, 2, 1], bias: true, trials: few}
-  - {name: cover/3d-3x1x1/17, input: [3, 3, 8, 9, 1], filter: [16, 3, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/12, input: [1, 8, 3, 1, 17], filter: [24, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/12-f32-output, input: [1, 8, 3, 1, 17], filter: [24, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-3x3x3/11, input: [1, 8, 6, 9, 1], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/transposed-3x3/20, transposed: true, input: [1, 16, 3, 75], filter: [16, 1, 3, 3], pad: [0, 1, 0, 0], trials: few}
-  - {name: cover/3d-depthwise/19, input: [2, 64, 1, 1, 16], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, bias: true}
-  - {name: cover/3d-1x1x1/21, input: [3, 19, 3, 7, 8], filter: [3, 19, 1, 1, 1], trials: few}
-  - {name: cover/3d-3x1x1/18, input: [1, 16, 4, 1, 23], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
-  - {name: cover/transposed-2x2/26, transposed: true, input: [1, 32, 4, 9], filter: [32, 16, 2, 2], stride: 2, bias: true, trials: few}
-  - {name: cover/transposed-4x4/14, transposed: true, input: [1, 32, 6, 1], filter: [32, 32, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
-  - {name: cover/transposed-mixed/33, transposed: true, input: [2, 17, 1, 1], filter: [17, 64, 7, 7], stride: [1, 2], pad: 3, output_padding: [0, 1], bias: true, trials: few}
-  - {name: cover/transposed-mixed/34, transposed: true, input: [1, 48, 4, 4], filter: [48, 32, 1, 1], stride: 3, output_padding: 2, groups: 3, bias: true}
-  - {name: cover/3d-transposed-mixed/27, transposed: true, input: [1, 16, 6, 4, 8], filter: [16, 1, 2, 1, 5], pad: [0, 0, 0, 0, 2, 2], groups: 16, bias: true, trials: few}
-  - {name: cover/3d-mixed/31, input: [1, 32, 2, 2, 14], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: 1, groups: 2}
-  - {name: cover/3d-1x3x3/10, input: [1, 16, 2, 2, 32], filter: [5, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1]}
-  - {name: cover/3d-mixed/32, input: [1, 24, 6, 9, 5], filter: [24, 1, 1, 3, 1], dilation: [1, 2, 1], groups: 24, trials: few}
-  - {name: cover/3d-3x3x3-stride/13, input: [1, 128, 2, 2, 2], filter: [32, 128, 3, 3, 3], stride: 2, pad: [0, 2, 1, 0, 0, 1], bias: true}
-  - {name: cover/3d-transposed-2x2x2/13, transposed: true, input: [1, 10, 1, 3, 16], filter: [10, 16, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], bias: true}
-  - {name: cover/transposed-4x4/15, transposed: true, input: [3, 16, 1, 8], filter: [16, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
-  - {name: cover/transposed-3x3/21, transposed: true, input: [1, 5, 1, 131], filter: [5, 16, 3, 3], pad: 1, trials: few}
-  - {name: cover/3d-transposed-mixed/28, transposed: true, input: [1, 32, 1, 1, 32], filter: [32, 1, 3, 3, 3], stride: 3, output_padding: [0, 0, 2], groups: 16}
-  - {name: cover/3d-transposed-mixed/28-f32-output, transposed: true, input: [1, 32, 1, 1, 32], filter: [32, 1, 3, 3, 3], stride: 3, output_padding: [0, 0, 2], groups: 16, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-3x3x3/13, transposed: true, input: [1, 8, 1, 5, 12], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true}
-  - {name: cover/3d-3x3x3/12, input: [2, 8, 1, 1, 18], filter: [8, 8, 3, 3, 3], pad: [0, 2, 1, 2, 0, 0], trials: few}
-  - {name: cover/3d-3x3x3/12-f32-output, input: [2, 8, 1, 1, 18], filter: [8, 8, 3, 3, 3], pad: [0, 2, 1, 2, 0, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-mixed/33, input: [1, 16, 2, 5, 5], filter: [8, 16, 2, 2, 2], dilation: 3, pad: [2, 3, 0, 3, 1, 2], bias: true, trials: few}
-  - {name: cover/3d-mixed/34, input: [1, 22, 5, 8, 6], filter: [10, 22, 4, 3, 3], stride: [2, 2, 1], bias: true}
-  - {name: cover/3d-3x1x1/19, input: [1, 48, 1, 5, 16], filter: [8, 48, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true}
-  - {name: cover/3d-transposed-2x2x2/14, transposed: true, input: [1, 16, 3, 2, 30], filter: [16, 2, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-3x3x3/13, input: [1, 5, 3, 7, 16], filter: [2, 5, 3, 3, 3], pad: [2, 1, 1, 0, 2, 0], bias: true}
-  - {name: cover/3d-3x3x3/14, input: [1, 3, 6, 3, 21], filter: [16, 3, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-1x1x1/22, input: [1, 32, 4, 6, 3], filter: [32, 32, 1, 1, 1]}
-  - {name: cover/transposed-depthwise/24, transposed: true, input: [1, 64, 2, 16], filter: [64, 1, 4, 4], stride: 2, pad: [1, 0, 2, 1], output_padding: 1, groups: 64, bias: true, trials: few}
-  - {name: cover/transposed-depthwise/24-relu, transposed: true, input: [1, 64, 2, 16], filter: [64, 1, 4, 4], stride: 2, pad: [1, 0, 2, 1], output_padding: 1, groups: 64, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-3x1x1/20, input: [2, 32, 1, 4, 23], filter: [5, 32, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], trials: few}
-  - {name: cover/transposed-3x3-stride/17, transposed: true, input: [2, 24, 2, 8], filter: [24, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
-  - {name: cover/3d-3x3x3/15, input: [1, 16, 3, 3, 19], filter: [16, 16, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-1x1x1/23, input: [1, 64, 3, 1, 8], filter: [64, 64, 1, 1, 1], trials: few}
-  - {name: cover/3d-depthwise/20, input: [2, 5, 8, 1, 33], filter: [5, 1, 3, 3, 3], pad: 1, groups: 5, trials: few}
-  - {name: cover/3d-3x1x1/21, input: [2, 64, 7, 1, 1], filter: [64, 64, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-3x1x1/22, input: [1, 8, 5, 5, 14], filter: [8, 8, 3, 1, 1], pad: [1, 0, 0, 1, 0, 1], bias: true}
-  - {name: cover/transposed-4x4/16, transposed: true, input: [1, 128, 4, 4], filter: [128, 3, 4, 4], stride: 2, output_padding: [1, 0], bias: true}
-  - {name: cover/transposed-4x4/17, transposed: true, input: [1, 32, 2, 4], filter: [32, 32, 4, 4], stride: 2, pad: 1, trials: few}
-  - {name: cover/transposed-depthwise/25, transposed: true, input: [2, 64, 4, 4], filter: [64, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 64}
-  - {name: cover/3d-transposed-mixed/29, transposed: true, input: [1, 32, 9, 1, 6], filter: [32, 3, 3, 7, 1], stride: [1, 2, 2], pad: [1, 1, 3, 3, 0, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/transposed-4x4/18, transposed: true, input: [1, 16, 8, 16], filter: [16, 3, 4, 4], stride: 2, pad: [0, 2, 3, 2], output_padding: 1, bias: true, trials: few}
-  - {name: cover/3d-1x3x3/11, input: [1, 3, 4, 3, 16], filter: [16, 3, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/transposed-depthwise/26, transposed: true, input: [1, 16, 8, 19], filter: [16, 1, 4, 4], stride: 2, output_padding: [1, 0], groups: 16, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/30, transposed: true, input: [2, 32, 2, 4, 4], filter: [32, 1, 1, 5, 5], stride: [1, 2, 1], groups: 32, trials: few}
-  - {name: cover/transposed-3x3/22, transposed: true, input: [1, 16, 4, 14], filter: [16, 16, 3, 3], bias: true}
-  - {name: cover/transposed-3x3/23, transposed: true, input: [1, 32, 2, 4], filter: [32, 64, 3, 3], pad: [0, 2, 0, 1], bias: true, trials: few}
-  - {name: cover/3d-3x3x3/16, input: [2, 16, 2, 2, 8], filter: [7, 16, 3, 3, 3], pad: [2, 1, 0, 1, 2, 0], bias: true}
-  - {name: cover/transposed-mixed/35, transposed: true, input: [1, 16, 2, 71], filter: [16, 1, 1, 3], stride: 3, dilation: 3, output_padding: 2, groups: 16, trials: few}
-  - {name: cover/transposed-depthwise/27, transposed: true, input: [1, 32, 1, 75], filter: [32, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 32, bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/18, transposed: true, input: [1, 16, 6, 23], filter: [16, 5, 3, 3], stride: 2, pad: [0, 0, 2, 1], output_padding: [1, 0], trials: few}
-  - {name: cover/3d-transposed-2x2x2/15, transposed: true, input: [1, 16, 5, 3, 16], filter: [16, 2, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-transposed-mixed/31, transposed: true, input: [1, 96, 9, 4, 1], filter: [96, 1, 3, 5, 1], stride: [1, 3, 3], pad: [1, 1, 2, 2, 0, 0], groups: 96}
-  - {name: cover/transposed-mixed/36, transposed: true, input: [1, 96, 1, 17], filter: [96, 1, 7, 7], stride: 2, pad: [3, 1, 0, 3], output_padding: [0, 1], groups: 96, trials: few}
-  - {name: cover/transposed-3x3/24, transposed: true, input: [2, 10, 6, 1], filter: [10, 128, 3, 3], bias: true, trials: few}
-  - {name: cover/transposed-3x3/24-relu, transposed: true, input: [2, 10, 6, 1], filter: [10, 128, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-mixed/35, input: [1, 32, 2, 8, 52], filter: [32, 1, 2, 4, 4], stride: [1, 2, 2], dilation: [1, 2, 2], groups: 32, trials: few}
-  - {name: cover/3d-depthwise/21, input: [1, 16, 8, 2, 22], filter: [16, 1, 3, 3, 3], pad: [2, 0, 0, 1, 2, 2], groups: 16, bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/14, transposed: true, input: [3, 22, 1, 1, 5], filter: [22, 16, 3, 3, 3], stride: 2, trials: few}
-  - {name: cover/3d-3x1x1/23, input: [1, 64, 8, 4, 1], filter: [32, 64, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/32, transposed: true, input: [1, 40, 1, 4, 16], filter: [40, 3, 4, 3, 1], stride: [2, 1, 2], dilation: [2, 1, 1], pad: [3, 3, 1, 1, 0, 0], output_padding: [1, 0, 0], groups: 8, bias: true, trials: few}
-  - {name: cover/transposed-4x4/19, transposed: true, input: [2, 8, 8, 8], filter: [8, 8, 4, 4], stride: 2, pad: [0, 1, 1, 3], output_padding: 1}
-  - {name: cover/transposed-mixed/37, transposed: true, input: [1, 14, 1, 16], filter: [14, 64, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 2}
-  - {name: cover/transposed-3x3/25, transposed: true, input: [1, 32, 1, 9], filter: [32, 64, 3, 3], pad: 1}
-  - {name: cover/3d-1x1x1/24, input: [1, 64, 2, 4, 2], filter: [128, 64, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-1x1x1/24-relu, input: [1, 64, 2, 4, 2], filter: [128, 64, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-3x3-stride/19, transposed: true, input: [1, 24, 3, 14], filter: [24, 16, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true}
-  - {name: cover/transposed-3x3/26, transposed: true, input: [2, 32, 3, 3], filter: [32, 32, 3, 3], pad: 1, trials: few}
-  - {name: cover/3d-depthwise/22, input: [2, 16, 3, 7, 18], filter: [16, 1, 3, 3, 3], groups: 16}
-  - {name: cover/transposed-3x3-stride/20, transposed: true, input: [2, 48, 6, 1], filter: [48, 32, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/3d-mixed/36, input: [2, 16, 2, 9, 21], filter: [16, 1, 3, 5, 5], stride: [3, 1, 2], dilation: [1, 2, 2], pad: [1, 0, 0, 4, 2, 0], groups: 16, bias: true, trials: few}
-  - {name: cover/3d-mixed/37, input: [1, 32, 3, 6, 32], filter: [32, 1, 3, 3, 3], stride: [1, 1, 2], dilation: [2, 2, 1], pad: [2, 0, 0, 2, 1, 0], groups: 32}
-  - {name: cover/transposed-mixed/38, transposed: true, input: [1, 32, 7, 32], filter: [32, 2, 1, 3], dilation: 2, trials: few}
-  - {name: cover/3d-transposed-2x2x2/16, transposed: true, input: [1, 5, 8, 1, 17], filter: [5, 16, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], bias: true}
-  - {name: cover/3d-transposed-mixed/33, transposed: true, input: [1, 32, 1, 2, 8], filter: [32, 1, 2, 7, 7], stride: [2, 4, 4], output_padding: [0, 0, 3], groups: 32, trials: few}
-  - {name: cover/3d-transposed-mixed/34, transposed: true, input: [1, 14, 1, 1, 30], filter: [14, 16, 3, 3, 3], dilation: 3, pad: 3, groups: 2, bias: true}
-  - {name: cover/3d-transposed-mixed/35, transposed: true, input: [1, 16, 3, 3, 7], filter: [16, 16, 3, 1, 3], stride: [1, 3, 3], pad: [1, 2, 0, 0, 0, 2], output_padding: [0, 2, 2], bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/14, input: [2, 13, 3, 7, 26], filter: [3, 13, 3, 3, 3], stride: 2, pad: [1, 0, 0, 2, 2, 1], trials: few}
-  - {name: cover/3d-transposed-mixed/36, transposed: true, input: [1, 128, 3, 1, 16], filter: [128, 1, 3, 1, 1], stride: [1, 1, 2], pad: [1, 1, 0, 0, 0, 0], groups: 128, trials: few}
-  - {name: cover/transposed-3x3-stride/21, transposed: true, input: [2, 12, 1, 17], filter: [12, 48, 3, 3], stride: 2, pad: [2, 0, 0, 1], output_padding: [0, 1], trials: few}
-  - {name: cover/3d-3x3x3-stride/15, input: [1, 16, 8, 9, 5], filter: [16, 16, 3, 3, 3], stride: 2, trials: few}
-  - {name: cover/transposed-mixed/39, transposed: true, input: [1, 64, 4, 2], filter: [64, 36, 3, 3], stride: 3, dilation: 2, pad: [2, 1, 2, 2], output_padding: 2, groups: 2, bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/16, input: [3, 16, 2, 4, 5], filter: [8, 16, 3, 3, 3], stride: 2, pad: [1, 2, 1, 2, 1, 1]}
-  - {name: cover/3d-1x3x3/12, input: [1, 16, 8, 5, 5], filter: [16, 16, 1, 3, 3], trials: few}
-  - {name: cover/3d-1x3x3/12-f32-output, input: [1, 16, 8, 5, 5], filter: [16, 16, 1, 3, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-3x3-stride/22, transposed: true, input: [1, 5, 3, 67], filter: [5, 16, 3, 3], stride: 2, pad: [1, 2, 1, 2]}
-  - {name: cover/3d-transposed-mixed/37, transposed: true, input: [2, 3, 3, 2, 9], filter: [3, 12, 1, 1, 3], stride: 4, dilation: [2, 2, 1], bias: true}
-  - {name: cover/transposed-3x3-stride/23, transposed: true, input: [2, 8, 4, 16], filter: [8, 16, 3, 3], stride: 2, pad: [0, 1, 0, 2], trials: few}
-  - {name: cover/3d-mixed/38, input: [1, 24, 4, 2, 30], filter: [24, 1, 3, 1, 7], stride: [2, 1, 1], dilation: [2, 1, 2], pad: [3, 0, 1, 1, 2, 3], groups: 24, trials: few}
-  - {name: cover/3d-3x1x1/24, input: [1, 128, 1, 1, 8], filter: [64, 128, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], trials: few}
-  - {name: cover/3d-3x1x1/24-relu, input: [1, 128, 1, 1, 8], filter: [64, 128, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-2x2/27, transposed: true, input: [1, 32, 3, 13], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
-  - {name: cover/3d-3x1x1/25, input: [2, 16, 3, 9, 9], filter: [16, 16, 3, 1, 1]}
-  - {name: cover/3d-3x3x3-stride/17, input: [1, 3, 4, 6, 34], filter: [64, 3, 3, 3, 3], stride: 2, trials: few}
-  - {name: cover/3d-transposed-2x2x2/17, transposed: true, input: [2, 64, 1, 1, 3], filter: [64, 64, 2, 2, 2], stride: 2, trials: few}
-  - {name: cover/transposed-2x2/28, transposed: true, input: [2, 16, 1, 66], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1], bias: true}
-  - {name: cover/transposed-2x2/28-f32-output, transposed: true, input: [2, 16, 1, 66], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-2x2x2/18, transposed: true, input: [1, 19, 1, 4, 14], filter: [19, 16, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/transposed-2x2/29, transposed: true, input: [1, 5, 4, 71], filter: [5, 16, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
-  - {name: cover/transposed-mixed/40, transposed: true, input: [1, 64, 3, 17], filter: [64, 1, 5, 1], stride: 3, pad: [2, 2, 0, 0], output_padding: [2, 0], groups: 64, bias: true}
-  - {name: cover/transposed-mixed/40-relu, transposed: true, input: [1, 64, 3, 17], filter: [64, 1, 5, 1], stride: 3, pad: [2, 2, 0, 0], output_padding: [2, 0], groups: 64, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-3x3-stride/24, transposed: true, input: [1, 48, 6, 16], filter: [48, 3, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/24-relu, transposed: true, input: [1, 48, 6, 16], filter: [48, 3, 3, 3], stride: 2, output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-mixed/41, transposed: true, input: [1, 32, 8, 16], filter: [32, 1, 5, 5], stride: [2, 1], pad: 2, output_padding: [1, 0], groups: 32, trials: few}
-  - {name: cover/transposed-2x2/30, transposed: true, input: [1, 64, 3, 4], filter: [64, 64, 2, 2], stride: 2, bias: true, trials: few}
-  - {name: cover/3d-mixed/39, input: [1, 16, 6, 13, 9], filter: [16, 16, 3, 3, 3], stride: [1, 4, 4], dilation: [1, 2, 2], bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/19, transposed: true, input: [2, 16, 2, 1, 16], filter: [16, 16, 2, 2, 2], stride: 2, output_padding: 1, bias: true}
-  - {name: cover/3d-1x3x3/13, input: [3, 7, 6, 4, 16], filter: [2, 7, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1]}
-  - {name: cover/3d-1x3x3/14, input: [1, 32, 5, 7, 7], filter: [5, 32, 1, 3, 3], trials: few}
-  - {name: cover/transposed-4x4/20, transposed: true, input: [1, 12, 8, 8], filter: [12, 16, 4, 4], stride: 2, pad: 1, trials: few}
-  - {name: cover/3d-transposed-2x2x2/20, transposed: true, input: [1, 32, 1, 1, 23], filter: [32, 32, 2, 2, 2], stride: 2, trials: few}
-  - {name: cover/3d-3x1x1/26, input: [1, 32, 3, 4, 14], filter: [32, 32, 3, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/38, transposed: true, input: [1, 24, 1, 2, 64], filter: [24, 1, 3, 3, 3], stride: [1, 3, 3], pad: 1, groups: 24, bias: true, trials: few}
-  - {name: cover/3d-3x3x3/17, input: [1, 16, 3, 5, 18], filter: [10, 16, 3, 3, 3], trials: few}
-  - {name: cover/transposed-3x3-stride/25, transposed: true, input: [1, 22, 4, 4], filter: [22, 64, 3, 3], stride: 2, output_padding: 1, bias: true}
-  - {name: cover/transposed-2x2/31, transposed: true, input: [1, 64, 1, 13], filter: [64, 64, 2, 2], stride: 2, output_padding: [0, 1], bias: true}
-  - {name: cover/3d-transposed-mixed/39, transposed: true, input: [1, 32, 4, 2, 18], filter: [32, 1, 3, 3, 3], stride: [1, 1, 2], pad: [2, 1, 0, 2, 2, 2], output_padding: [0, 0, 1], groups: 32, trials: few}
-  - {name: cover/transposed-mixed/42, transposed: true, input: [1, 17, 4, 67], filter: [17, 1, 5, 1], stride: 2, dilation: [2, 1], pad: [4, 0, 0, 0], output_padding: [1, 0], groups: 17, trials: few}
-  - {name: cover/3d-1x1x1/25, input: [1, 16, 6, 4, 16], filter: [16, 16, 1, 1, 1], bias: true}
-  - {name: cover/transposed-3x3-stride/26, transposed: true, input: [2, 32, 3, 4], filter: [32, 32, 3, 3], stride: 2, pad: [2, 0, 0, 1], output_padding: 1, trials: few}
-  - {name: cover/3d-depthwise/23, input: [1, 32, 6, 3, 30], filter: [32, 1, 3, 3, 3], groups: 32, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/40, transposed: true, input: [3, 32, 3, 1, 1], filter: [32, 32, 3, 3, 3], dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2]}
-  - {name: cover/3d-transposed-mixed/40-relu, transposed: true, input: [3, 32, 3, 1, 1], filter: [32, 32, 3, 3, 3], dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-depthwise/24, input: [1, 32, 4, 8, 7], filter: [32, 1, 3, 3, 3], pad: [0, 1, 0, 1, 0, 2], groups: 32, bias: true, trials: few}
-  - {name: cover/3d-depthwise/24-relu, input: [1, 32, 4, 8, 7], filter: [32, 1, 3, 3, 3], pad: [0, 1, 0, 1, 0, 2], groups: 32, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-mixed/40, input: [2, 4, 6, 1, 16], filter: [44, 2, 1, 5, 1], stride: [1, 2, 1], pad: [0, 0, 2, 2, 0, 0], groups: 2}
-  - {name: cover/3d-mixed/40-relu, input: [2, 4, 6, 1, 16], filter: [44, 2, 1, 5, 1], stride: [1, 2, 1], pad: [0, 0, 2, 2, 0, 0], groups: 2, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-depthwise/25, input: [2, 32, 2, 6, 17], filter: [32, 1, 3, 3, 3], pad: [0, 1, 0, 0, 1, 0], groups: 32}
-  - {name: cover/transposed-depthwise/28, transposed: true, input: [1, 32, 4, 32], filter: [32, 1, 4, 4], stride: 2, output_padding: [1, 0], groups: 32}
-  - {name: cover/transposed-depthwise/28-f32-output, transposed: true, input: [1, 32, 4, 32], filter: [32, 1, 4, 4], stride: 2, output_padding: [1, 0], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-depthwise/29, transposed: true, input: [1, 64, 1, 75], filter: [64, 1, 4, 4], stride: 2, pad: 1, groups: 64, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/41, transposed: true, input: [2, 160, 2, 3, 4], filter: [160, 8, 1, 1, 1], stride: [1, 4, 4], dilation: [1, 2, 2], pad: [0, 1, 0, 0, 1, 0], output_padding: [0, 3, 3], groups: 4, bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/21, transposed: true, input: [2, 3, 5, 4, 13], filter: [3, 7, 2, 2, 2], stride: 2, output_padding: [0, 1, 0], trials: few}
-  - {name: cover/transposed-4x4/21, transposed: true, input: [1, 20, 3, 16], filter: [20, 16, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
-  - {name: cover/transposed-depthwise/30, transposed: true, input: [3, 32, 4, 14], filter: [32, 1, 4, 4], stride: 2, pad: [0, 3, 1, 2], groups: 32, bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/22, transposed: true, input: [3, 40, 8, 3, 1], filter: [40, 8, 2, 2, 2], stride: 2, output_padding: 1}
-  - {name: cover/transposed-2x2/32, transposed: true, input: [3, 19, 3, 16], filter: [19, 16, 2, 2], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-1x3x3/15, input: [2, 3, 1, 8, 5], filter: [48, 3, 1, 3, 3], pad: [0, 1, 2, 0, 1, 0], bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/18, input: [3, 16, 2, 11, 1], filter: [35, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/23, transposed: true, input: [1, 32, 1, 3, 18], filter: [32, 16, 2, 2, 2], stride: 2, trials: few}
-  - {name: cover/3d-mixed/41, input: [2, 64, 6, 12, 2], filter: [7, 64, 3, 3, 1], stride: [1, 3, 3], dilation: [1, 2, 1], pad: [2, 0, 1, 2, 0, 0], trials: few}
-  - {name: cover/3d-transposed-mixed/42, transposed: true, input: [1, 2, 9, 1, 12], filter: [2, 7, 3, 7, 7], pad: [0, 1, 1, 0, 2, 0], groups: 2, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/43, transposed: true, input: [2, 128, 3, 3, 4], filter: [128, 1, 1, 5, 1], stride: [1, 2, 2], pad: [0, 1, 3, 1, 1, 1], groups: 128}
-  - {name: cover/3d-mixed/42, input: [3, 2, 6, 10, 22], filter: [2, 1, 3, 7, 7], groups: 2, trials: few}
-  - {name: cover/transposed-3x3/27, transposed: true, input: [3, 16, 1, 66], filter: [16, 8, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/15, transposed: true, input: [2, 16, 3, 2, 3], filter: [16, 16, 3, 3, 3], stride: 2, trials: few}
-  - {name: cover/transposed-2x2/33, transposed: true, input: [2, 128, 4, 1], filter: [128, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-3x1x1/27, input: [1, 32, 5, 1, 14], filter: [13, 32, 3, 1, 1], pad: [1, 2, 1, 0, 1, 1], trials: few}
-  - {name: cover/3d-3x3x3-stride/19, input: [1, 1, 11, 16, 14], filter: [16, 1, 3, 3, 3], stride: 2, pad: [1, 2, 0, 1, 2, 1], bias: true}
-  - {name: cover/transposed-mixed/43, transposed: true, input: [2, 32, 2, 65], filter: [32, 1, 3, 3], stride: [2, 1], dilation: 3, pad: 3, groups: 32, bias: true}
-  - {name: cover/3d-mixed/43, input: [2, 16, 3, 7, 63], filter: [16, 1, 3, 1, 1], stride: [1, 2, 2], groups: 16}
-  - {name: cover/transposed-3x3-stride/27, transposed: true, input: [2, 5, 3, 16], filter: [5, 48, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/24, transposed: true, input: [2, 64, 2, 4, 1], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/24-relu, transposed: true, input: [2, 64, 2, 4, 1], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-mixed/44, input: [3, 35, 2, 1, 24], filter: [22, 35, 1, 1, 1], stride: [1, 2, 2], dilation: [1, 2, 1], pad: [1, 0, 1, 1, 1, 0], trials: few}
-  - {name: cover/3d-mixed/44-f32-output, input: [3, 35, 2, 1, 24], filter: [22, 35, 1, 1, 1], stride: [1, 2, 2], dilation: [1, 2, 1], pad: [1, 0, 1, 1, 1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-3x3/28, transposed: true, input: [2, 64, 1, 4], filter: [64, 64, 3, 3], pad: [0, 1, 0, 2]}
-  - {name: cover/transposed-3x3/28-f32-output, transposed: true, input: [2, 64, 1, 4], filter: [64, 64, 3, 3], pad: [0, 1, 0, 2], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-3x3-stride/28, transposed: true, input: [2, 64, 1, 4], filter: [64, 64, 3, 3], stride: 2, pad: 1, output_padding: [1, 0]}
-  - {name: cover/transposed-3x3-stride/28-f32-output, transposed: true, input: [2, 64, 1, 4], filter: [64, 64, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-3x3x3/18, input: [1, 22, 3, 1, 15], filter: [16, 22, 3, 3, 3], pad: [1, 0, 2, 0, 2, 1], bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/25, transposed: true, input: [2, 32, 1, 1, 16], filter: [32, 32, 2, 2, 2], stride: 2, bias: true}
-  - {name: cover/3d-mixed/45, input: [1, 32, 5, 1, 1], filter: [32, 16, 5, 5, 5], stride: [1, 1, 2], dilation: 2, pad: 4, groups: 2, bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/29, transposed: true, input: [1, 3, 6, 32], filter: [3, 35, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
-  - {name: cover/transposed-3x3-stride/30, transposed: true, input: [2, 32, 1, 16], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], trials: few}
-  - {name: cover/transposed-4x4/22, transposed: true, input: [1, 16, 1, 67], filter: [16, 16, 4, 4], stride: 2, pad: 1, output_padding: 1}
-  - {name: cover/3d-1x3x3/16, input: [1, 16, 1, 5, 34], filter: [7, 16, 1, 3, 3], pad: [0, 1, 0, 1, 1, 2]}
-  - {name: cover/transposed-mixed/44, transposed: true, input: [1, 64, 1, 66], filter: [64, 1, 7, 7], stride: [2, 1], pad: [2, 3, 2, 1], groups: 64, trials: few}
-  - {name: cover/transposed-mixed/44-f32-output, transposed: true, input: [1, 64, 1, 66], filter: [64, 1, 7, 7], stride: [2, 1], pad: [2, 3, 2, 1], groups: 64, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-mixed/46, input: [1, 64, 8, 2, 33], filter: [64, 1, 2, 2, 2], stride: [3, 1, 1], groups: 64}
-  - {name: cover/transposed-3x3/29, transposed: true, input: [1, 64, 1, 9], filter: [64, 64, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/16, transposed: true, input: [1, 7, 2, 1, 17], filter: [7, 32, 3, 3, 3], stride: 2, output_padding: 1, bias: true}
-  - {name: cover/3d-transposed-3x3x3/17, transposed: true, input: [1, 32, 1, 1, 24], filter: [32, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3d-1x3x3/17, input: [3, 8, 3, 2, 14], filter: [8, 8, 1, 3, 3], pad: [0, 1, 1, 2, 1, 0], trials: few}
-  - {name: cover/3d-3x3x3/19, input: [3, 3, 3, 5, 14], filter: [32, 3, 3, 3, 3], bias: true}
-  - {name: cover/transposed-mixed/45, transposed: true, input: [2, 16, 8, 13], filter: [16, 1, 7, 7], dilation: 3, groups: 16, bias: true, trials: few}
-  - {name: cover/transposed-3x3/30, transposed: true, input: [1, 32, 1, 66], filter: [32, 16, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-1x3x3/18, input: [1, 16, 2, 1, 24], filter: [16, 16, 1, 3, 3], pad: [1, 0, 2, 1, 1, 0], bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/44, transposed: true, input: [2, 96, 3, 4, 1], filter: [96, 96, 1, 1, 1], stride: [2, 2, 1], groups: 3, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/44-f32-output, transposed: true, input: [2, 96, 3, 4, 1], filter: [96, 96, 1, 1, 1], stride: [2, 2, 1], groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-3x3/31, transposed: true, input: [2, 32, 9, 4], filter: [32, 16, 3, 3], pad: [2, 1, 0, 0]}
-  - {name: cover/transposed-depthwise/31, transposed: true, input: [2, 64, 3, 18], filter: [64, 1, 4, 4], stride: 2, pad: 1, groups: 64}
-  - {name: cover/transposed-mixed/46, transposed: true, input: [3, 64, 3, 19], filter: [64, 1, 3, 3], dilation: 2, pad: [2, 1, 2, 2], groups: 64}
-  - {name: cover/3d-1x3x3/19, input: [1, 32, 5, 4, 1], filter: [64, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
-  - {name: cover/transposed-4x4/23, transposed: true, input: [1, 10, 1, 67], filter: [10, 32, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], trials: few}
-  - {name: cover/transposed-4x4/24, transposed: true, input: [1, 64, 6, 1], filter: [64, 64, 4, 4], stride: 2, pad: [3, 3, 1, 2], output_padding: [0, 1], bias: true, trials: few}
-  - {name: cover/transposed-4x4/24-relu, transposed: true, input: [1, 64, 6, 1], filter: [64, 64, 4, 4], stride: 2, pad: [3, 3, 1, 2], output_padding: [0, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-transposed-mixed/45, transposed: true, input: [1, 64, 3, 4, 16], filter: [64, 1, 1, 1, 5], stride: [1, 2, 2], groups: 32, bias: true, trials: few}
-  - {name: cover/3d-transposed-2x2x2/26, transposed: true, input: [1, 128, 2, 3, 1], filter: [128, 64, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], trials: few}
-  - {name: cover/transposed-4x4/25, transposed: true, input: [1, 32, 3, 16], filter: [32, 16, 4, 4], stride: 2}
-  - {name: cover/3d-3x3x3/20, input: [2, 128, 2, 3, 1], filter: [64, 128, 3, 3, 3], pad: [1, 0, 0, 0, 0, 2], trials: few}
-  - {name: cover/transposed-mixed/47, transposed: true, input: [1, 128, 4, 4], filter: [128, 64, 1, 3], stride: [1, 2], groups: 2, bias: true, trials: few}
-  - {name: cover/transposed-4x4/26, transposed: true, input: [1, 8, 4, 16], filter: [8, 48, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/31, transposed: true, input: [1, 16, 1, 75], filter: [16, 32, 3, 3], stride: 2, output_padding: 1, bias: true}
-  - {name: cover/3d-transposed-mixed/46, transposed: true, input: [2, 20, 4, 4, 16], filter: [20, 20, 1, 1, 1], dilation: 2, pad: [0, 1, 0, 1, 0, 0], groups: 2}
-  - {name: cover/3d-3x3x3/21, input: [2, 16, 2, 4, 4], filter: [32, 16, 3, 3, 3], pad: [0, 1, 1, 1, 2, 0], trials: few}
-  - {name: cover/3d-transposed-3x3x3/18, transposed: true, input: [1, 16, 1, 3, 19], filter: [16, 16, 3, 3, 3], stride: 2, output_padding: [0, 0, 1], trials: few}
-  - {name: cover/3d-3x3x3-stride/20, input: [1, 24, 4, 9, 33], filter: [8, 24, 3, 3, 3], stride: 2, bias: true, trials: few}
-  - {name: cover/transposed-mixed/48, transposed: true, input: [3, 64, 1, 8], filter: [64, 32, 3, 3], stride: [2, 1], dilation: 2, pad: [0, 2, 1, 0], bias: true, trials: few}
-  - {name: cover/transposed-depthwise/32, transposed: true, input: [2, 19, 3, 67], filter: [19, 1, 4, 4], stride: 2, output_padding: 1, groups: 19, bias: true, trials: few}
-  - {name: cover/transposed-mixed/49, transposed: true, input: [1, 64, 5, 16], filter: [64, 64, 1, 1], stride: 2, pad: [1, 0, 1, 1], output_padding: 1}
-  - {name: cover/3d-depthwise/26, input: [1, 64, 7, 4, 15], filter: [64, 1, 3, 3, 3], groups: 64, bias: true, trials: few}
-  - {name: cover/3d-1x1x1/26, input: [1, 64, 3, 1, 32], filter: [64, 64, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/transposed-mixed/50, transposed: true, input: [2, 16, 4, 75], filter: [16, 1, 5, 5], stride: [1, 2], pad: [1, 2, 3, 0], groups: 16, bias: true, trials: few}
-  - {name: cover/transposed-4x4/27, transposed: true, input: [1, 32, 2, 16], filter: [32, 32, 4, 4], stride: 2, pad: [1, 2, 3, 2], trials: few}
-  - {name: cover/transposed-4x4/28, transposed: true, input: [2, 19, 4, 67], filter: [19, 2, 4, 4], stride: 2, output_padding: 1}
-  - {name: cover/transposed-4x4/28-f32-output, transposed: true, input: [2, 19, 4, 67], filter: [19, 2, 4, 4], stride: 2, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-2x2x2/27, transposed: true, input: [1, 64, 1, 1, 14], filter: [64, 64, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
-  - {name: cover/3d-mixed/47, input: [2, 48, 5, 2, 33], filter: [48, 1, 4, 3, 1], stride: [1, 2, 1], dilation: [1, 2, 2], pad: [1, 1, 2, 2, 0, 0], groups: 48, trials: few}
-  - {name: cover/3d-transposed-mixed/47, transposed: true, input: [2, 16, 4, 4, 13], filter: [16, 1, 1, 7, 7], stride: [1, 2, 2], dilation: [1, 2, 1], pad: [0, 0, 6, 6, 3, 3], groups: 16, bias: true, trials: few}
-  - {name: cover/transposed-4x4/29, transposed: true, input: [2, 8, 3, 71], filter: [8, 8, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], trials: few}
-  - {name: cover/3d-mixed/48, input: [1, 192, 4, 2, 11], filter: [34, 96, 4, 1, 1], stride: [2, 1, 1], dilation: [2, 1, 1], pad: [3, 0, 0, 1, 0, 1], groups: 2, trials: few}
-  - {name: cover/3d-transposed-3x3x3/19, transposed: true, input: [2, 7, 5, 4, 4], filter: [7, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0, 0], bias: true}
-  - {name: cover/3d-transposed-2x2x2/28, transposed: true, input: [2, 24, 1, 8, 16], filter: [24, 8, 2, 2, 2], stride: 2, bias: true}
-  - {name: cover/3d-transposed-2x2x2/28-f32-output, transposed: true, input: [2, 24, 1, 8, 16], filter: [24, 8, 2, 2, 2], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-3x3-stride/32, transposed: true, input: [1, 64, 1, 15], filter: [64, 64, 3, 3], stride: 2, trials: few}
-  - {name: cover/transposed-2x2/34, transposed: true, input: [1, 64, 2, 16], filter: [64, 64, 2, 2], stride: 2}
-  - {name: cover/3d-mixed/49, input: [1, 16, 9, 4, 22], filter: [32, 1, 7, 7, 7], stride: 3, dilation: [1, 1, 2], pad: [3, 3, 3, 3, 6, 6], groups: 16}
-  - {name: cover/3d-1x3x3/20, input: [1, 64, 2, 3, 10], filter: [64, 64, 1, 3, 3], trials: few}
-  - {name: cover/transposed-3x3-stride/33, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], stride: 2, pad: [0, 1, 1, 2], trials: few}
-  - {name: cover/3d-1x3x3/21, input: [1, 32, 1, 1, 64], filter: [16, 32, 1, 3, 3], pad: [0, 1, 1, 1, 0, 2], bias: true, trials: few}
-  - {name: cover/3d-1x1x1/27, input: [1, 64, 2, 3, 19], filter: [64, 64, 1, 1, 1], trials: few}
-  - {name: cover/3d-transposed-3x3x3/20, transposed: true, input: [2, 8, 2, 5, 16], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 1, 0], trials: few}
-  - {name: cover/3d-mixed/50, input: [1, 64, 3, 4, 27], filter: [64, 1, 3, 7, 7], stride: [3, 1, 2], dilation: [2, 2, 1], pad: [2, 2, 6, 6, 3, 3], groups: 64, bias: true, trials: few}
-  - {name: cover/3d-transposed-mixed/48, transposed: true, input: [1, 64, 1, 3, 1], filter: [64, 128, 3, 3, 3], dilation: [1, 2, 1], trials: few}
-  - {name: cover/3d-3x3x3-stride/21, input: [1, 64, 5, 3, 33], filter: [10, 64, 3, 3, 3], stride: 2, trials: few}
-  - {name: cover/transposed-4x4/30, transposed: true, input: [1, 16, 8, 19], filter: [16, 16, 4, 4], stride: 2, pad: [0, 2, 0, 3], bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/34, transposed: true, input: [1, 64, 9, 1], filter: [64, 128, 3, 3], stride: 2, output_padding: 1}
-  - {name: cover/3d-transposed-mixed/49, transposed: true, input: [1, 64, 5, 3, 3], filter: [64, 1, 5, 5, 5], stride: [2, 2, 1], output_padding: [1, 1, 0], groups: 64, bias: true}
-  - {name: cover/3d-3x3x3/22, input: [1, 32, 2, 2, 13], filter: [32, 32, 3, 3, 3], pad: [0, 1, 0, 2, 2, 0], bias: true}
-  - {name: cover/transposed-mixed/51, transposed: true, input: [1, 64, 2, 71], filter: [64, 32, 1, 1], stride: 3, output_padding: [0, 2], groups: 2, trials: few}
-  - {name: cover/transposed-2x2/35, transposed: true, input: [2, 32, 1, 70], filter: [32, 32, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
-  - {name: cover/transposed-3x3-stride/35, transposed: true, input: [1, 32, 1, 75], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
-  - {name: cover/3d-3x3x3/23, input: [2, 48, 7, 5, 3], filter: [19, 48, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/21, transposed: true, input: [3, 8, 5, 2, 13], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/3d-1x1x1/28, input: [2, 32, 3, 5, 16], filter: [32, 32, 1, 1, 1]}
-  - {name: cover/3d-1x1x1/28-f32-output, input: [2, 32, 3, 5, 16], filter: [32, 32, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-mixed/50, transposed: true, input: [2, 64, 1, 6, 18], filter: [64, 1, 3, 3, 3], stride: 2, dilation: 2, pad: 2, groups: 64, trials: few}
-  - {name: cover/3d-3x3x3/24, input: [1, 64, 1, 1, 16], filter: [32, 64, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/3d-3x3x3/24-relu, input: [1, 64, 1, 1, 16], filter: [32, 64, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-transposed-3x3x3/22, transposed: true, input: [1, 64, 1, 1, 8], filter: [64, 64, 3, 3, 3], stride: 2, pad: [1, 2, 2, 0, 2, 2], output_padding: 1}
-  - {name: cover/3d-3x3x3/25, input: [1, 32, 2, 4, 4], filter: [32, 32, 3, 3, 3], pad: 1}
-  - {name: cover/transposed-4x4/31, transposed: true, input: [1, 64, 1, 14], filter: [64, 64, 4, 4], stride: 2, pad: [1, 3, 3, 0], output_padding: 1, bias: true}
-  - {name: cover/3d-transposed-mixed/51, transposed: true, input: [2, 96, 8, 1, 15], filter: [96, 1, 3, 1, 1], stride: [1, 2, 2], dilation: [1, 2, 1], pad: [1, 1, 0, 0, 0, 0], output_padding: [0, 1, 0], groups: 96, bias: true, trials: few}
-  - {name: cover/3d-1x3x3/22, input: [2, 32, 2, 4, 12], filter: [16, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
-  - {name: cover/3d-mixed/51, input: [2, 64, 4, 1, 190], filter: [38, 32, 1, 1, 1], stride: 3, groups: 2, trials: few}
-  - {name: cover/3d-transposed-3x3x3/23, transposed: true, input: [2, 64, 1, 4, 1], filter: [64, 64, 3, 3, 3], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-transposed-2x2x2/29, transposed: true, input: [1, 32, 4, 3, 8], filter: [32, 32, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/transposed-mixed/52, transposed: true, input: [3, 64, 1, 13], filter: [64, 16, 5, 5], stride: [1, 2], dilation: 2, pad: 4, output_padding: [0, 1], groups: 2, bias: true}
-  - {name: cover/transposed-mixed/53, transposed: true, input: [1, 64, 9, 65], filter: [64, 1, 2, 2], pad: [2, 0, 0, 0], groups: 64, trials: few}
-  - {name: cover/transposed-3x3/32, transposed: true, input: [1, 32, 7, 16], filter: [32, 32, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-1x3x3/23, input: [1, 64, 5, 3, 2], filter: [64, 64, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/transposed-4x4/32, transposed: true, input: [1, 32, 1, 65], filter: [32, 32, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/24, transposed: true, input: [2, 13, 1, 3, 32], filter: [13, 16, 3, 3, 3], stride: 2, pad: [1, 0, 2, 2, 1, 0], output_padding: [0, 1, 0], bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/24-relu, transposed: true, input: [2, 13, 1, 3, 32], filter: [13, 16, 3, 3, 3], stride: 2, pad: [1, 0, 2, 2, 1, 0], output_padding: [0, 1, 0], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/transposed-mixed/54, transposed: true, input: [2, 38, 3, 32], filter: [38, 32, 5, 1], pad: [2, 3, 0, 1], groups: 2, trials: few}
-  - {name: cover/3d-transposed-3x3x3/25, transposed: true, input: [2, 32, 1, 1, 23], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
-  - {name: cover/3d-transposed-3x3x3/26, transposed: true, input: [2, 32, 3, 2, 2], filter: [32, 64, 3, 3, 3], stride: 2, pad: [1, 0, 0, 2, 0, 1], trials: few}
-  - {name: cover/3d-3x3x3-stride/22, input: [1, 64, 3, 7, 9], filter: [64, 64, 3, 3, 3], stride: 2, bias: true}
-  - {name: cover/3d-mixed/52, input: [1, 32, 6, 24, 45], filter: [32, 1, 1, 4, 4], stride: [1, 3, 3], dilation: [1, 2, 2], groups: 32}
-  - {name: cover/transposed-3x3-stride/36, transposed: true, input: [2, 64, 3, 14], filter: [64, 32, 3, 3], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-transposed-mixed/52, transposed: true, input: [1, 128, 6, 1, 32], filter: [128, 1, 1, 7, 7], pad: [1, 0, 4, 2, 1, 1], groups: 64, bias: true}
-  - {name: cover/3d-3x1x1/28, input: [1, 64, 1, 4, 15], filter: [128, 64, 3, 1, 1], pad: [2, 0, 0, 0, 0, 1], trials: few}
-  - {name: cover/3d-3x1x1/28-f32-output, input: [1, 64, 1, 4, 15], filter: [128, 64, 3, 1, 1], pad: [2, 0, 0, 0, 0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-2x2x2/30, transposed: true, input: [1, 64, 3, 4, 4], filter: [64, 64, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/23, input: [2, 128, 3, 6, 2], filter: [64, 128, 3, 3, 3], stride: 2, pad: [1, 0, 2, 1, 0, 1], trials: few}
-  - {name: cover/3d-3x3x3/26, input: [1, 32, 3, 3, 16], filter: [16, 32, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/3d-3x3x3/27, input: [2, 32, 6, 5, 3], filter: [96, 32, 3, 3, 3], bias: true, trials: few}
-  - {name: cover/3d-mixed/53, input: [1, 128, 1, 1, 34], filter: [64, 128, 3, 7, 1], stride: [1, 3, 3], dilation: [1, 1, 2], pad: [1, 1, 3, 3, 0, 0], bias: true, trials: few}
-  - {name: cover/3d-3x1x1/29, input: [2, 32, 2, 2, 32], filter: [32, 32, 3, 1, 1], pad: [1, 2, 1, 0, 0, 0], trials: few}
-  - {name: cover/3d-3x3x3-stride/24, input: [1, 16, 7, 6, 70], filter: [17, 16, 3, 3, 3], stride: 2, pad: [2, 0, 1, 1, 2, 0], trials: few}
-  - {name: cover/3d-3x3x3-stride/24-relu, input: [1, 16, 7, 6, 70], filter: [17, 16, 3, 3, 3], stride: 2, pad: [2, 0, 1, 1, 2, 0], activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-transposed-3x3x3/27, transposed: true, input: [1, 128, 8, 1, 1], filter: [128, 128, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0, 0], trials: few}
-  - {name: cover/transposed-4x4/33, transposed: true, input: [1, 64, 1, 65], filter: [64, 64, 4, 4], stride: 2, pad: [2, 2, 0, 3], output_padding: 1, trials: few}
-  - {name: cover/3d-3x3x3-stride/25, input: [1, 32, 2, 18, 17], filter: [32, 32, 3, 3, 3], stride: 2, pad: [1, 2, 0, 2, 2, 1], bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/26, input: [2, 32, 8, 3, 31], filter: [16, 32, 3, 3, 3], stride: 2, pad: [1, 2, 2, 1, 1, 2], trials: few}
-  - {name: cover/3d-1x3x3/24, input: [2, 32, 3, 5, 8], filter: [64, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
-  - {name: cover/3d-1x3x3/24-relu, input: [2, 32, 3, 5, 8], filter: [64, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-3x3x3-stride/27, input: [2, 64, 11, 3, 17], filter: [32, 64, 3, 3, 3], stride: 2, trials: few}
-  - {name: cover/3d-1x3x3/25, input: [2, 64, 1, 2, 15], filter: [64, 64, 1, 3, 3], pad: [1, 0, 0, 2, 2, 1], bias: true, trials: few}
-  - {name: cover/transposed-4x4/34, transposed: true, input: [1, 64, 9, 8], filter: [64, 64, 4, 4], stride: 2, pad: 1, trials: few}
-  - {name: cover/transposed-3x3/33, transposed: true, input: [2, 32, 4, 65], filter: [32, 32, 3, 3], pad: [0, 0, 2, 1], trials: few}
-  - {name: cover/3d-1x3x3/26, input: [1, 128, 1, 3, 34], filter: [32, 128, 1, 3, 3], pad: [1, 0, 1, 0, 2, 1], trials: few}
-  - {name: cover/3d-3x3x3/28, input: [3, 64, 4, 1, 4], filter: [64, 64, 3, 3, 3], pad: [0, 2, 2, 0, 0, 2], bias: true, trials: few}
-  - {name: cover/3d-3x3x3/28-f32-output, input: [3, 64, 4, 1, 4], filter: [64, 64, 3, 3, 3], pad: [0, 2, 2, 0, 0, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-3x3x3/29, input: [1, 64, 3, 1, 16], filter: [64, 64, 3, 3, 3], pad: 1, trials: few}
-  - {name: cover/3d-1x3x3/27, input: [3, 128, 3, 1, 3], filter: [64, 128, 1, 3, 3], pad: [0, 1, 2, 1, 0, 2], bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/28, transposed: true, input: [2, 64, 1, 3, 16], filter: [64, 32, 3, 3, 3], stride: 2, pad: [1, 0, 1, 0, 0, 1], output_padding: 1, bias: true, trials: few}
-  - {name: cover/3d-transposed-3x3x3/28-f32-output, transposed: true, input: [2, 64, 1, 3, 16], filter: [64, 32, 3, 3, 3], stride: 2, pad: [1, 0, 1, 0, 0, 1], output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-mixed/53, transposed: true, input: [2, 512, 1, 2, 2], filter: [512, 64, 3, 1, 7], stride: [1, 2, 1], dilation: [1, 2, 2], pad: [0, 2, 0, 0, 3, 4], groups: 8, bias: true, trials: few}
-  - {name: cover/3d-3x3x3/30, input: [1, 64, 1, 3, 17], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/3d-3x1x1/30, input: [1, 64, 3, 7, 22], filter: [64, 64, 3, 1, 1], pad: [0, 1, 1, 1, 1, 0], bias: true, trials: few}
-  - {name: cover/3d-mixed/54, input: [2, 24, 1, 1, 21], filter: [768, 3, 3, 4, 4], dilation: [1, 1, 2], pad: [0, 2, 3, 0, 4, 4], groups: 8, trials: few}
-  - {name: cover/transposed-4x4/35, transposed: true, input: [2, 32, 3, 14], filter: [32, 128, 4, 4], stride: 2, output_padding: [0, 1], trials: few}
-  - {name: cover/3d-mixed/55, input: [1, 256, 16, 6, 6], filter: [512, 64, 1, 1, 3], stride: 2, groups: 4, trials: few}
-  - {name: cover/3d-3x3x3-stride/28, input: [2, 16, 8, 8, 48], filter: [32, 16, 3, 3, 3], stride: 2, trials: few}
-  - {name: cover/3d-3x3x3-stride/28-f32-output, input: [2, 16, 8, 8, 48], filter: [32, 16, 3, 3, 3], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/3d-transposed-mixed/54, transposed: true, input: [1, 105, 2, 3, 2], filter: [105, 96, 2, 5, 5], stride: [3, 2, 2], output_padding: [0, 0, 1], groups: 3, bias: true, trials: few}
-  - {name: cover/transposed-4x4/36, transposed: true, input: [3, 64, 2, 16], filter: [64, 64, 4, 4], stride: 2, output_padding: [0, 1], trials: few}
-  - {name: cover/3d-3x3x3/31, input: [1, 128, 4, 6, 6], filter: [64, 128, 3, 3, 3], trials: few}
-  - {name: cover/3d-transposed-3x3x3/29, transposed: true, input: [1, 64, 2, 1, 32], filter: [64, 64, 3, 3, 3], stride: 2, pad: [1, 0, 1, 1, 2, 1], bias: true, trials: few}
-  - {name: cover/3d-3x3x3-stride/29, input: [1, 32, 2, 16, 32], filter: [64, 32, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
-  - {name: cover/3d-1x3x3/28, input: [1, 96, 2, 3, 66], filter: [64, 96, 1, 3, 3], trials: few}
-  - {name: cover/3d-1x3x3/28-f32-output, input: [1, 96, 2, 3, 66], filter: [64, 96, 1, 3, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
-  - {name: cover/transposed-2x2/36, transposed: true, input: [1, 64, 3, 67], filter: [64, 128, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
-  - {name: cover/transposed-3x3/34, transposed: true, input: [1, 64, 3, 66], filter: [64, 64, 3, 3], trials: few}
-  - {name: cover/3d-1x1x1/29, input: [2, 128, 8, 3, 16], filter: [64, 128, 1, 1, 1], trials: few}
-  - {name: cover/3d-3x3x3/32, input: [3, 8, 3, 8, 19], filter: [24, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
-  - {name: cover/3d-1x3x3/29, input: [1, 64, 1, 9, 13], filter: [64, 64, 1, 3, 3], pad: [1, 0, 0, 1, 2, 0], trials: few}
-  - {name: cover/3d-transposed-3x3x3/30, transposed: true, input: [1, 32, 6, 4, 12], filter: [32, 32, 3, 3, 3], stride: 2, output_padding: [1, 0, 0], trials: few}
-  - {name: cover/3d-transposed-2x2x2/31, transposed: true, input: [3, 64, 5, 1, 16], filter: [64, 64, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-transposed-mixed/55, transposed: true, input: [1, 5, 1, 7, 16], filter: [5, 48, 7, 7, 7], stride: [2, 2, 1], pad: [0, 4, 0, 2, 3, 4], output_padding: [1, 1, 0], bias: true, trials: few}
-  - {name: cover/transposed-3x3/35, transposed: true, input: [2, 128, 4, 16], filter: [128, 64, 3, 3], pad: [2, 1, 0, 0], trials: few}
-  - {name: cover/3d-3x3x3-stride/30, input: [1, 128, 5, 1, 31], filter: [64, 128, 3, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/3d-transposed-3x3x3/31, transposed: true, input: [1, 16, 6, 4, 64], filter: [16, 16, 3, 3, 3], stride: 2, output_padding: 1, trials: few}
-  - {name: cover/3d-mixed/56, input: [3, 64, 1, 4, 4], filter: [64, 32, 3, 7, 7], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 6, 6], groups: 2, trials: few}
-  - {name: cover/3d-mixed/56-relu, input: [3, 64, 1, 4, 4], filter: [64, 32, 3, 7, 7], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 6, 6], groups: 2, activation: relu, direction: forward, trials: few}
-  - {name: cover/3d-3x3x3-stride/31, input: [1, 128, 9, 2, 30], filter: [64, 128, 3, 3, 3], stride: 2, pad: 1, trials: few}
-  - {name: cover/transposed-3x3-stride/37, transposed: true, input: [2, 64, 4, 75], filter: [64, 64, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
-  - {name: cover/3d-transposed-3x3x3/32, transposed: true, input: [2, 64, 2, 3, 19], filter: [64, 64, 3, 3, 3], stride: 2, pad: [2, 1, 1, 0, 0, 0], output_padding: 1, trials: few}
+  - {name: cover/transposed-mixed/1, transposed: true, input: [1, 3, 2, 2], filter: [3, 1, 2, 2], groups: 3, bias: true}
+  - {name: cover/transposed-3x3-stride/1, transposed: true, input: [1, 10, 1, 1], filter: [10, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0]}
+  - {name: cover/transposed-depthwise/1, transposed: true, input: [1, 3, 3, 1], filter: [3, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 3, bias: true}
+  - {name: cover/transposed-3x3-stride/2, transposed: true, input: [1, 1, 1, 2], filter: [1, 5, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-1x1x1/1, input: [2, 17, 3, 1, 1], filter: [1, 17, 1, 1, 1]}
+  - {name: cover/transposed-3x3/1, transposed: true, input: [1, 16, 1, 1], filter: [16, 3, 3, 3], pad: 1}
+  - {name: cover/3d-depthwise/1, input: [1, 8, 2, 1, 1], filter: [8, 1, 3, 3, 3], pad: 1, groups: 8}
+  - {name: cover/transposed-depthwise/2, transposed: true, input: [1, 20, 1, 1], filter: [20, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 10, bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/1, input: [1, 1, 4, 4, 4], filter: [19, 1, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/transposed-3x3-stride/3, transposed: true, input: [1, 16, 1, 1], filter: [16, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/1, transposed: true, input: [1, 22, 1, 2], filter: [22, 3, 2, 2], stride: 2, output_padding: [1, 0], bias: true}
+  - {name: cover/transposed-4x4/1, transposed: true, input: [1, 2, 1, 4], filter: [2, 7, 4, 4], stride: 2, pad: 1, bias: true}
+  - {name: cover/transposed-3x3-stride/4, transposed: true, input: [1, 32, 1, 1], filter: [32, 3, 3, 3], stride: 2, pad: [0, 0, 0, 2], output_padding: 1, bias: true}
+  - {name: cover/transposed-2x2/2, transposed: true, input: [1, 13, 1, 4], filter: [13, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-transposed-mixed/1, transposed: true, input: [1, 2, 1, 5, 5], filter: [2, 1, 4, 1, 1], stride: 2, dilation: [1, 1, 2], pad: [1, 3, 1, 1, 0, 1], output_padding: [1, 0, 0], groups: 2, bias: true}
+  - {name: cover/3d-3x3x3/1, input: [2, 1, 3, 5, 3], filter: [5, 1, 3, 3, 3]}
+  - {name: cover/transposed-2x2/3, transposed: true, input: [1, 64, 1, 1], filter: [64, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/2, input: [1, 7, 1, 1, 8], filter: [1, 7, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-mixed/2, transposed: true, input: [1, 16, 1, 4], filter: [16, 1, 3, 1], stride: [1, 2], dilation: [1, 2], pad: [1, 1, 1, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-depthwise/3, transposed: true, input: [1, 2, 4, 4], filter: [2, 1, 4, 4], stride: 2, groups: 2, bias: true, trials: few}
+  - {name: cover/transposed-depthwise/4, transposed: true, input: [1, 16, 1, 1], filter: [16, 1, 4, 4], stride: 2, output_padding: [1, 0], groups: 16, bias: true}
+  - {name: cover/transposed-mixed/3, transposed: true, input: [3, 7, 1, 1], filter: [7, 16, 1, 3], stride: 2, dilation: [2, 1], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/5, transposed: true, input: [1, 16, 1, 4], filter: [16, 2, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/6, transposed: true, input: [1, 5, 2, 4], filter: [5, 3, 3, 3], stride: 2, pad: [0, 0, 2, 0], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-4x4/2, transposed: true, input: [1, 8, 1, 1], filter: [8, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/4, transposed: true, input: [1, 8, 1, 1], filter: [8, 40, 2, 2], stride: 2, output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-4x4/3, transposed: true, input: [1, 8, 1, 1], filter: [8, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/7, transposed: true, input: [1, 16, 2, 2], filter: [16, 2, 3, 3], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-2x2/5, transposed: true, input: [1, 13, 2, 1], filter: [13, 16, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-3x3-stride/8, transposed: true, input: [1, 5, 7, 1], filter: [5, 5, 3, 3], stride: 2, pad: [1, 0, 1, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/8-relu, transposed: true, input: [1, 5, 7, 1], filter: [5, 5, 3, 3], stride: 2, pad: [1, 0, 1, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-2x2/6, transposed: true, input: [1, 1, 3, 2], filter: [1, 20, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-3x3/2, transposed: true, input: [2, 5, 1, 1], filter: [5, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-1x1x1/2, input: [1, 16, 3, 2, 2], filter: [5, 16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-2x2/7, transposed: true, input: [2, 16, 1, 4], filter: [16, 1, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-transposed-2x2x2/1, transposed: true, input: [1, 12, 2, 2, 2], filter: [12, 1, 2, 2, 2], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/transposed-4x4/4, transposed: true, input: [1, 3, 1, 1], filter: [3, 19, 4, 4], stride: 2, output_padding: 1}
+  - {name: cover/transposed-2x2/8, transposed: true, input: [1, 5, 3, 8], filter: [5, 1, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-2x2/8-relu, transposed: true, input: [1, 5, 3, 8], filter: [5, 1, 2, 2], stride: 2, output_padding: [0, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-2x2/9, transposed: true, input: [1, 36, 1, 1], filter: [36, 16, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-3x3/3, transposed: true, input: [1, 7, 2, 9], filter: [7, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/9, transposed: true, input: [2, 16, 4, 1], filter: [16, 1, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-3x3/4, transposed: true, input: [3, 1, 1, 8], filter: [1, 5, 3, 3], bias: true}
+  - {name: cover/transposed-mixed/4, transposed: true, input: [2, 3, 2, 4], filter: [3, 10, 1, 1], stride: 2, output_padding: [1, 0], bias: true}
+  - {name: cover/transposed-4x4/5, transposed: true, input: [1, 2, 6, 1], filter: [2, 13, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/10, transposed: true, input: [1, 3, 3, 4], filter: [3, 5, 3, 3], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/transposed-2x2/10, transposed: true, input: [1, 16, 1, 9], filter: [16, 2, 2, 2], stride: 2, bias: true}
+  - {name: cover/transposed-2x2/11, transposed: true, input: [1, 16, 1, 4], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-mixed/5, transposed: true, input: [1, 3, 2, 23], filter: [3, 1, 1, 7], pad: [0, 0, 3, 3], groups: 3, bias: true, trials: few}
+  - {name: cover/transposed-mixed/6, transposed: true, input: [1, 8, 2, 3], filter: [8, 1, 7, 7], stride: 3, pad: 3, groups: 8, trials: few}
+  - {name: cover/transposed-mixed/7, transposed: true, input: [2, 32, 1, 1], filter: [32, 16, 1, 3], dilation: 3, pad: [0, 0, 3, 3], bias: true}
+  - {name: cover/transposed-4x4/6, transposed: true, input: [1, 64, 1, 1], filter: [64, 3, 4, 4], stride: 2, pad: [0, 1, 1, 0], output_padding: [0, 1], trials: few}
+  - {name: cover/3d-depthwise/2, input: [2, 22, 2, 1, 1], filter: [22, 1, 3, 3, 3], pad: 1, groups: 22, bias: true, trials: few}
+  - {name: cover/transposed-mixed/8, transposed: true, input: [1, 32, 1, 4], filter: [32, 1, 1, 1], stride: 4, dilation: 2, pad: [0, 0, 1, 0], groups: 32, trials: few}
+  - {name: cover/transposed-mixed/8-relu, transposed: true, input: [1, 32, 1, 4], filter: [32, 1, 1, 1], stride: 4, dilation: 2, pad: [0, 0, 1, 0], groups: 32, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/11, transposed: true, input: [2, 16, 3, 1], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/3, input: [1, 1, 5, 2, 2], filter: [5, 1, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-3x1x1/1, input: [1, 10, 3, 1, 16], filter: [3, 10, 3, 1, 1]}
+  - {name: cover/3d-3x3x3/4, input: [1, 12, 3, 2, 2], filter: [1, 12, 3, 3, 3], pad: 1}
+  - {name: cover/transposed-3x3-stride/12, transposed: true, input: [1, 8, 3, 2], filter: [8, 8, 3, 3], stride: 2, pad: [0, 1, 2, 2], output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-3x3-stride/12-f32-output, transposed: true, input: [1, 8, 3, 2], filter: [8, 8, 3, 3], stride: 2, pad: [0, 1, 2, 2], output_padding: [0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-4x4/7, transposed: true, input: [1, 16, 1, 8], filter: [16, 1, 4, 4], stride: 2}
+  - {name: cover/3d-depthwise/3, input: [1, 2, 3, 4, 18], filter: [2, 1, 3, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/transposed-2x2/12, transposed: true, input: [1, 8, 1, 9], filter: [8, 8, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/12-f32-output, transposed: true, input: [1, 8, 1, 9], filter: [8, 8, 2, 2], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-2x2/13, transposed: true, input: [2, 8, 1, 1], filter: [8, 48, 2, 2], stride: 2}
+  - {name: cover/transposed-3x3-stride/13, transposed: true, input: [1, 2, 1, 16], filter: [2, 5, 3, 3], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/3d-mixed/1, input: [2, 32, 2, 1, 1], filter: [32, 1, 2, 3, 3], stride: [1, 2, 2], dilation: [2, 1, 2], pad: [1, 1, 1, 1, 2, 2], groups: 32}
+  - {name: cover/3d-transposed-mixed/2, transposed: true, input: [1, 32, 6, 1, 1], filter: [32, 1, 3, 3, 1], trials: few}
+  - {name: cover/transposed-4x4/8, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 4, 4], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-4x4/8-relu, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 4, 4], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-mixed/9, transposed: true, input: [2, 16, 1, 5], filter: [16, 1, 2, 2], stride: [2, 1], groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-depthwise/5, transposed: true, input: [1, 8, 4, 3], filter: [8, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 8, trials: few}
+  - {name: cover/transposed-4x4/9, transposed: true, input: [1, 3, 1, 8], filter: [3, 10, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/5, input: [1, 1, 2, 4, 1], filter: [16, 1, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-2x2/14, transposed: true, input: [1, 24, 4, 1], filter: [24, 8, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/15, transposed: true, input: [1, 32, 1, 1], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/16, transposed: true, input: [1, 3, 1, 16], filter: [3, 10, 2, 2], stride: 2, output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-2x2/17, transposed: true, input: [1, 16, 1, 16], filter: [16, 1, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/18, transposed: true, input: [2, 16, 4, 2], filter: [16, 1, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-2x2/19, transposed: true, input: [1, 16, 4, 4], filter: [16, 1, 2, 2], stride: 2, output_padding: [0, 1]}
+  - {name: cover/transposed-4x4/10, transposed: true, input: [1, 2, 3, 8], filter: [2, 5, 4, 4], stride: 2, pad: [2, 2, 3, 2], output_padding: 1, bias: true}
+  - {name: cover/transposed-depthwise/6, transposed: true, input: [1, 13, 1, 9], filter: [13, 1, 4, 4], stride: 2, pad: 1, groups: 13, trials: few}
+  - {name: cover/transposed-2x2/20, transposed: true, input: [2, 16, 3, 1], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/14, transposed: true, input: [2, 16, 1, 1], filter: [16, 16, 3, 3], stride: 2, trials: few}
+  - {name: cover/transposed-3x3/5, transposed: true, input: [1, 3, 3, 3], filter: [3, 22, 3, 3], pad: [2, 0, 2, 0], bias: true, trials: few}
+  - {name: cover/transposed-depthwise/7, transposed: true, input: [2, 3, 2, 14], filter: [3, 1, 4, 4], stride: 2, pad: [3, 2, 0, 1], groups: 3}
+  - {name: cover/transposed-depthwise/8, transposed: true, input: [1, 8, 1, 16], filter: [8, 1, 4, 4], stride: 2, pad: [1, 2, 2, 3], output_padding: [1, 0], groups: 8, trials: few}
+  - {name: cover/transposed-depthwise/8-relu, transposed: true, input: [1, 8, 1, 16], filter: [8, 1, 4, 4], stride: 2, pad: [1, 2, 2, 3], output_padding: [1, 0], groups: 8, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3/6, transposed: true, input: [1, 5, 1, 4], filter: [5, 32, 3, 3], pad: [0, 2, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/6, input: [1, 16, 1, 3, 1], filter: [5, 16, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-1x1x1/3, input: [1, 48, 3, 3, 1], filter: [8, 48, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-depthwise/9, transposed: true, input: [1, 2, 1, 65], filter: [2, 1, 4, 4], stride: 2, pad: [1, 2, 3, 0], output_padding: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/3d-1x3x3/1, input: [1, 17, 2, 5, 5], filter: [1, 17, 1, 3, 3], bias: true}
+  - {name: cover/3d-mixed/2, input: [1, 32, 2, 1, 7], filter: [32, 1, 1, 1, 3], stride: [2, 2, 1], pad: [0, 0, 0, 0, 1, 1], groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-depthwise/10, transposed: true, input: [3, 32, 1, 2], filter: [32, 1, 4, 4], stride: 2, pad: [3, 0, 3, 2], groups: 32}
+  - {name: cover/3d-3x3x3/7, input: [1, 5, 1, 1, 16], filter: [3, 5, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/3d-mixed/3, input: [1, 12, 2, 3, 15], filter: [12, 1, 2, 3, 1], stride: [1, 1, 2], groups: 12, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/15, transposed: true, input: [3, 5, 1, 15], filter: [5, 1, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/16, transposed: true, input: [2, 10, 1, 8], filter: [10, 3, 3, 3], stride: 2, pad: 1}
+  - {name: cover/transposed-3x3/7, transposed: true, input: [2, 40, 1, 1], filter: [40, 8, 3, 3]}
+  - {name: cover/3d-depthwise/4, input: [2, 2, 2, 1, 7], filter: [2, 1, 3, 3, 3], pad: [2, 1, 2, 1, 1, 1], groups: 2}
+  - {name: cover/transposed-4x4/11, transposed: true, input: [1, 5, 2, 19], filter: [5, 1, 4, 4], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-depthwise/5, input: [1, 32, 1, 1, 5], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, trials: few}
+  - {name: cover/transposed-depthwise/11, transposed: true, input: [2, 8, 1, 8], filter: [8, 1, 4, 4], stride: 2, pad: [0, 1, 0, 2], groups: 8, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/3, transposed: true, input: [1, 24, 2, 1, 1], filter: [24, 1, 5, 5, 1], stride: 3, dilation: 2, pad: [4, 4, 4, 4, 0, 0], output_padding: 2, groups: 24, trials: few}
+  - {name: cover/transposed-2x2/21, transposed: true, input: [2, 1, 4, 2], filter: [1, 17, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-mixed/4, input: [1, 16, 2, 7, 1], filter: [16, 1, 1, 1, 1], dilation: [1, 2, 1], pad: [1, 0, 1, 0, 0, 0], groups: 16}
+  - {name: cover/transposed-2x2/22, transposed: true, input: [1, 8, 1, 14], filter: [8, 8, 2, 2], stride: 2, output_padding: [1, 0], bias: true}
+  - {name: cover/transposed-mixed/10, transposed: true, input: [1, 3, 5, 16], filter: [3, 1, 1, 1], stride: 2, groups: 3}
+  - {name: cover/3d-transposed-3x3x3/1, transposed: true, input: [1, 1, 2, 4, 2], filter: [1, 12, 3, 3, 3], stride: 2, pad: 1}
+  - {name: cover/3d-3x1x1/2, input: [2, 3, 2, 1, 13], filter: [5, 3, 3, 1, 1], pad: [0, 1, 0, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-1x1x1/4, input: [1, 7, 9, 1, 17], filter: [1, 7, 1, 1, 1], bias: true}
+  - {name: cover/3d-depthwise/6, input: [3, 7, 3, 3, 6], filter: [7, 1, 3, 3, 3], groups: 7, trials: few}
+  - {name: cover/transposed-mixed/11, transposed: true, input: [1, 64, 2, 2], filter: [64, 1, 7, 1], stride: 2, pad: [3, 3, 0, 0], groups: 64, trials: few}
+  - {name: cover/3d-1x1x1/5, input: [1, 5, 2, 1, 4], filter: [48, 5, 1, 1, 1], trials: few}
+  - {name: cover/transposed-3x3-stride/17, transposed: true, input: [2, 16, 1, 1], filter: [16, 32, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/4, transposed: true, input: [1, 3, 1, 2, 35], filter: [3, 1, 2, 7, 1], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [0, 1, 4, 3, 1, 0], output_padding: [0, 1, 0], groups: 3}
+  - {name: cover/3d-depthwise/7, input: [1, 22, 1, 1, 9], filter: [22, 1, 3, 3, 3], pad: 1, groups: 22}
+  - {name: cover/3d-mixed/5, input: [2, 44, 2, 4, 1], filter: [2, 22, 3, 1, 3], dilation: [1, 3, 3], pad: [1, 1, 0, 0, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/3d-mixed/6, input: [1, 34, 2, 3, 7], filter: [2, 17, 1, 1, 5], stride: [1, 2, 2], pad: [0, 0, 0, 0, 2, 2], groups: 2, trials: few}
+  - {name: cover/transposed-mixed/12, transposed: true, input: [1, 64, 3, 1], filter: [64, 1, 5, 5], stride: 2, dilation: [2, 1], pad: [5, 2, 1, 3], output_padding: [0, 1], groups: 32, trials: few}
+  - {name: cover/transposed-mixed/12-f32-output, transposed: true, input: [1, 64, 3, 1], filter: [64, 1, 5, 5], stride: 2, dilation: [2, 1], pad: [5, 2, 1, 3], output_padding: [0, 1], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-depthwise/8, input: [1, 16, 2, 5, 2], filter: [16, 1, 3, 3, 3], pad: [1, 2, 1, 0, 1, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/3d-depthwise/8-relu, input: [1, 16, 2, 5, 2], filter: [16, 1, 3, 3, 3], pad: [1, 2, 1, 0, 1, 0], groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3/8, transposed: true, input: [1, 16, 1, 14], filter: [16, 3, 3, 3], pad: [0, 2, 2, 2], trials: few}
+  - {name: cover/transposed-3x3/8-relu, transposed: true, input: [1, 16, 1, 14], filter: [16, 3, 3, 3], pad: [0, 2, 2, 2], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3-stride/2, input: [1, 7, 6, 2, 2], filter: [16, 7, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-depthwise/12, transposed: true, input: [2, 2, 3, 16], filter: [2, 1, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], groups: 2, trials: few}
+  - {name: cover/transposed-depthwise/12-f32-output, transposed: true, input: [2, 2, 3, 16], filter: [2, 1, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], groups: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-mixed/7, input: [2, 2, 2, 1, 5], filter: [32, 2, 2, 3, 3], stride: 2, dilation: [2, 3, 3], pad: [1, 1, 3, 3, 3, 3], bias: true}
+  - {name: cover/3d-1x3x3/2, input: [2, 16, 2, 2, 1], filter: [8, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], trials: few}
+  - {name: cover/transposed-4x4/12, transposed: true, input: [1, 1, 1, 16], filter: [1, 19, 4, 4], stride: 2, pad: [2, 0, 1, 1], trials: few}
+  - {name: cover/transposed-4x4/12-f32-output, transposed: true, input: [1, 1, 1, 16], filter: [1, 19, 4, 4], stride: 2, pad: [2, 0, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-mixed/8, input: [1, 16, 2, 6, 1], filter: [24, 16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-mixed/8-relu, input: [1, 16, 2, 6, 1], filter: [24, 16, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/18, transposed: true, input: [1, 5, 4, 13], filter: [5, 2, 3, 3], stride: 2, pad: [2, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/2, transposed: true, input: [1, 3, 1, 2, 15], filter: [3, 5, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], trials: few}
+  - {name: cover/3d-transposed-mixed/5, transposed: true, input: [1, 8, 4, 1, 7], filter: [8, 1, 3, 3, 3], dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], groups: 8, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/19, transposed: true, input: [1, 5, 1, 12], filter: [5, 16, 3, 3], stride: 2, pad: [0, 2, 0, 2], bias: true}
+  - {name: cover/transposed-4x4/13, transposed: true, input: [2, 3, 4, 3], filter: [3, 7, 4, 4], stride: 2, pad: [2, 3, 1, 1], output_padding: [1, 0]}
+  - {name: cover/transposed-3x3-stride/20, transposed: true, input: [1, 16, 1, 24], filter: [16, 1, 3, 3], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-4x4/14, transposed: true, input: [2, 5, 1, 1], filter: [5, 48, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3/9, transposed: true, input: [1, 16, 1, 16], filter: [16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/6, transposed: true, input: [1, 12, 1, 1, 8], filter: [12, 16, 3, 1, 1], stride: [1, 3, 3], output_padding: [0, 0, 2], trials: few}
+  - {name: cover/transposed-3x3-stride/21, transposed: true, input: [1, 32, 1, 1], filter: [32, 32, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/23, transposed: true, input: [1, 3, 4, 14], filter: [3, 5, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/22, transposed: true, input: [1, 7, 3, 19], filter: [7, 1, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true}
+  - {name: cover/3d-transposed-mixed/7, transposed: true, input: [1, 2, 3, 1, 16], filter: [2, 19, 1, 1, 1], stride: [1, 1, 2], bias: true}
+  - {name: cover/transposed-mixed/13, transposed: true, input: [1, 48, 4, 2], filter: [48, 1, 3, 3], pad: [0, 2, 0, 2], groups: 48}
+  - {name: cover/3d-depthwise/9, input: [1, 16, 3, 3, 10], filter: [16, 1, 3, 3, 3], groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-2x2/24, transposed: true, input: [1, 10, 3, 4], filter: [10, 16, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/24-relu, transposed: true, input: [1, 10, 3, 4], filter: [10, 16, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-4x4/15, transposed: true, input: [1, 16, 1, 15], filter: [16, 2, 4, 4], stride: 2, pad: [0, 0, 0, 2], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-mixed/9, input: [2, 8, 3, 4, 3], filter: [8, 1, 1, 3, 3], stride: [1, 1, 2], dilation: [1, 3, 3], pad: [0, 0, 3, 3, 3, 3], groups: 8, trials: few}
+  - {name: cover/3d-3x3x3/8, input: [2, 16, 3, 1, 1], filter: [5, 16, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-3x3x3/8-relu, input: [2, 16, 3, 1, 1], filter: [5, 16, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-4x4/16, transposed: true, input: [3, 16, 1, 4], filter: [16, 3, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true}
+  - {name: cover/transposed-2x2/25, transposed: true, input: [2, 35, 3, 2], filter: [35, 3, 2, 2], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-2x2/26, transposed: true, input: [2, 12, 1, 19], filter: [12, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/27, transposed: true, input: [1, 32, 7, 1], filter: [32, 10, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-transposed-mixed/8, transposed: true, input: [2, 2, 3, 2, 9], filter: [2, 1, 3, 2, 2], stride: [1, 1, 2], dilation: [1, 2, 2], output_padding: [0, 0, 1], groups: 2, trials: few}
+  - {name: cover/3d-transposed-mixed/8-relu, transposed: true, input: [2, 2, 3, 2, 9], filter: [2, 1, 3, 2, 2], stride: [1, 1, 2], dilation: [1, 2, 2], output_padding: [0, 0, 1], groups: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-2x2/28, transposed: true, input: [1, 7, 3, 5], filter: [7, 16, 2, 2], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/transposed-2x2/28-f32-output, transposed: true, input: [1, 7, 3, 5], filter: [7, 16, 2, 2], stride: 2, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3-stride/23, transposed: true, input: [2, 16, 1, 16], filter: [16, 1, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/24, transposed: true, input: [1, 5, 3, 32], filter: [5, 1, 3, 3], stride: 2, pad: [1, 2, 1, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/24-relu, transposed: true, input: [1, 5, 3, 32], filter: [5, 1, 3, 3], stride: 2, pad: [1, 2, 1, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-1x1x1/6, input: [1, 2, 3, 1, 14], filter: [16, 2, 1, 1, 1], trials: few}
+  - {name: cover/3d-transposed-3x3x3/2, transposed: true, input: [1, 7, 1, 4, 4], filter: [7, 3, 3, 3, 3], stride: 2, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/transposed-2x2/29, transposed: true, input: [1, 16, 3, 3], filter: [16, 16, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-mixed/14, transposed: true, input: [2, 64, 1, 1], filter: [64, 1, 7, 1], stride: [2, 1], dilation: 3, groups: 64, trials: few}
+  - {name: cover/transposed-2x2/30, transposed: true, input: [1, 16, 4, 4], filter: [16, 8, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-2x2/31, transposed: true, input: [1, 7, 3, 18], filter: [7, 3, 2, 2], stride: 2, output_padding: 1}
+  - {name: cover/transposed-2x2/32, transposed: true, input: [2, 1, 4, 4], filter: [1, 20, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-3x3/10, transposed: true, input: [1, 16, 6, 1], filter: [16, 16, 3, 3], pad: [1, 0, 1, 1], bias: true}
+  - {name: cover/transposed-3x3-stride/25, transposed: true, input: [1, 5, 6, 1], filter: [5, 48, 3, 3], stride: 2, pad: [0, 2, 2, 1], output_padding: 1}
+  - {name: cover/transposed-3x3-stride/26, transposed: true, input: [2, 17, 4, 3], filter: [17, 2, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/27, transposed: true, input: [2, 17, 4, 4], filter: [17, 1, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-1x1x1/7, input: [1, 7, 2, 6, 16], filter: [2, 7, 1, 1, 1]}
+  - {name: cover/3d-depthwise/10, input: [1, 64, 4, 1, 2], filter: [64, 1, 3, 3, 3], pad: [1, 2, 2, 0, 0, 1], groups: 64, bias: true}
+  - {name: cover/3d-3x1x1/3, input: [1, 3, 3, 3, 1], filter: [67, 3, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/28, transposed: true, input: [1, 32, 3, 1], filter: [32, 16, 3, 3], stride: 2, pad: [1, 0, 0, 0], output_padding: 1, bias: true}
+  - {name: cover/transposed-3x3-stride/28-f32-output, transposed: true, input: [1, 32, 3, 1], filter: [32, 16, 3, 3], stride: 2, pad: [1, 0, 0, 0], output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-4x4/17, transposed: true, input: [1, 1, 3, 13], filter: [1, 10, 4, 4], stride: 2, trials: few}
+  - {name: cover/3d-transposed-mixed/9, transposed: true, input: [2, 3, 2, 3, 1], filter: [3, 17, 1, 1, 7], dilation: [1, 1, 2], trials: few}
+  - {name: cover/3d-transposed-mixed/10, transposed: true, input: [1, 8, 1, 3, 16], filter: [8, 1, 3, 1, 7], stride: [1, 1, 2], pad: [2, 0, 1, 0, 1, 4], groups: 8}
+  - {name: cover/3d-transposed-2x2x2/3, transposed: true, input: [2, 32, 6, 1, 1], filter: [32, 3, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-mixed/15, transposed: true, input: [1, 64, 2, 6], filter: [64, 1, 2, 2], stride: 3, dilation: 2, pad: 1, output_padding: 2, trials: few}
+  - {name: cover/transposed-4x4/18, transposed: true, input: [2, 8, 3, 2], filter: [8, 8, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/9, input: [2, 17, 1, 3, 13], filter: [1, 17, 3, 3, 3], pad: [2, 0, 0, 0, 2, 1], trials: few}
+  - {name: cover/transposed-depthwise/13, transposed: true, input: [1, 38, 3, 4], filter: [38, 1, 4, 4], stride: 2, pad: [0, 3, 3, 0], output_padding: [0, 1], groups: 19}
+  - {name: cover/transposed-depthwise/14, transposed: true, input: [1, 5, 4, 16], filter: [5, 1, 4, 4], stride: 2, output_padding: 1, groups: 5, trials: few}
+  - {name: cover/3d-3x3x3/10, input: [1, 2, 2, 3, 1], filter: [48, 2, 3, 3, 3], pad: 1}
+  - {name: cover/transposed-4x4/19, transposed: true, input: [1, 8, 4, 4], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true}
+  - {name: cover/transposed-3x3-stride/29, transposed: true, input: [1, 32, 4, 1], filter: [32, 16, 3, 3], stride: 2, pad: [2, 0, 2, 1], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-1x1x1/8, input: [3, 5, 2, 3, 24], filter: [1, 5, 1, 1, 1], trials: few}
+  - {name: cover/3d-1x1x1/8-relu, input: [3, 5, 2, 3, 24], filter: [1, 5, 1, 1, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3/11, transposed: true, input: [1, 16, 1, 8], filter: [16, 16, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/30, transposed: true, input: [1, 5, 1, 67], filter: [5, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1], output_padding: 1, trials: few}
+  - {name: cover/3d-1x1x1/9, input: [1, 32, 2, 6, 1], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/11, transposed: true, input: [1, 16, 9, 4, 1], filter: [16, 1, 1, 1, 3], groups: 16, bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/4, transposed: true, input: [3, 8, 1, 5, 1], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: 1}
+  - {name: cover/3d-3x3x3/11, input: [1, 16, 2, 2, 1], filter: [16, 16, 3, 3, 3], pad: [0, 1, 1, 2, 0, 2], bias: true, trials: few}
+  - {name: cover/transposed-3x3/12, transposed: true, input: [2, 32, 3, 4], filter: [32, 1, 3, 3], trials: few}
+  - {name: cover/transposed-3x3/12-f32-output, transposed: true, input: [2, 32, 3, 4], filter: [32, 1, 3, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-2x2/33, transposed: true, input: [1, 16, 7, 8], filter: [16, 1, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-1x3x3/3, input: [1, 5, 5, 3, 6], filter: [16, 5, 1, 3, 3], trials: few}
+  - {name: cover/3d-1x1x1/10, input: [2, 2, 4, 4, 2], filter: [16, 2, 1, 1, 1], bias: true}
+  - {name: cover/transposed-3x3-stride/31, transposed: true, input: [1, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true}
+  - {name: cover/transposed-2x2/34, transposed: true, input: [2, 5, 1, 16], filter: [5, 16, 2, 2], stride: 2}
+  - {name: cover/3d-3x3x3/12, input: [2, 7, 2, 1, 9], filter: [3, 7, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-3x3x3/12-f32-output, input: [2, 7, 2, 1, 9], filter: [3, 7, 3, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3/13, transposed: true, input: [1, 8, 2, 16], filter: [8, 8, 3, 3], pad: 1, bias: true}
+  - {name: cover/transposed-4x4/20, transposed: true, input: [3, 16, 7, 1], filter: [16, 3, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/35, transposed: true, input: [1, 64, 1, 16], filter: [64, 1, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3/14, transposed: true, input: [1, 5, 2, 14], filter: [5, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3/15, transposed: true, input: [1, 16, 1, 17], filter: [16, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-depthwise/11, input: [2, 2, 3, 6, 25], filter: [2, 1, 3, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/3d-depthwise/12, input: [1, 64, 1, 1, 8], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/3d-depthwise/12-f32-output, input: [1, 64, 1, 1, 8], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-2x2/36, transposed: true, input: [1, 16, 1, 16], filter: [16, 16, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/37, transposed: true, input: [2, 16, 1, 8], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1]}
+  - {name: cover/3d-3x1x1/4, input: [1, 13, 2, 1, 7], filter: [32, 13, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
+  - {name: cover/3d-mixed/10, input: [1, 32, 3, 4, 7], filter: [32, 1, 1, 3, 3], stride: [1, 2, 1], groups: 32, bias: true}
+  - {name: cover/transposed-2x2/38, transposed: true, input: [1, 1, 4, 16], filter: [1, 17, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/39, transposed: true, input: [1, 5, 1, 16], filter: [5, 32, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-mixed/16, transposed: true, input: [2, 16, 1, 8], filter: [16, 3, 5, 5], stride: [1, 2], dilation: [1, 2]}
+  - {name: cover/transposed-2x2/40, transposed: true, input: [1, 16, 4, 4], filter: [16, 16, 2, 2], stride: 2, output_padding: 1}
+  - {name: cover/transposed-2x2/40-relu, transposed: true, input: [1, 16, 4, 4], filter: [16, 16, 2, 2], stride: 2, output_padding: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-depthwise/15, transposed: true, input: [1, 8, 3, 17], filter: [8, 1, 4, 4], stride: 2, output_padding: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/3d-1x1x1/11, input: [1, 16, 2, 1, 4], filter: [96, 16, 1, 1, 1], trials: few}
+  - {name: cover/transposed-3x3-stride/32, transposed: true, input: [1, 1, 4, 16], filter: [1, 13, 3, 3], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-3x3-stride/33, transposed: true, input: [2, 8, 1, 16], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-mixed/11, input: [2, 3, 8, 13, 8], filter: [3, 1, 7, 7, 1], stride: 3, dilation: [1, 1, 2], pad: [0, 1, 0, 2, 0, 1], groups: 3, bias: true, trials: few}
+  - {name: cover/3d-3x1x1/5, input: [1, 5, 11, 4, 8], filter: [2, 5, 3, 1, 1], trials: few}
+  - {name: cover/transposed-2x2/41, transposed: true, input: [1, 7, 4, 4], filter: [7, 32, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/13, input: [1, 16, 4, 2, 1], filter: [8, 16, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/3d-3x1x1/6, input: [1, 8, 6, 1, 18], filter: [8, 8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/14, input: [2, 1, 4, 2, 5], filter: [16, 1, 3, 3, 3], pad: [1, 2, 0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/21, transposed: true, input: [2, 16, 1, 9], filter: [16, 5, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-mixed/17, transposed: true, input: [1, 16, 1, 65], filter: [16, 2, 3, 1], stride: 3, dilation: 2, pad: [2, 3, 1, 1], output_padding: [2, 0], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/15, input: [1, 7, 2, 8, 8], filter: [1, 7, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-2x2/42, transposed: true, input: [1, 19, 1, 15], filter: [19, 16, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/22, transposed: true, input: [2, 1, 6, 9], filter: [1, 7, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true}
+  - {name: cover/3d-3x1x1/7, input: [3, 5, 3, 2, 3], filter: [16, 5, 3, 1, 1], pad: [0, 1, 1, 0, 0, 0]}
+  - {name: cover/transposed-3x3-stride/34, transposed: true, input: [3, 17, 1, 16], filter: [17, 2, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-4x4/23, transposed: true, input: [1, 8, 3, 8], filter: [8, 8, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/35, transposed: true, input: [1, 16, 3, 13], filter: [16, 3, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-depthwise/13, input: [1, 10, 7, 11, 3], filter: [10, 1, 3, 3, 3], groups: 10, bias: true}
+  - {name: cover/transposed-mixed/18, transposed: true, input: [1, 2, 2, 14], filter: [2, 19, 5, 5], stride: [1, 2], pad: 2, trials: few}
+  - {name: cover/transposed-4x4/24, transposed: true, input: [1, 16, 7, 1], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/24-relu, transposed: true, input: [1, 16, 7, 1], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-transposed-mixed/12, transposed: true, input: [2, 3, 2, 3, 19], filter: [3, 1, 1, 3, 3], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 0], groups: 3, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/12-f32-output, transposed: true, input: [2, 3, 2, 3, 19], filter: [3, 1, 1, 3, 3], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 0], groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-mixed/12, input: [1, 32, 4, 11, 2], filter: [32, 1, 1, 5, 1], dilation: [1, 2, 2], groups: 32, trials: few}
+  - {name: cover/3d-mixed/12-f32-output, input: [1, 32, 4, 11, 2], filter: [32, 1, 1, 5, 1], dilation: [1, 2, 2], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3/16, transposed: true, input: [1, 16, 1, 71], filter: [16, 1, 3, 3], pad: [2, 0, 2, 2], bias: true}
+  - {name: cover/transposed-2x2/43, transposed: true, input: [2, 8, 7, 4], filter: [8, 8, 2, 2], stride: 2, output_padding: [0, 1]}
+  - {name: cover/3d-depthwise/14, input: [1, 8, 1, 9, 9], filter: [8, 1, 3, 3, 3], pad: [0, 2, 0, 2, 1, 1], groups: 8, trials: few}
+  - {name: cover/3d-1x1x1/12, input: [1, 8, 8, 4, 4], filter: [8, 8, 1, 1, 1], trials: few}
+  - {name: cover/3d-1x1x1/12-f32-output, input: [1, 8, 8, 4, 4], filter: [8, 8, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-4x4/25, transposed: true, input: [1, 5, 1, 15], filter: [5, 16, 4, 4], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/3d-3x3x3/16, input: [2, 1, 3, 2, 6], filter: [5, 1, 3, 3, 3], pad: [2, 0, 1, 2, 2, 2], bias: true}
+  - {name: cover/transposed-2x2/44, transposed: true, input: [3, 128, 1, 1], filter: [128, 16, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/44-f32-output, transposed: true, input: [3, 128, 1, 1], filter: [128, 16, 2, 2], stride: 2, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-2x2/45, transposed: true, input: [1, 16, 1, 32], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-1x1x1/13, input: [1, 48, 2, 1, 13], filter: [16, 48, 1, 1, 1], bias: true}
+  - {name: cover/transposed-3x3-stride/36, transposed: true, input: [1, 3, 2, 65], filter: [3, 5, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x1x1/8, input: [1, 8, 2, 6, 12], filter: [8, 8, 3, 1, 1], pad: [0, 1, 1, 0, 0, 0], trials: few}
+  - {name: cover/3d-3x1x1/8-relu, input: [1, 8, 2, 6, 12], filter: [8, 8, 3, 1, 1], pad: [0, 1, 1, 0, 0, 0], activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-4x4/26, transposed: true, input: [1, 64, 1, 1], filter: [64, 32, 4, 4], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-4x4/27, transposed: true, input: [1, 64, 4, 2], filter: [64, 3, 4, 4], stride: 2, trials: few}
+  - {name: cover/3d-3x3x3/17, input: [2, 8, 3, 4, 6], filter: [8, 8, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/37, transposed: true, input: [1, 12, 1, 9], filter: [12, 32, 3, 3], stride: 2, pad: [1, 1, 2, 0]}
+  - {name: cover/transposed-2x2/46, transposed: true, input: [2, 32, 1, 23], filter: [32, 1, 2, 2], stride: 2, output_padding: [1, 0]}
+  - {name: cover/3d-3x1x1/9, input: [1, 16, 3, 2, 12], filter: [19, 16, 3, 1, 1], trials: few}
+  - {name: cover/transposed-2x2/47, transposed: true, input: [1, 16, 7, 13], filter: [16, 1, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/3, transposed: true, input: [2, 32, 1, 2, 6], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/38, transposed: true, input: [2, 35, 3, 1], filter: [35, 16, 3, 3], stride: 2, trials: few}
+  - {name: cover/transposed-3x3-stride/39, transposed: true, input: [1, 16, 3, 4], filter: [16, 16, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-1x1x1/14, input: [2, 8, 2, 4, 9], filter: [8, 8, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/28, transposed: true, input: [2, 16, 4, 1], filter: [16, 16, 4, 4], stride: 2, pad: [1, 1, 2, 0], output_padding: [1, 0]}
+  - {name: cover/transposed-4x4/28-f32-output, transposed: true, input: [2, 16, 4, 1], filter: [16, 16, 4, 4], stride: 2, pad: [1, 1, 2, 0], output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-mixed/13, input: [1, 19, 1, 16, 17], filter: [2, 19, 3, 1, 1], stride: [1, 2, 2], dilation: [1, 3, 3], pad: [2, 0, 1, 1, 1, 0], bias: true}
+  - {name: cover/transposed-4x4/29, transposed: true, input: [1, 16, 4, 16], filter: [16, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-mixed/19, transposed: true, input: [1, 16, 3, 16], filter: [16, 1, 5, 5], pad: 2, groups: 16}
+  - {name: cover/transposed-2x2/48, transposed: true, input: [1, 64, 1, 2], filter: [64, 64, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-4x4/30, transposed: true, input: [1, 32, 1, 1], filter: [32, 64, 4, 4], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-2x2/49, transposed: true, input: [2, 5, 6, 2], filter: [5, 32, 2, 2], stride: 2, output_padding: 1}
+  - {name: cover/3d-transposed-2x2x2/5, transposed: true, input: [1, 64, 1, 1, 16], filter: [64, 2, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-1x1x1/15, input: [3, 16, 4, 5, 1], filter: [16, 16, 1, 1, 1], trials: few}
+  - {name: cover/3d-3x3x3/18, input: [1, 2, 10, 4, 4], filter: [16, 2, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-mixed/20, transposed: true, input: [3, 17, 6, 3], filter: [17, 16, 1, 1], stride: [1, 2], dilation: 3, bias: true, trials: few}
+  - {name: cover/transposed-depthwise/16, transposed: true, input: [1, 32, 1, 16], filter: [32, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 32, bias: true}
+  - {name: cover/3d-transposed-mixed/13, transposed: true, input: [2, 32, 1, 1, 6], filter: [32, 1, 3, 3, 3], stride: [1, 4, 4], pad: [0, 2, 1, 2, 2, 0], output_padding: [0, 3, 3], groups: 32}
+  - {name: cover/transposed-4x4/31, transposed: true, input: [1, 10, 1, 5], filter: [10, 48, 4, 4], stride: 2, pad: [3, 0, 1, 3], bias: true}
+  - {name: cover/3d-mixed/14, input: [1, 19, 3, 3, 15], filter: [19, 1, 1, 1, 1], stride: [1, 1, 2], groups: 19, bias: true, trials: few}
+  - {name: cover/3d-3x1x1/10, input: [2, 16, 3, 1, 13], filter: [20, 16, 3, 1, 1], bias: true}
+  - {name: cover/3d-1x3x3/4, input: [1, 3, 2, 1, 14], filter: [32, 3, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
+  - {name: cover/transposed-3x3-stride/40, transposed: true, input: [1, 24, 2, 9], filter: [24, 8, 3, 3], stride: 2, pad: [1, 0, 1, 0]}
+  - {name: cover/transposed-3x3-stride/40-relu, transposed: true, input: [1, 24, 2, 9], filter: [24, 8, 3, 3], stride: 2, pad: [1, 0, 1, 0], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-mixed/15, input: [2, 1, 1, 3, 4], filter: [128, 1, 3, 7, 7], pad: [0, 2, 1, 3, 1, 2], trials: few}
+  - {name: cover/3d-depthwise/15, input: [2, 8, 11, 6, 3], filter: [8, 1, 3, 3, 3], groups: 8, bias: true, trials: few}
+  - {name: cover/3d-3x1x1/11, input: [2, 64, 2, 3, 2], filter: [7, 64, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/14, transposed: true, input: [1, 16, 8, 3, 3], filter: [16, 1, 1, 2, 2], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], groups: 16, trials: few}
+  - {name: cover/3d-3x1x1/12, input: [3, 8, 7, 1, 2], filter: [32, 8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-3x1x1/12-f32-output, input: [3, 8, 7, 1, 2], filter: [32, 8, 3, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-2x2/50, transposed: true, input: [1, 7, 3, 16], filter: [7, 16, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-3x3-stride/41, transposed: true, input: [2, 2, 3, 15], filter: [2, 13, 3, 3], stride: 2, pad: [2, 1, 1, 1], output_padding: 1, trials: few}
+  - {name: cover/transposed-mixed/21, transposed: true, input: [3, 32, 2, 4], filter: [32, 1, 1, 3], stride: 2, dilation: 3, output_padding: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/42, transposed: true, input: [1, 16, 1, 67], filter: [16, 2, 3, 3], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-depthwise/16, input: [1, 3, 8, 3, 12], filter: [3, 1, 3, 3, 3], pad: 1, groups: 3, bias: true}
+  - {name: cover/transposed-3x3-stride/43, transposed: true, input: [1, 8, 3, 17], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
+  - {name: cover/3d-3x1x1/13, input: [2, 3, 3, 2, 8], filter: [48, 3, 3, 1, 1], bias: true}
+  - {name: cover/3d-transposed-3x3x3/4, transposed: true, input: [1, 10, 1, 9, 9], filter: [10, 1, 3, 3, 3], stride: 2, output_padding: 1}
+  - {name: cover/transposed-3x3/17, transposed: true, input: [1, 5, 3, 16], filter: [5, 16, 3, 3], trials: few}
+  - {name: cover/transposed-2x2/51, transposed: true, input: [2, 7, 5, 16], filter: [7, 3, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-depthwise/17, transposed: true, input: [1, 16, 2, 32], filter: [16, 1, 4, 4], stride: 2, pad: [2, 3, 3, 1], output_padding: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-2x2/52, transposed: true, input: [2, 16, 3, 16], filter: [16, 2, 2, 2], stride: 2, output_padding: 1}
+  - {name: cover/3d-1x3x3/5, input: [1, 16, 2, 1, 4], filter: [32, 16, 1, 3, 3], pad: [1, 0, 1, 1, 1, 0], trials: few}
+  - {name: cover/transposed-2x2/53, transposed: true, input: [1, 7, 3, 67], filter: [7, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/54, transposed: true, input: [1, 16, 3, 16], filter: [16, 8, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-4x4/32, transposed: true, input: [1, 8, 1, 16], filter: [8, 16, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-2x2/55, transposed: true, input: [2, 3, 1, 65], filter: [3, 10, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-1x3x3/6, input: [2, 17, 6, 2, 8], filter: [1, 17, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], trials: few}
+  - {name: cover/3d-transposed-mixed/15, transposed: true, input: [2, 2, 1, 4, 17], filter: [2, 1, 3, 7, 7], stride: [1, 2, 2], pad: [1, 1, 3, 3, 3, 3], groups: 2, trials: few}
+  - {name: cover/transposed-depthwise/18, transposed: true, input: [2, 64, 1, 9], filter: [64, 1, 4, 4], stride: 2, pad: [0, 3, 2, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/transposed-2x2/56, transposed: true, input: [2, 16, 4, 16], filter: [16, 1, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/56-relu, transposed: true, input: [2, 16, 4, 16], filter: [16, 1, 2, 2], stride: 2, output_padding: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3/19, input: [2, 3, 1, 4, 4], filter: [16, 3, 3, 3, 3], pad: 1}
+  - {name: cover/3d-mixed/16, input: [1, 64, 2, 3, 4], filter: [64, 1, 3, 1, 3], pad: [1, 1, 0, 0, 1, 1], groups: 64}
+  - {name: cover/3d-3x3x3/20, input: [2, 1, 3, 8, 7], filter: [5, 1, 3, 3, 3], pad: [2, 0, 0, 0, 1, 0], bias: true, trials: few}
+  - {name: cover/3d-depthwise/17, input: [1, 16, 1, 8, 7], filter: [16, 1, 3, 3, 3], pad: [2, 0, 0, 2, 1, 2], groups: 16, trials: few}
+  - {name: cover/transposed-3x3-stride/44, transposed: true, input: [3, 5, 1, 4], filter: [5, 64, 3, 3], stride: 2, pad: [1, 1, 0, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/44-f32-output, transposed: true, input: [3, 5, 1, 4], filter: [5, 64, 3, 3], stride: 2, pad: [1, 1, 0, 1], output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-mixed/17, input: [1, 16, 3, 7, 22], filter: [16, 1, 1, 2, 2], stride: [1, 3, 3], groups: 16, trials: few}
+  - {name: cover/transposed-3x3-stride/45, transposed: true, input: [2, 20, 2, 2], filter: [20, 32, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-depthwise/18, input: [1, 32, 2, 1, 16], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, trials: few}
+  - {name: cover/3d-3x3x3/21, input: [1, 2, 4, 5, 18], filter: [7, 2, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/6, transposed: true, input: [2, 7, 1, 2, 8], filter: [7, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-4x4/33, transposed: true, input: [1, 64, 1, 12], filter: [64, 3, 4, 4], stride: 2, pad: [0, 1, 2, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/57, transposed: true, input: [2, 32, 5, 1], filter: [32, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-4x4/34, transposed: true, input: [2, 7, 5, 1], filter: [7, 32, 4, 4], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-4x4/35, transposed: true, input: [1, 24, 1, 8], filter: [24, 16, 4, 4], stride: 2, pad: [3, 1, 1, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x1x1/14, input: [1, 16, 1, 2, 15], filter: [16, 16, 3, 1, 1], pad: [2, 0, 1, 0, 1, 0], trials: few}
+  - {name: cover/transposed-3x3-stride/46, transposed: true, input: [2, 16, 1, 35], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true}
+  - {name: cover/3d-transposed-mixed/16, transposed: true, input: [3, 3, 4, 2, 4], filter: [3, 1, 1, 7, 7], stride: [1, 2, 2], dilation: [1, 2, 1], groups: 3, bias: true}
+  - {name: cover/transposed-mixed/22, transposed: true, input: [1, 6, 1, 8], filter: [6, 20, 7, 7], stride: [2, 1], dilation: [1, 2], pad: [3, 1, 7, 1], groups: 2, bias: true}
+  - {name: cover/3d-mixed/18, input: [2, 7, 2, 1, 97], filter: [16, 7, 1, 1, 3], stride: 3, dilation: [1, 1, 2], pad: [1, 0, 1, 1, 2, 1], trials: few}
+  - {name: cover/3d-3x3x3-stride/3, input: [1, 16, 2, 1, 31], filter: [7, 16, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/47, transposed: true, input: [1, 16, 3, 8], filter: [16, 13, 3, 3], stride: 2, pad: [1, 2, 1, 2], trials: few}
+  - {name: cover/transposed-depthwise/19, transposed: true, input: [1, 64, 2, 6], filter: [64, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 64, bias: true}
+  - {name: cover/transposed-2x2/58, transposed: true, input: [2, 16, 1, 17], filter: [16, 16, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-transposed-mixed/17, transposed: true, input: [1, 16, 1, 1, 19], filter: [16, 1, 3, 7, 7], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 6, 6], output_padding: [0, 1, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/22, input: [3, 2, 2, 4, 1], filter: [64, 2, 3, 3, 3], pad: [0, 1, 0, 0, 2, 1], bias: true}
+  - {name: cover/3d-mixed/19, input: [1, 16, 1, 20, 17], filter: [16, 1, 2, 7, 7], stride: [1, 4, 4], pad: [0, 1, 0, 1, 1, 3], groups: 16, bias: true}
+  - {name: cover/transposed-2x2/59, transposed: true, input: [1, 7, 4, 15], filter: [7, 16, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/48, transposed: true, input: [1, 12, 3, 8], filter: [12, 16, 3, 3], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/18, transposed: true, input: [1, 32, 1, 1, 16], filter: [32, 1, 3, 5, 5], stride: 2, dilation: [1, 3, 3], pad: [1, 1, 6, 6, 6, 6], output_padding: [0, 1, 0], groups: 32, trials: few}
+  - {name: cover/transposed-4x4/36, transposed: true, input: [3, 17, 3, 2], filter: [17, 10, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-1x1x1/16, input: [1, 16, 5, 1, 32], filter: [8, 16, 1, 1, 1]}
+  - {name: cover/3d-3x3x3-stride/4, input: [1, 96, 4, 3, 3], filter: [16, 96, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-3x1x1/15, input: [2, 16, 4, 4, 3], filter: [16, 16, 3, 1, 1], trials: few}
+  - {name: cover/3d-3x1x1/16, input: [2, 32, 1, 4, 1], filter: [64, 32, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
+  - {name: cover/transposed-2x2/60, transposed: true, input: [1, 96, 1, 4], filter: [96, 32, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-2x2/60-f32-output, transposed: true, input: [1, 96, 1, 4], filter: [96, 32, 2, 2], stride: 2, output_padding: [1, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-3x3x3/23, input: [1, 16, 4, 3, 3], filter: [64, 16, 3, 3, 3], trials: few}
+  - {name: cover/transposed-3x3-stride/49, transposed: true, input: [2, 40, 1, 8], filter: [40, 8, 3, 3], stride: 2, pad: [1, 0, 2, 2], bias: true}
+  - {name: cover/3d-3x3x3/24, input: [1, 32, 4, 3, 6], filter: [7, 32, 3, 3, 3], trials: few}
+  - {name: cover/3d-3x3x3/24-relu, input: [1, 32, 4, 3, 6], filter: [7, 32, 3, 3, 3], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-1x1x1/17, input: [1, 3, 2, 5, 16], filter: [16, 3, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/50, transposed: true, input: [1, 10, 3, 66], filter: [10, 1, 3, 3], stride: 2, trials: few}
+  - {name: cover/transposed-3x3/18, transposed: true, input: [1, 10, 4, 32], filter: [10, 3, 3, 3], pad: [2, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/5, transposed: true, input: [1, 7, 1, 4, 4], filter: [7, 16, 3, 3, 3], stride: 2, pad: [1, 0, 1, 2, 1, 2], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/51, transposed: true, input: [2, 10, 1, 16], filter: [10, 16, 3, 3], stride: 2, pad: [2, 0, 2, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/7, transposed: true, input: [1, 48, 1, 1, 14], filter: [48, 8, 2, 2, 2], stride: 2, output_padding: [0, 1, 0]}
+  - {name: cover/3d-3x3x3/25, input: [2, 16, 3, 9, 3], filter: [8, 16, 3, 3, 3]}
+  - {name: cover/3d-transposed-3x3x3/6, transposed: true, input: [1, 10, 4, 1, 1], filter: [10, 48, 3, 3, 3], stride: 2, pad: [0, 2, 0, 2, 0, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/8, transposed: true, input: [1, 32, 3, 1, 4], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/8-relu, transposed: true, input: [1, 32, 3, 1, 4], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-2x2/61, transposed: true, input: [1, 16, 3, 13], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1]}
+  - {name: cover/transposed-2x2/62, transposed: true, input: [1, 32, 4, 3], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-4x4/37, transposed: true, input: [2, 8, 1, 23], filter: [8, 8, 4, 4], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/transposed-depthwise/20, transposed: true, input: [1, 16, 1, 75], filter: [16, 1, 4, 4], stride: 2, pad: [2, 0, 1, 2], output_padding: [0, 1], groups: 16, trials: few}
+  - {name: cover/transposed-4x4/38, transposed: true, input: [1, 64, 1, 1], filter: [64, 64, 4, 4], stride: 2, pad: [1, 1, 0, 3], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/26, input: [3, 8, 1, 2, 5], filter: [8, 8, 3, 3, 3], pad: [1, 2, 1, 0, 2, 1], bias: true, trials: few}
+  - {name: cover/3d-mixed/20, input: [1, 9, 2, 4, 28], filter: [48, 3, 2, 2, 2], stride: 2, dilation: 2, pad: 1, groups: 3, trials: few}
+  - {name: cover/transposed-3x3-stride/52, transposed: true, input: [3, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: [0, 2, 1, 0], output_padding: [0, 1]}
+  - {name: cover/transposed-depthwise/21, transposed: true, input: [2, 16, 3, 13], filter: [16, 1, 4, 4], stride: 2, pad: 1, groups: 16, trials: few}
+  - {name: cover/transposed-3x3/19, transposed: true, input: [2, 16, 4, 19], filter: [16, 1, 3, 3], pad: 1, bias: true}
+  - {name: cover/transposed-depthwise/22, transposed: true, input: [1, 96, 3, 4], filter: [96, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 96, bias: true}
+  - {name: cover/transposed-2x2/63, transposed: true, input: [2, 16, 4, 3], filter: [16, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-3x3x3/27, input: [1, 1, 2, 3, 9], filter: [64, 1, 3, 3, 3], pad: [1, 0, 2, 0, 1, 0], trials: few}
+  - {name: cover/transposed-4x4/39, transposed: true, input: [1, 7, 1, 16], filter: [7, 32, 4, 4], stride: 2, pad: [0, 1, 3, 2], bias: true, trials: few}
+  - {name: cover/transposed-2x2/64, transposed: true, input: [1, 32, 1, 66], filter: [32, 3, 2, 2], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/3d-3x3x3-stride/5, input: [1, 22, 6, 3, 15], filter: [3, 22, 3, 3, 3], stride: 2, pad: [0, 2, 0, 1, 1, 2], bias: true, trials: few}
+  - {name: cover/3d-1x3x3/7, input: [1, 3, 4, 8, 4], filter: [32, 3, 1, 3, 3], bias: true}
+  - {name: cover/transposed-2x2/65, transposed: true, input: [1, 16, 8, 23], filter: [16, 1, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-4x4/40, transposed: true, input: [1, 64, 1, 1], filter: [64, 64, 4, 4], stride: 2, output_padding: 1}
+  - {name: cover/transposed-4x4/40-relu, transposed: true, input: [1, 64, 1, 1], filter: [64, 64, 4, 4], stride: 2, output_padding: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/53, transposed: true, input: [3, 32, 1, 16], filter: [32, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-4x4/41, transposed: true, input: [2, 64, 1, 16], filter: [64, 1, 4, 4], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/54, transposed: true, input: [1, 64, 1, 1], filter: [64, 128, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/66, transposed: true, input: [1, 64, 4, 1], filter: [64, 64, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-4x4/42, transposed: true, input: [2, 1, 6, 12], filter: [1, 12, 4, 4], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-4x4/43, transposed: true, input: [1, 8, 4, 3], filter: [8, 40, 4, 4], stride: 2, pad: [1, 1, 1, 0], output_padding: 1}
+  - {name: cover/3d-transposed-2x2x2/9, transposed: true, input: [1, 8, 2, 3, 3], filter: [8, 40, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/19, transposed: true, input: [1, 32, 1, 3, 16], filter: [32, 1, 3, 2, 2], stride: [1, 2, 1], dilation: [1, 2, 1], pad: [0, 1, 1, 0, 2, 0], groups: 32, bias: true}
+  - {name: cover/3d-transposed-2x2x2/10, transposed: true, input: [1, 64, 1, 1, 4], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: [1, 0, 0]}
+  - {name: cover/transposed-3x3/20, transposed: true, input: [2, 5, 2, 131], filter: [5, 1, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-4x4/44, transposed: true, input: [1, 16, 2, 67], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-4x4/44-f32-output, transposed: true, input: [1, 16, 2, 67], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-depthwise/19, input: [1, 24, 4, 1, 16], filter: [24, 1, 3, 3, 3], pad: 1, groups: 24}
+  - {name: cover/3d-mixed/21, input: [3, 32, 4, 2, 2], filter: [32, 1, 3, 3, 3], stride: [2, 2, 1], dilation: 2, pad: [1, 3, 3, 2, 3, 3], groups: 32, trials: few}
+  - {name: cover/3d-transposed-mixed/20, transposed: true, input: [1, 24, 4, 1, 1], filter: [24, 10, 2, 2, 2], stride: 3, dilation: [1, 3, 3], groups: 8, bias: true, trials: few}
+  - {name: cover/transposed-mixed/23, transposed: true, input: [1, 34, 1, 14], filter: [34, 1, 7, 7], stride: 2, dilation: 2, output_padding: 1, groups: 17, bias: true, trials: few}
+  - {name: cover/transposed-4x4/45, transposed: true, input: [2, 16, 3, 8], filter: [16, 5, 4, 4], stride: 2, pad: [3, 0, 1, 0], trials: few}
+  - {name: cover/transposed-mixed/24, transposed: true, input: [3, 24, 8, 3], filter: [24, 8, 1, 3], dilation: 2, bias: true, trials: few}
+  - {name: cover/transposed-mixed/24-relu, transposed: true, input: [3, 24, 8, 3], filter: [24, 8, 1, 3], dilation: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/55, transposed: true, input: [2, 32, 1, 4], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
+  - {name: cover/transposed-depthwise/23, transposed: true, input: [1, 64, 3, 8], filter: [64, 1, 4, 4], stride: 2, pad: [0, 3, 1, 3], output_padding: 1, groups: 64, trials: few}
+  - {name: cover/transposed-4x4/46, transposed: true, input: [2, 32, 4, 9], filter: [32, 1, 4, 4], stride: 2, output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-4x4/47, transposed: true, input: [2, 8, 1, 32], filter: [8, 8, 4, 4], stride: 2, pad: [0, 2, 1, 3], trials: few}
+  - {name: cover/transposed-4x4/48, transposed: true, input: [2, 16, 1, 8], filter: [16, 16, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/28, input: [2, 2, 4, 9, 1], filter: [16, 2, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/3d-3x3x3/28-f32-output, input: [2, 2, 4, 9, 1], filter: [16, 2, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3/21, transposed: true, input: [1, 32, 1, 16], filter: [32, 16, 3, 3], pad: [1, 0, 2, 1], bias: true, trials: few}
+  - {name: cover/transposed-depthwise/24, transposed: true, input: [2, 5, 1, 131], filter: [5, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 5, bias: true, trials: few}
+  - {name: cover/transposed-depthwise/24-relu, transposed: true, input: [2, 5, 1, 131], filter: [5, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 5, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-2x2/67, transposed: true, input: [2, 67, 1, 4], filter: [67, 32, 2, 2], stride: 2, output_padding: [1, 0]}
+  - {name: cover/3d-1x1x1/18, input: [3, 32, 4, 1, 4], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/29, input: [2, 16, 2, 3, 1], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/56, transposed: true, input: [1, 7, 2, 32], filter: [7, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/56-relu, transposed: true, input: [1, 7, 2, 32], filter: [7, 16, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-4x4/49, transposed: true, input: [2, 16, 1, 9], filter: [16, 16, 4, 4], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/transposed-3x3/22, transposed: true, input: [1, 32, 3, 3], filter: [32, 32, 3, 3], pad: 1, bias: true}
+  - {name: cover/3d-3x3x3/30, input: [1, 1, 2, 4, 15], filter: [16, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/68, transposed: true, input: [1, 32, 1, 16], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-transposed-mixed/21, transposed: true, input: [3, 3, 2, 3, 8], filter: [3, 1, 1, 7, 7], stride: [1, 4, 4], output_padding: [0, 3, 3], groups: 3, trials: few}
+  - {name: cover/transposed-2x2/69, transposed: true, input: [1, 32, 1, 16], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-mixed/25, transposed: true, input: [1, 16, 8, 17], filter: [16, 1, 2, 2], stride: 2, dilation: 2, pad: 1, groups: 16, bias: true}
+  - {name: cover/transposed-4x4/50, transposed: true, input: [2, 19, 1, 4], filter: [19, 32, 4, 4], stride: 2, pad: [0, 0, 2, 1], output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-mixed/26, transposed: true, input: [2, 1, 3, 33], filter: [1, 5, 3, 3], stride: 4, dilation: 3, pad: 3, output_padding: 3, bias: true, trials: few}
+  - {name: cover/3d-mixed/22, input: [1, 16, 1, 8, 32], filter: [16, 1, 2, 5, 5], stride: [3, 1, 2], pad: [0, 1, 0, 0, 1, 2], groups: 16}
+  - {name: cover/3d-3x3x3/31, input: [1, 8, 2, 3, 8], filter: [8, 8, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/transposed-4x4/51, transposed: true, input: [1, 16, 1, 75], filter: [16, 3, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/6, input: [1, 2, 1, 4, 25], filter: [32, 2, 3, 3, 3], stride: 2, pad: [0, 2, 1, 2, 2, 0], trials: few}
+  - {name: cover/3d-transposed-3x3x3/7, transposed: true, input: [3, 16, 2, 1, 12], filter: [16, 2, 3, 3, 3], stride: 2, pad: [2, 0, 0, 1, 1, 2], output_padding: 1}
+  - {name: cover/3d-3x3x3/32, input: [1, 16, 5, 3, 6], filter: [16, 16, 3, 3, 3], trials: few}
+  - {name: cover/3d-1x1x1/19, input: [2, 32, 2, 3, 4], filter: [35, 32, 1, 1, 1], bias: true}
+  - {name: cover/3d-transposed-mixed/22, transposed: true, input: [1, 32, 9, 1, 3], filter: [32, 1, 3, 5, 5], stride: [1, 4, 4], pad: [1, 1, 2, 2, 2, 2], groups: 32, bias: true}
+  - {name: cover/3d-3x3x3/33, input: [1, 16, 1, 1, 13], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/11, transposed: true, input: [1, 5, 1, 4, 13], filter: [5, 16, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/57, transposed: true, input: [1, 16, 2, 16], filter: [16, 16, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/58, transposed: true, input: [3, 16, 1, 19], filter: [16, 8, 3, 3], stride: 2, output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-4x4/52, transposed: true, input: [1, 3, 4, 32], filter: [3, 10, 4, 4], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/3d-1x3x3/8, input: [2, 8, 3, 3, 9], filter: [24, 8, 1, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-1x3x3/8-relu, input: [2, 8, 3, 3, 9], filter: [24, 8, 1, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-1x3x3/9, input: [2, 16, 1, 3, 10], filter: [16, 16, 1, 3, 3], pad: [1, 0, 0, 0, 0, 1], trials: few}
+  - {name: cover/3d-3x3x3/34, input: [1, 16, 6, 5, 3], filter: [17, 16, 3, 3, 3], bias: true}
+  - {name: cover/transposed-4x4/53, transposed: true, input: [1, 8, 1, 75], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/54, transposed: true, input: [2, 10, 4, 4], filter: [10, 16, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/59, transposed: true, input: [1, 5, 4, 4], filter: [5, 96, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-1x1x1/20, input: [1, 64, 2, 1, 9], filter: [64, 64, 1, 1, 1], trials: few}
+  - {name: cover/transposed-2x2/70, transposed: true, input: [1, 32, 1, 18], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-mixed/27, transposed: true, input: [1, 26, 2, 16], filter: [26, 12, 1, 5], stride: 4, pad: [0, 0, 3, 2], groups: 2, bias: true, trials: few}
+  - {name: cover/3d-depthwise/20, input: [1, 32, 4, 5, 4], filter: [32, 1, 3, 3, 3], pad: [2, 1, 0, 1, 0, 1], groups: 32, trials: few}
+  - {name: cover/3d-mixed/23, input: [1, 16, 2, 26, 5], filter: [32, 1, 5, 5, 5], stride: 3, pad: 2, groups: 16, trials: few}
+  - {name: cover/transposed-3x3-stride/60, transposed: true, input: [2, 16, 4, 16], filter: [16, 3, 3, 3], stride: 2, pad: [0, 1, 1, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/60-f32-output, transposed: true, input: [2, 16, 4, 16], filter: [16, 3, 3, 3], stride: 2, pad: [0, 1, 1, 1], output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-4x4/55, transposed: true, input: [1, 2, 8, 19], filter: [2, 12, 4, 4], stride: 2, pad: [0, 2, 0, 1], output_padding: 1, bias: true}
+  - {name: cover/transposed-3x3-stride/61, transposed: true, input: [2, 8, 8, 7], filter: [8, 8, 3, 3], stride: 2, output_padding: 1}
+  - {name: cover/transposed-2x2/71, transposed: true, input: [1, 32, 3, 19], filter: [32, 8, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/62, transposed: true, input: [2, 16, 8, 8], filter: [16, 3, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/23, transposed: true, input: [3, 32, 4, 4, 2], filter: [32, 1, 2, 1, 1], stride: [3, 1, 1], dilation: [2, 1, 1], pad: [1, 1, 0, 0, 0, 0], groups: 32, trials: few}
+  - {name: cover/3d-mixed/24, input: [3, 32, 3, 7, 1], filter: [32, 1, 3, 7, 7], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [3, 0, 1, 3, 2, 4], groups: 32, trials: few}
+  - {name: cover/3d-mixed/24-relu, input: [3, 32, 3, 7, 1], filter: [32, 1, 3, 7, 7], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [3, 0, 1, 3, 2, 4], groups: 32, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/63, transposed: true, input: [1, 8, 8, 15], filter: [8, 8, 3, 3], stride: 2, pad: [1, 2, 2, 0], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/24, transposed: true, input: [1, 48, 2, 2, 4], filter: [48, 32, 1, 1, 3], stride: [2, 2, 1], dilation: [2, 2, 1], pad: [0, 1, 0, 0, 2, 1], output_padding: [1, 1, 0], groups: 3, trials: few}
+  - {name: cover/3d-transposed-mixed/24-relu, transposed: true, input: [1, 48, 2, 2, 4], filter: [48, 32, 1, 1, 3], stride: [2, 2, 1], dilation: [2, 2, 1], pad: [0, 1, 0, 0, 2, 1], output_padding: [1, 1, 0], groups: 3, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3-stride/7, input: [1, 16, 10, 10, 2], filter: [8, 16, 3, 3, 3], stride: 2, pad: 1, bias: true}
+  - {name: cover/transposed-3x3-stride/64, transposed: true, input: [1, 16, 3, 8], filter: [16, 24, 3, 3], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/3d-3x1x1/17, input: [1, 16, 2, 1, 22], filter: [32, 16, 3, 1, 1], pad: [1, 0, 0, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/8, transposed: true, input: [1, 8, 1, 5, 5], filter: [8, 16, 3, 3, 3], stride: 2, pad: [0, 2, 0, 2, 1, 0], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/8-relu, transposed: true, input: [1, 8, 1, 5, 5], filter: [8, 16, 3, 3, 3], stride: 2, pad: [0, 2, 0, 2, 1, 0], output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-2x2/72, transposed: true, input: [1, 16, 9, 4], filter: [16, 32, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-2x2/72-relu, transposed: true, input: [1, 16, 9, 4], filter: [16, 32, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/65, transposed: true, input: [1, 19, 3, 3], filter: [19, 64, 3, 3], stride: 2, pad: [2, 1, 1, 2], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/66, transposed: true, input: [1, 16, 2, 19], filter: [16, 16, 3, 3], stride: 2, pad: [2, 0, 2, 2], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-mixed/25, input: [1, 32, 1, 8, 4], filter: [32, 32, 3, 2, 2], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0]}
+  - {name: cover/transposed-4x4/56, transposed: true, input: [1, 8, 9, 9], filter: [8, 8, 4, 4], stride: 2, pad: [0, 0, 2, 3], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/56-relu, transposed: true, input: [1, 8, 9, 9], filter: [8, 8, 4, 4], stride: 2, pad: [0, 0, 2, 3], output_padding: [0, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-mixed/28, transposed: true, input: [2, 4, 2, 24], filter: [4, 22, 7, 1], pad: [3, 3, 0, 0], groups: 4, bias: true}
+  - {name: cover/transposed-mixed/28-f32-output, transposed: true, input: [2, 4, 2, 24], filter: [4, 22, 7, 1], pad: [3, 3, 0, 0], groups: 4, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-2x2/73, transposed: true, input: [1, 32, 4, 9], filter: [32, 16, 2, 2], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/transposed-3x3-stride/67, transposed: true, input: [1, 16, 4, 9], filter: [16, 16, 3, 3], stride: 2, output_padding: 1}
+  - {name: cover/3d-3x1x1/18, input: [1, 64, 1, 2, 4], filter: [64, 64, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-2x2/74, transposed: true, input: [1, 5, 2, 75], filter: [5, 16, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-3x3-stride/68, transposed: true, input: [2, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-4x4/57, transposed: true, input: [1, 16, 3, 64], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 2, 3], trials: few}
+  - {name: cover/3d-depthwise/21, input: [1, 8, 6, 7, 14], filter: [8, 1, 3, 3, 3], groups: 8, trials: few}
+  - {name: cover/transposed-3x3-stride/69, transposed: true, input: [1, 17, 1, 33], filter: [17, 16, 3, 3], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-1x1x1/21, input: [1, 64, 5, 1, 4], filter: [64, 64, 1, 1, 1], trials: few}
+  - {name: cover/transposed-2x2/75, transposed: true, input: [1, 16, 3, 67], filter: [16, 3, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-2x2/76, transposed: true, input: [1, 3, 6, 65], filter: [3, 7, 2, 2], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-2x2/76-f32-output, transposed: true, input: [1, 3, 6, 65], filter: [3, 7, 2, 2], stride: 2, output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3-stride/70, transposed: true, input: [1, 7, 4, 19], filter: [7, 16, 3, 3], stride: 2, output_padding: [0, 1], bias: true}
+  - {name: cover/3d-mixed/26, input: [1, 128, 1, 1, 23], filter: [40, 16, 3, 2, 2], stride: [1, 1, 2], dilation: [1, 2, 2], pad: 1, groups: 8, trials: few}
+  - {name: cover/transposed-2x2/77, transposed: true, input: [1, 16, 1, 70], filter: [16, 16, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/25, transposed: true, input: [3, 8, 2, 3, 1], filter: [8, 16, 1, 7, 7], pad: [0, 1, 2, 3, 2, 4], bias: true}
+  - {name: cover/3d-3x3x3-stride/8, input: [1, 8, 7, 3, 18], filter: [16, 8, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1, 2, 0], bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/8-relu, input: [1, 8, 7, 3, 18], filter: [16, 8, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1, 2, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-4x4/58, transposed: true, input: [2, 3, 3, 32], filter: [3, 7, 4, 4], stride: 2, output_padding: [1, 0], bias: true}
+  - {name: cover/3d-transposed-mixed/26, transposed: true, input: [1, 20, 5, 1, 3], filter: [20, 13, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0, 0], groups: 2, trials: few}
+  - {name: cover/transposed-3x3-stride/71, transposed: true, input: [1, 16, 9, 16], filter: [16, 3, 3, 3], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-transposed-3x3x3/9, transposed: true, input: [1, 32, 2, 1, 4], filter: [32, 16, 3, 3, 3], stride: 2, pad: [2, 1, 0, 0, 0, 1], output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/9, input: [1, 32, 7, 12, 4], filter: [5, 32, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/10, transposed: true, input: [2, 1, 9, 1, 19], filter: [1, 7, 3, 3, 3], stride: 2, pad: [1, 0, 1, 1, 2, 0], output_padding: [1, 0, 0], bias: true}
+  - {name: cover/3d-mixed/27, input: [1, 16, 5, 7, 17], filter: [16, 1, 4, 3, 1], stride: [1, 2, 2], pad: [1, 1, 1, 1, 0, 0], groups: 16, trials: few}
+  - {name: cover/transposed-2x2/78, transposed: true, input: [1, 8, 3, 71], filter: [8, 8, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/35, input: [2, 8, 2, 1, 16], filter: [8, 8, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-mixed/28, input: [1, 16, 1, 8, 31], filter: [16, 1, 3, 7, 1], pad: [2, 0, 2, 1, 0, 1], groups: 16}
+  - {name: cover/3d-mixed/28-f32-output, input: [1, 16, 1, 8, 31], filter: [16, 1, 3, 7, 1], pad: [2, 0, 2, 1, 0, 1], groups: 16, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-4x4/59, transposed: true, input: [2, 5, 2, 70], filter: [5, 3, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/27, transposed: true, input: [1, 26, 2, 4, 4], filter: [26, 16, 1, 7, 1], stride: [1, 2, 2], dilation: [1, 1, 2], pad: [0, 0, 3, 3, 0, 0], groups: 2, bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/10, input: [3, 10, 3, 8, 18], filter: [1, 10, 3, 3, 3], stride: 2, pad: 1, bias: true}
+  - {name: cover/transposed-4x4/60, transposed: true, input: [1, 32, 1, 75], filter: [32, 2, 4, 4], stride: 2, pad: [2, 1, 2, 3], output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-4x4/60-f32-output, transposed: true, input: [1, 32, 1, 75], filter: [32, 2, 4, 4], stride: 2, pad: [2, 1, 2, 3], output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3-stride/72, transposed: true, input: [1, 32, 4, 3], filter: [32, 32, 3, 3], stride: 2, trials: few}
+  - {name: cover/transposed-3x3-stride/72-relu, transposed: true, input: [1, 32, 4, 3], filter: [32, 32, 3, 3], stride: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-2x2/79, transposed: true, input: [3, 32, 1, 8], filter: [32, 32, 2, 2], stride: 2}
+  - {name: cover/3d-transposed-2x2x2/12, transposed: true, input: [1, 48, 4, 4, 1], filter: [48, 16, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/12-f32-output, transposed: true, input: [1, 48, 4, 4, 1], filter: [48, 16, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-depthwise/22, input: [1, 32, 3, 5, 20], filter: [32, 1, 3, 3, 3], groups: 32, bias: true}
+  - {name: cover/3d-transposed-3x3x3/11, transposed: true, input: [2, 7, 3, 3, 2], filter: [7, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], trials: few}
+  - {name: cover/transposed-2x2/80, transposed: true, input: [2, 7, 3, 13], filter: [7, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-3x3/23, transposed: true, input: [2, 12, 2, 16], filter: [12, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-depthwise/25, transposed: true, input: [2, 16, 8, 8], filter: [16, 1, 4, 4], stride: 2, output_padding: 1, groups: 16}
+  - {name: cover/3d-3x3x3/36, input: [2, 16, 3, 4, 3], filter: [7, 16, 3, 3, 3], pad: [1, 0, 2, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/37, input: [1, 32, 3, 3, 19], filter: [7, 32, 3, 3, 3]}
+  - {name: cover/transposed-4x4/61, transposed: true, input: [1, 12, 3, 4], filter: [12, 48, 4, 4], stride: 2, bias: true}
+  - {name: cover/3d-1x1x1/22, input: [1, 64, 3, 4, 1], filter: [128, 64, 1, 1, 1]}
+  - {name: cover/transposed-3x3-stride/73, transposed: true, input: [1, 16, 4, 70], filter: [16, 1, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-3x3x3-stride/11, input: [1, 8, 4, 10, 10], filter: [32, 8, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/transposed-4x4/62, transposed: true, input: [1, 32, 1, 15], filter: [32, 16, 4, 4], stride: 2, pad: [0, 3, 0, 1], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/28, transposed: true, input: [1, 64, 1, 4, 14], filter: [64, 1, 1, 1, 1], stride: 2, output_padding: [0, 0, 1], groups: 64}
+  - {name: cover/3d-transposed-mixed/28-f32-output, transposed: true, input: [1, 64, 1, 4, 14], filter: [64, 1, 1, 1, 1], stride: 2, output_padding: [0, 0, 1], groups: 64, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3-stride/74, transposed: true, input: [1, 10, 1, 71], filter: [10, 16, 3, 3], stride: 2, pad: [0, 1, 1, 2], trials: few}
+  - {name: cover/3d-depthwise/23, input: [1, 16, 6, 2, 14], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, trials: few}
+  - {name: cover/3d-transposed-3x3x3/12, transposed: true, input: [2, 16, 1, 2, 9], filter: [16, 8, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-transposed-3x3x3/12-f32-output, transposed: true, input: [2, 16, 1, 2, 9], filter: [16, 8, 3, 3, 3], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-transposed-2x2x2/13, transposed: true, input: [2, 13, 1, 4, 32], filter: [13, 2, 2, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-transposed-2x2x2/14, transposed: true, input: [1, 7, 4, 3, 7], filter: [7, 16, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-mixed/29, input: [1, 3, 5, 16, 38], filter: [3, 1, 3, 7, 7], stride: [1, 1, 2], dilation: [1, 2, 1], groups: 3, trials: few}
+  - {name: cover/transposed-2x2/81, transposed: true, input: [2, 16, 8, 9], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/82, transposed: true, input: [1, 19, 3, 14], filter: [19, 32, 2, 2], stride: 2, output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-4x4/63, transposed: true, input: [2, 64, 1, 1], filter: [64, 64, 4, 4], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/13, transposed: true, input: [2, 10, 3, 3, 16], filter: [10, 1, 3, 3, 3], stride: 2, pad: [1, 0, 0, 1, 2, 0]}
+  - {name: cover/transposed-2x2/83, transposed: true, input: [1, 128, 1, 4], filter: [128, 64, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-mixed/29, transposed: true, input: [1, 64, 3, 24], filter: [64, 1, 1, 7], pad: [0, 0, 3, 3], groups: 64, trials: few}
+  - {name: cover/transposed-mixed/30, transposed: true, input: [3, 40, 3, 16], filter: [40, 1, 3, 1], pad: [1, 2, 1, 1], groups: 40, trials: few}
+  - {name: cover/transposed-2x2/84, transposed: true, input: [3, 5, 4, 16], filter: [5, 16, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-mixed/30, input: [1, 32, 8, 15, 5], filter: [32, 1, 3, 3, 3], stride: [1, 4, 4], pad: [2, 1, 2, 0, 0, 0], groups: 32, bias: true, trials: few}
+  - {name: cover/3d-mixed/31, input: [1, 32, 2, 3, 16], filter: [64, 8, 3, 1, 1], stride: [3, 1, 1], dilation: [1, 1, 2], pad: [1, 1, 0, 0, 0, 0], groups: 4, bias: true}
+  - {name: cover/transposed-4x4/64, transposed: true, input: [1, 2, 3, 67], filter: [2, 13, 4, 4], stride: 2, pad: [1, 0, 2, 2], bias: true}
+  - {name: cover/3d-transposed-mixed/29, transposed: true, input: [1, 32, 8, 9, 2], filter: [32, 1, 1, 3, 1], stride: [1, 1, 2], dilation: [1, 2, 1], pad: [0, 0, 2, 2, 0, 0], output_padding: [0, 0, 1], groups: 32, trials: few}
+  - {name: cover/transposed-2x2/85, transposed: true, input: [1, 8, 4, 66], filter: [8, 8, 2, 2], stride: 2, output_padding: [0, 1]}
+  - {name: cover/transposed-mixed/31, transposed: true, input: [2, 3, 4, 67], filter: [3, 1, 7, 7], stride: [1, 2], output_padding: [0, 1], groups: 3}
+  - {name: cover/transposed-3x3-stride/75, transposed: true, input: [2, 8, 3, 16], filter: [8, 16, 3, 3], stride: 2, pad: [0, 2, 0, 0], output_padding: [0, 1], trials: few}
+  - {name: cover/3d-transposed-3x3x3/14, transposed: true, input: [2, 16, 2, 4, 1], filter: [16, 16, 3, 3, 3], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/86, transposed: true, input: [1, 32, 7, 4], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/76, transposed: true, input: [1, 64, 4, 1], filter: [64, 64, 3, 3], stride: 2, pad: [0, 1, 1, 2], output_padding: [0, 1]}
+  - {name: cover/transposed-3x3-stride/76-f32-output, transposed: true, input: [1, 64, 4, 1], filter: [64, 64, 3, 3], stride: 2, pad: [0, 1, 1, 2], output_padding: [0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-mixed/32, transposed: true, input: [3, 26, 7, 4], filter: [26, 3, 4, 4], dilation: [2, 1], groups: 2, trials: few}
+  - {name: cover/transposed-3x3-stride/77, transposed: true, input: [1, 32, 3, 5], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-mixed/33, transposed: true, input: [1, 32, 4, 2], filter: [32, 64, 3, 3], stride: [1, 2], pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-mixed/34, transposed: true, input: [1, 10, 1, 8], filter: [10, 32, 5, 5], stride: 4, output_padding: 3, groups: 2}
+  - {name: cover/transposed-4x4/65, transposed: true, input: [1, 7, 5, 14], filter: [7, 16, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/12, input: [1, 16, 4, 4, 34], filter: [16, 16, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/12-f32-output, input: [1, 16, 4, 4, 34], filter: [16, 16, 3, 3, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-depthwise/24, input: [2, 16, 2, 3, 16], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-depthwise/24-relu, input: [2, 16, 2, 3, 16], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3/38, input: [1, 3, 4, 8, 10], filter: [16, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-4x4/66, transposed: true, input: [1, 32, 3, 3], filter: [32, 32, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/67, transposed: true, input: [1, 16, 4, 16], filter: [16, 8, 4, 4], stride: 2, pad: [0, 2, 3, 0]}
+  - {name: cover/transposed-depthwise/26, transposed: true, input: [1, 32, 1, 66], filter: [32, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-2x2/87, transposed: true, input: [2, 16, 3, 16], filter: [16, 16, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/78, transposed: true, input: [1, 16, 6, 19], filter: [16, 7, 3, 3], stride: 2, pad: [0, 2, 0, 0], output_padding: [0, 1], trials: few}
+  - {name: cover/3d-transposed-2x2x2/15, transposed: true, input: [1, 5, 1, 1, 16], filter: [5, 128, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], trials: few}
+  - {name: cover/3d-transposed-mixed/30, transposed: true, input: [1, 64, 2, 1, 6], filter: [64, 1, 3, 5, 5], stride: [1, 1, 2], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/39, input: [1, 32, 1, 2, 2], filter: [32, 32, 3, 3, 3], pad: [2, 0, 2, 1, 2, 0], trials: few}
+  - {name: cover/3d-3x3x3-stride/13, input: [1, 32, 4, 3, 19], filter: [17, 32, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-depthwise/25, input: [1, 13, 1, 4, 65], filter: [13, 1, 3, 3, 3], pad: [2, 0, 2, 0, 1, 0], groups: 13}
+  - {name: cover/3d-3x3x3/40, input: [1, 1, 5, 1, 23], filter: [32, 1, 3, 3, 3], pad: 1}
+  - {name: cover/3d-3x3x3/40-relu, input: [1, 1, 5, 1, 23], filter: [32, 1, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-4x4/68, transposed: true, input: [1, 5, 6, 16], filter: [5, 16, 4, 4], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-1x1x1/23, input: [2, 32, 3, 1, 16], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/14, input: [2, 32, 1, 5, 4], filter: [16, 32, 3, 3, 3], stride: 2, pad: [0, 2, 2, 0, 0, 1], trials: few}
+  - {name: cover/3d-1x3x3/10, input: [2, 96, 2, 1, 9], filter: [5, 96, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1]}
+  - {name: cover/transposed-mixed/35, transposed: true, input: [2, 32, 4, 23], filter: [32, 1, 3, 1], stride: [2, 1], dilation: 2, output_padding: [1, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/79, transposed: true, input: [2, 32, 4, 4], filter: [32, 16, 3, 3], stride: 2, bias: true}
+  - {name: cover/transposed-4x4/69, transposed: true, input: [1, 32, 5, 4], filter: [32, 16, 4, 4], stride: 2, pad: [1, 3, 1, 3], output_padding: [0, 1], trials: few}
+  - {name: cover/3d-mixed/32, input: [2, 64, 1, 1, 32], filter: [64, 1, 1, 5, 5], stride: [1, 1, 2], pad: [1, 0, 1, 3, 0, 0], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-mixed/33, input: [1, 128, 2, 8, 4], filter: [128, 1, 1, 7, 7], stride: [1, 2, 2], pad: [0, 0, 3, 3, 3, 3], groups: 128, bias: true, trials: few}
+  - {name: cover/transposed-4x4/70, transposed: true, input: [1, 19, 4, 65], filter: [19, 1, 4, 4], stride: 2, pad: 1, output_padding: [0, 1]}
+  - {name: cover/transposed-3x3/24, transposed: true, input: [1, 16, 4, 12], filter: [16, 24, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-3x3/24-relu, transposed: true, input: [1, 16, 4, 12], filter: [16, 24, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-depthwise/27, transposed: true, input: [1, 5, 9, 71], filter: [5, 1, 4, 4], stride: 2, groups: 5, trials: few}
+  - {name: cover/3d-mixed/34, input: [1, 32, 5, 6, 2], filter: [17, 32, 2, 4, 4], stride: [3, 1, 1], dilation: [2, 1, 1], pad: 1}
+  - {name: cover/3d-depthwise/26, input: [3, 32, 4, 3, 14], filter: [32, 1, 3, 3, 3], groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-mixed/36, transposed: true, input: [1, 13, 1, 16], filter: [13, 16, 7, 7], stride: 2, dilation: [1, 2], output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/80, transposed: true, input: [1, 8, 3, 75], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-1x3x3/11, input: [1, 10, 8, 4, 36], filter: [1, 10, 1, 3, 3], pad: [1, 0, 0, 2, 1, 0], trials: few}
+  - {name: cover/3d-transposed-mixed/31, transposed: true, input: [1, 32, 6, 4, 3], filter: [32, 8, 2, 2, 2], stride: [3, 1, 1], pad: [1, 2, 1, 1, 2, 0], bias: true}
+  - {name: cover/3d-3x3x3/41, input: [2, 5, 10, 3, 6], filter: [19, 5, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-mixed/35, input: [2, 3, 17, 12, 12], filter: [3, 1, 5, 5, 5], dilation: 2, groups: 3, bias: true, trials: few}
+  - {name: cover/3d-mixed/36, input: [3, 20, 2, 14, 20], filter: [2, 10, 1, 3, 3], stride: [1, 3, 3], groups: 2, trials: few}
+  - {name: cover/transposed-3x3-stride/81, transposed: true, input: [1, 32, 4, 16], filter: [32, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/82, transposed: true, input: [2, 16, 2, 9], filter: [16, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
+  - {name: cover/transposed-mixed/37, transposed: true, input: [2, 128, 1, 16], filter: [128, 1, 3, 3], stride: [1, 2], pad: [0, 1, 1, 1], output_padding: [0, 1], groups: 128}
+  - {name: cover/transposed-depthwise/28, transposed: true, input: [1, 32, 8, 14], filter: [32, 1, 4, 4], stride: 2, pad: [1, 0, 2, 3], output_padding: [1, 0], groups: 32}
+  - {name: cover/transposed-depthwise/28-f32-output, transposed: true, input: [1, 32, 8, 14], filter: [32, 1, 4, 4], stride: 2, pad: [1, 0, 2, 3], output_padding: [1, 0], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-mixed/38, transposed: true, input: [2, 67, 1, 9], filter: [67, 16, 3, 3], trials: few}
+  - {name: cover/3d-3x3x3/42, input: [1, 13, 5, 3, 15], filter: [2, 13, 3, 3, 3], pad: [1, 0, 1, 2, 2, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/71, transposed: true, input: [1, 16, 6, 7], filter: [16, 16, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/72, transposed: true, input: [1, 64, 3, 1], filter: [64, 64, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/72-relu, transposed: true, input: [1, 64, 3, 1], filter: [64, 64, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-transposed-mixed/32, transposed: true, input: [1, 64, 1, 6, 8], filter: [64, 1, 2, 3, 3], stride: [2, 2, 1], dilation: [1, 2, 1], pad: [0, 0, 2, 2, 1, 1], output_padding: [1, 1, 0], groups: 64, trials: few}
+  - {name: cover/transposed-4x4/73, transposed: true, input: [2, 32, 3, 2], filter: [32, 32, 4, 4], stride: 2, pad: [3, 2, 1, 2], output_padding: 1}
+  - {name: cover/transposed-2x2/88, transposed: true, input: [2, 16, 4, 66], filter: [16, 1, 2, 2], stride: 2}
+  - {name: cover/transposed-2x2/88-relu, transposed: true, input: [2, 16, 4, 66], filter: [16, 1, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-1x3x3/12, input: [1, 8, 2, 4, 5], filter: [48, 8, 1, 3, 3], pad: [0, 1, 1, 1, 0, 1], trials: few}
+  - {name: cover/3d-1x3x3/12-f32-output, input: [1, 8, 2, 4, 5], filter: [48, 8, 1, 3, 3], pad: [0, 1, 1, 1, 0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3-stride/83, transposed: true, input: [1, 32, 3, 13], filter: [32, 16, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-1x3x3/13, input: [2, 16, 2, 8, 2], filter: [20, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
+  - {name: cover/3d-transposed-mixed/33, transposed: true, input: [1, 7, 3, 4, 15], filter: [7, 16, 1, 1, 5], stride: 2, dilation: [2, 2, 1], pad: [0, 0, 0, 0, 2, 2], output_padding: [0, 1, 0], trials: few}
+  - {name: cover/3d-transposed-mixed/34, transposed: true, input: [1, 16, 3, 2, 15], filter: [16, 1, 3, 3, 3], stride: [2, 3, 3], dilation: [1, 2, 2], pad: [0, 1, 0, 1, 1, 1], groups: 16}
+  - {name: cover/transposed-4x4/74, transposed: true, input: [1, 48, 7, 18], filter: [48, 1, 4, 4], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-4x4/75, transposed: true, input: [2, 22, 1, 9], filter: [22, 32, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/16, transposed: true, input: [3, 10, 4, 4, 4], filter: [10, 7, 2, 2, 2], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/3d-3x3x3/43, input: [1, 8, 3, 6, 16], filter: [16, 8, 3, 3, 3], bias: true}
+  - {name: cover/3d-3x3x3/44, input: [2, 64, 1, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-3x3x3/44-f32-output, input: [2, 64, 1, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-2x2/89, transposed: true, input: [3, 16, 1, 70], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-3x3x3/45, input: [2, 32, 1, 4, 1], filter: [32, 32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-mixed/39, transposed: true, input: [1, 32, 3, 67], filter: [32, 1, 1, 7], stride: [2, 1], groups: 32, trials: few}
+  - {name: cover/3d-3x1x1/19, input: [1, 64, 3, 1, 30], filter: [32, 64, 3, 1, 1], bias: true}
+  - {name: cover/transposed-2x2/90, transposed: true, input: [2, 32, 4, 16], filter: [32, 8, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-4x4/76, transposed: true, input: [1, 16, 3, 16], filter: [16, 16, 4, 4], stride: 2, bias: true}
+  - {name: cover/transposed-4x4/76-f32-output, transposed: true, input: [1, 16, 3, 16], filter: [16, 16, 4, 4], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-mixed/40, transposed: true, input: [2, 64, 2, 4], filter: [64, 22, 3, 3], groups: 2, bias: true}
+  - {name: cover/transposed-mixed/40-relu, transposed: true, input: [2, 64, 2, 4], filter: [64, 22, 3, 3], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3/46, input: [3, 2, 4, 3, 18], filter: [32, 2, 3, 3, 3]}
+  - {name: cover/3d-3x3x3/47, input: [2, 16, 1, 1, 15], filter: [16, 16, 3, 3, 3], pad: [0, 2, 2, 0, 2, 1], trials: few}
+  - {name: cover/3d-3x3x3/48, input: [3, 16, 4, 6, 3], filter: [20, 16, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/49, input: [1, 3, 2, 4, 16], filter: [48, 3, 3, 3, 3], pad: [1, 0, 1, 0, 1, 1], bias: true}
+  - {name: cover/3d-transposed-mixed/35, transposed: true, input: [3, 38, 4, 2, 8], filter: [38, 1, 2, 2, 2], stride: [2, 2, 1], pad: [2, 0, 1, 2, 1, 0], output_padding: [1, 1, 0], groups: 19, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/50, input: [1, 16, 1, 1, 64], filter: [8, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-mixed/37, input: [1, 8, 7, 13, 29], filter: [16, 1, 2, 1, 5], stride: 2, groups: 8}
+  - {name: cover/3d-3x3x3/51, input: [2, 16, 1, 2, 17], filter: [16, 16, 3, 3, 3], pad: [0, 2, 0, 1, 1, 0], bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/36, transposed: true, input: [1, 64, 3, 2, 4], filter: [64, 1, 4, 5, 5], stride: [1, 4, 4], dilation: [2, 1, 1], pad: [2, 4, 3, 2, 3, 0], groups: 64, bias: true, trials: few}
+  - {name: cover/transposed-3x3/25, transposed: true, input: [1, 32, 1, 23], filter: [32, 32, 3, 3]}
+  - {name: cover/transposed-4x4/77, transposed: true, input: [2, 32, 6, 4], filter: [32, 8, 4, 4], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/3d-transposed-2x2x2/17, transposed: true, input: [1, 24, 3, 2, 16], filter: [24, 8, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/84, transposed: true, input: [3, 32, 2, 2], filter: [32, 64, 3, 3], stride: 2, pad: [2, 0, 1, 1], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-mixed/41, transposed: true, input: [1, 128, 1, 35], filter: [128, 32, 1, 1], dilation: 3, groups: 2, bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/18, transposed: true, input: [1, 16, 2, 6, 8], filter: [16, 12, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-4x4/78, transposed: true, input: [1, 24, 1, 66], filter: [24, 8, 4, 4], stride: 2, pad: [0, 3, 3, 2], output_padding: 1, trials: few}
+  - {name: cover/3d-1x3x3/14, input: [2, 17, 3, 6, 16], filter: [2, 17, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-mixed/38, input: [2, 96, 16, 1, 3], filter: [32, 48, 4, 1, 1], stride: [3, 1, 1], dilation: [1, 2, 1], groups: 2, trials: few}
+  - {name: cover/3d-3x3x3-stride/15, input: [1, 16, 6, 4, 10], filter: [64, 16, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-3x1x1/20, input: [1, 16, 4, 5, 14], filter: [7, 16, 3, 1, 1], pad: [2, 1, 0, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/85, transposed: true, input: [1, 16, 3, 16], filter: [16, 32, 3, 3], stride: 2, pad: [2, 2, 2, 0], bias: true}
+  - {name: cover/transposed-mixed/42, transposed: true, input: [1, 24, 2, 35], filter: [24, 8, 4, 4], stride: [2, 1], pad: [2, 2, 3, 1], output_padding: [1, 0], trials: few}
+  - {name: cover/3d-transposed-mixed/37, transposed: true, input: [2, 48, 1, 8, 8], filter: [48, 8, 1, 1, 1], stride: 2, dilation: [2, 2, 1], output_padding: 1, groups: 2, bias: true}
+  - {name: cover/3d-3x3x3/52, input: [1, 2, 1, 5, 11], filter: [48, 2, 3, 3, 3], pad: [2, 1, 1, 0, 0, 0], bias: true}
+  - {name: cover/3d-mixed/39, input: [1, 64, 2, 7, 25], filter: [64, 64, 1, 1, 1], stride: 3, dilation: 3, trials: few}
+  - {name: cover/transposed-4x4/79, transposed: true, input: [1, 32, 4, 13], filter: [32, 8, 4, 4], stride: 2}
+  - {name: cover/3d-transposed-mixed/38, transposed: true, input: [1, 32, 3, 2, 2], filter: [32, 32, 2, 3, 3], stride: [3, 2, 1], output_padding: [2, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-2x2/91, transposed: true, input: [2, 64, 7, 1], filter: [64, 64, 2, 2], stride: 2, bias: true}
+  - {name: cover/transposed-2x2/92, transposed: true, input: [3, 32, 4, 4], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/92-f32-output, transposed: true, input: [3, 32, 4, 4], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-1x1x1/24, input: [1, 64, 2, 3, 15], filter: [32, 64, 1, 1, 1], trials: few}
+  - {name: cover/3d-1x1x1/24-relu, input: [1, 64, 2, 3, 15], filter: [32, 64, 1, 1, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3/53, input: [2, 8, 6, 4, 1], filter: [24, 8, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-depthwise/29, transposed: true, input: [1, 64, 1, 65], filter: [64, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 64, trials: few}
+  - {name: cover/transposed-3x3-stride/86, transposed: true, input: [1, 64, 7, 1], filter: [64, 64, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-4x4/80, transposed: true, input: [2, 64, 4, 1], filter: [64, 32, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/54, input: [2, 32, 2, 2, 8], filter: [19, 32, 3, 3, 3], pad: [0, 1, 0, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/87, transposed: true, input: [1, 16, 3, 66], filter: [16, 7, 3, 3], stride: 2, pad: [2, 2, 1, 2], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/93, transposed: true, input: [1, 48, 4, 16], filter: [48, 16, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/81, transposed: true, input: [1, 16, 4, 15], filter: [16, 16, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-4x4/82, transposed: true, input: [1, 64, 1, 4], filter: [64, 64, 4, 4], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/3d-transposed-mixed/39, transposed: true, input: [2, 17, 2, 5, 18], filter: [17, 1, 1, 5, 5], stride: [1, 3, 3], dilation: [1, 1, 2], pad: [1, 0, 2, 0, 5, 1], output_padding: [0, 2, 2], trials: few}
+  - {name: cover/3d-transposed-2x2x2/19, transposed: true, input: [3, 7, 2, 2, 14], filter: [7, 16, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true}
+  - {name: cover/3d-3x3x3/55, input: [1, 3, 5, 3, 34], filter: [7, 3, 3, 3, 3], pad: [0, 1, 0, 2, 1, 0], bias: true}
+  - {name: cover/transposed-4x4/83, transposed: true, input: [2, 32, 4, 4], filter: [32, 16, 4, 4], stride: 2, pad: [2, 0, 2, 3], bias: true, trials: few}
+  - {name: cover/3d-mixed/40, input: [1, 16, 2, 1, 66], filter: [64, 16, 1, 1, 3], stride: [1, 1, 2]}
+  - {name: cover/3d-mixed/40-relu, input: [1, 16, 2, 1, 66], filter: [64, 16, 1, 1, 3], stride: [1, 1, 2], activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-mixed/43, transposed: true, input: [1, 24, 8, 12], filter: [24, 1, 5, 5], stride: 4, dilation: 2, pad: [1, 2, 3, 4], groups: 24, bias: true}
+  - {name: cover/3d-3x3x3/56, input: [2, 20, 3, 6, 25], filter: [2, 20, 3, 3, 3], trials: few}
+  - {name: cover/3d-3x3x3/56-relu, input: [2, 20, 3, 6, 25], filter: [2, 20, 3, 3, 3], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-mixed/41, input: [1, 48, 11, 2, 16], filter: [48, 1, 1, 1, 3], stride: [2, 2, 1], pad: [1, 0, 1, 0, 1, 1], groups: 48, bias: true, trials: few}
+  - {name: cover/transposed-4x4/84, transposed: true, input: [2, 32, 1, 16], filter: [32, 16, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-mixed/44, transposed: true, input: [1, 19, 4, 71], filter: [19, 2, 4, 4], stride: [1, 2], dilation: 3, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-mixed/44-f32-output, transposed: true, input: [1, 19, 4, 71], filter: [19, 2, 4, 4], stride: [1, 2], dilation: 3, output_padding: [0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3-stride/88, transposed: true, input: [2, 5, 2, 71], filter: [5, 16, 3, 3], stride: 2, pad: [0, 2, 2, 0], output_padding: [0, 1]}
+  - {name: cover/transposed-3x3-stride/88-relu, transposed: true, input: [2, 5, 2, 71], filter: [5, 16, 3, 3], stride: 2, pad: [0, 2, 2, 0], output_padding: [0, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3/26, transposed: true, input: [1, 64, 1, 4], filter: [64, 128, 3, 3], pad: [0, 2, 2, 2], trials: few}
+  - {name: cover/transposed-4x4/85, transposed: true, input: [1, 22, 3, 16], filter: [22, 16, 4, 4], stride: 2, pad: [3, 2, 2, 0], output_padding: 1, bias: true}
+  - {name: cover/transposed-2x2/94, transposed: true, input: [1, 64, 4, 4], filter: [64, 64, 2, 2], stride: 2, bias: true}
+  - {name: cover/transposed-2x2/95, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/96, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/57, input: [2, 3, 3, 5, 32], filter: [16, 3, 3, 3, 3], trials: few}
+  - {name: cover/3d-3x3x3/58, input: [1, 16, 7, 10, 3], filter: [16, 16, 3, 3, 3], bias: true}
+  - {name: cover/transposed-3x3-stride/89, transposed: true, input: [2, 17, 4, 75], filter: [17, 1, 3, 3], stride: 2, pad: [2, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-1x1x1/25, input: [3, 64, 2, 3, 3], filter: [64, 64, 1, 1, 1], bias: true}
+  - {name: cover/3d-3x3x3/59, input: [1, 16, 3, 3, 4], filter: [19, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/90, transposed: true, input: [1, 7, 3, 71], filter: [7, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-2x2/97, transposed: true, input: [2, 5, 3, 66], filter: [5, 16, 2, 2], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/transposed-3x3/27, transposed: true, input: [2, 16, 3, 19], filter: [16, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-3x3/28, transposed: true, input: [2, 64, 1, 8], filter: [64, 32, 3, 3], pad: [0, 2, 0, 2]}
+  - {name: cover/transposed-3x3/28-f32-output, transposed: true, input: [2, 64, 1, 8], filter: [64, 32, 3, 3], pad: [0, 2, 0, 2], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3-stride/91, transposed: true, input: [1, 64, 1, 8], filter: [64, 64, 3, 3], stride: 2}
+  - {name: cover/transposed-3x3-stride/92, transposed: true, input: [2, 16, 3, 66], filter: [16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/92-f32-output, transposed: true, input: [2, 16, 3, 66], filter: [16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3-stride/93, transposed: true, input: [2, 32, 1, 16], filter: [32, 32, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-1x1x1/26, input: [3, 96, 2, 4, 13], filter: [5, 96, 1, 1, 1], trials: few}
+  - {name: cover/transposed-4x4/86, transposed: true, input: [1, 16, 3, 12], filter: [16, 32, 4, 4], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/94, transposed: true, input: [1, 12, 9, 16], filter: [12, 16, 3, 3], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-depthwise/30, transposed: true, input: [2, 8, 6, 65], filter: [8, 1, 4, 4], stride: 2, pad: [2, 2, 3, 1], output_padding: [1, 0], groups: 8, trials: few}
+  - {name: cover/3d-mixed/42, input: [1, 16, 1, 7, 15], filter: [7, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/15, transposed: true, input: [1, 48, 2, 3, 16], filter: [48, 2, 3, 3, 3], stride: 2, pad: [2, 1, 2, 0, 2, 1], output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/60, input: [1, 64, 3, 5, 3], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/60-f32-output, input: [1, 64, 3, 5, 3], filter: [64, 64, 3, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-3x3x3-stride/16, input: [1, 32, 3, 3, 9], filter: [96, 32, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-transposed-mixed/40, transposed: true, input: [3, 7, 1, 2, 7], filter: [7, 64, 4, 2, 2], dilation: [1, 3, 3], pad: 1, bias: true}
+  - {name: cover/3d-transposed-mixed/40-relu, transposed: true, input: [3, 7, 1, 2, 7], filter: [7, 64, 4, 2, 2], dilation: [1, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3/61, input: [1, 16, 1, 5, 15], filter: [8, 16, 3, 3, 3], pad: [0, 2, 1, 2, 1, 2]}
+  - {name: cover/3d-mixed/43, input: [2, 128, 1, 1, 30], filter: [128, 1, 3, 7, 1], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 0, 0], groups: 128, bias: true}
+  - {name: cover/transposed-3x3-stride/95, transposed: true, input: [1, 32, 4, 16], filter: [32, 16, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/87, transposed: true, input: [2, 20, 8, 1], filter: [20, 64, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-2x2/98, transposed: true, input: [1, 32, 1, 66], filter: [32, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-3x3-stride/96, transposed: true, input: [1, 32, 1, 66], filter: [32, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-1x3x3/15, input: [1, 32, 2, 3, 3], filter: [64, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], trials: few}
+  - {name: cover/3d-transposed-mixed/41, transposed: true, input: [1, 64, 1, 1, 15], filter: [64, 1, 7, 7, 7], stride: 2, dilation: [2, 2, 1], pad: [6, 6, 6, 6, 3, 3], groups: 64, trials: few}
+  - {name: cover/transposed-3x3/29, transposed: true, input: [1, 16, 2, 65], filter: [16, 16, 3, 3], trials: few}
+  - {name: cover/3d-3x3x3/62, input: [2, 64, 3, 3, 5], filter: [32, 64, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-mixed/44, input: [1, 32, 2, 7, 47], filter: [35, 32, 1, 3, 1], stride: [1, 3, 3], trials: few}
+  - {name: cover/3d-mixed/44-f32-output, input: [1, 32, 2, 7, 47], filter: [35, 32, 1, 3, 1], stride: [1, 3, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-transposed-mixed/42, transposed: true, input: [1, 128, 6, 1, 14], filter: [128, 1, 1, 1, 7], stride: [1, 3, 3], pad: [0, 0, 0, 0, 3, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/97, transposed: true, input: [1, 5, 4, 75], filter: [5, 16, 3, 3], stride: 2, output_padding: 1}
+  - {name: cover/3d-transposed-mixed/43, transposed: true, input: [1, 32, 1, 7, 32], filter: [32, 1, 3, 3, 3], stride: [1, 2, 1], pad: [2, 0, 1, 2, 2, 0], groups: 16, bias: true}
+  - {name: cover/transposed-2x2/99, transposed: true, input: [1, 32, 4, 9], filter: [32, 64, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/98, transposed: true, input: [2, 16, 2, 32], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-mixed/45, input: [3, 48, 1, 2, 14], filter: [48, 16, 3, 7, 1], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 0, 0], groups: 3, trials: few}
+  - {name: cover/3d-3x1x1/21, input: [1, 3, 1, 4, 16], filter: [64, 3, 3, 1, 1], pad: [1, 2, 1, 1, 0, 1], trials: few}
+  - {name: cover/3d-1x3x3/16, input: [1, 32, 1, 2, 20], filter: [32, 32, 1, 3, 3], pad: [1, 0, 0, 1, 1, 0]}
+  - {name: cover/3d-3x1x1/22, input: [1, 8, 2, 4, 64], filter: [16, 8, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
+  - {name: cover/transposed-mixed/45, transposed: true, input: [1, 32, 9, 32], filter: [32, 1, 4, 4], dilation: [1, 2], pad: [1, 1, 3, 3], groups: 32, trials: few}
+  - {name: cover/3d-1x3x3/17, input: [1, 48, 3, 3, 18], filter: [16, 48, 1, 3, 3], trials: few}
+  - {name: cover/transposed-3x3-stride/99, transposed: true, input: [1, 64, 1, 19], filter: [64, 32, 3, 3], stride: 2, pad: [1, 0, 1, 0], trials: few}
+  - {name: cover/transposed-3x3-stride/100, transposed: true, input: [1, 16, 2, 66], filter: [16, 16, 3, 3], stride: 2, pad: [2, 0, 1, 1], output_padding: 1}
+  - {name: cover/3d-1x3x3/18, input: [1, 16, 3, 9, 15], filter: [8, 16, 1, 3, 3], trials: few}
+  - {name: cover/3d-transposed-2x2x2/20, transposed: true, input: [1, 8, 6, 8, 8], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], trials: few}
+  - {name: cover/3d-transposed-2x2x2/21, transposed: true, input: [2, 32, 2, 3, 3], filter: [32, 32, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/101, transposed: true, input: [3, 8, 1, 71], filter: [8, 16, 3, 3], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-transposed-2x2x2/22, transposed: true, input: [1, 16, 1, 9, 23], filter: [16, 10, 2, 2, 2], stride: 2, output_padding: [0, 1, 0], bias: true}
+  - {name: cover/transposed-mixed/46, transposed: true, input: [1, 32, 5, 71], filter: [32, 1, 3, 3], stride: [1, 2], dilation: 2, pad: [1, 0, 1, 1], output_padding: [0, 1], groups: 16, bias: true}
+  - {name: cover/transposed-mixed/47, transposed: true, input: [2, 64, 1, 1], filter: [64, 64, 7, 7], stride: 4, pad: [1, 2, 4, 2], output_padding: [0, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/3d-1x3x3/19, input: [1, 16, 9, 4, 18], filter: [8, 16, 1, 3, 3]}
+  - {name: cover/transposed-4x4/88, transposed: true, input: [2, 16, 4, 24], filter: [16, 7, 4, 4], stride: 2, pad: [2, 1, 1, 2], output_padding: [1, 0], bias: true}
+  - {name: cover/transposed-4x4/88-relu, transposed: true, input: [2, 16, 4, 24], filter: [16, 7, 4, 4], stride: 2, pad: [2, 1, 1, 2], output_padding: [1, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x1x1/23, input: [1, 64, 3, 1, 30], filter: [64, 64, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/89, transposed: true, input: [3, 32, 2, 4], filter: [32, 32, 4, 4], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/100, transposed: true, input: [1, 128, 3, 4], filter: [128, 64, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-mixed/46, input: [1, 10, 2, 2, 188], filter: [35, 10, 4, 2, 2], stride: [1, 3, 3], dilation: [1, 2, 1], pad: [0, 2, 1, 0, 1, 2]}
+  - {name: cover/3d-3x3x3/63, input: [1, 32, 7, 5, 3], filter: [32, 32, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/23, transposed: true, input: [1, 16, 3, 3, 15], filter: [16, 16, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-3x1x1/24, input: [2, 64, 4, 1, 4], filter: [128, 64, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-3x1x1/24-relu, input: [2, 64, 4, 1, 4], filter: [128, 64, 3, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-mixed/47, input: [1, 6, 4, 11, 11], filter: [192, 2, 1, 5, 5], stride: [1, 2, 2], dilation: [1, 1, 2], groups: 3, bias: true, trials: few}
+  - {name: cover/3d-mixed/48, input: [3, 24, 5, 4, 16], filter: [8, 24, 1, 2, 2], stride: [1, 1, 2], bias: true, trials: few}
+  - {name: cover/3d-1x3x3/20, input: [1, 128, 1, 2, 1], filter: [64, 128, 1, 3, 3], pad: [0, 1, 2, 1, 0, 2], trials: few}
+  - {name: cover/3d-3x3x3-stride/17, input: [1, 64, 2, 1, 7], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-3x3x3/64, input: [1, 32, 1, 1, 8], filter: [64, 32, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/transposed-4x4/90, transposed: true, input: [3, 5, 1, 75], filter: [5, 16, 4, 4], stride: 2, trials: few}
+  - {name: cover/3d-3x3x3/65, input: [1, 16, 2, 7, 14], filter: [10, 16, 3, 3, 3], pad: [0, 1, 0, 2, 0, 2], bias: true, trials: few}
+  - {name: cover/transposed-depthwise/31, transposed: true, input: [2, 64, 4, 16], filter: [64, 1, 4, 4], stride: 2, pad: 1, groups: 64}
+  - {name: cover/3d-depthwise/27, input: [2, 64, 3, 5, 18], filter: [64, 1, 3, 3, 3], groups: 64, trials: few}
+  - {name: cover/3d-transposed-3x3x3/16, transposed: true, input: [1, 32, 1, 4, 4], filter: [32, 32, 3, 3, 3], stride: 2, pad: [0, 1, 2, 1, 0, 1], output_padding: [0, 0, 1]}
+  - {name: cover/3d-transposed-3x3x3/17, transposed: true, input: [1, 8, 3, 4, 16], filter: [8, 8, 3, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/91, transposed: true, input: [1, 32, 3, 32], filter: [32, 8, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true}
+  - {name: cover/transposed-4x4/92, transposed: true, input: [1, 32, 3, 70], filter: [32, 3, 4, 4], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/92-f32-output, transposed: true, input: [1, 32, 3, 70], filter: [32, 3, 4, 4], stride: 2, output_padding: [0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-3x3x3-stride/18, input: [1, 2, 3, 10, 66], filter: [48, 2, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-3x3x3/66, input: [1, 16, 4, 5, 4], filter: [13, 16, 3, 3, 3], pad: [1, 2, 0, 1, 2, 0], trials: few}
+  - {name: cover/transposed-2x2/101, transposed: true, input: [1, 64, 5, 5], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-4x4/93, transposed: true, input: [1, 8, 5, 70], filter: [8, 8, 4, 4], stride: 2, trials: few}
+  - {name: cover/transposed-mixed/48, transposed: true, input: [1, 64, 4, 13], filter: [64, 64, 1, 1], stride: 4, dilation: 3, trials: few}
+  - {name: cover/transposed-2x2/102, transposed: true, input: [1, 32, 3, 16], filter: [32, 64, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-4x4/94, transposed: true, input: [1, 7, 3, 71], filter: [7, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true}
+  - {name: cover/transposed-3x3-stride/102, transposed: true, input: [2, 64, 3, 4], filter: [64, 32, 3, 3], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-mixed/49, transposed: true, input: [1, 64, 4, 32], filter: [64, 1, 2, 2], stride: 3, dilation: 2, pad: 1, groups: 64, bias: true}
+  - {name: cover/3d-3x3x3/67, input: [2, 16, 4, 6, 10], filter: [8, 16, 3, 3, 3], bias: true}
+  - {name: cover/transposed-3x3-stride/103, transposed: true, input: [1, 32, 3, 16], filter: [32, 32, 3, 3], stride: 2, pad: [1, 1, 1, 2], output_padding: 1, bias: true}
+  - {name: cover/3d-transposed-mixed/44, transposed: true, input: [1, 144, 1, 3, 16], filter: [144, 16, 3, 1, 1], dilation: [1, 2, 1], groups: 3, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/44-f32-output, transposed: true, input: [1, 144, 1, 3, 16], filter: [144, 16, 3, 1, 1], dilation: [1, 2, 1], groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-4x4/95, transposed: true, input: [3, 5, 3, 32], filter: [5, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-mixed/49, input: [1, 128, 2, 1, 3], filter: [128, 64, 3, 5, 1], stride: [1, 1, 2], dilation: [1, 2, 2], pad: [1, 1, 4, 4, 0, 0], groups: 2}
+  - {name: cover/3d-3x3x3-stride/19, input: [2, 1, 16, 16, 8], filter: [16, 1, 3, 3, 3], stride: 2, pad: [1, 2, 2, 1, 1, 0], bias: true}
+  - {name: cover/3d-transposed-mixed/45, transposed: true, input: [2, 512, 1, 1, 8], filter: [512, 3, 2, 1, 7], stride: [2, 1, 1], pad: [0, 1, 0, 0, 2, 3], groups: 8, bias: true, trials: few}
+  - {name: cover/3d-1x3x3/21, input: [2, 16, 4, 4, 3], filter: [32, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-transposed-2x2x2/24, transposed: true, input: [3, 32, 1, 2, 16], filter: [32, 16, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-transposed-2x2x2/24-relu, transposed: true, input: [3, 32, 1, 2, 16], filter: [32, 16, 2, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/104, transposed: true, input: [2, 5, 4, 32], filter: [5, 32, 3, 3], stride: 2, pad: [2, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/104-relu, transposed: true, input: [2, 5, 4, 32], filter: [5, 32, 3, 3], stride: 2, pad: [2, 1, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3/68, input: [1, 16, 3, 3, 17], filter: [35, 16, 3, 3, 3], pad: [0, 1, 0, 0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/69, input: [1, 40, 4, 2, 19], filter: [8, 40, 3, 3, 3], pad: [0, 1, 1, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3/30, transposed: true, input: [3, 8, 3, 75], filter: [8, 8, 3, 3], pad: [1, 0, 2, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/96, transposed: true, input: [1, 64, 2, 4], filter: [64, 64, 4, 4], stride: 2, pad: [2, 3, 3, 2], bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/46, transposed: true, input: [1, 64, 5, 3, 16], filter: [64, 1, 3, 2, 2], pad: [0, 2, 2, 0, 1, 1], groups: 64}
+  - {name: cover/3d-1x1x1/27, input: [2, 64, 6, 1, 32], filter: [13, 64, 1, 1, 1], trials: few}
+  - {name: cover/3d-1x1x1/28, input: [1, 64, 6, 1, 16], filter: [64, 64, 1, 1, 1], bias: true}
+  - {name: cover/3d-1x1x1/28-f32-output, input: [1, 64, 6, 1, 16], filter: [64, 64, 1, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3-stride/105, transposed: true, input: [1, 64, 1, 14], filter: [64, 64, 3, 3], stride: 2, pad: [2, 0, 1, 2], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-mixed/50, input: [2, 64, 4, 9, 8], filter: [64, 1, 1, 2, 2], dilation: [1, 3, 3], groups: 64, trials: few}
+  - {name: cover/3d-mixed/51, input: [1, 64, 1, 4, 131], filter: [64, 1, 3, 5, 5], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [0, 2, 3, 3, 0, 5], groups: 64, trials: few}
+  - {name: cover/3d-3x1x1/25, input: [2, 32, 11, 1, 8], filter: [32, 32, 3, 1, 1], bias: true}
+  - {name: cover/3d-3x3x3-stride/20, input: [1, 32, 7, 8, 6], filter: [32, 32, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-transposed-3x3x3/18, transposed: true, input: [1, 64, 5, 1, 1], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], trials: few}
+  - {name: cover/transposed-2x2/103, transposed: true, input: [2, 64, 1, 15], filter: [64, 64, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-mixed/52, input: [3, 128, 2, 3, 3], filter: [128, 32, 3, 1, 1], stride: [1, 1, 2], dilation: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], groups: 4, bias: true}
+  - {name: cover/transposed-4x4/97, transposed: true, input: [1, 16, 4, 32], filter: [16, 16, 4, 4], stride: 2, pad: [2, 3, 3, 3], output_padding: [0, 1]}
+  - {name: cover/3d-transposed-3x3x3/19, transposed: true, input: [1, 48, 1, 1, 14], filter: [48, 32, 3, 3, 3], stride: 2, pad: 1}
+  - {name: cover/transposed-2x2/104, transposed: true, input: [1, 16, 5, 71], filter: [16, 16, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/104-relu, transposed: true, input: [1, 16, 5, 71], filter: [16, 16, 2, 2], stride: 2, output_padding: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/106, transposed: true, input: [3, 64, 5, 1], filter: [64, 64, 3, 3], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-mixed/50, transposed: true, input: [1, 64, 2, 65], filter: [64, 1, 5, 5], dilation: 2, groups: 64, bias: true, trials: few}
+  - {name: cover/transposed-2x2/105, transposed: true, input: [2, 32, 3, 19], filter: [32, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-3x3/31, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], pad: [2, 0, 2, 1], bias: true}
+  - {name: cover/transposed-4x4/98, transposed: true, input: [3, 16, 3, 14], filter: [16, 16, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-4x4/99, transposed: true, input: [1, 32, 1, 17], filter: [32, 64, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/70, input: [1, 8, 6, 7, 18], filter: [8, 8, 3, 3, 3]}
+  - {name: cover/3d-1x3x3/22, input: [1, 16, 9, 3, 34], filter: [12, 16, 1, 3, 3]}
+  - {name: cover/transposed-3x3-stride/107, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/71, input: [1, 16, 3, 4, 9], filter: [13, 16, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-transposed-mixed/47, transposed: true, input: [1, 128, 1, 1, 8], filter: [128, 64, 3, 1, 3], stride: [1, 2, 1], dilation: [1, 2, 1], groups: 4, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/108, transposed: true, input: [3, 5, 3, 18], filter: [5, 64, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/108-f32-output, transposed: true, input: [3, 5, 3, 18], filter: [5, 64, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-3x3/32, transposed: true, input: [1, 64, 1, 17], filter: [64, 64, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/100, transposed: true, input: [2, 16, 4, 71], filter: [16, 3, 4, 4], stride: 2, pad: 1, output_padding: [1, 0]}
+  - {name: cover/transposed-4x4/101, transposed: true, input: [1, 16, 1, 67], filter: [16, 32, 4, 4], stride: 2, trials: few}
+  - {name: cover/3d-3x3x3/72, input: [1, 64, 6, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/72-relu, input: [1, 64, 6, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/109, transposed: true, input: [1, 32, 8, 8], filter: [32, 32, 3, 3], stride: 2, pad: [1, 0, 0, 0], bias: true}
+  - {name: cover/transposed-3x3-stride/110, transposed: true, input: [1, 16, 6, 71], filter: [16, 8, 3, 3], stride: 2, pad: [2, 2, 0, 1], output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-mixed/51, transposed: true, input: [3, 64, 3, 6], filter: [64, 16, 3, 3], stride: 2, dilation: [1, 2], output_padding: [1, 0], groups: 4, trials: few}
+  - {name: cover/transposed-2x2/106, transposed: true, input: [2, 32, 4, 16], filter: [32, 32, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-3x3x3/73, input: [1, 32, 5, 6, 3], filter: [64, 32, 3, 3, 3], bias: true}
+  - {name: cover/3d-3x3x3/74, input: [3, 8, 6, 4, 5], filter: [8, 8, 3, 3, 3], pad: [0, 2, 1, 2, 1, 0], trials: few}
+  - {name: cover/3d-1x1x1/29, input: [1, 48, 3, 6, 16], filter: [32, 48, 1, 1, 1], trials: few}
+  - {name: cover/3d-3x1x1/26, input: [1, 64, 3, 3, 16], filter: [64, 64, 3, 1, 1], trials: few}
+  - {name: cover/3d-3x3x3-stride/21, input: [1, 32, 16, 4, 16], filter: [5, 32, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-4x4/102, transposed: true, input: [2, 8, 4, 67], filter: [8, 8, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/22, input: [2, 16, 6, 1, 63], filter: [8, 16, 3, 3, 3], stride: 2, pad: 1, bias: true}
+  - {name: cover/3d-1x3x3/23, input: [1, 32, 1, 9, 6], filter: [17, 32, 1, 3, 3], pad: [1, 0, 2, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/111, transposed: true, input: [1, 32, 1, 75], filter: [32, 32, 3, 3], stride: 2, pad: [1, 2, 2, 0], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/112, transposed: true, input: [1, 16, 4, 65], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/3d-3x3x3/75, input: [1, 8, 6, 6, 15], filter: [16, 8, 3, 3, 3], trials: few}
+  - {name: cover/3d-3x3x3/76, input: [2, 17, 9, 5, 16], filter: [1, 17, 3, 3, 3], pad: 1}
+  - {name: cover/3d-3x3x3/76-f32-output, input: [2, 17, 9, 5, 16], filter: [1, 17, 3, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-1x3x3/24, input: [2, 32, 5, 3, 6], filter: [64, 32, 1, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-1x3x3/24-relu, input: [2, 32, 5, 3, 6], filter: [64, 32, 1, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-transposed-2x2x2/25, transposed: true, input: [1, 2, 6, 3, 64], filter: [2, 12, 2, 2, 2], stride: 2, output_padding: [0, 0, 1]}
+  - {name: cover/3d-3x1x1/27, input: [2, 20, 5, 1, 16], filter: [64, 20, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-4x4/103, transposed: true, input: [1, 64, 3, 8], filter: [64, 32, 4, 4], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/3d-transposed-2x2x2/26, transposed: true, input: [3, 128, 1, 4, 1], filter: [128, 64, 2, 2, 2], stride: 2, output_padding: [0, 1, 0], bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/23, input: [1, 19, 10, 11, 33], filter: [3, 19, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-1x3x3/25, input: [2, 16, 2, 7, 10], filter: [32, 16, 1, 3, 3]}
+  - {name: cover/3d-3x3x3/77, input: [2, 8, 3, 5, 15], filter: [8, 8, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-1x3x3/26, input: [2, 3, 3, 5, 15], filter: [48, 3, 1, 3, 3], pad: [0, 1, 0, 0, 2, 1], trials: few}
+  - {name: cover/transposed-3x3/33, transposed: true, input: [1, 20, 4, 66], filter: [20, 16, 3, 3], pad: [2, 2, 0, 1], trials: few}
+  - {name: cover/3d-transposed-3x3x3/20, transposed: true, input: [1, 64, 1, 2, 4], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/78, input: [1, 32, 1, 1, 16], filter: [64, 32, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/104, transposed: true, input: [2, 10, 8, 19], filter: [10, 16, 4, 4], stride: 2, pad: [3, 2, 2, 3], output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-4x4/104-relu, transposed: true, input: [2, 10, 8, 19], filter: [10, 16, 4, 4], stride: 2, pad: [3, 2, 2, 3], output_padding: [0, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-mixed/52, transposed: true, input: [1, 80, 4, 65], filter: [80, 16, 1, 1], stride: 2, output_padding: 1, groups: 2}
+  - {name: cover/transposed-2x2/107, transposed: true, input: [3, 64, 4, 4], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/108, transposed: true, input: [2, 16, 4, 70], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-2x2/108-f32-output, transposed: true, input: [2, 16, 4, 70], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-2x2/109, transposed: true, input: [2, 7, 4, 70], filter: [7, 32, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-3x3x3/79, input: [1, 32, 3, 10, 10], filter: [16, 32, 3, 3, 3], bias: true}
+  - {name: cover/3d-mixed/53, input: [2, 22, 1, 8, 104], filter: [22, 1, 3, 7, 7], stride: [1, 3, 3], dilation: [1, 2, 1], pad: [1, 1, 6, 6, 3, 3], groups: 22, trials: few}
+  - {name: cover/3d-depthwise/28, input: [2, 128, 2, 4, 9], filter: [128, 1, 3, 3, 3], pad: 1, groups: 128}
+  - {name: cover/3d-depthwise/28-f32-output, input: [2, 128, 2, 4, 9], filter: [128, 1, 3, 3, 3], pad: 1, groups: 128, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-transposed-3x3x3/21, transposed: true, input: [1, 32, 5, 3, 8], filter: [32, 8, 3, 3, 3], stride: 2, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-mixed/54, input: [1, 48, 3, 1, 63], filter: [8, 48, 3, 5, 5], stride: [3, 2, 2], dilation: [1, 3, 3], pad: [1, 1, 6, 6, 6, 6], bias: true, trials: few}
+  - {name: cover/transposed-4x4/105, transposed: true, input: [1, 64, 1, 14], filter: [64, 64, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-2x2/110, transposed: true, input: [1, 64, 4, 13], filter: [64, 64, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-3x1x1/28, input: [1, 64, 3, 2, 16], filter: [32, 64, 3, 1, 1], pad: [0, 2, 0, 1, 0, 0], bias: true}
+  - {name: cover/3d-3x1x1/28-f32-output, input: [1, 64, 3, 2, 16], filter: [32, 64, 3, 1, 1], pad: [0, 2, 0, 1, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-transposed-mixed/48, transposed: true, input: [2, 64, 3, 2, 3], filter: [64, 64, 2, 3, 1], stride: [1, 1, 2], dilation: [1, 2, 2], trials: few}
+  - {name: cover/3d-3x3x3-stride/24, input: [1, 32, 9, 13, 1], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/24-relu, input: [1, 32, 9, 13, 1], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-transposed-3x3x3/22, transposed: true, input: [1, 35, 2, 2, 15], filter: [35, 16, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-transposed-mixed/49, transposed: true, input: [2, 32, 1, 4, 16], filter: [32, 1, 3, 7, 7], stride: [1, 1, 2], dilation: [2, 1, 2], groups: 16}
+  - {name: cover/3d-3x3x3-stride/25, input: [2, 16, 3, 12, 31], filter: [10, 16, 3, 3, 3], stride: 2, pad: [1, 0, 2, 0, 1, 2], bias: true}
+  - {name: cover/transposed-3x3-stride/113, transposed: true, input: [2, 32, 4, 13], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/106, transposed: true, input: [1, 64, 4, 4], filter: [64, 64, 4, 4], stride: 2, pad: 1, output_padding: [1, 0]}
+  - {name: cover/transposed-3x3-stride/114, transposed: true, input: [1, 64, 7, 4], filter: [64, 64, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-4x4/107, transposed: true, input: [1, 128, 4, 4], filter: [128, 32, 4, 4], stride: 2, pad: [2, 1, 1, 0], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/108, transposed: true, input: [1, 32, 2, 16], filter: [32, 64, 4, 4], stride: 2, pad: [0, 2, 3, 2], output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-4x4/108-f32-output, transposed: true, input: [1, 32, 2, 16], filter: [32, 64, 4, 4], stride: 2, pad: [0, 2, 3, 2], output_padding: [0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-4x4/109, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 4, 4], stride: 2, bias: true}
+  - {name: cover/3d-mixed/55, input: [1, 64, 4, 6, 132], filter: [64, 1, 4, 3, 3], stride: [2, 4, 4], dilation: [1, 1, 2], groups: 64}
+  - {name: cover/3d-transposed-2x2x2/27, transposed: true, input: [1, 32, 8, 1, 14], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-4x4/110, transposed: true, input: [1, 32, 4, 16], filter: [32, 32, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/80, input: [1, 96, 3, 3, 15], filter: [32, 96, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/23, transposed: true, input: [1, 32, 5, 1, 16], filter: [32, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/50, transposed: true, input: [2, 16, 1, 6, 16], filter: [16, 3, 5, 5, 5], stride: 3, dilation: [1, 1, 2], pad: [3, 2, 1, 2, 0, 4], output_padding: 2, trials: few}
+  - {name: cover/3d-transposed-2x2x2/28, transposed: true, input: [1, 64, 1, 4, 16], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: 1}
+  - {name: cover/3d-transposed-2x2x2/28-f32-output, transposed: true, input: [1, 64, 1, 4, 16], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-4x4/111, transposed: true, input: [1, 16, 4, 67], filter: [16, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-3x3-stride/115, transposed: true, input: [1, 64, 4, 16], filter: [64, 32, 3, 3], stride: 2, output_padding: [0, 1], bias: true}
+  - {name: cover/3d-transposed-3x3x3/24, transposed: true, input: [2, 22, 1, 4, 16], filter: [22, 16, 3, 3, 3], stride: 2, pad: [2, 1, 0, 2, 2, 1], output_padding: 1, trials: few}
+  - {name: cover/3d-transposed-3x3x3/24-relu, transposed: true, input: [2, 22, 1, 4, 16], filter: [22, 16, 3, 3, 3], stride: 2, pad: [2, 1, 0, 2, 2, 1], output_padding: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3/34, transposed: true, input: [1, 32, 1, 67], filter: [32, 64, 3, 3], pad: [1, 0, 1, 2]}
+  - {name: cover/transposed-2x2/111, transposed: true, input: [1, 64, 3, 23], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-3x1x1/29, input: [2, 64, 6, 3, 2], filter: [64, 64, 3, 1, 1], pad: [0, 2, 1, 0, 0, 0], trials: few}
+  - {name: cover/transposed-2x2/112, transposed: true, input: [1, 64, 1, 70], filter: [64, 64, 2, 2], stride: 2, bias: true}
+  - {name: cover/transposed-4x4/112, transposed: true, input: [1, 17, 4, 67], filter: [17, 16, 4, 4], stride: 2, pad: [3, 0, 0, 3], output_padding: 1}
+  - {name: cover/3d-3x3x3/81, input: [3, 16, 3, 10, 18], filter: [7, 16, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/82, input: [1, 32, 2, 1, 9], filter: [64, 32, 3, 3, 3], pad: [2, 1, 2, 0, 0, 1]}
+  - {name: cover/transposed-3x3/35, transposed: true, input: [2, 64, 6, 3], filter: [64, 64, 3, 3], trials: few}
+  - {name: cover/transposed-2x2/113, transposed: true, input: [1, 32, 4, 65], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-3x1x1/30, input: [1, 16, 6, 7, 15], filter: [32, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/116, transposed: true, input: [2, 32, 1, 71], filter: [32, 32, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-transposed-3x3x3/25, transposed: true, input: [2, 16, 1, 3, 32], filter: [16, 16, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-3x3x3-stride/26, input: [1, 16, 8, 8, 26], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-mixed/56, input: [1, 64, 11, 1, 23], filter: [64, 1, 7, 7, 7], stride: 2, pad: 3, groups: 64, bias: true, trials: few}
+  - {name: cover/3d-mixed/56-relu, input: [1, 64, 11, 1, 23], filter: [64, 1, 7, 7, 7], stride: 2, pad: 3, groups: 64, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3/83, input: [1, 128, 2, 1, 4], filter: [64, 128, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-3x3x3/84, input: [1, 64, 4, 4, 3], filter: [64, 64, 3, 3, 3], pad: [2, 0, 0, 2, 0, 0], trials: few}
+  - {name: cover/3d-transposed-3x3x3/26, transposed: true, input: [1, 64, 1, 1, 16], filter: [64, 64, 3, 3, 3], stride: 2, pad: [1, 0, 0, 2, 0, 2], output_padding: [1, 0, 0], trials: few}
+  - {name: cover/transposed-2x2/114, transposed: true, input: [1, 64, 6, 16], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-3x3x3/85, input: [1, 64, 3, 3, 18], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-4x4/113, transposed: true, input: [1, 32, 6, 9], filter: [32, 64, 4, 4], stride: 2, pad: [1, 2, 1, 2], trials: few}
+  - {name: cover/transposed-3x3-stride/117, transposed: true, input: [3, 16, 3, 70], filter: [16, 16, 3, 3], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/27, input: [2, 32, 3, 3, 32], filter: [32, 32, 3, 3, 3], stride: 2, pad: [0, 1, 0, 2, 1, 0], bias: true, trials: few}
+  - {name: cover/transposed-4x4/114, transposed: true, input: [2, 64, 1, 14], filter: [64, 64, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/118, transposed: true, input: [1, 64, 3, 17], filter: [64, 64, 3, 3], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/3d-mixed/57, input: [1, 16, 8, 11, 26], filter: [64, 8, 1, 7, 7], stride: [1, 3, 3], dilation: [1, 3, 3], pad: [1, 0, 1, 9, 9, 7], groups: 2, trials: few}
+  - {name: cover/transposed-2x2/115, transposed: true, input: [2, 32, 3, 70], filter: [32, 32, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/86, input: [3, 16, 4, 1, 19], filter: [22, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/87, input: [1, 32, 5, 3, 32], filter: [7, 32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-3x3x3-stride/28, input: [1, 32, 5, 9, 29], filter: [32, 32, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/28-f32-output, input: [1, 32, 5, 9, 29], filter: [32, 32, 3, 3, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-1x3x3/27, input: [2, 128, 2, 1, 15], filter: [64, 128, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/115, transposed: true, input: [1, 64, 1, 65], filter: [64, 64, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-3x3-stride/119, transposed: true, input: [1, 96, 3, 18], filter: [96, 96, 3, 3], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/27, transposed: true, input: [2, 32, 1, 9, 9], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0, 0], trials: few}
+  - {name: cover/transposed-4x4/116, transposed: true, input: [1, 32, 2, 67], filter: [32, 64, 4, 4], stride: 2, pad: [0, 0, 1, 0], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/120, transposed: true, input: [1, 32, 7, 66], filter: [32, 32, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/120-relu, transposed: true, input: [1, 32, 7, 66], filter: [32, 32, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-4x4/117, transposed: true, input: [1, 64, 4, 9], filter: [64, 128, 4, 4], stride: 2, pad: [1, 3, 0, 1], bias: true, trials: few}
+  - {name: cover/transposed-2x2/116, transposed: true, input: [2, 128, 1, 65], filter: [128, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/121, transposed: true, input: [1, 64, 1, 64], filter: [64, 128, 3, 3], stride: 2, pad: [1, 2, 0, 1], output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-4x4/118, transposed: true, input: [3, 128, 4, 3], filter: [128, 64, 4, 4], stride: 2, trials: few}
+  - {name: cover/3d-1x3x3/28, input: [2, 64, 1, 1, 15], filter: [64, 64, 1, 3, 3], pad: [0, 1, 1, 2, 2, 1], bias: true, trials: few}
+  - {name: cover/3d-1x3x3/28-f32-output, input: [2, 64, 1, 1, 15], filter: [64, 64, 1, 3, 3], pad: [0, 1, 1, 2, 2, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-4x4/119, transposed: true, input: [2, 64, 9, 4], filter: [64, 64, 4, 4], stride: 2, trials: few}
+  - {name: cover/3d-1x3x3/29, input: [1, 64, 8, 6, 6], filter: [64, 64, 1, 3, 3], trials: few}
+  - {name: cover/3d-transposed-2x2x2/29, transposed: true, input: [1, 128, 1, 3, 12], filter: [128, 128, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-3x3/36, transposed: true, input: [1, 32, 4, 64], filter: [32, 64, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-4x4/120, transposed: true, input: [3, 64, 3, 16], filter: [64, 32, 4, 4], stride: 2, trials: few}
+  - {name: cover/transposed-4x4/120-relu, transposed: true, input: [3, 64, 3, 16], filter: [64, 32, 4, 4], stride: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/122, transposed: true, input: [1, 64, 1, 65], filter: [64, 128, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/117, transposed: true, input: [1, 64, 4, 66], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/123, transposed: true, input: [2, 64, 8, 8], filter: [64, 64, 3, 3], stride: 2, pad: [0, 2, 0, 1], output_padding: 1, trials: few}
+  - {name: cover/3d-3x3x3/88, input: [2, 64, 1, 3, 15], filter: [32, 64, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-3x3x3/88-relu, input: [2, 64, 1, 3, 15], filter: [32, 64, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-3x3-stride/124, transposed: true, input: [2, 64, 4, 16], filter: [64, 64, 3, 3], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/124-f32-output, transposed: true, input: [2, 64, 4, 16], filter: [64, 64, 3, 3], stride: 2, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-mixed/53, transposed: true, input: [1, 32, 3, 66], filter: [32, 16, 7, 7], pad: 3, trials: few}
+  - {name: cover/3d-1x3x3/30, input: [1, 32, 2, 4, 64], filter: [32, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/89, input: [2, 32, 3, 3, 30], filter: [32, 32, 3, 3, 3], pad: [2, 0, 0, 0, 0, 2], trials: few}
+  - {name: cover/transposed-3x3-stride/125, transposed: true, input: [2, 64, 1, 66], filter: [64, 64, 3, 3], stride: 2, pad: [1, 0, 0, 0], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/90, input: [2, 64, 1, 3, 16], filter: [32, 64, 3, 3, 3], pad: [0, 2, 0, 2, 2, 0], bias: true, trials: few}
+  - {name: cover/transposed-4x4/121, transposed: true, input: [1, 64, 5, 16], filter: [64, 64, 4, 4], stride: 2, pad: [1, 2, 0, 0], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3-stride/29, input: [1, 64, 2, 9, 14], filter: [64, 64, 3, 3, 3], stride: 2, pad: [2, 1, 1, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/91, input: [1, 32, 3, 4, 32], filter: [16, 32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/126, transposed: true, input: [1, 32, 4, 131], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-transposed-2x2x2/30, transposed: true, input: [1, 128, 6, 1, 13], filter: [128, 64, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-3x3x3/92, input: [1, 32, 5, 6, 18], filter: [32, 32, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/92-f32-output, input: [1, 32, 5, 6, 18], filter: [32, 32, 3, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-transposed-2x2x2/31, transposed: true, input: [3, 64, 3, 1, 16], filter: [64, 64, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/93, input: [2, 3, 9, 6, 32], filter: [16, 3, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/94, input: [2, 16, 6, 5, 18], filter: [32, 16, 3, 3, 3], trials: few}
+  - {name: cover/transposed-3x3-stride/127, transposed: true, input: [2, 64, 4, 18], filter: [64, 64, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/122, transposed: true, input: [2, 64, 3, 14], filter: [64, 64, 4, 4], stride: 2, pad: [2, 1, 2, 2], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/28, transposed: true, input: [1, 32, 2, 2, 16], filter: [32, 96, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/28-f32-output, transposed: true, input: [1, 32, 2, 2, 16], filter: [32, 96, 3, 3, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-2x2/118, transposed: true, input: [2, 64, 5, 16], filter: [64, 128, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/3d-3x3x3/95, input: [1, 48, 5, 1, 28], filter: [32, 48, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-transposed-3x3x3/29, transposed: true, input: [1, 32, 8, 4, 15], filter: [32, 13, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/51, transposed: true, input: [2, 96, 1, 4, 16], filter: [96, 48, 3, 3, 1], stride: 3, pad: [2, 1, 1, 2, 0, 0], output_padding: 2, bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/30, transposed: true, input: [2, 32, 5, 1, 7], filter: [32, 96, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-mixed/54, transposed: true, input: [1, 128, 3, 5], filter: [128, 64, 7, 7], stride: 2, pad: [0, 1, 0, 2], groups: 2, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/96, input: [2, 32, 10, 3, 4], filter: [32, 32, 3, 3, 3], pad: [1, 0, 1, 1, 0, 2], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/128, transposed: true, input: [1, 64, 5, 16], filter: [64, 128, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-2x2/119, transposed: true, input: [1, 64, 5, 66], filter: [64, 64, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/123, transposed: true, input: [2, 64, 3, 30], filter: [64, 32, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-3x3x3/97, input: [3, 16, 6, 4, 10], filter: [32, 16, 3, 3, 3], pad: [2, 0, 1, 0, 0, 0], trials: few}
+  - {name: cover/3d-3x3x3/98, input: [1, 64, 4, 6, 9], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-4x4/124, transposed: true, input: [1, 32, 3, 65], filter: [32, 64, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-4x4/124-f32-output, transposed: true, input: [1, 32, 3, 65], filter: [32, 64, 4, 4], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-3x3x3/99, input: [1, 32, 8, 2, 16], filter: [32, 32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-transposed-mixed/52, transposed: true, input: [3, 16, 4, 2, 9], filter: [16, 40, 2, 5, 5], stride: [3, 1, 1], pad: [0, 1, 3, 0, 3, 0], output_padding: [2, 0, 0], groups: 2, trials: few}
+  - {name: cover/transposed-3x3/37, transposed: true, input: [1, 64, 3, 65], filter: [64, 64, 3, 3], pad: [2, 1, 2, 1], trials: few}
+  - {name: cover/3d-3x3x3/100, input: [1, 32, 6, 5, 17], filter: [48, 32, 3, 3, 3], trials: few}
+  - {name: cover/transposed-4x4/125, transposed: true, input: [3, 48, 3, 66], filter: [48, 16, 4, 4], stride: 2, pad: [3, 1, 2, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/129, transposed: true, input: [1, 64, 3, 70], filter: [64, 64, 3, 3], stride: 2, pad: [1, 2, 1, 1], trials: few}
+  - {name: cover/transposed-4x4/126, transposed: true, input: [1, 64, 4, 16], filter: [64, 128, 4, 4], stride: 2, pad: [3, 2, 2, 3], output_padding: 1, trials: few}
+  - {name: cover/3d-3x3x3/101, input: [2, 32, 2, 9, 20], filter: [16, 32, 3, 3, 3], pad: [0, 2, 1, 0, 1, 0], bias: true, trials: few}
+  - {name: cover/transposed-4x4/127, transposed: true, input: [2, 64, 4, 16], filter: [64, 64, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/102, input: [2, 64, 7, 6, 6], filter: [32, 64, 3, 3, 3], trials: few}
+  - {name: cover/3d-3x3x3/103, input: [1, 128, 2, 3, 14], filter: [32, 128, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/31, transposed: true, input: [2, 64, 3, 7, 2], filter: [64, 64, 3, 3, 3], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/130, transposed: true, input: [1, 64, 4, 65], filter: [64, 64, 3, 3], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/104, input: [1, 64, 1, 5, 19], filter: [64, 64, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-3x3x3/104-relu, input: [1, 64, 1, 5, 19], filter: [64, 64, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-3x3x3/105, input: [1, 64, 1, 6, 16], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/106, input: [2, 64, 2, 4, 11], filter: [64, 64, 3, 3, 3], pad: [1, 0, 2, 0, 1, 2], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/107, input: [1, 64, 11, 5, 6], filter: [64, 64, 3, 3, 3], trials: few}
+  - {name: cover/3d-transposed-3x3x3/32, transposed: true, input: [1, 64, 3, 4, 9], filter: [64, 64, 3, 3, 3], stride: 2, pad: [1, 2, 0, 2, 2, 0], output_padding: [1, 0, 0], trials: few}
+  - {name: cover/3d-3x3x3/108, input: [2, 64, 5, 3, 21], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/108-f32-output, input: [2, 64, 5, 3, 21], filter: [64, 64, 3, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-3x3x3/109, input: [1, 64, 1, 4, 17], filter: [64, 64, 3, 3, 3], pad: [1, 2, 2, 0, 0, 0], trials: few}
+  - {name: cover/3d-transposed-mixed/53, transposed: true, input: [1, 256, 1, 1, 6], filter: [256, 64, 3, 7, 7], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 6, 6], output_padding: [0, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/transposed-4x4/128, transposed: true, input: [1, 64, 3, 71], filter: [64, 64, 4, 4], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-3x3x3/110, input: [2, 64, 7, 3, 15], filter: [64, 64, 3, 3, 3], trials: few}
+  - {name: cover/3d-3x3x3/111, input: [1, 32, 7, 7, 10], filter: [32, 32, 3, 3, 3], pad: [2, 1, 2, 1, 1, 0], trials: few}
+  - {name: cover/3d-3x3x3-stride/30, input: [2, 64, 9, 6, 20], filter: [64, 64, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-3x3x3-stride/31, input: [1, 128, 1, 9, 31], filter: [64, 128, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/129, transposed: true, input: [2, 32, 4, 71], filter: [32, 64, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-3x3x3/112, input: [1, 128, 8, 1, 16], filter: [64, 128, 3, 3, 3], pad: [2, 0, 2, 0, 1, 1], trials: few}
+  - {name: cover/3d-3x3x3/113, input: [3, 64, 3, 1, 17], filter: [64, 64, 3, 3, 3], pad: [1, 0, 2, 2, 1, 0], trials: few}
+  - {name: cover/transposed-4x4/130, transposed: true, input: [2, 64, 4, 67], filter: [64, 64, 4, 4], stride: 2, pad: [1, 0, 2, 2], bias: true, trials: few}
 
   # Layers of real size, cheapest first.
   - {name: real/classifier, input: [256, 384, 1, 1], filter: [100, 384, 1, 1]}

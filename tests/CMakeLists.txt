@@ -27,6 +27,7 @@ add_test_library(example-kernel OBJECT ${PROJECT_SOURCE_DIR}/examples/plain_nchw
 target_compile_definitions(example-kernel PRIVATE convrig_backend_at=example_backend_at)
 add_test_library(unruly MODULE plugins/unruly.c $<TARGET_OBJECTS:example-kernel>)
 add_test_library(blocked-example MODULE ${PROJECT_SOURCE_DIR}/examples/blocked_5d.c)
+add_test_library(3d-example MODULE ${PROJECT_SOURCE_DIR}/examples/plain_3d.c)
 add_test_library(host-device MODULE plugins/host_device.c)
 add_test_library(branchy MODULE plugins/branchy.c)
 add_test_library(virtual-clock MODULE plugins/virtual_clock.c)

@@ -44,6 +44,7 @@ PATHS = {
     "3d-transposed-3x3x3": IN_3D | TRANSPOSED | {"filter": "3x3"},
     "3d-transposed-mixed": {"transposed": "yes"},
 }
+COMMONEST = ("3d-3x3x3", "transposed-2x2", "transposed-4x4", "transposed-3x3-stride")
 
 
 def features_of(name: str, fixed: Levels) -> dict[str, list[str]]:
@@ -77,7 +78,9 @@ def draw_depth(levels: Levels, height: Axis, random: Random) -> Axis:
 def with_output_padding(shape: Shape, level: str, random: Random) -> Shape:
     """It is the input that the mirrored convolution leaves unread."""
     axes = [shape.depth, shape.height, shape.width]
-    padded = {"none": [], "most": [0, 1, 2]}.get(level, random.sample(range(3)[-len(shape.axes) :], 1))
+    padded = {"none": [], "most": [0, 1, 2]}.get(
+        level, random.sample(range(3)[-len(shape.axes) :], 1)
+    )
     depth, height, width = (
         replace(axis, size=axis.size - axis.slack % axis.stride + (i in padded) * (axis.stride - 1))
         for i, axis in enumerate(axes)
@@ -100,9 +103,9 @@ def draw(fixed: Levels, own: Levels, random: Random) -> tuple[Shape | None, Leve
 
 
 def volume_shapes(random: Random) -> Iterator[tuple[str, Shape]]:
-    """Every two levels meet within each path."""
+    """Every two levels meet within each path, and every three within the commonest."""
     for name, fixed in PATHS.items():
         features = features_of(name, fixed)
-        missing = all_combinations(features, 2)
+        missing = all_combinations(features, 3 if name in COMMONEST else 2)
         for shape, _ in cover(missing, features, partial(draw, fixed), random):
             yield name, shape

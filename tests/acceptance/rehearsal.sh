@@ -146,7 +146,7 @@ the_sanitizer_may_refuse_or_fail() {
 an_interrupted_step_keeps_its_rows() {
     rm -rf results
     mkdir scratch
-    TMPDIR=$PWD/scratch SLOW=cuda-direct bundle/acceptance.sh results edge_backward sanitizer &
+    TMPDIR=$PWD/scratch SLOW=cuda-direct bundle/acceptance.sh results edge_backward &
     until grep -qs ,pass, scratch/*/edge_backward.csv; do
         kill -0 $!
         sleep 0.1

@@ -19,7 +19,10 @@ static long place;
 static void is_caught_and_explained(void **state)
 {
     /* It gives the search for traits more time, which a busy machine may need. */
-    const char *shrink = strstr(current->explanation, "every failing") ? "--shrink" : "";
+    const char *shrink =
+        strstr(current->explanation, "every failing") || strstr(current->explanation, "those rerun")
+            ? "--shrink"
+            : "";
     const char *output =
         expect_exit(1, "convrig %s edge " ZOO " %s --filter '%s' %s",
                     current->timed ? "run" : "verify", current->name, current->cases, shrink);

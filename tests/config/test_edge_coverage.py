@@ -85,6 +85,22 @@ def features_of(row):
     }
 
 
+def has_depth(row):
+    sizes, pads = ("d", "t", "stride_d", "dil_d"), ("pad_front", "pad_back")
+    return any(row[key] != "1" for key in sizes) or any(row[key] != "0" for key in pads)
+
+
+def volume_features_of(row):
+    """Sizes are those of the window's positions, which a transposed case has as its input."""
+    transposed = row["transposed"] == "1"
+    depth = int(row["d" if transposed else "o"])
+    return features_of(row | {"p": row["h"], "q": row["w"]} if transposed else row) | {
+        "depth": "one" if depth == 1 else "few" if depth < 4 else "more",
+        "taps": "x".join(row[key] for key in "trs"),
+        "output_padding": row["out_pad_h"] != "0" or row["out_pad_w"] != "0",
+    }
+
+
 def can_be(wanted, direction):
     if wanted.get("groups") == "depthwise" and "filters" in wanted:
         return False
@@ -103,11 +119,13 @@ def macs(row):
 
 
 class Coverage(ScratchTest):
-    def rows_by_kind(self):
+    def rows_by_kind(self, is_3d=False, transposed=False):
         self.convrig(0, "plan", "edge", "--csv=r.csv")
         found = {kind: [] for kind in product(("f32", "f16", "bf16"), DIRECTIONS)}
         with open(self.root / "r.csv", newline="", encoding="utf-8") as file:
             for row in csv.DictReader(file):
+                if (has_depth(row), row["transposed"] == "1") != (is_3d, transposed):
+                    continue
                 # Many kernels take neither of these.
                 if row["activation"] == "none" and row["output_dtype"] == row["dtype"]:
                     found[row["dtype"], row["direction"]].append(row)
@@ -139,6 +157,17 @@ class Coverage(ScratchTest):
         for size, groups in [("1x1", "one"), ("3x3", "one"), ("7x7", "one"), ("5x5", "depthwise")]:
             path = {"filter": size, "groups": groups, "stride": 2, "dilated": False}
             self.assert_covers(cases, rest, 2, "forward", path)
+
+    def test_the_commonest_3d_and_transposed_paths_have_every_three_of_the_rest(self):
+        rest = {name: LEVELS[name] for name in ("width", "height", "bias")}
+        rest["batch"] = ["one", "few"]
+        cases = list(map(volume_features_of, self.rows_by_kind(is_3d=True)["f16", "forward"]))
+        in_3d = rest | {"depth": ["one", "few", "more"], "width": LEVELS["width"][:-1]}
+        self.assert_covers(cases, in_3d, 3, "forward", {"taps": "3x3x3", "stride": 1})
+        cases = list(map(volume_features_of, self.rows_by_kind(transposed=True)["f16", "forward"]))
+        rest["output_padding"] = [False, True]
+        for taps in ("1x2x2", "1x3x3", "1x4x4"):
+            self.assert_covers(cases, rest, 3, "forward", {"taps": taps, "stride": 2})
 
     def test_layers_of_real_size_come_last(self):
         for (dtype, _), rows in self.rows_by_kind().items():

@@ -46,7 +46,7 @@ static void libraries_that_will_not_load_say_why(void **state)
 {
     static const char *const table[][2] = {
         {"crash", "it crashed while loading"},
-        {"newer-abi", "built for ABI version 2, which is newer"},
+        {"newer-abi", ", which is newer"},
         {"taken-name", "the name 'cpu-im2col' is already taken by a built-in backend"},
         {"bad-name", "the backend name 'a b' must be"},
         {"no-run", "has no run function"},

@@ -139,9 +139,10 @@ const specimen transposed_specimens[] = {
     {"undilated-gradient", "transposed/axes/*",
      "logic: equals the result with the dilation ignored", TRANSPOSED | CONVRIG_BACKWARD_DATA,
      .scatter.misread = ignore_dilation},
-    {"dilated-phases", "transposed/phases/*", "logic: wrong values", CONVRIG_F32, TRANSPOSED,
+    {"dilated-phases", "transposed/phases/*",
+     "only one output row in 2, from 0 and one output column in 4", CONVRIG_F32, TRANSPOSED,
      .scatter.alter = step_taps_by_stride},
-    {"overlap-between-tiles", "cover/transposed-4x4/*", "logic: wrong values", CONVRIG_F32,
+    {"overlap-between-tiles", "cover/transposed-4x4/[5-7]?", "logic: wrong values", CONVRIG_F32,
      .takes = is_aligned_4x4, .extras = ALL_KINDS, .scatter.alter = lose_overlap_between_tiles},
     {0},
 };

@@ -53,8 +53,8 @@ static bool drop_odd_last_slice(const convrig_problem *p, product_3d *t)
 static bool drop_voxel_tail(const convrig_problem *p, product_3d *t)
 {
     int64_t voxels = p->o * p->p * p->q;
-    return p->o == 1 || voxels < 64 ||
-           (t->y[0] * p->p + t->y[1]) * p->q + t->y[2] < voxels / 64 * 64;
+    return p->o == 1 || voxels < 128 ||
+           (t->y[0] * p->p + t->y[1]) * p->q + t->y[2] < voxels / 128 * 128;
 }
 
 static bool hold_depth_in_16_bits(const convrig_problem *p, product_3d *t)
@@ -94,7 +94,7 @@ const specimen volume_specimens[] = {
     {"back-for-front", "3d/pad/*",
      "logic: equals the result with the back padding used for the front", IN_3D,
      .scatter.misread = pad_front_by_back},
-    {"front-for-back", "3d/pad/*", "every failing case has unequal front and back padding", IN_3D,
+    {"front-for-back", "3d/pad/*", "and unequal front and back padding; those rerun", IN_3D,
      .scatter.alter = pad_back_by_front},
     {"depth-by-height", "3d/axes/deep", "logic: wrong values, only output depth slices", IN_3D,
      .scatter.alter = bound_depth_by_height},
@@ -105,8 +105,7 @@ const specimen volume_specimens[] = {
      .scatter.alter = reverse_depth},
     {"odd-slice", "3d/tail/depth*", "only the last output depth slice", IN_3D,
      .scatter.alter = drop_odd_last_slice},
-    {"odd-slice-of-dy", "3d/tail/depth*",
-     "every failing case has an odd number of output depth slices",
+    {"odd-slice-of-dy", "3d/tail/depth*", "and an odd number of output depth slices; those rerun",
      .extras = CONVRIG_3D | CONVRIG_BACKWARD_WEIGHTS, .scatter.alter = drop_odd_last_slice},
     {"voxel-tail", "3d/tail/voxels", "only voxels 256 to 314, the last", IN_3D,
      .scatter.alter = drop_voxel_tail},
@@ -121,7 +120,7 @@ const specimen volume_specimens[] = {
     {"weight-blocks-outside-depth", "3d/layout",
      "logic: equals the result with the weights read as [Cg1][T][R][S]",
      .extras = CONVRIG_3D | ALL_THREE_DIRECTIONS, .scatter.weight_blocks_outside_depth = true},
-    {"3d-halo", "cover/3d-3x3x3/?", "logic: wrong values", CONVRIG_F32, .takes = is_aligned_3x3x3,
+    {"3d-halo", "cover/3d-3x3x3/9?", "logic: wrong values", CONVRIG_F32, .takes = is_aligned_3x3x3,
      IN_3D, .scatter.alter = lose_halo_between_tiles},
     {0},
 };
