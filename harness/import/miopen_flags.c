@@ -64,6 +64,12 @@ static const flag flags[] = {
     {'T', "out_cast_type", AT(types[2]), .words = cast_types},
 };
 
+/* A command that was copied from a web page may have no-break spaces. */
+static size_t blank_length(const char *at)
+{
+    return strncmp(at, "\xc2\xa0", 2) == 0 ? 2 : isspace((unsigned char)*at) != 0;
+}
+
 /* The depth's short flags are signs, such as -! and -#, which people quote or escape for a shell.
  */
 static bool take_sign_flag(span *rest, short_text *word)
@@ -71,7 +77,7 @@ static bool take_sign_flag(span *rest, short_text *word)
     const char *at = rest->at;
     size_t length = 0;
     *word = (short_text){""};
-    for (; at < rest->end && !isspace((unsigned char)*at) && length < 3; at++)
+    for (; at < rest->end && !blank_length(at) && length < 3; at++)
         if (!strchr("\"'\\", *at))
             word->text[length++] = *at;
     if (length != 2 || word->text[0] != '-' || !strchr("!@$#^%", word->text[1]))
@@ -82,8 +88,8 @@ static bool take_sign_flag(span *rest, short_text *word)
 
 short_text miopen_next_word(span *rest)
 {
-    while (rest->at < rest->end && (isspace((unsigned char)*rest->at) || *rest->at == '\\'))
-        rest->at++;
+    while (rest->at < rest->end && (blank_length(rest->at) || *rest->at == '\\'))
+        rest->at += *rest->at == '\\' ? 1 : blank_length(rest->at);
     short_text word;
     if (take_sign_flag(rest, &word))
         return word;
@@ -92,7 +98,7 @@ short_text miopen_next_word(span *rest)
     bool quoted = left > 1 && strchr("\"'", *start) && isalnum((unsigned char)start[1]);
     start += quoted;
     rest->at = start;
-    while (rest->at < rest->end && !isspace((unsigned char)*rest->at) &&
+    while (rest->at < rest->end && !blank_length(rest->at) &&
            !strchr("\"'`,;|&<>#)\\\033", *rest->at))
         rest->at++;
     word = text_short("%.*s", (int)(rest->at - start), start);

@@ -106,8 +106,10 @@ static table_column identify(const char *cell)
 
 static bool has_companion(const csv_table *table, const char *name)
 {
-    /* benchdnn's `id`, and not the number of a row. */
-    if (strcmp(name, "id") == 0 && csv_table_find(table, "ih") < 0)
+    /* benchdnn's `id` stands beside the other sizes. Elsewhere it numbers the rows. */
+    int index = csv_table_find(table, name), ih = csv_table_find(table, "ih");
+    if (strcmp(name, "id") == 0 &&
+        (ih < 0 || (index != ih - 1 && index != csv_table_find(table, "iw") + 1)))
         return false;
     for (size_t i = 0; i < COUNT_OF(companions); i++) {
         if (strcmp(name, companions[i].name) != 0)

@@ -11,6 +11,7 @@ import onnx
 from onnx import TensorProto, helper
 
 SHAPE = "n c h w k r s stride_h stride_w pad_t pad_b pad_l pad_r dil_h dil_w groups".split()  # noqa: SIM905
+SHAPE_3D = [*SHAPE, "d", "t", "stride_d", "pad_front", "pad_back", "dil_d"]
 
 
 class ImportTest(unittest.TestCase):

@@ -164,7 +164,7 @@ static void miopen_commands(void **state)
 static void miopen_commands_with_a_depth(void **state)
 {
     static row rows[] = {
-        {"MIOpenDriver conv -_ 3", "[-1, 3, 32, 32, 32], filter: [32, 3, 3, 3, 3]}"},
+        {"MIOpenDriver conv\u00a0-_\u00a03", "[-1, 3, 32, 32, 32], filter: [32, 3, 3, 3, 3]}"},
         {"MIOpenDriver conv -_ 3 '-!' 9 -@ 2 -# 3 -\\$ 4 \"-^\" 5", DEPTH},
         {"MIOpenDriver conv --in_d 9 --fil_d 2 --conv_stride_d 3 --pad_d 4 --dilation_d 5", DEPTH,
          "read as 3D the commands with --in_d"},
@@ -232,6 +232,7 @@ static void tables_with_a_depth(void **state)
         /* The same headings with other meanings. */
         {"id," HEADER ",t,o,sd,t\n7,a,1,1,4,4,1,1,1,3,x,0.5,2\n", "[-1, 1, 4, 4]",
          "ignored the columns: id, t, o, sd"},
+        {"id,ic,ih,iw,oc,kd,kh,kw\n7,1,4,4,1,1,1,1\n", "[-1, 1, 4, 4]"},
         {HEADER ",d,t\na,1,1,4,4,1,1,1,1,3\n", "[-1, 1, 4, 4]", "read as 2D"},
         {"name,c,h,w,k,kernel,d\na,1,4,4,1,1,1\nb,1,4,4,1,1,2\n", "call it in_d): b"},
     };

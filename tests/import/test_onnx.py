@@ -59,12 +59,13 @@ class Onnx(ImportTest):
         steps = dict(strides=[2, 3, 1], dilations=[1, 1, 2])
         layers = {
             "pads": dict(pads=[1, 0, 2, 0, 1, 3], output_padding=[1, 2, 0], group=2),
-            "upper": dict(auto_pad="SAME_UPPER"),
+            "upper": dict(auto_pad="SAME_UPPER", output_padding=[0, 2, 0]),
             "lower": dict(auto_pad="SAME_LOWER"),
             "sized": dict(output_shape=[8, 15, 7], pads=[1] * 6),
         }
         nodes = [node("ConvTranspose", ["x", "w"], [k], k, **steps, **v) for k, v in layers.items()]
         nodes.append(node("Conv", ["pads", "w"], ["after"], pads=[0, 1, 2, 3, 4, 5], group=2))
+        nodes.append(node("Conv", ["upper", "w"], ["after upper"]))
         inputs, held = [tensor("x", [2, "C", 4, 5, 6])], [weights("w", 4, 3, 3, 2, 3)]
         rows = self.imported(model_of(nodes, inputs, 11, initializer=held))
         sides = "pad_front pad_back pad_t pad_b pad_l pad_r"
@@ -72,10 +73,11 @@ class Onnx(ImportTest):
             columns(rows, f"case transposed c k {sides} o p q"),
             [
                 "pads 1 4 6 1 0 0 1 2 3 9 15 5",
-                "upper 1 4 3 0 1 0 0 2 2 8 15 6",
-                "lower 1 4 3 1 0 0 0 2 2 8 15 6",
+                "upper 1 4 3 0 1 0 1 2 2 8 15 6",
+                "lower 1 4 3 1 0 0 0 2 2 8 14 6",
                 "sized 1 4 3 1 0 0 0 2 1 8 15 7",
                 "after 0 6 4 0 3 1 4 2 5 10 19 10",
+                "after upper 0 3 4 0 0 0 0 0 0 6 14 4",
             ],
         )
 

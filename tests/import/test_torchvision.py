@@ -8,14 +8,14 @@ from collections import Counter
 
 import torch
 import torchvision
-from importing import SHAPE, ImportTest
+from importing import SHAPE, SHAPE_3D, ImportTest
 
 
-def counts(rows):
+def counts(rows, names=SHAPE):
     """Without the bias, into which the export folds batch normalisation."""
     total = Counter()
     for row in rows:
-        total[tuple(int(row[name]) for name in SHAPE)] += int(row["count"])
+        total[tuple(int(row[name]) for name in names)] += int(row["count"])
     return total
 
 
@@ -40,6 +40,13 @@ class Torchvision(ImportTest):
         ]:
             with self.subTest(suite):
                 self.assertEqual(self.export(network, size), counts(self.plan(suite, "--batch", 1)))
+
+    def test_a_network_for_video(self):
+        path, clip = str(self.root / "net.onnx"), torch.zeros(1, 3, 2, 16, 16)
+        network, axes = torchvision.models.video.r3d_18().eval(), {"x": [2, 3, 4]}
+        torch.onnx.export(network, clip, path, input_names=["x"], dynamic_axes=axes, dynamo=False)
+        rows = self.imported(path, "--input-shape", "1,3,16,112,112")
+        self.assertEqual(counts(rows, SHAPE_3D), counts(self.plan("r3d_18"), SHAPE_3D))
 
     def test_the_default_exporter_as_the_docs_call_it(self):
         path, sample = str(self.root / "model.onnx"), torch.zeros(1, 3, 224, 224)

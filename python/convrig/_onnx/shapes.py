@@ -12,6 +12,7 @@ from onnx import numpy_helper, shape_inference
 from .fold import Array, array_of, evaluate
 from .graphs import ModelError, all_graphs, all_nodes, subgraphs
 from .inputs import InputSizes, is_open, set_named_sizes
+from .same import has_same_padding, state_pads
 
 
 class Value(NamedTuple):
@@ -120,10 +121,21 @@ def use_stated_shapes(graph: onnx.GraphProto, values: Values, stated: Values) ->
     return changed
 
 
+def state_same_pads(graph: onnx.GraphProto, values: Values) -> bool:
+    """For each node whose weights have become known. True if there were any."""
+    nodes = filter(has_same_padding, all_nodes(graph))
+    ready = [node for node in nodes if values[node.input[1]].is_known()]
+    for node in ready:
+        state_pads(node, [size or 0 for size in (values[node.input[1]].shape or ())[2:]])
+    return bool(ready)
+
+
 def infer(model: onnx.ModelProto, sizes: InputSizes, wanted: list[str]) -> Values:
     stated = take_stated_shapes(model, sizes)
     while True:
         values = run_inference(model)
+        if state_same_pads(model.graph, values):
+            continue
         if all(values[name].is_known() for name in wanted):
             return values
         if not fold_sizes(model.graph, values, {}) and not use_stated_shapes(
