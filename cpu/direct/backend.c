@@ -22,8 +22,7 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 
 static convrig_status pack_weights(const convrig_call *call, convrig_plan *plan)
 {
-    const direct_state *state = plan->state;
-    weights_pack(&state->weights, &state->plan, call);
+    direct_pack(plan->state, call);
     return CONVRIG_OK;
 }
 
@@ -35,9 +34,8 @@ static convrig_status run(const convrig_call *call, convrig_plan *plan)
 
 static void release(convrig_plan *plan)
 {
-    direct_state *state = plan->state;
-    weights_free(&state->weights);
-    free(state);
+    direct_free(plan->state);
+    free(plan->state);
 }
 
 const convrig_backend *convrig_backend_at(size_t index)
@@ -46,7 +44,8 @@ const convrig_backend *convrig_backend_at(size_t index)
         .abi_version = CONVRIG_ABI_VERSION,
         .name = "cpu-direct",
         .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BIAS |
-                 CONVRIG_RELU | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT,
+                 CONVRIG_RELU | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D |
+                 CONVRIG_TRANSPOSED,
         .layout = CONVRIG_NC1HWC0,
         .memory = CONVRIG_HOST,
         .prepare = prepare,

@@ -1,31 +1,32 @@
 /* A layer of few channels leaves most of each block of x empty. So its rows are copied with their
  * padding and without the empty lanes. The terms under a row of taps are then adjacent, and all
- * pixels use the same taps. */
+ * pixels use the same taps. In 3D each row is followed by the same row at the filter's other
+ * depths. */
 #include "direct/item.h"
 
 #include <convrig/half.h>
 
 #include <string.h>
 
-static const void *input_pixel(const item *at, int64_t n, int64_t h, int64_t w)
+static const void *input_pixel(const item *at, int64_t n, int64_t d, int64_t h, int64_t w)
 {
     const convrig_problem *problem = &at->plan->problem;
-    return (const char *)at->call->x + convrig_x_offset(problem, n, 0, h, w) *
+    return (const char *)at->call->x + convrig_x_offset_3d(problem, n, 0, d, h, w) *
                                            (int64_t)convrig_type_size(convrig_input_type(problem));
 }
 
-/* The row and the columns may reach outside the image. */
-static void copy_row(const item *at, int64_t n, int64_t h, range columns, float *out)
+/* The depth, the row and the columns may reach outside the image. */
+static void copy_row(const item *at, int64_t n, int64_t d, int64_t h, range columns, float *out)
 {
     const convrig_problem *problem = &at->plan->problem;
     range inside = {max(columns.begin, 0), min(columns.end, problem->w)};
     size_t pixel_bytes = (size_t)problem->c * sizeof(float);
-    if (h < 0 || h >= problem->h || length(inside) <= 0) {
+    if (d < 0 || d >= problem->d || h < 0 || h >= problem->h || length(inside) <= 0) {
         memset(out, 0, (size_t)length(columns) * pixel_bytes);
         return;
     }
     memset(out, 0, (size_t)(inside.begin - columns.begin) * pixel_bytes);
-    at->plan->kernels->compact(convrig_input_type(problem), input_pixel(at, n, h, inside.begin),
+    at->plan->kernels->compact(convrig_input_type(problem), input_pixel(at, n, d, h, inside.begin),
                                length(inside), problem->c,
                                out + (inside.begin - columns.begin) * problem->c);
     memset(out + (inside.end - columns.begin) * problem->c, 0,
@@ -39,37 +40,42 @@ static void copy_chunk(const item *at)
     const direct_plan *plan = at->plan;
     const convrig_problem *problem = &plan->problem;
     float *copy = (float *)(at->scratch + plan->scratch.copy);
+    const output_strides *sums = &at->sorted.sums;
     int64_t copied = 0;
     for (int64_t pixel = at->pixels.begin; pixel < at->pixels.end;) {
-        int64_t row = pixel / problem->q, n = row / problem->p, p = row % problem->p;
+        int64_t row = pixel / problem->q, image = row / problem->p, p = row % problem->p;
+        int64_t y = image_offset(problem, sums, image);
         int64_t q = pixel % problem->q, left = at->pixels.end - pixel;
         int64_t across = min(problem->q - q, left);
         int64_t down = across < problem->q ? 1 : min(left / problem->q, problem->p - p);
         for (int64_t i = 0; i < down; i++, pixel += across) {
             int64_t place = pixel - at->pixels.begin;
             list_offsets(at->sorted.x_offsets + place, across,
-                         copied + i * problem->stride_h * plan->scratch.copy_stride,
+                         copied + i * problem->stride_h * problem->t * plan->scratch.copy_stride,
                          problem->stride_w * problem->c);
             list_offsets(at->sorted.y_offsets + place, across,
-                         sum_offset(&at->sorted, n, (p + i) * problem->q + q), CONVRIG_C0);
+                         y + (p + i) * sums->row + q * sums->pixel, sums->pixel);
         }
+        int64_t n = image / problem->o,
+                front = image % problem->o * problem->stride_d - problem->pad_front;
         int64_t top = p * problem->stride_h - problem->pad_top;
         int64_t first = q * problem->stride_w - problem->pad_left;
         range columns = {first, first + (across - 1) * problem->stride_w + problem->s};
-        for (int64_t i = 0; i < (down - 1) * problem->stride_h + problem->r; i++) {
-            copy_row(at, n, top + i, columns, copy + copied);
-            copied += plan->scratch.copy_stride;
-        }
+        for (int64_t i = 0; i < (down - 1) * problem->stride_h + problem->r; i++)
+            for (int64_t t = 0; t < problem->t; t++, copied += plan->scratch.copy_stride)
+                copy_row(at, n, front + t * problem->dilation_d, top + i, columns, copy + copied);
     }
 }
 
 /* Returns the first pixel of x that no output before `pixel` needs. */
 static int64_t first_new_input(const convrig_problem *problem, int64_t pixel)
 {
-    int64_t row = pixel / problem->q, n = row / problem->p;
+    int64_t row = pixel / problem->q, image = row / problem->p;
+    int64_t front = image % problem->o * problem->stride_d - problem->pad_front;
+    int64_t d = image / problem->o * problem->d + front + (problem->t - 1) * problem->dilation_d;
     int64_t top = row % problem->p * problem->stride_h - problem->pad_top;
     int64_t h = clamp(top + problem->r - problem->stride_h, 0, problem->h);
-    return (n * problem->h + h) * problem->w + pixel % problem->q * problem->stride_w;
+    return (d * problem->h + h) * problem->w + pixel % problem->q * problem->stride_w;
 }
 
 /* The part of x that the next chunk reads and this one does not. */
@@ -93,7 +99,8 @@ void sum_compact(item *at)
     list_offsets(x_offsets + pixels, TILE_PIXELS, x_offsets[pixels - 1], 0);
     list_offsets(y_offsets + pixels, TILE_PIXELS, y_offsets[pixels - 1], 0);
 
-    const patch shape = {problem->r, problem->s * problem->c, plan->scratch.copy_stride};
+    const patch shape = {problem->r * problem->t, problem->s * problem->c,
+                         plan->scratch.copy_stride};
     const prefetch_range upcoming = plan->prefetch_x ? next_rows(at) : (prefetch_range){0};
     product job = {.pixels = pixels,
                    .x = (const float *)(at->scratch + plan->scratch.copy),

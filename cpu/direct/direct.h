@@ -6,13 +6,17 @@
 #include "direct/weights.h"
 
 typedef struct {
-    direct_plan plan;
-    packed_weights weights;
+    int64_t phases;
+    direct_plan *plans;
+    packed_weights *weights; /* of each phase */
+    float *packed;           /* what those point into */
 } direct_state;
 
-/* Fills the plan's workspace size and note. Unless it fails, weights_free must follow. */
+/* Fills the plan's workspace size and note. Unless it fails, direct_free must follow. */
 convrig_status direct_prepare(direct_state *self, const convrig_call *call, isa set,
                               convrig_plan *plan);
+void direct_pack(const direct_state *self, const convrig_call *call);
 void direct_run(const direct_state *self, const convrig_call *call);
+void direct_free(direct_state *self);
 
 #endif

@@ -6,6 +6,9 @@
 /* Returns the problem with its filter cut down to the slice's taps. */
 static convrig_problem under_window(convrig_problem problem, const slice *of)
 {
+    problem.pad_front -= of->depths.begin * problem.dilation_d;
+    problem.pad_back -= (problem.t - of->depths.end) * problem.dilation_d;
+    problem.t = 1;
     problem.r = length(of->rows);
     problem.s = length(of->columns);
     problem.pad_top -= of->rows.begin * problem.dilation_h;
@@ -26,10 +29,10 @@ static void list_steps(const item *at, const slice *of, int64_t block_stride)
         run->steps = next;
         for (int64_t r = run->rows.begin; r < run->rows.end; r++)
             for (int64_t s = run->columns.begin; s < run->columns.end; s++)
-                *next++ =
-                    (step){first + (r - run->rows.begin) * down + (s - run->columns.begin) * across,
-                           slice_term(of, of->rows.begin + r, of->columns.begin + s),
-                           length(of->channels)};
+                *next++ = (step){
+                    first + (r - run->rows.begin) * down + (s - run->columns.begin) * across,
+                    slice_term(of, of->depths.begin, of->rows.begin + r, of->columns.begin + s),
+                    length(of->channels)};
         run->steps_end = next;
     }
 }
@@ -60,15 +63,15 @@ product gather_inputs(item *at, const slice *of)
 {
     const direct_plan *plan = at->plan;
     const convrig_problem *problem = &plan->problem;
-    bool whole_filter = slice_taps(plan) == problem->r * problem->s;
-    if (!at->sorted.runs_end || !whole_filter) {
+    const filter_tap first = {of->depths.begin, of->rows.begin, of->columns.begin};
+    if (!at->sorted.runs_end || memcmp(&first, &at->window, sizeof first) != 0) {
+        at->window = first;
         convrig_problem window = under_window(*problem, of);
         sort_pixels(&window, at->pixels, &at->sorted);
     }
     product job = {.x = at->call->x,
                    .x_offsets = at->sorted.x_offsets,
                    .block_stride = problem->h * problem->w * CONVRIG_C0,
-                   .pointwise = plan->pointwise,
                    .prefetch_x = plan->prefetch_x};
     list_steps(at, of, job.block_stride);
     return plan->inputs == INPUTS_WIDENED ? widen(at, job) : job;

@@ -12,14 +12,14 @@ typedef struct {
     char *scratch;
     range pixels, filters;
     sorted_pixels sorted;
-    /* Where the sums go: y itself if that is f32. */
-    float *sums;
-    int64_t sum_block_stride, first_sum_block;
+    filter_tap window; /* the first tap of the window that they were sorted for */
+    float *sums;       /* y itself, unless they are staged */
 } item;
 
 static inline float *sums_of(const item *at, int64_t filter)
 {
-    return at->sums + (filter / CONVRIG_C0 - at->first_sum_block) * at->sum_block_stride +
+    int64_t first_block = at->plan->staged ? at->filters.begin / CONVRIG_C0 : 0;
+    return at->sums + (filter / CONVRIG_C0 - first_block) * at->sorted.sums.block +
            filter % CONVRIG_C0;
 }
 
@@ -32,8 +32,13 @@ static inline void set_panel(product *job, const item *at, const panel *to)
     job->vectors = to->vectors;
     for (int v = 0; v < to->vectors; v++)
         job->y[v] = sums_of(at, to->filters.begin + v * plan->kernels->lanes);
-    job->stream = plan->stream && (to->filters.begin | to->filters.end) % CONVRIG_C0 == 0;
+    job->stream =
+        plan->stream && !plan->staged && (to->filters.begin | to->filters.end) % CONVRIG_C0 == 0;
 }
+
+/* Computes a part of item `index`. The caller sets the members up to `scratch`, and zeroes the
+ * rest. */
+void item_run(item *at, int64_t index, range part);
 
 /* Sorts the pixels into runs, gives each its steps, and says where the slice's inputs are. */
 product gather_inputs(item *at, const slice *of);

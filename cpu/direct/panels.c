@@ -23,6 +23,7 @@ static void multiply_runs(const item *at, product *job, int64_t work)
         job->y_offsets = at->sorted.y_offsets + run->pixels.begin;
         job->steps = run->steps;
         job->steps_end = run->steps_end;
+        job->pointwise = at->plan->pointwise && run->steps < run->steps_end;
         job->upcoming = prefetch_part(upcoming, done, work);
         job->next_x = last ? last_x : job->x_offsets[job->pixels];
         job->next_y = last ? last_y : job->y_offsets[job->pixels];
@@ -36,11 +37,13 @@ static void multiply_runs(const item *at, product *job, int64_t work)
  * else in the next chunk. */
 static int64_t x_after(const item *at, const product *job, const slice *now, const slice *next)
 {
-    int64_t blocks_before = now->channels.begin / CONVRIG_C0;
+    const convrig_problem *problem = &at->plan->problem;
+    int64_t depth_blocks = problem->dilation_d * convrig_blocks(problem->c);
+    int64_t blocks_before = now->channels.begin / CONVRIG_C0 + now->depths.begin * depth_blocks;
+    int64_t next_blocks = next->channels.begin / CONVRIG_C0 + next->depths.begin * depth_blocks;
     if (length(next->terms))
-        return job->x_offsets[0] +
-               (next->channels.begin / CONVRIG_C0 - blocks_before) * job->block_stride;
-    return job->x_offsets[length(at->pixels) - 1] + at->plan->problem.stride_w * CONVRIG_C0 -
+        return job->x_offsets[0] + (next_blocks - blocks_before) * job->block_stride;
+    return job->x_offsets[length(at->pixels) - 1] + problem->stride_w * CONVRIG_C0 -
            blocks_before * job->block_stride;
 }
 

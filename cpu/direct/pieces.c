@@ -20,29 +20,36 @@ panel first_panel(const direct_plan *plan, range filters)
                    {group * channels, ceil_div(filters.end, group_filters) * channels}};
 }
 
-static slice slice_from(const direct_plan *plan, range channels, int64_t r, int64_t s, int64_t term)
+static slice slice_from(const direct_plan *plan, range channels, filter_tap first, int64_t term)
 {
     int64_t end = channels.begin % CONVRIG_C0 ? round_up(channels.begin, CONVRIG_C0)
                                               : channels.begin + plan->slice_channels;
+    int64_t depths = plan->inputs == INPUTS_COMPACT ? plan->problem.t : 1;
     slice made = {.channels = {channels.begin, min(end, channels.end)},
-                  .rows = {r, min(r + plan->slice_rows, plan->problem.r)},
-                  .columns = {s, min(s + plan->slice_columns, plan->problem.s)}};
-    made.terms =
-        (range){term, term + length(made.channels) * length(made.rows) * length(made.columns)};
+                  .depths = {first.t, min(first.t + depths, plan->problem.t)},
+                  .rows = {first.r, min(first.r + plan->slice_rows, plan->problem.r)},
+                  .columns = {first.s, min(first.s + plan->slice_columns, plan->problem.s)}};
+    int64_t taps = length(made.depths) * length(made.rows) * length(made.columns);
+    made.terms = (range){term, term + length(made.channels) * taps};
     return made;
 }
 
 slice first_slice(const direct_plan *plan, range channels)
 {
-    return slice_from(plan, channels, 0, 0, 0);
+    return slice_from(plan, channels, (filter_tap){0}, 0);
 }
 
+/* The depth changes last, since the pixels must be sorted again whenever the window moves. */
 slice next_slice(const direct_plan *plan, range channels, const slice *before)
 {
-    int64_t term = before->terms.end;
+    int64_t term = before->terms.end, t = before->depths.begin;
     if (before->columns.end < plan->problem.s)
-        return slice_from(plan, before->channels, before->rows.begin, before->columns.end, term);
+        return slice_from(plan, before->channels,
+                          (filter_tap){t, before->rows.begin, before->columns.end}, term);
     if (before->rows.end < plan->problem.r)
-        return slice_from(plan, before->channels, before->rows.end, 0, term);
-    return slice_from(plan, (range){before->channels.end, channels.end}, 0, 0, term);
+        return slice_from(plan, before->channels, (filter_tap){t, before->rows.end, 0}, term);
+    if (before->channels.end < channels.end)
+        return slice_from(plan, (range){before->channels.end, channels.end}, (filter_tap){t, 0, 0},
+                          term);
+    return slice_from(plan, channels, (filter_tap){before->depths.end, 0, 0}, term);
 }

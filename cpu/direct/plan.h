@@ -1,7 +1,8 @@
 /* How cpu-direct cuts a convolution. From the outside in:
  *
  *     item   a chunk of output pixels, counted through the batch, by a span of filters
- *     slice  some channels under a window of taps; the chunk's inputs for them stay in level 2
+ *     phase  of a transposed layer's stride; each is a plain convolution with a plan of its own
+ *     slice  some channels under a window of taps at one depth; the chunk's inputs stay in level 2
  *     panel  the filters of one tile; its weights for the slice stay in level 1
  *     run    pixels of the chunk that see the same taps of the window, so padding is not multiplied
  *     tile   the micro-kernel's pixels
@@ -12,6 +13,7 @@
 #define CPU_DIRECT_PLAN_H
 
 #include "common/memory.h"
+#include "common/pass.h"
 #include "common/split.h"
 #include "kernels/kernels.h"
 
@@ -27,7 +29,7 @@ typedef struct {
     int64_t x_offsets, y_offsets, runs, steps;
     int64_t copy_offsets, copy; /* for inputs that are not read in place */
     int64_t copy_stride; /* floats between a widened copy's pixels, or a compact one's rows */
-    int64_t sums;        /* for 16-bit outputs */
+    int64_t sums;        /* if they are staged */
     int64_t size;
 } scratch_layout;
 
@@ -39,13 +41,16 @@ typedef struct {
 } taper;
 
 typedef struct {
-    convrig_problem problem;
+    convrig_problem problem; /* of the phase */
+    pass phase;
+    output_strides y;
     const kernel_set *kernels;
     bool depthwise;
     bool pointwise; /* 1x1, without stride or padding, so an image is treated as one row */
     input_place inputs;
     bool prefetch_x, prefetch_w, prefetch_y; /* the tensor does not stay in level 2 */
     bool stream; /* y cannot stay in any cache, and is written only once */
+    bool staged; /* the sums are kept in the workspace, and copied to y at the end */
     int panel_vectors;
     int64_t filter_terms; /* the most rows of weights that a panel has */
     int64_t slice_channels, slice_rows, slice_columns; /* the most that a slice has */
@@ -54,6 +59,17 @@ typedef struct {
     int threads;
     scratch_layout scratch;
 } direct_plan;
+
+/* An image is one depth of one member of the batch. */
+static inline int64_t output_images(const convrig_problem *problem)
+{
+    return problem->n * problem->o;
+}
+
+static inline int64_t output_pixels(const convrig_problem *problem)
+{
+    return output_images(problem) * problem->p * problem->q;
+}
 
 static inline int64_t slice_taps(const direct_plan *plan)
 {

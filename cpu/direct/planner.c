@@ -2,6 +2,7 @@
 
 #include "common/axis.h"
 #include "common/parallel.h"
+#include "direct/phases.h"
 #include "direct/pieces.h"
 #include "direct/scratch.h"
 
@@ -25,10 +26,13 @@ static int64_t max_channels(const direct_plan *plan)
     return most;
 }
 
-static bool is_pointwise(const convrig_problem *problem)
+static bool is_pointwise(const direct_plan *plan)
 {
+    const convrig_problem *problem = &plan->problem;
     return problem->r * problem->s == 1 && problem->stride_h * problem->stride_w == 1 &&
-           problem->h == problem->p && problem->w == problem->q;
+           !(problem->pad_top | problem->pad_left | problem->pad_bottom | problem->pad_right) &&
+           plan->y.pixel == CONVRIG_C0 && plan->y.row == problem->q * CONVRIG_C0 &&
+           !plan->depthwise;
 }
 
 static convrig_problem in_one_row(convrig_problem problem)
@@ -43,7 +47,7 @@ static input_place inputs_for(const convrig_problem *problem)
     bool taps_adjoin = problem->s > 1 && problem->dilation_h * problem->dilation_w == 1 &&
                        problem->stride_h <= problem->r && problem->stride_w <= problem->s;
     if (problem->c < COMPACT_CHANNELS && problem->groups == 1 && taps_adjoin &&
-        problem->c * problem->r * problem->s <= MAX_COMPACT_TERMS)
+        problem->c * problem->t * problem->r * problem->s <= MAX_COMPACT_TERMS)
         return INPUTS_COMPACT;
     return problem->needs & CONVRIG_F32 ? INPUTS_IN_PLACE : INPUTS_WIDENED;
 }
@@ -52,7 +56,7 @@ static input_place inputs_for(const convrig_problem *problem)
  * prefetching. Reading them in long streams is faster. */
 static bool has_few_pixels(const convrig_problem *problem)
 {
-    return problem->n * problem->p * problem->q <= FEW_PIXELS;
+    return output_pixels(problem) <= FEW_PIXELS;
 }
 
 /* If over a fifth of the outputs touch padding, the runs at the border are too short to fill tiles.
@@ -73,7 +77,7 @@ static int64_t even_piece(int64_t total, int64_t most)
 static void choose_slices(direct_plan *plan, cache_sizes caches)
 {
     const convrig_problem *problem = &plan->problem;
-    int64_t channels = plan->filter_terms / (problem->r * problem->s);
+    int64_t channels = plan->filter_terms / (problem->t * problem->r * problem->s);
     int64_t row_bytes = plan->panel_vectors * plan->kernels->lanes * (int64_t)sizeof(float);
     int64_t terms = min(caches.level1 / row_bytes, MAX_SLICE_TERMS);
     if (has_few_pixels(problem))
@@ -102,38 +106,55 @@ static int64_t lines_a_pixel(const direct_plan *plan)
                                           : lines;
 }
 
-static split split_for(const direct_plan *plan, cache_sizes caches, int threads)
+static int64_t max_pixels(const direct_plan *plan, cache_sizes caches)
 {
-    const convrig_problem *problem = &plan->problem;
-    split_request request = {.pixels = problem->n * problem->p * problem->q,
+    return clamp(caches.level2 / 2 / CACHE_LINE / lines_a_pixel(plan), MIN_PIXELS, MAX_PIXELS);
+}
+
+/* The first phase has the most outputs. */
+static split split_for(const direct_plan *plans, int64_t phases, cache_sizes caches, int threads)
+{
+    const convrig_problem *problem = &plans->problem;
+    split_request request = {.pixels = output_pixels(problem),
+                             .max_pixels = MAX_PIXELS,
                              .filters = problem->k,
                              .max_filters = problem->k,
                              .pixel_cost = problem->groups > 1 ? 0.25 : 1,
                              .block_cost = 6};
-    int64_t lines = caches.level2 / 2 / CACHE_LINE;
-    request.max_pixels = clamp(lines / lines_a_pixel(plan), MIN_PIXELS, MAX_PIXELS);
-    if (convrig_output_type(problem) != CONVRIG_F32)
+    bool staged = false;
+    for (int64_t i = 0; i < phases; i++) {
+        request.max_pixels = min(request.max_pixels, max_pixels(&plans[i], caches));
+        staged |= plans[i].staged;
+    }
+    if (staged)
         request.max_filters = 2 * caches.level2 / (request.max_pixels * (int64_t)sizeof(float));
     return split_choose(&request, threads);
 }
 
-/* Here the split's pixels are whole rows of one block. */
-static split split_depthwise(const convrig_problem *problem, cache_sizes caches, int threads)
+static int64_t depthwise_rows_of(const convrig_problem *problem)
 {
-    int64_t rows = problem->n * convrig_blocks(problem->k) * problem->p;
-    int64_t chunks = ceil_div(rows * problem->q * CACHE_LINE, caches.level2 / 8);
+    return output_images(problem) * convrig_blocks(problem->k) * problem->p;
+}
+
+/* Here the split's pixels are whole rows of one block. */
+static split split_depthwise(const convrig_problem *problem, int64_t phases, cache_sizes caches,
+                             int threads)
+{
+    int64_t rows = depthwise_rows_of(problem);
+    int64_t chunks = ceil_div(phases * rows * problem->q * CACHE_LINE, caches.level2 / 8);
     return (split){rows, min(round_up(chunks, threads), rows), problem->k, 1};
 }
 
-/* Filters are cut only at pairs of panels, so that the packed panels and the blocks stay whole. */
-static taper taper_for(const direct_plan *plan)
+/* Filters are cut only at pairs of panels, so that the packed panels and the blocks stay whole.
+ * `terms` counts those of all phases. */
+static taper taper_for(const direct_plan *plan, int64_t terms)
 {
     int64_t pixels = split_max_pixels(&plan->cut);
     int64_t filters = split_max_blocks(&plan->cut) * CONVRIG_C0;
     int64_t pair = 2 * plan->panel_vectors * plan->kernels->lanes;
     bool by_filters = plan->problem.groups == 1 && filters / pair > pixels / (2 * MIN_PIXELS);
     taper made = {0, by_filters, by_filters ? pair : WHOLE_TILES};
-    double products = (double)pixels * (double)filters * (double)plan->filter_terms;
+    double products = (double)pixels * (double)filters * (double)terms;
     double max_parts =
         fmin((double)(by_filters ? filters : pixels) / (double)made.unit, products / MIN_PART);
     while (plan->threads > 1 && made.halvings < MAX_HALVINGS && 2 << made.halvings <= max_parts)
@@ -142,17 +163,21 @@ static taper taper_for(const direct_plan *plan)
 }
 
 /* Chooses prefetching and streaming by which cache each tensor fits in between calls. */
-static void choose_prefetching(direct_plan *plan, cache_sizes caches, int threads)
+static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, cache_sizes caches,
+                               int threads)
 {
     const convrig_problem *problem = &plan->problem;
-    int64_t x = problem->n * convrig_blocks(problem->c) * problem->h * problem->w * CACHE_LINE;
-    int64_t y = problem->n * convrig_blocks(problem->k) * problem->p * problem->q * CACHE_LINE;
-    int64_t w = problem->k * plan->filter_terms * (int64_t)sizeof(float);
+    int64_t x = layer->n * layer->d * convrig_blocks(layer->c) * layer->h * layer->w * CACHE_LINE;
+    int64_t y = output_pixels(layer) * convrig_blocks(layer->k) * CACHE_LINE;
+    int64_t w = layer->k * plan->filter_terms * (int64_t)sizeof(float) /
+                (problem->t * problem->r * problem->s) * (layer->t * layer->r * layer->s);
     bool f32_output = convrig_output_type(problem) == CONVRIG_F32;
-    bool one_slice =
-        problem->c <= plan->slice_channels && problem->r * problem->s == slice_taps(plan);
+    bool one_slice = plan->inputs == INPUTS_COMPACT ||
+                     (problem->c <= plan->slice_channels &&
+                      problem->t * problem->r * problem->s == slice_taps(plan));
     bool short_sum = plan->depthwise || (one_slice && plan->filter_terms < SHORT_SUM);
     plan->stream = f32_output && short_sum && y > caches.last / 4 && x + y > caches.last / 2;
+    plan->staged = !f32_output || (plan->stream && problem->k % CONVRIG_C0);
     /* When a slice's taps read overlapping inputs, few are new, and the hardware prefetcher keeps
      * up. */
     bool shares_inputs = plan->inputs == INPUTS_IN_PLACE && !plan->depthwise &&
@@ -162,27 +187,50 @@ static void choose_prefetching(direct_plan *plan, cache_sizes caches, int thread
     plan->prefetch_w = w > caches.level2 / 2 && !has_few_pixels(problem);
 }
 
-direct_plan direct_plan_for(const convrig_problem *whole, const kernel_set *kernels,
-                            cache_sizes caches, int threads)
+/* All that does not depend on the other phases. */
+static direct_plan start_plan(const convrig_problem *layer, int64_t index,
+                              const kernel_set *kernels, cache_sizes caches, int threads)
 {
-    direct_plan plan = {.kernels = kernels, .inputs = inputs_for(whole)};
+    direct_plan plan = {.phase = phase_at(layer, index), .kernels = kernels};
+    const convrig_problem *problem = &plan.problem;
     int block_vectors = CONVRIG_C0 / kernels->lanes;
-    plan.depthwise = whole->groups > 1 && whole->groups == whole->c && whole->c == whole->k;
-    plan.pointwise = is_pointwise(whole) && !plan.depthwise;
-    plan.problem = plan.pointwise ? in_one_row(*whole) : *whole;
+    plan.problem = phase_problem(layer, &plan.phase);
+    plan.y = phase_outputs(&plan.phase);
+    plan.inputs = inputs_for(problem);
+    plan.depthwise = layer->groups > 1 && layer->groups == layer->c && layer->c == layer->k;
+    plan.pointwise = is_pointwise(&plan);
+    if (plan.pointwise)
+        plan.problem = in_one_row(plan.problem);
     plan.panel_vectors = plan.depthwise ? block_vectors : kernels->panel_vectors;
-    plan.filter_terms = max_channels(&plan) * whole->r * whole->s;
+    plan.filter_terms = max_channels(&plan) * problem->t * problem->r * problem->s;
     choose_slices(&plan, caches);
-    choose_prefetching(&plan, caches, threads);
+    choose_prefetching(&plan, layer, caches, threads);
     /* A streamed line must be written whole. */
     if (plan.stream)
         plan.panel_vectors -= plan.panel_vectors % block_vectors;
-    plan.cut = plan.depthwise ? split_depthwise(whole, caches, threads)
-                              : split_for(&plan, caches, threads);
-    plan.threads = (int)min(threads, split_items(&plan.cut));
-    if (!plan.depthwise) {
-        plan.taper = taper_for(&plan);
-        plan.scratch = scratch_for(&plan);
-    }
     return plan;
+}
+
+void plan_phases(direct_plan *plans, const convrig_problem *layer, const kernel_set *kernels,
+                 cache_sizes caches, int threads)
+{
+    int64_t phases = phase_count(layer), terms = 0, scratch_size = 0;
+    for (int64_t i = 0; i < phases; i++) {
+        plans[i] = start_plan(layer, i, kernels, caches, threads);
+        terms += plans[i].filter_terms;
+    }
+    const split cut = plans->depthwise ? split_depthwise(&plans->problem, phases, caches, threads)
+                                       : split_for(plans, phases, caches, threads);
+    for (direct_plan *plan = plans; plan < plans + phases; plan++) {
+        plan->cut = cut;
+        plan->cut.pixels =
+            plan->depthwise ? depthwise_rows_of(&plan->problem) : output_pixels(&plan->problem);
+        plan->threads = (int)min(threads, split_items(&cut));
+        if (!plan->depthwise) {
+            plan->taper = taper_for(plan, terms);
+            plan->scratch = scratch_for(plan);
+        }
+        scratch_size = max(scratch_size, plan->scratch.size);
+    }
+    plans->scratch.size = scratch_size;
 }

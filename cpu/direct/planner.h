@@ -4,7 +4,9 @@
 
 #include "direct/plan.h"
 
-direct_plan direct_plan_for(const convrig_problem *problem, const kernel_set *kernels,
-                            cache_sizes caches, int threads);
+/* Fills a plan for each of the layer's phases. They have the same items. The first one's
+ * halvings, threads and size of workspace serve for all. */
+void plan_phases(direct_plan *plans, const convrig_problem *layer, const kernel_set *kernels,
+                 cache_sizes caches, int threads);
 
 #endif

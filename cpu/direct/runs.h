@@ -17,13 +17,14 @@ typedef struct {
 typedef struct {
     int64_t *x_offsets, *y_offsets;
     pixel_run *runs, *runs_end;
-    int64_t sum_image_stride, sum_origin; /* what y_offsets are made from */
+    output_strides sums; /* what y_offsets are made from */
 } sorted_pixels;
 
-/* The offset of a pixel's sums. `pixel` counts from the start of image n. */
-static inline int64_t sum_offset(const sorted_pixels *of, int64_t n, int64_t pixel)
+/* The offset of an image's first output in block 0. */
+static inline int64_t image_offset(const convrig_problem *problem, const output_strides *of,
+                                   int64_t image)
 {
-    return n * of->sum_image_stride + pixel * CONVRIG_C0 - of->sum_origin;
+    return of->first + image / problem->o * of->batch + image % problem->o * of->depth;
 }
 
 static inline void list_offsets(int64_t *offsets, int64_t count, int64_t first, int64_t stride)
@@ -34,7 +35,8 @@ static inline void list_offsets(int64_t *offsets, int64_t count, int64_t first, 
 
 int64_t max_runs(const convrig_problem *problem);
 
-/* Fills the arrays of `sorted`, and sets its `runs_end`. `pixels` counts through the batch. */
+/* Fills the arrays of `sorted`, and sets its `runs_end`. `pixels` counts through the batch. The
+ * problem's filter is one tap deep. */
 void sort_pixels(const convrig_problem *problem, range pixels, sorted_pixels *sorted);
 
 #endif

@@ -1,8 +1,6 @@
 #include "direct/scratch.h"
 #include "direct/runs.h"
 
-#include <convrig/half.h>
-
 static int64_t reserve(scratch_layout *layout, int64_t count, size_t size)
 {
     int64_t start = layout->size;
@@ -18,8 +16,8 @@ scratch_layout scratch_for(const direct_plan *plan)
     layout.x_offsets = reserve(&layout, pixels + TILE_PIXELS, sizeof(int64_t));
     layout.y_offsets = reserve(&layout, pixels + TILE_PIXELS, sizeof(int64_t));
     if (plan->inputs == INPUTS_COMPACT) {
-        /* Each row of outputs, whole or not, brings a filter's height of rows at most. */
-        int64_t rows = (pixels / problem->q + 2) * problem->r;
+        /* Each row of outputs, whole or not, brings a filter's rows at most. */
+        int64_t rows = (pixels / problem->q + 2) * problem->r * problem->t;
         int64_t columns = (min(pixels, problem->q) - 1) * problem->stride_w + problem->s;
         layout.copy_stride = columns * problem->c;
         layout.copy = reserve(&layout, rows * layout.copy_stride + CONVRIG_C0, sizeof(float));
@@ -32,7 +30,7 @@ scratch_layout scratch_for(const direct_plan *plan)
         layout.copy_offsets = reserve(&layout, pixels, sizeof(int64_t));
         layout.copy = reserve(&layout, pixels * layout.copy_stride, sizeof(float));
     }
-    if (convrig_output_type(problem) != CONVRIG_F32)
+    if (plan->staged)
         layout.sums = reserve(&layout, pixels * split_max_blocks(&plan->cut), CACHE_LINE);
     return layout;
 }

@@ -1,24 +1,26 @@
 #include "direct/weights.h"
 
+#include "common/mirror.h"
 #include "common/parallel.h"
 
 #include <convrig/half.h>
 
-#include <stdlib.h>
-
-bool weights_allocate(packed_weights *self, const direct_plan *plan)
+int64_t weights_floats(const direct_plan *plan)
 {
-    int64_t filters = round_up(plan->problem.k, CONVRIG_C0);
-    int64_t floats = filters * (plan->filter_terms + 1);
-    self->w = floats <= MAX_PACKED_FLOATS ? allocate_packed((size_t)floats * sizeof(float)) : NULL;
-    self->bias = self->w ? self->w + filters * plan->filter_terms : NULL;
-    return self->w;
+    return round_up(plan->problem.k, CONVRIG_C0) * (plan->filter_terms + 1);
+}
+
+packed_weights weights_place(const direct_plan *plan, float *memory)
+{
+    return (packed_weights){memory,
+                            memory + round_up(plan->problem.k, CONVRIG_C0) * plan->filter_terms};
 }
 
 typedef struct {
     const packed_weights *weights;
     const direct_plan *plan;
-    const convrig_call *call;
+    const void *w;
+    convrig_problem plain; /* whose weights they are */
 } packing;
 
 /* The weights were allocated as zeros. Those of other groups' channels, and of filters past the
@@ -32,12 +34,15 @@ static void pack_slice(const packing *job, const panel *shape, const slice *of, 
     range own = {max(of->channels.begin, group_start),
                  min(of->channels.end, group_start + channels)};
     float *column = weights_of(job->weights, job->plan, shape) + (k - shape->filters.begin);
-    for (int64_t r = of->rows.begin; r < of->rows.end; r++)
-        for (int64_t s = of->columns.begin; s < of->columns.end; s++)
-            for (int64_t c = own.begin, term = slice_term(of, r, s) + c - of->channels.begin;
-                 c < own.end; c++, term++)
-                column[term * shape->width] = convrig_load(
-                    type, job->call->w, convrig_w_offset(problem, k, c - group_start, r, s));
+    for (int64_t t = of->depths.begin; t < of->depths.end; t++)
+        for (int64_t r = of->rows.begin; r < of->rows.end; r++)
+            for (int64_t s = of->columns.begin; s < of->columns.end; s++) {
+                filter_tap tap = pass_tap(&job->plan->phase, (t * problem->r + r) * problem->s + s);
+                for (int64_t c = own.begin, term = slice_term(of, t, r, s) + c - of->channels.begin;
+                     c < own.end; c++, term++)
+                    column[term * shape->width] = convrig_load(
+                        type, job->w, pass_weight_offset(&job->plain, k, c - group_start, tap));
+            }
 }
 
 static void pack_panel(const packing *job, const panel *shape)
@@ -47,6 +52,7 @@ static void pack_panel(const packing *job, const panel *shape)
         for (int64_t k = shape->filters.begin; k < shape->filters.end; k++)
             pack_slice(job, shape,
                        &(slice){.channels = {k, k + 1},
+                                .depths = {0, plan->problem.t},
                                 .rows = {0, plan->problem.r},
                                 .columns = {0, plan->problem.s}},
                        k);
@@ -76,12 +82,9 @@ static void pack_item(const void *context, int64_t item, int thread)
 void weights_pack(const packed_weights *self, const direct_plan *plan, const convrig_call *call)
 {
     int64_t chunks = min(plan->cut.chunks, split_max_blocks(&plan->cut) * CONVRIG_C0);
-    run_items(pack_item, &(packing){self, plan, call}, chunks * plan->cut.spans, plan->threads);
+    if (pass_taps(&plan->phase))
+        run_items(pack_item, &(packing){self, plan, call->w, plain_problem(call->problem)},
+                  chunks * plan->cut.spans, plan->threads);
     for (int64_t k = 0; call->bias && k < plan->problem.k; k++)
         self->bias[k] = convrig_load(convrig_input_type(&plan->problem), call->bias, k);
-}
-
-void weights_free(packed_weights *self)
-{
-    free(self->w);
 }

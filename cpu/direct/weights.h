@@ -1,6 +1,6 @@
 /* cpu-direct's weights and bias, as f32 in the order that the kernels read them.
  *
- * A panel is [slice][r][s][channel][filter], and a depthwise one [r][s][filter]. */
+ * A panel is [slice][r][t][s][channel][filter], and a depthwise one [r][t][s][filter]. */
 #ifndef CPU_DIRECT_WEIGHTS_H
 #define CPU_DIRECT_WEIGHTS_H
 
@@ -11,10 +11,11 @@ typedef struct {
     float *bias; /* whole blocks; zeros where the problem has none */
 } packed_weights;
 
-/* Returns false if the weights exceed MAX_PACKED_FLOATS, or there is no memory. */
-bool weights_allocate(packed_weights *self, const direct_plan *plan);
+/* The floats that a plan's weights and bias take together. */
+int64_t weights_floats(const direct_plan *plan);
+/* `memory` holds that many zeros. */
+packed_weights weights_place(const direct_plan *plan, float *memory);
 void weights_pack(const packed_weights *self, const direct_plan *plan, const convrig_call *call);
-void weights_free(packed_weights *self);
 
 static inline float *weights_of(const packed_weights *self, const direct_plan *plan,
                                 const panel *shape)

@@ -58,17 +58,22 @@ static void compact(uint64_t type, const void *x, int64_t pixels, int64_t channe
     WITH_TYPE(compact_as, type, x, pixels, channels, out);
 }
 
-SPECIALISED void narrow_as(uint64_t type, void *y, const float *sums, int64_t pixels,
-                           int64_t filters)
+/* The job is a copy, since a vector's store may alias anything. */
+SPECIALISED void narrow_as(uint64_t type, finished_sums job)
 {
-    for (int64_t i = 0; i < pixels * CONVRIG_C0; i += CONVRIG_C0)
-        for (int lane = 0; lane < CONVRIG_C0; lane += LANES)
-            store_as(type, y, i + lane, keep_lanes(load(sums + i + lane), filters - lane));
+    for (int64_t i = 0; i < job.pixels; i++)
+        for (int lane = 0; lane < CONVRIG_C0; lane += LANES) {
+            vector sum = keep_lanes(load(job.sums + i * job.sum_step + lane), job.filters - lane);
+            if (type == CONVRIG_F32 && job.stream)
+                stream((float *)job.y + i * job.y_step + lane, sum);
+            else
+                store_as(type, job.y, i * job.y_step + lane, sum);
+        }
 }
 
-static void narrow(uint64_t type, void *y, const float *sums, int64_t pixels, int64_t filters)
+static void narrow(uint64_t type, const finished_sums *job)
 {
-    WITH_TYPE(narrow_as, type, y, sums, pixels, filters);
+    WITH_TYPE(narrow_as, type, *job);
 }
 
 static void fence(void)

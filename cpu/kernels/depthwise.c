@@ -15,21 +15,41 @@ enum { ROW_PIXELS = BLOCK_VECTORS > 2 ? 2 : 4 };
 void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filters,
                              const float *sums, int pixels)
 {
-    uint64_t type = convrig_output_type(job->call->problem);
-    void *out = job->call->y;
+    uint64_t type = convrig_output_type(job->problem);
+    void *out = job->y;
     bool streamed = job->stream;
-    for (int lane = 0; lane < pixels * CONVRIG_C0; lane += LANES) {
-        vector sum = load(sums + lane);
-        if (filters < CONVRIG_C0)
-            sum = keep_lanes(sum, filters - lane % CONVRIG_C0);
-        if (streamed)
-            stream((float *)out + y + lane, sum);
-        else
-            store_as(type, out, y + lane, sum);
+    const int64_t y_step = job->to.pixel;
+    for (int i = 0; i < pixels; i++, sums += CONVRIG_C0, y += y_step)
+        for (int lane = 0; lane < CONVRIG_C0; lane += LANES) {
+            vector sum = load(sums + lane);
+            if (filters < CONVRIG_C0)
+                sum = keep_lanes(sum, filters - lane);
+            if (streamed)
+                stream((float *)out + y + lane, sum);
+            else
+                store_as(type, out, y + lane, sum);
+        }
+}
+
+/* Adds one row of taps. `x` is at the start of the row of inputs. With more than one pixel, the
+ * caller ensures that no tap reads the left or right padding. */
+SPECIALISED void add_taps(uint64_t type, int pixels, const convrig_problem *problem,
+                          vector (*sums)[BLOCK_VECTORS], const void *x, const float *w, int64_t q)
+{
+    const int64_t size = (int64_t)convrig_type_size(type);
+    for (int64_t s = 0, column = q * problem->stride_w - problem->pad_left; s < problem->s;
+         s++, column += problem->dilation_w, w += CONVRIG_C0) {
+        if (pixels == 1 && (column < 0 || column >= problem->w))
+            continue;
+        const void *under = bytes_after(x, column * CONVRIG_C0 * size);
+        KEEP_IN_REGISTER(under);
+        FOR_EACH_PIXEL (i)
+            FOR_EACH_VECTOR (v)
+                sums[i][v] += load(w + v * LANES) *
+                              load_as(type, under, i * problem->stride_w * CONVRIG_C0 + v * LANES);
     }
 }
 
-/* With more than one pixel, the caller ensures that no tap reads the left or right padding. */
 SPECIALISED void sum_pixels(uint64_t type, int pixels, const depthwise_rows *job,
                             const convrig_problem *problem, const depthwise_row *row, int64_t q)
 {
@@ -37,26 +57,18 @@ SPECIALISED void sum_pixels(uint64_t type, int pixels, const depthwise_rows *job
     FOR_EACH_PIXEL (i)
         FOR_EACH_VECTOR (v)
             sums[i][v] = load(row->bias + v * LANES);
-    int64_t first = q * problem->stride_w - problem->pad_left, x = row->x;
-    const void *inputs = job->call->x;
+    const void *inputs = job->x;
     const int64_t size = (int64_t)convrig_type_size(type);
-    for (const float *w = row->w; w < row->w_end; x += row_step(problem))
-        for (int64_t s = 0, column = first; s < problem->s;
-             s++, column += problem->dilation_w, w += CONVRIG_C0) {
-            if (pixels == 1 && (column < 0 || column >= problem->w))
-                continue;
-            const void *under = bytes_after(inputs, (x + column * CONVRIG_C0) * size);
-            KEEP_IN_REGISTER(under);
-            FOR_EACH_PIXEL (i)
-                FOR_EACH_VECTOR (v)
-                    sums[i][v] +=
-                        load(w + v * LANES) *
-                        load_as(type, under, i * problem->stride_w * CONVRIG_C0 + v * LANES);
-        }
+    for (int64_t t = 0; t < row->depths; t++) {
+        int64_t x = row->x + t * depth_step(problem);
+        for (const float *w = row->w + t * problem->s * CONVRIG_C0; w < row->w_end;
+             w += tap_row_step(problem), x += row_step(problem))
+            add_taps(type, pixels, problem, sums, bytes_after(inputs, x * size), w, q);
+    }
 
     float copy[ROW_PIXELS * CONVRIG_C0];
-    int64_t y = row->y + q * CONVRIG_C0;
-    float *out = row->plain ? (float *)job->call->y + y : copy;
+    int64_t y = row->y + q * job->to.pixel;
+    float *out = row->plain ? (float *)job->y + y : copy;
     if (problem->needs & CONVRIG_RELU) {
         FOR_EACH_PIXEL (i)
             FOR_EACH_VECTOR (v)
@@ -73,7 +85,7 @@ SPECIALISED void sum_pixels(uint64_t type, int pixels, const depthwise_rows *job
  * may alias anything. */
 SPECIALISED void sum_rows(uint64_t type, int64_t columns, const depthwise_rows *job)
 {
-    convrig_problem problem = *job->call->problem;
+    convrig_problem problem = *job->problem;
     problem.s = columns;
     const range inside = outputs_inside(width_of(&problem));
     for (row_walk walk = start_rows(job); walk.index < job->rows.end;) {
@@ -89,7 +101,7 @@ SPECIALISED void sum_rows(uint64_t type, int64_t columns, const depthwise_rows *
 
 static void sum_any_rows(const depthwise_rows *job)
 {
-    const convrig_problem *problem = job->call->problem;
+    const convrig_problem *problem = job->problem;
     if (problem->needs & CONVRIG_F32 && problem->s == 3)
         sum_rows(CONVRIG_F32, 3, job);
     else

@@ -70,14 +70,32 @@ typedef struct {
     int64_t rows, row_terms, row_stride;
 } patch;
 
-/* Rows of a depthwise layer's y, counted through the images and their blocks of channels. */
+/* Where outputs lie in their tensor. Those of a transposed layer's phase are not adjacent. */
 typedef struct {
-    const convrig_call *call;
+    int64_t first, batch, depth, block, row, pixel;
+} output_strides;
+
+/* Rows of a depthwise layer's y, counted through the batch, the blocks of channels and the depth.
+ */
+typedef struct {
+    const convrig_problem *problem;
+    const void *x;
+    void *y;
+    output_strides to;
     range rows;
-    const float *w; /* [block][r][s][16] */
+    const float *w; /* [block][r][t][s][16] */
     const float *bias;
     bool prefetch, stream;
 } depthwise_rows;
+
+/* One block of some pixels' sums, and their place in y. */
+typedef struct {
+    const float *sums;
+    void *y;
+    int64_t sum_step, y_step; /* from pixel to pixel */
+    int64_t pixels, filters;
+    bool stream;
+} finished_sums;
 
 /* 4x4 outputs, and the 6x6 inputs that they see. */
 enum { WINOGRAD_OUTPUTS = 4, WINOGRAD_INPUTS = 6, WINOGRAD_POINTS = 36 };
@@ -107,8 +125,8 @@ typedef struct {
     /* Copies the first channels of adjacent pixels to out[pixel][channel] as f32. May write up to
      * 15 more. */
     void (*compact)(uint64_t type, const void *x, int64_t pixels, int64_t channels, float *out);
-    /* Rounds a block of sums of adjacent pixels into y, with zeros from lane `filters` on. */
-    void (*narrow)(uint64_t type, void *y, const float *sums, int64_t pixels, int64_t filters);
+    /* Rounds a block of sums into y, with zeros from lane `filters` on. */
+    void (*narrow)(uint64_t type, const finished_sums *job);
     /* Makes streamed stores visible to other threads. */
     void (*fence)(void);
 

@@ -46,11 +46,14 @@ SPECIALISED void sum_block(form is, const convrig_problem *problem, const depthw
         vector sums[LONG_STRIP];
         FOR_EACH (i, is.pixels)
             sums[i] = load(row->bias + lane);
-        const void *under = bytes_after(x, lane * size);
-        for (const float *w = row->w; w < row->w_end; w += is.columns * CONVRIG_C0) {
-            KEEP_IN_REGISTER(under);
-            add_taps(is, sums, under, w + lane, inside);
-            under = bytes_after(under, row_step(problem) * size);
+        for (int64_t t = 0; t < row->depths; t++) {
+            const void *under = bytes_after(x, (t * depth_step(problem) + lane) * size);
+            for (const float *w = row->w + t * is.columns * CONVRIG_C0; w < row->w_end;
+                 w += tap_row_step(problem)) {
+                KEEP_IN_REGISTER(under);
+                add_taps(is, sums, under, w + lane, inside);
+                under = bytes_after(under, row_step(problem) * size);
+            }
         }
         if (problem->needs & CONVRIG_RELU) {
             FOR_EACH (i, is.pixels)
@@ -61,7 +64,8 @@ SPECIALISED void sum_block(form is, const convrig_problem *problem, const depthw
     }
 }
 
-/* Prefetches the input rows that the next output row reads and this one does not. */
+/* Prefetches the input rows that the next output row reads and this one does not. In 3D only
+ * those at the last depth are new. */
 SPECIALISED void prefetch_below(form is, const convrig_problem *problem, const void *x)
 {
     const int64_t pixel = CONVRIG_C0 * (int64_t)convrig_type_size(is.type);
@@ -75,20 +79,21 @@ SPECIALISED void prefetch_below(form is, const convrig_problem *problem, const v
 /* The problem is copied, since a vector's store may alias anything. */
 SPECIALISED void sum_rows(form is, const depthwise_rows *job)
 {
-    const convrig_problem problem = *job->call->problem;
+    const convrig_problem problem = *job->problem;
     const int64_t size = (int64_t)convrig_type_size(is.type);
     for (row_walk walk = start_rows(job); walk.index < job->rows.end;) {
         const depthwise_row row = next_row(job, &problem, &walk);
         for (int64_t next = 0; next < problem.q; next += is.pixels) {
             /* The last strip may overlap the one before it. */
-            int64_t q = min(next, problem.q - is.pixels), y = row.y + q * CONVRIG_C0;
+            int64_t q = min(next, problem.q - is.pixels), y = row.y + q * job->to.pixel;
             int64_t first = q * is.stride - problem.pad_left;
-            const void *x = bytes_after(job->call->x, (row.x + first * CONVRIG_C0) * size);
+            const void *x = bytes_after(job->x, (row.x + first * CONVRIG_C0) * size);
             if (job->prefetch)
-                prefetch_below(is, &problem, x);
+                prefetch_below(is, &problem,
+                               bytes_after(x, (row.depths - 1) * depth_step(&problem) * size));
             float copy[LONG_STRIP * CONVRIG_C0];
             sum_block(is, &problem, &row, x, (range){-first, problem.w - first},
-                      row.plain ? (float *)job->call->y + y : copy);
+                      row.plain ? (float *)job->y + y : copy);
             if (!row.plain)
                 ISA_NAME(finish_pixels)(job, y, row.filters, copy, is.pixels);
         }
@@ -148,7 +153,7 @@ bool ISA_NAME(sum_by_strips)(const depthwise_rows *job)
     static const row_loops *const by_stride[][MAX_COLUMNS + 1] = {
         {[3] = &three, [5] = &five, [7] = &seven},
         {[3] = &three_strided, [5] = &five_strided, [7] = &seven_strided}};
-    const convrig_problem *problem = job->call->problem;
+    const convrig_problem *problem = job->problem;
     if (problem->s > MAX_COLUMNS || problem->stride_w > 2 || problem->dilation_w > 1 ||
         max(problem->pad_left, problem->pad_right) > problem->s / 2)
         return false;

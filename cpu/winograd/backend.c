@@ -47,7 +47,7 @@ static convrig_status pack_weights(const convrig_call *call, convrig_plan *plan)
     if (state->transforms)
         winograd_pack(&state->winograd, call);
     else
-        weights_pack(&state->direct.weights, &state->direct.plan, call);
+        direct_pack(&state->direct, call);
     return CONVRIG_OK;
 }
 
@@ -67,7 +67,7 @@ static void release(convrig_plan *plan)
     if (state->transforms)
         winograd_free(&state->winograd);
     else
-        weights_free(&state->direct.weights);
+        direct_free(&state->direct);
     free(state);
 }
 

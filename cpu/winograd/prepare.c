@@ -37,9 +37,9 @@ convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, 
     cache_sizes caches = caches_for(call->options);
     convrig_problem pointwise = *problem;
     pointwise.r = pointwise.s = 1;
-    *self = (winograd_state){.layer = direct_plan_for(&pointwise, kernels_for(set), caches, 1),
-                             .tiles_down = ceil_div(problem->p, WINOGRAD_OUTPUTS),
+    *self = (winograd_state){.tiles_down = ceil_div(problem->p, WINOGRAD_OUTPUTS),
                              .tiles_across = ceil_div(problem->q, WINOGRAD_OUTPUTS)};
+    plan_phases(&self->layer, &pointwise, kernels_for(set), caches, 1);
     /* The sums are read again at once, so they are not streamed, and panels need not be whole cache
      * lines. */
     self->layer.stream = false;

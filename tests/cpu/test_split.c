@@ -77,8 +77,8 @@ static void one_image_keeps_every_thread_busy(void **state)
     };
     for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
         for (int threads = 1; threads <= 64; threads++) {
-            direct_plan plan =
-                direct_plan_for(&layers[i], kernels_for(ISA_PORTABLE), caches, threads);
+            direct_plan plan;
+            plan_phases(&plan, &layers[i], kernels_for(ISA_PORTABLE), caches, threads);
             check_cover(&plan.cut);
             if (balance(&plan.cut, threads) < 0.7)
                 fail_msg("layer %zu on %d threads: %.2f", i, threads, balance(&plan.cut, threads));
@@ -93,7 +93,8 @@ static void the_workspace_does_not_grow_with_the_image(void **state)
                                 layer(CONVRIG_BF16, 512, 16000, 4096, 3, 1, 1)};
     layers[0].n = 100000;
     for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
-        direct_plan plan = direct_plan_for(&layers[i], kernels_for(ISA_PORTABLE), caches, 64);
+        direct_plan plan;
+        plan_phases(&plan, &layers[i], kernels_for(ISA_PORTABLE), caches, 64);
         assert_in_range(plan.scratch.size, 1, 4 * caches.level2);
     }
 }

@@ -1,0 +1,17 @@
+/* Turns a layer into plain convolutions. A transposed layer has one for each phase of its stride,
+ * which writes every so many outputs and has only the taps that reach them. Any other layer is its
+ * own single phase. */
+#ifndef CPU_DIRECT_PHASES_H
+#define CPU_DIRECT_PHASES_H
+
+#include "common/pass.h"
+#include "kernels/kernels.h"
+
+int64_t phase_count(const convrig_problem *layer);
+pass phase_at(const convrig_problem *layer, int64_t index);
+
+/* Its pads may be negative. */
+convrig_problem phase_problem(const convrig_problem *layer, const pass *phase);
+output_strides phase_outputs(const pass *phase);
+
+#endif
