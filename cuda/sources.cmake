@@ -11,7 +11,7 @@ cuda_sources(cuda_device_sources device change.cu clocks.c delay.cu device.c pea
 cuda_sources(cuda_wgmma_peak_sources device peak_wgmma.cu)
 cuda_sources(cuda_direct_sources direct direct.cu)
 cuda_sources(cudnn_kernel_sources cudnn convert.cu epilogue.cu)
-cuda_sources(cudnn_shared_sources cudnn descriptors.c graph.c library.c nhwc.c plans.c)
+cuda_sources(cudnn_shared_sources cudnn descriptors.c graph.c library.c nhwc.c plans.c window.c)
 cuda_sources(cudnn_sources cudnn backend.c)
 cuda_sources(cudnn_blocked_sources cudnn backend_blocked.c)
 cuda_sources(tensor_core_sources tensor_core depthwise.cu gemm.cu geometry.cu output_check.cu

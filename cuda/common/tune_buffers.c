@@ -1,6 +1,7 @@
 #include "common/tune_buffers.h"
 
 #include "common/failure.h"
+#include "common/plain_problem.h"
 #include "common/tensor_types.h"
 
 #include <convrig/layout.h>
@@ -11,14 +12,15 @@ enum { NOISE_WORDS = 8192 };
 static void set_sizes(size_t *bytes, const convrig_problem *problem, bool with_expected)
 {
     tensor_types types = tensor_types_of(problem);
-    int64_t c = convrig_blocks(problem->c) * CONVRIG_C0;
-    int64_t k = convrig_blocks(problem->k) * CONVRIG_C0;
-    int64_t group_c = convrig_blocks(problem->c / problem->groups) * CONVRIG_C0;
-    bytes[TUNE_X] = (size_t)(problem->n * c * problem->h * problem->w) * convrig_type_size(types.x);
-    bytes[TUNE_W] = (size_t)(k * group_c * problem->r * problem->s) * convrig_type_size(types.w);
-    bytes[TUNE_Y] = (size_t)(problem->n * k * problem->p * problem->q) * convrig_type_size(types.y);
+    const convrig_problem plain = plain_problem(problem);
+    int64_t x = convrig_x_offset_3d(problem, problem->n, 0, 0, 0, 0);
+    int64_t y = convrig_y_offset_3d(problem, problem->n, 0, 0, 0, 0);
+    int64_t bias = convrig_blocks(problem->k) * CONVRIG_C0;
+    bytes[TUNE_X] = (size_t)x * convrig_type_size(types.x);
+    bytes[TUNE_W] = (size_t)fractal_z_elements(&plain) * convrig_type_size(types.w);
+    bytes[TUNE_Y] = (size_t)y * convrig_type_size(types.y);
     if (problem->needs & CONVRIG_BIAS)
-        bytes[TUNE_BIAS] = (size_t)k * convrig_type_size(convrig_input_type(problem));
+        bytes[TUNE_BIAS] = (size_t)bias * convrig_type_size(convrig_input_type(problem));
     if (with_expected)
         bytes[TUNE_EXPECTED] = bytes[TUNE_Y];
 }

@@ -38,9 +38,9 @@ static convrig_status set_up(blocked_state *state, const convrig_call *call, con
     *problem = *call->problem;
     problem->c = channels_for_cudnn(call->problem);
     tensor_types types = tensor_types_of(problem);
-    state->x = (image_shape){problem->n, problem->h * problem->w, problem->c,
+    state->x = (image_shape){problem->n * problem->d, problem->h * problem->w, problem->c,
                              (int)convrig_type_size(types.x)};
-    state->y = (image_shape){problem->n, problem->p * problem->q, problem->k,
+    state->y = (image_shape){problem->n * problem->o, problem->p * problem->q, problem->k,
                              (int)convrig_type_size(types.y)};
 
     convrig_call nhwc_call = *call;
@@ -53,7 +53,8 @@ static convrig_status set_up(blocked_state *state, const convrig_call *call, con
     plan->workspace_bytes =
         aligned_bytes(state->x) + aligned_bytes(state->y) + state->nhwc_plan.workspace_bytes;
 
-    int64_t weights = problem->k * problem->r * problem->s * (problem->c / problem->groups);
+    int64_t weights =
+        problem->k * problem->t * problem->r * problem->s * (problem->c / problem->groups);
     cudaError_t error = cudaMalloc(&state->weights, (size_t)weights * convrig_type_size(types.w));
     return failure_status(plan, CONVRIG_ERROR, cuda_failure(error, "allocating NHWC weights"));
 }

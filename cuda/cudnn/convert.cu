@@ -3,7 +3,9 @@
  * A thread moves one unit: the widest access, up to 16 bytes, that divides a pixel's channels.
  * Threads follow the destination, so writes are contiguous. A block of one pixel is at least a
  * whole 32-byte sector, so reads waste none either, and no transpose in shared memory is needed. */
+#include "common/fractal_z.cuh"
 #include "common/launch.cuh"
+#include "common/plain_problem.h"
 #include "cudnn/kernels.h"
 
 #include <convrig/half.h>
@@ -84,9 +86,9 @@ __global__ void weights_kernel(convrig_problem problem, int64_t count, const Wor
 {
     int64_t channels = problem.c / problem.groups;
     for (int64_t index = first_item(); index < count; index += item_stride()) {
-        int64_t tap = index / channels, row = tap / problem.s;
-        to[index] = from[convrig_w_offset(&problem, row / problem.r, index % channels,
-                                          row % problem.r, tap % problem.s)];
+        int64_t tap = index / channels, row = tap / problem.s, plane = row / problem.r;
+        to[index] = from[convrig_w_offset_3d(&problem, plane / problem.t, index % channels,
+                                             plane % problem.t, row % problem.r, tap % problem.s)];
     }
 }
 
@@ -94,7 +96,7 @@ template <typename Word>
 const char *convert_weights_by(const convrig_problem &problem, const void *from, void *to,
                                void *stream)
 {
-    int64_t count = problem.k * problem.r * problem.s * (problem.c / problem.groups);
+    int64_t count = problem.k * problem.t * problem.r * problem.s * (problem.c / problem.groups);
     return launch(weights_kernel<Word>, item_grid(count), stream, problem, count,
                   static_cast<const Word *>(from), static_cast<Word *>(to));
 }
@@ -102,14 +104,11 @@ const char *convert_weights_by(const convrig_problem &problem, const void *from,
 template <typename Word>
 __global__ void gradient_kernel(convrig_problem problem, int64_t count, const Word *from, Word *to)
 {
-    int64_t channels = problem.c / problem.groups, taps = problem.r * problem.s;
-    int64_t padded_filters = convrig_blocks(problem.k) * CONVRIG_C0;
+    int64_t channels = problem.c / problem.groups;
     for (int64_t index = first_item(); index < count; index += item_stride()) {
-        int64_t k = index / CONVRIG_C0 % padded_filters,
-                slice = index / CONVRIG_C0 / padded_filters;
-        int64_t c = slice / taps * CONVRIG_C0 + index % CONVRIG_C0;
-        to[index] = k < problem.k && c < channels ? from[(k * taps + slice % taps) * channels + c]
-                                                  : Word(0);
+        Weight at = locate_weight(problem, index);
+        int64_t tap = ((at.k * problem.t + at.t) * problem.r + at.r) * problem.s + at.s;
+        to[index] = at.is_real ? from[tap * channels + at.c] : Word(0);
     }
 }
 
@@ -117,8 +116,7 @@ template <typename Word>
 const char *convert_gradient_by(const convrig_problem &problem, const void *from, void *to,
                                 void *stream)
 {
-    int64_t padded_channels = convrig_blocks(problem.c / problem.groups) * CONVRIG_C0;
-    int64_t count = convrig_w_offset(&problem, 0, padded_channels, 0, 0);
+    int64_t count = fractal_z_elements(&problem);
     return launch(gradient_kernel<Word>, item_grid(count), stream, problem, count,
                   static_cast<const Word *>(from), static_cast<Word *>(to));
 }
@@ -139,14 +137,14 @@ const char *convert_weights(const convrig_problem *problem, const void *fractal_
                             void *stream)
 {
     if (convrig_input_type(problem) == CONVRIG_F32)
-        return convert_weights_by<uint32_t>(*problem, fractal_z, krsc, stream);
-    return convert_weights_by<uint16_t>(*problem, fractal_z, krsc, stream);
+        return convert_weights_by<uint32_t>(plain_problem(problem), fractal_z, krsc, stream);
+    return convert_weights_by<uint16_t>(plain_problem(problem), fractal_z, krsc, stream);
 }
 
 const char *convert_weight_gradient(const convrig_problem *problem, const void *krsc,
                                     void *fractal_z, void *stream)
 {
     if (convrig_output_type(problem) == CONVRIG_F32)
-        return convert_gradient_by<uint32_t>(*problem, krsc, fractal_z, stream);
-    return convert_gradient_by<uint16_t>(*problem, krsc, fractal_z, stream);
+        return convert_gradient_by<uint32_t>(plain_problem(problem), krsc, fractal_z, stream);
+    return convert_gradient_by<uint16_t>(plain_problem(problem), krsc, fractal_z, stream);
 }

@@ -37,7 +37,7 @@ const char *launch_epilogue(const convrig_problem &problem, const void *bias, vo
     if (problem.k % Count != 0)
         return launch_epilogue<T, Out, 1>(problem, bias, y, stream);
     int64_t pixel_vectors = problem.k / Count;
-    int64_t vectors = problem.n * problem.p * problem.q * pixel_vectors;
+    int64_t vectors = problem.n * problem.o * problem.p * problem.q * pixel_vectors;
     return launch(epilogue_kernel<T, Out, Count>, item_grid(vectors), stream, vectors,
                   pixel_vectors, (problem.needs & CONVRIG_RELU) != 0,
                   static_cast<const Vector<T, Count> *>(bias),

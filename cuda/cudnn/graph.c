@@ -1,7 +1,9 @@
 #include "cudnn/graph.h"
 
 #include "common/failure.h"
+#include "common/plain_problem.h"
 #include "common/tensor_types.h"
+#include "cudnn/window.h"
 
 /* Each tensor needs its own UID, and cuDNN does not check that. */
 enum { UID_X = 1, UID_W, UID_Y, UID_BIAS, UID_SUM, UID_BIASED };
@@ -11,11 +13,34 @@ enum { MAX_OPERATIONS = 3 };
 
 static const cudnnDataType_t compute_type = CUDNN_DATA_FLOAT;
 
-/* Sizes are in NCHW order whatever the layout, which the strides alone decide. */
-static cudnnStatus_t build_tensor(descriptor_pool *pool, int64_t uid, uint64_t type,
-                                  const int64_t sizes[4], descriptor *tensor)
+/* In NCHW or NCDHW order whatever the layout, which the strides alone decide. */
+typedef struct {
+    int64_t rank, sizes[2 + MAX_AXES], strides[2 + MAX_AXES];
+} tensor_shape;
+
+/* The part `shown` of a tensor whose channels come last, and whose axes are as long as `stored`. */
+static tensor_shape view_of(int64_t axes, int64_t outer, int64_t channels,
+                            const int64_t stored[MAX_AXES], const int64_t shown[MAX_AXES])
 {
-    int64_t strides[4] = {sizes[2] * sizes[3] * sizes[1], 1, sizes[3] * sizes[1], sizes[1]};
+    tensor_shape shape = {2 + axes, {outer, channels}, {channels, 1}};
+    for (int64_t i = shape.rank - 1, axis = MAX_AXES - 1; i >= 2; i--, axis--) {
+        shape.sizes[i] = shown[axis];
+        shape.strides[i] = shape.strides[0];
+        shape.strides[0] *= stored[axis];
+    }
+    return shape;
+}
+
+static tensor_shape dense(int64_t axes, int64_t outer, int64_t channels, int64_t depths,
+                          int64_t rows, int64_t columns)
+{
+    const int64_t extent[] = {depths, rows, columns};
+    return view_of(axes, outer, channels, extent, extent);
+}
+
+static cudnnStatus_t build_tensor(descriptor_pool *pool, int64_t uid, uint64_t type,
+                                  tensor_shape shape, descriptor *tensor)
+{
     cudnnDataType_t data_type = type == CONVRIG_F32   ? CUDNN_DATA_FLOAT
                                 : type == CONVRIG_F16 ? CUDNN_DATA_HALF
                                                       : CUDNN_DATA_BFLOAT16;
@@ -24,8 +49,8 @@ static cudnnStatus_t build_tensor(descriptor_pool *pool, int64_t uid, uint64_t t
     const attribute attributes[] = {
         {CUDNN_ATTR_TENSOR_UNIQUE_ID, CUDNN_TYPE_INT64, 1, &uid},
         {CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, 1, &data_type},
-        {CUDNN_ATTR_TENSOR_DIMENSIONS, CUDNN_TYPE_INT64, 4, sizes},
-        {CUDNN_ATTR_TENSOR_STRIDES, CUDNN_TYPE_INT64, 4, strides},
+        {CUDNN_ATTR_TENSOR_DIMENSIONS, CUDNN_TYPE_INT64, shape.rank, shape.sizes},
+        {CUDNN_ATTR_TENSOR_STRIDES, CUDNN_TYPE_INT64, shape.rank, shape.strides},
         {CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, CUDNN_TYPE_INT64, 1, &alignment},
         {CUDNN_ATTR_TENSOR_IS_VIRTUAL, CUDNN_TYPE_BOOLEAN, 1, &is_virtual},
         {0},
@@ -33,26 +58,22 @@ static cudnnStatus_t build_tensor(descriptor_pool *pool, int64_t uid, uint64_t t
     return descriptor_build(pool, CUDNN_BACKEND_TENSOR_DESCRIPTOR, attributes, tensor);
 }
 
-static cudnnStatus_t build_window(descriptor_pool *pool, const convrig_problem *problem,
-                                  descriptor *window)
+static cudnnStatus_t build_window(descriptor_pool *pool, const conv_window *window,
+                                  descriptor *made)
 {
-    int64_t axes = 2;
-    int64_t before[] = {problem->pad_top, problem->pad_left};
-    int64_t after[] = {problem->pad_bottom, problem->pad_right};
-    int64_t strides[] = {problem->stride_h, problem->stride_w};
-    int64_t dilations[] = {problem->dilation_h, problem->dilation_w};
+    int64_t axes = window->axes, first = MAX_AXES - axes;
     cudnnConvolutionMode_t mode = CUDNN_CROSS_CORRELATION;
     const attribute attributes[] = {
         {CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, 1, &compute_type},
         {CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, 1, &mode},
         {CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, CUDNN_TYPE_INT64, 1, &axes},
-        {CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, CUDNN_TYPE_INT64, 2, before},
-        {CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, CUDNN_TYPE_INT64, 2, after},
-        {CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, CUDNN_TYPE_INT64, 2, strides},
-        {CUDNN_ATTR_CONVOLUTION_DILATIONS, CUDNN_TYPE_INT64, 2, dilations},
+        {CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, CUDNN_TYPE_INT64, axes, window->before + first},
+        {CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, CUDNN_TYPE_INT64, axes, window->after + first},
+        {CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, CUDNN_TYPE_INT64, axes, window->strides + first},
+        {CUDNN_ATTR_CONVOLUTION_DILATIONS, CUDNN_TYPE_INT64, axes, window->dilations + first},
         {0},
     };
-    return descriptor_build(pool, CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR, attributes, window);
+    return descriptor_build(pool, CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR, attributes, made);
 }
 
 typedef struct {
@@ -80,23 +101,28 @@ static direction_names names_for(const convrig_problem *problem)
 
 /* cuDNN infers the groups from the channels of x and w. */
 static cudnnStatus_t build_convolution(descriptor_pool *pool, const convrig_problem *problem,
-                                       descriptor y, descriptor *operation)
+                                       const conv_window *window, descriptor y,
+                                       descriptor *operation)
 {
     tensor_types types = tensor_types_of(problem);
-    int64_t x_sizes[] = {problem->n, problem->c, problem->h, problem->w};
-    int64_t w_sizes[] = {problem->k, problem->c / problem->groups, problem->r, problem->s};
-    descriptor x, w, window;
-    TRY_STATUS(build_tensor(pool, UID_X, types.x, x_sizes, &x));
-    TRY_STATUS(build_tensor(pool, UID_W, types.w, w_sizes, &w));
-    TRY_STATUS(build_window(pool, problem, &window));
+    const convrig_problem plain = plain_problem(problem);
+    tensor_shape x_shape =
+        dense(window->axes, problem->n, problem->c, problem->d, problem->h, problem->w);
+    tensor_shape w_shape =
+        dense(window->axes, plain.k, plain.c / plain.groups, plain.t, plain.r, plain.s);
+    descriptor x, w, geometry;
+    TRY_STATUS(build_tensor(pool, UID_X, types.x, x_shape, &x));
+    TRY_STATUS(build_tensor(pool, UID_W, types.w, w_shape, &w));
+    TRY_STATUS(build_window(pool, window, &geometry));
     float alpha = 1, beta = 0;
-    const direction_names names = names_for(problem);
+    bool mirrored = problem->needs & CONVRIG_TRANSPOSED;
+    const direction_names names = names_for(&plain);
     const cudnnBackendAttributeType_t link = CUDNN_TYPE_BACKEND_DESCRIPTOR;
     const attribute attributes[] = {
-        {names.x, link, 1, &x},
+        {names.x, link, 1, mirrored ? &y : &x},
         {names.w, link, 1, &w},
-        {names.y, link, 1, &y},
-        {names.window, link, 1, &window},
+        {names.y, link, 1, mirrored ? &x : &y},
+        {names.window, link, 1, &geometry},
         {names.alpha, CUDNN_TYPE_FLOAT, 1, &alpha},
         {names.beta, CUDNN_TYPE_FLOAT, 1, &beta},
         {0},
@@ -131,16 +157,18 @@ static cudnnStatus_t build_pointwise(descriptor_pool *pool, descriptor from, des
 cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem, uint64_t fused,
                           descriptor *graph)
 {
-    int64_t y_sizes[] = {problem->n, problem->k, problem->p, problem->q};
-    int64_t bias_sizes[] = {1, problem->k, 1, 1};
+    const conv_window window = window_of(problem);
+    const int64_t y_stored[] = {problem->o, problem->p, problem->q};
+    tensor_shape y_shape = view_of(window.axes, problem->n, problem->k, y_stored, window.y_extent);
+    tensor_shape bias_shape = dense(window.axes, 1, problem->k, 1, 1, 1);
     int count = 1 + ((fused & CONVRIG_BIAS) != 0) + ((fused & CONVRIG_RELU) != 0);
     descriptor results[MAX_OPERATIONS] = {0}, operations[MAX_OPERATIONS], bias = NULL;
     for (int i = 0; i < count - 1; i++)
-        TRY_STATUS(build_tensor(pool, UID_SUM + i, CONVRIG_F32, y_sizes, &results[i]));
-    TRY_STATUS(build_tensor(pool, UID_Y, tensor_types_of(problem).y, y_sizes, &results[count - 1]));
+        TRY_STATUS(build_tensor(pool, UID_SUM + i, CONVRIG_F32, y_shape, &results[i]));
+    TRY_STATUS(build_tensor(pool, UID_Y, tensor_types_of(problem).y, y_shape, &results[count - 1]));
     if (fused & CONVRIG_BIAS)
-        TRY_STATUS(build_tensor(pool, UID_BIAS, convrig_input_type(problem), bias_sizes, &bias));
-    TRY_STATUS(build_convolution(pool, problem, results[0], &operations[0]));
+        TRY_STATUS(build_tensor(pool, UID_BIAS, convrig_input_type(problem), bias_shape, &bias));
+    TRY_STATUS(build_convolution(pool, problem, &window, results[0], &operations[0]));
     for (int i = 1; i < count; i++)
         TRY_STATUS(build_pointwise(pool, results[i - 1], i == 1 ? bias : NULL, results[i],
                                    &operations[i]));

@@ -7,6 +7,9 @@
 #include "common/tune.h"
 #include "cudnn/kernels.h"
 #include "cudnn/plans.h"
+#include "cudnn/window.h"
+
+#include <convrig/half.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,9 +46,19 @@ static size_t workspace_bytes(const void *state, size_t candidate)
     return ((const nhwc_state *)state)->list.plans[candidate].workspace_bytes;
 }
 
+static const char *clear_y(const convrig_call *call)
+{
+    const convrig_problem *problem = call->problem;
+    int64_t count = problem->n * problem->o * problem->p * problem->q * problem->k;
+    size_t bytes = (size_t)count * convrig_type_size(convrig_output_type(problem));
+    return CUDA_FAILURE(cudaMemsetAsync(call->y, 0, bytes, call->stream));
+}
+
 static const char *run_candidate(void *state, size_t candidate, const convrig_call *call)
 {
     const cudnn_plan *plan = &((nhwc_state *)state)->list.plans[candidate];
+    if (call->problem->needs & CONVRIG_FORWARD && window_of(call->problem).crops_y)
+        TRY(clear_y(call));
     TRY(graph_execute(plan->plan, plan->fused, call));
     if (call->problem->needs & EPILOGUE_BITS & ~plan->fused)
         return apply_epilogue(call->problem, call->bias, call->y, call->stream);

@@ -1,6 +1,7 @@
 #include "cudnn/plans.h"
 
 #include "common/failure.h"
+#include "cudnn/window.h"
 
 #include <convrig/half.h>
 
@@ -170,10 +171,17 @@ static cudnnStatus_t add_suggestions(plan_search *search, cudnnBackendHeurMode_t
 const char *plans_find(plan_list *list, const convrig_problem *problem, plan_policy policy)
 {
     static const cudnnBackendHeurMode_t modes[] = {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK};
+    const conv_window window = window_of(problem);
+    if (window.is_empty) {
+        snprintf(list->last_refusal, sizeof list->last_refusal,
+                 "no tap reaches y, and cuDNN takes no empty tensor");
+        return NULL;
+    }
     /* Fewer engines can fuse the epilogue, so a separate step may win even where fusion works. */
     plan_search searches[] = {{list, problem, policy, problem->needs & EPILOGUE_BITS, NULL},
                               {list, problem, policy, 0, NULL}};
-    size_t first = searches[0].fused ? 0 : 1;
+    /* The part of y that cuDNN is not shown needs the epilogue too. */
+    size_t first = searches[0].fused && !window.crops_y ? 0 : 1;
     /* The fallback list is a last resort. It is not meant to be fast, and some of its engines take
      * seconds to compile. */
     for (size_t mode = 0; mode < sizeof modes / sizeof *modes && list->count == 0; mode++) {

@@ -1,12 +1,15 @@
 /* cuda-direct: one thread for each output element, for every shape, type and direction. It is
  * the plain kernel that the others are compared with, and is not tuned. */
+#include "common/fractal_z.cuh"
 #include "common/gpu.h"
 #include "common/options.h"
+#include "common/plain_problem.h"
 #include "direct/forward.cuh"
 
 #include <convrig/half.h>
 
 #include <stdio.h>
+#include <utility>
 
 namespace
 {
@@ -20,26 +23,35 @@ __device__ int64_t reader_of(int64_t distance, int64_t stride, int64_t outputs)
 }
 
 template <typename T>
-__device__ float data_gradient(const convrig_problem &problem, const T *dy, const T *w, int64_t n,
-                               int64_t c, int64_t row, int64_t column)
+__device__ float data_gradient(const convrig_problem &problem, const T *dy, const T *w,
+                               const Position &at)
 {
     int64_t group_channels = problem.c / problem.groups, group_filters = problem.k / problem.groups;
-    int64_t first_filter = c / group_channels * group_filters, within = c % group_channels;
+    int64_t first_filter = at.channel / group_channels * group_filters;
+    int64_t within = at.channel % group_channels;
     float sum = 0;
-    for (int64_t r = 0; r < problem.r; r++) {
-        int64_t p =
-            reader_of(row + problem.pad_top - r * problem.dilation_h, problem.stride_h, problem.p);
-        if (p < 0)
+    for (int64_t t = 0; t < problem.t; t++) {
+        int64_t o = reader_of(at.depth + problem.pad_front - t * problem.dilation_d,
+                              problem.stride_d, problem.o);
+        if (o < 0)
             continue;
-        for (int64_t s = 0; s < problem.s; s++) {
-            int64_t q = reader_of(column + problem.pad_left - s * problem.dilation_w,
-                                  problem.stride_w, problem.q);
-            if (q < 0)
+        const T *image = dy + convrig_y_offset_3d(&problem, at.n, 0, o, 0, 0);
+        const T *filters = w + convrig_w_offset_3d(&problem, 0, 0, t, 0, 0);
+        for (int64_t r = 0; r < problem.r; r++) {
+            int64_t p = reader_of(at.row + problem.pad_top - r * problem.dilation_h,
+                                  problem.stride_h, problem.p);
+            if (p < 0)
                 continue;
-            for (int64_t k = first_filter; k < first_filter + group_filters; k++) {
-                T gradient = dy[convrig_y_offset(&problem, n, k, p, q)];
-                T weight = w[convrig_w_offset(&problem, k, within, r, s)];
-                sum += Element<T>::widen(gradient) * Element<T>::widen(weight);
+            for (int64_t s = 0; s < problem.s; s++) {
+                int64_t q = reader_of(at.column + problem.pad_left - s * problem.dilation_w,
+                                      problem.stride_w, problem.q);
+                if (q < 0)
+                    continue;
+                for (int64_t k = first_filter; k < first_filter + group_filters; k++) {
+                    T gradient = image[convrig_y_offset(&problem, 0, k, p, q)];
+                    T weight = filters[convrig_w_offset(&problem, k, within, r, s)];
+                    sum += Element<T>::widen(gradient) * Element<T>::widen(weight);
+                }
             }
         }
     }
@@ -47,22 +59,27 @@ __device__ float data_gradient(const convrig_problem &problem, const T *dy, cons
 }
 
 template <typename T>
-__device__ float weight_gradient(const convrig_problem &problem, const T *x, const T *dy, int64_t k,
-                                 int64_t c, int64_t r, int64_t s)
+__device__ float weight_gradient(const convrig_problem &problem, const T *x, const T *dy,
+                                 const Weight &at)
 {
-    int64_t channel = k / (problem.k / problem.groups) * (problem.c / problem.groups) + c;
+    int64_t channel = at.k / (problem.k / problem.groups) * (problem.c / problem.groups) + at.c;
     float sum = 0;
-    for (int64_t n = 0; n < problem.n; n++) {
+    for (int64_t slice = 0; slice < problem.n * problem.o; slice++) {
+        int64_t n = slice / problem.o, o = slice % problem.o;
+        int64_t depth = o * problem.stride_d + at.t * problem.dilation_d - problem.pad_front;
+        if (depth < 0 || depth >= problem.d)
+            continue;
         for (int64_t p = 0; p < problem.p; p++) {
-            int64_t row = p * problem.stride_h + r * problem.dilation_h - problem.pad_top;
+            int64_t row = p * problem.stride_h + at.r * problem.dilation_h - problem.pad_top;
             if (row < 0 || row >= problem.h)
                 continue;
             for (int64_t q = 0; q < problem.q; q++) {
-                int64_t column = q * problem.stride_w + s * problem.dilation_w - problem.pad_left;
+                int64_t column =
+                    q * problem.stride_w + at.s * problem.dilation_w - problem.pad_left;
                 if (column < 0 || column >= problem.w)
                     continue;
-                T input = x[convrig_x_offset(&problem, n, channel, row, column)];
-                T gradient = dy[convrig_y_offset(&problem, n, k, p, q)];
+                T input = x[convrig_x_offset_3d(&problem, n, channel, depth, row, column)];
+                T gradient = dy[convrig_y_offset_3d(&problem, n, at.k, o, p, q)];
                 sum += Element<T>::widen(input) * Element<T>::widen(gradient);
             }
         }
@@ -70,15 +87,16 @@ __device__ float weight_gradient(const convrig_problem &problem, const T *x, con
     return sum;
 }
 
+/* It has an epilogue only as the forward direction of a transposed problem. */
 template <typename T, typename Out>
 __global__ void backward_data_kernel(convrig_problem problem, int64_t count, const T *dy,
-                                     const T *w, Out *dx)
+                                     const T *w, const T *bias, Out *dx)
 {
     for (int64_t index = first_item(); index < count; index += item_stride()) {
-        Position at = locate(index, problem.c, problem.h, problem.w);
+        Position at = locate(index, problem.c, problem.d, problem.h, problem.w);
         dx[index] = Element<Out>::narrow(
             at.channel < problem.c
-                ? data_gradient(problem, dy, w, at.n, at.channel, at.row, at.column)
+                ? with_epilogue(problem, bias, at.channel, data_gradient(problem, dy, w, at))
                 : 0.0f);
     }
 }
@@ -87,45 +105,43 @@ template <typename T, typename Out>
 __global__ void backward_weights_kernel(convrig_problem problem, int64_t count, const T *x,
                                         const T *dy, Out *dw)
 {
-    int64_t padded_filters = convrig_blocks(problem.k) * CONVRIG_C0;
     for (int64_t index = first_item(); index < count; index += item_stride()) {
-        int64_t k = index / CONVRIG_C0 % padded_filters,
-                slice = index / CONVRIG_C0 / padded_filters;
-        int64_t row = slice / problem.s, c = row / problem.r * CONVRIG_C0 + index % CONVRIG_C0;
-        bool is_real = k < problem.k && c < problem.c / problem.groups;
-        dw[index] = Element<Out>::narrow(
-            is_real ? weight_gradient(problem, x, dy, k, c, row % problem.r, slice % problem.s)
-                    : 0.0f);
+        Weight at = locate_weight(problem, index);
+        dw[index] = Element<Out>::narrow(at.is_real ? weight_gradient(problem, x, dy, at) : 0.0f);
     }
 }
 
 template <typename T, typename Out>
-const char *launch_direction(const convrig_call *call)
+const char *launch_direction(const convrig_call &call)
 {
-    const convrig_problem &problem = *call->problem;
-    const T *x = static_cast<const T *>(call->x), *w = static_cast<const T *>(call->w);
-    const T *dy = static_cast<const T *>(call->y);
+    const convrig_problem &problem = *call.problem;
+    const T *x = static_cast<const T *>(call.x), *w = static_cast<const T *>(call.w);
+    const T *bias = static_cast<const T *>(call.bias), *dy = static_cast<const T *>(call.y);
     /* Each count is the offset just past the output's end. */
     if (problem.needs & CONVRIG_BACKWARD_DATA) {
-        int64_t count = convrig_x_offset(&problem, problem.n, 0, 0, 0);
-        return launch(backward_data_kernel<T, Out>, item_grid(count), call->stream, problem, count,
-                      dy, w, static_cast<Out *>(call->x));
+        int64_t count = convrig_x_offset_3d(&problem, problem.n, 0, 0, 0, 0);
+        return launch(backward_data_kernel<T, Out>, item_grid(count), call.stream, problem, count,
+                      dy, w, bias, static_cast<Out *>(call.x));
     }
     if (problem.needs & CONVRIG_BACKWARD_WEIGHTS) {
-        int64_t padded_channels = convrig_blocks(problem.c / problem.groups) * CONVRIG_C0;
-        int64_t count = convrig_w_offset(&problem, 0, padded_channels, 0, 0);
-        return launch(backward_weights_kernel<T, Out>, item_grid(count), call->stream, problem,
-                      count, x, dy, static_cast<Out *>(call->w));
+        int64_t count = fractal_z_elements(&problem);
+        return launch(backward_weights_kernel<T, Out>, item_grid(count), call.stream, problem,
+                      count, x, dy, static_cast<Out *>(call.w));
     }
-    return launch_direct_forward<T, Out>(*call, call->y);
+    return launch_direct_forward<T, Out>(call, call.y);
 }
 
 template <typename T>
 const char *launch_for_inputs(const convrig_call *call)
 {
-    if (call->problem->needs & CONVRIG_F32_OUTPUT)
-        return launch_direction<T, float>(call);
-    return launch_direction<T, T>(call);
+    const convrig_problem problem = plain_problem(call->problem);
+    convrig_call plain = *call;
+    plain.problem = &problem;
+    if (call->problem->needs & CONVRIG_TRANSPOSED)
+        std::swap(plain.x, plain.y);
+    if (problem.needs & CONVRIG_F32_OUTPUT)
+        return launch_direction<T, float>(plain);
+    return launch_direction<T, T>(plain);
 }
 
 convrig_status prepare(const convrig_call *call, convrig_plan *plan)
@@ -153,7 +169,7 @@ const convrig_backend backend = {
     "cuda-direct",
     CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BACKWARD_DATA |
         CONVRIG_BACKWARD_WEIGHTS | CONVRIG_BIAS | CONVRIG_RELU | CONVRIG_GROUPS |
-        CONVRIG_F32_OUTPUT,
+        CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED,
     CONVRIG_NC1HWC0,
     CONVRIG_CUDA,
     prepare,

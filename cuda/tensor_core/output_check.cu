@@ -26,7 +26,7 @@ template <typename T>
 __global__ void fill_kernel(BlockedShape shape, int64_t count, uint64_t seed, T *tensor)
 {
     for (int64_t index = first_item(); index < count; index += item_stride()) {
-        Position at = locate(index, shape.channels, shape.middle, shape.rows);
+        Position at = locate(index, shape.channels, 1, shape.middle, shape.rows);
         bool is_real = at.channel < shape.channels && at.column < shape.real_rows;
         tensor[index] = Element<T>::narrow(is_real ? small_integer((seed << 48) + index) : 0.0f);
     }

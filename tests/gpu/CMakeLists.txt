@@ -150,6 +150,11 @@ endif()
 add_gpu_test_program(test-emu-conversions test_conversions.c emu-cudnn-kernels)
 add_emulated_test(emu-conversions test-emu-conversions)
 
+add_gpu_test_program(test-cudnn-window test_cudnn_window.c)
+target_sources(test-cudnn-window PRIVATE ${PROJECT_SOURCE_DIR}/cuda/cudnn/window.c)
+target_include_directories(test-cudnn-window PRIVATE ${PROJECT_SOURCE_DIR}/cuda)
+convrig_add_test(cudnn-window test-cudnn-window)
+
 if(TARGET deviceless-cudnn)
   file(GLOB suites CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.yaml)
   add_gpu_test_program(test-cudnn-plans test_cudnn_plans.c layer-cli emulator)

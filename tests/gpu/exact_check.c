@@ -11,10 +11,11 @@
 /* The emulator changes the order of warps from one launch to the next. */
 enum { RUNS = 2 };
 
-typedef int64_t offset_function(const convrig_problem *problem, int64_t, int64_t, int64_t, int64_t);
+typedef int64_t offset_function(const convrig_problem *problem, int64_t, int64_t, int64_t, int64_t,
+                                int64_t);
 
 typedef struct {
-    int64_t sizes[4]; /* as the reference indexes it */
+    int64_t sizes[5]; /* as the reference indexes it */
     offset_function *offset;
     uint64_t type;
     int64_t padded_elements;
@@ -22,15 +23,23 @@ typedef struct {
 } tensor;
 
 static int64_t bias_offset(const convrig_problem *problem, int64_t k, int64_t one, int64_t two,
-                           int64_t three)
+                           int64_t three, int64_t four)
 {
-    (void)problem, (void)one, (void)two, (void)three;
+    (void)problem, (void)one, (void)two, (void)three, (void)four;
     return k;
+}
+
+static int64_t weight_offset(const convrig_problem *problem, int64_t k, int64_t c, int64_t t,
+                             int64_t r, int64_t s)
+{
+    const convrig_problem plain =
+        problem->needs & CONVRIG_TRANSPOSED ? convrig_mirrored(problem) : *problem;
+    return convrig_w_offset_3d(&plain, k, c, t, r, s);
 }
 
 static int64_t elements(const tensor *t)
 {
-    return t->sizes[0] * t->sizes[1] * t->sizes[2] * t->sizes[3];
+    return t->sizes[0] * t->sizes[1] * t->sizes[2] * t->sizes[3] * t->sizes[4];
 }
 
 static size_t padded_bytes(const tensor *t)
@@ -47,7 +56,9 @@ static void *in_blocked_layout(const convrig_problem *problem, const tensor *t)
         for (int64_t b = 0; b < t->sizes[1]; b++)
             for (int64_t c = 0; c < t->sizes[2]; c++)
                 for (int64_t d = 0; d < t->sizes[3]; d++)
-                    convrig_store(t->type, packed, t->offset(problem, a, b, c, d), (float)*value++);
+                    for (int64_t e = 0; e < t->sizes[4]; e++)
+                        convrig_store(t->type, packed, t->offset(problem, a, b, c, d, e),
+                                      (float)*value++);
     return packed;
 }
 
@@ -109,22 +120,23 @@ static void run_plan(const convrig_backend *backend, convrig_call call, convrig_
 {
     const convrig_problem *pb = call.problem;
     uint64_t type = convrig_input_type(pb);
-    int64_t cg = pb->c / pb->groups;
-    tensor x = {{pb->n, pb->c, pb->h, pb->w},
-                convrig_x_offset,
+    bool transposed = pb->needs & CONVRIG_TRANSPOSED;
+    int64_t filters = transposed ? pb->c : pb->k, cg = (transposed ? pb->k : pb->c) / pb->groups;
+    tensor x = {{pb->n, pb->c, pb->d, pb->h, pb->w},
+                convrig_x_offset_3d,
                 type,
-                pb->n * padded(pb->c) * pb->h * pb->w,
+                pb->n * padded(pb->c) * pb->d * pb->h * pb->w,
                 NULL};
-    tensor w = {{pb->k, cg, pb->r, pb->s},
-                convrig_w_offset,
+    tensor w = {{filters, cg, pb->t, pb->r, pb->s},
+                weight_offset,
                 type,
-                padded(pb->k) * padded(cg) * pb->r * pb->s,
+                padded(filters) * padded(cg) * pb->t * pb->r * pb->s,
                 NULL};
-    tensor bias = {{pb->k, 1, 1, 1}, bias_offset, type, padded(pb->k), NULL};
-    tensor y = {{pb->n, pb->k, pb->p, pb->q},
-                convrig_y_offset,
+    tensor bias = {{pb->k, 1, 1, 1, 1}, bias_offset, type, padded(pb->k), NULL};
+    tensor y = {{pb->n, pb->k, pb->o, pb->p, pb->q},
+                convrig_y_offset_3d,
                 type,
-                pb->n * padded(pb->k) * pb->p * pb->q,
+                pb->n * padded(pb->k) * pb->o * pb->p * pb->q,
                 NULL};
 
     tensor *out = pb->needs & CONVRIG_BACKWARD_DATA ? &x : pb->needs & CONVRIG_FORWARD ? &y : &w;

@@ -128,11 +128,11 @@ static void randomise_short_axis(axis a, bool transposed)
     *a.dilation = random_in(1, 3);
     *a.before = random_in(0, 2);
     *a.after = random_in(0, 2);
-    if (transposed)
-        *a.output_padding = random_in(0, (*a.stride > *a.dilation ? *a.stride : *a.dilation) - 1);
     for (*a.inputs = 1; outputs(a, transposed) < 1;)
         ++*a.inputs;
     *a.inputs += random_in(0, 3);
+    if (transposed)
+        *a.output_padding = random_in(0, (*a.stride > *a.dilation ? *a.stride : *a.dilation) - 1);
 }
 
 convrig_problem random_problem(uint64_t needs, int64_t c, int64_t k, int64_t groups)

@@ -31,9 +31,9 @@ static void without_cudnn_it_is_unavailable(void **state)
 static void random_shapes_are_exact(void **state)
 {
     (void)state;
-    for (int i = 0; i < 90; i++) {
+    for (int i = 0; i < 160; i++) {
         int64_t groups = random_in(1, 3), c = random_in(1, 20), k = random_in(1, 20);
-        uint64_t needs = types[i % 3] | nth_job(i);
+        uint64_t needs = types[i % 3] | nth_job(i) | nth_kind(i);
         convrig_problem problem = random_problem(needs, c * groups, k * groups, groups);
         check_exactly(backend, "plans=1", &problem);
     }
@@ -55,6 +55,37 @@ static void every_plan_runs_in_the_tuning(void **state)
     assert_int_equal(emu_allocated_bytes(), 0);
 }
 
+/* On each axis in turn, the output padding is more than the stride and the trailing pad can hold.
+ */
+static void outputs_beyond_every_tap_get_the_epilogue(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 24; i++) {
+        convrig_problem problem = {
+            .n = 2, .c = 5, .d = 2, .h = 3, .w = 4, .k = 6, .t = 2, .r = 2, .s = 2};
+        problem.needs = types[i % 3] | nth_job(i) | CONVRIG_3D | CONVRIG_TRANSPOSED;
+        problem.dilation_d = problem.dilation_h = problem.dilation_w = 3;
+        int64_t *const axes[] = {&problem.output_padding_d, &problem.output_padding_h,
+                                 &problem.output_padding_w};
+        *axes[i / 8] = 2;
+        problem = complete_problem(problem);
+        check_exactly(backend, "plans=2", &problem);
+    }
+}
+
+static void an_output_that_is_all_padding_is_declined(void **state)
+{
+    (void)state;
+    convrig_problem problem = {.needs = CONVRIG_F16 | CONVRIG_TRANSPOSED,
+                               .c = 1,
+                               .k = 1,
+                               .dilation_h = 3,
+                               .pad_top = 1,
+                               .output_padding_h = 2};
+    problem = complete_problem(problem);
+    check_refusal(backend, "", &problem, CONVRIG_UNSUPPORTED, "no tap reaches y");
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3 || !getenv("CONVRIG_CUDNN"))
@@ -65,6 +96,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(without_cudnn_it_is_unavailable),
         cmocka_unit_test(random_shapes_are_exact),
         cmocka_unit_test(every_plan_runs_in_the_tuning),
+        cmocka_unit_test(outputs_beyond_every_tap_get_the_epilogue),
+        cmocka_unit_test(an_output_that_is_all_padding_is_declined),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,9 +8,9 @@ static void random_shapes_are_exact(void **state)
     (void)state;
     const uint64_t types[] = {CONVRIG_F32, CONVRIG_F16, CONVRIG_BF16,
                               CONVRIG_F16 | CONVRIG_F32_OUTPUT, CONVRIG_BF16 | CONVRIG_F32_OUTPUT};
-    for (int i = 0; i < 80; i++) {
+    for (int i = 0; i < 160; i++) {
         int64_t groups = random_in(1, 3), c = random_in(1, 20), k = random_in(1, 20);
-        uint64_t needs = types[i % 5] | nth_job(i);
+        uint64_t needs = types[i % 5] | nth_job(i) | nth_kind(i);
         convrig_problem problem = random_problem(needs, c * groups, k * groups, groups);
         check_exactly(backend, "", &problem);
     }

@@ -6,24 +6,31 @@
 
 #include <cuda_runtime.h>
 
+#include <array>
+
 namespace
 {
 
 using emu::Record;
 
+/* A 2D graph is read as one with a depth of 1. */
+using Axes = std::array<int64_t, 3>;
+
 struct Tensor {
     char *data;
     uint64_t type;
-    int64_t sizes[4], strides[4];
+    int64_t outer, channels, outer_stride, channel_stride;
+    Axes sizes, strides;
 
-    int64_t offset(int64_t a, int64_t b, int64_t c, int64_t d) const
+    int64_t offset(int64_t a, int64_t channel, const Axes &at) const
     {
-        return a * strides[0] + b * strides[1] + c * strides[2] + d * strides[3];
+        return a * outer_stride + channel * channel_stride + at[0] * strides[0] +
+               at[1] * strides[1] + at[2] * strides[2];
     }
 
-    float at(int64_t a, int64_t b, int64_t c, int64_t d) const
+    float operator[](int64_t index) const
     {
-        return convrig_load(type, data, offset(a, b, c, d));
+        return convrig_load(type, data, index);
     }
 };
 
@@ -31,15 +38,27 @@ struct Convolution {
     uint64_t direction;
     bool relu;
     Tensor x, w, bias, y;
-    int64_t pads[2], strides[2], dilations[2];
+    Axes pads, strides, dilations;
 };
 
-template <size_t Count>
-void read_values(const Record &record, cudnnBackendAttributeName_t name, int64_t (&to)[Count])
+/* The values after the first `skipped`, with `depth` before them if they are only two. */
+Axes read_axes(const Record &record, cudnnBackendAttributeName_t name, size_t skipped,
+               int64_t depth)
 {
     std::vector<int64_t> values = record.values<int64_t>(name);
-    for (size_t i = 0; i < Count; i++)
-        to[i] = values.at(i);
+    size_t count = values.size();
+    return {count - skipped == 3 ? values.at(skipped) : depth, values.at(count - 2),
+            values.at(count - 1)};
+}
+
+template <typename Visit>
+void for_each_place(const Axes &sizes, Visit visit)
+{
+    Axes at;
+    for (at[0] = 0; at[0] < sizes[0]; at[0]++)
+        for (at[1] = 0; at[1] < sizes[1]; at[1]++)
+            for (at[2] = 0; at[2] < sizes[2]; at[2]++)
+                visit(at);
 }
 
 /* False unless the pack has a buffer for it, as aligned as was promised. */
@@ -49,8 +68,14 @@ bool bind(const Record &description, const Record &pack, Tensor &tensor)
     tensor.type = type == CUDNN_DATA_FLOAT  ? CONVRIG_F32
                   : type == CUDNN_DATA_HALF ? CONVRIG_F16
                                             : CONVRIG_BF16;
-    read_values(description, CUDNN_ATTR_TENSOR_DIMENSIONS, tensor.sizes);
-    read_values(description, CUDNN_ATTR_TENSOR_STRIDES, tensor.strides);
+    auto sizes = description.values<int64_t>(CUDNN_ATTR_TENSOR_DIMENSIONS);
+    auto strides = description.values<int64_t>(CUDNN_ATTR_TENSOR_STRIDES);
+    tensor.outer = sizes.at(0);
+    tensor.channels = sizes.at(1);
+    tensor.outer_stride = strides.at(0);
+    tensor.channel_stride = strides.at(1);
+    tensor.sizes = read_axes(description, CUDNN_ATTR_TENSOR_DIMENSIONS, 2, 1);
+    tensor.strides = read_axes(description, CUDNN_ATTR_TENSOR_STRIDES, 2, 0);
     auto uids = pack.values<int64_t>(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS);
     auto uid = std::find(uids.begin(), uids.end(),
                          description.value<int64_t>(CUDNN_ATTR_TENSOR_UNIQUE_ID));
@@ -61,47 +86,64 @@ bool bind(const Record &description, const Record &pack, Tensor &tensor)
     return tensor.data && reinterpret_cast<uintptr_t>(tensor.data) % alignment == 0;
 }
 
-/* Adds every product to the sum that the direction puts it in. */
-void add_products(const Convolution &conv, int64_t n, int64_t k, int64_t p, int64_t q, float *sums)
+/* Adds the products of one tap at one place in y to the sums that the direction puts them in. */
+void add_products(const Convolution &conv, int64_t n, const Axes &place, const Axes &tap,
+                  float *sums)
 {
-    int64_t channels = conv.w.sizes[1], groups = conv.x.sizes[1] / channels;
-    int64_t first = k / (conv.w.sizes[0] / groups) * channels;
-    float dy = conv.direction == CONVRIG_FORWARD ? 0 : conv.y.at(n, k, p, q);
-    for (int64_t r = 0; r < conv.w.sizes[2]; r++) {
-        for (int64_t s = 0; s < conv.w.sizes[3]; s++) {
-            int64_t h = p * conv.strides[0] + r * conv.dilations[0] - conv.pads[0];
-            int64_t w = q * conv.strides[1] + s * conv.dilations[1] - conv.pads[1];
-            if (h < 0 || h >= conv.x.sizes[2] || w < 0 || w >= conv.x.sizes[3])
-                continue;
-            for (int64_t c = 0; c < channels; c++) {
-                if (conv.direction == CONVRIG_FORWARD)
-                    sums[conv.y.offset(n, k, p, q)] +=
-                        conv.x.at(n, first + c, h, w) * conv.w.at(k, c, r, s);
-                else if (conv.direction == CONVRIG_BACKWARD_DATA)
-                    sums[conv.x.offset(n, first + c, h, w)] += dy * conv.w.at(k, c, r, s);
-                else
-                    sums[conv.w.offset(k, c, r, s)] += dy * conv.x.at(n, first + c, h, w);
-            }
+    Axes input;
+    for (size_t i = 0; i < input.size(); i++) {
+        input[i] = place[i] * conv.strides[i] + tap[i] * conv.dilations[i] - conv.pads[i];
+        if (input[i] < 0 || input[i] >= conv.x.sizes[i])
+            return;
+    }
+    int64_t channels = conv.w.channels, filters = conv.w.outer / (conv.x.channels / channels);
+    for (int64_t k = 0; k < conv.y.channels; k++) {
+        int64_t x = conv.x.offset(n, k / filters * channels, input);
+        int64_t w = conv.w.offset(k, 0, tap), y = conv.y.offset(n, k, place);
+        float dy = conv.direction == CONVRIG_FORWARD ? 0 : conv.y[y];
+        for (int64_t c = 0; c < channels; c++) {
+            if (conv.direction == CONVRIG_FORWARD)
+                sums[y] += conv.x[x] * conv.w[w];
+            else if (conv.direction == CONVRIG_BACKWARD_DATA)
+                sums[x] += dy * conv.w[w];
+            else
+                sums[w] += dy * conv.x[x];
+            x += conv.x.channel_stride;
+            w += conv.w.channel_stride;
         }
     }
-    if (conv.bias.data)
-        sums[conv.y.offset(n, k, p, q)] += conv.bias.at(0, k, 0, 0);
+}
+
+/* Leaves alone whatever lies between the output's elements. */
+void store(const Convolution &conv, const Tensor &out, const float *sums)
+{
+    for (int64_t outer = 0; outer < out.outer; outer++) {
+        for_each_place(out.sizes, [&](const Axes &place) {
+            for (int64_t channel = 0; channel < out.channels; channel++) {
+                int64_t at = out.offset(outer, channel, place);
+                float sum = sums[at];
+                if (conv.bias.data)
+                    sum += conv.bias[conv.bias.offset(0, channel, {})];
+                convrig_store(out.type, out.data, at, conv.relu && !(sum > 0) ? 0 : sum);
+            }
+        });
+    }
 }
 
 void convolve(Convolution conv)
 {
-    const Tensor &y = conv.y;
-    const Tensor &out = conv.direction == CONVRIG_FORWARD         ? y
+    const Tensor &out = conv.direction == CONVRIG_FORWARD         ? conv.y
                         : conv.direction == CONVRIG_BACKWARD_DATA ? conv.x
                                                                   : conv.w;
-    std::vector<float> sums(size_t(out.sizes[0] * out.strides[0]));
-    for (int64_t n = 0; n < y.sizes[0]; n++)
-        for (int64_t k = 0; k < y.sizes[1]; k++)
-            for (int64_t p = 0; p < y.sizes[2]; p++)
-                for (int64_t q = 0; q < y.sizes[3]; q++)
-                    add_products(conv, n, k, p, q, sums.data());
-    for (size_t i = 0; i < sums.size(); i++)
-        convrig_store(out.type, out.data, int64_t(i), conv.relu && !(sums[i] > 0) ? 0 : sums[i]);
+    std::vector<float> sums(size_t(out.outer * out.outer_stride));
+    for (int64_t n = 0; n < conv.y.outer; n++) {
+        for_each_place(conv.y.sizes, [&](const Axes &place) {
+            for_each_place(conv.w.sizes, [&](const Axes &tap) {
+                add_products(conv, n, place, tap, sums.data());
+            });
+        });
+    }
+    store(conv, out, sums.data());
 }
 
 struct Names {
@@ -142,7 +184,7 @@ cudnnStatus_t add_pointwise(const Record &operation, const Record &pack, const R
 {
     auto mode = operation.link(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR)
                     .value<cudnnPointwiseMode_t>(CUDNN_ATTR_POINTWISE_MODE);
-    if (conv.direction != CONVRIG_FORWARD || conv.relu ||
+    if (conv.direction == CONVRIG_BACKWARD_WEIGHTS || conv.relu ||
         &operation.link(CUDNN_ATTR_OPERATION_POINTWISE_XDESC) != result)
         return CUDNN_STATUS_NOT_SUPPORTED;
     result = &operation.link(CUDNN_ATTR_OPERATION_POINTWISE_YDESC);
@@ -170,15 +212,16 @@ cudnnStatus_t emu::execute_graph(const Record &graph, const Record &pack, cudaSt
         return CUDNN_STATUS_NOT_SUPPORTED;
     Convolution conv = {};
     conv.direction = names.direction;
-    read_values(window, CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, conv.pads);
-    read_values(window, CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, conv.strides);
-    read_values(window, CUDNN_ATTR_CONVOLUTION_DILATIONS, conv.dilations);
+    conv.pads = read_axes(window, CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, 0, 0);
+    conv.strides = read_axes(window, CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, 0, 1);
+    conv.dilations = read_axes(window, CUDNN_ATTR_CONVOLUTION_DILATIONS, 0, 1);
 
-    const Record *y = &first.link(names.y);
+    const Record *x = &first.link(names.x), *y = &first.link(names.y);
+    const Record *&result = conv.direction == CONVRIG_FORWARD ? y : x;
     for (size_t i = 1; i < operations.size(); i++)
-        if (auto status = add_pointwise(records.at(operations[i]), pack, y, conv))
+        if (auto status = add_pointwise(records.at(operations[i]), pack, result, conv))
             return status;
-    if (!bind(first.link(names.x), pack, conv.x) || !bind(first.link(names.w), pack, conv.w) ||
+    if (!bind(*x, pack, conv.x) || !bind(first.link(names.w), pack, conv.w) ||
         !bind(*y, pack, conv.y))
         return CUDNN_STATUS_BAD_PARAM;
     cudaLaunchConfig_t one_thread = {dim3(1), dim3(1), 0, stream};
