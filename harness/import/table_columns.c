@@ -150,14 +150,13 @@ static void identify_for_some_rows(const csv_table *table, table_column *columns
     unsigned filled[KEY_TOTAL] = {0};
     for (const heading *each = for_some_rows; each < for_some_rows + COUNT_OF(for_some_rows);
          each++) {
-        table_column column = column_of(each);
+        case_key key = spec_find_spelling(each->key)->key;
         for (const char *const *name = each->names; *name; name++) {
             int index = csv_table_find(table, *name);
-            if (index < 0 || filled[column.spelled->key] & column.slots ||
-                !has_companion(table, *name))
+            if (index < 0 || filled[key] & each->slots || !has_companion(table, *name))
                 continue;
-            filled[column.spelled->key] |= column.slots;
-            columns[index] = column;
+            filled[key] |= each->slots;
+            columns[index] = column_of(each);
         }
     }
     mark_ambiguous(table, columns);
@@ -190,7 +189,7 @@ static bool check_parts(const csv_table *table, const table_column *columns, err
     unsigned filled[KEY_TOTAL] = {0};
     const char *headings[KEY_TOTAL] = {NULL};
     for (size_t i = 0; i < table->column_count; i++) {
-        if (columns[i].role != COLUMN_KEY || !columns[i].slots)
+        if (!columns[i].spelled || !columns[i].slots)
             continue;
         case_key key = columns[i].spelled->key;
         if (filled[key] & columns[i].slots)

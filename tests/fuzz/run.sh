@@ -8,6 +8,7 @@ cd "$(dirname "$0")/../.."
 seconds=${CPU_SECONDS:-620}
 out=$PWD/build/fuzz
 flags=(-std=gnu11 -O1 -g -D_GNU_SOURCE -Iinclude -Iharness -Ireference -fno-sanitize-recover=all)
+flags+=(-DCONVRIG_PACKAGE_DIR='""') # no target starts Python
 
 sources_of() {
     echo harness/base/*.c harness/model/*.c
