@@ -23,11 +23,15 @@ OUTPUTS = {"forward": "y", "backward_data": "dx", "backward_weights": "dw"}
 
 
 def convolve(case: dict[str, Any], x: Any, w: Any, bias: Any = None) -> Any:
-    top, bottom, left, right = case["pad"]
-    padded = torch.nn.functional.pad(x, (left, right, top, bottom))
-    return torch.nn.functional.conv2d(
-        padded, w, bias, stride=case["stride"], dilation=case["dilation"], groups=case["groups"]
-    )
+    """3D and transposed cases come only with `--takes 3d,transposed`."""
+    axes, functional = x.dim() - 2, torch.nn.functional
+    settings = {key: case[key] for key in ("stride", "dilation", "groups")}
+    sides = [case["pad"][2 * axis + end] for axis in reversed(range(axes)) for end in (0, 1)]
+    if not case.get("transposed"):
+        return getattr(functional, f"conv{axes}d")(functional.pad(x, sides), w, bias, **settings)
+    settings["output_padding"] = case["output_padding"]
+    whole = getattr(functional, f"conv_transpose{axes}d")(x, w, bias, **settings)
+    return functional.pad(whole, [-side for side in sides])
 
 
 def compute(case: dict[str, Any], inputs: dict[str, Any]) -> Any:

@@ -13,12 +13,13 @@ class Unsupported(Exception):
 
 @dataclass(frozen=True)
 class Conv:
-    """One convolution. Whatever the layout, the shapes here are logical ones."""
+    """One convolution. Whatever the layout, the shapes here are logical ones. In 3D, every tuple
+    has the depth before the height."""
 
     input_shape: tuple[int, ...]
     """N, C, H, W."""
     filter_shape: tuple[int, ...]
-    """K, C / groups, R, S."""
+    """K, C / groups, R, S. If transposed, C, K / groups, R, S."""
     output_shape: tuple[int, ...]
     """N, K, P, Q."""
     stride: tuple[int, ...]
@@ -47,23 +48,29 @@ class Conv:
         return before
 
 
-def conv_of(row: Mapping[str, Any], threads: int, options: str) -> Conv:
+def conv_of(row: Mapping[str, Any], axes: int, threads: int, options: str) -> Conv:
     """From a problem's cells, by the names of the CSV's columns."""
+
+    def spatial(*columns: str) -> tuple[int, ...]:
+        return tuple(row[column] for column in columns[-axes:])
+
+    outer, inner = (row["c"], row["k"]) if row["transposed"] else (row["k"], row["c"])
+    before, after = spatial("pad_front", "pad_t", "pad_l"), spatial("pad_back", "pad_b", "pad_r")
     return Conv(
-        input_shape=(row["n"], row["c"], row["h"], row["w"]),
-        filter_shape=(row["k"], row["c"] // row["groups"], row["r"], row["s"]),
-        output_shape=(row["n"], row["k"], row["p"], row["q"]),
-        stride=(row["stride_h"], row["stride_w"]),
-        dilation=(row["dil_h"], row["dil_w"]),
-        pad=((row["pad_t"], row["pad_b"]), (row["pad_l"], row["pad_r"])),
+        input_shape=(row["n"], row["c"], *spatial("d", "h", "w")),
+        filter_shape=(outer, inner // row["groups"], *spatial("t", "r", "s")),
+        output_shape=(row["n"], row["k"], *spatial("o", "p", "q")),
+        stride=spatial("stride_d", "stride_h", "stride_w"),
+        dilation=spatial("dil_d", "dil_h", "dil_w"),
+        pad=tuple(zip(before, after)),
         groups=row["groups"],
         has_bias=bool(row["bias"]),
         activation=row["activation"],
         direction=row["direction"],
         dtype=row["dtype"],
         output_dtype=row["output_dtype"],
-        transposed=False,
-        output_padding=(0, 0),
+        transposed=bool(row["transposed"]),
+        output_padding=spatial("out_pad_d", "out_pad_h", "out_pad_w"),
         threads=threads,
         options=parse_options(options),
     )

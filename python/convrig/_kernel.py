@@ -12,13 +12,14 @@ from ._conv import Conv
 
 DEVICES = ("cpu", "cuda")
 FRAMEWORKS = ("torch", "numpy")
+KINDS = ("3d", "transposed")
 ARGUMENTS = {
     "forward": ("x", "w", "bias", "conv"),
     "backward_data": ("dy", "w", "conv"),
     "backward_weights": ("x", "dy", "conv"),
 }
 # A kernel may list these, though no case has them.
-TAKES_WITHOUT_CASES = ("3d", "transposed", "scale", "residual")
+TAKES_WITHOUT_CASES = ("scale", "residual")
 # A file that is loaded as a plug-in has a list under this name, for the kernels that it makes.
 KERNELS_MADE = "__convrig_kernels__"
 
@@ -45,6 +46,7 @@ class Kernel:
     takes: tuple[str, ...]
     directions: tuple[str, ...]
     math: tuple[str, ...]
+    only: tuple[str, ...] = ()
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
@@ -116,6 +118,7 @@ def kernel(
     device: str = ...,
     framework: str = ...,
     takes: Iterable[str] = ...,
+    only: Iterable[str] = ...,
     direction: str = ...,
     math: Iterable[str] = ...,
 ) -> Kernel: ...
@@ -130,6 +133,7 @@ def kernel(
     device: str = ...,
     framework: str = ...,
     takes: Iterable[str] = ...,
+    only: Iterable[str] = ...,
     direction: str = ...,
     math: Iterable[str] = ...,
 ) -> Callable[[Callable[..., Any]], Kernel]: ...
@@ -145,6 +149,7 @@ def kernel(
     device: str = "cpu",
     framework: str = "torch",
     takes: Iterable[str] = ("bias", "groups"),
+    only: Iterable[str] = (),
     direction: str = "forward",
     math: Iterable[str] = (),
 ) -> Kernel | Callable[[Callable[..., Any]], Kernel]:
@@ -155,7 +160,10 @@ def kernel(
     dtypes: of "f32", "f16" and "bf16".
     device: "cpu" or "cuda".
     framework: "torch" or "numpy".
-    takes: of "bias", "groups", "relu" and "f32_output". It gets no case that needs another.
+    takes: of "bias", "groups", "relu", "f32_output", "3d" and "transposed". It gets no case that
+        needs another, and every case that needs fewer.
+    only: of "3d" and "transposed", which it then takes too. With "3d", a 2D case comes with a depth
+        of 1. With "transposed", plain cases are declined.
     direction: "forward", "backward_data" or "backward_weights".
     math: of "tf32", "late_bias", "narrow_sum", "transform" and "unordered".
     """
@@ -165,6 +173,10 @@ def kernel(
         raise ValueError(f"framework is {framework!r}, and the choices are 'torch' and 'numpy'")
     if (framework, device) == ("numpy", "cuda"):
         raise ValueError("NumPy has no arrays on a GPU; use framework='torch'")
+    kinds = tuple(word.lower() for word in words_of(only))
+    if not set(kinds) <= set(KINDS):
+        raise ValueError(f"only is {only!r}, and the choices are '3d' and 'transposed'")
+    features = tuple(word.lower() for word in words_of(takes)) + kinds
 
     def decorate(function: Callable[..., Any]) -> Kernel:
         if not callable(function):
@@ -177,9 +189,10 @@ def kernel(
             words_of(dtypes),
             device,
             framework,
-            tuple(word for word in words_of(takes) if word not in TAKES_WITHOUT_CASES),
+            tuple(word for word in features if word not in TAKES_WITHOUT_CASES),
             words_of(direction),
             words_of(math),
+            kinds,
         )
         check_signature(made)
         tell_plugin_file(made)

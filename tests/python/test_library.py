@@ -60,6 +60,12 @@ class Library(PluginTest):
         results = convrig.verify(mine, SMALL, dtype=np.float16)
         self.assertRaisesRegex(AssertionError, "does not take f16", results.assert_ok)
 
+    def test_takes_is_a_keyword(self):
+        deep = {"input": [1, 1, 2, 2, 2], "filter": [1, 1, 2, 1, 1], "transposed": True}
+        for takes, status in ((["3d"], "unsupported"), (["3d", "transposed"], "error")):
+            results = convrig.verify("exec", deep, exec="false {dir}", takes=takes)
+            self.assertEqual(results.rows[0]["status"], status)
+
     def test_bad_arguments(self):
         self.assertRaisesRegex(
             convrig.Error, "'sede'; did you mean 'seed'", convrig.verify, mine, "smoke", sede=1

@@ -141,6 +141,7 @@ class Interface(PluginTest):
             "kernel(dtypes=['f23'])(plain)": "the kernel 'plain': unknown dtype 'f23'; the choices",
             "kernel(takes=['rleu'])(plain)": "'rleu'; the choices are bias, relu",
             "kernel(math=['tf33'])(plain)": "unknown math 'tf33'",
+            "kernel(only='2d')(plain)": "the choices are '3d' and 'transposed'",
             "kernel(device='gpu')(plain)": "the choices are 'cpu' and 'cuda'",
             "kernel()(plain); kernel()(plain)": "two of its kernels are named 'plain'",
             "convrig.verify(kernel()(plain), 'smoke')": 'under `if __name__ == "__main__":`',
@@ -182,6 +183,74 @@ class Interface(PluginTest):
         self.verify(0, "--case", OTHER_CASE)
         (pid,) = (int(path.stem) for path in self.root.glob("*.pid"))
         self.assertRaises(ProcessLookupError, os.kill, pid, 0)
+
+
+class Kinds(PluginTest):
+    """3D and transposed cases."""
+
+    DEEP = "{input: [2, 3, 4, 5, 6], filter: [7, 3, 1, 1, 1]}"
+    UP = "{input: [2, 3, 5, 6], filter: [3, 7, 1, 1], transposed: true}"
+
+    def test_what_conv_holds(self):
+        self.write("""
+            def show(x, w, bias, conv, out):
+                print(x.shape, w.shape, out.shape, conv)
+                raise convrig.Unsupported
+            for layout in ("nchw", "nhwc", "nc1hwc0"):
+                kernel(name=layout, layout=layout, takes=["groups", "3d", "transposed"])(show)
+        """)
+        case = (
+            "{input: [2, 18, 3, 4, 5], filter: [18, 7, 2, 3, 1], groups: 2, stride: [3, 2, 1], "
+            "pad: [0, 1, 2, 3, 1, 0], dilation: [1, 2, 4], transposed: true, "
+            "output_padding: [2, 1, 3]}"
+        )
+        output = self.convrig(4, "verify", "--plugin=k.py", "--case", case)
+        for text in (
+            "(2, 18, 3, 4, 5) (18, 7, 2, 3, 1) (2, 14, 9, 7, 7)",
+            "(2, 3, 4, 5, 18) (18, 2, 3, 1, 7) (2, 9, 7, 7, 14)",
+            "(2, 3, 2, 4, 5, 16) (6, 2, 16, 16) (2, 9, 1, 7, 7, 16)",
+            "input_shape=(2, 18, 3, 4, 5), filter_shape=(18, 7, 2, 3, 1), "
+            "output_shape=(2, 14, 9, 7, 7), stride=(3, 2, 1), dilation=(1, 2, 4), "
+            "pad=((0, 1), (2, 3), (1, 0))",
+            "transposed=True, output_padding=(2, 1, 3)",
+        ):
+            self.assertIn(text, output)
+
+    def test_only(self):
+        self.write("""
+            @kernel(only="3d")
+            def nchw(x, w, bias, conv):
+                assert x.shape == conv.input_shape and len(conv.padding) == 3
+                return np.einsum("ncdhw,kctrs->nkdhw", x, w)
+            @kernel(only="3d", layout="nhwc", direction="backward_weights")
+            def nhwc(x, dy, conv, out):
+                out[:, 0, 0, 0, :] = np.einsum("ndhwc,ndhwk->kc", x, dy)
+            @kernel(only="3d", layout="nc1hwc0", direction="backward_data")
+            def blocked(dy, w, conv):
+                return np.einsum("ndbhwk,abkc->ndahwc", dy, w)
+            @kernel(only="transposed")
+            def up(x, w, bias, conv):
+                return np.einsum("nchw,ckrs->nkhw", x, w)
+            kernel(name="old")(plain)
+        """)
+        rows = self.rows(
+            *(0, "verify", "--plugin=k.py", "--direction=forward,backward_data,backward_weights"),
+            *(f"--case={case}" for case in (OTHER_CASE, self.DEEP, self.UP)),
+        )
+        passed = [(r["backend"], r["d"], r["transposed"]) for r in rows if r["status"] == "pass"]
+        wanted = [(name, d, 0) for name in ("nchw", "nhwc", "blocked") for d in (1, 4)]
+        self.assertCountEqual(passed, [*wanted, ("up", 1, 1), ("old", 1, 0)])
+
+    def test_a_kernel_that_lacks_only_is_told_so(self):
+        self.write("""
+            @kernel(takes=["3d"])
+            def deep(x, w, bias, conv):
+                return np.einsum("ncdhw,kctrs->nkdhw", x, w)
+            kernel(name="up", takes=["transposed"], only=["3d"])(lambda x, w, bias, conv: x + 0)
+        """)
+        deep, up = self.rows(1, "verify", "--plugin=k.py", "--case", OTHER_CASE)
+        self.assertRegex(deep["detail"], r'^ValueError.*case is not 3D.* only=\["3d"\]')
+        self.assertRegex(up["detail"], r'the shape.*not transposed.* only=\["3d", "transposed"\]')
 
 
 class Commands(PluginTest):

@@ -4,13 +4,29 @@ import unittest
 
 from kernels import CASE, PluginTest
 
+# The axes differ in everything. The last has an output padding past the stride, and one tap.
+OTHER_KINDS = """
+defaults: {dtype: [f32, bf16], direction: [forward, backward_data, backward_weights], trials: few,
+           groups: 2, bias: true, activation: relu}
+cases:
+  - {input: [2, 4, 5, 6, 7], filter: [6, 2, 2, 3, 1], stride: [2, 1, 3], dilation: [2, 1, 1],
+     pad: [1, 0, 0, 2, 1, 1]}
+  - {input: [2, 4, 3, 4, 5], filter: [4, 3, 2, 3, 4], stride: [3, 2, 1], dilation: [1, 1, 2],
+     pad: [1, 0, 0, 2, 3, 1], transposed: true, output_padding: [2, 1, 0]}
+  - {input: [1, 4, 5, 4], filter: [4, 3, 1, 1], dilation: [1, 3], pad: [0, 1, 2, 0],
+     transposed: true, output_padding: [0, 2]}
+"""
+
 
 class TorchBackend(PluginTest):
     def test_every_direction_and_type_with_and_without_onednn(self):
+        (self.root / "kinds.yaml").write_text(OTHER_KINDS)
         rows = self.rows(
-            *(0, "verify", "smoke", "edge", "--filter=smoke/*", "--filter=axes/all*"),
-            *("--filter=relu/*", "--backend=torch", "--backend=torch:onednn=false"),
+            *(0, "verify", "smoke", "edge", "kinds.yaml", "--filter=smoke/*", "--filter=kinds/*"),
+            *("--filter=axes/all*", "--filter=relu/*"),
+            *("--backend=torch", "--backend=torch:onednn=false"),
         )
+        self.assertEqual([row["status"] for row in rows if row["suite"] == "kinds"], ["pass"] * 36)
         passed = {(row["direction"], row["dtype"]) for row in rows if row["status"] == "pass"}
         self.assertEqual(len(passed), 9)
         own_code = [row for row in rows if "onednn=false" in row["backend"] and row["algorithm"]]

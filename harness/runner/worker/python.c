@@ -58,8 +58,10 @@ static char *describe_case(const server *self)
     }
     fputs("},\"tensors\":[", out);
     print_tensors(out, self);
-    fprintf(out, "],\"threads\":%d,\"device\":%d}\n%s", self->threads, self->setup.device_index,
-            self->setup.options);
+    fprintf(out, "],\"layout\":\"%s\",\"axes\":%d,\"threads\":%d,\"device\":%d}\n%s",
+            name_of(layout_names, self->backend->layout),
+            SPATIAL_AXES - problem_first_axis(&self->problem), self->threads,
+            self->setup.device_index, self->setup.options);
     return text_buffer_close(&text);
 }
 

@@ -21,7 +21,7 @@ class TorchBackend(Kernel):
             dtypes=tuple(TYPE_NAMES),
             device=device,
             framework="torch",
-            takes=("bias", "groups", "relu"),
+            takes=("bias", "groups", "relu", "3d", "transposed"),
             directions=("forward", "backward_data", "backward_weights"),
             math=(),
         )
@@ -46,11 +46,16 @@ def check_options(conv: Conv, defaults: Mapping[str, bool]) -> dict[str, bool]:
 
 
 def split_padding(conv: Conv) -> tuple[list[int], list[int], list[int]]:
-    """What PyTorch's convolution can pad, what is left for F.pad, and the input's shape then."""
+    """The padding that PyTorch's convolution can take, what is left for F.pad, and the shape of
+    its input. What is left pads x, or if transposed it crops y."""
     even = [min(sides) for sides in conv.pad]
     extra = [side - min(sides) for sides in reversed(conv.pad) for side in sides]
     sizes = (size + abs(a - b) for size, (a, b) in zip(conv.input_shape[2:], conv.pad))
-    return even, extra, [*conv.input_shape[:2], *sizes]
+    return (
+        even,
+        extra,
+        [*conv.input_shape[:2], *(conv.input_shape[2:] if conv.transposed else sizes)],
+    )
 
 
 def make_call(conv: Conv) -> Callable[..., Any]:
@@ -58,21 +63,27 @@ def make_call(conv: Conv) -> Callable[..., Any]:
     import torch
     from torch.nn.functional import pad
 
-    even, extra, padded_shape = split_padding(conv)
-    settings = (conv.stride, even, conv.dilation, conv.groups)
-    is_uneven, has_relu = any(extra), conv.activation == "relu"
+    even, extra, x_shape = split_padding(conv)
+    crop = [-amount for amount in extra]
+    pads_x, crops_y = any(extra) and not conv.transposed, any(extra) and conv.transposed
+    has_relu = conv.activation == "relu"
+    settings = (conv.stride, even, conv.dilation, conv.transposed, conv.output_padding, conv.groups)
+    gradients = torch.ops.aten.convolution_backward.default
 
     def forward(x: Any, w: Any, bias: Any) -> Any:
-        y = torch.conv2d(pad(x, extra) if is_uneven else x, w, bias, *settings)
+        y = torch.convolution(pad(x, extra) if pads_x else x, w, bias, *settings)
+        y = pad(y, crop) if crops_y else y
         return y.relu_() if has_relu else y
 
     def backward_data(dy: Any, w: Any) -> Any:
-        dx = torch.nn.grad.conv2d_input(padded_shape, w, dy, *settings)
-        return pad(dx, [-amount for amount in extra]) if is_uneven else dx
+        dy, x = pad(dy, extra) if crops_y else dy, dy.new_empty(1).expand(x_shape)
+        dx = gradients(dy, x, w, None, *settings, (True, False, False))[0]
+        return pad(dx, crop) if pads_x else dx
 
     def backward_weights(x: Any, dy: Any) -> Any:
-        x = pad(x, extra) if is_uneven else x
-        return torch.nn.grad.conv2d_weight(x, conv.filter_shape, dy, *settings)
+        x, dy = pad(x, extra) if pads_x else x, pad(dy, extra) if crops_y else dy
+        w = dy.new_empty(1).expand(conv.filter_shape)
+        return gradients(dy, x, w, None, *settings, (False, True, False))[1]
 
     calls: dict[str, Callable[..., Any]] = {
         "forward": forward,
@@ -86,11 +97,9 @@ def chosen_algorithm(conv: Conv, device: str) -> str:
     """The name of the implementation that PyTorch dispatches to, such as Mkldnn or Slow2d."""
     import torch
 
-    even, _, padded_shape = split_padding(conv)
+    even, _, x_shape = split_padding(conv)
     element = torch.empty((), dtype=getattr(torch, TYPE_NAMES[conv.dtype]), device=device)
-    x, w = element.expand(padded_shape), element.expand(conv.filter_shape)
-    bias = element.expand(conv.filter_shape[:1]) if conv.has_bias else None
-    backend = torch._C._select_conv_backend(
-        x, w, bias, conv.stride, even, conv.dilation, False, conv.output_padding, conv.groups
-    )
-    return str(backend.name)
+    x, w = element.expand(x_shape), element.expand(conv.filter_shape)
+    bias = element.expand(conv.output_shape[1:2]) if conv.has_bias else None
+    settings = (conv.stride, even, conv.dilation, conv.transposed, conv.output_padding, conv.groups)
+    return str(torch._C._select_conv_backend(x, w, bias, *settings).name)

@@ -25,13 +25,19 @@ def cpu_math(conv: Conv, algorithm: str) -> tuple[str, ...]:
         return ("transform",)
     if conv.dtype == "f32" or algorithm == "Mkldnn":
         return ()
-    # PyTorch's own code adds each tap to dx, and each image to dw, in the tensor's type.
+    # PyTorch's own code adds each tap to dx, and each image to dw, in the tensor's type. A
+    # transposed convolution does so to y in place of dx, and then adds the bias.
+    taps = math.prod(conv.filter_shape[2:])
     terms = {
-        "forward": 1,
-        "backward_data": math.prod(conv.filter_shape[2:]),
+        "forward": taps if conv.transposed else 1,
+        "backward_data": 1 if conv.transposed else taps,
         "backward_weights": conv.input_shape[0],
     }
-    return ("narrow_sum",) if terms[conv.direction] > 1 else ()
+    facts = {
+        "narrow_sum": terms[conv.direction] > 1,
+        "late_bias": conv.transposed and conv.has_bias,
+    }
+    return tuple(name for name, applies in facts.items() if applies)
 
 
 backend = OnCpu("torch", "cpu")

@@ -13,10 +13,11 @@ from collections.abc import Callable
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
 from typing import Any
 
-from .._conv import Unsupported, conv_of
+from .._conv import Unsupported
 from .._kernel import FRAMEWORKS, Kernel, Unavailable
 from . import allocator
 from .calls import Calls, WrongOutput
+from .cases import advice_on_kind, conv_for, shapes_for
 from .errors import describe
 from .numpy_tensors import NumPy
 from .plugin_file import load_kernels
@@ -90,6 +91,8 @@ class Worker:
         # Otherwise a kernel could decline just the values that it gets wrong.
         if status == UNSUPPORTED and hasattr(self, "calls") and self.calls.has_returned:
             status, message = ERROR, f"declined a case that it had already run: {message}"
+        elif status in (ERROR, WRONG_OUTPUT) and hasattr(self, "calls"):
+            message += advice_on_kind(self.kernel, self.calls.conv)
         self.hooks.message = encode(message)
         return status
 
@@ -121,12 +124,12 @@ class Worker:
     def prepare(self, description: bytes) -> None:
         text, _, options = os.fsdecode(description).partition("\n")
         case = json.loads(text)
-        conv = conv_of(case["problem"], case["threads"], options)
+        conv = conv_for(self.kernel, case, options)
         framework = framework_for(self.kernel)
         framework.start(case["threads"], case["device"])
         specs = [
-            each and TensorSpec(each["name"], framework.dtype(each["dtype"]), tuple(each["shape"]))
-            for each in case["tensors"]
+            each and TensorSpec(each["name"], framework.dtype(each["dtype"]), shape)
+            for each, shape in zip(case["tensors"], shapes_for(self.kernel, case))
         ]
         plan = self.kernel.plan(conv)
         self.calls = Calls(self.kernel, conv, framework, specs)
