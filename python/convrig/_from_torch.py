@@ -8,7 +8,9 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-TYPE_NAMES = {"torch.float32": "f32", "torch.float16": "f16", "torch.bfloat16": "bf16"}
+from ._worker.tensors import TYPE_NAMES
+
+DTYPES = {f"torch.{name}": ours for ours, name in TYPE_NAMES.items()}
 COMPOSITES = {"pad", "_convolution_mode"}
 COMPOSITES |= {f"conv{kind}{axes}d" for kind in ("", "_transpose") for axes in (1, 2, 3)}
 
@@ -20,6 +22,15 @@ def from_torch(model: Any, example_input: Any) -> list[dict[str, Any]]:
     example_input: a tensor, a tuple of the model's arguments, or a dict of its keywords. With the
     model and the input on the `meta` device, nothing is computed.
     """
+    layers = trace(model, example_input)
+    for kind, names in layers.left_out.items():
+        warnings.warn(f"left out, as {kind}: {', '.join(names)}", stacklevel=2)
+    if not layers.cases and not layers.left_out:
+        warnings.warn("the model ran none of PyTorch's convolutions", stacklevel=2)
+    return list(layers.cases.values())
+
+
+def trace(model: Any, example_input: Any) -> Layers:
     import torch
     from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -44,11 +55,7 @@ def from_torch(model: Any, example_input: Any) -> list[dict[str, Any]]:
         raise TypeError(f"from_torch takes an input, such as torch.empty({list(arguments)})")
     with torch.no_grad(), watched(model, layers.names), Watcher():
         model(*(() if keywords else arguments), **keywords)
-    for kind, names in layers.left_out.items():
-        warnings.warn(f"left out, as {kind}: {', '.join(names)}", stacklevel=2)
-    if not layers.cases and not layers.left_out:
-        warnings.warn("the model ran none of PyTorch's convolutions", stacklevel=2)
-    return list(layers.cases.values())
+    return layers
 
 
 @contextlib.contextmanager
@@ -86,11 +93,10 @@ class Layers:
             self.add(*arguments[:9])
 
     def add(self, x: Any, w: Any, bias: Any, *settings: Any) -> None:
-        stride, padding, dilation, transposed, _, groups = settings
+        stride, padding, dilation, transposed, output_padding, groups = settings
         name, axes = self.names[-1] or "conv", x.dim() - 2
-        if transposed or axes > 2 or x.is_complex():
-            kind = "transposed" if transposed else "3D" if axes > 2 else "complex"
-            self.left_out[kind].append(name)
+        if x.is_complex() or not x.numel():
+            self.left_out["complex" if x.is_complex() else "empty"].append(name)
             return
 
         def each_axis(values: list[int]) -> list[int]:
@@ -98,7 +104,7 @@ class Layers:
 
         shape = list(x.shape)
         pad = [side for amount in each_axis(padding) for side in (amount, amount)]
-        if x is self.last_padded and not any(self.last_pad[2 * axes :]):
+        if x is self.last_padded and not transposed and not any(self.last_pad[2 * axes :]):
             for index, amount in enumerate(self.last_pad[: 2 * axes]):  # from the last axis
                 axis = axes - 1 - index // 2
                 pad[2 * axis + index % 2] += amount
@@ -107,12 +113,14 @@ class Layers:
             "input": shape,
             "filter": list(w.shape),
             "stride": each_axis(stride),
-            "pad": pad if axes == 2 else {"left": pad[0], "right": pad[1]},
+            "pad": pad if axes > 1 else {"left": pad[0], "right": pad[1]},
             "dilation": each_axis(dilation),
             "groups": groups,
             "bias": bias is not None,
-            "dtype": TYPE_NAMES.get(str(x.dtype), "f32"),
+            "dtype": DTYPES.get(str(x.dtype), "f32"),
         }
+        if transposed:
+            case |= {"transposed": True, "output_padding": each_axis(output_padding)}
         key = repr(case)
         if key not in self.cases:
             self.uses_of_name[name] += 1

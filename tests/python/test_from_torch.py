@@ -63,9 +63,29 @@ class FromTorch(ScratchTest):
         self.assertEqual([case["name"] for case in cases], ["0", "0.2"])
 
     def test_what_is_left_out_is_named(self):
-        model = nn.Sequential(nn.Conv2d(1, 1, 1), nn.ConvTranspose2d(1, 1, 2))
-        with self.assertWarnsRegex(UserWarning, "left out, as transposed: 1"):
-            self.assertEqual(len(convrig.from_torch(model, torch.ones(1, 1, 4, 4))), 1)
+        with self.assertWarnsRegex(UserWarning, "left out, as empty: 0"):
+            model = nn.Sequential(nn.Conv2d(1, 1, 1))
+            self.assertEqual(convrig.from_torch(model, torch.ones(0, 1, 4, 4)), [])
+
+    def test_3d_and_transposed_layers_have_pytorchs_output(self):
+        up = nn.ConvTranspose3d(4, 6, (2, 3, 4), (3, 2, 1), (0, 1, 2), groups=2)
+        w = torch.ones(4, 3, 2, 3)
+        for model, shape, pad in (
+            (nn.Conv3d(4, 2, (2, 3, 4), padding="same"), [2, 4, 5, 6, 7], [0, 1, 1, 1, 1, 2]),
+            (nn.Conv3d(4, 2, 2, (1, 2, 3), "valid", (3, 2, 1)), [4, 5, 6, 7], [0] * 6),
+            (lambda x: up(x, output_size=(16, 12, 6)), [2, 4, 5, 6, 7], [0, 0, 1, 1, 2, 2]),
+            (lambda x: torch.conv_transpose2d(x, w, None, 1, 0, (0, 2), 1, 3), [4, 5, 6], [0] * 4),
+            (nn.ConvTranspose1d(4, 2, 3, 3, 1, 2), [4, 9], {"left": 1, "right": 1}),
+            # Zeros around its input are not a transposed layer's padding.
+            (nn.Sequential(nn.ZeroPad2d(1), nn.ConvTranspose2d(4, 2, 3, 2)), [4, 5, 6], [0] * 4),
+        ):
+            with self.subTest(model):
+                (case,) = convrig.from_torch(model, torch.ones(shape))
+                self.assertEqual(case["pad"], pad)
+                self.plan([case])
+                sizes = [int(self.column(name)[0]) for name in "nkopq"]
+                output = model(torch.ones(shape)).shape
+                self.assertEqual([n for n in sizes if n > 1], list(output))
 
 
 if __name__ == "__main__":
