@@ -41,9 +41,10 @@ static const command commands[] = {
     {"report", REPORT, command_report, "CSV|DIR...", "draw one run, or a history",
      "  convrig report results --html report.html\n"},
     {"import", IMPORT, command_import, "FILE",
-     "print a config for an ONNX model, a log or a shape table",
+     "print a config for a model, a log or a table; it runs a .py file",
      "  convrig import model.onnx > model.yaml\n"
-     "  convrig import model.onnx --input-shape images=1,3,640,640\n"},
+     "  convrig import model.onnx --input-shape images=1,3,640,640\n"
+     "  convrig import model.py    # runs its Model, get_init_inputs() and get_inputs()\n"},
     {"plan", PLAN, command_plan, "CONFIG...",
      "check configs and print shapes, FLOPs and memory; run nothing",
      "  convrig plan my-layers.yaml --csv shapes.csv\n"},

@@ -125,7 +125,7 @@ static const option table[] = {
     {"--control", "BACKEND", COMPARE, TEXT, AT(control),
      .help = "divide by this backend's change, to cancel the machine's drift"},
     {"--from", "FORMAT", IMPORT, TEXT, AT(from),
-     .help = "onnx, benchdnn, miopen or csv (told from the content)"},
+     .help = "onnx, kernelbench, benchdnn, miopen or csv (told from the file)"},
     {"--input-shape", "[NAME=]SIZES", IMPORT, TEXTS, AT(input_shapes),
      .help = "of an ONNX model's input, such as 1,3,224,224; repeatable"},
     {"--name", "TEXT", IMPORT, TEXT, AT(name), .help = "of the suite (the file's)"},

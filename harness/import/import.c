@@ -4,6 +4,7 @@
 #include "base/encoding.h"
 #include "base/files.h"
 #include "base/numbers.h"
+#include "base/python.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,10 +12,11 @@
 #include <unistd.h>
 
 enum { LARGEST_TEXT = 256 * MIB };
-typedef enum { UNKNOWN, ONNX, BENCHDNN, MIOPEN, CSV } source_format;
+typedef enum { UNKNOWN, ONNX, KERNELBENCH, BENCHDNN, MIOPEN, CSV } source_format;
 
-static const named_value formats[] = {
-    {"onnx", ONNX}, {"benchdnn", BENCHDNN}, {"miopen", MIOPEN}, {"csv", CSV}, {NULL, 0}};
+static const named_value formats[] = {{"onnx", ONNX},         {"kernelbench", KERNELBENCH},
+                                      {"benchdnn", BENCHDNN}, {"miopen", MIOPEN},
+                                      {"csv", CSV},           {NULL, 0}};
 
 /* A model starts with the tag of its first field, ir_version. No text starts with a backspace. */
 enum { ONNX_FIRST_BYTE = 0x08 };
@@ -34,6 +36,10 @@ static bool is_onnx_file(const char *path)
 
 static source_format detect_format(const char *path, const char *text, error *err)
 {
+    if (strstr(text, "def get_inputs(")) {
+        error_set(err, "%s looks like a PyTorch model; to run it, add --from kernelbench", path);
+        return UNKNOWN;
+    }
     source_format format = looks_like_benchdnn(text) ? BENCHDNN
                            : looks_like_miopen(text) ? MIOPEN
                                                      : UNKNOWN;
@@ -89,6 +95,11 @@ static char *read_text(const char *path, source_format format, error *err)
     return text;
 }
 
+static bool has_no_shapes(const string_list *input_shapes, error *err)
+{
+    return !input_shapes->count || error_fail(err, "--input-shape is only for ONNX models");
+}
+
 exit_code import_file(const char *path, const char *from, const string_list *input_shapes,
                       layer_set *layers, error *err)
 {
@@ -100,9 +111,14 @@ exit_code import_file(const char *path, const char *from, const string_list *inp
     if (format == ONNX || (!format && is_onnx_file(path)))
         return import_onnx(path, input_shapes, layers, err);
 
+    /* A file is run only for its name or for --from, and never for what it holds. */
+    if (format == KERNELBENCH || (!format && is_python_file(path)))
+        return has_no_shapes(input_shapes, err) ? import_kernelbench(path, layers, err)
+                                                : EXIT_BAD_INPUT;
+
     char *text = read_text(path, (source_format)format, err);
     bool ok = text && (format || (format = detect_format(path, text, err))) &&
-              (!input_shapes->count || error_fail(err, "--input-shape is only for ONNX models")) &&
+              has_no_shapes(input_shapes, err) &&
               (format == BENCHDNN ? import_benchdnn(path, text, layers, err)
                : format == MIOPEN ? import_miopen(path, text, layers, err)
                                   : import_table(path, text, NULL, layers, err));

@@ -4,12 +4,14 @@
 
 #include "import/layers.h"
 
-/* `from` is the value of --from, or NULL to tell it from the content. */
+/* `from` is the value of --from, or NULL to tell it from the file. */
 exit_code import_file(const char *path, const char *from, const string_list *input_shapes,
                       layer_set *layers, error *err);
 
 exit_code import_onnx(const char *path, const string_list *input_shapes, layer_set *layers,
                       error *err);
+/* Runs the file. */
+exit_code import_kernelbench(const char *path, layer_set *layers, error *err);
 bool import_benchdnn(const char *path, const char *text, layer_set *layers, error *err);
 bool import_miopen(const char *path, const char *text, layer_set *layers, error *err);
 /* `reason_heading` may be NULL. Each row that gives a reason under it is left out. */

@@ -1,0 +1,1 @@
+"""Finds the convolutions of a PyTorch file in KernelBench's form, for `convrig import`."""
