@@ -3935,7 +3935,7 @@ cases:
   - {name: cover/rare-size/590, input: [1, 8, 260, 260], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/591, input: [1, 8, 520, 519], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
 
-  # The covering arrays of 3D and transposed, cheapest first.
+  # The covering arrays and the rare shapes of 3D and transposed, cheapest first.
   - {name: cover/transposed-mixed/1, transposed: true, input: [1, 3, 2, 2], filter: [3, 1, 2, 2], groups: 3, bias: true}
   - {name: cover/transposed-3x3-stride/1, transposed: true, input: [1, 10, 1, 1], filter: [10, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0]}
   - {name: cover/transposed-depthwise/1, transposed: true, input: [1, 3, 3, 1], filter: [3, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 3, bias: true}
@@ -3943,6 +3943,7 @@ cases:
   - {name: cover/3d-1x1x1/1, input: [2, 17, 3, 1, 1], filter: [1, 17, 1, 1, 1]}
   - {name: cover/transposed-3x3/1, transposed: true, input: [1, 16, 1, 1], filter: [16, 3, 3, 3], pad: 1}
   - {name: cover/3d-depthwise/1, input: [1, 8, 2, 1, 1], filter: [8, 1, 3, 3, 3], pad: 1, groups: 8}
+  - {name: cover/3d-rare-geometry/1, input: [1, 16, 1, 1, 1], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true}
   - {name: cover/transposed-depthwise/2, transposed: true, input: [1, 20, 1, 1], filter: [20, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 10, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/1, input: [1, 1, 4, 4, 4], filter: [19, 1, 3, 3, 3], stride: 2, bias: true}
   - {name: cover/transposed-3x3-stride/3, transposed: true, input: [1, 16, 1, 1], filter: [16, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
@@ -3951,6 +3952,7 @@ cases:
   - {name: cover/transposed-3x3-stride/4, transposed: true, input: [1, 32, 1, 1], filter: [32, 3, 3, 3], stride: 2, pad: [0, 0, 0, 2], output_padding: 1, bias: true}
   - {name: cover/transposed-2x2/2, transposed: true, input: [1, 13, 1, 4], filter: [13, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/3d-transposed-mixed/1, transposed: true, input: [1, 2, 1, 5, 5], filter: [2, 1, 4, 1, 1], stride: 2, dilation: [1, 1, 2], pad: [1, 3, 1, 1, 0, 1], output_padding: [1, 0, 0], groups: 2, bias: true}
+  - {name: cover/3d-rare-transposed-geometry/1, transposed: true, input: [1, 2, 1, 1, 1], filter: [2, 32, 2, 2, 2], stride: 2}
   - {name: cover/3d-3x3x3/1, input: [2, 1, 3, 5, 3], filter: [5, 1, 3, 3, 3]}
   - {name: cover/transposed-2x2/3, transposed: true, input: [1, 64, 1, 1], filter: [64, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/2, input: [1, 7, 1, 1, 8], filter: [1, 7, 3, 3, 3], pad: 1, trials: few}
@@ -3976,6 +3978,7 @@ cases:
   - {name: cover/transposed-2x2/8, transposed: true, input: [1, 5, 3, 8], filter: [5, 1, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/8-relu, transposed: true, input: [1, 5, 3, 8], filter: [5, 1, 2, 2], stride: 2, output_padding: [0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/9, transposed: true, input: [1, 36, 1, 1], filter: [36, 16, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-rare-geometry/1, transposed: true, input: [2, 32, 1, 1], filter: [32, 1, 4, 4], stride: 2, pad: 1, groups: 32}
   - {name: cover/transposed-3x3/3, transposed: true, input: [1, 7, 2, 9], filter: [7, 1, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/9, transposed: true, input: [2, 16, 4, 1], filter: [16, 1, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-3x3/4, transposed: true, input: [3, 1, 1, 8], filter: [1, 5, 3, 3], bias: true}
@@ -3992,18 +3995,21 @@ cases:
   - {name: cover/transposed-mixed/8, transposed: true, input: [1, 32, 1, 4], filter: [32, 1, 1, 1], stride: 4, dilation: 2, pad: [0, 0, 1, 0], groups: 32, trials: few}
   - {name: cover/transposed-mixed/8-relu, transposed: true, input: [1, 32, 1, 4], filter: [32, 1, 1, 1], stride: 4, dilation: 2, pad: [0, 0, 1, 0], groups: 32, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/11, transposed: true, input: [2, 16, 3, 1], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/2, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/3, input: [1, 1, 5, 2, 2], filter: [5, 1, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-3x1x1/1, input: [1, 10, 3, 1, 16], filter: [3, 10, 3, 1, 1]}
   - {name: cover/3d-3x3x3/4, input: [1, 12, 3, 2, 2], filter: [1, 12, 3, 3, 3], pad: 1}
   - {name: cover/transposed-3x3-stride/12, transposed: true, input: [1, 8, 3, 2], filter: [8, 8, 3, 3], stride: 2, pad: [0, 1, 2, 2], output_padding: [0, 1], trials: few}
   - {name: cover/transposed-3x3-stride/12-f32-output, transposed: true, input: [1, 8, 3, 2], filter: [8, 8, 3, 3], stride: 2, pad: [0, 1, 2, 2], output_padding: [0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-4x4/7, transposed: true, input: [1, 16, 1, 8], filter: [16, 1, 4, 4], stride: 2}
+  - {name: cover/transposed-rare-1d/1, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 1, 16], stride: [1, 8], pad: [0, 0, 4, 4], bias: true}
   - {name: cover/3d-depthwise/3, input: [1, 2, 3, 4, 18], filter: [2, 1, 3, 3, 3], groups: 2, bias: true, trials: few}
   - {name: cover/transposed-2x2/12, transposed: true, input: [1, 8, 1, 9], filter: [8, 8, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-2x2/12-f32-output, transposed: true, input: [1, 8, 1, 9], filter: [8, 8, 2, 2], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/13, transposed: true, input: [2, 8, 1, 1], filter: [8, 48, 2, 2], stride: 2}
   - {name: cover/transposed-3x3-stride/13, transposed: true, input: [1, 2, 1, 16], filter: [2, 5, 3, 3], stride: 2, output_padding: 1, bias: true}
   - {name: cover/3d-mixed/1, input: [2, 32, 2, 1, 1], filter: [32, 1, 2, 3, 3], stride: [1, 2, 2], dilation: [2, 1, 2], pad: [1, 1, 1, 1, 2, 2], groups: 32}
+  - {name: cover/transposed-rare-geometry/3, transposed: true, input: [2, 12, 1, 1], filter: [12, 20, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/2, transposed: true, input: [1, 32, 6, 1, 1], filter: [32, 1, 3, 3, 1], trials: few}
   - {name: cover/transposed-4x4/8, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 4, 4], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/8-relu, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 4, 4], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
@@ -4019,6 +4025,7 @@ cases:
   - {name: cover/transposed-2x2/19, transposed: true, input: [1, 16, 4, 4], filter: [16, 1, 2, 2], stride: 2, output_padding: [0, 1]}
   - {name: cover/transposed-4x4/10, transposed: true, input: [1, 2, 3, 8], filter: [2, 5, 4, 4], stride: 2, pad: [2, 2, 3, 2], output_padding: 1, bias: true}
   - {name: cover/transposed-depthwise/6, transposed: true, input: [1, 13, 1, 9], filter: [13, 1, 4, 4], stride: 2, pad: 1, groups: 13, trials: few}
+  - {name: cover/3d-rare-geometry/2, input: [2, 32, 2, 1, 1], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, trials: few}
   - {name: cover/transposed-2x2/20, transposed: true, input: [2, 16, 3, 1], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/14, transposed: true, input: [2, 16, 1, 1], filter: [16, 16, 3, 3], stride: 2, trials: few}
   - {name: cover/transposed-3x3/5, transposed: true, input: [1, 3, 3, 3], filter: [3, 22, 3, 3], pad: [2, 0, 2, 0], bias: true, trials: few}
@@ -4029,6 +4036,7 @@ cases:
   - {name: cover/3d-3x3x3/6, input: [1, 16, 1, 3, 1], filter: [5, 16, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-1x1x1/3, input: [1, 48, 3, 3, 1], filter: [8, 48, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-depthwise/9, transposed: true, input: [1, 2, 1, 65], filter: [2, 1, 4, 4], stride: 2, pad: [1, 2, 3, 0], output_padding: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/3, input: [1, 32, 4, 1, 1], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-1x3x3/1, input: [1, 17, 2, 5, 5], filter: [1, 17, 1, 3, 3], bias: true}
   - {name: cover/3d-mixed/2, input: [1, 32, 2, 1, 7], filter: [32, 1, 1, 1, 3], stride: [2, 2, 1], pad: [0, 0, 0, 0, 1, 1], groups: 32, bias: true, trials: few}
   - {name: cover/transposed-depthwise/10, transposed: true, input: [3, 32, 1, 2], filter: [32, 1, 4, 4], stride: 2, pad: [3, 0, 3, 2], groups: 32}
@@ -4037,6 +4045,7 @@ cases:
   - {name: cover/transposed-3x3-stride/15, transposed: true, input: [3, 5, 1, 15], filter: [5, 1, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/16, transposed: true, input: [2, 10, 1, 8], filter: [10, 3, 3, 3], stride: 2, pad: 1}
   - {name: cover/transposed-3x3/7, transposed: true, input: [2, 40, 1, 1], filter: [40, 8, 3, 3]}
+  - {name: cover/transposed-rare-1d/2, transposed: true, input: [2, 16, 1, 9], filter: [16, 1, 1, 7], stride: [1, 3], output_padding: [0, 2], bias: true, trials: few}
   - {name: cover/3d-depthwise/4, input: [2, 2, 2, 1, 7], filter: [2, 1, 3, 3, 3], pad: [2, 1, 2, 1, 1, 1], groups: 2}
   - {name: cover/transposed-4x4/11, transposed: true, input: [1, 5, 2, 19], filter: [5, 1, 4, 4], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-depthwise/5, input: [1, 32, 1, 1, 5], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, trials: few}
@@ -4047,11 +4056,14 @@ cases:
   - {name: cover/transposed-2x2/22, transposed: true, input: [1, 8, 1, 14], filter: [8, 8, 2, 2], stride: 2, output_padding: [1, 0], bias: true}
   - {name: cover/transposed-mixed/10, transposed: true, input: [1, 3, 5, 16], filter: [3, 1, 1, 1], stride: 2, groups: 3}
   - {name: cover/3d-transposed-3x3x3/1, transposed: true, input: [1, 1, 2, 4, 2], filter: [1, 12, 3, 3, 3], stride: 2, pad: 1}
+  - {name: cover/transposed-rare-1d/3, transposed: true, input: [1, 32, 1, 1], filter: [32, 64, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/3d-3x1x1/2, input: [2, 3, 2, 1, 13], filter: [5, 3, 3, 1, 1], pad: [0, 1, 0, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-1x1x1/4, input: [1, 7, 9, 1, 17], filter: [1, 7, 1, 1, 1], bias: true}
   - {name: cover/3d-depthwise/6, input: [3, 7, 3, 3, 6], filter: [7, 1, 3, 3, 3], groups: 7, trials: few}
   - {name: cover/transposed-mixed/11, transposed: true, input: [1, 64, 2, 2], filter: [64, 1, 7, 1], stride: 2, pad: [3, 3, 0, 0], groups: 64, trials: few}
   - {name: cover/3d-1x1x1/5, input: [1, 5, 2, 1, 4], filter: [48, 5, 1, 1, 1], trials: few}
+  - {name: cover/transposed-rare-1d/4, transposed: true, input: [1, 8, 1, 20], filter: [8, 8, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/4, transposed: true, input: [1, 2, 1, 8], filter: [2, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/17, transposed: true, input: [2, 16, 1, 1], filter: [16, 32, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/4, transposed: true, input: [1, 3, 1, 2, 35], filter: [3, 1, 2, 7, 1], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [0, 1, 4, 3, 1, 0], output_padding: [0, 1, 0], groups: 3}
   - {name: cover/3d-depthwise/7, input: [1, 22, 1, 1, 9], filter: [22, 1, 3, 3, 3], pad: 1, groups: 22}
@@ -4082,11 +4094,13 @@ cases:
   - {name: cover/transposed-3x3/9, transposed: true, input: [1, 16, 1, 16], filter: [16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/6, transposed: true, input: [1, 12, 1, 1, 8], filter: [12, 16, 3, 1, 1], stride: [1, 3, 3], output_padding: [0, 0, 2], trials: few}
   - {name: cover/transposed-3x3-stride/21, transposed: true, input: [1, 32, 1, 1], filter: [32, 32, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/5, transposed: true, input: [2, 16, 1, 1], filter: [16, 32, 1, 10], stride: [1, 5], pad: [0, 0, 3, 3], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/23, transposed: true, input: [1, 3, 4, 14], filter: [3, 5, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/22, transposed: true, input: [1, 7, 3, 19], filter: [7, 1, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true}
   - {name: cover/3d-transposed-mixed/7, transposed: true, input: [1, 2, 3, 1, 16], filter: [2, 19, 1, 1, 1], stride: [1, 1, 2], bias: true}
   - {name: cover/transposed-mixed/13, transposed: true, input: [1, 48, 4, 2], filter: [48, 1, 3, 3], pad: [0, 2, 0, 2], groups: 48}
   - {name: cover/3d-depthwise/9, input: [1, 16, 3, 3, 10], filter: [16, 1, 3, 3, 3], groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/1, transposed: true, input: [2, 16, 4, 4], filter: [16, 1, 2, 2], pad: 1, groups: 16}
   - {name: cover/transposed-2x2/24, transposed: true, input: [1, 10, 3, 4], filter: [10, 16, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-2x2/24-relu, transposed: true, input: [1, 10, 3, 4], filter: [10, 16, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/15, transposed: true, input: [1, 16, 1, 15], filter: [16, 2, 4, 4], stride: 2, pad: [0, 0, 0, 2], output_padding: [1, 0], bias: true, trials: few}
@@ -4107,6 +4121,8 @@ cases:
   - {name: cover/3d-1x1x1/6, input: [1, 2, 3, 1, 14], filter: [16, 2, 1, 1, 1], trials: few}
   - {name: cover/3d-transposed-3x3x3/2, transposed: true, input: [1, 7, 1, 4, 4], filter: [7, 3, 3, 3, 3], stride: 2, output_padding: [0, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/29, transposed: true, input: [1, 16, 3, 3], filter: [16, 16, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-rare-filter/1, input: [2, 16, 3, 4, 5], filter: [3, 16, 3, 4, 5]}
+  - {name: cover/transposed-rare-geometry/5, transposed: true, input: [1, 7, 4, 7], filter: [7, 5, 3, 3], stride: 2, dilation: [4, 1], pad: [4, 4, 1, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-mixed/14, transposed: true, input: [2, 64, 1, 1], filter: [64, 1, 7, 1], stride: [2, 1], dilation: 3, groups: 64, trials: few}
   - {name: cover/transposed-2x2/30, transposed: true, input: [1, 16, 4, 4], filter: [16, 8, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-2x2/31, transposed: true, input: [1, 7, 3, 18], filter: [7, 3, 2, 2], stride: 2, output_padding: 1}
@@ -4124,14 +4140,21 @@ cases:
   - {name: cover/3d-transposed-mixed/9, transposed: true, input: [2, 3, 2, 3, 1], filter: [3, 17, 1, 1, 7], dilation: [1, 1, 2], trials: few}
   - {name: cover/3d-transposed-mixed/10, transposed: true, input: [1, 8, 1, 3, 16], filter: [8, 1, 3, 1, 7], stride: [1, 1, 2], pad: [2, 0, 1, 0, 1, 4], groups: 8}
   - {name: cover/3d-transposed-2x2x2/3, transposed: true, input: [2, 32, 6, 1, 1], filter: [32, 3, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-filter/2, transposed: true, input: [2, 7, 4, 7], filter: [7, 5, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/15, transposed: true, input: [1, 64, 2, 6], filter: [64, 1, 2, 2], stride: 3, dilation: 2, pad: 1, output_padding: 2, trials: few}
   - {name: cover/transposed-4x4/18, transposed: true, input: [2, 8, 3, 2], filter: [8, 8, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/9, input: [2, 17, 1, 3, 13], filter: [1, 17, 3, 3, 3], pad: [2, 0, 0, 0, 2, 1], trials: few}
   - {name: cover/transposed-depthwise/13, transposed: true, input: [1, 38, 3, 4], filter: [38, 1, 4, 4], stride: 2, pad: [0, 3, 3, 0], output_padding: [0, 1], groups: 19}
+  - {name: cover/transposed-rare-geometry/6, transposed: true, input: [2, 32, 1, 1], filter: [32, 64, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/2, input: [1, 16, 3, 4, 5], filter: [16, 16, 3, 4, 5], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/6, transposed: true, input: [1, 16, 1, 17], filter: [16, 4, 1, 12], stride: [1, 6], bias: true, trials: few}
   - {name: cover/transposed-depthwise/14, transposed: true, input: [1, 5, 4, 16], filter: [5, 1, 4, 4], stride: 2, output_padding: 1, groups: 5, trials: few}
+  - {name: cover/transposed-rare-1d/7, transposed: true, input: [1, 16, 1, 17], filter: [16, 16, 1, 3], stride: [1, 2], pad: [0, 0, 0, 1], bias: true, trials: few}
   - {name: cover/3d-3x3x3/10, input: [1, 2, 2, 3, 1], filter: [48, 2, 3, 3, 3], pad: 1}
   - {name: cover/transposed-4x4/19, transposed: true, input: [1, 8, 4, 4], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true}
   - {name: cover/transposed-3x3-stride/29, transposed: true, input: [1, 32, 4, 1], filter: [32, 16, 3, 3], stride: 2, pad: [2, 0, 2, 1], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/8, transposed: true, input: [1, 16, 1, 35], filter: [16, 1, 1, 16], stride: [1, 8], pad: [0, 0, 4, 4], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/8-relu, transposed: true, input: [1, 16, 1, 35], filter: [16, 1, 1, 16], stride: [1, 8], pad: [0, 0, 4, 4], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-1x1x1/8, input: [3, 5, 2, 3, 24], filter: [1, 5, 1, 1, 1], trials: few}
   - {name: cover/3d-1x1x1/8-relu, input: [3, 5, 2, 3, 24], filter: [1, 5, 1, 1, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3/11, transposed: true, input: [1, 16, 1, 8], filter: [16, 16, 3, 3], pad: 1, trials: few}
@@ -4140,15 +4163,21 @@ cases:
   - {name: cover/3d-transposed-mixed/11, transposed: true, input: [1, 16, 9, 4, 1], filter: [16, 1, 1, 1, 3], groups: 16, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/4, transposed: true, input: [3, 8, 1, 5, 1], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: 1}
   - {name: cover/3d-3x3x3/11, input: [1, 16, 2, 2, 1], filter: [16, 16, 3, 3, 3], pad: [0, 1, 1, 2, 0, 2], bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/7, transposed: true, input: [1, 8, 4, 9], filter: [8, 3, 3, 3], stride: 4, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-filter/3, transposed: true, input: [1, 7, 4, 9], filter: [7, 5, 2, 4], stride: [2, 4], bias: true, trials: few}
   - {name: cover/transposed-3x3/12, transposed: true, input: [2, 32, 3, 4], filter: [32, 1, 3, 3], trials: few}
   - {name: cover/transposed-3x3/12-f32-output, transposed: true, input: [2, 32, 3, 4], filter: [32, 1, 3, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/33, transposed: true, input: [1, 16, 7, 8], filter: [16, 1, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-1x3x3/3, input: [1, 5, 5, 3, 6], filter: [16, 5, 1, 3, 3], trials: few}
   - {name: cover/3d-1x1x1/10, input: [2, 2, 4, 4, 2], filter: [16, 2, 1, 1, 1], bias: true}
   - {name: cover/transposed-3x3-stride/31, transposed: true, input: [1, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true}
+  - {name: cover/3d-rare-transposed-filter/1, transposed: true, input: [5, 4, 1, 1, 1], filter: [4, 8, 4, 4, 4], bias: true}
+  - {name: cover/3d-rare-geometry/4, input: [2, 32, 8, 2, 2], filter: [32, 32, 1, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/4, transposed: true, input: [5, 1, 1, 1], filter: [1, 16, 7, 7], bias: true, trials: few}
   - {name: cover/transposed-2x2/34, transposed: true, input: [2, 5, 1, 16], filter: [5, 16, 2, 2], stride: 2}
   - {name: cover/3d-3x3x3/12, input: [2, 7, 2, 1, 9], filter: [3, 7, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-3x3x3/12-f32-output, input: [2, 7, 2, 1, 9], filter: [3, 7, 3, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-1d/9, transposed: true, input: [1, 16, 1, 9], filter: [16, 16, 1, 8], stride: [1, 4], pad: [0, 0, 0, 4], bias: true, trials: few}
   - {name: cover/transposed-3x3/13, transposed: true, input: [1, 8, 2, 16], filter: [8, 8, 3, 3], pad: 1, bias: true}
   - {name: cover/transposed-4x4/20, transposed: true, input: [3, 16, 7, 1], filter: [16, 3, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/35, transposed: true, input: [1, 64, 1, 16], filter: [64, 1, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
@@ -4158,16 +4187,23 @@ cases:
   - {name: cover/3d-depthwise/12, input: [1, 64, 1, 1, 8], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
   - {name: cover/3d-depthwise/12-f32-output, input: [1, 64, 1, 1, 8], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/36, transposed: true, input: [1, 16, 1, 16], filter: [16, 16, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-geometry/5, input: [1, 32, 4, 1, 4], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, trials: few}
+  - {name: cover/transposed-rare-geometry/8, transposed: true, input: [1, 32, 5, 1], filter: [32, 32, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/8-relu, transposed: true, input: [1, 32, 5, 1], filter: [32, 32, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/37, transposed: true, input: [2, 16, 1, 8], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1]}
+  - {name: cover/transposed-rare-geometry/9, transposed: true, input: [2, 1, 4, 9], filter: [1, 16, 3, 3], stride: 2, pad: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x1x1/4, input: [1, 13, 2, 1, 7], filter: [32, 13, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
   - {name: cover/3d-mixed/10, input: [1, 32, 3, 4, 7], filter: [32, 1, 1, 3, 3], stride: [1, 2, 1], groups: 32, bias: true}
   - {name: cover/transposed-2x2/38, transposed: true, input: [1, 1, 4, 16], filter: [1, 17, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-tail/1, input: [1, 17, 2, 4, 4], filter: [21, 17, 1, 1, 1], bias: true}
   - {name: cover/transposed-2x2/39, transposed: true, input: [1, 5, 1, 16], filter: [5, 32, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-mixed/16, transposed: true, input: [2, 16, 1, 8], filter: [16, 3, 5, 5], stride: [1, 2], dilation: [1, 2]}
+  - {name: cover/transposed-rare-geometry/10, transposed: true, input: [1, 32, 5, 4], filter: [32, 1, 4, 4], stride: [2, 1], pad: [1, 1, 2, 2], groups: 32, bias: true, trials: few}
   - {name: cover/transposed-2x2/40, transposed: true, input: [1, 16, 4, 4], filter: [16, 16, 2, 2], stride: 2, output_padding: 1}
   - {name: cover/transposed-2x2/40-relu, transposed: true, input: [1, 16, 4, 4], filter: [16, 16, 2, 2], stride: 2, output_padding: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/15, transposed: true, input: [1, 8, 3, 17], filter: [8, 1, 4, 4], stride: 2, output_padding: 1, groups: 8, bias: true, trials: few}
   - {name: cover/3d-1x1x1/11, input: [1, 16, 2, 1, 4], filter: [96, 16, 1, 1, 1], trials: few}
+  - {name: cover/transposed-rare-filter/5, transposed: true, input: [5, 16, 1, 1], filter: [16, 16, 4, 4], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/32, transposed: true, input: [1, 1, 4, 16], filter: [1, 13, 3, 3], stride: 2, output_padding: [0, 1], trials: few}
   - {name: cover/transposed-3x3-stride/33, transposed: true, input: [2, 8, 1, 16], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/3d-mixed/11, input: [2, 3, 8, 13, 8], filter: [3, 1, 7, 7, 1], stride: 3, dilation: [1, 1, 2], pad: [0, 1, 0, 2, 0, 1], groups: 3, bias: true, trials: few}
@@ -4175,15 +4211,19 @@ cases:
   - {name: cover/transposed-2x2/41, transposed: true, input: [1, 7, 4, 4], filter: [7, 32, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/13, input: [1, 16, 4, 2, 1], filter: [8, 16, 3, 3, 3], pad: 1, bias: true}
   - {name: cover/3d-3x1x1/6, input: [1, 8, 6, 1, 18], filter: [8, 8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/6, transposed: true, input: [1, 16, 3, 9], filter: [16, 4, 4, 3], stride: [2, 1], pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/14, input: [2, 1, 4, 2, 5], filter: [16, 1, 3, 3, 3], pad: [1, 2, 0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/21, transposed: true, input: [2, 16, 1, 9], filter: [16, 5, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/2, transposed: true, input: [2, 16, 1, 1, 1], filter: [16, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-mixed/17, transposed: true, input: [1, 16, 1, 65], filter: [16, 2, 3, 1], stride: 3, dilation: 2, pad: [2, 3, 1, 1], output_padding: [2, 0], bias: true, trials: few}
   - {name: cover/3d-3x3x3/15, input: [1, 7, 2, 8, 8], filter: [1, 7, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-rare-geometry/11, transposed: true, input: [2, 4, 5, 7], filter: [4, 8, 3, 3], stride: [1, 2], pad: 1, output_padding: [0, 1], trials: few}
   - {name: cover/transposed-2x2/42, transposed: true, input: [1, 19, 1, 15], filter: [19, 16, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/22, transposed: true, input: [2, 1, 6, 9], filter: [1, 7, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true}
   - {name: cover/3d-3x1x1/7, input: [3, 5, 3, 2, 3], filter: [16, 5, 3, 1, 1], pad: [0, 1, 1, 0, 0, 0]}
   - {name: cover/transposed-3x3-stride/34, transposed: true, input: [3, 17, 1, 16], filter: [17, 2, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true}
   - {name: cover/transposed-4x4/23, transposed: true, input: [1, 8, 3, 8], filter: [8, 8, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-tail/2, input: [1, 36, 2, 4, 4], filter: [36, 1, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], groups: 36, trials: few}
   - {name: cover/transposed-3x3-stride/35, transposed: true, input: [1, 16, 3, 13], filter: [16, 3, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-depthwise/13, input: [1, 10, 7, 11, 3], filter: [10, 1, 3, 3, 3], groups: 10, bias: true}
   - {name: cover/transposed-mixed/18, transposed: true, input: [1, 2, 2, 14], filter: [2, 19, 5, 5], stride: [1, 2], pad: 2, trials: few}
@@ -4193,6 +4233,7 @@ cases:
   - {name: cover/3d-transposed-mixed/12-f32-output, transposed: true, input: [2, 3, 2, 3, 19], filter: [3, 1, 1, 3, 3], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 0], groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-mixed/12, input: [1, 32, 4, 11, 2], filter: [32, 1, 1, 5, 1], dilation: [1, 2, 2], groups: 32, trials: few}
   - {name: cover/3d-mixed/12-f32-output, input: [1, 32, 4, 11, 2], filter: [32, 1, 1, 5, 1], dilation: [1, 2, 2], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-tail/3, input: [2, 20, 2, 4, 4], filter: [20, 1, 1, 1, 1], groups: 20, bias: true, trials: few}
   - {name: cover/transposed-3x3/16, transposed: true, input: [1, 16, 1, 71], filter: [16, 1, 3, 3], pad: [2, 0, 2, 2], bias: true}
   - {name: cover/transposed-2x2/43, transposed: true, input: [2, 8, 7, 4], filter: [8, 8, 2, 2], stride: 2, output_padding: [0, 1]}
   - {name: cover/3d-depthwise/14, input: [1, 8, 1, 9, 9], filter: [8, 1, 3, 3, 3], pad: [0, 2, 0, 2, 1, 1], groups: 8, trials: few}
@@ -4204,20 +4245,31 @@ cases:
   - {name: cover/transposed-2x2/44-f32-output, transposed: true, input: [3, 128, 1, 1], filter: [128, 16, 2, 2], stride: 2, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/45, transposed: true, input: [1, 16, 1, 32], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/3d-1x1x1/13, input: [1, 48, 2, 1, 13], filter: [16, 48, 1, 1, 1], bias: true}
+  - {name: cover/3d-rare-geometry/6, input: [1, 16, 2, 3, 7], filter: [16, 1, 3, 3, 3], dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], groups: 16, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/36, transposed: true, input: [1, 3, 2, 65], filter: [3, 5, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/3d-3x1x1/8, input: [1, 8, 2, 6, 12], filter: [8, 8, 3, 1, 1], pad: [0, 1, 1, 0, 0, 0], trials: few}
   - {name: cover/3d-3x1x1/8-relu, input: [1, 8, 2, 6, 12], filter: [8, 8, 3, 1, 1], pad: [0, 1, 1, 0, 0, 0], activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-end/1, transposed: true, input: [2, 16, 3, 4], filter: [16, 32, 1, 1], stride: 2, output_padding: 1, bias: true}
   - {name: cover/transposed-4x4/26, transposed: true, input: [1, 64, 1, 1], filter: [64, 32, 4, 4], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-filter/7, transposed: true, input: [2, 1, 3, 8], filter: [1, 16, 5, 5], stride: 2, pad: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-4x4/27, transposed: true, input: [1, 64, 4, 2], filter: [64, 3, 4, 4], stride: 2, trials: few}
   - {name: cover/3d-3x3x3/17, input: [2, 8, 3, 4, 6], filter: [8, 8, 3, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/37, transposed: true, input: [1, 12, 1, 9], filter: [12, 32, 3, 3], stride: 2, pad: [1, 1, 2, 0]}
+  - {name: cover/3d-rare-transposed-geometry/3, transposed: true, input: [1, 64, 1, 1, 1], filter: [64, 64, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-2x2/46, transposed: true, input: [2, 32, 1, 23], filter: [32, 1, 2, 2], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-rare-groups/1, transposed: true, input: [2, 20, 3, 9], filter: [20, 1, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 5, bias: true}
   - {name: cover/3d-3x1x1/9, input: [1, 16, 3, 2, 12], filter: [19, 16, 3, 1, 1], trials: few}
   - {name: cover/transposed-2x2/47, transposed: true, input: [1, 16, 7, 13], filter: [16, 1, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/3, transposed: true, input: [2, 32, 1, 2, 6], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/8, transposed: true, input: [5, 64, 1, 1], filter: [64, 1, 4, 4], groups: 64, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/8-relu, transposed: true, input: [5, 64, 1, 1], filter: [64, 1, 4, 4], groups: 64, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/38, transposed: true, input: [2, 35, 3, 1], filter: [35, 16, 3, 3], stride: 2, trials: few}
   - {name: cover/transposed-3x3-stride/39, transposed: true, input: [1, 16, 3, 4], filter: [16, 16, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/12, transposed: true, input: [2, 16, 1, 4], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/12-f32-output, transposed: true, input: [2, 16, 1, 4], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-1x1x1/14, input: [2, 8, 2, 4, 9], filter: [8, 8, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-tail/4, input: [1, 35, 2, 4, 4], filter: [35, 1, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], groups: 35, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/2, transposed: true, input: [2, 16, 2, 4, 7], filter: [16, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/28, transposed: true, input: [2, 16, 4, 1], filter: [16, 16, 4, 4], stride: 2, pad: [1, 1, 2, 0], output_padding: [1, 0]}
   - {name: cover/transposed-4x4/28-f32-output, transposed: true, input: [2, 16, 4, 1], filter: [16, 16, 4, 4], stride: 2, pad: [1, 1, 2, 0], output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-mixed/13, input: [1, 19, 1, 16, 17], filter: [2, 19, 3, 1, 1], stride: [1, 2, 2], dilation: [1, 3, 3], pad: [2, 0, 1, 1, 1, 0], bias: true}
@@ -4229,18 +4281,29 @@ cases:
   - {name: cover/3d-transposed-2x2x2/5, transposed: true, input: [1, 64, 1, 1, 16], filter: [64, 2, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/3d-1x1x1/15, input: [3, 16, 4, 5, 1], filter: [16, 16, 1, 1, 1], trials: few}
   - {name: cover/3d-3x3x3/18, input: [1, 2, 10, 4, 4], filter: [16, 2, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/7, input: [1, 3, 3, 4, 4], filter: [8, 3, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-tail/5, input: [2, 12, 2, 4, 4], filter: [12, 1, 3, 3, 3], pad: 1, groups: 12, bias: true, trials: few}
   - {name: cover/transposed-mixed/20, transposed: true, input: [3, 17, 6, 3], filter: [17, 16, 1, 1], stride: [1, 2], dilation: 3, bias: true, trials: few}
   - {name: cover/transposed-depthwise/16, transposed: true, input: [1, 32, 1, 16], filter: [32, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 32, bias: true}
   - {name: cover/3d-transposed-mixed/13, transposed: true, input: [2, 32, 1, 1, 6], filter: [32, 1, 3, 3, 3], stride: [1, 4, 4], pad: [0, 2, 1, 2, 2, 0], output_padding: [0, 3, 3], groups: 32}
   - {name: cover/transposed-4x4/31, transposed: true, input: [1, 10, 1, 5], filter: [10, 48, 4, 4], stride: 2, pad: [3, 0, 1, 3], bias: true}
   - {name: cover/3d-mixed/14, input: [1, 19, 3, 3, 15], filter: [19, 1, 1, 1, 1], stride: [1, 1, 2], groups: 19, bias: true, trials: few}
   - {name: cover/3d-3x1x1/10, input: [2, 16, 3, 1, 13], filter: [20, 16, 3, 1, 1], bias: true}
+  - {name: cover/3d-rare-geometry/8, input: [1, 32, 5, 5, 1], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/8-relu, input: [1, 32, 5, 5, 1], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-geometry/13, transposed: true, input: [2, 1, 5, 7], filter: [1, 16, 4, 4], stride: 2, dilation: [1, 2], pad: [1, 1, 3, 3], output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-rare-geometry/14, transposed: true, input: [1, 64, 3, 4], filter: [64, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/9, transposed: true, input: [1, 3, 5, 4], filter: [3, 16, 4, 4], stride: 4, trials: few}
   - {name: cover/3d-1x3x3/4, input: [1, 3, 2, 1, 14], filter: [32, 3, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
+  - {name: cover/transposed-rare-1d/10, transposed: true, input: [2, 8, 1, 20], filter: [8, 8, 1, 11], stride: [1, 5], pad: [0, 0, 0, 6], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/40, transposed: true, input: [1, 24, 2, 9], filter: [24, 8, 3, 3], stride: 2, pad: [1, 0, 1, 0]}
   - {name: cover/transposed-3x3-stride/40-relu, transposed: true, input: [1, 24, 2, 9], filter: [24, 8, 3, 3], stride: 2, pad: [1, 0, 1, 0], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/4, transposed: true, input: [1, 32, 4, 1, 7], filter: [32, 3, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-mixed/15, input: [2, 1, 1, 3, 4], filter: [128, 1, 3, 7, 7], pad: [0, 2, 1, 3, 1, 2], trials: few}
   - {name: cover/3d-depthwise/15, input: [2, 8, 11, 6, 3], filter: [8, 1, 3, 3, 3], groups: 8, bias: true, trials: few}
   - {name: cover/3d-3x1x1/11, input: [2, 64, 2, 3, 2], filter: [7, 64, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/3, input: [1, 16, 2, 5, 8], filter: [16, 1, 3, 3, 1], pad: [1, 1, 1, 1, 0, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/6, input: [2, 20, 2, 4, 4], filter: [20, 1, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], groups: 20, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/14, transposed: true, input: [1, 16, 8, 3, 3], filter: [16, 1, 1, 2, 2], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], groups: 16, trials: few}
   - {name: cover/3d-3x1x1/12, input: [3, 8, 7, 1, 2], filter: [32, 8, 3, 1, 1], bias: true, trials: few}
   - {name: cover/3d-3x1x1/12-f32-output, input: [3, 8, 7, 1, 2], filter: [32, 8, 3, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -4248,28 +4311,40 @@ cases:
   - {name: cover/transposed-3x3-stride/41, transposed: true, input: [2, 2, 3, 15], filter: [2, 13, 3, 3], stride: 2, pad: [2, 1, 1, 1], output_padding: 1, trials: few}
   - {name: cover/transposed-mixed/21, transposed: true, input: [3, 32, 2, 4], filter: [32, 1, 1, 3], stride: 2, dilation: 3, output_padding: 1, groups: 32, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/42, transposed: true, input: [1, 16, 1, 67], filter: [16, 2, 3, 3], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/11, transposed: true, input: [1, 32, 1, 20], filter: [32, 3, 1, 16], stride: [1, 4], bias: true, trials: few}
   - {name: cover/3d-depthwise/16, input: [1, 3, 8, 3, 12], filter: [3, 1, 3, 3, 3], pad: 1, groups: 3, bias: true}
   - {name: cover/transposed-3x3-stride/43, transposed: true, input: [1, 8, 3, 17], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
+  - {name: cover/transposed-rare-geometry/15, transposed: true, input: [2, 3, 5, 4], filter: [3, 16, 4, 4], stride: 2, pad: [2, 1, 2, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x1x1/13, input: [2, 3, 3, 2, 8], filter: [48, 3, 3, 1, 1], bias: true}
   - {name: cover/3d-transposed-3x3x3/4, transposed: true, input: [1, 10, 1, 9, 9], filter: [10, 1, 3, 3, 3], stride: 2, output_padding: 1}
   - {name: cover/transposed-3x3/17, transposed: true, input: [1, 5, 3, 16], filter: [5, 16, 3, 3], trials: few}
+  - {name: cover/transposed-rare-1d/12, transposed: true, input: [2, 8, 1, 35], filter: [8, 8, 1, 6], stride: [1, 3], trials: few}
+  - {name: cover/transposed-rare-1d/12-f32-output, transposed: true, input: [2, 8, 1, 35], filter: [8, 8, 1, 6], stride: [1, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/51, transposed: true, input: [2, 7, 5, 16], filter: [7, 3, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-depthwise/17, transposed: true, input: [1, 16, 2, 32], filter: [16, 1, 4, 4], stride: 2, pad: [2, 3, 3, 1], output_padding: 1, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-2x2/52, transposed: true, input: [2, 16, 3, 16], filter: [16, 2, 2, 2], stride: 2, output_padding: 1}
   - {name: cover/3d-1x3x3/5, input: [1, 16, 2, 1, 4], filter: [32, 16, 1, 3, 3], pad: [1, 0, 1, 1, 1, 0], trials: few}
+  - {name: cover/transposed-rare-geometry/16, transposed: true, input: [2, 7, 5, 8], filter: [7, 5, 3, 3], stride: [2, 3], pad: [1, 1, 0, 0], output_padding: [1, 0], trials: few}
   - {name: cover/transposed-2x2/53, transposed: true, input: [1, 7, 3, 67], filter: [7, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/54, transposed: true, input: [1, 16, 3, 16], filter: [16, 8, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/32, transposed: true, input: [1, 8, 1, 16], filter: [8, 16, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-rare-groups/2, transposed: true, input: [1, 32, 5, 9], filter: [32, 1, 2, 2], stride: 2, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-2x2/55, transposed: true, input: [2, 3, 1, 65], filter: [3, 10, 2, 2], stride: 2, bias: true}
   - {name: cover/3d-1x3x3/6, input: [2, 17, 6, 2, 8], filter: [1, 17, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], trials: few}
   - {name: cover/3d-transposed-mixed/15, transposed: true, input: [2, 2, 1, 4, 17], filter: [2, 1, 3, 7, 7], stride: [1, 2, 2], pad: [1, 1, 3, 3, 3, 3], groups: 2, trials: few}
   - {name: cover/transposed-depthwise/18, transposed: true, input: [2, 64, 1, 9], filter: [64, 1, 4, 4], stride: 2, pad: [0, 3, 2, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/5, transposed: true, input: [1, 1, 4, 3, 7], filter: [1, 16, 3, 3, 3], stride: 2, pad: [4, 4, 1, 1, 1, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/13, transposed: true, input: [2, 3, 1, 20], filter: [3, 16, 1, 14], stride: [1, 7], pad: [0, 0, 0, 7]}
   - {name: cover/transposed-2x2/56, transposed: true, input: [2, 16, 4, 16], filter: [16, 1, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-2x2/56-relu, transposed: true, input: [2, 16, 4, 16], filter: [16, 1, 2, 2], stride: 2, output_padding: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/19, input: [2, 3, 1, 4, 4], filter: [16, 3, 3, 3, 3], pad: 1}
   - {name: cover/3d-mixed/16, input: [1, 64, 2, 3, 4], filter: [64, 1, 3, 1, 3], pad: [1, 1, 0, 0, 1, 1], groups: 64}
+  - {name: cover/3d-rare-transposed-tail/1, transposed: true, input: [2, 12, 2, 4, 4], filter: [12, 1, 2, 2, 2], stride: 2, groups: 12}
+  - {name: cover/3d-rare-geometry/9, input: [1, 16, 3, 3, 7], filter: [16, 1, 3, 3, 3], pad: [2, 0, 2, 0, 2, 0], groups: 16, bias: true, trials: few}
   - {name: cover/3d-3x3x3/20, input: [2, 1, 3, 8, 7], filter: [5, 1, 3, 3, 3], pad: [2, 0, 0, 0, 1, 0], bias: true, trials: few}
   - {name: cover/3d-depthwise/17, input: [1, 16, 1, 8, 7], filter: [16, 1, 3, 3, 3], pad: [2, 0, 0, 2, 1, 2], groups: 16, trials: few}
+  - {name: cover/transposed-rare-geometry/17, transposed: true, input: [1, 16, 4, 9], filter: [16, 16, 2, 2], stride: [1, 2], pad: [1, 1, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/3, transposed: true, input: [2, 30, 3, 7], filter: [30, 3, 2, 2], stride: 2, groups: 5, trials: few}
   - {name: cover/transposed-3x3-stride/44, transposed: true, input: [3, 5, 1, 4], filter: [5, 64, 3, 3], stride: 2, pad: [1, 1, 0, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/44-f32-output, transposed: true, input: [3, 5, 1, 4], filter: [5, 64, 3, 3], stride: 2, pad: [1, 1, 0, 1], output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-mixed/17, input: [1, 16, 3, 7, 22], filter: [16, 1, 1, 2, 2], stride: [1, 3, 3], groups: 16, trials: few}
@@ -4279,15 +4354,22 @@ cases:
   - {name: cover/3d-transposed-2x2x2/6, transposed: true, input: [2, 7, 1, 2, 8], filter: [7, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/33, transposed: true, input: [1, 64, 1, 12], filter: [64, 3, 4, 4], stride: 2, pad: [0, 1, 2, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/57, transposed: true, input: [2, 32, 5, 1], filter: [32, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/6, transposed: true, input: [1, 32, 2, 5, 1], filter: [32, 16, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-1d/14, transposed: true, input: [2, 8, 1, 17], filter: [8, 8, 1, 16], stride: [1, 10], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-4x4/34, transposed: true, input: [2, 7, 5, 1], filter: [7, 32, 4, 4], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-rare-filter/10, transposed: true, input: [1, 16, 4, 8], filter: [16, 1, 9, 9], stride: 4, pad: 3, output_padding: 1, trials: few}
   - {name: cover/transposed-4x4/35, transposed: true, input: [1, 24, 1, 8], filter: [24, 16, 4, 4], stride: 2, pad: [3, 1, 1, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x1x1/14, input: [1, 16, 1, 2, 15], filter: [16, 16, 3, 1, 1], pad: [2, 0, 1, 0, 1, 0], trials: few}
   - {name: cover/transposed-3x3-stride/46, transposed: true, input: [2, 16, 1, 35], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true}
+  - {name: cover/transposed-rare-groups/4, transposed: true, input: [2, 24, 4, 8], filter: [24, 1, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/transposed-rare-tail/1, transposed: true, input: [1, 35, 4, 8], filter: [35, 1, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 35, bias: true}
   - {name: cover/3d-transposed-mixed/16, transposed: true, input: [3, 3, 4, 2, 4], filter: [3, 1, 1, 7, 7], stride: [1, 2, 2], dilation: [1, 2, 1], groups: 3, bias: true}
   - {name: cover/transposed-mixed/22, transposed: true, input: [1, 6, 1, 8], filter: [6, 20, 7, 7], stride: [2, 1], dilation: [1, 2], pad: [3, 1, 7, 1], groups: 2, bias: true}
   - {name: cover/3d-mixed/18, input: [2, 7, 2, 1, 97], filter: [16, 7, 1, 1, 3], stride: 3, dilation: [1, 1, 2], pad: [1, 0, 1, 1, 2, 1], trials: few}
   - {name: cover/3d-3x3x3-stride/3, input: [1, 16, 2, 1, 31], filter: [7, 16, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-rare-filter/11, transposed: true, input: [1, 16, 5, 8], filter: [16, 16, 2, 2], pad: 1, trials: few}
   - {name: cover/transposed-3x3-stride/47, transposed: true, input: [1, 16, 3, 8], filter: [16, 13, 3, 3], stride: 2, pad: [1, 2, 1, 2], trials: few}
+  - {name: cover/transposed-rare-geometry/18, transposed: true, input: [1, 32, 4, 9], filter: [32, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-depthwise/19, transposed: true, input: [1, 64, 2, 6], filter: [64, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 64, bias: true}
   - {name: cover/transposed-2x2/58, transposed: true, input: [2, 16, 1, 17], filter: [16, 16, 2, 2], stride: 2, bias: true}
   - {name: cover/3d-transposed-mixed/17, transposed: true, input: [1, 16, 1, 1, 19], filter: [16, 1, 3, 7, 7], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 6, 6], output_padding: [0, 1, 0], groups: 16, bias: true, trials: few}
@@ -4299,6 +4381,7 @@ cases:
   - {name: cover/transposed-4x4/36, transposed: true, input: [3, 17, 3, 2], filter: [17, 10, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-1x1x1/16, input: [1, 16, 5, 1, 32], filter: [8, 16, 1, 1, 1]}
   - {name: cover/3d-3x3x3-stride/4, input: [1, 96, 4, 3, 3], filter: [16, 96, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-rare-transposed-geometry/7, transposed: true, input: [1, 32, 2, 1, 1], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x1x1/15, input: [2, 16, 4, 4, 3], filter: [16, 16, 3, 1, 1], trials: few}
   - {name: cover/3d-3x1x1/16, input: [2, 32, 1, 4, 1], filter: [64, 32, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
   - {name: cover/transposed-2x2/60, transposed: true, input: [1, 96, 1, 4], filter: [96, 32, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
@@ -4312,23 +4395,41 @@ cases:
   - {name: cover/transposed-3x3/18, transposed: true, input: [1, 10, 4, 32], filter: [10, 3, 3, 3], pad: [2, 0, 1, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/5, transposed: true, input: [1, 7, 1, 4, 4], filter: [7, 16, 3, 3, 3], stride: 2, pad: [1, 0, 1, 2, 1, 2], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/51, transposed: true, input: [2, 10, 1, 16], filter: [10, 16, 3, 3], stride: 2, pad: [2, 0, 2, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-tail/2, transposed: true, input: [2, 20, 4, 8], filter: [20, 1, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 20, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/7, transposed: true, input: [1, 48, 1, 1, 14], filter: [48, 8, 2, 2, 2], stride: 2, output_padding: [0, 1, 0]}
   - {name: cover/3d-3x3x3/25, input: [2, 16, 3, 9, 3], filter: [8, 16, 3, 3, 3]}
   - {name: cover/3d-transposed-3x3x3/6, transposed: true, input: [1, 10, 4, 1, 1], filter: [10, 48, 3, 3, 3], stride: 2, pad: [0, 2, 0, 2, 0, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/8, transposed: true, input: [1, 32, 3, 1, 4], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/8-relu, transposed: true, input: [1, 32, 3, 1, 4], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/10, input: [1, 8, 6, 3, 7], filter: [4, 8, 3, 3, 3], stride: [2, 1, 1], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/19, transposed: true, input: [1, 32, 4, 9], filter: [32, 1, 4, 4], stride: 2, dilation: [4, 1], pad: [6, 6, 1, 1], output_padding: [1, 0], groups: 32, trials: few}
+  - {name: cover/transposed-rare-groups/5, transposed: true, input: [1, 16, 5, 7], filter: [16, 4, 2, 2], stride: 2, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-2x2/61, transposed: true, input: [1, 16, 3, 13], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1]}
+  - {name: cover/transposed-rare-filter/12, transposed: true, input: [2, 1, 5, 4], filter: [1, 16, 9, 9], stride: 2, pad: 4, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/12-f32-output, transposed: true, input: [2, 1, 5, 4], filter: [1, 16, 9, 9], stride: 2, pad: 4, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/62, transposed: true, input: [1, 32, 4, 3], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
   - {name: cover/transposed-4x4/37, transposed: true, input: [2, 8, 1, 23], filter: [8, 8, 4, 4], stride: 2, pad: 1, output_padding: 1}
   - {name: cover/transposed-depthwise/20, transposed: true, input: [1, 16, 1, 75], filter: [16, 1, 4, 4], stride: 2, pad: [2, 0, 1, 2], output_padding: [0, 1], groups: 16, trials: few}
+  - {name: cover/3d-rare-transposed-filter/3, transposed: true, input: [2, 16, 2, 5, 9], filter: [16, 1, 1, 1, 1], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/20, transposed: true, input: [1, 64, 3, 4], filter: [64, 64, 1, 1], dilation: 3, trials: few}
   - {name: cover/transposed-4x4/38, transposed: true, input: [1, 64, 1, 1], filter: [64, 64, 4, 4], stride: 2, pad: [1, 1, 0, 3], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/26, input: [3, 8, 1, 2, 5], filter: [8, 8, 3, 3, 3], pad: [1, 2, 1, 0, 2, 1], bias: true, trials: few}
   - {name: cover/3d-mixed/20, input: [1, 9, 2, 4, 28], filter: [48, 3, 2, 2, 2], stride: 2, dilation: 2, pad: 1, groups: 3, trials: few}
+  - {name: cover/3d-rare-stem/1, input: [1, 3, 4, 8, 8], filter: [32, 3, 1, 2, 2], stride: [1, 2, 2], bias: true}
   - {name: cover/transposed-3x3-stride/52, transposed: true, input: [3, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: [0, 2, 1, 0], output_padding: [0, 1]}
   - {name: cover/transposed-depthwise/21, transposed: true, input: [2, 16, 3, 13], filter: [16, 1, 4, 4], stride: 2, pad: 1, groups: 16, trials: few}
+  - {name: cover/3d-rare-geometry/11, input: [1, 16, 4, 3, 7], filter: [16, 1, 3, 3, 3], dilation: 6, pad: 6, groups: 16, trials: few}
+  - {name: cover/transposed-rare-1d/15, transposed: true, input: [2, 8, 1, 35], filter: [8, 8, 1, 10], stride: [1, 5], pad: [0, 0, 2, 3], trials: few}
+  - {name: cover/transposed-rare-tail/3, transposed: true, input: [1, 21, 4, 8], filter: [21, 17, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-3x3/19, transposed: true, input: [2, 16, 4, 19], filter: [16, 1, 3, 3], pad: 1, bias: true}
+  - {name: cover/transposed-rare-tail/4, transposed: true, input: [2, 20, 4, 8], filter: [20, 1, 4, 4], stride: 2, pad: 1, groups: 20, bias: true, trials: few}
   - {name: cover/transposed-depthwise/22, transposed: true, input: [1, 96, 3, 4], filter: [96, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 96, bias: true}
+  - {name: cover/transposed-rare-1d/16, transposed: true, input: [1, 32, 1, 9], filter: [32, 32, 1, 7], pad: [0, 0, 0, 6], bias: true, trials: few}
   - {name: cover/transposed-2x2/63, transposed: true, input: [2, 16, 4, 3], filter: [16, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-geometry/21, transposed: true, input: [1, 32, 3, 8], filter: [32, 16, 2, 2], stride: 2, dilation: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/22, transposed: true, input: [2, 32, 3, 4], filter: [32, 16, 2, 2], stride: 2, dilation: [1, 2], pad: [0, 0, 1, 1], output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-rare-geometry/23, transposed: true, input: [1, 32, 3, 8], filter: [32, 16, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-groups/1, input: [2, 16, 3, 4, 4], filter: [32, 1, 1, 1, 1], groups: 16, bias: true}
   - {name: cover/3d-3x3x3/27, input: [1, 1, 2, 3, 9], filter: [64, 1, 3, 3, 3], pad: [1, 0, 2, 0, 1, 0], trials: few}
   - {name: cover/transposed-4x4/39, transposed: true, input: [1, 7, 1, 16], filter: [7, 32, 4, 4], stride: 2, pad: [0, 1, 3, 2], bias: true, trials: few}
   - {name: cover/transposed-2x2/64, transposed: true, input: [1, 32, 1, 66], filter: [32, 3, 2, 2], stride: 2, output_padding: 1, bias: true}
@@ -4342,22 +4443,36 @@ cases:
   - {name: cover/transposed-3x3-stride/54, transposed: true, input: [1, 64, 1, 1], filter: [64, 128, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/66, transposed: true, input: [1, 64, 4, 1], filter: [64, 64, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-4x4/42, transposed: true, input: [2, 1, 6, 12], filter: [1, 12, 4, 4], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/3d-rare-geometry/12, input: [1, 16, 3, 4, 14], filter: [16, 1, 3, 3, 3], stride: [1, 1, 2], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/12-f32-output, input: [1, 16, 3, 4, 14], filter: [16, 1, 3, 3, 3], stride: [1, 1, 2], pad: 1, groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/13, input: [1, 16, 2, 8, 16], filter: [3, 16, 3, 3, 3], stride: 2, pad: [2, 2, 0, 0, 0, 0], bias: true}
   - {name: cover/transposed-4x4/43, transposed: true, input: [1, 8, 4, 3], filter: [8, 40, 4, 4], stride: 2, pad: [1, 1, 1, 0], output_padding: 1}
   - {name: cover/3d-transposed-2x2x2/9, transposed: true, input: [1, 8, 2, 3, 3], filter: [8, 40, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/19, transposed: true, input: [1, 32, 1, 3, 16], filter: [32, 1, 3, 2, 2], stride: [1, 2, 1], dilation: [1, 2, 1], pad: [0, 1, 1, 0, 2, 0], groups: 32, bias: true}
   - {name: cover/3d-transposed-2x2x2/10, transposed: true, input: [1, 64, 1, 1, 4], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: [1, 0, 0]}
+  - {name: cover/transposed-rare-geometry/24, transposed: true, input: [1, 16, 4, 4], filter: [16, 16, 4, 4], stride: [2, 3], pad: 1, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-rare-geometry/24-relu, transposed: true, input: [1, 16, 4, 4], filter: [16, 16, 4, 4], stride: [2, 3], pad: 1, output_padding: [0, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3/20, transposed: true, input: [2, 5, 2, 131], filter: [5, 1, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-geometry/14, input: [1, 16, 2, 4, 8], filter: [32, 16, 1, 1, 1], dilation: 3, bias: true, trials: few}
   - {name: cover/transposed-4x4/44, transposed: true, input: [1, 16, 2, 67], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-4x4/44-f32-output, transposed: true, input: [1, 16, 2, 67], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-depthwise/19, input: [1, 24, 4, 1, 16], filter: [24, 1, 3, 3, 3], pad: 1, groups: 24}
   - {name: cover/3d-mixed/21, input: [3, 32, 4, 2, 2], filter: [32, 1, 3, 3, 3], stride: [2, 2, 1], dilation: 2, pad: [1, 3, 3, 2, 3, 3], groups: 32, trials: few}
   - {name: cover/3d-transposed-mixed/20, transposed: true, input: [1, 24, 4, 1, 1], filter: [24, 10, 2, 2, 2], stride: 3, dilation: [1, 3, 3], groups: 8, bias: true, trials: few}
   - {name: cover/transposed-mixed/23, transposed: true, input: [1, 34, 1, 14], filter: [34, 1, 7, 7], stride: 2, dilation: 2, output_padding: 1, groups: 17, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/25, transposed: true, input: [1, 32, 1, 8], filter: [32, 64, 2, 2], stride: 2}
+  - {name: cover/3d-rare-filter/4, input: [1, 32, 2, 3, 6], filter: [32, 1, 2, 2, 2], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/transposed-4x4/45, transposed: true, input: [2, 16, 3, 8], filter: [16, 5, 4, 4], stride: 2, pad: [3, 0, 1, 0], trials: few}
+  - {name: cover/transposed-rare-filter/13, transposed: true, input: [1, 17, 3, 4], filter: [17, 33, 3, 3], stride: 3}
+  - {name: cover/3d-rare-geometry/15, input: [1, 8, 4, 3, 7], filter: [4, 8, 3, 3, 3], dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/24, transposed: true, input: [3, 24, 8, 3], filter: [24, 8, 1, 3], dilation: 2, bias: true, trials: few}
   - {name: cover/transposed-mixed/24-relu, transposed: true, input: [3, 24, 8, 3], filter: [24, 8, 1, 3], dilation: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-filter/5, input: [1, 16, 6, 12, 12], filter: [1, 16, 3, 3, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/14, transposed: true, input: [5, 16, 1, 1], filter: [16, 16, 7, 7], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/55, transposed: true, input: [2, 32, 1, 4], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
+  - {name: cover/transposed-rare-filter/15, transposed: true, input: [1, 32, 4, 4], filter: [32, 1, 8, 8], stride: 4, pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/transposed-depthwise/23, transposed: true, input: [1, 64, 3, 8], filter: [64, 1, 4, 4], stride: 2, pad: [0, 3, 1, 3], output_padding: 1, groups: 64, trials: few}
+  - {name: cover/transposed-rare-size/1, transposed: true, input: [1, 72, 3, 7], filter: [72, 1, 4, 4], stride: 2, pad: 1, groups: 72, bias: true}
   - {name: cover/transposed-4x4/46, transposed: true, input: [2, 32, 4, 9], filter: [32, 1, 4, 4], stride: 2, output_padding: [0, 1], bias: true}
   - {name: cover/transposed-4x4/47, transposed: true, input: [2, 8, 1, 32], filter: [8, 8, 4, 4], stride: 2, pad: [0, 2, 1, 3], trials: few}
   - {name: cover/transposed-4x4/48, transposed: true, input: [2, 16, 1, 8], filter: [16, 16, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
@@ -4367,43 +4482,62 @@ cases:
   - {name: cover/transposed-depthwise/24, transposed: true, input: [2, 5, 1, 131], filter: [5, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 5, bias: true, trials: few}
   - {name: cover/transposed-depthwise/24-relu, transposed: true, input: [2, 5, 1, 131], filter: [5, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 5, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/67, transposed: true, input: [2, 67, 1, 4], filter: [67, 32, 2, 2], stride: 2, output_padding: [1, 0]}
+  - {name: cover/3d-rare-geometry/16, input: [1, 32, 4, 7, 6], filter: [32, 1, 3, 3, 3], groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/17, transposed: true, input: [2, 8, 1, 20], filter: [8, 8, 1, 24], stride: [1, 12], pad: [0, 0, 6, 6], bias: true, trials: few}
   - {name: cover/3d-1x1x1/18, input: [3, 32, 4, 1, 4], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-3x3x3/29, input: [2, 16, 2, 3, 1], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/26, transposed: true, input: [1, 32, 5, 1], filter: [32, 32, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-3x3-stride/56, transposed: true, input: [1, 7, 2, 32], filter: [7, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/56-relu, transposed: true, input: [1, 7, 2, 32], filter: [7, 16, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/49, transposed: true, input: [2, 16, 1, 9], filter: [16, 16, 4, 4], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/3d-rare-transposed-geometry/8, transposed: true, input: [2, 12, 3, 5, 1], filter: [12, 20, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/8-relu, transposed: true, input: [2, 12, 3, 5, 1], filter: [12, 20, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-geometry/27, transposed: true, input: [1, 16, 4, 9], filter: [16, 32, 2, 2], stride: 2, pad: 3, trials: few}
+  - {name: cover/transposed-rare-geometry/28, transposed: true, input: [1, 32, 5, 8], filter: [32, 3, 4, 4], stride: 2, dilation: 2, pad: 3, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-geometry/28-f32-output, transposed: true, input: [1, 32, 5, 8], filter: [32, 3, 4, 4], stride: 2, dilation: 2, pad: 3, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-3x3/22, transposed: true, input: [1, 32, 3, 3], filter: [32, 32, 3, 3], pad: 1, bias: true}
   - {name: cover/3d-3x3x3/30, input: [1, 1, 2, 4, 15], filter: [16, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/68, transposed: true, input: [1, 32, 1, 16], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
   - {name: cover/3d-transposed-mixed/21, transposed: true, input: [3, 3, 2, 3, 8], filter: [3, 1, 1, 7, 7], stride: [1, 4, 4], output_padding: [0, 3, 3], groups: 3, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/9, transposed: true, input: [1, 16, 5, 3, 8], filter: [16, 1, 3, 3, 3], stride: [1, 2, 1], pad: 1, output_padding: [0, 1, 0], bias: true, trials: few}
   - {name: cover/transposed-2x2/69, transposed: true, input: [1, 32, 1, 16], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-mixed/25, transposed: true, input: [1, 16, 8, 17], filter: [16, 1, 2, 2], stride: 2, dilation: 2, pad: 1, groups: 16, bias: true}
+  - {name: cover/3d-rare-depth/1, input: [1, 16, 4, 5, 7], filter: [16, 16, 1, 1, 1], bias: true}
   - {name: cover/transposed-4x4/50, transposed: true, input: [2, 19, 1, 4], filter: [19, 32, 4, 4], stride: 2, pad: [0, 0, 2, 1], output_padding: [1, 0], trials: few}
   - {name: cover/transposed-mixed/26, transposed: true, input: [2, 1, 3, 33], filter: [1, 5, 3, 3], stride: 4, dilation: 3, pad: 3, output_padding: 3, bias: true, trials: few}
   - {name: cover/3d-mixed/22, input: [1, 16, 1, 8, 32], filter: [16, 1, 2, 5, 5], stride: [3, 1, 2], pad: [0, 1, 0, 0, 1, 2], groups: 16}
+  - {name: cover/transposed-rare-filter/16, transposed: true, input: [2, 32, 5, 4], filter: [32, 32, 1, 1], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/31, input: [1, 8, 2, 3, 8], filter: [8, 8, 3, 3, 3], pad: 1, bias: true}
   - {name: cover/transposed-4x4/51, transposed: true, input: [1, 16, 1, 75], filter: [16, 3, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/6, input: [1, 2, 1, 4, 25], filter: [32, 2, 3, 3, 3], stride: 2, pad: [0, 2, 1, 2, 2, 0], trials: few}
   - {name: cover/3d-transposed-3x3x3/7, transposed: true, input: [3, 16, 2, 1, 12], filter: [16, 2, 3, 3, 3], stride: 2, pad: [2, 0, 0, 1, 1, 2], output_padding: 1}
   - {name: cover/3d-3x3x3/32, input: [1, 16, 5, 3, 6], filter: [16, 16, 3, 3, 3], trials: few}
+  - {name: cover/3d-rare-geometry/17, input: [1, 32, 8, 2, 16], filter: [32, 32, 1, 1, 1], stride: 2, trials: few}
   - {name: cover/3d-1x1x1/19, input: [2, 32, 2, 3, 4], filter: [35, 32, 1, 1, 1], bias: true}
   - {name: cover/3d-transposed-mixed/22, transposed: true, input: [1, 32, 9, 1, 3], filter: [32, 1, 3, 5, 5], stride: [1, 4, 4], pad: [1, 1, 2, 2, 2, 2], groups: 32, bias: true}
   - {name: cover/3d-3x3x3/33, input: [1, 16, 1, 1, 13], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/11, transposed: true, input: [1, 5, 1, 4, 13], filter: [5, 16, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/57, transposed: true, input: [1, 16, 2, 16], filter: [16, 16, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/29, transposed: true, input: [1, 16, 5, 7], filter: [16, 16, 3, 3], stride: [1, 2], pad: 1, output_padding: [0, 1], trials: few}
+  - {name: cover/3d-rare-transposed-tail/2, transposed: true, input: [1, 35, 2, 4, 4], filter: [35, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 35, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/58, transposed: true, input: [3, 16, 1, 19], filter: [16, 8, 3, 3], stride: 2, output_padding: [0, 1], bias: true}
   - {name: cover/transposed-4x4/52, transposed: true, input: [1, 3, 4, 32], filter: [3, 10, 4, 4], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/transposed-rare-tail/5, transposed: true, input: [2, 35, 4, 8], filter: [35, 1, 2, 2], stride: 2, groups: 35, bias: true, trials: few}
   - {name: cover/3d-1x3x3/8, input: [2, 8, 3, 3, 9], filter: [24, 8, 1, 3, 3], bias: true, trials: few}
   - {name: cover/3d-1x3x3/8-relu, input: [2, 8, 3, 3, 9], filter: [24, 8, 1, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-1x3x3/9, input: [2, 16, 1, 3, 10], filter: [16, 16, 1, 3, 3], pad: [1, 0, 0, 0, 0, 1], trials: few}
+  - {name: cover/transposed-rare-geometry/30, transposed: true, input: [2, 16, 4, 9], filter: [16, 4, 4, 4], stride: [2, 1], pad: [1, 1, 2, 2], bias: true, trials: few}
   - {name: cover/3d-3x3x3/34, input: [1, 16, 6, 5, 3], filter: [17, 16, 3, 3, 3], bias: true}
+  - {name: cover/transposed-rare-size/2, transposed: true, input: [7, 16, 4, 4], filter: [16, 1, 4, 4], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-4x4/53, transposed: true, input: [1, 8, 1, 75], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/54, transposed: true, input: [2, 10, 4, 4], filter: [10, 16, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-tail/6, transposed: true, input: [2, 36, 4, 8], filter: [36, 1, 2, 2], stride: 2, groups: 36, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/59, transposed: true, input: [1, 5, 4, 4], filter: [5, 96, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/3d-1x1x1/20, input: [1, 64, 2, 1, 9], filter: [64, 64, 1, 1, 1], trials: few}
   - {name: cover/transposed-2x2/70, transposed: true, input: [1, 32, 1, 18], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0]}
   - {name: cover/transposed-mixed/27, transposed: true, input: [1, 26, 2, 16], filter: [26, 12, 1, 5], stride: 4, pad: [0, 0, 3, 2], groups: 2, bias: true, trials: few}
   - {name: cover/3d-depthwise/20, input: [1, 32, 4, 5, 4], filter: [32, 1, 3, 3, 3], pad: [2, 1, 0, 1, 0, 1], groups: 32, trials: few}
+  - {name: cover/transposed-rare-size/3, transposed: true, input: [4, 3, 4, 8], filter: [3, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/3d-mixed/23, input: [1, 16, 2, 26, 5], filter: [32, 1, 5, 5, 5], stride: 3, pad: 2, groups: 16, trials: few}
   - {name: cover/transposed-3x3-stride/60, transposed: true, input: [2, 16, 4, 16], filter: [16, 3, 3, 3], stride: 2, pad: [0, 1, 1, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/60-f32-output, transposed: true, input: [2, 16, 4, 16], filter: [16, 3, 3, 3], stride: 2, pad: [0, 1, 1, 1], output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -4412,16 +4546,23 @@ cases:
   - {name: cover/transposed-2x2/71, transposed: true, input: [1, 32, 3, 19], filter: [32, 8, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/62, transposed: true, input: [2, 16, 8, 8], filter: [16, 3, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/23, transposed: true, input: [3, 32, 4, 4, 2], filter: [32, 1, 2, 1, 1], stride: [3, 1, 1], dilation: [2, 1, 1], pad: [1, 1, 0, 0, 0, 0], groups: 32, trials: few}
+  - {name: cover/transposed-rare-filter/17, transposed: true, input: [2, 32, 3, 8], filter: [32, 1, 2, 2], stride: 3, output_padding: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/18, transposed: true, input: [1, 16, 1, 17], filter: [16, 16, 1, 20], stride: [1, 10], pad: [0, 0, 5, 5], bias: true, trials: few}
   - {name: cover/3d-mixed/24, input: [3, 32, 3, 7, 1], filter: [32, 1, 3, 7, 7], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [3, 0, 1, 3, 2, 4], groups: 32, trials: few}
   - {name: cover/3d-mixed/24-relu, input: [3, 32, 3, 7, 1], filter: [32, 1, 3, 7, 7], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [3, 0, 1, 3, 2, 4], groups: 32, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/63, transposed: true, input: [1, 8, 8, 15], filter: [8, 8, 3, 3], stride: 2, pad: [1, 2, 2, 0], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/24, transposed: true, input: [1, 48, 2, 2, 4], filter: [48, 32, 1, 1, 3], stride: [2, 2, 1], dilation: [2, 2, 1], pad: [0, 1, 0, 0, 2, 1], output_padding: [1, 1, 0], groups: 3, trials: few}
   - {name: cover/3d-transposed-mixed/24-relu, transposed: true, input: [1, 48, 2, 2, 4], filter: [48, 32, 1, 1, 3], stride: [2, 2, 1], dilation: [2, 2, 1], pad: [0, 1, 0, 0, 2, 1], output_padding: [1, 1, 0], groups: 3, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3-stride/7, input: [1, 16, 10, 10, 2], filter: [8, 16, 3, 3, 3], stride: 2, pad: 1, bias: true}
+  - {name: cover/3d-rare-geometry/18, input: [1, 32, 4, 4, 4], filter: [32, 1, 3, 3, 3], dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], groups: 32, trials: few}
+  - {name: cover/transposed-rare-1d/19, transposed: true, input: [2, 32, 1, 35], filter: [32, 3, 1, 8], stride: [1, 8], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/19, input: [2, 5, 4, 4, 4], filter: [7, 5, 3, 3, 3], pad: [0, 1, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/20, input: [1, 32, 2, 6, 6], filter: [32, 1, 3, 3, 3], pad: [2, 2, 0, 0, 0, 0], groups: 32, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/64, transposed: true, input: [1, 16, 3, 8], filter: [16, 24, 3, 3], stride: 2, output_padding: 1, bias: true}
   - {name: cover/3d-3x1x1/17, input: [1, 16, 2, 1, 22], filter: [32, 16, 3, 1, 1], pad: [1, 0, 0, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/8, transposed: true, input: [1, 8, 1, 5, 5], filter: [8, 16, 3, 3, 3], stride: 2, pad: [0, 2, 0, 2, 1, 0], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/8-relu, transposed: true, input: [1, 8, 1, 5, 5], filter: [8, 16, 3, 3, 3], stride: 2, pad: [0, 2, 0, 2, 1, 0], output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-geometry/31, transposed: true, input: [2, 16, 5, 8], filter: [16, 4, 4, 4], stride: 2, pad: 5, bias: true, trials: few}
   - {name: cover/transposed-2x2/72, transposed: true, input: [1, 16, 9, 4], filter: [16, 32, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-2x2/72-relu, transposed: true, input: [1, 16, 9, 4], filter: [16, 32, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/65, transposed: true, input: [1, 19, 3, 3], filter: [19, 64, 3, 3], stride: 2, pad: [2, 1, 1, 2], output_padding: [0, 1], bias: true, trials: few}
@@ -4431,37 +4572,63 @@ cases:
   - {name: cover/transposed-4x4/56-relu, transposed: true, input: [1, 8, 9, 9], filter: [8, 8, 4, 4], stride: 2, pad: [0, 0, 2, 3], output_padding: [0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-mixed/28, transposed: true, input: [2, 4, 2, 24], filter: [4, 22, 7, 1], pad: [3, 3, 0, 0], groups: 4, bias: true}
   - {name: cover/transposed-mixed/28-f32-output, transposed: true, input: [2, 4, 2, 24], filter: [4, 22, 7, 1], pad: [3, 3, 0, 0], groups: 4, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-filter/18, transposed: true, input: [2, 32, 4, 4], filter: [32, 16, 2, 2], stride: 3, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/6, input: [2, 32, 4, 5, 7], filter: [2, 32, 1, 1, 3], pad: [0, 0, 0, 0, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-geometry/10, transposed: true, input: [1, 16, 5, 5, 9], filter: [16, 1, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-filter/19, transposed: true, input: [2, 64, 3, 7], filter: [64, 1, 1, 1], stride: 2, output_padding: 1, groups: 64, bias: true, trials: few}
   - {name: cover/transposed-2x2/73, transposed: true, input: [1, 32, 4, 9], filter: [32, 16, 2, 2], stride: 2, output_padding: 1, bias: true}
   - {name: cover/transposed-3x3-stride/67, transposed: true, input: [1, 16, 4, 9], filter: [16, 16, 3, 3], stride: 2, output_padding: 1}
+  - {name: cover/3d-rare-geometry/21, input: [2, 16, 9, 6, 8], filter: [16, 16, 1, 1, 1], stride: [3, 2, 2], bias: true, trials: few}
   - {name: cover/3d-3x1x1/18, input: [1, 64, 1, 2, 4], filter: [64, 64, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-end/2, transposed: true, input: [1, 64, 4, 7], filter: [64, 32, 1, 1], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-2x2/74, transposed: true, input: [1, 5, 2, 75], filter: [5, 16, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/3d-rare-tail/7, input: [2, 20, 4, 8, 8], filter: [20, 1, 3, 3, 3], stride: 2, pad: 1, groups: 20, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-tail/3, transposed: true, input: [2, 20, 2, 4, 4], filter: [20, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 20, trials: few}
+  - {name: cover/3d-rare-tail/8, input: [2, 67, 2, 4, 4], filter: [67, 1, 1, 1, 1], groups: 67, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/8-relu, input: [2, 67, 2, 4, 4], filter: [67, 1, 1, 1, 1], groups: 67, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/22, input: [1, 64, 1, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/68, transposed: true, input: [2, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], trials: few}
   - {name: cover/transposed-4x4/57, transposed: true, input: [1, 16, 3, 64], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 2, 3], trials: few}
   - {name: cover/3d-depthwise/21, input: [1, 8, 6, 7, 14], filter: [8, 1, 3, 3, 3], groups: 8, trials: few}
   - {name: cover/transposed-3x3-stride/69, transposed: true, input: [1, 17, 1, 33], filter: [17, 16, 3, 3], stride: 2, output_padding: 1, trials: few}
   - {name: cover/3d-1x1x1/21, input: [1, 64, 5, 1, 4], filter: [64, 64, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-geometry/23, input: [1, 64, 5, 4, 1], filter: [64, 64, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/2, input: [1, 16, 3, 4, 8], filter: [16, 16, 2, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-groups/2, input: [2, 3, 2, 4, 7], filter: [48, 1, 1, 1, 1], groups: 3, bias: true, trials: few}
   - {name: cover/transposed-2x2/75, transposed: true, input: [1, 16, 3, 67], filter: [16, 3, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
   - {name: cover/transposed-2x2/76, transposed: true, input: [1, 3, 6, 65], filter: [3, 7, 2, 2], stride: 2, output_padding: [1, 0]}
   - {name: cover/transposed-2x2/76-f32-output, transposed: true, input: [1, 3, 6, 65], filter: [3, 7, 2, 2], stride: 2, output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/24, input: [1, 32, 3, 5, 4], filter: [2, 32, 3, 3, 3], pad: [2, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/24-relu, input: [1, 32, 3, 5, 4], filter: [2, 32, 3, 3, 3], pad: [2, 0, 1, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/70, transposed: true, input: [1, 7, 4, 19], filter: [7, 16, 3, 3], stride: 2, output_padding: [0, 1], bias: true}
   - {name: cover/3d-mixed/26, input: [1, 128, 1, 1, 23], filter: [40, 16, 3, 2, 2], stride: [1, 1, 2], dilation: [1, 2, 2], pad: 1, groups: 8, trials: few}
   - {name: cover/transposed-2x2/77, transposed: true, input: [1, 16, 1, 70], filter: [16, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/25, transposed: true, input: [3, 8, 2, 3, 1], filter: [8, 16, 1, 7, 7], pad: [0, 1, 2, 3, 2, 4], bias: true}
+  - {name: cover/3d-rare-transposed-filter/4, transposed: true, input: [2, 16, 2, 3, 8], filter: [16, 16, 1, 1, 1], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/8, input: [1, 8, 7, 3, 18], filter: [16, 8, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1, 2, 0], bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/8-relu, input: [1, 8, 7, 3, 18], filter: [16, 8, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1, 2, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/58, transposed: true, input: [2, 3, 3, 32], filter: [3, 7, 4, 4], stride: 2, output_padding: [1, 0], bias: true}
   - {name: cover/3d-transposed-mixed/26, transposed: true, input: [1, 20, 5, 1, 3], filter: [20, 13, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0, 0], groups: 2, trials: few}
   - {name: cover/transposed-3x3-stride/71, transposed: true, input: [1, 16, 9, 16], filter: [16, 3, 3, 3], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-rare-tail/9, input: [1, 17, 2, 4, 4], filter: [21, 17, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/4, transposed: true, input: [1, 16, 18, 4], filter: [16, 16, 2, 2], stride: 2, trials: few}
   - {name: cover/3d-transposed-3x3x3/9, transposed: true, input: [1, 32, 2, 1, 4], filter: [32, 16, 3, 3, 3], stride: 2, pad: [2, 1, 0, 0, 0, 1], output_padding: [0, 0, 1], bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/9, input: [1, 32, 7, 12, 4], filter: [5, 32, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/10, input: [2, 67, 2, 4, 4], filter: [67, 1, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], groups: 67, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/10, transposed: true, input: [2, 1, 9, 1, 19], filter: [1, 7, 3, 3, 3], stride: 2, pad: [1, 0, 1, 1, 2, 0], output_padding: [1, 0, 0], bias: true}
+  - {name: cover/transposed-rare-1d/20, transposed: true, input: [2, 16, 1, 20], filter: [16, 4, 1, 41], stride: [1, 4], pad: [0, 0, 0, 37], bias: true, trials: few}
   - {name: cover/3d-mixed/27, input: [1, 16, 5, 7, 17], filter: [16, 1, 4, 3, 1], stride: [1, 2, 2], pad: [1, 1, 1, 1, 0, 0], groups: 16, trials: few}
+  - {name: cover/transposed-rare-geometry/32, transposed: true, input: [1, 32, 3, 4], filter: [32, 64, 2, 2], stride: 2, pad: [1, 0, 1, 0], output_padding: 1, trials: few}
   - {name: cover/transposed-2x2/78, transposed: true, input: [1, 8, 3, 71], filter: [8, 8, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-end/1, input: [1, 16, 5, 9, 15], filter: [16, 16, 1, 1, 1], stride: 2, bias: true}
   - {name: cover/3d-3x3x3/35, input: [2, 8, 2, 1, 16], filter: [8, 8, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-mixed/28, input: [1, 16, 1, 8, 31], filter: [16, 1, 3, 7, 1], pad: [2, 0, 2, 1, 0, 1], groups: 16}
   - {name: cover/3d-mixed/28-f32-output, input: [1, 16, 1, 8, 31], filter: [16, 1, 3, 7, 1], pad: [2, 0, 2, 1, 0, 1], groups: 16, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-geometry/33, transposed: true, input: [1, 64, 3, 4], filter: [64, 32, 2, 2], stride: [2, 3], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/59, transposed: true, input: [2, 5, 2, 70], filter: [5, 3, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-tail/7, transposed: true, input: [2, 35, 4, 8], filter: [35, 1, 4, 4], stride: 2, pad: 1, groups: 35, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/27, transposed: true, input: [1, 26, 2, 4, 4], filter: [26, 16, 1, 7, 1], stride: [1, 2, 2], dilation: [1, 1, 2], pad: [0, 0, 3, 3, 0, 0], groups: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-tail/4, transposed: true, input: [1, 21, 2, 4, 4], filter: [21, 17, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/3d-3x3x3-stride/10, input: [3, 10, 3, 8, 18], filter: [1, 10, 3, 3, 3], stride: 2, pad: 1, bias: true}
   - {name: cover/transposed-4x4/60, transposed: true, input: [1, 32, 1, 75], filter: [32, 2, 4, 4], stride: 2, pad: [2, 1, 2, 3], output_padding: [1, 0], trials: few}
   - {name: cover/transposed-4x4/60-f32-output, transposed: true, input: [1, 32, 1, 75], filter: [32, 2, 4, 4], stride: 2, pad: [2, 1, 2, 3], output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -4470,6 +4637,7 @@ cases:
   - {name: cover/transposed-2x2/79, transposed: true, input: [3, 32, 1, 8], filter: [32, 32, 2, 2], stride: 2}
   - {name: cover/3d-transposed-2x2x2/12, transposed: true, input: [1, 48, 4, 4, 1], filter: [48, 16, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/12-f32-output, transposed: true, input: [1, 48, 4, 4, 1], filter: [48, 16, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/25, input: [1, 16, 4, 8, 18], filter: [32, 16, 1, 1, 1], stride: 2, bias: true}
   - {name: cover/3d-depthwise/22, input: [1, 32, 3, 5, 20], filter: [32, 1, 3, 3, 3], groups: 32, bias: true}
   - {name: cover/3d-transposed-3x3x3/11, transposed: true, input: [2, 7, 3, 3, 2], filter: [7, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], trials: few}
   - {name: cover/transposed-2x2/80, transposed: true, input: [2, 7, 3, 13], filter: [7, 32, 2, 2], stride: 2, trials: few}
@@ -4479,111 +4647,215 @@ cases:
   - {name: cover/3d-3x3x3/37, input: [1, 32, 3, 3, 19], filter: [7, 32, 3, 3, 3]}
   - {name: cover/transposed-4x4/61, transposed: true, input: [1, 12, 3, 4], filter: [12, 48, 4, 4], stride: 2, bias: true}
   - {name: cover/3d-1x1x1/22, input: [1, 64, 3, 4, 1], filter: [128, 64, 1, 1, 1]}
+  - {name: cover/transposed-rare-1d/21, transposed: true, input: [1, 32, 1, 20], filter: [32, 16, 1, 11], stride: [1, 5], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-size/1, input: [2, 130, 2, 2, 4], filter: [1, 130, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/transposed-rare-geometry/34, transposed: true, input: [2, 16, 5, 9], filter: [16, 16, 2, 2], stride: [2, 1], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/26, input: [1, 32, 3, 5, 9], filter: [16, 32, 1, 1, 1], dilation: 2, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/73, transposed: true, input: [1, 16, 4, 70], filter: [16, 1, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-rare-geometry/27, input: [1, 32, 5, 5, 4], filter: [32, 1, 3, 3, 3], pad: [0, 1, 1, 1, 1, 1], groups: 32, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/11, input: [1, 8, 4, 10, 10], filter: [32, 8, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/transposed-rare-1d/22, transposed: true, input: [2, 32, 1, 17], filter: [32, 32, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], output_padding: [0, 1], trials: few}
   - {name: cover/transposed-4x4/62, transposed: true, input: [1, 32, 1, 15], filter: [32, 16, 4, 4], stride: 2, pad: [0, 3, 0, 1], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/23, transposed: true, input: [1, 32, 1, 9], filter: [32, 64, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/28, transposed: true, input: [1, 64, 1, 4, 14], filter: [64, 1, 1, 1, 1], stride: 2, output_padding: [0, 0, 1], groups: 64}
   - {name: cover/3d-transposed-mixed/28-f32-output, transposed: true, input: [1, 64, 1, 4, 14], filter: [64, 1, 1, 1, 1], stride: 2, output_padding: [0, 0, 1], groups: 64, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-3x3-stride/74, transposed: true, input: [1, 10, 1, 71], filter: [10, 16, 3, 3], stride: 2, pad: [0, 1, 1, 2], trials: few}
+  - {name: cover/3d-rare-geometry/28, input: [2, 32, 5, 1, 4], filter: [64, 32, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-geometry/28-f32-output, input: [2, 32, 5, 1, 4], filter: [64, 32, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-depthwise/23, input: [1, 16, 6, 2, 14], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, trials: few}
+  - {name: cover/transposed-rare-size/5, transposed: true, input: [1, 1, 17, 17], filter: [1, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/12, transposed: true, input: [2, 16, 1, 2, 9], filter: [16, 8, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-transposed-3x3x3/12-f32-output, transposed: true, input: [2, 16, 1, 2, 9], filter: [16, 8, 3, 3, 3], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-transposed-2x2x2/13, transposed: true, input: [2, 13, 1, 4, 32], filter: [13, 2, 2, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-rare-groups/3, input: [1, 32, 2, 4, 9], filter: [64, 8, 1, 1, 1], groups: 4, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/14, transposed: true, input: [1, 7, 4, 3, 7], filter: [7, 16, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-geometry/35, transposed: true, input: [2, 16, 5, 9], filter: [16, 16, 2, 2], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-mixed/29, input: [1, 3, 5, 16, 38], filter: [3, 1, 3, 7, 7], stride: [1, 1, 2], dilation: [1, 2, 1], groups: 3, trials: few}
+  - {name: cover/3d-rare-groups/4, input: [2, 66, 2, 5, 4], filter: [66, 2, 1, 1, 1], groups: 33, bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/6, transposed: true, input: [2, 48, 5, 8], filter: [48, 1, 4, 4], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-depth/3, input: [1, 16, 8, 10, 8], filter: [32, 16, 1, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/24, transposed: true, input: [1, 64, 1, 9], filter: [64, 32, 1, 7], stride: [1, 3], pad: [0, 0, 2, 2], trials: few}
+  - {name: cover/transposed-rare-1d/24-relu, transposed: true, input: [1, 64, 1, 9], filter: [64, 32, 1, 7], stride: [1, 3], pad: [0, 0, 2, 2], activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/81, transposed: true, input: [2, 16, 8, 9], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/82, transposed: true, input: [1, 19, 3, 14], filter: [19, 32, 2, 2], stride: 2, output_padding: [0, 1], bias: true}
   - {name: cover/transposed-4x4/63, transposed: true, input: [2, 64, 1, 1], filter: [64, 64, 4, 4], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/13, transposed: true, input: [2, 10, 3, 3, 16], filter: [10, 1, 3, 3, 3], stride: 2, pad: [1, 0, 0, 1, 2, 0]}
   - {name: cover/transposed-2x2/83, transposed: true, input: [1, 128, 1, 4], filter: [128, 64, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/29, transposed: true, input: [1, 64, 3, 24], filter: [64, 1, 1, 7], pad: [0, 0, 3, 3], groups: 64, trials: few}
+  - {name: cover/3d-rare-end/2, input: [1, 16, 6, 8, 9], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-end/3, input: [1, 32, 5, 7, 14], filter: [16, 32, 1, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-mixed/30, transposed: true, input: [3, 40, 3, 16], filter: [40, 1, 3, 1], pad: [1, 2, 1, 1], groups: 40, trials: few}
   - {name: cover/transposed-2x2/84, transposed: true, input: [3, 5, 4, 16], filter: [5, 16, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-rare-geometry/29, input: [1, 16, 4, 5, 9], filter: [16, 1, 3, 3, 3], dilation: [1, 4, 1], pad: [1, 1, 4, 4, 1, 1], groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-end/4, input: [1, 64, 3, 7, 8], filter: [64, 1, 3, 3, 3], stride: 2, pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/20, transposed: true, input: [2, 2, 4, 8], filter: [2, 32, 16, 1], stride: [8, 1], pad: [4, 4, 0, 0], trials: few}
+  - {name: cover/3d-rare-tail/11, input: [2, 35, 2, 8, 8], filter: [35, 1, 3, 3, 3], stride: [1, 2, 2], pad: 1, groups: 35, bias: true, trials: few}
   - {name: cover/3d-mixed/30, input: [1, 32, 8, 15, 5], filter: [32, 1, 3, 3, 3], stride: [1, 4, 4], pad: [2, 1, 2, 0, 0, 0], groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/36, transposed: true, input: [1, 32, 3, 9], filter: [32, 16, 3, 3], stride: 2, dilation: [1, 2], pad: [1, 1, 2, 2], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-mixed/31, input: [1, 32, 2, 3, 16], filter: [64, 8, 3, 1, 1], stride: [3, 1, 1], dilation: [1, 1, 2], pad: [1, 1, 0, 0, 0, 0], groups: 4, bias: true}
+  - {name: cover/3d-rare-transposed-geometry/11, transposed: true, input: [2, 64, 4, 1, 1], filter: [64, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/64, transposed: true, input: [1, 2, 3, 67], filter: [2, 13, 4, 4], stride: 2, pad: [1, 0, 2, 2], bias: true}
   - {name: cover/3d-transposed-mixed/29, transposed: true, input: [1, 32, 8, 9, 2], filter: [32, 1, 1, 3, 1], stride: [1, 1, 2], dilation: [1, 2, 1], pad: [0, 0, 2, 2, 0, 0], output_padding: [0, 0, 1], groups: 32, trials: few}
+  - {name: cover/3d-rare-groups/5, input: [1, 64, 2, 4, 9], filter: [64, 8, 1, 1, 1], groups: 8, trials: few}
+  - {name: cover/3d-rare-transposed-tail/5, transposed: true, input: [2, 35, 2, 4, 4], filter: [35, 1, 2, 2, 2], stride: 2, groups: 35, bias: true, trials: few}
   - {name: cover/transposed-2x2/85, transposed: true, input: [1, 8, 4, 66], filter: [8, 8, 2, 2], stride: 2, output_padding: [0, 1]}
+  - {name: cover/3d-rare-geometry/30, input: [1, 8, 3, 2, 6], filter: [4, 8, 3, 3, 3], pad: 2, trials: few}
   - {name: cover/transposed-mixed/31, transposed: true, input: [2, 3, 4, 67], filter: [3, 1, 7, 7], stride: [1, 2], output_padding: [0, 1], groups: 3}
   - {name: cover/transposed-3x3-stride/75, transposed: true, input: [2, 8, 3, 16], filter: [8, 16, 3, 3], stride: 2, pad: [0, 2, 0, 0], output_padding: [0, 1], trials: few}
   - {name: cover/3d-transposed-3x3x3/14, transposed: true, input: [2, 16, 2, 4, 1], filter: [16, 16, 3, 3, 3], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-geometry/31, input: [1, 5, 6, 10, 16], filter: [7, 5, 3, 3, 3], stride: 2, dilation: 2, pad: 2, bias: true, trials: few}
   - {name: cover/transposed-2x2/86, transposed: true, input: [1, 32, 7, 4], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/12, input: [2, 36, 2, 8, 8], filter: [36, 1, 3, 3, 3], stride: [1, 2, 2], pad: 1, groups: 36, trials: few}
+  - {name: cover/3d-rare-tail/12-f32-output, input: [2, 36, 2, 8, 8], filter: [36, 1, 3, 3, 3], stride: [1, 2, 2], pad: 1, groups: 36, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-3x3-stride/76, transposed: true, input: [1, 64, 4, 1], filter: [64, 64, 3, 3], stride: 2, pad: [0, 1, 1, 2], output_padding: [0, 1]}
   - {name: cover/transposed-3x3-stride/76-f32-output, transposed: true, input: [1, 64, 4, 1], filter: [64, 64, 3, 3], stride: 2, pad: [0, 1, 1, 2], output_padding: [0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-filter/21, transposed: true, input: [1, 64, 3, 8], filter: [64, 1, 6, 6], stride: 3, pad: 2, output_padding: 1, groups: 64, bias: true, trials: few}
   - {name: cover/transposed-mixed/32, transposed: true, input: [3, 26, 7, 4], filter: [26, 3, 4, 4], dilation: [2, 1], groups: 2, trials: few}
   - {name: cover/transposed-3x3-stride/77, transposed: true, input: [1, 32, 3, 5], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/transposed-mixed/33, transposed: true, input: [1, 32, 4, 2], filter: [32, 64, 3, 3], stride: [1, 2], pad: 1, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/34, transposed: true, input: [1, 10, 1, 8], filter: [10, 32, 5, 5], stride: 4, output_padding: 3, groups: 2}
   - {name: cover/transposed-4x4/65, transposed: true, input: [1, 7, 5, 14], filter: [7, 16, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/32, input: [2, 32, 5, 4, 4], filter: [16, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/12, transposed: true, input: [1, 16, 4, 5, 4], filter: [16, 1, 4, 4, 4], stride: 2, dilation: 2, pad: 3, output_padding: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/12-f32-output, transposed: true, input: [1, 16, 4, 5, 4], filter: [16, 1, 4, 4, 4], stride: 2, dilation: 2, pad: 3, output_padding: 1, groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-3x3x3-stride/12, input: [1, 16, 4, 4, 34], filter: [16, 16, 3, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/12-f32-output, input: [1, 16, 4, 4, 34], filter: [16, 16, 3, 3, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-geometry/37, transposed: true, input: [1, 16, 5, 7], filter: [16, 16, 4, 4], stride: [2, 1], pad: [1, 1, 2, 2], bias: true}
   - {name: cover/3d-depthwise/24, input: [2, 16, 2, 3, 16], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3d-depthwise/24-relu, input: [2, 16, 2, 3, 16], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/33, input: [2, 16, 3, 4, 8], filter: [16, 1, 3, 3, 3], pad: [2, 0, 1, 1, 1, 1], groups: 16, bias: true, trials: few}
   - {name: cover/3d-3x3x3/38, input: [1, 3, 4, 8, 10], filter: [16, 3, 3, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-4x4/66, transposed: true, input: [1, 32, 3, 3], filter: [32, 32, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/67, transposed: true, input: [1, 16, 4, 16], filter: [16, 8, 4, 4], stride: 2, pad: [0, 2, 3, 0]}
   - {name: cover/transposed-depthwise/26, transposed: true, input: [1, 32, 1, 66], filter: [32, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 32, bias: true, trials: few}
   - {name: cover/transposed-2x2/87, transposed: true, input: [2, 16, 3, 16], filter: [16, 16, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/34, input: [1, 32, 5, 5, 4], filter: [32, 1, 3, 3, 3], dilation: [1, 2, 2], pad: [1, 1, 2, 2, 2, 2], groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/35, input: [2, 32, 4, 3, 7], filter: [16, 32, 1, 1, 1], dilation: 6, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/78, transposed: true, input: [1, 16, 6, 19], filter: [16, 7, 3, 3], stride: 2, pad: [0, 2, 0, 0], output_padding: [0, 1], trials: few}
   - {name: cover/3d-transposed-2x2x2/15, transposed: true, input: [1, 5, 1, 1, 16], filter: [5, 128, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], trials: few}
+  - {name: cover/3d-rare-tail/13, input: [1, 35, 2, 4, 4], filter: [35, 1, 5, 5, 5], pad: 2, groups: 35}
+  - {name: cover/3d-rare-transposed-geometry/13, transposed: true, input: [1, 16, 2, 4, 7], filter: [16, 16, 2, 2, 2], stride: 2}
   - {name: cover/3d-transposed-mixed/30, transposed: true, input: [1, 64, 2, 1, 6], filter: [64, 1, 3, 5, 5], stride: [1, 1, 2], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/36, input: [2, 16, 2, 3, 4], filter: [32, 16, 1, 1, 1], pad: [2, 2, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/3d-3x3x3/39, input: [1, 32, 1, 2, 2], filter: [32, 32, 3, 3, 3], pad: [2, 0, 2, 1, 2, 0], trials: few}
+  - {name: cover/transposed-rare-1d/25, transposed: true, input: [2, 32, 1, 9], filter: [32, 32, 1, 8], stride: [1, 4], pad: [0, 0, 2, 2], bias: true}
   - {name: cover/3d-3x3x3-stride/13, input: [1, 32, 4, 3, 19], filter: [17, 32, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/transposed-rare-1d/26, transposed: true, input: [1, 16, 1, 17], filter: [16, 32, 1, 16], stride: [1, 10], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/7, transposed: true, input: [1, 66, 5, 9], filter: [66, 2, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 33, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/7, input: [1, 16, 3, 3, 8], filter: [16, 1, 5, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
   - {name: cover/3d-depthwise/25, input: [1, 13, 1, 4, 65], filter: [13, 1, 3, 3, 3], pad: [2, 0, 2, 0, 1, 0], groups: 13}
   - {name: cover/3d-3x3x3/40, input: [1, 1, 5, 1, 23], filter: [32, 1, 3, 3, 3], pad: 1}
   - {name: cover/3d-3x3x3/40-relu, input: [1, 1, 5, 1, 23], filter: [32, 1, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-filter/8, input: [1, 3, 6, 8, 16], filter: [8, 3, 4, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-filter/8-relu, input: [1, 3, 6, 8, 16], filter: [8, 3, 4, 4, 4], stride: 2, pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/68, transposed: true, input: [1, 5, 6, 16], filter: [5, 16, 4, 4], stride: 2, output_padding: 1, trials: few}
   - {name: cover/3d-1x1x1/23, input: [2, 32, 3, 1, 16], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/37, input: [2, 16, 6, 4, 8], filter: [16, 1, 3, 3, 3], stride: [2, 1, 1], pad: 1, groups: 16, bias: true}
   - {name: cover/3d-3x3x3-stride/14, input: [2, 32, 1, 5, 4], filter: [16, 32, 3, 3, 3], stride: 2, pad: [0, 2, 2, 0, 0, 1], trials: few}
+  - {name: cover/3d-rare-filter/9, input: [1, 16, 8, 10, 20], filter: [16, 1, 2, 2, 2], stride: 2, dilation: 2, groups: 16, trials: few}
   - {name: cover/3d-1x3x3/10, input: [2, 96, 2, 1, 9], filter: [5, 96, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1]}
+  - {name: cover/3d-rare-tail/14, input: [2, 19, 2, 4, 4], filter: [35, 19, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-mixed/35, transposed: true, input: [2, 32, 4, 23], filter: [32, 1, 3, 1], stride: [2, 1], dilation: 2, output_padding: [1, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/22, transposed: true, input: [1, 12, 5, 9], filter: [12, 20, 3, 3], stride: 4, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/79, transposed: true, input: [2, 32, 4, 4], filter: [32, 16, 3, 3], stride: 2, bias: true}
   - {name: cover/transposed-4x4/69, transposed: true, input: [1, 32, 5, 4], filter: [32, 16, 4, 4], stride: 2, pad: [1, 3, 1, 3], output_padding: [0, 1], trials: few}
   - {name: cover/3d-mixed/32, input: [2, 64, 1, 1, 32], filter: [64, 1, 1, 5, 5], stride: [1, 1, 2], pad: [1, 0, 1, 3, 0, 0], groups: 64, bias: true, trials: few}
   - {name: cover/3d-mixed/33, input: [1, 128, 2, 8, 4], filter: [128, 1, 1, 7, 7], stride: [1, 2, 2], pad: [0, 0, 3, 3, 3, 3], groups: 128, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/23, transposed: true, input: [1, 16, 4, 8], filter: [16, 16, 4, 4], stride: 4, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/1, transposed: true, input: [2, 20, 3, 5, 8], filter: [20, 1, 2, 2, 2], stride: 2, groups: 5, bias: true}
   - {name: cover/transposed-4x4/70, transposed: true, input: [1, 19, 4, 65], filter: [19, 1, 4, 4], stride: 2, pad: 1, output_padding: [0, 1]}
+  - {name: cover/transposed-rare-1d/27, transposed: true, input: [1, 2, 1, 20], filter: [2, 32, 1, 64], stride: [1, 32], pad: [0, 0, 0, 32], trials: few}
+  - {name: cover/3d-rare-geometry/38, input: [1, 16, 6, 12, 24], filter: [16, 1, 3, 3, 3], stride: 3, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-3x3/24, transposed: true, input: [1, 16, 4, 12], filter: [16, 24, 3, 3], pad: 1, trials: few}
   - {name: cover/transposed-3x3/24-relu, transposed: true, input: [1, 16, 4, 12], filter: [16, 24, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/27, transposed: true, input: [1, 5, 9, 71], filter: [5, 1, 4, 4], stride: 2, groups: 5, trials: few}
   - {name: cover/3d-mixed/34, input: [1, 32, 5, 6, 2], filter: [17, 32, 2, 4, 4], stride: [3, 1, 1], dilation: [2, 1, 1], pad: 1}
   - {name: cover/3d-depthwise/26, input: [3, 32, 4, 3, 14], filter: [32, 1, 3, 3, 3], groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/24, transposed: true, input: [2, 16, 4, 9], filter: [16, 1, 8, 8], stride: 4, pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/24-relu, transposed: true, input: [2, 16, 4, 9], filter: [16, 1, 8, 8], stride: 4, pad: 2, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-geometry/38, transposed: true, input: [1, 16, 5, 8], filter: [16, 16, 4, 4], stride: 2, dilation: 2, pad: 3, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-1d/28, transposed: true, input: [2, 16, 1, 20], filter: [16, 16, 1, 16], stride: [1, 4], pad: [0, 0, 6, 6], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/28-f32-output, transposed: true, input: [2, 16, 1, 20], filter: [16, 16, 1, 16], stride: [1, 4], pad: [0, 0, 6, 6], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-groups/8, transposed: true, input: [2, 64, 3, 7], filter: [64, 8, 2, 2], stride: 2, groups: 8, bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/8-relu, transposed: true, input: [2, 64, 3, 7], filter: [64, 8, 2, 2], stride: 2, groups: 8, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-tail/15, input: [2, 35, 4, 8, 8], filter: [35, 1, 3, 3, 3], stride: 2, pad: 1, groups: 35, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/39, input: [1, 32, 2, 4, 7], filter: [64, 32, 1, 1, 1], dilation: [1, 4, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/36, transposed: true, input: [1, 13, 1, 16], filter: [13, 16, 7, 7], stride: 2, dilation: [1, 2], output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/80, transposed: true, input: [1, 8, 3, 75], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/10, input: [2, 16, 5, 4, 9], filter: [16, 1, 3, 1, 3], pad: [1, 1, 0, 0, 1, 1], groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/9, transposed: true, input: [2, 24, 5, 4], filter: [24, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 3, trials: few}
   - {name: cover/3d-1x3x3/11, input: [1, 10, 8, 4, 36], filter: [1, 10, 1, 3, 3], pad: [1, 0, 0, 2, 1, 0], trials: few}
   - {name: cover/3d-transposed-mixed/31, transposed: true, input: [1, 32, 6, 4, 3], filter: [32, 8, 2, 2, 2], stride: [3, 1, 1], pad: [1, 2, 1, 1, 2, 0], bias: true}
+  - {name: cover/3d-rare-groups/6, input: [2, 64, 5, 4, 7], filter: [16, 4, 1, 1, 1], groups: 16, bias: true, trials: few}
   - {name: cover/3d-3x3x3/41, input: [2, 5, 10, 3, 6], filter: [19, 5, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/5, transposed: true, input: [1, 16, 4, 3, 7], filter: [16, 1, 5, 5, 5], stride: 2, pad: 2, output_padding: 1, trials: few}
   - {name: cover/3d-mixed/35, input: [2, 3, 17, 12, 12], filter: [3, 1, 5, 5, 5], dilation: 2, groups: 3, bias: true, trials: few}
   - {name: cover/3d-mixed/36, input: [3, 20, 2, 14, 20], filter: [2, 10, 1, 3, 3], stride: [1, 3, 3], groups: 2, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/14, transposed: true, input: [1, 16, 5, 3, 4], filter: [16, 16, 2, 2, 2], stride: [3, 2, 2], output_padding: [1, 0, 0], trials: few}
+  - {name: cover/transposed-rare-filter/25, transposed: true, input: [1, 16, 3, 7], filter: [16, 1, 16, 16], stride: 8, pad: 4, groups: 16, bias: true}
   - {name: cover/transposed-3x3-stride/81, transposed: true, input: [1, 32, 4, 16], filter: [32, 8, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/82, transposed: true, input: [2, 16, 2, 9], filter: [16, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
   - {name: cover/transposed-mixed/37, transposed: true, input: [2, 128, 1, 16], filter: [128, 1, 3, 3], stride: [1, 2], pad: [0, 1, 1, 1], output_padding: [0, 1], groups: 128}
   - {name: cover/transposed-depthwise/28, transposed: true, input: [1, 32, 8, 14], filter: [32, 1, 4, 4], stride: 2, pad: [1, 0, 2, 3], output_padding: [1, 0], groups: 32}
   - {name: cover/transposed-depthwise/28-f32-output, transposed: true, input: [1, 32, 8, 14], filter: [32, 1, 4, 4], stride: 2, pad: [1, 0, 2, 3], output_padding: [1, 0], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/15, transposed: true, input: [2, 16, 3, 4, 9], filter: [16, 4, 2, 2, 2], stride: 2, pad: [1, 1, 0, 0, 0, 0], trials: few}
+  - {name: cover/3d-rare-filter/11, input: [1, 3, 12, 12, 21], filter: [32, 3, 2, 2, 2], stride: 3, bias: true, trials: few}
   - {name: cover/transposed-mixed/38, transposed: true, input: [2, 67, 1, 9], filter: [67, 16, 3, 3], trials: few}
+  - {name: cover/3d-rare-geometry/40, input: [2, 16, 8, 6, 14], filter: [16, 16, 1, 1, 1], stride: 2, dilation: 6, trials: few}
+  - {name: cover/3d-rare-geometry/40-relu, input: [2, 16, 8, 6, 14], filter: [16, 16, 1, 1, 1], stride: 2, dilation: 6, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/42, input: [1, 13, 5, 3, 15], filter: [2, 13, 3, 3, 3], pad: [1, 0, 1, 2, 2, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/2, transposed: true, input: [2, 32, 3, 4, 4], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-4x4/71, transposed: true, input: [1, 16, 6, 7], filter: [16, 16, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/2, input: [2, 3, 4, 4, 8], filter: [16, 3, 5, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/1, transposed: true, input: [1, 1, 7, 3, 9], filter: [1, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
   - {name: cover/transposed-4x4/72, transposed: true, input: [1, 64, 3, 1], filter: [64, 64, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/72-relu, transposed: true, input: [1, 64, 3, 1], filter: [64, 64, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-1d/29, transposed: true, input: [1, 16, 1, 17], filter: [16, 32, 1, 20], stride: [1, 10], bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/32, transposed: true, input: [1, 64, 1, 6, 8], filter: [64, 1, 2, 3, 3], stride: [2, 2, 1], dilation: [1, 2, 1], pad: [0, 0, 2, 2, 1, 1], output_padding: [1, 1, 0], groups: 64, trials: few}
+  - {name: cover/3d-rare-filter/12, input: [1, 8, 9, 5, 7], filter: [4, 8, 17, 1, 1], pad: [8, 8, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/12-f32-output, input: [1, 8, 9, 5, 7], filter: [4, 8, 17, 1, 1], pad: [8, 8, 0, 0, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-groups/10, transposed: true, input: [1, 65, 5, 7], filter: [65, 2, 4, 4], stride: 2, pad: 1, groups: 65, bias: true, trials: few}
   - {name: cover/transposed-4x4/73, transposed: true, input: [2, 32, 3, 2], filter: [32, 32, 4, 4], stride: 2, pad: [3, 2, 1, 2], output_padding: 1}
+  - {name: cover/3d-rare-stem/3, input: [1, 1, 5, 4, 7], filter: [32, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-groups/7, input: [2, 48, 3, 4, 8], filter: [24, 16, 1, 1, 1], groups: 3, bias: true, trials: few}
   - {name: cover/transposed-2x2/88, transposed: true, input: [2, 16, 4, 66], filter: [16, 1, 2, 2], stride: 2}
   - {name: cover/transposed-2x2/88-relu, transposed: true, input: [2, 16, 4, 66], filter: [16, 1, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-1x3x3/12, input: [1, 8, 2, 4, 5], filter: [48, 8, 1, 3, 3], pad: [0, 1, 1, 1, 0, 1], trials: few}
   - {name: cover/3d-1x3x3/12-f32-output, input: [1, 8, 2, 4, 5], filter: [48, 8, 1, 3, 3], pad: [0, 1, 1, 1, 0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/41, input: [1, 32, 5, 3, 1], filter: [16, 32, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/transposed-3x3-stride/83, transposed: true, input: [1, 32, 3, 13], filter: [32, 16, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-1x3x3/13, input: [2, 16, 2, 8, 2], filter: [20, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
+  - {name: cover/3d-rare-groups/8, input: [2, 5, 4, 4, 7], filter: [20, 1, 3, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
+  - {name: cover/3d-rare-groups/8-relu, input: [2, 5, 4, 4, 7], filter: [20, 1, 3, 3, 3], pad: 1, groups: 5, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-size/2, input: [2, 130, 2, 2, 4], filter: [130, 1, 3, 3, 3], pad: 1, groups: 130, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/6, transposed: true, input: [5, 16, 1, 1, 1], filter: [16, 32, 4, 4, 4], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/6, transposed: true, input: [1, 16, 4, 9], filter: [16, 272, 1, 1], trials: few}
+  - {name: cover/3d-rare-geometry/42, input: [2, 32, 2, 2, 6], filter: [32, 32, 1, 1, 1], pad: [1, 0, 1, 0, 1, 0], trials: few}
   - {name: cover/3d-transposed-mixed/33, transposed: true, input: [1, 7, 3, 4, 15], filter: [7, 16, 1, 1, 5], stride: 2, dilation: [2, 2, 1], pad: [0, 0, 0, 0, 2, 2], output_padding: [0, 1, 0], trials: few}
   - {name: cover/3d-transposed-mixed/34, transposed: true, input: [1, 16, 3, 2, 15], filter: [16, 1, 3, 3, 3], stride: [2, 3, 3], dilation: [1, 2, 2], pad: [0, 1, 0, 1, 1, 1], groups: 16}
+  - {name: cover/3d-rare-size/3, input: [1, 16, 2, 4, 33], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-4x4/74, transposed: true, input: [1, 48, 7, 18], filter: [48, 1, 4, 4], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-4x4/75, transposed: true, input: [2, 22, 1, 9], filter: [22, 32, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/43, input: [2, 64, 2, 4, 1], filter: [64, 64, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], trials: few}
   - {name: cover/3d-transposed-2x2x2/16, transposed: true, input: [3, 10, 4, 4, 4], filter: [10, 7, 2, 2, 2], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/transposed-rare-geometry/39, transposed: true, input: [2, 32, 5, 4], filter: [32, 16, 3, 3], stride: 2, dilation: 2, pad: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/43, input: [1, 8, 3, 6, 16], filter: [16, 8, 3, 3, 3], bias: true}
+  - {name: cover/3d-rare-tail/16, input: [2, 67, 2, 4, 4], filter: [67, 1, 3, 3, 3], pad: 1, groups: 67, bias: true, trials: few}
   - {name: cover/3d-3x3x3/44, input: [2, 64, 1, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-3x3x3/44-f32-output, input: [2, 64, 1, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/89, transposed: true, input: [3, 16, 1, 70], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-geometry/44, input: [1, 16, 3, 6, 9], filter: [16, 16, 1, 3, 3], stride: [1, 2, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/44-f32-output, input: [1, 16, 3, 6, 9], filter: [16, 16, 1, 3, 3], stride: [1, 2, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-size/4, input: [1, 272, 2, 2, 4], filter: [272, 1, 3, 3, 3], pad: 1, groups: 272, trials: few}
   - {name: cover/3d-3x3x3/45, input: [2, 32, 1, 4, 1], filter: [32, 32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-rare-filter/26, transposed: true, input: [2, 32, 5, 8], filter: [32, 1, 7, 7], stride: 2, pad: 3, output_padding: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/3, transposed: true, input: [2, 48, 2, 3, 8], filter: [48, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 3, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/30, transposed: true, input: [2, 16, 1, 35], filter: [16, 16, 1, 10], stride: [1, 5], pad: [0, 0, 3, 3], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/4, transposed: true, input: [1, 24, 2, 3, 7], filter: [24, 16, 2, 2, 2], stride: 2, groups: 3, trials: few}
+  - {name: cover/3d-rare-filter/13, input: [1, 32, 4, 3, 4], filter: [32, 1, 5, 5, 5], pad: 2, groups: 32, bias: true}
   - {name: cover/transposed-mixed/39, transposed: true, input: [1, 32, 3, 67], filter: [32, 1, 1, 7], stride: [2, 1], groups: 32, trials: few}
   - {name: cover/3d-3x1x1/19, input: [1, 64, 3, 1, 30], filter: [32, 64, 3, 1, 1], bias: true}
+  - {name: cover/3d-rare-geometry/45, input: [2, 19, 4, 6, 2], filter: [35, 19, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/90, transposed: true, input: [2, 32, 4, 16], filter: [32, 8, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/76, transposed: true, input: [1, 16, 3, 16], filter: [16, 16, 4, 4], stride: 2, bias: true}
   - {name: cover/transposed-4x4/76-f32-output, transposed: true, input: [1, 16, 3, 16], filter: [16, 16, 4, 4], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -4591,310 +4863,1138 @@ cases:
   - {name: cover/transposed-mixed/40-relu, transposed: true, input: [2, 64, 2, 4], filter: [64, 22, 3, 3], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/46, input: [3, 2, 4, 3, 18], filter: [32, 2, 3, 3, 3]}
   - {name: cover/3d-3x3x3/47, input: [2, 16, 1, 1, 15], filter: [16, 16, 3, 3, 3], pad: [0, 2, 2, 0, 2, 1], trials: few}
+  - {name: cover/3d-rare-end/5, input: [2, 16, 8, 6, 14], filter: [16, 1, 3, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
   - {name: cover/3d-3x3x3/48, input: [3, 16, 4, 6, 3], filter: [20, 16, 3, 3, 3], bias: true, trials: few}
   - {name: cover/3d-3x3x3/49, input: [1, 3, 2, 4, 16], filter: [48, 3, 3, 3, 3], pad: [1, 0, 1, 0, 1, 1], bias: true}
+  - {name: cover/transposed-rare-1d/31, transposed: true, input: [1, 32, 1, 17], filter: [32, 32, 1, 12], stride: [1, 6], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/16, transposed: true, input: [2, 16, 3, 5, 1], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/35, transposed: true, input: [3, 38, 4, 2, 8], filter: [38, 1, 2, 2, 2], stride: [2, 2, 1], pad: [2, 0, 1, 2, 1, 0], output_padding: [1, 1, 0], groups: 19, bias: true, trials: few}
   - {name: cover/3d-3x3x3/50, input: [1, 16, 1, 1, 64], filter: [8, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-mixed/37, input: [1, 8, 7, 13, 29], filter: [16, 1, 2, 1, 5], stride: 2, groups: 8}
   - {name: cover/3d-3x3x3/51, input: [2, 16, 1, 2, 17], filter: [16, 16, 3, 3, 3], pad: [0, 2, 0, 1, 1, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/36, transposed: true, input: [1, 64, 3, 2, 4], filter: [64, 1, 4, 5, 5], stride: [1, 4, 4], dilation: [2, 1, 1], pad: [2, 4, 3, 2, 3, 0], groups: 64, bias: true, trials: few}
   - {name: cover/transposed-3x3/25, transposed: true, input: [1, 32, 1, 23], filter: [32, 32, 3, 3]}
+  - {name: cover/3d-rare-depth/4, input: [2, 32, 6, 3, 8], filter: [16, 32, 2, 1, 1], stride: [2, 1, 1], trials: few}
   - {name: cover/transposed-4x4/77, transposed: true, input: [2, 32, 6, 4], filter: [32, 8, 4, 4], stride: 2, output_padding: [0, 1], trials: few}
   - {name: cover/3d-transposed-2x2x2/17, transposed: true, input: [1, 24, 3, 2, 16], filter: [24, 8, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/84, transposed: true, input: [3, 32, 2, 2], filter: [32, 64, 3, 3], stride: 2, pad: [2, 0, 1, 1], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/4, input: [1, 2, 3, 6, 14], filter: [32, 2, 1, 7, 7], stride: [1, 2, 2], pad: [0, 0, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/40, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 2, 2], stride: 2, dilation: [4, 1], pad: [2, 2, 0, 0], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/40-relu, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 2, 2], stride: 2, dilation: [4, 1], pad: [2, 2, 0, 0], output_padding: [1, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-filter/14, input: [1, 5, 4, 4, 8], filter: [7, 5, 1, 7, 7], pad: [0, 0, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/27, transposed: true, input: [1, 16, 3, 4], filter: [16, 32, 6, 6], stride: 3, pad: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/17, transposed: true, input: [2, 16, 5, 4, 8], filter: [16, 1, 3, 3, 3], stride: [2, 1, 1], pad: 1, output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-mixed/41, transposed: true, input: [1, 128, 1, 35], filter: [128, 32, 1, 1], dilation: 3, groups: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/18, transposed: true, input: [1, 16, 2, 6, 8], filter: [16, 12, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-4x4/78, transposed: true, input: [1, 24, 1, 66], filter: [24, 8, 4, 4], stride: 2, pad: [0, 3, 3, 2], output_padding: 1, trials: few}
   - {name: cover/3d-1x3x3/14, input: [2, 17, 3, 6, 16], filter: [2, 17, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-mixed/38, input: [2, 96, 16, 1, 3], filter: [32, 48, 4, 1, 1], stride: [3, 1, 1], dilation: [1, 2, 1], groups: 2, trials: few}
+  - {name: cover/3d-rare-geometry/46, input: [1, 5, 5, 5, 9], filter: [7, 5, 3, 3, 3], dilation: [1, 4, 1], pad: [1, 1, 4, 4, 1, 1], trials: few}
+  - {name: cover/transposed-rare-filter/28, transposed: true, input: [1, 32, 4, 9], filter: [32, 16, 4, 3], stride: [2, 1], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/28-f32-output, transposed: true, input: [1, 32, 4, 9], filter: [32, 16, 4, 3], stride: [2, 1], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-filter/29, transposed: true, input: [2, 16, 4, 9], filter: [16, 4, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/30, transposed: true, input: [1, 12, 3, 9], filter: [12, 20, 6, 6], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/15, input: [1, 16, 6, 4, 10], filter: [64, 16, 3, 3, 3], stride: 2, trials: few}
   - {name: cover/3d-3x1x1/20, input: [1, 16, 4, 5, 14], filter: [7, 16, 3, 1, 1], pad: [2, 1, 0, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/85, transposed: true, input: [1, 16, 3, 16], filter: [16, 32, 3, 3], stride: 2, pad: [2, 2, 2, 0], bias: true}
+  - {name: cover/3d-rare-depth/5, input: [1, 32, 12, 4, 7], filter: [16, 32, 4, 1, 1], stride: [4, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/42, transposed: true, input: [1, 24, 2, 35], filter: [24, 8, 4, 4], stride: [2, 1], pad: [2, 2, 3, 1], output_padding: [1, 0], trials: few}
+  - {name: cover/3d-rare-end/6, input: [2, 32, 6, 7, 7], filter: [32, 32, 1, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/37, transposed: true, input: [2, 48, 1, 8, 8], filter: [48, 8, 1, 1, 1], stride: 2, dilation: [2, 2, 1], output_padding: 1, groups: 2, bias: true}
+  - {name: cover/transposed-rare-1d/32, transposed: true, input: [1, 32, 1, 35], filter: [32, 32, 1, 6], stride: [1, 3], pad: [0, 0, 2, 2], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-tail/8, transposed: true, input: [2, 21, 4, 8], filter: [21, 17, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-tail/8-relu, transposed: true, input: [2, 21, 4, 8], filter: [21, 17, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/52, input: [1, 2, 1, 5, 11], filter: [48, 2, 3, 3, 3], pad: [2, 1, 1, 0, 0, 0], bias: true}
+  - {name: cover/transposed-rare-geometry/41, transposed: true, input: [1, 16, 5, 9], filter: [16, 16, 4, 4], stride: 4, bias: true, trials: few}
   - {name: cover/3d-mixed/39, input: [1, 64, 2, 7, 25], filter: [64, 64, 1, 1, 1], stride: 3, dilation: 3, trials: few}
   - {name: cover/transposed-4x4/79, transposed: true, input: [1, 32, 4, 13], filter: [32, 8, 4, 4], stride: 2}
   - {name: cover/3d-transposed-mixed/38, transposed: true, input: [1, 32, 3, 2, 2], filter: [32, 32, 2, 3, 3], stride: [3, 2, 1], output_padding: [2, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/11, transposed: true, input: [1, 64, 5, 8], filter: [64, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/5, input: [2, 2, 4, 10, 14], filter: [32, 2, 1, 2, 2], stride: [1, 2, 2], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/33, transposed: true, input: [2, 32, 1, 20], filter: [32, 32, 1, 5], stride: [1, 5], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/47, input: [2, 32, 3, 3, 8], filter: [32, 32, 1, 1, 1], dilation: [1, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/6, input: [1, 32, 6, 3, 8], filter: [64, 32, 1, 1, 1], stride: [2, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/91, transposed: true, input: [2, 64, 7, 1], filter: [64, 64, 2, 2], stride: 2, bias: true}
   - {name: cover/transposed-2x2/92, transposed: true, input: [3, 32, 4, 4], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-2x2/92-f32-output, transposed: true, input: [3, 32, 4, 4], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/48, input: [1, 32, 5, 4, 8], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/1, transposed: true, input: [1, 16, 4, 5, 4], filter: [16, 16, 2, 2, 2], stride: [3, 2, 2], output_padding: [1, 0, 0]}
+  - {name: cover/3d-rare-depth/7, input: [1, 16, 3, 8, 8], filter: [32, 16, 1, 3, 3], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/49, input: [2, 32, 5, 3, 9], filter: [16, 32, 1, 1, 1], bias: true}
+  - {name: cover/3d-rare-transposed-groups/5, transposed: true, input: [1, 30, 4, 5, 7], filter: [30, 3, 2, 2, 2], stride: 2, groups: 5, bias: true, trials: few}
+  - {name: cover/3d-rare-size/5, input: [2, 72, 3, 3, 4], filter: [72, 1, 3, 3, 3], pad: 1, groups: 72, bias: true, trials: few}
+  - {name: cover/3d-rare-end/7, input: [1, 32, 6, 9, 13], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/3d-1x1x1/24, input: [1, 64, 2, 3, 15], filter: [32, 64, 1, 1, 1], trials: few}
   - {name: cover/3d-1x1x1/24-relu, input: [1, 64, 2, 3, 15], filter: [32, 64, 1, 1, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-stem/6, input: [1, 3, 6, 6, 18], filter: [32, 3, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-groups/9, input: [1, 128, 2, 2, 4], filter: [128, 4, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/3d-3x3x3/53, input: [2, 8, 6, 4, 1], filter: [24, 8, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-rare-size/7, transposed: true, input: [1, 16, 5, 33], filter: [16, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-depthwise/29, transposed: true, input: [1, 64, 1, 65], filter: [64, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 64, trials: few}
   - {name: cover/transposed-3x3-stride/86, transposed: true, input: [1, 64, 7, 1], filter: [64, 64, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/transposed-4x4/80, transposed: true, input: [2, 64, 4, 1], filter: [64, 32, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/6, input: [1, 72, 4, 3, 7], filter: [32, 72, 1, 1, 1], trials: few}
   - {name: cover/3d-3x3x3/54, input: [2, 32, 2, 2, 8], filter: [19, 32, 3, 3, 3], pad: [0, 1, 0, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/18, transposed: true, input: [1, 3, 5, 4, 7], filter: [3, 16, 3, 3, 3], stride: 2, pad: [2, 0, 2, 0, 2, 0], output_padding: 1, trials: few}
+  - {name: cover/3d-rare-transposed-filter/7, transposed: true, input: [1, 32, 3, 4, 4], filter: [32, 1, 3, 3, 3], stride: 3, groups: 32, trials: few}
   - {name: cover/transposed-3x3-stride/87, transposed: true, input: [1, 16, 3, 66], filter: [16, 7, 3, 3], stride: 2, pad: [2, 2, 1, 2], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/93, transposed: true, input: [1, 48, 4, 16], filter: [48, 16, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-end/8, input: [1, 32, 6, 6, 10], filter: [16, 32, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-rare-end/8-relu, input: [1, 32, 6, 6, 10], filter: [16, 32, 3, 3, 3], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/81, transposed: true, input: [1, 16, 4, 15], filter: [16, 16, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-4x4/82, transposed: true, input: [1, 64, 1, 4], filter: [64, 64, 4, 4], stride: 2, output_padding: 1, bias: true}
   - {name: cover/3d-transposed-mixed/39, transposed: true, input: [2, 17, 2, 5, 18], filter: [17, 1, 1, 5, 5], stride: [1, 3, 3], dilation: [1, 1, 2], pad: [1, 0, 2, 0, 5, 1], output_padding: [0, 2, 2], trials: few}
+  - {name: cover/3d-rare-transposed-end/1, transposed: true, input: [1, 16, 2, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true}
   - {name: cover/3d-transposed-2x2x2/19, transposed: true, input: [3, 7, 2, 2, 14], filter: [7, 16, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true}
   - {name: cover/3d-3x3x3/55, input: [1, 3, 5, 3, 34], filter: [7, 3, 3, 3, 3], pad: [0, 1, 0, 2, 1, 0], bias: true}
+  - {name: cover/3d-rare-size/7, input: [1, 16, 4, 3, 9], filter: [72, 16, 1, 1, 1], trials: few}
   - {name: cover/transposed-4x4/83, transposed: true, input: [2, 32, 4, 4], filter: [32, 16, 4, 4], stride: 2, pad: [2, 0, 2, 3], bias: true, trials: few}
   - {name: cover/3d-mixed/40, input: [1, 16, 2, 1, 66], filter: [64, 16, 1, 1, 3], stride: [1, 1, 2]}
   - {name: cover/3d-mixed/40-relu, input: [1, 16, 2, 1, 66], filter: [64, 16, 1, 1, 3], stride: [1, 1, 2], activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-size/8, transposed: true, input: [1, 32, 18, 9], filter: [32, 1, 4, 4], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/8-relu, transposed: true, input: [1, 32, 18, 9], filter: [32, 1, 4, 4], stride: 2, pad: 1, groups: 32, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/50, input: [1, 16, 5, 1, 4], filter: [32, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/9, transposed: true, input: [2, 72, 3, 4], filter: [72, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-mixed/43, transposed: true, input: [1, 24, 8, 12], filter: [24, 1, 5, 5], stride: 4, dilation: 2, pad: [1, 2, 3, 4], groups: 24, bias: true}
+  - {name: cover/3d-rare-geometry/51, input: [2, 16, 2, 2, 3], filter: [16, 16, 1, 1, 1], pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/19, transposed: true, input: [2, 3, 3, 5, 9], filter: [3, 16, 2, 2, 2], stride: 2, pad: [0, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/52, input: [2, 32, 6, 3, 7], filter: [32, 1, 3, 3, 3], pad: [0, 0, 1, 1, 1, 1], groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/2, transposed: true, input: [7, 4, 4, 4, 4], filter: [4, 8, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3/56, input: [2, 20, 3, 6, 25], filter: [2, 20, 3, 3, 3], trials: few}
   - {name: cover/3d-3x3x3/56-relu, input: [2, 20, 3, 6, 25], filter: [2, 20, 3, 3, 3], activation: relu, direction: forward, trials: few}
   - {name: cover/3d-mixed/41, input: [1, 48, 11, 2, 16], filter: [48, 1, 1, 1, 3], stride: [2, 2, 1], pad: [1, 0, 1, 0, 1, 1], groups: 48, bias: true, trials: few}
+  - {name: cover/3d-rare-groups/10, input: [1, 15, 4, 3, 8], filter: [30, 3, 3, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
   - {name: cover/transposed-4x4/84, transposed: true, input: [2, 32, 1, 16], filter: [32, 16, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-mixed/44, transposed: true, input: [1, 19, 4, 71], filter: [19, 2, 4, 4], stride: [1, 2], dilation: 3, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/44-f32-output, transposed: true, input: [1, 19, 4, 71], filter: [19, 2, 4, 4], stride: [1, 2], dilation: 3, output_padding: [0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-end/9, input: [2, 16, 6, 6, 12], filter: [16, 16, 3, 3, 3], stride: 3, trials: few}
   - {name: cover/transposed-3x3-stride/88, transposed: true, input: [2, 5, 2, 71], filter: [5, 16, 3, 3], stride: 2, pad: [0, 2, 2, 0], output_padding: [0, 1]}
   - {name: cover/transposed-3x3-stride/88-relu, transposed: true, input: [2, 5, 2, 71], filter: [5, 16, 3, 3], stride: 2, pad: [0, 2, 2, 0], output_padding: [0, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3/26, transposed: true, input: [1, 64, 1, 4], filter: [64, 128, 3, 3], pad: [0, 2, 2, 2], trials: few}
+  - {name: cover/3d-rare-stem/7, input: [1, 3, 6, 12, 32], filter: [32, 3, 2, 4, 4], stride: [2, 4, 4], trials: few}
   - {name: cover/transposed-4x4/85, transposed: true, input: [1, 22, 3, 16], filter: [22, 16, 4, 4], stride: 2, pad: [3, 2, 2, 0], output_padding: 1, bias: true}
   - {name: cover/transposed-2x2/94, transposed: true, input: [1, 64, 4, 4], filter: [64, 64, 2, 2], stride: 2, bias: true}
   - {name: cover/transposed-2x2/95, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-2x2/96, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/10, transposed: true, input: [1, 72, 3, 9], filter: [72, 32, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3/57, input: [2, 3, 3, 5, 32], filter: [16, 3, 3, 3, 3], trials: few}
   - {name: cover/3d-3x3x3/58, input: [1, 16, 7, 10, 3], filter: [16, 16, 3, 3, 3], bias: true}
   - {name: cover/transposed-3x3-stride/89, transposed: true, input: [2, 17, 4, 75], filter: [17, 1, 3, 3], stride: 2, pad: [2, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/8, input: [1, 32, 6, 8, 14], filter: [16, 32, 4, 1, 1], stride: 2, pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/8-relu, input: [1, 32, 6, 8, 14], filter: [16, 32, 4, 1, 1], stride: 2, pad: [1, 1, 0, 0, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-size/11, transposed: true, input: [7, 16, 5, 9], filter: [16, 4, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-1x1x1/25, input: [3, 64, 2, 3, 3], filter: [64, 64, 1, 1, 1], bias: true}
+  - {name: cover/transposed-rare-geometry/42, transposed: true, input: [2, 64, 4, 1], filter: [64, 64, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-rare-geometry/43, transposed: true, input: [2, 32, 3, 9], filter: [32, 16, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/53, input: [2, 16, 3, 3, 6], filter: [16, 1, 3, 3, 3], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/44, transposed: true, input: [2, 16, 5, 7], filter: [16, 16, 4, 4], stride: 2, pad: 5, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/44-f32-output, transposed: true, input: [2, 16, 5, 7], filter: [16, 16, 4, 4], stride: 2, pad: 5, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-filter/15, input: [2, 64, 3, 3, 9], filter: [64, 1, 5, 1, 1], pad: [2, 2, 0, 0, 0, 0], groups: 64, bias: true, trials: few}
   - {name: cover/3d-3x3x3/59, input: [1, 16, 3, 3, 4], filter: [19, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/90, transposed: true, input: [1, 7, 3, 71], filter: [7, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/97, transposed: true, input: [2, 5, 3, 66], filter: [5, 16, 2, 2], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/3d-rare-groups/11, input: [2, 8, 3, 5, 9], filter: [24, 1, 3, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
   - {name: cover/transposed-3x3/27, transposed: true, input: [2, 16, 3, 19], filter: [16, 16, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-3x3/28, transposed: true, input: [2, 64, 1, 8], filter: [64, 32, 3, 3], pad: [0, 2, 0, 2]}
   - {name: cover/transposed-3x3/28-f32-output, transposed: true, input: [2, 64, 1, 8], filter: [64, 32, 3, 3], pad: [0, 2, 0, 2], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-geometry/45, transposed: true, input: [2, 16, 3, 9], filter: [16, 32, 3, 3], stride: [2, 3], pad: [1, 1, 0, 0], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/54, input: [1, 64, 3, 4, 8], filter: [64, 1, 3, 3, 3], dilation: 2, pad: 2, groups: 64, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/91, transposed: true, input: [1, 64, 1, 8], filter: [64, 64, 3, 3], stride: 2}
   - {name: cover/transposed-3x3-stride/92, transposed: true, input: [2, 16, 3, 66], filter: [16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/92-f32-output, transposed: true, input: [2, 16, 3, 66], filter: [16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/20, transposed: true, input: [2, 16, 2, 3, 9], filter: [16, 16, 2, 2, 2], stride: 2, pad: [0, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-end/3, transposed: true, input: [2, 32, 4, 4], filter: [32, 32, 3, 3], dilation: 3, pad: 3, output_padding: [1, 2], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/93, transposed: true, input: [2, 32, 1, 16], filter: [32, 32, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-rare-geometry/46, transposed: true, input: [2, 64, 1, 8], filter: [64, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-depth/9, input: [1, 32, 6, 3, 9], filter: [32, 32, 3, 1, 1], stride: [2, 1, 1], pad: [1, 1, 0, 0, 0, 0], trials: few}
+  - {name: cover/transposed-rare-geometry/47, transposed: true, input: [1, 16, 4, 9], filter: [16, 32, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/55, input: [1, 32, 2, 4, 8], filter: [64, 32, 1, 1, 1], pad: [0, 1, 0, 0, 0, 0], trials: few}
   - {name: cover/3d-1x1x1/26, input: [3, 96, 2, 4, 13], filter: [5, 96, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-geometry/56, input: [1, 32, 5, 5, 8], filter: [32, 1, 3, 3, 3], dilation: 3, pad: 3, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/56-relu, input: [1, 32, 5, 5, 8], filter: [32, 1, 3, 3, 3], dilation: 3, pad: 3, groups: 32, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/21, transposed: true, input: [2, 8, 5, 4, 9], filter: [8, 3, 3, 3, 3], stride: 2, dilation: [1, 4, 1], pad: [1, 1, 4, 4, 1, 1], output_padding: 1, trials: few}
   - {name: cover/transposed-4x4/86, transposed: true, input: [1, 16, 3, 12], filter: [16, 32, 4, 4], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-geometry/57, input: [2, 32, 4, 3, 4], filter: [64, 32, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/94, transposed: true, input: [1, 12, 9, 16], filter: [12, 16, 3, 3], stride: 2, output_padding: [1, 0]}
   - {name: cover/transposed-depthwise/30, transposed: true, input: [2, 8, 6, 65], filter: [8, 1, 4, 4], stride: 2, pad: [2, 2, 3, 1], output_padding: [1, 0], groups: 8, trials: few}
+  - {name: cover/transposed-rare-filter/31, transposed: true, input: [2, 16, 3, 8], filter: [16, 16, 5, 5], stride: 2, pad: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-mixed/42, input: [1, 16, 1, 7, 15], filter: [7, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/48, transposed: true, input: [2, 32, 4, 8], filter: [32, 16, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-transposed-3x3x3/15, transposed: true, input: [1, 48, 2, 3, 16], filter: [48, 2, 3, 3, 3], stride: 2, pad: [2, 1, 2, 0, 2, 1], output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-tail/17, input: [2, 36, 2, 4, 4], filter: [36, 1, 5, 5, 5], pad: 2, groups: 36, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/6, transposed: true, input: [2, 24, 5, 5, 7], filter: [24, 1, 2, 2, 2], stride: 2, groups: 8, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/16, input: [2, 16, 3, 4, 7], filter: [1, 16, 4, 4, 4], pad: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3/60, input: [1, 64, 3, 5, 3], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
   - {name: cover/3d-3x3x3/60-f32-output, input: [1, 64, 3, 5, 3], filter: [64, 64, 3, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/58, input: [1, 32, 3, 2, 4], filter: [32, 16, 3, 3, 3], dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/16, input: [1, 32, 3, 3, 9], filter: [96, 32, 3, 3, 3], stride: 2, bias: true}
   - {name: cover/3d-transposed-mixed/40, transposed: true, input: [3, 7, 1, 2, 7], filter: [7, 64, 4, 2, 2], dilation: [1, 3, 3], pad: 1, bias: true}
   - {name: cover/3d-transposed-mixed/40-relu, transposed: true, input: [3, 7, 1, 2, 7], filter: [7, 64, 4, 2, 2], dilation: [1, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/61, input: [1, 16, 1, 5, 15], filter: [8, 16, 3, 3, 3], pad: [0, 2, 1, 2, 1, 2]}
   - {name: cover/3d-mixed/43, input: [2, 128, 1, 1, 30], filter: [128, 1, 3, 7, 1], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 0, 0], groups: 128, bias: true}
+  - {name: cover/3d-rare-transposed-depth/2, transposed: true, input: [2, 16, 3, 5, 4], filter: [16, 16, 1, 3, 3], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/95, transposed: true, input: [1, 32, 4, 16], filter: [32, 16, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/49, transposed: true, input: [1, 32, 5, 7], filter: [32, 64, 2, 2], stride: 2, pad: [1, 0, 1, 0], output_padding: 1, bias: true}
   - {name: cover/transposed-4x4/87, transposed: true, input: [2, 20, 8, 1], filter: [20, 64, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-2x2/98, transposed: true, input: [1, 32, 1, 66], filter: [32, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-depth/10, input: [1, 32, 12, 6, 16], filter: [16, 32, 4, 1, 1], stride: [4, 2, 2], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/96, transposed: true, input: [1, 32, 1, 66], filter: [32, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/59, input: [2, 32, 5, 4, 9], filter: [16, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/32, transposed: true, input: [2, 16, 3, 8], filter: [16, 16, 5, 5], stride: 3, pad: 1, bias: true, trials: few}
   - {name: cover/3d-1x3x3/15, input: [1, 32, 2, 3, 3], filter: [64, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], trials: few}
   - {name: cover/3d-transposed-mixed/41, transposed: true, input: [1, 64, 1, 1, 15], filter: [64, 1, 7, 7, 7], stride: 2, dilation: [2, 2, 1], pad: [6, 6, 6, 6, 3, 3], groups: 64, trials: few}
+  - {name: cover/3d-rare-size/8, input: [2, 72, 2, 3, 8], filter: [72, 1, 3, 3, 3], pad: 1, groups: 72, bias: true, trials: few}
+  - {name: cover/3d-rare-size/8-relu, input: [2, 72, 2, 3, 8], filter: [72, 1, 3, 3, 3], pad: 1, groups: 72, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3/29, transposed: true, input: [1, 16, 2, 65], filter: [16, 16, 3, 3], trials: few}
+  - {name: cover/3d-rare-transposed-geometry/22, transposed: true, input: [1, 32, 4, 1, 9], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3/62, input: [2, 64, 3, 3, 5], filter: [32, 64, 3, 3, 3], bias: true, trials: few}
   - {name: cover/3d-mixed/44, input: [1, 32, 2, 7, 47], filter: [35, 32, 1, 3, 1], stride: [1, 3, 3], trials: few}
   - {name: cover/3d-mixed/44-f32-output, input: [1, 32, 2, 7, 47], filter: [35, 32, 1, 3, 1], stride: [1, 3, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-filter/17, input: [2, 5, 5, 3, 7], filter: [7, 5, 5, 3, 3], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/42, transposed: true, input: [1, 128, 6, 1, 14], filter: [128, 1, 1, 1, 7], stride: [1, 3, 3], pad: [0, 0, 0, 0, 3, 3], groups: 64, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/97, transposed: true, input: [1, 5, 4, 75], filter: [5, 16, 3, 3], stride: 2, output_padding: 1}
   - {name: cover/3d-transposed-mixed/43, transposed: true, input: [1, 32, 1, 7, 32], filter: [32, 1, 3, 3, 3], stride: [1, 2, 1], pad: [2, 0, 1, 2, 2, 0], groups: 16, bias: true}
+  - {name: cover/3d-rare-transposed-geometry/23, transposed: true, input: [1, 2, 5, 5, 4], filter: [2, 32, 3, 3, 3], stride: [2, 2, 3], pad: [1, 1, 1, 1, 0, 0], output_padding: [1, 1, 0], trials: few}
+  - {name: cover/3d-rare-transposed-geometry/24, transposed: true, input: [1, 4, 4, 4, 8], filter: [4, 8, 2, 2, 2], stride: 4, output_padding: 2, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/24-relu, transposed: true, input: [1, 4, 4, 4, 8], filter: [4, 8, 2, 2, 2], stride: 4, output_padding: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/60, input: [2, 32, 6, 6, 14], filter: [32, 32, 1, 1, 1], stride: 2, dilation: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/60-f32-output, input: [2, 32, 6, 6, 14], filter: [32, 32, 1, 1, 1], stride: 2, dilation: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/25, transposed: true, input: [2, 16, 2, 5, 7], filter: [16, 1, 4, 4, 4], stride: 2, groups: 16}
   - {name: cover/transposed-2x2/99, transposed: true, input: [1, 32, 4, 9], filter: [32, 64, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/9, input: [1, 16, 16, 4, 7], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/8, input: [1, 1, 6, 16, 36], filter: [64, 1, 2, 4, 4], stride: [2, 4, 4], trials: few}
+  - {name: cover/3d-rare-stem/8-relu, input: [1, 1, 6, 16, 36], filter: [64, 1, 2, 4, 4], stride: [2, 4, 4], activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/98, transposed: true, input: [2, 16, 2, 32], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-filter/18, input: [1, 16, 4, 4, 4], filter: [16, 1, 7, 7, 7], pad: 3, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/26, transposed: true, input: [1, 16, 2, 3, 8], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [1, 2, 2], pad: [1, 1, 2, 2, 2, 2], output_padding: 1, trials: few}
+  - {name: cover/3d-rare-depth/11, input: [1, 32, 4, 4, 4], filter: [32, 32, 5, 1, 1], pad: [2, 2, 0, 0, 0, 0], trials: few}
   - {name: cover/3d-mixed/45, input: [3, 48, 1, 2, 14], filter: [48, 16, 3, 7, 1], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 0, 0], groups: 3, trials: few}
   - {name: cover/3d-3x1x1/21, input: [1, 3, 1, 4, 16], filter: [64, 3, 3, 1, 1], pad: [1, 2, 1, 1, 0, 1], trials: few}
+  - {name: cover/3d-rare-geometry/61, input: [1, 16, 12, 9, 27], filter: [3, 16, 3, 3, 3], stride: 3, bias: true}
   - {name: cover/3d-1x3x3/16, input: [1, 32, 1, 2, 20], filter: [32, 32, 1, 3, 3], pad: [1, 0, 0, 1, 1, 0]}
   - {name: cover/3d-3x1x1/22, input: [1, 8, 2, 4, 64], filter: [16, 8, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
   - {name: cover/transposed-mixed/45, transposed: true, input: [1, 32, 9, 32], filter: [32, 1, 4, 4], dilation: [1, 2], pad: [1, 1, 3, 3], groups: 32, trials: few}
   - {name: cover/3d-1x3x3/17, input: [1, 48, 3, 3, 18], filter: [16, 48, 1, 3, 3], trials: few}
   - {name: cover/transposed-3x3-stride/99, transposed: true, input: [1, 64, 1, 19], filter: [64, 32, 3, 3], stride: 2, pad: [1, 0, 1, 0], trials: few}
   - {name: cover/transposed-3x3-stride/100, transposed: true, input: [1, 16, 2, 66], filter: [16, 16, 3, 3], stride: 2, pad: [2, 0, 1, 1], output_padding: 1}
+  - {name: cover/3d-rare-end/10, input: [2, 16, 10, 8, 16], filter: [16, 16, 1, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/19, input: [1, 16, 4, 4, 9], filter: [16, 16, 3, 1, 3], pad: [1, 1, 0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/3d-1x3x3/18, input: [1, 16, 3, 9, 15], filter: [8, 16, 1, 3, 3], trials: few}
   - {name: cover/3d-transposed-2x2x2/20, transposed: true, input: [1, 8, 6, 8, 8], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], trials: few}
+  - {name: cover/3d-rare-size/10, input: [1, 16, 16, 5, 4], filter: [32, 16, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/21, transposed: true, input: [2, 32, 2, 3, 3], filter: [32, 32, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/3, transposed: true, input: [2, 16, 2, 2, 4], filter: [16, 72, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/34, transposed: true, input: [2, 16, 1, 35], filter: [16, 32, 1, 8], stride: [1, 8], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/62, input: [1, 64, 5, 3, 8], filter: [64, 1, 3, 3, 3], dilation: [4, 1, 1], pad: [4, 4, 1, 1, 1, 1], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-size/11, input: [2, 1, 2, 4, 33], filter: [16, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/12, transposed: true, input: [17, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/12-f32-output, transposed: true, input: [17, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-filter/20, input: [1, 64, 3, 3, 4], filter: [32, 64, 5, 1, 1], pad: [2, 2, 0, 0, 0, 0], trials: few}
+  - {name: cover/transposed-rare-geometry/50, transposed: true, input: [1, 64, 5, 8], filter: [64, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-size/13, transposed: true, input: [1, 130, 4, 9], filter: [130, 16, 2, 2], stride: 2, bias: true}
+  - {name: cover/transposed-rare-size/14, transposed: true, input: [1, 32, 4, 9], filter: [32, 72, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/27, transposed: true, input: [1, 16, 2, 5, 9], filter: [16, 16, 2, 2, 2], stride: 3, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/28, transposed: true, input: [1, 16, 3, 3, 8], filter: [16, 32, 2, 2, 2], stride: 2, dilation: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-geometry/28-f32-output, transposed: true, input: [1, 16, 3, 3, 8], filter: [16, 32, 2, 2, 2], stride: 2, dilation: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/29, transposed: true, input: [2, 7, 4, 5, 8], filter: [7, 5, 3, 3, 3], stride: 2, dilation: [4, 1, 1], pad: [4, 4, 1, 1, 1, 1], output_padding: 1, trials: few}
+  - {name: cover/3d-rare-stem/9, input: [2, 3, 2, 4, 8], filter: [32, 3, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-geometry/63, input: [2, 16, 6, 10, 18], filter: [3, 16, 3, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/64, input: [2, 3, 10, 10, 18], filter: [8, 3, 3, 3, 3], stride: 2, dilation: [4, 1, 1], pad: [4, 4, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/101, transposed: true, input: [3, 8, 1, 71], filter: [8, 16, 3, 3], stride: 2, output_padding: 1, trials: few}
   - {name: cover/3d-transposed-2x2x2/22, transposed: true, input: [1, 16, 1, 9, 23], filter: [16, 10, 2, 2, 2], stride: 2, output_padding: [0, 1, 0], bias: true}
+  - {name: cover/3d-rare-depth/12, input: [2, 32, 4, 6, 14], filter: [16, 32, 3, 1, 1], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/12-f32-output, input: [2, 32, 4, 6, 14], filter: [16, 32, 3, 1, 1], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-end/4, transposed: true, input: [2, 16, 4, 9], filter: [16, 16, 4, 4], stride: 4, output_padding: [1, 2], bias: true, trials: few}
   - {name: cover/transposed-mixed/46, transposed: true, input: [1, 32, 5, 71], filter: [32, 1, 3, 3], stride: [1, 2], dilation: 2, pad: [1, 0, 1, 1], output_padding: [0, 1], groups: 16, bias: true}
+  - {name: cover/3d-rare-size/12, input: [4, 1, 4, 5, 7], filter: [16, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/12-f32-output, input: [4, 1, 4, 5, 7], filter: [16, 1, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-mixed/47, transposed: true, input: [2, 64, 1, 1], filter: [64, 64, 7, 7], stride: 4, pad: [1, 2, 4, 2], output_padding: [0, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/13, input: [1, 16, 8, 8, 8], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true}
+  - {name: cover/transposed-rare-end/5, transposed: true, input: [2, 16, 4, 7], filter: [16, 16, 5, 5], stride: 3, pad: 1, output_padding: 2, bias: true, trials: few}
   - {name: cover/3d-1x3x3/19, input: [1, 16, 9, 4, 18], filter: [8, 16, 1, 3, 3]}
+  - {name: cover/3d-rare-transposed-geometry/30, transposed: true, input: [1, 32, 4, 5, 4], filter: [32, 16, 2, 2, 2], stride: 2, pad: [1, 0, 1, 0, 1, 0], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/33, transposed: true, input: [2, 16, 3, 4], filter: [16, 16, 8, 8], stride: 4, pad: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/88, transposed: true, input: [2, 16, 4, 24], filter: [16, 7, 4, 4], stride: 2, pad: [2, 1, 1, 2], output_padding: [1, 0], bias: true}
   - {name: cover/transposed-4x4/88-relu, transposed: true, input: [2, 16, 4, 24], filter: [16, 7, 4, 4], stride: 2, pad: [2, 1, 1, 2], output_padding: [1, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/31, transposed: true, input: [1, 16, 4, 4, 9], filter: [16, 16, 2, 2, 2], stride: 2, pad: [1, 0, 1, 0, 1, 0], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/21, input: [2, 32, 3, 4, 9], filter: [16, 32, 1, 1, 3], pad: [0, 0, 0, 0, 1, 1], trials: few}
   - {name: cover/3d-3x1x1/23, input: [1, 64, 3, 1, 30], filter: [64, 64, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/8, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 1, 8, 8, 8], stride: 4, pad: 2, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/8-relu, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 1, 8, 8, 8], stride: 4, pad: 2, groups: 32, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/89, transposed: true, input: [3, 32, 2, 4], filter: [32, 32, 4, 4], stride: 2, trials: few}
+  - {name: cover/transposed-rare-1d/35, transposed: true, input: [1, 32, 1, 20], filter: [32, 16, 1, 41], stride: [1, 4], pad: [0, 0, 19, 19], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/100, transposed: true, input: [1, 128, 3, 4], filter: [128, 64, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-rare-size/14, input: [1, 528, 2, 2, 4], filter: [528, 1, 3, 3, 3], pad: 1, groups: 528, trials: few}
+  - {name: cover/3d-rare-transposed-depth/3, transposed: true, input: [2, 16, 3, 2, 4], filter: [16, 16, 2, 4, 4], stride: 2, pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-mixed/46, input: [1, 10, 2, 2, 188], filter: [35, 10, 4, 2, 2], stride: [1, 3, 3], dilation: [1, 2, 1], pad: [0, 2, 1, 0, 1, 2]}
   - {name: cover/3d-3x3x3/63, input: [1, 32, 7, 5, 3], filter: [32, 32, 3, 3, 3], bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/23, transposed: true, input: [1, 16, 3, 3, 15], filter: [16, 16, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/32, transposed: true, input: [1, 16, 4, 3, 8], filter: [16, 32, 2, 2, 2], stride: [1, 2, 1], pad: [1, 1, 0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/3d-3x1x1/24, input: [2, 64, 4, 1, 4], filter: [128, 64, 3, 1, 1], bias: true, trials: few}
   - {name: cover/3d-3x1x1/24-relu, input: [2, 64, 4, 1, 4], filter: [128, 64, 3, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-mixed/47, input: [1, 6, 4, 11, 11], filter: [192, 2, 1, 5, 5], stride: [1, 2, 2], dilation: [1, 1, 2], groups: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/65, input: [2, 64, 2, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-mixed/48, input: [3, 24, 5, 4, 16], filter: [8, 24, 1, 2, 2], stride: [1, 1, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-size/15, input: [4, 16, 3, 5, 9], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3d-1x3x3/20, input: [1, 128, 1, 2, 1], filter: [64, 128, 1, 3, 3], pad: [0, 1, 2, 1, 0, 2], trials: few}
   - {name: cover/3d-3x3x3-stride/17, input: [1, 64, 2, 1, 7], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-rare-filter/34, transposed: true, input: [1, 16, 5, 7], filter: [16, 16, 7, 7], pad: 3, trials: few}
   - {name: cover/3d-3x3x3/64, input: [1, 32, 1, 1, 8], filter: [64, 32, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/transposed-rare-size/15, transposed: true, input: [4, 16, 3, 8], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/66, input: [1, 64, 2, 5, 8], filter: [64, 64, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-geometry/67, input: [1, 16, 15, 8, 8], filter: [32, 16, 2, 2, 2], stride: [3, 2, 2], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/35, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 2, 4], stride: [2, 4], trials: few}
   - {name: cover/transposed-4x4/90, transposed: true, input: [3, 5, 1, 75], filter: [5, 16, 4, 4], stride: 2, trials: few}
+  - {name: cover/3d-rare-geometry/68, input: [2, 32, 2, 2, 4], filter: [16, 32, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-3x3x3/65, input: [1, 16, 2, 7, 14], filter: [10, 16, 3, 3, 3], pad: [0, 1, 0, 2, 0, 2], bias: true, trials: few}
   - {name: cover/transposed-depthwise/31, transposed: true, input: [2, 64, 4, 16], filter: [64, 1, 4, 4], stride: 2, pad: 1, groups: 64}
+  - {name: cover/3d-rare-transposed-geometry/33, transposed: true, input: [1, 16, 2, 4, 7], filter: [16, 16, 3, 3, 3], stride: [2, 2, 3], pad: [1, 1, 1, 1, 0, 0], output_padding: [1, 1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/69, input: [2, 32, 3, 2, 4], filter: [16, 32, 3, 3, 3], pad: [0, 1, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-depthwise/27, input: [2, 64, 3, 5, 18], filter: [64, 1, 3, 3, 3], groups: 64, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/34, transposed: true, input: [2, 32, 3, 4, 4], filter: [32, 16, 2, 2, 2], stride: [2, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/35, transposed: true, input: [1, 16, 8, 2, 4], filter: [16, 16, 3, 3, 3], pad: [4, 4, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/16, transposed: true, input: [4, 32, 3, 7], filter: [32, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/70, input: [2, 16, 2, 2, 8], filter: [32, 16, 3, 3, 3], stride: [1, 1, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/71, input: [2, 16, 4, 2, 4], filter: [32, 16, 3, 3, 3], stride: [2, 1, 1], pad: 1, trials: few}
+  - {name: cover/transposed-rare-geometry/51, transposed: true, input: [2, 32, 5, 4], filter: [32, 64, 2, 2], stride: 3, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/16, transposed: true, input: [1, 32, 1, 4, 4], filter: [32, 32, 3, 3, 3], stride: 2, pad: [0, 1, 2, 1, 0, 1], output_padding: [0, 0, 1]}
   - {name: cover/3d-transposed-3x3x3/17, transposed: true, input: [1, 8, 3, 4, 16], filter: [8, 8, 3, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/91, transposed: true, input: [1, 32, 3, 32], filter: [32, 8, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true}
   - {name: cover/transposed-4x4/92, transposed: true, input: [1, 32, 3, 70], filter: [32, 3, 4, 4], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/92-f32-output, transposed: true, input: [1, 32, 3, 70], filter: [32, 3, 4, 4], stride: 2, output_padding: [0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-3x3x3-stride/18, input: [1, 2, 3, 10, 66], filter: [48, 2, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-rare-geometry/72, input: [1, 16, 12, 12, 36], filter: [16, 1, 3, 3, 3], stride: 4, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/72-relu, input: [1, 16, 12, 12, 36], filter: [16, 1, 3, 3, 3], stride: 4, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/66, input: [1, 16, 4, 5, 4], filter: [13, 16, 3, 3, 3], pad: [1, 2, 0, 1, 2, 0], trials: few}
+  - {name: cover/3d-rare-geometry/73, input: [2, 16, 4, 4, 6], filter: [32, 16, 3, 3, 3], bias: true}
+  - {name: cover/3d-rare-geometry/74, input: [1, 64, 3, 4, 7], filter: [64, 64, 1, 1, 1], dilation: [4, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/36, transposed: true, input: [2, 16, 2, 3, 7], filter: [16, 32, 2, 2, 2], stride: 2, dilation: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-end/11, input: [2, 32, 4, 3, 7], filter: [16, 32, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/101, transposed: true, input: [1, 64, 5, 5], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-size/17, transposed: true, input: [4, 32, 5, 8], filter: [32, 16, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/75, input: [2, 64, 5, 4, 4], filter: [32, 64, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-end/12, input: [1, 32, 5, 10, 16], filter: [16, 32, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-end/12-f32-output, input: [1, 32, 5, 10, 16], filter: [16, 32, 2, 2, 2], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-end/13, input: [2, 32, 9, 9, 7], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, groups: 32, bias: true}
   - {name: cover/transposed-4x4/93, transposed: true, input: [1, 8, 5, 70], filter: [8, 8, 4, 4], stride: 2, trials: few}
+  - {name: cover/3d-rare-size/16, input: [2, 16, 7, 4, 7], filter: [32, 16, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-depth/4, transposed: true, input: [2, 16, 4, 2, 4], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: 1, output_padding: [0, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/48, transposed: true, input: [1, 64, 4, 13], filter: [64, 64, 1, 1], stride: 4, dilation: 3, trials: few}
+  - {name: cover/transposed-rare-geometry/52, transposed: true, input: [1, 32, 3, 9], filter: [32, 32, 4, 4], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-2x2/102, transposed: true, input: [1, 32, 3, 16], filter: [32, 64, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-depth/13, input: [2, 32, 8, 3, 4], filter: [32, 32, 4, 1, 1], stride: [2, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true}
+  - {name: cover/transposed-rare-size/18, transposed: true, input: [1, 16, 5, 33], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/36, transposed: true, input: [1, 35, 3, 9], filter: [35, 19, 5, 5], stride: 3, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/94, transposed: true, input: [1, 7, 3, 71], filter: [7, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true}
+  - {name: cover/3d-rare-geometry/76, input: [2, 16, 8, 10, 24], filter: [16, 16, 1, 1, 1], stride: [2, 2, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/76-f32-output, input: [2, 16, 8, 10, 24], filter: [16, 16, 1, 1, 1], stride: [2, 2, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-size/17, input: [3, 16, 11, 4, 7], filter: [1, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/77, input: [2, 32, 3, 5, 9], filter: [32, 32, 1, 1, 1], dilation: [1, 1, 2], trials: few}
+  - {name: cover/transposed-rare-geometry/53, transposed: true, input: [1, 32, 4, 7], filter: [32, 32, 4, 4], stride: 2, pad: [3, 0, 3, 0], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/102, transposed: true, input: [2, 64, 3, 4], filter: [64, 32, 3, 3], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/3d-rare-transposed-depth/5, transposed: true, input: [1, 16, 4, 4, 4], filter: [16, 32, 3, 2, 2], stride: 2, pad: [1, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-mixed/49, transposed: true, input: [1, 64, 4, 32], filter: [64, 1, 2, 2], stride: 3, dilation: 2, pad: 1, groups: 64, bias: true}
+  - {name: cover/3d-rare-size/18, input: [1, 528, 2, 2, 4], filter: [2, 528, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-rare-1d/36, transposed: true, input: [2, 32, 1, 20], filter: [32, 64, 1, 5], stride: [1, 5], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/10, input: [1, 4, 3, 5, 4], filter: [16, 4, 5, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/54, transposed: true, input: [2, 16, 5, 9], filter: [16, 32, 3, 3], stride: 2, pad: [2, 0, 2, 0], output_padding: 1, trials: few}
   - {name: cover/3d-3x3x3/67, input: [2, 16, 4, 6, 10], filter: [8, 16, 3, 3, 3], bias: true}
   - {name: cover/transposed-3x3-stride/103, transposed: true, input: [1, 32, 3, 16], filter: [32, 32, 3, 3], stride: 2, pad: [1, 1, 1, 2], output_padding: 1, bias: true}
+  - {name: cover/3d-rare-transposed-size/4, transposed: true, input: [4, 16, 2, 2, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-depth/14, input: [2, 32, 6, 8, 16], filter: [16, 32, 2, 1, 1], stride: 2, trials: few}
   - {name: cover/3d-transposed-mixed/44, transposed: true, input: [1, 144, 1, 3, 16], filter: [144, 16, 3, 1, 1], dilation: [1, 2, 1], groups: 3, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/44-f32-output, transposed: true, input: [1, 144, 1, 3, 16], filter: [144, 16, 3, 1, 1], dilation: [1, 2, 1], groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-4x4/95, transposed: true, input: [3, 5, 3, 32], filter: [5, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-rare-transposed-geometry/37, transposed: true, input: [2, 16, 4, 3, 7], filter: [16, 16, 2, 2, 2], stride: 2, dilation: 6, pad: 3, output_padding: 1}
   - {name: cover/3d-mixed/49, input: [1, 128, 2, 1, 3], filter: [128, 64, 3, 5, 1], stride: [1, 1, 2], dilation: [1, 2, 2], pad: [1, 1, 4, 4, 0, 0], groups: 2}
+  - {name: cover/3d-rare-transposed-geometry/38, transposed: true, input: [1, 16, 2, 5, 8], filter: [16, 32, 2, 2, 2], stride: [2, 2, 3], output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/6, transposed: true, input: [1, 16, 3, 2, 4], filter: [16, 16, 5, 4, 4], stride: [1, 2, 2], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/19, input: [2, 1, 16, 16, 8], filter: [16, 1, 3, 3, 3], stride: 2, pad: [1, 2, 2, 1, 1, 0], bias: true}
   - {name: cover/3d-transposed-mixed/45, transposed: true, input: [2, 512, 1, 1, 8], filter: [512, 3, 2, 1, 7], stride: [2, 1, 1], pad: [0, 1, 0, 0, 2, 3], groups: 8, bias: true, trials: few}
   - {name: cover/3d-1x3x3/21, input: [2, 16, 4, 4, 3], filter: [32, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/5, transposed: true, input: [2, 130, 2, 2, 4], filter: [130, 1, 4, 4, 4], stride: 2, pad: 1, groups: 130, trials: few}
   - {name: cover/3d-transposed-2x2x2/24, transposed: true, input: [3, 32, 1, 2, 16], filter: [32, 16, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/3d-transposed-2x2x2/24-relu, transposed: true, input: [3, 32, 1, 2, 16], filter: [32, 16, 2, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-geometry/55, transposed: true, input: [1, 32, 4, 7], filter: [32, 32, 4, 4], stride: 3, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/104, transposed: true, input: [2, 5, 4, 32], filter: [5, 32, 3, 3], stride: 2, pad: [2, 1, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/104-relu, transposed: true, input: [2, 5, 4, 32], filter: [5, 32, 3, 3], stride: 2, pad: [2, 1, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/68, input: [1, 16, 3, 3, 17], filter: [35, 16, 3, 3, 3], pad: [0, 1, 0, 0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/6, transposed: true, input: [3, 16, 11, 4, 4], filter: [16, 4, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-groups/7, transposed: true, input: [2, 64, 2, 2, 4], filter: [64, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/78, input: [2, 16, 5, 5, 9], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/8, transposed: true, input: [1, 65, 2, 5, 7], filter: [65, 2, 2, 2, 2], stride: 2, groups: 65, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/8-relu, transposed: true, input: [1, 65, 2, 5, 7], filter: [65, 2, 2, 2, 2], stride: 2, groups: 65, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/39, transposed: true, input: [2, 16, 3, 4, 9], filter: [16, 16, 2, 2, 2], stride: [1, 1, 2], pad: [1, 1, 1, 1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/79, input: [1, 20, 10, 10, 10], filter: [12, 20, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/11, input: [1, 1, 24, 32, 32], filter: [16, 1, 8, 8, 8], stride: 8, bias: true, trials: few}
   - {name: cover/3d-3x3x3/69, input: [1, 40, 4, 2, 19], filter: [8, 40, 3, 3, 3], pad: [0, 1, 1, 0, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3/30, transposed: true, input: [3, 8, 3, 75], filter: [8, 8, 3, 3], pad: [1, 0, 2, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-end/14, input: [2, 32, 5, 5, 10], filter: [16, 32, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/19, input: [17, 16, 3, 4, 4], filter: [16, 16, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/96, transposed: true, input: [1, 64, 2, 4], filter: [64, 64, 4, 4], stride: 2, pad: [2, 3, 3, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/7, transposed: true, input: [2, 32, 3, 3, 9], filter: [32, 16, 1, 2, 2], stride: 2, output_padding: [1, 0, 0], trials: few}
   - {name: cover/3d-transposed-mixed/46, transposed: true, input: [1, 64, 5, 3, 16], filter: [64, 1, 3, 2, 2], pad: [0, 2, 2, 0, 1, 1], groups: 64}
   - {name: cover/3d-1x1x1/27, input: [2, 64, 6, 1, 32], filter: [13, 64, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-geometry/40, transposed: true, input: [2, 16, 5, 5, 8], filter: [16, 1, 4, 4, 4], stride: 2, pad: 5, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/40-relu, transposed: true, input: [2, 16, 5, 5, 8], filter: [16, 1, 4, 4, 4], stride: 2, pad: 5, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-1x1x1/28, input: [1, 64, 6, 1, 16], filter: [64, 64, 1, 1, 1], bias: true}
   - {name: cover/3d-1x1x1/28-f32-output, input: [1, 64, 6, 1, 16], filter: [64, 64, 1, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-end/15, input: [2, 32, 6, 8, 8], filter: [16, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/2, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 16, 4, 4, 4], stride: 2, pad: 1, output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/80, input: [1, 64, 6, 10, 16], filter: [64, 1, 3, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], groups: 64, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/105, transposed: true, input: [1, 64, 1, 14], filter: [64, 64, 3, 3], stride: 2, pad: [2, 0, 1, 2], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-mixed/50, input: [2, 64, 4, 9, 8], filter: [64, 1, 1, 2, 2], dilation: [1, 3, 3], groups: 64, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/41, transposed: true, input: [1, 32, 3, 5, 8], filter: [32, 1, 4, 4, 4], stride: [3, 2, 2], pad: 1, output_padding: [1, 0, 0], groups: 32, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/42, transposed: true, input: [1, 16, 4, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, dilation: [4, 1, 1], pad: [6, 6, 1, 1, 1, 1], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/22, input: [2, 16, 4, 4, 8], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/43, transposed: true, input: [1, 16, 3, 3, 4], filter: [16, 32, 3, 3, 3], stride: 2, dilation: 2, pad: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/81, input: [1, 5, 2, 2, 2], filter: [7, 5, 3, 3, 3], pad: 4, bias: true, trials: few}
   - {name: cover/3d-mixed/51, input: [1, 64, 1, 4, 131], filter: [64, 1, 3, 5, 5], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [0, 2, 3, 3, 0, 5], groups: 64, trials: few}
+  - {name: cover/3d-rare-transposed-end/3, transposed: true, input: [2, 16, 2, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, output_padding: [0, 1, 0], bias: true, trials: few}
   - {name: cover/3d-3x1x1/25, input: [2, 32, 11, 1, 8], filter: [32, 32, 3, 1, 1], bias: true}
   - {name: cover/3d-3x3x3-stride/20, input: [1, 32, 7, 8, 6], filter: [32, 32, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/44, transposed: true, input: [2, 2, 5, 3, 9], filter: [2, 32, 3, 3, 3], stride: [1, 1, 2], pad: 1, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/44-f32-output, transposed: true, input: [2, 2, 5, 3, 9], filter: [2, 32, 3, 3, 3], stride: [1, 1, 2], pad: 1, output_padding: [0, 0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-transposed-3x3x3/18, transposed: true, input: [1, 64, 5, 1, 1], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], trials: few}
+  - {name: cover/transposed-rare-geometry/56, transposed: true, input: [2, 64, 4, 7], filter: [64, 32, 2, 2], stride: 2, dilation: 3, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/56-relu, transposed: true, input: [2, 64, 4, 7], filter: [64, 32, 2, 2], stride: 2, dilation: 3, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-filter/9, transposed: true, input: [1, 8, 2, 2, 4], filter: [8, 8, 8, 8, 8], stride: 4, pad: 2, bias: true, trials: few}
   - {name: cover/transposed-2x2/103, transposed: true, input: [2, 64, 1, 15], filter: [64, 64, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-rare-transposed-depth/8, transposed: true, input: [1, 32, 4, 5, 4], filter: [32, 16, 3, 2, 2], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/8-relu, transposed: true, input: [1, 32, 4, 5, 4], filter: [32, 16, 3, 2, 2], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-end/6, transposed: true, input: [2, 32, 3, 9], filter: [32, 32, 3, 3], stride: 2, dilation: 3, pad: 3, output_padding: [1, 2], bias: true, trials: few}
   - {name: cover/3d-mixed/52, input: [3, 128, 2, 3, 3], filter: [128, 32, 3, 1, 1], stride: [1, 1, 2], dilation: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], groups: 4, bias: true}
+  - {name: cover/3d-rare-filter/23, input: [1, 16, 3, 2, 4], filter: [32, 16, 5, 3, 3], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/45, transposed: true, input: [1, 16, 2, 5, 8], filter: [16, 16, 3, 3, 3], dilation: [1, 4, 1], pad: [1, 1, 4, 4, 1, 1], trials: few}
+  - {name: cover/transposed-rare-geometry/57, transposed: true, input: [1, 32, 4, 8], filter: [32, 32, 4, 4], stride: 2, pad: [2, 1, 2, 1], output_padding: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-end/16, input: [1, 64, 7, 10, 7], filter: [64, 64, 1, 1, 1], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-depth/9, transposed: true, input: [1, 16, 4, 5, 9], filter: [16, 16, 1, 3, 3], stride: 2, pad: [0, 0, 1, 1, 1, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/97, transposed: true, input: [1, 16, 4, 32], filter: [16, 16, 4, 4], stride: 2, pad: [2, 3, 3, 3], output_padding: [0, 1]}
+  - {name: cover/3d-rare-geometry/82, input: [2, 16, 9, 6, 8], filter: [16, 16, 3, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/12, input: [2, 2, 3, 6, 8], filter: [16, 2, 5, 7, 7], stride: [1, 2, 2], pad: [2, 2, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/12-f32-output, input: [2, 2, 3, 6, 8], filter: [16, 2, 5, 7, 7], stride: [1, 2, 2], pad: [2, 2, 3, 3, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/83, input: [2, 32, 6, 6, 12], filter: [16, 32, 3, 3, 3], stride: 3, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/19, transposed: true, input: [1, 48, 1, 1, 14], filter: [48, 32, 3, 3, 3], stride: 2, pad: 1}
+  - {name: cover/3d-rare-geometry/84, input: [1, 32, 10, 10, 21], filter: [32, 1, 3, 3, 3], stride: [2, 2, 3], pad: [1, 1, 1, 1, 0, 0], groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-end/17, input: [2, 32, 5, 10, 15], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/transposed-2x2/104, transposed: true, input: [1, 16, 5, 71], filter: [16, 16, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-2x2/104-relu, transposed: true, input: [1, 16, 5, 71], filter: [16, 16, 2, 2], stride: 2, output_padding: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-size/19, transposed: true, input: [1, 16, 2, 4], filter: [16, 272, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/20, transposed: true, input: [1, 272, 2, 4], filter: [272, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/106, transposed: true, input: [3, 64, 5, 1], filter: [64, 64, 3, 3], stride: 2, output_padding: [1, 0]}
+  - {name: cover/3d-rare-end/18, input: [1, 16, 9, 7, 19], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-mixed/50, transposed: true, input: [1, 64, 2, 65], filter: [64, 1, 5, 5], dilation: 2, groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/85, input: [1, 16, 5, 5, 9], filter: [16, 16, 1, 3, 3], dilation: [1, 4, 1], pad: [0, 0, 4, 4, 1, 1], bias: true}
   - {name: cover/transposed-2x2/105, transposed: true, input: [2, 32, 3, 19], filter: [32, 32, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-3x3/31, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], pad: [2, 0, 2, 1], bias: true}
+  - {name: cover/transposed-rare-geometry/58, transposed: true, input: [1, 32, 4, 8], filter: [32, 64, 3, 3], stride: 2, pad: 4, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-depth/15, input: [2, 16, 8, 2, 4], filter: [16, 16, 4, 3, 3], stride: [2, 1, 1], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/98, transposed: true, input: [3, 16, 3, 14], filter: [16, 16, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-rare-transposed-tail/6, transposed: true, input: [1, 35, 2, 4, 4], filter: [35, 19, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-geometry/86, input: [2, 32, 8, 8, 14], filter: [32, 1, 3, 3, 3], stride: 2, dilation: 2, pad: 2, groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-rare-end/7, transposed: true, input: [2, 16, 3, 7], filter: [16, 32, 5, 5], stride: 3, pad: 1, output_padding: [1, 2], trials: few}
   - {name: cover/transposed-4x4/99, transposed: true, input: [1, 32, 1, 17], filter: [32, 64, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/21, transposed: true, input: [1, 8, 4, 260], filter: [8, 3, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/18, input: [1, 35, 4, 8, 8], filter: [19, 35, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/70, input: [1, 8, 6, 7, 18], filter: [8, 8, 3, 3, 3]}
+  - {name: cover/3d-rare-depth/16, input: [1, 16, 8, 6, 18], filter: [32, 16, 1, 3, 3], stride: 2, pad: [0, 0, 1, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-size/7, transposed: true, input: [2, 130, 2, 2, 4], filter: [130, 16, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-size/8, transposed: true, input: [7, 16, 2, 2, 4], filter: [16, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/8-relu, transposed: true, input: [7, 16, 2, 2, 4], filter: [16, 32, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-depth/17, input: [1, 64, 4, 6, 16], filter: [64, 64, 1, 1, 1], stride: [1, 2, 2], trials: few}
   - {name: cover/3d-1x3x3/22, input: [1, 16, 9, 3, 34], filter: [12, 16, 1, 3, 3]}
   - {name: cover/transposed-3x3-stride/107, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3/71, input: [1, 16, 3, 4, 9], filter: [13, 16, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-rare-1d/37, transposed: true, input: [2, 32, 1, 20], filter: [32, 32, 1, 14], stride: [1, 7], pad: [0, 0, 4, 4], output_padding: [0, 1], bias: true}
+  - {name: cover/3d-rare-transposed-groups/9, transposed: true, input: [1, 16, 4, 5, 7], filter: [16, 4, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/46, transposed: true, input: [2, 32, 2, 4, 4], filter: [32, 32, 2, 2, 2], stride: 2, dilation: [1, 4, 1], pad: [0, 0, 2, 2, 0, 0], output_padding: [0, 1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/4, transposed: true, input: [1, 32, 4, 4, 4], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/47, transposed: true, input: [1, 128, 1, 1, 8], filter: [128, 64, 3, 1, 3], stride: [1, 2, 1], dilation: [1, 2, 1], groups: 4, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/108, transposed: true, input: [3, 5, 3, 18], filter: [5, 64, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/108-f32-output, transposed: true, input: [3, 5, 3, 18], filter: [5, 64, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-size/22, transposed: true, input: [2, 130, 2, 4], filter: [130, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/47, transposed: true, input: [2, 35, 3, 4, 4], filter: [35, 19, 2, 2, 2], stride: 2, dilation: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/18, input: [2, 16, 8, 4, 8], filter: [16, 16, 4, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-3x3/32, transposed: true, input: [1, 64, 1, 17], filter: [64, 64, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/20, input: [2, 16, 35, 2, 4], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/100, transposed: true, input: [2, 16, 4, 71], filter: [16, 3, 4, 4], stride: 2, pad: 1, output_padding: [1, 0]}
   - {name: cover/transposed-4x4/101, transposed: true, input: [1, 16, 1, 67], filter: [16, 32, 4, 4], stride: 2, trials: few}
+  - {name: cover/3d-rare-depth/19, input: [1, 16, 3, 8, 16], filter: [16, 16, 2, 3, 3], stride: [1, 2, 2], pad: 1, trials: few}
+  - {name: cover/3d-rare-geometry/87, input: [1, 64, 6, 6, 24], filter: [64, 64, 1, 1, 1], stride: [2, 2, 3], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/23, transposed: true, input: [1, 136, 2, 4], filter: [136, 144, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3/72, input: [1, 64, 6, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/72-relu, input: [1, 64, 6, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/48, transposed: true, input: [2, 16, 4, 5, 7], filter: [16, 16, 2, 2, 2], stride: 2, pad: 3, trials: few}
   - {name: cover/transposed-3x3-stride/109, transposed: true, input: [1, 32, 8, 8], filter: [32, 32, 3, 3], stride: 2, pad: [1, 0, 0, 0], bias: true}
+  - {name: cover/3d-rare-geometry/88, input: [1, 16, 10, 10, 18], filter: [16, 16, 2, 2, 2], stride: 2, pad: [1, 0, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/88-relu, input: [1, 16, 10, 10, 18], filter: [16, 16, 2, 2, 2], stride: 2, pad: [1, 0, 0, 0, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-filter/37, transposed: true, input: [1, 64, 4, 8], filter: [64, 32, 3, 3], stride: 3}
+  - {name: cover/3d-rare-size/21, input: [33, 5, 4, 4, 8], filter: [7, 5, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/110, transposed: true, input: [1, 16, 6, 71], filter: [16, 8, 3, 3], stride: 2, pad: [2, 2, 0, 1], output_padding: [0, 1], trials: few}
+  - {name: cover/3d-rare-size/22, input: [1, 272, 4, 3, 4], filter: [272, 1, 3, 3, 3], pad: 1, groups: 272, bias: true, trials: few}
   - {name: cover/transposed-mixed/51, transposed: true, input: [3, 64, 3, 6], filter: [64, 16, 3, 3], stride: 2, dilation: [1, 2], output_padding: [1, 0], groups: 4, trials: few}
+  - {name: cover/3d-rare-filter/24, input: [2, 16, 9, 2, 4], filter: [16, 16, 17, 1, 1], pad: [8, 8, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/24-relu, input: [2, 16, 9, 2, 4], filter: [16, 16, 17, 1, 1], pad: [8, 8, 0, 0, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/106, transposed: true, input: [2, 32, 4, 16], filter: [32, 32, 2, 2], stride: 2, bias: true}
+  - {name: cover/transposed-rare-size/24, transposed: true, input: [2, 16, 3, 128], filter: [16, 1, 4, 4], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/24-relu, transposed: true, input: [2, 16, 3, 128], filter: [16, 1, 4, 4], stride: 2, pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-size/23, input: [7, 32, 2, 3, 9], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/25, transposed: true, input: [1, 16, 4, 8], filter: [16, 130, 3, 3], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/3d-rare-size/24, input: [2, 16, 4, 4, 33], filter: [16, 16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-size/24-relu, input: [2, 16, 4, 4, 33], filter: [16, 16, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-filter/25, input: [1, 32, 8, 8, 16], filter: [16, 32, 4, 4, 4], stride: 4, bias: true}
   - {name: cover/3d-3x3x3/73, input: [1, 32, 5, 6, 3], filter: [64, 32, 3, 3, 3], bias: true}
+  - {name: cover/transposed-rare-geometry/59, transposed: true, input: [1, 32, 5, 4], filter: [32, 64, 4, 4], stride: 2, dilation: [1, 2], pad: [1, 1, 3, 3], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/3d-3x3x3/74, input: [3, 8, 6, 4, 5], filter: [8, 8, 3, 3, 3], pad: [0, 2, 1, 2, 1, 0], trials: few}
+  - {name: cover/transposed-rare-size/26, transposed: true, input: [1, 16, 2, 4], filter: [16, 528, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-1x1x1/29, input: [1, 48, 3, 6, 16], filter: [32, 48, 1, 1, 1], trials: few}
   - {name: cover/3d-3x1x1/26, input: [1, 64, 3, 3, 16], filter: [64, 64, 3, 1, 1], trials: few}
+  - {name: cover/3d-rare-geometry/89, input: [2, 16, 3, 2, 4], filter: [32, 16, 3, 3, 3], pad: [2, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/27, transposed: true, input: [1, 8, 2, 260], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/28, transposed: true, input: [65, 8, 2, 4], filter: [8, 8, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-rare-size/28-f32-output, transposed: true, input: [65, 8, 2, 4], filter: [8, 8, 4, 4], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/49, transposed: true, input: [2, 32, 2, 3, 4], filter: [32, 16, 3, 3, 3], stride: [2, 1, 1], pad: 1, output_padding: [1, 0, 0]}
+  - {name: cover/3d-rare-size/25, input: [2, 16, 67, 2, 4], filter: [16, 16, 1, 1, 1], bias: true}
+  - {name: cover/transposed-rare-geometry/60, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 4, 4], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/60-f32-output, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 4, 4], stride: 2, pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-depth/20, input: [1, 32, 6, 5, 9], filter: [16, 32, 1, 3, 3], stride: [2, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/26, input: [1, 19, 5, 3, 7], filter: [35, 19, 9, 1, 1], pad: [4, 4, 0, 0, 0, 0], trials: few}
+  - {name: cover/transposed-rare-filter/38, transposed: true, input: [1, 64, 4, 8], filter: [64, 32, 3, 3], stride: 4, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-size/29, transposed: true, input: [33, 16, 2, 4], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/13, input: [1, 3, 3, 8, 16], filter: [16, 3, 3, 7, 7], stride: [1, 2, 2], pad: [1, 1, 3, 3, 3, 3]}
+  - {name: cover/3d-rare-size/26, input: [2, 32, 2, 2, 4], filter: [72, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/39, transposed: true, input: [1, 16, 4, 8], filter: [16, 16, 9, 9], stride: 4, pad: 3, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/30, transposed: true, input: [2, 272, 2, 4], filter: [272, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/27, input: [1, 32, 3, 3, 4], filter: [64, 32, 3, 3, 1], pad: [1, 1, 1, 1, 0, 0], trials: few}
+  - {name: cover/3d-rare-size/27, input: [2, 64, 2, 4, 4], filter: [130, 64, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/40, transposed: true, input: [1, 32, 5, 4], filter: [32, 64, 16, 1], stride: [8, 1], pad: [4, 4, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/40-relu, transposed: true, input: [1, 32, 5, 4], filter: [32, 64, 16, 1], stride: [8, 1], pad: [4, 4, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/90, input: [2, 64, 3, 5, 8], filter: [32, 64, 1, 1, 1], dilation: [2, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/10, transposed: true, input: [2, 32, 3, 2, 4], filter: [32, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/3d-3x3x3-stride/21, input: [1, 32, 16, 4, 16], filter: [5, 32, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-rare-end/8, transposed: true, input: [2, 32, 4, 9], filter: [32, 32, 3, 3], dilation: 3, pad: 3, output_padding: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-end/8-relu, transposed: true, input: [2, 32, 4, 9], filter: [32, 32, 3, 3], dilation: 3, pad: 3, output_padding: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/102, transposed: true, input: [2, 8, 4, 67], filter: [8, 8, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/38, transposed: true, input: [2, 64, 1, 20], filter: [64, 64, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/91, input: [2, 16, 4, 8, 8], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: [1, 0, 1, 0, 1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/11, transposed: true, input: [1, 16, 4, 4, 8], filter: [16, 16, 5, 2, 2], stride: [1, 2, 2], pad: [2, 2, 0, 0, 0, 0], trials: few}
+  - {name: cover/3d-rare-end/19, input: [2, 16, 5, 8, 7], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/41, transposed: true, input: [1, 32, 4, 7], filter: [32, 32, 5, 5], pad: 2, trials: few}
+  - {name: cover/3d-rare-transposed-end/5, transposed: true, input: [2, 16, 3, 4, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-end/9, transposed: true, input: [1, 32, 4, 9], filter: [32, 64, 3, 3], stride: 2, dilation: 3, pad: 3, output_padding: 2, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/50, transposed: true, input: [2, 32, 3, 3, 8], filter: [32, 16, 2, 2, 2], stride: 2, pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/21, input: [2, 32, 12, 4, 4], filter: [64, 32, 2, 1, 1], stride: [3, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-tail/9, transposed: true, input: [2, 35, 4, 8], filter: [35, 19, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/51, transposed: true, input: [1, 32, 5, 4, 7], filter: [32, 16, 2, 2, 2], stride: 2, dilation: [4, 1, 1], pad: [2, 2, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/14, input: [2, 4, 8, 8, 16], filter: [16, 4, 7, 7, 7], stride: 4, pad: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/22, input: [2, 16, 6, 1, 63], filter: [8, 16, 3, 3, 3], stride: 2, pad: 1, bias: true}
+  - {name: cover/3d-rare-size/28, input: [4, 16, 4, 6, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/28-f32-output, input: [4, 16, 4, 6, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/92, input: [2, 16, 6, 8, 8], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [4, 1, 1], pad: [4, 4, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/92-f32-output, input: [2, 16, 6, 8, 8], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [4, 1, 1], pad: [4, 4, 1, 1, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-size/31, transposed: true, input: [1, 130, 3, 7], filter: [130, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-1x3x3/23, input: [1, 32, 1, 9, 6], filter: [17, 32, 1, 3, 3], pad: [1, 0, 2, 0, 2, 2], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/111, transposed: true, input: [1, 32, 1, 75], filter: [32, 32, 3, 3], stride: 2, pad: [1, 2, 2, 0], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/112, transposed: true, input: [1, 16, 4, 65], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/3d-rare-depth/22, input: [2, 16, 3, 3, 8], filter: [32, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/93, input: [1, 16, 5, 3, 7], filter: [16, 16, 3, 3, 3], dilation: [1, 2, 2], pad: [1, 1, 2, 2, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/12, transposed: true, input: [1, 32, 4, 2, 4], filter: [32, 16, 5, 3, 3], stride: [1, 2, 2], pad: [2, 2, 1, 1, 1, 1], output_padding: [0, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-depth/12-f32-output, transposed: true, input: [1, 32, 4, 2, 4], filter: [32, 16, 5, 3, 3], stride: [1, 2, 2], pad: [2, 2, 1, 1, 1, 1], output_padding: [0, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-size/29, input: [2, 16, 32, 4, 8], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/39, transposed: true, input: [2, 16, 1, 20], filter: [16, 16, 1, 64], stride: [1, 32], pad: [0, 0, 16, 16], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/9, transposed: true, input: [1, 32, 2, 18, 4], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-end/20, input: [1, 32, 10, 7, 9], filter: [16, 32, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/94, input: [2, 32, 8, 8, 16], filter: [16, 32, 3, 3, 3], stride: 4, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/32, transposed: true, input: [1, 16, 5, 33], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/33, transposed: true, input: [1, 16, 17, 17], filter: [16, 16, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/52, transposed: true, input: [1, 16, 5, 5, 4], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-depth/23, input: [1, 32, 8, 5, 4], filter: [16, 32, 2, 3, 3], stride: [2, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/10, transposed: true, input: [3, 16, 11, 2, 4], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/30, input: [2, 1, 4, 4, 8], filter: [528, 1, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-geometry/95, input: [1, 64, 4, 5, 7], filter: [64, 64, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/24, input: [1, 16, 12, 3, 9], filter: [16, 16, 4, 3, 3], stride: [4, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/24-relu, input: [1, 16, 12, 3, 9], filter: [16, 16, 4, 3, 3], stride: [4, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-stem/15, input: [2, 3, 4, 28, 56], filter: [16, 3, 2, 14, 14], stride: [2, 14, 14], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/28, input: [2, 32, 6, 10, 16], filter: [16, 32, 2, 2, 2], stride: 2, dilation: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/28-f32-output, input: [2, 32, 6, 10, 16], filter: [16, 32, 2, 2, 2], stride: 2, dilation: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/53, transposed: true, input: [2, 16, 3, 2, 4], filter: [16, 16, 4, 4, 4], stride: [1, 2, 1], pad: [2, 2, 1, 1, 2, 2], bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/61, transposed: true, input: [2, 32, 5, 9], filter: [32, 16, 4, 4], stride: [1, 2], pad: [2, 2, 1, 1], bias: true}
   - {name: cover/3d-3x3x3/75, input: [1, 8, 6, 6, 15], filter: [16, 8, 3, 3, 3], trials: few}
+  - {name: cover/transposed-rare-size/34, transposed: true, input: [1, 8, 260, 4], filter: [8, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-stem/16, input: [1, 4, 6, 6, 8], filter: [16, 4, 7, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/35, transposed: true, input: [2, 16, 5, 4], filter: [16, 72, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/31, input: [1, 8, 35, 3, 4], filter: [8, 8, 3, 3, 3], dilation: 2, pad: 2, trials: few}
   - {name: cover/3d-3x3x3/76, input: [2, 17, 9, 5, 16], filter: [1, 17, 3, 3, 3], pad: 1}
   - {name: cover/3d-3x3x3/76-f32-output, input: [2, 17, 9, 5, 16], filter: [1, 17, 3, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-end/10, transposed: true, input: [1, 16, 5, 9], filter: [16, 16, 8, 8], stride: 4, pad: 2, output_padding: [1, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/54, transposed: true, input: [1, 32, 3, 2, 4], filter: [32, 16, 4, 4, 4], stride: 2, pad: [3, 0, 1, 1, 1, 1], output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/3d-1x3x3/24, input: [2, 32, 5, 3, 6], filter: [64, 32, 1, 3, 3], bias: true, trials: few}
   - {name: cover/3d-1x3x3/24-relu, input: [2, 32, 5, 3, 6], filter: [64, 32, 1, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-size/11, transposed: true, input: [17, 16, 2, 2, 4], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/32, input: [7, 16, 2, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-size/33, input: [2, 16, 7, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/12, transposed: true, input: [2, 16, 7, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/12-f32-output, transposed: true, input: [2, 16, 7, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-geometry/62, transposed: true, input: [1, 64, 4, 9], filter: [64, 64, 2, 2], stride: 4, output_padding: 2, trials: few}
   - {name: cover/3d-transposed-2x2x2/25, transposed: true, input: [1, 2, 6, 3, 64], filter: [2, 12, 2, 2, 2], stride: 2, output_padding: [0, 0, 1]}
+  - {name: cover/3d-rare-transposed-depth/13, transposed: true, input: [2, 16, 4, 2, 4], filter: [16, 16, 3, 4, 4], stride: [1, 2, 2], pad: 1, bias: true}
+  - {name: cover/3d-rare-geometry/96, input: [2, 16, 2, 8, 7], filter: [16, 16, 3, 3, 3], stride: [1, 2, 1], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/29, input: [2, 16, 2, 4, 4], filter: [16, 16, 1, 7, 7], pad: [0, 0, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/63, transposed: true, input: [2, 64, 3, 4], filter: [64, 32, 4, 4], stride: 2, pad: [2, 1, 2, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x1x1/27, input: [2, 20, 5, 1, 16], filter: [64, 20, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/103, transposed: true, input: [1, 64, 3, 8], filter: [64, 32, 4, 4], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/3d-rare-depth/25, input: [2, 16, 9, 3, 9], filter: [16, 16, 2, 3, 3], stride: [3, 1, 1], pad: [0, 0, 1, 1, 1, 1]}
+  - {name: cover/transposed-rare-1d/40, transposed: true, input: [1, 16, 1, 35], filter: [16, 32, 1, 40], stride: [1, 20], pad: [0, 0, 10, 10], trials: few}
+  - {name: cover/transposed-rare-1d/40-relu, transposed: true, input: [1, 16, 1, 35], filter: [16, 32, 1, 40], stride: [1, 20], pad: [0, 0, 10, 10], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-groups/12, input: [1, 130, 8, 6, 14], filter: [65, 2, 3, 3, 3], stride: 2, pad: 1, groups: 65, bias: true, trials: few}
+  - {name: cover/3d-rare-groups/12-f32-output, input: [1, 130, 8, 6, 14], filter: [65, 2, 3, 3, 3], stride: 2, pad: 1, groups: 65, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-size/36, transposed: true, input: [1, 32, 4, 70], filter: [32, 64, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/55, transposed: true, input: [2, 16, 5, 4, 7], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/42, transposed: true, input: [2, 16, 4, 8], filter: [16, 16, 7, 7], stride: 2, pad: 3, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-size/34, input: [2, 16, 7, 4, 8], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: 1, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/56, transposed: true, input: [1, 32, 2, 4, 7], filter: [32, 16, 3, 3, 3], stride: 2, pad: [2, 0, 2, 0, 2, 0], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/56-relu, transposed: true, input: [1, 32, 2, 4, 7], filter: [32, 16, 3, 3, 3], stride: 2, pad: [2, 0, 2, 0, 2, 0], output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-depth/26, input: [1, 16, 4, 8, 14], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/64, transposed: true, input: [2, 64, 5, 4], filter: [64, 32, 3, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/10, transposed: true, input: [1, 128, 3, 3, 8], filter: [128, 4, 2, 2, 2], stride: 2, groups: 32, trials: few}
+  - {name: cover/transposed-rare-size/37, transposed: true, input: [2, 72, 3, 7], filter: [72, 16, 4, 4], stride: 2, pad: 1, bias: true}
+  - {name: cover/3d-rare-transposed-geometry/57, transposed: true, input: [2, 32, 2, 3, 7], filter: [32, 32, 2, 2, 2], stride: 2, pad: [1, 0, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/26, transposed: true, input: [3, 128, 1, 4, 1], filter: [128, 64, 2, 2, 2], stride: 2, output_padding: [0, 1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/6, transposed: true, input: [2, 16, 2, 4, 7], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/41, transposed: true, input: [2, 16, 1, 35], filter: [16, 16, 1, 40], stride: [1, 20], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/97, input: [1, 32, 12, 12, 28], filter: [64, 32, 1, 1, 1], stride: 4}
+  - {name: cover/transposed-rare-filter/43, transposed: true, input: [1, 16, 5, 8], filter: [16, 16, 9, 9], stride: 2, pad: 4, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/35, input: [1, 16, 67, 3, 8], filter: [1, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/36, input: [1, 1, 4, 5, 7], filter: [130, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/23, input: [1, 19, 10, 11, 33], filter: [3, 19, 3, 3, 3], stride: 2, trials: few}
   - {name: cover/3d-1x3x3/25, input: [2, 16, 2, 7, 10], filter: [32, 16, 1, 3, 3]}
+  - {name: cover/3d-rare-depth/27, input: [1, 32, 3, 10, 18], filter: [32, 32, 5, 1, 1], stride: [1, 2, 2], pad: [2, 2, 0, 0, 0, 0], trials: few}
+  - {name: cover/3d-rare-stem/17, input: [2, 1, 6, 6, 8], filter: [16, 1, 9, 9, 9], stride: 2, pad: 4, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/18, input: [2, 3, 8, 16, 28], filter: [32, 3, 4, 4, 4], stride: 4, bias: true, trials: few}
   - {name: cover/3d-3x3x3/77, input: [2, 8, 3, 5, 15], filter: [8, 8, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-transposed-depth/14, transposed: true, input: [2, 32, 3, 3, 9], filter: [32, 32, 1, 2, 2], stride: [1, 2, 2], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/44, transposed: true, input: [1, 32, 5, 9], filter: [32, 16, 6, 6], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/44-f32-output, transposed: true, input: [1, 32, 5, 9], filter: [32, 16, 6, 6], stride: 2, pad: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-1x3x3/26, input: [2, 3, 3, 5, 15], filter: [48, 3, 1, 3, 3], pad: [0, 1, 0, 0, 2, 1], trials: few}
+  - {name: cover/3d-rare-stem/19, input: [2, 3, 3, 6, 8], filter: [16, 3, 5, 7, 7], stride: [1, 2, 2], pad: [2, 2, 3, 3, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-3x3/33, transposed: true, input: [1, 20, 4, 66], filter: [20, 16, 3, 3], pad: [2, 2, 0, 1], trials: few}
+  - {name: cover/3d-rare-size/37, input: [33, 32, 2, 2, 4], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32}
+  - {name: cover/3d-rare-geometry/98, input: [1, 16, 8, 8, 14], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/99, input: [2, 32, 5, 5, 18], filter: [32, 32, 1, 1, 1], stride: [1, 1, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/30, input: [2, 5, 17, 5, 4], filter: [7, 5, 33, 1, 1], pad: [16, 16, 0, 0, 0, 0], trials: few}
+  - {name: cover/3d-rare-geometry/100, input: [2, 64, 5, 6, 9], filter: [32, 64, 1, 1, 1], stride: [1, 2, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/20, transposed: true, input: [1, 64, 1, 2, 4], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/20, input: [1, 4, 8, 6, 18], filter: [64, 4, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-end/21, input: [1, 32, 12, 9, 13], filter: [16, 32, 3, 3, 3], stride: 3, bias: true, trials: few}
   - {name: cover/3d-3x3x3/78, input: [1, 32, 1, 1, 16], filter: [64, 32, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/101, input: [1, 32, 2, 2, 4], filter: [16, 32, 3, 3, 3], pad: [4, 4, 1, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-depth/15, transposed: true, input: [1, 32, 4, 3, 8], filter: [32, 16, 1, 4, 4], stride: 2, pad: [0, 0, 1, 1, 1, 1], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-size/38, input: [7, 3, 8, 10, 14], filter: [8, 3, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-stem/21, input: [2, 3, 3, 3, 4], filter: [32, 3, 5, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/58, transposed: true, input: [2, 16, 5, 4, 4], filter: [16, 32, 2, 2, 2], stride: 2, dilation: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/102, input: [1, 64, 3, 2, 4], filter: [64, 32, 3, 3, 3], pad: [0, 1, 1, 1, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/38, transposed: true, input: [1, 2, 67, 8], filter: [2, 32, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/104, transposed: true, input: [2, 10, 8, 19], filter: [10, 16, 4, 4], stride: 2, pad: [3, 2, 2, 3], output_padding: [0, 1], trials: few}
   - {name: cover/transposed-4x4/104-relu, transposed: true, input: [2, 10, 8, 19], filter: [10, 16, 4, 4], stride: 2, pad: [3, 2, 2, 3], output_padding: [0, 1], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-size/39, input: [1, 130, 2, 2, 4], filter: [16, 130, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-mixed/52, transposed: true, input: [1, 80, 4, 65], filter: [80, 16, 1, 1], stride: 2, output_padding: 1, groups: 2}
+  - {name: cover/3d-rare-size/40, input: [4, 32, 2, 2, 4], filter: [16, 32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-size/40-relu, input: [4, 32, 2, 2, 4], filter: [16, 32, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/59, transposed: true, input: [2, 16, 5, 5, 7], filter: [16, 16, 2, 2, 2], stride: 2, pad: [3, 3, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/22, input: [1, 3, 4, 32, 64], filter: [32, 3, 2, 16, 16], stride: [2, 16, 16], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/23, input: [1, 3, 16, 16, 32], filter: [32, 3, 8, 8, 8], stride: 8, trials: few}
+  - {name: cover/3d-rare-geometry/103, input: [2, 32, 2, 4, 6], filter: [16, 32, 3, 3, 3], pad: [2, 2, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-end/22, input: [1, 16, 7, 11, 9], filter: [32, 16, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/24, input: [2, 1, 4, 42, 126], filter: [16, 1, 2, 14, 14], stride: [2, 14, 14], trials: few}
+  - {name: cover/3d-rare-stem/24-relu, input: [2, 1, 4, 42, 126], filter: [16, 1, 2, 14, 14], stride: [2, 14, 14], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-stem/25, input: [2, 1, 8, 12, 28], filter: [32, 1, 3, 7, 7], stride: [2, 4, 4], pad: [1, 1, 3, 3, 3, 3], bias: true}
   - {name: cover/transposed-2x2/107, transposed: true, input: [3, 64, 4, 4], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-geometry/104, input: [2, 16, 2, 2, 2], filter: [16, 16, 3, 3, 3], pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/104-relu, input: [2, 16, 2, 2, 2], filter: [16, 16, 3, 3, 3], pad: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/105, input: [1, 32, 2, 2, 2], filter: [32, 16, 3, 3, 3], pad: 2, groups: 2, trials: few}
+  - {name: cover/3d-rare-geometry/106, input: [2, 16, 2, 2, 2], filter: [16, 16, 3, 3, 3], stride: 2, pad: 4, bias: true, trials: few}
+  - {name: cover/3d-rare-size/41, input: [2, 32, 7, 5, 8], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/12, transposed: true, input: [2, 128, 5, 7], filter: [128, 4, 4, 4], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/12-f32-output, transposed: true, input: [2, 128, 5, 7], filter: [128, 4, 4, 4], stride: 2, pad: 1, groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/108, transposed: true, input: [2, 16, 4, 70], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/108-f32-output, transposed: true, input: [2, 16, 4, 70], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-filter/31, input: [1, 32, 2, 3, 4], filter: [16, 32, 3, 5, 5], pad: [1, 1, 2, 2, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-size/42, input: [1, 32, 8, 8, 8], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/28, input: [2, 16, 8, 6, 14], filter: [16, 16, 2, 3, 3], stride: 2, pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/28-f32-output, input: [2, 16, 8, 6, 14], filter: [16, 16, 2, 3, 3], stride: 2, pad: [0, 0, 1, 1, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-size/43, input: [1, 16, 16, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/107, input: [1, 16, 4, 4, 8], filter: [16, 16, 3, 3, 3], dilation: 3, pad: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/108, input: [1, 32, 4, 4, 4], filter: [32, 16, 3, 3, 3], dilation: 3, pad: 3, groups: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/108-f32-output, input: [1, 32, 4, 4, 4], filter: [32, 16, 3, 3, 3], dilation: 3, pad: 3, groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-size/39, transposed: true, input: [1, 528, 3, 7], filter: [528, 16, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-2x2/109, transposed: true, input: [2, 7, 4, 70], filter: [7, 32, 2, 2], stride: 2, bias: true}
+  - {name: cover/transposed-rare-end/11, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 4, 4], stride: 4, output_padding: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/109, input: [1, 64, 4, 6, 16], filter: [32, 64, 2, 2, 2], stride: 2, pad: [1, 0, 1, 0, 1, 0], bias: true}
+  - {name: cover/transposed-rare-filter/45, transposed: true, input: [2, 35, 3, 9], filter: [35, 19, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/44, input: [1, 16, 2, 2, 4], filter: [130, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/44-f32-output, input: [1, 16, 2, 2, 4], filter: [130, 16, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-filter/32, input: [2, 16, 4, 5, 4], filter: [16, 1, 7, 7, 7], pad: 3, groups: 16, trials: few}
+  - {name: cover/3d-rare-geometry/110, input: [2, 32, 4, 4, 8], filter: [32, 32, 3, 3, 3], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/60, transposed: true, input: [2, 32, 2, 2, 4], filter: [32, 32, 3, 3, 3], stride: 2, dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/60-f32-output, transposed: true, input: [2, 32, 2, 2, 4], filter: [32, 32, 3, 3, 3], stride: 2, dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-end/23, input: [2, 32, 4, 4, 8], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-geometry/111, input: [2, 16, 3, 5, 9], filter: [16, 16, 3, 3, 3], pad: [1, 0, 1, 0, 1, 0], trials: few}
+  - {name: cover/3d-rare-size/45, input: [1, 32, 260, 1, 2], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/7, transposed: true, input: [2, 16, 4, 4, 4], filter: [16, 16, 3, 3, 3], dilation: 3, pad: 3, output_padding: [1, 1, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/8, transposed: true, input: [2, 32, 2, 4, 4], filter: [32, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/8-relu, transposed: true, input: [2, 32, 2, 4, 4], filter: [32, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 1, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/79, input: [1, 32, 3, 10, 10], filter: [16, 32, 3, 3, 3], bias: true}
   - {name: cover/3d-mixed/53, input: [2, 22, 1, 8, 104], filter: [22, 1, 3, 7, 7], stride: [1, 3, 3], dilation: [1, 2, 1], pad: [1, 1, 6, 6, 3, 3], groups: 22, trials: few}
+  - {name: cover/3d-rare-size/46, input: [1, 528, 4, 3, 7], filter: [16, 528, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-depthwise/28, input: [2, 128, 2, 4, 9], filter: [128, 1, 3, 3, 3], pad: 1, groups: 128}
   - {name: cover/3d-depthwise/28-f32-output, input: [2, 128, 2, 4, 9], filter: [128, 1, 3, 3, 3], pad: 1, groups: 128, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-end/9, transposed: true, input: [2, 16, 4, 4, 4], filter: [16, 16, 3, 3, 3], dilation: 3, pad: 3, output_padding: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/47, input: [1, 16, 4, 134, 8], filter: [32, 16, 1, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/21, transposed: true, input: [1, 32, 5, 3, 8], filter: [32, 8, 3, 3, 3], stride: 2, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-size/48, input: [2, 16, 2, 17, 17], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/13, transposed: true, input: [1, 72, 3, 4, 9], filter: [72, 1, 4, 4, 4], stride: 2, pad: 1, groups: 72, bias: true}
+  - {name: cover/3d-rare-size/49, input: [1, 16, 2, 2, 33], filter: [16, 16, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/3d-rare-stem/26, input: [1, 1, 5, 8, 18], filter: [32, 1, 3, 7, 7], stride: [1, 2, 2], pad: [1, 1, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/61, transposed: true, input: [2, 32, 2, 2, 4], filter: [32, 32, 3, 3, 3], stride: 2, pad: [0, 0, 1, 1, 1, 1], output_padding: 1, bias: true}
+  - {name: cover/3d-rare-transposed-geometry/62, transposed: true, input: [2, 32, 2, 4, 4], filter: [32, 16, 3, 3, 3], stride: 2, pad: [0, 1, 1, 1, 1, 1], output_padding: [0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/112, input: [1, 8, 2, 2, 2], filter: [8, 8, 3, 3, 3], pad: 4, trials: few}
+  - {name: cover/transposed-rare-size/40, transposed: true, input: [1, 32, 3, 8], filter: [32, 72, 4, 4], stride: 2, pad: 1, groups: 2, trials: few}
+  - {name: cover/transposed-rare-size/40-relu, transposed: true, input: [1, 32, 3, 8], filter: [32, 72, 4, 4], stride: 2, pad: 1, groups: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-depth/16, transposed: true, input: [2, 16, 4, 3, 8], filter: [16, 16, 4, 2, 2], stride: 2, pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/63, transposed: true, input: [2, 16, 4, 1, 7], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-mixed/54, input: [1, 48, 3, 1, 63], filter: [8, 48, 3, 5, 5], stride: [3, 2, 2], dilation: [1, 3, 3], pad: [1, 1, 6, 6, 6, 6], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/17, transposed: true, input: [1, 16, 4, 3, 8], filter: [16, 16, 4, 3, 3], stride: 2, pad: 1, output_padding: [0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/29, input: [1, 64, 6, 10, 14], filter: [32, 64, 3, 1, 1], stride: 2, pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/105, transposed: true, input: [1, 64, 1, 14], filter: [64, 64, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-rare-transposed-geometry/64, transposed: true, input: [1, 16, 5, 3, 7], filter: [16, 16, 3, 3, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/14, transposed: true, input: [1, 16, 2, 2, 4], filter: [16, 130, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/113, input: [1, 16, 3, 5, 9], filter: [16, 16, 3, 3, 3], pad: [2, 0, 2, 0, 2, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-size/50, input: [1, 8, 8, 8, 8], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/18, transposed: true, input: [1, 32, 3, 4, 9], filter: [32, 16, 1, 4, 4], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-depth/19, transposed: true, input: [2, 16, 4, 3, 7], filter: [16, 16, 2, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: 1, trials: few}
+  - {name: cover/3d-rare-end/24, input: [2, 32, 4, 7, 16], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-end/24-relu, input: [2, 32, 4, 7, 16], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/114, input: [1, 16, 7, 3, 9], filter: [16, 16, 3, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-end/25, input: [2, 32, 5, 6, 9], filter: [32, 32, 3, 3, 3], stride: 2, bias: true}
   - {name: cover/transposed-2x2/110, transposed: true, input: [1, 64, 4, 13], filter: [64, 64, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/27, input: [1, 3, 8, 16, 28], filter: [16, 3, 7, 7, 7], stride: 4, pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/51, input: [1, 16, 17, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-rare-size/41, transposed: true, input: [1, 16, 3, 70], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-end/12, transposed: true, input: [2, 16, 3, 9], filter: [16, 16, 8, 8], stride: 4, pad: 2, output_padding: 3, bias: true, trials: few}
+  - {name: cover/transposed-rare-end/12-f32-output, transposed: true, input: [2, 16, 3, 9], filter: [16, 16, 8, 8], stride: 4, pad: 2, output_padding: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-size/52, input: [1, 8, 260, 1, 2], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/42, transposed: true, input: [1, 16, 67, 9], filter: [16, 16, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/115, input: [2, 32, 3, 6, 10], filter: [16, 32, 1, 3, 3], bias: true, trials: few}
   - {name: cover/3d-3x1x1/28, input: [1, 64, 3, 2, 16], filter: [32, 64, 3, 1, 1], pad: [0, 2, 0, 1, 0, 0], bias: true}
   - {name: cover/3d-3x1x1/28-f32-output, input: [1, 64, 3, 2, 16], filter: [32, 64, 3, 1, 1], pad: [0, 2, 0, 1, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-transposed-mixed/48, transposed: true, input: [2, 64, 3, 2, 3], filter: [64, 64, 2, 3, 1], stride: [1, 1, 2], dilation: [1, 2, 2], trials: few}
+  - {name: cover/3d-rare-depth/30, input: [1, 16, 8, 8, 16], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-3x3x3-stride/24, input: [1, 32, 9, 13, 1], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/24-relu, input: [1, 32, 9, 13, 1], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-transposed-3x3x3/22, transposed: true, input: [1, 35, 2, 2, 15], filter: [35, 16, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-rare-size/53, input: [1, 72, 2, 2, 4], filter: [32, 72, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/10, transposed: true, input: [1, 16, 4, 4, 8], filter: [16, 16, 3, 3, 3], stride: 2, dilation: 3, pad: 3, output_padding: [1, 1, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/28, input: [1, 3, 10, 6, 8], filter: [16, 3, 7, 7, 7], stride: 2, pad: [2, 3, 2, 3, 2, 3], trials: few}
+  - {name: cover/3d-rare-stem/28-f32-output, input: [1, 3, 10, 6, 8], filter: [16, 3, 7, 7, 7], stride: 2, pad: [2, 3, 2, 3, 2, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-filter/33, input: [2, 16, 6, 9, 27], filter: [16, 16, 3, 3, 3], stride: 3, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/65, transposed: true, input: [1, 16, 5, 4, 7], filter: [16, 16, 3, 3, 3], pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/116, input: [1, 32, 5, 5, 8], filter: [16, 32, 1, 3, 3], dilation: [1, 2, 2], pad: [0, 0, 2, 2, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-size/54, input: [33, 8, 2, 2, 4], filter: [8, 8, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-transposed-size/15, transposed: true, input: [33, 8, 2, 2, 4], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/117, input: [2, 32, 8, 5, 7], filter: [64, 32, 1, 1, 1], stride: [2, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/43, transposed: true, input: [17, 32, 5, 4], filter: [32, 16, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-geometry/118, input: [1, 32, 3, 3, 4], filter: [32, 32, 3, 3, 3], dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/31, input: [1, 32, 3, 3, 4], filter: [32, 32, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/65, transposed: true, input: [2, 32, 5, 9], filter: [32, 16, 4, 4], stride: 4, groups: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/49, transposed: true, input: [2, 32, 1, 4, 16], filter: [32, 1, 3, 7, 7], stride: [1, 1, 2], dilation: [2, 1, 2], groups: 16}
+  - {name: cover/3d-rare-transposed-size/16, transposed: true, input: [1, 8, 2, 2, 260], filter: [8, 8, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/17, transposed: true, input: [1, 8, 130, 2, 4], filter: [8, 8, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/55, input: [1, 8, 2, 67, 4], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/56, input: [1, 8, 67, 2, 4], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/56-relu, input: [1, 8, 67, 2, 4], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-stem/29, input: [1, 3, 32, 16, 32], filter: [16, 3, 16, 16, 16], stride: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/18, transposed: true, input: [1, 16, 2, 2, 33], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/57, input: [2, 16, 2, 2, 4], filter: [72, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/19, transposed: true, input: [2, 72, 2, 2, 4], filter: [72, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/10, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 16, 5, 5, 5], stride: 2, pad: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/25, input: [2, 16, 3, 12, 31], filter: [10, 16, 3, 3, 3], stride: 2, pad: [1, 0, 2, 0, 1, 2], bias: true}
+  - {name: cover/3d-rare-size/58, input: [7, 16, 4, 5, 9], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-size/59, input: [1, 8, 8, 16, 16], filter: [8, 8, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/34, input: [1, 32, 4, 4, 8], filter: [16, 32, 5, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/60, input: [2, 72, 2, 4, 8], filter: [16, 72, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/60-f32-output, input: [2, 72, 2, 4, 8], filter: [16, 72, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-size/44, transposed: true, input: [1, 32, 5, 70], filter: [32, 16, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/44-f32-output, transposed: true, input: [1, 32, 5, 70], filter: [32, 16, 2, 2], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/66, transposed: true, input: [2, 16, 5, 5, 7], filter: [16, 16, 2, 2, 2], stride: 2, dilation: [2, 1, 1], pad: [1, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-size/61, input: [1, 16, 2, 18, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/3d-rare-transposed-geometry/67, transposed: true, input: [1, 32, 2, 4, 9], filter: [32, 16, 3, 3, 3], stride: [1, 1, 2], pad: 1, output_padding: [0, 0, 1], trials: few}
+  - {name: cover/3d-rare-transposed-depth/20, transposed: true, input: [1, 16, 4, 4, 7], filter: [16, 16, 2, 4, 4], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/119, input: [1, 32, 10, 6, 14], filter: [32, 32, 2, 2, 2], stride: 2, dilation: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/120, input: [1, 16, 6, 10, 18], filter: [16, 16, 3, 3, 3], stride: 2, dilation: 2, pad: 2, trials: few}
+  - {name: cover/3d-rare-geometry/120-relu, input: [1, 16, 6, 10, 18], filter: [16, 16, 3, 3, 3], stride: 2, dilation: 2, pad: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/121, input: [1, 16, 2, 8, 18], filter: [16, 16, 3, 3, 3], stride: 2, pad: [4, 4, 1, 1, 1, 1]}
+  - {name: cover/3d-rare-depth/32, input: [1, 64, 12, 10, 8], filter: [64, 64, 2, 1, 1], stride: [3, 2, 2], trials: few}
+  - {name: cover/transposed-rare-size/45, transposed: true, input: [2, 16, 3, 4], filter: [16, 528, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/42, transposed: true, input: [1, 32, 1, 20], filter: [32, 64, 1, 24], stride: [1, 12], pad: [0, 0, 0, 12], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/30, input: [1, 4, 4, 6, 8], filter: [16, 4, 7, 7, 7], stride: [1, 2, 2], pad: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/31, input: [1, 3, 4, 4, 4], filter: [16, 3, 7, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/68, transposed: true, input: [2, 64, 3, 3, 9], filter: [64, 1, 4, 4, 4], stride: 2, pad: [3, 3, 0, 0, 0, 0], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-depth/33, input: [2, 16, 2, 4, 9], filter: [16, 16, 2, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-size/62, input: [1, 16, 2, 2, 70], filter: [16, 8, 3, 3, 3], pad: 1, groups: 2, trials: few}
+  - {name: cover/3d-rare-transposed-depth/21, transposed: true, input: [2, 16, 4, 5, 9], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/11, transposed: true, input: [2, 16, 3, 4, 7], filter: [16, 1, 4, 4, 4], stride: 4, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/122, input: [2, 20, 5, 4, 4], filter: [12, 20, 3, 3, 3], dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/113, transposed: true, input: [2, 32, 4, 13], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/106, transposed: true, input: [1, 64, 4, 4], filter: [64, 64, 4, 4], stride: 2, pad: 1, output_padding: [1, 0]}
+  - {name: cover/3d-rare-transposed-geometry/69, transposed: true, input: [1, 16, 3, 3, 7], filter: [16, 16, 4, 4, 4], stride: 2, pad: [2, 1, 2, 1, 2, 1], output_padding: 1, trials: few}
+  - {name: cover/3d-rare-stem/32, input: [2, 2, 6, 6, 14], filter: [32, 2, 5, 5, 5], stride: 2, pad: 2, trials: few}
   - {name: cover/transposed-3x3-stride/114, transposed: true, input: [1, 64, 7, 4], filter: [64, 64, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/22, transposed: true, input: [2, 16, 3, 3, 7], filter: [16, 16, 2, 4, 4], stride: [1, 2, 2], pad: 1, trials: few}
   - {name: cover/transposed-4x4/107, transposed: true, input: [1, 128, 4, 4], filter: [128, 32, 4, 4], stride: 2, pad: [2, 1, 1, 0], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/70, transposed: true, input: [1, 16, 5, 4, 7], filter: [16, 16, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/108, transposed: true, input: [1, 32, 2, 16], filter: [32, 64, 4, 4], stride: 2, pad: [0, 2, 3, 2], output_padding: [0, 1], trials: few}
   - {name: cover/transposed-4x4/108-f32-output, transposed: true, input: [1, 32, 2, 16], filter: [32, 64, 4, 4], stride: 2, pad: [0, 2, 3, 2], output_padding: [0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-geometry/66, transposed: true, input: [2, 64, 4, 4], filter: [64, 32, 4, 4], stride: 2, dilation: 3, pad: 4, trials: few}
+  - {name: cover/transposed-rare-geometry/67, transposed: true, input: [1, 64, 4, 8], filter: [64, 32, 4, 4], stride: 2, dilation: [4, 1], pad: [6, 6, 1, 1], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/23, transposed: true, input: [2, 16, 4, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/11, transposed: true, input: [1, 16, 4, 4, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/46, transposed: true, input: [2, 272, 3, 8], filter: [272, 16, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-4x4/109, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 4, 4], stride: 2, bias: true}
+  - {name: cover/3d-rare-size/63, input: [1, 8, 2, 17, 17], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/64, input: [1, 16, 5, 3, 4], filter: [272, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], trials: few}
+  - {name: cover/transposed-rare-size/47, transposed: true, input: [1, 32, 4, 4], filter: [32, 130, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/123, input: [2, 32, 8, 8, 14], filter: [32, 32, 3, 1, 1], stride: 2, dilation: 2, pad: [2, 2, 0, 0, 0, 0], trials: few}
+  - {name: cover/3d-rare-size/65, input: [7, 32, 2, 2, 4], filter: [32, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/43, transposed: true, input: [1, 8, 1, 35], filter: [8, 8, 1, 400], stride: [1, 160], pad: [0, 0, 120, 120], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/44, transposed: true, input: [1, 8, 1, 35], filter: [8, 8, 1, 400], stride: [1, 160], pad: [0, 0, 120, 120], trials: few}
+  - {name: cover/transposed-rare-1d/44-f32-output, transposed: true, input: [1, 8, 1, 35], filter: [8, 8, 1, 400], stride: [1, 160], pad: [0, 0, 120, 120], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-filter/12, transposed: true, input: [1, 16, 5, 3, 8], filter: [16, 16, 3, 3, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/12-f32-output, transposed: true, input: [1, 16, 5, 3, 8], filter: [16, 16, 3, 3, 3], stride: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-mixed/55, input: [1, 64, 4, 6, 132], filter: [64, 1, 4, 3, 3], stride: [2, 4, 4], dilation: [1, 1, 2], groups: 64}
+  - {name: cover/3d-rare-depth/34, input: [2, 32, 3, 2, 4], filter: [16, 32, 5, 3, 3], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/12, transposed: true, input: [2, 16, 2, 5, 9], filter: [16, 32, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/12-f32-output, transposed: true, input: [2, 16, 2, 5, 9], filter: [16, 32, 2, 2, 2], stride: 2, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-size/20, transposed: true, input: [1, 8, 8, 8, 8], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/27, transposed: true, input: [1, 32, 8, 1, 14], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/48, transposed: true, input: [7, 64, 4, 4], filter: [64, 32, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/21, transposed: true, input: [1, 16, 2, 18, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-size/66, input: [1, 16, 36, 4, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/67, input: [2, 16, 18, 3, 9], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], trials: few}
+  - {name: cover/transposed-rare-filter/46, transposed: true, input: [2, 16, 2, 4], filter: [16, 16, 16, 16], stride: 8, pad: 4, bias: true, trials: few}
   - {name: cover/transposed-4x4/110, transposed: true, input: [1, 32, 4, 16], filter: [32, 32, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/124, input: [1, 32, 5, 4, 4], filter: [16, 32, 3, 3, 3], dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/124-f32-output, input: [1, 32, 5, 4, 4], filter: [16, 32, 3, 3, 3], dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-end/26, input: [1, 16, 16, 9, 24], filter: [16, 16, 3, 3, 3], stride: 3, trials: few}
+  - {name: cover/3d-rare-filter/35, input: [1, 32, 5, 5, 9], filter: [16, 32, 9, 1, 1], pad: [4, 4, 0, 0, 0, 0], trials: few}
+  - {name: cover/3d-rare-filter/36, input: [2, 32, 3, 3, 7], filter: [16, 32, 2, 2, 2], pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/80, input: [1, 96, 3, 3, 15], filter: [32, 96, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/35, input: [2, 32, 3, 4, 8], filter: [16, 32, 5, 3, 3], stride: [1, 2, 2], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/37, input: [2, 32, 5, 4, 9], filter: [32, 1, 3, 5, 5], pad: [1, 1, 2, 2, 2, 2], groups: 32, bias: true}
+  - {name: cover/3d-rare-size/68, input: [3, 32, 11, 3, 7], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/22, transposed: true, input: [1, 272, 2, 3, 7], filter: [272, 3, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/125, input: [2, 16, 5, 2, 4], filter: [32, 16, 3, 3, 3], dilation: [4, 1, 1], pad: [4, 4, 1, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-size/69, input: [1, 16, 5, 4, 70], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, trials: few}
+  - {name: cover/3d-rare-filter/38, input: [1, 16, 3, 3, 4], filter: [16, 16, 5, 5, 5], pad: 2, trials: few}
+  - {name: cover/transposed-rare-size/49, transposed: true, input: [1, 16, 2, 4], filter: [16, 528, 4, 4], stride: 2, pad: 1, bias: true}
+  - {name: cover/transposed-rare-size/50, transposed: true, input: [1, 528, 2, 4], filter: [528, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/70, input: [1, 130, 4, 4, 8], filter: [64, 130, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/13, transposed: true, input: [2, 32, 3, 4, 9], filter: [32, 16, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true}
+  - {name: cover/3d-rare-geometry/126, input: [2, 16, 4, 5, 4], filter: [16, 16, 3, 3, 3], dilation: [1, 4, 1], pad: [1, 1, 4, 4, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-size/71, input: [1, 16, 260, 1, 2], filter: [32, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/36, input: [2, 64, 2, 10, 14], filter: [32, 64, 2, 1, 1], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/23, transposed: true, input: [1, 32, 5, 1, 16], filter: [32, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/39, input: [2, 3, 10, 8, 18], filter: [8, 3, 5, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/23, transposed: true, input: [1, 8, 67, 2, 4], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/127, input: [2, 16, 3, 3, 9], filter: [16, 16, 3, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/19, input: [2, 35, 2, 4, 4], filter: [19, 35, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/51, transposed: true, input: [1, 8, 2, 1030], filter: [8, 8, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/72, input: [33, 16, 2, 2, 4], filter: [32, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-size/72-relu, input: [33, 16, 2, 2, 4], filter: [32, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-size/24, transposed: true, input: [1, 16, 4, 3, 33], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/24-relu, transposed: true, input: [1, 16, 4, 3, 33], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-size/52, transposed: true, input: [7, 16, 4, 9], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/53, transposed: true, input: [2, 16, 18, 7], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/47, transposed: true, input: [1, 32, 3, 8], filter: [32, 1, 16, 16], stride: 16, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/24, transposed: true, input: [1, 16, 3, 4, 9], filter: [16, 32, 4, 2, 2], stride: [4, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/24-relu, transposed: true, input: [1, 16, 3, 4, 9], filter: [16, 32, 4, 2, 2], stride: [4, 2, 2], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-size/73, input: [1, 32, 5, 18, 8], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32}
+  - {name: cover/transposed-rare-size/54, transposed: true, input: [1, 1040, 4, 8], filter: [1040, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/25, transposed: true, input: [2, 16, 3, 4, 9], filter: [16, 16, 2, 3, 3], stride: 2, pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], bias: true}
+  - {name: cover/3d-rare-filter/40, input: [1, 16, 17, 2, 4], filter: [16, 16, 33, 1, 1], pad: [16, 16, 0, 0, 0, 0], trials: few}
+  - {name: cover/3d-rare-filter/40-relu, input: [1, 16, 17, 2, 4], filter: [16, 16, 33, 1, 1], pad: [16, 16, 0, 0, 0, 0], activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-filter/41, input: [2, 16, 2, 2, 3], filter: [16, 16, 4, 4, 4], pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-end/27, input: [1, 16, 5, 5, 17], filter: [32, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/25, transposed: true, input: [1, 8, 33, 2, 4], filter: [8, 8, 4, 4, 4], stride: 2, pad: 1, bias: true}
+  - {name: cover/3d-rare-transposed-size/26, transposed: true, input: [3, 8, 11, 2, 4], filter: [8, 8, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/14, transposed: true, input: [1, 32, 5, 4, 4], filter: [32, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/128, input: [2, 33, 6, 6, 8], filter: [17, 33, 3, 3, 3], stride: 2, pad: [2, 0, 2, 0, 2, 0], trials: few}
+  - {name: cover/3d-rare-stem/33, input: [2, 3, 4, 8, 14], filter: [32, 3, 1, 7, 7], stride: [1, 2, 2], pad: [0, 0, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-end/28, input: [1, 32, 9, 7, 8], filter: [16, 32, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-end/28-f32-output, input: [1, 32, 9, 7, 8], filter: [16, 32, 3, 3, 3], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-size/55, transposed: true, input: [1, 16, 2, 128], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/48, transposed: true, input: [1, 16, 4, 7], filter: [16, 32, 8, 8], stride: 8, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/129, input: [1, 32, 3, 4, 14], filter: [16, 32, 3, 3, 3], stride: [1, 1, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/74, input: [2, 130, 2, 5, 9], filter: [130, 1, 3, 3, 3], pad: 1, groups: 130, trials: few}
+  - {name: cover/3d-rare-stem/34, input: [2, 3, 6, 6, 8], filter: [16, 3, 7, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/15, transposed: true, input: [1, 16, 2, 5, 7], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-tail/20, input: [2, 35, 2, 8, 8], filter: [19, 35, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/49, transposed: true, input: [1, 64, 4, 8], filter: [64, 1, 16, 16], stride: 8, pad: 4, groups: 64, bias: true}
+  - {name: cover/transposed-rare-size/56, transposed: true, input: [2, 64, 2, 4], filter: [64, 272, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-size/56-relu, transposed: true, input: [2, 64, 2, 4], filter: [64, 272, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-filter/13, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 32, 4, 4, 4], stride: 4}
+  - {name: cover/3d-rare-transposed-end/16, transposed: true, input: [1, 32, 5, 5, 9], filter: [32, 16, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/27, transposed: true, input: [1, 16, 17, 3, 8], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/130, input: [2, 16, 4, 3, 7], filter: [16, 16, 3, 3, 3], dilation: 6, pad: 6, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/71, transposed: true, input: [2, 16, 4, 3, 7], filter: [16, 16, 3, 3, 3], dilation: 6, pad: 6, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/57, transposed: true, input: [1, 8, 2, 4], filter: [8, 1040, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/58, transposed: true, input: [1, 1040, 2, 4], filter: [1040, 8, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-rare-size/59, transposed: true, input: [1, 32, 2, 4], filter: [32, 1040, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/17, transposed: true, input: [2, 16, 5, 4, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/35, input: [1, 1, 8, 64, 112], filter: [16, 1, 2, 16, 16], stride: [2, 16, 16], bias: true, trials: few}
+  - {name: cover/3d-rare-size/75, input: [2, 16, 4, 18, 7], filter: [32, 16, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-depth/37, input: [2, 16, 6, 4, 7], filter: [16, 16, 3, 3, 3], stride: [2, 1, 1], pad: 1, bias: true}
+  - {name: cover/transposed-rare-size/60, transposed: true, input: [17, 16, 2, 4], filter: [16, 32, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/60-f32-output, transposed: true, input: [17, 16, 2, 4], filter: [16, 32, 4, 4], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/72, transposed: true, input: [2, 16, 3, 3, 4], filter: [16, 16, 4, 4, 4], stride: 2, dilation: 3, pad: 4, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/72-relu, transposed: true, input: [2, 16, 3, 3, 4], filter: [16, 16, 4, 4, 4], stride: 2, dilation: 3, pad: 4, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-depth/26, transposed: true, input: [1, 32, 3, 3, 4], filter: [32, 16, 4, 4, 4], stride: [4, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/61, transposed: true, input: [33, 16, 2, 4], filter: [16, 16, 4, 4], stride: 2, pad: 1}
+  - {name: cover/3d-rare-transposed-size/28, transposed: true, input: [1, 4, 2, 2, 4], filter: [4, 528, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/28-f32-output, transposed: true, input: [1, 4, 2, 2, 4], filter: [4, 528, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-size/62, transposed: true, input: [1, 1056, 2, 4], filter: [1056, 8, 4, 4], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/36, input: [1, 3, 10, 16, 32], filter: [16, 3, 3, 7, 7], stride: [2, 4, 4], pad: [1, 1, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/29, transposed: true, input: [1, 528, 2, 2, 4], filter: [528, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/30, transposed: true, input: [1, 16, 2, 3, 70], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/76, input: [1, 16, 260, 4, 8], filter: [16, 16, 1, 1, 1], stride: 2, trials: few}
+  - {name: cover/3d-rare-size/76-f32-output, input: [1, 16, 260, 4, 8], filter: [16, 16, 1, 1, 1], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-size/31, transposed: true, input: [1, 1, 67, 3, 8], filter: [1, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/63, transposed: true, input: [1, 16, 67, 4], filter: [16, 16, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-transposed-depth/27, transposed: true, input: [2, 16, 3, 4, 4], filter: [16, 16, 3, 4, 4], stride: 2, pad: 1, output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/50, transposed: true, input: [2, 16, 1, 6, 16], filter: [16, 3, 5, 5, 5], stride: 3, dilation: [1, 1, 2], pad: [3, 2, 1, 2, 0, 4], output_padding: 2, trials: few}
   - {name: cover/3d-transposed-2x2x2/28, transposed: true, input: [1, 64, 1, 4, 16], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: 1}
   - {name: cover/3d-transposed-2x2x2/28-f32-output, transposed: true, input: [1, 64, 1, 4, 16], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-stem/37, input: [1, 3, 6, 6, 8], filter: [16, 3, 9, 9, 9], stride: 2, pad: 4, bias: true}
+  - {name: cover/3d-rare-transposed-size/32, transposed: true, input: [1, 8, 2, 17, 17], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/64, transposed: true, input: [2, 16, 3, 128], filter: [16, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/111, transposed: true, input: [1, 16, 4, 67], filter: [16, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
+  - {name: cover/3d-rare-size/77, input: [1, 16, 2, 2, 260], filter: [32, 16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/45, transposed: true, input: [2, 32, 1, 35], filter: [32, 32, 1, 16], stride: [1, 8], pad: [0, 0, 4, 4], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/46, transposed: true, input: [2, 32, 1, 35], filter: [32, 16, 1, 32], stride: [1, 16], pad: [0, 0, 8, 8], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/38, input: [1, 1, 20, 20, 36], filter: [64, 1, 4, 4, 4], stride: 4, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/28, transposed: true, input: [2, 16, 4, 4, 4], filter: [16, 32, 2, 3, 3], stride: [1, 2, 2], pad: 1, output_padding: [0, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-depth/28-f32-output, transposed: true, input: [2, 16, 4, 4, 4], filter: [16, 32, 2, 3, 3], stride: [1, 2, 2], pad: 1, output_padding: [0, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/131, input: [2, 32, 4, 10, 12], filter: [16, 32, 3, 3, 3], stride: [2, 2, 3], pad: [1, 1, 1, 1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-end/29, input: [1, 16, 9, 16, 27], filter: [16, 16, 3, 3, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/73, transposed: true, input: [2, 32, 3, 5, 8], filter: [32, 16, 2, 2, 2], stride: 2, dilation: 3, pad: 1, bias: true}
+  - {name: cover/3d-rare-geometry/132, input: [2, 32, 9, 12, 27], filter: [32, 32, 1, 1, 1], stride: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/42, input: [1, 16, 20, 20, 32], filter: [16, 1, 4, 4, 4], stride: 4, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/29, transposed: true, input: [2, 16, 3, 5, 4], filter: [16, 16, 4, 3, 3], stride: [4, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/33, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 272, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-end/18, transposed: true, input: [2, 16, 5, 4, 4], filter: [16, 16, 3, 3, 3], stride: 2, dilation: 3, pad: 3, output_padding: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-depth/38, input: [2, 16, 16, 4, 8], filter: [32, 16, 4, 3, 3], stride: [4, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/34, transposed: true, input: [2, 72, 2, 2, 4], filter: [72, 64, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/35, transposed: true, input: [2, 272, 2, 2, 4], filter: [272, 16, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-3x3-stride/115, transposed: true, input: [1, 64, 4, 16], filter: [64, 32, 3, 3], stride: 2, output_padding: [0, 1], bias: true}
   - {name: cover/3d-transposed-3x3x3/24, transposed: true, input: [2, 22, 1, 4, 16], filter: [22, 16, 3, 3, 3], stride: 2, pad: [2, 1, 0, 2, 2, 1], output_padding: 1, trials: few}
   - {name: cover/3d-transposed-3x3x3/24-relu, transposed: true, input: [2, 22, 1, 4, 16], filter: [22, 16, 3, 3, 3], stride: 2, pad: [2, 1, 0, 2, 2, 1], output_padding: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-geometry/133, input: [2, 64, 4, 10, 9], filter: [64, 1, 3, 3, 3], stride: [1, 2, 1], pad: 1, groups: 64}
+  - {name: cover/transposed-rare-1d/47, transposed: true, input: [1, 32, 1, 260], filter: [32, 32, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/48, transposed: true, input: [1, 16, 1, 260], filter: [16, 16, 1, 16], stride: [1, 8], pad: [0, 0, 4, 4], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/50, transposed: true, input: [2, 64, 4, 9], filter: [64, 64, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], trials: few}
   - {name: cover/transposed-3x3/34, transposed: true, input: [1, 32, 1, 67], filter: [32, 64, 3, 3], pad: [1, 0, 1, 2]}
   - {name: cover/transposed-2x2/111, transposed: true, input: [1, 64, 3, 23], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/3d-3x1x1/29, input: [2, 64, 6, 3, 2], filter: [64, 64, 3, 1, 1], pad: [0, 2, 1, 0, 0, 0], trials: few}
   - {name: cover/transposed-2x2/112, transposed: true, input: [1, 64, 1, 70], filter: [64, 64, 2, 2], stride: 2, bias: true}
+  - {name: cover/3d-rare-depth/39, input: [1, 64, 3, 4, 8], filter: [64, 64, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/11, transposed: true, input: [2, 64, 3, 4, 7], filter: [64, 8, 2, 2, 2], stride: 2, groups: 8, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/30, transposed: true, input: [2, 32, 3, 5, 9], filter: [32, 16, 2, 2, 2], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/112, transposed: true, input: [1, 17, 4, 67], filter: [17, 16, 4, 4], stride: 2, pad: [3, 0, 0, 3], output_padding: 1}
   - {name: cover/3d-3x3x3/81, input: [3, 16, 3, 10, 18], filter: [7, 16, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/36, transposed: true, input: [2, 16, 7, 4, 8], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/49, transposed: true, input: [2, 16, 1, 35], filter: [16, 32, 1, 32], stride: [1, 16], pad: [0, 0, 8, 8], bias: true}
+  - {name: cover/3d-rare-size/78, input: [2, 272, 3, 3, 7], filter: [32, 272, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-size/79, input: [2, 16, 2, 17, 17], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/74, transposed: true, input: [2, 32, 5, 3, 9], filter: [32, 16, 2, 2, 2], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/82, input: [1, 32, 2, 1, 9], filter: [64, 32, 3, 3, 3], pad: [2, 1, 2, 0, 0, 1]}
+  - {name: cover/3d-rare-size/80, input: [1, 16, 4, 18, 7], filter: [16, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/65, transposed: true, input: [1, 16, 2, 4], filter: [16, 1040, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-size/66, transposed: true, input: [1, 16, 17, 17], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-depth/40, input: [1, 32, 9, 10, 16], filter: [16, 32, 2, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/40-relu, input: [1, 32, 9, 10, 16], filter: [16, 32, 2, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/transposed-rare-size/67, transposed: true, input: [1, 8, 32, 32], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/39, input: [2, 2, 32, 16, 32], filter: [16, 2, 16, 16, 16], stride: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/51, transposed: true, input: [2, 16, 2, 4], filter: [16, 16, 16, 16], stride: 16, trials: few}
+  - {name: cover/3d-rare-size/81, input: [33, 16, 2, 4, 8], filter: [16, 16, 1, 1, 1], trials: few}
+  - {name: cover/transposed-rare-size/68, transposed: true, input: [2, 32, 5, 7], filter: [32, 130, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/69, transposed: true, input: [65, 16, 2, 4], filter: [16, 8, 4, 4], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/70, transposed: true, input: [1, 8, 260, 4], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3/35, transposed: true, input: [2, 64, 6, 3], filter: [64, 64, 3, 3], trials: few}
+  - {name: cover/transposed-rare-size/71, transposed: true, input: [2, 1040, 2, 4], filter: [1040, 16, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/52, transposed: true, input: [2, 12, 4, 8], filter: [12, 20, 8, 8], stride: 8, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/37, transposed: true, input: [2, 16, 5, 17, 17], filter: [16, 1, 2, 2, 2], stride: 2}
+  - {name: cover/3d-rare-geometry/134, input: [2, 64, 6, 6, 9], filter: [64, 1, 3, 3, 3], pad: [1, 0, 1, 0, 1, 0], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/43, input: [1, 8, 4, 4, 4], filter: [8, 8, 7, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/38, transposed: true, input: [2, 16, 2, 4, 4], filter: [16, 130, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/82, input: [2, 16, 4, 4, 66], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/72, transposed: true, input: [33, 32, 2, 4], filter: [32, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-size/72-relu, transposed: true, input: [33, 32, 2, 4], filter: [32, 32, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/113, transposed: true, input: [1, 32, 4, 65], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/3d-3x1x1/30, input: [1, 16, 6, 7, 15], filter: [32, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/39, transposed: true, input: [1, 16, 2, 2, 4], filter: [16, 528, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/40, input: [1, 4, 4, 4, 4], filter: [16, 4, 7, 7, 7], pad: 3, trials: few}
+  - {name: cover/3d-rare-stem/40-relu, input: [1, 4, 4, 4, 4], filter: [16, 4, 7, 7, 7], pad: 3, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-size/83, input: [2, 16, 6, 10, 18], filter: [130, 16, 1, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/21, input: [1, 17, 2, 4, 4], filter: [21, 17, 5, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/40, transposed: true, input: [17, 8, 4, 5, 9], filter: [8, 3, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/40-relu, transposed: true, input: [17, 8, 4, 5, 9], filter: [8, 3, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-size/84, input: [3, 32, 11, 3, 8], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-sum/1, input: [3, 16, 7, 7, 15], filter: [16, 16, 1, 1, 1], bias: true}
+  - {name: cover/3d-rare-size/85, input: [1, 16, 67, 2, 4], filter: [16, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
+  - {name: cover/3d-rare-transposed-geometry/75, transposed: true, input: [2, 32, 3, 5, 9], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/73, transposed: true, input: [1, 136, 2, 4], filter: [136, 144, 3, 3], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/transposed-rare-size/74, transposed: true, input: [1, 136, 2, 4], filter: [136, 144, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/41, transposed: true, input: [2, 16, 16, 2, 4], filter: [16, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/53, transposed: true, input: [1, 32, 5, 4], filter: [32, 1, 32, 32], stride: 16, pad: 8, groups: 32, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/75, transposed: true, input: [1, 16, 67, 4], filter: [16, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-size/86, input: [3, 32, 22, 4, 8], filter: [16, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/42, transposed: true, input: [1, 16, 33, 2, 4], filter: [16, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/87, input: [2, 130, 4, 5, 7], filter: [32, 130, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-size/88, input: [2, 32, 17, 3, 9], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-size/88-relu, input: [2, 32, 17, 3, 9], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-end/19, transposed: true, input: [2, 32, 5, 4, 7], filter: [32, 16, 2, 2, 2], stride: 2, output_padding: [0, 1, 0], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/76, transposed: true, input: [1, 16, 2, 260], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-size/76-f32-output, transposed: true, input: [1, 16, 2, 260], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-3x3-stride/116, transposed: true, input: [2, 32, 1, 71], filter: [32, 32, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-filter/14, transposed: true, input: [2, 64, 5, 3, 9], filter: [64, 64, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-size/43, transposed: true, input: [1, 16, 8, 8, 8], filter: [16, 16, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-size/89, input: [1, 64, 17, 4, 4], filter: [64, 64, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/76, transposed: true, input: [2, 16, 5, 3, 8], filter: [16, 1, 4, 4, 4], stride: 4, groups: 16, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/76-f32-output, transposed: true, input: [2, 16, 5, 3, 8], filter: [16, 1, 4, 4, 4], stride: 4, groups: 16, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-size/77, transposed: true, input: [1, 32, 17, 17], filter: [32, 32, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/90, input: [2, 32, 70, 4, 8], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, groups: 32, trials: few}
+  - {name: cover/transposed-rare-size/78, transposed: true, input: [65, 16, 2, 4], filter: [16, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-size/44, transposed: true, input: [1, 16, 260, 1, 2], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/44-f32-output, transposed: true, input: [1, 16, 260, 1, 2], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-size/79, transposed: true, input: [65, 8, 5, 8], filter: [8, 3, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-size/91, input: [1, 16, 18, 3, 4], filter: [16, 16, 3, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/45, transposed: true, input: [1, 3, 33, 3, 8], filter: [3, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/46, transposed: true, input: [33, 16, 2, 2, 4], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/77, transposed: true, input: [2, 16, 5, 4, 7], filter: [16, 32, 2, 2, 2], stride: 2, dilation: [1, 1, 2], pad: [0, 0, 0, 0, 1, 1], output_padding: [0, 0, 1], trials: few}
+  - {name: cover/transposed-rare-1d/50, transposed: true, input: [1, 32, 1, 260], filter: [32, 16, 1, 10], stride: [1, 5], pad: [0, 0, 3, 3], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/25, transposed: true, input: [2, 16, 1, 3, 32], filter: [16, 16, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-rare-stem/41, input: [1, 4, 6, 6, 8], filter: [32, 4, 7, 7, 7], stride: 2, pad: [2, 3, 2, 3, 2, 3], trials: few}
+  - {name: cover/3d-rare-transposed-size/47, transposed: true, input: [1, 16, 2, 67, 4], filter: [16, 16, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-size/48, transposed: true, input: [1, 16, 67, 2, 4], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/42, input: [1, 3, 4, 6, 8], filter: [32, 3, 7, 7, 7], stride: [1, 2, 2], pad: 3, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/26, input: [1, 16, 8, 8, 26], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/92, input: [17, 16, 8, 10, 8], filter: [16, 16, 1, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/92-f32-output, input: [17, 16, 8, 10, 8], filter: [16, 16, 1, 1, 1], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-size/93, input: [4, 32, 3, 5, 8], filter: [64, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/80, transposed: true, input: [1, 16, 32, 32], filter: [16, 16, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-size/49, transposed: true, input: [1, 32, 16, 3, 9], filter: [32, 1, 4, 4, 4], stride: 2, pad: 1, groups: 32, bias: true}
+  - {name: cover/transposed-rare-size/81, transposed: true, input: [1, 7, 3, 1030], filter: [7, 5, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-transposed-size/50, transposed: true, input: [2, 4, 17, 5, 8], filter: [4, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/94, input: [2, 16, 2, 2, 260], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, trials: few}
+  - {name: cover/3d-rare-size/95, input: [1, 64, 260, 1, 2], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/82, transposed: true, input: [2, 16, 2, 260], filter: [16, 16, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/83, transposed: true, input: [1, 16, 260, 4], filter: [16, 16, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-size/51, transposed: true, input: [4, 16, 4, 4, 9], filter: [16, 16, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-geometry/135, input: [1, 64, 2, 2, 3], filter: [64, 1, 3, 3, 3], pad: 4, groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/52, transposed: true, input: [1, 16, 2, 17, 17], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-mixed/56, input: [1, 64, 11, 1, 23], filter: [64, 1, 7, 7, 7], stride: 2, pad: 3, groups: 64, bias: true, trials: few}
   - {name: cover/3d-mixed/56-relu, input: [1, 64, 11, 1, 23], filter: [64, 1, 7, 7, 7], stride: 2, pad: 3, groups: 64, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-groups/12, transposed: true, input: [2, 66, 5, 5, 7], filter: [66, 2, 2, 2, 2], stride: 2, groups: 33, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/12-f32-output, transposed: true, input: [2, 66, 5, 5, 7], filter: [66, 2, 2, 2, 2], stride: 2, groups: 33, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-geometry/136, input: [2, 64, 2, 4, 9], filter: [64, 1, 3, 3, 3], pad: [4, 4, 1, 1, 1, 1], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/136-relu, input: [2, 64, 2, 4, 9], filter: [64, 1, 3, 3, 3], pad: [4, 4, 1, 1, 1, 1], groups: 64, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-end/30, input: [2, 16, 14, 11, 23], filter: [16, 16, 3, 3, 3], stride: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-size/96, input: [2, 16, 2, 67, 8], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3d-3x3x3/83, input: [1, 128, 2, 1, 4], filter: [64, 128, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-geometry/137, input: [2, 32, 12, 12, 21], filter: [32, 32, 3, 1, 1], stride: 3, bias: true, trials: few}
+  - {name: cover/transposed-rare-sum/1, transposed: true, input: [3, 16, 19, 19], filter: [16, 16, 2, 2], stride: 2}
   - {name: cover/3d-3x3x3/84, input: [1, 64, 4, 4, 3], filter: [64, 64, 3, 3, 3], pad: [2, 0, 0, 2, 0, 0], trials: few}
+  - {name: cover/3d-rare-sum/2, input: [1, 32, 11, 9, 11], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/26, transposed: true, input: [1, 64, 1, 1, 16], filter: [64, 64, 3, 3, 3], stride: 2, pad: [1, 0, 0, 2, 0, 2], output_padding: [1, 0, 0], trials: few}
   - {name: cover/transposed-2x2/114, transposed: true, input: [1, 64, 6, 16], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-sum/3, input: [3, 16, 7, 7, 15], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-size/97, input: [2, 16, 4, 5, 70], filter: [16, 16, 1, 1, 1]}
   - {name: cover/3d-3x3x3/85, input: [1, 64, 3, 3, 18], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/84, transposed: true, input: [1, 8, 2, 1030], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/transposed-4x4/113, transposed: true, input: [1, 32, 6, 9], filter: [32, 64, 4, 4], stride: 2, pad: [1, 2, 1, 2], trials: few}
+  - {name: cover/3d-rare-size/98, input: [1, 528, 2, 2, 4], filter: [8, 528, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/117, transposed: true, input: [3, 16, 3, 70], filter: [16, 16, 3, 3], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/27, input: [2, 32, 3, 3, 32], filter: [32, 32, 3, 3, 3], stride: 2, pad: [0, 1, 0, 2, 1, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/114, transposed: true, input: [2, 64, 1, 14], filter: [64, 64, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/99, input: [1, 272, 2, 2, 4], filter: [16, 272, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/100, input: [1, 544, 2, 2, 4], filter: [16, 272, 3, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/101, input: [1, 16, 33, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/102, input: [3, 16, 11, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/53, transposed: true, input: [7, 16, 2, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-size/103, input: [2, 32, 2, 67, 4], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-size/104, input: [1, 16, 2, 2, 4], filter: [272, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/104-relu, input: [1, 16, 2, 2, 4], filter: [272, 16, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-size/105, input: [2, 16, 5, 5, 4], filter: [272, 16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/138, input: [1, 16, 16, 20, 32], filter: [16, 16, 3, 3, 3], stride: 4, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/54, transposed: true, input: [1, 272, 2, 2, 4], filter: [272, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-sum/4, input: [1, 32, 11, 9, 11], filter: [32, 32, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-size/106, input: [17, 16, 2, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/107, input: [1, 32, 17, 2, 4], filter: [32, 16, 3, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/108, input: [1, 8, 2, 2, 4], filter: [528, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/108-f32-output, input: [1, 8, 2, 2, 4], filter: [528, 8, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-size/109, input: [1, 8, 2, 4, 8], filter: [528, 8, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/110, input: [1, 8, 2, 2, 260], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/111, input: [1, 8, 130, 2, 4], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/55, transposed: true, input: [1, 8, 130, 2, 4], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/112, input: [1, 16, 67, 4, 9], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/118, transposed: true, input: [1, 64, 3, 17], filter: [64, 64, 3, 3], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/3d-rare-filter/44, input: [2, 16, 15, 15, 27], filter: [16, 16, 2, 2, 2], stride: 3, trials: few}
+  - {name: cover/3d-rare-filter/44-f32-output, input: [2, 16, 15, 15, 27], filter: [16, 16, 2, 2, 2], stride: 3, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-size/113, input: [1, 16, 130, 3, 8], filter: [16, 16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-size/114, input: [1, 16, 2, 2, 70], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/56, transposed: true, input: [1, 16, 2, 2, 70], filter: [16, 16, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-transposed-size/56-relu, transposed: true, input: [1, 16, 2, 2, 70], filter: [16, 16, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-size/115, input: [1, 1, 4, 10, 520], filter: [16, 1, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-transposed-size/57, transposed: true, input: [1, 16, 2, 2, 260], filter: [16, 1, 4, 4, 4], stride: 2, pad: 1, groups: 16, trials: few}
+  - {name: cover/3d-rare-transposed-size/58, transposed: true, input: [2, 16, 260, 1, 2], filter: [16, 1, 4, 4, 4], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-size/116, input: [1, 16, 66, 4, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-mixed/57, input: [1, 16, 8, 11, 26], filter: [64, 8, 1, 7, 7], stride: [1, 3, 3], dilation: [1, 3, 3], pad: [1, 0, 1, 9, 9, 7], groups: 2, trials: few}
+  - {name: cover/3d-rare-transposed-size/59, transposed: true, input: [1, 16, 17, 2, 4], filter: [16, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/117, input: [1, 64, 36, 6, 14], filter: [64, 1, 3, 3, 3], stride: 2, pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-size/118, input: [2, 32, 2, 17, 17], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-size/119, input: [2, 16, 2, 4, 7], filter: [528, 16, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-size/60, transposed: true, input: [17, 16, 2, 2, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/60-f32-output, transposed: true, input: [17, 16, 2, 2, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-size/120, input: [1, 16, 130, 5, 4], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-size/120-relu, input: [1, 16, 130, 5, 4], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-size/121, input: [1, 528, 4, 4, 8], filter: [8, 528, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/61, transposed: true, input: [1, 8, 2, 2, 4], filter: [8, 528, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-size/122, input: [1, 528, 2, 5, 8], filter: [528, 1, 3, 3, 3], pad: 1, groups: 528, bias: true, trials: few}
+  - {name: cover/3d-rare-size/123, input: [2, 16, 33, 5, 8], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-size/124, input: [1, 16, 70, 4, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/124-f32-output, input: [1, 16, 70, 4, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/115, transposed: true, input: [2, 32, 3, 70], filter: [32, 32, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-size/125, input: [17, 32, 5, 4, 4], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/62, transposed: true, input: [2, 16, 3, 3, 260], filter: [16, 1, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3/86, input: [3, 16, 4, 1, 19], filter: [22, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/126, input: [2, 32, 33, 5, 7], filter: [16, 32, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-size/127, input: [1, 8, 4, 4, 520], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/78, transposed: true, input: [1, 16, 4, 5, 8], filter: [16, 32, 2, 2, 2], stride: 4, output_padding: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/54, transposed: true, input: [1, 32, 2, 4], filter: [32, 1, 64, 64], stride: 32, pad: 16, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/63, transposed: true, input: [1, 8, 2, 2, 4], filter: [8, 272, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/64, transposed: true, input: [1, 8, 2, 67, 4], filter: [8, 8, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-sum/2, transposed: true, input: [9, 8, 21, 23], filter: [8, 8, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-size/85, transposed: true, input: [1, 136, 2, 4], filter: [136, 144, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/86, transposed: true, input: [1, 16, 32, 32], filter: [16, 8, 4, 4], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/87, transposed: true, input: [1, 8, 2, 1030], filter: [8, 8, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-sum/5, input: [5, 16, 13, 5, 13], filter: [16, 16, 1, 1, 1], trials: few}
   - {name: cover/3d-3x3x3/87, input: [1, 32, 5, 3, 32], filter: [7, 32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-rare-sum/3, transposed: true, input: [3, 16, 19, 19], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/28, input: [1, 32, 5, 9, 29], filter: [32, 32, 3, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/28-f32-output, input: [1, 32, 5, 9, 29], filter: [32, 32, 3, 3, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-sum/6, input: [5, 16, 13, 5, 13], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-sum/4, transposed: true, input: [9, 8, 21, 23], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-sum/7, input: [3, 8, 7, 7, 15], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/65, transposed: true, input: [1, 528, 2, 2, 4], filter: [528, 8, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-1x3x3/27, input: [2, 128, 2, 1, 15], filter: [64, 128, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/115, transposed: true, input: [1, 64, 1, 65], filter: [64, 64, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
   - {name: cover/transposed-3x3-stride/119, transposed: true, input: [1, 96, 3, 18], filter: [96, 96, 3, 3], stride: 2, output_padding: [1, 0], bias: true, trials: few}
@@ -4904,6 +6004,9 @@ cases:
   - {name: cover/transposed-3x3-stride/120-relu, transposed: true, input: [1, 32, 7, 66], filter: [32, 32, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/117, transposed: true, input: [1, 64, 4, 9], filter: [64, 128, 4, 4], stride: 2, pad: [1, 3, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/116, transposed: true, input: [2, 128, 1, 65], filter: [128, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-rare-sum/8, input: [3, 8, 14, 14, 30], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-sum/8-relu, input: [3, 8, 14, 14, 30], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
+  - {name: cover/3d-rare-transposed-sum/1, transposed: true, input: [3, 8, 7, 7, 15], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/121, transposed: true, input: [1, 64, 1, 64], filter: [64, 128, 3, 3], stride: 2, pad: [1, 2, 0, 1], output_padding: [1, 0], trials: few}
   - {name: cover/transposed-4x4/118, transposed: true, input: [3, 128, 4, 3], filter: [128, 64, 4, 4], stride: 2, trials: few}
   - {name: cover/3d-1x3x3/28, input: [2, 64, 1, 1, 15], filter: [64, 64, 1, 3, 3], pad: [0, 1, 1, 2, 2, 1], bias: true, trials: few}
@@ -4923,6 +6026,7 @@ cases:
   - {name: cover/transposed-3x3-stride/124-f32-output, transposed: true, input: [2, 64, 4, 16], filter: [64, 64, 3, 3], stride: 2, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-mixed/53, transposed: true, input: [1, 32, 3, 66], filter: [32, 16, 7, 7], pad: 3, trials: few}
   - {name: cover/3d-1x3x3/30, input: [1, 32, 2, 4, 64], filter: [32, 32, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-sum/5, transposed: true, input: [3, 16, 19, 19], filter: [16, 16, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-3x3x3/89, input: [2, 32, 3, 3, 30], filter: [32, 32, 3, 3, 3], pad: [2, 0, 0, 0, 0, 2], trials: few}
   - {name: cover/transposed-3x3-stride/125, transposed: true, input: [2, 64, 1, 66], filter: [64, 64, 3, 3], stride: 2, pad: [1, 0, 0, 0], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/90, input: [2, 64, 1, 3, 16], filter: [32, 64, 3, 3, 3], pad: [0, 2, 0, 2, 2, 0], bias: true, trials: few}
@@ -4940,6 +6044,7 @@ cases:
   - {name: cover/transposed-4x4/122, transposed: true, input: [2, 64, 3, 14], filter: [64, 64, 4, 4], stride: 2, pad: [2, 1, 2, 2], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/28, transposed: true, input: [1, 32, 2, 2, 16], filter: [32, 96, 3, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/28-f32-output, transposed: true, input: [1, 32, 2, 2, 16], filter: [32, 96, 3, 3, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/transposed-rare-sum/6, transposed: true, input: [9, 8, 21, 23], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/118, transposed: true, input: [2, 64, 5, 16], filter: [64, 128, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
   - {name: cover/3d-3x3x3/95, input: [1, 48, 5, 1, 28], filter: [32, 48, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-transposed-3x3x3/29, transposed: true, input: [1, 32, 8, 4, 15], filter: [32, 13, 3, 3, 3], stride: 2, bias: true, trials: few}
@@ -4952,18 +6057,26 @@ cases:
   - {name: cover/transposed-4x4/123, transposed: true, input: [2, 64, 3, 30], filter: [64, 32, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
   - {name: cover/3d-3x3x3/97, input: [3, 16, 6, 4, 10], filter: [32, 16, 3, 3, 3], pad: [2, 0, 1, 0, 0, 0], trials: few}
   - {name: cover/3d-3x3x3/98, input: [1, 64, 4, 6, 9], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-sum/2, transposed: true, input: [3, 16, 7, 7, 15], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/124, transposed: true, input: [1, 32, 3, 65], filter: [32, 64, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-4x4/124-f32-output, transposed: true, input: [1, 32, 3, 65], filter: [32, 64, 4, 4], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-3x3x3/99, input: [1, 32, 8, 2, 16], filter: [32, 32, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-transposed-mixed/52, transposed: true, input: [3, 16, 4, 2, 9], filter: [16, 40, 2, 5, 5], stride: [3, 1, 1], pad: [0, 1, 3, 0, 3, 0], output_padding: [2, 0, 0], groups: 2, trials: few}
   - {name: cover/transposed-3x3/37, transposed: true, input: [1, 64, 3, 65], filter: [64, 64, 3, 3], pad: [2, 1, 2, 1], trials: few}
   - {name: cover/3d-3x3x3/100, input: [1, 32, 6, 5, 17], filter: [48, 32, 3, 3, 3], trials: few}
+  - {name: cover/3d-rare-sum/9, input: [1, 16, 11, 9, 11], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/125, transposed: true, input: [3, 48, 3, 66], filter: [48, 16, 4, 4], stride: 2, pad: [3, 1, 2, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-sum/10, input: [5, 8, 13, 5, 13], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/129, transposed: true, input: [1, 64, 3, 70], filter: [64, 64, 3, 3], stride: 2, pad: [1, 2, 1, 1], trials: few}
+  - {name: cover/3d-rare-sum/11, input: [1, 16, 22, 18, 22], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-sum/3, transposed: true, input: [1, 16, 11, 9, 11], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/126, transposed: true, input: [1, 64, 4, 16], filter: [64, 128, 4, 4], stride: 2, pad: [3, 2, 2, 3], output_padding: 1, trials: few}
   - {name: cover/3d-3x3x3/101, input: [2, 32, 2, 9, 20], filter: [16, 32, 3, 3, 3], pad: [0, 2, 1, 0, 1, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/127, transposed: true, input: [2, 64, 4, 16], filter: [64, 64, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/102, input: [2, 64, 7, 6, 6], filter: [32, 64, 3, 3, 3], trials: few}
+  - {name: cover/3d-rare-sum/12, input: [5, 8, 26, 10, 26], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-sum/12-f32-output, input: [5, 8, 26, 10, 26], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
+  - {name: cover/3d-rare-transposed-sum/4, transposed: true, input: [5, 8, 13, 5, 13], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/103, input: [1, 128, 2, 3, 14], filter: [32, 128, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/31, transposed: true, input: [2, 64, 3, 7, 2], filter: [64, 64, 3, 3, 3], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/130, transposed: true, input: [1, 64, 4, 65], filter: [64, 64, 3, 3], stride: 2, output_padding: [0, 1], bias: true, trials: few}
@@ -4971,8 +6084,10 @@ cases:
   - {name: cover/3d-3x3x3/104-relu, input: [1, 64, 1, 5, 19], filter: [64, 64, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/105, input: [1, 64, 1, 6, 16], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/106, input: [2, 64, 2, 4, 11], filter: [64, 64, 3, 3, 3], pad: [1, 0, 2, 0, 1, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-sum/5, transposed: true, input: [1, 32, 11, 9, 11], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3/107, input: [1, 64, 11, 5, 6], filter: [64, 64, 3, 3, 3], trials: few}
   - {name: cover/3d-transposed-3x3x3/32, transposed: true, input: [1, 64, 3, 4, 9], filter: [64, 64, 3, 3, 3], stride: 2, pad: [1, 2, 0, 2, 2, 0], output_padding: [1, 0, 0], trials: few}
+  - {name: cover/3d-rare-transposed-sum/6, transposed: true, input: [5, 16, 13, 5, 13], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3/108, input: [2, 64, 5, 3, 21], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
   - {name: cover/3d-3x3x3/108-f32-output, input: [2, 64, 5, 3, 21], filter: [64, 64, 3, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-3x3x3/109, input: [1, 64, 1, 4, 17], filter: [64, 64, 3, 3, 3], pad: [1, 2, 2, 0, 0, 0], trials: few}
@@ -5029,13 +6144,17 @@ cases:
   - {name: real/3x3-256, input: [1, 256, 14, 14], filter: [256, 256, 3, 3], pad: 1, dtype: f32}
   - {name: real/stem-224, input: [1, 3, 224, 224], filter: [64, 3, 7, 7], stride: 2, pad: 3, dtype: f32}
   - {name: real/3x3-large, input: [3, 64, 56, 56], filter: [64, 64, 3, 3], pad: 1, dtype: f32}
+  - {name: real/transposed-odd, transposed: true, input: [5, 32, 23, 23], filter: [32, 16, 4, 4], stride: 2, pad: 1, bias: true, dtype: f32}
   - {name: real/transposed-to-rgb, transposed: true, input: [4, 32, 64, 64], filter: [32, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: f32}
   - {name: real/3d-deep, input: [1, 256, 4, 4, 4], filter: [64, 256, 3, 3, 3], pad: 1, dtype: f32}
   - {name: real/transposed-deep, transposed: true, input: [4, 512, 4, 4], filter: [512, 96, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: f32}
+  - {name: real/transposed-vocoder, transposed: true, input: [1, 64, 1, 1001], filter: [64, 32, 1, 16], stride: [1, 8], pad: [0, 0, 4, 4], bias: true, dtype: f32}
+  - {name: real/3d-transposed-odd, transposed: true, input: [3, 32, 13, 13, 13], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, dtype: f32}
   - {name: real/3d-1x1x1, input: [2, 64, 16, 16, 16], filter: [48, 64, 1, 1, 1], dtype: f32}
   - {name: real/3d-stem, input: [1, 1, 72, 72, 72], filter: [16, 1, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: f32}
   - {name: real/3d-depthwise, input: [2, 48, 20, 20, 20], filter: [48, 1, 3, 3, 3], pad: 1, groups: 48, dtype: f32}
   - {name: real/3d-video-stem, input: [1, 3, 4, 56, 56], filter: [32, 3, 3, 7, 7], stride: [1, 2, 2], pad: [1, 1, 3, 3, 3, 3], dtype: f32}
+  - {name: real/3d-odd, input: [3, 16, 13, 13, 13], filter: [16, 16, 3, 3, 3], pad: 1, dtype: f32}
   - {name: real/3d-transposed, transposed: true, input: [1, 64, 12, 12, 12], filter: [64, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: f32}
   - {name: real/transposed-2x2, transposed: true, input: [2, 128, 28, 28], filter: [128, 64, 2, 2], stride: 2, bias: true, dtype: f32}
   - {name: real/transposed-4x4, transposed: true, input: [2, 64, 32, 32], filter: [64, 32, 4, 4], stride: 2, pad: 1, bias: true, dtype: f32}

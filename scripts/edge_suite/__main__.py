@@ -11,6 +11,7 @@ from random import Random
 from cover import covering_shapes
 from layers import IN_ALL_TYPES, IN_F32, VOLUMES_IN_F32
 from rare import rare_shapes
+from rare_volumes import rare_volume_shapes
 from sequences import sequence, volume_sequence
 from shape import Shape
 from volumes import volume_shapes
@@ -43,7 +44,7 @@ def cover_lines(title: str, shapes: list[tuple[str, Shape]]) -> Iterator[str]:
     for path, shape in sorted(dict.fromkeys(shapes), key=lambda case: case[1].cost(FEW_CALLS)):
         counts[path] += 1
         name, few = f"cover/{path}/{counts[path]}", "trials: few"
-        one_in = ALL_TRIALS_ONE_IN["rare" if path.startswith("rare") else "array"]
+        one_in = ALL_TRIALS_ONE_IN["rare" if "rare" in path else "array"]
         gets_all = counts[path] % one_in == 1 and shape.macs < MOST_MACS_FOR_ALL_TRIALS
         yield shape.line(name, *[few] * (not gets_all))
         if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN // 2:
@@ -67,10 +68,11 @@ def main() -> None:
     by_hand = suite.read_text().partition(MARK)[0]
     random = Random(SEED)
     plain = [*covering_shapes(random), *rare_shapes(random)]
+    volumes = [*volume_shapes(Random(SEED)), *rare_volume_shapes(Random(SEED))]
     lines = [
         *sequence_lines(),
         *cover_lines("The covering array and the rare shapes", plain),
-        *cover_lines("The covering arrays of 3D and transposed", [*volume_shapes(Random(SEED))]),
+        *cover_lines("The covering arrays and the rare shapes of 3D and transposed", volumes),
         *layer_lines(),
     ]
     suite.write_text(by_hand + MARK + "\n".join(lines) + "\n")

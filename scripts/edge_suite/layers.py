@@ -80,6 +80,7 @@ def upsampling(plain: Shape) -> Shape:
 
 
 UP_2, UP_4 = Axis(56, 2, 2), Axis(64, 4, 2, before=1, after=1)
+ODD_UP_2, ODD_UP_4 = replace(UP_2, size=26), replace(UP_4, size=46)
 
 VOLUMES_IN_F32 = {
     "3d-3x3x3": biased(cube((2, 32, 32, 12), 3)),
@@ -93,4 +94,9 @@ VOLUMES_IN_F32 = {
     "transposed-deep": upsampling(layer((4, 96, 512, 8), 3, 2)),
     "transposed-to-rgb": upsampling(layer((4, 3, 32, 128), 3, 2)),
     "3d-transposed": upsampling(cube((1, 16, 64, 24), 3, 2)),
+    # No count of threads or parts divides their images, slices or rows evenly.
+    "3d-odd": cube((3, 16, 16, 13), 3),
+    "transposed-odd": upsampling(Shape(5, 16, 32, ODD_UP_4, ODD_UP_4)),
+    "3d-transposed-odd": upsampling(Shape(3, 16, 32, ODD_UP_2, ODD_UP_2, depth=ODD_UP_2)),
+    "transposed-vocoder": upsampling(Shape(1, 32, 64, ROW, Axis(8008, 16, 8, before=4, after=4))),
 }

@@ -17,6 +17,7 @@ class Axis:
     dilation: int = 1
     before: int = 0
     after: int = 0
+    spare: int = 0  # last windows that a transposed case has as output padding, not as input
 
     @property
     def slack(self) -> int:
@@ -25,7 +26,11 @@ class Axis:
 
     @property
     def output(self) -> int:
-        return self.slack // self.stride + 1
+        return self.slack // self.stride + 1 - self.spare
+
+    @property
+    def unread(self) -> int:
+        return self.slack - (self.output - 1) * self.stride
 
 
 NO_DEPTH = Axis(1, 1)
@@ -72,7 +77,7 @@ class Shape:
             *setting("stride", [axis.stride for axis in axes], 1),
             *setting("dilation", [axis.dilation for axis in axes], 1),
             *setting("pad", [side for axis in axes for side in (axis.before, axis.after)], 0),
-            *setting("output_padding", [a.slack % a.stride * self.transposed for a in axes], 0),
+            *setting("output_padding", [axis.unread * self.transposed for axis in axes], 0),
             *setting("groups", [self.groups], 1),
             *(["bias: true"] if self.bias else []),
             *more,

@@ -43,6 +43,28 @@ SIZES = [
     "bias",
 ]
 DIRECTIONS = ["forward", "backward_data", "backward_weights"]
+ALL_SIZES = [*SIZES, "d", "o", "t", "stride_d", "dil_d", "pad_back", "out_pad_d", "out_pad_w"]
+# By whether a case is 3D, and whether it is transposed.
+RARE = {
+    (True, False): {
+        "a stem of over 256 taps": lambda z: z.c == 3 and z.t * z.r * z.s > 256,
+        "many depth tiles": lambda z: z.o > 64 and z.t == 3 and z.c % 16 == 0,
+        "padded dilation": lambda z: z.o > z.pad_back == z.dil_d > 1 and z.c % 16 == 0,
+        "an unread slice": lambda z: z.t == 1 and z.d == 2 * z.o and z.c % 16 == 0,
+        "a long odd sum": lambda z: z.n * z.o % 2 and z.n * z.o * z.p * z.q > 4096 and z.c % 8 == 0,
+        "a tail at the guard page": lambda z: z.groups == z.c == 35 and z.d * z.h * z.w % 32 == 0,
+    },
+    (False, True): {
+        "a vocoder's odd stride": lambda z: z.h == 1 and z.s == 2 * z.stride_w == 10,
+        "16x16 at stride 8": lambda z: z.r == z.s == 2 * z.stride_w == 16,
+        "output padding past the stride": lambda z: z.out_pad_w >= z.stride_w and z.c % 16 == 0,
+    },
+    (True, True): {
+        "overlap in the depth alone": lambda z: z.t > z.stride_d and z.s == z.stride_w == 2,
+        "output padding in the depth alone": lambda z: z.out_pad_d > z.out_pad_w,
+        "a large batch": lambda z: z.n > 16 and z.c % 16 == 0,
+    },
+}
 
 
 def count_level(count):
@@ -168,6 +190,13 @@ class Coverage(ScratchTest):
         rest["output_padding"] = [False, True]
         for taps in ("1x2x2", "1x3x3", "1x4x4"):
             self.assert_covers(cases, rest, 3, "forward", {"taps": taps, "stride": 2})
+
+    def test_3d_and_transposed_layers_have_their_rare_shapes(self):
+        for (is_3d, transposed), traits in RARE.items():
+            rows = self.rows_by_kind(is_3d, transposed)["bf16", "backward_weights"]
+            cases = [type("Sizes", (), {k: int(row[k]) for k in ALL_SIZES}) for row in rows]
+            for name, has in traits.items():
+                self.assertTrue(any(map(has, cases)), f"no case has {name}")
 
     def test_layers_of_real_size_come_last(self):
         for (dtype, _), rows in self.rows_by_kind().items():
