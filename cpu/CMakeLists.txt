@@ -1,8 +1,8 @@
 # What the backends share. Each takes only the objects that it calls.
 add_library(cpu-parts STATIC common/isa.c common/memory.c common/options.c common/parallel.c
             common/pass.c common/split.c kernels/kernels.c direct/compact.c direct/direct.c
-            direct/inputs.c direct/item.c direct/panels.c direct/phases.c direct/pieces.c
-            direct/planner.c direct/runs.c direct/scratch.c direct/weights.c)
+            direct/fold.c direct/inputs.c direct/item.c direct/panels.c direct/phases.c
+            direct/pieces.c direct/planner.c direct/runs.c direct/scratch.c direct/weights.c)
 target_include_directories(cpu-parts PUBLIC .)
 target_link_libraries(cpu-parts PUBLIC convrig::headers OpenMP::OpenMP_C m)
 foreach(kernel convert depthwise multiply patches strips transforms)

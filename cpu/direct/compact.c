@@ -67,26 +67,54 @@ static void copy_chunk(const item *at)
     }
 }
 
-/* Returns the first pixel of x that no output before `pixel` needs. */
-static int64_t first_new_input(const convrig_problem *problem, int64_t pixel)
+/* Returns the pixel of x under one depth and one row of an output pixel's taps, in the first
+ * column. */
+static int64_t input_under(const convrig_problem *problem, int64_t pixel, int64_t t, int64_t r)
 {
     int64_t row = pixel / problem->q, image = row / problem->p;
     int64_t front = image % problem->o * problem->stride_d - problem->pad_front;
-    int64_t d = image / problem->o * problem->d + front + (problem->t - 1) * problem->dilation_d;
-    int64_t top = row % problem->p * problem->stride_h - problem->pad_top;
-    int64_t h = clamp(top + problem->r - problem->stride_h, 0, problem->h);
+    int64_t d = image / problem->o * problem->d + front + t * problem->dilation_d;
+    int64_t h = clamp(row % problem->p * problem->stride_h - problem->pad_top + r, 0, problem->h);
     return (d * problem->h + h) * problem->w + pixel % problem->q * problem->stride_w;
 }
 
-/* The part of x that the next chunk reads and this one does not. */
-static prefetch_range next_rows(const item *at)
+/* The part of x under the filter's depth `t` that the next chunk reads and this one does not. */
+static prefetch_range next_rows(const item *at, int64_t t)
 {
     const convrig_problem *problem = &at->plan->problem;
     int64_t bytes = CONVRIG_C0 * (int64_t)convrig_type_size(convrig_input_type(problem));
-    int64_t first = first_new_input(problem, at->pixels.end);
-    int64_t last = first_new_input(problem, at->pixels.end + length(at->pixels));
-    int64_t count = last - first + (problem->stride_h - 1) * problem->w;
+    int64_t new_row = problem->r - problem->stride_h;
+    bool deeper = at->plan->depth_first;
+    int64_t next = deeper ? at->pixels.begin + problem->p * problem->q : at->pixels.end;
+    int64_t first = input_under(problem, next, t, deeper ? 0 : new_row);
+    int64_t last = input_under(problem, next + length(at->pixels), t, new_row);
+    /* A chunk that crosses images skips the depths between them. */
+    int64_t count = min(
+        last - first + (problem->stride_h - 1) * problem->w,
+        (ceil_div(length(at->pixels), problem->q) * problem->stride_h + problem->r) * problem->w);
     return (prefetch_range){bytes_after(at->call->x, first * bytes), max(count, 0) * bytes};
+}
+
+/* A product prefetches one range, so the pixels are cut into a part for each new depth. */
+static void multiply_panel(const item *at, product job, range filters)
+{
+    const direct_plan *plan = at->plan;
+    const convrig_problem *problem = &plan->problem;
+    const patch shape = {problem->r * problem->t, problem->s * problem->c,
+                         plan->scratch.copy_stride};
+    const range share = {filters.begin - at->filters.begin, filters.end - at->filters.begin};
+    int64_t parts = plan->prefetch_x ? min(problem->stride_d, problem->t) : 1;
+    for (int64_t i = 0; i < parts; i++) {
+        range pixels = partition(length(at->pixels), parts, i);
+        job.pixels = length(pixels);
+        job.x_offsets = at->sorted.x_offsets + pixels.begin;
+        job.y_offsets = at->sorted.y_offsets + pixels.begin;
+        if (plan->prefetch_x)
+            job.upcoming =
+                prefetch_part(next_rows(at, problem->t - parts + i), share, length(at->filters));
+        if (job.pixels)
+            plan->kernels->multiply_patches(&job, &shape);
+    }
 }
 
 void sum_compact(item *at)
@@ -99,20 +127,12 @@ void sum_compact(item *at)
     list_offsets(x_offsets + pixels, TILE_PIXELS, x_offsets[pixels - 1], 0);
     list_offsets(y_offsets + pixels, TILE_PIXELS, y_offsets[pixels - 1], 0);
 
-    const patch shape = {problem->r * problem->t, problem->s * problem->c,
-                         plan->scratch.copy_stride};
-    const prefetch_range upcoming = plan->prefetch_x ? next_rows(at) : (prefetch_range){0};
-    product job = {.pixels = pixels,
-                   .x = (const float *)(at->scratch + plan->scratch.copy),
-                   .x_offsets = x_offsets,
-                   .y_offsets = y_offsets,
+    product job = {.x = (const float *)(at->scratch + plan->scratch.copy),
                    .relu = problem->needs & CONVRIG_RELU,
                    .prefetch_y = plan->prefetch_y};
     for (panel each = first_panel(plan, at->filters); each.vectors;
          each = next_panel(plan, at->filters, &each)) {
         set_panel(&job, at, &each);
-        range part = {each.filters.begin - at->filters.begin, each.filters.end - at->filters.begin};
-        job.upcoming = prefetch_part(upcoming, part, length(at->filters));
-        plan->kernels->multiply_patches(&job, &shape);
+        multiply_panel(at, job, each.filters);
     }
 }

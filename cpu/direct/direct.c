@@ -2,6 +2,7 @@
 
 #include "common/options.h"
 #include "common/parallel.h"
+#include "direct/fold.h"
 #include "direct/item.h"
 #include "direct/phases.h"
 #include "direct/planner.h"
@@ -29,22 +30,25 @@ static convrig_status name_algorithm(const direct_state *self, isa set, convrig_
 {
     const direct_plan *made = self->plans;
     const char *streamed = made->stream ? ", streamed" : "";
-    char phases[32] = "";
+    char phases[32] = "", folded[32] = "";
+    if (made->fold > 1)
+        snprintf(folded, sizeof folded, ", folded by %ld", (long)made->fold);
     if (self->phases > 1)
         snprintf(phases, sizeof phases, " in %ld phases", (long)self->phases);
     if (made->depthwise)
         return plan_note(plan, CONVRIG_OK, "depthwise, %s; %ld chunks of %ld rows%s%s",
                          isa_name(set), (long)made->cut.chunks, (long)split_max_pixels(&made->cut),
                          phases, streamed);
-    return plan_note(plan, CONVRIG_OK, "direct, %s; %ld chunks of %ld pixels by %ld spans%s%s",
+    return plan_note(plan, CONVRIG_OK, "direct, %s; %ld chunks of %ld pixels by %ld spans%s%s%s",
                      isa_name(set), (long)made->cut.chunks, (long)split_max_pixels(&made->cut),
-                     (long)made->cut.spans, phases, streamed);
+                     (long)made->cut.spans, phases, folded, streamed);
 }
 
 convrig_status direct_prepare(direct_state *self, const convrig_call *call, isa set,
                               convrig_plan *plan)
 {
-    *self = (direct_state){.phases = phase_count(call->problem)};
+    *self = (direct_state){
+        .phases = phase_count(call->problem, fold_for(call->problem, kernels_for(set)->lanes))};
     if (self->phases > MAX_PHASES)
         return plan_note(plan, CONVRIG_UNSUPPORTED, "its stride has over %d phases", MAX_PHASES);
     self->plans = calloc((size_t)self->phases, sizeof *self->plans);

@@ -4,28 +4,40 @@
 
 #include <convrig/half.h>
 
-/* Copies a block of sums to y, rounds them, and zeroes the pad lanes. */
-static void finish_block(const item *at, int64_t filter)
+/* Rounds a block of staged sums into y. */
+static void narrow_block(const item *at, int64_t filter)
 {
-    const direct_plan *plan = at->plan;
-    const convrig_problem *problem = &plan->problem;
-    const output_strides *from = &at->sorted.sums, *to = &plan->y;
+    const convrig_problem *problem = &at->plan->problem;
+    const output_strides *to = &at->plan->y;
     uint64_t type = convrig_output_type(problem);
     int64_t plane = problem->p * problem->q;
     int64_t evenly_apart = to->row == problem->q * to->pixel ? plane : problem->q;
-    finished_sums job = {.sum_step = from->pixel,
-                         .y_step = to->pixel,
-                         .filters = problem->k - filter,
-                         .stream = plan->stream};
-    for (int64_t pixel = at->pixels.begin; pixel < at->pixels.end; pixel += job.pixels) {
-        int64_t image = pixel / plane, p = pixel % plane / problem->q, q = pixel % problem->q;
-        int64_t sum = image_offset(problem, from, image) + p * from->row + q * from->pixel;
-        int64_t y = image_offset(problem, to, image) + filter / CONVRIG_C0 * to->block +
-                    p * to->row + q * to->pixel;
-        job.sums = sums_of(at, filter) + sum;
+    for (int64_t pixel = at->pixels.begin, count; pixel < at->pixels.end; pixel += count) {
+        int64_t y = image_offset(problem, to, pixel / plane) + filter / CONVRIG_C0 * to->block +
+                    pixel % plane / problem->q * to->row + pixel % problem->q * to->pixel;
+        count = min(at->pixels.end - pixel, evenly_apart - pixel % evenly_apart);
+        at->plan->kernels->narrow(
+            type, (char *)at->call->y + y * (int64_t)convrig_type_size(type), to->pixel,
+            sums_of(at, filter) + (pixel - at->pixels.begin) * CONVRIG_C0, count);
+    }
+}
+
+/* Copies folded sums to their places in y, a row at a time. */
+static void unfold_sums(const item *at)
+{
+    const direct_plan *plan = at->plan;
+    const convrig_problem *problem = &plan->problem;
+    uint64_t type = convrig_output_type(problem);
+    folded_sums job = {.fold = plan->fold, .filters = plan->phase.filters, .stream = plan->stream};
+    for (int64_t pixel = at->pixels.begin, count; pixel < at->pixels.end; pixel += count) {
+        int64_t row = pixel / problem->q, q = pixel % problem->q;
+        int64_t y = image_offset(problem, &plan->y, row / problem->p) +
+                    row % problem->p * plan->y.row + q * plan->y.pixel;
+        count = min(at->pixels.end - pixel, problem->q - q);
+        job.sums = at->sums + (pixel - at->pixels.begin) * CONVRIG_C0;
         job.y = (char *)at->call->y + y * (int64_t)convrig_type_size(type);
-        job.pixels = min(at->pixels.end - pixel, evenly_apart - pixel % evenly_apart);
-        plan->kernels->narrow(type, &job);
+        job.outputs = min(count * plan->fold, plan->phase.across.target_size - q * plan->fold);
+        plan->kernels->unfold(type, &job);
     }
 }
 
@@ -50,10 +62,18 @@ static output_strides staged_sums(const convrig_problem *problem, range pixels)
                             .pixel = CONVRIG_C0};
 }
 
+static int64_t in_plan_order(const direct_plan *plan, int64_t index)
+{
+    if (!plan->depth_first)
+        return index;
+    int64_t images = output_images(&plan->problem), chunk = index / plan->cut.spans;
+    return (chunk % images * (plan->cut.chunks / images) + chunk / images) * plan->cut.spans;
+}
+
 static void start_item(item *at, int64_t index, range part)
 {
     const direct_plan *plan = at->plan;
-    at->pixels = split_pixels(&plan->cut, index);
+    at->pixels = split_pixels(&plan->cut, in_plan_order(plan, index));
     at->filters = split_filters(&plan->cut, index);
     range *tapered = plan->taper.by_filters ? &at->filters : &at->pixels;
     *tapered = eighths_of(*tapered, part, plan->taper.unit);
@@ -75,9 +95,11 @@ void item_run(item *at, int64_t index, range part)
         sum_compact(at);
     else
         sum_panels(at);
-    for (int64_t k = at->filters.begin; k < at->filters.end; k += CONVRIG_C0)
-        if (plan->staged || k + CONVRIG_C0 > plan->problem.k)
-            finish_block(at, k);
+    if (plan->fold > 1)
+        unfold_sums(at);
+    else if (plan->staged)
+        for (int64_t k = at->filters.begin; k < at->filters.end; k += CONVRIG_C0)
+            narrow_block(at, k);
     if (plan->stream)
         plan->kernels->fence();
 }

@@ -32,8 +32,10 @@ static inline void set_panel(product *job, const item *at, const panel *to)
     job->vectors = to->vectors;
     for (int v = 0; v < to->vectors; v++)
         job->y[v] = sums_of(at, to->filters.begin + v * plan->kernels->lanes);
-    job->stream =
-        plan->stream && !plan->staged && (to->filters.begin | to->filters.end) % CONVRIG_C0 == 0;
+    int64_t end =
+        to->filters.end < plan->problem.k ? to->filters.end : round_up(plan->problem.k, CONVRIG_C0);
+    job->pad_lanes = (int)(end - to->filters.end);
+    job->stream = plan->stream && !plan->staged && (to->filters.begin | end) % CONVRIG_C0 == 0;
 }
 
 /* Computes a part of item `index`. The caller sets the members up to `scratch`, and zeroes the

@@ -1,17 +1,26 @@
 #include "direct/phases.h"
 
 #include "common/mirror.h"
+#include "direct/fold.h"
 
-int64_t phase_count(const convrig_problem *layer)
+static int64_t folded_phases(const convrig_problem *layer, int64_t fold)
 {
-    const convrig_problem plain = plain_problem(layer);
-    return pass_count(&plain);
+    return fold > 1 && layer->needs & CONVRIG_TRANSPOSED ? layer->stride_w : 1;
 }
 
-pass phase_at(const convrig_problem *layer, int64_t index)
+int64_t phase_count(const convrig_problem *layer, int64_t fold)
 {
     const convrig_problem plain = plain_problem(layer);
-    return pass_at(&plain, index);
+    return pass_count(&plain) / folded_phases(layer, fold);
+}
+
+pass phase_at(const convrig_problem *layer, int64_t fold, int64_t index)
+{
+    const convrig_problem plain = plain_problem(layer);
+    pass made = pass_at(&plain, index * folded_phases(layer, fold));
+    if (fold > 1)
+        made.across = folded_width(layer, fold);
+    return made;
 }
 
 static int64_t trailing_pad(const pass_axis *of)
@@ -30,13 +39,13 @@ static pass unreached(pass phase)
     return phase;
 }
 
-convrig_problem phase_problem(const convrig_problem *layer, const pass *phase)
+convrig_problem phase_problem(const convrig_problem *layer, int64_t fold, const pass *phase)
 {
     const pass of = pass_taps(phase) ? *phase : unreached(*phase);
     return (convrig_problem){.needs = layer->needs & ~CONVRIG_TRANSPOSED,
                              .n = of.n,
                              .c = of.channels,
-                             .k = of.filters,
+                             .k = fold * of.filters,
                              .groups = of.groups,
                              .d = of.deep.inputs,
                              .h = of.down.inputs,

@@ -7,11 +7,12 @@
 #include "common/pass.h"
 #include "kernels/kernels.h"
 
-int64_t phase_count(const convrig_problem *layer);
-pass phase_at(const convrig_problem *layer, int64_t index);
+/* `fold` is the layer's fold_for(). */
+int64_t phase_count(const convrig_problem *layer, int64_t fold);
+pass phase_at(const convrig_problem *layer, int64_t fold, int64_t index);
 
 /* Its pads may be negative. */
-convrig_problem phase_problem(const convrig_problem *layer, const pass *phase);
+convrig_problem phase_problem(const convrig_problem *layer, int64_t fold, const pass *phase);
 output_strides phase_outputs(const pass *phase);
 
 #endif

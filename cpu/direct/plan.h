@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     convrig_problem problem; /* of the phase */
     pass phase;
+    int64_t fold; /* see fold.h */
     output_strides y;
     const kernel_set *kernels;
     bool depthwise;
@@ -50,11 +51,13 @@ typedef struct {
     input_place inputs;
     bool prefetch_x, prefetch_w, prefetch_y; /* the tensor does not stay in level 2 */
     bool stream; /* y cannot stay in any cache, and is written only once */
-    bool staged; /* the sums are kept in the workspace, and copied to y at the end */
+    bool staged; /* the sums are kept in the workspace, since they are folded or y has 16 bits */
     int panel_vectors;
     int64_t filter_terms; /* the most rows of weights that a panel has */
     int64_t slice_channels, slice_rows, slice_columns; /* the most that a slice has */
     split cut;
+    /* Each image has the same number of chunks, and a chunk is followed by its like in the next. */
+    bool depth_first;
     taper taper;
     int threads;
     scratch_layout scratch;

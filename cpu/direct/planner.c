@@ -2,6 +2,7 @@
 
 #include "common/axis.h"
 #include "common/parallel.h"
+#include "direct/fold.h"
 #include "direct/phases.h"
 #include "direct/pieces.h"
 #include "direct/scratch.h"
@@ -101,6 +102,8 @@ static int64_t lines_a_pixel(const direct_plan *plan)
         return widened_lines(plan);
     int64_t rows = problem->dilation_h > 1 ? plan->slice_rows : min(problem->stride_h, problem->r);
     int64_t lines = plan->slice_channels / CONVRIG_C0 * rows * problem->stride_w;
+    if (plan->inputs == INPUTS_COMPACT && problem->t > 1)
+        lines *= problem->t + min(problem->stride_d, problem->t);
     /* In a small image the compact copy may hold each pixel's terms separately. */
     return plan->inputs == INPUTS_COMPACT ? max(lines, plan->filter_terms / (4 * CONVRIG_C0))
                                           : lines;
@@ -121,14 +124,24 @@ static split split_for(const direct_plan *plans, int64_t phases, cache_sizes cac
                              .max_filters = problem->k,
                              .pixel_cost = problem->groups > 1 ? 0.25 : 1,
                              .block_cost = 6};
-    bool staged = false;
-    for (int64_t i = 0; i < phases; i++) {
+    for (int64_t i = 0; i < phases; i++)
         request.max_pixels = min(request.max_pixels, max_pixels(&plans[i], caches));
-        staged |= plans[i].staged;
-    }
-    if (staged)
+    if (plans->staged)
         request.max_filters = 2 * caches.level2 / (request.max_pixels * (int64_t)sizeof(float));
     return split_choose(&request, threads);
+}
+
+/* A compact layer does little with each input, so it should find them in level 2 when the filter's
+ * other depths come to them. They stay there only if the chunks go through the depth first. */
+static void choose_order(direct_plan *plan, cache_sizes caches)
+{
+    const convrig_problem *problem = &plan->problem;
+    int64_t images = output_images(problem),
+            window = problem->t * problem->h * problem->w * CACHE_LINE;
+    plan->depth_first = plan->inputs == INPUTS_COMPACT && problem->t > problem->stride_d &&
+                        window > caches.level2 / 2 && plan->cut.chunks > images;
+    if (plan->depth_first)
+        plan->cut.chunks = round_up(plan->cut.chunks, images);
 }
 
 static int64_t depthwise_rows_of(const convrig_problem *problem)
@@ -171,19 +184,19 @@ static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, 
     int64_t y = output_pixels(layer) * convrig_blocks(layer->k) * CACHE_LINE;
     int64_t w = layer->k * plan->filter_terms * (int64_t)sizeof(float) /
                 (problem->t * problem->r * problem->s) * (layer->t * layer->r * layer->s);
-    bool f32_output = convrig_output_type(problem) == CONVRIG_F32;
     bool one_slice = plan->inputs == INPUTS_COMPACT ||
                      (problem->c <= plan->slice_channels &&
                       problem->t * problem->r * problem->s == slice_taps(plan));
     bool short_sum = plan->depthwise || (one_slice && plan->filter_terms < SHORT_SUM);
-    plan->stream = f32_output && short_sum && y > caches.last / 4 && x + y > caches.last / 2;
-    plan->staged = !f32_output || (plan->stream && problem->k % CONVRIG_C0);
+    bool written_once = short_sum || plan->fold > 1;
+    plan->stream = convrig_output_type(layer) == CONVRIG_F32 && written_once &&
+                   y > caches.last / 4 && x + y > caches.last / 2;
     /* When a slice's taps read overlapping inputs, few are new, and the hardware prefetcher keeps
      * up. */
     bool shares_inputs = plan->inputs == INPUTS_IN_PLACE && !plan->depthwise &&
                          slice_taps(plan) > 1 && problem->stride_w * problem->dilation_h == 1;
     plan->prefetch_x = x > threads * caches.level2 && !shares_inputs;
-    plan->prefetch_y = f32_output && !plan->stream && y > caches.last / 8;
+    plan->prefetch_y = !plan->staged && !plan->stream && y > caches.last / 8;
     plan->prefetch_w = w > caches.level2 / 2 && !has_few_pixels(problem);
 }
 
@@ -191,13 +204,15 @@ static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, 
 static direct_plan start_plan(const convrig_problem *layer, int64_t index,
                               const kernel_set *kernels, cache_sizes caches, int threads)
 {
-    direct_plan plan = {.phase = phase_at(layer, index), .kernels = kernels};
+    int64_t fold = fold_for(layer, kernels->lanes);
+    direct_plan plan = {.phase = phase_at(layer, fold, index), .fold = fold, .kernels = kernels};
     const convrig_problem *problem = &plan.problem;
     int block_vectors = CONVRIG_C0 / kernels->lanes;
-    plan.problem = phase_problem(layer, &plan.phase);
+    plan.problem = phase_problem(layer, fold, &plan.phase);
     plan.y = phase_outputs(&plan.phase);
     plan.inputs = inputs_for(problem);
     plan.depthwise = layer->groups > 1 && layer->groups == layer->c && layer->c == layer->k;
+    plan.staged = fold > 1 || convrig_output_type(layer) != CONVRIG_F32;
     plan.pointwise = is_pointwise(&plan);
     if (plan.pointwise)
         plan.problem = in_one_row(plan.problem);
@@ -206,7 +221,7 @@ static direct_plan start_plan(const convrig_problem *layer, int64_t index,
     choose_slices(&plan, caches);
     choose_prefetching(&plan, layer, caches, threads);
     /* A streamed line must be written whole. */
-    if (plan.stream)
+    if (plan.stream && !plan.staged)
         plan.panel_vectors -= plan.panel_vectors % block_vectors;
     return plan;
 }
@@ -214,7 +229,8 @@ static direct_plan start_plan(const convrig_problem *layer, int64_t index,
 void plan_phases(direct_plan *plans, const convrig_problem *layer, const kernel_set *kernels,
                  cache_sizes caches, int threads)
 {
-    int64_t phases = phase_count(layer), terms = 0, scratch_size = 0;
+    int64_t phases = phase_count(layer, fold_for(layer, kernels->lanes)), terms = 0,
+            scratch_size = 0;
     for (int64_t i = 0; i < phases; i++) {
         plans[i] = start_plan(layer, i, kernels, caches, threads);
         terms += plans[i].filter_terms;
@@ -225,7 +241,9 @@ void plan_phases(direct_plan *plans, const convrig_problem *layer, const kernel_
         plan->cut = cut;
         plan->cut.pixels =
             plan->depthwise ? depthwise_rows_of(&plan->problem) : output_pixels(&plan->problem);
-        plan->threads = (int)min(threads, split_items(&cut));
+        if (phases == 1 && !plan->depthwise)
+            choose_order(plan, caches);
+        plan->threads = (int)min(threads, split_items(&plan->cut));
         if (!plan->depthwise) {
             plan->taper = taper_for(plan, terms);
             plan->scratch = scratch_for(plan);

@@ -2,6 +2,7 @@
 
 #include "common/mirror.h"
 #include "common/parallel.h"
+#include "direct/fold.h"
 
 #include <convrig/half.h>
 
@@ -19,9 +20,21 @@ packed_weights weights_place(const direct_plan *plan, float *memory)
 typedef struct {
     const packed_weights *weights;
     const direct_plan *plan;
-    const void *w;
+    const convrig_call *call;
     convrig_problem plain; /* whose weights they are */
 } packing;
+
+/* Finds the layer's own tap that is at a place in filter k of the plan. False if there is none. */
+static bool find_tap(const packing *job, int64_t k, filter_tap place, filter_tap *tap)
+{
+    const direct_plan *plan = job->plan;
+    *tap =
+        pass_tap(&plan->phase, (place.t * plan->problem.r + place.r) * plan->problem.s + place.s);
+    if (plan->fold > 1)
+        tap->s = unfolded_column(job->call->problem, &plan->phase.across, place.s,
+                                 k / plan->phase.filters);
+    return within((range){0, job->plain.s}, tap->s);
+}
 
 /* The weights were allocated as zeros. Those of other groups' channels, and of filters past the
  * last, stay zero. */
@@ -33,15 +46,19 @@ static void pack_slice(const packing *job, const panel *shape, const slice *of, 
     int64_t group_start = k / (problem->k / problem->groups) * channels;
     range own = {max(of->channels.begin, group_start),
                  min(of->channels.end, group_start + channels)};
+    int64_t filter = k % job->plan->phase.filters;
     float *column = weights_of(job->weights, job->plan, shape) + (k - shape->filters.begin);
     for (int64_t t = of->depths.begin; t < of->depths.end; t++)
         for (int64_t r = of->rows.begin; r < of->rows.end; r++)
             for (int64_t s = of->columns.begin; s < of->columns.end; s++) {
-                filter_tap tap = pass_tap(&job->plan->phase, (t * problem->r + r) * problem->s + s);
+                filter_tap tap;
+                if (!find_tap(job, k, (filter_tap){t, r, s}, &tap))
+                    continue;
                 for (int64_t c = own.begin, term = slice_term(of, t, r, s) + c - of->channels.begin;
                      c < own.end; c++, term++)
-                    column[term * shape->width] = convrig_load(
-                        type, job->w, pass_weight_offset(&job->plain, k, c - group_start, tap));
+                    column[term * shape->width] =
+                        convrig_load(type, job->call->w,
+                                     pass_weight_offset(&job->plain, filter, c - group_start, tap));
             }
 }
 
@@ -83,8 +100,9 @@ void weights_pack(const packed_weights *self, const direct_plan *plan, const con
 {
     int64_t chunks = min(plan->cut.chunks, split_max_blocks(&plan->cut) * CONVRIG_C0);
     if (pass_taps(&plan->phase))
-        run_items(pack_item, &(packing){self, plan, call->w, plain_problem(call->problem)},
+        run_items(pack_item, &(packing){self, plan, call, plain_problem(call->problem)},
                   chunks * plan->cut.spans, plan->threads);
     for (int64_t k = 0; call->bias && k < plan->problem.k; k++)
-        self->bias[k] = convrig_load(convrig_input_type(&plan->problem), call->bias, k);
+        self->bias[k] =
+            convrig_load(convrig_input_type(&plan->problem), call->bias, k % plan->phase.filters);
 }

@@ -58,22 +58,36 @@ static void compact(uint64_t type, const void *x, int64_t pixels, int64_t channe
     WITH_TYPE(compact_as, type, x, pixels, channels, out);
 }
 
-/* The job is a copy, since a vector's store may alias anything. */
-SPECIALISED void narrow_as(uint64_t type, finished_sums job)
+SPECIALISED void narrow_as(uint64_t type, void *y, int64_t y_step, const float *sums,
+                           int64_t pixels)
 {
-    for (int64_t i = 0; i < job.pixels; i++)
-        for (int lane = 0; lane < CONVRIG_C0; lane += LANES) {
-            vector sum = keep_lanes(load(job.sums + i * job.sum_step + lane), job.filters - lane);
-            if (type == CONVRIG_F32 && job.stream)
-                stream((float *)job.y + i * job.y_step + lane, sum);
-            else
-                store_as(type, job.y, i * job.y_step + lane, sum);
+    for (int64_t i = 0; i < pixels; i++)
+        for (int lane = 0; lane < CONVRIG_C0; lane += LANES)
+            store_as(type, y, i * y_step + lane, load(sums + i * CONVRIG_C0 + lane));
+}
+
+static void narrow(uint64_t type, void *y, int64_t y_step, const float *sums, int64_t pixels)
+{
+    WITH_TYPE(narrow_as, type, y, y_step, sums, pixels);
+}
+
+/* The job is a copy, since a vector's store may alias anything. */
+SPECIALISED void unfold_as(uint64_t type, folded_sums job)
+{
+    for (int64_t i = 0; i < job.outputs; job.sums += CONVRIG_C0)
+        for (int64_t j = 0; j < job.fold && i < job.outputs; j++, i++) {
+            vector sums = keep_lanes(load(job.sums + j * job.filters), job.filters);
+            for (int lane = 0; lane < CONVRIG_C0; lane += LANES, sums = (vector){0})
+                if (type == CONVRIG_F32 && job.stream)
+                    stream((float *)job.y + i * CONVRIG_C0 + lane, sums);
+                else
+                    store_as(type, job.y, i * CONVRIG_C0 + lane, sums);
         }
 }
 
-static void narrow(uint64_t type, const finished_sums *job)
+static void unfold(uint64_t type, const folded_sums *job)
 {
-    WITH_TYPE(narrow_as, type, *job);
+    WITH_TYPE(unfold_as, type, *job);
 }
 
 static void fence(void)
@@ -91,6 +105,7 @@ const kernel_set ISA_NAME(kernels) = {
     .widen = widen,
     .compact = compact,
     .narrow = narrow,
+    .unfold = unfold,
     .fence = fence,
     .transform_input = ISA_NAME(transform_input),
     .transform_output = ISA_NAME(transform_output),

@@ -53,6 +53,7 @@ typedef struct {
     float *y[MAX_PANEL_VECTORS];
     const int64_t *y_offsets;
     const float *bias; /* NULL adds to what y holds */
+    int pad_lanes;     /* after the panel's last filter, to be written as zeros */
     bool relu;
     bool stream; /* y will not be read again soon; the panel is whole blocks */
 
@@ -88,14 +89,13 @@ typedef struct {
     bool prefetch, stream;
 } depthwise_rows;
 
-/* One block of some pixels' sums, and their place in y. */
+/* Adjacent outputs of few filters. Each block of `sums` starts with those of `fold` outputs. */
 typedef struct {
     const float *sums;
     void *y;
-    int64_t sum_step, y_step; /* from pixel to pixel */
-    int64_t pixels, filters;
+    int64_t outputs, fold, filters;
     bool stream;
-} finished_sums;
+} folded_sums;
 
 /* 4x4 outputs, and the 6x6 inputs that they see. */
 enum { WINOGRAD_OUTPUTS = 4, WINOGRAD_INPUTS = 6, WINOGRAD_POINTS = 36 };
@@ -125,8 +125,11 @@ typedef struct {
     /* Copies the first channels of adjacent pixels to out[pixel][channel] as f32. May write up to
      * 15 more. */
     void (*compact)(uint64_t type, const void *x, int64_t pixels, int64_t channels, float *out);
-    /* Rounds a block of sums into y, with zeros from lane `filters` on. */
-    void (*narrow)(uint64_t type, const finished_sums *job);
+    /* Rounds a block of sums of adjacent pixels into y, where they lie `y_step` apart. */
+    void (*narrow)(uint64_t type, void *y, int64_t y_step, const float *sums, int64_t pixels);
+    /* Gives each output a block of y, with zeros after its filters. May read a vector past the
+     * sums. */
+    void (*unfold)(uint64_t type, const folded_sums *job);
     /* Makes streamed stores visible to other threads. */
     void (*fence)(void);
 

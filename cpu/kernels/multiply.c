@@ -84,8 +84,7 @@ SPECIALISED void multiply_listed(form is, const product *job, progress *at, int6
         prefetching prefetch = start_prefetching(
             job, at,
             job->prefetch_x ? to_next_tile(is, job, pixel, job->x_offsets, job->next_x) : 0);
-        FOR_EACH_PIXEL (i)
-            now.x[i] = job->x + x_offsets[i];
+        set_inputs(is, &now, job->x, x_offsets);
         for (const step *terms = job->steps; terms < job->steps_end; terms++)
             add_step(is, &now, job, terms, prefetch, at);
         write_sums(is, &now, job, job->y, y_offsets);
@@ -112,7 +111,7 @@ SPECIALISED void multiply_adjacent(form is, const product *whole, progress *at, 
         start_sums(is, &now, job.bias, y, in_line);
         if (__builtin_expect(job.prefetch_y, 0))
             prefetch_outputs(is, y, in_line, tile_floats * 4);
-        now.x[0] = x;
+        set_inputs(is, &now, x, in_line);
         add_step(is, &now, &job, &terms,
                  start_prefetching(&job, at, job.prefetch_x ? tile_floats * 4 : 0), at);
         write_sums(is, &now, &job, y, in_line);

@@ -51,8 +51,7 @@ SPECIALISED void multiply_tiles(form is, int group, const product *whole, const 
         if (__builtin_expect(job.prefetch_y, 0))
             prefetch_outputs(is, job.y, y_offsets, is.pixels * CACHE_LINE);
         start_from_bias(is, &now, job.bias);
-        FOR_EACH_PIXEL (i)
-            now.x[i] = job.x + x_offsets[i];
+        set_inputs(is, &now, job.x, x_offsets);
         add_rows(is, group, &now, &job, &shape);
         write_sums(is, &now, &job, job.y, y_offsets);
     }
@@ -80,16 +79,17 @@ DEFINE_LOOPS(1)
 DEFINE_LOOPS(3)
 DEFINE_LOOPS(4)
 DEFINE_LOOPS(5)
+DEFINE_LOOPS(6)
 DEFINE_LOOPS(7)
 DEFINE_LOOPS(9)
 
-static tile_loop *const *loops_for(int64_t row_terms)
+static tile_loop *const *loops_for(int64_t row_terms, int vectors)
 {
     static const struct {
         int group;
         tile_loop *const *loops;
-    } choices[] = {{9, by_9}, {7, by_7}, {5, by_5}, {4, by_4}, {3, by_3}};
-    for (size_t i = 0; UNROLL_TERMS && i < sizeof choices / sizeof *choices; i++)
+    } choices[] = {{9, by_9}, {7, by_7}, {6, by_6}, {5, by_5}, {4, by_4}, {3, by_3}};
+    for (size_t i = 0; unrolls_terms(vectors) && i < sizeof choices / sizeof *choices; i++)
         if (row_terms % choices[i].group == 0)
             return choices[i].loops;
     return by_1;
@@ -97,5 +97,5 @@ static tile_loop *const *loops_for(int64_t row_terms)
 
 void ISA_NAME(multiply_patches)(const product *job, const patch *shape)
 {
-    loops_for(shape->row_terms)[job->vectors - 1](job, shape);
+    loops_for(shape->row_terms, job->vectors)[job->vectors - 1](job, shape);
 }

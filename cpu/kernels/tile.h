@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const float *x[TILE_PIXELS];
+    int64_t moved; /* the bytes that add_fused_terms has added to them */
     vector sums[TILE_PIXELS][MAX_PANEL_VECTORS];
 } tile;
 
@@ -30,7 +31,14 @@ typedef struct {
 SPECIALISED const float *input_of(form is, const tile *at, int pixel, int64_t bytes)
 {
     return is.adjacent ? bytes_after(at->x[0], bytes + pixel * CACHE_LINE)
-                       : bytes_after(at->x[pixel], bytes);
+                       : bytes_after(at->x[pixel], bytes - at->moved);
+}
+
+SPECIALISED void set_inputs(form is, tile *at, const float *x, const int64_t *x_offsets)
+{
+    at->moved = 0;
+    FOR_EACH_PIXEL (i)
+        at->x[i] = x + x_offsets[i];
 }
 
 SPECIALISED void add_term(form is, tile *at, int64_t bytes, const float *w)
@@ -52,8 +60,33 @@ SPECIALISED void pin_sums(form is, tile *at)
             at->sums[i][v] = in_register(i * is.vectors + v, at->sums[i][v]);
 }
 
-/* Unrolling pays only in AVX2, where a term takes few instructions. */
-enum { UNROLL_TERMS = LANES == 8 };
+/* Unrolling pays only where a term takes few instructions. */
+SPECIALISED bool unrolls_terms(int vectors)
+{
+    return LANES == 8 || (FUSES_BROADCAST && vectors == 1);
+}
+
+/* With one vector of filters each input is used once, so the multiply-add loads it. Intel's cores
+ * keep that as one operation only if the address has no index, so the pointers are moved first. */
+SPECIALISED void add_fused_terms(form is, tile *at, int count, int64_t bytes, const float *w)
+{
+    if (!is.adjacent) {
+        int64_t further = bytes - at->moved;
+        KEEP_IN_REGISTER(further);
+        FOR_EACH_PIXEL (i) {
+            at->x[i] = bytes_after(at->x[i], further);
+            KEEP_IN_REGISTER(at->x[i]);
+        }
+        at->moved = bytes;
+    }
+    UNROLLED
+    for (int j = 0; j < count; j++) {
+        vector row = load(w + j * LANES);
+        FOR_EACH_PIXEL (i)
+            at->sums[i][0] =
+                broadcast_multiply_add(input_of(is, at, i, bytes) + j, row, at->sums[i][0]);
+    }
+}
 
 SPECIALISED void loop_over_terms(form is, tile *at, int64_t count, int64_t bytes, const float *w)
 {
@@ -65,8 +98,12 @@ SPECIALISED void loop_over_terms(form is, tile *at, int64_t count, int64_t bytes
 /* `count` is a constant. The first term's inputs lie `bytes` after the pixels. */
 SPECIALISED void add_terms(form is, tile *at, int count, int64_t bytes, const float *w)
 {
-    if (!UNROLL_TERMS) {
+    if (!unrolls_terms(is.vectors)) {
         loop_over_terms(is, at, count, bytes, w);
+        return;
+    }
+    if (FUSES_BROADCAST) {
+        add_fused_terms(is, at, count, bytes, w);
         return;
     }
     pin_sums(is, at);
@@ -79,7 +116,7 @@ SPECIALISED void add_terms(form is, tile *at, int count, int64_t bytes, const fl
 /* `count` is less than a block. */
 SPECIALISED void add_last_terms(form is, tile *at, int64_t count, int64_t bytes, const float *w)
 {
-    if (!UNROLL_TERMS) {
+    if (!unrolls_terms(is.vectors)) {
         loop_over_terms(is, at, count, bytes, w);
         return;
     }
@@ -120,6 +157,21 @@ SPECIALISED void start_sums(form is, tile *at, const float *bias, float *const *
             at->sums[i][v] = load(y[v] + y_offsets[i]);
 }
 
+/* Zeroes the lanes past the last filter, in the sums and in the vectors of y that follow them. */
+SPECIALISED void clear_pad_lanes(form is, tile *at, const product *job, float *last,
+                                 const int64_t *y_offsets)
+{
+    const int pad_vectors = job->pad_lanes / LANES, filters = LANES - job->pad_lanes % LANES;
+    FOR_EACH_PIXEL (i)
+        at->sums[i][is.vectors - 1] = keep_lanes(at->sums[i][is.vectors - 1], filters);
+    for (int v = 1; v < BLOCK_VECTORS && v <= pad_vectors; v++)
+        FOR_EACH_PIXEL (i)
+            if (job->stream)
+                stream(last + v * LANES + y_offsets[i], (vector){0});
+            else
+                store(last + v * LANES + y_offsets[i], (vector){0});
+}
+
 SPECIALISED void write_sums(form is, tile *at, const product *job, float *const *blocks,
                             const int64_t *y_offsets)
 {
@@ -128,6 +180,8 @@ SPECIALISED void write_sums(form is, tile *at, const product *job, float *const 
             FOR_EACH_VECTOR (v)
                 at->sums[i][v] = rectify(at->sums[i][v]);
     }
+    if (__builtin_expect(job->pad_lanes, 0))
+        clear_pad_lanes(is, at, job, blocks[is.vectors - 1], y_offsets);
     /* Copied, since a vector's store may alias anything. */
     float *y[MAX_PANEL_VECTORS];
     FOR_EACH_VECTOR (v)

@@ -80,6 +80,23 @@ SPECIALISED vector multiply_add(vector a, vector b, vector sum)
 #endif
 }
 
+/* AVX-512's multiply-add can load and broadcast `*a` itself. */
+#ifdef __AVX512F__
+enum { FUSES_BROADCAST = 1 };
+#else
+enum { FUSES_BROADCAST = 0 };
+#endif
+
+SPECIALISED vector broadcast_multiply_add(const float *a, vector b, vector sum)
+{
+#ifdef __AVX512F__
+    __asm__ volatile("vfmadd231ps %1%{1to16%}, %2, %0" : "+v"(sum) : "m"(*a), "v"(b));
+    return sum;
+#else
+    return multiply_add(broadcast(a), b, sum);
+#endif
+}
+
 /* Holds a sum in one of AVX2's first twelve registers, so that gcc does not shuffle the sums from
  * one pass of a loop to the next. */
 SPECIALISED vector in_register(int number, vector sum)
