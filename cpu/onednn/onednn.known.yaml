@@ -1,4 +1,6 @@
 # Faults of oneDNN 3.13, which docs/cpu.md describes. tests/onednn/ shows each without convrig.
+# A transposed case runs the kernels of its mirror image, with c and k, x and y, and forward and
+# backward data exchanged.
 
 # Besides the overrun it can give any wrong sum, so the shape identifies it.
 - &few_channels
@@ -6,36 +8,60 @@
   direction: backward_weights
   dtype: f32
   algorithm: "jit_1x1:avx2,*oneDNN 3.13."
-  sizes: {c: [1, 7], r: 1, s: 1, stride_h: [2, 2147483647]}
+  sizes: {transposed: 0, c: [1, 7], r: 1, s: 1, stride_h: [2, 2147483647]}
   reason: oneDNN 3.13's jit_1x1 overruns its scratchpad on a strided layer of few channels
 - <<: *few_channels
-  sizes: {c: [1, 7], r: 1, s: 1, stride_w: [2, 2147483647]}
+  sizes: {transposed: 0, c: [1, 7], r: 1, s: 1, stride_w: [2, 2147483647]}
 - <<: *few_channels
   algorithm: "jit_1x1:avx512_core,*oneDNN 3.13."
-  sizes: {c: [1, 15], r: 1, s: 1, stride_h: [2, 2147483647]}
+  sizes: {transposed: 0, c: [1, 15], r: 1, s: 1, stride_h: [2, 2147483647]}
 - <<: *few_channels
   algorithm: "jit_1x1:avx512_core,*oneDNN 3.13."
-  sizes: {c: [1, 15], r: 1, s: 1, stride_w: [2, 2147483647]}
+  sizes: {transposed: 0, c: [1, 15], r: 1, s: 1, stride_w: [2, 2147483647]}
 - <<: *few_channels
   dtype: bf16
   algorithm: "jit_bf16_1x1:avx512_core*oneDNN 3.13."
-  sizes: {c: [1, 15]}
+  sizes: {transposed: 0, c: [1, 15]}
+  detail: wrote past the end of the workspace
+- <<: *few_channels
+  sizes: {transposed: 1, k: [1, 7], r: 1, s: 1, stride_h: [2, 2147483647]}
+- <<: *few_channels
+  sizes: {transposed: 1, k: [1, 7], r: 1, s: 1, stride_w: [2, 2147483647]}
+- <<: *few_channels
+  algorithm: "jit_1x1:avx512_core,*oneDNN 3.13."
+  sizes: {transposed: 1, k: [1, 15], r: 1, s: 1, stride_h: [2, 2147483647]}
+- <<: *few_channels
+  algorithm: "jit_1x1:avx512_core,*oneDNN 3.13."
+  sizes: {transposed: 1, k: [1, 15], r: 1, s: 1, stride_w: [2, 2147483647]}
+- <<: *few_channels
+  dtype: bf16
+  algorithm: "jit_bf16_1x1:avx512_core*oneDNN 3.13."
+  sizes: {transposed: 1, k: [1, 15]}
   detail: wrote past the end of the workspace
 
-- backend: onednn
+- &one_filter
+  backend: onednn
   direction: forward
   dtype: f32
   algorithm: "ip:any+_matmul:avx2,*oneDNN 3.13."
-  sizes: {k: 1, p: 1, q: 1}
+  sizes: {transposed: 0, k: 1, o: 1, p: 1, q: 1}
   detail: wrong values
   reason: oneDNN 3.13 gives wrong sums for one filter that is as large as the image
+- <<: *one_filter
+  direction: backward_data
+  sizes: {transposed: 1, c: 1, d: 1, h: 1, w: 1}
 
-- backend: onednn
+- &last_channels
+  backend: onednn
   direction: backward_data
   dtype: f32
   algorithm: "jit:avx512_core,*oneDNN 3.13."
   detail: read past the end of dx
   reason: oneDNN 3.13's jit:avx512_core reads a whole vector at the last channels of dx
+- <<: *last_channels
+  direction: forward
+  algorithm: "conv:any+jit:avx512_core,*oneDNN 3.13."
+  detail: read past the end of y
 
 - backend: onednn
   direction: backward_weights
@@ -55,14 +81,24 @@
   detail: read past the end of the workspace
   reason: oneDNN 3.13's jit_bf16 reads past its scratchpad on a dilated layer
 
+- backend: onednn
+  direction: backward_weights
+  dtype: bf16
+  algorithm: "jit_bf16:avx512_core*oneDNN 3.13."
+  detail: [read past the end of x, read past the end of dy, NaN from memory just outside a buffer]
+  reason: oneDNN 3.13's jit_bf16 backward weights reads past the end of its inputs
+
 - &odd_sum
   backend: onednn
   direction: forward
   dtype: bf16
   algorithm: "jit_bf16_1x1:avx512_core*oneDNN 3.13."
-  sizes: {c: odd}
+  sizes: {transposed: 0, c: odd}
   detail: wrong values
   reason: oneDNN 3.13's jit_bf16_1x1 gives wrong sums over an odd number of channels
 - <<: *odd_sum
   direction: backward_data
   sizes: {k: odd}
+- <<: *odd_sum
+  algorithm: "conv:any+jit_bf16_1x1:avx512_core*oneDNN 3.13."
+  sizes: {transposed: 1, c: odd}

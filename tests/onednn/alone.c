@@ -1,7 +1,8 @@
 /* Shows a fault of oneDNN with nothing of convrig's. It calls one implementation on buffers that
- * end at a no-access page, with zeros and then garbage in the scratchpad, and compares the outputs
- * with those of oneDNN's reference loops. The inputs are small integers, so every sum is exact.
- * It exits with 1 after a fault, with 2 if it could not try, and otherwise with 0.
+ * end at a no-access page, with zeros and then garbage in the scratchpad and between each buffer
+ * and its page, and compares the outputs with those of oneDNN's reference loops. The inputs are
+ * small integers, so every sum is exact. It exits with 1 after a fault, with 2 if it could not try,
+ * and otherwise with 0.
  *
  *     cc -D_GNU_SOURCE alone.c -ldnnl -o alone
  *     OMP_NUM_THREADS=1 ./alone jit_1x1:avx2 backward_weights f32 4 3 16 16 8 1 1 1 2 2 1 1 0 0
@@ -24,6 +25,7 @@ enum { X, W, Y, SCRATCHPAD, BUFFERS };
 
 typedef struct {
     dnnl_dim_t n, c, h, w, k, r, s, groups, stride[2], dilation[2], pad[2];
+    dnnl_dim_t d, t, pad_d; /* all 0 in 2D */
 } shape;
 
 static struct {
@@ -68,26 +70,43 @@ static char *allocate_before_guard(size_t bytes)
     return start + (span - bytes) / ALIGNMENT * ALIGNMENT;
 }
 
+/* A 2D problem has no depth, which is at index `depth` of a list. */
+static void fit_axes(const shape *of, dnnl_dim_t *list, int depth)
+{
+    if (!of->d)
+        memmove(list + depth, list + depth + 1, 2 * sizeof *list);
+}
+
 static dnnl_primitive_desc_t describe(const shape *of, dnnl_data_type_t type, int output)
 {
-    dnnl_dims_t gaps = {of->dilation[0] - 1, of->dilation[1] - 1};
-    dnnl_dims_t stride = {of->stride[0], of->stride[1]}, pad = {of->pad[0], of->pad[1]};
-    dnnl_dims_t x_sizes = {of->n, of->c, of->h, of->w};
-    dnnl_dims_t y_sizes = {
-        of->n, of->k, (of->h + 2 * pad[0] - (of->r - 1) * of->dilation[0] - 1) / stride[0] + 1,
-        (of->w + 2 * pad[1] - (of->s - 1) * of->dilation[1] - 1) / stride[1] + 1};
-    dnnl_dim_t w_sizes[DNNL_MAX_NDIMS + 1] = {of->groups, of->k / of->groups, of->c / of->groups,
-                                              of->r, of->s};
+    dnnl_dims_t gaps = {0, of->dilation[0] - 1, of->dilation[1] - 1};
+    dnnl_dims_t stride = {1, of->stride[0], of->stride[1]},
+                pad = {of->pad_d, of->pad[0], of->pad[1]};
+    dnnl_dims_t x_sizes = {of->n, of->c, of->d, of->h, of->w}, y_sizes = {of->n, of->k};
+    dnnl_dim_t w_sizes[DNNL_MAX_NDIMS + 1] = {
+        of->groups, of->k / of->groups, of->c / of->groups, of->t, of->r, of->s};
+    for (int i = 0; i < 3; i++)
+        y_sizes[2 + i] =
+            (x_sizes[2 + i] + 2 * pad[i] - (w_sizes[3 + i] - 1) * (gaps[i] + 1) - 1) / stride[i] +
+            1;
+    fit_axes(of, gaps, 0);
+    fit_axes(of, stride, 0);
+    fit_axes(of, pad, 0);
+    fit_axes(of, x_sizes, 2);
+    fit_axes(of, y_sizes, 2);
+    fit_axes(of, w_sizes, 3);
     bool grouped = of->groups > 1;
+    int axes = of->d ? 5 : 4;
+    dnnl_format_tag_t layout = of->d ? dnnl_ndhwc : dnnl_nhwc;
     dnnl_memory_desc_t x, w, y;
-    CHECK(dnnl_memory_desc_create_with_tag(&x, 4, x_sizes, type, dnnl_nhwc));
-    CHECK(dnnl_memory_desc_create_with_tag(&y, 4, y_sizes, type, dnnl_nhwc));
-    CHECK(dnnl_memory_desc_create_with_tag(&w, 4 + grouped, w_sizes + !grouped, type,
+    CHECK(dnnl_memory_desc_create_with_tag(&x, axes, x_sizes, type, layout));
+    CHECK(dnnl_memory_desc_create_with_tag(&y, axes, y_sizes, type, layout));
+    CHECK(dnnl_memory_desc_create_with_tag(&w, axes + grouped, w_sizes + !grouped, type,
                                            dnnl_format_tag_any));
-    CHECK(dnnl_memory_desc_create_with_tag(&plain[X], 4, x_sizes, dnnl_f32, dnnl_nhwc));
-    CHECK(dnnl_memory_desc_create_with_tag(&plain[Y], 4, y_sizes, dnnl_f32, dnnl_nhwc));
-    CHECK(dnnl_memory_desc_create_with_tag(&plain[W], 4 + grouped, w_sizes + !grouped, dnnl_f32,
-                                           grouped ? dnnl_goihw : dnnl_oihw));
+    CHECK(dnnl_memory_desc_create_with_tag(&plain[X], axes, x_sizes, dnnl_f32, layout));
+    CHECK(dnnl_memory_desc_create_with_tag(&plain[Y], axes, y_sizes, dnnl_f32, layout));
+    CHECK(dnnl_memory_desc_create_with_strides(&plain[W], axes + grouped, w_sizes + !grouped,
+                                               dnnl_f32, NULL));
     dnnl_primitive_attr_t attributes;
     CHECK(dnnl_primitive_attr_create(&attributes));
     CHECK(dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user));
@@ -158,7 +177,8 @@ static float *small_integers(size_t bytes)
     return values;
 }
 
-/* Returns the output in its plain layout. `garbage` is the byte that fills the scratchpad. */
+/* Returns the output in its plain layout. `garbage` is the byte that fills the scratchpad, and the
+ * rest of each buffer's last cache line. */
 static float *compute(const_dnnl_primitive_desc_t description, int output, int garbage)
 {
     dnnl_exec_arg_t arguments[BUFFERS];
@@ -169,6 +189,7 @@ static float *compute(const_dnnl_primitive_desc_t description, int output, int g
         buffers[i].bytes = dnnl_memory_desc_get_size(layouts[i]);
         buffers[i].data = allocate_before_guard(buffers[i].bytes);
         arguments[i] = (dnnl_exec_arg_t){buffers[i].role, view(layouts[i], buffers[i].data)};
+        memset(buffers[i].data + buffers[i].bytes, garbage, -buffers[i].bytes % ALIGNMENT);
         if (i == SCRATCHPAD)
             memset(buffers[i].data, garbage, buffers[i].bytes);
         else if (i != output)
@@ -197,7 +218,8 @@ static int look_for_faults(dnnl_primitive_desc_t tested, dnnl_primitive_desc_t r
         for (size_t j = 0; j < count; j++)
             wrong += got[j] != expected[j];
         if (wrong) {
-            printf("%s is wrong with %s in the scratchpad, in %zu of %zu places\n",
+            printf("%s is wrong with %s in the scratchpad and after the buffers, in %zu of %zu "
+                   "places\n",
                    buffers[output].name, garbage[i].name, wrong, count);
             return 1;
         }
@@ -208,18 +230,24 @@ static int look_for_faults(dnnl_primitive_desc_t tested, dnnl_primitive_desc_t r
 
 int main(int count, char **words)
 {
-    shape of;
-    dnnl_dim_t *sizes[] = {&of.n,         &of.c,         &of.h,           &of.w,
-                           &of.k,         &of.r,         &of.s,           &of.groups,
-                           &of.stride[0], &of.stride[1], &of.dilation[0], &of.dilation[1],
-                           &of.pad[0],    &of.pad[1]};
-    enum { FIRST_SIZE = 4, SIZES = sizeof sizes / sizeof(dnnl_dim_t *) };
-    require(count == FIRST_SIZE + SIZES,
+    shape of = {0};
+    dnnl_dim_t *sizes[] = {
+        &of.n,      &of.c,      &of.h,         &of.w,         &of.k,           &of.r,
+        &of.s,      &of.groups, &of.stride[0], &of.stride[1], &of.dilation[0], &of.dilation[1],
+        &of.pad[0], &of.pad[1], &of.d,         &of.t,         &of.pad_d};
+    enum {
+        FIRST_SIZE = 4,
+        FIRST_PAD = 12,
+        SIZES_2D = 14,
+        SIZES = sizeof sizes / sizeof(dnnl_dim_t *)
+    };
+    require(count == FIRST_SIZE + SIZES || count == FIRST_SIZE + SIZES_2D,
             "usage: onednn-alone IMPLEMENTATION DIRECTION f32|bf16 "
-            "N C H W K R S GROUPS STRIDE STRIDE DILATION DILATION PAD PAD");
-    for (int i = 0; i < SIZES; i++) {
+            "N C H W K R S GROUPS STRIDE STRIDE DILATION DILATION PAD PAD [D T PAD]");
+    for (int i = 0; i < count - FIRST_SIZE; i++) {
         *sizes[i] = strtol(words[FIRST_SIZE + i], NULL, 10);
-        require(*sizes[i] > 0 || i >= SIZES - 2, "sizes must be positive");
+        require(*sizes[i] > 0 || i == FIRST_PAD || i == FIRST_PAD + 1 || i == SIZES - 1,
+                "sizes must be positive");
     }
     int output = strcmp(words[2], "forward") == 0         ? Y
                  : strcmp(words[2], "backward_data") == 0 ? X

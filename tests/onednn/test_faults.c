@@ -3,6 +3,7 @@
 
 #include <oneapi/dnnl/dnnl_version.h>
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,46 +11,77 @@ typedef struct {
     const char *isa, *implementation, *direction, *type;
     int threads;
     int n, c, h, w, k, r, s, groups, stride_h, stride_w, dilation_h, dilation_w, pad;
+    int d, t, pad_d; /* all 0 in 2D */
 } layer;
 
 static const char *run_alone(int code, layer of)
 {
+    char depth[48] = "";
+    if (of.d)
+        snprintf(depth, sizeof depth, "%d %d %d", of.d, of.t, of.pad_d);
     return expect_exit(
         code,
         "ONEDNN_MAX_CPU_ISA=%s OMP_NUM_THREADS=%d $BUILD/tests/onednn-alone %s %s %s "
-        "%d %d %d %d %d %d %d %d %d %d %d %d %d %d",
+        "%d %d %d %d %d %d %d %d %d %d %d %d %d %d %s",
         of.isa, of.threads, of.implementation, of.direction, of.type, of.n, of.c, of.h, of.w, of.k,
         of.r, of.s, of.groups, of.stride_h, of.stride_w, of.dilation_h, of.dilation_w, of.pad,
-        of.pad);
+        of.pad, depth);
 }
 
-/* Leaves its row in r.csv. */
-static void verify(layer of, const char *options)
+/* Runs any case with the layer's settings, and leaves its row in r.csv. */
+static void verify_case(layer of, const char *options, const char *keys)
 {
     expect_exit(0,
                 "ONEDNN_MAX_CPU_ISA=%s convrig verify --backend onednn:%s --threads %d --csv r.csv "
-                "--case '{direction: %s, dtype: %s, input: [%d, %d, %d, %d], "
-                "filter: [%d, %d, %d, %d], groups: %d, stride: [%d, %d], dilation: [%d, %d], "
-                "pad: %d}'; echo $? > code",
-                of.isa, options, of.threads, of.direction, of.type, of.n, of.c, of.h, of.w, of.k,
-                of.c / of.groups, of.r, of.s, of.groups, of.stride_h, of.stride_w, of.dilation_h,
-                of.dilation_w, of.pad);
+                "--case '{dtype: %s, %s}'; echo $? > code",
+                of.isa, options, of.threads, of.type, keys);
+}
+
+/* A depth of 1 is 2D to convrig. */
+static void verify(layer of, const char *options)
+{
+    char keys[256];
+    snprintf(
+        keys, sizeof keys,
+        "direction: %s, input: [%d, %d, %d, %d, %d], filter: [%d, %d, %d, %d, %d], groups: %d, "
+        "stride: [1, %d, %d], dilation: [1, %d, %d], pad: [%d, %d, %d]",
+        of.direction, of.n, of.c, of.d ? of.d : 1, of.h, of.w, of.k, of.c / of.groups,
+        of.d ? of.t : 1, of.r, of.s, of.groups, of.stride_h, of.stride_w, of.dilation_h,
+        of.dilation_w, of.pad_d, of.pad, of.pad);
+    verify_case(of, options, keys);
+}
+
+/* False for another version, which may lack the fault, and is never excused. */
+static bool expect_known_row(layer of, const char *detail)
+{
+    if (DNNL_VERSION_MINOR != 13) {
+        assert_string_equal(csv_cell("r.csv", 0, "known"), "");
+        return false;
+    }
+    expect_text(csv_cell("r.csv", 0, "algorithm"), of.implementation);
+    expect_text(csv_cell("r.csv", 0, "detail"), detail);
+    expect_text(csv_cell("r.csv", 0, "known"), "oneDNN 3.13");
+    assert_string_equal(expect_exit(0, "cat code"), "0\n");
+    return true;
 }
 
 static void expect_fault(layer of, const char *options, const char *alone, const char *detail)
 {
     verify(of, options);
-    if (DNNL_VERSION_MINOR != 13) { /* it may lack the fault, and is never excused */
-        assert_string_equal(csv_cell("r.csv", 0, "known"), "");
+    if (!expect_known_row(of, detail))
         return;
-    }
-    expect_text(csv_cell("r.csv", 0, "algorithm"), of.implementation);
     if (!strstr(options, "candidate="))
         expect_text(csv_cell("r.csv", 0, "algorithm"), "first faulty");
-    expect_text(csv_cell("r.csv", 0, "detail"), detail);
-    expect_text(csv_cell("r.csv", 0, "known"), "oneDNN 3.13");
-    assert_string_equal(expect_exit(0, "cat code"), "0\n");
     expect_text(run_alone(1, of), alone);
+}
+
+/* `keys` describe the transposed case that mirrors the layer, and so runs its kernel. */
+static void expect_mirrored_fault(layer of, const char *keys, const char *detail)
+{
+    char all[256];
+    snprintf(all, sizeof all, "transposed: true, %s", keys);
+    verify_case(of, "candidate=1", all);
+    expect_known_row(of, detail);
 }
 
 static void expect_no_fault(layer of)
@@ -90,6 +122,10 @@ static void avx2_overruns_its_scratchpad(void **state)
     const char *detail = "oneDNN's jit_1x1:avx2 wrote past the end of the workspace";
     layer strided = STRIDED_1X1("AVX2", "jit_1x1:avx2", 1);
     expect_fault(strided, "tune=off", past_scratchpad, detail);
+    expect_mirrored_fault(strided,
+                          "direction: backward_weights, input: [4, 8, 8, 8], "
+                          "filter: [8, 3, 1, 1], stride: 2, output_padding: 1",
+                          detail);
     strided.threads = 3; /* alone, it hangs */
     verify(strided, "tune=on");
     expect_no_text(csv_cell("r.csv", 0, "status"), "timeout");
@@ -149,6 +185,9 @@ static void avx512_is_wrong_on_one_filter_as_large_as_the_image(void **state)
     const char *name = "ip:any+_matmul:avx2";
     layer whole = {"AVX512_CORE", name, "forward", "f32", 1, 2, 16, 7, 7, 1, 7, 7, 1, 1, 1, 1, 1};
     expect_fault(whole, "candidate=1", "y is wrong with zeros", "wrong values");
+    expect_mirrored_fault(whole,
+                          "direction: backward_data, input: [2, 1, 1, 1], filter: [1, 16, 7, 7]",
+                          "wrong values");
 }
 
 static void avx512_reads_past_dx(void **state)
@@ -173,6 +212,9 @@ static void avx512_reads_past_dx(void **state)
                      1,
                      1};
     expect_fault(grouped, "tune=on", past_dx, past_dx);
+    expect_mirrored_fault(
+        grouped, "input: [1, 1026, 1, 1], filter: [1026, 1, 1, 1], groups: 2, stride: [1, 2]",
+        "read past the end of y");
     layer deep = {"AVX512_CORE",
                   "jit:avx512_core",
                   "backward_data",
@@ -253,6 +295,17 @@ static void avx512_reads_past_its_scratchpad(void **state)
                  "read past the end of the workspace");
 }
 
+static void avx512_reads_past_its_inputs(void **state)
+{
+    require_flag("avx512bw");
+    const char *isa = "AVX512_CORE", *name = "jit_bf16:avx512_core", *way = "backward_weights";
+    const char *past_x = "read past the end of x";
+    layer column = {isa, name, way, "bf16", 1, 1, 1, 17, 1, 1, 1, 1, 1, 1, 2, 1, 1};
+    expect_fault(column, "tune=on", past_x, past_x);
+    layer padded = {isa, name, way, "bf16", 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 2, 1};
+    expect_fault(padded, "candidate=1", "dw is wrong", "NaN from memory just outside a buffer");
+}
+
 static void avx512_bf16_is_wrong_on_an_odd_number_of_channels(void **state)
 {
     require_flag("avx512_bf16");
@@ -293,6 +346,7 @@ int main(int count, char **words)
         shell_test(avx512_reads_unwritten_scratchpad),
         shell_test(avx512_bf16_reads_unwritten_scratchpad),
         shell_test(avx512_reads_past_its_scratchpad),
+        shell_test(avx512_reads_past_its_inputs),
         shell_test(avx512_bf16_is_wrong_on_an_odd_number_of_channels),
         shell_test(amx_reads_unwritten_scratchpad),
     };
