@@ -45,6 +45,27 @@ static const char *const shapes[] = {
     "input: [2, 12, 17, 23], filter: [45, 4, 3, 2], groups: 3",
     "input: [2, 36, 6, 6], filter: [30, 18, 1, 1], groups: 2",
     "input: [2, 75, 8, 9], filter: [210, 25, 2, 3], pad: 1, groups: 3",
+    /* 3D */
+    "input: [2, 20, 4, 6, 7], filter: [40, 20, 3, 3, 3], pad: 1",
+    "input: [1, 130, 3, 3, 4], filter: [17, 130, 2, 3, 3], pad: [3, 2, 1, 1, 1, 1], stride: 2",
+    "input: [2, 40, 5, 4, 9], filter: [24, 40, 3, 1, 1], pad: [3, 0, 0], dilation: [2, 1, 1]",
+    "input: [2, 3, 5, 21, 20], filter: [19, 3, 3, 3, 3], pad: 1, stride: [2, 1, 1]",
+    "input: [1, 2, 4, 9, 37], filter: [2, 2, 3, 3, 3], pad: 1",
+    "input: [2, 20, 4, 5, 17], filter: [20, 1, 3, 3, 3], pad: [3, 1, 1], groups: 20",
+    "input: [1, 32, 6, 3, 9], filter: [32, 1, 3, 2, 1], stride: [2, 1, 1], dilation: 2, groups: 32",
+    "input: [2, 36, 3, 4, 5], filter: [30, 18, 2, 2, 3], pad: 1, groups: 2",
+    /* Transposed */
+    "transposed: true, input: [2, 40, 7, 9], filter: [40, 70, 4, 4], stride: 2, pad: 1",
+    "transposed: true, input: [1, 3, 9, 11], filter: [3, 20, 3, 4], pad: [4, 0, 0, 5]",
+    "transposed: true, input: [2, 17, 5, 6], filter: [17, 18, 2, 1], stride: 3, output_padding: 2",
+    "transposed: true, input: [1, 16, 4, 5], filter: [16, 9, 3, 2], stride: 2, dilation: [4, 5], "
+    "output_padding: 3",
+    "transposed: true, input: [2, 20, 5, 16], filter: [20, 1, 4, 6], stride: 2, pad: 1, groups: 20",
+    "transposed: true, input: [1, 24, 6, 5], filter: [24, 10, 3, 3], stride: [3, 2], groups: 3",
+    "transposed: true, input: [1, 33, 4, 13], filter: [33, 1, 2, 5], stride: [3, 2], pad: [0, 6]",
+    "transposed: true, input: [2, 20, 3, 4, 5], filter: [20, 24, 3, 3, 3], stride: 2, pad: 1, "
+    "output_padding: 1",
+    "transposed: true, input: [1, 18, 2, 3, 11], filter: [18, 2, 3, 3, 3], stride: 2, pad: 1",
 };
 
 typedef struct {
@@ -98,9 +119,9 @@ static bool output_is_right(const specimen *self, bool transform)
     for (int64_t outer = 0; outer < out->padded[0]; outer++)
         for (int64_t channel = 0; channel < out->padded[1]; channel++) {
             bool pad = outer >= out->dims[0] || channel >= out->dims[1];
-            int64_t first = tensor_offset(out, outer, channel, 0);
             for (int64_t i = 0; i < pixels; i++) {
-                double got = convrig_load(out->type, out->data, first + i * out->pixel_stride);
+                double got =
+                    convrig_load(out->type, out->data, tensor_offset(out, outer, channel, i));
                 double y = pad ? 0 : self->expected[(outer * out->dims[1] + channel) * pixels + i];
                 if (transform && !pad ? !(fabs(got - y) <= 0.05 + roundoff * fabs(y))
                                       : got != round_to(out->type, (float)y))
