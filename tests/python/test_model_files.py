@@ -149,7 +149,7 @@ class Tracing(ScratchTest):
             ("with torch.device('cuda'): x = x + torch.ones(8, 1, 1)", ""),
             ("x = torch.add(x, 1, out=torch.empty(0))", ""),
             ("x = x.mT.contiguous().view(4, -1).reshape(x.shape); assert x.is_contiguous()", ""),
-            ("x = x.as_strided(x.shape, (1, 2, 3, 4))", ""),
+            ("x = x.view(torch.int16).view(x.dtype).as_strided(x.shape, (1, 2, 3, 4))", ""),
             ("with torch.inference_mode(): x = F.max_pool2d(x.repeat(1, 1, 2, 2), 2)", ""),
             ("x = self.lazy(x)", "self.lazy = nn.LazyConv2d(8, 17, padding=8)"),
             ("x = x * self.rnn(x[:, 0, :2])[0].sum()", "self.rnn = nn.LSTM(256, 32)"),

@@ -21,6 +21,7 @@ from .guesses import Guesses
 MOST_ELEMENTS = 1 << 14
 READERS = (torch.Tensor.tolist, torch.Tensor.numpy, torch.Tensor.__array__)
 aten = torch.ops.aten
+DENSE_VIEWS = (aten.as_strided.default, aten.view_as_complex.default, aten.view.dtype)
 
 
 def tensors_in(values: Any) -> list[Any]:
@@ -55,9 +56,9 @@ def written_by(function: Any, args: Any, kwargs: dict[str, Any]) -> list[Any]:
 
 
 def only_changes_the_view(function: Any) -> bool:
-    """A hollow tensor has these as any other does, unless the strides are given."""
+    """A hollow tensor has these as any other does, but for those that need dense memory."""
     is_view = function.is_view or torch.Tag.inplace_view in function.tags
-    return is_view and function is not aten.as_strided.default
+    return is_view and function not in DENSE_VIEWS
 
 
 def needs_values(function: Any, error: RuntimeError) -> bool:
