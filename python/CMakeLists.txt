@@ -19,5 +19,9 @@ endfunction()
 add_python_backend(torch _backends/torch_cpu.py)
 add_python_backend(torch-cuda _backends/torch_cuda.py)
 
+set(known ${PROJECT_BINARY_DIR}/${CONVRIG_BACKEND_DIR}/torch.known.yaml)
+configure_file(torch.known.yaml ${known} COPYONLY)
+install(FILES ${known} DESTINATION ${CONVRIG_BACKEND_DIR})
+
 # For get_include() in the build tree.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)

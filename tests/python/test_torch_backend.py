@@ -29,6 +29,7 @@ class TorchBackend(PluginTest):
         self.assertEqual([row["status"] for row in rows if row["suite"] == "kinds"], ["pass"] * 36)
         passed = {(row["direction"], row["dtype"]) for row in rows if row["status"] == "pass"}
         self.assertEqual(len(passed), 9)
+        self.assertFalse([row for row in rows if "?" in row["algorithm"]])
         own_code = [row for row in rows if "onednn=false" in row["backend"] and row["algorithm"]]
         self.assertFalse([row for row in own_code if "Mkldnn" in row["algorithm"]])
         self.assertEqual({row["math"] for row in own_code if row["dtype"] == "f32"}, {""})

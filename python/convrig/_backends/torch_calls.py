@@ -102,4 +102,6 @@ def chosen_algorithm(conv: Conv, device: str) -> str:
     x, w = element.expand(x_shape), element.expand(conv.filter_shape)
     bias = element.expand(conv.output_shape[1:2]) if conv.has_bias else None
     settings = (conv.stride, even, conv.dilation, conv.transposed, conv.output_padding, conv.groups)
-    return str(torch._C._select_conv_backend(x, w, bias, *settings).name)
+    name = str(torch._C._select_conv_backend(x, w, bias, *settings).name)
+    # PyTorch has no name for that one in Python.
+    return "MkldnnTranspose" if name == "???" and conv.transposed and device == "cpu" else name

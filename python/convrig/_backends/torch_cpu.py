@@ -23,7 +23,7 @@ def cpu_math(conv: Conv, algorithm: str) -> tuple[str, ...]:
         return ("transform",)
     if algorithm == "Winograd3x3Depthwise":
         return ("transform",)
-    if conv.dtype == "f32" or algorithm == "Mkldnn":
+    if conv.dtype == "f32" or algorithm.startswith("Mkldnn"):
         return ()
     # PyTorch's own code adds each tap to dx, and each image to dw, in the tensor's type. A
     # transposed convolution does so to y in place of dx, and then adds the bias.

@@ -23,7 +23,7 @@ def cuda_math(conv: Conv, algorithm: str, allows_tf32: bool) -> tuple[str, ...]:
     """PyTorch does not say which of cuDNN's engines it ran, so this is all that it allows them."""
     if algorithm.startswith("CudaDepthwise"):
         return ()
-    is_narrow, is_cudnn = conv.dtype != "f32", algorithm == "Cudnn"
+    is_narrow, is_cudnn = conv.dtype != "f32", algorithm.startswith("Cudnn")
     facts = {
         "tf32": is_cudnn and not is_narrow and allows_tf32,
         "late_bias": is_narrow and conv.has_bias,
