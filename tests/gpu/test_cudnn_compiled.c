@@ -70,7 +70,7 @@ static void an_f32_output_needs_a_fused_epilogue(void **state)
     int rows[2][2] = {0}; /* by whether it is forward, and whether it has a plan */
     for (const conv_case *item = cases.items; item < cases.items + cases.count; item++) {
         uint64_t needs = problem_needs(&item->problem);
-        if (!(needs & CONVRIG_F32_OUTPUT))
+        if (!(needs & CONVRIG_F32_OUTPUT) || needs & CONVRIG_TRANSPOSED)
             continue;
         int64_t fallbacks = counts->fallback_lists;
         bool planned = plans_with_one_try(item);
@@ -81,6 +81,29 @@ static void an_f32_output_needs_a_fused_epilogue(void **state)
     print_message("no plan for %d of %d forward rows, and %d of %d backward\n", rows[1][0],
                   rows[1][0] + rows[1][1], rows[0][0], rows[0][0] + rows[0][1]);
     assert_true(rows[1][1] > 0 && rows[1][0] > 0 && rows[0][0] > 0);
+    case_list_free(&cases);
+}
+
+/* With ragged channels, cuDNN 9.19 offers an engine that then fails to compile. That is no error.
+ */
+static void a_transposed_f32_output_needs_aligned_channels_too(void **state)
+{
+    (void)state;
+    case_list cases = load_suite("edge", CONVRIG_F16, 0);
+    int rows = 0;
+    for (conv_case *item = cases.items; item < cases.items + cases.count; item++) {
+        uint64_t needs = problem_needs(&item->problem);
+        if (!(needs & CONVRIG_F32_OUTPUT) || !(needs & CONVRIG_TRANSPOSED))
+            continue;
+        /* The data gradient is a plain forward convolution, which the fallback list may widen. */
+        assert_int_equal(count_plans(&item->problem, 1), (needs & CONVRIG_BACKWARD_DATA) != 0);
+        if (!(needs & CONVRIG_FORWARD))
+            continue;
+        item->problem.c = item->problem.k = 16;
+        assert_true(plans_with_one_try(item));
+        rows++;
+    }
+    assert_true(rows > 0);
     case_list_free(&cases);
 }
 
@@ -109,6 +132,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_plan_compiles_at_most_its_own_engine),
         cmocka_unit_test(an_f32_output_needs_a_fused_epilogue),
+        cmocka_unit_test(a_transposed_f32_output_needs_aligned_channels_too),
         cmocka_unit_test(tuning_resnet50_compiles_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
