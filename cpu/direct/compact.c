@@ -56,8 +56,8 @@ static void copy_chunk(const item *at)
             list_offsets(at->sorted.y_offsets + place, across,
                          y + (p + i) * sums->row + q * sums->pixel, sums->pixel);
         }
-        int64_t n = image / problem->o,
-                front = image % problem->o * problem->stride_d - problem->pad_front;
+        int64_t n = image / problem->o;
+        int64_t front = image % problem->o * problem->stride_d - problem->pad_front;
         int64_t top = p * problem->stride_h - problem->pad_top;
         int64_t first = q * problem->stride_w - problem->pad_left;
         range columns = {first, first + (across - 1) * problem->stride_w + problem->s};

@@ -102,8 +102,9 @@ static int64_t lines_a_pixel(const direct_plan *plan)
         return widened_lines(plan);
     int64_t rows = problem->dilation_h > 1 ? plan->slice_rows : min(problem->stride_h, problem->r);
     int64_t lines = plan->slice_channels / CONVRIG_C0 * rows * problem->stride_w;
-    if (plan->inputs == INPUTS_COMPACT && problem->t > 1)
-        lines *= problem->t + min(problem->stride_d, problem->t);
+    /* Where the filter's depths overlap, they stay for the next chunk while its own arrive. */
+    if (plan->inputs == INPUTS_COMPACT && problem->t > problem->stride_d)
+        lines *= problem->t + problem->stride_d;
     /* In a small image the compact copy may hold each pixel's terms separately. */
     return plan->inputs == INPUTS_COMPACT ? max(lines, plan->filter_terms / (4 * CONVRIG_C0))
                                           : lines;
@@ -136,8 +137,8 @@ static split split_for(const direct_plan *plans, int64_t phases, cache_sizes cac
 static void choose_order(direct_plan *plan, cache_sizes caches)
 {
     const convrig_problem *problem = &plan->problem;
-    int64_t images = output_images(problem),
-            window = problem->t * problem->h * problem->w * CACHE_LINE;
+    int64_t images = output_images(problem);
+    int64_t window = problem->t * problem->h * problem->w * CACHE_LINE;
     plan->depth_first = plan->inputs == INPUTS_COMPACT && problem->t > problem->stride_d &&
                         window > caches.level2 / 2 && plan->cut.chunks > images;
     if (plan->depth_first)
@@ -188,8 +189,9 @@ static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, 
                      (problem->c <= plan->slice_channels &&
                       problem->t * problem->r * problem->s == slice_taps(plan));
     bool short_sum = plan->depthwise || (one_slice && plan->filter_terms < SHORT_SUM);
-    bool written_once = short_sum || plan->fold > 1;
-    plan->stream = convrig_output_type(layer) == CONVRIG_F32 && written_once &&
+    /* Folded sums reach y in a copy of their own, however long they are. */
+    bool worth_streaming = short_sum || plan->fold > 1;
+    plan->stream = convrig_output_type(layer) == CONVRIG_F32 && worth_streaming &&
                    y > caches.last / 4 && x + y > caches.last / 2;
     /* When a slice's taps read overlapping inputs, few are new, and the hardware prefetcher keeps
      * up. */
@@ -229,8 +231,8 @@ static direct_plan start_plan(const convrig_problem *layer, int64_t index,
 void plan_phases(direct_plan *plans, const convrig_problem *layer, const kernel_set *kernels,
                  cache_sizes caches, int threads)
 {
-    int64_t phases = phase_count(layer, fold_for(layer, kernels->lanes)), terms = 0,
-            scratch_size = 0;
+    int64_t phases = phase_count(layer, fold_for(layer, kernels->lanes));
+    int64_t terms = 0, scratch_size = 0;
     for (int64_t i = 0; i < phases; i++) {
         plans[i] = start_plan(layer, i, kernels, caches, threads);
         terms += plans[i].filter_terms;

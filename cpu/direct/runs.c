@@ -47,8 +47,8 @@ static int64_t list_pixels(const convrig_problem *problem, range pixels, region 
     int64_t top = down.taps.begin * problem->dilation_h - problem->pad_top;
     int64_t left = across.taps.begin * problem->dilation_w - problem->pad_left;
     for (int64_t image = first_row / problem->p; image * problem->p < end_row; image++) {
-        int64_t n = image / problem->o,
-                d = image % problem->o * problem->stride_d - problem->pad_front;
+        int64_t n = image / problem->o;
+        int64_t d = image % problem->o * problem->stride_d - problem->pad_front;
         if (within((range){0, problem->d}, d) != of.inside_depth)
             continue;
         int64_t y = image_offset(problem, &sorted->sums, image);

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Measures the CPU backends against oneDNN on the release build, for docs/cpu.md.
-# Usage: tests/benchmarks/cpu_speed.sh [direct|rest|deeplab|others|blocked]...
+# Usage: tests/benchmarks/cpu_speed.sh [direct|rest|deeplab|others|3d|blocked]...
 #   direct   cpu-direct on the main suites, with DeepLabV3 at batch 1 (the default)
 #   rest     cpu-winograd and cpu-im2col
 #   deeplab  DeepLabV3 at batch 8, which takes several minutes
 #   others   other kinds of layer, and two suites that nothing was tuned on
+#   3d       the suites with 3D and transposed layers, and other kinds of those
 #   blocked  what oneDNN gains in a layout that convrig does not offer
 # The CSVs go to $OUT, or results/cpu-speed.
 set -euo pipefail
@@ -27,7 +28,7 @@ measure() {
         NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i; next }
         $column["speedup"] == "" { next }
         $column["backend"] == "onednn" {
-            if ($column["r"] * $column["s"] == 1 && $column["p"] > 1) {
+            if ($column["t"] * $column["r"] * $column["s"] == 1 && $column["p"] > 1) {
                 pointwise++
                 share += log($column["gflops"] / $column["peak_gflops"])
             }
@@ -79,13 +80,18 @@ for part in "${@:-direct}"; do
         measure deepbench deepbench_inference_server --backend cpu-direct
         measure akg-b1 akg --batch 1 --backend cpu-direct
         ;;
+    3d)
+        for suite in unet r3d_18 unet3d "$root/tests/benchmarks/operator_kinds.yaml"; do
+            measure "$(basename "$suite" .yaml)" "$suite" --backend cpu-direct --reference checksum
+        done
+        ;;
     blocked)
         blocked resnet50
         blocked mobilenet_v2
         blocked resnet50 --direction backward_weights
         ;;
     *)
-        echo "usage: $0 [direct|rest|deeplab|others|blocked]..." >&2
+        echo "usage: $0 [direct|rest|deeplab|others|3d|blocked]..." >&2
         exit 2
         ;;
     esac

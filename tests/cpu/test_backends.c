@@ -13,6 +13,17 @@ static void survive_the_fuzzer(void **state)
                 "80 passed, 0 failed\n");
 }
 
+/* Wrong sums show elsewhere. A layer that lost this path would only be slower. */
+static void few_filters_are_folded_with_their_phases(void **state)
+{
+    expect_exit(
+        0, "convrig verify --backend cpu-direct:isa=avx512-shapes --csv r.csv "
+           "--case '{transposed: true, input: [1, 8, 4, 9], filter: [8, 3, 4, 4], stride: 2}' "
+           "--case '{transposed: true, input: [1, 8, 4, 9], filter: [8, 9, 4, 4], stride: 2}'");
+    expect_text(csv_cell("r.csv", 0, "algorithm"), "in 2 phases, folded by 4");
+    expect_text(csv_cell("r.csv", 1, "algorithm"), "in 4 phases");
+}
+
 static void winograd_declares_its_math_only_where_it_transforms(void **state)
 {
     expect_exit(0, "convrig verify " LAYER " --case '{input: [1, 3, 9, 9], filter: [8, 3, 3, 3]}' "
@@ -61,17 +72,31 @@ static void onednn_is_right_in_every_direction_on_generated_kernels(void **state
     assert_string_equal(csv_column("r.csv", "status"), "pass pass pass");
     expect_no_text(csv_column("r.csv", "algorithm"), "ref");
 }
+
+/* The output_padding of the depth and of the width is more than oneDNN itself takes. */
+static void onednn_takes_any_output_padding(void **state)
+{
+    if (access(BUILD_DIR "/lib/convrig/backends/onednn.so", F_OK) != 0)
+        skip_because("it needs scripts/install-onednn.sh");
+    expect_exit(0, "convrig verify --backend onednn --csv r.csv --threads 1 "
+                   "--direction forward,backward_data,backward_weights --case '{transposed: true, "
+                   "input: [2, 6, 3, 4, 5], filter: [6, 4, 2, 3, 2], groups: 2, dilation: 4, "
+                   "stride: [1, 3, 2], output_padding: [3, 1, 2], bias: true, activation: relu}'");
+    assert_string_equal(csv_column("r.csv", "status"), "pass pass pass");
+}
 #endif
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         shell_test(survive_the_fuzzer),
+        shell_test(few_filters_are_folded_with_their_phases),
         shell_test(winograd_declares_its_math_only_where_it_transforms),
         shell_test(a_narrow_backend_does_not_hide_the_whole_total),
         shell_test(options_are_checked_and_obeyed),
 #ifdef MAY_HAVE_ONEDNN
         shell_test(onednn_is_right_in_every_direction_on_generated_kernels),
+        shell_test(onednn_takes_any_output_padding),
 #endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,13 +58,12 @@ static const char *const shapes[] = {
     "transposed: true, input: [2, 40, 7, 9], filter: [40, 70, 4, 4], stride: 2, pad: 1",
     "transposed: true, input: [1, 3, 9, 11], filter: [3, 20, 3, 4], pad: [4, 0, 0, 5]",
     "transposed: true, input: [2, 17, 5, 6], filter: [17, 18, 2, 1], stride: 3, output_padding: 2",
-    "transposed: true, input: [1, 16, 4, 5], filter: [16, 9, 3, 2], stride: 2, dilation: [4, 5], "
-    "output_padding: 3",
+    "transposed: true, input: [1, 16, 4, 5], filter: [16, 9, 3, 2], dilation: 4, output_padding: 3",
+    "transposed: true, input: [1, 9, 4, 5], filter: [9, 17, 3, 4], stride: 4, dilation: [2, 3]",
     "transposed: true, input: [2, 20, 5, 16], filter: [20, 1, 4, 6], stride: 2, pad: 1, groups: 20",
     "transposed: true, input: [1, 24, 6, 5], filter: [24, 10, 3, 3], stride: [3, 2], groups: 3",
     "transposed: true, input: [1, 33, 4, 13], filter: [33, 1, 2, 5], stride: [3, 2], pad: [0, 6]",
-    "transposed: true, input: [2, 20, 3, 4, 5], filter: [20, 24, 3, 3, 3], stride: 2, pad: 1, "
-    "output_padding: 1",
+    "transposed: true, input: [2, 20, 3, 4, 5], filter: [20, 24, 3, 3, 3], stride: 2, pad: 1",
     "transposed: true, input: [1, 18, 2, 3, 11], filter: [18, 2, 3, 3, 3], stride: 2, pad: 1",
 };
 
