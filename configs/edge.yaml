@@ -7,7 +7,7 @@
 # which takes only some problems still meets most kinds. A bias applies to forward only, so a
 # case that sweeps it has a twin without one for the backward directions.
 name: edge
-defaults: {dtype: [f32, f16, bf16], direction: [forward, backward_data, backward_weights]}
+defaults: {dtype: [f32, f16, bf16, s8, u8, e4m3, e5m2], direction: [forward, backward_data, backward_weights]}
 cases:
   # The least there can be.
   - {name: tiny/one, input: [1, 1, 1, 1], filter: [1, 1, 1, 1], direction: forward,
@@ -371,6 +371,63 @@ cases:
      direction: forward, sweep: {bias: [false, true]}}
   - {name: transposed/f32-output, transposed: true, input: [2, 9, 3, 4], filter: [9, 6, 3, 3], stride: 2, bias: true,
      dtype: [f16, bf16], output_dtype: f32}
+
+  # Epilogues. `--set` puts one on every case of the suite, for a kernel that takes no other.
+  - &fused {name: epilogue/all, input: [2, 19, 4, 5], filter: [35, 19, 3, 3], pad: 1, scale: true, bias: true,
+     residual: true, dtype: [f32, f16, bf16], direction: forward, sweep: {activation: 
+       [none, relu, relu6, leaky_relu, sigmoid, tanh, silu, gelu, gelu_tanh, hardswish, mish]}}
+  - {name: epilogue/alone, input: [1, 16, 3, 7], filter: [16, 16, 1, 1], dtype: [f32, f16, bf16], direction: forward,
+     sweep: {activation: [relu6, leaky_relu, sigmoid, tanh, silu, gelu, gelu_tanh, hardswish, mish]}}
+  - {name: epilogue/scale, input: [2, 5, 3, 4], filter: [37, 5, 2, 2], scale: true, dtype: [f32, f16, bf16],
+     direction: forward}
+  - {name: epilogue/residual, input: [3, 5, 6, 7], filter: [21, 5, 2, 2], stride: 2, residual: true,
+     dtype: [f32, f16, bf16], direction: forward}
+  - {name: epilogue/alpha, input: [2, 5, 3, 4], filter: [6, 5, 2, 2], bias: true, activation: leaky_relu,
+     dtype: [f32, f16, bf16], direction: forward, sweep: {alpha: [0.2, 1.5]}}
+  - {<<: *fused, name: epilogue/long, input: [1, 256, 3, 3], filter: [8, 256, 3, 3],
+     sweep: {activation: [relu, sigmoid, silu]}}
+  - {<<: *fused, name: epilogue/groups, input: [2, 21, 3, 4], filter: [18, 7, 2, 2], groups: 3,
+     sweep: {activation: [hardswish]}}
+  - {<<: *fused, name: epilogue/depthwise, input: [2, 19, 5, 6], filter: [19, 1, 3, 3], groups: 19,
+     sweep: {activation: [relu6]}}
+  - {<<: *fused, name: epilogue/stem, input: [1, 3, 12, 12], filter: [16, 3, 7, 7], stride: 2, pad: 3,
+     sweep: {activation: [silu]}}
+  - {<<: *fused, name: epilogue/f32-output, dtype: [f16, bf16], output_dtype: f32, sweep: {activation: [gelu]}}
+  - {<<: *fused, name: epilogue/3d, input: [2, 5, 3, 3, 4], filter: [19, 5, 2, 2, 2], sweep: {activation: [mish]}}
+  - {<<: *fused, name: epilogue/transposed, transposed: true, input: [2, 5, 3, 3], filter: [5, 19, 2, 3], stride: 3,
+     pad: 0, sweep: {activation: [tanh]}}
+
+  # Integers. The other sections have them with an s32 output and no zero point.
+  - &int8 {name: int8/outputs, input: [2, 35, 4, 5], filter: [37, 35, 3, 3], pad: 1, bias: true, dtype: [s8, u8],
+     direction: forward, sweep: {output_dtype: [s32, s8, u8, f32]}}
+  - {<<: *int8, name: int8/short, input: [2, 3, 6, 7], filter: [5, 3, 1, 1], pad: 0, bias: false}
+  - {<<: *int8, name: int8/aligned, input: [1, 64, 3, 4], filter: [64, 64, 1, 1], pad: 0, activation: relu}
+  - {<<: *int8, name: int8/long, input: [1, 512, 3, 3], filter: [6, 512, 3, 3], sweep: {output_dtype: [s32, s8]}}
+  - {<<: *int8, name: int8/zero-point/u8, input: [2, 9, 4, 5], filter: [7, 9, 3, 3], dtype: u8, output_dtype: u8,
+     sweep: {zero_point: [{input: 128, output: 128}, {input: 3, output: 0}, {input: 255, output: 77}]}}
+  - {<<: *int8, name: int8/zero-point/s8, input: [2, 9, 4, 5], filter: [7, 9, 3, 3], dtype: s8, output_dtype: s8,
+     activation: relu, sweep: {zero_point: [{input: -128, output: -128}, {input: 0, output: 10}]}}
+  - {<<: *int8, name: int8/zero-point/uneven, input: [2, 5, 7, 6], filter: [7, 5, 3, 2], stride: [2, 1],
+     dilation: [1, 2], pad: [0, 3, 2, 1], zero_point: {input: 100}, sweep: {output_dtype: [s32, f32]}}
+  - {<<: *int8, name: int8/zero-point/depthwise, input: [2, 35, 4, 5], filter: [35, 1, 3, 3], groups: 35,
+     zero_point: {input: 7, output: 20}, sweep: {output_dtype: [u8]}}
+  - {<<: *int8, name: int8/zero-point/groups, input: [1, 66, 3, 4], filter: [38, 33, 2, 2], groups: 2,
+     zero_point: {input: 7, output: 20}, sweep: {output_dtype: [s8]}}
+  - {<<: *int8, name: int8/zero-point/3d, input: [1, 35, 3, 3, 3], filter: [5, 35, 2, 2, 2],
+     zero_point: {input: 100, output: 50}, sweep: {output_dtype: [u8]}}
+  - {<<: *int8, name: int8/zero-point/transposed, transposed: true, input: [1, 35, 3, 3], filter: [35, 5, 3, 2],
+     stride: [2, 3], zero_point: {input: 100, output: 50}, sweep: {output_dtype: [s8]}}
+  - {<<: *int8, name: int8/residual, input: [2, 9, 4, 5], filter: [37, 9, 3, 3], residual: true, activation: relu,
+     zero_point: {input: 9, output: 30}, sweep: {output_dtype: [s8, u8, f32]}}
+  - {<<: *int8, name: int8/activation, input: [2, 9, 4, 5], filter: [7, 9, 3, 3],
+     sweep: {activation: [leaky_relu, silu], output_dtype: [s8, f32]}}
+
+  # fp8. The other sections have it with a bf16 output.
+  - &fp8 {name: fp8/outputs, input: [2, 35, 4, 5], filter: [19, 35, 3, 3], pad: 1, bias: true, dtype: [e4m3, e5m2],
+     direction: forward, sweep: {output_dtype: [bf16, f16, f32]}}
+  - {<<: *fp8, name: fp8/fused, scale: true, residual: true, activation: silu}
+  - {<<: *fp8, name: fp8/scale, input: [1, 64, 3, 4], filter: [32, 64, 1, 1], pad: 0, bias: false, scale: true}
+  - {<<: *fp8, name: fp8/long, input: [1, 512, 3, 3], filter: [6, 512, 3, 3], sweep: {output_dtype: [bf16, f32]}}
 
   # scripts/edge_suite writes the rest of this file.
 

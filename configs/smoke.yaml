@@ -25,3 +25,12 @@ cases:
     pad: [1, 0, 0, 1, 2, 1]
     dilation: [1, 1, 2]
     output_padding: [1, 2, 0]
+  - {name: fused, input: [-1, 24, 9, 9], filter: [40, 24, 3, 3], pad: 1, scale: true, residual: true, activation: silu}
+  - name: int8
+    input: [-1, 40, 9, 9]
+    filter: [24, 40, 3, 3]
+    pad: 1
+    dtype: [s8, u8]
+    output_dtype: u8
+    zero_point: {input: 5, output: 128}
+  - {name: fp8, input: [-1, 40, 9, 9], filter: [24, 40, 3, 3], pad: 1, dtype: [e4m3, e5m2]}

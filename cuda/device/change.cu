@@ -12,11 +12,11 @@ __global__ void swap_kernel(convrig_element *elements)
     convrig_swap(&elements[threadIdx.x]);
 }
 
-__global__ void negate_kernel(void *elements, uint32_t bytes, size_t count)
+__global__ void negate_kernel(void *elements, uint64_t type, size_t count)
 {
     for (size_t i = size_t(blockIdx.x) * THREADS + threadIdx.x; i < count;
          i += size_t(gridDim.x) * THREADS)
-        convrig_negate(elements, bytes, i);
+        convrig_negate(elements, type, i);
 }
 
 } // namespace
@@ -33,5 +33,5 @@ const char *device_negate(const convrig_checked_call *checked)
         return nullptr;
     return launch(negate_kernel,
                   {dim3(unsigned(blocks < MOST_BLOCKS ? blocks : MOST_BLOCKS)), THREADS, 0},
-                  device_stream(), checked->negated, checked->swapped[0].bytes, count);
+                  device_stream(), checked->negated, checked->negated_type, count);
 }

@@ -77,6 +77,14 @@ short_text text_utc(time_t moment)
     return result;
 }
 
+short_text text_float(float value)
+{
+    short_text text = text_short("%g", value);
+    for (int digits = 7; digits <= 9 && strtof(text.text, NULL) != value; digits++)
+        text = text_short("%.*g", digits, value);
+    return text;
+}
+
 short_text text_join(const int64_t *numbers, int count, const char *separator)
 {
     short_text joined = {""};

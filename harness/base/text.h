@@ -25,6 +25,8 @@ typedef struct {
 __attribute__((format(printf, 1, 2))) short_text text_short(const char *format, ...);
 short_text text_bytes(double bytes);
 short_text text_duration(double seconds);
+/* With the fewest digits that read back as the same float. */
+short_text text_float(float value);
 /* ISO 8601. */
 short_text text_utc(time_t moment);
 short_text text_join(const int64_t *numbers, int count, const char *separator);

@@ -1,7 +1,7 @@
 #include "check/candidate.h"
 
 #include "base/numbers.h"
-#include "model/print.h"
+#include "model/needs.h"
 
 #include <math.h>
 
@@ -37,7 +37,7 @@ bool candidate_admit(candidate *self)
     else if (untaken && self->runner->takes_option)
         outcome_set(&self->outcome, STATUS_UNSUPPORTED, FAULT_NONE,
                     "gets such cases only with %s %s", self->runner->takes_option,
-                    names_of_bits(feature_names, untaken, ",").text);
+                    names_of_bits(takes_names(), untaken, ",").text);
     else if (untaken)
         outcome_set(&self->outcome, STATUS_UNSUPPORTED, FAULT_NONE, "does not take %s",
                     names_of_needs(untaken).text);

@@ -27,6 +27,7 @@ typedef struct {
     size_t cases_before;     /* that its worker had served */
     trial last_trial;        /* that it was called in */
     bool first_call_wrong;   /* in that trial */
+    bool has_symptom;        /* its wrong values show a known fault */
     uint32_t plausible_math; /* undeclared kinds that the errors are small enough for */
 } candidate;
 

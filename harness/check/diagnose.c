@@ -145,6 +145,26 @@ static bool depends_on_zeros(verifier *self, candidate *failed, trial alone)
     return true;
 }
 
+/* Two products of 255 and 63 still fit 16 bits. */
+static bool saturates_in_pairs(verifier *self, candidate *failed, trial alone)
+{
+    if (!fill_spans_type(alone.data.kind, failed->problem) || alone.data.kind == FILL_NEGATIVE ||
+        failed->outcome.fault != FAULT_PRECISION || failed->has_symptom)
+        return false;
+    fill_kind original = alone.data.kind;
+    alone.data.kind = FILL_SEVEN_BITS;
+    if (!retry(self, failed, &alone, 0).passed)
+        return false;
+    /* The real pass has other scales too, which may be the cause. */
+    alone.data.kind = FILL_RANGE;
+    if (original == FILL_REAL && retry(self, failed, &alone, 0).passed)
+        return false;
+    outcome_set(&failed->outcome, STATUS_FAIL, FAULT_PRECISION,
+                "products saturate in pairs: right only while two of them fit 16 bits, as with "
+                "7-bit weights");
+    return true;
+}
+
 static bool depends_on_how_it_is_called(verifier *self, candidate *failed)
 {
     trial alone = failed->last_trial;
@@ -152,7 +172,7 @@ static bool depends_on_how_it_is_called(verifier *self, candidate *failed)
     alone.open_ended = false;
     return (runner_is_resident(failed->runner) && (depends_on_earlier_calls(self, failed, &alone) ||
                                                    depends_on_thread_count(self, failed, alone))) ||
-           depends_on_zeros(self, failed, alone);
+           depends_on_zeros(self, failed, alone) || saturates_in_pairs(self, failed, alone);
 }
 
 static void try_undeclared_math(verifier *self, candidate *failed)

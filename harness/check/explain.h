@@ -14,6 +14,9 @@ extern const named_value math_by_tightness[];
 uint32_t explain_judgement(const conv_problem *problem, const judgement *judged, fill_kind kind,
                            const char *when, outcome *result);
 
+/* Whether the wrong values show one of the known faults. */
+bool explain_finds_symptom(const mismatch *wrong);
+
 typedef struct {
     const char *axes[AXIS_COUNT];
     const char *border; /* the elements that padding or strides set apart */

@@ -105,10 +105,11 @@ outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
     if (!generated && judged.wrong && !plausible && result.fault == FAULT_PRECISION &&
         !judged.wrong->signs[SIGN_INFINITE])
         result.fault = FAULT_LOGIC; /* there is no exact pass here to have ruled that out */
-    explain_by_misreading(self, &judged, &result);
+    plausible = explain_by_misreading(self, &judged, &result) ? 0 : plausible;
     if (!generated && !judged.wrong) {
         text_set(result.context, sizeof result.context, "%s", when.text);
-        if ((math || problem_reduction(problem) >= LONG_SUM) && zeros_would_pass(&check, math))
+        if ((math || problem_reduction(problem) >= LONG_SUM) && !(problem->dtype & INTEGER_TYPES) &&
+            zeros_would_pass(&check, math))
             outcome_set(&result, STATUS_SKIPPED, FAULT_NONE,
                         "%s the bound would pass zeros too; judge exported tensors instead",
                         math ? "with this math" : "on sums this long");

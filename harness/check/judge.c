@@ -22,7 +22,7 @@ static inline __attribute__((always_inline)) bool
 quick_check_exact(const error_bound *bound, const float *got, const double *y, int64_t length)
 {
     uint64_t type = bound->type;
-    float least_allowed = (float)bound->activation->apply(-INFINITY);
+    float least_allowed = (float)activate(&bound->activation, -INFINITY);
     int differ = 0;
     for (int64_t i = 0; i < length; i++) {
         float wanted = round_to(type, (float)y[i]);
@@ -33,17 +33,17 @@ quick_check_exact(const error_bound *bound, const float *got, const double *y, i
 
 static inline __attribute__((always_inline)) bool
 quick_check_bounded(const error_bound *given, const float *got, const double *y,
-                    const double *scale, double bias, double peak, int64_t length,
+                    const double *magnitude, double bias, double peak, int64_t length,
                     error_maxima *maxima)
 {
     const error_bound bound = *given;
     double ratio = maxima->worst_ratio, largest = maxima->largest_error, total = 0;
-    double least_allowed = bound.activation->apply(-INFINITY);
+    double least_allowed = activate(&bound.activation, -INFINITY);
 #pragma omp simd reduction(max : ratio, largest) reduction(+ : total)
     for (int64_t i = 0; i < length; i++) {
         double value = got[i], activated = y[i] > least_allowed ? y[i] : least_allowed;
         double difference = fabs(value - (value == 0 ? activated : y[i]));
-        double own_ratio = difference / bound_at(&bound, y[i], bias, scale[i], peak);
+        double own_ratio = difference / bound_at(&bound, y[i], bias, magnitude[i], peak);
         ratio = own_ratio > ratio ? own_ratio : ratio;
         largest = difference > largest ? difference : largest;
         total += value < least_allowed ? INFINITY : difference;
@@ -59,22 +59,29 @@ compare_run(const comparison *self, const pixel_run *run, const float *got)
     const error_bound *bound = &self->judged->bound;
     error_maxima *maxima = &self->per_thread[run->thread];
     const double *y = self->expected->sums.y + run->in_box;
-    if (bound->exact && bound->activation->only_clamps &&
-        quick_check_exact(bound, got, y, run->length))
+    bool is_plain = bound->activation.form == CLAMPS_BELOW && !bound->has_epilogue;
+    if (is_plain && bound->exact && quick_check_exact(bound, got, y, run->length))
         return;
-    const double *scale = bound->exact ? NULL : self->expected->sums.scale + run->in_box;
-    double bias = expected_bias(self->expected, run->channel);
-    double peak = bound->of_peak ? expected_peak(self->expected, run->outer, run->channel) : 0;
-    if (scale && bound->activation->only_clamps &&
-        quick_check_bounded(bound, got, y, scale, bias, peak, run->length, maxima))
+    expected_element each = expected_at(self->expected, run);
+    if (is_plain && !bound->exact &&
+        quick_check_bounded(bound, got, y, self->expected->sums.magnitude + run->in_box, each.bias,
+                            each.peak, run->length, maxima))
         return;
+    double exactly[RUN_LENGTH];
+    if (bound->type == CONVRIG_S32)
+        tensor_read_run_exactly(&self->judged->output, run, exactly);
     for (int64_t i = 0; i < run->length; i++) {
-        double ratio = bound_ratio(bound, got[i], y[i], bias, scale ? scale[i] : 0, peak);
-        maxima->worst_ratio = fmax(maxima->worst_ratio, ratio);
-        if (ratio > 0)
+        expected_move(self->expected, run->in_box + i, &each);
+        double value = bound->type == CONVRIG_S32 ? exactly[i] : got[i];
+        double ratio = bound_ratio(bound, value, &each);
+        maxima->worst_ratio = ratio > maxima->worst_ratio ? ratio : maxima->worst_ratio;
+        /* Only the real pass reports the errors of right outputs. */
+        if (ratio > (bound->exact_sums ? 1 : 0))
             maxima->largest_error =
                 fmax(maxima->largest_error,
-                     isnan(got[i]) ? INFINITY : fabs(got[i] - bound->activation->apply(y[i])));
+                     isnan(value)
+                         ? INFINITY
+                         : fabs(value - activate(&bound->activation, each.y) - bound->zero_point));
     }
 }
 
@@ -95,7 +102,8 @@ WIDE_VECTORS static void compare_block(void *context, const pixel_block *block)
 
 static bool judge_tile(expected_output *expected, judgement *judged, error *err)
 {
-    if (!judged->bound.exact && !expected_add_scale(expected, err))
+    if (!judged->bound.exact_sums && !judged->bound.of_integers &&
+        !expected_add_magnitude(expected, err))
         return false;
     error_maxima *per_thread = alloc_zeroed((size_t)expected->threads, sizeof *per_thread);
     tensor_visit_blocks(&judged->output, &expected->part, expected->threads, compare_block,
@@ -109,7 +117,7 @@ static bool judge_tile(expected_output *expected, judgement *judged, error *err)
     judged->worst_ratio = fmax(judged->worst_ratio, worst);
     if (worst <= 1)
         return true;
-    if (!expected_add_scale(expected, err))
+    if (!expected_add_magnitude(expected, err))
         return false;
     mismatch_add_tile(&judged->wrong, expected, &judged->output, &judged->bound);
     return true;

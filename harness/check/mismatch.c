@@ -3,14 +3,10 @@
 #include "base/alloc.h"
 #include "base/numbers.h"
 #include "check/taps.h"
-#include "tensor/poison.h"
 
 #include <stdlib.h>
 
 enum { LONGEST_MARKED_AXIS = 1 << 24 };
-
-/* bf16 inputs and sums, the coarsest arithmetic in use, stay under this fraction of S. */
-static const double SMALL_FRACTION = 0x1p-6;
 
 typedef struct {
     mismatch **wrong;
@@ -25,6 +21,7 @@ static mismatch *create_if_needed(mismatch **wrong, const tensor *output)
     if (*wrong)
         return *wrong;
     *wrong = alloc_zeroed(1, sizeof **wrong);
+    (*wrong)->is_of_bytes = output->type & CONVRIG_8_BIT;
     (*wrong)->stored_count = (int64_t)(tensor_bytes(output) / convrig_type_size(output->type));
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         int64_t voxels = tensor_plane_pixels(output);
@@ -56,7 +53,7 @@ static void mark(axis_marks *axis, int64_t index)
     }
 }
 
-static wrong_element element_at(const tensor *output, const pixel_run *run, int64_t i, float got)
+static wrong_element element_at(const tensor *output, const pixel_run *run, int64_t i, double got)
 {
     wrong_element element = {
         .offset = tensor_offset(output, run->outer, run->channel, run->pixel + i), .got = got};
@@ -78,11 +75,12 @@ static void keep_if_early(mismatch *wrong, wrong_element element)
 }
 
 /* An element whose window sees padding, or else whose sum has no terms. */
-static bool is_at_border(const conv_problem *problem, const int64_t *at, double scale, double bias)
+static bool is_at_border(const conv_problem *problem, const int64_t *at,
+                         const expected_element *expected)
 {
     tensor_id output = problem_output(problem);
     if (output == TENSOR_W || output == problem_padded_tensor(problem))
-        return scale == fabs(bias);
+        return expected->magnitude == fabs(expected->bias) + fabs(expected->residual);
     return taps_see_padding(problem, at);
 }
 
@@ -92,61 +90,6 @@ static void mark_position(mismatch *wrong, const int64_t *at, int64_t voxel)
         mark(&wrong->axes[axis], at[axis]);
     mark(&wrong->axes[AXIS_PIXEL], voxel % wrong->axes[AXIS_PIXEL].size);
     mark(&wrong->axes[AXIS_VOXEL], voxel);
-}
-
-static void count_relu_signs(int64_t *signs, error_bound bound, float got, double y, double bias,
-                             double scale, double peak)
-{
-    bound.activation = activation_of(0);
-    signs[SIGN_UNWRITTEN] += is_positive_poison(got, bound.type) && y < got / 2;
-    signs[SIGN_NO_RELU] += got < 0 && bound_ratio(&bound, got, y, bias, scale, peak) <= 1;
-    signs[SIGN_EARLY_RELU] +=
-        bias && bound_ratio(&bound, got, fmax(y, bias), bias, scale, peak) <= 1;
-}
-
-static void count_signs(int64_t *signs, const error_bound *bound, float got, double y, double bias,
-                        double scale, double peak)
-{
-    bool untouched;
-    poison_kind poison = poison_in(got, &untouched);
-    signs[SIGN_UNWRITTEN] += poison == POISON_OUTPUT && untouched;
-    signs[SIGN_OLD_OUTPUT] += poison == POISON_OUTPUT && !untouched;
-    signs[SIGN_SLACK] += poison == POISON_SLACK;
-    signs[SIGN_WORKSPACE] += poison == POISON_WORKSPACE;
-    signs[SIGN_NAN] += isnan(got) != 0;
-
-    if (bound->activation == activation_of(CONVRIG_RELU))
-        count_relu_signs(signs, *bound, got, y, bias, scale, peak);
-
-    type_limits limits = limits_of(bound->type);
-    double difference = fabs(got - bound->activation->apply(y)),
-           smallest_normal = ldexp(limits.smallest, limits.precision - 1);
-    double spacing = ldexp(limits.roundoff, 1 + ilogb(fmax(fabs(y), smallest_normal)));
-    /* A result that the type holds exactly needs no rounding, so it cannot be rounded wrongly. */
-    bool rounded = round_to(bound->type, (float)y) != y,
-         neighbour = rounded && difference < spacing;
-    signs[SIGN_SATURATED] += fabsf(got) == limits.largest && fabs(y) > limits.largest;
-    signs[SIGN_FLUSHED] += got == 0 && y != 0 && fabs(y) < smallest_normal;
-    signs[SIGN_TIE] += rounded && difference == spacing / 2;
-    signs[SIGN_TOWARD_ZERO] += neighbour && fabsf(got) < fabs(y);
-    signs[SIGN_NEIGHBOUR] += neighbour;
-
-    for (const uint64_t *type = (uint64_t[]){CONVRIG_F16, CONVRIG_BF16, 0}; *type && !bound->exact;
-         type++) {
-        double narrow_bias = round_to(*type, (float)bias);
-        if (bound_ratio(bound, got, y - bias + narrow_bias, narrow_bias, scale, peak) <= 1) {
-            signs[SIGN_BIAS_ROUNDING]++;
-            break;
-        }
-    }
-    signs[SIGN_NO_BIAS] += bias && bound_ratio(bound, got, y - bias, 0, scale, peak) <= 1;
-    signs[SIGN_DOUBLE_BIAS] += bias && bound_ratio(bound, got, y + bias, bias, scale, peak) <= 1;
-    signs[SIGN_BIAS_ONLY] += bias && got == bias;
-    signs[SIGN_CLAMPED] += got == 0 && y < 0;
-    signs[SIGN_ZERO] += got == 0;
-    signs[SIGN_NEGATED] += bound_ratio(bound, -got, y, bias, scale, peak) <= 1;
-    signs[SIGN_INFINITE] += isinf(got) != 0;
-    signs[SIGN_SMALL] += difference <= SMALL_FRACTION * scale;
 }
 
 /* Several pixels may fall in one cell. */
@@ -167,15 +110,17 @@ static void scan_run(void *context, const pixel_run *run)
     int64_t slice = plane * part->size[AXIS_DEPTH] +
                     run->pixel / (*self->wrong)->axes[AXIS_PIXEL].size - part->start[AXIS_DEPTH];
     int64_t first = slice * slice_pixels + run->in_box % slice_pixels;
-    double bias = expected_bias(expected, run->channel);
-    double peak = expected_peak(expected, run->outer, run->channel);
-    float got[RUN_LENGTH];
-    tensor_read_run(self->output, run, got);
+    expected_element each =
+        expected_at(expected, &(pixel_run){run->outer, run->channel, .in_box = first});
+    float bits[RUN_LENGTH];
+    double got[RUN_LENGTH];
+    tensor_read_run(self->output, run, bits);
+    tensor_read_run_exactly(self->output, run, got);
 
     mismatch *wrong = *self->wrong;
     for (int64_t i = 0; i < run->length; i++) {
-        double y = expected->sums.y[first + i], scale = expected->sums.scale[first + i];
-        if (bound_ratio(bound, got[i], y, bias, scale, peak) <= 1)
+        expected_move(expected, first + i, &each);
+        if (bound_ratio(bound, got[i], &each) <= 1)
             continue;
         wrong_element element = element_at(self->output, run, i, got[i]);
         if (!self->slice_counts) {
@@ -184,16 +129,15 @@ static void scan_run(void *context, const pixel_run *run)
             *cell = isnan(got[i]) || *cell == 'N' ? 'N' : 'x';
             continue;
         }
-        element.expected =
-            bound->activation->apply(bound->exact ? round_to(bound->type, (float)y) : y);
-        element.bound = bound->exact ? 0 : bound_at(bound, y, bias, scale, peak);
+        element.expected = bound_centre(bound, &each);
+        element.bound = bound_width(bound, &each);
         wrong->count++;
         self->slice_counts[slice]++;
         keep_if_early(wrong, element);
         wrong->last_offset = max64(wrong->last_offset, element.offset);
         mark_position(wrong, element.at, run->pixel + i);
-        count_signs(wrong->signs, bound, got[i], y, bias, scale, peak);
-        wrong->signs[SIGN_AT_BORDER] += is_at_border(expected->problem, element.at, scale, bias);
+        signs_count(wrong->signs, expected->problem, bound, got[i], bits[i], &each);
+        wrong->signs[SIGN_AT_BORDER] += is_at_border(expected->problem, element.at, &each);
         wrong->signs[SIGN_OVERLAP] += expected->problem->transposed &&
                                       problem_output(expected->problem) == TENSOR_Y &&
                                       taps_overlap(expected->problem, element.at);
@@ -251,11 +195,13 @@ static void scan_pad_run(void *context, const pixel_run *run)
         if (got[i] == 0)
             continue;
         mismatch *wrong = create_if_needed(self->wrong, self->output);
-        bool untouched;
+        double exactly =
+            convrig_load_any(self->output->type, self->output->data,
+                             tensor_offset(self->output, run->outer, run->channel, run->pixel + i));
         wrong->pad_count++;
-        wrong->pad_unwritten += poison_in(got[i], &untouched) == POISON_OUTPUT && untouched;
+        wrong->pad_unwritten += is_unwritten(exactly, got[i], self->output->type);
         if (!wrong->count)
-            keep_if_early(wrong, element_at(self->output, run, i, got[i]));
+            keep_if_early(wrong, element_at(self->output, run, i, exactly));
     }
 }
 

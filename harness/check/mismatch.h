@@ -2,36 +2,7 @@
 #ifndef CHECK_MISMATCH_H
 #define CHECK_MISMATCH_H
 
-#include "check/bound.h"
-#include "check/expected/expected.h"
-
-/* What a wrong element may show. One element may show several. */
-typedef enum {
-    SIGN_UNWRITTEN,
-    SIGN_OLD_OUTPUT,
-    SIGN_SLACK,
-    SIGN_WORKSPACE,
-    SIGN_NAN,
-    SIGN_NO_RELU,
-    SIGN_EARLY_RELU,
-    SIGN_SATURATED,
-    SIGN_FLUSHED,
-    SIGN_TIE,
-    SIGN_TOWARD_ZERO,
-    SIGN_NEIGHBOUR, /* the other of the two values that the true one lies between */
-    SIGN_BIAS_ROUNDING,
-    SIGN_NO_BIAS,
-    SIGN_DOUBLE_BIAS,
-    SIGN_BIAS_ONLY,
-    SIGN_CLAMPED,
-    SIGN_ZERO,
-    SIGN_NEGATED,
-    SIGN_INFINITE,
-    SIGN_SMALL,     /* of a size that lost precision can explain */
-    SIGN_AT_BORDER, /* see `border` in output_words */
-    SIGN_OVERLAP,   /* several taps of a transposed convolution reach it */
-    SIGN_COUNT
-} error_sign;
+#include "check/signs.h"
 
 /* Besides the tensor's own axes. A pixel counts through a slice, and a voxel through all slices. */
 enum { AXIS_PIXEL = TENSOR_AXES, AXIS_VOXEL, AXIS_COUNT };
@@ -46,12 +17,12 @@ typedef struct {
 typedef struct {
     int64_t at[TENSOR_AXES];
     int64_t offset; /* in elements, in the output's own layout */
-    float got;
-    double expected, bound;
+    double got, expected, bound;
 } wrong_element;
 
 typedef struct {
     int64_t count, pad_count;
+    bool is_of_bytes;
     int64_t signs[SIGN_COUNT], pad_unwritten;
     axis_marks axes[AXIS_COUNT];
     wrong_element first[FIRST_FEW]; /* in memory */
@@ -64,7 +35,7 @@ typedef struct {
     char map[MAP_ROWS][MAP_COLUMNS + 1];
 } mismatch;
 
-/* These create `*wrong` when they first need it. The tile must have its scale. */
+/* These create `*wrong` when they first need it. The tile must have its magnitude. */
 void mismatch_add_tile(mismatch **wrong, const expected_output *expected, const tensor *output,
                        const error_bound *bound);
 /* Returns whether any pad lane is not zero. */

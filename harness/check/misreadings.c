@@ -10,6 +10,7 @@ enum { FEWEST_WRONG = 3, MOST_WEIGHT_BYTES = 64 * MIB };
 typedef struct {
     conv_problem problem;
     tensor tensors[TENSOR_COUNT];
+    void *copy; /* of one tensor's data; to be freed */
 } reading;
 
 /* These keep every tensor's sizes. */
@@ -99,6 +100,71 @@ static void all_depths_within_blocks(reading *it)
     weights_depth_within_blocks(it);
 }
 
+static void first_scale(reading *it)
+{
+    it->tensors[TENSOR_SCALE].strides[AXIS_CHANNEL] = (axis_stride){0};
+}
+
+static void scales_of_first_block(reading *it)
+{
+    it->tensors[TENSOR_SCALE].strides[AXIS_CHANNEL] = (axis_stride){0, 1, 4};
+}
+
+static void scales_of_first_group(reading *it)
+{
+    tensor *scales = &it->tensors[TENSOR_SCALE];
+    float *copy = it->copy = alloc_zeroed(tensor_bytes(scales), 1);
+    for (int64_t k = 0; k < it->problem.k; k++)
+        copy[k] = ((const float *)scales->data)[k % problem_size(&it->problem, DIM_FILTERS)];
+    scales->data = copy;
+}
+
+static void residual_of_first_image(reading *it)
+{
+    it->tensors[TENSOR_RESIDUAL].strides[AXIS_OUTER] = (axis_stride){0};
+}
+
+static void default_alpha(reading *it)
+{
+    it->problem.alpha = DEFAULT_ALPHA;
+}
+
+static void no_input_zero_point(reading *it)
+{
+    it->problem.zero_point_input = 0;
+}
+
+static void input_of_other_sign(reading *it)
+{
+    tensor *x = &it->tensors[TENSOR_X];
+    x->type ^= x->type & INTEGER_TYPES ? CONVRIG_S8 | CONVRIG_U8 : 0;
+}
+
+/* The kernel sums x * w, and takes the zero point times all the weights off in its bias. */
+static void padding_of_zeros(reading *it)
+{
+    const tensor *w = &it->tensors[TENSOR_W], given = it->tensors[TENSOR_BIAS];
+    conv_problem *problem = &it->problem;
+    tensor *bias = &it->tensors[TENSOR_BIAS];
+    *bias = tensor_describe(problem, TENSOR_BIAS, CONVRIG_NCHW);
+    int32_t *sums = bias->data = it->copy = alloc_zeroed(tensor_bytes(bias), 1);
+    if (problem->bias)
+        memcpy(sums, given.data, tensor_bytes(bias));
+    for (int64_t plane = 0; plane < w->dims[AXIS_OUTER] * w->dims[AXIS_CHANNEL]; plane++) {
+        int64_t outer = plane / w->dims[AXIS_CHANNEL], channel = plane % w->dims[AXIS_CHANNEL];
+        int64_t at[DIM_COUNT], of_bias[2];
+        tensor_plane_indices(problem, TENSOR_W, outer, channel, at);
+        tensor_plane_at(problem, TENSOR_BIAS, at, of_bias);
+        double total = 0;
+        for (int64_t tap = 0; tap < tensor_plane_pixels(w); tap++)
+            total += convrig_load_any(w->type, w->data, tensor_offset(w, outer, channel, tap));
+        convrig_store_any(bias->type, sums, of_bias[1],
+                          sums[of_bias[1]] - problem->zero_point_input * total);
+    }
+    problem->bias = 1;
+    problem->zero_point_input = 0;
+}
+
 /* These say where the kernel looks for the weight at a logical position, which they may change. */
 
 static int64_t reversed_depth(const conv_problem *problem, const tensor *w, int64_t *at)
@@ -180,16 +246,28 @@ static const misreading misreadings[] = {
     {"each axis's trailing padding used at its start", CONVRIG_TRANSPOSED, trailing_pads_first},
     {"the padding ignored", CONVRIG_TRANSPOSED, no_pads},
     {"the dilation ignored", CONVRIG_TRANSPOSED, no_dilation},
+    {"the first channel's scale used for all", CONVRIG_SCALE, first_scale},
+    {"the scales of the first 16 channels used for every block", CONVRIG_SCALE,
+     scales_of_first_block},
+    {"the first group's scales used for every group", CONVRIG_SCALE | CONVRIG_GROUPS,
+     scales_of_first_group},
+    {"the first image's residual used for all", CONVRIG_RESIDUAL, residual_of_first_image},
+    {"an alpha of 0.01", CONVRIG_LEAKY_RELU, default_alpha},
+    {"the input's zero point ignored", CONVRIG_ZERO_POINTS, no_input_zero_point},
+    {"a padding of 0, in place of the input's zero point", CONVRIG_ZERO_POINTS, padding_of_zeros},
+    {"the input read as s8", CONVRIG_U8, input_of_other_sign},
+    {"the input read as u8", CONVRIG_S8, input_of_other_sign},
 };
 
-/* Makes the weights a copy in the order that the kernel has them in. Its data is the caller's to
- * free, and NULL if the kernel would have read past their end. */
+/* Makes the weights a copy in the order that the kernel has them in. Its data is
+ * NULL if the kernel would have read past their end. */
 static void gather_weights(const misreading *how, reading *it)
 {
     const tensor given = it->tensors[TENSOR_W];
     tensor *copy = &it->tensors[TENSOR_W];
     *copy = tensor_describe(&it->problem, TENSOR_W, CONVRIG_NCHW);
-    copy->data = tensor_bytes(copy) <= MOST_WEIGHT_BYTES ? malloc(tensor_bytes(copy)) : NULL;
+    it->copy = copy->data =
+        tensor_bytes(copy) <= MOST_WEIGHT_BYTES ? malloc(tensor_bytes(copy)) : NULL;
     int64_t stored = (int64_t)(tensor_bytes(&given) / convrig_type_size(given.type));
     int64_t taps = tensor_plane_pixels(copy), channels = copy->dims[AXIS_CHANNEL];
     for (int64_t i = 0, count = problem_elements(&it->problem, TENSOR_W); copy->data && i < count;
@@ -197,12 +275,11 @@ static void gather_weights(const misreading *how, reading *it)
         int64_t at[TENSOR_AXES];
         tensor_locate(copy, i / taps / channels, i / taps % channels, i % taps, at);
         int64_t offset = how->find_weight(&it->problem, &given, at);
-        if (offset < stored) {
-            convrig_store(copy->type, copy->data, i, convrig_load(given.type, given.data, offset));
-        } else {
-            free(copy->data);
+        if (offset < stored)
+            convrig_store_any(copy->type, copy->data, i,
+                              convrig_load_any(given.type, given.data, offset));
+        else
             copy->data = NULL;
-        }
     }
 }
 
@@ -210,7 +287,11 @@ static void gather_weights(const misreading *how, reading *it)
 static bool passes(verifier *self, const reading *it, const error_bound *bound, const box *part)
 {
     judgement judged = {it->tensors[problem_output(&it->problem)], *bound};
-    expected_begin(&self->spot, fast_reference, &it->problem, it->tensors, self->expected.values);
+    judged.bound.activation = problem_activation(&it->problem);
+    judged.bound.exact &= judged.bound.activation.form <= CLAMPS;
+    judged.bound.has_epilogue |= judged.bound.activation.form != CLAMPS_BELOW;
+    expected_begin(&self->spot, fast_reference, &it->problem, it->tensors,
+                   self->expected.values == ANY_VALUES ? ANY_VALUES : EXACT_VALUES);
     expected_restrict(&self->spot, part);
     bool passed =
         (part ? judge_tiles : judge_outputs)(&self->spot, &judged, 1, &(error){0}) && !judged.wrong;
@@ -218,34 +299,62 @@ static bool passes(verifier *self, const reading *it, const error_bound *bound, 
     return passed;
 }
 
-/* One wrong element rules out most, at little cost. */
-static bool fits(verifier *self, const misreading *how, const judgement *judged)
+static reading right_reading(const verifier *self, const judgement *judged)
 {
     reading it = {*self->expected.problem};
     memcpy(it.tensors, self->expected.inputs, sizeof it.tensors);
     it.tensors[problem_output(&it.problem)] = judged->output;
-    if (how->change)
-        how->change(&it);
-    else
-        gather_weights(how, &it);
+    return it;
+}
+
+/* One wrong element rules out most, at little cost. */
+static bool fits(verifier *self, reading it, const judgement *judged)
+{
     box first = {.size = {1, 1, 1, 1, 1}};
     memcpy(first.start, judged->wrong->first[0].at, sizeof first.start);
     bool found = it.tensors[TENSOR_W].data && passes(self, &it, &judged->bound, &first) &&
                  passes(self, &it, &judged->bound, NULL);
-    if (how->find_weight)
-        free(it.tensors[TENSOR_W].data);
+    free(it.copy);
     return found;
 }
 
-void explain_by_misreading(verifier *self, const judgement *judged, outcome *result)
+static bool explain_by_activation(verifier *self, const judgement *judged, outcome *result)
+{
+    uint64_t own = self->expected.problem->activation;
+    for (const named_value *other = activation_names + 1; own & ~CONVRIG_RELU && other->name;
+         other++) {
+        reading it = right_reading(self, judged);
+        it.problem.activation = other->value;
+        it.problem.alpha = DEFAULT_ALPHA;
+        if (other->value == own || !fits(self, it, judged))
+            continue;
+        bool is_close = (own | other->value) == (CONVRIG_GELU | CONVRIG_GELU_TANH);
+        outcome_set(result, STATUS_FAIL, is_close ? FAULT_PRECISION : FAULT_LOGIC,
+                    "equals the result with %s in place of %s%s", other->name,
+                    name_of(activation_names, own),
+                    is_close ? ", which the math `approx` allows" : "");
+        return true;
+    }
+    return false;
+}
+
+bool explain_by_misreading(verifier *self, const judgement *judged, outcome *result)
 {
     const mismatch *wrong = judged->wrong;
     if (!wrong || wrong->count < FEWEST_WRONG || wrong->signs[SIGN_NAN])
-        return;
+        return false;
     for (const misreading *each = misreadings; each < misreadings + COUNT_OF(misreadings); each++) {
-        if (each->needs & ~problem_needs(self->expected.problem) || !fits(self, each, judged))
+        if (each->needs & ~problem_needs(self->expected.problem))
             continue;
-        outcome_set(result, STATUS_FAIL, FAULT_LOGIC, "equals the result with %s", each->words);
-        return;
+        reading it = right_reading(self, judged);
+        if (each->change)
+            each->change(&it);
+        else
+            gather_weights(each, &it);
+        if (fits(self, it, judged)) {
+            outcome_set(result, STATUS_FAIL, FAULT_LOGIC, "equals the result with %s", each->words);
+            return true;
+        }
     }
+    return explain_by_activation(self, judged, result);
 }

@@ -7,7 +7,8 @@
 #include "check/judge.h"
 #include "check/verifier.h"
 
-/* `judged` is against the verifier's expected output. Replaces the cause if a misreading fits. */
-void explain_by_misreading(verifier *self, const judgement *judged, outcome *result);
+/* `judged` is against the verifier's expected output. Replaces the cause if a misreading fits, and
+ * returns whether one does. */
+bool explain_by_misreading(verifier *self, const judgement *judged, outcome *result);
 
 #endif

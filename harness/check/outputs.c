@@ -40,7 +40,11 @@ static void check_all(verifier *self, candidate *const *called, size_t count, fi
             called[i]->plausible_math =
                 ~candidate_math(called[i]) &
                 explain_judgement(called[i]->problem, &all[i], kind, when, &called[i]->outcome);
-        explain_by_misreading(self, &all[i], &called[i]->outcome);
+        called[i]->has_symptom = explain_finds_symptom(all[i].wrong);
+        if (explain_by_misreading(self, &all[i], &called[i]->outcome)) {
+            called[i]->has_symptom = true;
+            called[i]->plausible_math = 0;
+        }
         if (ok && self->expected.seconds > seconds_before)
             called[i]->outcome.reference_seconds = self->expected.seconds - seconds_before;
         called[i]->outcome.by_checksums |= all[i].by_checksums;

@@ -15,19 +15,17 @@ typedef union {
     uint16_t half;
 } element;
 
-static uint32_t bits_of(uint64_t type, float value)
+/* The machines that convrig runs on are little-endian. */
+static uint32_t bits_of(uint64_t type, double value)
 {
     element made = {0};
-    convrig_store(type, &made, 0, value);
-    return convrig_type_size(type) == sizeof made.half ? made.half : made.bits;
+    convrig_store_any(type, &made, 0, value);
+    return made.bits;
 }
 
-static float value_of(uint64_t type, uint32_t bits)
+static double value_of(uint64_t type, uint32_t bits)
 {
-    element given = {bits};
-    if (convrig_type_size(type) == sizeof given.half)
-        given.half = (uint16_t)bits;
-    return convrig_load(type, &given, 0);
+    return convrig_load_any(type, &(element){bits}, 0);
 }
 
 static tensor *data_of(const verifier *self, const candidate *timed)
@@ -37,14 +35,21 @@ static tensor *data_of(const verifier *self, const candidate *timed)
 }
 
 /* Large enough to show in a long sum. A transform would spread a large one's errors too far. */
-static float new_value(const candidate *timed, float old, random_stream *stream)
+static double new_value(const candidate *timed, double old, random_stream *stream)
 {
+    type_limits limits = limits_of(timed->problem->dtype);
+    if (timed->problem->dtype & INTEGER_TYPES) {
+        double inward = (double)random_between(stream, 0, 31);
+        return old > limits.lowest + 127 ? limits.lowest + inward : limits.largest - inward;
+    }
+    int exponent, of_filter;
+    fill_exponents(FILL_REAL, timed->problem, &exponent, &of_filter);
     double factor =
         candidate_math(timed) & CONVRIG_MATH_TRANSFORM
             ? 1
             : fmin(fmax(sqrt((double)problem_reduction(timed->problem)) / 4, 1), LARGEST_FACTOR);
     double magnitude = 2 + 0x1p-21 * (double)random_between(stream, 0, (1 << 22) - 1);
-    return (float)copysign(factor * magnitude, -old);
+    return copysign(fmin(ldexp(factor * magnitude, exponent), limits.largest), -old);
 }
 
 /* An element that is chosen twice is used once. */
@@ -68,7 +73,7 @@ spot_check spot_check_choose(const verifier *self, const candidate *timed, int64
             i == 0 || i == COMPUTED ? first : product_at_random(timed->problem, stream);
         if (i < CHANGED_INPUTS) {
             int64_t offset = tensor_offset_at(data, chosen.at[roles->data]);
-            float old = convrig_load(data->type, data->data, offset);
+            double old = convrig_load_any(data->type, data->data, offset);
             add_element(&check, i, offset, bits_of(data->type, new_value(timed, old, stream)));
         } else {
             memcpy(check.outputs[i], chosen.at[roles->output], sizeof check.outputs[i]);
@@ -103,19 +108,35 @@ static int64_t index_in(const box *part, const int64_t *at)
     return index;
 }
 
+static void negate_all(const tensor *data)
+{
+    for (size_t i = 0; i < tensor_bytes(data); i++)
+        convrig_negate(data->data, data->type, i);
+}
+
+/* Whether the call's sum is minus the one that load_output computes. */
+static bool is_left_negated(const spot_check *check, const tensor *data)
+{
+    return check->request.negated && !(data->type & INTEGER_TYPES);
+}
+
 /* Makes the tile that holds the output the current one, with the data as the call had it. Negated
- * data is left as it is, and its new elements are negated instead, which negates the sum. */
+ * data is left as it is, and its new elements are negated instead, which negates the sum. That
+ * does not hold for integers, which wrap. */
 static bool load_output(verifier *self, const candidate *timed, const spot_check *check, error *err)
 {
     const check_request *request = &check->request;
     const int64_t *at = check->outputs[COMPUTED];
     tensor *data = data_of(self, timed);
-    float saved[CHANGED_INPUTS] = {0};
+    bool negates_all = request->negated && !is_left_negated(check, data);
+    if (negates_all)
+        negate_all(data);
+    double saved[CHANGED_INPUTS] = {0};
     for (int i = 0; i < CHANGED_INPUTS && request->offsets[i] >= 0; i++) {
-        float value = value_of(data->type, request->bits[i]);
-        saved[i] = convrig_load(data->type, data->data, request->offsets[i]);
-        convrig_store(data->type, data->data, request->offsets[i],
-                      request->negated ? -value : value);
+        double value = value_of(data->type, request->bits[i]);
+        saved[i] = convrig_load_any(data->type, data->data, request->offsets[i]);
+        convrig_store_any(data->type, data->data, request->offsets[i],
+                          is_left_negated(check, data) ? -value : value);
     }
     box part = box_around(timed, at);
     expected_begin(&self->spot, box_elements(&part) == 1 ? naive_reference : fast_reference,
@@ -125,7 +146,9 @@ static bool load_output(verifier *self, const candidate *timed, const spot_check
     for (int64_t tile = 1; ok && index_in(&self->spot.part, at) < 0; tile++)
         ok = expected_load(&self->spot, tile, err);
     for (int i = 0; i < CHANGED_INPUTS && request->offsets[i] >= 0; i++)
-        convrig_store(data->type, data->data, request->offsets[i], saved[i]);
+        convrig_store_any(data->type, data->data, request->offsets[i], saved[i]);
+    if (negates_all)
+        negate_all(data);
     return ok;
 }
 
@@ -141,7 +164,7 @@ static bool fail(candidate *timed, const char *cause, const int64_t *at, const c
     return false;
 }
 
-static bool judge_value(verifier *self, candidate *timed, const spot_check *check, float got)
+static bool judge_value(verifier *self, candidate *timed, const spot_check *check, double got)
 {
     error err;
     if (!load_output(self, timed, check, &err)) {
@@ -150,14 +173,14 @@ static bool judge_value(verifier *self, candidate *timed, const spot_check *chec
     }
     const expected_output *spot = &self->spot;
     const int64_t *at = check->outputs[COMPUTED];
-    int64_t index = index_in(&spot->part, at);
-    double bias = expected_bias(spot, at[1]), y = spot->sums.y[index];
-    y = check->request.negated ? 2 * bias - y : y;
+    expected_element each =
+        expected_at(spot, &(pixel_run){at[0], at[1], .in_box = index_in(&spot->part, at)});
+    if (is_left_negated(check, data_of(self, timed)))
+        each.y = 2 * (each.bias + each.residual) - each.y;
     error_bound bound = bound_for_fill(timed->problem, FILL_REAL, candidate_math(timed));
-    return bound_ratio(&bound, got, y, bias, spot->sums.scale[index],
-                       expected_peak(spot, at[0], at[1])) <= 1 ||
+    return bound_ratio(&bound, got, &each) <= 1 ||
            fail(timed, "a call in a timed loop does not follow its new inputs", at,
-                text_short(": got %.9g, expected %.9g", got, bound.activation->apply(y)).text);
+                text_short(": got %.9g, expected %.9g", got, bound_centre(&bound, &each)).text);
 }
 
 bool spot_check_judge(verifier *self, candidate *timed, const spot_check *check,

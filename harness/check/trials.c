@@ -12,7 +12,7 @@ bool problem_is_small(const conv_problem *problem)
     double bytes = 0;
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
         tensor blocked = tensor_describe(problem, id, CONVRIG_NC1HWC0);
-        bytes += (double)tensor_bytes(&blocked);
+        bytes += id == TENSOR_BIAS || problem_has(problem, id) ? (double)tensor_bytes(&blocked) : 0;
     }
     return problem_flops(problem) <= SMALL_FLOPS && bytes <= SMALL_BYTES;
 }
@@ -22,11 +22,12 @@ static void add(trial_list *list, trial next)
     list->items[list->count++] = next;
 }
 
-/* A ReLU hides the negative sums. The same inputs with every sum negated show those. */
+/* A ReLU hides the negative sums. The same inputs with every sum negated show those. An
+ * integer output needs the other placement too, for its other poison. */
 static void add_negated(trial_list *list, const conv_problem *problem, trial of)
 {
     of.data.negated = true;
-    if (problem->activation)
+    if (problem->activation || problem->output_dtype & INTEGER_TYPES)
         add(list, (trial){.data = of.data,
                           .where = of.where == AGAINST_UPPER ? AGAINST_LOWER : AGAINST_UPPER});
 }
@@ -46,12 +47,14 @@ static const char other_threads[] = "with another thread count";
 static const trial exact_pass = {.where = AGAINST_UPPER};
 static const trial real_pass = {.data = {.kind = FILL_REAL}, .where = AGAINST_LOWER};
 
-/* What a ReLU or declared math needs besides the exact pass. */
+/* What an activation, an 8-bit output or declared math needs besides the exact pass. */
 static void add_logic_passes(trial_list *list, const conv_problem *problem)
 {
     add_negated(list, problem, exact_pass);
     add_pass(list, problem, FILL_SPARSE);
     add_pass(list, problem, FILL_THIN);
+    add_pass(list, problem, FILL_KNEES);
+    add_pass(list, problem, FILL_TAILS);
 }
 
 static void add_real_pass(trial_list *list, const conv_problem *problem, int repeats)
@@ -66,6 +69,11 @@ static void add_range_passes(trial_list *list, const conv_problem *problem, fill
 {
     for (fill_kind kind = first; kind <= FILL_UNDERFLOW; kind++)
         add_pass(list, problem, kind);
+    /* Integers must meet the ends of their types, in single products and in whole sums. */
+    if (problem->dtype & INTEGER_TYPES) {
+        add_pass(list, problem, FILL_SIGNS);
+        add_pass(list, problem, FILL_NEGATIVE);
+    }
 }
 
 /* The last trial with one thing changed, which shows state that a kernel keeps wrongly. */
@@ -88,8 +96,8 @@ static void add_moves(trial_list *list)
 static void add_new_versions(trial_list *list, const conv_problem *problem)
 {
     static const char *const changes[TENSOR_COUNT] = {
-        "after only x changed", "after only w changed", "after only the bias changed",
-        "after only dy changed"};
+        "after only x changed",  "after only w changed",         "after only the bias changed",
+        "after only dy changed", "after only the scale changed", "after only the residual changed"};
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         if (problem_reads(problem, id))
             add_change(list, changes[id])->data.versions[id]++;
@@ -98,8 +106,12 @@ static void add_new_versions(trial_list *list, const conv_problem *problem)
 static void add_edit(trial_list *list, tensor_id id)
 {
     static const char *const changes[TENSOR_COUNT] = {
-        "after only x changed, in two elements", "after only w changed, in two elements",
-        "after only the bias changed, in two elements", "after only dy changed, in two elements"};
+        "after only x changed, in two elements",
+        "after only w changed, in two elements",
+        "after only the bias changed, in two elements",
+        "after only dy changed, in two elements",
+        "after only the scale changed, in two elements",
+        "after only the residual changed, in two elements"};
     add_change(list, changes[id])->data.edits[id]++;
 }
 
@@ -110,15 +122,18 @@ static void add_edits(trial_list *list, const conv_problem *problem)
             add_edit(list, id);
 }
 
-/* One call for the data and the filter. A bias has its own, since it is often cached with the
- * filter. */
+/* One call for the data and the filter. A bias and a scale have their own, since they are often
+ * cached with the filter. */
 static void add_joint_edit(trial_list *list, const conv_problem *problem)
 {
     const direction_roles *roles = problem_roles(problem);
     trial *next = add_change(list, "after two elements of each input changed");
     next->data.edits[roles->data] = next->data.edits[roles->filter] = 1;
+    next->data.edits[TENSOR_RESIDUAL] = 1;
     if (problem->bias)
         add_edit(list, TENSOR_BIAS);
+    if (problem->scale)
+        add_edit(list, TENSOR_SCALE);
 }
 
 /* Data that a kernel may have a shortcut for. A tiny case gets all kinds, and any other a third. A
@@ -140,7 +155,8 @@ static void add_special_data(trial_list *list, const conv_problem *problem, uint
         {{FILL_MOSTLY_ZERO_RANGE}, .change = "on data that is tiny and mostly zero"}};
     size_t chosen = fill_key(&(fill){0}, problem, TENSOR_X, seed) % SHARE_OF_KINDS;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if ((all || i % SHARE_OF_KINDS == chosen) && fill_applies(kinds[i].data.kind, problem))
+        if ((all || i % SHARE_OF_KINDS == chosen) && fill_applies(kinds[i].data.kind, problem) &&
+            !fill_spans_type(kinds[i].data.kind, problem))
             add(list, kinds[i]);
 }
 
@@ -165,7 +181,7 @@ static void add_small_trials(trial_list *list, const conv_problem *problem, tria
     add_pass(list, problem, FILL_MOSTLY_ZERO);
     add_special_data(list, problem, settings.seed, tiny);
     add_thread_counts(list, settings.threads);
-    add(list, (trial){.data = {.kind = FILL_REAL, .versions = {1, 1, 1, 1}},
+    add(list, (trial){.data = {.kind = FILL_REAL, .versions = {1, 1, 1, 1, 1, 1}},
                       .where = AGAINST_UPPER,
                       .change = "in the real pass, on fresh values"});
 }

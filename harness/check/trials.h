@@ -18,7 +18,7 @@ typedef struct {
     const char *change;
 } trial;
 
-enum { MOST_TRIALS = 4 * MOST_FILL_ROUNDS + 48 };
+enum { MOST_TRIALS = 4 * MOST_FILL_ROUNDS + 80 };
 
 typedef struct {
     trial items[MOST_TRIALS];

@@ -24,10 +24,11 @@ void verifier_expect(verifier *self, const conv_problem *problem, const tensor *
                      fill_kind kind)
 {
     bool large = problem_flops(problem) >= LARGE_FLOPS;
+    bool is_scaled = problem_activation(problem).steep_size || fill_spans_type(kind, problem);
     expected_begin(&self->expected,
                    large ? self->settings.reference_for_large : self->settings.reference, problem,
                    inputs,
-                   kind == FILL_REAL              ? ANY_VALUES
-                   : fill_is_small_integers(kind) ? SMALL_INTEGERS
-                                                  : EXACT_VALUES);
+                   kind == FILL_REAL                            ? ANY_VALUES
+                   : fill_is_small_integers(kind) && !is_scaled ? SMALL_INTEGERS
+                                                                : EXACT_VALUES);
 }

@@ -1,13 +1,26 @@
 #include "cli/options.h"
 
 #include "base/csv_writer.h"
+#include "model/needs.h"
 #include "timing/statistics.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-typedef enum { FLAG, TEXT, TEXTS, INTEGER, SEED, SECONDS, PERCENT, SHARD, WORD, WORDS } option_kind;
+typedef enum {
+    FLAG,
+    TEXT,
+    TEXTS,
+    INTEGER,
+    SEED,
+    SECONDS,
+    PERCENT,
+    SHARD,
+    WORD,
+    WORDS,
+    TAKES
+} option_kind;
 
 typedef struct {
     const char *name, *placeholder;
@@ -40,12 +53,14 @@ enum { SEED_TO_DRAW = -1 };
 static const option table[] = {
     {"--case", "'{...}'", READS_CONFIGS, TEXTS, AT(inline_cases),
      .help = "a case, in a config's syntax; repeatable"},
-    {"--dtype", "f32,f16,bf16", READS_CONFIGS | FUZZ, WORDS, AT(overrides.dtypes),
-     "use these types", .words = dtype_names},
+    {"--dtype", "LIST", READS_CONFIGS | FUZZ, WORDS, AT(overrides.dtypes),
+     "use these types: f32, f16, bf16, s8, u8, e4m3, e5m2", .words = dtype_names},
     {"--direction", "LIST", READS_CONFIGS | FUZZ, WORDS, AT(overrides.directions),
      "use these directions", .words = direction_names},
     {"--batch", "N", READS_CONFIGS, INTEGER, AT(overrides.batch), "replace every N", .least = 1,
      .most = INT64_MAX},
+    {"--set", "'KEY: VALUE, ...'", READS_CONFIGS, TEXT, AT(overrides.settings),
+     .help = "give every case these keys, as in 'scale: true, activation: silu'"},
     {"--trials", "all|few", VERIFY | RUN, WORD, AT(trials),
      "few makes about three calls a case, for a slow kernel (as the configs say)",
      .words = trials_names},
@@ -70,11 +85,11 @@ static const option table[] = {
     {"--format", "npy|raw", RUNS_BACKENDS | EXPORT, WORD, AT(backends.files.format),
      "of tensor files (npy)", .words = format_names},
     {"--math", "LIST", RUNS_BACKENDS | EXPORT | CHECK, WORDS, AT(backends.files.math),
-     "declare for tensor files: tf32, late_bias, narrow_sum, transform, unordered",
+     "declare for tensor files: tf32, late_bias, narrow_sum, transform, unordered, approx, fp8_sum",
      .words = math_names},
-    {"--takes", "LIST", RUNS_BACKENDS | EXPORT, WORDS, AT(backends.files.takes),
-     "more kinds of case, for --exec and for an exported suite: 3d, transposed",
-     .words = feature_names},
+    {"--takes", "LIST", RUNS_BACKENDS | EXPORT, TAKES, AT(backends.files.takes),
+     .help = "more kinds of case, for --exec and for an exported suite: 3d, transposed, scale, "
+             "silu, u8, ..."},
     {"--no-expected", NULL, EXPORT, FLAG, AT(no_expected), .help = "leave out expected.npy"},
     {"--relative-to", "NAME", RUN, TEXT, AT(backends.relative_to),
      .help = "run this backend too, and give speeds as multiples of its own"},
@@ -221,6 +236,8 @@ static bool store(const option *which, const char *text, void *field, error *err
         return read_shard(text, field, err);
     case WORD:
         return name_parse(which->words, "value", text, field, err);
+    case TAKES:
+        return names_parse_list(takes_names(), "value", text, field, err);
     default:
         return names_parse_list(which->words, "value", text, field, err);
     }

@@ -93,6 +93,20 @@ static bool read_documents(loader *self, const node *documents)
     return documents->length || node_fail(&self->into.in, documents, "there are no cases");
 }
 
+/* The braces around them may be left out. */
+static bool parse_settings(expansion *into, node_pool *pool)
+{
+    const char *given = into->overrides->settings;
+    if (!given)
+        return true;
+    const reader in = {"--set", into->in.err};
+    char *text = alloc_format(given[strspn(given, " ")] == '{' ? "%s" : "{%s}", given);
+    const node *documents = syntax_parse(&in, text, pool);
+    free(text);
+    into->settings = documents ? node_item(documents, 0) : NULL;
+    return documents;
+}
+
 /* `text` is NULL for a file. The cases are counted first, so that too many are refused before any
  * is made. */
 static bool load(loader *self, const char *text, case_list *cases)
@@ -101,11 +115,14 @@ static bool load(loader *self, const char *text, case_list *cases)
     const node *documents =
         text ? syntax_parse(&self->into.in, text, &pool) : syntax_read_file(&self->into.in, &pool);
     self->into.case_count = (double)cases->count;
-    bool ok = documents && read_documents(self, documents);
+    size_t count_before = cases->count;
+    bool ok = documents && parse_settings(&self->into, &pool) && read_documents(self, documents);
     self->into.cases = cases;
     ok = ok && read_documents(self, documents);
     node_pool_free(&pool);
-    return ok;
+    return ok && (cases->count > count_before ||
+                  error_fail(self->into.in.err, "%s: the options leave none of its cases: %s",
+                             self->into.in.file, self->into.absence.message));
 }
 
 string_list config_suites(void)

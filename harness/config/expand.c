@@ -21,30 +21,21 @@ static bool fail_at_key(expansion *into, const case_spec *spec, case_key key, co
     if (name || *suffix)
         error_prefix(into->in.err, "case '%s%s': ", text_short("%s", name ? name : "").text,
                      suffix);
-    node_locate_error(&into->in, spec->source[key].value ? spec->source[key].value : spec->mapping);
+    bool from_settings = spec->own_levels && spec->source[key].level > spec->own_levels;
+    node_locate_error(from_settings ? &(reader){"--set", into->in.err} : &into->in,
+                      spec->source[key].value ? spec->source[key].value : spec->mapping);
     return false;
 }
 
-static bool add_case(expansion *into, const case_spec *spec, const char *suffix,
-                     conv_problem problem, uint64_t dtype, uint64_t direction)
+static void add_case(expansion *into, const case_spec *spec, const char *suffix,
+                     conv_problem problem)
 {
-    const case_values *given = &spec->values;
-    if (given->output_dtype && given->output_dtype != CONVRIG_F32 && given->output_dtype != dtype) {
-        error_set(into->in.err, "output_dtype must be f32 or the dtype (%s), but is %s",
-                  name_of(dtype_names, dtype), name_of(dtype_names, given->output_dtype));
-        return fail_at_key(into, spec, KEY_OUTPUT_DTYPE, suffix);
-    }
-    uint64_t forward_only = given->activation | (given->bias ? CONVRIG_BIAS : 0);
-    problem_set_needs(&problem,
-                      dtype | direction | (direction == CONVRIG_FORWARD ? forward_only : 0));
-    problem.output_dtype = given->output_dtype ? given->output_dtype : dtype;
     char *stem = name_given(spec) ? alloc_string(name_given(spec)) : problem_name(&problem);
     char *name = alloc_format("%s%s", stem, suffix);
-    case_list_add(into->cases, into->suite, name, &problem, given->count)->few_trials =
-        given->few_trials;
+    case_list_add(into->cases, into->suite, name, &problem, spec->values.count)->few_trials =
+        spec->values.few_trials;
     free(name);
     free(stem);
-    return true;
 }
 
 static bool add_variants(expansion *into, const case_spec *spec, const char *suffix)
@@ -53,12 +44,25 @@ static bool add_variants(expansion *into, const case_spec *spec, const char *suf
     case_key culprit;
     if (!spec_resolve(spec, into->overrides->batch, &problem, &culprit, into->in.err))
         return fail_at_key(into, spec, culprit, suffix);
-    for (const named_value *direction = direction_names; direction->name; direction++)
-        for (const named_value *dtype = dtype_names; dtype->name; dtype++)
-            if (spec->values.directions & direction->value && spec->values.dtypes & dtype->value &&
-                !add_case(into, spec, suffix, problem, dtype->value, direction->value))
-                return false;
-    return true;
+    const config_overrides *overrides = into->overrides;
+    bool overridden = overrides->dtypes || overrides->settings;
+    size_t count_before = into->cases->count;
+    for (const named_value *direction = direction_names; direction->name; direction++) {
+        for (const named_value *dtype = dtype_names; dtype->name; dtype++) {
+            if (!(spec->values.directions & direction->value && spec->values.dtypes & dtype->value))
+                continue;
+            variant_status status = spec_set_variant(spec, dtype->value, direction->value,
+                                                     overridden, &problem, &culprit, into->in.err);
+            if (status == VARIANT_WRONG)
+                return fail_at_key(into, spec, culprit, suffix);
+            if (status == VARIANT_MADE)
+                add_case(into, spec, suffix, problem);
+        }
+    }
+    if (into->cases->count > count_before)
+        return true;
+    into->absence = *into->in.err;
+    return overridden || overrides->directions || fail_at_key(into, spec, culprit, suffix);
 }
 
 static bool sweep_from(expansion *into, case_spec *spec, int axis, const char *suffix)
@@ -136,6 +140,12 @@ static bool count_cases(expansion *into, const case_spec *spec)
 
 bool spec_expand(expansion *into, case_spec spec)
 {
+    spec.own_levels = into->settings ? spec.level + 1 : 0;
+    const node *own_mapping = spec.mapping;
+    if (into->settings &&
+        !spec_read(&(reader){"--set", into->in.err}, into->settings, "--set", &spec))
+        return false;
+    spec.mapping = own_mapping;
     /* An override cancels a sweep of its key, whose cases would all be alike. */
     const config_overrides *overrides = into->overrides;
     if (overrides->batch)

@@ -2,6 +2,9 @@
 #include "config/spec.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+
+enum { LARGEST_ALPHA = 16 };
 
 static const named_value trial_choices[] = {{"all", false}, {"few", true}, {NULL, 0}};
 
@@ -135,6 +138,33 @@ static bool read_onnx_pads(const reader *in, const node *at, const char *name, c
     return true;
 }
 
+static bool read_alpha(const reader *in, const node *at, const char *name, double *alpha)
+{
+    char *end = NULL;
+    const char *text = at->kind == NODE_TEXT && at->has_text ? at->text : "";
+    *alpha = strtof(text, &end) + 0.0f;
+    return (*text && !*end && fabs(*alpha) <= LARGEST_ALPHA) ||
+           node_fail(in, at, "%s must be a number from -%d to %d, but is %s", name, LARGEST_ALPHA,
+                     LARGEST_ALPHA, node_describe(at).text);
+}
+
+static bool read_zero_points(const reader *in, const node *at, const char *name, int64_t values[2])
+{
+    static const char *const sides[] = {"input", "output"};
+    const node *given[2];
+    if (at->kind != NODE_MAPPING)
+        return node_fail(in, at, "%s must be {input: N, output: N}, or one of them, but is %s",
+                         name, node_describe(at).text);
+    if (!node_fields(in, at, name, sides, 2, given))
+        return false;
+    for (int i = 0; i < 2; i++) {
+        values[i] = 0;
+        if (given[i] && !node_integer(in, given[i], name, INT8_MIN, UINT8_MAX, &values[i]))
+            return false;
+    }
+    return true;
+}
+
 bool spec_read_value(const reader *in, const spelling *spelled, const node *at, case_values *into)
 {
     static const char *const input_axes[] = {"N", "C", "D", "H", "W"};
@@ -183,13 +213,21 @@ bool spec_read_value(const reader *in, const spelling *spelled, const node *at, 
         return node_integer(in, at, name, 1, INT64_MAX, &into->groups);
     case KEY_BIAS:
         return node_boolean(in, at, name, &into->bias);
+    case KEY_SCALE:
+        return node_boolean(in, at, name, &into->scale);
+    case KEY_RESIDUAL:
+        return node_boolean(in, at, name, &into->residual);
+    case KEY_ALPHA:
+        return read_alpha(in, at, name, &into->alpha);
+    case KEY_ZERO_POINT:
+        return read_zero_points(in, at, name, into->zero_point);
     case KEY_ACTIVATION:
         into->activation = 0;
         return node_is_none(at) || node_word(in, at, name, activation_names, &into->activation);
     case KEY_DTYPE:
         return node_words(in, at, name, dtype_names, &into->dtypes);
     case KEY_OUTPUT_DTYPE:
-        return node_word(in, at, name, dtype_names, &into->output_dtype);
+        return node_word(in, at, name, type_names, &into->output_dtype);
     case KEY_DIRECTION:
         return node_words(in, at, name, direction_names, &into->directions);
     case KEY_BATCH:
@@ -219,9 +257,16 @@ const spelling spec_spellings[] = {
     {"transposed", KEY_TRANSPOSED, "true or false (false)"},
     {"output_padding", KEY_OUTPUT_PADDING, "if transposed: a number, or one for each axis (0)"},
     {"bias", KEY_BIAS, "true or false (false)"},
-    {"activation", KEY_ACTIVATION, "none or relu (none)"},
-    {"dtype", KEY_DTYPE, "f32, f16, bf16, or a list (f32)"},
-    {"output_dtype", KEY_OUTPUT_DTYPE, "f32 for 16-bit inputs (the dtype)"},
+    {"scale", KEY_SCALE, "true for a factor for each output channel (false)"},
+    {"residual", KEY_RESIDUAL, "true for a tensor that is added before the activation (false)"},
+    {"activation", KEY_ACTIVATION,
+     "none, relu, relu6, leaky_relu, sigmoid, tanh, silu, gelu, gelu_tanh, hardswish or mish "
+     "(none)"},
+    {"alpha", KEY_ALPHA, "leaky_relu's slope (0.01)"},
+    {"dtype", KEY_DTYPE, "f32, f16, bf16, s8, u8, e4m3, e5m2, or a list (f32)"},
+    {"output_dtype", KEY_OUTPUT_DTYPE,
+     "f32; s8 or u8 of integers; f16 of fp8 (the dtype; s32; bf16)"},
+    {"zero_point", KEY_ZERO_POINT, "of integers: {input: N, output: N} (0)"},
     {"direction", KEY_DIRECTION, "forward, backward_data, backward_weights, or a list (forward)"},
     {"batch", KEY_BATCH, "N, where the input has -1 (1)"},
     {"count", KEY_COUNT, "how often the network runs it; weights the totals (1)"},
@@ -252,6 +297,7 @@ const spelling spec_spellings[] = {
     {"group", KEY_GROUPS},
     {"has_bias", KEY_BIAS},
     {"use_bias", KEY_BIAS},
+    {"negative_slope", KEY_ALPHA},
     {"batch_size", KEY_BATCH},
     {NULL, KEY_TOTAL},
 };

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define FORWARD_ONLY (CONVRIG_BIAS | all_bits(activation_names))
+#include <convrig/epilogue.h>
 
 void config_print_quoted(FILE *out, const char *text)
 {
@@ -50,7 +50,9 @@ static bool same_but_for_needs(const conv_case *a, const conv_case *b)
 {
     conv_problem other = b->problem;
     problem_set_needs(&other, problem_needs(&a->problem));
-    return a->count == b->count && strcmp(a->name, b->name) == 0 &&
+    /* A line has the alpha of its first case. */
+    return (!b->problem.activation || b->problem.alpha == a->problem.alpha) &&
+           a->count == b->count && strcmp(a->name, b->name) == 0 &&
            problem_equal(&a->problem, &other);
 }
 
@@ -60,7 +62,7 @@ static bool has_every_combination(const line *run)
     for (size_t i = 0; i < run->count; i++) {
         uint64_t needs = problem_needs(&run->first[i].problem);
         uint64_t may_differ = (ALL_DTYPES | ALL_DIRECTIONS) |
-                              (needs & CONVRIG_FORWARD ? 0 : FORWARD_ONLY) |
+                              (needs & CONVRIG_FORWARD ? 0 : CONVRIG_EPILOGUES) |
                               (needs & CONVRIG_F32 ? CONVRIG_F32_OUTPUT : 0);
         if ((needs ^ run->needs) & ~may_differ)
             return false;
@@ -107,11 +109,16 @@ static uint64_t find_shared_needs(const case_list *cases)
 /* With ", " before each. */
 static void add_settings(char *text, size_t size, uint64_t needs)
 {
-    text_append(text, size, "%s", needs & CONVRIG_BIAS ? ", bias: true" : "");
+    text_append(text, size, "%s%s%s", needs & CONVRIG_SCALE ? ", scale: true" : "",
+                needs & CONVRIG_BIAS ? ", bias: true" : "",
+                needs & CONVRIG_RESIDUAL ? ", residual: true" : "");
     add_setting(text, size, "activation", activation_names, needs);
     add_setting(text, size, "dtype", dtype_names, needs);
-    if (needs & CONVRIG_F32_OUTPUT)
-        text_append(text, size, ", output_dtype: f32");
+    if (needs & OUTPUT_BITS)
+        text_append(
+            text, size, ", output_dtype: %s",
+            name_of(type_names, output_type_of(needs & CONVRIG_F16_OUTPUT ? CONVRIG_F16
+                                                                          : needs & OUTPUT_BITS)));
     if ((needs & ALL_DIRECTIONS) != CONVRIG_FORWARD)
         add_setting(text, size, "direction", direction_names, needs);
 }
@@ -142,6 +149,8 @@ void config_print(FILE *out, const char *suite, const case_list *cases)
         shape.n = shared_batch ? -1 : shape.n;
         problem_shape_to_yaml(&shape, text, sizeof text);
         add_settings(text, sizeof text, each.needs & ~shared_needs);
+        text_append(text, sizeof text, "%s",
+                    problem_constants_to_yaml(&each.first->problem, ", ").text);
         if (each.first->count > 1)
             text_append(text, sizeof text, ", count: %" PRId64, each.first->count);
         fprintf(out, "%s}\n", text);

@@ -12,6 +12,7 @@ case_spec spec_defaults(void)
                                   .groups = 1,
                                   .batch = 1,
                                   .count = 1,
+                                  .alpha = DEFAULT_ALPHA,
                                   .dtypes = CONVRIG_F32,
                                   .directions = CONVRIG_FORWARD}};
 }
@@ -107,8 +108,8 @@ static bool same_values(case_values a, case_values b)
     b.padding = b.padding == PAD_VALID ? PAD_GIVEN : b.padding;
     /* So `stride: 2` agrees with `strides: [2, 2]`. */
     int64_t *left = (int64_t *)&a, *right = (int64_t *)&b;
-    for (size_t i = offsetof(case_values, in_channels) / sizeof *left; i < sizeof a / sizeof *left;
-         i++)
+    for (size_t i = offsetof(case_values, in_channels) / sizeof *left;
+         i < offsetof(case_values, groups) / sizeof *left; i++)
         if (left[i] == NO_DEPTH || right[i] == NO_DEPTH)
             left[i] = right[i];
     return memcmp(&a, &b, sizeof a) == 0;

@@ -12,6 +12,7 @@ enum { CONFIG_MOST_CASES = 1000000, CONFIG_LARGEST_STEP = INT32_MAX };
 typedef struct {
     uint64_t dtypes, directions;
     int64_t batch;
+    const char *settings; /* keys for every case, in a config's syntax; or NULL */
 } config_overrides;
 
 typedef enum {
@@ -33,7 +34,11 @@ typedef enum {
     KEY_OUTPUT_SIZE,
     KEY_GROUPS,
     KEY_BIAS,
+    KEY_SCALE,
+    KEY_RESIDUAL,
     KEY_ACTIVATION,
+    KEY_ALPHA,
+    KEY_ZERO_POINT,
     KEY_DTYPE,
     KEY_OUTPUT_DTYPE,
     KEY_DIRECTION,
@@ -60,9 +65,11 @@ typedef struct {
     int64_t stride[SPATIAL_AXES], dilation[SPATIAL_AXES], output_padding[SPATIAL_AXES];
     int64_t pad[2 * SPATIAL_AXES];
     int64_t groups, batch, count;
+    int64_t zero_point[2]; /* of the input, and of the output */
+    double alpha;
     uint64_t padding, pad_mode; /* the word in `pad`, and that in `pad_mode` */
-    uint64_t channels_last, transposed, bias, activation, dtypes, output_dtype, directions,
-        few_trials;
+    uint64_t channels_last, transposed, bias, scale, residual, activation, dtypes, output_dtype,
+        directions, few_trials;
 } case_values;
 
 /* One way to write a key. */
@@ -85,6 +92,7 @@ typedef struct {
     key_source source[KEY_TOTAL];
     key_source axes[KEY_SWEEP]; /* each with its list of values */
     int axis_count, level;
+    int own_levels; /* above this, a key is from --set; 0 if there is none */
     bool batch_replaces_n;
 } case_spec;
 
@@ -108,12 +116,23 @@ bool spec_read(const reader *in, const node *mapping, const char *what, case_spe
 bool spec_resolve(const case_spec *spec, int64_t batch, conv_problem *problem, case_key *culprit,
                   error *err);
 
+typedef enum { VARIANT_MADE, VARIANT_ABSENT, VARIANT_WRONG } variant_status;
+
+/* Gives a resolved problem one of the spec's types and directions, with its epilogue. A variant
+ * that cannot be is absent, and `err` says why. Under `overridden` types or keys, what the config
+ * itself says gives way where it no longer fits. */
+variant_status spec_set_variant(const case_spec *spec, uint64_t dtype, uint64_t direction,
+                                bool overridden, conv_problem *problem, case_key *culprit,
+                                error *err);
+
 typedef struct {
     reader in;
     const char *suite;
     const config_overrides *overrides;
     case_list *cases; /* if NULL, the cases are only counted */
     double case_count, name_bytes;
+    const node *settings; /* the overrides', parsed */
+    error absence;        /* why the last case with no variant had none */
 } expansion;
 
 /* Adds one case for each combination of swept values, type and direction. */

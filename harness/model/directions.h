@@ -4,7 +4,20 @@
 
 #include "model/names.h"
 
-typedef enum { TENSOR_X, TENSOR_W, TENSOR_BIAS, TENSOR_Y, TENSOR_COUNT } tensor_id;
+typedef enum {
+    TENSOR_X,
+    TENSOR_W,
+    TENSOR_BIAS,
+    TENSOR_Y,
+    TENSOR_SCALE,
+    TENSOR_RESIDUAL,
+    TENSOR_COUNT
+} tensor_id;
+
+static inline bool tensor_is_per_channel(tensor_id id)
+{
+    return id == TENSOR_BIAS || id == TENSOR_SCALE;
+}
 
 /* The dimensions of a problem that are not spatial. Filters and channels count within one group.
  * In NCHW order a tensor's planes run over those that it has, with the first outermost, except that

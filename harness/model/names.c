@@ -11,6 +11,12 @@ const named_value feature_names[] = {{"bias", CONVRIG_BIAS},
                                      {"f32_output", CONVRIG_F32_OUTPUT},
                                      {"3d", CONVRIG_3D},
                                      {"transposed", CONVRIG_TRANSPOSED},
+                                     {"scale", CONVRIG_SCALE},
+                                     {"residual", CONVRIG_RESIDUAL},
+                                     {"f16_output", CONVRIG_F16_OUTPUT},
+                                     {"s8_output", CONVRIG_S8_OUTPUT},
+                                     {"u8_output", CONVRIG_U8_OUTPUT},
+                                     {"zero_points", CONVRIG_ZERO_POINTS},
                                      {NULL, 0}};
 
 const named_value math_names[] = {
@@ -19,6 +25,8 @@ const named_value math_names[] = {
     {"narrow_sum", CONVRIG_MATH_NARROW_SUM},
     {"transform", CONVRIG_MATH_TRANSFORM},
     {"unordered", CONVRIG_MATH_UNORDERED},
+    {"approx", CONVRIG_MATH_APPROX},
+    {"fp8_sum", CONVRIG_MATH_FP8_SUM},
     {NULL, 0},
 };
 
@@ -55,8 +63,9 @@ short_text names_of_bits(const named_value *table, uint64_t bits, const char *se
 /* Ours for another tool's word, which may have a module before it, as in "torch.float16". */
 static const char *translate(const char *word)
 {
-    static const char *const modules[] = {"torch.", "np.", "numpy.",  "jnp.",
-                                          "tf.",    "ms.", "mstype.", "mindspore."};
+    static const char *const modules[] = {"torch.",     "np.", "numpy.",  "jnp.",
+                                          "tf.",        "ms.", "mstype.", "mindspore.",
+                                          "ml_dtypes.", "tl.", "nn."};
     static const char *const words[][2] = {{"float32", "f32"},
                                            {"fp32", "f32"},
                                            {"float", "f32"},
@@ -64,7 +73,34 @@ static const char *translate(const char *word)
                                            {"fp16", "f16"},
                                            {"half", "f16"},
                                            {"bfloat16", "bf16"},
+                                           {"int8", "s8"},
+                                           {"qint8", "s8"},
+                                           {"i8", "s8"},
+                                           {"uint8", "u8"},
+                                           {"quint8", "u8"},
+                                           {"int32", "s32"},
+                                           {"i32", "s32"},
+                                           {"float8_e4m3fn", "e4m3"},
+                                           {"float8e4m3fn", "e4m3"},
+                                           {"float8e4nv", "e4m3"},
+                                           {"f8_e4m3", "e4m3"},
+                                           {"fp8_e4m3", "e4m3"},
+                                           {"float8_e5m2", "e5m2"},
+                                           {"float8e5m2", "e5m2"},
+                                           {"float8e5", "e5m2"},
+                                           {"f8_e5m2", "e5m2"},
+                                           {"fp8_e5m2", "e5m2"},
                                            {"linear", "none"},
+                                           {"identity", "none"},
+                                           {"leakyrelu", "leaky_relu"},
+                                           {"logistic", "sigmoid"},
+                                           {"swish", "silu"},
+                                           {"gelu_erf", "gelu"},
+                                           {"gelu_pytorch_tanh", "gelu_tanh"},
+                                           {"hard_swish", "hardswish"},
+                                           {"hard_silu", "hardswish"},
+                                           {"hswish", "hardswish"},
+
                                            {"ndc1hwc0", "nc1hwc0"},
                                            {"ncdhw", "nchw"},
                                            {"ndhwc", "nhwc"},

@@ -72,7 +72,7 @@ const char *problem_direction_name(const conv_problem *problem)
 
 short_text problem_type_name(const conv_problem *problem)
 {
-    return type_name_from(problem_dtype_name(problem), name_of(dtype_names, problem->output_dtype),
+    return type_name_from(problem_dtype_name(problem), name_of(type_names, problem->output_dtype),
                           problem_direction_name(problem));
 }
 
@@ -84,12 +84,20 @@ short_text type_name_from(const char *dtype, const char *output_dtype, const cha
                       forward ? "" : " ", forward ? "" : direction);
 }
 
-short_text names_of_needs(uint64_t bits)
+static bool has_own_alpha(const conv_problem *problem)
 {
-    const named_value *table = bits & ALL_DTYPES       ? dtype_names
-                               : bits & ALL_DIRECTIONS ? direction_names
-                                                       : feature_names;
-    return names_of_bits(table, bits, " or ");
+    return problem->activation == CONVRIG_LEAKY_RELU && problem->alpha != DEFAULT_ALPHA;
+}
+
+short_text problem_constants_to_yaml(const conv_problem *problem, const char *separator)
+{
+    short_text yaml = {""};
+    if (has_own_alpha(problem))
+        yaml = text_short("%salpha: %s", separator, text_float((float)problem->alpha).text);
+    if (problem_needs(problem) & CONVRIG_ZERO_POINTS)
+        text_append(yaml.text, sizeof yaml.text, "%szero_point: {input: %g, output: %g}", separator,
+                    problem->zero_point_input, problem->zero_point_output);
+    return yaml;
 }
 
 char *problem_name(const conv_problem *problem)
@@ -102,9 +110,17 @@ char *problem_name(const conv_problem *problem)
         if (each.count)
             text_append(name, sizeof name, "-%s%s", each.letter,
                         text_join(each.values, each.count, "x").text);
-    return alloc_format("%s%s%s%s%s", name, problem->transposed ? "-transposed" : "",
-                        problem->bias ? "-bias" : "", problem->activation ? "-" : "",
-                        problem->activation ? name_of(activation_names, problem->activation) : "");
+    text_append(name, sizeof name, "%s%s%s%s", problem->transposed ? "-transposed" : "",
+                problem->scale ? "-scale" : "", problem->bias ? "-bias" : "",
+                problem->residual ? "-residual" : "");
+    if (problem->activation)
+        text_append(name, sizeof name, "-%s", name_of(activation_names, problem->activation));
+    if (has_own_alpha(problem))
+        text_append(name, sizeof name, "%s", text_float((float)problem->alpha).text);
+    if (problem_needs(problem) & CONVRIG_ZERO_POINTS)
+        text_append(name, sizeof name, "-z%gx%g", problem->zero_point_input,
+                    problem->zero_point_output);
+    return alloc_string(name);
 }
 
 void problem_shape_to_yaml(const conv_problem *problem, char *yaml, size_t size)
@@ -124,15 +140,16 @@ char *problem_to_yaml(const conv_problem *problem)
 {
     char yaml[LONGEST_TEXT];
     problem_shape_to_yaml(problem, yaml, sizeof yaml);
-    if (problem->bias)
-        text_append(yaml, sizeof yaml, ", bias: true");
+    text_append(yaml, sizeof yaml, "%s%s%s", problem->scale ? ", scale: true" : "",
+                problem->bias ? ", bias: true" : "", problem->residual ? ", residual: true" : "");
     if (problem->activation)
         text_append(yaml, sizeof yaml, ", activation: %s",
                     name_of(activation_names, problem->activation));
+    text_append(yaml, sizeof yaml, "%s", problem_constants_to_yaml(problem, ", ").text);
     if (problem->direction != CONVRIG_FORWARD)
         text_append(yaml, sizeof yaml, ", direction: %s", problem_direction_name(problem));
-    if (problem->output_dtype != problem->dtype)
+    if (problem_needs(problem) & OUTPUT_BITS)
         text_append(yaml, sizeof yaml, ", output_dtype: %s",
-                    name_of(dtype_names, problem->output_dtype));
+                    name_of(type_names, problem->output_dtype));
     return alloc_format("{%s, dtype: %s}", yaml, problem_dtype_name(problem));
 }

@@ -23,14 +23,14 @@ short_text problem_type_name(const conv_problem *problem);
 /* The same from the words, of which the last two may be empty. */
 short_text type_name_from(const char *dtype, const char *output_dtype, const char *direction);
 
-/* Some bits of a problem's needs: the types among them, else the directions, else the rest. */
-short_text names_of_needs(uint64_t bits);
-
 /* A name made of the shape, such as "1x3x8x8-4x3x3x3-s2-p1". */
 char *problem_name(const conv_problem *problem);
 
 /* The problem as one case in a config's syntax, leaving out what is at its default. */
 char *problem_to_yaml(const conv_problem *problem);
+/* Its alpha and zero points, where they are not the defaults, each after the separator. */
+short_text problem_constants_to_yaml(const conv_problem *problem, const char *separator);
+
 /* Only the keys of its shape, without braces. */
 void problem_shape_to_yaml(const conv_problem *problem, char *yaml, size_t size);
 

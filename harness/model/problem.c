@@ -142,7 +142,9 @@ uint64_t problem_needs(const conv_problem *problem)
 {
     return problem->direction | problem->dtype | problem->activation |
            (problem->bias ? CONVRIG_BIAS : 0) | (problem->groups > 1 ? CONVRIG_GROUPS : 0) |
-           (problem->output_dtype != problem->dtype ? CONVRIG_F32_OUTPUT : 0) |
+           output_bit_for(problem->dtype, problem->output_dtype) |
+           (problem->scale ? CONVRIG_SCALE : 0) | (problem->residual ? CONVRIG_RESIDUAL : 0) |
+           (problem->zero_point_input || problem->zero_point_output ? CONVRIG_ZERO_POINTS : 0) |
            (problem_is_3d(problem) ? CONVRIG_3D : 0) |
            (problem->transposed ? CONVRIG_TRANSPOSED : 0);
 }
@@ -151,9 +153,57 @@ void problem_set_needs(conv_problem *problem, uint64_t needs)
 {
     problem->direction = needs & ALL_DIRECTIONS;
     problem->dtype = needs & ALL_DTYPES;
-    problem->output_dtype = needs & CONVRIG_F32_OUTPUT ? CONVRIG_F32 : problem->dtype;
-    problem->activation = needs & all_bits(activation_names);
+    problem->output_dtype = output_type_of(needs);
+    problem->activation = needs & ALL_ACTIVATIONS;
     problem->bias = (needs & CONVRIG_BIAS) != 0;
+    problem->scale = (needs & CONVRIG_SCALE) != 0;
+    problem->residual = (needs & CONVRIG_RESIDUAL) != 0;
+    problem->alpha = !(needs & CONVRIG_LEAKY_RELU) ? 0
+                     : problem->alpha              ? problem->alpha
+                                                   : DEFAULT_ALPHA;
+    if (!(needs & CONVRIG_ZERO_POINTS))
+        problem->zero_point_input = problem->zero_point_output = 0;
+}
+
+static bool is_zero_point_of(uint64_t type, double value)
+{
+    return value == 0 || (type & (CONVRIG_S8 | CONVRIG_U8) && value == rint(value) &&
+                          value >= limits_of(type).lowest && value <= limits_of(type).largest);
+}
+
+bool problem_is_consistent(const conv_problem *problem)
+{
+    uint64_t needs = problem_needs(problem);
+    if (!(limits_of(problem->dtype).outputs & problem->output_dtype) ||
+        (problem->direction != CONVRIG_FORWARD &&
+         needs & (CONVRIG_8_BIT | CONVRIG_SCALE | CONVRIG_RESIDUAL)))
+        return false;
+    if (problem->output_dtype == CONVRIG_S32
+            ? problem->scale || problem->residual || problem->activation & ~CONVRIG_RELU
+            : problem->dtype & INTEGER_TYPES && !problem->scale)
+        return false;
+    return is_zero_point_of(problem->dtype, problem->zero_point_input) &&
+           is_zero_point_of(problem->output_dtype, problem->zero_point_output);
+}
+
+activation problem_activation(const conv_problem *problem)
+{
+    return activation_of(problem->activation, problem->alpha);
+}
+
+bool problem_is_quantized(const conv_problem *problem)
+{
+    return problem->output_dtype & CONVRIG_8_BIT;
+}
+
+double problem_output_for(const conv_problem *problem, double z)
+{
+    activation function = problem_activation(problem);
+    double output = activate(&function, z);
+    if (!problem_is_quantized(problem))
+        return output;
+    type_limits limits = limits_of(problem->output_dtype);
+    return fmin(fmax(rint(output) + problem->zero_point_output, limits.lowest), limits.largest);
 }
 
 bool problem_equal(const conv_problem *a, const conv_problem *b)
@@ -165,14 +215,13 @@ void problem_dims(const conv_problem *problem, tensor_id id, int64_t dims[TENSOR
 {
     int64_t outer_filters = problem->transposed ? problem->c : problem->k;
     int64_t inner_filters = (problem->transposed ? problem->k : problem->c) / problem->groups;
-    dims[AXIS_OUTER] = id == TENSOR_W ? outer_filters : id == TENSOR_BIAS ? 1 : problem->n;
+    dims[AXIS_OUTER] = id == TENSOR_W ? outer_filters : tensor_is_per_channel(id) ? 1 : problem->n;
     dims[AXIS_CHANNEL] = id == TENSOR_W ? inner_filters : id == TENSOR_X ? problem->c : problem->k;
     for (int i = 0; i < SPATIAL_AXES; i++) {
         const conv_axis *axis = &problem->axes[i];
-        const int64_t sizes[TENSOR_COUNT] = {[TENSOR_X] = axis->input,
-                                             [TENSOR_W] = axis->filter,
-                                             [TENSOR_BIAS] = 1,
-                                             [TENSOR_Y] = axis->output};
+        const int64_t sizes[TENSOR_COUNT] = {
+            [TENSOR_X] = axis->input,  [TENSOR_W] = axis->filter, [TENSOR_BIAS] = 1,
+            [TENSOR_Y] = axis->output, [TENSOR_SCALE] = 1,        [TENSOR_RESIDUAL] = axis->output};
         dims[AXIS_DEPTH + i] = sizes[id];
     }
 }

@@ -24,8 +24,10 @@ typedef struct {
 /* Every member has 64 bits and a row in fields.c, so problems can be compared as bytes. */
 typedef struct {
     uint64_t direction, dtype, output_dtype, activation; /* each a bit of backend.h, or 0 */
-    int64_t bias, transposed;                            /* 0 or 1 */
+    int64_t bias, scale, residual, transposed;           /* 0 or 1 */
     int64_t n, c, k, groups;                             /* c and k are totals over all groups */
+    double alpha;                                        /* a value of f32; 0 without leaky_relu */
+    double zero_point_input, zero_point_output;          /* whole numbers */
     union {
         conv_axis axes[SPATIAL_AXES];
         struct {
@@ -57,13 +59,25 @@ int problem_first_axis(const conv_problem *problem);
 
 /* The bits of backend.h that a backend must take to be given the problem. */
 uint64_t problem_needs(const conv_problem *problem);
-/* Sets the direction, the types, the bias and the activation from such bits. The shape stays. */
+/* Sets the direction, the types and the epilogue from such bits. The shape stays, and so do alpha
+ * and the zero points if the bits call for them. */
 void problem_set_needs(conv_problem *problem, uint64_t needs);
+
+/* Whether its types, direction and epilogue go together. */
+bool problem_is_consistent(const conv_problem *problem);
+
+activation problem_activation(const conv_problem *problem);
+
+/* Whether its output is s8 or u8. */
+bool problem_is_quantized(const conv_problem *problem);
+
+/* What the output is for `z`, the activation's argument, before any rounding to a float type. */
+double problem_output_for(const conv_problem *problem, double z);
 
 bool problem_equal(const conv_problem *a, const conv_problem *b);
 
-/* N C D H W for x, K Cg T R S for w or C Kg T R S if transposed, 1 K 1 1 1 for bias, and N K O P Q
- * for y. */
+/* N C D H W for x, K Cg T R S for w or C Kg T R S if transposed, 1 K 1 1 1 for bias and scale, and
+ * N K O P Q for y and the residual. */
 void problem_dims(const conv_problem *problem, tensor_id id, int64_t dims[TENSOR_AXES]);
 
 /* Sizes or indices along those axes as users see them: with the depth only in 3D. */

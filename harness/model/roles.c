@@ -16,6 +16,8 @@ bool tensor_spans(tensor_id id, conv_dim along)
         [TENSOR_W] = {[DIM_GROUPS] = true, [DIM_FILTERS] = true, [DIM_CHANNELS] = true},
         [TENSOR_BIAS] = {[DIM_GROUPS] = true, [DIM_FILTERS] = true},
         [TENSOR_Y] = {[DIM_IMAGES] = true, [DIM_GROUPS] = true, [DIM_FILTERS] = true},
+        [TENSOR_SCALE] = {[DIM_GROUPS] = true, [DIM_FILTERS] = true},
+        [TENSOR_RESIDUAL] = {[DIM_IMAGES] = true, [DIM_GROUPS] = true, [DIM_FILTERS] = true},
     };
     return spans[id][along];
 }
@@ -117,7 +119,9 @@ int64_t problem_elements(const conv_problem *problem, tensor_id id)
 
 bool problem_has(const conv_problem *problem, tensor_id id)
 {
-    return id != TENSOR_BIAS || problem->bias;
+    return id == TENSOR_BIAS    ? problem->bias
+           : id == TENSOR_SCALE ? problem->scale
+                                : id != TENSOR_RESIDUAL || problem->residual;
 }
 
 bool problem_reads(const conv_problem *problem, tensor_id id)
@@ -132,7 +136,26 @@ tensor_id problem_output(const conv_problem *problem)
 
 uint64_t problem_tensor_type(const conv_problem *problem, tensor_id id)
 {
-    return id == problem_output(problem) ? problem->output_dtype : problem->dtype;
+    const convrig_problem of_type = {.needs = problem->dtype};
+    if (id == problem_output(problem) || id == TENSOR_RESIDUAL)
+        return problem->output_dtype;
+    if (tensor_is_per_channel(id))
+        return id == TENSOR_SCALE ? CONVRIG_F32 : convrig_bias_type(&of_type);
+    return id == TENSOR_W ? convrig_weight_type(&of_type) : problem->dtype;
+}
+
+double problem_zero_point(const conv_problem *problem, tensor_id id)
+{
+    return id == TENSOR_X                            ? problem->zero_point_input
+           : id == TENSOR_Y || id == TENSOR_RESIDUAL ? problem->zero_point_output
+                                                     : 0;
+}
+
+uint64_t problem_narrow_type(const conv_problem *problem)
+{
+    if (!(problem->dtype & FP8_TYPES))
+        return problem->dtype;
+    return problem->output_dtype == CONVRIG_F32 ? CONVRIG_F16 : problem->output_dtype;
 }
 
 const char *problem_tensor_name(const conv_problem *problem, tensor_id id)

@@ -39,6 +39,11 @@ bool problem_has(const conv_problem *problem, tensor_id id);
 bool problem_reads(const conv_problem *problem, tensor_id id);
 tensor_id problem_output(const conv_problem *problem);
 uint64_t problem_tensor_type(const conv_problem *problem, tensor_id id);
+double problem_zero_point(const conv_problem *problem, tensor_id id);
+
+/* The type that a plan which declares narrow sums may round them to. */
+uint64_t problem_narrow_type(const conv_problem *problem);
+
 /* "x", or "dx" where it holds a gradient. */
 const char *problem_tensor_name(const conv_problem *problem, tensor_id id);
 /* Every tensor once, with the real channel counts. */

@@ -12,7 +12,9 @@ column_info column_at(column_id which)
     if (which < COLUMN_PROBLEM)
         return table[which];
     const problem_field *field = &problem_fields[which - COLUMN_PROBLEM];
-    return (column_info){field->column, field->words ? CELL_TEXT : CELL_INTEGER};
+    return (column_info){field->column, field->words     ? CELL_TEXT
+                                        : field->is_real ? CELL_FRACTION
+                                                         : CELL_INTEGER};
 }
 
 static void add_fields(column_list *list, bool optional)

@@ -19,7 +19,7 @@ static bool read_number(const csv_table *table, size_t index, int position, colu
                 : csv_table_number(table, index, position, &into->fraction, err)))
         return false;
     double value = whole ? (double)into->integer : into->fraction;
-    if (value < 0)
+    if (value < 0 && !(which >= COLUMN_PROBLEM && !whole))
         error_set(err, "%g is negative", value);
     else if (which == COLUMN_FORMAT && value > CSV_FORMAT)
         error_set(err, "format %g is newer than this convrig, which reads %d", value, CSV_FORMAT);
@@ -33,7 +33,11 @@ static void set_defaults(result_row *row)
 {
     for (column_id which = COLUMN_PROBLEM; which < COLUMN_END; which++) {
         const problem_field *field = &problem_fields[which - COLUMN_PROBLEM];
-        if (field->optional && isnan(row_number(row, which)))
+        if (!field->optional || !isnan(row_number(row, which)))
+            continue;
+        if (field->is_real)
+            row_set_fraction(row, which, 0);
+        else
             row_set_integer(row, which, field->least);
     }
 }

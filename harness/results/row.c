@@ -122,6 +122,8 @@ void row_set_case(result_row *row, const conv_case *item)
         int64_t value = field_get(field, &item->problem);
         if (field->words)
             row_set_text(row, which, name_of(field->words, (uint64_t)value));
+        else if (field->is_real)
+            row->cells[which].fraction = field_get_real(field, &item->problem);
         else
             row_set_integer(row, which, value);
     }
@@ -134,15 +136,20 @@ bool row_problem(const result_row *row, conv_problem *problem)
     for (column_id which = COLUMN_PROBLEM; which < COLUMN_END; which++) {
         const problem_field *field = &problem_fields[which - COLUMN_PROBLEM];
         uint64_t word = 0;
+        if (field->is_real) {
+            field_set_real(field, problem, row_number(row, which));
+            continue;
+        }
         if (field->words ? !name_parse(field->words, "", row_text(row, which), &word, &err)
                          : !field->inferred && row->cells[which].integer < field->least)
             return false;
         field_set(field, problem, field->words ? (int64_t)word : row->cells[which].integer);
     }
     problem->bias = problem->bias > 0;
+    problem->scale = problem->scale > 0;
+    problem->residual = problem->residual > 0;
     problem->transposed = problem->transposed > 0;
-    return (problem->output_dtype == problem->dtype || problem->output_dtype == CONVRIG_F32) &&
-           problem_complete(problem, &(problem_part){0}, &err);
+    return problem_is_consistent(problem) && problem_complete(problem, &(problem_part){0}, &err);
 }
 
 uint64_t row_problem_key(const result_row *row)
@@ -150,7 +157,9 @@ uint64_t row_problem_key(const result_row *row)
     uint64_t key = 0;
     for (column_id which = COLUMN_PROBLEM; which < COLUMN_END; which++) {
         const problem_field *field = &problem_fields[which - COLUMN_PROBLEM];
-        if (!field->inferred)
+        if (field->is_real)
+            key = hash_number(key, (float)row_number(row, which));
+        else if (!field->inferred)
             key = field->words ? hash_text(key, row_text(row, which))
                                : random_at(key, (uint64_t)row->cells[which].integer);
     }

@@ -10,10 +10,13 @@ static bool convolve(void *context, const conv_problem *problem, const reference
     int fds[TENSOR_COUNT];
     size_t bytes[TENSOR_COUNT];
     for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
+        fds[id] = -1;
+        if (!problem_has(problem, id))
+            continue;
         bytes[id] = (size_t)problem_elements(problem, id) * sizeof(double);
         if (!shared_memory_reserve(&self->arrays[id], bytes[id], err))
             return false;
-        fds[id] = problem_has(problem, id) ? self->arrays[id].fd : -1;
+        fds[id] = self->arrays[id].fd;
         if (problem_reads(problem, id))
             memcpy(self->arrays[id].pages, sources[id], bytes[id]);
     }

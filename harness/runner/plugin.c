@@ -95,7 +95,8 @@ static bool run(runner *common, const runner_task *task, const runner_call *call
     reply answer;
     request message = {.kind = REQUEST_PACK, .call = {call->trial->where, call->trial->misaligned}};
     uint64_t weights = random_at(inputs_version(call->inputs, TENSOR_W),
-                                 inputs_version(call->inputs, TENSOR_BIAS));
+                                 random_at(inputs_version(call->inputs, TENSOR_BIAS),
+                                           inputs_version(call->inputs, TENSOR_SCALE)));
     bool packs = self->worker.facts.packs_weights && problem_reads(task->problem, TENSOR_W) &&
                  weights != self->packed_key;
     for (int i = 0; packs && i <= call->trial->packs_twice; i++)
@@ -174,7 +175,7 @@ static string_list list_loaded(runner *self, bool start)
     if (fd < 0)
         return files;
     reply answer = worker_ask(own, &(request){.kind = REQUEST_LIBRARIES},
-                              (int[TENSOR_COUNT]){fd, -1, -1, -1}, SECONDS_TO_LIST);
+                              (int[TENSOR_COUNT]){fd, -1, -1, -1, -1, -1}, SECONDS_TO_LIST);
     size_t length = 0;
     char *paths = answer.status == REPLY_OK ? file_read(text_short("/proc/self/fd/%d", fd).text,
                                                         16 * MIB, &length, &(error){0})

@@ -73,7 +73,7 @@ static bool read_sizes(const reader *in, const node *at, known_failure *entry)
     for (const problem_field *each = problem_fields; each < problem_fields + FIELD_COUNT; each++) {
         fields[count] = each;
         names[count] = each->column;
-        count += !each->words;
+        count += !each->words && !each->is_real;
     }
     if (!node_fields(in, at, "`sizes`", names, count, values))
         return false;

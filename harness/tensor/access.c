@@ -81,11 +81,57 @@ static inline void move_block(const tensor *t, const pixel_block *block, char *d
     }
 }
 
+WIDE_VECTORS static void read_bytes(const tensor *t, const pixel_block *block,
+                                    float *restrict values)
+{
+    uint8_t bytes[BLOCK_VALUES];
+    move_block(t, block, (char *)bytes, sizeof *bytes, false);
+    int64_t count = block->channels * block->first.length;
+    for (int64_t i = 0; t->type & INTEGER_TYPES && i < count; i++)
+        values[i] = (float)(t->type == CONVRIG_S8 ? (int8_t)bytes[i] : bytes[i]);
+    for (int64_t i = 0; t->type & FP8_TYPES && i < count; i++)
+        values[i] =
+            t->type == CONVRIG_E4M3 ? convrig_e4m3_to_f32(bytes[i]) : convrig_e5m2_to_f32(bytes[i]);
+}
+
+WIDE_VECTORS static void write_bytes(const tensor *t, const pixel_block *block,
+                                     const float *restrict values)
+{
+    uint8_t bytes[BLOCK_VALUES];
+    int64_t count = block->channels * block->first.length;
+    for (int64_t i = 0; t->type & INTEGER_TYPES && i < count; i++)
+        bytes[i] = (uint8_t)convrig_quantize(t->type, values[i], 0);
+    for (int64_t i = 0; t->type & FP8_TYPES && i < count; i++)
+        bytes[i] = t->type == CONVRIG_E4M3 ? convrig_f32_to_e4m3(values[i])
+                                           : convrig_f32_to_e5m2(values[i]);
+    move_block(t, block, (char *)bytes, sizeof *bytes, true);
+}
+
+static void read_s32(const tensor *t, const pixel_block *block, float *restrict values)
+{
+    int32_t integers[BLOCK_VALUES];
+    move_block(t, block, (char *)integers, sizeof *integers, false);
+    for (int64_t i = 0, count = block->channels * block->first.length; i < count; i++)
+        values[i] = (float)integers[i];
+}
+
+static void write_s32(const tensor *t, const pixel_block *block, const float *restrict values)
+{
+    int32_t integers[BLOCK_VALUES];
+    for (int64_t i = 0, count = block->channels * block->first.length; i < count; i++)
+        convrig_store_any(CONVRIG_S32, integers, i, values[i]);
+    move_block(t, block, (char *)integers, sizeof *integers, true);
+}
+
 WIDE_VECTORS void tensor_read_block(const tensor *t, const pixel_block *block,
                                     float *restrict values)
 {
     if (t->type == CONVRIG_F32) {
         move_block(t, block, (char *)values, sizeof *values, false);
+        return;
+    }
+    if (t->type & (CONVRIG_8_BIT | CONVRIG_S32)) {
+        (t->type == CONVRIG_S32 ? read_s32 : read_bytes)(t, block, values);
         return;
     }
     /* Gathered first, so that the conversion vectorises. */
@@ -101,11 +147,22 @@ void tensor_read_run(const tensor *t, const pixel_run *run, float *values)
     tensor_read_block(t, &(pixel_block){.first = *run, .channels = 1}, values);
 }
 
+void tensor_read_run_exactly(const tensor *t, const pixel_run *run, double *values)
+{
+    int64_t first = tensor_offset(t, run->outer, run->channel, run->pixel);
+    for (int64_t i = 0; i < run->length; i++)
+        values[i] = convrig_load_any(t->type, t->data, first + i * t->pixel_stride);
+}
+
 WIDE_VECTORS void tensor_write_block(const tensor *t, const pixel_block *block,
                                      const float *restrict values)
 {
     if (t->type == CONVRIG_F32) {
         move_block(t, block, (char *)values, sizeof *values, true);
+        return;
+    }
+    if (t->type & (CONVRIG_8_BIT | CONVRIG_S32)) {
+        (t->type == CONVRIG_S32 ? write_s32 : write_bytes)(t, block, values);
         return;
     }
     uint16_t words[BLOCK_VALUES];
@@ -139,9 +196,18 @@ WIDE_VECTORS static void copy_block(void *context, const pixel_block *block)
 }
 /* NOLINTEND(clang-analyzer-core.*) */
 
+static void copy_run(void *context, const pixel_run *run)
+{
+    const box_copy *copy = context;
+    tensor_read_run_exactly(copy->source, run, copy->plain + run->in_box);
+}
+
 void tensor_read_box(const tensor *t, const box *part, double *plain, int threads)
 {
-    tensor_visit_blocks(t, part, threads, copy_block, &(box_copy){t, plain});
+    if (t->type == CONVRIG_S32)
+        tensor_visit(t, part, threads, copy_run, &(box_copy){t, plain});
+    else
+        tensor_visit_blocks(t, part, threads, copy_block, &(box_copy){t, plain});
 }
 
 /* Not hash_bytes, which is slower: whole outputs pass through this. */

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/numbers.h"
 #include "model/abi.h"
+#include "tensor/fill_integers.h"
 #include "tensor/product.h"
 #include "tensor/zeros.h"
 
@@ -14,7 +15,8 @@ static const char *const kind_names[] = {
     "exact",     "sparse",   "thin",   "range",       "overflow",
     "underflow", "real",     "zeros",  "mostly-zero", "mostly-zero-range",
     "outlier",   "isolated", "pruned", "constant",    "negative",
-    "signs",     "bytes",    "uneven"};
+    "signs",     "bytes",    "uneven", "knees",       "tails",
+    "seven-bits"};
 
 typedef struct {
     const conv_problem *problem;
@@ -23,6 +25,8 @@ typedef struct {
     fill_kind kind;
     bool ones; /* in place of an exact fill's ones and twos */
     bool rectified;
+    bool spans_type, positive;
+    integer_range integers; /* of an integer tensor */
     uint64_t key;
     float scale;
     int64_t largest;               /* of a range fill's integers */
@@ -33,7 +37,17 @@ typedef struct {
 static fill_kind kind_for(const fill *how, const conv_problem *problem, tensor_id id)
 {
     const direction_roles *roles = problem_roles(problem);
+    if (id ==
+        TENSOR_SCALE) /* powers of two keep the sums exact, and a range fill has no bit to spare */
+        return how->kind == FILL_REAL                                          ? FILL_REAL
+               : fill_is_range(how->kind) && !(problem->dtype & INTEGER_TYPES) ? FILL_SIGNS
+                                                                               : FILL_EXACT;
+    if (id == TENSOR_RESIDUAL && problem->dtype & INTEGER_TYPES && !problem_is_quantized(problem))
+        return how->kind == FILL_REAL ? FILL_REAL : FILL_EXACT;
     switch (how->kind) {
+    case FILL_KNEES:
+    case FILL_TAILS:
+        return FILL_EXACT;
     case FILL_SPARSE:
     case FILL_THIN:
         return id == roles->filter ? how->kind : FILL_EXACT;
@@ -51,7 +65,7 @@ static fill_kind kind_for(const fill *how, const conv_problem *problem, tensor_i
 
 static bool is_negated(const fill *how, const conv_problem *problem, tensor_id id)
 {
-    return how->negated && id != problem_roles(problem)->data;
+    return how->negated && id != problem_roles(problem)->data && id != TENSOR_SCALE;
 }
 
 static uint64_t stream_key(const fill *how, const conv_problem *problem, tensor_id id,
@@ -87,9 +101,24 @@ static uint64_t stream_key(const fill *how, const conv_problem *problem, tensor_
     return problem_needs(problem) & ~abi_bits(1) ? problem_stable_hash(key, problem) : key;
 }
 
+/* The power of two that scales the tensor's values. */
+static int exponent_for(const fill *how, const conv_problem *problem, tensor_id id)
+{
+    if (id == TENSOR_SCALE)
+        return (problem->dtype & INTEGER_TYPES ? fill_scale_exponent(how->kind, problem) : 0) -
+               2 * (how->kind == FILL_REAL);
+    int data, filter;
+    fill_exponents(how->kind, problem, &data, &filter);
+    if (id == TENSOR_BIAS || id == TENSOR_RESIDUAL)
+        return data + filter;
+    return id == problem_roles(problem)->filter ? filter : data;
+}
+
 uint64_t fill_key(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed)
 {
-    return stream_key(how, problem, id, seed) ^ is_negated(how, problem, id);
+    return stream_key(how, problem, id, seed) ^ is_negated(how, problem, id) ^
+           (problem_needs(problem) & ~abi_bits(1) ? (uint64_t)exponent_for(how, problem, id) << 1
+                                                  : 0);
 }
 
 /* Four uniform draws sum to a near-Gaussian, and 23 more bits fill the mantissa. The few
@@ -184,7 +213,9 @@ static void scale_every_other(const generator *source, const pixel_block *block,
     for (int64_t i = 0; i < block->channels * block->first.length; i++) {
         int64_t index =
             by_channel ? block->first.channel + i % block->channels : block->first.outer;
-        values[i] *= source->id == TENSOR_BIAS ? 0 : index % 2 ? down : 1;
+        values[i] *= source->id == TENSOR_BIAS || source->id == TENSOR_RESIDUAL ? 0
+                     : index % 2                                                ? down
+                                                                                : 1;
     }
 }
 
@@ -200,7 +231,11 @@ WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
         indices[i] = indices[i - channels] + 1;
 
     float values[BLOCK_VALUES];
-    if (source.kind == FILL_REAL) {
+    if (source.spans_type) {
+        for (int64_t i = 0; i < count; i++)
+            values[i] = integer_from_bits(&source.integers, random_at(source.key, indices[i])) *
+                        source.scale;
+    } else if (source.kind == FILL_REAL) {
         for (int64_t i = 0; i < count; i++)
             values[i] = real_value(random_at(source.key, indices[i])) * source.scale;
     } else if (source.kind == FILL_EXACT && !source.ones) {
@@ -222,6 +257,10 @@ WIDE_VECTORS static void generate_block(void *context, const pixel_block *block)
         values[i] = values[i] > 0 ? values[i] : 0;
     if (source.rectified || source.kind == FILL_PRUNED)
         zeros_scatter(source.target, ~source.key, block, values);
+    for (int64_t i = 0; source.positive && i < count; i++)
+        values[i] = fabsf(values[i]);
+    for (int64_t i = 0; source.target->type & INTEGER_TYPES && i < count; i++)
+        values[i] = integer_as_stored(&source.integers, values[i]);
     tensor_write_block(source.target, block, values);
 }
 /* NOLINTEND(clang-analyzer-core.*) */
@@ -230,18 +269,15 @@ static void add_outlier(const generator *source)
 {
     const tensor *target = source->target;
     product chosen = product_at_random(source->problem, &(random_stream){source->key});
-    convrig_store(target->type, target->data, tensor_offset_at(target, chosen.at[source->id]),
-                  fill_outlier(source->problem));
+    convrig_store_any(target->type, target->data, tensor_offset_at(target, chosen.at[source->id]),
+                      fill_outlier(source->problem) * source->scale);
 }
 
 void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uint64_t seed,
                  const tensor *target, int threads)
 {
-    int data, filter;
-    fill_exponents(how->kind, problem, &data, &filter);
-    int exponent = id == TENSOR_BIAS                      ? data + filter
-                   : id == problem_roles(problem)->filter ? filter
-                                                          : data;
+    int exponent = exponent_for(how, problem, id);
+    bool is_integer = target->type & INTEGER_TYPES;
     generator source = {.problem = problem,
                         .target = target,
                         .id = id,
@@ -249,13 +285,17 @@ void fill_tensor(const fill *how, const conv_problem *problem, tensor_id id, uin
                         .ones = fill_needs_ones(problem),
                         .rectified = id == problem_roles(problem)->data &&
                                      how->kind >= FILL_MOSTLY_ZERO && how->kind <= FILL_OUTLIER,
+                        .spans_type = is_integer && fill_spans_type(how->kind, problem),
+                        .positive = id == TENSOR_SCALE && problem->dtype & INTEGER_TYPES,
                         .key = stream_key(how, problem, id, seed),
                         .scale = ldexpf(is_negated(how, problem, id) ? -1 : 1, exponent),
                         .largest = fill_range_largest(problem),
                         .period = fill_tap_period(how->kind, problem),
                         .rounds = fill_rounds(how->kind, problem),
                         .round = how->round};
-    if (id == TENSOR_BIAS)
+    if (is_integer)
+        source.integers = integer_range_of(how->kind, problem, id);
+    if (id == TENSOR_BIAS || id == TENSOR_RESIDUAL)
         source.largest =
             (int64_t)fmax(1, fmin((double)(source.largest * source.largest),
                                   limits_of(target->type).largest / fabsf(source.scale)));

@@ -9,7 +9,8 @@
 typedef struct {
     fill_kind kind;
     int round;    /* which taps a sparse or thin fill uses */
-    bool negated; /* the filter and the bias, so that a ReLU shows the other half of the sums */
+    bool negated; /* the filter, the bias and the residual, so that a ReLU shows the other half of
+                     the sums */
     int versions[TENSOR_COUNT]; /* another version of a tensor has other values */
     int edits[TENSOR_COUNT];    /* each exchanges two elements of the version */
 } fill;

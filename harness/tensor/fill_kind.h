@@ -25,6 +25,11 @@ typedef enum {
     FILL_SIGNS,    /* -1 and 1, as in a binary network */
     FILL_BYTES,    /* data from 0 to 255 and a filter from -128 to 127, as in a quantised one */
     FILL_UNEVEN, /* FILL_EXACT with every other image and filter scaled down, and a bias of zeros */
+    FILL_KNEES,  /* FILL_EXACT, scaled so that the sums lie among an activation's bends, or on ties
+                  */
+    FILL_TAILS, /* and so that they lie far out, where an activation or an 8-bit output saturates */
+    FILL_SEVEN_BITS, /* FILL_RANGE of integers with half the weights' range: tells why that failed
+                      */
 } fill_kind;
 
 static inline bool fill_has_rounds(fill_kind kind)
@@ -32,12 +37,10 @@ static inline bool fill_has_rounds(fill_kind kind)
     return kind == FILL_SPARSE || kind == FILL_THIN;
 }
 
-/* Of the magnitudes of a fill of integers, where neither factor is zero. */
-double fill_typical_product(fill_kind kind, const conv_problem *problem);
-
 static inline bool fill_is_range(fill_kind kind)
 {
-    return (kind >= FILL_RANGE && kind <= FILL_UNDERFLOW) || kind == FILL_MOSTLY_ZERO_RANGE;
+    return (kind >= FILL_RANGE && kind <= FILL_UNDERFLOW) || kind == FILL_MOSTLY_ZERO_RANGE ||
+           kind == FILL_SEVEN_BITS;
 }
 
 /* Whether its magnitudes are so unlike that only sums in f32, term by term, are sure to be right.
@@ -47,7 +50,7 @@ static inline bool fill_needs_plain_math(fill_kind kind)
     return kind == FILL_OUTLIER || kind == FILL_BYTES || kind == FILL_UNEVEN;
 }
 
-/* From -2 to 2, but for the scaled filter of an f16 sum of 2^24 terms or more. */
+/* From -2 to 2, before fill_exponents scales them, and unless fill_spans_type says otherwise. */
 static inline bool fill_is_small_integers(fill_kind kind)
 {
     return kind != FILL_REAL && !fill_needs_plain_math(kind) && !fill_is_range(kind);

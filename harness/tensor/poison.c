@@ -1,6 +1,6 @@
 #include "tensor/poison.h"
 
-#include <convrig/half.h>
+#include "model/types.h"
 
 #include <math.h>
 
@@ -11,6 +11,8 @@ uint32_t poison_pattern(poison_kind kind, uint64_t type)
 {
     if (kind == POISON_WORKSPACE)
         return UINT32_MAX;
+    if (type & (INTEGER_TYPES | FP8_TYPES))
+        return type & FP8_TYPES ? 0x7f7f7f7fu : 0x5b5b5b5bu;
     /* The low bits leave no byte zero, which a stray zero could not change. */
     if (type == CONVRIG_F32)
         return 0x7f837d53u | (uint32_t)kind << KIND_SHIFT;
@@ -70,12 +72,12 @@ poison_kind poison_in(float value, bool *untouched)
     return kind == POISON_WORKSPACE && !signbit(value) ? POISON_NONE : kind;
 }
 
-bool is_positive_poison(float value, uint64_t type)
+bool is_value_of_pattern(double value, uint32_t pattern, uint64_t type)
 {
     const union {
         uint32_t bits;
         float single;
         uint16_t half;
-    } pattern = {POSITIVE_POISON};
-    return value == (type == CONVRIG_F32 ? pattern.single : convrig_load(type, &pattern.half, 0));
+    } element = {pattern};
+    return value == convrig_load_any(type, &element, 0);
 }

@@ -17,7 +17,11 @@ uint32_t poison_pattern(poison_kind kind, uint64_t type);
 /* A ReLU may turn a NaN into a zero that is right. This is large and positive in every type. */
 #define POSITIVE_POISON UINT32_C(0x7b537b53)
 
-bool is_positive_poison(float value, uint64_t type);
+/* No integer is a NaN. So an integer output starts as this in one placement, and as its
+ * poison_pattern in the other, and an unwritten element cannot be right in both. */
+#define OTHER_INTEGER_POISON UINT32_C(0xa6a6a6a6)
+
+bool is_value_of_pattern(double value, uint32_t pattern, uint64_t type);
 
 /* `phase` is how far `memory` lies past a multiple of four bytes. */
 void poison_fill(void *memory, size_t bytes, uint32_t pattern, size_t phase);

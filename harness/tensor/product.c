@@ -34,21 +34,37 @@ product product_at_random(const conv_problem *problem, random_stream *stream)
         tensor_plane_at(problem, id, at, chosen.at[id]);
     for (int axis = problem_first_axis(problem); axis < SPATIAL_AXES; axis++)
         choose_along(problem, axis, stream, &chosen);
+    memcpy(chosen.at[TENSOR_RESIDUAL], chosen.at[TENSOR_Y], sizeof chosen.at[TENSOR_Y]);
     return chosen;
+}
+
+/* Integers may have no negative, and their scales must stay positive. */
+static double other_than(const conv_problem *problem, tensor_id id, double value)
+{
+    if (!(problem->dtype & INTEGER_TYPES))
+        return -value;
+    if (id == TENSOR_SCALE)
+        return value * 2;
+    double zero = problem_zero_point(problem, id);
+    double negated = fabs(value - zero) <= 2 ? 2 * zero - value : zero;
+    type_limits limits = limits_of(problem_tensor_type(problem, id));
+    if (negated != value && negated >= limits.lowest && negated <= limits.largest)
+        return negated;
+    return value != zero ? zero : zero < limits.largest ? zero + 1 : zero - 1;
 }
 
 void product_exchange_two(const conv_problem *problem, tensor_id id, const tensor *target,
                           random_stream stream)
 {
     int64_t first = tensor_offset_at(target, product_at_random(problem, &stream).at[id]);
-    float value = convrig_load(target->type, target->data, first);
-    convrig_store(target->type, target->data, first, -value);
+    double value = convrig_load_any(target->type, target->data, first);
+    convrig_store_any(target->type, target->data, first, other_than(problem, id, value));
     for (int tried = 0; tried < TRIES_TO_EXCHANGE; tried++) {
         int64_t second = tensor_offset_at(target, product_at_random(problem, &stream).at[id]);
-        float other = convrig_load(target->type, target->data, second);
+        double other = convrig_load_any(target->type, target->data, second);
         if (second != first && other != value) {
-            convrig_store(target->type, target->data, first, other);
-            convrig_store(target->type, target->data, second, value);
+            convrig_store_any(target->type, target->data, first, other);
+            convrig_store_any(target->type, target->data, second, value);
             return;
         }
     }

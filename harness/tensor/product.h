@@ -14,7 +14,7 @@ typedef struct {
  * never meet. */
 product product_at_random(const conv_problem *problem, random_stream *stream);
 
-/* Exchanges the tensor's elements of two products. If it finds only equal values, it negates one.
+/* Exchanges the tensor's elements of two products. If it finds only equal values, it changes one.
  */
 void product_exchange_two(const conv_problem *problem, tensor_id id, const tensor *target,
                           random_stream stream);

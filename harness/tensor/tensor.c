@@ -1,9 +1,11 @@
 /* Where the elements of each layout lie. */
 #include "tensor/tensor.h"
 
+#include "base/numbers.h"
+
 static axis_stride plain_stride(int64_t stride)
 {
-    return (axis_stride){CONVRIG_C0 * stride, stride};
+    return (axis_stride){stride, stride};
 }
 
 /* In 2D, the axis at `depth` is left out. */
@@ -21,32 +23,33 @@ static int64_t slice_pixels(const tensor *t)
 
 static void describe_blocked(tensor *t, tensor_id id, bool is_3d)
 {
-    const int64_t *dims = t->dims, depth = dims[AXIS_DEPTH], blocks = convrig_blocks(dims[1]);
-    t->padded[1] = blocks * CONVRIG_C0;
+    const int shift = t->type & CONVRIG_8_BIT ? 5 : 4;
+    const int64_t *dims = t->dims, depth = dims[AXIS_DEPTH], lanes = INT64_C(1) << shift;
+    const int64_t blocks = divide_up(dims[1], lanes);
+    t->padded[1] = blocks * lanes;
     if (id == TENSOR_W) {
         t->padded[0] = convrig_blocks(dims[0]) * CONVRIG_C0;
-        t->pixel_stride = t->padded[0] * CONVRIG_C0;
-        t->strides[0] = plain_stride(CONVRIG_C0);
+        t->pixel_stride = t->padded[0] * lanes;
+        t->strides[0] = plain_stride(lanes);
         set_shape(t, 4,
                   (int64_t[]){depth * blocks * slice_pixels(t), convrig_blocks(dims[0]), CONVRIG_C0,
-                              CONVRIG_C0},
+                              lanes},
                   0, true);
     } else {
-        t->pixel_stride = CONVRIG_C0;
+        t->pixel_stride = lanes;
         t->strides[0] = plain_stride(t->padded[1] * tensor_plane_pixels(t));
-        set_shape(
-            t, 6,
-            (int64_t[]){dims[0], depth, blocks, dims[AXIS_ROW], dims[AXIS_COLUMN], CONVRIG_C0}, 1,
-            is_3d);
+        set_shape(t, 6,
+                  (int64_t[]){dims[0], depth, blocks, dims[AXIS_ROW], dims[AXIS_COLUMN], lanes}, 1,
+                  is_3d);
     }
-    t->strides[1] = (axis_stride){slice_pixels(t) * t->pixel_stride, 1};
+    t->strides[1] = (axis_stride){slice_pixels(t) * t->pixel_stride, 1, shift};
     t->slice_stride = blocks * t->strides[1].block;
 }
 
 tensor tensor_describe(const conv_problem *problem, tensor_id id, convrig_layout layout)
 {
     tensor t = {.type = problem_tensor_type(problem, id)};
-    bool is_3d = problem_is_3d(problem) && id != TENSOR_BIAS;
+    bool is_3d = problem_is_3d(problem) && !tensor_is_per_channel(id);
     problem_dims(problem, id, t.dims);
     memcpy(t.padded, t.dims, sizeof t.padded);
     if (layout == CONVRIG_NC1HWC0) {
@@ -59,7 +62,7 @@ tensor tensor_describe(const conv_problem *problem, tensor_id id, convrig_layout
     t.strides[1] = plain_stride(channels_last ? 1 : pixels);
     t.pixel_stride = channels_last ? dims[1] : 1;
     t.slice_stride = slice_pixels(&t) * t.pixel_stride;
-    if (id == TENSOR_BIAS)
+    if (tensor_is_per_channel(id))
         set_shape(&t, 1, &dims[1], 0, true);
     else if (channels_last)
         set_shape(
@@ -82,12 +85,17 @@ size_t tensor_bytes(const tensor *t)
            convrig_type_size(t->type);
 }
 
+static int64_t offset_along(axis_stride stride, int64_t index)
+{
+    int64_t block = index >> stride.shift;
+    return block * stride.block + (index - (block << stride.shift)) * stride.lane;
+}
+
 int64_t tensor_offset(const tensor *t, int64_t outer, int64_t channel, int64_t pixel)
 {
     /* A division is slow, and 2D needs none. */
     int64_t slice = pixel < slice_pixels(t) ? 0 : pixel / slice_pixels(t);
-    return outer / CONVRIG_C0 * t->strides[0].block + outer % CONVRIG_C0 * t->strides[0].lane +
-           channel / CONVRIG_C0 * t->strides[1].block + channel % CONVRIG_C0 * t->strides[1].lane +
+    return offset_along(t->strides[0], outer) + offset_along(t->strides[1], channel) +
            slice * t->slice_stride + (pixel - slice * slice_pixels(t)) * t->pixel_stride;
 }
 

@@ -13,9 +13,10 @@
 
 enum { LAYOUT_COUNT = 3, RUN_LENGTH = 256 };
 
-/* Index i lies at i / 16 * block + i % 16 * lane. */
+/* With blocks of n = 2^shift lanes, index i lies at i / n * block + i % n * lane. */
 typedef struct {
     int64_t block, lane;
+    int shift;
 } axis_stride;
 
 typedef struct {
@@ -42,8 +43,8 @@ typedef struct {
 
 typedef void run_visitor(void *context, const pixel_run *run);
 
-/* The same pixels in each channel of one block of lanes. Its values go pixel by pixel, as NC1HWC0
- * has them, which suits bulk work on tensors whose planes may be tiny. */
+/* The same pixels in up to 16 channels of one block of lanes. Its values go pixel by pixel, as
+ * NC1HWC0 has them, which suits bulk work on tensors whose planes may be tiny. */
 typedef struct {
     pixel_run first;
     int64_t channels;
@@ -95,9 +96,12 @@ void tensor_visit(const tensor *t, const box *part, int threads, run_visitor *vi
 void tensor_visit_blocks(const tensor *t, const box *part, int threads, block_visitor *visit,
                          void *context);
 
+/* These two round an s32 that a float cannot hold, and the third does not. */
 void tensor_read_run(const tensor *t, const pixel_run *run, float *values);
 void tensor_read_block(const tensor *t, const pixel_block *block, float *values);
-/* Rounds to the tensor's type. */
+void tensor_read_run_exactly(const tensor *t, const pixel_run *run, double *values);
+
+/* Rounds to the tensor's type. Integers saturate. */
 void tensor_write_block(const tensor *t, const pixel_block *block, const float *values);
 /* Copies a box to a dense array in NCHW order. */
 void tensor_read_box(const tensor *t, const box *part, double *plain, int threads);

@@ -119,9 +119,23 @@ static double most_flops_a_cycle(bool narrow)
     return with_matrix_units;
 }
 
-peaks peaks_ceiling_of_host(const machine *host, bool narrow)
+peaks peaks_ceiling_of_host(const machine *host, size_t element_bytes)
 {
     const double hertz = 6.5e9, bytes_a_cycle = 128;
     double cycles = hertz * CPU_COUNT(&host->cpus);
-    return (peaks){cycles * most_flops_a_cycle(narrow), cycles * bytes_a_cycle};
+    return (peaks){cycles * most_flops_a_cycle(element_bytes < 4) * (element_bytes == 1 ? 2 : 1),
+                   cycles * bytes_a_cycle};
+}
+
+double peaks_integer_speedup(void)
+{
+#ifdef __x86_64__
+    enum { AVX_VNNI = 1 << 4 };
+    unsigned a, b, c, d;
+    /* Without VNNI, four products take three instructions, and only two of those multiply. */
+    if (!__builtin_cpu_supports("avx512vnni") &&
+        !(__get_cpuid_count(7, 1, &a, &b, &c, &d) && a & AVX_VNNI))
+        return 2;
+#endif
+    return 4;
 }

@@ -14,6 +14,9 @@ peaks peaks_of_host(const machine *host);
 
 /* What the run's cores could do at a clock that none reaches, from their instruction sets. Nothing
  * is measured, so noise cannot lower it. `narrow` is for types that matrix units take directly. */
-peaks peaks_ceiling_of_host(const machine *host, bool narrow);
+peaks peaks_ceiling_of_host(const machine *host, size_t element_bytes);
+
+/* How many 8-bit multiply-adds the vector units do in the time of one in f32. */
+double peaks_integer_speedup(void);
 
 #endif

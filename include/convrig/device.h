@@ -33,7 +33,7 @@ typedef bool convrig_device_launch(void *context);
 
 typedef struct {
     void *address;
-    uint32_t bytes, bits; /* 2 or 4, and a value of that size; 0 for no element */
+    uint32_t bytes, bits; /* 1, 2 or 4, and a value of that size; 0 for no element */
 } convrig_element;
 
 enum { CONVRIG_SWAPPED = 18 };
@@ -44,9 +44,10 @@ enum { CONVRIG_SWAPPED = 18 };
 typedef struct {
     int64_t calls_before; /* fewer than the timed ones */
     convrig_element swapped[CONVRIG_SWAPPED];
-    /* A tensor whose elements, of the size of the first above, are all negated for the call. */
+    /* A tensor whose elements are all negated for the call. */
     void *negated;
     size_t negated_count;
+    uint64_t negated_type;
 
     double seconds;         /* that it took */
     double seconds_a_timed; /* call, in the faster of the stretches before and after it */
@@ -55,7 +56,10 @@ typedef struct {
 CONVRIG_INLINE void convrig_swap(convrig_element *element)
 {
     uint32_t bits = element->bits;
-    if (element->bytes == 2) {
+    if (element->bytes == 1) {
+        element->bits = *(uint8_t *)element->address;
+        *(uint8_t *)element->address = (uint8_t)bits;
+    } else if (element->bytes == 2) {
         element->bits = *(uint16_t *)element->address;
         *(uint16_t *)element->address = (uint16_t)bits;
     } else if (element->bytes == 4) {
@@ -64,10 +68,14 @@ CONVRIG_INLINE void convrig_swap(convrig_element *element)
     }
 }
 
-/* A zero stays as it is, since it may be a pad lane. */
-CONVRIG_INLINE void convrig_negate(void *elements, uint32_t bytes, size_t index)
+/* A zero stays as it is, since it may be a pad lane. Integers wrap. */
+CONVRIG_INLINE void convrig_negate(void *elements, uint64_t type, size_t index)
 {
-    if (bytes == 2)
+    if (type & (CONVRIG_S8 | CONVRIG_U8))
+        ((uint8_t *)elements)[index] = (uint8_t) - ((uint8_t *)elements)[index];
+    else if (type & CONVRIG_8_BIT)
+        ((uint8_t *)elements)[index] ^= ((uint8_t *)elements)[index] & 0x7fu ? 0x80u : 0u;
+    else if (type != CONVRIG_F32)
         ((uint16_t *)elements)[index] ^= ((uint16_t *)elements)[index] ? 0x8000u : 0u;
     else
         ((uint32_t *)elements)[index] ^= ((uint32_t *)elements)[index] ? 0x80000000u : 0u;

@@ -1,10 +1,10 @@
-/* f16 and bf16 as 16-bit words, and elements of any tensor type as floats.
+/* f16 and bf16 as 16-bit words, elements of those and f32 as floats, and the types of a problem.
  *
  * Narrowing rounds to nearest even and overflows to infinity. A NaN stays a NaN, made quiet. */
 #ifndef CONVRIG_HALF_H
 #define CONVRIG_HALF_H
 
-#include <convrig/backend.h>
+#include <convrig/layout.h>
 
 #include <string.h>
 
@@ -56,22 +56,42 @@ static inline uint16_t convrig_f32_to_f16(float value)
     return (uint16_t)((bits >> 16 & 0x8000) | word);
 }
 
-/* CONVRIG_F32, CONVRIG_F16 or CONVRIG_BF16. */
-static inline uint64_t convrig_input_type(const convrig_problem *problem)
+/* Of x. Each of these is one bit, such as CONVRIG_F16. */
+CONVRIG_INLINE uint64_t convrig_input_type(const convrig_problem *problem)
 {
-    return problem->needs & (CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16);
+    return problem->needs & (CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_8_BIT);
 }
 
-static inline uint64_t convrig_output_type(const convrig_problem *problem)
+CONVRIG_INLINE uint64_t convrig_weight_type(const convrig_problem *problem)
 {
-    return problem->needs & CONVRIG_F32_OUTPUT ? CONVRIG_F32 : convrig_input_type(problem);
+    return problem->needs & CONVRIG_U8 ? CONVRIG_S8 : convrig_input_type(problem);
 }
 
-static inline size_t convrig_type_size(uint64_t type)
+CONVRIG_INLINE uint64_t convrig_bias_type(const convrig_problem *problem)
 {
-    return type == CONVRIG_F32 ? 4 : 2;
+    if (problem->needs & (CONVRIG_S8 | CONVRIG_U8))
+        return CONVRIG_S32;
+    return problem->needs & CONVRIG_8_BIT ? CONVRIG_F32 : convrig_input_type(problem);
 }
 
+CONVRIG_INLINE uint64_t convrig_output_type(const convrig_problem *problem)
+{
+    uint64_t needs = problem->needs;
+    if (needs & CONVRIG_F32_OUTPUT)
+        return CONVRIG_F32;
+    if (needs & (CONVRIG_E4M3 | CONVRIG_E5M2))
+        return needs & CONVRIG_F16_OUTPUT ? CONVRIG_F16 : CONVRIG_BF16;
+    if (needs & CONVRIG_8_BIT_OUTPUT)
+        return needs & CONVRIG_S8_OUTPUT ? CONVRIG_S8 : CONVRIG_U8;
+    return convrig_bias_type(problem);
+}
+
+CONVRIG_INLINE size_t convrig_type_size(uint64_t type)
+{
+    return type & (CONVRIG_F32 | CONVRIG_S32) ? 4 : type & CONVRIG_8_BIT ? 1 : 2;
+}
+
+/* For f32, f16 and bf16. eight_bit.h has a pair for every type. */
 static inline float convrig_load(uint64_t type, const void *tensor, int64_t index)
 {
     if (type == CONVRIG_F32)

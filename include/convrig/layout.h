@@ -10,7 +10,7 @@
 #define CONVRIG_INLINE static inline
 #endif
 
-/* Lanes in a block of channels. */
+/* Lanes in a block of channels, unless the tensor has 8 bits. */
 #define CONVRIG_C0 16
 
 CONVRIG_INLINE int64_t convrig_blocks(int64_t channels)
@@ -40,30 +40,50 @@ CONVRIG_INLINE int64_t convrig_y_offset(const convrig_problem *problem, int64_t 
     return ((plane * problem->p + p) * problem->q + q) * CONVRIG_C0 + k % CONVRIG_C0;
 }
 
-/* The same in NDC1HWC0. They serve 2D too, where d, t and o are 0. */
+/* The same for every kind of problem: 3D or, with d, t and o at 0, 2D; and in any type. */
+
+#define CONVRIG_8_BIT (CONVRIG_S8 | CONVRIG_U8 | CONVRIG_E4M3 | CONVRIG_E5M2)
+#define CONVRIG_8_BIT_OUTPUT (CONVRIG_S8_OUTPUT | CONVRIG_U8_OUTPUT)
+
+/* In [outer][channels / lanes][pixels][lanes], where a block has 32 lanes or else 16. */
+CONVRIG_INLINE int64_t convrig_blocked_offset(int is_8_bit, int64_t channels, int64_t pixels,
+                                              int64_t outer, int64_t channel, int64_t pixel)
+{
+    int shift = is_8_bit ? 5 : 4;
+    int64_t last_lane = ((int64_t)1 << shift) - 1;
+    int64_t block = outer * ((channels + last_lane) >> shift) + (channel >> shift);
+    return (block * pixels + pixel) * (last_lane + 1) + (channel & last_lane);
+}
 
 CONVRIG_INLINE int64_t convrig_x_offset_3d(const convrig_problem *problem, int64_t n, int64_t c,
                                            int64_t d, int64_t h, int64_t w)
 {
-    return convrig_x_offset(problem, n * problem->d + d, c, h, w);
+    return convrig_blocked_offset((problem->needs & CONVRIG_8_BIT) != 0, problem->c,
+                                  problem->h * problem->w, n * problem->d + d, c,
+                                  h * problem->w + w);
 }
 
 CONVRIG_INLINE int64_t convrig_w_offset_3d(const convrig_problem *problem, int64_t k, int64_t c,
                                            int64_t t, int64_t r, int64_t s)
 {
-    int64_t lanes = convrig_blocks(problem->c / problem->groups) * CONVRIG_C0;
-    return convrig_w_offset(problem, k, t * lanes + c, r, s);
+    int64_t filters = convrig_blocks(problem->k) * CONVRIG_C0;
+    return convrig_blocked_offset((problem->needs & CONVRIG_8_BIT) != 0,
+                                  problem->c / problem->groups, problem->r * problem->s * filters,
+                                  t, c, (r * problem->s + s) * filters + k);
 }
 
+/* And of the residual. */
 CONVRIG_INLINE int64_t convrig_y_offset_3d(const convrig_problem *problem, int64_t n, int64_t k,
                                            int64_t o, int64_t p, int64_t q)
 {
-    return convrig_y_offset(problem, n * problem->o + o, k, p, q);
+    return convrig_blocked_offset((problem->needs & CONVRIG_8_BIT_OUTPUT) != 0, problem->k,
+                                  problem->p * problem->q, n * problem->o + o, k,
+                                  p * problem->q + q);
 }
 
 /* The plain convolution that a transposed one mirrors. It has the same weights, its x is the
- * other's y, and its y the other's x. Forward and backward data change places. The bias and the
- * activation stay in `needs`, and so apply to its dx. A trailing pad may be negative: those inputs
+ * other's y, and its y the other's x. Forward and backward data change places. The bits of the
+ * epilogue stay in `needs`, and so apply to its dx. A trailing pad may be negative: those inputs
  * are unread. */
 CONVRIG_INLINE convrig_problem convrig_mirrored(const convrig_problem *transposed)
 {

@@ -36,13 +36,13 @@ static double worst_ratio(summation *sum, const char *dtype, uint32_t math, int 
     double worst = 0;
     for (int pair = 0; pair < rows * rows; pair++) {
         const float *x = factors[0] + pair / rows * terms, *w = factors[1] + pair % rows * terms;
-        double y = 0, scale = 0;
+        double y = 0, magnitude = 0;
         for (int i = 0; i < terms; i++) {
             y += (double)x[i] * w[i];
-            scale += fabs((double)x[i] * w[i]);
+            magnitude += fabs((double)x[i] * w[i]);
         }
-        worst =
-            fmax(worst, bound_ratio(&bound, sum(problem.dtype, x, w, terms), y, 0, scale, scale));
+        worst = fmax(worst, bound_ratio(&bound, sum(problem.dtype, x, w, terms), y, 0, magnitude,
+                                        magnitude));
     }
     free(factors[0]);
     free(factors[1]);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* The whole zoo, so that a kernel cannot drop out of it unnoticed. */
-enum { WRONG_KERNELS = 157, RIGHT_KERNELS = 30 };
+enum { WRONG_KERNELS = 186, RIGHT_KERNELS = 37 };
 /* A right kernel takes minutes on the generated cases, so each has a different one of these parts.
  */
 enum { PARTS = 100 };

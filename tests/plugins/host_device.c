@@ -64,7 +64,7 @@ static bool is_throttled(void)
 static void negate_data(const convrig_checked_call *checked)
 {
     for (size_t i = 0; i < checked->negated_count; i++)
-        convrig_negate(checked->negated, checked->swapped[0].bytes, i);
+        convrig_negate(checked->negated, checked->negated_type, i);
 }
 
 static bool make_checked_call(convrig_device_launch *launch, void *context, convrig_sampling how)

@@ -1,4 +1,5 @@
-/* The fast reference, its tiles and the scale S, against the naive loops on seeded random shapes.
+/* The fast reference, its tiles and the magnitude S, against the naive loops on seeded random
+ * shapes.
  */
 #include "unit.h"
 
@@ -136,9 +137,10 @@ static void match_run(void *context, const pixel_run *run)
     double bias = fabs(expected_bias(check->expected, run->channel));
     double peak = expected_peak(check->expected, run->outer, run->channel);
     for (int64_t i = 0; i < run->length; i++) {
-        double scale = sums->scale[run->in_box + i];
+        double magnitude = sums->magnitude[run->in_box + i];
         assert_true(sums->y[run->in_box + i] == naive[i]);
-        assert_true(fabs(naive[i]) <= scale * (1 + 1e-9) && scale <= (peak + bias) * (1 + 1e-9));
+        assert_true(fabs(naive[i]) <= magnitude * (1 + 1e-9) &&
+                    magnitude <= (peak + bias) * (1 + 1e-9));
         naive[i] = NAN;
     }
 }
@@ -157,7 +159,7 @@ static void tiles_cover_the_output_once_within_their_budget(void **state)
         expected_begin(&expected, fast_reference, &it.problem, it.inputs, SMALL_INTEGERS);
         for (int64_t piece = 0; piece < expected.grid.total; piece++) {
             assert_true(expected_load(&expected, piece, &(error){0}) &&
-                        expected_add_scale(&expected, &(error){0}));
+                        expected_add_magnitude(&expected, &(error){0}));
             assert_true((double)(expected.used * sizeof(double)) <= expected.grid.bytes + 1);
             tensor_visit(&it.inputs[problem_output(&it.problem)], &expected.part, 1, match_run,
                          &(tile_check){&it, &expected});
@@ -175,7 +177,7 @@ static void tiles_cover_the_output_once_within_their_budget(void **state)
         assert_true(cuts[i / CUT_COUNT][i % CUT_COUNT] > 5);
 }
 
-static void check_scale(const char *shape, const char *direction)
+static void check_magnitude(const char *shape, const char *direction)
 {
     example it;
     make_example(
@@ -191,17 +193,18 @@ static void check_scale(const char *shape, const char *direction)
             it.plain[id][i] = fabs(it.plain[id][i]);
     reference_naive(AS_ABI(&it.problem), &it.in, it.naive, 1);
     for (int64_t i = 0; i < it.outputs; i++)
-        assert_true(expected.sums.scale[i] >= it.naive[i] &&
-                    expected.sums.scale[i] <= 1.3 * it.naive[i]);
+        assert_true(expected.sums.magnitude[i] >= it.naive[i] &&
+                    expected.sums.magnitude[i] <= 1.3 * it.naive[i]);
     expected_free(&expected);
     free_example(&it);
 }
 
-static void the_scale_is_just_above_the_sum_of_magnitudes(void **state)
+static void the_magnitude_is_just_above_the_sum_of_magnitudes(void **state)
 {
     for (const named_value *direction = direction_names; direction->name; direction++) {
-        check_scale("input: [8, 96, 9, 9], filter: [24, 32, 3, 3]", direction->name);
-        check_scale("transposed: on, input: [8,96,3,4,5], filter: [96,8,3,3,3]", direction->name);
+        check_magnitude("input: [8, 96, 9, 9], filter: [24, 32, 3, 3]", direction->name);
+        check_magnitude("transposed: on, input: [8,96,3,4,5], filter: [96,8,3,3,3]",
+                        direction->name);
     }
 }
 
@@ -235,7 +238,7 @@ int main(void)
         cmocka_unit_test(the_directions_are_adjoint),
         cmocka_unit_test(packed_filters_stay_apart_at_their_largest),
         cmocka_unit_test(tiles_cover_the_output_once_within_their_budget),
-        cmocka_unit_test(the_scale_is_just_above_the_sum_of_magnitudes),
+        cmocka_unit_test(the_magnitude_is_just_above_the_sum_of_magnitudes),
         cmocka_unit_test(a_wrong_reference_is_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -123,7 +123,7 @@ float plain_output(const convrig_call *call, plan_state *state, output_position 
     float sum = sum_factors(call, state, gather_factors(call, state, at));
     float bias = call->bias ? convrig_load(convrig_input_type(p), call->bias, at.k) : 0;
     sum = self->finish ? self->finish(convrig_output_type(p), sum, bias) : sum + bias;
-    return p->needs & CONVRIG_RELU && sum < 0 ? 0 : sum;
+    return convrig_activate(p->needs, p->alpha, sum);
 }
 
 void plain_convolve(const convrig_call *call, plan_state *state)
@@ -191,6 +191,8 @@ static convrig_status run(const convrig_call *call, convrig_plan *plan)
 {
     const specimen *self = call->user;
     plan_state *state = plan->state;
+    if (self->extras & CONVRIG_SCALE)
+        return fused_convolve(call, state) ? CONVRIG_OK : CONVRIG_ERROR;
     if (self->extras & ALL_KINDS)
         return scatter_convolve(call) ? CONVRIG_OK : CONVRIG_ERROR;
     if (self->run)
@@ -209,10 +211,13 @@ static void release(convrig_plan *plan)
 
 const specimen *specimen_at(size_t index)
 {
-    const specimen *const kinds[] = {logic_specimens,      precision_specimens, memory_specimens,
-                                     state_specimens,      training_specimens,  shortcut_specimens,
-                                     call_specimens,       path_specimens,      volume_specimens,
-                                     transposed_specimens, right_specimens,     NULL};
+    const specimen *const kinds[] = {logic_specimens,    precision_specimens,
+                                     memory_specimens,   state_specimens,
+                                     training_specimens, shortcut_specimens,
+                                     call_specimens,     path_specimens,
+                                     volume_specimens,   transposed_specimens,
+                                     epilogue_specimens, eight_bit_specimens,
+                                     right_specimens,    NULL};
     for (const specimen *const *kind = kinds; *kind; kind++)
         for (const specimen *each = *kind; each->name; each++)
             if (index-- == 0)
@@ -231,7 +236,8 @@ const convrig_backend *convrig_backend_at(size_t index)
         .name = self->name,
         .takes = (self->dtypes ? self->dtypes : CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16) |
                  self->extras | (self->extras & BOTH_GRADIENTS ? 0 : CONVRIG_FORWARD) |
-                 CONVRIG_BIAS | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT,
+                 CONVRIG_BIAS | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT |
+                 (getenv("ZOO_TAKES_ACTIVATIONS") ? CONVRIG_ACTIVATIONS : 0),
         /* For plugins/host_device.c, which lets the device's guards meet the same faults. */
         .memory = getenv("ZOO_ON_DEVICE") ? CONVRIG_CUDA : CONVRIG_HOST,
         .prepare = prepare,

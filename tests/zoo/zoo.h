@@ -5,8 +5,8 @@
 #ifndef ZOO_H
 #define ZOO_H
 
-#include <convrig/half.h>
-#include <convrig/layout.h>
+#include <convrig/eight_bit.h>
+#include <convrig/epilogue.h>
 
 #include <stdbool.h>
 
@@ -42,6 +42,24 @@ typedef struct {
     bool skips_unreached, blocks_outside_depth, weight_blocks_outside_depth;
 } scatter_steps;
 
+/* What the epilogue of one output is made of. The residual is without its zero point. */
+typedef struct {
+    const convrig_problem *problem;
+    double sum;
+    float scale, bias, residual;
+} epilogue_terms;
+
+/* What may be changed in fused.c's convolution. */
+typedef struct {
+    float (*decode)(uint64_t type, float value);
+    double (*sum)(const float *x, const float *w, int64_t count);
+    int64_t (*scale_index)(int64_t k);
+    float (*epilogue)(epilogue_terms of);
+    int (*quantize)(uint64_t type, float value, int zero_point);
+    int64_t split; /* a longer sum has two halves, and each gets the epilogue */
+    bool pads_with_zero, skips_last_pixel, keeps_scales;
+} fused_steps;
+
 typedef struct {
     float *x, *w; /* the factors of the sum in hand */
     void *kept;   /* a specimen's own; freed with the plan */
@@ -73,12 +91,14 @@ typedef struct {
     /* Bits that it takes. Without a direction among them, it takes forward. */
     uint64_t extras;
     scatter_steps scatter; /* for those that take CONVRIG_3D or CONVRIG_TRANSPOSED */
+    fused_steps fused;     /* for those that take CONVRIG_SCALE */
 } specimen;
 
 /* Each ends with a NULL name. */
 extern const specimen logic_specimens[], precision_specimens[], memory_specimens[],
     state_specimens[], training_specimens[], shortcut_specimens[], call_specimens[],
-    path_specimens[], volume_specimens[], transposed_specimens[], right_specimens[];
+    path_specimens[], volume_specimens[], transposed_specimens[], epilogue_specimens[],
+    eight_bit_specimens[], right_specimens[];
 const specimen *specimen_at(size_t index);
 
 void plain_convolve(const convrig_call *call, plan_state *state);
@@ -116,6 +136,17 @@ int64_t gradient_elements(const convrig_problem *problem);
 bool scatter_convolve(const convrig_call *call);
 
 float add_in_bf16(float total, float more);
+
+/* fused.c: plain 2D forward, with any epilogue and type. */
+#define ALL_EPILOGUES                                                                              \
+    (CONVRIG_EPILOGUES | CONVRIG_F16_OUTPUT | CONVRIG_8_BIT_OUTPUT | CONVRIG_ZERO_POINTS)
+#define INTEGERS (CONVRIG_S8 | CONVRIG_U8)
+#define FP8 (CONVRIG_E4M3 | CONVRIG_E5M2)
+bool fused_convolve(const convrig_call *call, plan_state *state);
+double sum_in_f32(const float *x, const float *w, int64_t count);
+/* The activation's argument, and the activation. */
+float fused_argument(epilogue_terms of);
+float fused_activate(const epilogue_terms *of, float z);
 
 /* arithmetic.c */
 float sum_tf32_truncated(uint64_t type, const float *x, const float *w, int64_t count);

@@ -32,8 +32,10 @@ bool checksums_pay(const expected_output *expected)
 
 static bool can_decide(const expected_output *expected, const judgement *judged, uint64_t key)
 {
-    /* An activation is not linear, and a ReLU hides half the sums. */
-    if (expected->problem->activation)
+    /* An activation is not linear, and a ReLU hides half the sums. The projections know no scales,
+     * residuals or zero points. */
+    if (problem_needs(expected->problem) &
+        (ALL_ACTIVATIONS | CONVRIG_SCALE | CONVRIG_RESIDUAL | CONVRIG_8_BIT))
         return false;
     if (expected->values == SMALL_INTEGERS)
         return integers_few_are_rounded(&judged->output, key);

@@ -26,7 +26,7 @@ static void project_input(const tile_work *self, tensor_id id, const tensor *inp
 static void start_from_bias(const tile_work *self, const box *part)
 {
     tensor bias = self->expected->inputs[TENSOR_BIAS];
-    bias.strides[0] = (axis_stride){0, 0};
+    bias.strides[0] = (axis_stride){0};
     box planes = {{part->start[0], part->start[1]}, {part->size[0], part->size[1], 1, 1, 1}};
     project_input(self, TENSOR_BIAS, &bias, &planes, self->spare);
     int64_t pixels = box_plane_pixels(part);

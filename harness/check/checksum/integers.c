@@ -41,7 +41,7 @@ static bool recompute_one(const integer_outputs *self, const pixel_block *block,
         bias = convrig_load(biases->type, biases->data, tensor_offset(biases, 0, channel, 0));
     *value = bias + recompute_sum(expected->problem, expected->inputs, block->first.outer, channel,
                                   block->first.pixel + index / block->channels);
-    return bound_ratio(self->bound, got, *value, bias, 0, 0) <= 1;
+    return bound_ratio(self->bound, got, &(expected_element){*value, bias}) <= 1;
 }
 
 static bool recompute_rounded(integer_outputs *self, const pixel_block *block, float least,

@@ -67,7 +67,7 @@ static expected_sums take_sums(expected_output *self)
 {
     expected_sums sums;
     sums.y = expected_take(self, box_elements(&self->part));
-    sums.scale = expected_take(self, box_elements(&self->part));
+    sums.magnitude = expected_take(self, box_elements(&self->part));
     sums.peaks = expected_take(self, box_planes(&self->part));
     return sums;
 }
@@ -91,7 +91,7 @@ static bool convolve_split(expected_output *self, const expected_sums *sums, err
     double *spares[TENSOR_COUNT] = {[TENSOR_BIAS] =
                                         expected_take(self, self->in[TENSOR_BIAS] ? part->k : 0)};
     spares[roles->filter] = expected_take(self, box_elements(&self->current.boxes[roles->filter]));
-    spares[roles->output] = sums->scale; /* free until the scale is computed */
+    spares[roles->output] = sums->magnitude; /* free until the magnitude is computed */
     return reference_packed(part, self->in, spares, sums->y, threads) ||
            error_fail(err, "no memory for the reference");
 }
@@ -124,7 +124,7 @@ static int choose_samples(const expected_output *self, int64_t split, sample *ch
 }
 
 /* Recomputes the corners of the current split, and some outputs at random, with the naive loops.
- * Unless the values are exact, it needs the scale. */
+ * Unless the values are exact, it needs the magnitude. */
 static bool check_samples(const expected_output *self, const expected_sums *sums, int64_t split,
                           error *err)
 {
@@ -139,7 +139,7 @@ static bool check_samples(const expected_output *self, const expected_sums *sums
     double terms = (double)problem_reduction(part) + 1;
     for (const sample *each = all; each < all + count; each++) {
         double allowed =
-            self->values == ANY_VALUES ? terms * 0x1p-52 * sums->scale[each->offset] : 0;
+            self->values == ANY_VALUES ? terms * 0x1p-52 * sums->magnitude[each->offset] : 0;
         if (!(fabs(sums->y[each->offset] - each->naive) <= allowed))
             return error_fail(
                 err,
@@ -150,28 +150,36 @@ static bool check_samples(const expected_output *self, const expected_sums *sums
     return true;
 }
 
+/* As distances from the zero point, so that padding, which the references take as 0, stands for it.
+ */
+static const double *read_input(expected_output *self, tensor_id id, const box *part)
+{
+    if (!problem_reads(self->problem, id))
+        return NULL;
+    double *plain = expected_take(self, box_elements(part));
+    tensor_read_box(&self->inputs[id], part, plain, self->threads);
+    double zero_point = problem_zero_point(self->problem, id);
+    for (int64_t i = 0, count = zero_point ? box_elements(part) : 0; i < count; i++)
+        plain[i] -= zero_point;
+    return plain;
+}
+
 static bool compute_split(expected_output *self, int64_t split, const expected_sums *sums,
                           error *err)
 {
     self->current = tile_at(self->problem, &self->grid, self->index, split);
     conv_problem *part = &self->current.problem;
+    part->bias &= split == 0 && !part->scale;
     part->activation = 0;
-    part->bias &= split == 0;
-    for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
-        self->in[id] = NULL;
-        if (!problem_reads(self->problem, id))
-            continue;
-        double *plain = expected_take(self, box_elements(&self->current.boxes[id]));
-        tensor_read_box(&self->inputs[id], &self->current.boxes[id], plain, self->threads);
-        self->in[id] = plain;
-    }
-    self->bias = self->in[TENSOR_BIAS];
-    if (!problem_has(part, TENSOR_BIAS))
-        self->in[TENSOR_BIAS] = NULL;
+    part->scale = part->residual = 0;
+    for (tensor_id id = 0; id < TENSOR_COUNT; id++)
+        self->in[id] = id == TENSOR_BIAS && part->bias ? self->bias
+                       : problem_has(part, id) ? read_input(self, id, &self->current.boxes[id])
+                                               : NULL;
     double start = clock_seconds();
     bool ok = convolve_split(self, sums, err);
     self->seconds += clock_seconds() - start;
-    return ok && (!self->has_scale || expected_scale_split(self, sums, err)) &&
+    return ok && (!self->has_magnitude || expected_measure_split(self, sums, err)) &&
            check_samples(self, sums, split, err);
 }
 
@@ -184,20 +192,24 @@ static void add_to(double *totals, const double *more, int64_t count)
 static void add_split(expected_output *self, const expected_sums *split)
 {
     add_to(self->sums.y, split->y, box_elements(&self->part));
-    if (self->has_scale) {
-        add_to(self->sums.scale, split->scale, box_elements(&self->part));
+    if (self->has_magnitude) {
+        add_to(self->sums.magnitude, split->magnitude, box_elements(&self->part));
         add_to(self->sums.peaks, split->peaks, box_planes(&self->part));
     }
 }
 
-static bool compute_tile(expected_output *self, int64_t index, bool with_scale, error *err)
+static bool compute_tile(expected_output *self, int64_t index, bool with_magnitude, error *err)
 {
     if (!reserve_arena(self, err))
         return false;
     self->index = index;
-    self->has_scale = with_scale;
-    self->part = tile_at(self->problem, &self->grid, index, 0).boxes[problem_output(self->problem)];
+    self->has_magnitude = with_magnitude;
+    const sub_problem first = tile_at(self->problem, &self->grid, index, 0);
+    self->part = first.boxes[problem_output(self->problem)];
     self->used = 0;
+    self->bias = read_input(self, TENSOR_BIAS, &first.boxes[TENSOR_BIAS]);
+    self->scale = read_input(self, TENSOR_SCALE, &first.boxes[TENSOR_SCALE]);
+    self->residual = read_input(self, TENSOR_RESIDUAL, &self->part);
     self->sums = take_sums(self);
     size_t kept = self->used;
     bool ok = compute_split(self, 0, &self->sums, err);
@@ -210,6 +222,10 @@ static bool compute_tile(expected_output *self, int64_t index, bool with_scale, 
             add_split(self, &more);
     }
     self->index = ok ? index : -1;
+    if (ok)
+        expected_finish_sums(self);
+    if (ok && with_magnitude)
+        expected_finish_magnitudes(self);
     return ok;
 }
 
@@ -220,28 +236,19 @@ bool expected_load(expected_output *self, int64_t index, error *err)
     return index == self->index || compute_tile(self, index, self->values == ANY_VALUES, err);
 }
 
-bool expected_add_scale(expected_output *self, error *err)
+bool expected_add_magnitude(expected_output *self, error *err)
 {
-    if (self->has_scale)
+    if (self->has_magnitude)
         return true;
     if (self->grid.splits == 1) {
-        self->has_scale = expected_scale_split(self, &self->sums, err);
-        return self->has_scale;
+        self->has_magnitude = expected_measure_split(self, &self->sums, err);
+        if (self->has_magnitude)
+            expected_finish_magnitudes(self);
+        return self->has_magnitude;
     }
-    /* The scale needs every split's inputs, and the arena holds only the last one's. */
+    /* The magnitude needs every split's inputs, and the arena holds only the last one's. */
     double seconds = self->seconds;
     bool ok = compute_tile(self, self->index, true, err);
     self->seconds = seconds;
     return ok;
-}
-
-double expected_bias(const expected_output *self, int64_t channel)
-{
-    return self->bias ? self->bias[channel - self->part.start[1]] : 0;
-}
-
-double expected_peak(const expected_output *self, int64_t outer, int64_t channel)
-{
-    const box *part = &self->part;
-    return self->sums.peaks[(outer - part->start[0]) * part->size[1] + channel - part->start[1]];
 }

@@ -12,11 +12,19 @@ typedef enum {
     SMALL_INTEGERS, /* the same, and they are from -2 to 2 */
 } input_values;
 
+/* What is known of one output. */
+typedef struct {
+    double y;              /* before the activation */
+    double bias, residual; /* as they were added to it */
+    double scale;
+    double magnitude, peak; /* S, and the plane's largest; 0 if the tile lacks them */
+} expected_element;
+
 /* Dense arrays, in NCHW order. */
 typedef struct {
-    double *y;     /* in any direction, and before the activation */
-    double *scale; /* S, the size of each output's terms */
-    double *peaks; /* one for each plane */
+    double *y;         /* in any direction, and before the activation */
+    double *magnitude; /* S, the size of each output's terms */
+    double *peaks;     /* one for each plane */
 } expected_sums;
 
 typedef struct {
@@ -34,8 +42,8 @@ typedef struct {
     int64_t index;
     box part; /* of the output */
     expected_sums sums;
-    const double *bias;
-    bool has_scale; /* and peaks */
+    const double *bias, *scale, *residual; /* NULL where the problem has none */
+    bool has_magnitude;                    /* and peaks */
     sub_problem current;
     const double *in[TENSOR_COUNT];
 
@@ -54,22 +62,35 @@ void expected_restrict(expected_output *self, const box *part);
 /* Makes tile `index` the current one, which costs nothing if it already is. Fails on Ctrl-C. */
 bool expected_load(expected_output *self, int64_t index, error *err);
 /* Computes S and the peaks of the current tile, if it lacks them. */
-bool expected_add_scale(expected_output *self, error *err);
+bool expected_add_magnitude(expected_output *self, error *err);
 
-/* For a plane of the current tile, by its position in the whole output. */
-double expected_bias(const expected_output *self, int64_t channel);
-/* No S of the plane is larger, even counting taps that fall on padding. Needs the scale. */
-double expected_peak(const expected_output *self, int64_t outer, int64_t channel);
+/* The first output of a run of the current tile, whose `in_box` counts in that tile. Nothing else
+ * in a plane has a larger S than its peak, even counting taps that fall on padding. */
+expected_element expected_at(const expected_output *self, const pixel_run *run);
+
+/* Makes `element`, which is of the same plane, the one at this index of the tile. */
+static inline void expected_move(const expected_output *self, int64_t in_box,
+                                 expected_element *element)
+{
+    element->y = self->sums.y[in_box];
+    element->residual = self->residual ? self->residual[in_box] : 0;
+    element->magnitude = self->has_magnitude ? self->sums.magnitude[in_box] : 0;
+}
 
 void expected_free(expected_output *self);
 
-/* The rest is for expected.c and scale.c. */
+/* The rest is for the files of this folder. */
 
 /* Takes `count` doubles from the arena, whose size tile_bytes in tile.c must cover. */
 double *expected_take(expected_output *self, int64_t count);
 /* The threads to use for `work` operations: one, if waking more would cost more than it saves. */
 int expected_threads(const expected_output *self, int64_t work);
-/* Sets the scale and the peaks of the current split. */
-bool expected_scale_split(expected_output *self, const expected_sums *sums, error *err);
+/* Sets the magnitude and the peaks of the current split. */
+bool expected_measure_split(expected_output *self, const expected_sums *sums, error *err);
+
+/* The references add a bias that nothing scales, and these apply the rest of the epilogue: to the
+ * current tile's sums, and to their magnitudes. */
+void expected_finish_sums(expected_output *self);
+void expected_finish_magnitudes(expected_output *self);
 
 #endif

@@ -79,11 +79,12 @@ static double planes_of(tensor_id id, const int64_t *steps)
 }
 
 /* The arrays that expected.c lays out: the inputs with their norms, a packed filter, and the sums
- * with their scales and peaks, twice if splits are added up. */
+ * with their magnitudes and peaks, twice if splits are added up. */
 static double tile_bytes(const conv_problem *problem, const int64_t *steps)
 {
     const direction_roles *roles = problem_roles(problem);
-    double own = 1, other = 1, copies = 1, values = 3 * planes_of(TENSOR_BIAS, steps);
+    double own = 1, other = 1, copies = 1,
+           values = (double)(3 + problem->scale) * planes_of(TENSOR_BIAS, steps);
     for (int cut = 0; cut < CUT_COUNT; cut++) {
         if (is_summed(problem, cut) && steps[cut] < cut_length(problem, cut))
             copies = 2;
@@ -104,6 +105,7 @@ static double tile_bytes(const conv_problem *problem, const int64_t *steps)
             planes_of(id, steps) * (pixels[id] + (pixels[id] + 1) / (double)steps[roles->summed]);
     }
     values += planes_of(roles->filter, steps) * pixels[roles->filter];
+    values += (double)problem->residual * planes_of(TENSOR_Y, steps) * pixels[TENSOR_Y];
     values += copies * planes_of(roles->output, steps) * (2 * pixels[roles->output] + 1);
     return values * sizeof(double);
 }

@@ -7,6 +7,12 @@
 
 typedef enum { FORMAT_NPY, FORMAT_RAW } file_format;
 
+/* NumPy's letter for the type, or for the floats that stand in for one that it lacks. */
+static inline char npy_kind_of(uint64_t type)
+{
+    return (char)(type == CONVRIG_U8 ? 'u' : type & INTEGER_TYPES ? 'i' : 'f');
+}
+
 /* The caller's to free. */
 char *array_path(const char *folder, const char *name, file_format format);
 

@@ -74,15 +74,16 @@ bool array_header(const char *path, npy_header *header, error *err)
 static bool describe_raw(const mapped_file *file, const tensor *target, npy_header *header,
                          error *err)
 {
-    *header = (npy_header){.kind = target->type == CONVRIG_F32 ? 'f' : 'u',
-                           .item_bytes = (int)convrig_type_size(target->type),
-                           .rank = target->rank};
+    *header = (npy_header){
+        .kind = target->type & (CONVRIG_F32 | INTEGER_TYPES) ? npy_kind_of(target->type) : 'u',
+        .item_bytes = (int)convrig_type_size(target->type),
+        .rank = target->rank};
     memcpy(header->shape, target->shape, sizeof target->shape);
     return file->length == tensor_bytes(target) ||
            error_fail(err, "it %s: it has %zu bytes, but [%s] in %s takes %zu",
                       file->length < tensor_bytes(target) ? "is cut off" : "is too long",
                       file->length, text_join(target->shape, target->rank, ", ").text,
-                      name_of(dtype_names, target->type), tensor_bytes(target));
+                      name_of(type_names, target->type), tensor_bytes(target));
 }
 
 static bool equal_ignoring_ones(const int64_t *a, int a_rank, const int64_t *b, int b_rank)
@@ -105,18 +106,24 @@ static bool check_shape(const npy_header *header, const tensor *target, error *e
                       text_join(target->shape, target->rank, ", ").text);
 }
 
-/* NumPy has no bf16, so 16-bit types may come as bare words. */
-static bool holds_words(const npy_header *header)
+/* NumPy has no bf16 or fp8, so the narrow floats may come as bare words, or as ml_dtypes saves
+ * them. */
+static bool holds_bits_of(const npy_header *header, uint64_t type)
 {
-    return header->item_bytes == 2 && strchr("iuV", header->kind);
+    if ((size_t)header->item_bytes != convrig_type_size(type))
+        return false;
+    if (type & (CONVRIG_F32 | INTEGER_TYPES))
+        return header->kind == npy_kind_of(type);
+    return strchr("iuV", header->kind) ||
+           (header->kind == 'f' && type & (CONVRIG_F16 | CONVRIG_E5M2));
 }
 
 static bool check_type(const npy_header *header, uint64_t type, error *err)
 {
     bool floats = header->kind == 'f';
-    if (holds_words(header) ? type != CONVRIG_F32
-                            : floats && (header->item_bytes == 4 || header->item_bytes == 8 ||
-                                         (header->item_bytes == 2 && type == CONVRIG_F16)))
+    if (holds_bits_of(header, type) ||
+        (floats && (header->item_bytes == 4 || header->item_bytes == 8)) ||
+        (type & INTEGER_TYPES && strchr("iu", header->kind) && header->item_bytes <= 8))
         return true;
     const char *kind = floats                ? "float"
                        : header->kind == 'i' ? "int"
@@ -125,7 +132,7 @@ static bool check_type(const npy_header *header, uint64_t type, error *err)
     return error_fail(err, "it holds %s, but the case's dtype makes it %s",
                       kind ? text_short("%s%d", kind, 8 * header->item_bytes).text
                            : text_short("the type '%c%d'", header->kind, header->item_bytes).text,
-                      name_of(dtype_names, type));
+                      name_of(type_names, type));
 }
 
 static uint64_t read_bits(const unsigned char *item, const npy_header *header)
@@ -136,22 +143,30 @@ static uint64_t read_bits(const unsigned char *item, const npy_header *header)
     return bits;
 }
 
-static bool store_item(uint64_t bits, int item_bytes, const tensor *target, int64_t index,
+static double number_in(uint64_t bits, const npy_header *header)
+{
+    int unused = 64 - 8 * header->item_bytes;
+    if (header->kind != 'f')
+        return header->kind == 'u' ? (double)bits : (double)((int64_t)(bits << unused) >> unused);
+    double value = convrig_bits_float((uint32_t)bits);
+    if (!unused)
+        memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static bool store_item(uint64_t bits, const npy_header *header, const tensor *target, int64_t index,
                        error *err)
 {
-    if ((size_t)item_bytes == convrig_type_size(target->type)) {
-        if (item_bytes == 2)
-            ((uint16_t *)target->data)[index] = (uint16_t)bits;
-        else
-            ((float *)target->data)[index] = convrig_bits_float((uint32_t)bits);
+    if (holds_bits_of(header, target->type)) {
+        memcpy((char *)target->data + index * header->item_bytes, &bits,
+               (size_t)header->item_bytes);
         return true;
     }
-    double value = convrig_bits_float((uint32_t)bits);
-    if (item_bytes == 8)
-        memcpy(&value, &bits, sizeof value);
-    convrig_store(target->type, target->data, index, (float)value);
-    const char *type = name_of(dtype_names, target->type);
-    return isnan(value) || convrig_load(target->type, target->data, index) == value ||
+    double value = number_in(bits, header);
+    convrig_store_any(target->type, target->data, index, value);
+    const char *type = name_of(type_names, target->type);
+    return (isnan(value) && !(target->type & INTEGER_TYPES)) ||
+           convrig_load_any(target->type, target->data, index) == value ||
            error_fail(err,
                       "element %" PRId64 " is %.17g, which %s cannot hold; round the values to %s, "
                       "or change the case's dtype or output_dtype",
@@ -162,7 +177,7 @@ static bool copy_items(const unsigned char *data, const npy_header *header, cons
                        error *err)
 {
     size_t bytes = tensor_bytes(target), item_bytes = convrig_type_size(target->type);
-    if (!header->big_endian && !header->fortran_order && (size_t)header->item_bytes == item_bytes) {
+    if (!header->big_endian && !header->fortran_order && holds_bits_of(header, target->type)) {
         memcpy(target->data, data, bytes);
         return true;
     }
@@ -173,7 +188,7 @@ static bool copy_items(const unsigned char *data, const npy_header *header, cons
         stride *= header->shape[axis];
     }
     for (int64_t index = 0; index < (int64_t)(bytes / item_bytes); index++) {
-        if (!store_item(read_bits(data + source, header), header->item_bytes, target, index, err))
+        if (!store_item(read_bits(data + source, header), header, target, index, err))
             return false;
         for (int axis = header->rank - 1; axis >= 0; axis--) {
             source += strides[axis];

@@ -22,13 +22,13 @@ static size_t element_count(const tensor *t)
 }
 
 /* Its data is all zero. The space is taken first, so a full disk gives an error, not SIGBUS. */
-static bool create(const char *path, const tensor *shape, size_t item_bytes, new_file *file,
-                   error *err)
+static bool create(const char *path, const tensor *shape, char kind, size_t item_bytes,
+                   new_file *file, error *err)
 {
     char header[NPY_LONGEST_WRITTEN_HEADER];
-    size_t header_bytes = text_has_suffix(path, ".bin")
-                              ? 0
-                              : npy_format(header, (int)item_bytes, shape->shape, shape->rank);
+    size_t header_bytes = text_has_suffix(path, ".bin") ? 0
+                                                        : npy_format(header, kind, (int)item_bytes,
+                                                                     shape->shape, shape->rank);
     *file = (new_file){.length = header_bytes + element_count(shape) * item_bytes};
     void *bytes = MAP_FAILED;
     if (staged_file_open(&file->staged, path) &&
@@ -52,14 +52,14 @@ static bool finish(const char *path, new_file *file, bool ok, error *err)
 
 bool array_write(const char *path, const tensor *source, error *err)
 {
-    bool widened = source->type == CONVRIG_BF16 && !text_has_suffix(path, ".bin");
+    bool widened = source->type & (CONVRIG_BF16 | FP8_TYPES) && !text_has_suffix(path, ".bin");
     new_file file;
-    bool ok =
-        create(path, source, widened ? sizeof(float) : convrig_type_size(source->type), &file, err);
+    bool ok = create(path, source, npy_kind_of(source->type),
+                     widened ? sizeof(float) : convrig_type_size(source->type), &file, err);
     if (ok && !widened)
         memcpy(file.data, source->data, tensor_bytes(source));
     for (size_t i = 0; ok && widened && i < element_count(source); i++)
-        ((float *)file.data)[i] = convrig_load(source->type, source->data, (int64_t)i);
+        ((float *)file.data)[i] = (float)convrig_load_any(source->type, source->data, (int64_t)i);
     return finish(path, &file, ok, err);
 }
 
@@ -67,7 +67,7 @@ typedef struct {
     const tensor *layout;
     const double *tile;
     double *file;
-    const activation *activation;
+    const conv_problem *problem;
 } tile_copy;
 
 static void copy_run(void *context, const pixel_run *run)
@@ -75,20 +75,21 @@ static void copy_run(void *context, const pixel_run *run)
     const tile_copy *copy = context;
     double *out = copy->file + tensor_offset(copy->layout, run->outer, run->channel, run->pixel);
     for (int64_t i = 0; i < run->length; i++)
-        out[i * copy->layout->pixel_stride] = copy->activation->apply(copy->tile[run->in_box + i]);
+        out[i * copy->layout->pixel_stride] =
+            problem_output_for(copy->problem, copy->tile[run->in_box + i]);
 }
 
 bool array_write_expected(const char *path, const tensor *output, expected_output *expected,
                           error *err)
 {
     new_file file;
-    bool ok = create(path, output, sizeof(double), &file, err);
+    bool ok = create(path, output, 'f', sizeof(double), &file, err);
     for (int64_t index = 0; ok && index < expected->grid.total; index++) {
         ok = expected_load(expected, index, err);
         if (ok)
-            tensor_visit(output, &expected->part, expected->threads, copy_run,
-                         &(tile_copy){output, expected->sums.y, (double *)file.data,
-                                      activation_of(expected->problem->activation)});
+            tensor_visit(
+                output, &expected->part, expected->threads, copy_run,
+                &(tile_copy){output, expected->sums.y, (double *)file.data, expected->problem});
     }
     return finish(path, &file, ok, err);
 }

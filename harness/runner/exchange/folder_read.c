@@ -45,10 +45,12 @@ static bool guess_layout(exchange_folder *self, error *err)
     bool ok = find_input(self, problem_roles(&self->described.item.problem)->data, &path, err) &&
               array_header(path, &header, err);
     int rank = ok ? header.rank : 0;
-    int plain_rank = TENSOR_AXES - problem_first_axis(&self->described.item.problem);
+    const conv_problem *problem = &self->described.item.problem;
+    tensor blocked_x = tensor_describe(problem, TENSOR_X, CONVRIG_NC1HWC0);
+    int plain_rank = TENSOR_AXES - problem_first_axis(problem);
     /* A 3D case of depth 1 is read as 2D, so its plain tensors have an axis too many. */
-    bool blocked = rank > plain_rank &&
-                   (header.shape[rank - 1] == CONVRIG_C0 || header.shape[AXIS_DEPTH] != 1);
+    bool blocked = rank > plain_rank && (header.shape[rank - 1] == blocked_x.pixel_stride ||
+                                         header.shape[AXIS_DEPTH] != 1);
     self->described.layout = blocked ? CONVRIG_NC1HWC0 : CONVRIG_NCHW;
     if (ok && (rank < plain_rank || rank > TENSOR_AXES + 1))
         ok = error_fail(
@@ -154,14 +156,15 @@ static bool load_tensor(exchange_folder *self, tensor_id id, error *err)
     return ok;
 }
 
-/* Leaving `bias: true` out of a hand-written case.yaml would fail a right kernel. */
-static bool check_no_stray_bias(const exchange_folder *self, error *err)
+/* Leaving a key such as `bias: true` out of a hand-written case.yaml would fail a right kernel. */
+static bool check_is_absent(const exchange_folder *self, tensor_id id, error *err)
 {
+    const char *name = problem_tensor_name(&self->described.item.problem, id);
     char *path = NULL;
     bool ok =
-        array_find(self->path, "bias", &path, err) &&
-        (!path ||
-         error_fail(err, "%s: case.yaml has no bias; add `bias: true`, or remove the file", path));
+        array_find(self->path, name, &path, err) &&
+        (!path || error_fail(err, "%s: case.yaml has no %s; add `%s: true`, or remove the file",
+                             path, name, name));
     free(path);
     return ok;
 }
@@ -170,7 +173,7 @@ bool folder_load(exchange_folder *self, error *err)
 {
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         if (!(problem_has(&self->described.item.problem, id) ? load_tensor(self, id, err)
-                                                             : check_no_stray_bias(self, err)))
+                                                             : check_is_absent(self, id, err)))
             return false;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file_write.h"
 #include "base/text_buffer.h"
+#include "model/needs.h"
 #include "model/print.h"
 
 #include <ctype.h>
@@ -25,7 +26,7 @@ void exchange_print_options(exchange_settings settings, FILE *out)
     if (settings.math)
         text_print_option(out, "--math", names_of_bits(math_names, settings.math, ",").text);
     if (settings.takes)
-        text_print_option(out, "--takes", names_of_bits(feature_names, settings.takes, ",").text);
+        text_print_option(out, "--takes", names_of_bits(takes_names(), settings.takes, ",").text);
 }
 
 char *folder_case_yaml(const folder_case *described)
@@ -51,8 +52,15 @@ char *folder_case_yaml(const folder_case *described)
             "    bias: %s\n    activation: %s\n    dtype: %s\n"
             "    output_dtype: %s\n    direction: %s\n    count: %" PRId64 "\n",
             p->bias ? "true" : "false", name_of(activation_names, p->activation),
-            problem_dtype_name(p), name_of(dtype_names, p->output_dtype), problem_direction_name(p),
+            problem_dtype_name(p), name_of(type_names, p->output_dtype), problem_direction_name(p),
             described->item.count);
+    fprintf(out, "%s%s", p->scale ? "    scale: true\n" : "",
+            p->residual ? "    residual: true\n" : "");
+    if (p->activation == CONVRIG_LEAKY_RELU)
+        fprintf(out, "    alpha: %s\n", text_float((float)p->alpha).text);
+    if (p->dtype & INTEGER_TYPES)
+        fprintf(out, "    zero_point: {input: %g, output: %g}\n", p->zero_point_input,
+                p->zero_point_output);
     return text_buffer_close(&yaml);
 }
 

@@ -145,14 +145,15 @@ bool npy_parse(const unsigned char *bytes, size_t length, npy_header *header, er
     return read_type(type.text, header, err) && check_length(header, length, err);
 }
 
-size_t npy_format(char text[NPY_LONGEST_WRITTEN_HEADER], int item_bytes, const int64_t *shape,
-                  int rank)
+size_t npy_format(char text[NPY_LONGEST_WRITTEN_HEADER], char kind, int item_bytes,
+                  const int64_t *shape, int rank)
 {
     enum { TEXT_START = MAGIC_BYTES + 4 };
     char *dictionary = text + TEXT_START;
     text_set(dictionary, NPY_LONGEST_WRITTEN_HEADER - TEXT_START,
-             "{'descr': '<f%d', 'fortran_order': False, 'shape': (%s%s), }", item_bytes,
-             text_join(shape, rank, ", ").text, rank == 1 ? "," : "");
+             "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s%s), }",
+             item_bytes == 1 ? '|' : '<', kind, item_bytes, text_join(shape, rank, ", ").text,
+             rank == 1 ? "," : "");
     size_t used = TEXT_START + strlen(dictionary), total = round_up(used + 1, ALIGNMENT);
     memset(text + used, ' ', total - used);
     text[total - 1] = '\n';

@@ -20,8 +20,8 @@ typedef struct {
 /* `bytes` is the whole file. It must hold exactly the data that its header promises. */
 bool npy_parse(const unsigned char *bytes, size_t length, npy_header *header, error *err);
 
-/* For little-endian floats in C order. Returns the length. */
-size_t npy_format(char text[NPY_LONGEST_WRITTEN_HEADER], int item_bytes, const int64_t *shape,
-                  int rank);
+/* For little-endian numbers in C order. Returns the length. */
+size_t npy_format(char text[NPY_LONGEST_WRITTEN_HEADER], char kind, int item_bytes,
+                  const int64_t *shape, int rank);
 
 #endif

@@ -21,6 +21,8 @@ typedef struct {
 
 uint32_t server_poison(const server *self, int id, placement where)
 {
+    if (self->problem.output_dtype & INTEGER_TYPES && where == AGAINST_LOWER)
+        return OTHER_INTEGER_POISON;
     if (self->problem.activation && where == AGAINST_LOWER)
         return POSITIVE_POISON;
     return poison_pattern(id == BUFFER_WORKSPACE ? POISON_WORKSPACE : POISON_OUTPUT,
@@ -57,7 +59,8 @@ static bool stage_all(call_in_hand *call, reply *answer)
 {
     for (int id = 0; id < BUFFER_COUNT; id++)
         if (call->self->buffers[id].bytes &&
-            (!call->packing || id == TENSOR_W || id == TENSOR_BIAS) && !stage(call, id, answer))
+            (!call->packing || id == TENSOR_W || tensor_is_per_channel((tensor_id)id)) &&
+            !stage(call, id, answer))
             return false;
     return true;
 }

@@ -17,6 +17,7 @@ convrig_checked_call checked_call_in(const server *self, const check_request *wa
     }
     if (wanted->negated) {
         call.negated = buffers[roles->data];
+        call.negated_type = self->problem.dtype;
         call.negated_count = self->buffers[roles->data].bytes / call.swapped[0].bytes;
     }
     return call;

@@ -180,7 +180,7 @@ static reply worker_start(worker *self, double timeout)
     }
     answer = exchange(
         self, &(request){.kind = REQUEST_LOAD, .setup = self->setup},
-        (int[TENSOR_COUNT]){self->trace ? self->trace->fd : -1, self->traceback, -1, -1},
+        (int[TENSOR_COUNT]){self->trace ? self->trace->fd : -1, self->traceback, -1, -1, -1, -1},
         fmax(timeout, worker_is_python(self) ? LEAST_SECONDS_TO_IMPORT : LEAST_SECONDS_TO_LOAD));
     /* The library may have been rebuilt since its backends were listed. */
     const backend_facts *before = &self->facts, *now = &answer.facts;

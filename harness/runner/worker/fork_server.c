@@ -68,7 +68,7 @@ static bool ask_for_worker(const fork_server *self, const worker_setup *setup, i
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     bool ok = protocol_send(self->socket, &(request){.kind = REQUEST_LOAD, .setup = *setup},
-                            (int[TENSOR_COUNT]){socket, -1, -1, -1}) &&
+                            (int[TENSOR_COUNT]){socket, -1, -1, -1, -1, -1}) &&
               process_wait(self->pid, self->socket, SECONDS_TO_IMPORT) == WAIT_READABLE &&
               recv(self->socket, pid, sizeof *pid, 0) == sizeof *pid && *pid > 1;
     prctl(PR_SET_CHILD_SUBREAPER, 0);

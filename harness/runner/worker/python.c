@@ -3,6 +3,7 @@
 
 #include "base/text_buffer.h"
 #include "model/fields.h"
+#include "model/needs.h"
 #include "tensor/tensor.h"
 
 #include <inttypes.h>
@@ -33,7 +34,7 @@ static void print_tensors(FILE *out, const server *self)
         fputs(id ? "," : "", out);
         if (problem_has(&self->problem, id))
             fprintf(out, "{\"name\":\"%s\",\"dtype\":\"%s\",\"shape\":[%s]}",
-                    problem_tensor_name(&self->problem, id), name_of(dtype_names, t.type),
+                    problem_tensor_name(&self->problem, id), name_of(type_names, t.type),
                     text_join(t.shape, t.rank, ",").text);
         else
             fputs("null", out);
@@ -53,6 +54,8 @@ static char *describe_case(const server *self)
         fprintf(out, "%s\"%s\":", field > problem_fields ? "," : "", field->column);
         if (field->words)
             fprintf(out, "\"%s\"", name_of(field->words, (uint64_t)value));
+        else if (field->is_real)
+            fprintf(out, "%.9g", field_get_real(field, &self->problem));
         else
             fprintf(out, "%" PRId64, value);
     }
@@ -115,7 +118,7 @@ bool python_load(server *self, int traceback, reply *answer)
     if (!name_parse(layout_names, "layout", kernel->layout, &layout, &err) ||
         !read_words(dtype_names, "dtype", kernel->dtypes, &takes, &err) ||
         !read_words(direction_names, "direction", kernel->directions, &takes, &err) ||
-        !read_words(feature_names, "word in `takes`", kernel->takes, &takes, &err) ||
+        !read_words(takes_names(), "word in `takes`", kernel->takes, &takes, &err) ||
         !read_words(math_names, "math", kernel->math, &math, &err))
         return reply_fail(answer, REPLY_ERROR, "the kernel '%s': %s", kernel->name, err.message);
     backend = (convrig_backend){.abi_version = CONVRIG_ABI_VERSION,

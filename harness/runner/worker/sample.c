@@ -113,10 +113,10 @@ static bool time_stretch(timed_loop *loop, int64_t calls, reply *answer)
 
 static void negate_data(const convrig_checked_call *checked)
 {
-    uint32_t bytes = checked->swapped[0].bytes;
+    uint64_t type = checked->negated_type;
     void *data = checked->negated;
     for (size_t i = 0, count = checked->negated_count; i < count; i++)
-        convrig_negate(data, bytes, i);
+        convrig_negate(data, type, i);
 }
 
 /* Unless the data is negated, this takes so little besides the call that the kernel cannot tell it

@@ -19,7 +19,9 @@ convrig_call server_call(const server *self, void *const buffers[BUFFER_COUNT])
                           .w = buffers[TENSOR_W],
                           .bias = buffers[TENSOR_BIAS],
                           .y = buffers[TENSOR_Y],
-                          .workspace = buffers[BUFFER_WORKSPACE]};
+                          .workspace = buffers[BUFFER_WORKSPACE],
+                          .scale = buffers[TENSOR_SCALE],
+                          .residual = buffers[TENSOR_RESIDUAL]};
 }
 
 static const char *plan_note(server *self)

@@ -17,13 +17,16 @@ static void print_backend(backend *each, int name_width, int threads)
     free(unavailable);
     if (kernel->missing)
         return;
-    terminal_line(PLAIN, "%*s  %s, %s memory; takes %s; %s%s%s", name_width, "",
+    uint64_t features = takes & ~ALL_DTYPES & ~ALL_DIRECTIONS;
+    uint64_t activations = features & ALL_ACTIVATIONS & ~CONVRIG_RELU;
+    terminal_line(PLAIN, "%*s  %s, %s memory; takes %s; %s%s%s%s%s", name_width, "",
                   name_of(layout_names, kernel->layout),
                   kernel->memory == CONVRIG_CUDA ? "CUDA" : "host",
                   names_of_bits(dtype_names, takes, ", ").text,
-                  names_of_bits(direction_names, takes, ", ").text,
-                  *names_of_bits(feature_names, takes, "").text ? "; " : "",
-                  names_of_bits(feature_names, takes, ", ").text);
+                  names_of_bits(direction_names, takes, ", ").text, features ? "; " : "",
+                  names_of_bits(feature_names, takes, ", ").text,
+                  activations && activations != features ? "; " : "",
+                  names_of_bits(activation_names, activations, ", ").text);
     if (kernel->given_as)
         terminal_line(PLAIN, "%*s  from %s", name_width, "", kernel->given_as);
     if (each->opt_in)

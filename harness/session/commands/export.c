@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "check/bound.h"
 #include "check/footprint.h"
+#include "model/needs.h"
 #include "render/terminal.h"
 #include "session/cases.h"
 #include "session/session.h"
@@ -51,7 +52,7 @@ static exit_code report_left_out(const target_list *list, int64_t count, uint64_
 {
     error err;
     error_set(&err, "left out %" PRId64 " case%s, which --takes %s adds", count, text_plural(count),
-              names_of_bits(feature_names, needs, ",").text);
+              names_of_bits(takes_names(), needs, ",").text);
     if (count)
         error_print(&err, EXIT_NOT_DONE);
     return list->count ? EXIT_PASSED : EXIT_NOT_DONE;

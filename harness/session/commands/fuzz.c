@@ -1,6 +1,7 @@
 #include "session/commands/commands.h"
 
 #include "base/interrupt.h"
+#include "model/abi.h"
 #include "render/terminal.h"
 #include "session/fuzz/coverage.h"
 #include "session/fuzz/generate.h"
@@ -22,7 +23,7 @@ static uint64_t bits_to_draw_from(const session *work)
         taken |= work->backends.items[i].runner->takes;
     uint64_t dtypes = asked->dtypes ? asked->dtypes : taken & ALL_DTYPES;
     uint64_t directions = asked->directions ? asked->directions : taken & ALL_DIRECTIONS;
-    return (taken & ~(ALL_DTYPES | ALL_DIRECTIONS)) | (dtypes ? dtypes : ALL_DTYPES) |
+    return (taken & ~(ALL_DTYPES | ALL_DIRECTIONS)) | (dtypes ? dtypes : ALL_DTYPES & abi_bits(1)) |
            (directions ? directions : CONVRIG_FORWARD);
 }
 

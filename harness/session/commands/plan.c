@@ -42,7 +42,7 @@ static void print_window(const conv_problem *problem)
     for (int i = 0; (each = problem_key_at(problem, i < 2 ? !i : i)).key; i++)
         printf(each.axes ? "  %s [%s]" : "  %s %s", each.key,
                text_join(each.values, each.count, ", ").text);
-    putchar('\n');
+    puts(problem_constants_to_yaml(problem, "  ").text);
 }
 
 static void print_case(const table *names, const conv_case *item)

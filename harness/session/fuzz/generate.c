@@ -256,6 +256,45 @@ static uint64_t pick_bit(shape *d, uint64_t bits)
     return bits & -bits;
 }
 
+/* Adds a scale, a residual and an 8-bit type's output to `needs`, and drops what an s32 output
+ * lacks. */
+static uint64_t draw_epilogue(shape *d, uint64_t needs, uint64_t allowed)
+{
+    needs |= allowed & (one_in(d, 3) ? CONVRIG_SCALE : 0);
+    needs |= allowed & (one_in(d, 3) ? CONVRIG_RESIDUAL : 0);
+    if (needs & FP8_TYPES && !(needs & OUTPUT_BITS) && one_in(d, 3))
+        needs |= allowed & CONVRIG_F16_OUTPUT;
+    if (!(needs & INTEGER_TYPES))
+        return needs;
+    uint64_t outputs = allowed & CONVRIG_8_BIT_OUTPUT;
+    if (outputs && !(needs & OUTPUT_BITS) && !one_in(d, 3))
+        needs |= pick_bit(d, outputs);
+    if (needs & OUTPUT_BITS && allowed & CONVRIG_SCALE)
+        return needs | CONVRIG_SCALE;
+    return needs &
+           ~(OUTPUT_BITS | CONVRIG_SCALE | CONVRIG_RESIDUAL | (ALL_ACTIVATIONS & ~CONVRIG_RELU));
+}
+
+/* An end of the type, as after a ReLU, its middle, or any value. */
+static double draw_zero_point(shape *d, uint64_t type)
+{
+    if (!(type & (CONVRIG_S8 | CONVRIG_U8)) || one_in(d, 3))
+        return 0;
+    const int64_t choices[] = {0, 128, 255, between(d, 0, 255)};
+    return limits_of(type).lowest + (double)choices[min64(between(d, 0, 5), 3)];
+}
+
+static void draw_constants(shape *d, uint64_t allowed, conv_problem *problem)
+{
+    static const float alphas[] = {0.01f, 0.1f, 0.2f, 0.25f, 0.3f, 1.5f};
+    if (problem->activation == CONVRIG_LEAKY_RELU)
+        problem->alpha = alphas[between(d, 0, COUNT_OF(alphas) - 1)];
+    if (!(allowed & CONVRIG_ZERO_POINTS))
+        return;
+    problem->zero_point_input = draw_zero_point(d, problem->dtype);
+    problem->zero_point_output = draw_zero_point(d, problem->output_dtype);
+}
+
 conv_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
 {
     /* Each applies on its own, one time in so many, so they occur both alone and combined. */
@@ -281,7 +320,8 @@ conv_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
      * allowed.
      */
     shape kind = {.random = {.key = ~d.random.key}};
-    uint64_t direction = pick_bit(&kind, allowed & ALL_DIRECTIONS);
+    bool only_8_bit = !(allowed & ALL_DTYPES & ~CONVRIG_8_BIT);
+    uint64_t direction = pick_bit(&kind, only_8_bit ? CONVRIG_FORWARD : allowed & ALL_DIRECTIONS);
     bool transposed = one_in(&kind, 4) && allowed & CONVRIG_TRANSPOSED;
     /* Nearly every real one has a stride. */
     if (transposed && !at_limit && one_in(&kind, 2))
@@ -297,14 +337,20 @@ conv_problem fuzz_problem(uint64_t seed, int64_t index, uint64_t allowed)
     conv_problem problem = at_limit ? finish(&d, 0) : finish_within_budget(&d);
     if (transposed)
         problem = transpose(&kind, &problem);
-    uint64_t needs = pick_bit(&d, allowed & ALL_DTYPES) | direction;
+    uint64_t dtypes =
+        allowed & ALL_DTYPES & (direction == CONVRIG_FORWARD ? UINT64_MAX : ~CONVRIG_8_BIT);
+    uint64_t needs = pick_bit(&d, dtypes) | direction;
     if (direction == CONVRIG_FORWARD && one_in(&d, 2))
         needs |= allowed & CONVRIG_BIAS;
     if (!(needs & CONVRIG_F32) && one_in(&d, direction == CONVRIG_BACKWARD_WEIGHTS ? 2 : 8))
         needs |= allowed & CONVRIG_F32_OUTPUT;
-    uint64_t activations = allowed & all_bits(activation_names);
-    if (direction == CONVRIG_FORWARD && one_in(&d, 4) && activations)
+    uint64_t activations = allowed & ALL_ACTIVATIONS;
+    if (direction == CONVRIG_FORWARD && one_in(&d, activations & ~CONVRIG_RELU ? 2 : 4) &&
+        activations)
         needs |= pick_bit(&d, activations);
+    if (direction == CONVRIG_FORWARD)
+        needs = draw_epilogue(&kind, needs, allowed);
     problem_set_needs(&problem, needs);
+    draw_constants(&kind, allowed, &problem);
     return problem;
 }

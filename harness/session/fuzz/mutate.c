@@ -6,11 +6,11 @@
 
 enum { MOST_CUTS = 200 };
 
-static unsigned any_move(random_stream *random, unsigned in_use)
+static parameter_set any_move(random_stream *random, parameter_set in_use)
 {
     /* Sizes have more values worth trying than strides and pads do. */
     int last = random_between(random, 0, 2) ? MOVE_COUNT - 1 : W;
-    unsigned move;
+    parameter_set move;
     do
         move = parameters_moved_by((int)random_between(random, 0, last));
     while (move & ~in_use);
@@ -40,9 +40,9 @@ static int64_t changed_size(random_stream *random, int64_t size)
     }
 }
 
-static void change_number(random_stream *random, parameters *shape, unsigned in_use)
+static void change_number(random_stream *random, parameters *shape, parameter_set in_use)
 {
-    unsigned mask = any_move(random, in_use);
+    parameter_set mask = any_move(random, in_use);
     int64_t value = shape->values[parameter_first(mask)];
     parameters_set(shape, mask,
                    mask & SIZES                   ? changed_size(random, value)
@@ -50,18 +50,18 @@ static void change_number(random_stream *random, parameters *shape, unsigned in_
                                                   : random_between(random, 0, 3));
 }
 
-static void take_numbers(random_stream *random, parameters *shape, unsigned in_use,
+static void take_numbers(random_stream *random, parameters *shape, parameter_set in_use,
                          const conv_problem *donor)
 {
-    static const unsigned related[] = {
+    static const parameter_set related[] = {
         BIT(GROUPS) | BIT(CHANNELS) | BIT(FILTERS),
         BIT(N) | ALL_AXES(D),
         ALL_AXES(T) | DEPTH_PADS | PADS,
         SIZES,
     };
-    unsigned mask = random_between(random, 0, 2)
-                        ? any_move(random, in_use)
-                        : related[random_between(random, 0, COUNT_OF(related) - 1)];
+    parameter_set mask = random_between(random, 0, 2)
+                             ? any_move(random, in_use)
+                             : related[random_between(random, 0, COUNT_OF(related) - 1)];
     parameters given = parameters_of(donor);
     for (parameter which = 0; which < BIAS; which++)
         if (mask & in_use & BIT(which))
@@ -71,8 +71,12 @@ static void take_numbers(random_stream *random, parameters *shape, unsigned in_u
 conv_problem mutate(random_stream *random, const conv_problem *parent, const conv_problem *donor)
 {
     conv_problem retyped = *parent, child;
-    if (random_between(random, 0, 3) == 0)
+    if (random_between(random, 0, 3) == 0) {
+        retyped.alpha = donor->alpha;
+        retyped.zero_point_input = donor->zero_point_input;
+        retyped.zero_point_output = donor->zero_point_output;
         problem_set_needs(&retyped, problem_needs(donor));
+    }
     parameters shape = parameters_of(&retyped);
     for (int64_t changes = random_between(random, 1, 3); changes > 0; changes--) {
         if (random_between(random, 0, 1))
@@ -85,17 +89,17 @@ conv_problem mutate(random_stream *random, const conv_problem *parent, const con
 
 conv_problem mutate_to_fit(random_stream *random, const conv_problem *problem, double size)
 {
-    static const unsigned cuts[] = {BIT(N), BIT(GROUPS), BIT(CHANNELS), BIT(FILTERS),   BIT(H),
-                                    BIT(W), ALL_AXES(D), BIT(N),        BIT(D) | BIT(H)};
-    static const unsigned spared[] = {BIT(W),
-                                      BIT(W),
-                                      BIT(H) | BIT(W),
-                                      BIT(N) | BIT(W),
-                                      BIT(N) | BIT(CHANNELS),
-                                      BIT(GROUPS) | BIT(CHANNELS) | BIT(FILTERS),
-                                      BIT(GROUPS) | BIT(CHANNELS) | BIT(W)};
+    static const parameter_set cuts[] = {BIT(N), BIT(GROUPS), BIT(CHANNELS), BIT(FILTERS),   BIT(H),
+                                         BIT(W), ALL_AXES(D), BIT(N),        BIT(D) | BIT(H)};
+    static const parameter_set spared[] = {BIT(W),
+                                           BIT(W),
+                                           BIT(H) | BIT(W),
+                                           BIT(N) | BIT(W),
+                                           BIT(N) | BIT(CHANNELS),
+                                           BIT(GROUPS) | BIT(CHANNELS) | BIT(FILTERS),
+                                           BIT(GROUPS) | BIT(CHANNELS) | BIT(W)};
     conv_problem fitted = *problem, smaller;
-    unsigned mask = 0, cut_last = spared[random_between(random, 0, COUNT_OF(spared) - 1)];
+    parameter_set mask = 0, cut_last = spared[random_between(random, 0, COUNT_OF(spared) - 1)];
     for (int tries = 0; tries < MOST_CUTS && effort_size(&fitted) > size; tries++) {
         if (!mask || random_between(random, 0, 3) == 0)
             mask = cuts[random_between(random, 0, COUNT_OF(cuts) - 1)];

@@ -2,9 +2,9 @@
 
 #include "base/numbers.h"
 
-unsigned parameters_moved_by(int move)
+parameter_set parameters_moved_by(int move)
 {
-    static const unsigned joint[MOVE_COUNT - SINGLE_MOVES] = {
+    static const parameter_set joint[MOVE_COUNT - SINGLE_MOVES] = {
         BIT(CHANNELS) | BIT(FILTERS),
         BIT(H) | BIT(W),
         BIT(R) | BIT(S),
@@ -23,7 +23,7 @@ unsigned parameters_moved_by(int move)
     return move < SINGLE_MOVES ? BIT(move) : joint[move - SINGLE_MOVES];
 }
 
-unsigned parameters_in_use(const conv_problem *problem)
+parameter_set parameters_in_use(const conv_problem *problem)
 {
     return (BIT(PARAMETER_COUNT) - 1) & ~(problem_is_3d(problem) ? 0 : WHOLE_AXIS(0)) &
            ~(problem->transposed ? 0 : ALL_AXES(OUTPUT_PADDING_D));
@@ -32,7 +32,9 @@ unsigned parameters_in_use(const conv_problem *problem)
 parameters parameters_of(const conv_problem *p)
 {
     parameters self = {{p->n, p->groups, p->c / p->groups, p->k / p->groups, [BIAS] = p->bias,
-                        p->activation != 0, p->output_dtype != p->dtype, p->transposed}};
+                        p->activation != 0, p->scale, p->residual, p->zero_point_input != 0,
+                        p->zero_point_output != 0, (problem_needs(p) & OUTPUT_BITS) != 0,
+                        p->transposed}};
     for (int i = 0; i < SPATIAL_AXES; i++) {
         const conv_axis *axis = &p->axes[i];
         self.values[D + i] = axis->input;
@@ -66,12 +68,12 @@ int64_t parameter_least(parameter which)
     return which < FRONT;
 }
 
-parameter parameter_first(unsigned mask)
+parameter parameter_first(parameter_set mask)
 {
-    return (parameter)__builtin_ctz(mask);
+    return (parameter)__builtin_ctzll(mask);
 }
 
-void parameters_set(parameters *self, unsigned mask, int64_t value)
+void parameters_set(parameters *self, parameter_set mask, int64_t value)
 {
     for (parameter which = 0; which < PARAMETER_COUNT; which++)
         if (mask & BIT(which))
@@ -84,9 +86,14 @@ bool parameters_to_problem(const parameters *self, const conv_problem *from, con
     *problem = (conv_problem){
         .direction = from->direction,
         .dtype = from->dtype,
-        .output_dtype = v[F32_OUTPUT] ? from->output_dtype : from->dtype,
+        .output_dtype = v[OUTPUT_TYPE] ? from->output_dtype : output_type_of(from->dtype),
         .activation = v[ACTIVATION] ? from->activation : 0,
         .bias = v[BIAS],
+        .scale = v[SCALE],
+        .residual = v[RESIDUAL],
+        .alpha = v[ACTIVATION] ? from->alpha : 0,
+        .zero_point_input = v[INPUT_ZERO_POINT] ? from->zero_point_input : 0,
+        .zero_point_output = v[OUTPUT_ZERO_POINT] ? from->zero_point_output : 0,
         .n = v[N],
         .groups = v[GROUPS],
         .c = v[GROUPS] * v[CHANNELS],
@@ -94,7 +101,8 @@ bool parameters_to_problem(const parameters *self, const conv_problem *from, con
         .transposed = v[TRANSPOSED],
         .axes = {axis_of(self, 0), axis_of(self, 1), axis_of(self, 2)},
     };
-    return problem_complete(problem, &(problem_part){0}, &(error){0});
+    return problem_is_consistent(problem) &&
+           problem_complete(problem, &(problem_part){0}, &(error){0});
 }
 
 static int64_t input_for(const parameters *self, int axis, int64_t outputs)

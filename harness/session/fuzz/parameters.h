@@ -4,7 +4,7 @@
 
 #include "model/problem.h"
 
-/* Channels and filters are those of one group. The last four can only be turned off. */
+/* Channels and filters are those of one group. Those from BIAS on can only be turned off. */
 typedef enum {
     N,
     GROUPS,
@@ -33,12 +33,19 @@ typedef enum {
     OUTPUT_PADDING_W,
     BIAS,
     ACTIVATION,
-    F32_OUTPUT,
+    SCALE,
+    RESIDUAL,
+    INPUT_ZERO_POINT,
+    OUTPUT_ZERO_POINT,
+    OUTPUT_TYPE,
     TRANSPOSED,
     PARAMETER_COUNT
 } parameter;
 
-#define BIT(which) (1u << (which))
+/* A bit for each parameter. */
+typedef uint64_t parameter_set;
+
+#define BIT(which) (UINT64_C(1) << (which))
 #define PADS (BIT(TOP) | BIT(BOTTOM) | BIT(LEFT) | BIT(RIGHT))
 #define DEPTH_PADS (BIT(FRONT) | BIT(BACK))
 /* A depth's parameter, and the same of the other two axes. */
@@ -54,10 +61,10 @@ typedef enum {
 /* Each number of the shape alone, and then those that must move together for a kernel that takes
  * only square or equal sizes. */
 enum { SINGLE_MOVES = BIAS, MOVE_COUNT = SINGLE_MOVES + 14 };
-unsigned parameters_moved_by(int move);
+parameter_set parameters_moved_by(int move);
 
 /* Those that this kind of problem has: the depth's only in 3D, and so on. */
-unsigned parameters_in_use(const conv_problem *problem);
+parameter_set parameters_in_use(const conv_problem *problem);
 
 typedef struct {
     int64_t values[PARAMETER_COUNT];
@@ -65,8 +72,8 @@ typedef struct {
 
 parameters parameters_of(const conv_problem *problem);
 int64_t parameter_least(parameter which);
-parameter parameter_first(unsigned mask);
-void parameters_set(parameters *self, unsigned mask, int64_t value);
+parameter parameter_first(parameter_set mask);
+void parameters_set(parameters *self, parameter_set mask, int64_t value);
 
 /* The types and the direction are those of `from`. False if there is no such problem. */
 bool parameters_to_problem(const parameters *self, const conv_problem *from, conv_problem *problem);

@@ -7,9 +7,11 @@
 
 /* Tried before the single parameters. Large steps come first, and then the parameters that must
  * move together for a kernel that takes only square or equal sizes. */
-static const unsigned joint_cuts[] = {
+static const parameter_set joint_cuts[] = {
     BIT(PARAMETER_COUNT) - 1,
     BIT(TRANSPOSED) - 1,
+    BIT(BIAS) - 1,
+    BIT(SCALE) | BIT(OUTPUT_ZERO_POINT) | BIT(OUTPUT_TYPE),
     BIT(N) | BIT(GROUPS) | BIT(CHANNELS) | BIT(FILTERS),
     WHOLE_AXIS(0),
     WHOLE_AXIS(1),
@@ -47,7 +49,7 @@ static bool out_of_time(const search *self)
     return interrupt_requested() || clock_seconds() > self->deadline;
 }
 
-static bool try_cut(search *self, unsigned mask, int64_t amount)
+static bool try_cut(search *self, parameter_set mask, int64_t amount)
 {
     parameters next = parameters_of(self->best);
     for (parameter which = 0; which < PARAMETER_COUNT; which++)
@@ -62,7 +64,7 @@ static bool try_cut(search *self, unsigned mask, int64_t amount)
     return true;
 }
 
-static int64_t room_to_cut(const conv_problem *problem, unsigned mask)
+static int64_t room_to_cut(const conv_problem *problem, parameter_set mask)
 {
     parameters now = parameters_of(problem);
     int64_t room = 0;
@@ -73,7 +75,7 @@ static int64_t room_to_cut(const conv_problem *problem, unsigned mask)
 }
 
 /* Tries the three least values, then cuts by powers of two to keep the remainder in a tile. */
-static bool cut_parameters(search *self, unsigned mask)
+static bool cut_parameters(search *self, parameter_set mask)
 {
     int64_t room = room_to_cut(self->best, mask);
     for (int64_t kept = 0; kept < min64(room, 3); kept++)

@@ -55,12 +55,12 @@ static const observation *observe(attempt *self, const conv_problem *shape)
     return seen;
 }
 
-static int64_t value_of(const observation *at, unsigned move)
+static int64_t value_of(const observation *at, parameter_set move)
 {
     return parameters_of(&at->shape).values[parameter_first(move)];
 }
 
-static const observation *observe_moved(attempt *self, const observation *from, unsigned move,
+static const observation *observe_moved(attempt *self, const observation *from, parameter_set move,
                                         int64_t value)
 {
     parameters moved = parameters_of(&from->shape);
@@ -101,7 +101,7 @@ static int64_t gap_at(const comparison *before, relation side, const comparison 
 /* The longer steps keep a size's alignment, and show an operand that is rounded or divided. */
 enum { STEP_COUNT = 3 };
 
-static const observation *observe_step(attempt *self, unsigned move, int step)
+static const observation *observe_step(attempt *self, parameter_set move, int step)
 {
     int64_t value = value_of(self->start, move);
     int64_t sizes[STEP_COUNT] = {1, value, divide_up(LONG_STEP, max64(value, 1)) * value};
@@ -110,7 +110,7 @@ static const observation *observe_step(attempt *self, unsigned move, int step)
 }
 
 /* How the left operand less the right one follows a move from the start, or 0. */
-static double slope_of(attempt *self, const comparison *which, relation side, unsigned move)
+static double slope_of(attempt *self, const comparison *which, relation side, parameter_set move)
 {
     int64_t value = value_of(self->start, move);
     bool was_reached = false;
@@ -151,13 +151,13 @@ static const comparison *find_broken(attempt *self, const observation *at)
 
 /* Mends it by any number that it depends on, and last by the one that has just been moved. */
 static const observation *mend(attempt *self, const observation *at, const comparison *broken,
-                               unsigned moved)
+                               parameter_set moved)
 {
     relation side = (relation)__builtin_ctz(broken->relations);
     int64_t gap = gap_at(broken, side, find(at, broken)) - gap_at(broken, side, broken);
     int first = (int)draw(self, SINGLE_MOVES);
     for (int i = 0; i <= SINGLE_MOVES; i++) {
-        unsigned move = i < SINGLE_MOVES ? BIT((first + i) % SINGLE_MOVES) : moved;
+        parameter_set move = i < SINGLE_MOVES ? BIT((first + i) % SINGLE_MOVES) : moved;
         double slope = i < SINGLE_MOVES && move & moved ? 0 : slope_of(self, broken, side, move);
         const observation *then =
             slope ? observe_moved(self, at, move, value_of(at, move) + steps_to_close(gap, slope))
@@ -170,7 +170,7 @@ static const observation *mend(attempt *self, const observation *at, const compa
 
 /* A move may break a condition on the way to the target, as when two sizes must be equal. NULL if
  * the target is no longer reached. */
-static const observation *move_to(attempt *self, const observation *from, unsigned move,
+static const observation *move_to(attempt *self, const observation *from, parameter_set move,
                                   int64_t value)
 {
     const observation *at = observe_moved(self, from, move, value);
@@ -189,7 +189,7 @@ static int64_t target_gap(const attempt *self, const observation *at)
 }
 
 /* Tries both sides of the boundary, and farther out if a condition on the way allows neither. */
-static void step_around(attempt *self, const observation *at, unsigned move, double slope)
+static void step_around(attempt *self, const observation *at, parameter_set move, double slope)
 {
     int64_t value = value_of(at, move), step = llabs(steps_to_close(1, slope));
     int64_t values[] = {value + step, value - step, 2 * value, value / 2};
@@ -198,7 +198,7 @@ static void step_around(attempt *self, const observation *at, unsigned move, dou
 }
 
 /* The secant method, in whole numbers. */
-static void follow(attempt *self, unsigned move, double slope)
+static void follow(attempt *self, parameter_set move, double slope)
 {
     const observation *at = self->start;
     bool with_zero = !self->target->left[self->side] || !self->target->right[self->side];
@@ -269,7 +269,7 @@ static const observation *find_start(attempt *self)
     int first = (int)draw(self, T);
     for (int i = 0; i < T && wanted.attempts % 2 == 0 && effort_size(&at->shape) > SMALL_SIZE;
          i++) {
-        unsigned move = BIT((first + i) % T);
+        parameter_set move = BIT((first + i) % T);
         int64_t value = wanted.attempts % 4 ? 1 + draw(self, 4) : 1;
         const observation *smaller =
             value < value_of(at, move) ? observe_moved(self, at, move, value) : NULL;
@@ -294,7 +294,7 @@ static void solve(attempt *self)
     solve_product(self, false);
     int first = (int)draw(self, SINGLE_MOVES), tried = 0;
     for (int i = 0; i < MOVE_COUNT && tried < MOST_MOVES && !goal_is_met(goal_of(self)); i++) {
-        unsigned move = parameters_moved_by(i < SINGLE_MOVES ? (first + i) % SINGLE_MOVES : i);
+        parameter_set move = parameters_moved_by(i < SINGLE_MOVES ? (first + i) % SINGLE_MOVES : i);
         double slope = slope_of(self, self->target, self->side, move);
         if (slope)
             follow(self, move, slope);

@@ -4,6 +4,8 @@
 #include "base/alloc.h"
 #include "base/numbers.h"
 
+#include <convrig/epilogue.h>
+
 typedef enum {
     DIRECTION,
     GROUPS,
@@ -14,7 +16,10 @@ typedef enum {
     PADDING,
     INPUT,
     BIAS,
+    SCALE,
+    RESIDUAL,
     ACTIVATION,
+    ZERO_POINT,
     TYPE,
     OUTPUT_TYPE,
     DEPTH,
@@ -79,12 +84,29 @@ static feature feature_at(size_t row, const conv_problem *p)
         {"an input that is not square", INPUT, h->input != w->input},
         {"a bias", BIAS, p->bias},
         {"no bias", BIAS, p->direction == CONVRIG_FORWARD && !p->bias},
+        {"a scale", SCALE, p->scale},
+        {"a residual", RESIDUAL, p->residual},
+        {"an alpha other than 0.01", ACTIVATION,
+         p->activation == CONVRIG_LEAKY_RELU && p->alpha != DEFAULT_ALPHA},
         {"a ReLU", ACTIVATION, p->activation == CONVRIG_RELU},
+        {"an activation", ACTIVATION, p->activation != 0},
+        {"an input zero point", ZERO_POINT, p->zero_point_input != 0},
+        {"an output zero point", ZERO_POINT, p->zero_point_output != 0},
         {"f32", TYPE, p->dtype == CONVRIG_F32},
         {"f16", TYPE, p->dtype == CONVRIG_F16},
         {"bf16", TYPE, p->dtype == CONVRIG_BF16},
-        {"a 16-bit type", TYPE, p->dtype != CONVRIG_F32},
-        {"an f32 output of 16-bit inputs", OUTPUT_TYPE, p->output_dtype != p->dtype},
+        {"a 16-bit type", TYPE, convrig_type_size(p->dtype) == 2},
+        {"s8", TYPE, p->dtype == CONVRIG_S8},
+        {"u8", TYPE, p->dtype == CONVRIG_U8},
+        {"e4m3", TYPE, p->dtype == CONVRIG_E4M3},
+        {"e5m2", TYPE, p->dtype == CONVRIG_E5M2},
+        {"an integer type", TYPE, p->dtype & INTEGER_TYPES},
+        {"an fp8 type", TYPE, p->dtype & FP8_TYPES},
+        {"an f32 output of 16-bit inputs", OUTPUT_TYPE,
+         convrig_type_size(p->dtype) == 2 && p->output_dtype == CONVRIG_F32},
+        {"an s8 output", OUTPUT_TYPE, p->output_dtype == CONVRIG_S8},
+        {"a u8 output", OUTPUT_TYPE, p->output_dtype == CONVRIG_U8},
+        {"an 8-bit output", OUTPUT_TYPE, problem_is_quantized(p)},
         {"three spatial axes", DEPTH, is_3d},
         {"a transposed filter", TRANSPOSED, p->transposed},
     };
@@ -93,8 +115,7 @@ static feature feature_at(size_t row, const conv_problem *p)
 
 static void vary_direction(conv_problem p, problem_list *variants)
 {
-    p.bias = 0;
-    p.activation = 0;
+    problem_set_needs(&p, problem_needs(&p) & ~CONVRIG_EPILOGUES);
     for (const named_value *each = direction_names; each->name; each++) {
         p.direction = each->value;
         problem_list_add(variants, p);
@@ -221,26 +242,56 @@ static void vary_bias(conv_problem p, problem_list *variants)
     problem_list_add(variants, p);
 }
 
+static void add_without(conv_problem p, uint64_t bits, problem_list *variants)
+{
+    problem_set_needs(&p, problem_needs(&p) & ~bits);
+    problem_list_add(variants, p);
+}
+
+static void vary_scale(conv_problem p, problem_list *variants)
+{
+    add_without(p, CONVRIG_SCALE, variants);
+}
+
+static void vary_residual(conv_problem p, problem_list *variants)
+{
+    add_without(p, CONVRIG_RESIDUAL, variants);
+}
+
 static void vary_activation(conv_problem p, problem_list *variants)
 {
-    p.activation = 0;
+    add_without(p, ALL_ACTIVATIONS, variants);
+    p.alpha = 0;
+    add_without(p, 0, variants);
+}
+
+static void vary_zero_point(conv_problem p, problem_list *variants)
+{
+    conv_problem of_output = p;
+    p.zero_point_input = of_output.zero_point_output = 0;
     problem_list_add(variants, p);
+    problem_list_add(variants, of_output);
 }
 
 static void vary_type(conv_problem p, problem_list *variants)
 {
-    bool wide_output = p.output_dtype != p.dtype;
+    uint64_t others = problem_needs(&p) & ~ALL_DTYPES;
     for (const named_value *each = dtype_names; each->name; each++) {
-        p.dtype = each->value;
-        p.output_dtype = wide_output ? CONVRIG_F32 : p.dtype;
-        problem_list_add(variants, p);
+        conv_problem changed = p;
+        problem_set_needs(&changed, others | each->value);
+        if (!(limits_of(each->value).outputs & changed.output_dtype))
+            changed.output_dtype = output_type_of(each->value);
+        problem_list_add(variants, changed);
     }
 }
 
 static void vary_output_type(conv_problem p, problem_list *variants)
 {
-    p.output_dtype = p.dtype;
-    problem_list_add(variants, p);
+    p.zero_point_output = 0;
+    for (const named_value *each = type_names; each->name; each++) {
+        p.output_dtype = each->value;
+        problem_list_add(variants, p);
+    }
 }
 
 static bool holds(const trait *self, const conv_problem *problem)
@@ -259,6 +310,9 @@ static void vary(const trait *self, const conv_problem *problem, problem_list *v
         [PADDING] = vary_padding,
         [INPUT] = vary_input,
         [BIAS] = vary_bias,
+        [SCALE] = vary_scale,
+        [RESIDUAL] = vary_residual,
+        [ZERO_POINT] = vary_zero_point,
         [ACTIVATION] = vary_activation,
         [TYPE] = vary_type,
         [OUTPUT_TYPE] = vary_output_type,

@@ -12,7 +12,8 @@ void problem_list_add(problem_list *list, conv_problem problem)
         int64_t most = problem.transposed ? max64(axis->stride, axis->dilation) - 1 : 0;
         axis->output_padding = min64(axis->output_padding, most);
     }
-    if (!problem_complete(&problem, &(problem_part){0}, &(error){0}))
+    if (!problem_is_consistent(&problem) ||
+        !problem_complete(&problem, &(problem_part){0}, &(error){0}))
         return;
     for (size_t i = 0; i < list->count; i++)
         if (problem_equal(&list->items[i], &problem))

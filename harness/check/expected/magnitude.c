@@ -71,7 +71,7 @@ static bool convolve_on_host(const expected_output *self, const conv_problem *pr
 
 /* By Cauchy-Schwarz, the convolution of the norms is at least the sum of the products' magnitudes.
  * It is also close to that sum, and cheap, because its summed dimension is 1. */
-bool expected_scale_split(expected_output *self, const expected_sums *sums, error *err)
+bool expected_measure_split(expected_output *self, const expected_sums *sums, error *err)
 {
     conv_problem reduced = self->current.problem;
     const direction_roles *roles = problem_roles(&reduced);
@@ -88,6 +88,6 @@ bool expected_scale_split(expected_output *self, const expected_sums *sums, erro
     conv_problem one_pixel = reduced;
     for (int i = 0; i < SPATIAL_AXES; i++)
         one_pixel.axes[i] = UNIT_AXIS;
-    return convolve_on_host(self, &reduced, norms, sums->scale, err) &&
+    return convolve_on_host(self, &reduced, norms, sums->magnitude, err) &&
            convolve_on_host(self, &one_pixel, peaks, sums->peaks, err);
 }
