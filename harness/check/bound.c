@@ -56,8 +56,12 @@ bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math)
         return transform && (math & (CONVRIG_MATH_NARROW_SUM | CONVRIG_MATH_TF32) ||
                              problem_reduction(problem) > LONGEST_PLAIN_TRANSFORM);
     /* Values in between may leave a narrow type's range where the result does not. */
+    bool staged = math & CONVRIG_MATH_LATE_BIAS && has_stages(problem);
     if (kind == FILL_OVERFLOW || kind == FILL_UNDERFLOW)
-        return !narrow && !(math & CONVRIG_MATH_LATE_BIAS && has_stages(problem));
+        return !narrow && !staged;
+    if (staged && problem->output_dtype == CONVRIG_F16 &&
+        (kind == FILL_BYTES || kind == FILL_NEGATIVE))
+        return false;
     /* The bounds for declared math also take products to have random signs. */
     if (kind == FILL_NEGATIVE || fill_needs_plain_math(kind))
         return !narrow && !transform && !(math & CONVRIG_MATH_FP8_SUM);
