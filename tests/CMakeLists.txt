@@ -69,6 +69,8 @@ foreach(shard RANGE 4)
     set_tests_properties(zoo-wrong-${shard} PROPERTIES LABELS long)
   endif()
 endforeach()
+convrig_add_test(zoo-activated test-check-zoo activated 0 1)
+set_tests_properties(zoo-activated PROPERTIES LABELS long)
 convrig_add_test(cpu-edge convrig verify edge --backend cpu-im2col --backend cpu-direct
                  --backend cpu-winograd:transform=always --exclude cover/* --exclude sequence/* --exclude real/*)
 convrig_add_test(cpu-edge-generated convrig verify edge --backend cpu-direct --dtype f32

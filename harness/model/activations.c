@@ -72,7 +72,7 @@ const named_value activation_names[] = {
     {"relu6", CONVRIG_RELU6, &(const activation){relu6, CLAMPS, 1}},
     {"leaky_relu", CONVRIG_LEAKY_RELU, &(const activation){leaky_relu, MULTIPLIES}},
     {"sigmoid", CONVRIG_SIGMOID, &(const activation){sigmoid, BOUNDED, 2}},
-    {"tanh", CONVRIG_TANH, &(const activation){hyperbolic_tangent, BOUNDED, 0.5}},
+    {"tanh", CONVRIG_TANH, &(const activation){hyperbolic_tangent, BOUNDED, 0.25}},
     {"silu", CONVRIG_SILU, &(const activation){silu, GATES, 1, -1.278464542761074}},
     {"gelu", CONVRIG_GELU, &(const activation){gelu, GATES, 1, -0.751791524693564}},
     {"gelu_tanh", CONVRIG_GELU_TANH, &(const activation){gelu_tanh, GATES, 1, -0.752461422071016}},

@@ -14,6 +14,12 @@ static float sum_serial(uint64_t type, const float *x, const float *w, int64_t c
     return sum;
 }
 
+static double ratio_of(const error_bound *bound, float got, double y, double bias, double magnitude,
+                       double peak)
+{
+    return bound_ratio(bound, got, &(expected_element){y, bias, 0, 1, magnitude, peak});
+}
+
 /* The worst error over its bound, among sums of `terms` products. The output is f32, so that its
  * own rounding hides nothing, and S is the true sum of magnitudes, which is below the harness's. */
 static double worst_ratio(summation *sum, const char *dtype, uint32_t math, int terms)
@@ -41,8 +47,8 @@ static double worst_ratio(summation *sum, const char *dtype, uint32_t math, int 
             y += (double)x[i] * w[i];
             magnitude += fabs((double)x[i] * w[i]);
         }
-        worst = fmax(worst, bound_ratio(&bound, sum(problem.dtype, x, w, terms), y, 0, magnitude,
-                                        magnitude));
+        worst = fmax(worst,
+                     ratio_of(&bound, sum(problem.dtype, x, w, terms), y, 0, magnitude, magnitude));
     }
     free(factors[0]);
     free(factors[1]);
@@ -81,17 +87,16 @@ static void special_values_are_judged_rightly(void **state)
     error_bound exact = bound_for_fill(&problem, FILL_EXACT, 0),
                 real = bound_for_fill(&problem, FILL_REAL, 0);
     error_bound late = bound_for_fill(&problem, FILL_EXACT, CONVRIG_MATH_LATE_BIAS);
-    assert_true(bound_ratio(&exact, -0.0f, 0, 0, 0, 0) == 0);
-    assert_true(bound_ratio(&exact, 2048, 2049, 0, 0, 0) == 0 &&
-                bound_ratio(&exact, 2050, 2049, 0, 0, 0) > 1);
-    assert_true(bound_ratio(&exact, 2048, 2050, 1, 0, 0) > 1 &&
-                bound_ratio(&late, 2048, 2050, 1, 0, 0) == 0);
-    assert_true(bound_ratio(&exact, NAN, 1, 0, 1, 1) > 1 &&
-                bound_ratio(&real, NAN, 1, 0, 1, 1) > 1);
-    assert_true(bound_ratio(&real, INFINITY, 7e4, 0, 7e4, 0) == 0 &&
-                bound_ratio(&real, INFINITY, 6e4, 0, 6e4, 0) > 1);
-    assert_true(bound_ratio(&real, -INFINITY, 7e4, 0, 7e4, 0) > 1 &&
-                bound_ratio(&real, 65504, 7e4, 0, 7e4, 0) > 1);
+    assert_true(ratio_of(&exact, -0.0f, 0, 0, 0, 0) == 0);
+    assert_true(ratio_of(&exact, 2048, 2049, 0, 0, 0) == 0 &&
+                ratio_of(&exact, 2050, 2049, 0, 0, 0) > 1);
+    assert_true(ratio_of(&exact, 2048, 2050, 1, 0, 0) > 1 &&
+                ratio_of(&late, 2048, 2050, 1, 0, 0) == 0);
+    assert_true(ratio_of(&exact, NAN, 1, 0, 1, 1) > 1 && ratio_of(&real, NAN, 1, 0, 1, 1) > 1);
+    assert_true(ratio_of(&real, INFINITY, 7e4, 0, 7e4, 0) == 0 &&
+                ratio_of(&real, INFINITY, 6e4, 0, 6e4, 0) > 1);
+    assert_true(ratio_of(&real, -INFINITY, 7e4, 0, 7e4, 0) > 1 &&
+                ratio_of(&real, 65504, 7e4, 0, 7e4, 0) > 1);
 }
 
 static void a_relu_admits_only_what_a_sum_within_its_bound_would_give(void **state)
@@ -100,18 +105,16 @@ static void a_relu_admits_only_what_a_sum_within_its_bound_would_give(void **sta
         problem_from("{input: [1, 1, 1, 1], filter: [1, 1, 1, 1], activation: relu}");
     error_bound exact = bound_for_fill(&problem, FILL_EXACT, 0),
                 real = bound_for_fill(&problem, FILL_REAL, 0);
-    assert_true(bound_ratio(&exact, 0, -3, 0, 0, 0) == 0 &&
-                bound_ratio(&exact, -0.0f, -3, 0, 0, 0) == 0);
-    assert_true(bound_ratio(&exact, -3, -3, 0, 0, 0) > 1 && bound_ratio(&exact, 0, 3, 0, 0, 0) > 1);
-    assert_true(bound_ratio(&exact, NAN, -3, 0, 1, 1) > 1 &&
-                bound_ratio(&real, NAN, -3, 0, 1, 1) > 1);
+    assert_true(ratio_of(&exact, 0, -3, 0, 0, 0) == 0 && ratio_of(&exact, -0.0f, -3, 0, 0, 0) == 0);
+    assert_true(ratio_of(&exact, -3, -3, 0, 0, 0) > 1 && ratio_of(&exact, 0, 3, 0, 0, 0) > 1);
+    assert_true(ratio_of(&exact, NAN, -3, 0, 1, 1) > 1 && ratio_of(&real, NAN, -3, 0, 1, 1) > 1);
     const double near = bound_at(&real, 0, 0, 1, 0) / 4;
-    assert_true(bound_ratio(&real, 0, near, 0, 1, 0) <= 1 &&
-                bound_ratio(&real, (float)near, -near, 0, 1, 0) <= 1);
-    assert_true(bound_ratio(&real, 0, 8 * near, 0, 1, 0) > 1 &&
-                bound_ratio(&real, (float)near, -1, 0, 1, 0) > 1);
-    assert_true(bound_ratio(&real, (float)-near, -near, 0, 1, 0) > 1 &&
-                bound_ratio(&real, -INFINITY, -1e39, 0, 1e39, 0) > 1);
+    assert_true(ratio_of(&real, 0, near, 0, 1, 0) <= 1 &&
+                ratio_of(&real, (float)near, -near, 0, 1, 0) <= 1);
+    assert_true(ratio_of(&real, 0, 8 * near, 0, 1, 0) > 1 &&
+                ratio_of(&real, (float)near, -1, 0, 1, 0) > 1);
+    assert_true(ratio_of(&real, (float)-near, -near, 0, 1, 0) > 1 &&
+                ratio_of(&real, -INFINITY, -1e39, 0, 1e39, 0) > 1);
 }
 
 int main(void)

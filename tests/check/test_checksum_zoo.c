@@ -182,7 +182,7 @@ static void they_pass_the_right_kernels(void **state)
 {
     for (const specimen *each = right_specimens; each->name; each++) {
         int counts[2] = {0};
-        for (const named_value *type = dtype_names; type->name; type++) {
+        for (const named_value *type = dtype_names; type->value & ~CONVRIG_8_BIT; type++) {
             for (size_t i = 0; i < COUNT_OF(layers); i++) {
                 conv_problem problem =
                     problem_from(text_short("{%s, dtype: %s}", layers[i], type->name).text);

@@ -1,5 +1,6 @@
 /* The edge suite fails every wrong kernel of the zoo with the right explanation, and passes every
- * right one. The arguments are `wrong` or `right`, and then which of how many shards to take. */
+ * right one. It fails the logic faults under every activation too. The arguments are `wrong`,
+ * `right` or `activated`, and then which of how many shards to take. */
 #include "shell.h"
 #include "zoo/zoo.h"
 
@@ -27,6 +28,42 @@ static void is_caught_and_explained(void **state)
         expect_exit(1, "convrig %s edge " ZOO " %s --filter '%s' %s",
                     current->timed ? "run" : "verify", current->name, current->cases, shrink);
     expect_text(output, current->explanation);
+}
+
+/* In the process itself, which spares the reruns that explain a failure. */
+#define ACTIVATED                                                                                  \
+    "ZOO_TAKES_ACTIVATIONS=1 convrig verify edge --in-process --trials few --csv r.csv " ZOO " %"  \
+    "s "
+
+/* On the first case that shows it under none, in the coarsest type that it takes. */
+static void is_caught_under_every_activation(void **state)
+{
+    const char *type = !current->dtypes || current->dtypes & CONVRIG_BF16 ? "bf16" : "f32";
+    expect_exit(1, ACTIVATED "--dtype %s --direction forward --filter '%s' --fail-fast",
+                current->name, type, current->cases);
+    char name[128];
+    snprintf(name, sizeof name, "%s", csv_cell("r.csv", csv_rows("r.csv") - 1, "case"));
+    expect_exit(
+        1,
+        ACTIVATED
+        "--dtype %s --direction forward --filter '%s/activation=*' --set 'sweep: {activation: "
+        "[relu6, leaky_relu, sigmoid, tanh, silu, gelu, gelu_tanh, hardswish, mish]}'",
+        current->name, type, name);
+    assert_string_equal(csv_column("r.csv", "status"),
+                        "fail fail fail fail fail fail fail fail fail");
+}
+
+static int try_under_activations(long shard, long shards)
+{
+    int failed = 0;
+    for (current = logic_specimens; current->name; current++) {
+        struct CMUnitTest tests[] = {
+            {current->name, is_caught_under_every_activation, enter_scratch, leave_scratch, NULL}};
+        /* One that replaces the whole call would apply no activation, and fail for that. */
+        if (!current->run && place++ % shards == shard)
+            failed += cmocka_run_group_tests(tests, NULL, NULL);
+    }
+    return failed || !place;
 }
 
 static void expect_no_failure(const char *command, const char *choice)
@@ -57,6 +94,8 @@ int main(int count, char **arguments)
         return EXIT_FAILURE;
     bool wrong = strcmp(arguments[1], "wrong") == 0;
     long shard = strtol(arguments[2], NULL, 10), shards = strtol(arguments[3], NULL, 10), seen = 0;
+    if (strcmp(arguments[1], "activated") == 0)
+        return try_under_activations(shard, shards);
     int failed = 0;
     for (size_t i = 0; (current = specimen_at(i)); i++) {
         if (wrong != (current->explanation != NULL) || (place = seen++) % shards != shard)

@@ -21,7 +21,7 @@ typedef struct {
 static void make_example(example *self, conv_problem problem, fill_kind kind, convrig_layout layout)
 {
     *self = (example){.problem = problem};
-    for (tensor_id id = 0; id < TENSOR_COUNT; id++) {
+    for (tensor_id id = 0; id <= TENSOR_Y; id++) {
         self->inputs[id] = new_tensor(&problem, id, layout);
         fill_tensor(&(fill){.kind = kind}, &problem, id, 7, &self->inputs[id], 1);
         self->plain[id] = plain_copy(&self->inputs[id], &self->counts[id]);
@@ -113,7 +113,7 @@ static void packed_filters_stay_apart_at_their_largest(void **state)
         }
         double bias[17], sums[17], *w = alloc_zeroed(17 * (size_t)terms, sizeof *w);
         assert_true(reference_packed(&it.problem, (const double *const *)it.plain,
-                                     (double *[]){NULL, w, bias, sums}, it.naive, 1));
+                                     (double *[TENSOR_COUNT]){NULL, w, bias, sums}, it.naive, 1));
         for (int k = 0; k < 17; k++)
             assert_true(it.naive[k] == it.plain[TENSOR_BIAS][k] * (2 * terms + 1));
         free(w);
@@ -134,8 +134,8 @@ static void match_run(void *context, const pixel_run *run)
     const expected_sums *sums = &check->expected->sums;
     tensor dense = tensor_describe(problem, problem_output(problem), CONVRIG_NCHW);
     double *naive = check->it->naive + tensor_offset(&dense, run->outer, run->channel, run->pixel);
-    double bias = fabs(expected_bias(check->expected, run->channel));
-    double peak = expected_peak(check->expected, run->outer, run->channel);
+    expected_element first = expected_at(check->expected, run);
+    double bias = fabs(first.bias), peak = first.peak;
     for (int64_t i = 0; i < run->length; i++) {
         double magnitude = sums->magnitude[run->in_box + i];
         assert_true(sums->y[run->in_box + i] == naive[i]);

@@ -14,7 +14,8 @@
 #include <stdlib.h>
 
 #define FORWARD_BITS                                                                               \
-    (ALL_DTYPES | CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT)
+    (CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_GROUPS |  \
+     CONVRIG_F32_OUTPUT)
 
 #define ALL_BITS (FORWARD_BITS | ALL_DIRECTIONS | CONVRIG_RELU)
 
