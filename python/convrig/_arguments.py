@@ -95,6 +95,8 @@ class Arguments:
             self.words.append(f"{option}={value.name}")
         elif isinstance(value, Mapping) and name == "case":
             self.words.append(f"{option}={to_json(dict(value))}")
+        elif isinstance(value, Mapping) and name == "set":
+            self.words.append(f"{option}={to_json(dict(value))[1:-1]}")
         elif isinstance(value, Mapping):
             self.words += [f"{option}={key}={each}" for key, each in value.items()]
         else:

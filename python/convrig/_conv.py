@@ -38,6 +38,12 @@ class Conv:
     threads: int
     options: Mapping[str, Any] = field(hash=False)
     """From `--backend NAME:KEY=VALUE,...`."""
+    has_scale: bool = False
+    has_residual: bool = False
+    alpha: float = 0.0
+    """leaky_relu's slope below zero."""
+    zero_point_input: int = 0
+    zero_point_output: int = 0
 
     @property
     def padding(self) -> tuple[int, ...]:
@@ -73,6 +79,11 @@ def conv_of(row: Mapping[str, Any], axes: int, threads: int, options: str) -> Co
         output_padding=spatial("out_pad_d", "out_pad_h", "out_pad_w"),
         threads=threads,
         options=parse_options(options),
+        has_scale=bool(row["scale"]),
+        has_residual=bool(row["residual"]),
+        alpha=float(row["alpha"]),
+        zero_point_input=int(row["zero_point_input"]),
+        zero_point_output=int(row["zero_point_output"]),
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ._worker.tensors import TYPE_NAMES
 
-DTYPES = {f"torch.{name}": ours for ours, name in TYPE_NAMES.items()}
+DTYPES = {f"torch.{name}": ours for ours, name in TYPE_NAMES.items() if ours != "s32"}
 COMPOSITES = {"pad", "_convolution_mode"}
 COMPOSITES |= {f"conv{kind}{axes}d" for kind in ("", "_transpose") for axes in (1, 2, 3)}
 

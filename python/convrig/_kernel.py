@@ -12,14 +12,18 @@ from ._conv import Conv
 
 DEVICES = ("cpu", "cuda")
 FRAMEWORKS = ("torch", "numpy")
-KINDS = ("3d", "transposed")
+ACTIVATIONS = (
+    *("relu", "relu6", "leaky_relu", "sigmoid", "tanh", "silu", "gelu", "gelu_tanh", "hardswish"),
+    "mish",
+)
+OUTPUTS = ("f32_output", "f16_output", "s8_output", "u8_output")
+NAMED_INPUTS = ("scale", "residual")
+ONLY_WORDS = ("3d", "transposed", "bias", *NAMED_INPUTS, *ACTIVATIONS, *OUTPUTS)
 ARGUMENTS = {
     "forward": ("x", "w", "bias", "conv"),
     "backward_data": ("dy", "w", "conv"),
     "backward_weights": ("x", "dy", "conv"),
 }
-# A kernel may list these, though no case has them.
-TAKES_WITHOUT_CASES = ("scale", "residual")
 # A file that is loaded as a plug-in has a list under this name, for the kernels that it makes.
 KERNELS_MADE = "__convrig_kernels__"
 
@@ -66,10 +70,11 @@ class Kernel:
     def has_parameter(self, name: str) -> bool:
         return name in self.parameters()
 
-    def absent_inputs(self) -> dict[str, None]:
-        """Those that the function needs by name, and that no case has."""
+    def named_inputs(self) -> list[str]:
+        """Those that it takes, and those that the function cannot be called without."""
         needed = [name for name, each in self.parameters().items() if each.default is each.empty]
-        return {name: None for name in ("scale", "residual") if name in needed}
+        taken = self.takes if "forward" in self.directions else ()
+        return [name for name in NAMED_INPUTS if name in taken or name in needed]
 
 
 def check_signature(made: Kernel) -> None:
@@ -85,6 +90,18 @@ def check_signature(made: Kernel) -> None:
         if given.get("conv", "conv") != "conv":
             raise TypeError(
                 f"{made.name}{signature} must start with ({', '.join(wanted)}) for {direction}"
+            )
+
+
+def check_named_inputs(made: Kernel) -> None:
+    parameters = made.parameters().values()
+    if not parameters or any(each.kind is each.VAR_KEYWORD for each in parameters):
+        return
+    for name in NAMED_INPUTS if "forward" in made.directions else ():
+        if name in made.takes and not made.has_parameter(name):
+            raise TypeError(
+                f"{made.name} takes cases with a {name}, so it needs a parameter named `{name}`, "
+                "after `conv`"
             )
 
 
@@ -157,15 +174,16 @@ def kernel(
     `f(x, dy, conv)`. It returns its output, or fills a parameter named `out`.
 
     layout: "nchw", "nhwc" or "nc1hwc0".
-    dtypes: of "f32", "f16" and "bf16".
+    dtypes: of "f32", "f16", "bf16", "s8", "u8", "e4m3" and "e5m2".
     device: "cpu" or "cuda".
     framework: "torch" or "numpy".
-    takes: of "bias", "groups", "relu", "f32_output", "3d" and "transposed". It gets no case that
-        needs another, and every case that needs fewer.
-    only: of "3d" and "transposed", which it then takes too. With "3d", a 2D case comes with a depth
-        of 1. With "transposed", plain cases are declined.
+    takes: of "bias", "groups", "3d", "transposed", "scale", "residual", "zero_points", activations
+        such as "silu", and outputs such as "u8_output". It gets no case that needs another, and
+        every case that needs fewer. `scale` and `residual` are passed by name, or as None.
+    only: what every case must have, which it then takes too; of activations or outputs, any one.
+        Other cases are declined, but with "3d", a 2D case comes with a depth of 1.
     direction: "forward", "backward_data" or "backward_weights".
-    math: of "tf32", "late_bias", "narrow_sum", "transform" and "unordered".
+    math: of "tf32", "late_bias", "narrow_sum", "transform", "unordered", "approx" and "fp8_sum".
     """
     if device not in DEVICES:
         raise ValueError(f"device is {device!r}, and the choices are 'cpu' and 'cuda'")
@@ -174,9 +192,11 @@ def kernel(
     if (framework, device) == ("numpy", "cuda"):
         raise ValueError("NumPy has no arrays on a GPU; use framework='torch'")
     kinds = tuple(word.lower() for word in words_of(only))
-    if not set(kinds) <= set(KINDS):
-        raise ValueError(f"only is {only!r}, and the choices are '3d' and 'transposed'")
+    if not set(kinds) <= set(ONLY_WORDS):
+        raise ValueError(f"only is {only!r}, and the choices are {', '.join(ONLY_WORDS)}")
     features = tuple(word.lower() for word in words_of(takes)) + kinds
+    if {"s8_output", "u8_output"} & set(features):
+        features += ("scale",)  # which such an output always has
 
     def decorate(function: Callable[..., Any]) -> Kernel:
         if not callable(function):
@@ -189,12 +209,13 @@ def kernel(
             words_of(dtypes),
             device,
             framework,
-            tuple(word for word in features if word not in TAKES_WITHOUT_CASES),
+            features,
             words_of(direction),
             words_of(math),
             kinds,
         )
         check_signature(made)
+        check_named_inputs(made)
         tell_plugin_file(made)
         return made
 

@@ -18,7 +18,7 @@ class TorchBackend(Kernel):
             self.convolve,
             name,
             layout="nchw",
-            dtypes=tuple(TYPE_NAMES),
+            dtypes=("f32", "f16", "bf16"),
             device=device,
             framework="torch",
             takes=("bias", "groups", "relu", "3d", "transposed"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import functools
+import math
 import threading
 import time
 import weakref
@@ -15,7 +16,8 @@ from .._conv import Conv
 from .._kernel import Kernel
 from .tensors import Framework, TensorSpec
 
-X, W, BIAS, Y = range(4)
+X, W, BIAS, Y, SCALE, RESIDUAL = range(6)
+BY_NAME = {"scale": SCALE, "residual": RESIDUAL}
 # For each direction, the tensors that are its arguments, and its output.
 ROLES = {
     "forward": ((X, W, BIAS), Y),
@@ -23,6 +25,8 @@ ROLES = {
     "backward_weights": ((X, Y), W),
 }
 SECONDS_FOR_THREADS = 0.2
+# No integer is a NaN. These are what the program fills an output with, in tensor/poison.c.
+INTEGER_POISON = {"s8": 0x5B, "u8": 0x5B, "s32": 0x5B5B5B5B}
 
 
 class WrongOutput(Exception):
@@ -38,7 +42,8 @@ class Calls:
         self.kernel, self.conv, self.framework, self.specs = kernel, conv, framework, specs
         self.inputs, self.output = ROLES[conv.direction]
         self.fills_out = kernel.has_parameter("out")
-        self.absent = kernel.absent_inputs()
+        self.named = kernel.named_inputs()
+        self.poison = INTEGER_POISON.get(conv.output_dtype, math.nan)
         self.tensors: list[Any] = []
         self.result: Any = None
         self.spoilt: Callable[[], Any] = lambda: None
@@ -63,9 +68,10 @@ class Calls:
         self.threads_before = None if timed else threading.enumerate()
 
     def call_into(self, output: Any) -> Callable[[], Any]:
+        named = {name: self.tensors[BY_NAME[name]] for name in self.named}
         out = {"out": output} if self.fills_out else {}
         inputs = (self.tensors[i] for i in self.inputs)
-        return functools.partial(self.kernel.function, *inputs, self.conv, **out, **self.absent)
+        return functools.partial(self.kernel.function, *inputs, self.conv, **out, **named)
 
     def seek_overruns(self) -> None:
         self.has_sought_overruns = True
@@ -83,8 +89,14 @@ class Calls:
     def check_out_is_used(self) -> None:
         out = self.tensors[self.output]
         is_tensor = isinstance(self.result, self.framework.tensor_type)
-        if self.fills_out and is_tensor and self.result is not out and (out != out).all():
+        if not (self.fills_out and is_tensor and self.result is not out and self.is_poison(out)):
+            return
+        # A right 8-bit output may equal the poison, and then so does any view or copy of it.
+        if out.itemsize > 1 or not self.is_poison(self.result):
             raise WrongOutput("returned a tensor, and did not fill its parameter `out`")
+
+    def is_poison(self, tensor: Any) -> bool:
+        return bool((tensor != tensor if math.isnan(self.poison) else tensor == self.poison).all())
 
     def fetch(self, again: bool) -> None:
         self.check(self.result)
@@ -92,7 +104,7 @@ class Calls:
         self.check_new_threads()
         if not again:
             # A caller may write to what it is given, as an in-place ReLU does.
-            self.framework.spoil(self.result)
+            self.framework.spoil(self.result, self.poison)
             self.spoilt, self.result = weakref.ref(self.result), None
 
     def check_new_threads(self) -> None:
@@ -135,5 +147,6 @@ class Calls:
         for name, start, size in self.spans:
             if start <= address < start + size:
                 raise WrongOutput(f"returned a view of the input {name}")
-        if result is self.spoilt() and (result != result).all():
+        # A right 8-bit output may equal the poison, so that is left to the comparison.
+        if result is self.spoilt() and result.itemsize > 1 and self.is_poison(result):
             raise WrongOutput("returned an earlier call's tensor without computing it again")

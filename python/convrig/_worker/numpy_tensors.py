@@ -31,11 +31,11 @@ class NumPy:
         """It keeps no memory for itself."""
 
     def dtype(self, name: str) -> Any:
-        if name == "bf16":
+        if name in ("bf16", "e4m3", "e5m2"):
             try:
                 import_framework("ml_dtypes")  # which adds the type to NumPy
             except Unavailable as error:
-                raise Unsupported(f"NumPy needs ml_dtypes for bf16: {error}") from error
+                raise Unsupported(f"NumPy needs ml_dtypes for {name}: {error}") from error
         return self.numpy.dtype(TYPE_NAMES[name])
 
     def view(self, address: int, spec: TensorSpec) -> Any:
@@ -51,9 +51,9 @@ class NumPy:
     def misplaced(self, tensor: Any) -> str | None:
         return None
 
-    def spoil(self, tensor: Any) -> None:
+    def spoil(self, tensor: Any, poison: float) -> None:
         if tensor.flags.writeable:
-            tensor.fill(math.nan)
+            tensor.fill(poison)
 
     def find_overrun(self, call: Callable[[], Any]) -> str | None:
         """NumPy checks its own indices."""

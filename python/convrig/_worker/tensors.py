@@ -10,7 +10,16 @@ from typing import Any, NamedTuple, Protocol
 
 from .._kernel import Unavailable
 
-TYPE_NAMES = {"f32": "float32", "f16": "float16", "bf16": "bfloat16"}
+TYPE_NAMES = {
+    "f32": "float32",
+    "f16": "float16",
+    "bf16": "bfloat16",
+    "s8": "int8",
+    "u8": "uint8",
+    "s32": "int32",
+    "e4m3": "float8_e4m3fn",
+    "e5m2": "float8_e5m2",
+}
 # Each view says how much of it is real.
 HostMemory = ctypes.c_char * (1 << 46)
 
@@ -37,8 +46,8 @@ class Framework(Protocol):
     def misplaced(self, tensor: Any) -> str | None:
         """Why the tensor is not a dense one in this memory."""
 
-    def spoil(self, tensor: Any) -> None:
-        """Fills it with NaN, unless it is a constant that was only broadcast."""
+    def spoil(self, tensor: Any, poison: float) -> None:
+        """Fills it, unless it is a constant that was only broadcast."""
 
     def find_overrun(self, call: Callable[[], Any]) -> str | None:
         """Makes the call, and describes a write past a tensor that it has allocated."""

@@ -50,7 +50,7 @@ class Torch:
 
     def view(self, address: int, spec: TensorSpec) -> Any:
         tensor = self.wrap(address, spec)
-        if spec.name in ("w", "bias"):
+        if spec.name in ("w", "bias", "scale"):
             self.set_version(tensor, address)
         return tensor
 
@@ -80,12 +80,14 @@ class Torch:
     def misplaced(self, tensor: Any) -> str | None:
         if tensor.device != self.device:
             return f"on {tensor.device}, and not on {self.device}"
+        if tensor.is_quantized:
+            return "quantised; return its int_repr()"
         return None if tensor.layout == self.torch.strided else f"not dense, but {tensor.layout}"
 
-    def spoil(self, tensor: Any) -> None:
+    def spoil(self, tensor: Any, poison: float) -> None:
         if all(stride or size == 1 for stride, size in zip(tensor.stride(), tensor.shape)):
             with self.torch.inference_mode(tensor.is_inference()):
-                tensor.detach().fill_(math.nan)
+                tensor.detach().fill_(poison)
 
     def find_overrun(self, call: Callable[[], Any]) -> str | None:
         # Watching could stop torch.compile from compiling the kernel's later calls.
