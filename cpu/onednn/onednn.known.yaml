@@ -73,13 +73,17 @@
   detail: NaN from workspace that was read before it was written
   reason: oneDNN 3.13's bf16 backward weights reads scratchpad that it has not written
 
-- backend: onednn
+- &past_scratchpad
+  backend: onednn
   direction: backward_weights
   dtype: bf16
   algorithm: "jit_bf16:avx512_core*oneDNN 3.13."
   sizes: {dil_h: [2, 2147483647]}
   detail: read past the end of the workspace
   reason: oneDNN 3.13's jit_bf16 reads past its scratchpad on a dilated layer
+- <<: *past_scratchpad
+  sizes: {t: [2, 2147483647]}
+  reason: oneDNN 3.13's jit_bf16 reads past its scratchpad on a 3D layer
 
 - backend: onednn
   direction: backward_weights

@@ -77,8 +77,12 @@ static void fit_axes(const shape *of, dnnl_dim_t *list, int depth)
         memmove(list + depth, list + depth + 1, 2 * sizeof *list);
 }
 
-static dnnl_primitive_desc_t describe(const shape *of, dnnl_data_type_t type, int output)
+static dnnl_primitive_desc_t describe(const shape *of, const char *type, int output)
 {
+    dnnl_data_type_t inputs = strncmp(type, "bf16", 4) == 0 ? dnnl_bf16 : dnnl_f32;
+    dnnl_data_type_t types[] = {inputs, inputs, inputs};
+    if (strstr(type, ":f32"))
+        types[output] = dnnl_f32;
     dnnl_dims_t gaps = {0, of->dilation[0] - 1, of->dilation[1] - 1};
     dnnl_dims_t stride = {1, of->stride[0], of->stride[1]},
                 pad = {of->pad_d, of->pad[0], of->pad[1]};
@@ -99,9 +103,9 @@ static dnnl_primitive_desc_t describe(const shape *of, dnnl_data_type_t type, in
     int axes = of->d ? 5 : 4;
     dnnl_format_tag_t layout = of->d ? dnnl_ndhwc : dnnl_nhwc;
     dnnl_memory_desc_t x, w, y;
-    CHECK(dnnl_memory_desc_create_with_tag(&x, axes, x_sizes, type, layout));
-    CHECK(dnnl_memory_desc_create_with_tag(&y, axes, y_sizes, type, layout));
-    CHECK(dnnl_memory_desc_create_with_tag(&w, axes + grouped, w_sizes + !grouped, type,
+    CHECK(dnnl_memory_desc_create_with_tag(&x, axes, x_sizes, types[X], layout));
+    CHECK(dnnl_memory_desc_create_with_tag(&y, axes, y_sizes, types[Y], layout));
+    CHECK(dnnl_memory_desc_create_with_tag(&w, axes + grouped, w_sizes + !grouped, types[W],
                                            dnnl_format_tag_any));
     CHECK(dnnl_memory_desc_create_with_tag(&plain[X], axes, x_sizes, dnnl_f32, layout));
     CHECK(dnnl_memory_desc_create_with_tag(&plain[Y], axes, y_sizes, dnnl_f32, layout));
@@ -242,7 +246,7 @@ int main(int count, char **words)
         SIZES = sizeof sizes / sizeof(dnnl_dim_t *)
     };
     require(count == FIRST_SIZE + SIZES || count == FIRST_SIZE + SIZES_2D,
-            "usage: onednn-alone IMPLEMENTATION DIRECTION f32|bf16 "
+            "usage: onednn-alone IMPLEMENTATION DIRECTION f32|bf16|bf16:f32 "
             "N C H W K R S GROUPS STRIDE STRIDE DILATION DILATION PAD PAD [D T PAD]");
     for (int i = 0; i < count - FIRST_SIZE; i++) {
         *sizes[i] = strtol(words[FIRST_SIZE + i], NULL, 10);
@@ -256,9 +260,8 @@ int main(int count, char **words)
     buffers[output].role = (int[]){DNNL_ARG_DIFF_SRC, DNNL_ARG_DIFF_WEIGHTS, DNNL_ARG_DST}[output];
 
     CHECK(dnnl_engine_create(&engine, dnnl_cpu, 0));
-    dnnl_data_type_t type = strcmp(words[3], "bf16") == 0 ? dnnl_bf16 : dnnl_f32;
-    dnnl_primitive_desc_t tested = describe(&of, type, output);
-    dnnl_primitive_desc_t reference = describe(&of, type, output);
+    dnnl_primitive_desc_t tested = describe(&of, words[3], output);
+    dnnl_primitive_desc_t reference = describe(&of, words[3], output);
     find_implementation(tested, words[1]);
     find_implementation(reference, "ref:any");
     return look_for_faults(tested, reference, output);

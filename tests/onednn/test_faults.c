@@ -12,6 +12,7 @@ typedef struct {
     int threads;
     int n, c, h, w, k, r, s, groups, stride_h, stride_w, dilation_h, dilation_w, pad;
     int d, t, pad_d; /* all 0 in 2D */
+    bool f32_output;
 } layer;
 
 static const char *run_alone(int code, layer of)
@@ -21,11 +22,11 @@ static const char *run_alone(int code, layer of)
         snprintf(depth, sizeof depth, "%d %d %d", of.d, of.t, of.pad_d);
     return expect_exit(
         code,
-        "ONEDNN_MAX_CPU_ISA=%s OMP_NUM_THREADS=%d $BUILD/tests/onednn-alone %s %s %s "
+        "ONEDNN_MAX_CPU_ISA=%s OMP_NUM_THREADS=%d $BUILD/tests/onednn-alone %s %s %s%s "
         "%d %d %d %d %d %d %d %d %d %d %d %d %d %d %s",
-        of.isa, of.threads, of.implementation, of.direction, of.type, of.n, of.c, of.h, of.w, of.k,
-        of.r, of.s, of.groups, of.stride_h, of.stride_w, of.dilation_h, of.dilation_w, of.pad,
-        of.pad, depth);
+        of.isa, of.threads, of.implementation, of.direction, of.type, of.f32_output ? ":f32" : "",
+        of.n, of.c, of.h, of.w, of.k, of.r, of.s, of.groups, of.stride_h, of.stride_w,
+        of.dilation_h, of.dilation_w, of.pad, of.pad, depth);
 }
 
 /* Runs any case with the layer's settings, and leaves its row in r.csv. */
@@ -33,8 +34,8 @@ static void verify_case(layer of, const char *options, const char *keys)
 {
     expect_exit(0,
                 "ONEDNN_MAX_CPU_ISA=%s convrig verify --backend onednn:%s --threads %d --csv r.csv "
-                "--case '{dtype: %s, %s}'; echo $? > code",
-                of.isa, options, of.threads, of.type, keys);
+                "--case '{dtype: %s, output_dtype: %s, %s}'; echo $? > code",
+                of.isa, options, of.threads, of.type, of.f32_output ? "f32" : of.type, keys);
 }
 
 /* A depth of 1 is 2D to convrig. */
@@ -292,6 +293,30 @@ static void avx512_reads_past_its_scratchpad(void **state)
                      5,
                      5};
     expect_fault(dilated, "tune=on", "read past the end of the scratchpad",
+                 "read past the end of the workspace");
+    layer shallow = {dilated.isa,
+                     dilated.implementation,
+                     dilated.direction,
+                     "bf16",
+                     .threads = 1,
+                     .n = 1,
+                     .c = 1,
+                     .d = 1,
+                     .h = 1,
+                     .w = 8,
+                     .k = 1,
+                     .t = 7,
+                     .r = 7,
+                     .s = 7,
+                     .groups = 1,
+                     .stride_h = 1,
+                     .stride_w = 1,
+                     .dilation_h = 1,
+                     .dilation_w = 1,
+                     .pad = 3,
+                     .pad_d = 3,
+                     .f32_output = true};
+    expect_fault(shallow, "tune=on", "read past the end of the scratchpad",
                  "read past the end of the workspace");
 }
 
