@@ -143,6 +143,8 @@ static const option table[] = {
      .help = "onnx, kernelbench, benchdnn, miopen or csv (told from the file)"},
     {"--input-shape", "[NAME=]SIZES", IMPORT, TEXTS, AT(input_shapes),
      .help = "of an ONNX model's input, such as 1,3,224,224; repeatable"},
+    {"--fuse", NULL, IMPORT, FLAG, AT(fuse),
+     .help = "join a model's batch norms, sums and activations to its convolutions"},
     {"--name", "TEXT", IMPORT, TEXT, AT(name), .help = "of the suite (the file's)"},
     {"--csv", "FILE", WRITES_CSV, TEXT, AT(csv), .help = "write the rows as CSV"},
     {"--csv-style", "STYLE", WRITES_CSV, WORD, AT(csv_style),

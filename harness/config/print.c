@@ -50,10 +50,12 @@ static bool same_but_for_needs(const conv_case *a, const conv_case *b)
 {
     conv_problem other = b->problem;
     problem_set_needs(&other, problem_needs(&a->problem));
+    other.alpha = a->problem.alpha;
     /* A line has the alpha of its first case. */
-    return (!b->problem.activation || b->problem.alpha == a->problem.alpha) &&
-           a->count == b->count && strcmp(a->name, b->name) == 0 &&
-           problem_equal(&a->problem, &other);
+    bool has_alpha =
+        a->problem.activation == CONVRIG_LEAKY_RELU && a->problem.alpha == b->problem.alpha;
+    return (has_alpha || b->problem.activation != CONVRIG_LEAKY_RELU) && a->count == b->count &&
+           strcmp(a->name, b->name) == 0 && problem_equal(&a->problem, &other);
 }
 
 static bool has_every_combination(const line *run)

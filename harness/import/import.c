@@ -95,33 +95,43 @@ static char *read_text(const char *path, source_format format, error *err)
     return text;
 }
 
-static bool has_no_shapes(const string_list *input_shapes, error *err)
+static bool has_no_shapes(const import_options *options, error *err)
 {
-    return !input_shapes->count || error_fail(err, "--input-shape is only for ONNX models");
+    return !options->input_shapes->count ||
+           error_fail(err, "--input-shape is only for ONNX models");
 }
 
-exit_code import_file(const char *path, const char *from, const string_list *input_shapes,
-                      layer_set *layers, error *err)
+static bool has_no_model_options(const import_options *options, error *err)
 {
+    return has_no_shapes(options, err) &&
+           (!options->fuse ||
+            error_fail(err, "--fuse is only for ONNX and PyTorch models; other files state what "
+                            "they fuse"));
+}
+
+exit_code import_file(const char *path, const import_options *options, layer_set *layers,
+                      error *err)
+{
+    const char *from = options->from;
     uint64_t format = UNKNOWN;
     if (from && !name_parse(formats, "format", from, &format, err)) {
         error_prefix(err, "--from: ");
         return EXIT_BAD_INPUT;
     }
     if (format == ONNX || (!format && is_onnx_file(path)))
-        return import_onnx(path, input_shapes, layers, err);
+        return import_onnx(path, options, layers, err);
 
     /* A file is run only for its name or for --from, and never for what it holds. */
     if (format == KERNELBENCH || (!format && is_python_file(path)))
-        return has_no_shapes(input_shapes, err) ? import_kernelbench(path, layers, err)
-                                                : EXIT_BAD_INPUT;
+        return has_no_shapes(options, err) ? import_kernelbench(path, options, layers, err)
+                                           : EXIT_BAD_INPUT;
 
     char *text = read_text(path, (source_format)format, err);
     bool ok = text && (format || (format = detect_format(path, text, err))) &&
-              has_no_shapes(input_shapes, err) &&
+              has_no_model_options(options, err) &&
               (format == BENCHDNN ? import_benchdnn(path, text, layers, err)
                : format == MIOPEN ? import_miopen(path, text, layers, err)
-                                  : import_table(path, text, NULL, layers, err));
+                                  : import_table(path, text, layers, err));
     free(text);
     return ok ? EXIT_PASSED : EXIT_BAD_INPUT;
 }

@@ -8,7 +8,8 @@
 enum { LONGEST_NAME = 256, NAMES_SHOWN = 8 };
 
 const char REASON_CROP[] = "a crop, or negative padding",
-           REASON_OTHER_TYPE[] = "an integer or other type that is not f32, f16 or bf16";
+           REASON_OTHER_TYPE[] = "a type that convrig lacks",
+           REASON_OTHER_ACTIVATION[] = "an activation that convrig lacks";
 
 /* How often the name has now been used within the scope. */
 static size_t use_name(layer_set *layers, const char *scope, const char *name)

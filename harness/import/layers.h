@@ -39,7 +39,7 @@ double layers_left_out(const layer_set *layers);
 void layers_free(layer_set *layers);
 
 /* Reasons that several formats share. */
-extern const char REASON_CROP[], REASON_OTHER_TYPE[];
+extern const char REASON_CROP[], REASON_OTHER_TYPE[], REASON_OTHER_ACTIVATION[];
 
 /* Why convrig cannot express the problem's padding, or NULL. */
 const char *reason_in_padding(const conv_problem *problem);

@@ -3,7 +3,20 @@
 
 #include "import/script.h"
 
-exit_code import_onnx(const char *path, const string_list *input_shapes, layer_set *layers,
+static exit_code import_model(const import_script *script, const char *path,
+                              const import_options *options, layer_set *layers, error *err)
+{
+    string_list words = {0};
+    for (size_t i = 0; i < options->input_shapes->count; i++)
+        string_list_take(&words, alloc_format("--input-shape=%s", options->input_shapes->items[i]));
+    if (options->fuse)
+        string_list_add(&words, "--fuse");
+    exit_code code = import_by_script(script, path, &words, layers, err);
+    string_list_free(&words);
+    return code;
+}
+
+exit_code import_onnx(const char *path, const import_options *options, layer_set *layers,
                       error *err)
 {
     static const import_script script = {
@@ -13,15 +26,11 @@ exit_code import_onnx(const char *path, const string_list *input_shapes, layer_s
         .install = "`pip install onnx` or `apt install python3-onnx`",
         .advice = "onnx.checker can tell if the model is damaged",
     };
-    string_list options = {0};
-    for (size_t i = 0; i < input_shapes->count; i++)
-        string_list_take(&options, alloc_format("--input-shape=%s", input_shapes->items[i]));
-    exit_code code = import_by_script(&script, path, &options, layers, err);
-    string_list_free(&options);
-    return code;
+    return import_model(&script, path, options, layers, err);
 }
 
-exit_code import_kernelbench(const char *path, layer_set *layers, error *err)
+exit_code import_kernelbench(const char *path, const import_options *options, layer_set *layers,
+                             error *err)
 {
     static const import_script script = {
         .module = "_kernelbench.command",
@@ -30,5 +39,5 @@ exit_code import_kernelbench(const char *path, layer_set *layers, error *err)
         .install = "`pip install torch`",
         .advice = "large tensors have no values there, so an extension must not read them",
     };
-    return import_by_script(&script, path, &(string_list){0}, layers, err);
+    return import_model(&script, path, options, layers, err);
 }

@@ -63,12 +63,10 @@ static bool run_with_package(const import_script *script, const char *path,
 static exit_code read_answer(const import_script *script, const char *path, const char *answer,
                              int status, layer_set *layers, error *err)
 {
-    if (status == 0 && import_table("", answer, "left_out", layers, err))
+    if (status == 0 && import_script_table(answer, layers, err))
         return EXIT_PASSED;
     if (status == 0) {
-        /* A position in the script's table would mean nothing to the user. */
-        error cause = *err;
-        error_set(err, "%s: %s", path, cause.message + strspn(cause.message, ":0123456789 "));
+        error_prefix(err, "%s: ", path);
         return EXIT_BAD_INPUT;
     }
     if (*answer && WIFEXITED(status) && WEXITSTATUS(status) == EXIT_BAD_INPUT) {

@@ -9,7 +9,7 @@
 
 typedef struct {
     table_reader table;
-    int reason_column;   /* -1, except in the ONNX script's table */
+    int reason_column;   /* -1, except in a script's table */
     string_list runners; /* for each layer, the run and backend whose rows count */
 } importer;
 
@@ -91,17 +91,28 @@ static bool add_row(importer *self, table_row *row)
     return true;
 }
 
-/* 3D and transposed layers are stated in too many ways to refuse a whole file for one that makes no
- * sense, unless it is a file of results or a plan. */
+/* A position in a script's table would mean nothing to the user. */
+static void drop_position(error *err)
+{
+    error cause = *err;
+    error_set(err, "%s", cause.message + strspn(cause.message, ":0123456789 "));
+}
+
+/* 3D, transposed, fused and 8-bit layers are stated in too many ways to refuse a whole file for one
+ * that makes no sense, unless it is a file of results or a plan. */
 static bool leave_out_misfit(const importer *self, const table_row *row)
 {
-    bool from_onnx = self->reason_column >= 0;
-    if (!row->kind || (self->table.our_own && !from_onnx))
+    bool from_script = self->reason_column >= 0, shaped = row->kind & (ROWS_3D | ROWS_TRANSPOSED);
+    if ((!shaped && !row->has_variant) || (self->table.our_own && !from_script))
         return false;
-    const char *cause = self->table.in.err->message;
-    layers_remark(self->table.layers, LEFT_OUT, "3D or transposed, with sizes that do not fit",
-                  cause + (from_onnx ? strspn(cause, ":0123456789 ") : 0), row->count);
-    *self->table.in.err = (error){0};
+    error *err = self->table.in.err;
+    if (from_script)
+        drop_position(err);
+    layers_remark(self->table.layers, LEFT_OUT,
+                  row->has_variant ? "fused or 8-bit, with values that do not fit"
+                                   : "3D or transposed, with sizes that do not fit",
+                  err->message, row->count);
+    *err = (error){0};
     return true;
 }
 
@@ -129,31 +140,48 @@ static void note_ignored_columns(const table_reader *table)
     const csv_table *csv = &table->csv;
     for (size_t i = 0; i < csv->column_count; i++) {
         const table_column *column = &table->columns[i];
-        if ((column->role == COLUMN_IGNORED || (column->rows && !column->used)) &&
-            *csv->header.cells[i])
+        if (column->rows == ROWS_NONE)
+            layers_remark(table->layers, NOTED,
+                          "ignored the columns that count only if there are all of scale, "
+                          "residual, alpha, zero_point_input and zero_point_output",
+                          csv->header.cells[i], 1);
+        else if (!table->our_own && *csv->header.cells[i] &&
+                 (column->role == COLUMN_IGNORED || (column->rows && !column->used)))
             layers_remark(table->layers, NOTED, "ignored the columns", csv->header.cells[i], 1);
     }
 }
 
-bool import_table(const char *path, const char *text, const char *reason_heading, layer_set *layers,
-                  error *err)
+static bool read_table(const char *path, const char *text, bool from_script, layer_set *layers,
+                       error *err)
 {
     importer self = {.table = {.layers = layers, .in = {path, err}}};
     csv_table *csv = &self.table.csv;
-    self.table.columns = table_read(csv, path, text, err);
+    self.table.columns = table_read(csv, path, text, from_script, err);
     if (!self.table.columns)
         return false;
-    self.reason_column = reason_heading ? csv_table_find(csv, reason_heading) : -1;
+    self.reason_column = from_script ? csv_table_find(csv, "left_out") : -1;
     self.table.our_own =
-        reason_heading || (csv_table_find(csv, "suite") >= 0 && csv_table_find(csv, "dil_w") >= 0 &&
-                           csv_table_find(csv, "output_dtype") >= 0);
+        from_script || (csv_table_find(csv, "suite") >= 0 && csv_table_find(csv, "dil_w") >= 0 &&
+                        csv_table_find(csv, "output_dtype") >= 0);
     bool ok = true;
     for (size_t i = 0; ok && i < csv->row_count; i++)
         ok = read_row(&self, i);
-    if (!self.table.our_own)
-        note_ignored_columns(&self.table);
+    note_ignored_columns(&self.table);
     string_list_free(&self.runners);
     free(self.table.columns);
     csv_table_free(csv);
+    return ok;
+}
+
+bool import_table(const char *path, const char *text, layer_set *layers, error *err)
+{
+    return read_table(path, text, false, layers, err);
+}
+
+bool import_script_table(const char *text, layer_set *layers, error *err)
+{
+    bool ok = read_table("", text, true, layers, err);
+    if (!ok)
+        drop_position(err);
     return ok;
 }

@@ -14,7 +14,7 @@ typedef enum {
 } column_role;
 
 /* The rows that read a column. To others it may mean anything. */
-enum { ROWS_ALL = 0, ROWS_3D = 1, ROWS_TRANSPOSED = 2 };
+enum { ROWS_ALL = 0, ROWS_3D = 1, ROWS_TRANSPOSED = 2, ROWS_LEAKY = 4, ROWS_NONE = 8 };
 
 /* The items of a key's list: one for each axis, or in `pad` one for each side. */
 enum { SLOT_D = 1, SLOT_H = 2, SLOT_W = 4 };
@@ -26,6 +26,7 @@ enum {
     SLOT_LEFT = 16,
     SLOT_RIGHT = 32
 };
+enum { SLOT_INPUT = 1, SLOT_OUTPUT = 2 }; /* of zero_point */
 enum { MOST_SLOTS = 2 * SPATIAL_AXES };
 
 typedef struct {
@@ -38,7 +39,8 @@ typedef struct {
 } table_column;
 
 /* Finds the header, and gives a column for each of its cells: the caller's to free. */
-table_column *table_read(csv_table *table, const char *path, const char *text, error *err);
+table_column *table_read(csv_table *table, const char *path, const char *text, bool from_script,
+                         error *err);
 
 typedef struct {
     csv_table csv;
@@ -57,7 +59,8 @@ typedef struct {
     const char *name, *reason;
     int64_t count, output[SPATIAL_AXES]; /* an output size is -1 unless the row states it */
     int sizes_given;
-    unsigned kind; /* ROWS_3D and ROWS_TRANSPOSED */
+    unsigned kind;    /* ROWS_3D, ROWS_TRANSPOSED and ROWS_LEAKY */
+    bool has_variant; /* an 8-bit type, or an activation other than ReLU */
     char runner[256];
 } table_row;
 

@@ -71,6 +71,16 @@ static const heading for_some_rows[] = {
     {{"output_size"}, "output_size", 0, ROWS_TRANSPOSED},
 };
 
+/* Others use these words for other things. So they count only in a table that has them all, as ours
+ * do, but for the slope of a row that says leaky_relu. */
+static const heading of_epilogue[] = {
+    {{"scale"}, "scale", 0, ROWS_NONE},
+    {{"residual"}, "residual", 0, ROWS_NONE},
+    {{"alpha", "negative_slope"}, "alpha", 0, ROWS_LEAKY},
+    {{"zero_point_input"}, "zero_point", SLOT_INPUT, ROWS_NONE},
+    {{"zero_point_output"}, "zero_point", SLOT_OUTPUT, ROWS_NONE},
+};
+
 /* Headings that are a depth only in a table that has one of these others. */
 static const struct {
     const char *name, *others[MOST_NAMES];
@@ -82,7 +92,9 @@ static const struct {
 
 static bool is_for_all_rows(const spelling *spelled)
 {
-    return spelled->key != KEY_OUTPUT_PADDING && spelled->key != KEY_OUTPUT_SIZE;
+    case_key key = spelled->key;
+    return key != KEY_OUTPUT_PADDING && key != KEY_OUTPUT_SIZE && key != KEY_SCALE &&
+           key != KEY_RESIDUAL && key != KEY_ALPHA && key != KEY_ZERO_POINT;
 }
 
 static table_column column_of(const heading *each)
@@ -162,6 +174,23 @@ static void identify_for_some_rows(const csv_table *table, table_column *columns
     mark_ambiguous(table, columns);
 }
 
+static void identify_epilogue(const csv_table *table, bool from_script, table_column *columns)
+{
+    bool has_all = true;
+    for (size_t i = 0; i < COUNT_OF(of_epilogue); i++)
+        has_all = has_all && csv_table_find(table, of_epilogue[i].names[0]) >= 0;
+    for (const heading *each = of_epilogue; each < of_epilogue + COUNT_OF(of_epilogue); each++) {
+        int index = -1;
+        for (const char *const *name = each->names; *name && index < 0; name++)
+            index = csv_table_find(table, *name);
+        if (index < 0)
+            continue;
+        columns[index] = column_of(each);
+        if (has_all || from_script)
+            columns[index].rows = ROWS_ALL;
+    }
+}
+
 static bool read_cells(csv_table *table, const char *path, const char *text, error *err)
 {
     const char *names[COUNT_OF(known) * MOST_NAMES + 4 * KEY_TOTAL] = {NULL};
@@ -208,7 +237,8 @@ static bool check_parts(const csv_table *table, const table_column *columns, err
     return true;
 }
 
-table_column *table_read(csv_table *table, const char *path, const char *text, error *err)
+table_column *table_read(csv_table *table, const char *path, const char *text, bool from_script,
+                         error *err)
 {
     if (!read_cells(table, path, text, err))
         return NULL;
@@ -217,6 +247,7 @@ table_column *table_read(csv_table *table, const char *path, const char *text, e
         columns[i] = identify(table->header.cells[i]);
     if (check_parts(table, columns, err)) {
         identify_for_some_rows(table, columns);
+        identify_epilogue(table, from_script, columns);
         return columns;
     }
     free(columns);

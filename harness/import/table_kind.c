@@ -115,7 +115,7 @@ bool table_row_find_kind(const table_reader *table, table_row *row)
     bool transposed = flagged || found.says_transposed;
     bool is_3d =
         found.deep || has_3d_list(row) || (found.maybe_deep && (found.says_3d || found.pads_depth));
-    row->kind = (is_3d ? ROWS_3D : 0) | (transposed ? ROWS_TRANSPOSED : 0);
+    row->kind |= (is_3d ? ROWS_3D : 0) | (transposed ? ROWS_TRANSPOSED : 0);
     if (!row->reason && flag && !flagged && transposed)
         row->reason = "a transposed type, but `transposed` is false";
     if (!row->reason)

@@ -48,6 +48,12 @@ static const node *cell_node(const table_reader *table, table_row *row, int colu
     if (takes_list(&table->columns[column]) &&
         strpbrk(cell, table->csv.decimal_mark == ',' ? "xX*\xc3" : "xX*\xc3,"))
         return list_node(row, cell, column);
+    if (table->columns[column].spelled->key == KEY_ALPHA) {
+        double slope;
+        return csv_table_number(&table->csv, row->index, column, &slope, table->in.err)
+                   ? text_node(row, text_short("%.17g", slope).text, column)
+                   : NULL;
+    }
     int64_t number;
     if (!csv_table_integer(&table->csv, row->index, column, &number, table->in.err))
         return NULL;
@@ -68,15 +74,27 @@ static const char *reason_in(case_key key, const node *value)
         crops = crops || *node_item(value, i)->text == '-';
     if (key == KEY_PAD && crops)
         return REASON_CROP;
-    if ((key == KEY_DTYPE || key == KEY_OUTPUT_DTYPE) && !is_word_of(dtype_names, value) &&
+    if ((key == KEY_DTYPE || key == KEY_OUTPUT_DTYPE) &&
+        !is_word_of(key == KEY_DTYPE ? dtype_names : type_names, value) &&
         (strpbrk(value->text, "0123456789") || strcasestr(value->text, "int") ||
          strcasestr(value->text, "double")))
         return REASON_OTHER_TYPE;
     if (key == KEY_ACTIVATION && !is_word_of(activation_names, value))
-        return "an activation other than ReLU";
+        return REASON_OTHER_ACTIVATION;
     if (key == KEY_PAD_VALUES && strcasecmp(value->text, "zeros") != 0)
         return "padding other than zeros";
     return NULL;
+}
+
+static void note_variant(table_row *row, case_key key, const node *value)
+{
+    if (key != KEY_ACTIVATION && key != KEY_DTYPE && key != KEY_OUTPUT_DTYPE)
+        return;
+    uint64_t bit = 0;
+    name_parse(key == KEY_ACTIVATION ? activation_names : type_names, "", value->text, &bit,
+               &(error){0});
+    row->has_variant |= (bit & ~(CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_RELU)) != 0;
+    row->kind |= bit == CONVRIG_LEAKY_RELU ? ROWS_LEAKY : 0;
 }
 
 static bool read_key(const table_reader *table, table_row *row, int index)
@@ -98,6 +116,7 @@ static bool read_key(const table_reader *table, table_row *row, int index)
         return true;
     }
     row->reason = row->reason ? row->reason : reason_in(key, value);
+    note_variant(row, key, value);
     if (key == KEY_COUNT && !(text_to_integer(value->text, &row->count) && row->count > 0))
         row->count = 1;
     row->sizes_given += key >= KEY_INPUT && key <= KEY_KERNEL_SIZE;
@@ -173,6 +192,18 @@ static void add_parts(table_row *row, const char *name, const char *unset)
         add_entry(row, name, list);
 }
 
+static void add_zero_points(table_row *row)
+{
+    static const char *const sides[] = {"input", "output"};
+    node *points = node_new(&row->pool, NODE_MAPPING, row->line, 1);
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        if (row->parts[KEY_ZERO_POINT][i])
+            node_add(points,
+                     (node_entry){text_node(row, sides[i], 0), row->parts[KEY_ZERO_POINT][i], 0});
+    if (points->length)
+        add_entry(row, "zero_point", points);
+}
+
 void table_row_finish(table_row *row)
 {
     if (*row->name) /* for errors */
@@ -185,6 +216,7 @@ void table_row_finish(table_row *row)
     add_parts(row, "dilation", "1");
     add_parts(row, "pad", "0");
     add_parts(row, "output_padding", "0");
+    add_zero_points(row);
 }
 
 void table_row_remark(const table_reader *table, const table_row *row, remark_kind kind,

@@ -56,7 +56,7 @@ typedef struct {
     uint64_t reference, trials, cache, misaligned, csv_style;
     const char *csv, *json, *rows, *html, *junit, *markdown, *known_failures;
     const char *label, *out, *control, *from, *name;
-    bool seed_is_random, fail_fast, shrink, resume, no_expected, verbose, help;
+    bool seed_is_random, fail_fast, shrink, resume, no_expected, fuse, verbose, help;
 } invocation;
 
 #endif

@@ -34,7 +34,7 @@ static inline void import_and_print(const char *path, const char *from)
 {
     layer_set layers = {0};
     error err = {0};
-    exit_code code = import_file(path, from, &(string_list){0}, &layers, &err);
+    exit_code code = import_file(path, &(import_options){from, &(string_list){0}}, &layers, &err);
     require(code == EXIT_PASSED || *err.message, "a refusal has a cause");
     if (code == EXIT_PASSED && layers.cases.count)
         require_round_trip(&layers);

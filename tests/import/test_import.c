@@ -81,7 +81,7 @@ static void benchdnn_options(void **state)
         {"--dir=BWD_D --cfg=f32bf16bf16" LAYER,
          "dtype: bf16, output_dtype: f32, direction: backward_data}"},
         {"--dt=bf16:bf16:f32,u8:s8:u8,bf16:f32:bf16" LAYER, "dtype: bf16, output_dtype: f32}",
-         "(an integer or other type", "(mixed types"},
+         "(a type that convrig lacks", "(mixed types"},
         {"--dir=FWD_I --bia-dt=f32 --attr-post-ops=eltwise_relu" LAYER,
          "bias: true, activation: relu"},
         {"--attr-post-ops=, \\\n  relu:0.1,\\\n # why\n sum \\\n +relu" LAYER, "1 case; 1 left out",
@@ -151,7 +151,7 @@ static void miopen_commands(void **state)
          "1\nMIOpenDriver "
          "convint8 -n 1\n"
          "MIOpenDriver conv -F 1 -U fp8\nMIOpenDriver bnorm -m 1\nMIOpenDriver conv failed",
-         "negative padding): line 2", "the dilation): line 3", "f16 or bf16): line 4, line 5"},
+         "negative padding): line 2", "the dilation): line 3", "convrig lacks): line 4, line 5"},
         {LOGGED "conv -F 1 -t 1\n" LOGGED "conv -n 1 -c 6", "1 case; 1 left out", "the log ends"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
@@ -208,9 +208,9 @@ static void tables(void **state)
         {"input,filter,padding,stride,dtype,direction,activation\n"
          "1x3x8x8,\"(4, 3, 3, 3)\",same,\"2,1\",torch.float16,forward,ReLU\n",
          "activation: relu, dtype: f16}", "stride: [2, 1], pad: [0, 1, 1, 1]}"},
-        {HEADER ",dtype,kd,op\na,1,1,1,1,1,1,1,,,\nb,1,1,1,1,1,1,1,int8,,\nc,1,1,1,1,1,1,1,,3,\n"
+        {HEADER ",dtype,kd,op\na,1,1,1,1,1,1,1,,,\nb,1,1,1,1,1,1,1,int4,,\nc,1,1,1,1,1,1,1,,3,\n"
                 "d,1,1,1,1,1,1,1,,,ConvTranspose\n",
-         "bf16): b", "(3D, with no depth for the input): c", "{name: d, transposed: true"},
+         "convrig lacks): b", "(3D, with no depth for the input): c", "{name: d, transposed: true"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
 }
@@ -255,6 +255,22 @@ static void tables_of_transposed_layers(void **state)
     expect_rows(0, rows, COUNT_OF(rows));
 }
 
+static void tables_of_fused_and_8_bit_layers(void **state)
+{
+    static row rows[] = {
+        {HEADER ",scale,residual,alpha,zero_point,scale\na,1,1,4,4,1,1,1,1,yes,0.5,n/a,2x\n",
+         "defaults: {batch: 1, dtype: f32}", "filter: [1, 1, 1, 1]}",
+         "zero_point_output: scale, residual"},
+        {"c;h;w;k;kernel;activation;Negative slope\n1;4;4;1;1;leaky_relu;0,2\n1;4;4;1;1;silu;-\n"
+         "1;4;4;1;1;elu;1\n",
+         "activation: leaky_relu, alpha: 0.2}", "activation: silu}", "convrig lacks): line 4"},
+        {HEADER ",dtype,output_dtype,direction\na,1,1,4,4,1,1,1,int8,,\nb,1,1,4,4,1,1,1,f32,s8,\n"
+                "c,1,1,4,4,1,1,1,u8,,backward_data\nd,1,1,0,4,1,1,1,u8,,\n",
+         "dtype: s8}", "left out 3 layers (fused or 8-bit"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
 static void our_own_tables_come_back_whole(void **state)
 {
     write_file(
@@ -265,7 +281,14 @@ static void our_own_tables_come_back_whole(void **state)
         "- {input: [1, 2, 1, 4, 5], filter: [2, 2, 1, 3, 2], stride: [3, 1, 2], dilation: [2, 1, "
         "1]}\n"
         "- {transposed: true, input: [1, 4, 3, 4, 5], filter: [4, 3, 4, 3, 2], groups: 2,\n"
-        "   stride: [4, 3, 2], pad: [0, 1, 2, 3, 4, 5], output_padding: [3, 2, 1]}\n");
+        "   stride: [4, 3, 2], pad: [0, 1, 2, 3, 4, 5], output_padding: [3, 2, 1]}\n"
+        "- {input: [1, 1, 4, 4], filter: [1, 1, 1, 1], scale: true, residual: true,\n"
+        "   activation: leaky_relu, alpha: -0.3, dtype: [f32, e4m3]}\n"
+        "- {name: a, input: [1, 1, 4], filter: [1, 1, 1], direction: backward_data}\n"
+        "- {name: a, input: [1, 1, 4], filter: [1, 1, 1], activation: leaky_relu, alpha: 0}\n"
+        "- {input: [1, 1, 5], filter: [1, 1, 1], dtype: s8, output_dtype: u8,\n"
+        "   zero_point: {input: -128, output: 255}}\n"
+        "- {input: [1, 1, 6], filter: [1, 1, 1], dtype: [s8, u8]}\n");
     expect_exit(
         0, "convrig plan my.yaml --csv a.csv && convrig import a.csv --name my > b.yaml 2> said &&"
            "convrig plan b.yaml --csv b.csv && cmp a.csv b.csv && ! grep ignored said");
@@ -305,6 +328,7 @@ static void bad_input_is_named(void **state)
     expect_text(expect_exit(2, "convrig import in --from miopen"), "has no convolution");
     expect_text(expect_exit(2, "convrig import in --from caffe"), "unknown format 'caffe'");
     expect_text(expect_exit(2, "convrig import in --input-shape 1,2"), "only for ONNX");
+    expect_text(expect_exit(2, "convrig import in --fuse"), "only for ONNX and PyTorch");
     expect_text(expect_exit(2, "convrig import absent"), "No such file");
     expect_text(expect_exit(2, "convrig import"), "takes one file");
     expect_text(expect_exit(2, "cp in in.csv; convrig plan in.csv"),
@@ -331,6 +355,7 @@ int main(void)
         shell_test(tables),
         shell_test(tables_with_a_depth),
         shell_test(tables_of_transposed_layers),
+        shell_test(tables_of_fused_and_8_bit_layers),
         shell_test(our_own_tables_come_back_whole),
         shell_test(bad_input_is_named),
         shell_test(verbose_names_all_that_is_left_out),

@@ -88,7 +88,7 @@ class Onnx(ImportTest):
         plain, fused = ["FLOATx", "FLOATw"], dict(domain="com.microsoft")
         nodes = [node("Conv", [t + "x", t + "w"], [t]) for t in types[:3]] + [
             node("FusedConv", plain, ["relu"], activation="Relu", **fused),
-            node("FusedConv", plain, ["tanh"], activation="Tanh", **fused),
+            node("FusedConv", plain, ["hard"], activation="HardSigmoid", **fused),
             node("FusedConv", [*plain, "", "relu"], ["sum"], **fused),
             node("ConvInteger", ["UINT8x", "UINT8w"], ["bytes"]),
             node("ConvTranspose", plain, ["up"], output_shape=[5, 6]),
@@ -100,8 +100,8 @@ class Onnx(ImportTest):
         rows = self.imported(model_of(nodes, inputs))
         self.assertEqual(columns(rows, "dtype activation"), ["f16 none", "bf16 none", "f32 relu"])
         for said in [
-            "2 layers (an integer or other type that is not f32, f16 or bf16): DOUBLE, bytes",
-            "(an activation other than ReLU): tanh",
+            "2 layers (a type that convrig lacks): DOUBLE, bytes",
+            "(an activation that convrig lacks): hard",
             "(a fused sum): sum",
             "(3D or transposed, with sizes that do not fit): case 'up': output_shape asks for 6",
             "(more than three spatial axes): deep",

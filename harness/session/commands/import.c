@@ -43,7 +43,8 @@ exit_code command_import(const invocation *given)
         return error_print(&err, EXIT_BAD_INPUT);
     const char *path = given->operands.items[0];
     layer_set layers = {0};
-    exit_code code = import_file(path, given->from, &given->input_shapes, &layers, &err);
+    import_options options = {given->from, &given->input_shapes, given->fuse};
+    exit_code code = import_file(path, &options, &layers, &err);
     code = code == EXIT_PASSED ? print_config(given, path, &layers) : error_print(&err, code);
     layers_free(&layers);
     return code;

@@ -23,7 +23,7 @@ TYPES = {
     onnx.TensorProto.FLOAT16: "f16",
     onnx.TensorProto.BFLOAT16: "bf16",
 }
-OTHER_TYPE = "an integer or other type that is not f32, f16 or bf16"
+OTHER_TYPE = "a type that convrig lacks"
 UNKNOWN_SIZES = "sizes that shape inference cannot find"
 
 Row = dict[str, Any]
