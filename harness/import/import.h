@@ -21,7 +21,8 @@ exit_code import_kernelbench(const char *path, const import_options *options, la
 bool import_benchdnn(const char *path, const char *text, layer_set *layers, error *err);
 bool import_miopen(const char *path, const char *text, layer_set *layers, error *err);
 bool import_table(const char *path, const char *text, layer_set *layers, error *err);
-/* A row with a reason under `left_out` is left out. Errors name no file and no position. */
+/* A row with a reason under `left_out` is left out, and `notes` has remarks with '|' between them.
+ * Errors name no file and no position. */
 bool import_script_table(const char *text, layer_set *layers, error *err);
 
 bool looks_like_benchdnn(const char *text);

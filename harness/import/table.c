@@ -9,8 +9,8 @@
 
 typedef struct {
     table_reader table;
-    int reason_column;   /* -1, except in a script's table */
-    string_list runners; /* for each layer, the run and backend whose rows count */
+    int reason_column, notes_column; /* -1, except in a script's table */
+    string_list runners;             /* for each layer, the run and backend whose rows count */
 } importer;
 
 /* Tables seldom list the output padding, but the output's size shows it. */
@@ -75,6 +75,15 @@ static bool add_layers(importer *self, const table_row *row)
     return ok;
 }
 
+static void pass_on_notes(const importer *self, const table_row *row)
+{
+    const char *at = self->notes_column >= 0 ? row->cells[self->notes_column] : "";
+    for (size_t length; *at; at += length + (at[length] == '|')) {
+        length = strcspn(at, "|");
+        table_row_remark(&self->table, row, NOTED, text_short("%.*s", (int)length, at).text);
+    }
+}
+
 static bool add_row(importer *self, table_row *row)
 {
     const table_reader *table = &self->table;
@@ -130,6 +139,8 @@ static bool read_row(importer *self, size_t index)
         row.reason = row.cells[self->reason_column];
     if (ok && !add_row(self, &row))
         ok = leave_out_misfit(self, &row);
+    else if (ok && !row.reason)
+        pass_on_notes(self, &row);
     node_pool_free(&row.pool);
     return ok;
 }
@@ -160,6 +171,7 @@ static bool read_table(const char *path, const char *text, bool from_script, lay
     if (!self.table.columns)
         return false;
     self.reason_column = from_script ? csv_table_find(csv, "left_out") : -1;
+    self.notes_column = from_script ? csv_table_find(csv, "notes") : -1;
     self.table.our_own =
         from_script || (csv_table_find(csv, "suite") >= 0 && csv_table_find(csv, "dil_w") >= 0 &&
                         csv_table_find(csv, "output_dtype") >= 0);

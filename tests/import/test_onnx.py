@@ -82,15 +82,16 @@ class Onnx(ImportTest):
         )
 
     def test_types_fusions_and_what_is_left_out(self):
-        types = ["FLOAT16", "BFLOAT16", "DOUBLE", "FLOAT", "UINT8"]
+        types = ["FLOAT16", "BFLOAT16", "DOUBLE", "FLOAT"]
         inputs = [tensor(t + e, [1, 1, 3, 3], getattr(TensorProto, t)) for t in types for e in "xw"]
         inputs.append(tensor("4d", [1, 1, 3, 3, 3, 3]))
         plain, fused = ["FLOATx", "FLOATw"], dict(domain="com.microsoft")
+        leaky = dict(activation="LeakyRelu", activation_params=[0.25])
         nodes = [node("Conv", [t + "x", t + "w"], [t]) for t in types[:3]] + [
             node("FusedConv", plain, ["relu"], activation="Relu", **fused),
             node("FusedConv", plain, ["hard"], activation="HardSigmoid", **fused),
             node("FusedConv", [*plain, "", "relu"], ["sum"], **fused),
-            node("ConvInteger", ["UINT8x", "UINT8w"], ["bytes"]),
+            node("FusedConv", plain, ["leaky"], **leaky, **fused),
             node("ConvTranspose", plain, ["up"], output_shape=[5, 6]),
             node("Conv", ["4d", "4d"], ["deep"]),
             node("Conv", plain, ["cropped"], pads=[1, 0, -1, 0]),
@@ -98,11 +99,19 @@ class Onnx(ImportTest):
             node("Conv", ["blocked", "FLOATw"], ["unknown"]),
         ]
         rows = self.imported(model_of(nodes, inputs))
-        self.assertEqual(columns(rows, "dtype activation"), ["f16 none", "bf16 none", "f32 relu"])
+        self.assertEqual(
+            columns(rows, "dtype residual activation alpha"),
+            [
+                "f16 0 none 0",
+                "bf16 0 none 0",
+                "f32 0 relu 0",
+                "f32 1 none 0",
+                "f32 0 leaky_relu 0.25",
+            ],
+        )
         for said in [
-            "2 layers (a type that convrig lacks): DOUBLE, bytes",
+            "1 layer (a type that convrig lacks): DOUBLE",
             "(an activation that convrig lacks): hard",
-            "(a fused sum): sum",
             "(3D or transposed, with sizes that do not fit): case 'up': output_shape asks for 6",
             "(more than three spatial axes): deep",
             "(a crop, or negative padding): cropped",

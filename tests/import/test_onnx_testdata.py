@@ -1,10 +1,11 @@
-"""ONNX's own tests of Conv and ConvTranspose, as an oracle for the importer and the reference.
+"""ONNX's own tests of its convolutions, as an oracle for the importer and the reference.
 
 Debian's libonnx-testdata installs them, and onnx's wheels hold them too. They are imported as one
 model, since starting Python for each would take most of the time.
 """
 
 import csv
+import json
 import re
 import sys
 import unittest
@@ -20,6 +21,42 @@ PLACES = [
     Path("/usr/share/libonnx-testdata/data"),
 ]
 DATA = next((place for place in PLACES if any(place.glob("node/test_conv*"))), None)
+INTEGER_TESTS = {
+    path.name: path
+    for pattern in ("node/test_*convinteger*", "node/test_qlinearconv*")
+    for path in (DATA.glob(pattern) if DATA else [])
+}
+
+
+def in_our_form(x, w, x_zero, w_zero, y):
+    """Weights less their zero point may need nine bits. So each input channel stands three times,
+    with a third of the weight."""
+    centred = w.astype(int) - np.reshape(w_zero, (-1, 1, 1, 1))
+    thirds = [(centred + i) // 3 for i in range(3)]
+    return {
+        "x": np.concatenate([x] * 3, axis=1),
+        "w": np.concatenate(thirds, axis=1).astype(np.int8),
+        "y": y,
+    }, {"input": int(x_zero)}
+
+
+def integer_case(folder):
+    """Its config and tensors."""
+    data = folder / "test_data_set_0"
+    paths = [*sorted(data.glob("input_*.pb")), data / "output_0.pb"]
+    *inputs, y = (numpy_helper.to_array(onnx.load_tensor(str(path))) for path in paths)
+    (node,) = onnx.load(str(folder / "model.onnx")).graph.node
+    if node.op_type == "ConvInteger":
+        x, w, x_zero, w_zero = [*inputs, 0][:4]
+        case, (tensors, zero_point) = {}, in_our_form(x, w, x_zero, w_zero, y)
+    else:
+        x, x_scale, x_zero, w, w_scale, w_zero, y_scale, y_zero = inputs
+        case, (tensors, zero_point) = {"output_dtype": "u8"}, in_our_form(x, w, x_zero, w_zero, y)
+        tensors["scale"] = np.broadcast_to(x_scale * w_scale / y_scale, len(w))
+        zero_point["output"] = int(y_zero)
+    case |= {each.name: list(each.ints) for each in node.attribute}
+    case |= {"input": tensors["x"].shape, "filter": tensors["w"].shape, "zero_point": zero_point}
+    return json.dumps({"cases": [case | {"name": folder.name, "dtype": "u8"}]}), tensors
 
 
 def stored_tensors(folder, graph):
@@ -73,7 +110,11 @@ class TestData(ImportTest):
             if graph.node[0].op_type in ("Conv", "ConvTranspose")
         }
         self.assertGreater(len(tests), 40)
-        graphs = {name: graph for name, graph in graphs.items() if len(graph.node) == 1}
+        graphs = {
+            name: graph
+            for name, graph in graphs.items()
+            if len(graph.node) == 1 and name not in INTEGER_TESTS
+        }
         config = self.convrig(0, "import", self.save(joined(graphs)), "--verbose")
         self.assertEqual(set(graphs) & set(self.errors.split()), set(graphs) - set(tests))
 
@@ -87,6 +128,17 @@ class TestData(ImportTest):
             self.write_folder(f"spoilt/{name}", own, tensors | {"y": spoilt})
         self.assertEqual(self.judged(0, "right"), dict.fromkeys(tests, "pass"))
         self.assertEqual(self.judged(1, "spoilt"), dict.fromkeys(tests, "fail"))
+
+    def test_stored_integers_are_right_and_ones_that_are_off_by_one_wrong(self):
+        self.assertGreater(len(INTEGER_TESTS), 2)
+        for name, folder in INTEGER_TESTS.items():
+            config, tensors = integer_case(folder)
+            self.write_folder(f"right/{name}", config, tensors)
+            spoilt = tensors["y"].copy()
+            spoilt.flat[-1] ^= 1
+            self.write_folder(f"spoilt/{name}", config, tensors | {"y": spoilt})
+        self.assertEqual(self.judged(0, "right"), dict.fromkeys(INTEGER_TESTS, "pass"))
+        self.assertEqual(self.judged(1, "spoilt"), dict.fromkeys(INTEGER_TESTS, "fail"))
 
     def test_a_file_as_it_is(self):
         (row,) = self.imported(DATA / "pytorch-converted/test_Conv2d_groups/model.onnx")

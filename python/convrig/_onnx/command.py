@@ -18,11 +18,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("--input-shape", action="append", default=[], metavar="[NAME=]SIZES")
+    parser.add_argument("--fuse", action="store_true")
     parser.add_argument("--out-fd", type=int, default=1)
     arguments = parser.parse_args()
     with open(arguments.out_fd, "w", encoding="utf-8", errors="replace", newline="") as out:
         try:
-            rows = find_layers(load(arguments.model), arguments.input_shape)
+            rows = find_layers(load(arguments.model), arguments.input_shape, arguments.fuse)
         except ModelError as error:
             out.write(str(error))
             return 2

@@ -15,6 +15,7 @@ from onnx import external_data_helper
 
 # Larger tensors are weights. Only smaller ones can hold sizes.
 MOST_KEPT_ELEMENTS = 64
+BYTE_TYPES = (onnx.TensorProto.INT8, onnx.TensorProto.UINT8)
 MOST_NODES = 200_000
 DEEPEST_NESTING = 64
 
@@ -63,7 +64,8 @@ def drop_weights(graph: onnx.GraphProto | onnx.FunctionProto, folder: str) -> No
         for inner in subgraphs(node):
             drop_weights(inner, folder)
     for tensor in tensors:
-        if math.prod(tensor.dims) > MOST_KEPT_ELEMENTS:
+        may_be_zero_points = len(tensor.dims) == 1 and tensor.data_type in BYTE_TYPES
+        if math.prod(tensor.dims) > MOST_KEPT_ELEMENTS and not may_be_zero_points:
             tensor.CopyFrom(
                 onnx.TensorProto(name=tensor.name, dims=tensor.dims, data_type=tensor.data_type)
             )
