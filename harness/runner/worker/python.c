@@ -74,6 +74,15 @@ static bool read_words(const named_value *table, const char *what, const char *w
     return !*words || names_parse_list(table, what, words, bits, err);
 }
 
+/* A kernel lists its types apart. They come first in the table. */
+static const named_value *takes_without_types(void)
+{
+    const named_value *row = takes_names();
+    while (row->value & ALL_DTYPES)
+        row++;
+    return row;
+}
+
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 {
     static error err;
@@ -118,7 +127,7 @@ bool python_load(server *self, int traceback, reply *answer)
     if (!name_parse(layout_names, "layout", kernel->layout, &layout, &err) ||
         !read_words(dtype_names, "dtype", kernel->dtypes, &takes, &err) ||
         !read_words(direction_names, "direction", kernel->directions, &takes, &err) ||
-        !read_words(takes_names(), "word in `takes`", kernel->takes, &takes, &err) ||
+        !read_words(takes_without_types(), "word in `takes`", kernel->takes, &takes, &err) ||
         !read_words(math_names, "math", kernel->math, &math, &err))
         return reply_fail(answer, REPLY_ERROR, "the kernel '%s': %s", kernel->name, err.message);
     backend = (convrig_backend){.abi_version = CONVRIG_ABI_VERSION,

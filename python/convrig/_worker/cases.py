@@ -22,7 +22,7 @@ def conv_for(kernel: Kernel, case: Mapping[str, Any], options: str) -> Conv:
 
 
 def check_epilogue(kernel: Kernel, conv: Conv) -> None:
-    """Few of a suite's cases have one whole fused form, so the reason says how to give it to all."""
+    """Few cases have one whole fused form, so the reason says how to give it to all."""
     has = {"bias": conv.has_bias, "scale": conv.has_scale, "residual": conv.has_residual}
     inputs = [name for name in has if name in kernel.only]
     activations = [word for word in kernel.only if word in ACTIVATIONS]
@@ -52,6 +52,8 @@ def shapes_for(kernel: Kernel, case: Mapping[str, Any]) -> list[tuple[int, ...]]
 
 def advice_on_kind(kernel: Kernel, conv: Conv) -> str:
     """For the end of an error, since `takes` is easily read as the only kind that it gets."""
+    if type(kernel) is not Kernel:  # a built-in one
+        return ""
     is_s32 = conv.output_dtype == "s32"
     lacks = {
         "3d": ("is not 3D", len(conv.stride) != 3),
