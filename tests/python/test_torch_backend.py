@@ -1,6 +1,7 @@
 """The built-in backend `torch`, with the math that it declares."""
 
 import unittest
+from pathlib import Path
 
 from kernels import CASE, PluginTest
 
@@ -16,6 +17,17 @@ cases:
   - {input: [1, 4, 5, 4], filter: [4, 3, 1, 1], dilation: [1, 3], pad: [0, 1, 2, 0],
      transposed: true, output_padding: [0, 2]}
 """
+FUSED = """
+defaults: {input: [2, 6, 5, 4], filter: [4, 3, 3, 2], groups: 2, pad: [1, 0, 0, 2], bias: true,
+           trials: few}
+cases:
+  - {dtype: f32, sweep: {activation: &all [relu6, leaky_relu, sigmoid, tanh, silu, gelu, gelu_tanh,
+                                           hardswish, mish]}}
+  - {dtype: bf16, scale: true, residual: true, sweep: {activation: *all}}
+  - {dtype: u8, activation: relu, zero_point: {input: 9},
+     sweep: {output_dtype: [s8, f32], residual: [false, true]}}
+  - {dtype: u8, output_dtype: u8, residual: true, zero_point: {input: 200, output: 31}}
+"""
 
 
 class TorchBackend(PluginTest):
@@ -23,7 +35,12 @@ class TorchBackend(PluginTest):
         (self.root / "kinds.yaml").write_text(OTHER_KINDS)
         rows = self.rows(
             *(0, "verify", "smoke", "edge", "kinds.yaml", "--filter=smoke/*", "--filter=kinds/*"),
-            *("--filter=axes/all*", "--filter=relu/*"),
+            *(
+                "--filter=axes/all*",
+                "--filter=relu/*",
+                "--exclude=smoke/fused",
+                "--exclude=smoke/int8",
+            ),
             *("--backend=torch", "--backend=torch:onednn=false"),
         )
         self.assertEqual([row["status"] for row in rows if row["suite"] == "kinds"], ["pass"] * 36)
@@ -34,6 +51,18 @@ class TorchBackend(PluginTest):
         self.assertFalse([row for row in own_code if "Mkldnn" in row["algorithm"]])
         self.assertEqual({row["math"] for row in own_code if row["dtype"] == "f32"}, {""})
         self.assertIn("narrow_sum", {row["math"] for row in own_code})
+
+    def test_epilogues_and_u8_with_and_without_vnni(self):
+        (self.root / "fused.yaml").write_text(FUSED)
+        has_vnni = "_vnni" in Path("/proc/cpuinfo").read_text()
+        for limit in ("ALL", "AVX2"):
+            rows = self.rows(0, "verify", "fused.yaml", "--backend=torch", ONEDNN_MAX_CPU_ISA=limit)
+            u8 = "pass" if has_vnni and limit == "ALL" else "unsupported"
+            self.assertEqual([row["status"] for row in rows], ["pass"] * 18 + [u8] * 5)
+            self.assertEqual(
+                ["fused" in row["algorithm"] for row in rows[:9]], [True] * 8 + [False]
+            )
+        self.assertIn("without VNNI", rows[-1]["detail"])
 
     def test_it_runs_only_when_named(self):
         self.assertNotIn("torch", self.convrig(0, "verify", "--case", CASE))

@@ -6,35 +6,33 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._conv import Conv
-from .._kernel import Kernel, Plan
+from .._kernel import ACTIVATIONS, NAMED_INPUTS, Kernel
 from .._worker.tensors import TYPE_NAMES
+from .torch_epilogue import make_steps
 
 
 class TorchBackend(Kernel):
-    """A subclass says what math a case gets."""
+    """A subclass's `plan` sets `call`, and says what math the case gets."""
 
-    def __init__(self, name: str, device: str) -> None:
+    call: Callable[..., Any]
+
+    def __init__(
+        self, name: str, device: str, dtypes: tuple[str, ...] = (), takes: tuple[str, ...] = ()
+    ) -> None:
         super().__init__(
             self.convolve,
             name,
             layout="nchw",
-            dtypes=("f32", "f16", "bf16"),
+            dtypes=("f32", "f16", "bf16", *dtypes),
             device=device,
             framework="torch",
-            takes=("bias", "groups", "relu", "3d", "transposed"),
+            takes=("bias", "groups", "3d", "transposed", *NAMED_INPUTS, *ACTIVATIONS, *takes),
             directions=("forward", "backward_data", "backward_weights"),
             math=(),
         )
 
-    def convolve(self, *arguments: Any) -> Any:
-        return self.call(*arguments[:-1])
-
-    def plan(self, conv: Conv) -> Plan:
-        self.call = make_call(conv)
-        return self.declare(conv)
-
-    def declare(self, conv: Conv) -> Plan:
-        raise NotImplementedError
+    def convolve(self, *arguments: Any, scale: Any, residual: Any) -> Any:
+        return self.call(*arguments[:-1], scale, residual)
 
 
 def check_options(conv: Conv, defaults: Mapping[str, bool]) -> dict[str, bool]:
@@ -66,21 +64,21 @@ def make_call(conv: Conv) -> Callable[..., Any]:
     even, extra, x_shape = split_padding(conv)
     crop = [-amount for amount in extra]
     pads_x, crops_y = any(extra) and not conv.transposed, any(extra) and conv.transposed
-    has_relu = conv.activation == "relu"
+    steps = make_steps(conv)
     settings = (conv.stride, even, conv.dilation, conv.transposed, conv.output_padding, conv.groups)
     gradients = torch.ops.aten.convolution_backward.default
 
-    def forward(x: Any, w: Any, bias: Any) -> Any:
-        y = torch.convolution(pad(x, extra) if pads_x else x, w, bias, *settings)
-        y = pad(y, crop) if crops_y else y
-        return y.relu_() if has_relu else y
+    def forward(x: Any, w: Any, bias: Any, scale: Any, residual: Any) -> Any:
+        x = pad(x, extra) if pads_x else x
+        y = torch.convolution(x, w, bias if scale is None else None, *settings)
+        return steps(pad(y, crop) if crops_y else y, bias, scale, residual)
 
-    def backward_data(dy: Any, w: Any) -> Any:
+    def backward_data(dy: Any, w: Any, *_: None) -> Any:
         dy, x = pad(dy, extra) if crops_y else dy, dy.new_empty(1).expand(x_shape)
         dx = gradients(dy, x, w, None, *settings, (True, False, False))[0]
         return pad(dx, crop) if pads_x else dx
 
-    def backward_weights(x: Any, dy: Any) -> Any:
+    def backward_weights(x: Any, dy: Any, *_: None) -> Any:
         x, dy = pad(x, extra) if pads_x else x, pad(dy, extra) if crops_y else dy
         w = dy.new_empty(1).expand(conv.filter_shape)
         return gradients(dy, x, w, None, *settings, (False, True, False))[1]
@@ -100,7 +98,7 @@ def chosen_algorithm(conv: Conv, device: str) -> str:
     even, _, x_shape = split_padding(conv)
     element = torch.empty((), dtype=getattr(torch, TYPE_NAMES[conv.dtype]), device=device)
     x, w = element.expand(x_shape), element.expand(conv.filter_shape)
-    bias = element.expand(conv.output_shape[1:2]) if conv.has_bias else None
+    bias = element.expand(conv.output_shape[1:2]) if conv.has_bias and not conv.has_scale else None
     settings = (conv.stride, even, conv.dilation, conv.transposed, conv.output_padding, conv.groups)
     name = str(torch._C._select_conv_backend(x, w, bias, *settings).name)
     # PyTorch has no name for that one in Python.

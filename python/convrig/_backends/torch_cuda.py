@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from convrig._backends.torch_calls import TorchBackend, check_options, chosen_algorithm
+from convrig._backends.torch_calls import TorchBackend, check_options, chosen_algorithm, make_call
+from convrig._backends.torch_epilogue import steps_round
 from convrig._conv import Conv
 from convrig._kernel import Plan
 
 
 class OnCuda(TorchBackend):
-    def declare(self, conv: Conv) -> Plan:
+    def plan(self, conv: Conv) -> Plan:
         import torch
 
         options = check_options(conv, {"tf32": True, "benchmark": False})
@@ -16,7 +17,9 @@ class OnCuda(TorchBackend):
         torch.backends.cudnn.benchmark = options["benchmark"]
         algorithm = chosen_algorithm(conv, "cuda")
         math = cuda_math(conv, algorithm, options["tf32"])
-        return Plan(math, f"{algorithm}, PyTorch {torch.__version__}")
+        late = ("late_bias",) if steps_round(conv) else ()
+        self.call = make_call(conv)
+        return Plan((*math, *late), f"{algorithm}, PyTorch {torch.__version__}")
 
 
 def cuda_math(conv: Conv, algorithm: str, allows_tf32: bool) -> tuple[str, ...]:
