@@ -94,6 +94,16 @@ class Command(ScratchTest):
             ],
         )
 
+    def test_fuse(self):
+        between = "        x = F.leaky_relu_(self.norm(x) + torch.ones(x.shape), 0.2)"
+        text = TEMPLATE.format(setup="self.norm = nn.BatchNorm2d(8)", between=between)
+        (self.root / "model.py").write_text(text)
+        command = [os.environ["CONVRIG"], "import", self.root / "model.py", "--fuse"]
+        (self.root / "model.yaml").write_bytes(subprocess.check_output(command))
+        self.convrig(0, "plan", "model.yaml", "--csv=r.csv")
+        rows = zip(*map(self.column, ("scale", "residual", "activation", "alpha")))
+        self.assertEqual([" ".join(row) for row in rows], ["1 1 leaky_relu 0.2", "0 0 none 0"])
+
     def test_a_file_that_raises(self):
         (self.root / "model").write_text("import sys\nsys.exit(77)\ndef get_inputs(): pass")
         self.assertIn("to run it, add --from kernelbench", self.convrig(2, "import", "model"))

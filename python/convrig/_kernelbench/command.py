@@ -21,7 +21,8 @@ except (ImportError, OSError):
 
 COLUMNS = [
     *("name", "input", "filter", "stride", "pads", "dilation", "groups", "transposed"),
-    *("output_padding", "bias", "dtype", "count", "left_out"),
+    *("output_padding", "bias", "dtype", "count", "left_out", "scale", "residual", "activation"),
+    *("alpha", "output_dtype", "zero_point_input", "zero_point_output"),
 ]
 
 
@@ -29,6 +30,7 @@ def row_of(case: dict[str, Any]) -> dict[str, Any]:
     """A cell cannot hold a mapping, so this writes ONNX's `pads`, which has a form for 1D."""
     row = dict(case)
     pad = row.pop("pad")
+    row |= {f"zero_point_{side}": value for side, value in row.pop("zero_point", {}).items()}
     sides = list(pad.values()) if isinstance(pad, dict) else pad
     return {**row, "pads": sides[::2] + sides[1::2]}
 
@@ -45,10 +47,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("--out-fd", type=int, default=1)
+    parser.add_argument("--fuse", action="store_true")
     arguments = parser.parse_args()
     with open(arguments.out_fd, "w", encoding="utf-8", errors="replace", newline="") as out:
         try:
-            layers = find_layers(os.path.abspath(arguments.model))
+            layers = find_layers(os.path.abspath(arguments.model), arguments.fuse)
         except BaseException as error:  # the file may call sys.exit
             out.write(str(error) if isinstance(error, NotAModel) else describe(error))
             return 2

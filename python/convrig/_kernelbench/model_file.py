@@ -46,22 +46,22 @@ def build(path: str) -> tuple[Any, Any]:
     return model, arguments_from(names, "get_inputs")
 
 
-def trace_until_it_runs(model: Any, inputs: Any, guesses: Guesses) -> Layers:
+def trace_until_it_runs(model: Any, inputs: Any, guesses: Guesses, fuse: bool) -> Layers:
     """A wrong guess may fail an assertion, so the other answer is then tried."""
     while True:
         try:
-            return trace(model, inputs)
+            return trace(model, inputs, fuse)
         except Exception:
             if not guesses.revise():
                 raise
 
 
-def find_layers(path: str) -> Layers:
+def find_layers(path: str, fuse: bool = False) -> Layers:
     os.environ["TORCHDYNAMO_DISABLE"] = "1"  # which makes torch.compile do nothing
     torch.manual_seed(0)
     guesses = Guesses()
     with on_host(), shapes_only(guesses):
-        layers = trace_until_it_runs(*build(path), guesses)
+        layers = trace_until_it_runs(*build(path), guesses, fuse)
     if guesses.before_layers:
         print(
             "convrig: later layers may depend on values that were guessed, and not computed, at "
