@@ -20,5 +20,5 @@ micromamba create --yes --quiet --no-pyc --prefix "$prefix" --override-channels 
     python=3.11 pip 'pytorch-cpu=2.13' 'torchvision=0.28=cpu*' onnx pyyaml
 # PyTorch's default ONNX exporter needs a later onnxscript than conda-forge may have.
 "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore \
-    --no-compile onnxscript==0.7.2 onnx-ir==1.2.0 triton==3.9.0 cloudpickle pandas pytest
+    --no-compile onnxscript==0.7.2 onnx-ir==1.2.0 triton==3.9.0 cloudpickle ml_dtypes pandas pytest
 echo "PyTorch is in $prefix"
