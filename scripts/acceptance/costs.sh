@@ -24,9 +24,11 @@ declare -A kernel_ms=([small]=4 [layer]=25)  # checking and tuning one kernel, w
 # What cudnn and cudnn-5d together ask of cuDNN 9.19 in each step: plans, and of those the ones that
 # compile. The test acceptance-limits counts them again.
 declare -A cudnn_plans=([cudnn_tuned]=912 [resnet50]=1741 [edge_f16]=604 [edge_timed]=30
-    [training]=32 [edge_rest]=1210 [edge_backward]=1880 [mobilenet_v2]=1619)
+    [training]=32 [edge_rest]=1210 [edge_backward]=1880 [mobilenet_v2]=1619 [edge_kinds]=685
+    [network_kinds]=499)
 declare -A cudnn_compiles=([cudnn_tuned]=6 [resnet50]=0 [edge_f16]=27 [edge_timed]=0
-    [training]=0 [edge_rest]=43 [edge_backward]=75 [mobilenet_v2]=20)
+    [training]=0 [edge_rest]=43 [edge_backward]=75 [mobilenet_v2]=20 [edge_kinds]=14
+    [network_kinds]=28)
 
 # A step's limit is this many times its count, and a hang for each backend.
 margin=2

@@ -4,7 +4,7 @@
 # The steps before resnet50 are those that can drop what would spoil it.
 first_visit=(description screen kernels cudnn_tuned resnet50 gpu_tests edge_f16 edge_timed training)
 # The sanitizer is last, because what it starts may outlive its limit and disturb a timed step.
-second_visit=(screen edge_rest mobilenet_v2 sanitizer)
+second_visit=(screen edge_kinds edge_rest mobilenet_v2 network_kinds sanitizer)
 # All but the last need a Python with PyTorch and Triton.
 third_visit=(python_edge python_layers python_zoo torch_grads edge_backward)
 all_steps=("${first_visit[@]}" "${second_visit[@]}" "${third_visit[@]}")
@@ -13,8 +13,10 @@ all_steps=("${first_visit[@]}" "${second_visit[@]}" "${third_visit[@]}")
 untuned_cudnn=(cudnn:plans=1 cudnn-5d:plans=1)
 # The generated cases would not fit in a visit.
 edge_by_hand=(edge --exclude 'cover/*' --exclude 'sequence/*' --exclude 'real/*')
+# The tensor-core backends take neither 3D nor transposed cases, so those have steps of their own.
+plain_edge=("${edge_by_hand[@]}" --exclude '3d/*' --exclude 'transposed/*')
 # --direction turns every case of a suite that way, so those made for another are left out.
-forward_edge=("${edge_by_hand[@]}" --direction forward --exclude 'backward/*')
+forward_edge=("${plain_edge[@]}" --direction forward --exclude 'backward/*')
 triton_example=(--plugin share/convrig/examples/triton_conv.py)
 backward=(--direction "backward_data,backward_weights")
 
@@ -39,7 +41,7 @@ define_step() {
         ;;
     cudnn_tuned)
         # With every plan tuned, so that the separate bias and ReLU run too.
-        cases=(smoke --case
+        cases=(smoke --exclude 3d --exclude 'transposed*' --case
             '{input: [2, 20, 9, 9], filter: [24, 20, 3, 3], bias: true, activation: relu, dtype: f16}')
         backends=(cudnn cudnn-5d)
         ;;
@@ -60,9 +62,22 @@ define_step() {
         cases=("${forward_edge[@]}" --dtype "f32,bf16")
         ;;
     edge_backward)
-        cases=("${edge_by_hand[@]}" "${backward[@]}" --dtype "f32,f16"
+        cases=("${plain_edge[@]}" "${backward[@]}" --dtype "f32,f16"
             --exclude '*bias=*' --exclude 'relu/*')
         backends=(cuda-direct "${untuned_cudnn[@]}")
+        ;;
+    edge_kinds)
+        # network_kinds has bf16.
+        cases=(edge --filter '3d/*' --filter 'transposed/*' --dtype "f32,f16")
+        backends=(cuda-direct "${untuned_cudnn[@]}")
+        ;;
+    network_kinds)
+        # The first and last of each U-Net's transposed layers, and both ends of the video network.
+        cases=(unet unet3d r3d_18 --dtype bf16 --filter 'unet/upcat_[14].*.deconv'
+            --filter unet3d/1.1.1.2.0.conv --filter unet3d/2.0.conv
+            --filter r3d_18/stem.0 --filter 'r3d_18/layer[14].0.conv*')
+        backends=(cuda-direct cudnn-5d cudnn) size=layer rounds=6
+        is_dropped cudnn || options=(--relative-to cudnn)
         ;;
     training)
         # Large enough for the GPU's reference, and for the plans that split a sum.

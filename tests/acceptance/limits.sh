@@ -27,8 +27,10 @@ for name in "${first_visit[@]}" "${second_visit[@]}"; do
     [[ ${backends[*]} == *cudnn* ]] || continue
     most=0
     [[ ${backends[*]} != *plans=1* ]] || most=1
-    recounted=$(EMU_CUDNN_NO_COMPILING=1 "$build/tests/count-plans" "$most" "${cases[0]}.yaml" \
-        "${cases[@]:1}")
+    for i in "${!cases[@]}"; do
+        [[ ! -f ${cases[i]}.yaml ]] || cases[i]+=.yaml
+    done
+    recounted=$(EMU_CUDNN_NO_COMPILING=1 "$build/tests/count-plans" "$most" "${cases[@]}")
     read -r plans compiles <<<"$recounted"
     is_near "${cudnn_plans[$name]}" "$plans" && is_near "${cudnn_compiles[$name]}" "$compiles" ||
         stale+=$'\n'"$name has $plans and $compiles"

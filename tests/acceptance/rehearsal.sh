@@ -5,7 +5,7 @@
 source "$(dirname "$0")/emulated_bundle.sh"
 here=$source_folder/tests/acceptance
 
-cp "$here"/suites/{smoke,edge,resnet50,mobilenet_v2}.yaml bundle/share/convrig/configs
+cp "$here"/suites/{smoke,edge,resnet50,mobilenet_v2,unet,unet3d,r3d_18}.yaml bundle/share/convrig/configs
 cp "$here/suites/screen.yaml" bundle/acceptance
 # The emulator's speed says nothing of a GPU's, so only the planted hang may meet a limit.
 echo "margin=100 kernel_hang_seconds=30" >>bundle/acceptance/costs.sh
@@ -90,10 +90,12 @@ a_first_visit_survives_its_faults() {
 
 a_second_visit_passes() {
     visit 0 second
-    for step in screen edge_rest mobilenet_v2 sanitizer; do
+    for step in screen edge_kinds edge_rest mobilenet_v2 network_kinds sanitizer; do
         expect_line "^$step +pass "
     done
     expect_rows mobilenet_v2 cuda-wgmma "$passes"
+    expect_rows edge_kinds cudnn-5d:plans=1 'pass( pass){3}'
+    expect_rows network_kinds cudnn 'pass( pass){2}'
     local kernel family
     while read -r kernel; do
         family=${kernel#*=}
