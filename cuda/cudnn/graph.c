@@ -23,7 +23,7 @@ static tensor_shape view_of(int64_t axes, int64_t outer, int64_t channels,
                             const int64_t stored[MAX_AXES], const int64_t shown[MAX_AXES])
 {
     tensor_shape shape = {2 + axes, {outer, channels}, {channels, 1}};
-    for (int64_t i = shape.rank - 1, axis = MAX_AXES - 1; i >= 2; i--, axis--) {
+    for (int64_t axis = MAX_AXES - 1, i = shape.rank - 1; axis >= 0 && i >= 2; axis--, i--) {
         shape.sizes[i] = shown[axis];
         shape.strides[i] = shape.strides[0];
         shape.strides[0] *= stored[axis];
