@@ -60,6 +60,18 @@ void *real_function(const char *name)
     return function;
 }
 
+/* Without a driver, cuDNN loads and unloads NVRTC for every graph, which takes far longer than the
+ * planning. A copy that stays loaded prevents that. Where none is found, planning is only slower.
+ */
+void keep_nvrtc_loaded()
+{
+    std::string name = "libnvrtc.so." + std::to_string(REAL(cudnnGetCudartVersion)() / 1000);
+    std::string library = CUDNN_LIBRARY_AT_BUILD;
+    std::string beside = library.substr(0, library.rfind('/') + 1) + name;
+    if (!dlopen(beside.c_str(), RTLD_LAZY))
+        dlopen(name.c_str(), RTLD_LAZY);
+}
+
 size_t value_bytes(cudnnBackendAttributeType_t type)
 {
     if (type == CUDNN_TYPE_BOOLEAN)
@@ -141,6 +153,7 @@ void cudnnGetLastErrorString(char *message, size_t size)
 cudnnStatus_t cudnnCreate(cudnnHandle_t *handle)
 {
     *handle = &context;
+    keep_nvrtc_loaded();
     std::ostringstream text;
     text << std::ifstream(DEVICE_DESCRIPTION).rdbuf();
     std::string json = text.str();
