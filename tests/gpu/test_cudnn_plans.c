@@ -32,10 +32,12 @@ static convrig_plan plan_for(const char *options, const convrig_problem *problem
     return plan;
 }
 
-static bool came_earlier(const case_list *cases, size_t index)
+/* Comparing every pair field by field would take longer than the planning. */
+static bool came_earlier(const case_list *cases, const uint64_t *hashes, size_t index)
 {
     for (size_t i = 0; i < index; i++)
-        if (problem_equal(&cases->items[i].problem, &cases->items[index].problem))
+        if (hashes[i] == hashes[index] &&
+            problem_equal(&cases->items[i].problem, &cases->items[index].problem))
             return true;
     return false;
 }
@@ -52,10 +54,14 @@ static void every_suite_reaches_a_plan_in_every_type_and_direction(void **state)
             assert_succeeds(err.message);
     }
     size_t planned = 0;
+    uint64_t *hashes = calloc(cases.count + 1, sizeof *hashes);
+    assert_non_null(hashes);
     for (size_t i = 0; i < cases.count; i++) {
+        hashes[i] = problem_stable_hash(0, &cases.items[i].problem);
         const convrig_problem plain = abi_problem(&cases.items[i].problem), *problem = &plain;
         /* Only engines compiled at run time widen the output: test_cudnn_compiled.c has those. */
-        if (problem->needs & (~backend->takes | CONVRIG_F32_OUTPUT) || came_earlier(&cases, i))
+        if (problem->needs & (~backend->takes | CONVRIG_F32_OUTPUT) ||
+            came_earlier(&cases, hashes, i))
             continue;
         /* To save time, the types take turns in the backward directions. */
         if (!(problem->needs & CONVRIG_FORWARD) && (i + i / 3 + i / 9) % 3)
@@ -68,6 +74,7 @@ static void every_suite_reaches_a_plan_in_every_type_and_direction(void **state)
     }
     print_message("planned %zu distinct problems of %zu cases\n", planned, cases.count);
     assert_true(planned > 0);
+    free(hashes);
     case_list_free(&cases);
 }
 
