@@ -120,7 +120,7 @@ cudaError_t cudaMalloc(void **memory, size_t bytes)
         return error;
     if (bytes == 0)
         return cudaSuccess;
-    if (bytes > total_bytes - allocated_bytes)
+    if (!emu::is_dry_run && bytes > total_bytes - allocated_bytes)
         return emu::result(cudaErrorMemoryAllocation);
     size_t page_bytes = round_up(bytes, sysconf(_SC_PAGESIZE));
     void *mapping = mmap(nullptr, page_bytes + 2 * guard_bytes, PROT_NONE,

@@ -29,7 +29,8 @@ void emu_clear_fault(void);
 /* The card to pose as: 10 * major + minor, and the most shared memory for a block. */
 void emu_set_card(int capability, int shared_bytes);
 
-/* For tests of planning alone: kernels and copies do nothing, and new memory is not filled. */
+/* For tests of planning alone: kernels and copies do nothing, and new memory is neither filled
+ * nor limited. */
 void emu_set_dry_run(bool is_dry);
 
 #pragma GCC visibility pop
