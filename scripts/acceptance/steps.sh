@@ -11,8 +11,9 @@ all_steps=("${first_visit[@]}" "${second_visit[@]}" "${third_visit[@]}")
 
 # Tuning every plan of every edge case would take most of the time.
 untuned_cudnn=(cudnn:plans=1 cudnn-5d:plans=1)
-# The generated cases would not fit in a visit.
-edge_by_hand=(edge --exclude 'cover/*' --exclude 'sequence/*' --exclude 'real/*')
+# The generated cases would not fit in a visit, and no CUDA backend takes the last three kinds.
+edge_by_hand=(edge --exclude 'cover/*' --exclude 'sequence/*' --exclude 'real/*'
+    --exclude 'epilogue/*' --exclude 'int8/*' --exclude 'fp8/*')
 # The tensor-core backends take neither 3D nor transposed cases, so those have steps of their own.
 plain_edge=("${edge_by_hand[@]}" --exclude '3d/*' --exclude 'transposed/*')
 # --direction turns every case of a suite that way, so those made for another are left out.
@@ -41,7 +42,7 @@ define_step() {
         ;;
     cudnn_tuned)
         # With every plan tuned, so that the separate bias and ReLU run too.
-        cases=(smoke --exclude 3d --exclude 'transposed*' --case
+        cases=(smoke --exclude 3d --exclude 'transposed*' --exclude fused --exclude '*8' --case
             '{input: [2, 20, 9, 9], filter: [24, 20, 3, 3], bias: true, activation: relu, dtype: f16}')
         backends=(cudnn cudnn-5d)
         ;;
@@ -86,7 +87,8 @@ define_step() {
         ;;
     python_edge)
         # Triton compiles for each type, bias, ReLU and alignment of the channels.
-        cases=("${forward_edge[@]}" --shard 0/10) options=("${triton_example[@]}")
+        cases=("${forward_edge[@]}" --dtype "f32,f16,bf16" --shard 0/10)
+        options=("${triton_example[@]}")
         backends=(triton-gemm torch-cuda)
         ;;
     python_layers)

@@ -4,6 +4,7 @@
  * where MOST-PLANS is 0 for all, and CASES are as `convrig plan` takes them. CONVRIG_CUDNN names
  * the deviceless cuDNN. */
 #include "cli/options.h"
+#include "cudnn/nhwc.h"
 #include "cudnn/plans.h"
 #include "gpu/emu/cudnn_counts.h"
 #include "model/abi.h"
@@ -42,6 +43,8 @@ int main(int argc, char **argv)
     const char *failure = cudnn_start();
     for (size_t i = 0; !failure && i < 2 * cases.count; i++) {
         convrig_problem problem = abi_problem(&cases.items[i / 2].problem);
+        if (problem.needs & ~CUDNN_BACKEND_TAKES)
+            continue;
         problem = i % 2 ? with_pad_lanes(problem) : problem;
         failure = plan(&problem, most ? (size_t)most : SIZE_MAX);
     }
