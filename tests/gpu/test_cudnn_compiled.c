@@ -24,9 +24,12 @@ static case_list load_suite(const char *name, uint64_t dtypes, int64_t batch)
                      &err))
         assert_succeeds(err.message);
     free(path);
-    /* The generated part of the edge suite would take minutes to plan. */
-    case_list_select(&cases, &(string_list){0},
-                     &(string_list){(char *[]){"cover/*", "sequence/*", "real/*"}, 3});
+    /* The generated part of the edge suite would take minutes to plan, and the backend takes
+     * none of the last three sections. */
+    case_list_select(
+        &cases, &(string_list){0},
+        &(string_list){
+            (char *[]){"cover/*", "sequence/*", "real/*", "epilogue/*", "int8/*", "fp8/*"}, 6});
     return cases;
 }
 
