@@ -68,7 +68,7 @@ class Library(PluginTest):
 
     def test_bad_arguments(self):
         self.assertRaisesRegex(
-            convrig.Error, "'sede'; did you mean 'seed'", convrig.verify, mine, "smoke", sede=1
+            convrig.Error, "'seeed'; did you mean 'seed'", convrig.verify, mine, "smoke", seeed=1
         )
         self.assertRaisesRegex(
             convrig.Error, "^unknown key 'strid'", convrig.verify, mine, {"strid": 1}
