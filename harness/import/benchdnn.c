@@ -84,7 +84,7 @@ static token next_token(batch_file *file)
 
 static bool add_batches(walk *self, const benchdnn_descriptor *descriptor, const char *label)
 {
-    int64_t done[MOST_BATCH_SIZES];
+    int64_t done[MOST_IN_A_LIST];
     for (int i = 0; i < self->options.batch_count; i++) {
         conv_problem problem = descriptor->problem;
         done[i] = problem.n = self->options.batches[i] ? self->options.batches[i] : problem.n;
@@ -94,8 +94,12 @@ static bool add_batches(walk *self, const benchdnn_descriptor *descriptor, const
         if (first == i && !problem.n)
             layers_remark(self->layers, LEFT_OUT, "an empty batch", label, descriptor->count);
         for (int j = 0; first == i && problem.n && j < self->variants.count; j++) {
-            problem_set_needs(&problem, self->variants.needs[j]);
-            if (!layers_add(self->layers, descriptor->name, problem, descriptor->count, self->err))
+            benchdnn_apply(&self->variants.items[j], &problem);
+            if (self->variants.items[j].only_2d && problem_is_3d(&problem))
+                layers_remark(self->layers, LEFT_OUT, "a post-op that convrig lacks", label,
+                              descriptor->count);
+            else if (!layers_add(self->layers, descriptor->name, problem, descriptor->count,
+                                 self->err))
                 return false;
         }
     }
@@ -133,18 +137,18 @@ static bool add_descriptor(walk *self, const char *path, const char *text)
         layers_remark(self->layers, LEFT_OUT, reason, label, descriptor.count);
         return true;
     }
-    for (int i = 0; i < self->variants.reason_count; i++)
-        layers_remark(self->layers, LEFT_OUT, self->variants.reasons[i], label, descriptor.count);
-    if (self->variants.bias_gradient)
-        layers_remark(self->layers, NOTED, "backward_weights does not compute the bias gradient of",
-                      label, descriptor.count);
+    const benchdnn_remarks *reasons = &self->variants.reasons, *notes = &self->variants.notes;
+    for (int i = 0; i < reasons->count; i++)
+        layers_remark(self->layers, LEFT_OUT, reasons->texts[i], label, descriptor.count);
+    for (int i = 0; i < notes->count; i++)
+        layers_remark(self->layers, NOTED, notes->texts[i], label, descriptor.count);
     return add_batches(self, &descriptor, label);
 }
 
 static bool read_descriptor(walk *self, const char *path, const char *text)
 {
-    if (!self->variants_known)
-        self->variants = benchdnn_multiply(&self->options);
+    if (!self->variants_known && !benchdnn_multiply(&self->options, &self->variants, self->err))
+        return false;
     self->variants_known = true;
     self->problems += (size_t)max64(self->variants.count * self->options.batch_count, 1);
     if (self->problems > CONFIG_MOST_CASES)

@@ -1,25 +1,41 @@
-/* The options of benchdnn's convolution drivers, and the problems that their lists multiply to. */
+/* The options of benchdnn's convolution drivers. */
 #include "import/benchdnn.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
 enum { LONGEST_PATTERN = 128 };
-enum { FWD = 1, FWD_BIAS = 2, BWD_DATA = 4, BWD_WEIGHTS = 8, BWD_WEIGHTS_BIAS = 16 };
-enum { OFF = 1, ON = 2, RELU = 4 };
 
-/* The types of src, wei and dst are three digits in base 4, each an index here. Digit 0 is any
- * type that convrig lacks. */
-static const uint64_t TYPES[] = {0, CONVRIG_F32, CONVRIG_F16, CONVRIG_BF16};
-enum { TYPE_TRIPLES = 4 * 4 * 4, ALL_F32 = 1 + 4 + 16 };
+static const named_value type_words[] = {{"f32", CONVRIG_F32},
+                                         {"f16", CONVRIG_F16},
+                                         {"bf16", CONVRIG_BF16},
+                                         {"s8", CONVRIG_S8},
+                                         {"u8", CONVRIG_U8},
+                                         {"s32", CONVRIG_S32},
+                                         {"f8_e4m3", CONVRIG_E4M3},
+                                         {"f8_e5m2", CONVRIG_E5M2},
+                                         {"f64", 0},
+                                         {"f4_e2m1", 0},
+                                         {"f4_e3m0", 0},
+                                         {"s16", 0},
+                                         {"s4", 0},
+                                         {"u4", 0},
+                                         {NULL, 0}};
+
+static const struct {
+    const char *name;
+    const char *(*read)(char *item, benchdnn_epilogue *into);
+} epilogue_options[EPILOGUE_LISTS] = {
+    [POST_OPS] = {"attr-post-ops", benchdnn_read_post_ops},
+    [SCALES] = {"attr-scales", benchdnn_read_scales},
+    [OUTPUT_SCALES] = {"attr-oscale", benchdnn_read_output_scale},
+    [ZERO_POINTS] = {"attr-zero-points", benchdnn_read_zero_points},
+};
 
 /* Options that make another problem, unless their value is empty or the neutral one. */
 static const struct {
     const char *name, *neutral, *reason;
 } attributes[] = {
-    {"attr-scales", "", "scales"},
-    {"attr-oscale", "none", "scales"},
-    {"attr-zero-points", "", "zero points"},
     {"attr-fpmath", "strict", "--attr-fpmath"},
     {"attr-acc-mode", "strict", "--attr-acc-mode"},
     {"strides", "::", "--strides"},
@@ -41,7 +57,7 @@ static const char OTHER_DRIVERS[] = " binary bnorm brgemm concat eltwise gnorm g
                                     " matmul pool prelu reduction reorder resampling rnn shuffle"
                                     " softmax sum zeropad ";
 
-static bool is_among(const char *words, const char *word)
+bool benchdnn_is_among(const char *words, const char *word)
 {
     return strcasestr(words, text_short(" %s ", word).text) != NULL;
 }
@@ -58,54 +74,42 @@ static bool read_direction(const char *item, uint64_t *set, error *err)
     return name_parse(words, "direction", item, set, err);
 }
 
-/* Both "bf16:bf16:f32" and the older --cfg's "bf16bf16f32" and "f32_wino". */
-static bool read_types(const char *item, uint64_t *set, error *err)
+uint64_t benchdnn_type(const char *name)
 {
-    static const char *const known[] = {"f32",     "f16",     "bf16",    "f64", "f8_e5m2",
-                                        "f8_e4m3", "f4_e2m1", "f4_e3m0", "s32", "s16",
-                                        "s8",      "u8",      "s4",      "u4"};
-    int triple = 0, count = 0;
-    for (const char *at = item; *at && *at != '_' && count <= 3; at += *at == ':', count++) {
-        size_t i = 0;
-        while (i < COUNT_OF(known) && strncasecmp(at, known[i], strlen(known[i])) != 0)
-            i++;
-        if (i == COUNT_OF(known))
+    const named_value *each = type_words;
+    while (each->name && strcasecmp(name, each->name) != 0)
+        each++;
+    return each->value;
+}
+
+/* Both "bf16:bf16:f32" and the older --cfg's "bf16bf16f32" and "f32_wino". */
+static bool read_types(const char *item, uint64_t types[3], error *err)
+{
+    uint64_t found[4] = {0};
+    int count = 0;
+    for (const char *at = item; *at && *at != '_' && count <= 3; at += *at == ':') {
+        const named_value *each = type_words;
+        while (each->name && strncasecmp(at, each->name, strlen(each->name)) != 0)
+            each++;
+        if (!each->name)
             return error_fail(err, "unknown type in '%s'", item);
-        at += strlen(known[i]);
-        triple = 4 * triple + (i < 3 ? (int)i + 1 : 0);
+        at += strlen(each->name);
+        found[count++] = each->value;
     }
-    if (count == 4 && !(triple >> 6)) /* the oldest configurations name the accumulator too */
-        triple = 0, count = 3;
+    /* The oldest configurations of integers name the accumulator too. */
+    if (count == 4 && !(found[0] & (CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16)))
+        count = 3;
     if (count != 1 && count != 3)
         return error_fail(err, "'%s' must be one type, or three as src:wei:dst", item);
-    *set = UINT64_C(1) << (count == 1 ? triple * ALL_F32 : triple);
+    for (int i = 0; i < 3; i++)
+        types[i] = found[i % count];
     return true;
 }
 
 static bool read_bias(const char *item, uint64_t *set, error *err)
 {
     *set = strcasecmp(item, "undef") == 0 ? OFF : ON;
-    return *set == OFF || read_types(item, &(uint64_t){0}, err);
-}
-
-/* ReLU's arguments are alpha, beta and a scale. */
-static bool is_relu(const char *item)
-{
-    item += strncasecmp(item, "eltwise_", 8) == 0 ? 8 : 0;
-    if (strncasecmp(item, "relu", 4) != 0)
-        return false;
-    char *rest = (char *)item + 4;
-    for (int i = 0; i < 3 && *rest == ':'; i++)
-        if (strtod(rest + 1, &rest) != (i == 2))
-            return false;
-    return *rest == '\0';
-}
-
-static bool read_post_ops(const char *item, uint64_t *set, error *err)
-{
-    (void)err;
-    *set = is_relu(item) ? RELU : ON;
-    return true;
+    return *set == OFF || read_types(item, (uint64_t[3]){0}, err);
 }
 
 /* The next item of a comma list, without the quotes that a shell would have removed. */
@@ -143,19 +147,58 @@ static bool read_batches(char *items, benchdnn_options *options, error *err)
             continue;
         if (*item && (!text_to_integer(item, &batch) || batch < 0))
             return error_fail(err, "'%s' is not a whole number from 0", item);
-        if (options->batch_count == MOST_BATCH_SIZES)
-            return error_fail(err, "more than %d sizes, which is the limit", MOST_BATCH_SIZES);
+        if (options->batch_count == MOST_IN_A_LIST)
+            return error_fail(err, "more than %d sizes, which is the limit", MOST_IN_A_LIST);
         options->batches[options->batch_count++] = batch;
     }
     return true;
 }
 
-static uint64_t read_attribute(char *items, const char *neutral)
+static bool has_room(int count, error *err)
 {
-    uint64_t set = 0;
-    for (const char *item; (item = next_item(&items));)
-        set |= !*item || strcasecmp(item, neutral) == 0 ? OFF : ON;
-    return set;
+    return count < MOST_IN_A_LIST ||
+           error_fail(err, "more than %d items, which is the limit", MOST_IN_A_LIST);
+}
+
+static bool read_type_list(char *items, benchdnn_options *options, error *err)
+{
+    options->type_count = 0;
+    for (const char *item; (item = next_item(&items));) {
+        if (!*item && (items || options->type_count))
+            continue;
+        if (!has_room(options->type_count, err) ||
+            !read_types(*item ? item : "f32", options->types[options->type_count++], err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_epilogues(char *items, int which, benchdnn_list *list, error *err)
+{
+    list->count = list->reason_count = 0;
+    for (char *item; (item = next_item(&items));) {
+        if (!has_room(list->count + list->reason_count, err))
+            return false;
+        benchdnn_epilogue epilogue = {0};
+        const char *reason = *item ? epilogue_options[which].read(item, &epilogue) : NULL;
+        if (reason)
+            list->reasons[list->reason_count++] = reason;
+        else
+            list->items[list->count++] = epilogue;
+    }
+    return true;
+}
+
+static void read_attribute(char *items, size_t which, benchdnn_options *options)
+{
+    options->attribute_reasons[which] = NULL;
+    options->never_neutral[which] = true;
+    for (const char *item; (item = next_item(&items));) {
+        if (!*item || strcasecmp(item, attributes[which].neutral) == 0)
+            options->never_neutral[which] = false;
+        else
+            options->attribute_reasons[which] = attributes[which].reason;
+    }
 }
 
 static void drop_match(benchdnn_options *options)
@@ -198,105 +241,45 @@ void benchdnn_reset(benchdnn_options *options)
     drop_match(options);
     *options = (benchdnn_options){.driver = options->driver,
                                   .directions = FWD_BIAS,
-                                  .types = UINT64_C(1) << ALL_F32,
+                                  .types = {{CONVRIG_F32, CONVRIG_F32, CONVRIG_F32}},
+                                  .type_count = 1,
                                   .biases = OFF,
-                                  .post_ops = OFF,
                                   .batch_count = 1};
-    for (size_t i = 0; i < COUNT_OF(attributes); i++)
-        options->attributes[i] = OFF;
+    for (int i = 0; i < EPILOGUE_LISTS; i++)
+        options->epilogues[i].count = 1;
 }
 
 bool benchdnn_set(benchdnn_options *options, const char *name, char *value, bool *known, error *err)
 {
     *known = true;
-    if (is_among(" dir ", name))
+    if (benchdnn_is_among(" dir ", name))
         return read_list(value, read_direction, 0, FWD_BIAS, &options->directions, err);
-    if (is_among(" dt cfg ", name))
-        return read_list(value, read_types, 0, UINT64_C(1) << ALL_F32, &options->types, err);
-    if (is_among(" bia-dt bia_dt ", name))
+    if (benchdnn_is_among(" dt cfg ", name))
+        return read_type_list(value, options, err);
+    if (benchdnn_is_among(" bia-dt bia_dt ", name))
         return read_list(value, read_bias, OFF, OFF, &options->biases, err);
-    if (is_among(" attr-post-ops ", name))
-        return read_list(value, read_post_ops, OFF, OFF, &options->post_ops, err);
-    if (is_among(" mb ", name))
+    for (int i = 0; i < EPILOGUE_LISTS; i++)
+        if (strcasecmp(name, epilogue_options[i].name) == 0)
+            return read_epilogues(value, i, &options->epilogues[i], err);
+    if (benchdnn_is_among(" mb ", name))
         return read_batches(value, options, err);
-    if (is_among(" match ", name))
+    if (benchdnn_is_among(" match ", name))
         return read_match(value, options, err);
     for (size_t i = 0; i < COUNT_OF(attributes); i++) {
         if (strcasecmp(name, attributes[i].name) == 0) {
-            options->attributes[i] = read_attribute(value, attributes[i].neutral);
+            read_attribute(value, i, options);
             return true;
         }
     }
-    if (is_among(" reset ", name))
+    if (benchdnn_is_among(" reset ", name))
         benchdnn_reset(options);
-    else if (is_among(" conv ", name))
+    else if (benchdnn_is_among(" conv ", name))
         options->driver = DRIVER_CONV;
-    else if (is_among(" deconv ", name))
+    else if (benchdnn_is_among(" deconv ", name))
         options->driver = DRIVER_DECONV;
-    else if (is_among(OTHER_DRIVERS, name))
+    else if (benchdnn_is_among(OTHER_DRIVERS, name))
         options->driver = DRIVER_OTHER;
     else
-        *known = is_among(HARMLESS, name);
+        *known = benchdnn_is_among(HARMLESS, name);
     return true;
-}
-
-static void add_reason(benchdnn_variants *variants, const char *reason)
-{
-    for (int i = 0; i < variants->reason_count; i++)
-        if (strcmp(variants->reasons[i], reason) == 0)
-            return;
-    variants->reasons[variants->reason_count++] = reason;
-}
-
-static void add_types(benchdnn_variants *variants, uint64_t set, uint64_t direction,
-                      uint64_t extras)
-{
-    for (int triple = 0; triple < TYPE_TRIPLES; triple++) {
-        if (!(set >> triple & 1))
-            continue;
-        const uint64_t types[] = {TYPES[triple / 16], TYPES[triple / 4 % 4], TYPES[triple % 4]};
-        uint64_t needs;
-        const char *reason = needs_of_types(direction, types, &needs);
-        if (reason)
-            add_reason(variants, reason);
-        else
-            variants->needs[variants->count++] = needs | extras;
-    }
-}
-
-static void add_directions(benchdnn_variants *variants, const benchdnn_options *options,
-                           uint64_t post_op)
-{
-    uint64_t directions = options->directions;
-    if (directions & FWD_BIAS || (directions & FWD && options->biases & ON))
-        add_types(variants, options->types, CONVRIG_FORWARD, post_op | CONVRIG_BIAS);
-    if (directions & FWD && options->biases & OFF)
-        add_types(variants, options->types, CONVRIG_FORWARD, post_op);
-    if (post_op && directions & ~(FWD | FWD_BIAS))
-        add_reason(variants, "post-ops on a backward direction");
-    if (!post_op && directions & BWD_DATA)
-        add_types(variants, options->types, CONVRIG_BACKWARD_DATA, 0);
-    int before = variants->count;
-    if (!post_op && directions & (BWD_WEIGHTS | BWD_WEIGHTS_BIAS))
-        add_types(variants, options->types, CONVRIG_BACKWARD_WEIGHTS, 0);
-    variants->bias_gradient |=
-        variants->count > before && (directions & BWD_WEIGHTS_BIAS || options->biases & ON);
-}
-
-benchdnn_variants benchdnn_multiply(const benchdnn_options *options)
-{
-    benchdnn_variants variants = {0};
-    bool some_plain = true;
-    for (size_t i = 0; i < COUNT_OF(attributes); i++) {
-        if (options->attributes[i] & ON)
-            add_reason(&variants, attributes[i].reason);
-        some_plain = some_plain && options->attributes[i] & OFF;
-    }
-    if (options->post_ops & ON)
-        add_reason(&variants, "post-ops other than ReLU");
-    if (some_plain && options->post_ops & OFF)
-        add_directions(&variants, options, 0);
-    if (some_plain && options->post_ops & RELU)
-        add_directions(&variants, options, CONVRIG_RELU);
-    return variants;
 }

@@ -147,9 +147,13 @@ const char *needs_of_types(uint64_t direction, const uint64_t types[3], uint64_t
     uint64_t input = types[(written + 1) % 3];
     if (!types[0] || !types[1] || !types[2])
         return REASON_OTHER_TYPE;
-    if (input != types[(written + 2) % 3] ||
-        (types[written] != input && types[written] != CONVRIG_F32))
-        return "mixed types, other than an f32 output";
-    *needs = direction | input | (types[written] != input ? CONVRIG_F32_OUTPUT : 0);
+    if ((input | types[(written + 2) % 3]) & CONVRIG_8_BIT && direction != CONVRIG_FORWARD)
+        return "an 8-bit type in a backward direction";
+    bool integers = input & (CONVRIG_S8 | CONVRIG_U8);
+    if (types[(written + 2) % 3] != (integers ? CONVRIG_S8 : input) ||
+        !(types[written] & limits_of(input).outputs))
+        return "mixed types that convrig lacks";
+    *needs = direction | input | output_bit_for(input, types[written]) |
+             (integers && types[written] != CONVRIG_S32 ? CONVRIG_SCALE : 0);
     return NULL;
 }

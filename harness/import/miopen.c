@@ -7,25 +7,40 @@
 
 static const char DRIVER[] = "MIOpenDriver";
 
-static const named_value operations[] = {
-    {"conv", CONVRIG_F32}, {"convfp16", CONVRIG_F16}, {"convbfp16", CONVRIG_BF16}, {NULL, 0}};
+static const named_value operations[] = {{"conv", CONVRIG_F32},
+                                         {"convfp16", CONVRIG_F16},
+                                         {"convbfp16", CONVRIG_BF16},
+                                         {"convint8", CONVRIG_S8},
+                                         {"convfp8", CONVRIG_E4M3},
+                                         {"convbfp8", CONVRIG_E5M2},
+                                         {NULL, 0}};
 
 static bool add_directions(const miopen_command *given, const char *place, int64_t count,
                            layer_set *layers, error *err)
 {
     conv_problem problem = given->problem;
+    /* The driver sums s8 into s32. It writes fp8 as fp8, which convrig does not. */
+    uint64_t output = given->types[2];
+    const uint64_t types[] = {given->types[0], given->types[1],
+                              output & CONVRIG_8_BIT && given->types[0] & CONVRIG_8_BIT
+                                  ? output_type_of(output)
+                                  : output};
     /* The mask's bits run in the order of our directions. */
     for (int i = 0; direction_names[i].name; i++) {
         if (given->directions && !(given->directions >> i & 1))
             continue;
         uint64_t needs = 0;
-        const char *reason = needs_of_types(direction_names[i].value, given->types, &needs);
+        const char *reason = needs_of_types(direction_names[i].value, types, &needs);
         problem_set_needs(&problem,
                           needs | (given->bias && needs & CONVRIG_FORWARD ? CONVRIG_BIAS : 0));
         if (reason)
             layers_remark(layers, LEFT_OUT, reason, place, 1);
         else if (!layers_add(layers, "", problem, count, err))
             return false;
+        else if (needs & FP8_TYPES)
+            layers_remark(layers, NOTED,
+                          "took OCP's fp8 for MIOpen's FNUZ kind, and bf16 for an fp8 output",
+                          place, 1);
     }
     return true;
 }

@@ -13,12 +13,9 @@ enum { PADS_GIVEN, PADS_SAME, PADS_VALID };
 static const named_value modes[] = {{"conv", false}, {"trans", true}, {NULL, 0}};
 static const named_value pad_modes[] = {
     {"default", PADS_GIVEN}, {"same", PADS_SAME}, {"valid", PADS_VALID}, {NULL, 0}};
-static const named_value cast_types[] = {{"fp32", CONVRIG_F32},
-                                         {"fp16", CONVRIG_F16},
-                                         {"bf16", CONVRIG_BF16},
-                                         {"fp8", 0},
-                                         {"bf8", 0},
-                                         {NULL, 0}};
+static const named_value cast_types[] = {{"fp32", CONVRIG_F32},  {"fp16", CONVRIG_F16},
+                                         {"bf16", CONVRIG_BF16}, {"fp8", CONVRIG_E4M3},
+                                         {"bf8", CONVRIG_E5M2},  {NULL, 0}};
 typedef struct {
     char letter;
     const char *name;

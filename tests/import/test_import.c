@@ -80,17 +80,17 @@ static void benchdnn_options(void **state)
          "does not compute the bias gradient of: x"},
         {"--dir=BWD_D --cfg=f32bf16bf16" LAYER,
          "dtype: bf16, output_dtype: f32, direction: backward_data}"},
-        {"--dt=bf16:bf16:f32,u8:s8:u8,bf16:f32:bf16" LAYER, "dtype: bf16, output_dtype: f32}",
+        {"--dt=bf16:bf16:f32,u4:s8:u8,bf16:f32:bf16" LAYER, "dtype: bf16, output_dtype: f32}",
          "(a type that convrig lacks", "(mixed types"},
         {"--dir=FWD_I --bia-dt=f32 --attr-post-ops=eltwise_relu" LAYER,
          "bias: true, activation: relu"},
-        {"--attr-post-ops=, \\\n  relu:0.1,\\\n # why\n sum \\\n +relu" LAYER, "1 case; 1 left out",
-         "(post-ops other than ReLU): x"},
+        {"--attr-post-ops=, \\\n  relu:0.1,\\\n # why\n sum \\\n +relu" LAYER,
+         "3 layers in 3 cases\n", "residual: true, activation: relu}"},
         {"--mb=0,8,2" LAYER, "input: [2, 1,", "input: [8, 1,", "2 layers in 2 cases"},
         {"--mb=8 --dt=s8 --attr-scales=src:common:2 --match=none --reset" LAYER, "batch: 2",
          "1 case\n"},
         {"--attr-fpmath=tf32" LAYER "--attr-fpmath= --attr-zero-points=,src:common:1" LAYER,
-         "(--attr-fpmath): x", "(zero points): x", "1 layer in 1 case"},
+         "(--attr-fpmath): x", "no s8 or u8 value of its tensor): x", "1 layer in 1 case"},
         {"--match=.*kh3[^0-9].* ic1oc1ih4kh3nkept" LAYER, "name: kept", "(filtered by --match)"},
         {"--pool" LAYER "--conv --dri=BWD_D" LAYER, "(not a convolution)",
          "unknown options: --dri"},
@@ -98,6 +98,55 @@ static void benchdnn_options(void **state)
     };
     expect_rows(0, rows, COUNT_OF(rows));
     expect_text(import(4, "--strides=1x1x1x1::" LAYER), "no convolution that convrig can express");
+}
+
+#define POST_OPS "--dir=FWD_I --attr-post-ops="
+
+static void benchdnn_epilogues(void **state)
+{
+    static row rows[] = {
+        {POST_OPS "mul:f32:per_oc+sum+add:f32+eltwise_swish:1" LAYER,
+         "scale: true, bias: true, residual: true, activation: silu,", "1 case\n"},
+        {POST_OPS "relu:-0.25,relu:-0.25:0:1,clip:0:6" LAYER, "leaky_relu, alpha: -0.25}",
+         "activation: relu6}", "2 layers in 2 cases\n"},
+        {POST_OPS "logistic,gelu_erf,hardswish:0.166667:0.5" LAYER, "sigmoid}", "gelu}",
+         "hardswish}"},
+        {POST_OPS "tanh,gelu_tanh,mish" LAYER, ": tanh}", "gelu_tanh}", "mish}"},
+        {POST_OPS ",swish,swish:2,clip:0:5,hardswish:0.2:0.5,relu:0:0:2,relu:x,mul:f32:per_tensor,"
+                  "add:f32:per_dim_01,dw:k3s1p1,relu+sum,sum+sum,sum+mul:f32,relu+relu" LAYER,
+         "(a post-op that convrig lacks): x", "in an order other than", "1 layer in 1 case;"},
+        {POST_OPS "add:f32:15" LAYER "ic1oc1id4kd1ndeep", "residual: true", "lacks): deep"},
+        {POST_OPS "sum:0.5 ic1oc1ih4kh1nscaled " POST_OPS
+                  "add:s8:per_tensor ic1oc1ih4kh1ntyped " POST_OPS "add:f32:per_tensor" LAYER,
+         "zero point: scaled, typed\n", "count: 3}"},
+        {"--dir=BWD_D,FWD_I --attr-oscale=per_oc:2.25*" LAYER, "scale: true",
+         "a backward direction): x"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+static void benchdnn_8_bit_types(void **state)
+{
+    static row rows[] = {
+        {"--dt=u8:s8:s8 --attr-scales=src:common:0.25+wei:per_oc+dst:common:2 "
+         "--attr-zero-points=src:common:3*+dst:common:-4 --attr-post-ops=tanh" LAYER,
+         "scale: true, bias: true, activation: tanh, dtype: u8, output_dtype: s8}",
+         "zero_point: {input: 3, output: -4}}", "before the post-ops: x"},
+        {"--cfg=s8s8s32,u8s8u8s32 --dir=FWD_D,BWD_D" LAYER, "1], dtype: s8}",
+         "scale: true, dtype: u8, output_dtype: u8}", "8-bit type in a backward direction): x"},
+        {"--dt=f8_e4m3:f8_e4m3:f16,f8_e5m2,f8_e4m3:f8_e5m2:f32,u8,u8:s8:bf16,s32" LAYER,
+         "dtype: e4m3, output_dtype: f16}", "(mixed types", "1 layer in 1 case"},
+        {"--dt=u8:s8:s32 --attr-scales=,wei:per_oc,src:per_oc" LAYER, "(an s32 output",
+         "neither common nor per_oc", "1 layer in 1 case"},
+        {"--dt=u8:s8:f32 "
+         "--attr-zero-points=wei:common:0,wei:common:1,src:per_dim_1,src:common:-1" LAYER,
+         "for the weights", "not one number", "1 layer in 1 case; 3 left out"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+    expect_text(expect_exit(2,
+                            "echo --attr-post-ops=$(seq -s, -f relu:.%%g 64) --attr-zero-points="
+                            "$(seq -s, -f src:common:%%g 9) ic1oc1ih1kh1 > in; convrig import in"),
+                "more than 512 combinations");
 }
 
 static void benchdnn_batch_files(void **state)
@@ -145,13 +194,18 @@ static void miopen_commands(void **state)
         {"MIOpenDriver convfp16 -F 4 --wei_cast_type fp32", "dtype: f16, output_dtype: f32"},
         {SEARCHED "conv -F 1\n" LOGGED "conv -F 1\n" LOGGED "conv -F 1 -t 1" LOGGED "conv -F 1\n",
          "count: 3}"},
+        {"MIOpenDriver convint8 -b 1", "bias: true, dtype: s8}",
+         "2 layers (an 8-bit type in a backward"},
+        {"MIOpenDriver convbfp8 -F 1\nMIOpenDriver convfp16 -F 1 -U fp8 -R fp8", "dtype: e5m2}",
+         "dtype: e4m3, output_dtype: f16}", "for an fp8 output: line 1, line 2"},
         {SEARCHED "conv -F 1", "1 layer in 1 case"},
         {"     12 MIOpenDriver conv -F 1\n12 MIOpenDriver conv -F 1", "count: 13}"},
         {"MIOpenDriver conv\nMIOpenDriver conv -q -1\nMIOpenDriver conv -m trans -Y "
          "1\nMIOpenDriver "
-         "convint8 -n 1\n"
+         "convint4 -n 1\n"
          "MIOpenDriver conv -F 1 -U fp8\nMIOpenDriver bnorm -m 1\nMIOpenDriver conv failed",
-         "negative padding): line 2", "the dilation): line 3", "convrig lacks): line 4, line 5"},
+         "negative padding): line 2", "the dilation): line 3",
+         "type that convrig lacks): line 4\n"},
         {LOGGED "conv -F 1 -t 1\n" LOGGED "conv -n 1 -c 6", "1 case; 1 left out", "the log ends"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
@@ -337,7 +391,7 @@ static void bad_input_is_named(void **state)
 
 static void verbose_names_all_that_is_left_out(void **state)
 {
-    expect_exit(0, "for i in {1..20}; do echo --dt=s8 ic1oc1ih4kh1nlayer$i; done > in");
+    expect_exit(0, "for i in {1..20}; do echo --dt=s4 ic1oc1ih4kh1nlayer$i; done > in");
     expect_text(expect_exit(4, "convrig import in"), "layer8 and 12 more, which --verbose names");
     assert_int_equal(count_text(expect_exit(4, "convrig import in --verbose"), "  layer"), 20);
 }
@@ -348,6 +402,8 @@ int main(void)
         shell_test(benchdnn_descriptors),
         shell_test(benchdnn_deconvolutions),
         shell_test(benchdnn_options),
+        shell_test(benchdnn_epilogues),
+        shell_test(benchdnn_8_bit_types),
         shell_test(benchdnn_batch_files),
         shell_test(miopen_commands),
         shell_test(miopen_commands_with_a_depth),

@@ -15,7 +15,7 @@ def counts(rows, names=SHAPE):
     """Without the bias, into which the export folds batch normalisation."""
     total = Counter()
     for row in rows:
-        total[tuple(int(row[name]) for name in names)] += int(row["count"])
+        total[tuple(row[name] for name in names)] += int(row["count"])
     return total
 
 
@@ -52,6 +52,9 @@ class Torchvision(ImportTest):
         path, sample = str(self.root / "model.onnx"), torch.zeros(1, 3, 224, 224)
         torch.onnx.export(torchvision.models.resnet50().eval(), (sample,), path)
         self.assertEqual(counts(self.imported(path)), counts(self.plan("resnet50", "--batch", 1)))
+        fused, suite = self.imported(path, "--fuse"), self.plan("resnet50_int8", "--batch", 1)
+        names = [*SHAPE, "bias", "residual", "activation"]
+        self.assertEqual(counts(fused, names), counts(suite, names))
 
     def test_a_network_that_computes_its_sizes(self):
         network, traced = torchvision.models.shufflenet_v2_x0_5(), Counter()
@@ -60,7 +63,7 @@ class Torchvision(ImportTest):
         def trace(conv, inputs):
             h, w = conv.padding
             sizes = (*inputs[0].shape, conv.out_channels, *conv.kernel_size, *conv.stride)
-            traced[(*sizes, h, h, w, w, *conv.dilation, conv.groups)] += 1
+            traced[tuple(map(str, (*sizes, h, h, w, w, *conv.dilation, conv.groups)))] += 1
 
         for module in network.modules():
             if isinstance(module, torch.nn.Conv2d):
