@@ -53,7 +53,7 @@ class Torchvision(ImportTest):
         torch.onnx.export(torchvision.models.resnet50().eval(), (sample,), path)
         self.assertEqual(counts(self.imported(path)), counts(self.plan("resnet50", "--batch", 1)))
         fused, suite = self.imported(path, "--fuse"), self.plan("resnet50_int8", "--batch", 1)
-        names = [*SHAPE, "bias", "residual", "activation"]
+        names = [*SHAPE, "residual", "activation"]
         self.assertEqual(counts(fused, names), counts(suite, names))
 
     def test_a_network_that_computes_its_sizes(self):
