@@ -2,7 +2,7 @@
 #ifndef CHECK_EPILOGUE_BOUND_H
 #define CHECK_EPILOGUE_BOUND_H
 
-#include "check/bound.h"
+#include "check/error_bound.h"
 
 /* The activation's value, and how far from it a right one may be before it is rounded. */
 typedef struct {

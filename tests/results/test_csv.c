@@ -77,7 +77,7 @@ static void a_link_is_written_through(void **state)
 {
     expect_exit(0, "echo old >real.csv; ln -s real.csv link.csv; convrig plan smoke --csv "
                    "link.csv; test -L link.csv");
-    assert_int_equal(csv_rows("real.csv"), 15);
+    assert_int_equal(csv_rows("real.csv"), 31);
 }
 
 int main(void)

@@ -61,7 +61,7 @@ static void an_exported_suite_has_them_only_on_request(void **state)
 {
 #define EXPORT "convrig export smoke --dtype f32 --no-expected "
     expect_text(expect_exit(0, EXPORT "--out old"),
-                "left out 3 cases, which --takes 3d,transposed adds");
+                "left out 4 cases, which --takes 3d,transposed,scale,residual,silu adds");
     expect_exit(0, "! ls old | grep -e 3d -e transposed");
     expect_exit(4, EXPORT "--out none --filter 3d");
     expect_exit(0, EXPORT "--out new --takes 3d && ls new/3d.* && ! ls new | grep transposed");
@@ -71,10 +71,11 @@ static void an_exported_suite_has_them_only_on_request(void **state)
 /* Else a shard of an older kernel's run could find nothing to do. */
 static void they_do_not_move_other_cases_between_shards(void **state)
 {
-    expect_exit(
-        0, "for i in 0 1 2; do convrig plan smoke --shard $i/3 --csv all.csv &&"
-           "convrig plan smoke --exclude '*3d' --exclude transposed --shard $i/3 --csv old.csv &&"
-           "grep -v -e 3d, -e ^smoke,transposed all.csv | diff - old.csv || exit 1; done");
+    expect_exit(0, "for i in 0 1 2; do convrig plan smoke --shard $i/3 --csv all.csv &&"
+                   "convrig plan smoke --exclude '*3d' --exclude transposed --exclude fused "
+                   "--exclude '*8' --shard $i/3 --csv old.csv &&"
+                   "grep -vE '^smoke,(3d|transposed|fused|int8|fp8)' all.csv | diff - old.csv || "
+                   "exit 1; done");
 }
 
 int main(void)
