@@ -20,6 +20,7 @@ find_package(Threads REQUIRED)
 convrig_add_backend(cpu-im2col im2col/backend.c im2col/gradient.c im2col/sgemm.c im2col/slide.c
                     im2col/tiling.c)
 convrig_add_isa_variants(cpu-im2col im2col/copy.c avx2)
+convrig_add_isa_variants(cpu-im2col im2col/scatter.c avx2)
 target_link_libraries(cpu-im2col PRIVATE cpu-parts PkgConfig::openblas Threads::Threads)
 # Debian keeps each OpenBLAS build in its own folder. A run path there would pin the one that was
 # linked, in place of the one that the system has chosen.

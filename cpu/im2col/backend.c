@@ -6,7 +6,8 @@
 #include "common/options.h"
 #include "im2col/sgemm.h"
 
-#include <convrig/half.h>
+#include <convrig/eight_bit.h>
+#include <convrig/epilogue.h>
 
 #include <stdlib.h>
 
@@ -25,7 +26,7 @@ static void release(convrig_plan *plan)
 {
     im2col_state *state = plan->state;
     free(state->weights);
-    free(state->bias);
+    free(state->scale);
     free(state);
 }
 
@@ -51,11 +52,20 @@ static void plan_slides(im2col_state *state, const convrig_call *call, cache_siz
         state->weights = allocate_packed((size_t)weights * sizeof(float));
     for (int64_t i = 0; i < state->pass_count; i++)
         state->thread_floats =
-            max(state->thread_floats, slide_thread_floats(&state->passes[i].cut, !state->weights));
+            max(state->thread_floats, slide_thread_floats(state, &state->passes[i].cut));
     const pass *first = &state->passes->cut.shape;
     int64_t target_lines = first->n * first->deep.target_size * convrig_blocks(first->filters) *
                            first->down.target_size * first->across.target_size;
     state->stream = target_lines * CACHE_LINE > caches.last / 2;
+}
+
+static void list_byte_values(uint64_t type, int64_t zero_point, float *values)
+{
+    uint8_t bytes[UINT8_MAX + 1] = {0};
+    for (int i = 0; type & CONVRIG_8_BIT && i <= UINT8_MAX; i++) {
+        bytes[i] = (uint8_t)i;
+        values[i] = (float)convrig_load_any(type, bytes, i) - (float)zero_point;
+    }
 }
 
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
@@ -68,15 +78,21 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
     const convrig_problem plain = plain_problem(call->problem);
     int64_t passes = pass_count(&plain);
     im2col_state *state = calloc(1, sizeof *state + (size_t)passes * sizeof(tiled_pass));
-    float *bias = calloc((size_t)(max(plain.c, plain.k) + CONVRIG_C0), sizeof(float));
-    if (!state || !bias) {
+    int64_t filters = max(plain.c, plain.k) + CONVRIG_C0;
+    float *scale = calloc((size_t)(2 * filters), sizeof(float));
+    if (!state || !scale) {
         free(state);
-        free(bias);
+        free(scale);
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
     }
     plan->state = state;
     state->plain = plain;
-    state->bias = bias;
+    state->scale = scale;
+    state->bias = scale + filters;
+    for (int64_t k = 0; k < filters; k++)
+        scale[k] = 1;
+    list_byte_values(convrig_input_type(&plain), plain.zero_point_input, state->x_values);
+    list_byte_values(convrig_weight_type(&plain), 0, state->w_values);
     state->copies = copies_for(set);
     state->pass_count = passes;
     const tiling *cut = &state->passes->cut;
@@ -118,9 +134,10 @@ const convrig_backend *convrig_backend_at(size_t index)
     static const convrig_backend backend = {
         .abi_version = CONVRIG_ABI_VERSION,
         .name = "cpu-im2col",
-        .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD |
-                 CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_BIAS | CONVRIG_RELU |
-                 CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED,
+        .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_8_BIT | CONVRIG_FORWARD |
+                 CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_EPILOGUES |
+                 CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_F16_OUTPUT | CONVRIG_8_BIT_OUTPUT |
+                 CONVRIG_ZERO_POINTS | CONVRIG_3D | CONVRIG_TRANSPOSED,
         .layout = CONVRIG_NC1HWC0,
         .memory = CONVRIG_HOST,
         .prepare = prepare,

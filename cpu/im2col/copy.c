@@ -19,7 +19,7 @@ static int64_t add_span(span *spans, int64_t count, span next, int64_t step)
     return count;
 }
 
-static int64_t locate_tap(const pass *shape, range pixels, int64_t tap, span *spans)
+static int64_t locate_tap(const pass *shape, int64_t block, range pixels, int64_t tap, span *spans)
 {
     const pass_axis *deep = &shape->deep, *down = &shape->down, *across = &shape->across;
     int64_t front = deep->origin + tap / across->taps / down->taps * deep->dilation;
@@ -28,10 +28,10 @@ static int64_t locate_tap(const pass *shape, range pixels, int64_t tap, span *sp
     int64_t q = pixels.begin % across->outputs, row = pixels.begin / across->outputs;
     int64_t p = row % down->outputs, image = row / down->outputs;
     int64_t o = image % deep->outputs, n = image / deep->outputs;
-    int64_t stride = across->stride, step = stride * CONVRIG_C0, count = 0;
+    int64_t stride = across->stride, step = stride * block, count = 0;
     int64_t first_inside = ceil_div(-left, stride),
             end_inside = ceil_div(across->inputs - left, stride);
-    int64_t image_rows = convrig_blocks(shape->channels) * down->inputs;
+    int64_t image_rows = ceil_div(shape->channels, block) * down->inputs;
     for (int64_t rest = length(pixels); rest > 0; q = 0) {
         int64_t end = min(across->outputs, q + rest), h = p * down->stride + top;
         int64_t d = o * deep->stride + front;
@@ -42,7 +42,7 @@ static int64_t locate_tap(const pass *shape, range pixels, int64_t tap, span *sp
         if (to > from) {
             int64_t pixel =
                 ((n * deep->inputs + d) * image_rows + h) * across->inputs + from * stride + left;
-            count = add_span(spans, count, (span){to - from, pixel * CONVRIG_C0}, step);
+            count = add_span(spans, count, (span){to - from, pixel * block}, step);
         }
         count = add_span(spans, count, (span){end - to, -1}, step);
         rest -= end - q;
@@ -55,12 +55,19 @@ static int64_t locate_tap(const pass *shape, range pixels, int64_t tap, span *sp
     return count;
 }
 
-/* Copies up to a block of channels, starting at `source`. A copy that starts at lane 0 moves whole
+/* Copies up to 16 channels, starting at `source`. A copy that starts at lane 0 may move whole
  * vectors even if fewer lanes are wanted. The next copy overwrites the excess. */
-SPECIALISED void gather_span(uint64_t type, const void *x, int64_t source, int64_t step,
+SPECIALISED void gather_span(uint64_t type, const patch_source *from, int64_t source, int64_t step,
                              int64_t lanes, int64_t pixels, matrix out, int64_t ahead)
 {
-    if (source % CONVRIG_C0) {
+    const void *x = from->tensor;
+    if (type & CONVRIG_8_BIT) {
+        const float *values = from->byte_values;
+        const uint8_t *bytes = (const uint8_t *)x + source;
+        for (int64_t i = 0; i < pixels; i++)
+            for (int64_t lane = 0; lane < lanes; lane++)
+                out.data[i * out.stride + lane] = values[bytes[i * step + lane]];
+    } else if (source % CONVRIG_C0) {
         for (int64_t i = 0; i < pixels; i++)
             for (int64_t lane = 0; lane < lanes; lane++)
                 out.data[i * out.stride + lane] = convrig_load(type, x, source + i * step + lane);
@@ -79,25 +86,26 @@ SPECIALISED void gather_span(uint64_t type, const void *x, int64_t source, int64
 SPECIALISED void gather_as(uint64_t type, const patch_source *from, matrix patches)
 {
     const pass *shape = from->shape;
-    int64_t plane = shape->down.inputs * shape->across.inputs * CONVRIG_C0;
-    int64_t step = shape->across.stride * CONVRIG_C0;
+    const int64_t block = block_lanes(type);
+    int64_t plane = shape->down.inputs * shape->across.inputs * block;
+    int64_t step = shape->across.stride * block;
     span spans[MAX_PIXELS];
     for (int64_t term = from->terms.begin, lanes, count = 0; term < from->terms.end;
          term += lanes) {
         int64_t in_group = term % from->channels, c = from->first_channel + in_group;
         if (term == from->terms.begin || in_group == 0)
-            count = locate_tap(shape, from->pixels, term / from->channels, spans);
+            count = locate_tap(shape, block, from->pixels, term / from->channels, spans);
         lanes = min(CONVRIG_C0 - c % CONVRIG_C0,
                     min(from->channels - in_group, from->terms.end - term));
-        int64_t channel = c / CONVRIG_C0 * plane + c % CONVRIG_C0;
+        int64_t channel = c / block * plane + c % block;
         /* Prefetch the next block of channels. It is a plane away, where the hardware prefetcher
          * would not look. */
         int64_t ahead = in_group + lanes < from->channels ? plane : 0;
         matrix out = {patches.data + (term - from->terms.begin), patches.stride};
         for (const span *each = spans; each < spans + count; each++) {
             if (each->offset >= 0)
-                gather_span(type, from->tensor, channel + each->offset, step, lanes, each->pixels,
-                            out, ahead);
+                gather_span(type, from, channel + each->offset, step, lanes, each->pixels, out,
+                            ahead);
             else
                 for (int64_t i = 0; i < each->pixels; i++)
                     memset(out.data + i * out.stride, 0, CONVRIG_C0 * sizeof(float));
@@ -108,67 +116,10 @@ SPECIALISED void gather_as(uint64_t type, const patch_source *from, matrix patch
 
 static void gather(const patch_source *from, matrix patches)
 {
-    WITH_TYPE(gather_as, from->type, from, patches);
-}
-
-/* Pixels of a tile that lie evenly apart in the target. */
-typedef struct {
-    int64_t offset, step, pixels;
-} strided_pixels;
-
-/* Writes the filters from `k` to the end of their block or of the tile, and the pad lanes after the
- * last filter. */
-SPECIALISED void scatter_piece(uint64_t type, const sum_target *to, strided_pixels along, int64_t k,
-                               int64_t lanes, matrix sums)
-{
-    const sum_target own = *to;
-    int64_t end = k + lanes == own.shape->filters ? CONVRIG_C0 - k % CONVRIG_C0 : lanes;
-    for (int64_t i = 0; i < along.pixels;
-         i++, sums.data += sums.stride, along.offset += along.step) {
-        if (end == CONVRIG_C0) {
-            for (int lane = 0; lane < CONVRIG_C0; lane += LANES) {
-                vector sum = load(sums.data + lane) + load(own.bias + k + lane);
-                sum = keep_lanes(own.relu ? rectify(sum) : sum, lanes - lane);
-                if (type == CONVRIG_F32 && own.stream)
-                    stream((float *)own.tensor + along.offset + lane, sum);
-                else
-                    store_as(type, own.tensor, along.offset + lane, sum);
-            }
-            continue;
-        }
-        for (int64_t lane = 0; lane < end; lane++) {
-            float sum = lane < lanes ? sums.data[lane] + own.bias[k + lane] : 0;
-            convrig_store(type, own.tensor, along.offset + lane, own.relu && sum < 0 ? 0 : sum);
-        }
-    }
-}
-
-static void scatter(const sum_target *to, const tile *at, matrix sums)
-{
-    const pass_axis *deep = &to->shape->deep, *down = &to->shape->down,
-                    *across = &to->shape->across;
-    int64_t plane = down->target_size * across->target_size * CONVRIG_C0;
-    int64_t pixels = down->outputs * across->outputs;
-    int64_t even = down->target_step == 1 && across->target_step == 1 ? pixels : across->outputs;
-    strided_pixels along = {.step = across->target_step * CONVRIG_C0};
-    for (int64_t pixel = at->pixels.begin; pixel < at->pixels.end; pixel += along.pixels) {
-        int64_t n = pixel / pixels / deep->outputs, o = pixel / pixels % deep->outputs;
-        int64_t image = n * deep->target_size + deep->first_target + o * deep->target_step;
-        int64_t h = down->first_target + pixel % pixels / across->outputs * down->target_step;
-        int64_t w = across->first_target + pixel % across->outputs * across->target_step;
-        int64_t first = image * convrig_blocks(to->shape->filters) * plane +
-                        (h * across->target_size + w) * CONVRIG_C0;
-        along.pixels = min(at->pixels.end - pixel, even - pixel % even);
-        for (int64_t k = at->filters.begin, lanes; k < at->filters.end; k += lanes) {
-            lanes = min(CONVRIG_C0 - k % CONVRIG_C0, at->filters.end - k);
-            along.offset = first + k / CONVRIG_C0 * plane + k % CONVRIG_C0;
-            matrix piece = {sums.data + (k - at->filters.begin), sums.stride};
-            WITH_TYPE(scatter_piece, to->type, to, along, k, lanes, piece);
-        }
-        sums.data += along.pixels * sums.stride;
-    }
-    if (to->stream)
-        stream_fence();
+    if (from->type & CONVRIG_8_BIT)
+        gather_as(CONVRIG_8_BIT, from, patches);
+    else
+        WITH_TYPE(gather_as, from->type, from, patches);
 }
 
 SPECIALISED void narrow_as(uint64_t type, void *tensor, int64_t offset, const float *values,
@@ -214,4 +165,5 @@ static void sum_over_pixels(int64_t pixels, int64_t terms, matrix patches, matri
     }
 }
 
-const tile_copies ISA_NAME(copies) = {gather, scatter, narrow, sum_over_taps, sum_over_pixels};
+const tile_copies ISA_NAME(copies) = {gather, ISA_NAME(scatter), narrow, sum_over_taps,
+                                      sum_over_pixels};

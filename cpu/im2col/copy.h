@@ -12,20 +12,24 @@ typedef struct {
     const void *tensor;
     int64_t first_channel, channels;
     range pixels, terms;
+    const float *byte_values; /* of an 8-bit type: each byte's value, less the zero point */
 } patch_source;
 
 typedef struct {
     const pass *shape;
     uint64_t type;
     void *tensor;
-    const float *bias; /* one value for each filter */
-    bool relu, stream;
+    const convrig_problem *problem;
+    const float *scale, *bias; /* one value for each filter, and a spare block */
+    const void *residual;
+    bool stream;
 } sum_target;
 
 typedef struct {
     /* Writes patches[pixel][term] as f32, and up to 15 more values after each row. */
     void (*gather)(const patch_source *from, matrix patches);
-    /* Adds the bias, activates, rounds, and writes the tile's outputs with their pad lanes. */
+    /* Applies the epilogue, rounds, and writes the tile's outputs with their pad lanes. For an s32
+     * output `sums` holds the bits of integers, which have their bias already. */
     void (*scatter)(const sum_target *to, const tile *at, matrix sums);
     /* Rounds `count` values into a tensor. */
     void (*narrow)(uint64_t type, void *tensor, int64_t offset, const float *values, int64_t count);
@@ -39,5 +43,15 @@ typedef struct {
 } tile_copies;
 
 extern const tile_copies copies_portable, copies_avx2;
+
+#ifdef ISA_NAME
+void ISA_NAME(scatter)(const sum_target *to, const tile *at, matrix sums);
+#endif
+
+/* The lanes in a block of a tensor's channels. */
+static inline int64_t block_lanes(uint64_t type)
+{
+    return type & CONVRIG_8_BIT ? 2 * CONVRIG_C0 : CONVRIG_C0;
+}
 
 #endif

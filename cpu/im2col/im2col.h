@@ -20,7 +20,8 @@ typedef struct {
     /* For each pass, one [terms][filters] matrix for each tile's filters, in the order of k. NULL
      * where that would take too much memory, and each tile packs its own. */
     float *weights;
-    float *bias;
+    float *scale, *bias; /* one allocation; ones and zeros where the problem has none */
+    float x_values[256], w_values[256]; /* of each byte, if the type has 8 bits */
     int64_t pass_count;
     tiled_pass passes[];
 } im2col_state;
@@ -32,7 +33,7 @@ typedef struct {
 
 /* Forward and backward data. */
 int64_t slide_weight_floats(const tiling *cut);
-int64_t slide_thread_floats(const tiling *cut, bool packs_weights);
+int64_t slide_thread_floats(const im2col_state *state, const tiling *cut);
 void slide_pack(const im2col_job *job);
 void slide_run(const im2col_job *job);
 

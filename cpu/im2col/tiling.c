@@ -5,6 +5,7 @@
 /* OpenBLAS's x86 kernels take the pixels twelve at a time, and are slower on a remainder. They take
  * 320 terms at a time. */
 enum { PIXEL_MULTIPLE = 12, MAX_TERMS = 320, MAX_FILTERS = 512 };
+_Static_assert(MAX_TERMS * 255 * 128 <= 1 << 24, "a step of an integer sum must be exact in f32");
 
 /* The most groups that fit one block of lanes and divide the groups evenly. */
 static int64_t groups_to_merge(const pass *shape)

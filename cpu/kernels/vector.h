@@ -153,6 +153,34 @@ SPECIALISED vector rectify(vector value)
     return (vector)((vector_mask)value & ~(value < 0));
 }
 
+SPECIALISED vector choose(vector_mask mask, vector where_set, vector elsewhere)
+{
+    return (vector)((mask & (vector_mask)where_set) | (~mask & (vector_mask)elsewhere));
+}
+
+/* In these two a NaN stays a NaN, which x86 ensures for the second operand. */
+SPECIALISED vector at_least(vector value, float limit)
+{
+#if defined(__AVX512F__)
+    return _mm512_max_ps(broadcast(&limit), value);
+#elif defined(__AVX2__)
+    return _mm256_max_ps(broadcast(&limit), value);
+#else
+    return choose(value < limit, broadcast(&limit), value);
+#endif
+}
+
+SPECIALISED vector at_most(vector value, float limit)
+{
+#if defined(__AVX512F__)
+    return _mm512_min_ps(broadcast(&limit), value);
+#elif defined(__AVX2__)
+    return _mm256_min_ps(broadcast(&limit), value);
+#else
+    return choose(value > limit, broadcast(&limit), value);
+#endif
+}
+
 /* Zeroes the lanes from `count` on. */
 SPECIALISED vector keep_lanes(vector value, int64_t count)
 {

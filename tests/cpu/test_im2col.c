@@ -15,6 +15,22 @@ static void agrees_with_the_naive_loops(void **state)
                 "unknown option 'fast'");
 }
 
+/* The first layer's sums pass 2^24, over several steps of sgemm. The last has groups that end in
+ * the middle of a block of 32. */
+static void takes_the_8_bit_types(void **state)
+{
+    expect_text(
+        expect_exit(
+            0, "convrig verify --backend cpu-im2col --threads 2 "
+               "--case '{input: [1, 2100, 2, 2], filter: [3, 2100, 1, 1], dtype: u8, bias: true}' "
+               "--case '{input: [1, 40, 3, 4], filter: [40, 1, 3, 3], groups: 40, pad: 1, "
+               "dtype: e4m3, scale: true, residual: true, activation: gelu}' "
+               "--case '{transposed: true, input: [2, 40, 2, 3, 3], filter: [40, 21, 1, 2, 3], "
+               "groups: 2, stride: 2, dtype: s8, output_dtype: u8, scale: true, bias: true, "
+               "residual: true, zero_point: {input: -7, output: 101}}'"),
+        "3 passed, 0 failed\n");
+}
+
 /* Returns the setting that loads that one of Debian's builds. Skips the test if it is missing. */
 static const char *use_build(const char *kind)
 {
@@ -110,6 +126,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         shell_test(agrees_with_the_naive_loops),
+        shell_test(takes_the_8_bit_types),
         shell_test(is_right_on_the_pthread_build),
         shell_test(is_right_on_the_openmp_build),
         shell_test(is_right_on_the_serial_build),

@@ -1,11 +1,14 @@
 /* The CPU backends on shapes that are large enough for several items, slices and panels, with every
  * instruction set and up to 64 threads. Called without the harness's many trials, to be quick. The
- * inputs are small integers, so every sum is exact. */
+ * inputs are small integers times powers of two, so every sum is exact. The 8-bit types are left to
+ * test_im2col.c. */
 #include "unit.h"
 
 #include "reference.h"
 #include "session/fuzz/generate.h"
 #include "tensor/fill.h"
+
+#include <convrig/epilogue.h>
 
 #include <dlfcn.h>
 #include <string.h>
@@ -70,7 +73,7 @@ static const char *const shapes[] = {
 typedef struct {
     conv_problem problem;
     tensor tensors[TENSOR_COUNT];
-    double *expected;
+    double *expected; /* before the activation */
 } specimen;
 
 static tensor aligned_tensor(const conv_problem *problem, tensor_id id)
@@ -78,6 +81,16 @@ static tensor aligned_tensor(const conv_problem *problem, tensor_id id)
     tensor made = tensor_describe(problem, id, CONVRIG_NC1HWC0);
     assert_int_equal(posix_memalign(&made.data, 64, tensor_bytes(&made)), 0);
     return made;
+}
+
+static void add_epilogue(const tensor *y, double *const *plain, double *sums, int64_t count)
+{
+    for (int64_t i = 0, pixels = tensor_plane_pixels(y); i < count; i++) {
+        int64_t k = i / pixels % y->dims[1];
+        sums[i] *= plain[TENSOR_SCALE] ? plain[TENSOR_SCALE][k] : 1;
+        sums[i] += plain[TENSOR_BIAS] ? plain[TENSOR_BIAS][k] : 0;
+        sums[i] += plain[TENSOR_RESIDUAL] ? plain[TENSOR_RESIDUAL][i] : 0;
+    }
 }
 
 static specimen make_specimen(const conv_problem *problem)
@@ -95,8 +108,12 @@ static specimen make_specimen(const conv_problem *problem)
     }
     box whole = tensor_whole(&made.tensors[problem_output(problem)]);
     made.expected = alloc_zeroed((size_t)box_elements(&whole), sizeof(double));
-    reference_inputs in = {plain[TENSOR_X], plain[TENSOR_W], plain[TENSOR_BIAS], plain[TENSOR_Y]};
-    assert_true(reference_fast(AS_ABI(problem), &in, made.expected, 1));
+    reference_inputs in = {plain[TENSOR_X], plain[TENSOR_W], NULL, plain[TENSOR_Y]};
+    convrig_problem sum_alone = *AS_ABI(problem);
+    sum_alone.needs &= ~CONVRIG_EPILOGUES;
+    assert_true(reference_fast(&sum_alone, &in, made.expected, 1));
+    add_epilogue(&made.tensors[problem_output(problem)], plain, made.expected,
+                 box_elements(&whole));
     for (tensor_id id = 0; id < TENSOR_COUNT; id++)
         free(plain[id]);
     return made;
@@ -109,21 +126,33 @@ static void free_specimen(specimen *self)
     free(self->expected);
 }
 
-/* Pad lanes included. A transform is not exact, but stays far closer than one product. */
+/* A transform is not exact, but stays far closer than one product. */
+static bool is_right(double got, double z, const activation *function, uint64_t type,
+                     bool transform)
+{
+    double y = activate(function, z);
+    if (!transform && function->form < MULTIPLIES)
+        return got == round_to(type, (float)y);
+    type_limits limits = limits_of(type);
+    double allowed = transform ? 0.05 : 0x1p-21 * (function->form == BOUNDED ? 1 : fabs(z));
+    return fabs(got - y) <= allowed + limits.roundoff * fabs(y) + limits.smallest;
+}
+
+/* Pad lanes included. */
 static bool output_is_right(const specimen *self, bool transform)
 {
     const tensor *out = &self->tensors[problem_output(&self->problem)];
     int64_t pixels = tensor_plane_pixels(out);
-    double roundoff = limits_of(out->type).roundoff;
+    const activation function = problem_activation(&self->problem);
     for (int64_t outer = 0; outer < out->padded[0]; outer++)
         for (int64_t channel = 0; channel < out->padded[1]; channel++) {
             bool pad = outer >= out->dims[0] || channel >= out->dims[1];
             for (int64_t i = 0; i < pixels; i++) {
                 double got =
                     convrig_load(out->type, out->data, tensor_offset(out, outer, channel, i));
-                double y = pad ? 0 : self->expected[(outer * out->dims[1] + channel) * pixels + i];
-                if (transform && !pad ? !(fabs(got - y) <= 0.05 + roundoff * fabs(y))
-                                      : got != round_to(out->type, (float)y))
+                int64_t index = (outer * out->dims[1] + channel) * pixels + i;
+                if (pad ? got != 0
+                        : !is_right(got, self->expected[index], &function, out->type, transform))
                     return false;
             }
         }
@@ -146,6 +175,8 @@ static bool check(const convrig_backend *backend, const char *options, int threa
     call.x = with->tensors[TENSOR_X].data;
     call.w = with->tensors[TENSOR_W].data;
     call.bias = with->tensors[TENSOR_BIAS].data;
+    call.scale = with->tensors[TENSOR_SCALE].data;
+    call.residual = with->tensors[TENSOR_RESIDUAL].data;
     call.y = with->tensors[TENSOR_Y].data;
     assert_int_equal(posix_memalign(&call.workspace, 64, plan.workspace_bytes + 1), 0);
     const tensor *out = &with->tensors[problem_output(problem)];
@@ -181,6 +212,19 @@ static uint64_t needs_for(size_t shape, bool narrow, uint64_t direction)
            (narrow && shape % 5 == 0 ? CONVRIG_F32_OUTPUT : 0);
 }
 
+/* Every activation by turns, and most with a scale or a residual. */
+static uint64_t fused_needs_for(size_t shape, bool narrow)
+{
+    static const uint64_t activations[] = {
+        CONVRIG_SIGMOID,   CONVRIG_RELU,      CONVRIG_RELU6, CONVRIG_LEAKY_RELU,
+        CONVRIG_TANH,      CONVRIG_SILU,      CONVRIG_GELU,  0,
+        CONVRIG_GELU_TANH, CONVRIG_HARDSWISH, CONVRIG_MISH};
+    size_t turn = 2 * shape + narrow;
+    return (needs_for(shape, narrow, CONVRIG_FORWARD) & ~CONVRIG_RELU) |
+           activations[turn % COUNT_OF(activations)] | (turn % 5 ? CONVRIG_SCALE : 0) |
+           (turn % 7 ? CONVRIG_RESIDUAL : 0);
+}
+
 static void skip_if_unavailable(const convrig_backend *backend, const char *options)
 {
     conv_problem problem = problem_from("{input: [1, 1, 3, 3], filter: [1, 1, 3, 3]}");
@@ -203,13 +247,16 @@ static void is_exact(void **state)
     const convrig_backend *backend = load(name);
     free(name);
     skip_if_unavailable(backend, options);
+    enum { DIRECTIONS = 3 };
     int taken = 0;
     for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++)
-        for (uint64_t way = CONVRIG_FORWARD; way <= CONVRIG_BACKWARD_WEIGHTS; way *= 2) {
+        for (int way = 0; way <= DIRECTIONS; way++) {
             char *yaml = alloc_format("{%s}", shapes[i / 2]);
             conv_problem problem = problem_from(yaml);
             free(yaml);
-            problem_set_needs(&problem, needs_for(i / 2, i % 2, way));
+            problem_set_needs(&problem, way < DIRECTIONS
+                                            ? needs_for(i / 2, i % 2, CONVRIG_FORWARD << way)
+                                            : fused_needs_for(i / 2, i % 2));
             if (problem_needs(&problem) & ~backend->takes)
                 continue;
             specimen made = make_specimen(&problem);
@@ -220,7 +267,7 @@ static void is_exact(void **state)
     assert_true(taken >= 8);
 
     for (int64_t i = 0; i < 100; i++) {
-        conv_problem problem = fuzz_problem(7, i, backend->takes);
+        conv_problem problem = fuzz_problem(7, i, backend->takes & ~CONVRIG_8_BIT);
         specimen made = make_specimen(&problem);
         check(backend, i % 2 ? tiny : options, 1, &made);
         free_specimen(&made);
