@@ -15,7 +15,7 @@ cuda_sources(cudnn_shared_sources cudnn descriptors.c graph.c library.c nhwc.c p
 cuda_sources(cudnn_sources cudnn backend.c)
 cuda_sources(cudnn_blocked_sources cudnn backend_blocked.c)
 cuda_sources(tensor_core_sources tensor_core depthwise.cu gemm.cu geometry.cu output_check.cu
-             planner.cu request.cu split.cu stem.cu)
+             planner.cu request.cu split.cu stem.cu zero_point.cu)
 cuda_sources(cuda_mma_sources tensor_core mma.cu)
 cuda_sources(cuda_wgmma_sources hopper pack.cu schedule.cu strip_kernels.cu tensor_map.cu
              tensor_map_kernels.cu wgmma.cu)

@@ -12,7 +12,8 @@ static inline tensor_types tensor_types_of(const convrig_problem *problem)
 {
     uint64_t in = convrig_input_type(problem), out = convrig_output_type(problem);
     tensor_types types = {problem->needs & CONVRIG_BACKWARD_DATA ? out : in,
-                          problem->needs & CONVRIG_BACKWARD_WEIGHTS ? out : in,
+                          problem->needs & CONVRIG_BACKWARD_WEIGHTS ? out
+                                                                    : convrig_weight_type(problem),
                           problem->needs & CONVRIG_FORWARD ? out : in};
     return types;
 }

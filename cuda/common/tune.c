@@ -27,6 +27,7 @@ typedef struct {
     const tune_job *job;
     tune_buffers buffers;
     convrig_call call;
+    convrig_problem checked_problem;
     stopwatch watch;
     candidate_record *records;
     size_t candidate; /* the one that is being tried */
@@ -110,6 +111,21 @@ static const char *try_candidate(tuner *self, size_t candidate, tuner_step *then
                    : NULL;
 }
 
+static const char *check_candidates(tuner *self)
+{
+    const tune_job *job = self->job;
+    const convrig_problem *whole = self->call.problem;
+    self->checked_problem = *whole;
+    self->checked_problem.needs &= ~job->check->unchecked;
+    self->call.problem = &self->checked_problem;
+    TRY(job->check->expect(&self->call, self->buffers.memory[TUNE_EXPECTED]));
+    TRY(cuda_failure(cudaDeviceSynchronize(), "computing the output to check candidates by"));
+    for (size_t i = 0; i < job->candidates; i++)
+        TRY(try_candidate(self, i, check_output));
+    self->call.problem = whole;
+    return NULL;
+}
+
 /* Returns the number of candidates if none is usable. */
 static size_t fastest_usable(const tuner *self)
 {
@@ -185,17 +201,15 @@ static const char *choose(tuner *self, tune_result *result)
     self->call.x = memory[TUNE_X];
     self->call.w = memory[TUNE_W];
     self->call.bias = memory[TUNE_BIAS];
+    self->call.scale = memory[TUNE_SCALE];
+    self->call.residual = memory[TUNE_RESIDUAL];
     self->call.y = memory[TUNE_Y];
     if (is_lone) {
         TRY(try_candidate(self, 0, NULL));
         return announce(self, result);
     }
-    if (job->check) {
-        TRY(job->check->expect(&self->call, memory[TUNE_EXPECTED]));
-        TRY(cuda_failure(cudaDeviceSynchronize(), "computing the output to check candidates by"));
-        for (size_t i = 0; i < job->candidates; i++)
-            TRY(try_candidate(self, i, check_output));
-    }
+    if (job->check)
+        TRY(check_candidates(self));
     TRY(stopwatch_open(&self->watch, self->call.stream));
     TRY(time_candidates(self));
     return announce(self, result);

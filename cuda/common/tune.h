@@ -14,6 +14,8 @@ typedef struct {
     /* Fills the call's inputs, and writes the y that they must give to `expected`. */
     const char *(*expect)(const convrig_call *call, void *expected);
     const char *(*compare)(const convrig_call *call, const void *expected, bool *equal);
+    /* Bits of `needs` that are cleared during the check, since kernels may differ in them. */
+    uint64_t unchecked;
 } tune_check;
 
 typedef struct {

@@ -20,7 +20,11 @@ static void set_sizes(size_t *bytes, const convrig_problem *problem, bool with_e
     bytes[TUNE_W] = (size_t)fractal_z_elements(&plain) * convrig_type_size(types.w);
     bytes[TUNE_Y] = (size_t)y * convrig_type_size(types.y);
     if (problem->needs & CONVRIG_BIAS)
-        bytes[TUNE_BIAS] = (size_t)bias * convrig_type_size(convrig_input_type(problem));
+        bytes[TUNE_BIAS] = (size_t)bias * convrig_type_size(convrig_bias_type(problem));
+    if (problem->needs & CONVRIG_SCALE)
+        bytes[TUNE_SCALE] = (size_t)bias * sizeof(float);
+    if (problem->needs & CONVRIG_RESIDUAL)
+        bytes[TUNE_RESIDUAL] = bytes[TUNE_Y];
     if (with_expected)
         bytes[TUNE_EXPECTED] = bytes[TUNE_Y];
 }

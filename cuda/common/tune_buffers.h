@@ -6,7 +6,16 @@
 
 #include <stdbool.h>
 
-enum { TUNE_X, TUNE_W, TUNE_BIAS, TUNE_Y, TUNE_EXPECTED, TUNE_BUFFER_COUNT };
+enum {
+    TUNE_X,
+    TUNE_W,
+    TUNE_BIAS,
+    TUNE_SCALE,
+    TUNE_RESIDUAL,
+    TUNE_Y,
+    TUNE_EXPECTED,
+    TUNE_BUFFER_COUNT
+};
 
 /* Starts zeroed. */
 typedef struct {

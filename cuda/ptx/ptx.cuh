@@ -51,6 +51,29 @@ __device__ __forceinline__ void store_16(void *to, uint4 value)
                  : "memory");
 }
 
+__device__ __forceinline__ void store_8(void *to, uint2 value)
+{
+    asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(to)),
+                 "r"(value.x), "r"(value.y)
+                 : "memory");
+}
+
+/* Within 2 ulps. Here and in `reciprocal`, a subnormal counts as zero. */
+__device__ __forceinline__ float power_of_two(float exponent)
+{
+    float power;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
+    return power;
+}
+
+/* Within 1 ulp. */
+__device__ __forceinline__ float reciprocal(float value)
+{
+    float result;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
+    return result;
+}
+
 /* Copies through L1. A source that is not `valid` is not read, and may lie outside any buffer:
  * zeros are written instead. */
 template <int Bytes>
@@ -106,6 +129,22 @@ __device__ __forceinline__ void mma(float *sums, const uint32_t (&a)[4], uint32_
         PTX_MMA("f16");
     else
         PTX_MMA("bf16");
+}
+
+#define PTX_INTEGER_MMA(type)                                                                      \
+    asm volatile("mma.sync.aligned.m16n8k32.row.col.s32." type ".s8.s32 "                          \
+                 "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                 \
+                 : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])                      \
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1))
+
+/* The same for 16x32 of T by 32x8 of s8. Each byte lies where it does above, and the sums wrap. */
+template <typename T>
+__device__ __forceinline__ void mma(int32_t *sums, const uint32_t (&a)[4], uint32_t b0, uint32_t b1)
+{
+    if constexpr (std::is_signed_v<T>)
+        PTX_INTEGER_MMA("s8");
+    else
+        PTX_INTEGER_MMA("u8");
 }
 
 } // namespace ptx

@@ -62,10 +62,11 @@ __global__ __launch_bounds__(threads, 3) void convolve_kernel(Geometry geometry,
                 sums[i][lane] += inputs[lane] * weights[lane];
         }
     }
-    EightChannels<T> channels(geometry, output, block * CONVRIG_C0 + 8 * half);
+    int64_t pixels[thread_pixels];
 #pragma unroll
     for (int i = 0; i < thread_pixels; i++)
-        channels.store(pixel_offset(geometry, first_pixel + i * pass_pixels), sums[i]);
+        pixels[i] = pixel_offset(geometry, first_pixel + i * pass_pixels);
+    store_pixels<T>(geometry, output, pixels, block * CONVRIG_C0 + 8 * half, sums);
 }
 
 size_t packed_bytes(const Geometry &geometry)
@@ -101,7 +102,7 @@ const char *run(const Geometry &geometry, const Operands &operands, void *stream
 
 std::vector<Candidate> candidates(const Geometry &geometry, const gpu_limits &, int splits)
 {
-    if (splits > 1 || !is_depthwise(geometry))
+    if (splits > 1 || geometry.is_integer || !is_depthwise(geometry))
         return {};
     return {{/* splits */ 1, packed_bytes(geometry), pack, run}};
 }

@@ -11,6 +11,8 @@ constexpr int enough_blocks = 2;
 
 auto function_of(const Geometry &geometry, const GemmKernel &kernel)
 {
+    if (geometry.is_integer)
+        return geometry.is_u8 ? kernel.for_u8 : kernel.for_s8;
     return geometry.is_bf16 ? kernel.for_bf16 : kernel.for_f16;
 }
 
@@ -42,7 +44,8 @@ const char *run(const GemmKernel &kernel, Split split, const Geometry &geometry,
 {
     GemmArguments arguments;
     arguments.x = static_cast<const uint16_t *>(operands.x);
-    arguments.w = static_cast<const uint16_t *>(operands.w);
+    arguments.w = static_cast<const uint16_t *>(operands.fractal_z);
+    arguments.zero_point_table = static_cast<const int32_t *>(operands.w);
     arguments.output = operands.output;
     arguments.column_tiles = make_column_tiles(geometry, kernel.columns);
     arguments.slices = gemm_slices(geometry);
@@ -58,8 +61,10 @@ const char *run(const GemmKernel &kernel, Split split, const Geometry &geometry,
 Candidate make_candidate(const GemmKernel &kernel, const Geometry &problem, int splits)
 {
     Split split = make_split(ceil_div(gemm_slices(problem), kernel.stage_slices), splits);
-    return {split.parts, /* packed_bytes */ 0,
-            [=](const Geometry &geometry, const void *, void *, void *) {
+    return {split.parts, problem.is_integer ? zero_point_table_bytes(problem) : 0,
+            [=](const Geometry &geometry, const void *w, void *packed, void *stream) {
+                if (geometry.is_integer)
+                    TRY(fill_zero_point_table(geometry, w, packed, stream));
                 return allow_shared_memory(function_of(geometry, kernel),
                                            kernel.stages * stage_bytes(kernel));
             },
@@ -71,12 +76,16 @@ Candidate make_candidate(const GemmKernel &kernel, const Geometry &problem, int 
 std::vector<Candidate> list_candidates(const GemmKernel &kernel, const Geometry &geometry,
                                        const gpu_limits &gpu, int asked_splits)
 {
-    if (!gemm_takes(geometry) || kernel.stages * stage_bytes(kernel) > gpu.shared_bytes)
+    /* The parts of a split are f32, which does not hold an integer sum. */
+    if (geometry.is_integer && asked_splits > 1)
+        return {};
+    if (!function_of(geometry, kernel) || !gemm_takes(geometry) ||
+        kernel.stages * stage_bytes(kernel) > gpu.shared_bytes)
         return {};
     std::vector<Candidate> candidates = {
         make_candidate(kernel, geometry, std::max(asked_splits, 1))};
     for (int splits = 2;
-         !asked_splits && splits <= max_useful_splits(geometry) &&
+         !asked_splits && !geometry.is_integer && splits <= max_useful_splits(geometry) &&
          tiles_of(geometry, kernel) * (splits / 2) < enough_blocks * gpu.multiprocessors;
          splits *= 2)
         candidates.push_back(make_candidate(kernel, geometry, splits));

@@ -3,15 +3,18 @@
 #ifndef CUDA_TENSOR_CORE_GEMM_CUH
 #define CUDA_TENSOR_CORE_GEMM_CUH
 
+#include "tensor_core/integer_output.cuh"
 #include "tensor_core/kernel.cuh"
 #include "tensor_core/slices.cuh"
 #include "tensor_core/split.cuh"
+#include "tensor_core/zero_point.cuh"
 
 #include <ptx.cuh>
 
 struct GemmArguments {
     const uint16_t *x, *w;
-    Output output; /* with split-K, f32 partial sums: one y for each blockIdx.y */
+    const int32_t *zero_point_table; /* for integers */
+    Output output;                   /* with split-K, f32 partial sums: one y for each blockIdx.y */
     ColumnTiles column_tiles;
     int slices;
     int split_slices; /* for each blockIdx.y */
@@ -26,13 +29,15 @@ struct GemmKernel {
     int stage_slices, stages;
     void (*for_f16)(Geometry, GemmArguments);
     void (*for_bf16)(Geometry, GemmArguments);
+    void (*for_s8)(Geometry, GemmArguments) = nullptr;
+    void (*for_u8)(Geometry, GemmArguments) = nullptr;
 };
 
 Kernel gemm_kernel(const GemmKernel &kernel);
 
 /* One block's tile. Shared memory is a ring of stages. A stage holds StageSlices slices, each with
  * Rows rows of x and then Columns rows of w. */
-template <int Rows, int Columns, int Threads, int StageSlices, int Stages>
+template <int Rows, int Columns, int Threads, int StageSlices, int Stages, bool OfIntegers = false>
 class GemmTile
 {
   public:
@@ -93,6 +98,17 @@ class GemmTile
                            channels.first + column, channels.end, sums);
     }
 
+    template <typename T, int Strips, int Count>
+    __device__ __forceinline__ void store(int row, int column,
+                                          const int32_t (&sums)[Strips][Count]) const
+    {
+        int lane = int(threadIdx.x % warp_lanes);
+        IntegerOutputs<Count / 16, 2 * Strips>(
+            geometry, arguments.output, first_pixel + row + lane / 4,
+            channels.first + column + 8 * (lane % 4), channels.end)
+            .store(arguments.zero_point_table + padding_words, sums);
+    }
+
   private:
     /* Two threads copy each row. */
     static constexpr int pass_rows = Threads / 2, x_passes = Rows / pass_rows;
@@ -149,15 +165,20 @@ class GemmTile
         slices_left--;
     }
 
-    /* Padding, and pixels, channels or slices past the end, are filled with zeros. */
+    /* Padding, and pixels, channels or slices past the end, are filled with zeros. In an x of
+     * integers they are filled with its zero point. */
     __device__ __forceinline__ void copy_slice(uint32_t to) const
     {
 #pragma unroll
         for (int pass = 0; pass < x_passes; pass++) {
             bool in_image = is_in_image(geometry, windows[pass].h + down, windows[pass].w + across);
+            bool is_in_x = in_image & (slices_left > 0);
+            const void *from = x[pass];
+            if (OfIntegers && !is_in_x)
+                from = arguments.zero_point_table;
             /* Through L1, since the next tap reads nearly the same pixels. */
-            ptx::copy_async<16>(to + pass * pass_rows * slice_row_bytes, x[pass],
-                                in_image & (slices_left > 0));
+            ptx::copy_async<16>(to + pass * pass_rows * slice_row_bytes, from,
+                                OfIntegers || is_in_x);
         }
         if (Columns < pass_rows && own_row() >= Columns)
             return;

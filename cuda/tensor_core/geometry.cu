@@ -21,6 +21,9 @@ const char *make_geometry(const convrig_problem &problem, Geometry &geometry)
         return "the output has 2^40 elements or more";
 
     geometry.is_bf16 = problem.needs & CONVRIG_BF16;
+    geometry.is_integer = problem.needs & (CONVRIG_S8 | CONVRIG_U8);
+    geometry.is_u8 = problem.needs & CONVRIG_U8;
+    geometry.zero_point = int(problem.zero_point_input);
     geometry.n = int(problem.n);
     geometry.c = int(problem.c);
     geometry.h = int(problem.h);
@@ -39,7 +42,7 @@ const char *make_geometry(const convrig_problem &problem, Geometry &geometry)
     geometry.pad_bottom = int(problem.pad_bottom);
     geometry.pad_left = int(problem.pad_left);
     geometry.pad_right = int(problem.pad_right);
-    geometry.x_blocks = int(convrig_blocks(problem.c));
+    geometry.x_blocks = ceil_div(geometry.c, x_lanes(geometry));
     geometry.y_blocks = int(convrig_blocks(problem.k));
     geometry.taps = make_divisor(taps);
     geometry.plane = make_divisor(problem.p * problem.q);

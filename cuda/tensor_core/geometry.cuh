@@ -34,7 +34,8 @@ inline Divisor make_divisor(int64_t value)
 }
 
 struct Geometry {
-    bool is_bf16;
+    bool is_bf16, is_integer, is_u8;
+    int zero_point; /* of x */
     int n, c, h, w, k, r, p, groups;
     Divisor s, q;
     int stride_h, stride_w, dilation_h, dilation_w, pad_top, pad_bottom, pad_left, pad_right;
@@ -46,6 +47,12 @@ struct Geometry {
 
 /* Fails if an axis is too long. */
 const char *make_geometry(const convrig_problem &problem, Geometry &geometry);
+
+/* A block of x is 32 bytes in any type, so offsets in x count 16-bit words even for integers. */
+inline int x_lanes(const Geometry &geometry)
+{
+    return geometry.is_integer ? 2 * CONVRIG_C0 : CONVRIG_C0;
+}
 
 inline bool is_depthwise(const Geometry &geometry)
 {

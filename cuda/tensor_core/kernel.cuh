@@ -11,8 +11,9 @@
 
 struct Operands {
     const void *x;
-    const void *w; /* the packed weights, for a candidate that has any */
-    Output output; /* with split-K, room for one f32 y for each part */
+    const void *w;         /* the packed weights, for a candidate that has any */
+    Output output;         /* with split-K, room for one f32 y for each part */
+    const void *fractal_z; /* the weights as they were given */
 };
 
 struct Candidate {

@@ -24,7 +24,7 @@ __global__ __launch_bounds__(Tile::threads, ResidentBlocks) void mma_kernel(Geom
     for (int step = 0; step < Tile::stages - 1; step++)
         tile.start_loading(step);
 
-    float sums[strips][WarpColumns / 2] = {};
+    std::conditional_t<std::is_integral_v<T>, int32_t, float> sums[strips][WarpColumns / 2] = {};
 #pragma unroll 1
     for (int step = 0; step < tile.steps(); step++) {
         /* After the barrier this step's stage is loaded, and the previous step's is free to
@@ -56,31 +56,41 @@ __global__ __launch_bounds__(Tile::threads, ResidentBlocks) void mma_kernel(Geom
 }
 
 template <int Rows, int Columns, int WarpRows, int WarpColumns, int StageSlices, int Stages,
-          int ResidentBlocks>
+          int ResidentBlocks, bool WithIntegers>
 Kernel instance()
 {
     constexpr int threads = Rows / WarpRows * (Columns / WarpColumns) * warp_lanes;
     using Tile = GemmTile<Rows, Columns, threads, StageSlices, Stages>;
-    return gemm_kernel({Rows, Columns, threads, StageSlices, Stages,
-                        mma_kernel<f16, Tile, WarpRows, WarpColumns, ResidentBlocks>,
-                        mma_kernel<bf16, Tile, WarpRows, WarpColumns, ResidentBlocks>});
+    GemmKernel kernel = {Rows,
+                         Columns,
+                         threads,
+                         StageSlices,
+                         Stages,
+                         mma_kernel<f16, Tile, WarpRows, WarpColumns, ResidentBlocks>,
+                         mma_kernel<bf16, Tile, WarpRows, WarpColumns, ResidentBlocks>};
+    if constexpr (WithIntegers) {
+        using IntegerTile = GemmTile<Rows, Columns, threads, StageSlices, Stages, true>;
+        kernel.for_s8 = mma_kernel<int8_t, IntegerTile, WarpRows, WarpColumns, ResidentBlocks>;
+        kernel.for_u8 = mma_kernel<uint8_t, IntegerTile, WarpRows, WarpColumns, ResidentBlocks>;
+    }
+    return gemm_kernel(kernel);
 }
 
 std::vector<Kernel> list_kernels()
 {
-    /* Tile, warp's part, slices in a stage, stages, resident blocks. */
+    /* Tile, warp's part, slices in a stage, stages, resident blocks, integers too. */
     // clang-format off
     return {
-        instance<256, 128, 64, 64, 2, 4, 1>(),
-        instance<128, 128, 64, 64, 2, 4, 2>(),
-        instance<128,  64, 64, 32, 2, 4, 3>(),
-        instance<128,  32, 32, 32, 2, 4, 4>(),
-        instance< 64,  64, 32, 32, 4, 3, 4>(),
+        instance<256, 128, 64, 64, 2, 4, 1, false>(),
+        instance<128, 128, 64, 64, 2, 4, 2, true>(),
+        instance<128,  64, 64, 32, 2, 4, 3, false>(),
+        instance<128,  32, 32, 32, 2, 4, 4, false>(),
+        instance< 64,  64, 32, 32, 4, 3, 4, true>(),
     };
     // clang-format on
 }
 
-const KernelFamily family = {"mma", list_kernels, any_capability};
+const KernelFamily family = {"mma", list_kernels, any_capability, /* takes_integers */ true};
 const convrig_backend backend = tensor_core_backend("cuda-mma", &family);
 
 } // namespace

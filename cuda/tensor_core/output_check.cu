@@ -7,7 +7,7 @@
 namespace
 {
 
-/* A tensor as [outer][block of channels][middle][row][16 lanes]. Lanes past the channels, and rows
+/* A tensor as [outer][block of channels][middle][row][lanes]. Lanes past the channels, and rows
  * past the real ones, are padding. */
 struct BlockedShape {
     int64_t outer, channels, middle, rows, real_rows;
@@ -22,43 +22,70 @@ __device__ float small_integer(uint64_t key)
     return float(bits < 2 ? bits - 2 : bits - 1);
 }
 
-template <typename T>
-__global__ void fill_kernel(BlockedShape shape, int64_t count, uint64_t seed, T *tensor)
+/* Small integers times `unit`. In u8 they are moved up by 2. */
+__global__ void fill_kernel(BlockedShape shape, int64_t count, uint64_t seed, float unit,
+                            uint64_t type, void *tensor)
 {
     for (int64_t index = first_item(); index < count; index += item_stride()) {
-        Position at = locate(index, shape.channels, 1, shape.middle, shape.rows);
+        Position at =
+            locate(index, type & CONVRIG_8_BIT, shape.channels, 1, shape.middle, shape.rows);
         bool is_real = at.channel < shape.channels && at.column < shape.real_rows;
-        tensor[index] = Element<T>::narrow(is_real ? small_integer((seed << 48) + index) : 0.0f);
+        float value =
+            unit * small_integer((seed << 48) + index) + (type == CONVRIG_U8 ? 2.0f : 0.0f);
+        store_element(type, tensor, index, is_real ? value : 0.0f);
     }
 }
 
-template <typename T>
-const char *fill(const BlockedShape &shape, uint64_t seed, void *tensor, void *stream)
+const char *fill_inputs(const convrig_call &call)
 {
-    int64_t count =
-        shape.outer * convrig_blocks(shape.channels) * shape.middle * shape.rows * CONVRIG_C0;
-    return launch(fill_kernel<T>, item_grid(count), stream, shape, count, seed,
-                  static_cast<T *>(tensor));
-}
-
-template <typename T>
-const char *expect_as(const convrig_call &call, void *expected)
-{
-    const convrig_problem &problem = *call.problem;
-    int64_t padded_filters = convrig_blocks(problem.k) * CONVRIG_C0;
-    TRY(fill<T>({problem.n, problem.c, problem.h * problem.w, 1, 1}, 1, call.x, call.stream));
-    TRY(fill<T>({1, problem.c / problem.groups, problem.r * problem.s, padded_filters, problem.k},
-                2, call.w, call.stream));
-    if (call.bias)
-        TRY(fill<T>({1, problem.k, 1, 1, 1}, 3, call.bias, call.stream));
-    return problem.needs & CONVRIG_F32_OUTPUT ? launch_direct_forward<T, float>(call, expected)
-                                              : launch_direct_forward<T, T>(call, expected);
+    const convrig_problem *problem = call.problem;
+    int64_t k = problem->k, padded_filters = convrig_blocks(k) * CONVRIG_C0;
+    const struct {
+        void *tensor;
+        uint64_t type;
+        BlockedShape shape;
+        float unit;
+    } inputs[] = {
+        {call.x,
+         convrig_input_type(problem),
+         {problem->n, problem->c, problem->h * problem->w, 1, 1},
+         1},
+        {call.w,
+         convrig_weight_type(problem),
+         {1, problem->c / problem->groups, problem->r * problem->s, padded_filters, k},
+         1},
+        {call.bias, convrig_bias_type(problem), {1, k, 1, 1, 1}, 1},
+        /* Small, so that few 8-bit outputs saturate. */
+        {call.scale, CONVRIG_F32, {1, k, 1, 1, 1}, 0.25f},
+        {call.residual,
+         convrig_output_type(problem),
+         {problem->n, k, problem->p * problem->q, 1, 1},
+         1},
+    };
+    uint64_t seed = 0;
+    for (const auto &[tensor, type, shape, unit] : inputs) {
+        int64_t count = convrig_blocked_offset((type & CONVRIG_8_BIT) != 0, shape.channels,
+                                               shape.middle * shape.rows, shape.outer, 0, 0);
+        if (tensor)
+            TRY(launch(fill_kernel, item_grid(count), call.stream, shape, count, ++seed, unit, type,
+                       tensor));
+    }
+    return nullptr;
 }
 
 const char *expect(const convrig_call *call, void *expected)
 {
-    return (call->problem->needs & CONVRIG_BF16 ? expect_as<bf16> : expect_as<f16>)(*call,
-                                                                                    expected);
+    TRY(fill_inputs(*call));
+    switch (convrig_input_type(call->problem)) {
+    case CONVRIG_S8:
+        return launch_direct_forward<int8_t>(*call, expected);
+    case CONVRIG_U8:
+        return launch_direct_forward<uint8_t>(*call, expected);
+    case CONVRIG_BF16:
+        return launch_direct_forward<bf16>(*call, expected);
+    default:
+        return launch_direct_forward<f16>(*call, expected);
+    }
 }
 
 __global__ void compare_kernel(int64_t count, const uint4 *got, const uint4 *expected, int *differs)
@@ -74,7 +101,7 @@ const char *compare_with(int *flag, const convrig_call &call, const void *expect
 {
     const convrig_problem *problem = call.problem;
     auto stream = static_cast<cudaStream_t>(call.stream);
-    int64_t count = convrig_y_offset(problem, problem->n, 0, 0, 0) *
+    int64_t count = convrig_y_offset_3d(problem, problem->n, 0, 0, 0, 0) *
                     int64_t(convrig_type_size(convrig_output_type(problem))) / sizeof(uint4);
     TRY_CUDA(cudaMemsetAsync(flag, 0, sizeof *flag, stream));
     TRY(launch(compare_kernel, item_grid(count), stream, count, static_cast<const uint4 *>(call.y),
@@ -96,4 +123,4 @@ const char *compare(const convrig_call *call, const void *expected, bool *equal)
 
 } // namespace
 
-const tune_check exact_output_check = {expect, compare};
+const tune_check exact_output_check = {expect, compare, CONVRIG_ACTIVATIONS & ~CONVRIG_RELU};

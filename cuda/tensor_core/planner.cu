@@ -53,14 +53,12 @@ const char *run_candidate(void *opaque, size_t index, const convrig_call *call)
 {
     const auto &state = *static_cast<State *>(opaque);
     const Candidate &candidate = state.candidates[index];
-    uint64_t needs = call->problem->needs;
-    Output output = {call->y, call->bias, (needs & CONVRIG_F32_OUTPUT) != 0,
-                     (needs & CONVRIG_RELU) != 0};
+    Output output = output_of(*call);
     const void *w = candidate.packed_bytes ? state.packed : call->w;
     if (candidate.splits == 1)
-        return candidate.run(state.geometry, {call->x, w, output}, call->stream);
-    Output parts = {call->workspace, /* bias */ nullptr, /* is_f32 */ true, /* relu */ false};
-    TRY(candidate.run(state.geometry, {call->x, w, parts}, call->stream));
+        return candidate.run(state.geometry, {call->x, w, output, call->w}, call->stream);
+    Output parts = {call->workspace}; /* f32, with no epilogue */
+    TRY(candidate.run(state.geometry, {call->x, w, parts, call->w}, call->stream));
     return add_splits(state.geometry, call->workspace, candidate.splits, output, call->stream);
 }
 
@@ -93,6 +91,8 @@ void describe_choice(const State &state, const KernelFamily &family, convrig_pla
 
 const char *why_no_candidate(const Geometry &geometry)
 {
+    if (geometry.is_integer && !gemm_takes(geometry))
+        return "groups of integers must have multiples of 32 channels in, and of 16 out";
     return gemm_takes(geometry) || is_depthwise(geometry)
                ? "no kernel that the options allow takes this problem on this GPU"
                : "groups must be depthwise, or have multiples of 16 channels in and out";
@@ -163,8 +163,10 @@ convrig_status run(const convrig_call *call, convrig_plan *plan)
 
 convrig_backend tensor_core_backend(const char *name, const KernelFamily *family)
 {
-    uint64_t takes = CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BIAS | CONVRIG_RELU |
+    uint64_t takes = CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_EPILOGUES |
                      CONVRIG_GROUPS | CONVRIG_F32_OUTPUT;
+    if (family->takes_integers)
+        takes |= CONVRIG_S8 | CONVRIG_U8 | CONVRIG_8_BIT_OUTPUT | CONVRIG_ZERO_POINTS;
     return {CONVRIG_ABI_VERSION, name, takes,   CONVRIG_NC1HWC0, CONVRIG_CUDA, prepare,
             pack_weights,        run,  release, family};
 }

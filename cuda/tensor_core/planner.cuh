@@ -11,6 +11,7 @@ struct KernelFamily {
     const char *instruction;
     std::vector<Kernel> (*kernels)();
     int only_capability;
+    bool takes_integers = false;
 };
 
 convrig_backend tensor_core_backend(const char *name, const KernelFamily *family);

@@ -2,7 +2,8 @@
  *
  * The sum runs over slices. A slice is one tap of one block of 16 input channels: one k16 step of a
  * tensor core, 32 contiguous bytes of each pixel, and one contiguous piece of Fractal-Z. A step is
- * the slices that one stage of shared memory holds. */
+ * the slices that one stage of shared memory holds. With integers a block has 32 channels and the
+ * step is k32, so the bytes lie the same way. */
 #ifndef CUDA_TENSOR_CORE_SLICES_CUH
 #define CUDA_TENSOR_CORE_SLICES_CUH
 
@@ -15,7 +16,7 @@ constexpr int slice_row_bytes = 32;
 /* Groups must not share a block of channels. */
 inline bool gemm_takes(const Geometry &geometry)
 {
-    return geometry.groups == 1 || (geometry.c / geometry.groups % CONVRIG_C0 == 0 &&
+    return geometry.groups == 1 || (geometry.c / geometry.groups % x_lanes(geometry) == 0 &&
                                     geometry.k / geometry.groups % CONVRIG_C0 == 0);
 }
 

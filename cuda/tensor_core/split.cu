@@ -10,23 +10,23 @@ __global__ void add_splits_kernel(Geometry geometry, const float4 *__restrict__ 
 {
     int64_t eights = y_elements(geometry) / 8;
     for (int64_t index = first_item(); index < eights; index += item_stride()) {
-        float sums[8] = {};
+        float sums[1][8] = {};
         for (int split = 0; split < splits; split++) {
 #pragma unroll
             for (int i = 0; i < 2; i++) {
                 float4 part = parts[2 * (split * eights + index) + i];
-                sums[4 * i] += part.x;
-                sums[4 * i + 1] += part.y;
-                sums[4 * i + 2] += part.z;
-                sums[4 * i + 3] += part.w;
+                sums[0][4 * i] += part.x;
+                sums[0][4 * i + 1] += part.y;
+                sums[0][4 * i + 2] += part.z;
+                sums[0][4 * i + 3] += part.w;
             }
         }
         int64_t plane = index / 2 / geometry.plane.value;
         int in_plane = int(index / 2 - plane * geometry.plane.value);
         int n = int(plane / geometry.y_blocks);
         int block = int(plane - int64_t(n) * geometry.y_blocks);
-        EightChannels<T>(geometry, output, block * CONVRIG_C0 + int(index % 2) * 8)
-            .store(pixel_offset(geometry, n, in_plane), sums);
+        const int64_t pixels[] = {pixel_offset(geometry, n, in_plane)};
+        store_pixels<T>(geometry, output, pixels, block * CONVRIG_C0 + int(index % 2) * 8, sums);
     }
 }
 

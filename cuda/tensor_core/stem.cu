@@ -9,7 +9,7 @@ namespace
 {
 
 constexpr int tile_side = 16, threads = 128, warp_rows = tile_side / (threads / warp_lanes);
-constexpr int step_taps = 4, pixel_bytes = 8, run_channels = 32;
+constexpr int step_taps = 4, pixel_bytes = 8;
 constexpr int max_patch_bytes = 48 * 1024;
 
 struct Arguments {
@@ -149,7 +149,7 @@ int64_t patch_width(const Geometry &geometry)
 
 bool takes(const Geometry &geometry)
 {
-    return geometry.groups == 1 && geometry.c <= 4 &&
+    return !geometry.is_integer && geometry.groups == 1 && geometry.c <= 4 &&
            patch_height(geometry) <= max_patch_bytes / pixel_bytes / patch_width(geometry);
 }
 

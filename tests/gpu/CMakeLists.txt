@@ -131,7 +131,7 @@ function(add_kernel_code_test source architectures)
 endfunction()
 
 if(TARGET cuda-mma)
-  add_kernel_code_test(cuda/tensor_core/mma.cu 80,90 -DWIDE_STORES=ON)
+  add_kernel_code_test(cuda/tensor_core/mma.cu 80,90 -DWIDE_STORES=ON -DINTEGERS=ON)
   add_kernel_code_test(cuda/hopper/wgmma.cu 90a -DWIDE_STORES=ON)
   add_kernel_code_test(cuda/tensor_core/split.cu 80,90 -DWIDE_STORES=ON)
   add_kernel_code_test(cuda/hopper/strip_kernels.cu 90a -DWIDE_STORES=ON)

@@ -2,6 +2,7 @@
 #
 # Fails if a kernel spills or uses local memory, if ptxas has to serialise wgmma or to add a wait or
 # a fence for it, or, with WIDE_STORES, if a kernel stores fewer than 16 bytes at a time.
+# With -DINTEGERS=ON too, it may store eight 8-bit outputs.
 cmake_minimum_required(VERSION 3.22)
 
 string(REPLACE "," ";" architectures ${ARCHITECTURES})
@@ -30,6 +31,9 @@ foreach(architecture ${architectures})
   file(READ ${SCRATCH}/${stem}.ptx ptx)
   string(REGEX MATCHALL "st\\.global[.a-z0-9]*" stores "${ptx}")
   list(FILTER stores EXCLUDE REGEX "\\.v4\\.[bfu]32")
+  if(INTEGERS)
+    list(REMOVE_ITEM stores st.global.v2.b32)
+  endif()
   if(WIDE_STORES AND stores)
     list(GET stores 0 store)
     message(SEND_ERROR "narrow store on sm_${architecture}: ${store}")

@@ -22,7 +22,9 @@ add_emulated_harness_test(smoke-mma cuda-mma verify smoke --dtype f16)
 add_emulated_harness_test(smoke-wgmma cuda-wgmma verify smoke --dtype bf16)
 
 # The generated cases would take hours here, so each kernel gets a different part of them.
-set(by_hand edge --exclude cover/* --exclude sequence/* --exclude real/*)
+# The sections of epilogues and 8-bit types have tests of their own, below.
+set(by_hand edge --exclude cover/* --exclude sequence/* --exclude real/* --exclude epilogue/*
+    --exclude int8/* --exclude fp8/*)
 # The harness's many calls on the limit cases are slow here, so not every test has them.
 set(quick_edge ${by_hand} --exclude limit/*)
 # Types and shapes are apart in cuda-direct, and the fuzzer and test_direct.c cross them.
@@ -41,11 +43,18 @@ function(add_kernel_tests backend)
     set(name ${backend}-${kernel})
     set(named cuda-${backend}:kernel=${kernel},split=1)
     if(kernel STREQUAL depthwise) # ResNet-50 has no such layer
-      add_emulated_harness_test(edge-${name} ${named} verify ${by_hand})
+      add_emulated_harness_test(edge-${name} ${named} verify ${by_hand} --dtype f16,bf16)
       add_emulated_harness_test(edge-cover-${name} ${named} verify edge --filter cover/depthwise*
-                                --shard 0/10)
+                                --dtype f16,bf16 --shard 0/10)
       continue()
     endif()
+    # The kernels share their epilogue, so each gets one fused case, wider than its tile.
+    set(taps 1)
+    if(kernel MATCHES ^halo)
+      set(taps 2)
+    endif()
+    set(fused --case "{name: fused, input: [2, 3, 5, 8], filter: [261, 3, 1, ${taps}], \
+scale: true, bias: true, residual: true, activation: silu}")
     # On the largest cases, only a backend's first kernel gets every trial.
     list(FIND ARGN ${kernel} part)
     set(trials --trials few)
@@ -59,9 +68,10 @@ function(add_kernel_tests backend)
         set(too_slow --exclude limit/n)
       endif()
       add_emulated_harness_test(edge-${name} ${named} verify ${by_hand} --dtype ${edge_type}
-                                ${too_slow})
+                                ${fused} ${too_slow})
     else()
-      add_emulated_harness_test(edge-${name} ${named} verify ${quick_edge} --dtype ${edge_type})
+      add_emulated_harness_test(edge-${name} ${named} verify ${quick_edge} --dtype ${edge_type}
+                                ${fused})
       add_emulated_harness_test(edge-limits-${name} ${named} verify edge --filter limit/*
                                 --dtype ${edge_type} ${trials})
       set_property(TEST emu-edge-limits-${name} APPEND PROPERTY ENVIRONMENT EMU_MULTIPROCESSORS=4)
@@ -76,6 +86,25 @@ function(add_kernel_tests backend)
 endfunction()
 add_kernel_tests(mma ${mma_kernels} stem depthwise)
 add_kernel_tests(wgmma ${wgmma_kernels})
+
+add_emulated_harness_test(fused-direct cuda-direct verify edge --filter epilogue/* --filter int8/*
+                          --filter fp8/* --trials few)
+# Only an f32 output shows the error of an activation itself.
+add_emulated_harness_test(fused-mma cuda-mma:kernel=64x64,split=1 verify edge --filter epilogue/*
+                          --dtype f16 --set "output_dtype: f32")
+add_emulated_harness_test(fused-split cuda-mma:kernel=128x32,split=2 verify edge --filter epilogue/*
+                          --dtype bf16 --trials few)
+add_emulated_harness_test(fused-depthwise cuda-mma verify edge --filter epilogue/depthwise*)
+add_emulated_harness_test(integers-mma cuda-mma:kernel=64x64 verify edge --filter int8/* --trials few)
+# Several tiles each way, and groups that end half way through a block of 32 outputs.
+add_emulated_harness_test(integers-wide cuda-mma:kernel=128x128 verify --dtype s8,u8 --trials few
+  --case "{input: [2, 70, 9, 8], filter: [133, 70, 3, 2], pad: 1, bias: true}"
+  --case "{input: [2, 96, 4, 5], filter: [144, 32, 2, 2], pad: 1, groups: 3, residual: true, \
+activation: hardswish, output_dtype: u8, zero_point: {input: 9, output: 100}}")
+# The tuner fails if its check finds every kernel wrong.
+add_emulated_harness_test(fused-tuned cuda-mma verify --dtype bf16,u8 --trials few
+  --case "{input: [1, 3, 4, 4], filter: [5, 3, 2, 2], scale: true, bias: true, residual: true, \
+activation: gelu, output_dtype: f32}")
 
 add_emulated_harness_test(fuzz-direct cuda-direct fuzz --cases 60)
 add_emulated_harness_test(fuzz-mma cuda-mma:kernel=128x32,split=3 fuzz --cases 60)

@@ -22,6 +22,7 @@ Place place_in(int rows, int thread, int element)
 }
 
 using Mma = MMA_Traits<SM80_16x8x16_F32F16F16F32_TN>;
+using IntegerMma = MMA_Traits<SM80_16x8x32_S32U8S8S32_TN>;
 using K = std::integral_constant<GMMA::Major, GMMA::Major::K>;
 
 auto operand_layout()
@@ -63,6 +64,21 @@ Place cute_says::mma_b(int lane, int element)
 Place cute_says::mma_sum(int lane, int element)
 {
     return place_in<Mma::CLayout>(16, lane, element);
+}
+
+Place cute_says::integer_mma_a(int lane, int element)
+{
+    return place_in<IntegerMma::ALayout>(16, lane, element);
+}
+
+Place cute_says::integer_mma_b(int lane, int element)
+{
+    return place_in<IntegerMma::BLayout>(8, lane, element);
+}
+
+Place cute_says::integer_mma_sum(int lane, int element)
+{
+    return place_in<IntegerMma::CLayout>(16, lane, element);
 }
 
 Place cute_says::wgmma_a(int thread, int element)

@@ -18,6 +18,9 @@ struct Place {
 Place mma_a(int lane, int element);
 Place mma_b(int lane, int element);
 Place mma_sum(int lane, int element);
+Place integer_mma_a(int lane, int element);
+Place integer_mma_b(int lane, int element);
+Place integer_mma_sum(int lane, int element);
 Place wgmma_a(int thread, int element);
 Place wgmma_sum(int columns, int thread, int element);
 

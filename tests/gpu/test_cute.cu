@@ -109,6 +109,39 @@ void mma_has_cutes_fragments(void **)
             assert_true(sums[lane][i] == product_at(a, b, cute_says::mma_sum(lane, i)));
 }
 
+template <typename T>
+void integer_mma_has_cutes_fragments(void **)
+{
+    T a[16][2 * depth];
+    int8_t b[8][2 * depth];
+    for (int i = 0; i < 16 * 2 * depth; i++) {
+        a[i % 16][i / 16] = T(random_in(0, 255));
+        b[i % 8][i / 16] = int8_t(random_in(-128, 127));
+    }
+    int32_t sums[warp_lanes][4] = {};
+    run_block(warp_lanes, [&](int lane) {
+        uint32_t own_a[4] = {}, own_b[2] = {};
+        for (int i = 0; i < 16; i++) {
+            Place place = cute_says::integer_mma_a(lane, i);
+            own_a[i / 4] |= uint32_t(uint8_t(a[place.row][place.column])) << 8 * (i % 4);
+        }
+        for (int i = 0; i < 8; i++) {
+            Place place = cute_says::integer_mma_b(lane, i);
+            own_b[i / 4] |= uint32_t(uint8_t(b[place.row][place.column])) << 8 * (i % 4);
+        }
+        ptx::mma<T>(sums[lane], own_a, own_b[0], own_b[1]);
+    });
+    for (int lane = 0; lane < warp_lanes; lane++) {
+        for (int i = 0; i < 4; i++) {
+            Place place = cute_says::integer_mma_sum(lane, i);
+            int32_t expected = 0;
+            for (int k = 0; k < 2 * depth; k++)
+                expected += a[place.row][k] * b[place.column][k];
+            assert_int_equal(sums[lane][i], expected);
+        }
+    }
+}
+
 Words counting(int count)
 {
     Words words;
@@ -276,6 +309,8 @@ int main(int argc, char **argv)
     open_device(argv[1]);
     const CMUnitTest tests[] = {
         cmocka_unit_test(mma_has_cutes_fragments),
+        cmocka_unit_test(integer_mma_has_cutes_fragments<int8_t>),
+        cmocka_unit_test(integer_mma_has_cutes_fragments<uint8_t>),
         cmocka_unit_test(ldmatrix_has_cutes_fragments),
         cmocka_unit_test(wgmma_has_cutes_fragments_and_operands),
         cmocka_unit_test(the_kernels_have_cutes_swizzle_and_descriptor),

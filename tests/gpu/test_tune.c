@@ -59,7 +59,7 @@ static tune_result result;
 
 static const char *tune_on(const convrig_problem *problem, specimen *specimens, size_t count)
 {
-    static const tune_check check = {expect, compare};
+    static const tune_check check = {.expect = expect, .compare = compare};
     convrig_call call = {.problem = problem, .stream = device_info.stream};
     tune_job job = {count, specimens, name_of, workspace_bytes, NULL, run, &check};
     const char *failure = tune(&job, &call, &result);

@@ -15,6 +15,7 @@ using emu::lanes;
 struct {
     uint32_t a[emu::most_threads][4], b[emu::most_threads][2];
     float *sums[emu::most_threads];
+    int32_t *integer_sums[emu::most_threads];
     uint32_t *matrices[emu::most_threads];
     uint32_t row_addresses[emu::most_threads];
 } given;
@@ -59,6 +60,39 @@ EMU_VECTORISED void execute_mma(bool is_bf16, int warp)
             b[lane / 4 * 8 + lane % 4 + 4 * i] = given.b[warp * lanes + lane][i];
     }
     emu::add_product(is_bf16, a, b, 8, &given.sums[warp * lanes]);
+}
+
+/* A register holds four neighbours along k, from 2 * t or from 16 further on. */
+EMU_VECTORISED void execute_integer_mma(bool a_is_signed, int warp)
+{
+    int16_t a[16][32], b[8][32];
+    for (int lane = 0; lane < lanes; lane++) {
+        int thread = warp * lanes + lane, g = lane / 4, k = 4 * (lane % 4);
+        for (int i = 0; i < 16; i++) {
+            auto byte = uint8_t(given.a[thread][i / 4] >> 8 * (i % 4));
+            a[g + i / 4 % 2 * 8][k + i / 8 * 16 + i % 4] =
+                int16_t(a_is_signed ? int8_t(byte) : byte);
+        }
+        for (int i = 0; i < 8; i++)
+            b[g][k + i / 4 * 16 + i % 4] = int16_t(int8_t(given.b[thread][i / 4] >> 8 * (i % 4)));
+    }
+    for (int lane = 0; lane < lanes; lane++) {
+        int32_t *sums = given.integer_sums[warp * lanes + lane];
+        for (int i = 0; i < 4; i++) {
+            int32_t product = 0;
+            for (int k = 0; k < 32; k++)
+                product += a[lane / 4 + i / 2 * 8][k] * b[2 * (lane % 4) + i % 2][k];
+            sums[i] = int32_t(uint32_t(sums[i]) + uint32_t(product));
+        }
+    }
+}
+
+void give_operands(const uint32_t *a, uint32_t b0, uint32_t b1)
+{
+    int thread = emu::running_thread;
+    memcpy(given.a[thread], a, sizeof given.a[thread]);
+    given.b[thread][0] = b0;
+    given.b[thread][1] = b1;
 }
 
 /* As convrig_f16_to_f32, but in 32 bits throughout, which makes far shorter vector code. */
@@ -137,13 +171,20 @@ void ptx::load_matrices(uint32_t (&matrices)[4], uint32_t row_address)
 
 void emu::mma(bool is_bf16, float *sums, const uint32_t *a, uint32_t b0, uint32_t b1)
 {
-    int thread = running_thread;
-    memcpy(given.a[thread], a, sizeof given.a[thread]);
-    given.b[thread][0] = b0;
-    given.b[thread][1] = b1;
-    given.sums[thread] = sums;
+    give_operands(a, b0, b1);
+    given.sums[running_thread] = sums;
     if (is_bf16)
         warp_wide([](int warp) { execute_mma(true, warp); });
     else
         warp_wide([](int warp) { execute_mma(false, warp); });
+}
+
+void emu::mma(bool a_is_signed, int32_t *sums, const uint32_t *a, uint32_t b0, uint32_t b1)
+{
+    give_operands(a, b0, b1);
+    given.integer_sums[running_thread] = sums;
+    if (a_is_signed)
+        warp_wide([](int warp) { execute_integer_mma(true, warp); });
+    else
+        warp_wide([](int warp) { execute_integer_mma(false, warp); });
 }

@@ -4,6 +4,7 @@
 
 #include "common/element.cuh"
 
+#include <cmath>
 #include <type_traits>
 
 #pragma GCC visibility push(default)
@@ -12,6 +13,7 @@ namespace emu
 void copy_async(uint32_t to, const void *from, int bytes, bool valid);
 void copy_wait(int pending);
 void mma(bool is_bf16, float *sums, const uint32_t *a, uint32_t b0, uint32_t b1);
+void mma(bool a_is_signed, int32_t *sums, const uint32_t *a, uint32_t b0, uint32_t b1);
 } // namespace emu
 
 namespace ptx
@@ -30,6 +32,28 @@ namespace ptx
 inline void store_16(void *to, uint4 value)
 {
     *static_cast<uint4 *>(to) = value;
+}
+
+inline void store_8(void *to, uint2 value)
+{
+    *static_cast<uint2 *>(to) = value;
+}
+
+/* These two err by all that they may, and in opposite ways, so that the errors add in a sigmoid. */
+inline float power_of_two(float exponent)
+{
+    float power = exp2f(exponent);
+    if (std::isnormal(power))
+        return nextafterf(nextafterf(power, INFINITY), INFINITY);
+    return power < 1 ? 0 : power;
+}
+
+inline float reciprocal(float value)
+{
+    float result = 1 / value;
+    if (std::isnormal(result))
+        return nextafterf(result, 0);
+    return fabsf(result) < 1 ? 0 : result;
 }
 
 template <int Bytes>
@@ -54,6 +78,12 @@ template <typename T>
 void mma(float *sums, const uint32_t (&a)[4], uint32_t b0, uint32_t b1)
 {
     emu::mma(std::is_same_v<T, bf16>, sums, a, b0, b1);
+}
+
+template <typename T>
+void mma(int32_t *sums, const uint32_t (&a)[4], uint32_t b0, uint32_t b1)
+{
+    emu::mma(std::is_signed_v<T>, sums, a, b0, b1);
 }
 
 } // namespace ptx
