@@ -8,9 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 256 };
-
-/* The workspace holds x and y in NHWC, and then cuDNN's own. */
+/* The workspace holds x, y and any residual in NHWC, and then cuDNN's own. */
 typedef struct {
     convrig_problem problem;
     convrig_plan nhwc_plan;
@@ -18,18 +16,28 @@ typedef struct {
     void *weights;
 } blocked_state;
 
-/* cuDNN's tensor-core engines want 8 channels at a time, or 4 in a stem. The pad lanes supply them
- * at no cost. In a grouped problem they would shift the groups. */
+/* cuDNN's tensor-core engines want 8 channels at a time, or 4 in a stem, or 16 of 8 bits. The pad
+ * lanes supply them at no cost. In a grouped problem they would shift the groups. */
 static int64_t channels_for_cudnn(const convrig_problem *problem)
 {
-    int64_t multiple = problem->groups > 1 ? 1 : problem->c <= 4 ? 4 : 8;
+    int64_t multiple = problem->groups > 1              ? 1
+                       : problem->needs & CONVRIG_8_BIT ? 16
+                       : problem->c <= 4                ? 4
+                                                        : 8;
     return (problem->c + multiple - 1) / multiple * multiple;
 }
 
 static size_t aligned_bytes(image_shape shape)
 {
     size_t bytes = (size_t)(shape.images * shape.pixels * shape.channels * shape.element_bytes);
-    return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return (bytes + CUDNN_BACKEND_ALIGNMENT - 1) / CUDNN_BACKEND_ALIGNMENT *
+           CUDNN_BACKEND_ALIGNMENT;
+}
+
+static size_t converted_bytes(const blocked_state *state)
+{
+    size_t like_y = state->problem.needs & CONVRIG_RESIDUAL ? 2 : 1;
+    return aligned_bytes(state->x) + like_y * aligned_bytes(state->y);
 }
 
 static convrig_status set_up(blocked_state *state, const convrig_call *call, convrig_plan *plan)
@@ -50,8 +58,7 @@ static convrig_status set_up(blocked_state *state, const convrig_call *call, con
     if (status != CONVRIG_OK)
         return status;
     plan->math = state->nhwc_plan.math;
-    plan->workspace_bytes =
-        aligned_bytes(state->x) + aligned_bytes(state->y) + state->nhwc_plan.workspace_bytes;
+    plan->workspace_bytes = converted_bytes(state) + state->nhwc_plan.workspace_bytes;
 
     int64_t weights =
         problem->k * problem->t * problem->r * problem->s * (problem->c / problem->groups);
@@ -96,7 +103,11 @@ static const char *convert_and_run(blocked_state *state, const convrig_call *cal
     nhwc_call.x = call->workspace;
     nhwc_call.y = (char *)nhwc_call.x + aligned_bytes(state->x);
     nhwc_call.workspace =
-        state->nhwc_plan.workspace_bytes ? (char *)nhwc_call.y + aligned_bytes(state->y) : NULL;
+        state->nhwc_plan.workspace_bytes ? (char *)call->workspace + converted_bytes(state) : NULL;
+    if (call->residual) {
+        nhwc_call.residual = (char *)nhwc_call.y + aligned_bytes(state->y);
+        TRY(convert_to_nhwc(state->y, call->residual, nhwc_call.residual, call->stream));
+    }
     uint64_t needs = state->problem.needs;
     if (!(needs & CONVRIG_BACKWARD_DATA))
         TRY(convert_to_nhwc(state->x, call->x, nhwc_call.x, call->stream));

@@ -59,9 +59,10 @@ const char *convert_by(Target target, const image_shape &image, const void *from
                        void *stream)
 {
     constexpr int unit_bytes = sizeof(Unit);
-    int block_units = CONVRIG_C0 * image.element_bytes / unit_bytes;
+    int64_t lanes = image.element_bytes == 1 ? 2 * CONVRIG_C0 : CONVRIG_C0;
+    int block_units = int(lanes) * image.element_bytes / unit_bytes;
     Shape shape = {image.images, image.pixels, image.channels * image.element_bytes / unit_bytes,
-                   convrig_blocks(image.channels), __builtin_ctz(block_units)};
+                   ceil_div(image.channels, lanes), __builtin_ctz(block_units)};
     int64_t pixel_units = target == Target::nhwc ? shape.channels : shape.blocks * block_units;
     return launch(target == Target::nhwc ? to_nhwc_kernel<Unit> : to_nc1hwc0_kernel<Unit>,
                   item_grid(shape.images * shape.pixels * pixel_units), stream, shape,
@@ -78,7 +79,9 @@ const char *convert(Target target, const image_shape &image, const void *from, v
         return convert_by<uint2>(target, image, from, to, stream);
     if (pixel_bytes % 4 == 0)
         return convert_by<uint32_t>(target, image, from, to, stream);
-    return convert_by<uint16_t>(target, image, from, to, stream);
+    if (pixel_bytes % 2 == 0)
+        return convert_by<uint16_t>(target, image, from, to, stream);
+    return convert_by<uint8_t>(target, image, from, to, stream);
 }
 
 template <typename Word>
@@ -138,6 +141,8 @@ const char *convert_weights(const convrig_problem *problem, const void *fractal_
 {
     if (convrig_input_type(problem) == CONVRIG_F32)
         return convert_weights_by<uint32_t>(plain_problem(problem), fractal_z, krsc, stream);
+    if (problem->needs & CONVRIG_8_BIT)
+        return convert_weights_by<uint8_t>(plain_problem(problem), fractal_z, krsc, stream);
     return convert_weights_by<uint16_t>(plain_problem(problem), fractal_z, krsc, stream);
 }
 

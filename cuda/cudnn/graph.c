@@ -6,12 +6,67 @@
 #include "cudnn/window.h"
 
 /* Each tensor needs its own UID, and cuDNN does not check that. */
-enum { UID_X = 1, UID_W, UID_Y, UID_BIAS, UID_SUM, UID_BIASED };
+enum { UID_X = 1, UID_W, UID_Y, UID_BIAS, UID_SCALE, UID_RESIDUAL, UID_FIRST_VIRTUAL };
 
-/* The convolution, the bias and the ReLU. */
-enum { MAX_OPERATIONS = 3 };
+/* The convolution, the scale, the bias, the residual and the activation. */
+enum { MAX_OPERATIONS = 5 };
 
-static const cudnnDataType_t compute_type = CUDNN_DATA_FLOAT;
+/* cuDNN has no mode for hardswish or mish. */
+static const struct {
+    uint64_t step;
+    cudnnPointwiseMode_t mode;
+} pointwise_modes[] = {
+    {CONVRIG_SCALE, CUDNN_POINTWISE_MUL},
+    {CONVRIG_BIAS | CONVRIG_RESIDUAL, CUDNN_POINTWISE_ADD},
+    {CONVRIG_RELU | CONVRIG_RELU6 | CONVRIG_LEAKY_RELU, CUDNN_POINTWISE_RELU_FWD},
+    {CONVRIG_SIGMOID, CUDNN_POINTWISE_SIGMOID_FWD},
+    {CONVRIG_TANH, CUDNN_POINTWISE_TANH_FWD},
+    {CONVRIG_SILU, CUDNN_POINTWISE_SWISH_FWD},
+    {CONVRIG_GELU, CUDNN_POINTWISE_GELU_FWD},
+    {CONVRIG_GELU_TANH, CUDNN_POINTWISE_GELU_APPROX_TANH_FWD},
+};
+
+static const cudnnPointwiseMode_t *mode_of(uint64_t step)
+{
+    for (size_t i = 0; i < sizeof pointwise_modes / sizeof *pointwise_modes; i++)
+        if (pointwise_modes[i].step & step)
+            return &pointwise_modes[i].mode;
+    return NULL;
+}
+
+/* The steps run in f32, which does not hold every s32. */
+bool graph_can_fuse(const convrig_problem *problem)
+{
+    uint64_t activation = problem->needs & CONVRIG_ACTIVATIONS;
+    return convrig_output_type(problem) != CONVRIG_S32 && (!activation || mode_of(activation));
+}
+
+static cudnnDataType_t data_type_of(uint64_t type)
+{
+    switch (type) {
+    case CONVRIG_F16:
+        return CUDNN_DATA_HALF;
+    case CONVRIG_BF16:
+        return CUDNN_DATA_BFLOAT16;
+    case CONVRIG_S8:
+        return CUDNN_DATA_INT8;
+    case CONVRIG_U8:
+        return CUDNN_DATA_UINT8;
+    case CONVRIG_S32:
+        return CUDNN_DATA_INT32;
+    case CONVRIG_E4M3:
+        return CUDNN_DATA_FP8_E4M3;
+    case CONVRIG_E5M2:
+        return CUDNN_DATA_FP8_E5M2;
+    default:
+        return CUDNN_DATA_FLOAT;
+    }
+}
+
+static uint64_t sum_type(const convrig_problem *problem)
+{
+    return unfused_type(problem) == CONVRIG_S32 ? CONVRIG_S32 : CONVRIG_F32;
+}
 
 /* In NCHW or NCDHW order whatever the layout, which the strides alone decide. */
 typedef struct {
@@ -41,11 +96,9 @@ static tensor_shape dense(int64_t axes, int64_t outer, int64_t channels, int64_t
 static cudnnStatus_t build_tensor(descriptor_pool *pool, int64_t uid, uint64_t type,
                                   tensor_shape shape, descriptor *tensor)
 {
-    cudnnDataType_t data_type = type == CONVRIG_F32   ? CUDNN_DATA_FLOAT
-                                : type == CONVRIG_F16 ? CUDNN_DATA_HALF
-                                                      : CUDNN_DATA_BFLOAT16;
+    cudnnDataType_t data_type = data_type_of(type);
     int64_t alignment = 32;
-    bool is_virtual = uid >= UID_SUM;
+    bool is_virtual = uid >= UID_FIRST_VIRTUAL;
     const attribute attributes[] = {
         {CUDNN_ATTR_TENSOR_UNIQUE_ID, CUDNN_TYPE_INT64, 1, &uid},
         {CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, 1, &data_type},
@@ -59,7 +112,7 @@ static cudnnStatus_t build_tensor(descriptor_pool *pool, int64_t uid, uint64_t t
 }
 
 static cudnnStatus_t build_window(descriptor_pool *pool, const conv_window *window,
-                                  descriptor *made)
+                                  cudnnDataType_t compute_type, descriptor *made)
 {
     int64_t axes = window->axes, first = MAX_AXES - axes;
     cudnnConvolutionMode_t mode = CUDNN_CROSS_CORRELATION;
@@ -113,7 +166,7 @@ static cudnnStatus_t build_convolution(descriptor_pool *pool, const convrig_prob
     descriptor x, w, geometry;
     TRY_STATUS(build_tensor(pool, UID_X, types.x, x_shape, &x));
     TRY_STATUS(build_tensor(pool, UID_W, types.w, w_shape, &w));
-    TRY_STATUS(build_window(pool, window, &geometry));
+    TRY_STATUS(build_window(pool, window, data_type_of(sum_type(problem)), &geometry));
     float alpha = 1, beta = 0;
     bool mirrored = problem->needs & CONVRIG_TRANSPOSED;
     const direction_names names = names_for(&plain);
@@ -130,15 +183,22 @@ static cudnnStatus_t build_convolution(descriptor_pool *pool, const convrig_prob
     return descriptor_build(pool, names.operation, attributes, operation);
 }
 
-/* Adds `bias`, or where that is NULL applies the ReLU. */
-static cudnnStatus_t build_pointwise(descriptor_pool *pool, descriptor from, descriptor bias,
-                                     descriptor to, descriptor *operation)
+/* `step` is one bit of the epilogue. An activation has no `operand`. */
+static cudnnStatus_t build_pointwise(descriptor_pool *pool, uint64_t step, double alpha,
+                                     descriptor from, descriptor operand, descriptor to,
+                                     descriptor *operation)
 {
     descriptor kind;
-    cudnnPointwiseMode_t mode = bias ? CUDNN_POINTWISE_ADD : CUDNN_POINTWISE_RELU_FWD;
+    const cudnnDataType_t compute_type = CUDNN_DATA_FLOAT;
+    const double six = 6;
+    const attribute clip = {CUDNN_ATTR_POINTWISE_RELU_UPPER_CLIP, CUDNN_TYPE_DOUBLE,
+                            step == CONVRIG_RELU6, &six};
+    const attribute slope = {CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP_SLOPE, CUDNN_TYPE_DOUBLE, 1,
+                             &alpha};
     const attribute kind_attributes[] = {
-        {CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, 1, &mode},
+        {CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, 1, mode_of(step)},
         {CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, 1, &compute_type},
+        step == CONVRIG_LEAKY_RELU ? slope : clip,
         {0},
     };
     TRY_STATUS(descriptor_build(pool, CUDNN_BACKEND_POINTWISE_DESCRIPTOR, kind_attributes, &kind));
@@ -147,11 +207,41 @@ static cudnnStatus_t build_pointwise(descriptor_pool *pool, descriptor from, des
         {CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, link, 1, &kind},
         {CUDNN_ATTR_OPERATION_POINTWISE_XDESC, link, 1, &from},
         {CUDNN_ATTR_OPERATION_POINTWISE_YDESC, link, 1, &to},
-        {CUDNN_ATTR_OPERATION_POINTWISE_BDESC, link, bias != NULL, &bias},
+        {CUDNN_ATTR_OPERATION_POINTWISE_BDESC, link, operand != NULL, &operand},
         {0},
     };
     return descriptor_build(pool, CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR, attributes,
                             operation);
+}
+
+/* Returns their number. The residual precedes the bias, as in the pattern of cuDNN's compiled
+ * engines. */
+static int list_steps(const convrig_problem *problem, uint64_t fused, uint64_t *steps)
+{
+    const uint64_t of_floats[] = {CONVRIG_SCALE, CONVRIG_RESIDUAL, CONVRIG_BIAS,
+                                  CONVRIG_ACTIVATIONS};
+    const uint64_t of_integers[] = {CONVRIG_BIAS, CONVRIG_SCALE, CONVRIG_RESIDUAL,
+                                    CONVRIG_ACTIVATIONS};
+    const uint64_t *order = sum_type(problem) == CONVRIG_S32 ? of_integers : of_floats;
+    int count = 0;
+    for (int i = 0; i < MAX_OPERATIONS - 1; i++)
+        if (fused & order[i])
+            steps[count++] = fused & order[i];
+    return count;
+}
+
+static cudnnStatus_t build_operand(descriptor_pool *pool, const convrig_problem *problem,
+                                   uint64_t step, tensor_shape y_shape, descriptor *operand)
+{
+    tensor_shape by_channel = dense(y_shape.rank - 2, 1, problem->k, 1, 1, 1);
+    *operand = NULL;
+    if (step == CONVRIG_SCALE)
+        return build_tensor(pool, UID_SCALE, CONVRIG_F32, by_channel, operand);
+    if (step == CONVRIG_BIAS)
+        return build_tensor(pool, UID_BIAS, convrig_bias_type(problem), by_channel, operand);
+    if (step == CONVRIG_RESIDUAL)
+        return build_tensor(pool, UID_RESIDUAL, convrig_output_type(problem), y_shape, operand);
+    return CUDNN_STATUS_SUCCESS;
 }
 
 cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem, uint64_t fused,
@@ -160,19 +250,23 @@ cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem,
     const conv_window window = window_of(problem);
     const int64_t y_stored[] = {problem->o, problem->p, problem->q};
     tensor_shape y_shape = view_of(window.axes, problem->n, problem->k, y_stored, window.y_extent);
-    tensor_shape bias_shape = dense(window.axes, 1, problem->k, 1, 1, 1);
-    int count = 1 + ((fused & CONVRIG_BIAS) != 0) + ((fused & CONVRIG_RELU) != 0);
-    descriptor results[MAX_OPERATIONS] = {0}, operations[MAX_OPERATIONS], bias = NULL;
+    uint64_t steps[MAX_OPERATIONS - 1];
+    int count = 1 + list_steps(problem, fused, steps);
+    descriptor results[MAX_OPERATIONS] = {0}, operations[MAX_OPERATIONS];
     for (int i = 0; i < count - 1; i++)
-        TRY_STATUS(build_tensor(pool, UID_SUM + i, CONVRIG_F32, y_shape, &results[i]));
-    TRY_STATUS(build_tensor(pool, UID_Y, tensor_types_of(problem).y, y_shape, &results[count - 1]));
-    if (fused & CONVRIG_BIAS)
-        TRY_STATUS(build_tensor(pool, UID_BIAS, convrig_input_type(problem), bias_shape, &bias));
+        TRY_STATUS(build_tensor(pool, UID_FIRST_VIRTUAL + i,
+                                i == 0 ? sum_type(problem) : CONVRIG_F32, y_shape, &results[i]));
+    uint64_t y_type = !fused && problem->needs & CONVRIG_FORWARD ? unfused_type(problem)
+                                                                 : tensor_types_of(problem).y;
+    TRY_STATUS(build_tensor(pool, UID_Y, y_type, y_shape, &results[count - 1]));
     TRY_STATUS(build_convolution(pool, problem, &window, results[0], &operations[0]));
-    for (int i = 1; i < count; i++)
-        TRY_STATUS(build_pointwise(pool, results[i - 1], i == 1 ? bias : NULL, results[i],
-                                   &operations[i]));
-        /* Recent releases deprecate the handle here, but earlier ones require it. */
+    for (int i = 1; i < count; i++) {
+        descriptor operand;
+        TRY_STATUS(build_operand(pool, problem, steps[i - 1], y_shape, &operand));
+        TRY_STATUS(build_pointwise(pool, steps[i - 1], problem->alpha, results[i - 1], operand,
+                                   results[i], &operations[i]));
+    }
+/* Recent releases deprecate the handle here, but earlier ones require it. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     const attribute attributes[] = {
@@ -187,9 +281,16 @@ cudnnStatus_t graph_build(descriptor_pool *pool, const convrig_problem *problem,
 static cudnnStatus_t execute(descriptor_pool *pool, descriptor plan, uint64_t fused,
                              const convrig_call *call)
 {
-    int count = fused & CONVRIG_BIAS ? 4 : 3;
-    int64_t uids[] = {UID_X, UID_W, UID_Y, UID_BIAS};
-    void *buffers[] = {call->x, call->w, call->y, call->bias};
+    int64_t uids[UID_FIRST_VIRTUAL] = {UID_X, UID_W, UID_Y};
+    void *buffers[UID_FIRST_VIRTUAL] = {call->x, call->w, call->y};
+    void *operands[] = {call->bias, call->scale, call->residual}; /* in the order of their UIDs */
+    int count = 3;
+    for (int i = 0; fused && i < 3; i++) {
+        if (operands[i]) {
+            uids[count] = UID_BIAS + i;
+            buffers[count++] = operands[i];
+        }
+    }
     const attribute attributes[] = {
         {CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, CUDNN_TYPE_INT64, count, uids},
         {CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, count, buffers},

@@ -29,8 +29,8 @@ const char *convert_weights(const convrig_problem *problem, const void *fractal_
 const char *convert_weight_gradient(const convrig_problem *problem, const void *krsc,
                                     void *fractal_z, void *stream);
 
-/* The bias, which may be NULL, and the ReLU if the problem has one. In place, on y in NHWC. */
-const char *apply_epilogue(const convrig_problem *problem, const void *bias, void *y, void *stream);
+/* From `sums` to y, in NHWC. Only integers may have their sums elsewhere than in y. */
+const char *apply_epilogue(const convrig_call *call, const void *sums);
 
 #ifdef __cplusplus
 }

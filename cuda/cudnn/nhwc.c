@@ -16,6 +16,7 @@
 #include <string.h>
 
 typedef struct {
+    const convrig_problem *problem;
     plan_list list;
     char (*names)[32]; /* of the plans' engines */
     tune_result tuned;
@@ -41,27 +42,44 @@ static const char *name_of(const void *state, size_t candidate)
     return ((const nhwc_state *)state)->names[candidate];
 }
 
-static size_t workspace_bytes(const void *state, size_t candidate)
+static size_t sums_bytes(const convrig_problem *problem)
 {
-    return ((const nhwc_state *)state)->list.plans[candidate].workspace_bytes;
+    int64_t count = problem->n * problem->o * problem->p * problem->q * problem->k;
+    return (size_t)count * convrig_type_size(unfused_type(problem));
 }
 
-static const char *clear_y(const convrig_call *call)
+/* Sums of integers that y is too narrow for lie in the workspace, after cuDNN's part. */
+static bool sums_lie_apart(const cudnn_plan *plan, const convrig_problem *problem)
 {
-    const convrig_problem *problem = call->problem;
-    int64_t count = problem->n * problem->o * problem->p * problem->q * problem->k;
-    size_t bytes = (size_t)count * convrig_type_size(convrig_output_type(problem));
-    return CUDA_FAILURE(cudaMemsetAsync(call->y, 0, bytes, call->stream));
+    return !plan->fused && problem->needs & CONVRIG_8_BIT_OUTPUT;
+}
+
+static size_t start_of_sums(const cudnn_plan *plan)
+{
+    return (plan->workspace_bytes + CUDNN_BACKEND_ALIGNMENT - 1) / CUDNN_BACKEND_ALIGNMENT *
+           CUDNN_BACKEND_ALIGNMENT;
+}
+
+static size_t workspace_bytes(const void *opaque, size_t candidate)
+{
+    const nhwc_state *state = opaque;
+    const cudnn_plan *plan = &state->list.plans[candidate];
+    return sums_lie_apart(plan, state->problem) ? start_of_sums(plan) + sums_bytes(state->problem)
+                                                : plan->workspace_bytes;
 }
 
 static const char *run_candidate(void *state, size_t candidate, const convrig_call *call)
 {
     const cudnn_plan *plan = &((nhwc_state *)state)->list.plans[candidate];
-    if (call->problem->needs & CONVRIG_FORWARD && window_of(call->problem).crops_y)
-        TRY(clear_y(call));
-    TRY(graph_execute(plan->plan, plan->fused, call));
-    if (call->problem->needs & EPILOGUE_BITS & ~plan->fused)
-        return apply_epilogue(call->problem, call->bias, call->y, call->stream);
+    const convrig_problem *problem = call->problem;
+    convrig_call to_cudnn = *call;
+    if (sums_lie_apart(plan, problem))
+        to_cudnn.y = (char *)call->workspace + start_of_sums(plan);
+    if (problem->needs & CONVRIG_FORWARD && window_of(problem).crops_y)
+        TRY_CUDA(cudaMemsetAsync(to_cudnn.y, 0, sums_bytes(problem), call->stream));
+    TRY(graph_execute(plan->plan, plan->fused, &to_cudnn));
+    if (problem->needs & CONVRIG_EPILOGUES & ~plan->fused)
+        return apply_epilogue(call, to_cudnn.y);
     return NULL;
 }
 
@@ -69,14 +87,15 @@ static void describe_choice(const nhwc_state *state, const convrig_problem *prob
                             convrig_plan *plan)
 {
     const cudnn_plan *chosen = &state->list.plans[state->tuned.winner];
-    uint64_t steps = problem->needs & EPILOGUE_BITS;
+    uint64_t steps = problem->needs & CONVRIG_EPILOGUES;
     const char *how = chosen->fused ? " with fused " : steps ? " then " : "";
-    const char *epilogue = steps == EPILOGUE_BITS  ? "bias and ReLU"
-                           : steps == CONVRIG_BIAS ? "bias"
-                           : steps                 ? "ReLU"
-                                                   : "";
+    const char *epilogue = steps == (CONVRIG_BIAS | CONVRIG_RELU) ? "bias and ReLU"
+                           : steps == CONVRIG_BIAS                ? "bias"
+                           : steps == CONVRIG_RELU                ? "ReLU"
+                           : steps                                ? "epilogue"
+                                                                  : "";
     size_t version = cudnn.GetVersion();
-    plan->workspace_bytes = chosen->workspace_bytes;
+    plan->workspace_bytes = workspace_bytes(state, state->tuned.winner);
     plan->math = chosen->math;
     snprintf(plan->note, sizeof plan->note, "cuDNN %zu.%zu.%zu %s%s%s, plan %zu of %zu%.150s",
              version / 10000, version / 100 % 100, version % 100,
@@ -94,6 +113,7 @@ static const char *forget_plans(nhwc_state *state)
 
 static const char *find_and_tune(nhwc_state *state, plan_policy policy, const convrig_call *call)
 {
+    state->problem = call->problem;
     TRY(plans_find(&state->list, call->problem, policy));
     if (state->list.count == 0)
         return NULL;

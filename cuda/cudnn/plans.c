@@ -59,9 +59,16 @@ static uint32_t declared_math(const plan_search *search, uint64_t notes)
         math |= CONVRIG_MATH_TRANSFORM | (f32_inputs ? 0 : CONVRIG_MATH_NARROW_SUM);
     if (has_note(notes, CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC))
         math |= CONVRIG_MATH_UNORDERED;
-    if (problem->needs & CONVRIG_BIAS && !search->fused &&
-        convrig_output_type(problem) != CONVRIG_F32)
+    /* Clamps give the same result before and after a rounding. */
+    const uint64_t clamps = CONVRIG_RELU | CONVRIG_RELU6;
+    if (problem->needs & CONVRIG_EPILOGUES & ~clamps && !search->fused &&
+        convrig_type_size(unfused_type(problem)) < 4)
         math |= CONVRIG_MATH_LATE_BIAS;
+    /* No note says how cuDNN computes a smooth activation, or how many bits its fp8 sums keep. */
+    if (search->fused & CONVRIG_ACTIVATIONS & ~(clamps | CONVRIG_LEAKY_RELU))
+        math |= CONVRIG_MATH_APPROX;
+    if (problem->needs & (CONVRIG_E4M3 | CONVRIG_E5M2))
+        math |= CONVRIG_MATH_FP8_SUM;
     return math;
 }
 
@@ -178,10 +185,10 @@ const char *plans_find(plan_list *list, const convrig_problem *problem, plan_pol
         return NULL;
     }
     /* Fewer engines can fuse the epilogue, so a separate step may win even where fusion works. */
-    plan_search searches[] = {{list, problem, policy, problem->needs & EPILOGUE_BITS, NULL},
+    plan_search searches[] = {{list, problem, policy, problem->needs & CONVRIG_EPILOGUES, NULL},
                               {list, problem, policy, 0, NULL}};
     /* The part of y that cuDNN is not shown needs the epilogue too. */
-    size_t first = searches[0].fused && !window.crops_y ? 0 : 1;
+    size_t first = searches[0].fused && !window.crops_y && graph_can_fuse(problem) ? 0 : 1;
     /* The fallback list is a last resort. It is not meant to be fast, and some of its engines take
      * seconds to compile. */
     for (size_t mode = 0; mode < sizeof modes / sizeof *modes && list->count == 0; mode++) {

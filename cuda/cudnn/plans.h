@@ -15,7 +15,7 @@ typedef struct {
     int64_t engine;
     size_t workspace_bytes;
     uint32_t math;
-    uint64_t fused; /* which of the bias and the ReLU cuDNN applies; we apply the rest */
+    uint64_t fused; /* the bits of the epilogue if cuDNN applies it, or 0 if we do */
 } cudnn_plan;
 
 /* Starts zeroed. The plans are in the order of cuDNN's own ranking. */

@@ -120,4 +120,13 @@ if(TARGET deviceless-cudnn)
   # The stand-in that executes cuDNN's plans has no tiles, and cudnn-plans plans the tails.
   add_emulated_harness_test(edge-cudnn cudnn:plans=1 verify ${quick_edge} --exclude tail/* --dtype f16)
   add_emulated_harness_test(fuzz-cudnn-5d cudnn-5d:plans=1 fuzz --cases 40)
+  # Without a driver cuDNN fuses few epilogues, and leaves them to ours.
+  add_emulated_harness_test(unfused-cudnn cudnn:plans=1 verify edge --filter epilogue/all/*
+                            --filter epilogue/alone/* --dtype f16 --trials few)
+  if(CUDA_cuda_driver_LIBRARY MATCHES /stubs/)
+    add_emulated_harness_test(fused-cudnn-5d cudnn-5d:plans=1 verify edge --trials few
+                              --filter epilogue/all/* --filter int8/outputs/* --filter fp8/fused/*)
+    set_property(TEST emu-fused-cudnn-5d APPEND PROPERTY ENVIRONMENT EMU_CUDNN_NO_COMPILING=1
+                 EMU_CUDNN_DRIVER=${CUDA_cuda_driver_LIBRARY})
+  endif()
 endif()

@@ -128,8 +128,9 @@ static void the_epilogue_is_applied_in_every_type(void **state)
         buffer sum = y;
         sum.host = malloc(bytes_of(&sum));
         assert_non_null(sum.host);
-        assert_succeeds(
-            apply_epilogue(&problem, i % 3 < 2 ? bias.device : NULL, y.device, device_info.stream));
+        convrig_call call = {.problem = &problem, .stream = device_info.stream, .y = y.device};
+        call.bias = i % 3 < 2 ? bias.device : NULL;
+        assert_succeeds(apply_epilogue(&call, y.device));
         fetch(&sum);
         for (int64_t j = 0; j < y.count; j++) {
             float linear = at(&y, j) + (i % 3 < 2 ? at(&bias, j % problem.k) : 0);

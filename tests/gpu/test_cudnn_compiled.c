@@ -24,8 +24,8 @@ static case_list load_suite(const char *name, uint64_t dtypes, int64_t batch)
                      &err))
         assert_succeeds(err.message);
     free(path);
-    /* The generated part of the edge suite would take minutes to plan, and the backend takes
-     * none of the last three sections. */
+    /* The generated part of the edge suite would take minutes to plan, and each epilogue compiles
+     * an engine. */
     case_list_select(
         &cases, &(string_list){0},
         &(string_list){
@@ -77,7 +77,7 @@ static void an_f32_output_needs_a_fused_epilogue(void **state)
             continue;
         int64_t fallbacks = counts->fallback_lists;
         bool planned = plans_with_one_try(item);
-        assert_int_equal(planned, (needs & EPILOGUE_BITS) != 0);
+        assert_int_equal(planned, (needs & CONVRIG_EPILOGUES) != 0);
         assert_int_equal(counts->fallback_lists > fallbacks, !planned);
         rows[(needs & CONVRIG_FORWARD) != 0][planned]++;
     }
@@ -110,6 +110,24 @@ static void a_transposed_f32_output_needs_aligned_channels_too(void **state)
     case_list_free(&cases);
 }
 
+static void whole_epilogues_compile_into_one_engine(void **state)
+{
+    (void)state;
+    const uint64_t steps = CONVRIG_SCALE | CONVRIG_BIAS | CONVRIG_RESIDUAL;
+    const uint64_t kinds[] = {CONVRIG_F16 | CONVRIG_GELU, CONVRIG_E4M3 | CONVRIG_SILU,
+                              CONVRIG_S8 | CONVRIG_S8_OUTPUT | CONVRIG_RELU};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        convrig_problem problem = {
+            .needs = kinds[i] | steps, .c = 32, .h = 8, .w = 8, .k = 32, .r = 3, .s = 3};
+        problem = complete_problem(problem);
+        plan_list list = {0};
+        assert_succeeds(plans_find(&list, &problem, (plan_policy){.max_plans = 1}));
+        assert_int_equal(list.count, 1);
+        assert_int_equal(list.plans[0].fused, problem.needs & CONVRIG_EPILOGUES);
+        assert_succeeds(plans_free(&list));
+    }
+}
+
 /* The fallback list has an engine for these layers that compiles. */
 static void tuning_resnet50_compiles_nothing(void **state)
 {
@@ -136,6 +154,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(one_plan_compiles_at_most_its_own_engine),
         cmocka_unit_test(an_f32_output_needs_a_fused_epilogue),
         cmocka_unit_test(a_transposed_f32_output_needs_aligned_channels_too),
+        cmocka_unit_test(whole_epilogues_compile_into_one_engine),
         cmocka_unit_test(tuning_resnet50_compiles_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,7 @@
  * So a wrong description gives a wrong result, as it would on a GPU. */
 #include "cudnn_records.h"
 
-#include <convrig/half.h>
+#include <convrig/eight_bit.h>
 
 #include <cuda_runtime.h>
 
@@ -28,16 +28,23 @@ struct Tensor {
                at[1] * strides[1] + at[2] * strides[2];
     }
 
-    float operator[](int64_t index) const
+    double operator[](int64_t index) const
     {
-        return convrig_load(type, data, index);
+        return convrig_load_any(type, data, index);
     }
+};
+
+/* A pointwise operation on the result before it. */
+struct Step {
+    cudnnPointwiseMode_t mode;
+    Tensor operand;
+    double slope, upper_clip; /* of a ReLU */
 };
 
 struct Convolution {
     uint64_t direction;
-    bool relu;
-    Tensor x, w, bias, y;
+    std::vector<Step> steps;
+    Tensor x, w, y;
     Axes pads, strides, dilations;
 };
 
@@ -64,10 +71,12 @@ void for_each_place(const Axes &sizes, Visit visit)
 /* False unless the pack has a buffer for it, as aligned as was promised. */
 bool bind(const Record &description, const Record &pack, Tensor &tensor)
 {
-    auto type = description.value<cudnnDataType_t>(CUDNN_ATTR_TENSOR_DATA_TYPE);
-    tensor.type = type == CUDNN_DATA_FLOAT  ? CONVRIG_F32
-                  : type == CUDNN_DATA_HALF ? CONVRIG_F16
-                                            : CONVRIG_BF16;
+    static const std::map<cudnnDataType_t, uint64_t> types = {
+        {CUDNN_DATA_FLOAT, CONVRIG_F32},     {CUDNN_DATA_HALF, CONVRIG_F16},
+        {CUDNN_DATA_BFLOAT16, CONVRIG_BF16}, {CUDNN_DATA_INT8, CONVRIG_S8},
+        {CUDNN_DATA_UINT8, CONVRIG_U8},      {CUDNN_DATA_INT32, CONVRIG_S32},
+        {CUDNN_DATA_FP8_E4M3, CONVRIG_E4M3}, {CUDNN_DATA_FP8_E5M2, CONVRIG_E5M2}};
+    tensor.type = types.at(description.value<cudnnDataType_t>(CUDNN_ATTR_TENSOR_DATA_TYPE));
     auto sizes = description.values<int64_t>(CUDNN_ATTR_TENSOR_DIMENSIONS);
     auto strides = description.values<int64_t>(CUDNN_ATTR_TENSOR_STRIDES);
     tensor.outer = sizes.at(0);
@@ -88,7 +97,7 @@ bool bind(const Record &description, const Record &pack, Tensor &tensor)
 
 /* Adds the products of one tap at one place in y to the sums that the direction puts them in. */
 void add_products(const Convolution &conv, int64_t n, const Axes &place, const Axes &tap,
-                  float *sums)
+                  double *sums)
 {
     Axes input;
     for (size_t i = 0; i < input.size(); i++) {
@@ -100,7 +109,7 @@ void add_products(const Convolution &conv, int64_t n, const Axes &place, const A
     for (int64_t k = 0; k < conv.y.channels; k++) {
         int64_t x = conv.x.offset(n, k / filters * channels, input);
         int64_t w = conv.w.offset(k, 0, tap), y = conv.y.offset(n, k, place);
-        float dy = conv.direction == CONVRIG_FORWARD ? 0 : conv.y[y];
+        double dy = conv.direction == CONVRIG_FORWARD ? 0 : conv.y[y];
         for (int64_t c = 0; c < channels; c++) {
             if (conv.direction == CONVRIG_FORWARD)
                 sums[y] += conv.x[x] * conv.w[w];
@@ -114,28 +123,62 @@ void add_products(const Convolution &conv, int64_t n, const Axes &place, const A
     }
 }
 
+/* An operand is repeated along its axes of size 1. */
+double broadcast(const Tensor &operand, int64_t outer, int64_t channel, Axes place)
+{
+    for (size_t i = 0; i < place.size(); i++)
+        place[i] %= operand.sizes[i];
+    return operand[operand.offset(outer % operand.outer, channel % operand.channels, place)];
+}
+
+double apply(const Step &step, double x, double operand)
+{
+    switch (step.mode) {
+    case CUDNN_POINTWISE_MUL:
+        return x * operand;
+    case CUDNN_POINTWISE_ADD:
+        return x + operand;
+    case CUDNN_POINTWISE_RELU_FWD:
+        return x > 0 ? std::min(x, step.upper_clip) : step.slope != 0 ? step.slope * x : 0;
+    case CUDNN_POINTWISE_SIGMOID_FWD:
+        return 1 / (1 + exp(-x));
+    case CUDNN_POINTWISE_TANH_FWD:
+        return tanh(x);
+    case CUDNN_POINTWISE_SWISH_FWD:
+        return x / (1 + exp(-x));
+    case CUDNN_POINTWISE_GELU_FWD:
+        return x / 2 * (1 + erf(x / M_SQRT2));
+    case CUDNN_POINTWISE_GELU_APPROX_TANH_FWD:
+        return x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
+    default:
+        return NAN;
+    }
+}
+
 /* Leaves alone whatever lies between the output's elements. */
-void store(const Convolution &conv, const Tensor &out, const float *sums)
+void store(const Convolution &conv, const Tensor &out, const double *sums)
 {
     for (int64_t outer = 0; outer < out.outer; outer++) {
         for_each_place(out.sizes, [&](const Axes &place) {
             for (int64_t channel = 0; channel < out.channels; channel++) {
                 int64_t at = out.offset(outer, channel, place);
-                float sum = sums[at];
-                if (conv.bias.data)
-                    sum += conv.bias[conv.bias.offset(0, channel, {})];
-                convrig_store(out.type, out.data, at, conv.relu && !(sum > 0) ? 0 : sum);
+                double value = sums[at];
+                for (const Step &step : conv.steps)
+                    value = apply(step, value,
+                                  step.operand.data ? broadcast(step.operand, outer, channel, place)
+                                                    : 0);
+                convrig_store_any(out.type, out.data, at, value);
             }
         });
     }
 }
 
-void convolve(Convolution conv)
+void convolve(const Convolution &conv)
 {
     const Tensor &out = conv.direction == CONVRIG_FORWARD         ? conv.y
                         : conv.direction == CONVRIG_BACKWARD_DATA ? conv.x
                                                                   : conv.w;
-    std::vector<float> sums(size_t(out.outer * out.outer_stride));
+    std::vector<double> sums(size_t(out.outer * out.outer_stride));
     for (int64_t n = 0; n < conv.y.outer; n++) {
         for_each_place(conv.y.sizes, [&](const Axes &place) {
             for_each_place(conv.w.sizes, [&](const Axes &tap) {
@@ -178,24 +221,28 @@ Names names_in(const Record &operation)
             CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA};
 }
 
-/* Takes a bias and then a ReLU, each on the result before it. */
+double value_or(const Record &record, cudnnBackendAttributeName_t name, double otherwise)
+{
+    return record.attributes.count(name) ? record.value<double>(name) : otherwise;
+}
+
 cudnnStatus_t add_pointwise(const Record &operation, const Record &pack, const Record *&result,
                             Convolution &conv)
 {
-    auto mode = operation.link(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR)
-                    .value<cudnnPointwiseMode_t>(CUDNN_ATTR_POINTWISE_MODE);
-    if (conv.direction == CONVRIG_BACKWARD_WEIGHTS || conv.relu ||
+    if (conv.direction == CONVRIG_BACKWARD_WEIGHTS ||
         &operation.link(CUDNN_ATTR_OPERATION_POINTWISE_XDESC) != result)
         return CUDNN_STATUS_NOT_SUPPORTED;
     result = &operation.link(CUDNN_ATTR_OPERATION_POINTWISE_YDESC);
-    conv.relu = mode == CUDNN_POINTWISE_RELU_FWD;
-    if (conv.relu)
-        return CUDNN_STATUS_SUCCESS;
-    if (mode != CUDNN_POINTWISE_ADD || conv.bias.data)
-        return CUDNN_STATUS_NOT_SUPPORTED;
-    return bind(operation.link(CUDNN_ATTR_OPERATION_POINTWISE_BDESC), pack, conv.bias)
-               ? CUDNN_STATUS_SUCCESS
-               : CUDNN_STATUS_BAD_PARAM;
+    const Record &kind = operation.link(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR);
+    Step step = {kind.value<cudnnPointwiseMode_t>(CUDNN_ATTR_POINTWISE_MODE),
+                 {},
+                 value_or(kind, CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP_SLOPE, 0),
+                 value_or(kind, CUDNN_ATTR_POINTWISE_RELU_UPPER_CLIP, INFINITY)};
+    if (operation.attributes.count(CUDNN_ATTR_OPERATION_POINTWISE_BDESC) &&
+        !bind(operation.link(CUDNN_ATTR_OPERATION_POINTWISE_BDESC), pack, step.operand))
+        return CUDNN_STATUS_BAD_PARAM;
+    conv.steps.push_back(step);
+    return CUDNN_STATUS_SUCCESS;
 }
 
 } // namespace
