@@ -11,7 +11,7 @@ all_steps=("${first_visit[@]}" "${second_visit[@]}" "${third_visit[@]}")
 
 # Tuning every plan of every edge case would take most of the time.
 untuned_cudnn=(cudnn:plans=1 cudnn-5d:plans=1)
-# The generated cases would not fit in a visit, and no CUDA backend takes the last three kinds.
+# The generated cases would not fit in a visit, nor would the epilogues and the 8-bit types.
 edge_by_hand=(edge --exclude 'cover/*' --exclude 'sequence/*' --exclude 'real/*'
     --exclude 'epilogue/*' --exclude 'int8/*' --exclude 'fp8/*')
 # The tensor-core backends take neither 3D nor transposed cases, so those have steps of their own.
