@@ -14,7 +14,7 @@
   reason: PyTorch 2.13's quantised convolution can be wrong if the filter's width and stride equal the input's width
 - backend: torch
   dtype: u8
-  algorithm: "qconv_pointwise, PyTorch 2.13."
-  sizes: {c: 1, s: [2, 2147483647]}
+  algorithm: "qconv_pointwise from one channel, PyTorch 2.13."
+  sizes: {s: [2, 2147483647]}
   detail: wrong values
-  reason: PyTorch 2.13's quantised convolution can be wrong on a single input channel
+  reason: PyTorch 2.13's quantised convolution can be wrong if a group has one input channel

@@ -30,7 +30,7 @@ class OnCpu(TorchBackend):
                 raise Unsupported("the quantised convolution needs oneDNN")
             torch_quantized.check_supported(conv)
             self.call = torch_quantized.Quantized(conv)
-            return Plan((), f"qconv_pointwise, {version}")
+            return Plan((), f"{torch_quantized.algorithm(conv)}, {version}")
         if conv.output_dtype != conv.dtype:
             raise Unsupported(f"PyTorch has no {conv.output_dtype} output from {conv.dtype}")
         algorithm = chosen_algorithm(conv, "cpu")

@@ -52,6 +52,13 @@ class Quantized:
         return y.contiguous()
 
 
+def algorithm(conv: Conv) -> str:
+    """It names a kind of layer that the known failures cannot state by sizes."""
+    filters, channels = conv.filter_shape[:2]
+    is_depthwise = filters == conv.groups > 1
+    return "qconv_pointwise" + (" from one channel" if channels == 1 and not is_depthwise else "")
+
+
 def check_supported(conv: Conv) -> None:
     reasons = {
         "an s32 output": conv.output_dtype == "s32",
