@@ -56,8 +56,11 @@ static void plan_shows_padding_shapes_and_flops(void **state)
     assert_string_equal(
         expect_exit(0, "cat plan.csv"),
         "suite,case,direction,dtype,output_dtype,n,c,h,w,k,r,s,p,q,stride_h,stride_w,pad_t,pad_b,"
-        "pad_l,pad_r,dil_h,dil_w,groups,bias,activation,count\r\n"
-        "command-line,a,forward,f32,f32,2,3,8,9,20,3,4,4,5,2,2,0,1,1,2,1,1,1,1,none,1\r\n");
+        "pad_l,pad_r,dil_h,dil_w,groups,bias,activation,count,d,t,o,stride_d,dil_d,pad_front,pad_"
+        "back,transposed,out_pad_d,out_pad_h,out_pad_w,scale,residual,alpha,zero_point_input,zero_"
+        "point_output\r\n"
+        "command-line,a,forward,f32,f32,2,3,8,9,20,3,4,4,5,2,2,0,1,1,2,1,1,1,1,none,1,1,1,1,1,1,0,"
+        "0,0,0,0,0,0,0,0,0,0\r\n");
 }
 
 static void run_times_what_passed_and_fills_the_csv(void **state)
@@ -129,7 +132,7 @@ static void gpu_backends_are_unavailable_and_the_rest_runs(void **state)
 static void a_job_that_cannot_be_done_exits_4(void **state)
 {
     expect_text(expect_exit(4, "convrig verify smoke --filter nothing"),
-                "leave none of the 15 cases");
+                "leave none of the 31 cases");
     expect_text(expect_exit(4, "convrig verify " CASE " " UNRULY " --dtype f16"), "Nothing ran");
     expect_text(expect_exit(4, "convrig verify " CASE " " UNRULY
                                " --dtype f16 --backend unruly --backend cpu-im2col"),
