@@ -62,19 +62,22 @@ EMU_VECTORISED void execute_mma(bool is_bf16, int warp)
     emu::add_product(is_bf16, a, b, 8, &given.sums[warp * lanes]);
 }
 
+int16_t byte_at(const uint32_t *registers, int index, bool is_signed)
+{
+    int byte = int(registers[index / 4] >> 8 * (index % 4) & 0xff);
+    return int16_t(is_signed && byte >= 128 ? byte - 256 : byte);
+}
+
 /* A register holds four neighbours along k, from 2 * t or from 16 further on. */
 EMU_VECTORISED void execute_integer_mma(bool a_is_signed, int warp)
 {
     int16_t a[16][32], b[8][32];
     for (int lane = 0; lane < lanes; lane++) {
         int thread = warp * lanes + lane, g = lane / 4, k = 4 * (lane % 4);
-        for (int i = 0; i < 16; i++) {
-            auto byte = uint8_t(given.a[thread][i / 4] >> 8 * (i % 4));
-            a[g + i / 4 % 2 * 8][k + i / 8 * 16 + i % 4] =
-                int16_t(a_is_signed ? int8_t(byte) : byte);
-        }
+        for (int i = 0; i < 16; i++)
+            a[g + i / 4 % 2 * 8][k + i / 8 * 16 + i % 4] = byte_at(given.a[thread], i, a_is_signed);
         for (int i = 0; i < 8; i++)
-            b[g][k + i / 4 * 16 + i % 4] = int16_t(int8_t(given.b[thread][i / 4] >> 8 * (i % 4)));
+            b[g][k + i / 4 * 16 + i % 4] = byte_at(given.b[thread], i, true);
     }
     for (int lane = 0; lane < lanes; lane++) {
         int32_t *sums = given.integer_sums[warp * lanes + lane];
