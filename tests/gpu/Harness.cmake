@@ -87,15 +87,16 @@ endfunction()
 add_kernel_tests(mma ${mma_kernels} stem depthwise)
 add_kernel_tests(wgmma ${wgmma_kernels})
 
-add_emulated_harness_test(fused-direct cuda-direct verify edge --filter epilogue/* --filter int8/*
-                          --filter fp8/* --trials few)
+add_emulated_harness_test(edge-fused-direct cuda-direct verify edge --filter epilogue/*
+                          --filter int8/* --filter fp8/* --trials few)
 # Only an f32 output shows the error of an activation itself.
-add_emulated_harness_test(fused-mma cuda-mma:kernel=64x64,split=1 verify edge --filter epilogue/*
-                          --dtype f16 --set "output_dtype: f32")
-add_emulated_harness_test(fused-split cuda-mma:kernel=128x32,split=2 verify edge --filter epilogue/*
-                          --dtype bf16 --trials few)
+add_emulated_harness_test(edge-fused-mma cuda-mma:kernel=64x64,split=1 verify edge
+                          --filter epilogue/* --dtype f16 --set "output_dtype: f32")
+add_emulated_harness_test(edge-fused-split cuda-mma:kernel=128x32,split=2 verify edge
+                          --filter epilogue/* --dtype bf16 --trials few)
 add_emulated_harness_test(fused-depthwise cuda-mma verify edge --filter epilogue/depthwise*)
-add_emulated_harness_test(integers-mma cuda-mma:kernel=64x64 verify edge --filter int8/* --trials few)
+add_emulated_harness_test(edge-integers-mma cuda-mma:kernel=64x64 verify edge --filter int8/*
+                          --trials few)
 # Several tiles each way, and groups that end half way through a block of 32 outputs.
 add_emulated_harness_test(integers-wide cuda-mma:kernel=128x128 verify --dtype s8,u8 --trials few
   --case "{input: [2, 70, 9, 8], filter: [133, 70, 3, 2], pad: 1, bias: true}"
