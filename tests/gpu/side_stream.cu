@@ -15,7 +15,7 @@ convrig_status run(const convrig_call *call, convrig_plan *)
     convrig_call aside = *call;
     aside.stream = side;
     bool failed =
-        launch_direct_forward<float, float>(aside, call->y) ||
+        launch_direct_forward<float>(aside, call->y) ||
         (joins && (cudaEventRecord(done, side) ||
                    cudaStreamWaitEvent(static_cast<cudaStream_t>(call->stream), done, 0)));
     return failed ? CONVRIG_ERROR : CONVRIG_OK;

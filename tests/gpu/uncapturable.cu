@@ -8,7 +8,7 @@ namespace
 template <cudaError_t (*last_error)()>
 convrig_status run(const convrig_call *call, convrig_plan *)
 {
-    if (launch_direct_forward<float, float>(*call, call->y) || last_error() != cudaSuccess)
+    if (launch_direct_forward<float>(*call, call->y) || last_error() != cudaSuccess)
         return CONVRIG_ERROR;
     cudaStreamSynchronize(static_cast<cudaStream_t>(call->stream));
     return CONVRIG_OK;
