@@ -3,6 +3,8 @@
 #include "common/options.h"
 #include "onednn/choose.h"
 
+#include <convrig/epilogue.h>
+
 #include <oneapi/dnnl/dnnl_debug.h>
 
 #include <omp.h>
@@ -99,9 +101,10 @@ const convrig_backend *convrig_backend_at(size_t index)
     static const convrig_backend backend = {
         .abi_version = CONVRIG_ABI_VERSION,
         .name = "onednn",
-        .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD |
-                 CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_BIAS | CONVRIG_RELU |
-                 CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED,
+        .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_8_BIT | CONVRIG_FORWARD |
+                 CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_EPILOGUES |
+                 CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_F16_OUTPUT | CONVRIG_8_BIT_OUTPUT |
+                 CONVRIG_ZERO_POINTS | CONVRIG_3D | CONVRIG_TRANSPOSED,
         .layout = CONVRIG_NHWC,
         .memory = CONVRIG_HOST,
         .prepare = prepare,

@@ -115,6 +115,12 @@ static bool is_fallback(const char *name)
            strncmp(name, "gemm", 4) == 0;
 }
 
+/* Kernels without VNNI do not sum integers exactly, so they must not win on speed. */
+static bool lacks_vnni(const char *name)
+{
+    return !strstr(name, "vnni") && !strstr(name, "amx") && !strstr(name, "avx10");
+}
+
 static bool is_among(const convolution *candidates, int count, const char *name)
 {
     for (int i = 0; i < count; i++)
@@ -132,7 +138,9 @@ static dnnl_status_t create_candidates(convolution *candidates, int most, int *c
         const char *name = convolution_name(description);
         bool worse =
             is_fallback(name) || strstr(name, "sse41") || is_among(candidates, *count, name);
-        if (*count && worse)
+        bool inexact = *count && has_integers(problem->needs) && lacks_vnni(name) &&
+                       !lacks_vnni(candidates->name);
+        if ((*count && worse) || inexact)
             continue;
         status = convolution_create(&candidates[*count], problem, description);
         if (status == dnnl_success)

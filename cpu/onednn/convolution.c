@@ -63,7 +63,7 @@ static dnnl_status_t create_x(convolution *self, const convrig_problem *problem,
                               const_dnnl_memory_desc_t wanted)
 {
     const convrig_problem longer = with_longer_x(problem);
-    if (memcmp(&longer, problem, sizeof longer) == 0)
+    if (longer.d == problem->d && longer.h == problem->h && longer.w == problem->w)
         return create_view(wanted, &self->x, &self->x_bytes);
     dnnl_memory_desc_t x, part = NULL;
     const dnnl_dims_t *sizes, origin = {0};
@@ -76,6 +76,35 @@ static dnnl_status_t create_x(convolution *self, const convrig_problem *problem,
     dnnl_memory_desc_destroy(part);
     dnnl_memory_desc_destroy(x);
     return status;
+}
+
+static bool is_own(uint64_t needs, epilogue_operand operand)
+{
+    return operand == INPUT_ZERO || operand == OUTPUT_ZERO ||
+           (operand == BIAS && has_scaled_bias(needs));
+}
+
+static dnnl_status_t create_operand(convolution *self, const convrig_problem *problem,
+                                    epilogue_operand operand)
+{
+    dnnl_exec_arg_t *made = &self->epilogue[operand];
+    made->arg = epilogue_role(problem, operand);
+    if (!made->arg)
+        return dnnl_success;
+    dnnl_memory_desc_t layout;
+    TRY(describe_epilogue_operand(problem, operand, &layout));
+    self->epilogue_bytes[operand] = dnnl_memory_desc_get_size(layout);
+    dnnl_status_t status =
+        dnnl_memory_create(&made->memory, layout, shared_engine(),
+                           is_own(self->needs, operand) ? DNNL_MEMORY_ALLOCATE : DNNL_MEMORY_NONE);
+    dnnl_memory_desc_destroy(layout);
+    if (status != dnnl_success || (operand != INPUT_ZERO && operand != OUTPUT_ZERO))
+        return status;
+    void *zero;
+    TRY(dnnl_memory_get_data_handle(made->memory, &zero));
+    *(int32_t *)zero =
+        (int32_t)(operand == INPUT_ZERO ? problem->zero_point_input : problem->zero_point_output);
+    return dnnl_success;
 }
 
 dnnl_status_t convolution_create(convolution *self, const convrig_problem *problem,
@@ -92,8 +121,8 @@ dnnl_status_t convolution_create(convolution *self, const convrig_problem *probl
     TRY(create_view(layout_of(description, role.y), &self->y, &self->y_bytes));
     TRY(create_view(layout_of(description, DNNL_ARG_SCRATCHPAD), &self->scratchpad,
                     &self->scratchpad_bytes));
-    if (problem->needs & CONVRIG_BIAS)
-        TRY(create_view(layout_of(description, DNNL_ARG_BIAS), &self->bias, &self->bias_bytes));
+    for (epilogue_operand operand = 0; operand < EPILOGUE_OPERANDS; operand++)
+        TRY(create_operand(self, problem, operand));
 
     dnnl_memory_desc_t plain;
     TRY(describe_plain_weights(problem, &plain));
@@ -117,30 +146,56 @@ static dnnl_status_t reorder(const convolution *self, void *w, dnnl_memory_t fro
     return copy(self, self->reorder, from, to);
 }
 
+static dnnl_status_t scale_bias(const convolution *self, const int32_t *bias, const float *scale)
+{
+    void *scaled;
+    TRY(dnnl_memory_get_data_handle(self->epilogue[BIAS].memory, &scaled));
+    for (size_t k = 0; k < self->epilogue_bytes[BIAS] / sizeof(float); k++)
+        ((float *)scaled)[k] = (float)((double)bias[k] * scale[k]);
+    return dnnl_success;
+}
+
 dnnl_status_t convolution_pack(const convolution *self, const convrig_call *call)
 {
+    if (has_scaled_bias(self->needs))
+        TRY(scale_bias(self, call->bias, call->scale));
     return reorder(self, call->w, self->w, self->packed);
+}
+
+static dnnl_status_t add_epilogue(const convolution *self, const convrig_call *call,
+                                  dnnl_exec_arg_t *arguments, int *count)
+{
+    void *data[EPILOGUE_OPERANDS] = {
+        [BIAS] = call->bias, [SCALE] = call->scale, [RESIDUAL] = call->residual};
+    for (epilogue_operand operand = 0; operand < EPILOGUE_OPERANDS; operand++) {
+        if (!self->epilogue[operand].arg)
+            continue;
+        if (!is_own(self->needs, operand))
+            TRY(dnnl_memory_set_data_handle(self->epilogue[operand].memory, data[operand]));
+        arguments[(*count)++] = self->epilogue[operand];
+    }
+    return dnnl_success;
 }
 
 dnnl_status_t convolution_run(const convolution *self, const convrig_call *call)
 {
     roles role = roles_in(self->needs);
-    dnnl_exec_arg_t arguments[] = {{role.x, self->longer ? self->longer : self->x},
-                                   {role.w, self->packed},
-                                   {role.y, self->y},
-                                   {DNNL_ARG_SCRATCHPAD, self->scratchpad},
-                                   {DNNL_ARG_BIAS, self->bias}};
+    int count = 4;
+    dnnl_exec_arg_t arguments[4 + EPILOGUE_OPERANDS] = {
+        {role.x, self->longer ? self->longer : self->x},
+        {role.w, self->packed},
+        {role.y, self->y},
+        {DNNL_ARG_SCRATCHPAD, self->scratchpad}};
     TRY(dnnl_memory_set_data_handle(self->x, call->x));
     TRY(dnnl_memory_set_data_handle(self->packed, self->packed_data.data));
     TRY(dnnl_memory_set_data_handle(self->y, call->y));
     if (self->scratchpad_bytes)
         TRY(dnnl_memory_set_data_handle(self->scratchpad, call->workspace));
-    if (self->bias)
-        TRY(dnnl_memory_set_data_handle(self->bias, call->bias));
+    TRY(add_epilogue(self, call, arguments, &count));
     bool writes_x = self->needs & CONVRIG_BACKWARD_DATA;
     if (self->longer && !writes_x)
         TRY(copy(self, self->copy_x, self->x, self->part));
-    TRY(dnnl_primitive_execute(self->primitive, self->stream, self->bias ? 5 : 4, arguments));
+    TRY(dnnl_primitive_execute(self->primitive, self->stream, count, arguments));
     if (self->longer && writes_x)
         return copy(self, self->copy_x, self->part, self->x);
     if (self->needs & CONVRIG_BACKWARD_WEIGHTS)
@@ -150,10 +205,12 @@ dnnl_status_t convolution_run(const convolution *self, const convrig_call *call)
 
 void convolution_destroy(convolution *self)
 {
-    dnnl_memory_t views[] = {self->x,          self->w,      self->bias, self->y,
-                             self->scratchpad, self->packed, self->part, self->longer};
+    dnnl_memory_t views[] = {self->x,      self->w,    self->y,     self->scratchpad,
+                             self->packed, self->part, self->longer};
     for (size_t i = 0; i < sizeof views / sizeof(dnnl_memory_t); i++)
         dnnl_memory_destroy(views[i]);
+    for (int i = 0; i < EPILOGUE_OPERANDS; i++)
+        dnnl_memory_destroy(self->epilogue[i].memory);
     dnnl_primitive_destroy(self->primitive);
     dnnl_primitive_destroy(self->reorder);
     dnnl_primitive_destroy(self->copy_x);

@@ -3,6 +3,7 @@
 #define CPU_ONEDNN_CONVOLUTION_H
 
 #include "onednn/describe.h"
+#include "onednn/epilogue.h"
 #include "onednn/guarded.h"
 
 #include <stdbool.h>
@@ -10,11 +11,14 @@
 typedef struct {
     uint64_t needs;
     const char *name; /* oneDNN's, such as "jit_1x1:avx2" */
-    size_t x_bytes, w_bytes, bias_bytes, y_bytes, scratchpad_bytes;
+    size_t x_bytes, w_bytes, y_bytes, scratchpad_bytes;
     dnnl_stream_t stream;
     dnnl_primitive_t primitive;
-    dnnl_primitive_t reorder;                /* w to packed; for backward weights, packed to w */
-    dnnl_memory_t x, w, bias, y, scratchpad; /* views of a call's buffers */
+    dnnl_primitive_t reorder;          /* w to packed; for backward weights, packed to w */
+    dnnl_memory_t x, w, y, scratchpad; /* views of a call's buffers */
+    /* Views too, but for the zero points and a scaled bias. */
+    dnnl_exec_arg_t epilogue[EPILOGUE_OPERANDS];
+    size_t epilogue_bytes[EPILOGUE_OPERANDS];
     dnnl_memory_t packed;
     guarded packed_data;
     /* Only for a problem that with_longer_x() changes. `part` is x's place within `longer`. */

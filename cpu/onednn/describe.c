@@ -2,6 +2,7 @@
 
 #include "common/mirror.h"
 #include "common/numbers.h"
+#include "onednn/epilogue.h"
 
 #include <convrig/half.h>
 
@@ -39,11 +40,27 @@ convrig_problem with_longer_x(const convrig_problem *problem)
     return made;
 }
 
+dnnl_data_type_t data_type(uint64_t type)
+{
+    static const struct {
+        uint64_t ours;
+        dnnl_data_type_t theirs;
+    } types[] = {{CONVRIG_F32, dnnl_f32},      {CONVRIG_F16, dnnl_f16},
+                 {CONVRIG_BF16, dnnl_bf16},    {CONVRIG_S32, dnnl_s32},
+                 {CONVRIG_S8, dnnl_s8},        {CONVRIG_U8, dnnl_u8},
+                 {CONVRIG_E4M3, dnnl_f8_e4m3}, {CONVRIG_E5M2, dnnl_f8_e5m2}};
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        if (types[i].ours == type)
+            return types[i].theirs;
+    return dnnl_data_type_undef;
+}
+
 static dnnl_data_type_t type_of(const convrig_problem *problem, uint64_t direction_that_writes_it)
 {
-    uint64_t type = problem->needs & direction_that_writes_it ? convrig_output_type(problem)
-                                                              : convrig_input_type(problem);
-    return type == CONVRIG_F32 ? dnnl_f32 : type == CONVRIG_F16 ? dnnl_f16 : dnnl_bf16;
+    if (problem->needs & direction_that_writes_it)
+        return data_type(convrig_output_type(problem));
+    bool is_w = direction_that_writes_it == CONVRIG_BACKWARD_WEIGHTS;
+    return data_type(is_w ? convrig_weight_type(problem) : convrig_input_type(problem));
 }
 
 /* A list of sizes that ends with the problem's axes. */
@@ -71,8 +88,8 @@ dnnl_status_t describe_x(const convrig_problem *problem, dnnl_format_tag_t layou
                                             type_of(problem, CONVRIG_BACKWARD_DATA), layout);
 }
 
-static dnnl_status_t describe_y(const convrig_problem *problem, dnnl_format_tag_t layout,
-                                dnnl_memory_desc_t *y)
+dnnl_status_t describe_y(const convrig_problem *problem, dnnl_format_tag_t layout,
+                         dnnl_memory_desc_t *y)
 {
     sizes list = with_axes(problem, (sizes){2, {problem->n, problem->k}}, problem->o, problem->p,
                            problem->q);
@@ -120,27 +137,21 @@ dnnl_status_t describe_plain_weights(const convrig_problem *problem, dnnl_memory
 
 typedef struct {
     dnnl_memory_desc_t x, w, bias, y;
-    dnnl_post_ops_t activation;
     dnnl_primitive_attr_t attributes;
 } operands;
 
 static dnnl_status_t describe_operands(const convrig_problem *solved, dnnl_format_tag_t x_layout,
                                        dnnl_format_tag_t y_layout, operands *made)
 {
-    const sizes w = weight_sizes(solved), bias = {1, {solved->k}};
+    const sizes w = weight_sizes(solved);
     TRY(describe_x(solved, x_layout, &made->x));
     TRY(describe_y(solved, y_layout, &made->y));
     TRY(dnnl_memory_desc_create_with_tag(
         &made->w, w.count, w.of, type_of(solved, CONVRIG_BACKWARD_WEIGHTS), dnnl_format_tag_any));
-    if (solved->needs & CONVRIG_BIAS)
-        TRY(dnnl_memory_desc_create_with_tag(&made->bias, bias.count, bias.of, type_of(solved, 0),
-                                             dnnl_x));
+    if (epilogue_role(solved, BIAS) == DNNL_ARG_BIAS)
+        TRY(describe_epilogue_operand(solved, BIAS, &made->bias));
     TRY(dnnl_primitive_attr_create(&made->attributes));
-    if (solved->needs & CONVRIG_RELU) {
-        TRY(dnnl_post_ops_create(&made->activation));
-        TRY(dnnl_post_ops_append_eltwise(made->activation, dnnl_eltwise_relu, 0, 0));
-        TRY(dnnl_primitive_attr_set_post_ops(made->attributes, made->activation));
-    }
+    TRY(describe_epilogue(solved, made->attributes));
     return dnnl_primitive_attr_set_scratchpad_mode(made->attributes, dnnl_scratchpad_mode_user);
 }
 
@@ -187,7 +198,6 @@ dnnl_status_t convolution_describe(const convrig_problem *problem, dnnl_format_t
     dnnl_memory_desc_destroy(made.w);
     dnnl_memory_desc_destroy(made.bias);
     dnnl_memory_desc_destroy(made.y);
-    dnnl_post_ops_destroy(made.activation);
     dnnl_primitive_attr_destroy(made.attributes);
     return status;
 }

@@ -106,3 +106,19 @@
 - <<: *odd_sum
   algorithm: "conv:any+jit_bf16_1x1:avx512_core*oneDNN 3.13."
   sizes: {transposed: 1, c: odd}
+
+# Limits that oneDNN documents in "Nuances of int8 Computations". A kernel that uses VNNI or AMX has
+# that in its name, and is not excused.
+- backend: onednn
+  dtype: u8
+  algorithm: &without_vnni
+    - ":sse41,*oneDNN 3.13."
+    - ":avx2,*oneDNN 3.13."
+    - ":avx512_core,*oneDNN 3.13."
+  detail: [products saturate in pairs, "precision: large errors"]
+  reason: without VNNI, oneDNN 3.13 saturates each pair of products to 16 bits, as it documents
+- backend: onednn
+  dtype: s8
+  algorithm: *without_vnni
+  detail: [wrong values, products saturate in pairs]
+  reason: without VNNI, oneDNN 3.13 halves the weights of s8 inputs and rounds them, as it documents

@@ -1,5 +1,7 @@
 #include "onednn/tryout.h"
 
+#include <convrig/half.h>
+
 #include <math.h>
 #include <omp.h>
 #include <string.h>
@@ -18,14 +20,18 @@ bool tryout_open(tryout *self, const convolution *candidates, int count)
                             candidates->x_bytes) &&
            guarded_allocate(&self->w, needs & CONVRIG_BACKWARD_WEIGHTS ? "dw" : "w",
                             candidates->w_bytes) &&
-           guarded_allocate(&self->bias, "the bias", candidates->bias_bytes) &&
+           guarded_allocate(&self->bias, "the bias", candidates->epilogue_bytes[BIAS]) &&
+           guarded_allocate(&self->scale, "the scale", candidates->epilogue_bytes[SCALE]) &&
+           guarded_allocate(&self->residual, "the residual",
+                            candidates->epilogue_bytes[RESIDUAL]) &&
            guarded_allocate(&self->y, needs & CONVRIG_FORWARD ? "y" : "dy", candidates->y_bytes) &&
            guarded_allocate(&self->workspace, "the workspace", scratchpad_bytes);
 }
 
 void tryout_close(tryout *self)
 {
-    guarded *all[] = {&self->x, &self->w, &self->bias, &self->y, &self->workspace};
+    guarded *all[] = {&self->x,        &self->w, &self->bias,     &self->scale,
+                      &self->residual, &self->y, &self->workspace};
     for (size_t i = 0; i < sizeof all / sizeof(guarded *); i++)
         guarded_free(all[i]);
 }
@@ -37,8 +43,8 @@ static guarded *output_of(tryout *self, uint64_t needs)
 
 static convrig_call start_call(tryout *self, convolution *candidate, guarded_side side)
 {
-    guarded *all[] = {&self->x, &self->w,         &self->bias,
-                      &self->y, &self->workspace, &candidate->packed_data};
+    guarded *all[] = {&self->x,        &self->w, &self->bias,      &self->scale,
+                      &self->residual, &self->y, &self->workspace, &candidate->packed_data};
     int count = sizeof all / sizeof(guarded *);
     self->workspace.bytes = candidate->scratchpad_bytes;
     for (int i = 0; i < count; i++)
@@ -47,6 +53,8 @@ static convrig_call start_call(tryout *self, convolution *candidate, guarded_sid
     return (convrig_call){.x = self->x.data,
                           .w = self->w.data,
                           .bias = self->bias.data,
+                          .scale = self->scale.data,
+                          .residual = self->residual.data,
                           .y = self->y.data,
                           .workspace = self->workspace.data};
 }
@@ -56,9 +64,12 @@ static void poison(const guarded *buffer)
     memset(buffer->data, NAN_BYTE, buffer->bytes);
 }
 
-static bool is_all_zeros(const guarded *buffer)
+static bool is_right_for_zeros(const guarded *output, uint64_t needs)
 {
-    return !*buffer->data && memcmp(buffer->data, buffer->data + 1, buffer->bytes - 1) == 0;
+    size_t size = convrig_type_size(convrig_output_type(&(convrig_problem){.needs = needs}));
+    bool is_zero = memcmp(output->data, &(uint32_t){0}, size) == 0;
+    return (is_zero || needs & (CONVRIG_SIGMOID | CONVRIG_ZERO_POINTS)) &&
+           memcmp(output->data, output->data + size, output->bytes - size) == 0;
 }
 
 static bool check_against(tryout *self, convolution *candidate, guarded_side side)
@@ -73,7 +84,7 @@ static bool check_against(tryout *self, convolution *candidate, guarded_side sid
                convolution_run(candidate, &call) == dnnl_success;
     bool overran = guarded_watch_end(self->overrun, sizeof self->overrun);
     /* One that gives an error loses on time, or gives that error again when the harness calls. */
-    return !overran && (!ran || is_all_zeros(output));
+    return !overran && (!ran || is_right_for_zeros(output, candidate->needs));
 }
 
 /* The end comes last, since the packed weights stay there. */
