@@ -5,7 +5,7 @@ add_library(cpu-parts STATIC common/isa.c common/memory.c common/options.c commo
             direct/pieces.c direct/planner.c direct/runs.c direct/scratch.c direct/weights.c)
 target_include_directories(cpu-parts PUBLIC .)
 target_link_libraries(cpu-parts PUBLIC convrig::headers OpenMP::OpenMP_C m)
-foreach(kernel convert depthwise multiply patches strips transforms)
+foreach(kernel convert depthwise epilogue multiply patches strips transforms)
   convrig_add_isa_variants(cpu-parts kernels/${kernel}.c avx2 avx512 avx512_shapes)
 endforeach()
 

@@ -43,9 +43,8 @@ const convrig_backend *convrig_backend_at(size_t index)
     static const convrig_backend backend = {
         .abi_version = CONVRIG_ABI_VERSION,
         .name = "cpu-direct",
-        .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_BIAS |
-                 CONVRIG_RELU | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D |
-                 CONVRIG_TRANSPOSED,
+        .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_EPILOGUES |
+                 CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED,
         .layout = CONVRIG_NC1HWC0,
         .memory = CONVRIG_HOST,
         .prepare = prepare,

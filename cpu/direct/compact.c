@@ -133,6 +133,7 @@ void sum_compact(item *at)
     for (panel each = first_panel(plan, at->filters); each.vectors;
          each = next_panel(plan, at->filters, &each)) {
         set_panel(&job, at, &each);
+        set_epilogue(&job, at, &each);
         multiply_panel(at, job, each.filters);
     }
 }

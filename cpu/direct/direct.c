@@ -101,10 +101,10 @@ static void run_depthwise_item(const void *context, int64_t index, int thread)
     for (int64_t i = 0; i < whole->state->phases; i++) {
         const direct_plan *plan = &whole->state->plans[i];
         const packed_weights *weights = &whole->state->weights[i];
-        plan->kernels->depthwise(&(depthwise_rows){&plan->problem, whole->call->x, whole->call->y,
-                                                   plan->y, split_pixels(&plan->cut, index),
-                                                   weights->w, weights->bias, plan->prefetch_x,
-                                                   plan->stream});
+        plan->kernels->depthwise(
+            &(depthwise_rows){&plan->problem, whole->call->x, whole->call->y, plan->y,
+                              split_pixels(&plan->cut, index), weights->w, weights->bias,
+                              plan->prefetch_x, plan->stream, epilogue_of(weights, whole->call)});
     }
 }
 

@@ -4,6 +4,18 @@
 
 #include <convrig/half.h>
 
+/* `offset` is that of the first pixel's output. */
+static void finish_block(const item *at, int64_t filter, const float *sums, int64_t offset,
+                         int64_t pixels)
+{
+    const direct_plan *plan = at->plan;
+    const epilogue steps = from_filter(epilogue_of(at->weights, at->call), filter);
+    plan->kernels->finish_block(&steps,
+                                &(block_of_sums){sums, convrig_output_type(&plan->problem),
+                                                 at->call->y, offset, plan->y.pixel, pixels,
+                                                 plan->phase.filters - filter, plan->stream});
+}
+
 /* Rounds a block of staged sums into y. */
 static void narrow_block(const item *at, int64_t filter)
 {
@@ -16,9 +28,13 @@ static void narrow_block(const item *at, int64_t filter)
         int64_t y = image_offset(problem, to, pixel / plane) + filter / CONVRIG_C0 * to->block +
                     pixel % plane / problem->q * to->row + pixel % problem->q * to->pixel;
         count = min(at->pixels.end - pixel, evenly_apart - pixel % evenly_apart);
-        at->plan->kernels->narrow(
-            type, (char *)at->call->y + y * (int64_t)convrig_type_size(type), to->pixel,
-            sums_of(at, filter) + (pixel - at->pixels.begin) * CONVRIG_C0, count);
+        const float *sums = sums_of(at, filter) + (pixel - at->pixels.begin) * CONVRIG_C0;
+        if (at->plan->fused)
+            finish_block(at, filter, sums, y, count);
+        else
+            at->plan->kernels->narrow(type,
+                                      (char *)at->call->y + y * (int64_t)convrig_type_size(type),
+                                      to->pixel, sums, count);
     }
 }
 
@@ -37,7 +53,12 @@ static void unfold_sums(const item *at)
         job.sums = at->sums + (pixel - at->pixels.begin) * CONVRIG_C0;
         job.y = (char *)at->call->y + y * (int64_t)convrig_type_size(type);
         job.outputs = min(count * plan->fold, plan->phase.across.target_size - q * plan->fold);
-        plan->kernels->unfold(type, &job);
+        if (plan->fused)
+            for (int64_t j = 0; j < job.fold; j++)
+                finish_block(at, 0, job.sums + j * job.filters, y + j * CONVRIG_C0,
+                             ceil_div(job.outputs - j, job.fold));
+        else
+            plan->kernels->unfold(type, &job);
     }
 }
 

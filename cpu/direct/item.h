@@ -14,6 +14,7 @@ typedef struct {
     sorted_pixels sorted;
     filter_tap window; /* the first tap of the window that they were sorted for */
     float *sums;       /* y itself, unless they are staged */
+    epilogue fused;    /* of the current panel */
 } item;
 
 static inline float *sums_of(const item *at, int64_t filter)
@@ -36,6 +37,17 @@ static inline void set_panel(product *job, const item *at, const panel *to)
         to->filters.end < plan->problem.k ? to->filters.end : round_up(plan->problem.k, CONVRIG_C0);
     job->pad_lanes = (int)(end - to->filters.end);
     job->stream = plan->stream && !plan->staged && (to->filters.begin | end) % CONVRIG_C0 == 0;
+}
+
+/* For the panel's last slice. Staged sums get their epilogue on their way to y instead. */
+static inline void set_epilogue(product *job, item *at, const panel *of)
+{
+    if (!at->plan->fused || at->plan->staged)
+        return;
+    at->fused = from_filter(epilogue_of(at->weights, at->call), of->filters.begin);
+    job->fused = &at->fused;
+    if (at->call->residual)
+        job->to_residual = (intptr_t)at->call->residual - (intptr_t)at->call->y;
 }
 
 /* Computes a part of item `index`. The caller sets the members up to `scratch`, and zeroes the

@@ -14,7 +14,7 @@ static void multiply_runs(const item *at, product *job, int64_t work)
     const prefetch_range upcoming = job->upcoming;
     range done = {0, 0};
     for (const pixel_run *run = at->sorted.runs; run < at->sorted.runs_end; run++) {
-        if (run->steps == run->steps_end && !job->bias && !job->relu)
+        if (run->steps == run->steps_end && !job->bias && !job->relu && !job->fused)
             continue;
         bool last = run + 1 == at->sorted.runs_end;
         done = (range){done.end, done.end + run_work(run)};
@@ -65,6 +65,8 @@ static void multiply_slice(item *at, range filters, const slice *now, const slic
         set_panel(&job, at, &each);
         if (now->terms.begin > 0)
             job.bias = NULL;
+        if (last)
+            set_epilogue(&job, at, &each);
 
         const panel *upcoming = next.vectors ? &next : &first;
         range terms = next.vectors ? now->terms

@@ -46,6 +46,7 @@ typedef struct {
     int64_t fold; /* see fold.h */
     output_strides y;
     const kernel_set *kernels;
+    bool fused; /* the layer has an epilogue, of which `problem` has no bits */
     bool depthwise;
     bool pointwise; /* 1x1, without stride or padding, so an image is treated as one row */
     input_place inputs;

@@ -7,6 +7,7 @@
 #include "direct/pieces.h"
 #include "direct/scratch.h"
 
+#include <convrig/epilogue.h>
 #include <convrig/half.h>
 #include <convrig/layout.h>
 
@@ -188,7 +189,9 @@ static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, 
     bool one_slice = plan->inputs == INPUTS_COMPACT ||
                      (problem->c <= plan->slice_channels &&
                       problem->t * problem->r * problem->s == slice_taps(plan));
-    bool short_sum = plan->depthwise || (one_slice && plan->filter_terms < SHORT_SUM);
+    /* An epilogue reads a tile back from y. */
+    bool short_sum =
+        plan->depthwise || (one_slice && plan->filter_terms < SHORT_SUM && !plan->fused);
     /* Folded sums reach y in a copy of their own, however long they are. */
     bool worth_streaming = short_sum || plan->fold > 1;
     plan->stream = convrig_output_type(layer) == CONVRIG_F32 && worth_streaming &&
@@ -198,7 +201,9 @@ static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, 
     bool shares_inputs = plan->inputs == INPUTS_IN_PLACE && !plan->depthwise &&
                          slice_taps(plan) > 1 && problem->stride_w * problem->dilation_h == 1;
     plan->prefetch_x = x > threads * caches.level2 && !shares_inputs;
-    plan->prefetch_y = !plan->staged && !plan->stream && y > caches.last / 8;
+    plan->prefetch_y = !plan->staged && !plan->stream &&
+                       (y > caches.last / 8 ||
+                        (layer->needs & CONVRIG_RESIDUAL && 2 * y > threads * caches.level2));
     plan->prefetch_w = w > caches.level2 / 2 && !has_few_pixels(problem);
 }
 
@@ -211,6 +216,9 @@ static direct_plan start_plan(const convrig_problem *layer, int64_t index,
     const convrig_problem *problem = &plan.problem;
     int block_vectors = CONVRIG_C0 / kernels->lanes;
     plan.problem = phase_problem(layer, fold, &plan.phase);
+    plan.fused = layer->needs & CONVRIG_EPILOGUES & ~(CONVRIG_BIAS | CONVRIG_RELU);
+    if (plan.fused)
+        plan.problem.needs &= ~CONVRIG_EPILOGUES;
     plan.y = phase_outputs(&plan.phase);
     plan.inputs = inputs_for(problem);
     plan.depthwise = layer->groups > 1 && layer->groups == layer->c && layer->c == layer->k;

@@ -30,7 +30,7 @@ scratch_layout scratch_for(const direct_plan *plan)
         layout.copy_offsets = reserve(&layout, pixels, sizeof(int64_t));
         layout.copy = reserve(&layout, pixels * layout.copy_stride, sizeof(float));
     }
-    /* Unfolding reads up to a vector past the last sum. */
+    /* Unfolding reads up to a block past the last sum. */
     if (plan->staged)
         layout.sums = reserve(&layout, pixels * split_max_blocks(&plan->cut) + 1, CACHE_LINE);
     return layout;

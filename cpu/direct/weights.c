@@ -8,13 +8,15 @@
 
 int64_t weights_floats(const direct_plan *plan)
 {
-    return round_up(plan->problem.k, CONVRIG_C0) * (plan->filter_terms + 1);
+    return round_up(plan->problem.k, CONVRIG_C0) * (plan->filter_terms + (plan->fused ? 3 : 1));
 }
 
 packed_weights weights_place(const direct_plan *plan, float *memory)
 {
-    return (packed_weights){memory,
-                            memory + round_up(plan->problem.k, CONVRIG_C0) * plan->filter_terms};
+    int64_t filters = round_up(plan->problem.k, CONVRIG_C0);
+    float *bias = memory + filters * plan->filter_terms;
+    return plan->fused ? (packed_weights){memory, bias, bias + filters, bias + 2 * filters}
+                       : (packed_weights){memory, bias};
 }
 
 typedef struct {
@@ -102,7 +104,10 @@ void weights_pack(const packed_weights *self, const direct_plan *plan, const con
     if (pass_taps(&plan->phase))
         run_items(pack_item, &(packing){self, plan, call, plain_problem(call->problem)},
                   chunks * plan->cut.spans, plan->threads);
+    for (int64_t k = 0; plan->fused && k < plan->phase.filters; k++)
+        self->scale[k] = call->scale ? ((const float *)call->scale)[k] : 1;
+    float *bias = plan->fused ? self->late_bias : self->bias;
     for (int64_t k = 0; call->bias && k < plan->problem.k; k++)
-        self->bias[k] =
+        bias[k] =
             convrig_load(convrig_input_type(&plan->problem), call->bias, k % plan->phase.filters);
 }

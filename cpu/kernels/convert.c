@@ -106,6 +106,7 @@ const kernel_set ISA_NAME(kernels) = {
     .compact = compact,
     .narrow = narrow,
     .unfold = unfold,
+    .finish_block = ISA_NAME(finish_block),
     .fence = fence,
     .transform_input = ISA_NAME(transform_input),
     .transform_output = ISA_NAME(transform_output),

@@ -65,7 +65,7 @@ static inline void enter_plane(const depthwise_rows *job, row_walk *at)
                                 .filters = filters,
                                 .plain = convrig_output_type(problem) == CONVRIG_F32 &&
                                          filters >= CONVRIG_C0 && !job->stream &&
-                                         job->to.pixel == CONVRIG_C0};
+                                         !job->fused.scale && job->to.pixel == CONVRIG_C0};
 }
 
 SPECIALISED row_walk start_rows(const depthwise_rows *job)
@@ -105,8 +105,8 @@ SPECIALISED depthwise_row next_row(const depthwise_rows *job, const convrig_prob
     return row;
 }
 
-/* Writes consecutive pixels' sums from offset `y` on, with their pad lanes zero. It rounds or
- * streams them as the job requires. */
+/* Writes consecutive pixels' sums from offset `y` on, with their pad lanes zero. It applies the
+ * epilogue, rounds or streams them as the job requires. */
 void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filters,
                              const float *sums, int pixels);
 

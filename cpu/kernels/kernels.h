@@ -35,6 +35,32 @@ static inline prefetch_range prefetch_part(prefetch_range whole, range part, int
                             whole.bytes * part.end / total - first};
 }
 
+/* y = activation(scale * sum + bias + residual). A plain layer has none: its sums start from the
+ * bias, and the micro-kernels apply its ReLU. */
+typedef struct {
+    uint64_t activation; /* one bit, or 0 */
+    float alpha;
+    const float *scale, *bias; /* NULL in a plain layer */
+    const void *residual;      /* the whole tensor, or NULL */
+} epilogue;
+
+static inline epilogue from_filter(epilogue steps, int64_t filter)
+{
+    steps.scale += filter;
+    steps.bias += filter;
+    return steps;
+}
+
+/* Complete sums of one block, [pixel][16], and where they go in y. */
+typedef struct {
+    const float *sums;
+    uint64_t type;
+    void *y;
+    int64_t offset, y_step, pixels;
+    int64_t filters; /* the lanes after these are written as zeros */
+    bool stream;
+} block_of_sums;
+
 enum { MAX_PANEL_VECTORS = 4, TILE_PIXELS = 8 /* at most */ };
 
 /* For each pixel i, and each filter f of a panel, in lane l of its vector v:
@@ -61,6 +87,10 @@ typedef struct {
     bool prefetch_x, prefetch_y;
     int64_t next_x, next_y;
     prefetch_range upcoming; /* prefetched a few lines at a time, between the products */
+
+    /* Applied to each tile once it is in y, from the panel's first filter on. May be NULL. */
+    const epilogue *fused;
+    int64_t to_residual; /* bytes from y, or 0. It is prefetched with y. */
 } product;
 
 enum { COMPACT_CHANNELS = 8 }; /* layers with fewer are copied without empty lanes */
@@ -87,6 +117,7 @@ typedef struct {
     const float *w; /* [block][r][t][s][16] */
     const float *bias;
     bool prefetch, stream;
+    epilogue fused;
 } depthwise_rows;
 
 /* Adjacent outputs of few filters. Each block of `sums` starts with those of `fold` outputs. */
@@ -130,6 +161,8 @@ typedef struct {
     /* Gives each output a block of y, with zeros after its filters. May read a vector past the
      * sums. */
     void (*unfold)(uint64_t type, const folded_sums *job);
+    /* Applies an epilogue that starts at the block's first filter, and rounds into y. */
+    void (*finish_block)(const epilogue *steps, const block_of_sums *job);
     /* Makes streamed stores visible to other threads. */
     void (*fence)(void);
 
@@ -143,6 +176,8 @@ const kernel_set *kernels_for(isa set);
 #ifdef ISA_NAME
 void ISA_NAME(multiply)(const product *job);
 void ISA_NAME(multiply_patches)(const product *job, const patch *shape);
+void ISA_NAME(finish_tile)(const product *job, int64_t first, int64_t pixels);
+void ISA_NAME(finish_block)(const epilogue *steps, const block_of_sums *job);
 void ISA_NAME(depthwise)(const depthwise_rows *job);
 void ISA_NAME(transform_input)(const winograd_block *job);
 void ISA_NAME(transform_output)(const winograd_block *job, const float *bias, bool streamed);

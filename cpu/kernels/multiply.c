@@ -78,9 +78,11 @@ SPECIALISED void multiply_listed(form is, const product *job, progress *at, int6
         tile now;
         const int64_t *y_offsets = job->y_offsets + pixel, *x_offsets = job->x_offsets + pixel;
         start_sums(is, &now, job->bias, job->y, y_offsets);
-        if (__builtin_expect(job->prefetch_y, 0))
-            prefetch_outputs(is, job->y, y_offsets,
-                             to_next_tile(is, job, pixel, job->y_offsets, job->next_y));
+        if (__builtin_expect(job->prefetch_y, 0)) {
+            int64_t ahead = to_next_tile(is, job, pixel, job->y_offsets, job->next_y);
+            prefetch_outputs(is, job->y, y_offsets, ahead);
+            prefetch_residual(is, job, job->y, y_offsets, ahead);
+        }
         prefetching prefetch = start_prefetching(
             job, at,
             job->prefetch_x ? to_next_tile(is, job, pixel, job->x_offsets, job->next_x) : 0);
@@ -88,6 +90,8 @@ SPECIALISED void multiply_listed(form is, const product *job, progress *at, int6
         for (const step *terms = job->steps; terms < job->steps_end; terms++)
             add_step(is, &now, job, terms, prefetch, at);
         write_sums(is, &now, job, job->y, y_offsets);
+        if (__builtin_expect(job->fused != NULL, 0))
+            ISA_NAME(finish_tile)(job, pixel, is.pixels);
     }
 }
 
@@ -109,12 +113,16 @@ SPECIALISED void multiply_adjacent(form is, const product *whole, progress *at, 
         KEEP_IN_REGISTER(x);
         tile now;
         start_sums(is, &now, job.bias, y, in_line);
-        if (__builtin_expect(job.prefetch_y, 0))
+        if (__builtin_expect(job.prefetch_y, 0)) {
             prefetch_outputs(is, y, in_line, tile_floats * 4);
+            prefetch_residual(is, &job, y, in_line, tile_floats * 4);
+        }
         set_inputs(is, &now, x, in_line);
         add_step(is, &now, &job, &terms,
                  start_prefetching(&job, at, job.prefetch_x ? tile_floats * 4 : 0), at);
         write_sums(is, &now, &job, y, in_line);
+        if (__builtin_expect(job.fused != NULL, 0))
+            ISA_NAME(finish_tile)(whole, at->pixel - (x_end - x) / CONVRIG_C0, is.pixels);
         FOR_EACH_VECTOR (v)
             y[v] += tile_floats;
     }

@@ -48,12 +48,16 @@ SPECIALISED void multiply_tiles(form is, int group, const product *whole, const 
         tile now;
         due = bytes_after(due, bytes_a_tile);
         upcoming = prefetch_lines(upcoming, (const char *)due - (const char *)upcoming);
-        if (__builtin_expect(job.prefetch_y, 0))
+        if (__builtin_expect(job.prefetch_y, 0)) {
             prefetch_outputs(is, job.y, y_offsets, is.pixels * CACHE_LINE);
+            prefetch_residual(is, &job, job.y, y_offsets, is.pixels * CACHE_LINE);
+        }
         start_from_bias(is, &now, job.bias);
         set_inputs(is, &now, job.x, x_offsets);
         add_rows(is, group, &now, &job, &shape);
         write_sums(is, &now, &job, job.y, y_offsets);
+        if (__builtin_expect(job.fused != NULL, 0))
+            ISA_NAME(finish_tile)(whole, y_offsets - job.y_offsets, is.pixels);
     }
 }
 

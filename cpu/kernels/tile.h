@@ -209,4 +209,16 @@ SPECIALISED void prefetch_outputs(form is, float *const *y, const int64_t *y_off
             __builtin_prefetch(bytes_after(y[v] + y_offsets[i], ahead));
 }
 
+/* For the tile `ahead` bytes on. Level 2 is near enough, and level 1 is full of weights. */
+SPECIALISED void prefetch_residual(form is, const product *job, float *const *y,
+                                   const int64_t *y_offsets, int64_t ahead)
+{
+    if (!job->to_residual)
+        return;
+    UNROLLED
+    for (int v = 0; v < is.vectors; v += BLOCK_VECTORS)
+        FOR_EACH_PIXEL (i)
+            __builtin_prefetch(bytes_after(y[v] + y_offsets[i], job->to_residual + ahead), 0, 2);
+}
+
 #endif
