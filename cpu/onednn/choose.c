@@ -121,6 +121,14 @@ static bool lacks_vnni(const char *name)
     return !strstr(name, "vnni") && !strstr(name, "amx") && !strstr(name, "avx10");
 }
 
+/* oneDNN 3.13 takes minutes to generate this kernel for integers under a pad of 16. */
+static bool is_slow_to_generate(const convrig_problem *problem, const char *name)
+{
+    enum { MAX_PAD = 6 };
+    return has_integers(problem->needs) && strstr(name, "brdgmm_dw") &&
+           (problem->pad_left > MAX_PAD || problem->pad_right > MAX_PAD);
+}
+
 static bool is_among(const convolution *candidates, int count, const char *name)
 {
     for (int i = 0; i < count; i++)
@@ -133,14 +141,14 @@ static dnnl_status_t create_candidates(convolution *candidates, int most, int *c
                                        const convrig_problem *problem,
                                        dnnl_primitive_desc_t description)
 {
-    dnnl_status_t status = dnnl_success;
+    dnnl_status_t status = dnnl_unimplemented;
     do {
         const char *name = convolution_name(description);
         bool worse =
             is_fallback(name) || strstr(name, "sse41") || is_among(candidates, *count, name);
         bool inexact = *count && has_integers(problem->needs) && lacks_vnni(name) &&
                        !lacks_vnni(candidates->name);
-        if ((*count && worse) || inexact)
+        if ((*count && worse) || inexact || is_slow_to_generate(problem, name))
             continue;
         status = convolution_create(&candidates[*count], problem, description);
         if (status == dnnl_success)

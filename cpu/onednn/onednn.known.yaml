@@ -107,18 +107,53 @@
   algorithm: "conv:any+jit_bf16_1x1:avx512_core*oneDNN 3.13."
   sizes: {transposed: 1, c: odd}
 
-# Limits that oneDNN documents in "Nuances of int8 Computations". A kernel that uses VNNI or AMX has
-# that in its name, and is not excused.
 - backend: onednn
+  dtype: [s8, u8]
+  algorithm: "brg_deconv:*+brgconv_strided:*oneDNN 3.13."
+  detail: wrong values
+  reason: oneDNN 3.13's strided deconvolution of integers adds scratchpad that it has not written
+
+- backend: onednn
+  dtype: [s8, u8]
+  algorithm: "brdgmm_dw:*oneDNN 3.13."
+  detail: read before the start of x
+  reason: oneDNN 3.13's brdgmm_dw reads the padding of integers from before x
+
+- backend: onednn
+  dtype: [s8, u8]
+  algorithm: "jit_uni_int8:avx2*oneDNN 3.13."
+  sizes: {transposed: 1, out_pad_w: [1, 2147483647]}
+  detail: [wrong values, read past the end of x]
+  reason: oneDNN 3.13's jit_uni_int8 reads past the end of a row where the output is padded
+
+# Limits that oneDNN documents in "Nuances of int8 Computations".
+- backend: onednn
+  dtype: [s8, u8]
+  algorithm: "oneDNN 3.13."
+  detail: wrong on the largest sums that integers give
+  reason: oneDNN 3.13 converts its sums to f32, which rounds an s32 output beyond 2^24
+
+# A kernel that uses VNNI or AMX has that in its name, and is not excused.
+- &saturation
+  backend: onednn
   dtype: u8
   algorithm: &without_vnni
     - ":sse41,*oneDNN 3.13."
     - ":avx2,*oneDNN 3.13."
     - ":avx512_core,*oneDNN 3.13."
-  detail: [products saturate in pairs, "precision: large errors"]
+  detail: [products saturate in pairs, "precision: large errors", "precision: small errors"]
   reason: without VNNI, oneDNN 3.13 saturates each pair of products to 16 bits, as it documents
+# The names of the fallbacks do not say, and some transposed ones have no name.
+- <<: *saturation
+  dtype: [s8, u8]
+  algorithm: "gemm_s8u8s32*oneDNN 3.13."
+- <<: *saturation
+  dtype: [s8, u8]
+  algorithm: "oneDNN 3.13."
+  sizes: {transposed: 1}
+  detail: products saturate in pairs
 - backend: onednn
   dtype: s8
   algorithm: *without_vnni
-  detail: [wrong values, products saturate in pairs]
+  detail: ["logic: ", "precision: "]
   reason: without VNNI, oneDNN 3.13 halves the weights of s8 inputs and rounds them, as it documents

@@ -84,6 +84,18 @@ static void onednn_takes_any_output_padding(void **state)
                    "stride: [1, 3, 2], output_padding: [3, 1, 2], bias: true, activation: relu}'");
     assert_string_equal(csv_column("r.csv", "status"), "pass pass pass");
 }
+
+/* The integers are depthwise, which oneDNN sums exactly without VNNI too. */
+static void onednn_fuses_the_epilogue(void **state)
+{
+    if (access(BUILD_DIR "/lib/convrig/backends/onednn.so", F_OK) != 0)
+        skip_because("it needs scripts/install-onednn.sh");
+    expect_exit(0, "convrig verify --backend onednn --csv r.csv --threads 1 "
+                   "--set 'scale: true, bias: true, residual: true, activation: silu' " LAYER
+                   " --case '{input: [1, 20, 5, 5], filter: [20, 1, 3, 3], groups: 20, pad: 1, "
+                   "dtype: u8, output_dtype: s8, zero_point: {input: 9, output: -20}}'");
+    assert_string_equal(csv_column("r.csv", "status"), "pass pass");
+}
 #endif
 
 int main(void)
@@ -97,6 +109,7 @@ int main(void)
 #ifdef MAY_HAVE_ONEDNN
         shell_test(onednn_is_right_in_every_direction_on_generated_kernels),
         shell_test(onednn_takes_any_output_padding),
+        shell_test(onednn_fuses_the_epilogue),
 #endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,8 +34,9 @@ static void verify_case(layer of, const char *options, const char *keys)
 {
     expect_exit(0,
                 "ONEDNN_MAX_CPU_ISA=%s convrig verify --backend onednn:%s --threads %d --csv r.csv "
-                "--case '{dtype: %s, output_dtype: %s, %s}'; echo $? > code",
-                of.isa, options, of.threads, of.type, of.f32_output ? "f32" : of.type, keys);
+                "--case '{dtype: %s, %s%s}'; echo $? > code",
+                of.isa, options, of.threads, of.type, of.f32_output ? "output_dtype: f32, " : "",
+                keys);
 }
 
 /* A depth of 1 is 2D to convrig. */
@@ -358,11 +359,103 @@ static void amx_reads_unwritten_scratchpad(void **state)
         "tune=on", "dw is wrong with zeros", unwritten);
 }
 
+static void avx2_sums_integers_inexactly(void **state)
+{
+    require_flag("avx2");
+    static const char *const cases[] = {
+        "input: [1, 32, 5, 5], filter: [16, 32, 3, 3], pad: 1",
+        "input: [2, 20, 4, 4], filter: [9, 20, 1, 1], output_dtype: u8, scale: true, bias: true, "
+        "zero_point: {input: 3, output: 100}"};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        layer of = {"AVX2", "int8", "forward", "u8", 1};
+        verify_case(of, "tune=off", cases[i]);
+        expect_known_row(of, "products saturate in pairs");
+        of.type = "s8";
+        verify_case(of, "tune=off", cases[i]);
+        expect_known_row(of, "wrong values");
+    }
+}
+
+static void avx2_is_wrong_on_integers_with_output_padding(void **state)
+{
+    require_flag("avx2");
+    const layer of = {"AVX2", "jit_uni_int8:avx2", "forward", "u8", 1};
+    verify_case(of, "tune=off",
+                "transposed: true, input: [1, 8, 3, 3], filter: [8, 8, 4, 4], stride: 2, "
+                "pad: [1, 0, 1, 0], output_padding: 1");
+    if (expect_known_row(of, "wrong values"))
+        expect_text(expect_exit(1,
+                                "ONEDNN_MAX_CPU_ISA=AVX2 OMP_NUM_THREADS=1 "
+                                "$BUILD/tests/onednn-integers-alone transposed 8 1 3 4 2 1 1 -1"),
+                    "taps reach it");
+}
+
+/* The tuner is offered AVX2's kernel too, which can be faster on so few filters. */
+static void avx512_vnni_sums_integers_exactly(void **state)
+{
+    require_flag("avx512_vnni");
+    const layer of = {"AVX512_CORE_VNNI", "", "forward", "u8", 1};
+    const char *keys = "input: [1, 48, 12, 12], filter: [3, 48, 3, 3]";
+    verify_case(of, "tune=on", keys);
+    assert_string_equal(csv_cell("r.csv", 0, "status"), "pass");
+    for (char options[] = "candidate=2"; options[10] <= '3'; options[10]++) {
+        verify_case(of, options, keys);
+        assert_string_not_equal(csv_cell("r.csv", 0, "status"), "fail");
+    }
+}
+
+static const char *run_integers_alone(int code, const char *arguments)
+{
+    return expect_exit(code,
+                       "ONEDNN_MAX_CPU_ISA=AVX512_CORE_VNNI OMP_NUM_THREADS=1 "
+                       "$BUILD/tests/onednn-integers-alone %s",
+                       arguments);
+}
+
+static void avx512_vnni_reads_unwritten_scratchpad_where_no_tap_reaches(void **state)
+{
+    require_flag("avx512_vnni");
+    const layer of = {"AVX512_CORE_VNNI", "brgconv_strided", "forward", "s8", 1};
+    verify_case(of, "tune=off",
+                "transposed: true, input: [1, 16, 4, 4], filter: [16, 16, 1, 1], stride: 2");
+    if (!expect_known_row(of, "only outputs that no filter tap reaches"))
+        return;
+    expect_text(run_integers_alone(1, "transposed 16 1 4 1 2 0 0 0"), "where 0 taps reach it");
+    expect_text(run_integers_alone(0, "transposed 16 1 4 3 2 0 0 0"), "no fault");
+}
+
+static void avx512_vnni_reads_before_a_depthwise_input(void **state)
+{
+    require_flag("avx512_vnni");
+    const layer of = {"AVX512_CORE_VNNI", "brdgmm_dw", "forward", "s8", 1};
+    const char *before_x = "read before the start of x";
+    verify_case(of, "tune=off",
+                "input: [1, 16, 1, 1], filter: [16, 1, 1, 1], groups: 16, pad: [1, 0, 0, 0]");
+    if (expect_known_row(of, before_x))
+        expect_text(run_integers_alone(1, "plain 16 16 1 1 1 1 0 0"), before_x);
+}
+
+static void avx512_vnni_is_spared_a_kernel_that_takes_minutes_to_generate(void **state)
+{
+    require_flag("avx512_vnni");
+    verify_case((layer){"AVX512_CORE_VNNI", "", "forward", "s8", 1}, "tune=on",
+                "input: [2, 3, 1, 42], filter: [3, 1, 1, 33], pad: [0, 16], groups: 3");
+    assert_string_equal(csv_cell("r.csv", 0, "status"), "pass");
+    if (DNNL_VERSION_MINOR == 13)
+        expect_text(run_integers_alone(1, "plain 3 3 42 33 1 16 16 16"), "over half a second");
+}
+
 /* Its argument is the instruction set that the tests' names start with. */
 int main(int count, char **words)
 {
     const struct CMUnitTest tests[] = {
         shell_test(avx2_overruns_its_scratchpad),
+        shell_test(avx2_sums_integers_inexactly),
+        shell_test(avx2_is_wrong_on_integers_with_output_padding),
+        shell_test(avx512_vnni_sums_integers_exactly),
+        shell_test(avx512_vnni_reads_unwritten_scratchpad_where_no_tap_reaches),
+        shell_test(avx512_vnni_reads_before_a_depthwise_input),
+        shell_test(avx512_vnni_is_spared_a_kernel_that_takes_minutes_to_generate),
         shell_test(avx512_overruns_its_scratchpad),
         shell_test(avx512_overrun_of_a_later_candidate_decides_the_row),
         shell_test(avx512_overruns_its_scratchpad_in_bf16),

@@ -12,6 +12,8 @@ convrig_add_test(onednn-guarded test-onednn-guarded)
 
 add_executable(onednn-alone onednn/alone.c)
 target_link_libraries(onednn-alone PRIVATE OneDNN::OneDNN)
+add_executable(onednn-integers-alone onednn/integers_alone.c)
+target_link_libraries(onednn-integers-alone PRIVATE OneDNN::OneDNN)
 add_executable(test-onednn-faults onednn/test_faults.c)
 target_link_libraries(test-onednn-faults PRIVATE test-support)
 target_include_directories(test-onednn-faults SYSTEM PRIVATE
