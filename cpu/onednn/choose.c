@@ -171,9 +171,10 @@ static void remember(const choice *made, request asked)
 /* The index of the candidate that won this problem last time, or -1. */
 static int earlier_winner(const convolution *candidates, int count, request asked)
 {
+    /* The struct has padding after alpha, which does not affect the choice. */
     bool same = asked.timed && !asked.only && asked.x_layout == last_tuned.x_layout &&
                 asked.y_layout == last_tuned.y_layout &&
-                memcmp(asked.problem, &last_tuned.problem, sizeof last_tuned.problem) == 0;
+                memcmp(asked.problem, &last_tuned.problem, offsetof(convrig_problem, alpha)) == 0;
     for (int i = 0; same && i < count; i++)
         if (strcmp(candidates[i].name, last_tuned.name) == 0)
             return i;

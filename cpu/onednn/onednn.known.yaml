@@ -123,7 +123,7 @@
   dtype: [s8, u8]
   algorithm: "jit_uni_int8:avx2*oneDNN 3.13."
   sizes: {transposed: 1, out_pad_w: [1, 2147483647]}
-  detail: [wrong values, read past the end of x]
+  detail: [wrong values, read past the end of x, read past the end of the packed weights]
   reason: oneDNN 3.13's jit_uni_int8 reads past the end of a row where the output is padded
 
 # Limits that oneDNN documents in "Nuances of int8 Computations".

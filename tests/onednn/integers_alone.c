@@ -40,8 +40,8 @@ static void require(bool condition, const char *otherwise)
 static void on_time_out(int number)
 {
     (void)number;
-    dprintf(STDOUT_FILENO, "it takes over half a second\n");
-    _exit(1);
+    static const char message[] = "it takes over half a second\n";
+    _exit(write(STDOUT_FILENO, message, sizeof message - 1) < 0 ? 2 : 1);
 }
 
 static void on_fault(int number, siginfo_t *info, void *context)
