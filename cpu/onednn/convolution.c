@@ -2,11 +2,22 @@
 
 #include <string.h>
 
+static bool has_isa(dnnl_cpu_isa_t wanted)
+{
+    return (dnnl_get_effective_cpu_isa() & wanted) == wanted;
+}
+
+/* A 1x1 deconvolution of integers has no name. Its sums depend on VNNI, so it is given one that
+ * says. */
 const char *convolution_name(const_dnnl_primitive_desc_t description)
 {
     const char *name = "";
     dnnl_primitive_desc_query(description, dnnl_query_impl_info_str, 0, &name);
-    return name;
+    if (*name)
+        return name;
+    return has_isa(dnnl_cpu_isa_avx512_core_vnni) || has_isa(dnnl_cpu_isa_avx2_vnni)
+               ? "unnamed_vnni"
+               : "unnamed";
 }
 
 static const_dnnl_memory_desc_t layout_of(const_dnnl_primitive_desc_t description, int role)

@@ -138,20 +138,16 @@
   backend: onednn
   dtype: u8
   algorithm: &without_vnni
+    - "unnamed,*oneDNN 3.13."
     - ":sse41,*oneDNN 3.13."
     - ":avx2,*oneDNN 3.13."
     - ":avx512_core,*oneDNN 3.13."
   detail: [products saturate in pairs, "precision: large errors", "precision: small errors"]
   reason: without VNNI, oneDNN 3.13 saturates each pair of products to 16 bits, as it documents
-# The names of the fallbacks do not say, and some transposed ones have no name.
+# The name of this fallback does not say whether it has VNNI.
 - <<: *saturation
   dtype: [s8, u8]
   algorithm: "gemm_s8u8s32*oneDNN 3.13."
-- <<: *saturation
-  dtype: [s8, u8]
-  algorithm: "oneDNN 3.13."
-  sizes: {transposed: 1}
-  detail: products saturate in pairs
 - backend: onednn
   dtype: s8
   algorithm: *without_vnni
