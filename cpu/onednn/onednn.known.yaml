@@ -147,7 +147,7 @@
 # The name of this fallback does not say whether it has VNNI.
 - <<: *saturation
   dtype: [s8, u8]
-  algorithm: "gemm_s8u8s32*oneDNN 3.13."
+  algorithm: "gemm_s8*oneDNN 3.13."
 - backend: onednn
   dtype: s8
   algorithm: *without_vnni
