@@ -110,7 +110,7 @@
 - backend: onednn
   dtype: [s8, u8]
   algorithm: "brg_deconv:*+brgconv_strided:*oneDNN 3.13."
-  detail: wrong values
+  detail: [wrong values, "repeatability: "]
   reason: oneDNN 3.13's strided deconvolution of integers adds scratchpad that it has not written
 
 - backend: onednn
