@@ -999,24 +999,35 @@ cases:
   - {name: cover/rare-filter/1, input: [1, 5, 3, 3], filter: [5, 1, 3, 3], groups: 5}
   - {name: cover/depthwise-3x3/1, input: [1, 2, 4, 4], filter: [2, 1, 3, 3], groups: 2}
   - {name: cover/rare-geometry/2, input: [1, 2, 2, 2], filter: [2, 1, 5, 5], pad: 2, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/2-int8, input: [1, 2, 2, 2], filter: [2, 1, 5, 5], pad: 2, groups: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/2, input: [1, 1, 4, 1], filter: [5, 1, 1, 1], trials: few}
+  - {name: cover/1x1/2-int8, input: [1, 1, 4, 1], filter: [5, 1, 1, 1], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/2, input: [3, 5, 1, 1], filter: [5, 1, 3, 3], pad: 1, groups: 5, trials: few}
+  - {name: cover/depthwise-3x3/2-int8, input: [3, 5, 1, 1], filter: [5, 1, 3, 3], pad: 1, groups: 5, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/3, input: [1, 16, 1, 1], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3x3/1, input: [1, 10, 3, 3], filter: [2, 10, 3, 3], bias: true}
   - {name: cover/1x1-stride/1, input: [3, 7, 2, 2], filter: [1, 7, 1, 1], stride: 2, pad: 1, bias: true}
   - {name: cover/1x1/3, input: [4, 5, 2, 2], filter: [1, 5, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/4, input: [1, 5, 1, 16], filter: [1, 5, 1, 1]}
+  - {name: cover/1x1/4-fused, input: [1, 5, 1, 16], filter: [1, 5, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/3, input: [1, 8, 3, 1], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
   - {name: cover/rare-filter/2, input: [1, 3, 1, 10], filter: [3, 1, 1, 2], pad: [0, 0, 1, 1], groups: 3, bias: true, trials: few}
+  - {name: cover/rare-filter/2-int8, input: [1, 3, 1, 10], filter: [3, 1, 1, 2], pad: [0, 0, 1, 1], groups: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-stride/1, input: [1, 8, 1, 4], filter: [8, 8, 3, 3], stride: 2, pad: [1, 2, 0, 0], bias: true}
   - {name: cover/depthwise-3x3-stride/2, input: [1, 5, 3, 7], filter: [5, 1, 3, 3], stride: 2, groups: 5, trials: few}
+  - {name: cover/depthwise-3x3-stride/2-int8, input: [1, 5, 3, 7], filter: [5, 1, 3, 3], stride: 2, groups: 5, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/2, input: [1, 16, 2, 2], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/depthwise-5x5-stride/2-int8, input: [1, 16, 2, 2], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/2, input: [2, 8, 3, 1], filter: [8, 1, 1, 5], stride: 2, dilation: 3, pad: [0, 0, 6, 6], groups: 8, bias: true, trials: few}
+  - {name: cover/mixed/2-int8, input: [2, 8, 3, 1], filter: [8, 1, 1, 5], stride: 2, dilation: 3, pad: [0, 0, 6, 6], groups: 8, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/4, input: [1, 8, 2, 2], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/4-fused, input: [1, 8, 2, 2], filter: [8, 8, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/4, input: [2, 2, 2, 4], filter: [2, 1, 3, 3], pad: 1, groups: 2}
+  - {name: cover/depthwise-3x3/4-fused, input: [2, 2, 2, 4], filter: [2, 1, 3, 3], pad: 1, groups: 2, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/5, input: [2, 16, 1, 1], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/6, input: [1, 32, 1, 1], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/1x1-stride/2, input: [1, 1, 1, 7], filter: [13, 1, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/1x1-stride/2-int8, input: [1, 1, 1, 7], filter: [13, 1, 1, 1], stride: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/7, input: [1, 7, 5, 3], filter: [7, 1, 3, 3], groups: 7, bias: true}
   - {name: cover/5x5/1, input: [1, 5, 7, 1], filter: [1, 5, 5, 5], pad: 2, bias: true}
   - {name: cover/rare-filter/3, input: [1, 2, 1, 18], filter: [2, 1, 1, 9], pad: [0, 0, 4, 4], groups: 2, bias: true, trials: few}
@@ -1033,31 +1044,40 @@ cases:
   - {name: cover/depthwise-3x3-stride/3, input: [1, 16, 6, 1], filter: [16, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 16, trials: few}
   - {name: cover/depthwise-3x3/10, input: [1, 3, 5, 6], filter: [3, 1, 3, 3], groups: 3, bias: true}
   - {name: cover/depthwise-5x5/2, input: [1, 2, 1, 16], filter: [2, 1, 5, 5], pad: 2, groups: 2, trials: few}
+  - {name: cover/depthwise-5x5/2-int8, input: [1, 2, 1, 16], filter: [2, 1, 5, 5], pad: 2, groups: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/3, input: [1, 3, 5, 16], filter: [3, 1, 5, 5], stride: 3, dilation: 2, pad: [1, 4, 0, 0], groups: 3, trials: few}
   - {name: cover/depthwise-3x3/11, input: [1, 16, 1, 3], filter: [16, 1, 3, 3], pad: [1, 1, 0, 2], groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/12, input: [1, 2, 6, 4], filter: [2, 1, 3, 3], pad: [0, 2, 2, 0], groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/12-f32-output, input: [1, 2, 6, 4], filter: [2, 1, 3, 3], pad: [0, 2, 2, 0], groups: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/5x5/2, input: [1, 7, 1, 5], filter: [2, 7, 5, 5], pad: [3, 1, 2, 1], bias: true, trials: few}
+  - {name: cover/5x5/2-int8, input: [1, 7, 1, 5], filter: [2, 7, 5, 5], pad: [3, 1, 2, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/column/1, input: [2, 17, 2, 2], filter: [1, 17, 7, 1], pad: [3, 3, 0, 0]}
   - {name: cover/rare-geometry/6, input: [1, 8, 1, 1], filter: [8, 8, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/grouped-1x1/1, input: [2, 48, 1, 1], filter: [16, 24, 1, 1], groups: 2}
   - {name: cover/depthwise-3x3/13, input: [3, 3, 4, 2], filter: [3, 1, 3, 3], pad: [2, 2, 1, 0], groups: 3}
   - {name: cover/depthwise-5x5-stride/3, input: [2, 5, 2, 6], filter: [5, 1, 5, 5], stride: 2, pad: 2, groups: 5, trials: few}
   - {name: cover/rare-filter/4, input: [1, 8, 1, 10], filter: [4, 8, 1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/4-fused, input: [1, 8, 1, 10], filter: [4, 8, 1, 2], pad: [0, 0, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/column/2, input: [1, 7, 8, 4], filter: [1, 7, 5, 1], trials: few}
+  - {name: cover/column/2-int8, input: [1, 7, 8, 4], filter: [1, 7, 5, 1], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/5, input: [1, 32, 3, 3], filter: [2, 32, 3, 3], bias: true, trials: few}
   - {name: cover/depthwise-3x3/14, input: [2, 8, 3, 1], filter: [8, 1, 3, 3], pad: [1, 0, 2, 1], groups: 8, bias: true, trials: few}
   - {name: cover/1x1-stride/4, input: [1, 16, 9, 1], filter: [8, 16, 1, 1], stride: 2, pad: [1, 0, 0, 1], bias: true}
+  - {name: cover/1x1-stride/4-fused, input: [1, 16, 9, 1], filter: [8, 16, 1, 1], stride: 2, pad: [1, 0, 0, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/15, input: [2, 8, 4, 1], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/4, input: [1, 3, 1, 37], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3}
+  - {name: cover/depthwise-3x3-stride/4-fused, input: [1, 3, 1, 37], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/8, input: [2, 19, 1, 1], filter: [3, 19, 1, 1], pad: 1, trials: few}
   - {name: cover/1x1/8-relu, input: [2, 19, 1, 1], filter: [3, 19, 1, 1], pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/7, input: [1, 20, 2, 2], filter: [12, 20, 1, 1], trials: few}
   - {name: cover/3x3/2, input: [1, 1, 2, 6], filter: [5, 1, 3, 3], pad: [0, 2, 2, 2], bias: true, trials: few}
+  - {name: cover/3x3/2-int8, input: [1, 1, 2, 6], filter: [5, 1, 3, 3], pad: [0, 2, 2, 2], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/8, input: [1, 16, 3, 6], filter: [1, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/8-relu, input: [1, 16, 3, 6], filter: [1, 16, 1, 1], pad: [0, 1, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3x3-stride/2, input: [1, 10, 4, 8], filter: [1, 10, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3x3-stride/2-int8, input: [1, 10, 4, 8], filter: [1, 10, 3, 3], stride: 2, pad: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/4, input: [1, 8, 6, 1], filter: [8, 1, 2, 2], pad: [0, 1, 0, 2], groups: 8, bias: true}
+  - {name: cover/mixed/4-fused, input: [1, 8, 6, 1], filter: [8, 1, 2, 2], pad: [0, 1, 0, 2], groups: 8, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3-stride/5, input: [1, 2, 9, 8], filter: [4, 1, 3, 3], stride: 2, pad: [0, 1, 2, 0], groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/6, input: [1, 8, 9, 2], filter: [16, 1, 3, 3], stride: 2, pad: [1, 0, 1, 1], groups: 8, bias: true, trials: few}
   - {name: cover/grouped-3x3/1, input: [1, 9, 3, 3], filter: [48, 3, 3, 3], groups: 3}
@@ -1065,6 +1085,7 @@ cases:
   - {name: cover/rare-geometry/9, input: [2, 3, 2, 2], filter: [8, 3, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/depthwise-3x3/16, input: [1, 2, 6, 11], filter: [2, 1, 3, 3], groups: 2, bias: true}
   - {name: cover/row/2, input: [2, 17, 1, 10], filter: [1, 17, 1, 3], trials: few}
+  - {name: cover/row/2-int8, input: [2, 17, 1, 10], filter: [1, 17, 1, 3], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/5, input: [16, 3, 4, 2], filter: [1, 3, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/6, input: [1, 22, 5, 1], filter: [22, 1, 1, 1], dilation: [2, 1], groups: 22, trials: few}
   - {name: cover/depthwise-3x3-stride/7, input: [1, 3, 3, 33], filter: [3, 1, 3, 3], stride: 2, groups: 3}
@@ -1074,7 +1095,9 @@ cases:
   - {name: cover/rare-geometry/11, input: [1, 8, 2, 2], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/7, input: [1, 7, 8, 6], filter: [7, 1, 3, 1], stride: 3, dilation: [2, 1], pad: [0, 3, 1, 0], groups: 7}
   - {name: cover/depthwise-3x3/18, input: [1, 8, 1, 12], filter: [8, 1, 3, 3], pad: [0, 2, 2, 0], groups: 8, trials: few}
+  - {name: cover/depthwise-3x3/18-int8, input: [1, 8, 1, 12], filter: [8, 1, 3, 3], pad: [0, 2, 2, 0], groups: 8, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-7x7/2, input: [1, 3, 1, 15], filter: [3, 1, 7, 7], pad: 3, groups: 3, bias: true, trials: few}
+  - {name: cover/depthwise-7x7/2-int8, input: [1, 3, 1, 15], filter: [3, 1, 7, 7], pad: 3, groups: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/8, input: [1, 8, 17, 2], filter: [8, 8, 1, 3], stride: 3, pad: [0, 0, 1, 1], trials: few}
   - {name: cover/mixed/8-relu, input: [1, 8, 17, 2], filter: [8, 8, 1, 3], stride: 3, pad: [0, 0, 1, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/3x3/3, input: [1, 3, 3, 2], filter: [12, 3, 3, 3], pad: 1, trials: few}
@@ -1082,26 +1105,32 @@ cases:
   - {name: cover/rare-geometry/12, input: [1, 32, 1, 1], filter: [64, 32, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/12-f32-output, input: [1, 32, 1, 1], filter: [64, 32, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/4, input: [2, 3, 1, 7], filter: [5, 3, 3, 3], pad: 1, bias: true}
+  - {name: cover/3x3/4-fused, input: [2, 3, 1, 7], filter: [5, 3, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3-stride/8, input: [2, 12, 1, 7], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 12, trials: few}
   - {name: cover/depthwise-3x3-stride/8-relu, input: [2, 12, 1, 7], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 12, activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/9, input: [1, 256, 1, 1], filter: [2, 128, 3, 3], stride: [1, 2], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 2, trials: few}
   - {name: cover/3x3/5, input: [1, 16, 1, 1], filter: [22, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/depthwise-3x3/19, input: [5, 3, 1, 3], filter: [3, 1, 3, 3], pad: [1, 2, 2, 1], groups: 3}
   - {name: cover/depthwise-5x5/4, input: [1, 8, 4, 3], filter: [8, 1, 5, 5], pad: [3, 0, 1, 3], groups: 8, bias: true}
+  - {name: cover/depthwise-5x5/4-fused, input: [1, 8, 4, 3], filter: [8, 1, 5, 5], pad: [3, 0, 1, 3], groups: 8, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/column/3, input: [2, 5, 2, 15], filter: [2, 5, 3, 1], pad: [0, 1, 1, 0], trials: few}
   - {name: cover/depthwise-5x5/5, input: [1, 5, 2, 4], filter: [10, 1, 5, 5], pad: 2, groups: 5, trials: few}
   - {name: cover/mixed/10, input: [1, 6, 10, 2], filter: [16, 3, 4, 4], stride: 4, dilation: 3, pad: 5, groups: 2, bias: true}
   - {name: cover/1x1/10, input: [1, 10, 1, 6], filter: [5, 10, 1, 1], pad: 1, bias: true}
   - {name: cover/1x1/11, input: [1, 16, 6, 1], filter: [16, 16, 1, 1], bias: true, trials: few}
   - {name: cover/grouped-3x3/2, input: [1, 14, 7, 3], filter: [6, 7, 3, 3], groups: 2, trials: few}
+  - {name: cover/grouped-3x3/2-int8, input: [1, 14, 7, 3], filter: [6, 7, 3, 3], groups: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-dilation/2, input: [1, 3, 1, 16], filter: [5, 3, 3, 3], dilation: 2, pad: 2, trials: few}
+  - {name: cover/3x3-dilation/2-int8, input: [1, 3, 1, 16], filter: [5, 3, 3, 3], dilation: 2, pad: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-1x1/2, input: [4, 10, 2, 1], filter: [6, 5, 1, 1], pad: [0, 1, 1, 0], groups: 2, trials: few}
+  - {name: cover/grouped-1x1/2-int8, input: [4, 10, 2, 1], filter: [6, 5, 1, 1], pad: [0, 1, 1, 0], groups: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/11, input: [2, 9, 1, 13], filter: [9, 3, 1, 1], stride: 2, pad: [1, 0, 0, 1], groups: 3, trials: few}
   - {name: cover/depthwise-3x3-stride/9, input: [1, 12, 1, 17], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 12, trials: few}
   - {name: cover/rare-filter/6, input: [1, 4, 4, 7], filter: [4, 1, 2, 3], pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/mixed/12, input: [1, 3, 8, 8], filter: [3, 1, 7, 7], stride: 2, pad: 3, groups: 3, bias: true, trials: few}
   - {name: cover/mixed/12-f32-output, input: [1, 3, 8, 8], filter: [3, 1, 7, 7], stride: 2, pad: 3, groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/depthwise-3x3/20, input: [2, 64, 1, 1], filter: [64, 1, 3, 3], pad: 1, groups: 64, trials: few}
+  - {name: cover/depthwise-3x3/20-fused, input: [2, 64, 1, 1], filter: [64, 1, 3, 3], pad: 1, groups: 64, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/12, input: [1, 3, 3, 2], filter: [32, 3, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/12-f32-output, input: [1, 3, 3, 2], filter: [32, 3, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/13, input: [1, 3, 3, 4], filter: [16, 3, 1, 1], bias: true}
@@ -1112,15 +1141,18 @@ cases:
   - {name: cover/depthwise-3x3-stride/10, input: [1, 32, 2, 6], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 32}
   - {name: cover/depthwise-7x7/3, input: [1, 16, 1, 4], filter: [16, 1, 7, 7], pad: 3, groups: 16, trials: few}
   - {name: cover/depthwise-5x5-stride/4, input: [1, 3, 5, 35], filter: [3, 1, 5, 5], stride: 2, groups: 3, bias: true}
+  - {name: cover/depthwise-5x5-stride/4-fused, input: [1, 3, 5, 35], filter: [3, 1, 5, 5], stride: 2, groups: 3, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/13, input: [1, 3, 6, 10], filter: [3, 1, 3, 3], pad: [0, 1, 0, 1], groups: 3, bias: true}
   - {name: cover/depthwise-3x3/21, input: [1, 8, 1, 18], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
   - {name: cover/depthwise-3x3/22, input: [1, 16, 1, 10], filter: [16, 1, 3, 3], pad: [1, 1, 1, 0], groups: 16}
   - {name: cover/rare-filter/7, input: [1, 16, 7, 7], filter: [16, 1, 7, 7], groups: 16, bias: true, trials: few}
   - {name: cover/row/4, input: [3, 2, 4, 1], filter: [16, 2, 1, 3], pad: [0, 0, 1, 1]}
+  - {name: cover/row/4-fused, input: [3, 2, 4, 1], filter: [16, 2, 1, 3], pad: [0, 0, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/15, input: [2, 16, 7, 1], filter: [8, 16, 1, 1], bias: true, trials: few}
   - {name: cover/even-stride/1, input: [1, 2, 2, 25], filter: [13, 2, 2, 2], stride: 2, pad: [0, 0, 1, 0], bias: true}
   - {name: cover/1x1/16, input: [2, 16, 1, 4], filter: [13, 16, 1, 1], pad: [0, 0, 0, 1], bias: true}
   - {name: cover/column/4, input: [1, 12, 2, 9], filter: [3, 12, 5, 1], pad: [2, 2, 0, 0], bias: true}
+  - {name: cover/column/4-fused, input: [1, 12, 2, 9], filter: [3, 12, 5, 1], pad: [2, 2, 0, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/8, input: [1, 3, 5, 9], filter: [3, 1, 5, 3], pad: [2, 2, 1, 1], groups: 3, trials: few}
   - {name: cover/rare-filter/8-relu, input: [1, 3, 5, 9], filter: [3, 1, 5, 3], pad: [2, 2, 1, 1], groups: 3, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-groups/1, input: [1, 24, 3, 9], filter: [3, 8, 1, 1], groups: 3, bias: true}
@@ -1138,6 +1170,7 @@ cases:
   - {name: cover/3x3-stride/3, input: [2, 12, 8, 4], filter: [3, 12, 3, 3], stride: 2, trials: few}
   - {name: cover/1x1/17, input: [5, 16, 1, 1], filter: [32, 16, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/18, input: [1, 7, 2, 14], filter: [3, 7, 1, 1], pad: 1, trials: few}
+  - {name: cover/1x1/18-int8, input: [1, 7, 2, 14], filter: [3, 7, 1, 1], pad: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3-stride/11, input: [1, 10, 1, 31], filter: [10, 1, 3, 3], stride: 2, pad: 1, groups: 10, bias: true, trials: few}
   - {name: cover/row/5, input: [1, 8, 3, 5], filter: [8, 8, 1, 3], pad: [1, 0, 1, 0], bias: true, trials: few}
   - {name: cover/depthwise-3x3/23, input: [4, 2, 1, 23], filter: [2, 1, 3, 3], pad: 1, groups: 2, trials: few}
@@ -1155,29 +1188,36 @@ cases:
   - {name: cover/depthwise-5x5/8, input: [5, 7, 4, 1], filter: [7, 1, 5, 5], pad: [0, 2, 3, 2], groups: 7, bias: true, trials: few}
   - {name: cover/depthwise-5x5/8-relu, input: [5, 7, 4, 1], filter: [7, 1, 5, 5], pad: [0, 2, 3, 2], groups: 7, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3x3-stride/4, input: [1, 2, 3, 33], filter: [10, 2, 3, 3], stride: 2, bias: true}
+  - {name: cover/3x3-stride/4-fused, input: [1, 2, 3, 33], filter: [10, 2, 3, 3], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/1x1-stride/5, input: [1, 16, 1, 31], filter: [8, 16, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/depthwise-7x7/4, input: [2, 12, 1, 4], filter: [12, 1, 7, 7], pad: 3, groups: 12, bias: true}
+  - {name: cover/depthwise-7x7/4-fused, input: [2, 12, 1, 4], filter: [12, 1, 7, 7], pad: 3, groups: 12, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/11, input: [2, 48, 3, 3], filter: [48, 1, 3, 3], groups: 48, bias: true, trials: few}
   - {name: cover/column/7, input: [1, 1, 3, 15], filter: [16, 1, 7, 1], pad: [2, 2, 1, 0]}
   - {name: cover/mixed/18, input: [2, 2, 9, 9], filter: [40, 2, 5, 5], stride: 3, dilation: 2, trials: few}
+  - {name: cover/mixed/18-int8, input: [2, 2, 9, 9], filter: [40, 2, 5, 5], stride: 3, dilation: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/19, input: [1, 32, 1, 4], filter: [32, 32, 1, 1]}
   - {name: cover/rare-geometry/17, input: [1, 5, 1, 37], filter: [7, 5, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3/28, input: [9, 8, 3, 3], filter: [16, 1, 3, 3], groups: 8, bias: true}
   - {name: cover/depthwise-3x3/28-f32-output, input: [9, 8, 3, 3], filter: [16, 1, 3, 3], groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1-stride/6, input: [1, 16, 2, 16], filter: [17, 16, 1, 1], stride: 2, trials: few}
   - {name: cover/1x1/20, input: [3, 22, 1, 12], filter: [1, 22, 1, 1], pad: [0, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/1x1/20-fused, input: [3, 22, 1, 12], filter: [1, 22, 1, 1], pad: [0, 1, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/8, input: [1, 1, 4, 6], filter: [32, 1, 3, 3], trials: few}
   - {name: cover/3x3/8-relu, input: [1, 1, 4, 6], filter: [32, 1, 3, 3], activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/19, input: [1, 16, 4, 7], filter: [16, 1, 1, 1], stride: [1, 2], dilation: 2, groups: 16}
   - {name: cover/depthwise-7x7/5, input: [4, 2, 5, 6], filter: [2, 1, 7, 7], pad: [1, 3, 3, 1], groups: 2, trials: few}
   - {name: cover/rare-geometry/18, input: [1, 32, 1, 1], filter: [32, 32, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/18-int8, input: [1, 32, 1, 1], filter: [32, 32, 1, 7], pad: [0, 0, 3, 3], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/9, input: [1, 20, 4, 11], filter: [1, 20, 3, 3], bias: true, trials: few}
   - {name: cover/depthwise-3x3/29, input: [5, 3, 1, 17], filter: [3, 1, 3, 3], pad: [1, 1, 1, 0], groups: 3, bias: true, trials: few}
   - {name: cover/mixed/20, input: [1, 2, 3, 16], filter: [20, 2, 2, 2], dilation: 2, bias: true, trials: few}
+  - {name: cover/mixed/20-fused, input: [1, 2, 3, 16], filter: [20, 2, 2, 2], dilation: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/21, input: [1, 64, 2, 4], filter: [64, 1, 1, 3], groups: 64, bias: true, trials: few}
   - {name: cover/rare-geometry/19, input: [1, 16, 5, 7], filter: [1, 16, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], bias: true, trials: few}
   - {name: cover/1x1/21, input: [1, 64, 4, 1], filter: [22, 64, 1, 1], trials: few}
   - {name: cover/rare-geometry/20, input: [1, 64, 2, 2], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/20-fused, input: [1, 64, 2, 2], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/12, input: [1, 8, 1, 26], filter: [8, 1, 1, 17], pad: [0, 0, 8, 8], groups: 8, bias: true, trials: few}
   - {name: cover/rare-filter/12-f32-output, input: [1, 8, 1, 26], filter: [8, 1, 1, 17], pad: [0, 0, 8, 8], groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/22, input: [1, 16, 1, 16], filter: [13, 16, 1, 1], bias: true}
@@ -1185,6 +1225,7 @@ cases:
   - {name: cover/depthwise-3x3/30, input: [1, 2, 1, 133], filter: [2, 1, 3, 3], pad: [0, 2, 0, 0], groups: 2, bias: true, trials: few}
   - {name: cover/1x1/23, input: [2, 32, 1, 8], filter: [7, 32, 1, 1], pad: [0, 0, 1, 0], trials: few}
   - {name: cover/rare-groups/2, input: [1, 6, 3, 12], filter: [6, 2, 3, 3], pad: 1, groups: 3, trials: few}
+  - {name: cover/rare-groups/2-int8, input: [1, 6, 3, 12], filter: [6, 2, 3, 3], pad: 1, groups: 3, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/22, input: [1, 5, 23, 7], filter: [8, 5, 7, 1], stride: 4, dilation: 2, pad: [6, 6, 0, 0], bias: true}
   - {name: cover/3x3/10, input: [2, 1, 1, 15], filter: [5, 1, 3, 3], pad: [1, 2, 1, 2]}
   - {name: cover/rare-filter/13, input: [2, 16, 7, 7], filter: [1, 16, 7, 7]}
@@ -1215,7 +1256,9 @@ cases:
   - {name: cover/depthwise-7x7/8-relu, input: [1, 8, 2, 9], filter: [8, 1, 7, 7], pad: 3, groups: 8, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/25, input: [1, 3, 5, 9], filter: [8, 3, 3, 3], stride: [2, 1], pad: 1, bias: true}
   - {name: cover/3x3-dilation/4, input: [1, 3, 5, 17], filter: [16, 3, 3, 3], dilation: 2, bias: true}
+  - {name: cover/3x3-dilation/4-fused, input: [1, 3, 5, 17], filter: [16, 3, 3, 3], dilation: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/even-stride/2, input: [4, 16, 1, 1], filter: [32, 16, 2, 2], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/even-stride/2-int8, input: [4, 16, 1, 1], filter: [32, 16, 2, 2], stride: 2, pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-7x7/9, input: [1, 8, 4, 15], filter: [8, 1, 7, 7], pad: [1, 2, 3, 4], groups: 8, bias: true, trials: few}
   - {name: cover/rare-geometry/26, input: [1, 4, 7, 12], filter: [4, 1, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], groups: 4, bias: true, trials: few}
   - {name: cover/mixed/25, input: [1, 16, 3, 16], filter: [4, 8, 1, 5], stride: [2, 1], pad: [0, 0, 2, 2], groups: 2, bias: true}
@@ -1226,8 +1269,10 @@ cases:
   - {name: cover/depthwise-3x3/31, input: [1, 5, 10, 10], filter: [5, 1, 3, 3], groups: 5}
   - {name: cover/even-stride/3, input: [1, 5, 8, 8], filter: [16, 5, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/5x5/4, input: [2, 1, 5, 8], filter: [32, 1, 5, 5]}
+  - {name: cover/5x5/4-fused, input: [2, 1, 5, 8], filter: [32, 1, 5, 5], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/26, input: [1, 20, 8, 2], filter: [5, 20, 5, 5], stride: 2, pad: 2, trials: few}
   - {name: cover/rare-filter/18, input: [2, 5, 12, 3], filter: [5, 1, 9, 1], pad: [4, 4, 0, 0], groups: 5, bias: true, trials: few}
+  - {name: cover/rare-filter/18-int8, input: [2, 5, 12, 3], filter: [5, 1, 9, 1], pad: [4, 4, 0, 0], groups: 5, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/5, input: [2, 7, 1, 31], filter: [7, 1, 5, 5], stride: 2, pad: 2, groups: 7, bias: true, trials: few}
   - {name: cover/1x1/29, input: [2, 3, 4, 4], filter: [16, 3, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3/32, input: [5, 19, 3, 1], filter: [19, 1, 3, 3], pad: [2, 1, 2, 0], groups: 19, trials: few}
@@ -1237,8 +1282,10 @@ cases:
   - {name: cover/rare-geometry/28-f32-output, input: [2, 3, 8, 8], filter: [8, 3, 7, 7], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/27, input: [1, 2, 5, 65], filter: [2, 1, 2, 2], stride: [2, 1], dilation: [1, 2], pad: [0, 2, 0, 2], groups: 2, trials: few}
   - {name: cover/even-stride/4, input: [2, 8, 1, 13], filter: [16, 8, 2, 2], stride: 2, pad: 1, bias: true}
+  - {name: cover/even-stride/4-fused, input: [2, 8, 1, 13], filter: [16, 8, 2, 2], stride: 2, pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/33, input: [9, 2, 3, 7], filter: [2, 1, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/34, input: [1, 3, 4, 32], filter: [3, 1, 3, 3], pad: 1, groups: 3}
+  - {name: cover/depthwise-3x3/34-int8, input: [1, 3, 4, 32], filter: [3, 1, 3, 3], pad: 1, groups: 3, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/29, input: [1, 8, 7, 16], filter: [8, 1, 5, 5], dilation: [1, 2], groups: 8, bias: true, trials: few}
   - {name: cover/even-stride/5, input: [1, 8, 5, 16], filter: [8, 8, 2, 2], stride: 2, pad: [0, 1, 0, 0], bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/6, input: [9, 2, 5, 15], filter: [2, 1, 5, 5], stride: 2, pad: [0, 0, 1, 3], groups: 2, trials: few}
@@ -1246,21 +1293,26 @@ cases:
   - {name: cover/mixed/28-f32-output, input: [1, 8, 2, 58], filter: [7, 8, 1, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-filter/19, input: [1, 2, 1, 74], filter: [2, 1, 1, 65], pad: [0, 0, 32, 32], groups: 2, bias: true, trials: few}
   - {name: cover/rare-filter/20, input: [1, 2, 68, 3], filter: [2, 1, 33, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/20-fused, input: [1, 2, 68, 3], filter: [2, 1, 33, 1], groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/29, input: [2, 16, 1, 1], filter: [16, 16, 5, 5], stride: [1, 2], dilation: 3, pad: 6, bias: true, trials: few}
   - {name: cover/grouped-1x1/4, input: [1, 64, 1, 1], filter: [256, 32, 1, 1], groups: 2, bias: true}
+  - {name: cover/grouped-1x1/4-fused, input: [1, 64, 1, 1], filter: [256, 32, 1, 1], groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/35, input: [2, 3, 1, 67], filter: [3, 1, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/12, input: [4, 5, 15, 3], filter: [5, 1, 3, 3], stride: 2, pad: 1, groups: 5, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/12-f32-output, input: [4, 5, 15, 3], filter: [5, 1, 3, 3], stride: 2, pad: 1, groups: 5, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/7x7-stride/2, input: [2, 7, 1, 31], filter: [1, 7, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/7x7-stride/2-int8, input: [2, 7, 1, 31], filter: [1, 7, 7, 7], stride: 2, pad: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-stride/5, input: [2, 3, 6, 10], filter: [16, 3, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/3x3-stride/6, input: [1, 3, 5, 5], filter: [32, 3, 3, 3], stride: 2, pad: [0, 2, 1, 1], bias: true, trials: few}
   - {name: cover/3x3-dilation/5, input: [2, 8, 1, 9], filter: [8, 8, 3, 3], dilation: 2, pad: 2, trials: few}
   - {name: cover/rare-multiplier/2, input: [1, 3, 6, 40], filter: [6, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
+  - {name: cover/rare-multiplier/2-int8, input: [1, 3, 6, 40], filter: [6, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-multiplier/3, input: [1, 3, 3, 17], filter: [9, 1, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/3x3/12, input: [2, 5, 2, 16], filter: [3, 5, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/12-f32-output, input: [2, 5, 2, 16], filter: [3, 5, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/13, input: [4, 16, 4, 3], filter: [8, 16, 3, 3], bias: true}
   - {name: cover/depthwise-3x3/36, input: [1, 32, 4, 5], filter: [32, 1, 3, 3], pad: [0, 1, 0, 1], groups: 32, trials: few}
+  - {name: cover/depthwise-3x3/36-fused, input: [1, 32, 4, 5], filter: [32, 1, 3, 3], pad: [0, 1, 0, 1], groups: 32, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-5x5/10, input: [1, 32, 1, 9], filter: [32, 1, 5, 5], pad: 2, groups: 32, bias: true}
   - {name: cover/rare-geometry/30, input: [1, 3, 1, 37], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/14, input: [2, 3, 3, 11], filter: [16, 3, 3, 3], bias: true, trials: few}
@@ -1272,11 +1324,13 @@ cases:
   - {name: cover/depthwise-3x3/38, input: [1, 8, 5, 18], filter: [8, 1, 3, 3], groups: 8, bias: true, trials: few}
   - {name: cover/grouped-3x3/3, input: [1, 32, 1, 6], filter: [14, 16, 3, 3], pad: 1, groups: 2, trials: few}
   - {name: cover/rare-multiplier/4, input: [2, 4, 6, 15], filter: [8, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-multiplier/4-fused, input: [2, 4, 6, 15], filter: [8, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/32, input: [2, 4, 37, 1], filter: [4, 1, 5, 5], pad: 2, groups: 4, trials: few}
   - {name: cover/1x1/30, input: [1, 8, 3, 4], filter: [32, 8, 1, 1], pad: [0, 1, 0, 0], trials: few}
   - {name: cover/depthwise-5x5-stride/7, input: [1, 32, 3, 7], filter: [32, 1, 5, 5], stride: 2, pad: 2, groups: 32}
   - {name: cover/rare-geometry/33, input: [1, 3, 17, 38], filter: [3, 1, 3, 3], stride: 3, groups: 3, bias: true, trials: few}
   - {name: cover/rare-geometry/34, input: [1, 96, 1, 1], filter: [32, 48, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/34-int8, input: [1, 96, 1, 1], filter: [32, 48, 3, 3], pad: 1, groups: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/35, input: [1, 3, 12, 34], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3, trials: few}
   - {name: cover/mixed/31, input: [1, 12, 1, 13], filter: [64, 12, 1, 1], stride: [1, 2], dilation: 2, pad: [0, 0, 0, 1]}
   - {name: cover/mixed/32, input: [2, 6, 15, 3], filter: [48, 2, 1, 3], stride: 3, dilation: 2, pad: [0, 0, 2, 2], groups: 3, trials: few}
@@ -1289,6 +1343,7 @@ cases:
   - {name: cover/1x1/32, input: [5, 16, 1, 4], filter: [20, 16, 1, 1], trials: few}
   - {name: cover/depthwise-5x5-stride/9, input: [1, 64, 2, 7], filter: [64, 1, 5, 5], stride: 2, pad: [2, 2, 2, 3], groups: 64, trials: few}
   - {name: cover/rare-geometry/36, input: [1, 1, 9, 10], filter: [16, 1, 7, 1], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/36-fused, input: [1, 1, 9, 10], filter: [16, 1, 7, 1], pad: [0, 0, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/7x7-stride/3, input: [2, 3, 2, 2], filter: [48, 3, 7, 7], stride: 2, pad: 3, trials: few}
   - {name: cover/1x1-stride/8, input: [2, 16, 1, 15], filter: [24, 16, 1, 1], stride: 2, trials: few}
   - {name: cover/1x1-stride/8-relu, input: [2, 16, 1, 15], filter: [24, 16, 1, 1], stride: 2, activation: relu, direction: forward, trials: few}
@@ -1302,14 +1357,17 @@ cases:
   - {name: cover/3x3/16, input: [1, 2, 3, 77], filter: [5, 2, 3, 3], bias: true}
   - {name: cover/depthwise-3x3-stride/14, input: [2, 3, 1, 141], filter: [3, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/1x1/34, input: [1, 12, 1, 4], filter: [64, 12, 1, 1], pad: [0, 1, 0, 0]}
+  - {name: cover/1x1/34-int8, input: [1, 12, 1, 4], filter: [64, 12, 1, 1], pad: [0, 1, 0, 0], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/35, input: [1, 16, 2, 23], filter: [5, 16, 1, 1], pad: [0, 1, 0, 1], trials: few}
   - {name: cover/depthwise-3x3/40, input: [2, 2, 11, 14], filter: [2, 1, 3, 3], pad: [0, 0, 1, 0], groups: 2}
   - {name: cover/depthwise-3x3/40-relu, input: [2, 2, 11, 14], filter: [2, 1, 3, 3], pad: [0, 0, 1, 0], groups: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/5x5/5, input: [1, 32, 2, 1], filter: [20, 32, 5, 5], pad: [1, 2, 2, 2], trials: few}
   - {name: cover/rare-filter/22, input: [1, 3, 13, 16], filter: [3, 1, 8, 8], groups: 3, bias: true, trials: few}
   - {name: cover/mixed/34, input: [2, 1, 2, 17], filter: [16, 1, 7, 1], stride: [2, 1], dilation: 2, pad: [5, 6, 1, 1]}
+  - {name: cover/mixed/34-int8, input: [2, 1, 2, 17], filter: [16, 1, 7, 1], stride: [2, 1], dilation: 2, pad: [5, 6, 1, 1], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/23, input: [1, 16, 7, 7], filter: [16, 16, 7, 7], bias: true, trials: few}
   - {name: cover/1x1/36, input: [8, 8, 2, 4], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/1x1/36-fused, input: [8, 8, 2, 4], filter: [8, 8, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/41, input: [1, 5, 4, 30], filter: [5, 1, 3, 3], pad: [1, 0, 2, 2], groups: 5, trials: few}
   - {name: cover/rare-geometry/39, input: [1, 16, 6, 7], filter: [3, 16, 3, 3], pad: [0, 0, 1, 1], trials: few}
   - {name: cover/rare-filter/24, input: [1, 8, 1, 26], filter: [4, 8, 1, 17], pad: [0, 0, 8, 8], bias: true, trials: few}
@@ -1322,11 +1380,13 @@ cases:
   - {name: cover/rare-geometry/40-relu, input: [1, 16, 5, 17], filter: [1, 16, 1, 7], pad: [0, 0, 6, 0], activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/37, input: [1, 64, 1, 6], filter: [32, 64, 1, 1]}
   - {name: cover/3x3/18, input: [2, 8, 3, 2], filter: [16, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/3x3/18-int8, input: [2, 8, 3, 2], filter: [16, 8, 3, 3], pad: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-1x1/5, input: [1, 6, 1, 69], filter: [10, 3, 1, 1], pad: [0, 0, 0, 1], groups: 2, trials: few}
   - {name: cover/depthwise-3x3/43, input: [1, 7, 5, 25], filter: [7, 1, 3, 3], groups: 7, bias: true}
   - {name: cover/depthwise-5x5-stride/10, input: [1, 16, 4, 18], filter: [16, 1, 5, 5], stride: 2, pad: 2, groups: 16, bias: true}
   - {name: cover/depthwise-5x5-stride/11, input: [1, 8, 4, 36], filter: [8, 1, 5, 5], stride: 2, pad: 2, groups: 8, trials: few}
   - {name: cover/mixed/36, input: [4, 24, 1, 6], filter: [3, 8, 5, 5], stride: [2, 1], pad: 2, groups: 3, trials: few}
+  - {name: cover/mixed/36-fused, input: [4, 24, 1, 6], filter: [3, 8, 5, 5], stride: [2, 1], pad: 2, groups: 3, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/25, input: [2, 48, 3, 3], filter: [16, 48, 3, 3]}
   - {name: cover/1x1/38, input: [3, 12, 2, 1], filter: [16, 12, 1, 1], pad: 1, trials: few}
   - {name: cover/rare-filter/26, input: [1, 4, 9, 15], filter: [16, 4, 2, 2], stride: 2, bias: true, trials: few}
@@ -1358,9 +1418,11 @@ cases:
   - {name: cover/rare-geometry/48, input: [1, 8, 12, 18], filter: [8, 1, 3, 3], stride: 2, pad: 1, groups: 8, bias: true, trials: few}
   - {name: cover/rare-geometry/49, input: [1, 3, 3, 39], filter: [8, 3, 1, 7], stride: [1, 2], pad: [0, 0, 3, 3], bias: true}
   - {name: cover/rare-geometry/50, input: [1, 20, 37, 1], filter: [12, 20, 1, 1], trials: few}
+  - {name: cover/rare-geometry/50-int8, input: [1, 20, 37, 1], filter: [12, 20, 1, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/40, input: [2, 16, 1, 5], filter: [16, 16, 1, 1], pad: [1, 1, 0, 1]}
   - {name: cover/1x1/40-relu, input: [2, 16, 1, 5], filter: [16, 16, 1, 1], pad: [1, 1, 0, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/grouped-3x3/4, input: [4, 32, 1, 1], filter: [32, 16, 3, 3], pad: 1, groups: 2, bias: true}
+  - {name: cover/grouped-3x3/4-fused, input: [4, 32, 1, 1], filter: [32, 16, 3, 3], pad: 1, groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/37, input: [1, 5, 3, 12], filter: [64, 5, 3, 3], stride: [1, 2], bias: true}
   - {name: cover/depthwise-5x5-stride/12, input: [4, 32, 5, 5], filter: [32, 1, 5, 5], stride: 2, groups: 32, trials: few}
   - {name: cover/depthwise-5x5-stride/12-f32-output, input: [4, 32, 5, 5], filter: [32, 1, 5, 5], stride: 2, groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -1370,6 +1432,7 @@ cases:
   - {name: cover/depthwise-3x3/47, input: [5, 16, 5, 4], filter: [16, 1, 3, 3], groups: 16, trials: few}
   - {name: cover/rare-geometry/51, input: [1, 8, 18, 25], filter: [4, 8, 1, 1], stride: 4, bias: true, trials: few}
   - {name: cover/rare-geometry/52, input: [2, 3, 4, 8], filter: [8, 3, 1, 7], dilation: [2, 1], pad: [0, 0, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/52-fused, input: [2, 3, 4, 8], filter: [8, 3, 1, 7], dilation: [2, 1], pad: [0, 0, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/48, input: [1, 16, 6, 11], filter: [16, 1, 3, 3], groups: 16, trials: few}
   - {name: cover/1x1-stride/9, input: [1, 16, 2, 28], filter: [35, 16, 1, 1], stride: 2, trials: few}
   - {name: cover/depthwise-7x7/10, input: [1, 2, 2, 75], filter: [2, 1, 7, 7], pad: 3, groups: 2, bias: true}
@@ -1386,10 +1449,12 @@ cases:
   - {name: cover/rare-groups/3, input: [1, 32, 5, 17], filter: [4, 8, 1, 1], groups: 4, bias: true, trials: few}
   - {name: cover/rare-geometry/53, input: [1, 16, 12, 17], filter: [1, 16, 1, 7], stride: 2, pad: [0, 0, 3, 3], trials: few}
   - {name: cover/depthwise-3x3/50, input: [1, 32, 3, 18], filter: [32, 1, 3, 3], groups: 32, trials: few}
+  - {name: cover/depthwise-3x3/50-int8, input: [1, 32, 3, 18], filter: [32, 1, 3, 3], groups: 32, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/14, input: [4, 3, 13, 13], filter: [3, 1, 5, 5], stride: 2, groups: 3, bias: true, trials: few}
   - {name: cover/rare-filter/32, input: [1, 1, 6, 7], filter: [16, 1, 3, 5], pad: [1, 1, 2, 2], bias: true, trials: few}
   - {name: cover/rare-filter/33, input: [1, 20, 6, 18], filter: [20, 1, 2, 2], stride: 2, groups: 20, bias: true, trials: few}
   - {name: cover/3x3/20, input: [2, 16, 3, 6], filter: [16, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/3x3/20-fused, input: [2, 16, 3, 6], filter: [16, 16, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/even-stride/6, input: [2, 1, 15, 25], filter: [5, 1, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/54, input: [1, 8, 37, 1], filter: [8, 8, 7, 1], pad: [3, 3, 0, 0], trials: few}
   - {name: cover/rare-multiplier/6, input: [1, 3, 9, 24], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
@@ -1408,6 +1473,7 @@ cases:
   - {name: cover/rare-geometry/56, input: [1, 16, 4, 30], filter: [1, 16, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, trials: few}
   - {name: cover/rare-geometry/56-relu, input: [1, 16, 4, 30], filter: [1, 16, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-size/2, input: [6, 8, 4, 7], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/2-int8, input: [6, 8, 4, 7], filter: [4, 8, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/57, input: [2, 64, 2, 2], filter: [64, 1, 5, 5], pad: 2, groups: 64, bias: true, trials: few}
   - {name: cover/1x1/43, input: [1, 2, 2, 16], filter: [16, 2, 1, 1], pad: 1, bias: true}
   - {name: cover/3x3/23, input: [1, 8, 1, 17], filter: [16, 8, 3, 3], pad: 1, bias: true, trials: few}
@@ -1420,6 +1486,7 @@ cases:
   - {name: cover/even-stride/8, input: [1, 1, 2, 130], filter: [16, 1, 2, 2], stride: 2, trials: few}
   - {name: cover/even-stride/8-relu, input: [1, 1, 2, 130], filter: [16, 1, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/52, input: [3, 96, 1, 1], filter: [96, 1, 3, 3], pad: [2, 2, 2, 0], groups: 96}
+  - {name: cover/depthwise-3x3/52-fused, input: [3, 96, 1, 1], filter: [96, 1, 3, 3], pad: [2, 2, 2, 0], groups: 96, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/60, input: [2, 8, 8, 11], filter: [8, 1, 3, 3], dilation: [1, 2], groups: 8, bias: true, trials: few}
   - {name: cover/rare-geometry/60-f32-output, input: [2, 8, 8, 11], filter: [8, 1, 3, 3], dilation: [1, 2], groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-geometry/61, input: [1, 16, 12, 20], filter: [1, 16, 3, 3], stride: 2, bias: true}
@@ -1443,7 +1510,9 @@ cases:
   - {name: cover/3x3/25, input: [1, 3, 5, 8], filter: [16, 3, 3, 3], pad: [0, 1, 2, 1], bias: true}
   - {name: cover/rare-size/3, input: [1, 72, 3, 9], filter: [1, 72, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/66, input: [1, 16, 4, 15], filter: [16, 1, 5, 5], stride: [1, 2], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/66-int8, input: [1, 16, 4, 15], filter: [16, 1, 5, 5], stride: [1, 2], pad: 2, groups: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/34, input: [2, 32, 1, 18], filter: [2, 32, 1, 9], pad: [0, 0, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-filter/34-int8, input: [2, 32, 1, 18], filter: [2, 32, 1, 9], pad: [0, 0, 4, 4], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-5x5/16, input: [1, 8, 1, 70], filter: [8, 1, 5, 5], pad: 2, groups: 8}
   - {name: cover/depthwise-3x3/54, input: [1, 16, 5, 15], filter: [16, 1, 3, 3], pad: [0, 0, 1, 2], groups: 16, bias: true, trials: few}
   - {name: cover/mixed/44, input: [3, 1, 16, 10], filter: [64, 1, 5, 5], stride: 3, dilation: 2, bias: true, trials: few}
@@ -1454,16 +1523,20 @@ cases:
   - {name: cover/3x3-dilation/7, input: [9, 2, 4, 4], filter: [5, 2, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true}
   - {name: cover/depthwise-5x5/17, input: [5, 3, 8, 12], filter: [3, 1, 5, 5], groups: 3, bias: true, trials: few}
   - {name: cover/rare-geometry/68, input: [2, 3, 3, 14], filter: [8, 3, 1, 7], dilation: [2, 3], pad: [0, 0, 9, 9], bias: true, trials: few}
+  - {name: cover/rare-geometry/68-fused, input: [2, 3, 3, 14], filter: [8, 3, 1, 7], dilation: [2, 3], pad: [0, 0, 9, 9], bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/35, input: [2, 3, 20, 3], filter: [8, 3, 9, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/69, input: [1, 16, 1, 37], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
   - {name: cover/rare-size/4, input: [1, 8, 14, 14], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/4-fused, input: [1, 8, 14, 14], filter: [4, 8, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/even-stride/10, input: [1, 16, 3, 67], filter: [5, 16, 2, 2], stride: 2}
   - {name: cover/even-stride/11, input: [1, 64, 2, 6], filter: [32, 64, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/rare-groups/4, input: [1, 16, 4, 9], filter: [32, 4, 1, 1], groups: 4, bias: true, trials: few}
+  - {name: cover/rare-groups/4-fused, input: [1, 16, 4, 9], filter: [32, 4, 1, 1], groups: 4, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/row/10, input: [1, 16, 1, 17], filter: [13, 16, 1, 7], pad: [0, 0, 3, 3], bias: true}
   - {name: cover/1x1/47, input: [5, 3, 1, 16], filter: [16, 3, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/45, input: [9, 7, 14, 2], filter: [7, 1, 1, 5], stride: [2, 1], pad: [0, 0, 2, 2], groups: 7, trials: few}
   - {name: cover/rare-filter/36, input: [1, 5, 4, 8], filter: [5, 1, 13, 13], pad: 6, groups: 5, bias: true, trials: few}
+  - {name: cover/rare-filter/36-fused, input: [1, 5, 4, 8], filter: [5, 1, 13, 13], pad: 6, groups: 5, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/70, input: [1, 8, 30, 4], filter: [8, 8, 1, 1], dilation: 12, bias: true, trials: few}
   - {name: cover/3x3/27, input: [1, 8, 5, 15], filter: [8, 8, 3, 3], trials: few}
   - {name: cover/even-stride/12, input: [2, 16, 2, 32], filter: [8, 16, 2, 2], stride: 2, bias: true, trials: few}
@@ -1474,6 +1547,7 @@ cases:
   - {name: cover/1x1-stride/11, input: [5, 3, 6, 6], filter: [16, 3, 1, 1], stride: 2, pad: 1, trials: few}
   - {name: cover/rare-geometry/71, input: [1, 64, 7, 1], filter: [64, 64, 7, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/4, input: [1, 2, 7, 37], filter: [16, 2, 7, 7], stride: 2, bias: true}
+  - {name: cover/7x7-stride/4-fused, input: [1, 2, 7, 37], filter: [16, 2, 7, 7], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/72, input: [1, 1, 3, 10], filter: [16, 1, 1, 1], pad: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/72-relu, input: [1, 1, 3, 10], filter: [16, 1, 1, 1], pad: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/16, input: [2, 16, 9, 11], filter: [16, 1, 5, 5], stride: 2, groups: 16}
@@ -1502,9 +1576,11 @@ cases:
   - {name: cover/7x7-stride/5, input: [2, 5, 8, 14], filter: [2, 5, 7, 7], stride: 2, pad: 3, trials: few}
   - {name: cover/1x1/49, input: [3, 16, 2, 16], filter: [8, 16, 1, 1]}
   - {name: cover/depthwise-5x5/18, input: [5, 8, 2, 17], filter: [8, 1, 5, 5], pad: [3, 0, 1, 2], groups: 8, trials: few}
+  - {name: cover/depthwise-5x5/18-int8, input: [5, 8, 2, 17], filter: [8, 1, 5, 5], pad: [3, 0, 1, 2], groups: 8, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/column/14, input: [1, 8, 3, 16], filter: [16, 8, 3, 1], pad: [1, 1, 0, 0], bias: true, trials: few}
   - {name: cover/grouped-3x3/5, input: [1, 105, 1, 24], filter: [3, 35, 3, 3], pad: [0, 2, 0, 1], groups: 3, bias: true, trials: few}
   - {name: cover/1x1/50, input: [9, 5, 1, 15], filter: [3, 5, 1, 1], pad: [1, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/1x1/50-int8, input: [9, 5, 1, 15], filter: [3, 5, 1, 1], pad: [1, 1, 0, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1-stride/13, input: [1, 64, 11, 1], filter: [64, 64, 1, 1], stride: 2, bias: true}
   - {name: cover/rare-geometry/76, input: [2, 8, 5, 9], filter: [8, 1, 5, 5], pad: [4, 0, 4, 0], groups: 8, trials: few}
   - {name: cover/rare-geometry/76-f32-output, input: [2, 8, 5, 9], filter: [8, 1, 5, 5], pad: [4, 0, 4, 0], groups: 8, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -1517,6 +1593,7 @@ cases:
   - {name: cover/1x1/51, input: [5, 128, 1, 1], filter: [5, 128, 1, 1], pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/77, input: [1, 1, 11, 23], filter: [16, 1, 5, 5], stride: [1, 3], bias: true, trials: few}
   - {name: cover/1x1/52, input: [1, 16, 1, 5], filter: [48, 16, 1, 1], pad: 1, bias: true}
+  - {name: cover/1x1/52-fused, input: [1, 16, 1, 5], filter: [48, 16, 1, 1], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-multiplier/10, input: [2, 4, 6, 14], filter: [12, 1, 3, 3], groups: 4, bias: true, trials: few}
   - {name: cover/3x3/31, input: [3, 3, 4, 4], filter: [16, 3, 3, 3], pad: 1, bias: true}
   - {name: cover/rare-geometry/78, input: [1, 8, 14, 17], filter: [8, 8, 1, 7], stride: [3, 2], pad: [0, 0, 3, 3], bias: true, trials: few}
@@ -1538,6 +1615,7 @@ cases:
   - {name: cover/depthwise-7x7/12-f32-output, input: [3, 10, 10, 5], filter: [10, 1, 7, 7], pad: [1, 0, 0, 4], groups: 10, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-size/7, input: [1, 257, 3, 7], filter: [2, 257, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/18, input: [4, 16, 2, 14], filter: [32, 1, 3, 3], stride: 2, pad: [2, 0, 2, 2], groups: 16, bias: true, trials: few}
+  - {name: cover/depthwise-3x3-stride/18-int8, input: [4, 16, 2, 14], filter: [32, 1, 3, 3], stride: 2, pad: [2, 0, 2, 2], groups: 16, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/79, input: [1, 8, 1, 9], filter: [8, 8, 7, 1], pad: [6, 6, 0, 0], trials: few}
   - {name: cover/1x1/55, input: [2, 13, 2, 73], filter: [1, 13, 1, 1], pad: 1}
   - {name: cover/depthwise-3x3/58, input: [2, 64, 1, 9], filter: [64, 1, 3, 3], pad: 1, groups: 64}
@@ -1554,14 +1632,17 @@ cases:
   - {name: cover/depthwise-3x3/61, input: [5, 8, 1, 14], filter: [8, 1, 3, 3], pad: [1, 2, 2, 2], groups: 8}
   - {name: cover/3x3/32, input: [2, 16, 7, 1], filter: [17, 16, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-geometry/82, input: [2, 16, 1, 37], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/82-int8, input: [2, 16, 1, 37], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/62, input: [5, 16, 4, 2], filter: [16, 1, 3, 3], pad: [0, 2, 2, 2], groups: 16, trials: few}
   - {name: cover/rare-geometry/83, input: [1, 10, 3, 14], filter: [14, 5, 3, 3], dilation: [2, 3], pad: [2, 2, 3, 3], groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/84, input: [1, 16, 7, 14], filter: [16, 1, 3, 3], pad: [0, 0, 1, 1], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/84-fused, input: [1, 16, 7, 14], filter: [16, 1, 3, 3], pad: [0, 0, 1, 1], groups: 16, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-dilation/9, input: [1, 2, 7, 22], filter: [64, 2, 3, 3], dilation: 3, trials: few}
   - {name: cover/rare-multiplier/11, input: [2, 3, 7, 8], filter: [12, 1, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/grouped-1x1/10, input: [2, 32, 3, 4], filter: [32, 16, 1, 1], pad: [0, 1, 0, 0], groups: 2, bias: true}
   - {name: cover/grouped-3x3/6, input: [1, 64, 1, 4], filter: [32, 32, 3, 3], pad: 1, groups: 2, trials: few}
   - {name: cover/depthwise-3x3-stride/20, input: [1, 16, 1, 132], filter: [16, 1, 3, 3], stride: 2, pad: [1, 2, 0, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/depthwise-3x3-stride/20-fused, input: [1, 16, 1, 132], filter: [16, 1, 3, 3], stride: 2, pad: [1, 2, 0, 0], groups: 16, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/33, input: [1, 64, 3, 3], filter: [64, 64, 3, 3], trials: few}
   - {name: cover/rare-size/8, input: [2, 8, 17, 8], filter: [4, 8, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/8-relu, input: [2, 8, 17, 8], filter: [4, 8, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
@@ -1570,10 +1651,13 @@ cases:
   - {name: cover/rare-multiplier/12, input: [1, 4, 14, 28], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 4, trials: few}
   - {name: cover/rare-multiplier/12-f32-output, input: [1, 4, 14, 28], filter: [12, 1, 3, 3], stride: 2, pad: 1, groups: 4, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/34, input: [4, 5, 5, 34], filter: [1, 5, 3, 3]}
+  - {name: cover/3x3/34-int8, input: [4, 5, 5, 34], filter: [1, 5, 3, 3], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/59, input: [3, 20, 4, 16], filter: [3, 20, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-5x5/20, input: [1, 64, 5, 12], filter: [64, 1, 5, 5], groups: 64, bias: true, trials: few}
+  - {name: cover/depthwise-5x5/20-fused, input: [1, 64, 5, 12], filter: [64, 1, 5, 5], groups: 64, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/45, input: [1, 16, 12, 27], filter: [16, 1, 3, 3], stride: 3, groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/18, input: [2, 8, 7, 35], filter: [8, 1, 5, 5], stride: 2, groups: 8, trials: few}
+  - {name: cover/depthwise-5x5-stride/18-int8, input: [2, 8, 7, 35], filter: [8, 1, 5, 5], stride: 2, groups: 8, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/60, input: [2, 16, 1, 8], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], trials: few}
   - {name: cover/1x1/60-f32-output, input: [2, 16, 1, 8], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-geometry/85, input: [2, 8, 9, 9], filter: [8, 8, 1, 1], dilation: 12}
@@ -1584,16 +1668,19 @@ cases:
   - {name: cover/rare-geometry/87, input: [1, 3, 10, 39], filter: [8, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/1x1/61, input: [2, 64, 1, 1], filter: [64, 64, 1, 1], pad: [0, 1, 0, 1]}
   - {name: cover/mixed/50, input: [2, 3, 1, 31], filter: [8, 3, 7, 7], stride: [1, 2], dilation: 2, pad: 6, bias: true, trials: few}
+  - {name: cover/mixed/50-int8, input: [2, 3, 1, 31], filter: [8, 3, 7, 7], stride: [1, 2], dilation: 2, pad: 6, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1-stride/15, input: [1, 3, 14, 64], filter: [5, 3, 1, 1], stride: 2, pad: 1, trials: few}
   - {name: cover/rare-geometry/88, input: [1, 8, 4, 17], filter: [8, 8, 7, 1], pad: [6, 0, 0, 0], bias: true, trials: few}
   - {name: cover/rare-geometry/88-relu, input: [1, 8, 4, 17], filter: [8, 8, 7, 1], pad: [6, 0, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/89, input: [1, 32, 4, 4], filter: [64, 16, 3, 3], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/51, input: [1, 16, 7, 18], filter: [16, 1, 1, 7], stride: [2, 1], dilation: [2, 1], pad: [1, 1, 4, 0], groups: 16, bias: true, trials: few}
   - {name: cover/mixed/52, input: [1, 16, 10, 46], filter: [1, 16, 3, 3], stride: 3, dilation: [2, 1], pad: [1, 2, 2, 2]}
+  - {name: cover/mixed/52-fused, input: [1, 16, 10, 46], filter: [1, 16, 3, 3], stride: 3, dilation: [2, 1], pad: [1, 2, 2, 2], dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-multiplier/13, input: [1, 16, 8, 18], filter: [32, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true}
   - {name: cover/3x3-dilation/10, input: [2, 1, 2, 22], filter: [16, 1, 3, 3], dilation: 2, pad: [3, 1, 3, 3], bias: true}
   - {name: cover/rare-geometry/90, input: [1, 16, 14, 18], filter: [16, 1, 5, 5], stride: 2, groups: 16, trials: few}
   - {name: cover/3x3/36, input: [1, 64, 5, 5], filter: [7, 64, 3, 3], bias: true, trials: few}
+  - {name: cover/3x3/36-fused, input: [1, 64, 5, 5], filter: [7, 64, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-1x1/11, input: [1, 4, 2, 14], filter: [32, 2, 1, 1], pad: 1, groups: 2, trials: few}
   - {name: cover/rare-geometry/91, input: [2, 3, 1, 18], filter: [8, 3, 3, 3], pad: 2, bias: true, trials: few}
   - {name: cover/3x3-dilation/11, input: [1, 2, 7, 75], filter: [5, 2, 3, 3], dilation: 2, bias: true, trials: few}
@@ -1646,6 +1733,7 @@ cases:
   - {name: cover/mixed/61, input: [9, 24, 3, 3], filter: [136, 3, 5, 1], stride: 3, dilation: 2, pad: [4, 4, 0, 0], groups: 8, bias: true}
   - {name: cover/rare-size/11, input: [1, 16, 16, 16], filter: [1, 16, 3, 3], bias: true, trials: few}
   - {name: cover/rare-geometry/98, input: [1, 5, 7, 41], filter: [7, 5, 1, 7], dilation: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/98-int8, input: [1, 5, 7, 41], filter: [7, 5, 1, 7], dilation: 4, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/12, input: [1, 3, 17, 8], filter: [8, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-size/12-f32-output, input: [1, 3, 17, 8], filter: [8, 3, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/62, input: [1, 64, 10, 8], filter: [64, 1, 4, 4], stride: 2, groups: 64, bias: true, trials: few}
@@ -1657,6 +1745,7 @@ cases:
   - {name: cover/grouped-1x1/12, input: [3, 9, 2, 7], filter: [21, 3, 1, 1], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/grouped-1x1/12-f32-output, input: [3, 9, 2, 7], filter: [21, 3, 1, 1], pad: 1, groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-geometry/100, input: [1, 3, 6, 12], filter: [32, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-geometry/100-fused, input: [1, 3, 6, 12], filter: [32, 3, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-3x3/9, input: [1, 16, 1, 34], filter: [16, 8, 3, 3], pad: [0, 2, 2, 1], groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/101, input: [2, 3, 5, 20], filter: [8, 3, 1, 1], pad: [1, 1, 0, 0], bias: true, trials: few}
   - {name: cover/mixed/64, input: [1, 8, 2, 17], filter: [64, 8, 2, 2]}
@@ -1669,13 +1758,16 @@ cases:
   - {name: cover/grouped-3x3/10, input: [1, 32, 1, 16], filter: [20, 16, 3, 3], pad: 1, groups: 2}
   - {name: cover/3x3/43, input: [1, 8, 1, 71], filter: [8, 8, 3, 3], pad: [1, 1, 2, 0], bias: true}
   - {name: cover/1x1-stride/18, input: [4, 10, 6, 32], filter: [3, 10, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/1x1-stride/18-int8, input: [4, 10, 6, 32], filter: [3, 10, 1, 1], stride: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/65, input: [1, 16, 7, 7], filter: [64, 16, 1, 3], stride: 2, bias: true, trials: few}
   - {name: cover/rare-pair/1, input: [1, 8, 1, 262], filter: [8, 8, 1, 3], stride: 2}
   - {name: cover/rare-geometry/105, input: [1, 16, 6, 7], filter: [3, 16, 5, 5], dilation: 2, pad: 4, bias: true, trials: few}
   - {name: cover/even-stride/16, input: [1, 1, 7, 31], filter: [36, 1, 2, 2], stride: 2, pad: 1, bias: true}
   - {name: cover/mixed/66, input: [3, 32, 5, 16], filter: [4, 8, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 1, 1], groups: 4, trials: few}
+  - {name: cover/mixed/66-int8, input: [3, 32, 5, 16], filter: [4, 8, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 1, 1], groups: 4, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/65, input: [2, 13, 4, 16], filter: [13, 1, 3, 3], pad: 1, groups: 13, bias: true, trials: few}
   - {name: cover/depthwise-3x3/66, input: [8, 16, 1, 13], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/depthwise-3x3/66-int8, input: [8, 16, 1, 13], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/44, input: [1, 96, 1, 1], filter: [64, 96, 3, 3], pad: [1, 1, 2, 0], bias: true, trials: few}
   - {name: cover/3x3/44-f32-output, input: [1, 96, 1, 1], filter: [64, 96, 3, 3], pad: [1, 1, 2, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/67, input: [1, 8, 8, 33], filter: [7, 8, 2, 2], stride: [2, 1], bias: true}
@@ -1684,11 +1776,13 @@ cases:
   - {name: cover/depthwise-5x5-stride/19, input: [4, 40, 9, 3], filter: [40, 1, 5, 5], stride: 2, pad: [2, 2, 0, 2], groups: 40}
   - {name: cover/rare-geometry/107, input: [1, 16, 12, 24], filter: [16, 1, 5, 5], dilation: [2, 3], groups: 16, bias: true, trials: few}
   - {name: cover/depthwise-3x3/68, input: [5, 5, 4, 17], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
+  - {name: cover/depthwise-3x3/68-fused, input: [5, 5, 4, 17], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/even-stride/17, input: [5, 22, 11, 1], filter: [16, 22, 2, 2], stride: 2, pad: 1, trials: few}
   - {name: cover/5x5/8, input: [1, 32, 7, 8], filter: [5, 32, 5, 5], trials: few}
   - {name: cover/5x5/8-relu, input: [1, 32, 7, 8], filter: [5, 32, 5, 5], activation: relu, direction: forward, trials: few}
   - {name: cover/grouped-1x1/14, input: [1, 256, 1, 4], filter: [256, 32, 1, 1], groups: 8, bias: true, trials: few}
   - {name: cover/mixed/68, input: [4, 1, 9, 13], filter: [8, 1, 1, 1], stride: [2, 1], pad: [1, 1, 1, 0], bias: true, trials: few}
+  - {name: cover/mixed/68-fused, input: [4, 1, 9, 13], filter: [8, 1, 1, 1], stride: [2, 1], pad: [1, 1, 1, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-multiplier/15, input: [2, 3, 3, 7], filter: [48, 1, 3, 3], pad: 1, groups: 3, trials: few}
   - {name: cover/rare-filter/49, input: [1, 8, 3, 17], filter: [8, 8, 3, 5], pad: [1, 1, 2, 2], bias: true}
   - {name: cover/depthwise-3x3-stride/21, input: [1, 32, 9, 18], filter: [32, 1, 3, 3], stride: 2, pad: [0, 0, 1, 0], groups: 32, trials: few}
@@ -1714,6 +1808,7 @@ cases:
   - {name: cover/rare-geometry/111, input: [2, 8, 12, 16], filter: [8, 8, 3, 3], dilation: 4, trials: few}
   - {name: cover/mixed/74, input: [1, 3, 1, 34], filter: [40, 3, 3, 3], stride: [2, 1], pad: [2, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-filter/50, input: [1, 5, 7, 17], filter: [5, 1, 9, 9], pad: 4, groups: 5, bias: true, trials: few}
+  - {name: cover/rare-filter/50-int8, input: [1, 5, 7, 17], filter: [5, 1, 9, 9], pad: 4, groups: 5, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/75, input: [1, 22, 3, 3], filter: [64, 22, 2, 2], dilation: 2, pad: 1, bias: true, trials: few}
   - {name: cover/depthwise-3x3/71, input: [2, 13, 5, 14], filter: [26, 1, 3, 3], groups: 13, trials: few}
   - {name: cover/grouped-1x1/16, input: [16, 128, 1, 1], filter: [64, 32, 1, 1], groups: 4}
@@ -1726,12 +1821,15 @@ cases:
   - {name: cover/depthwise-7x7/17, input: [1, 16, 8, 8], filter: [16, 1, 7, 7], pad: [3, 1, 4, 3], groups: 16, bias: true, trials: few}
   - {name: cover/rare-geometry/113, input: [1, 16, 9, 9], filter: [16, 1, 5, 5], dilation: 12, pad: 24, groups: 16, bias: true, trials: few}
   - {name: cover/rare-geometry/114, input: [1, 16, 5, 18], filter: [16, 16, 1, 1], pad: [0, 0, 1, 1], trials: few}
+  - {name: cover/rare-geometry/114-int8, input: [1, 16, 5, 18], filter: [16, 16, 1, 1], pad: [0, 0, 1, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/64, input: [1, 64, 4, 14], filter: [10, 64, 1, 1], bias: true}
   - {name: cover/rare-filter/52, input: [1, 8, 7, 8], filter: [8, 8, 5, 3], pad: [2, 2, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-filter/52-fused, input: [1, 8, 7, 8], filter: [8, 8, 5, 3], pad: [2, 2, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/53, input: [1, 16, 4, 7], filter: [16, 8, 5, 3], pad: [2, 2, 1, 1], groups: 2, trials: few}
   - {name: cover/rare-geometry/115, input: [1, 48, 7, 7], filter: [16, 48, 1, 1], dilation: [2, 1], trials: few}
   - {name: cover/1x1/65, input: [1, 64, 1, 2], filter: [64, 64, 1, 1], pad: 1, trials: few}
   - {name: cover/rare-geometry/116, input: [1, 16, 30, 4], filter: [16, 1, 3, 3], dilation: 12, pad: 12, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-geometry/116-fused, input: [1, 16, 30, 4], filter: [16, 1, 3, 3], dilation: 12, pad: 12, groups: 16, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/117, input: [1, 16, 12, 41], filter: [16, 1, 3, 3], stride: 3, pad: 1, groups: 16, trials: few}
   - {name: cover/mixed/78, input: [2, 64, 2, 12], filter: [8, 64, 7, 7], stride: 4, dilation: [1, 2], pad: [2, 4, 1, 1], trials: few}
   - {name: cover/rare-geometry/118, input: [1, 16, 11, 36], filter: [16, 1, 5, 5], stride: 3, pad: 2, groups: 16, bias: true, trials: few}
@@ -1755,6 +1853,7 @@ cases:
   - {name: cover/depthwise-3x3/72-relu, input: [9, 12, 6, 2], filter: [12, 1, 3, 3], pad: [0, 1, 2, 2], groups: 12, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/73, input: [4, 32, 4, 4], filter: [32, 1, 3, 3], pad: 1, groups: 32}
   - {name: cover/1x1/66, input: [8, 13, 2, 2], filter: [64, 13, 1, 1], bias: true, trials: few}
+  - {name: cover/1x1/66-int8, input: [8, 13, 2, 2], filter: [64, 13, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-multiplier/17, input: [1, 3, 14, 17], filter: [48, 1, 3, 3], stride: 2, groups: 3, bias: true, trials: few}
   - {name: cover/mixed/81, input: [1, 32, 6, 62], filter: [3, 32, 3, 1], stride: 4, dilation: 2, pad: [2, 2, 0, 0], trials: few}
   - {name: cover/rare-geometry/123, input: [1, 64, 4, 8], filter: [64, 1, 5, 5], pad: [2, 1, 2, 1], groups: 64, bias: true, trials: few}
@@ -1766,20 +1865,27 @@ cases:
   - {name: cover/row/12, input: [16, 17, 2, 2], filter: [20, 17, 1, 5], pad: [0, 0, 0, 3], trials: few}
   - {name: cover/row/12-f32-output, input: [16, 17, 2, 2], filter: [20, 17, 1, 5], pad: [0, 0, 0, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/82, input: [1, 48, 34, 2], filter: [15, 16, 5, 5], stride: 4, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 3, bias: true}
+  - {name: cover/mixed/82-int8, input: [1, 48, 34, 2], filter: [15, 16, 5, 5], stride: 4, dilation: [2, 1], pad: [4, 4, 2, 2], groups: 3, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1-stride/19, input: [5, 8, 2, 26], filter: [16, 8, 1, 1], stride: 2, pad: [1, 0, 0, 1]}
   - {name: cover/grouped-1x1/18, input: [2, 64, 1, 16], filter: [38, 32, 1, 1], groups: 2, trials: few}
+  - {name: cover/grouped-1x1/18-int8, input: [2, 64, 1, 16], filter: [38, 32, 1, 1], groups: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/18, input: [7, 16, 7, 8], filter: [3, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/18-int8, input: [7, 16, 7, 8], filter: [3, 16, 1, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/124, input: [2, 8, 14, 12], filter: [8, 1, 5, 5], stride: [2, 1], pad: 2, groups: 8, trials: few}
   - {name: cover/rare-geometry/124-f32-output, input: [2, 8, 14, 12], filter: [8, 1, 5, 5], stride: [2, 1], pad: 2, groups: 8, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/67, input: [1, 64, 1, 13], filter: [64, 64, 1, 1]}
   - {name: cover/1x1/68, input: [1, 32, 1, 75], filter: [16, 32, 1, 1], trials: few}
+  - {name: cover/1x1/68-fused, input: [1, 32, 1, 75], filter: [16, 32, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/125, input: [1, 20, 1, 37], filter: [12, 20, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/mixed/83, input: [2, 17, 4, 19], filter: [34, 1, 2, 2], stride: [2, 1], dilation: 2, pad: 1, groups: 17, trials: few}
   - {name: cover/grouped-1x1/19, input: [1, 68, 6, 16], filter: [12, 17, 1, 1], groups: 4, bias: true}
   - {name: cover/3x3/50, input: [2, 16, 1, 14], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3x3/50-int8, input: [2, 16, 1, 14], filter: [16, 16, 3, 3], pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/even-stride/18, input: [1, 64, 4, 4], filter: [64, 64, 2, 2], stride: 2, trials: few}
+  - {name: cover/even-stride/18-int8, input: [1, 64, 4, 4], filter: [64, 64, 2, 2], stride: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/75, input: [1, 8, 6, 66], filter: [8, 1, 3, 3], pad: [0, 0, 1, 0], groups: 8, trials: few}
   - {name: cover/rare-multiplier/18, input: [1, 4, 6, 9], filter: [48, 1, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-multiplier/18-int8, input: [1, 4, 6, 9], filter: [48, 1, 3, 3], pad: 1, groups: 4, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/126, input: [1, 16, 11, 33], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
   - {name: cover/rare-filter/56, input: [2, 32, 1, 10], filter: [64, 16, 1, 2], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/rare-filter/56-relu, input: [2, 32, 1, 10], filter: [64, 16, 1, 2], pad: [0, 0, 1, 1], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
@@ -1789,9 +1895,11 @@ cases:
   - {name: cover/3x3-dilation/14, input: [1, 16, 3, 14], filter: [32, 16, 3, 3], dilation: 2, pad: [0, 2, 2, 2], trials: few}
   - {name: cover/rare-geometry/127, input: [1, 32, 11, 20], filter: [32, 1, 3, 3], stride: 2, groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-7x7/18, input: [5, 8, 10, 11], filter: [8, 1, 7, 7], groups: 8, bias: true, trials: few}
+  - {name: cover/depthwise-7x7/18-int8, input: [5, 8, 10, 11], filter: [8, 1, 7, 7], groups: 8, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/77, input: [2, 16, 1, 71], filter: [16, 1, 3, 3], pad: [0, 2, 2, 0], groups: 16, trials: few}
   - {name: cover/rare-multiplier/19, input: [2, 4, 10, 36], filter: [16, 1, 3, 3], stride: 2, groups: 4, bias: true, trials: few}
   - {name: cover/mixed/84, input: [1, 8, 15, 12], filter: [16, 8, 5, 5], stride: 3, dilation: 2, pad: 4, trials: few}
+  - {name: cover/mixed/84-fused, input: [1, 8, 15, 12], filter: [16, 8, 5, 5], stride: 3, dilation: 2, pad: 4, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/85, input: [2, 24, 18, 7], filter: [3, 24, 7, 1], dilation: 2}
   - {name: cover/mixed/86, input: [1, 80, 15, 1], filter: [128, 40, 3, 1], stride: 3, dilation: [2, 1], pad: [0, 1, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/78, input: [5, 5, 3, 72], filter: [5, 1, 3, 3], groups: 5, bias: true, trials: few}
@@ -1803,13 +1911,19 @@ cases:
   - {name: cover/3x3/51, input: [1, 16, 8, 8], filter: [7, 16, 3, 3], pad: [2, 0, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/129, input: [1, 16, 4, 30], filter: [16, 16, 1, 1], dilation: 12, trials: few}
   - {name: cover/rare-multiplier/20, input: [2, 4, 3, 7], filter: [64, 1, 3, 3], pad: 1, groups: 4, bias: true, trials: few}
+  - {name: cover/rare-multiplier/20-fused, input: [2, 4, 3, 7], filter: [64, 1, 3, 3], pad: 1, groups: 4, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/20, input: [13, 8, 5, 8], filter: [4, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/20-fused, input: [13, 8, 5, 8], filter: [4, 8, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/130, input: [1, 48, 2, 2], filter: [16, 48, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/130-int8, input: [1, 48, 2, 2], filter: [16, 48, 5, 5], pad: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/131, input: [1, 4, 6, 19], filter: [16, 4, 7, 1], pad: [3, 2, 1, 0], bias: true, trials: few}
   - {name: cover/rare-size/21, input: [1, 16, 8, 50], filter: [1, 16, 3, 3], bias: true, trials: few}
   - {name: cover/1x1-stride/20, input: [2, 64, 4, 10], filter: [32, 64, 1, 1], stride: 2, trials: few}
+  - {name: cover/1x1-stride/20-fused, input: [2, 64, 4, 10], filter: [32, 64, 1, 1], stride: 2, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/52, input: [1, 32, 1, 4], filter: [64, 32, 3, 3], pad: 1}
+  - {name: cover/3x3/52-fused, input: [1, 32, 1, 4], filter: [64, 32, 3, 3], pad: 1, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/132, input: [2, 16, 6, 18], filter: [32, 16, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/132-fused, input: [2, 16, 6, 18], filter: [32, 16, 1, 1], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/133, input: [1, 48, 39, 3], filter: [48, 1, 3, 3], groups: 48, bias: true}
   - {name: cover/rare-geometry/134, input: [2, 32, 3, 20], filter: [32, 1, 5, 5], stride: [1, 3], pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/mixed/88, input: [3, 64, 1, 16], filter: [64, 1, 1, 1], stride: [2, 1], dilation: [2, 1], pad: [1, 0, 0, 0], groups: 64, bias: true}
@@ -1830,6 +1944,7 @@ cases:
   - {name: cover/rare-geometry/136-relu, input: [1, 16, 16, 24], filter: [16, 1, 5, 5], stride: [3, 2], pad: 2, groups: 16, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/137, input: [2, 2, 9, 27], filter: [32, 1, 3, 3], stride: [3, 2], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/depthwise-7x7/20, input: [5, 16, 1, 14], filter: [16, 1, 7, 7], pad: 3, groups: 16, trials: few}
+  - {name: cover/depthwise-7x7/20-fused, input: [5, 16, 1, 14], filter: [16, 1, 7, 7], pad: 3, groups: 16, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/80, input: [8, 64, 5, 3], filter: [64, 1, 3, 3], groups: 64, trials: few}
   - {name: cover/1x1/70, input: [8, 10, 1, 73], filter: [1, 10, 1, 1], pad: 1}
   - {name: cover/rare-geometry/138, input: [2, 16, 15, 20], filter: [8, 8, 3, 3], dilation: 6, groups: 2, bias: true, trials: few}
@@ -1846,12 +1961,14 @@ cases:
   - {name: cover/1x1/72-relu, input: [1, 32, 1, 74], filter: [19, 32, 1, 1], pad: [0, 0, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/142, input: [1, 32, 41, 5], filter: [32, 1, 5, 5], groups: 32, bias: true, trials: few}
   - {name: cover/column/18, input: [1, 3, 2, 75], filter: [16, 3, 5, 1], pad: [2, 2, 0, 0], bias: true, trials: few}
+  - {name: cover/column/18-int8, input: [1, 3, 2, 75], filter: [16, 3, 5, 1], pad: [2, 2, 0, 0], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/73, input: [1, 16, 2, 64], filter: [8, 16, 1, 1], pad: 1, bias: true}
   - {name: cover/rare-geometry/143, input: [1, 33, 9, 9], filter: [17, 33, 1, 1], dilation: 12, bias: true, trials: few}
   - {name: cover/1x1-stride/23, input: [1, 64, 5, 14], filter: [32, 64, 1, 1], stride: 2, pad: [0, 0, 1, 0], bias: true, trials: few}
   - {name: cover/rare-groups/7, input: [1, 12, 7, 17], filter: [12, 4, 3, 3], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/22, input: [4, 2, 8, 132], filter: [2, 1, 3, 3], stride: 2, groups: 2}
   - {name: cover/depthwise-5x5-stride/20, input: [1, 3, 12, 150], filter: [3, 1, 5, 5], stride: 2, pad: 2, groups: 3, bias: true, trials: few}
+  - {name: cover/depthwise-5x5-stride/20-fused, input: [1, 3, 12, 150], filter: [3, 1, 5, 5], stride: 2, pad: 2, groups: 3, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/22, input: [1, 72, 4, 12], filter: [16, 72, 1, 1], bias: true, trials: few}
   - {name: cover/3x3/54, input: [9, 2, 3, 3], filter: [64, 2, 3, 3], pad: [1, 0, 0, 1], trials: few}
   - {name: cover/rare-geometry/144, input: [2, 8, 3, 10], filter: [32, 4, 3, 3], pad: [1, 1, 0, 0], groups: 2, bias: true, trials: few}
@@ -1867,6 +1984,7 @@ cases:
   - {name: cover/rare-geometry/145, input: [2, 16, 12, 33], filter: [1, 16, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true}
   - {name: cover/1x1/75, input: [1, 64, 1, 14], filter: [32, 64, 1, 1], pad: [1, 0, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/146, input: [1, 3, 18, 45], filter: [32, 3, 7, 1], stride: 4, pad: [3, 3, 0, 0], trials: few}
+  - {name: cover/rare-geometry/146-int8, input: [1, 3, 18, 45], filter: [32, 3, 7, 1], stride: 4, pad: [3, 3, 0, 0], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/23, input: [1, 16, 28, 28], filter: [1, 16, 1, 1], bias: true, trials: few}
   - {name: cover/3x3/56, input: [5, 2, 1, 66], filter: [7, 2, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/56-relu, input: [5, 2, 1, 66], filter: [7, 2, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
@@ -1875,6 +1993,7 @@ cases:
   - {name: cover/depthwise-3x3/81, input: [1, 64, 3, 14], filter: [64, 1, 3, 3], pad: [0, 2, 0, 2], groups: 64, trials: few}
   - {name: cover/rare-geometry/147, input: [2, 16, 6, 14], filter: [16, 1, 3, 3], dilation: 2, pad: 2, groups: 16, bias: true, trials: few}
   - {name: cover/rare-geometry/148, input: [1, 32, 7, 12], filter: [32, 1, 3, 3], pad: [2, 0, 2, 0], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-geometry/148-fused, input: [1, 32, 7, 12], filter: [32, 1, 3, 3], pad: [2, 0, 2, 0], groups: 32, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/94, input: [1, 8, 4, 57], filter: [64, 8, 3, 3], stride: 4, pad: [0, 1, 0, 0]}
   - {name: cover/mixed/95, input: [2, 32, 4, 14], filter: [32, 1, 2, 2], stride: [2, 1], dilation: [1, 2], pad: [2, 0, 2, 2], groups: 32, trials: few}
   - {name: cover/rare-geometry/149, input: [1, 64, 14, 7], filter: [4, 32, 3, 3], stride: [2, 1], pad: 1, groups: 2, trials: few}
@@ -1887,11 +2006,13 @@ cases:
   - {name: cover/1x1/79, input: [3, 16, 3, 14], filter: [12, 16, 1, 1], pad: [1, 0, 1, 1], bias: true}
   - {name: cover/rare-geometry/151, input: [1, 32, 8, 42], filter: [2, 16, 3, 3], stride: [1, 2], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/98, input: [5, 9, 2, 4], filter: [96, 3, 2, 2], stride: [1, 2], dilation: [2, 1], pad: 1, groups: 3, trials: few}
+  - {name: cover/mixed/98-int8, input: [5, 9, 2, 4], filter: [96, 3, 2, 2], stride: [1, 2], dilation: [2, 1], pad: 1, groups: 3, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/152, input: [1, 6, 9, 17], filter: [16, 3, 3, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/152-relu, input: [1, 6, 9, 17], filter: [16, 3, 3, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/even-stride/19, input: [2, 3, 4, 26], filter: [16, 3, 4, 4], stride: 2, pad: 2}
   - {name: cover/rare-geometry/153, input: [1, 8, 13, 38], filter: [4, 8, 5, 5], stride: 2, bias: true, trials: few}
   - {name: cover/depthwise-3x3/82, input: [2, 64, 1, 9], filter: [64, 1, 3, 3], pad: [2, 2, 0, 1], groups: 64, bias: true}
+  - {name: cover/depthwise-3x3/82-int8, input: [2, 64, 1, 9], filter: [64, 1, 3, 3], pad: [2, 2, 0, 1], groups: 64, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/80, input: [1, 3, 3, 15], filter: [64, 3, 1, 1], pad: [1, 0, 1, 0], trials: few}
   - {name: cover/rare-geometry/154, input: [1, 32, 6, 18], filter: [32, 1, 5, 5], stride: [1, 2], pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/rare-geometry/155, input: [1, 1, 18, 28], filter: [16, 1, 7, 7], stride: [3, 2], pad: 3, bias: true, trials: few}
@@ -1899,6 +2020,7 @@ cases:
   - {name: cover/rare-size/24, input: [7, 16, 3, 7], filter: [16, 16, 1, 1], trials: few}
   - {name: cover/rare-size/24-relu, input: [7, 16, 3, 7], filter: [16, 16, 1, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/84, input: [5, 8, 1, 71], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/depthwise-3x3/84-fused, input: [5, 8, 1, 71], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/row/16, input: [2, 32, 3, 8], filter: [16, 32, 1, 3], pad: [0, 0, 1, 1]}
   - {name: cover/rare-geometry/156, input: [2, 16, 13, 16], filter: [16, 16, 1, 1], stride: 2, trials: few}
   - {name: cover/rare-geometry/156-f32-output, input: [2, 16, 13, 16], filter: [16, 16, 1, 1], stride: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -1908,6 +2030,7 @@ cases:
   - {name: cover/rare-size/26, input: [11, 16, 6, 8], filter: [3, 16, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/157, input: [1, 64, 10, 8], filter: [64, 1, 3, 3], stride: [2, 1], pad: 1, groups: 64, bias: true}
   - {name: cover/mixed/100, input: [1, 96, 11, 7], filter: [64, 48, 3, 1], stride: 4, dilation: 2, pad: [2, 2, 0, 0], groups: 2, bias: true}
+  - {name: cover/mixed/100-fused, input: [1, 96, 11, 7], filter: [64, 48, 3, 1], stride: 4, dilation: 2, pad: [2, 2, 0, 0], groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/101, input: [1, 2, 1, 54], filter: [64, 2, 2, 2], stride: [1, 2], dilation: 3, pad: 2, trials: few}
   - {name: cover/rare-size/27, input: [2, 8, 4, 48], filter: [8, 8, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/28, input: [1, 32, 3, 128], filter: [2, 32, 1, 1], trials: few}
@@ -1924,6 +2047,7 @@ cases:
   - {name: cover/rare-size/30, input: [1, 32, 3, 130], filter: [2, 32, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/161, input: [1, 5, 76, 30], filter: [7, 5, 7, 1], dilation: 12, bias: true, trials: few}
   - {name: cover/rare-geometry/162, input: [1, 16, 2, 2], filter: [32, 16, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/162-int8, input: [1, 16, 2, 2], filter: [32, 16, 7, 7], pad: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/31, input: [1, 32, 7, 56], filter: [2, 32, 1, 1], bias: true, trials: few}
   - {name: cover/3x3-stride/11, input: [1, 32, 1, 31], filter: [20, 32, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3x3/57, input: [8, 8, 2, 15], filter: [8, 8, 3, 3], pad: [1, 0, 2, 1], trials: few}
@@ -1934,22 +2058,27 @@ cases:
   - {name: cover/rare-size/33, input: [1, 19, 4, 9], filter: [72, 19, 1, 1], trials: few}
   - {name: cover/depthwise-3x3-stride/23, input: [1, 24, 5, 63], filter: [24, 1, 3, 3], stride: 2, pad: 1, groups: 24, trials: few}
   - {name: cover/rare-geometry/164, input: [1, 16, 11, 65], filter: [3, 16, 1, 7], stride: [2, 3], bias: true, trials: few}
+  - {name: cover/rare-geometry/164-fused, input: [1, 16, 11, 65], filter: [3, 16, 1, 7], stride: [2, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/2, input: [11, 8, 5, 7], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-pair/2-int8, input: [11, 8, 5, 7], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/165, input: [1, 3, 7, 20], filter: [32, 3, 1, 1], dilation: [2, 1], trials: few}
   - {name: cover/rare-geometry/166, input: [1, 16, 4, 12], filter: [16, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/102, input: [1, 16, 14, 62], filter: [20, 8, 1, 1], stride: 4, dilation: 3, groups: 2, trials: few}
   - {name: cover/mixed/103, input: [1, 8, 1, 15], filter: [17, 8, 7, 7], stride: [2, 1], pad: 3}
   - {name: cover/row/18, input: [1, 32, 5, 3], filter: [32, 32, 1, 3], pad: [1, 1, 2, 1], trials: few}
+  - {name: cover/row/18-int8, input: [1, 32, 5, 3], filter: [32, 32, 1, 3], pad: [1, 1, 2, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/21, input: [1, 64, 5, 18], filter: [64, 1, 5, 5], stride: 2, pad: [1, 3, 2, 1], groups: 64, bias: true, trials: few}
   - {name: cover/rare-filter/58, input: [2, 8, 1, 74], filter: [8, 1, 1, 65], pad: [0, 0, 32, 32], groups: 8, bias: true, trials: few}
   - {name: cover/row/19, input: [1, 16, 2, 15], filter: [32, 16, 1, 3], pad: [1, 0, 2, 1]}
   - {name: cover/1x1/82, input: [3, 3, 1, 30], filter: [16, 3, 1, 1], pad: 1, bias: true}
+  - {name: cover/1x1/82-int8, input: [3, 3, 1, 30], filter: [16, 3, 1, 1], pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/104, input: [1, 96, 10, 10], filter: [32, 96, 1, 1], stride: 3, dilation: [2, 1], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/104-relu, input: [1, 96, 10, 10], filter: [32, 96, 1, 1], stride: 3, dilation: [2, 1], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/1x1/83, input: [1, 96, 1, 15], filter: [17, 96, 1, 1], pad: 1, trials: few}
   - {name: cover/1x1-stride/25, input: [1, 64, 1, 35], filter: [64, 64, 1, 1], stride: 2, bias: true}
   - {name: cover/3x3/58, input: [5, 16, 2, 4], filter: [16, 16, 3, 3], pad: 1}
   - {name: cover/rare-size/34, input: [1, 5, 32, 17], filter: [7, 5, 1, 1], trials: few}
+  - {name: cover/rare-size/34-int8, input: [1, 5, 32, 17], filter: [7, 5, 1, 1], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/105, input: [1, 16, 19, 21], filter: [32, 16, 7, 7], stride: [2, 1], dilation: 3, bias: true, trials: few}
   - {name: cover/rare-geometry/167, input: [1, 64, 5, 22], filter: [64, 1, 3, 3], stride: [1, 3], pad: 1, groups: 64, bias: true, trials: few}
   - {name: cover/rare-geometry/168, input: [1, 32, 3, 20], filter: [32, 32, 1, 1], trials: few}
@@ -1957,12 +2086,14 @@ cases:
   - {name: cover/rare-geometry/169, input: [1, 32, 8, 14], filter: [2, 32, 5, 5], stride: [2, 1], pad: 2, bias: true}
   - {name: cover/depthwise-7x7/21, input: [3, 8, 4, 8], filter: [16, 1, 7, 7], pad: 3, groups: 8, trials: few}
   - {name: cover/even-stride/20, input: [2, 16, 2, 149], filter: [5, 16, 2, 2], stride: 2, pad: [1, 0, 1, 1], trials: few}
+  - {name: cover/even-stride/20-fused, input: [2, 16, 2, 149], filter: [5, 16, 2, 2], stride: 2, pad: [1, 0, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-groups/8, input: [1, 128, 6, 17], filter: [16, 8, 1, 1], groups: 16, bias: true, trials: few}
   - {name: cover/rare-groups/8-relu, input: [1, 128, 6, 17], filter: [16, 8, 1, 1], groups: 16, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/106, input: [1, 24, 3, 17], filter: [128, 24, 3, 1], stride: 2, dilation: 3, pad: [3, 2, 1, 0], bias: true}
   - {name: cover/rare-filter/59, input: [2, 16, 14, 28], filter: [3, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/rare-size/35, input: [1, 4, 4, 9], filter: [129, 4, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/36, input: [1, 16, 6, 7], filter: [72, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/36-fused, input: [1, 16, 6, 7], filter: [72, 16, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/107, input: [2, 5, 4, 24], filter: [32, 5, 1, 3], stride: [1, 2], dilation: [1, 2], pad: [0, 0, 2, 2], trials: few}
   - {name: cover/rare-geometry/170, input: [1, 16, 27, 38], filter: [16, 1, 5, 5], dilation: 6, groups: 16, bias: true, trials: few}
   - {name: cover/3x3/59, input: [1, 32, 4, 16], filter: [7, 32, 3, 3], pad: [0, 1, 2, 0], trials: few}
@@ -1991,6 +2122,7 @@ cases:
   - {name: cover/rare-geometry/172, input: [2, 8, 11, 17], filter: [8, 8, 7, 1], dilation: [1, 2], bias: true, trials: few}
   - {name: cover/rare-geometry/172-f32-output, input: [2, 8, 11, 17], filter: [8, 8, 7, 1], dilation: [1, 2], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/84, input: [1, 16, 4, 63], filter: [7, 16, 1, 1], pad: 1, bias: true, trials: few}
+  - {name: cover/1x1/84-fused, input: [1, 16, 4, 63], filter: [7, 16, 1, 1], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/88, input: [5, 32, 4, 11], filter: [32, 1, 3, 3], groups: 32}
   - {name: cover/depthwise-3x3/88-relu, input: [5, 32, 4, 11], filter: [32, 1, 3, 3], groups: 32, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/173, input: [1, 48, 6, 15], filter: [48, 1, 3, 3], pad: [0, 1, 0, 1], groups: 48, bias: true, trials: few}
@@ -1999,6 +2131,7 @@ cases:
   - {name: cover/mixed/110, input: [8, 8, 3, 15], filter: [8, 1, 7, 7], stride: [1, 2], dilation: 3, pad: 9, groups: 8, trials: few}
   - {name: cover/3x3-stride/13, input: [1, 8, 10, 66], filter: [8, 8, 3, 3], stride: 2, bias: true}
   - {name: cover/row/20, input: [2, 16, 9, 9], filter: [10, 16, 1, 5], pad: [0, 0, 0, 1], trials: few}
+  - {name: cover/row/20-fused, input: [2, 16, 9, 9], filter: [10, 16, 1, 5], pad: [0, 0, 0, 1], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/174, input: [1, 64, 2, 2], filter: [64, 64, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/rare-size/42, input: [1, 129, 5, 8], filter: [16, 129, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/111, input: [1, 32, 6, 6], filter: [16, 32, 2, 2], pad: 1, trials: few}
@@ -2009,13 +2142,16 @@ cases:
   - {name: cover/mixed/112, input: [3, 16, 7, 19], filter: [16, 1, 5, 1], stride: [2, 1], pad: [2, 2, 0, 0], groups: 16, bias: true}
   - {name: cover/rare-geometry/177, input: [2, 20, 10, 28], filter: [12, 20, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/178, input: [1, 8, 37, 1], filter: [8, 8, 7, 7], pad: 3, trials: few}
+  - {name: cover/rare-geometry/178-int8, input: [1, 8, 37, 1], filter: [8, 8, 7, 7], pad: 3, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/113, input: [1, 10, 8, 28], filter: [48, 5, 3, 3], stride: 2, dilation: [1, 2], groups: 2, trials: few}
   - {name: cover/1x1/86, input: [1, 40, 3, 14], filter: [24, 40, 1, 1], pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/179, input: [2, 16, 6, 28], filter: [16, 16, 1, 1], stride: [1, 2], bias: true, trials: few}
   - {name: cover/mixed/114, input: [1, 32, 7, 17], filter: [32, 32, 1, 1], stride: [1, 2], dilation: [1, 2], trials: few}
+  - {name: cover/mixed/114-int8, input: [1, 32, 7, 17], filter: [32, 32, 1, 1], stride: [1, 2], dilation: [1, 2], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/87, input: [8, 8, 2, 15], filter: [8, 8, 1, 1], pad: [1, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-size/43, input: [1, 3, 3, 7], filter: [257, 3, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/180, input: [1, 32, 5, 40], filter: [32, 1, 3, 3], stride: [1, 2], pad: 1, groups: 32, trials: few}
+  - {name: cover/rare-geometry/180-fused, input: [1, 32, 5, 40], filter: [32, 1, 3, 3], stride: [1, 2], pad: 1, groups: 32, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-multiplier/24, input: [1, 16, 9, 29], filter: [64, 1, 3, 3], stride: 2, groups: 16, bias: true, trials: few}
   - {name: cover/rare-multiplier/24-relu, input: [1, 16, 9, 29], filter: [64, 1, 3, 3], stride: 2, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/181, input: [1, 16, 15, 25], filter: [16, 16, 1, 7], stride: 3, pad: [0, 0, 3, 3], bias: true}
@@ -2025,6 +2161,7 @@ cases:
   - {name: cover/rare-geometry/183, input: [1, 16, 9, 9], filter: [16, 8, 3, 3], dilation: 12, pad: 12, groups: 2, trials: few}
   - {name: cover/3x3/62, input: [1, 32, 5, 10], filter: [16, 32, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/116, input: [1, 32, 4, 134], filter: [12, 8, 2, 2], stride: 2, dilation: 2, groups: 4, bias: true, trials: few}
+  - {name: cover/mixed/116-fused, input: [1, 32, 4, 134], filter: [12, 8, 2, 2], stride: 2, dilation: 2, groups: 4, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/89, input: [9, 8, 4, 13], filter: [8, 1, 3, 3], pad: [2, 0, 1, 1], groups: 8, bias: true, trials: few}
   - {name: cover/3x3/63, input: [3, 16, 2, 4], filter: [16, 16, 3, 3], pad: [2, 2, 2, 0], trials: few}
   - {name: cover/3x3-dilation/16, input: [1, 16, 3, 8], filter: [32, 16, 3, 3], dilation: 2, pad: 2}
@@ -2042,6 +2179,7 @@ cases:
   - {name: cover/rare-geometry/190, input: [2, 8, 14, 23], filter: [4, 8, 5, 5], stride: [3, 2], pad: 2, bias: true, trials: few}
   - {name: cover/3x3/64, input: [3, 96, 1, 3], filter: [16, 96, 3, 3], pad: [2, 0, 0, 2]}
   - {name: cover/grouped-1x1/20, input: [1, 64, 1, 74], filter: [40, 16, 1, 1], pad: [0, 0, 0, 1], groups: 4, trials: few}
+  - {name: cover/grouped-1x1/20-fused, input: [1, 64, 1, 74], filter: [40, 16, 1, 1], pad: [0, 0, 0, 1], groups: 4, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/191, input: [1, 32, 1, 14], filter: [32, 1, 3, 3], pad: 4, groups: 32, trials: few}
   - {name: cover/mixed/118, input: [9, 24, 1, 1], filter: [192, 8, 1, 7], stride: [1, 2], pad: [0, 0, 3, 3], groups: 3, bias: true}
   - {name: cover/depthwise-5x5/24, input: [4, 64, 5, 10], filter: [64, 1, 5, 5], groups: 64, bias: true, trials: few}
@@ -2050,14 +2188,17 @@ cases:
   - {name: cover/rare-geometry/192, input: [1, 16, 7, 27], filter: [16, 16, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/rare-geometry/193, input: [2, 5, 13, 40], filter: [7, 5, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true}
   - {name: cover/rare-geometry/194, input: [1, 8, 7, 43], filter: [8, 8, 7, 7], bias: true, trials: few}
+  - {name: cover/rare-geometry/194-int8, input: [1, 8, 7, 43], filter: [8, 8, 7, 7], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/44, input: [1, 160, 5, 20], filter: [3, 160, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/44-f32-output, input: [1, 160, 5, 20], filter: [3, 160, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3/65, input: [1, 3, 8, 68], filter: [5, 3, 3, 3], pad: [1, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/195, input: [1, 33, 4, 30], filter: [33, 1, 3, 3], dilation: 12, pad: 12, groups: 33, trials: few}
   - {name: cover/mixed/119, input: [3, 24, 3, 82], filter: [24, 1, 3, 1], stride: 3, dilation: [1, 2], groups: 24, trials: few}
   - {name: cover/rare-geometry/196, input: [2, 32, 37, 1], filter: [32, 32, 1, 1], trials: few}
+  - {name: cover/rare-geometry/196-fused, input: [2, 32, 37, 1], filter: [32, 32, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/197, input: [1, 3, 6, 17], filter: [32, 3, 7, 1], dilation: 6, pad: [18, 18, 0, 0], bias: true, trials: few}
   - {name: cover/3x3/66, input: [2, 32, 3, 18], filter: [12, 32, 3, 3], bias: true, trials: few}
+  - {name: cover/3x3/66-int8, input: [2, 32, 3, 18], filter: [12, 32, 3, 3], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/198, input: [2, 8, 10, 16], filter: [8, 8, 3, 3], dilation: [2, 1], bias: true, trials: few}
   - {name: cover/rare-groups/12, input: [1, 64, 5, 7], filter: [64, 4, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/rare-groups/12-f32-output, input: [1, 64, 5, 7], filter: [64, 4, 3, 3], pad: 1, groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -2072,6 +2213,7 @@ cases:
   - {name: cover/3x3/67, input: [9, 32, 3, 1], filter: [16, 32, 3, 3], pad: 1, bias: true}
   - {name: cover/1x1/89, input: [1, 16, 8, 14], filter: [32, 16, 1, 1], trials: few}
   - {name: cover/3x3/68, input: [4, 2, 3, 15], filter: [32, 2, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/3x3/68-fused, input: [4, 2, 3, 15], filter: [32, 2, 3, 3], pad: [0, 1, 0, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-7x7/22, input: [1, 32, 12, 10], filter: [32, 1, 7, 7], pad: [0, 0, 2, 3], groups: 32}
   - {name: cover/rare-geometry/200, input: [2, 3, 4, 18], filter: [8, 3, 7, 7], pad: [2, 3, 2, 3], bias: true, trials: few}
   - {name: cover/rare-geometry/200-relu, input: [2, 3, 4, 18], filter: [8, 3, 7, 7], pad: [2, 3, 2, 3], bias: true, activation: relu, direction: forward, trials: few}
@@ -2084,11 +2226,13 @@ cases:
   - {name: cover/5x5/12-f32-output, input: [2, 17, 8, 20], filter: [2, 17, 5, 5], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-geometry/202, input: [2, 3, 15, 17], filter: [32, 3, 7, 1], dilation: 2, bias: true, trials: few}
   - {name: cover/rare-pair/4, input: [11, 8, 7, 7], filter: [8, 8, 1, 1], dilation: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/4-fused, input: [11, 8, 7, 7], filter: [8, 8, 1, 1], dilation: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/69, input: [1, 1, 9, 17], filter: [32, 1, 3, 3], pad: 1, trials: few}
   - {name: cover/row/21, input: [8, 1, 3, 16], filter: [16, 1, 1, 3], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/column/19, input: [2, 2, 2, 74], filter: [12, 2, 3, 1], pad: [1, 2, 0, 1], bias: true}
   - {name: cover/rare-geometry/203, input: [1, 8, 4, 20], filter: [8, 8, 5, 5], dilation: [1, 2], pad: [2, 2, 4, 4], bias: true, trials: few}
   - {name: cover/column/20, input: [4, 32, 5, 2], filter: [64, 32, 5, 1], pad: [0, 0, 0, 1], trials: few}
+  - {name: cover/column/20-fused, input: [4, 32, 5, 2], filter: [64, 32, 5, 1], pad: [0, 0, 0, 1], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/70, input: [2, 16, 4, 13], filter: [8, 16, 3, 3], pad: 1, bias: true}
   - {name: cover/depthwise-5x5-stride/24, input: [5, 5, 11, 32], filter: [5, 1, 5, 5], stride: 2, pad: [3, 1, 0, 1], groups: 5, bias: true, trials: few}
   - {name: cover/depthwise-5x5-stride/24-relu, input: [5, 5, 11, 32], filter: [5, 1, 5, 5], stride: 2, pad: [3, 1, 0, 1], groups: 5, bias: true, activation: relu, direction: forward, trials: few}
@@ -2102,6 +2246,7 @@ cases:
   - {name: cover/rare-geometry/207, input: [1, 32, 6, 7], filter: [64, 32, 1, 1], dilation: 2, trials: few}
   - {name: cover/rare-size/49, input: [1, 8, 67, 10], filter: [8, 1, 3, 3], groups: 8, bias: true}
   - {name: cover/rare-size/50, input: [1, 3, 5, 8], filter: [160, 3, 1, 1], trials: few}
+  - {name: cover/rare-size/50-int8, input: [1, 3, 5, 8], filter: [160, 3, 1, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1-stride/26, input: [2, 3, 7, 31], filter: [48, 3, 1, 1], stride: 2, trials: few}
   - {name: cover/rare-filter/60, input: [2, 8, 16, 80], filter: [8, 1, 4, 4], stride: 4, groups: 8, bias: true, trials: few}
   - {name: cover/rare-filter/60-f32-output, input: [2, 8, 16, 80], filter: [8, 1, 4, 4], stride: 4, groups: 8, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -2121,12 +2266,15 @@ cases:
   - {name: cover/rare-geometry/209, input: [2, 32, 11, 26], filter: [32, 1, 5, 5], stride: 4, pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/rare-size/51, input: [7, 8, 4, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/52, input: [13, 16, 6, 8], filter: [1, 16, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/52-fused, input: [13, 16, 6, 8], filter: [1, 16, 3, 3], pad: 1, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/93, input: [1, 64, 6, 18], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
   - {name: cover/3x3-stride/15, input: [4, 64, 1, 1], filter: [64, 64, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/3x3-dilation/17, input: [1, 64, 1, 4], filter: [64, 64, 3, 3], dilation: 2, pad: 2, trials: few}
   - {name: cover/rare-geometry/210, input: [1, 16, 18, 20], filter: [16, 16, 3, 3], dilation: 6, bias: true, trials: few}
+  - {name: cover/rare-geometry/210-int8, input: [1, 16, 18, 20], filter: [16, 16, 3, 3], dilation: 6, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/211, input: [1, 16, 3, 12], filter: [32, 16, 1, 7], dilation: 4, pad: [0, 0, 12, 12], trials: few}
   - {name: cover/rare-geometry/212, input: [1, 16, 6, 6], filter: [16, 16, 1, 7], pad: [0, 0, 6, 6], bias: true, trials: few}
+  - {name: cover/rare-geometry/212-fused, input: [1, 16, 6, 6], filter: [16, 16, 1, 7], pad: [0, 0, 6, 6], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/125, input: [1, 40, 2, 29], filter: [128, 10, 5, 1], stride: [1, 2], pad: [2, 1, 1, 1], groups: 4, bias: true, trials: few}
   - {name: cover/3x3-stride/16, input: [2, 8, 6, 31], filter: [16, 8, 3, 3], stride: 2, pad: [1, 1, 1, 2], bias: true}
   - {name: cover/3x3/72, input: [4, 2, 1, 32], filter: [32, 2, 3, 3], pad: 1, bias: true, trials: few}
@@ -2148,6 +2296,7 @@ cases:
   - {name: cover/row/23, input: [1, 128, 3, 3], filter: [128, 128, 1, 3], bias: true, trials: few}
   - {name: cover/mixed/128, input: [4, 64, 13, 7], filter: [3, 64, 7, 1], stride: [1, 2], dilation: 2, pad: [1, 0, 0, 0], trials: few}
   - {name: cover/rare-stem/2, input: [1, 1, 23, 23], filter: [16, 1, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/2-int8, input: [1, 1, 23, 23], filter: [16, 1, 7, 7], stride: 2, pad: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/even-stride/21, input: [1, 32, 2, 32], filter: [64, 32, 2, 2], stride: 2, trials: few}
   - {name: cover/rare-size/57, input: [1, 3, 6, 9], filter: [130, 3, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/216, input: [2, 64, 3, 9], filter: [32, 64, 1, 1], dilation: [2, 3], trials: few}
@@ -2162,7 +2311,9 @@ cases:
   - {name: cover/rare-geometry/220, input: [2, 33, 11, 17], filter: [33, 1, 3, 3], stride: 2, pad: 1, groups: 33, bias: true, trials: few}
   - {name: cover/rare-geometry/220-f32-output, input: [2, 33, 11, 17], filter: [33, 1, 3, 3], stride: 2, pad: 1, groups: 33, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3x3-stride/18, input: [1, 64, 4, 10], filter: [64, 64, 3, 3], stride: 2, trials: few}
+  - {name: cover/3x3-stride/18-int8, input: [1, 64, 4, 10], filter: [64, 64, 3, 3], stride: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-dilation/18, input: [1, 32, 6, 68], filter: [5, 32, 3, 3], dilation: 3, pad: [1, 0, 1, 2], bias: true, trials: few}
+  - {name: cover/3x3-dilation/18-int8, input: [1, 32, 6, 68], filter: [5, 32, 3, 3], dilation: 3, pad: [1, 0, 1, 2], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/5x5/14, input: [1, 16, 7, 8], filter: [32, 16, 5, 5], bias: true, trials: few}
   - {name: cover/rare-size/58, input: [1, 160, 7, 8], filter: [12, 160, 1, 1], bias: true, trials: few}
   - {name: cover/column/21, input: [3, 64, 1, 4], filter: [64, 64, 3, 1], pad: [1, 1, 0, 0], bias: true, trials: few}
@@ -2197,6 +2348,7 @@ cases:
   - {name: cover/1x1/92-f32-output, input: [1, 32, 6, 16], filter: [32, 32, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-size/64, input: [1, 4, 4, 48], filter: [16, 4, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-geometry/226, input: [1, 64, 9, 9], filter: [64, 1, 3, 3], dilation: 12, pad: 12, groups: 64, bias: true, trials: few}
+  - {name: cover/rare-geometry/226-int8, input: [1, 64, 9, 9], filter: [64, 1, 3, 3], dilation: 12, pad: 12, groups: 64, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3-stride/26, input: [5, 16, 6, 30], filter: [16, 1, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
   - {name: cover/1x1/93, input: [4, 64, 1, 4], filter: [128, 64, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-5x5/26, input: [2, 5, 9, 69], filter: [5, 1, 5, 5], groups: 5, trials: few}
@@ -2208,21 +2360,27 @@ cases:
   - {name: cover/mixed/129, input: [2, 36, 2, 67], filter: [30, 12, 2, 2], stride: [1, 2], groups: 3, bias: true, trials: few}
   - {name: cover/7x7-stride/11, input: [2, 16, 18, 10], filter: [8, 16, 7, 7], stride: 2, bias: true, trials: few}
   - {name: cover/mixed/130, input: [1, 128, 1, 29], filter: [44, 64, 1, 7], stride: 3, dilation: [1, 2], pad: [0, 1, 6, 0], groups: 2, bias: true}
+  - {name: cover/mixed/130-int8, input: [1, 128, 1, 29], filter: [44, 64, 1, 7], stride: 3, dilation: [1, 2], pad: [0, 1, 6, 0], groups: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-stride/19, input: [2, 16, 3, 33], filter: [32, 16, 3, 3], stride: 2}
   - {name: cover/rare-size/66, input: [2, 1, 14, 14], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/66-int8, input: [2, 1, 14, 14], filter: [16, 1, 3, 3], pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/even-stride/22, input: [2, 16, 6, 32], filter: [19, 16, 2, 2], stride: 2}
   - {name: cover/rare-size/67, input: [1, 130, 6, 7], filter: [130, 1, 3, 3], pad: 1, groups: 130, trials: few}
   - {name: cover/3x3/73, input: [2, 32, 3, 11], filter: [32, 32, 3, 3], bias: true}
   - {name: cover/rare-size/68, input: [1, 1040, 3, 5], filter: [7, 1040, 1, 1], trials: few}
+  - {name: cover/rare-size/68-fused, input: [1, 1040, 3, 5], filter: [7, 1040, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/131, input: [1, 48, 18, 10], filter: [24, 48, 5, 5], stride: [2, 1], dilation: 3, pad: [2, 1, 3, 0], bias: true, trials: few}
   - {name: cover/1x1/94, input: [1, 40, 4, 70], filter: [8, 40, 1, 1], bias: true}
   - {name: cover/3x3/74, input: [1, 8, 4, 16], filter: [32, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/228, input: [1, 32, 2, 7], filter: [32, 16, 3, 3], pad: 2, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/228-fused, input: [1, 32, 2, 7], filter: [32, 16, 3, 3], pad: 2, groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/229, input: [1, 3, 13, 39], filter: [32, 3, 7, 1], stride: 2, pad: [3, 3, 0, 0]}
   - {name: cover/3x3-stride/20, input: [1, 16, 10, 26], filter: [16, 16, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3x3-stride/20-fused, input: [1, 16, 10, 26], filter: [16, 16, 3, 3], stride: 2, pad: 1, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/69, input: [1, 16, 32, 32], filter: [3, 16, 1, 1], trials: few}
   - {name: cover/depthwise-3x3-stride/27, input: [2, 96, 6, 18], filter: [96, 1, 3, 3], stride: 2, groups: 96, bias: true, trials: few}
   - {name: cover/mixed/132, input: [1, 72, 6, 28], filter: [24, 24, 3, 1], stride: [1, 2], pad: [0, 0, 1, 0], groups: 3, bias: true, trials: few}
+  - {name: cover/mixed/132-fused, input: [1, 72, 6, 28], filter: [24, 24, 3, 1], stride: [1, 2], pad: [0, 0, 1, 0], groups: 3, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-3x3/14, input: [1, 16, 4, 16], filter: [32, 8, 3, 3], pad: [2, 0, 2, 0], groups: 2, trials: few}
   - {name: cover/mixed/133, input: [9, 5, 1, 13], filter: [16, 5, 7, 7], stride: 3, pad: 3, bias: true}
   - {name: cover/3x3-stride/21, input: [3, 16, 1, 131], filter: [5, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
@@ -2249,6 +2407,7 @@ cases:
   - {name: cover/rare-geometry/232-relu, input: [2, 48, 6, 7], filter: [48, 1, 5, 5], dilation: [2, 1], pad: [4, 4, 2, 2], groups: 48, activation: relu, direction: forward, trials: few}
   - {name: cover/3x3-stride/22, input: [1, 32, 4, 38], filter: [32, 32, 3, 3], stride: 2}
   - {name: cover/rare-filter/66, input: [1, 32, 28, 32], filter: [2, 32, 4, 4], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-filter/66-int8, input: [1, 32, 28, 32], filter: [2, 32, 4, 4], stride: 4, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/135, input: [1, 10, 6, 64], filter: [128, 5, 1, 5], stride: 4, dilation: 2, pad: [0, 0, 1, 5], groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/233, input: [2, 20, 16, 33], filter: [12, 20, 1, 1], stride: [3, 2], bias: true, trials: few}
   - {name: cover/3x3/76, input: [2, 13, 5, 67], filter: [3, 13, 3, 3]}
@@ -2263,6 +2422,7 @@ cases:
   - {name: cover/rare-groups/14, input: [1, 130, 8, 13], filter: [130, 2, 3, 3], stride: 2, pad: 1, groups: 65, bias: true, trials: few}
   - {name: cover/depthwise-7x7/25, input: [2, 64, 6, 17], filter: [64, 1, 7, 7], pad: [1, 0, 2, 3], groups: 64}
   - {name: cover/rare-stem/4, input: [1, 3, 31, 31], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-stem/4-fused, input: [1, 3, 31, 31], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/5, input: [1, 3, 32, 32], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/5x5/15, input: [2, 64, 1, 1], filter: [64, 64, 5, 5], pad: 2, trials: few}
   - {name: cover/rare-stem/6, input: [1, 1, 12, 12], filter: [32, 1, 5, 5], pad: 2, bias: true, trials: few}
@@ -2288,9 +2448,11 @@ cases:
   - {name: cover/rare-size/79, input: [1, 160, 7, 9], filter: [160, 1, 3, 3], groups: 160, bias: true, trials: few}
   - {name: cover/rare-geometry/237, input: [2, 16, 3, 6], filter: [16, 16, 3, 3], pad: 2, bias: true, trials: few}
   - {name: cover/rare-filter/68, input: [1, 64, 3, 13], filter: [64, 1, 6, 6], pad: 3, groups: 64, trials: few}
+  - {name: cover/rare-filter/68-fused, input: [1, 64, 3, 13], filter: [64, 1, 6, 6], pad: 3, groups: 64, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/80, input: [1, 16, 56, 7], filter: [16, 1, 3, 3], pad: 1, groups: 16, trials: few}
   - {name: cover/rare-size/81, input: [1, 32, 14, 14], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/rare-size/82, input: [1, 656, 6, 9], filter: [1, 656, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/82-int8, input: [1, 656, 6, 9], filter: [1, 656, 1, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/8, input: [1, 1, 43, 43], filter: [16, 1, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/rare-stem/8-relu, input: [1, 1, 43, 43], filter: [16, 1, 3, 3], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-size/83, input: [1, 130, 6, 11], filter: [4, 130, 3, 3], bias: true, trials: few}
@@ -2302,7 +2464,9 @@ cases:
   - {name: cover/3x3-dilation/19, input: [1, 3, 4, 71], filter: [16, 3, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2]}
   - {name: cover/depthwise-3x3/95, input: [1, 64, 6, 25], filter: [64, 1, 3, 3], groups: 64, trials: few}
   - {name: cover/3x3-dilation/20, input: [2, 32, 13, 5], filter: [36, 32, 3, 3], dilation: 2, bias: true, trials: few}
+  - {name: cover/3x3-dilation/20-fused, input: [2, 32, 13, 5], filter: [36, 32, 3, 3], dilation: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/84, input: [2, 16, 3, 56], filter: [16, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/84-fused, input: [2, 16, 3, 56], filter: [16, 16, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3-stride/28, input: [5, 32, 3, 30], filter: [64, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 32, bias: true}
   - {name: cover/depthwise-3x3-stride/28-f32-output, input: [5, 32, 3, 30], filter: [64, 1, 3, 3], stride: 2, pad: [0, 0, 2, 1], groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-groups/15, input: [1, 32, 13, 17], filter: [32, 8, 3, 3], stride: 2, pad: 1, groups: 4, bias: true, trials: few}
@@ -2322,6 +2486,7 @@ cases:
   - {name: cover/rare-size/86, input: [1, 20, 3, 130], filter: [12, 20, 1, 1], trials: few}
   - {name: cover/5x5/16, input: [2, 8, 4, 4], filter: [32, 8, 5, 5], pad: 2, bias: true}
   - {name: cover/rare-geometry/242, input: [1, 19, 19, 113], filter: [19, 1, 3, 3], stride: 8, groups: 19, trials: few}
+  - {name: cover/rare-geometry/242-int8, input: [1, 19, 19, 113], filter: [19, 1, 3, 3], stride: 8, groups: 19, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/142, input: [5, 2, 9, 297], filter: [4, 1, 1, 1], stride: 4, dilation: [2, 1], pad: 1, groups: 2, bias: true}
   - {name: cover/rare-multiplier/33, input: [2, 4, 8, 22], filter: [32, 1, 3, 3], groups: 4, bias: true, trials: few}
   - {name: cover/rare-groups/16, input: [1, 264, 7, 17], filter: [33, 8, 3, 3], stride: 2, groups: 33, bias: true, trials: few}
@@ -2341,6 +2506,7 @@ cases:
   - {name: cover/rare-size/89, input: [1, 16, 9, 130], filter: [1, 16, 3, 3], bias: true, trials: few}
   - {name: cover/rare-size/90, input: [33, 8, 6, 8], filter: [4, 8, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/244, input: [2, 16, 4, 7], filter: [32, 16, 7, 1], dilation: 3, pad: [9, 9, 0, 0], trials: few}
+  - {name: cover/rare-geometry/244-fused, input: [2, 16, 4, 7], filter: [32, 16, 7, 1], dilation: 3, pad: [9, 9, 0, 0], dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/69, input: [1, 64, 19, 25], filter: [64, 1, 3, 3], stride: 3, groups: 64, bias: true, trials: few}
   - {name: cover/rare-geometry/245, input: [2, 32, 5, 13], filter: [32, 16, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/246, input: [2, 2, 21, 49], filter: [32, 1, 3, 3], stride: 3, pad: 1, groups: 2, bias: true, trials: few}
@@ -2350,6 +2516,7 @@ cases:
   - {name: cover/depthwise-7x7/26, input: [2, 3, 10, 73], filter: [6, 1, 7, 7], groups: 3, trials: few}
   - {name: cover/rare-size/91, input: [33, 8, 4, 7], filter: [8, 8, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/98, input: [2, 32, 1, 67], filter: [32, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/1x1/98-int8, input: [2, 32, 1, 67], filter: [32, 32, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/92, input: [2, 288, 5, 14], filter: [1, 288, 1, 1], trials: few}
   - {name: cover/rare-size/92-f32-output, input: [2, 288, 5, 14], filter: [1, 288, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/99, input: [2, 32, 1, 129], filter: [5, 32, 1, 1], pad: 1, bias: true, trials: few}
@@ -2359,6 +2526,7 @@ cases:
   - {name: cover/rare-geometry/250, input: [1, 32, 18, 66], filter: [2, 32, 1, 7], stride: 3, bias: true, trials: few}
   - {name: cover/rare-geometry/251, input: [1, 32, 8, 23], filter: [64, 16, 3, 3], stride: [2, 3], groups: 2, bias: true, trials: few}
   - {name: cover/1x1/100, input: [9, 64, 1, 17], filter: [7, 64, 1, 1], pad: [0, 1, 1, 1]}
+  - {name: cover/1x1/100-fused, input: [9, 64, 1, 17], filter: [7, 64, 1, 1], pad: [0, 1, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/5x5/17, input: [1, 8, 2, 71], filter: [8, 8, 5, 5], pad: [2, 2, 2, 1], trials: few}
   - {name: cover/rare-size/93, input: [2, 3, 3, 56], filter: [32, 3, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/94, input: [1, 72, 6, 13], filter: [16, 72, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
@@ -2372,6 +2540,7 @@ cases:
   - {name: cover/1x1/101, input: [1, 7, 4, 71], filter: [32, 7, 1, 1], bias: true, trials: few}
   - {name: cover/1x1-stride/30, input: [5, 64, 3, 3], filter: [64, 64, 1, 1], stride: 2, pad: 1, trials: few}
   - {name: cover/rare-size/98, input: [1, 16, 130, 17], filter: [1, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/98-int8, input: [1, 16, 130, 17], filter: [1, 16, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/252, input: [1, 48, 5, 24], filter: [16, 48, 7, 1], stride: [1, 3], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/rare-geometry/252-f32-output, input: [1, 48, 5, 24], filter: [16, 48, 7, 1], stride: [1, 3], pad: [3, 3, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-size/99, input: [1, 72, 5, 9], filter: [8, 72, 3, 3], pad: 1, bias: true, trials: few}
@@ -2381,6 +2550,7 @@ cases:
   - {name: cover/rare-geometry/254, input: [2, 32, 1, 37], filter: [64, 32, 1, 1], bias: true, trials: few}
   - {name: cover/depthwise-7x7/27, input: [2, 8, 4, 72], filter: [8, 1, 7, 7], pad: [2, 3, 2, 3], groups: 8, trials: few}
   - {name: cover/rare-size/100, input: [17, 16, 4, 7], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/100-fused, input: [17, 16, 4, 7], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/101, input: [1, 64, 17, 7], filter: [64, 1, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
   - {name: cover/rare-pair/12, input: [1, 272, 8, 13], filter: [272, 1, 3, 3], stride: 3, pad: 1, groups: 272, bias: true, trials: few}
   - {name: cover/rare-pair/12-f32-output, input: [1, 272, 8, 13], filter: [272, 1, 3, 3], stride: 3, pad: 1, groups: 272, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -2408,6 +2578,7 @@ cases:
   - {name: cover/rare-groups/17, input: [2, 132, 5, 7], filter: [132, 4, 1, 1], groups: 33, bias: true, trials: few}
   - {name: cover/1x1/103, input: [4, 64, 4, 2], filter: [64, 64, 1, 1], pad: [0, 0, 0, 1]}
   - {name: cover/mixed/146, input: [16, 6, 1, 5], filter: [192, 3, 3, 1], stride: 2, dilation: [2, 1], pad: [2, 2, 0, 0], groups: 2, bias: true, trials: few}
+  - {name: cover/mixed/146-int8, input: [16, 6, 1, 5], filter: [192, 3, 3, 1], stride: 2, dilation: [2, 1], pad: [2, 2, 0, 0], groups: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-dilation/22, input: [2, 16, 12, 18], filter: [10, 16, 3, 3], dilation: 3}
   - {name: cover/rare-size/105, input: [1, 8, 7, 256], filter: [4, 8, 1, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/14, input: [5, 8, 8, 6], filter: [8, 8, 7, 7], stride: 2, pad: [4, 2, 4, 4], bias: true, trials: few}
@@ -2416,26 +2587,33 @@ cases:
   - {name: cover/depthwise-5x5-stride/28, input: [4, 16, 2, 132], filter: [16, 1, 5, 5], stride: 2, pad: [2, 1, 3, 0], groups: 16, bias: true}
   - {name: cover/depthwise-5x5-stride/28-f32-output, input: [4, 16, 2, 132], filter: [16, 1, 5, 5], stride: 2, pad: [2, 1, 3, 0], groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-multiplier/34, input: [1, 32, 5, 10], filter: [384, 1, 3, 3], groups: 32, bias: true, trials: few}
+  - {name: cover/rare-multiplier/34-int8, input: [1, 32, 5, 10], filter: [384, 1, 3, 3], groups: 32, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-7x7/28, input: [2, 32, 9, 22], filter: [32, 1, 7, 7], groups: 32}
   - {name: cover/depthwise-7x7/28-f32-output, input: [2, 32, 9, 22], filter: [32, 1, 7, 7], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/104, input: [2, 16, 7, 16], filter: [32, 16, 1, 1], trials: few}
   - {name: cover/1x1/104-relu, input: [2, 16, 7, 16], filter: [32, 16, 1, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/rare-size/107, input: [1, 160, 3, 17], filter: [160, 1, 3, 3], pad: 1, groups: 160, bias: true, trials: few}
   - {name: cover/5x5/18, input: [2, 16, 3, 16], filter: [19, 16, 5, 5], pad: [0, 2, 3, 2], trials: few}
+  - {name: cover/5x5/18-int8, input: [2, 16, 3, 16], filter: [19, 16, 5, 5], pad: [0, 2, 3, 2], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/148, input: [2, 2, 12, 31], filter: [32, 2, 7, 7], stride: 3, pad: [3, 2, 0, 1]}
+  - {name: cover/mixed/148-fused, input: [2, 2, 12, 31], filter: [32, 2, 7, 7], stride: 3, pad: [3, 2, 0, 1], dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/108, input: [17, 1, 7, 7], filter: [16, 1, 1, 1], trials: few}
   - {name: cover/rare-size/108-f32-output, input: [17, 1, 7, 7], filter: [16, 1, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-filter/70, input: [2, 32, 9, 60], filter: [32, 1, 3, 3], stride: 3, groups: 32, bias: true, trials: few}
   - {name: cover/1x1-stride/31, input: [2, 16, 12, 14], filter: [64, 16, 1, 1], stride: 2, pad: 1}
   - {name: cover/rare-geometry/258, input: [1, 32, 24, 54], filter: [32, 1, 3, 3], stride: 4, pad: 1, groups: 32, trials: few}
+  - {name: cover/rare-geometry/258-int8, input: [1, 32, 24, 54], filter: [32, 1, 3, 3], stride: 4, pad: 1, groups: 32, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-groups/18, input: [2, 24, 7, 36], filter: [24, 8, 3, 3], stride: 2, groups: 3, trials: few}
+  - {name: cover/rare-groups/18-int8, input: [2, 24, 7, 36], filter: [24, 8, 3, 3], stride: 2, groups: 3, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/16, input: [1, 32, 1, 18], filter: [272, 32, 1, 3], stride: 2, pad: [0, 0, 1, 1], trials: few}
   - {name: cover/7x7-stride/15, input: [1, 16, 10, 38], filter: [10, 16, 7, 7], stride: 2, trials: few}
   - {name: cover/rare-pair/17, input: [1, 8, 1, 13], filter: [272, 8, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/grouped-3x3/18, input: [2, 40, 3, 18], filter: [128, 5, 3, 3], groups: 8, bias: true, trials: few}
+  - {name: cover/grouped-3x3/18-int8, input: [2, 40, 3, 18], filter: [128, 5, 3, 3], groups: 8, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/79, input: [5, 16, 4, 16], filter: [5, 16, 3, 3], pad: 1}
   - {name: cover/rare-multiplier/35, input: [1, 16, 11, 24], filter: [128, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/rare-pair/18, input: [1, 544, 3, 8], filter: [32, 272, 1, 1], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/18-int8, input: [1, 544, 3, 8], filter: [32, 272, 1, 1], groups: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/29, input: [4, 16, 10, 33], filter: [16, 1, 5, 5], stride: 2, pad: [0, 2, 2, 1], groups: 16, bias: true, trials: few}
   - {name: cover/7x7-stride/16, input: [1, 8, 7, 155], filter: [8, 8, 7, 7], stride: 2}
   - {name: cover/rare-geometry/259, input: [2, 8, 9, 9], filter: [8, 8, 5, 5], dilation: 12, pad: 24, bias: true, trials: few}
@@ -2451,7 +2629,9 @@ cases:
   - {name: cover/rare-pair/19, input: [1, 272, 1, 20], filter: [16, 272, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], trials: few}
   - {name: cover/even-stride/25, input: [1, 64, 8, 5], filter: [64, 64, 2, 2], stride: 2, pad: [0, 0, 2, 1], bias: true}
   - {name: cover/rare-pair/20, input: [1, 272, 7, 7], filter: [16, 272, 1, 1], dilation: [1, 4], bias: true, trials: few}
+  - {name: cover/rare-pair/20-fused, input: [1, 272, 7, 7], filter: [16, 272, 1, 1], dilation: [1, 4], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/260, input: [2, 32, 4, 10], filter: [32, 16, 3, 3], pad: [0, 1, 0, 1], groups: 2, trials: few}
+  - {name: cover/rare-geometry/260-fused, input: [2, 32, 4, 10], filter: [32, 16, 3, 3], pad: [0, 1, 0, 1], groups: 2, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-dilation/23, input: [4, 16, 7, 20], filter: [8, 16, 3, 3], dilation: 2, trials: few}
   - {name: cover/rare-geometry/261, input: [2, 64, 11, 20], filter: [64, 1, 3, 3], stride: [2, 3], pad: 1, groups: 64, bias: true, trials: few}
   - {name: cover/even-stride/26, input: [1, 16, 7, 28], filter: [48, 16, 2, 2], stride: 2, pad: [1, 2, 0, 0], bias: true, trials: few}
@@ -2468,19 +2648,23 @@ cases:
   - {name: cover/rare-pair/22, input: [1, 32, 1, 130], filter: [32, 16, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/rare-filter/73, input: [1, 32, 7, 7], filter: [32, 1, 13, 13], pad: 6, groups: 32, bias: true}
   - {name: cover/rare-size/114, input: [7, 32, 5, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, trials: few}
+  - {name: cover/rare-size/114-int8, input: [7, 32, 5, 8], filter: [32, 1, 3, 3], pad: 1, groups: 32, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-dilation/24, input: [3, 8, 1, 131], filter: [8, 8, 3, 3], dilation: 3, pad: 3, trials: few}
   - {name: cover/3x3-dilation/24-relu, input: [3, 8, 1, 131], filter: [8, 8, 3, 3], dilation: 3, pad: 3, activation: relu, direction: forward, trials: few}
   - {name: cover/mixed/152, input: [2, 20, 3, 133], filter: [64, 5, 1, 7], stride: 4, groups: 4, trials: few}
   - {name: cover/mixed/152-relu, input: [2, 20, 3, 133], filter: [64, 5, 1, 7], stride: 4, groups: 4, activation: relu, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/98, input: [16, 2, 6, 67], filter: [2, 1, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/depthwise-3x3/98-int8, input: [16, 2, 6, 67], filter: [2, 1, 3, 3], groups: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-3x3/19, input: [1, 10, 11, 77], filter: [6, 5, 3, 3], groups: 2}
   - {name: cover/rare-size/115, input: [1, 3, 28, 28], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-filter/74, input: [2, 2, 1, 268], filter: [2, 1, 1, 260], pad: [0, 0, 130, 130], groups: 2, bias: true, trials: few}
   - {name: cover/mixed/153, input: [5, 8, 4, 9], filter: [32, 8, 2, 2], dilation: 2, pad: 1, bias: true, trials: few}
   - {name: cover/grouped-3x3/20, input: [5, 6, 5, 8], filter: [32, 3, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/grouped-3x3/20-fused, input: [5, 6, 5, 8], filter: [32, 3, 3, 3], pad: 1, groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/105, input: [5, 16, 7, 11], filter: [16, 16, 1, 1], pad: [1, 0, 1, 0], trials: few}
   - {name: cover/3x3-dilation/25, input: [2, 64, 4, 1], filter: [64, 64, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], bias: true}
   - {name: cover/rare-size/116, input: [2, 4, 3, 56], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/116-fused, input: [2, 4, 3, 56], filter: [16, 4, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/23, input: [1, 8, 4, 131], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/3x3/81, input: [1, 16, 7, 68], filter: [5, 16, 3, 3], bias: true, trials: few}
   - {name: cover/rare-stem/13, input: [1, 1, 21, 21], filter: [24, 1, 3, 3], pad: 1, bias: true}
@@ -2512,6 +2696,7 @@ cases:
   - {name: cover/rare-pair/25, input: [1, 8, 3, 14], filter: [272, 8, 1, 1], dilation: 2, bias: true}
   - {name: cover/1x1/107, input: [2, 19, 4, 29], filter: [32, 19, 1, 1], pad: [0, 0, 1, 0], bias: true, trials: few}
   - {name: cover/rare-multiplier/36, input: [2, 16, 5, 13], filter: [256, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-multiplier/36-fused, input: [2, 16, 5, 13], filter: [256, 1, 3, 3], stride: 2, pad: 1, groups: 16, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/even-stride/28, input: [5, 64, 6, 6], filter: [12, 64, 2, 2], stride: 2, pad: 1, bias: true}
   - {name: cover/even-stride/28-f32-output, input: [5, 64, 6, 6], filter: [12, 64, 2, 2], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-size/124, input: [1, 19, 3, 17], filter: [160, 19, 1, 1], trials: few}
@@ -2522,6 +2707,7 @@ cases:
   - {name: cover/rare-groups/19, input: [1, 528, 3, 5], filter: [528, 16, 1, 1], groups: 33, bias: true, trials: few}
   - {name: cover/3x3-stride/27, input: [4, 64, 4, 4], filter: [32, 64, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/5x5/20, input: [1, 16, 3, 16], filter: [16, 16, 5, 5], pad: 2, trials: few}
+  - {name: cover/5x5/20-fused, input: [1, 16, 3, 16], filter: [16, 16, 5, 5], pad: 2, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/26, input: [2, 272, 1, 22], filter: [8, 272, 1, 3], bias: true, trials: few}
   - {name: cover/mixed/158, input: [1, 51, 2, 2], filter: [96, 17, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], groups: 3, bias: true, trials: few}
   - {name: cover/row/28, input: [4, 8, 3, 70], filter: [8, 8, 1, 3], pad: [0, 0, 2, 0]}
@@ -2546,6 +2732,7 @@ cases:
   - {name: cover/1x1/108-f32-output, input: [5, 16, 2, 131], filter: [5, 16, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/1x1/109, input: [2, 16, 3, 67], filter: [16, 16, 1, 1], pad: [0, 1, 0, 0], bias: true}
   - {name: cover/rare-size/130, input: [1, 96, 3, 5], filter: [192, 96, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/130-int8, input: [1, 96, 3, 5], filter: [192, 96, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/column/25, input: [3, 32, 8, 16], filter: [12, 32, 7, 1]}
   - {name: cover/rare-pair/29, input: [2, 8, 130, 5], filter: [8, 8, 1, 1], dilation: 2, trials: few}
   - {name: cover/rare-pair/30, input: [2, 8, 130, 5], filter: [8, 8, 1, 1], dilation: [1, 4], trials: few}
@@ -2556,6 +2743,7 @@ cases:
   - {name: cover/row/29, input: [8, 1, 8, 19], filter: [10, 1, 1, 5], pad: [0, 1, 2, 2], bias: true, trials: few}
   - {name: cover/depthwise-3x3/99, input: [4, 32, 5, 16], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/rare-size/132, input: [1, 1, 32, 32], filter: [16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/132-fused, input: [1, 1, 32, 32], filter: [16, 1, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/133, input: [13, 33, 3, 8], filter: [33, 1, 3, 3], pad: 1, groups: 33}
   - {name: cover/5x5/21, input: [5, 1, 7, 13], filter: [17, 1, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/1x1/111, input: [1, 64, 2, 14], filter: [64, 64, 1, 1], pad: 1, trials: few}
@@ -2566,10 +2754,13 @@ cases:
   - {name: cover/rare-pair/32, input: [11, 32, 1, 17], filter: [32, 32, 1, 3], stride: 2, bias: true, trials: few}
   - {name: cover/rare-stem/15, input: [1, 3, 41, 41], filter: [16, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/depthwise-3x3/100, input: [1, 64, 4, 73], filter: [64, 1, 3, 3], groups: 64, bias: true}
+  - {name: cover/depthwise-3x3/100-fused, input: [1, 64, 4, 73], filter: [64, 1, 3, 3], groups: 64, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/135, input: [1, 1, 3, 8], filter: [513, 1, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/82, input: [1, 32, 1, 18], filter: [64, 32, 3, 3], pad: 1, bias: true}
+  - {name: cover/3x3/82-int8, input: [1, 32, 1, 18], filter: [64, 32, 3, 3], pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/row/30, input: [2, 32, 1, 66], filter: [22, 32, 1, 3], pad: [0, 0, 1, 1], trials: few}
   - {name: cover/rare-groups/20, input: [1, 64, 9, 40], filter: [64, 2, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-groups/20-fused, input: [1, 64, 9, 40], filter: [64, 2, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-1x1/26, input: [9, 96, 6, 3], filter: [15, 32, 1, 1], pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/7x7-stride/17, input: [4, 2, 6, 38], filter: [13, 2, 7, 7], stride: 2, pad: 3, trials: few}
   - {name: cover/rare-geometry/271, input: [1, 33, 9, 9], filter: [17, 33, 1, 7], dilation: 12, pad: [0, 0, 36, 36], trials: few}
@@ -2577,33 +2768,41 @@ cases:
   - {name: cover/rare-size/136-relu, input: [1, 3, 3, 5], filter: [1040, 3, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/272, input: [2, 48, 6, 19], filter: [16, 48, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-filter/82, input: [2, 32, 1, 18], filter: [32, 32, 1, 9], pad: [0, 0, 4, 4], bias: true, trials: few}
+  - {name: cover/rare-filter/82-int8, input: [2, 32, 1, 18], filter: [32, 32, 1, 9], pad: [0, 0, 4, 4], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/83, input: [2, 8, 5, 77], filter: [8, 8, 3, 3], trials: few}
   - {name: cover/3x3/84, input: [1, 16, 2, 68], filter: [8, 16, 3, 3], pad: [2, 2, 1, 0], trials: few}
+  - {name: cover/3x3/84-fused, input: [1, 16, 2, 68], filter: [8, 16, 3, 3], pad: [2, 2, 1, 0], dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/16, input: [1, 4, 31, 31], filter: [24, 4, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/mixed/160, input: [9, 24, 10, 29], filter: [2, 24, 2, 2], stride: 4, pad: [2, 1, 2, 2], bias: true}
   - {name: cover/rare-pair/33, input: [2, 8, 6, 131], filter: [8, 1, 3, 3], pad: [0, 1, 0, 1], groups: 8, trials: few}
   - {name: cover/rare-pair/34, input: [1, 16, 131, 6], filter: [16, 1, 3, 3], pad: [0, 1, 0, 1], groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/34-int8, input: [1, 16, 131, 6], filter: [16, 1, 3, 3], pad: [0, 1, 0, 1], groups: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-1x1/27, input: [8, 512, 1, 1], filter: [512, 64, 1, 1], groups: 8, trials: few}
   - {name: cover/rare-size/137, input: [2, 130, 5, 12], filter: [16, 130, 1, 1], bias: true, trials: few}
   - {name: cover/rare-stem/17, input: [2, 1, 32, 32], filter: [24, 1, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3x3/85, input: [1, 16, 4, 68], filter: [16, 16, 3, 3]}
   - {name: cover/rare-geometry/273, input: [2, 64, 5, 17], filter: [64, 1, 3, 3], dilation: 3, pad: 3, groups: 64, bias: true, trials: few}
   - {name: cover/rare-geometry/274, input: [2, 40, 1, 37], filter: [24, 20, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/274-int8, input: [2, 40, 1, 37], filter: [24, 20, 3, 3], pad: 1, groups: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/161, input: [5, 24, 1, 24], filter: [39, 8, 7, 1], pad: [3, 3, 0, 0], groups: 3, bias: true, trials: few}
   - {name: cover/rare-size/138, input: [1, 4, 6, 102], filter: [16, 4, 3, 3], bias: true, trials: few}
   - {name: cover/rare-filter/83, input: [1, 16, 1, 42], filter: [16, 16, 1, 33], pad: [0, 0, 16, 16], bias: true, trials: few}
   - {name: cover/mixed/162, input: [1, 256, 21, 4], filter: [16, 128, 4, 4], stride: [2, 1], dilation: [2, 1], groups: 2, trials: few}
+  - {name: cover/mixed/162-int8, input: [1, 256, 21, 4], filter: [16, 128, 4, 4], stride: [2, 1], dilation: [2, 1], groups: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-dilation/27, input: [2, 35, 11, 25], filter: [2, 35, 3, 3], dilation: 2, pad: [2, 0, 2, 0], trials: few}
   - {name: cover/rare-size/139, input: [1, 16, 7, 20], filter: [72, 16, 1, 1], bias: true, trials: few}
   - {name: cover/mixed/163, input: [1, 16, 2, 138], filter: [20, 16, 2, 2], stride: [1, 2], dilation: 3, pad: 2, bias: true}
   - {name: cover/rare-pair/35, input: [1, 16, 132, 7], filter: [16, 1, 3, 3], groups: 16, bias: true, trials: few}
   - {name: cover/rare-groups/21, input: [1, 66, 11, 33], filter: [66, 2, 3, 3], stride: 2, pad: 1, groups: 33, bias: true, trials: few}
   - {name: cover/mixed/164, input: [16, 5, 1, 24], filter: [16, 5, 1, 7], stride: [1, 2], dilation: 2, pad: [1, 0, 6, 7], bias: true, trials: few}
+  - {name: cover/mixed/164-fused, input: [16, 5, 1, 24], filter: [16, 5, 1, 7], stride: [1, 2], dilation: 2, pad: [1, 0, 6, 7], bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/165, input: [5, 16, 22, 22], filter: [16, 16, 1, 1], stride: 3, dilation: [2, 1], bias: true, trials: few}
   - {name: cover/rare-multiplier/37, input: [2, 4, 13, 28], filter: [64, 1, 3, 3], stride: 2, pad: 1, groups: 4, bias: true}
   - {name: cover/rare-geometry/275, input: [1, 16, 7, 8], filter: [16, 16, 5, 5], dilation: [2, 1], pad: [4, 4, 2, 2], bias: true, trials: few}
   - {name: cover/rare-geometry/276, input: [1, 64, 7, 17], filter: [64, 1, 5, 5], dilation: 2, pad: 4, groups: 64, trials: few}
+  - {name: cover/rare-geometry/276-fused, input: [1, 64, 7, 17], filter: [64, 1, 5, 5], dilation: 2, pad: 4, groups: 64, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/84, input: [1, 16, 41, 97], filter: [1, 16, 8, 8], stride: 8, bias: true, trials: few}
+  - {name: cover/rare-filter/84-fused, input: [1, 16, 41, 97], filter: [1, 16, 8, 8], stride: 8, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/1x1-stride/33, input: [4, 64, 1, 29], filter: [32, 64, 1, 1], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/277, input: [1, 32, 6, 8], filter: [32, 32, 1, 7], dilation: 2, pad: [0, 0, 6, 6], bias: true}
   - {name: cover/rare-multiplier/38, input: [1, 16, 7, 22], filter: [128, 1, 3, 3], groups: 16, bias: true, trials: few}
@@ -2618,6 +2817,7 @@ cases:
   - {name: cover/mixed/168-relu, input: [1, 128, 13, 28], filter: [3, 128, 5, 5], dilation: 3, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-filter/87, input: [2, 16, 1, 42], filter: [16, 8, 1, 33], pad: [0, 0, 16, 16], groups: 2, bias: true, trials: few}
   - {name: cover/rare-pair/36, input: [1, 272, 6, 7], filter: [272, 1, 3, 3], dilation: 2, pad: 2, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-pair/36-fused, input: [1, 272, 6, 7], filter: [272, 1, 3, 3], dilation: 2, pad: 2, groups: 272, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-multiplier/39, input: [2, 32, 10, 17], filter: [128, 1, 3, 3], stride: 2, pad: 1, groups: 32, trials: few}
   - {name: cover/rare-size/141, input: [1, 8, 4, 12], filter: [288, 8, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/279, input: [1, 32, 6, 15], filter: [64, 32, 7, 1], stride: 2, pad: [3, 3, 0, 0], trials: few}
@@ -2628,6 +2828,7 @@ cases:
   - {name: cover/rare-geometry/281, input: [1, 16, 11, 18], filter: [32, 16, 5, 5], stride: 2, bias: true, trials: few}
   - {name: cover/grouped-3x3/21, input: [1, 128, 3, 7], filter: [128, 64, 3, 3], groups: 2, trials: few}
   - {name: cover/rare-stem/18, input: [1, 3, 20, 20], filter: [16, 3, 5, 5], trials: few}
+  - {name: cover/rare-stem/18-int8, input: [1, 3, 20, 20], filter: [16, 3, 5, 5], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/282, input: [1, 20, 7, 8], filter: [12, 20, 7, 1], pad: [8, 8, 2, 2], bias: true, trials: few}
   - {name: cover/5x5/22, input: [2, 3, 5, 15], filter: [32, 3, 5, 5], pad: [1, 3, 1, 1]}
   - {name: cover/rare-geometry/283, input: [1, 48, 6, 40], filter: [16, 48, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true, trials: few}
@@ -2645,6 +2846,7 @@ cases:
   - {name: cover/rare-stem/19, input: [1, 4, 21, 21], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/row/31, input: [4, 16, 4, 30], filter: [12, 16, 1, 3]}
   - {name: cover/rare-stem/20, input: [2, 4, 22, 22], filter: [16, 4, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/20-fused, input: [2, 4, 22, 22], filter: [16, 4, 4, 4], stride: 2, pad: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-multiplier/40, input: [1, 16, 6, 12], filter: [192, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/rare-multiplier/40-relu, input: [1, 16, 6, 12], filter: [192, 1, 3, 3], pad: 1, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/287, input: [1, 16, 3, 20], filter: [16, 16, 5, 5], dilation: 2, pad: 4, bias: true, trials: few}
@@ -2658,17 +2860,21 @@ cases:
   - {name: cover/rare-pair/37, input: [2, 16, 3, 7], filter: [272, 16, 1, 1], dilation: [1, 4], bias: true}
   - {name: cover/rare-geometry/289, input: [1, 20, 48, 65], filter: [12, 20, 7, 1], stride: 8, pad: [3, 3, 0, 0], bias: true}
   - {name: cover/rare-size/146, input: [1, 255, 6, 8], filter: [255, 1, 3, 3], pad: 1, groups: 255, bias: true, trials: few}
+  - {name: cover/rare-size/146-int8, input: [1, 255, 6, 8], filter: [255, 1, 3, 3], pad: 1, groups: 255, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/101, input: [5, 64, 2, 20], filter: [64, 1, 3, 3], pad: [1, 1, 1, 0], groups: 64, bias: true, trials: few}
   - {name: cover/rare-geometry/290, input: [2, 48, 7, 16], filter: [48, 1, 5, 5], pad: [2, 2, 0, 0], groups: 48, bias: true, trials: few}
+  - {name: cover/rare-geometry/290-int8, input: [2, 48, 7, 16], filter: [48, 1, 5, 5], pad: [2, 2, 0, 0], groups: 48, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/291, input: [1, 8, 12, 46], filter: [8, 8, 7, 7], stride: [1, 2], bias: true, trials: few}
   - {name: cover/depthwise-3x3/102, input: [4, 64, 3, 16], filter: [64, 1, 3, 3], pad: 1, groups: 64, trials: few}
   - {name: cover/rare-size/147, input: [1, 256, 6, 8], filter: [256, 1, 3, 3], pad: 1, groups: 256, bias: true, trials: few}
   - {name: cover/rare-pair/38, input: [2, 272, 1, 16], filter: [32, 272, 1, 3], stride: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/292, input: [1, 96, 4, 7], filter: [32, 48, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], groups: 2, trials: few}
+  - {name: cover/rare-geometry/292-fused, input: [1, 96, 4, 7], filter: [32, 48, 3, 3], dilation: [2, 1], pad: [2, 2, 1, 1], groups: 2, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/88, input: [2, 16, 2, 71], filter: [17, 16, 3, 3], pad: [1, 0, 0, 2]}
   - {name: cover/3x3/88-relu, input: [2, 16, 2, 71], filter: [17, 16, 3, 3], pad: [1, 0, 0, 2], activation: relu, direction: forward, trials: few}
   - {name: cover/rare-pair/39, input: [11, 32, 5, 7], filter: [32, 1, 3, 3], dilation: 2, pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/1x1-stride/34, input: [1, 64, 1, 139], filter: [64, 64, 1, 1], stride: 2, bias: true}
+  - {name: cover/1x1-stride/34-int8, input: [1, 64, 1, 139], filter: [64, 64, 1, 1], stride: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/21, input: [1, 1, 33, 33], filter: [32, 1, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/rare-pair/40, input: [1, 272, 5, 14], filter: [16, 272, 1, 1], bias: true, trials: few}
   - {name: cover/rare-pair/40-relu, input: [1, 272, 5, 14], filter: [16, 272, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
@@ -2690,9 +2896,11 @@ cases:
   - {name: cover/rare-geometry/300-f32-output, input: [2, 48, 5, 13], filter: [16, 48, 1, 7], dilation: [2, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-filter/89, input: [1, 3, 3, 17], filter: [32, 3, 9, 9], pad: 4, trials: few}
   - {name: cover/rare-size/148, input: [1, 5, 7, 128], filter: [7, 5, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/148-fused, input: [1, 5, 7, 128], filter: [7, 5, 3, 3], pad: 1, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/even-stride/29, input: [5, 16, 4, 62], filter: [8, 16, 4, 4], stride: 2, trials: few}
   - {name: cover/rare-size/149, input: [1, 130, 6, 7], filter: [64, 130, 1, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/18, input: [1, 16, 8, 32], filter: [8, 16, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/7x7-stride/18-int8, input: [1, 16, 8, 32], filter: [8, 16, 7, 7], stride: 2, pad: 3, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/22, input: [1, 3, 31, 31], filter: [24, 3, 4, 4], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/column/27, input: [1, 32, 5, 66], filter: [32, 32, 5, 1], bias: true, trials: few}
   - {name: cover/rare-size/150, input: [1, 5, 3, 20], filter: [288, 5, 1, 1], trials: few}
@@ -2741,13 +2949,16 @@ cases:
   - {name: cover/rare-pair/46, input: [11, 8, 7, 8], filter: [8, 8, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/305, input: [1, 48, 9, 9], filter: [16, 48, 1, 7], dilation: 12, pad: [0, 0, 36, 36], bias: true, trials: few}
   - {name: cover/rare-geometry/306, input: [1, 48, 9, 9], filter: [16, 48, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/306-int8, input: [1, 48, 9, 9], filter: [16, 48, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/161, input: [1, 16, 65, 64], filter: [1, 16, 1, 1], trials: few}
   - {name: cover/mixed/176, input: [1, 128, 3, 16], filter: [35, 128, 3, 1], stride: [2, 1], dilation: 2, pad: [2, 2, 0, 0], bias: true, trials: few}
   - {name: cover/5x5/25, input: [2, 16, 1, 9], filter: [32, 16, 5, 5], pad: [3, 2, 3, 1]}
   - {name: cover/rare-size/162, input: [1, 1, 130, 8], filter: [16, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/162-int8, input: [1, 1, 130, 8], filter: [16, 1, 3, 3], pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/163, input: [2, 255, 4, 17], filter: [1, 255, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/91, input: [1, 48, 6, 18], filter: [16, 48, 3, 3], bias: true}
   - {name: cover/rare-size/164, input: [2, 16, 65, 20], filter: [3, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/164-fused, input: [2, 16, 65, 20], filter: [3, 16, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/165, input: [7, 20, 4, 7], filter: [12, 20, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/166, input: [1, 16, 6, 14], filter: [160, 16, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/307, input: [2, 8, 27, 36], filter: [8, 8, 7, 7], stride: 4, pad: 3, bias: true, trials: few}
@@ -2757,6 +2968,7 @@ cases:
   - {name: cover/rare-stem/24-relu, input: [1, 4, 16, 16], filter: [16, 4, 5, 5], pad: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-size/167, input: [2, 16, 32, 32], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/308, input: [1, 16, 37, 1], filter: [32, 16, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/308-fused, input: [1, 16, 37, 1], filter: [32, 16, 5, 5], pad: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/row/32, input: [4, 64, 1, 11], filter: [64, 64, 1, 3], bias: true, trials: few}
   - {name: cover/rare-pair/47, input: [1, 32, 1, 132], filter: [32, 32, 1, 3], bias: true, trials: few}
   - {name: cover/rare-pair/48, input: [1, 8, 130, 5], filter: [8, 8, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
@@ -2772,12 +2984,16 @@ cases:
   - {name: cover/rare-size/170, input: [1, 160, 7, 20], filter: [16, 160, 1, 1], trials: few}
   - {name: cover/rare-size/171, input: [1, 130, 6, 15], filter: [16, 130, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/7x7-stride/20, input: [2, 3, 8, 11], filter: [128, 3, 7, 7], stride: 2, pad: [1, 3, 3, 0], trials: few}
+  - {name: cover/7x7-stride/20-fused, input: [2, 3, 8, 11], filter: [128, 3, 7, 7], stride: 2, pad: [1, 3, 3, 0], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-stride/28, input: [8, 8, 6, 48], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true}
   - {name: cover/3x3-stride/28-f32-output, input: [8, 8, 6, 48], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-geometry/309, input: [1, 16, 4, 30], filter: [32, 16, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
   - {name: cover/1x1/114, input: [4, 32, 1, 70], filter: [16, 32, 1, 1], pad: [0, 1, 1, 0], bias: true, trials: few}
+  - {name: cover/1x1/114-int8, input: [4, 32, 1, 70], filter: [16, 32, 1, 1], pad: [0, 1, 1, 0], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/178, input: [1, 32, 1, 281], filter: [128, 32, 1, 1], stride: 4, dilation: 3, pad: 1, bias: true}
+  - {name: cover/mixed/178-int8, input: [1, 32, 1, 281], filter: [128, 32, 1, 1], stride: 4, dilation: 3, pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/50, input: [1, 272, 4, 14], filter: [272, 1, 3, 3], dilation: 2, pad: 2, groups: 272, bias: true, trials: few}
+  - {name: cover/rare-pair/50-int8, input: [1, 272, 4, 14], filter: [272, 1, 3, 3], dilation: 2, pad: 2, groups: 272, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/92, input: [1, 2, 1, 72], filter: [64, 2, 3, 3], pad: [2, 2, 1, 0], bias: true, trials: few}
   - {name: cover/3x3/92-f32-output, input: [1, 2, 1, 72], filter: [64, 2, 3, 3], pad: [2, 2, 1, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/7x7-stride/21, input: [2, 48, 6, 3], filter: [36, 48, 7, 7], stride: 2, pad: [3, 3, 1, 4], bias: true, trials: few}
@@ -2788,6 +3004,7 @@ cases:
   - {name: cover/rare-size/173, input: [1, 160, 4, 20], filter: [32, 160, 1, 1], bias: true, trials: few}
   - {name: cover/1x1/115, input: [3, 32, 1, 64], filter: [16, 32, 1, 1], pad: 1}
   - {name: cover/1x1/116, input: [2, 64, 1, 14], filter: [64, 64, 1, 1], pad: 1, trials: few}
+  - {name: cover/1x1/116-fused, input: [2, 64, 1, 14], filter: [64, 64, 1, 1], pad: 1, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/174, input: [1, 8, 3, 8], filter: [288, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/column/29, input: [3, 64, 5, 8], filter: [32, 64, 3, 1], bias: true, trials: few}
   - {name: cover/rare-stem/26, input: [2, 1, 44, 44], filter: [16, 1, 4, 4], stride: 2, trials: few}
@@ -2797,8 +3014,10 @@ cases:
   - {name: cover/rare-size/175, input: [1, 16, 14, 14], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/176, input: [1, 1040, 3, 5], filter: [1040, 1, 3, 3], pad: 1, groups: 1040, trials: few}
   - {name: cover/rare-pair/52, input: [1, 16, 261, 11], filter: [16, 1, 3, 3], stride: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/52-fused, input: [1, 16, 261, 11], filter: [16, 1, 3, 3], stride: 2, groups: 16, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/177, input: [1, 20, 28, 28], filter: [20, 1, 3, 3], pad: 1, groups: 20, bias: true, trials: few}
   - {name: cover/rare-size/178, input: [2, 8, 6, 199], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/rare-size/178-int8, input: [2, 8, 6, 199], filter: [8, 8, 3, 3], stride: 2, pad: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/95, input: [2, 48, 12, 3], filter: [16, 48, 9, 1], pad: [4, 4, 0, 0], bias: true, trials: few}
   - {name: cover/rare-stem/27, input: [2, 4, 24, 24], filter: [32, 4, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/53, input: [1, 32, 1, 25], filter: [272, 32, 1, 3], dilation: [1, 4], bias: true, trials: few}
@@ -2809,8 +3028,10 @@ cases:
   - {name: cover/grouped-1x1/28-f32-output, input: [1, 32, 5, 70], filter: [32, 16, 1, 1], pad: [0, 1, 1, 0], groups: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-size/179, input: [2, 96, 7, 12], filter: [96, 1, 3, 3], pad: 1, groups: 96, trials: few}
   - {name: cover/rare-size/180, input: [1, 8, 260, 8], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/180-fused, input: [1, 8, 260, 8], filter: [8, 8, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/96, input: [2, 3, 35, 47], filter: [3, 1, 31, 31], groups: 3, bias: true, trials: few}
   - {name: cover/mixed/180, input: [2, 96, 2, 214], filter: [6, 48, 1, 3], stride: 3, groups: 2, trials: few}
+  - {name: cover/mixed/180-fused, input: [2, 96, 2, 214], filter: [6, 48, 1, 3], stride: 3, groups: 2, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-groups/24, input: [1, 260, 5, 8], filter: [520, 4, 1, 1], groups: 65, trials: few}
   - {name: cover/rare-groups/24-relu, input: [1, 260, 5, 8], filter: [520, 4, 1, 1], groups: 65, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-size/181, input: [33, 8, 6, 7], filter: [8, 1, 5, 5], pad: 2, groups: 8}
@@ -2853,9 +3074,11 @@ cases:
   - {name: cover/rare-size/192, input: [1, 16, 3, 1030], filter: [3, 16, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/193, input: [1, 16, 10, 97], filter: [16, 16, 3, 3], stride: 2, bias: true}
   - {name: cover/rare-size/194, input: [1, 8, 7, 7], filter: [129, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/194-int8, input: [1, 8, 7, 7], filter: [129, 8, 3, 3], pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/195, input: [1, 32, 5, 17], filter: [129, 32, 1, 1], bias: true, trials: few}
   - {name: cover/column/31, input: [5, 32, 7, 12], filter: [16, 32, 5, 1], bias: true}
   - {name: cover/rare-size/196, input: [2, 72, 6, 20], filter: [72, 1, 3, 3], pad: 1, groups: 72, bias: true, trials: few}
+  - {name: cover/rare-size/196-fused, input: [2, 72, 6, 20], filter: [72, 1, 3, 3], pad: 1, groups: 72, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/59, input: [1, 272, 4, 21], filter: [272, 1, 3, 3], pad: [0, 1, 0, 1], groups: 272, trials: few}
   - {name: cover/rare-size/197, input: [1, 3, 28, 28], filter: [32, 3, 1, 1], trials: few}
   - {name: cover/mixed/184, input: [2, 256, 8, 4], filter: [96, 128, 5, 1], stride: 2, dilation: [1, 2], groups: 2}
@@ -2883,6 +3106,7 @@ cases:
   - {name: cover/rare-stem/29, input: [1, 3, 22, 22], filter: [32, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/rare-pair/62, input: [1, 272, 7, 23], filter: [272, 1, 3, 3], stride: 2, pad: 1, groups: 272, trials: few}
   - {name: cover/rare-geometry/322, input: [2, 48, 5, 8], filter: [16, 48, 3, 3], pad: [2, 0, 2, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/322-int8, input: [2, 48, 5, 8], filter: [16, 48, 3, 3], pad: [2, 0, 2, 0], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/120, input: [4, 16, 2, 14], filter: [64, 16, 1, 1], pad: 1, trials: few}
   - {name: cover/1x1/120-relu, input: [4, 16, 2, 14], filter: [64, 16, 1, 1], pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/323, input: [1, 32, 8, 9], filter: [64, 16, 3, 3], pad: [1, 0, 1, 0], groups: 2, bias: true, trials: few}
@@ -2891,6 +3115,7 @@ cases:
   - {name: cover/rare-size/203, input: [1, 8, 65, 12], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/63, input: [1, 16, 3, 130], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/324, input: [1, 19, 18, 26], filter: [35, 19, 3, 3], dilation: 6, bias: true, trials: few}
+  - {name: cover/rare-geometry/324-fused, input: [1, 19, 18, 26], filter: [35, 19, 3, 3], dilation: 6, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/185, input: [2, 96, 2, 68], filter: [24, 32, 2, 2], groups: 3, bias: true, trials: few}
   - {name: cover/3x3/94, input: [2, 16, 7, 17], filter: [16, 16, 3, 3], pad: [0, 2, 1, 0], bias: true}
   - {name: cover/rare-geometry/325, input: [1, 32, 14, 47], filter: [64, 16, 3, 3], stride: 4, pad: 1, groups: 2, bias: true}
@@ -2903,8 +3128,10 @@ cases:
   - {name: cover/even-stride/30, input: [1, 64, 1, 129], filter: [32, 64, 2, 2], stride: 2, pad: 1, trials: few}
   - {name: cover/3x3/95, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-filter/98, input: [1, 32, 7, 8], filter: [2, 32, 13, 13], pad: 6, trials: few}
+  - {name: cover/rare-filter/98-int8, input: [1, 32, 7, 8], filter: [2, 32, 13, 13], pad: 6, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/99, input: [2, 16, 132, 3], filter: [16, 1, 65, 1], groups: 16, bias: true, trials: few}
   - {name: cover/rare-pair/66, input: [1, 8, 8, 138], filter: [8, 8, 3, 3], dilation: [1, 4], bias: true, trials: few}
+  - {name: cover/rare-pair/66-int8, input: [1, 8, 8, 138], filter: [8, 8, 3, 3], dilation: [1, 4], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/30, input: [2, 1, 21, 21], filter: [24, 1, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/206, input: [33, 3, 6, 8], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/207, input: [2, 72, 9, 19], filter: [72, 1, 3, 3], groups: 72, bias: true, trials: few}
@@ -2914,10 +3141,14 @@ cases:
   - {name: cover/rare-size/209, input: [2, 160, 7, 12], filter: [2, 160, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-pair/67, input: [11, 64, 1, 8], filter: [32, 64, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
   - {name: cover/rare-filter/100, input: [1, 16, 43, 71], filter: [16, 8, 14, 14], stride: 14, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/100-fused, input: [1, 16, 43, 71], filter: [16, 8, 14, 14], stride: 14, groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/68, input: [1, 8, 40, 40], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], trials: few}
+  - {name: cover/rare-pair/68-fused, input: [1, 8, 40, 40], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/210, input: [32, 8, 7, 15], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/210-int8, input: [32, 8, 7, 15], filter: [8, 8, 3, 3], stride: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/211, input: [7, 32, 11, 11], filter: [32, 1, 5, 5], groups: 32, bias: true, trials: few}
   - {name: cover/rare-size/212, input: [1, 4, 6, 260], filter: [16, 4, 1, 1], trials: few}
+  - {name: cover/rare-size/212-fused, input: [1, 4, 6, 260], filter: [16, 4, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/213, input: [11, 32, 8, 10], filter: [32, 1, 3, 3], groups: 32, bias: true, trials: few}
   - {name: cover/5x5/29, input: [2, 32, 3, 2], filter: [64, 32, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/326, input: [2, 3, 14, 59], filter: [32, 3, 5, 5], stride: 3, pad: 2, bias: true, trials: few}
@@ -2959,6 +3190,7 @@ cases:
   - {name: cover/rare-geometry/332-f32-output, input: [2, 33, 4, 21], filter: [17, 33, 3, 3], pad: [1, 0, 1, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-size/217, input: [11, 19, 6, 7], filter: [35, 19, 1, 1], bias: true}
   - {name: cover/rare-stem/34, input: [1, 3, 33, 33], filter: [24, 3, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/34-int8, input: [1, 3, 33, 33], filter: [24, 3, 5, 5], stride: 2, pad: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/35, input: [2, 3, 21, 21], filter: [16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-filter/103, input: [1, 20, 48, 112], filter: [20, 1, 8, 8], stride: 8, groups: 20, bias: true, trials: few}
   - {name: cover/rare-size/218, input: [1, 144, 3, 5], filter: [272, 144, 1, 1], bias: true, trials: few}
@@ -2967,6 +3199,7 @@ cases:
   - {name: cover/rare-pair/72, input: [2, 16, 130, 5], filter: [16, 8, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/rare-pair/72-relu, input: [2, 16, 130, 5], filter: [16, 8, 1, 1], groups: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-stem/36, input: [1, 3, 16, 16], filter: [16, 3, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/36-fused, input: [1, 3, 16, 16], filter: [16, 3, 7, 7], pad: 3, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/104, input: [1, 8, 15, 27], filter: [8, 8, 11, 11], bias: true, trials: few}
   - {name: cover/rare-filter/104-relu, input: [1, 8, 15, 27], filter: [8, 8, 11, 11], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/333, input: [1, 20, 4, 41], filter: [12, 20, 7, 7], stride: [1, 3], pad: 3, bias: true, trials: few}
@@ -2990,14 +3223,19 @@ cases:
   - {name: cover/rare-size/224, input: [1, 8, 5, 520], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
   - {name: cover/depthwise-3x3-stride/31, input: [2, 64, 12, 37], filter: [64, 1, 3, 3], stride: 2, pad: [1, 1, 2, 1], groups: 64}
   - {name: cover/3x3/98, input: [2, 64, 3, 11], filter: [64, 64, 3, 3], bias: true, trials: few}
+  - {name: cover/3x3/98-int8, input: [2, 64, 3, 11], filter: [64, 64, 3, 3], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-stride/31, input: [8, 64, 8, 2], filter: [35, 64, 3, 3], stride: 2, pad: 1}
   - {name: cover/rare-size/225, input: [1, 8, 5, 7], filter: [513, 8, 3, 3], bias: true, trials: few}
   - {name: cover/rare-geometry/338, input: [1, 16, 24, 72], filter: [16, 16, 5, 5], stride: 4, bias: true, trials: few}
+  - {name: cover/rare-geometry/338-int8, input: [1, 16, 24, 72], filter: [16, 16, 5, 5], stride: 4, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/339, input: [1, 32, 5, 9], filter: [64, 32, 1, 7], dilation: 6, pad: [0, 0, 18, 18], bias: true, trials: few}
   - {name: cover/rare-size/226, input: [1, 257, 5, 14], filter: [32, 257, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/226-int8, input: [1, 257, 5, 14], filter: [32, 257, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/227, input: [65, 3, 4, 7], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/228, input: [1, 3, 3, 5], filter: [2064, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/228-fused, input: [1, 3, 3, 5], filter: [2064, 3, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/340, input: [1, 48, 30, 4], filter: [16, 48, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-geometry/340-fused, input: [1, 48, 30, 4], filter: [16, 48, 7, 1], dilation: 12, pad: [36, 36, 0, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/column/33, input: [5, 32, 6, 12], filter: [7, 32, 5, 1], pad: [3, 3, 0, 1], trials: few}
   - {name: cover/rare-size/229, input: [2, 32, 14, 14], filter: [32, 32, 1, 1], bias: true}
   - {name: cover/rare-size/230, input: [11, 48, 7, 7], filter: [16, 48, 1, 1], bias: true, trials: few}
@@ -3006,6 +3244,7 @@ cases:
   - {name: cover/mixed/191, input: [2, 128, 22, 24], filter: [4, 64, 1, 1], stride: 3, dilation: [1, 2], pad: [0, 0, 0, 1], groups: 2, bias: true, trials: few}
   - {name: cover/grouped-1x1/29, input: [1, 128, 2, 7], filter: [384, 32, 1, 1], pad: 1, groups: 4, bias: true, trials: few}
   - {name: cover/3x3/100, input: [1, 32, 6, 20], filter: [32, 32, 3, 3]}
+  - {name: cover/3x3/100-fused, input: [1, 32, 6, 20], filter: [32, 32, 3, 3], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/341, input: [1, 8, 3, 7], filter: [8, 8, 7, 7], pad: 8, bias: true, trials: few}
   - {name: cover/rare-geometry/342, input: [2, 3, 7, 34], filter: [32, 3, 7, 7], stride: 2, pad: 3, trials: few}
   - {name: cover/grouped-1x1/30, input: [9, 128, 1, 7], filter: [34, 64, 1, 1], pad: 1, groups: 2, bias: true, trials: few}
@@ -3039,6 +3278,7 @@ cases:
   - {name: cover/rare-stem/40-relu, input: [1, 4, 22, 22], filter: [32, 4, 6, 6], stride: 2, pad: 3, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-pair/77, input: [2, 272, 1, 7], filter: [64, 272, 1, 3], dilation: 2, pad: [0, 0, 2, 2], trials: few}
   - {name: cover/column/34, input: [1, 64, 2, 13], filter: [64, 64, 3, 1], pad: [2, 2, 0, 1], bias: true}
+  - {name: cover/column/34-int8, input: [1, 64, 2, 13], filter: [64, 64, 3, 1], pad: [2, 2, 0, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/241, input: [1, 3, 6, 17], filter: [160, 3, 3, 3], pad: 1, bias: true}
   - {name: cover/rare-pair/78, input: [1, 8, 2, 1029], filter: [8, 8, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-filter/107, input: [1, 16, 48, 160], filter: [16, 1, 8, 8], stride: 8, groups: 16, bias: true, trials: few}
@@ -3055,15 +3295,19 @@ cases:
   - {name: cover/mixed/192, input: [9, 64, 3, 18], filter: [16, 64, 2, 2], stride: [2, 1], dilation: 2, trials: few}
   - {name: cover/rare-geometry/349, input: [1, 32, 4, 21], filter: [32, 32, 1, 7], pad: [1, 0, 3, 2]}
   - {name: cover/rare-size/242, input: [2, 16, 5, 50], filter: [16, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/242-int8, input: [2, 16, 5, 50], filter: [16, 16, 3, 3], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-multiplier/45, input: [1, 32, 8, 33], filter: [384, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/rare-pair/79, input: [1, 16, 130, 5], filter: [32, 16, 1, 1], bias: true, trials: few}
   - {name: cover/rare-pair/80, input: [1, 8, 4, 8], filter: [272, 8, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
   - {name: cover/rare-pair/81, input: [1, 8, 13, 259], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/243, input: [1, 8, 4, 260], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/82, input: [2, 8, 1, 1030], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-pair/82-int8, input: [2, 8, 1, 1030], filter: [8, 8, 1, 3], dilation: 2, pad: [0, 0, 2, 2], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/83, input: [1, 272, 9, 30], filter: [272, 1, 3, 3], stride: 2, groups: 272, bias: true, trials: few}
   - {name: cover/rare-size/244, input: [1, 257, 7, 9], filter: [257, 1, 5, 5], pad: 2, groups: 257, bias: true, trials: few}
+  - {name: cover/rare-size/244-fused, input: [1, 257, 7, 9], filter: [257, 1, 5, 5], pad: 2, groups: 257, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/84, input: [1, 272, 6, 22], filter: [272, 1, 3, 3], groups: 272, bias: true, trials: few}
+  - {name: cover/rare-pair/84-fused, input: [1, 272, 6, 22], filter: [272, 1, 3, 3], groups: 272, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/31, input: [2, 64, 5, 135], filter: [64, 1, 5, 5], stride: 2, groups: 64}
   - {name: cover/rare-size/245, input: [1, 32, 3, 5], filter: [1040, 32, 1, 1], bias: true, trials: few}
   - {name: cover/rare-groups/28, input: [1, 512, 3, 9], filter: [768, 16, 1, 1], groups: 32, trials: few}
@@ -3098,6 +3342,7 @@ cases:
   - {name: cover/rare-filter/112, input: [1, 8, 42, 196], filter: [8, 8, 14, 14], stride: 14, trials: few}
   - {name: cover/even-stride/31, input: [2, 16, 8, 130], filter: [16, 16, 2, 2], stride: 2, bias: true}
   - {name: cover/1x1-stride/36, input: [1, 32, 10, 130], filter: [32, 32, 1, 1], stride: 2, pad: 1, trials: few}
+  - {name: cover/1x1-stride/36-fused, input: [1, 32, 10, 130], filter: [32, 32, 1, 1], stride: 2, pad: 1, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-5x5-stride/32, input: [1, 32, 15, 131], filter: [32, 1, 5, 5], stride: 2, groups: 32, trials: few}
   - {name: cover/rare-size/254, input: [1, 64, 17, 17], filter: [32, 64, 1, 1], trials: few}
   - {name: cover/rare-size/255, input: [1, 160, 3, 12], filter: [16, 160, 3, 3], pad: 1, bias: true, trials: few}
@@ -3105,7 +3350,9 @@ cases:
   - {name: cover/rare-stem/44, input: [1, 3, 17, 17], filter: [64, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-stem/44-f32-output, input: [1, 3, 17, 17], filter: [64, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/mixed/194, input: [8, 6, 20, 8], filter: [192, 2, 7, 1], stride: 2, dilation: [2, 1], groups: 3, bias: true, trials: few}
+  - {name: cover/mixed/194-int8, input: [8, 6, 20, 8], filter: [192, 2, 7, 1], stride: 2, dilation: [2, 1], groups: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/354, input: [2, 20, 8, 17], filter: [12, 20, 5, 5], pad: [0, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/354-int8, input: [2, 20, 8, 17], filter: [12, 20, 5, 5], pad: [0, 0, 2, 2], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/88, input: [2, 8, 41, 41], filter: [8, 1, 3, 3], pad: [0, 1, 0, 1], groups: 8, bias: true, trials: few}
   - {name: cover/rare-pair/88-relu, input: [2, 8, 41, 41], filter: [8, 1, 3, 3], pad: [0, 1, 0, 1], groups: 8, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-stem/45, input: [1, 3, 12, 12], filter: [64, 3, 5, 5], pad: 2, bias: true, trials: few}
@@ -3114,15 +3361,18 @@ cases:
   - {name: cover/rare-stem/47, input: [1, 3, 23, 23], filter: [64, 3, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/rare-filter/113, input: [1, 32, 9, 42], filter: [64, 32, 3, 3], stride: 3, bias: true, trials: few}
   - {name: cover/rare-filter/114, input: [1, 8, 68, 3], filter: [8, 8, 65, 1], pad: [32, 32, 0, 0], bias: true, trials: few}
+  - {name: cover/rare-filter/114-int8, input: [1, 8, 68, 3], filter: [8, 8, 65, 1], pad: [32, 32, 0, 0], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/89, input: [2, 8, 1, 2060], filter: [8, 8, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/257, input: [1, 16, 6, 260], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-groups/31, input: [1, 48, 11, 34], filter: [48, 16, 3, 3], stride: 2, pad: 1, groups: 3, trials: few}
   - {name: cover/rare-size/258, input: [1, 288, 5, 8], filter: [8, 288, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/258-int8, input: [1, 288, 5, 8], filter: [8, 288, 3, 3], pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/1x1/123, input: [2, 40, 1, 75], filter: [48, 40, 1, 1], pad: [1, 0, 0, 0], bias: true, trials: few}
   - {name: cover/rare-stem/48, input: [1, 3, 34, 34], filter: [32, 3, 5, 5], stride: 2, pad: 2, trials: few}
   - {name: cover/rare-geometry/355, input: [1, 32, 4, 34], filter: [64, 32, 1, 7], stride: [1, 2], bias: true, trials: few}
   - {name: cover/rare-size/259, input: [1, 8, 7, 511], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/260, input: [1, 1, 3, 5], filter: [2064, 1, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/260-fused, input: [1, 1, 3, 5], filter: [2064, 1, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/row/33, input: [1, 32, 8, 19], filter: [32, 32, 1, 5], pad: [0, 0, 2, 2], trials: few}
   - {name: cover/rare-size/261, input: [1, 130, 5, 9], filter: [130, 130, 1, 1], trials: few}
   - {name: cover/depthwise-5x5/31, input: [1, 64, 4, 70], filter: [64, 1, 5, 5], pad: [1, 3, 2, 3], groups: 64}
@@ -3130,6 +3380,7 @@ cases:
   - {name: cover/rare-pair/90, input: [1, 32, 7, 59], filter: [272, 32, 1, 1], stride: 3, bias: true, trials: few}
   - {name: cover/rare-size/262, input: [2, 5, 6, 9], filter: [130, 5, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/356, input: [1, 16, 14, 14], filter: [32, 16, 7, 7], stride: [3, 2], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-geometry/356-fused, input: [1, 16, 14, 14], filter: [32, 16, 7, 7], stride: [3, 2], pad: 3, bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/263, input: [1, 8, 259, 15], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/91, input: [1, 64, 1, 130], filter: [32, 64, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], trials: few}
   - {name: cover/rare-size/264, input: [1, 8, 66, 65], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
@@ -3155,12 +3406,15 @@ cases:
   - {name: cover/rare-size/268, input: [2, 130, 3, 8], filter: [130, 130, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/268-f32-output, input: [2, 130, 3, 8], filter: [130, 130, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-filter/116, input: [1, 8, 33, 35], filter: [8, 8, 31, 31], trials: few}
+  - {name: cover/rare-filter/116-fused, input: [1, 8, 33, 35], filter: [8, 8, 31, 31], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/row/34, input: [1, 64, 1, 72], filter: [64, 64, 1, 3]}
+  - {name: cover/row/34-int8, input: [1, 64, 1, 72], filter: [64, 64, 1, 3], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/117, input: [1, 8, 49, 193], filter: [8, 8, 16, 16], stride: 16, bias: true, trials: few}
   - {name: cover/rare-stem/49, input: [2, 3, 32, 32], filter: [24, 3, 4, 4], stride: 2, pad: 2, bias: true}
   - {name: cover/rare-pair/97, input: [1, 272, 7, 18], filter: [272, 1, 3, 3], pad: [0, 1, 0, 1], groups: 272, bias: true}
   - {name: cover/rare-size/269, input: [1, 19, 3, 48], filter: [35, 19, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-stem/50, input: [2, 1, 21, 21], filter: [16, 1, 7, 7], pad: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/50-int8, input: [2, 1, 21, 21], filter: [16, 1, 7, 7], pad: 3, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/270, input: [1, 48, 6, 100], filter: [48, 1, 3, 3], pad: 1, groups: 48, bias: true, trials: few}
   - {name: cover/even-stride/32, input: [8, 32, 4, 14], filter: [32, 32, 2, 2], stride: 2, pad: 1, trials: few}
   - {name: cover/rare-size/271, input: [32, 19, 3, 7], filter: [35, 19, 1, 1], bias: true, trials: few}
@@ -3169,23 +3423,29 @@ cases:
   - {name: cover/column/35, input: [1, 64, 1, 71], filter: [64, 64, 3, 1], pad: [1, 1, 0, 0], trials: few}
   - {name: cover/rare-geometry/361, input: [1, 32, 11, 24], filter: [32, 32, 5, 5], dilation: [2, 3], bias: true}
   - {name: cover/rare-pair/98, input: [2, 16, 7, 130], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-pair/98-int8, input: [2, 16, 7, 130], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/99, input: [11, 32, 14, 24], filter: [32, 1, 3, 3], stride: 3, pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/rare-filter/119, input: [1, 16, 43, 71], filter: [16, 16, 14, 14], stride: 14, bias: true, trials: few}
   - {name: cover/rare-size/272, input: [1, 8, 111, 40], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-groups/32, input: [1, 256, 5, 10], filter: [384, 16, 3, 3], stride: 2, pad: 1, groups: 16, trials: few}
   - {name: cover/rare-pair/100, input: [2, 8, 130, 5], filter: [8, 8, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/100-fused, input: [2, 8, 130, 5], filter: [8, 8, 3, 3], dilation: 2, pad: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/51, input: [1, 4, 23, 23], filter: [16, 4, 7, 7], bias: true, trials: few}
   - {name: cover/column/36, input: [1, 32, 5, 16], filter: [64, 32, 7, 1], pad: [4, 1, 0, 0], bias: true, trials: few}
+  - {name: cover/column/36-fused, input: [1, 32, 5, 16], filter: [64, 32, 7, 1], pad: [4, 1, 0, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/120, input: [2, 16, 3, 8], filter: [16, 16, 9, 9], pad: 4, bias: true, trials: few}
   - {name: cover/rare-filter/120-relu, input: [2, 16, 3, 8], filter: [16, 16, 9, 9], pad: 4, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-size/273, input: [1, 1040, 6, 11], filter: [2, 1040, 3, 3], bias: true, trials: few}
   - {name: cover/rare-pair/101, input: [2, 8, 131, 6], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-stem/52, input: [1, 4, 33, 33], filter: [16, 4, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/rare-stem/52-fused, input: [1, 4, 33, 33], filter: [16, 4, 7, 7], stride: 2, pad: 3, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/121, input: [2, 32, 15, 25], filter: [64, 16, 2, 2], stride: 2, groups: 2, bias: true}
   - {name: cover/rare-size/274, input: [1, 96, 5, 9], filter: [192, 96, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/274-int8, input: [1, 96, 5, 9], filter: [192, 96, 1, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/275, input: [1, 3, 1030, 5], filter: [8, 3, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/362, input: [2, 48, 5, 18], filter: [16, 48, 3, 3], pad: [1, 0, 1, 0], bias: true, trials: few}
   - {name: cover/rare-size/276, input: [2, 32, 34, 22], filter: [2, 32, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/276-fused, input: [2, 32, 34, 22], filter: [2, 32, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-groups/33, input: [1, 520, 6, 20], filter: [65, 8, 3, 3], pad: 1, groups: 65, bias: true, trials: few}
   - {name: cover/rare-stem/53, input: [1, 3, 16, 16], filter: [24, 3, 7, 7], pad: 3, bias: true, trials: few}
   - {name: cover/rare-pair/102, input: [2, 8, 20, 389], filter: [8, 8, 1, 1], stride: 3, bias: true, trials: few}
@@ -3197,6 +3457,7 @@ cases:
   - {name: cover/rare-size/278, input: [32, 8, 6, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/279, input: [1, 5, 3, 2050], filter: [5, 1, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
   - {name: cover/mixed/196, input: [2, 4, 26, 282], filter: [32, 2, 2, 2], stride: 4, dilation: 3, pad: [1, 0, 1, 0], groups: 2}
+  - {name: cover/mixed/196-fused, input: [2, 4, 26, 282], filter: [32, 2, 2, 2], stride: 4, dilation: 3, pad: [1, 0, 1, 0], groups: 2, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/104, input: [2, 32, 1, 259], filter: [32, 32, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/rare-pair/104-relu, input: [2, 32, 1, 259], filter: [32, 32, 1, 3], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-pair/105, input: [2, 8, 130, 9], filter: [8, 8, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
@@ -3208,6 +3469,7 @@ cases:
   - {name: cover/rare-geometry/364-f32-output, input: [1, 64, 5, 18], filter: [64, 64, 3, 3], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-geometry/365, input: [1, 128, 5, 9], filter: [64, 64, 3, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/rare-groups/34, input: [2, 64, 8, 10], filter: [64, 16, 3, 3], groups: 4, bias: true, trials: few}
+  - {name: cover/rare-groups/34-int8, input: [2, 64, 8, 10], filter: [64, 16, 3, 3], groups: 4, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/282, input: [1, 8, 5, 520], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/283, input: [1, 16, 5, 9], filter: [656, 16, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/284, input: [1, 64, 7, 7], filter: [257, 64, 1, 1], trials: few}
@@ -3228,11 +3490,14 @@ cases:
   - {name: cover/rare-size/289, input: [1, 288, 7, 7], filter: [8, 288, 3, 3], pad: 1, bias: true}
   - {name: cover/rare-geometry/368, input: [1, 128, 6, 17], filter: [64, 64, 3, 3], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/rare-size/290, input: [1, 8, 65, 64], filter: [8, 8, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/290-int8, input: [1, 8, 65, 64], filter: [8, 8, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/125, input: [2, 16, 3, 17], filter: [16, 8, 9, 9], pad: 4, groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/369, input: [2, 16, 9, 14], filter: [16, 16, 7, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/rare-size/291, input: [65, 4, 6, 7], filter: [16, 4, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/292, input: [2, 8, 9, 102], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/292-fused, input: [2, 8, 9, 102], filter: [8, 8, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/370, input: [2, 32, 32, 51], filter: [64, 16, 3, 3], stride: 8, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/370-int8, input: [2, 32, 32, 51], filter: [64, 16, 3, 3], stride: 8, groups: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/371, input: [1, 32, 4, 15], filter: [32, 32, 5, 5], pad: [1, 2, 1, 2], bias: true, trials: few}
   - {name: cover/rare-size/293, input: [1, 288, 6, 20], filter: [3, 288, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/294, input: [1, 16, 3, 5], filter: [2064, 16, 1, 1], bias: true, trials: few}
@@ -3244,6 +3509,7 @@ cases:
   - {name: cover/rare-pair/109, input: [1, 272, 9, 29], filter: [272, 1, 3, 3], stride: [1, 2], groups: 272, bias: true}
   - {name: cover/rare-pair/110, input: [1, 64, 4, 130], filter: [64, 1, 3, 3], dilation: 2, pad: 2, groups: 64, bias: true, trials: few}
   - {name: cover/rare-geometry/372, input: [1, 16, 34, 76], filter: [32, 16, 7, 7], stride: 8, trials: few}
+  - {name: cover/rare-geometry/372-fused, input: [1, 16, 34, 76], filter: [32, 16, 7, 7], stride: 8, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/296, input: [2, 2064, 3, 7], filter: [8, 2064, 1, 1], trials: few}
   - {name: cover/rare-size/296-relu, input: [2, 2064, 3, 7], filter: [8, 2064, 1, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/373, input: [1, 32, 10, 27], filter: [64, 32, 1, 7], stride: 2, pad: [0, 0, 3, 3]}
@@ -3269,16 +3535,20 @@ cases:
   - {name: cover/rare-pair/113, input: [2, 544, 1, 20], filter: [32, 272, 1, 3], pad: [0, 0, 1, 1], groups: 2, trials: few}
   - {name: cover/rare-filter/127, input: [2, 8, 1, 266], filter: [4, 8, 1, 129], bias: true, trials: few}
   - {name: cover/rare-pair/114, input: [1, 272, 8, 22], filter: [272, 1, 3, 3], groups: 272, bias: true, trials: few}
+  - {name: cover/rare-pair/114-int8, input: [1, 272, 8, 22], filter: [272, 1, 3, 3], groups: 272, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/305, input: [2, 257, 4, 17], filter: [257, 1, 3, 3], pad: 1, groups: 257, bias: true, trials: few}
   - {name: cover/rare-size/306, input: [1, 4, 65, 20], filter: [16, 4, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/306-int8, input: [1, 4, 65, 20], filter: [16, 4, 3, 3], pad: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/307, input: [1, 8, 6, 256], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/7x7-stride/26, input: [2, 16, 7, 132], filter: [10, 16, 7, 7], stride: 2, pad: [0, 1, 4, 0], trials: few}
   - {name: cover/rare-size/308, input: [1, 16, 130, 14], filter: [16, 16, 1, 1], trials: few}
+  - {name: cover/rare-size/308-fused, input: [1, 16, 130, 14], filter: [16, 16, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/58, input: [2, 3, 23, 23], filter: [32, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/rare-size/309, input: [1, 8, 5, 20], filter: [130, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-groups/35, input: [2, 520, 5, 7], filter: [520, 8, 1, 1], groups: 65, trials: few}
   - {name: cover/rare-pair/115, input: [1, 64, 6, 7], filter: [544, 32, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/rare-pair/116, input: [1, 16, 1, 1038], filter: [16, 16, 1, 3], dilation: [1, 4], bias: true, trials: few}
+  - {name: cover/rare-pair/116-fused, input: [1, 16, 1, 1038], filter: [16, 16, 1, 3], dilation: [1, 4], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/310, input: [65, 20, 4, 8], filter: [12, 20, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/311, input: [65, 8, 3, 8], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/377, input: [1, 64, 5, 8], filter: [64, 64, 7, 1], dilation: 4, pad: [12, 12, 0, 0], bias: true, trials: few}
@@ -3308,12 +3578,14 @@ cases:
   - {name: cover/rare-pair/122, input: [1, 64, 3, 390], filter: [32, 64, 1, 3], stride: 3, pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/321, input: [1, 656, 3, 9], filter: [64, 656, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/322, input: [1, 2064, 5, 7], filter: [2064, 1, 3, 3], groups: 2064, bias: true, trials: few}
+  - {name: cover/rare-size/322-int8, input: [1, 2064, 5, 7], filter: [2064, 1, 3, 3], groups: 2064, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/123, input: [2, 8, 40, 42], filter: [8, 8, 1, 3], bias: true, trials: few}
   - {name: cover/rare-size/323, input: [1, 16, 4, 256], filter: [32, 16, 1, 1], trials: few}
   - {name: cover/mixed/198, input: [3, 80, 13, 22], filter: [128, 40, 1, 1], stride: 3, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/3x3/104, input: [4, 32, 4, 2], filter: [128, 32, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3/104-relu, input: [4, 32, 4, 2], filter: [128, 32, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-size/324, input: [130, 3, 7, 7], filter: [8, 3, 1, 1], trials: few}
+  - {name: cover/rare-size/324-fused, input: [130, 3, 7, 7], filter: [8, 3, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/378, input: [1, 16, 7, 14], filter: [16, 16, 7, 7], pad: [6, 0, 6, 0], trials: few}
   - {name: cover/rare-size/325, input: [1, 16, 3, 20], filter: [129, 16, 3, 3], pad: 1, bias: true}
   - {name: cover/rare-stem/59, input: [1, 1, 42, 42], filter: [64, 1, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
@@ -3327,13 +3599,16 @@ cases:
   - {name: cover/rare-multiplier/46, input: [1, 32, 13, 23], filter: [512, 1, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/rare-size/326, input: [1, 1, 3, 5], filter: [4112, 1, 1, 1], bias: true, trials: few}
   - {name: cover/rare-groups/36, input: [1, 512, 3, 5], filter: [512, 16, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/rare-groups/36-fused, input: [1, 512, 3, 5], filter: [512, 16, 3, 3], pad: 1, groups: 32, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/129, input: [1, 16, 7, 12], filter: [1, 16, 31, 31], pad: 15, bias: true, trials: few}
   - {name: cover/rare-size/327, input: [17, 32, 6, 7], filter: [32, 32, 1, 1], bias: true, trials: few}
   - {name: cover/rare-pair/129, input: [1, 8, 42, 81], filter: [8, 8, 3, 3], stride: [1, 2], bias: true, trials: few}
   - {name: cover/rare-filter/130, input: [2, 8, 3, 20], filter: [8, 8, 13, 13], pad: 6, trials: few}
+  - {name: cover/rare-filter/130-int8, input: [2, 8, 3, 20], filter: [8, 8, 13, 13], pad: 6, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/105, input: [5, 2, 8, 73], filter: [16, 2, 3, 3], trials: few}
   - {name: cover/3x3/106, input: [8, 16, 6, 17], filter: [16, 16, 3, 3]}
   - {name: cover/rare-pair/130, input: [1, 272, 8, 13], filter: [32, 272, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/130-int8, input: [1, 272, 8, 13], filter: [32, 272, 3, 3], stride: 3, pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/60, input: [2, 3, 17, 17], filter: [24, 3, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/rare-stem/60-f32-output, input: [2, 3, 17, 17], filter: [24, 3, 5, 5], pad: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-pair/131, input: [11, 32, 7, 7], filter: [64, 16, 1, 1], groups: 2, bias: true, trials: few}
@@ -3343,6 +3618,7 @@ cases:
   - {name: cover/rare-size/330, input: [2, 8, 5, 20], filter: [72, 8, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-filter/131, input: [2, 16, 70, 98], filter: [16, 1, 14, 14], stride: 14, groups: 16, bias: true, trials: few}
   - {name: cover/rare-pair/132, input: [1, 32, 5, 7], filter: [544, 16, 3, 3], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/132-fused, input: [1, 32, 5, 7], filter: [544, 16, 3, 3], groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/331, input: [1, 3, 7, 256], filter: [32, 3, 1, 1], bias: true, trials: few}
   - {name: cover/rare-groups/37, input: [1, 260, 5, 17], filter: [260, 4, 3, 3], pad: 1, groups: 65}
   - {name: cover/3x3/107, input: [4, 16, 2, 16], filter: [64, 16, 3, 3], pad: [0, 2, 2, 0], trials: few}
@@ -3362,10 +3638,13 @@ cases:
   - {name: cover/mixed/199, input: [4, 64, 21, 11], filter: [32, 32, 3, 3], stride: 3, dilation: 2, pad: [0, 2, 2, 1], groups: 2, bias: true}
   - {name: cover/rare-geometry/381, input: [2, 32, 7, 42], filter: [64, 32, 7, 1], stride: 3, pad: [3, 3, 0, 0], trials: few}
   - {name: cover/rare-size/338, input: [1, 8, 130, 14], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/338-int8, input: [1, 8, 130, 14], filter: [8, 8, 3, 3], pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/339, input: [1, 8, 260, 7], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/135, input: [2, 32, 130, 5], filter: [32, 1, 3, 3], dilation: 2, pad: 2, groups: 32, trials: few}
   - {name: cover/rare-filter/132, input: [1, 33, 56, 126], filter: [33, 1, 14, 14], stride: 14, groups: 33, bias: true, trials: few}
+  - {name: cover/rare-filter/132-fused, input: [1, 33, 56, 126], filter: [33, 1, 14, 14], stride: 14, groups: 33, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/340, input: [2, 8, 58, 58], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/340-fused, input: [2, 8, 58, 58], filter: [8, 8, 3, 3], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/341, input: [2, 3, 260, 7], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/136, input: [2, 8, 389, 15], filter: [8, 8, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/136-relu, input: [2, 8, 389, 15], filter: [8, 8, 3, 3], stride: 3, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
@@ -3381,10 +3660,12 @@ cases:
   - {name: cover/rare-size/344-relu, input: [1, 5, 1030, 7], filter: [7, 5, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/385, input: [1, 64, 6, 12], filter: [64, 32, 3, 3], dilation: 2, pad: 2, groups: 2, bias: true}
   - {name: cover/rare-geometry/386, input: [2, 32, 9, 40], filter: [32, 32, 1, 7], stride: 2, trials: few}
+  - {name: cover/rare-geometry/386-int8, input: [2, 32, 9, 40], filter: [32, 32, 1, 7], stride: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/138, input: [1, 16, 8, 134], filter: [16, 16, 3, 3], dilation: 2, trials: few}
   - {name: cover/rare-geometry/387, input: [2, 32, 9, 17], filter: [64, 32, 7, 1], stride: 2, pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/rare-size/345, input: [32, 48, 4, 7], filter: [48, 1, 3, 3], pad: 1, groups: 48, bias: true, trials: few}
   - {name: cover/rare-geometry/388, input: [2, 16, 53, 73], filter: [16, 16, 5, 5], stride: 8, trials: few}
+  - {name: cover/rare-geometry/388-fused, input: [2, 16, 53, 73], filter: [16, 16, 5, 5], stride: 8, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/346, input: [1, 4, 7, 520], filter: [16, 4, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/389, input: [1, 64, 12, 34], filter: [64, 32, 3, 3], stride: [3, 2], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/390, input: [2, 48, 6, 39], filter: [16, 48, 7, 1], stride: [1, 2], pad: [3, 3, 0, 0], bias: true, trials: few}
@@ -3413,9 +3694,11 @@ cases:
   - {name: cover/rare-pair/143, input: [1, 8, 8, 2059], filter: [8, 8, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/rare-size/353, input: [1, 255, 4, 20], filter: [8, 255, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/354, input: [1, 513, 5, 8], filter: [8, 513, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/354-int8, input: [1, 513, 5, 8], filter: [8, 513, 3, 3], pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-3x3/29, input: [3, 96, 3, 19], filter: [96, 32, 3, 3], groups: 3, trials: few}
   - {name: cover/rare-size/355, input: [1, 255, 5, 17], filter: [64, 255, 1, 1], trials: few}
   - {name: cover/rare-size/356, input: [2, 8, 14, 255], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/356-fused, input: [2, 8, 14, 255], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-geometry/394, input: [2, 19, 14, 40], filter: [35, 19, 1, 7], stride: 2, pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/rare-geometry/395, input: [1, 32, 9, 9], filter: [64, 32, 3, 3], dilation: 12, pad: 12, bias: true, trials: few}
   - {name: cover/3x3/108, input: [5, 64, 3, 18], filter: [32, 64, 3, 3], trials: few}
@@ -3431,6 +3714,7 @@ cases:
   - {name: cover/rare-geometry/396-f32-output, input: [1, 16, 7, 9], filter: [32, 16, 7, 7], dilation: [2, 3], pad: [6, 6, 9, 9], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-size/361, input: [2, 8, 12, 40], filter: [72, 8, 3, 3], stride: 2, pad: 1}
   - {name: cover/rare-pair/146, input: [2, 8, 79, 80], filter: [8, 8, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/146-int8, input: [2, 8, 79, 80], filter: [8, 8, 1, 3], stride: 2, pad: [0, 0, 1, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/362, input: [2, 16, 6, 130], filter: [16, 8, 3, 3], groups: 2, bias: true, trials: few}
   - {name: cover/rare-size/363, input: [2, 96, 4, 9], filter: [192, 96, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/364, input: [2, 656, 6, 12], filter: [12, 656, 1, 1], bias: true, trials: few}
@@ -3445,10 +3729,13 @@ cases:
   - {name: cover/rare-geometry/397, input: [1, 48, 6, 14], filter: [16, 48, 5, 5], pad: [4, 0, 4, 0], trials: few}
   - {name: cover/rare-size/369, input: [1, 8, 65, 64], filter: [8, 1, 5, 5], pad: 2, groups: 8, bias: true, trials: few}
   - {name: cover/rare-size/370, input: [1, 16, 7, 2050], filter: [1, 16, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/370-int8, input: [1, 16, 7, 2050], filter: [1, 16, 1, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/371, input: [1, 16, 15, 19], filter: [160, 16, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/rare-size/372, input: [2, 129, 8, 9], filter: [16, 129, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/372-fused, input: [2, 129, 8, 9], filter: [16, 129, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/373, input: [1, 16, 3, 1030], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true}
   - {name: cover/rare-pair/148, input: [2, 8, 3, 1030], filter: [8, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 8, trials: few}
+  - {name: cover/rare-pair/148-fused, input: [2, 8, 3, 1030], filter: [8, 1, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], groups: 8, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/374, input: [130, 32, 7, 7], filter: [2, 32, 1, 1], trials: few}
   - {name: cover/rare-geometry/398, input: [1, 32, 5, 9], filter: [64, 32, 5, 5], pad: [2, 1, 2, 1], bias: true, trials: few}
   - {name: cover/rare-size/375, input: [1, 8, 7, 9], filter: [513, 8, 5, 5], trials: few}
@@ -3477,10 +3764,13 @@ cases:
   - {name: cover/rare-geometry/400, input: [1, 64, 12, 35], filter: [32, 64, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/rare-size/385, input: [1, 32, 8, 258], filter: [32, 1, 3, 3], groups: 32, bias: true}
   - {name: cover/rare-size/386, input: [130, 19, 3, 7], filter: [19, 1, 3, 3], pad: 1, groups: 19, bias: true, trials: few}
+  - {name: cover/rare-size/386-int8, input: [130, 19, 3, 7], filter: [19, 1, 3, 3], pad: 1, groups: 19, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/154, input: [1, 32, 42, 42], filter: [32, 1, 3, 3], groups: 32, bias: true, trials: few}
   - {name: cover/rare-size/387, input: [1, 288, 6, 9], filter: [12, 288, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-stem/66, input: [2, 4, 45, 45], filter: [16, 4, 5, 5], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/66-int8, input: [2, 4, 45, 45], filter: [16, 4, 5, 5], stride: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/388, input: [130, 16, 7, 8], filter: [1, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/388-fused, input: [130, 16, 7, 8], filter: [1, 16, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/155, input: [1, 16, 132, 7], filter: [16, 16, 3, 3], bias: true, trials: few}
   - {name: cover/rare-size/389, input: [2, 16, 8, 262], filter: [16, 1, 3, 3], groups: 16, trials: few}
   - {name: cover/rare-pair/156, input: [1, 64, 8, 132], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
@@ -3489,6 +3779,7 @@ cases:
   - {name: cover/rare-size/390, input: [1, 257, 3, 11], filter: [64, 257, 1, 7], bias: true, trials: few}
   - {name: cover/rare-stem/67, input: [2, 3, 34, 34], filter: [32, 3, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/rare-stem/68, input: [1, 3, 41, 41], filter: [24, 3, 7, 7], stride: 2, pad: 3, trials: few}
+  - {name: cover/rare-stem/68-fused, input: [1, 3, 41, 41], filter: [24, 3, 7, 7], stride: 2, pad: 3, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/391, input: [1, 16, 56, 56], filter: [3, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-filter/137, input: [1, 16, 132, 3], filter: [16, 8, 65, 1], groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/401, input: [1, 64, 5, 4], filter: [32, 64, 7, 1], pad: [8, 8, 2, 2], bias: true, trials: few}
@@ -3497,6 +3788,7 @@ cases:
   - {name: cover/rare-size/392, input: [13, 32, 5, 8], filter: [64, 32, 1, 1], trials: few}
   - {name: cover/rare-size/392-relu, input: [13, 32, 5, 8], filter: [64, 32, 1, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/402, input: [1, 16, 8, 21], filter: [16, 16, 7, 7], pad: [3, 2, 3, 2], bias: true, trials: few}
+  - {name: cover/rare-geometry/402-int8, input: [1, 16, 8, 21], filter: [16, 16, 7, 7], pad: [3, 2, 3, 2], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/393, input: [2, 32, 130, 9], filter: [2, 32, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-size/394, input: [1, 16, 5, 17], filter: [130, 16, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-size/395, input: [1, 130, 3, 5], filter: [130, 130, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
@@ -3511,6 +3803,7 @@ cases:
   - {name: cover/rare-filter/138, input: [1, 16, 3, 5], filter: [16, 8, 31, 31], pad: 15, groups: 2, trials: few}
   - {name: cover/rare-size/401, input: [1, 257, 4, 12], filter: [16, 257, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-size/402, input: [2, 8, 5, 7], filter: [288, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/402-int8, input: [2, 8, 5, 7], filter: [288, 8, 3, 3], pad: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-3x3/108, input: [4, 32, 4, 74], filter: [32, 1, 3, 3], pad: [2, 2, 2, 1], groups: 32, bias: true, trials: few}
   - {name: cover/depthwise-3x3/108-f32-output, input: [4, 32, 4, 74], filter: [32, 1, 3, 3], pad: [2, 2, 2, 1], groups: 32, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-geometry/403, input: [1, 48, 12, 15], filter: [16, 48, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
@@ -3518,10 +3811,12 @@ cases:
   - {name: cover/rare-pair/159, input: [1, 16, 39, 41], filter: [16, 16, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-pair/160, input: [1, 16, 40, 40], filter: [16, 16, 1, 3], dilation: [1, 4], pad: [0, 0, 4, 4], bias: true, trials: few}
   - {name: cover/rare-size/404, input: [2, 5, 4, 14], filter: [257, 5, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/404-fused, input: [2, 5, 4, 14], filter: [257, 5, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/405, input: [2, 4, 32, 32], filter: [16, 4, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/406, input: [1, 255, 7, 7], filter: [16, 255, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/161, input: [1, 8, 6, 2060], filter: [8, 8, 1, 1], stride: [1, 2], bias: true, trials: few}
   - {name: cover/rare-pair/162, input: [1, 16, 260, 9], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-pair/162-int8, input: [1, 16, 260, 9], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/407, input: [11, 16, 5, 8], filter: [32, 16, 1, 7], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/rare-size/408, input: [2, 3, 5, 14], filter: [288, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/408-relu, input: [2, 3, 5, 14], filter: [288, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
@@ -3530,6 +3825,7 @@ cases:
   - {name: cover/mixed/200, input: [1, 8, 10, 139], filter: [64, 8, 5, 5], stride: [2, 1], dilation: 2, bias: true, trials: few}
   - {name: cover/mixed/200-relu, input: [1, 8, 10, 139], filter: [64, 8, 5, 5], stride: [2, 1], dilation: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/404, input: [1, 19, 35, 129], filter: [35, 19, 5, 5], stride: 8, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/404-fused, input: [1, 19, 35, 129], filter: [35, 19, 5, 5], stride: 8, pad: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/411, input: [2, 8, 9, 521], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/405, input: [2, 32, 5, 21], filter: [32, 32, 1, 7], pad: [0, 1, 2, 3], bias: true, trials: few}
   - {name: cover/rare-filter/139, input: [1, 32, 36, 3], filter: [32, 16, 33, 1], pad: [16, 16, 0, 0], groups: 2, trials: few}
@@ -3549,10 +3845,13 @@ cases:
   - {name: cover/rare-stem/71, input: [1, 1, 27, 27], filter: [64, 1, 7, 7], bias: true, trials: few}
   - {name: cover/rare-size/417, input: [1, 16, 130, 130], filter: [1, 16, 1, 1], bias: true, trials: few}
   - {name: cover/rare-pair/164, input: [2, 272, 3, 8], filter: [16, 272, 3, 3], dilation: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/rare-pair/164-fused, input: [2, 272, 3, 8], filter: [16, 272, 3, 3], dilation: 2, pad: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/418, input: [1, 19, 7, 14], filter: [513, 19, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/418-int8, input: [1, 19, 7, 14], filter: [513, 19, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/165, input: [1, 16, 40, 40], filter: [32, 16, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/419, input: [2, 129, 7, 14], filter: [8, 129, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/420, input: [33, 20, 3, 8], filter: [12, 20, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/420-fused, input: [33, 20, 3, 8], filter: [12, 20, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/421, input: [65, 16, 7, 8], filter: [16, 1, 3, 3], pad: 1, groups: 16, bias: true}
   - {name: cover/rare-size/422, input: [1, 1040, 4, 14], filter: [1040, 1, 3, 3], pad: 1, groups: 1040, trials: few}
   - {name: cover/rare-size/423, input: [1, 32, 260, 7], filter: [32, 1, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
@@ -3585,9 +3884,11 @@ cases:
   - {name: cover/rare-size/432, input: [1, 8, 56, 56], filter: [8, 8, 7, 1], pad: [3, 3, 0, 0], bias: true, trials: few}
   - {name: cover/rare-size/433, input: [1, 16, 10, 25], filter: [257, 16, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/rare-size/434, input: [1, 2064, 7, 9], filter: [2064, 1, 5, 5], groups: 2064, bias: true, trials: few}
+  - {name: cover/rare-size/434-int8, input: [1, 2064, 7, 9], filter: [2064, 1, 5, 5], groups: 2064, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/435, input: [1, 3, 1032, 7], filter: [8, 3, 3, 3], bias: true, trials: few}
   - {name: cover/rare-geometry/411, input: [1, 32, 12, 42], filter: [64, 32, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/rare-size/436, input: [2, 255, 6, 17], filter: [32, 255, 1, 1], trials: few}
+  - {name: cover/rare-size/436-fused, input: [2, 255, 6, 17], filter: [32, 255, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/437, input: [1, 64, 7, 12], filter: [288, 64, 1, 1], bias: true, trials: few}
   - {name: cover/rare-filter/143, input: [1, 32, 5, 8], filter: [64, 16, 6, 6], pad: 3, groups: 2, bias: true, trials: few}
   - {name: cover/rare-size/438, input: [2, 16, 32, 12], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
@@ -3619,16 +3920,20 @@ cases:
   - {name: cover/rare-size/448, input: [2, 1, 56, 56], filter: [16, 1, 1, 1], bias: true, trials: few}
   - {name: cover/rare-pair/175, input: [2, 8, 6, 19], filter: [272, 8, 1, 1], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/grouped-1x1/34, input: [2, 192, 3, 14], filter: [192, 64, 1, 1], pad: [1, 0, 1, 1], groups: 3, trials: few}
+  - {name: cover/grouped-1x1/34-int8, input: [2, 192, 3, 14], filter: [192, 64, 1, 1], pad: [1, 0, 1, 1], groups: 3, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/176, input: [2, 64, 1, 17], filter: [544, 32, 1, 3], pad: [0, 0, 1, 1], groups: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/413, input: [1, 16, 1, 6], filter: [32, 16, 7, 7], pad: 6, trials: few}
   - {name: cover/rare-geometry/414, input: [1, 16, 76, 102], filter: [16, 16, 7, 7], dilation: 12, bias: true, trials: few}
   - {name: cover/rare-size/449, input: [1, 513, 6, 17], filter: [35, 513, 1, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/415, input: [1, 32, 15, 13], filter: [64, 32, 7, 7], dilation: [2, 1], bias: true, trials: few}
   - {name: cover/rare-size/450, input: [1, 8, 130, 5], filter: [8, 8, 7, 7], pad: 3, trials: few}
+  - {name: cover/rare-size/450-int8, input: [1, 8, 130, 5], filter: [8, 8, 7, 7], pad: 3, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/177, input: [2, 16, 3, 260], filter: [16, 16, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/451, input: [1, 32, 1030, 8], filter: [2, 32, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/452, input: [1, 32, 11, 17], filter: [129, 32, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/rare-size/452-fused, input: [1, 32, 11, 17], filter: [129, 32, 3, 3], stride: 2, pad: 1, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/178, input: [1, 272, 7, 18], filter: [8, 272, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/rare-pair/178-int8, input: [1, 272, 7, 18], filter: [8, 272, 3, 3], pad: [0, 1, 0, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/201, input: [1, 64, 1, 31], filter: [48, 64, 5, 5], stride: [1, 2], pad: [3, 2, 0, 0], trials: few}
   - {name: cover/1x1/128, input: [4, 32, 4, 75], filter: [32, 32, 1, 1], trials: few}
   - {name: cover/rare-geometry/416, input: [1, 48, 46, 132], filter: [16, 48, 3, 3], stride: 8, trials: few}
@@ -3639,11 +3944,13 @@ cases:
   - {name: cover/rare-pair/179, input: [2, 16, 22, 392], filter: [16, 1, 3, 3], stride: 3, groups: 16, bias: true, trials: few}
   - {name: cover/rare-geometry/417, input: [1, 64, 12, 13], filter: [32, 64, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/rare-geometry/418, input: [1, 96, 3, 11], filter: [32, 48, 3, 3], pad: 4, groups: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/418-int8, input: [1, 96, 3, 11], filter: [32, 48, 3, 3], pad: 4, groups: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/456, input: [1, 96, 7, 14], filter: [192, 96, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/456-relu, input: [1, 96, 7, 14], filter: [192, 96, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-geometry/419, input: [1, 32, 7, 32], filter: [64, 32, 5, 5], stride: [1, 2], trials: few}
   - {name: cover/rare-size/457, input: [1, 16, 7, 260], filter: [32, 16, 1, 1], bias: true}
   - {name: cover/rare-geometry/420, input: [2, 64, 7, 8], filter: [64, 32, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 2, trials: few}
+  - {name: cover/rare-geometry/420-fused, input: [2, 64, 7, 8], filter: [64, 32, 3, 3], dilation: [1, 2], pad: [1, 1, 2, 2], groups: 2, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/458, input: [1, 2064, 4, 8], filter: [2064, 1, 3, 3], pad: 1, groups: 2064, bias: true, trials: few}
   - {name: cover/rare-geometry/421, input: [2, 16, 52, 78], filter: [16, 16, 5, 5], dilation: 12, bias: true, trials: few}
   - {name: cover/rare-size/459, input: [2, 8, 65, 64], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
@@ -3652,6 +3959,7 @@ cases:
   - {name: cover/rare-size/461, input: [1, 64, 34, 34], filter: [64, 1, 3, 3], groups: 64, bias: true, trials: few}
   - {name: cover/rare-size/462, input: [1, 20, 130, 7], filter: [12, 20, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/180, input: [1, 272, 6, 18], filter: [32, 272, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/rare-pair/180-fused, input: [1, 272, 6, 18], filter: [32, 272, 3, 3], stride: 2, pad: 1, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/181, input: [2, 8, 119, 122], filter: [8, 8, 1, 3], stride: 3, bias: true}
   - {name: cover/rare-geometry/422, input: [1, 32, 6, 10], filter: [32, 32, 7, 7], pad: [2, 3, 2, 3], trials: few}
   - {name: cover/rare-size/463, input: [1, 2064, 5, 7], filter: [3, 2064, 3, 3], pad: 1, trials: few}
@@ -3661,9 +3969,11 @@ cases:
   - {name: cover/rare-geometry/423, input: [1, 64, 30, 4], filter: [32, 64, 3, 3], dilation: 12, pad: 12, trials: few}
   - {name: cover/rare-size/465, input: [1, 1040, 3, 5], filter: [16, 1040, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-size/466, input: [1, 130, 3, 5], filter: [130, 130, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/466-int8, input: [1, 130, 3, 5], filter: [130, 130, 3, 3], pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/467, input: [1, 130, 3, 5], filter: [130, 130, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-filter/145, input: [1, 16, 1, 138], filter: [16, 8, 1, 129], pad: [0, 0, 64, 64], groups: 2, bias: true, trials: few}
   - {name: cover/rare-size/468, input: [2, 32, 32, 20], filter: [32, 32, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/468-fused, input: [2, 32, 32, 20], filter: [32, 32, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/77, input: [1, 1, 71, 71], filter: [64, 1, 11, 11], stride: 4, bias: true, trials: few}
   - {name: cover/rare-size/469, input: [2, 8, 5, 130], filter: [8, 8, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/rare-size/470, input: [1, 8, 260, 5], filter: [8, 8, 5, 5], pad: 2, bias: true, trials: few}
@@ -3678,6 +3988,7 @@ cases:
   - {name: cover/rare-size/476, input: [11, 48, 6, 9], filter: [16, 48, 3, 3], bias: true, trials: few}
   - {name: cover/rare-size/476-f32-output, input: [11, 48, 6, 9], filter: [16, 48, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-filter/146, input: [2, 16, 6, 9], filter: [16, 8, 13, 13], pad: 6, groups: 2, trials: few}
+  - {name: cover/rare-filter/146-int8, input: [2, 16, 6, 9], filter: [16, 8, 13, 13], pad: 6, groups: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/78, input: [1, 3, 41, 41], filter: [32, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/rare-stem/79, input: [1, 3, 42, 42], filter: [32, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/rare-geometry/424, input: [1, 32, 4, 30], filter: [64, 32, 3, 3], dilation: 12, pad: 12, bias: true, trials: few}
@@ -3696,13 +4007,16 @@ cases:
   - {name: cover/rare-filter/147, input: [2, 8, 85, 197], filter: [4, 8, 14, 14], stride: 14, bias: true, trials: few}
   - {name: cover/rare-stem/80, input: [1, 3, 61, 61], filter: [24, 3, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
   - {name: cover/rare-size/482, input: [1, 64, 34, 13], filter: [32, 64, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/482-int8, input: [1, 64, 34, 13], filter: [32, 64, 3, 3], stride: 2, pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/148, input: [2, 1, 1, 268], filter: [16, 1, 1, 260], pad: [0, 0, 130, 130], bias: true, trials: few}
+  - {name: cover/rare-filter/148-fused, input: [2, 1, 1, 268], filter: [16, 1, 1, 260], pad: [0, 0, 130, 130], bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/149, input: [2, 96, 22, 28], filter: [32, 48, 3, 3], stride: 3, groups: 2, trials: few}
   - {name: cover/rare-stem/81, input: [1, 4, 65, 65], filter: [16, 4, 11, 11], stride: 4, pad: 5, trials: few}
   - {name: cover/rare-pair/188, input: [2, 16, 4, 10], filter: [272, 16, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-pair/188-f32-output, input: [2, 16, 4, 10], filter: [272, 16, 3, 3], pad: [0, 1, 0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-pair/189, input: [2, 48, 7, 130], filter: [16, 48, 1, 1], dilation: [1, 4], trials: few}
   - {name: cover/rare-stem/82, input: [1, 4, 66, 66], filter: [16, 4, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
+  - {name: cover/rare-stem/82-int8, input: [1, 4, 66, 66], filter: [16, 4, 11, 11], stride: 4, pad: 5, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/190, input: [2, 272, 13, 24], filter: [32, 272, 1, 1], stride: 2, trials: few}
   - {name: cover/rare-pair/191, input: [11, 64, 1, 9], filter: [64, 64, 1, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-geometry/428, input: [1, 64, 4, 20], filter: [64, 64, 1, 7], pad: [0, 0, 6, 0], bias: true, trials: few}
@@ -3711,6 +4025,7 @@ cases:
   - {name: cover/rare-size/483, input: [1, 1040, 5, 7], filter: [16, 1040, 3, 3], trials: few}
   - {name: cover/rare-pair/192, input: [1, 8, 4, 1031], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/rare-size/484, input: [1, 8, 58, 58], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/484-fused, input: [1, 8, 58, 58], filter: [8, 8, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-filter/150, input: [1, 96, 10, 15], filter: [32, 48, 8, 8], groups: 2, bias: true, trials: few}
   - {name: cover/rare-size/485, input: [1, 8, 1030, 9], filter: [8, 8, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/486, input: [2, 5, 7, 1030], filter: [5, 1, 3, 3], pad: 1, groups: 5, trials: few}
@@ -3722,6 +4037,7 @@ cases:
   - {name: cover/rare-pair/193, input: [1, 8, 5, 1032], filter: [8, 8, 3, 3], bias: true, trials: few}
   - {name: cover/rare-geometry/432, input: [2, 64, 7, 26], filter: [64, 32, 3, 3], dilation: [2, 3], groups: 2, bias: true, trials: few}
   - {name: cover/rare-pair/194, input: [1, 16, 40, 40], filter: [16, 8, 3, 3], pad: 1, groups: 2, trials: few}
+  - {name: cover/rare-pair/194-int8, input: [1, 16, 40, 40], filter: [16, 8, 3, 3], pad: 1, groups: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/489, input: [1, 1040, 5, 9], filter: [16, 1040, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/490, input: [1, 16, 4, 48], filter: [16, 16, 7, 7], pad: 3, bias: true, trials: few}
   - {name: cover/rare-pair/195, input: [2, 8, 41, 41], filter: [8, 8, 3, 3], pad: [0, 1, 0, 1], trials: few}
@@ -3730,6 +4046,7 @@ cases:
   - {name: cover/rare-size/492-f32-output, input: [1, 656, 5, 20], filter: [32, 656, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-filter/151, input: [1, 32, 1, 528], filter: [32, 1, 1, 260], groups: 32, bias: true, trials: few}
   - {name: cover/rare-pair/196, input: [2, 8, 42, 42], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-pair/196-fused, input: [2, 8, 42, 42], filter: [8, 8, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/493, input: [1, 4112, 5, 7], filter: [4112, 1, 3, 3], groups: 4112, bias: true}
   - {name: cover/rare-pair/197, input: [1, 48, 40, 80], filter: [16, 48, 1, 1], stride: [1, 2], bias: true, trials: few}
   - {name: cover/rare-filter/152, input: [1, 16, 1, 74], filter: [32, 16, 1, 65], pad: [0, 0, 32, 32], bias: true, trials: few}
@@ -3740,12 +4057,15 @@ cases:
   - {name: cover/rare-geometry/433, input: [1, 32, 6, 12], filter: [64, 32, 5, 5], pad: [2, 2, 0, 0], bias: true, trials: few}
   - {name: cover/rare-pair/199, input: [2, 272, 5, 12], filter: [8, 272, 3, 3], dilation: [1, 4], pad: [1, 1, 4, 4], bias: true, trials: few}
   - {name: cover/rare-geometry/434, input: [1, 32, 11, 8], filter: [64, 32, 5, 5], stride: [2, 1], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-geometry/434-int8, input: [1, 32, 11, 8], filter: [64, 32, 5, 5], stride: [2, 1], pad: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/496, input: [17, 16, 4, 7], filter: [32, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-filter/153, input: [2, 8, 96, 272], filter: [8, 1, 16, 16], stride: 16, groups: 8, bias: true, trials: few}
   - {name: cover/rare-size/497, input: [1, 1040, 6, 12], filter: [1040, 1, 3, 3], pad: 1, groups: 1040, bias: true, trials: few}
   - {name: cover/rare-size/498, input: [65, 16, 7, 7], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/rare-size/498-int8, input: [65, 16, 7, 7], filter: [16, 1, 5, 5], pad: 2, groups: 16, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/499, input: [2, 5, 7, 522], filter: [7, 5, 3, 3], bias: true, trials: few}
   - {name: cover/rare-size/500, input: [1, 96, 3, 5], filter: [192, 96, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/500-fused, input: [1, 96, 3, 5], filter: [192, 96, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/501, input: [1, 96, 3, 5], filter: [192, 96, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-size/502, input: [130, 8, 5, 10], filter: [8, 8, 3, 3], bias: true, trials: few}
   - {name: cover/rare-size/503, input: [1, 16, 5, 7], filter: [1040, 16, 3, 3], bias: true, trials: few}
@@ -3761,6 +4081,7 @@ cases:
   - {name: cover/rare-filter/154, input: [1, 32, 48, 80], filter: [32, 16, 16, 16], stride: 16, groups: 2, trials: few}
   - {name: cover/rare-size/507, input: [1, 2064, 5, 7], filter: [8, 2064, 3, 3], bias: true, trials: few}
   - {name: cover/rare-geometry/436, input: [2, 33, 40, 45], filter: [17, 33, 7, 7], dilation: 6, bias: true, trials: few}
+  - {name: cover/rare-geometry/436-fused, input: [2, 33, 40, 45], filter: [17, 33, 7, 7], dilation: 6, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/508, input: [1, 8, 3, 260], filter: [8, 8, 7, 7], pad: 3, bias: true, trials: few}
   - {name: cover/rare-size/508-f32-output, input: [1, 8, 3, 260], filter: [8, 8, 7, 7], pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-pair/203, input: [1, 272, 4, 15], filter: [32, 272, 3, 3], stride: [1, 2], pad: 1, trials: few}
@@ -3779,7 +4100,9 @@ cases:
   - {name: cover/rare-filter/158, input: [1, 64, 17, 69], filter: [64, 32, 4, 4], stride: 4, groups: 2, bias: true, trials: few}
   - {name: cover/rare-stem/83, input: [2, 3, 46, 46], filter: [24, 3, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
   - {name: cover/rare-stem/84, input: [2, 3, 44, 44], filter: [64, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-stem/84-fused, input: [2, 3, 44, 44], filter: [64, 3, 3, 3], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/514, input: [1, 8, 5, 9], filter: [656, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/rare-size/514-int8, input: [1, 8, 5, 9], filter: [656, 8, 3, 3], pad: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/205, input: [1, 16, 9, 58], filter: [272, 16, 3, 3], stride: 3, pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/206, input: [2, 8, 5, 1030], filter: [8, 8, 1, 1], dilation: [1, 4], bias: true, trials: few}
   - {name: cover/rare-pair/207, input: [1, 16, 5, 1030], filter: [16, 8, 1, 1], groups: 2, bias: true, trials: few}
@@ -3789,6 +4112,7 @@ cases:
   - {name: cover/rare-groups/41, input: [1, 1040, 5, 7], filter: [1040, 16, 3, 3], groups: 65, bias: true, trials: few}
   - {name: cover/rare-stem/86, input: [1, 3, 32, 32], filter: [64, 3, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/rare-size/516, input: [2, 48, 6, 112], filter: [16, 48, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/516-fused, input: [2, 48, 6, 112], filter: [16, 48, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-stem/87, input: [2, 3, 41, 41], filter: [24, 3, 6, 6], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/rare-filter/159, input: [2, 19, 6, 7], filter: [35, 19, 6, 6], pad: 3, trials: few}
   - {name: cover/rare-pair/209, input: [1, 8, 6, 2060], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
@@ -3800,6 +4124,7 @@ cases:
   - {name: cover/rare-stem/88, input: [1, 3, 81, 81], filter: [16, 3, 11, 11], stride: 4, pad: 5, trials: few}
   - {name: cover/rare-stem/88-relu, input: [1, 3, 81, 81], filter: [16, 3, 11, 11], stride: 4, pad: 5, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-pair/210, input: [2, 8, 5, 1030], filter: [8, 1, 3, 3], dilation: 2, pad: 2, groups: 8, bias: true, trials: few}
+  - {name: cover/rare-pair/210-int8, input: [2, 8, 5, 1030], filter: [8, 1, 3, 3], dilation: 2, pad: 2, groups: 8, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/211, input: [2, 8, 5, 1030], filter: [8, 1, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
   - {name: cover/rare-filter/161, input: [1, 48, 85, 113], filter: [48, 1, 14, 14], stride: 14, groups: 48, trials: few}
   - {name: cover/rare-stem/89, input: [1, 3, 82, 82], filter: [16, 3, 11, 11], stride: 4, pad: 5, bias: true, trials: few}
@@ -3808,6 +4133,7 @@ cases:
   - {name: cover/rare-size/521, input: [32, 8, 7, 7], filter: [8, 8, 5, 5], pad: 2, trials: few}
   - {name: cover/rare-geometry/438, input: [1, 16, 7, 6], filter: [32, 16, 5, 5], pad: 6, bias: true, trials: few}
   - {name: cover/rare-pair/212, input: [11, 16, 7, 9], filter: [32, 16, 3, 3], pad: [0, 1, 0, 1], trials: few}
+  - {name: cover/rare-pair/212-fused, input: [11, 16, 7, 9], filter: [32, 16, 3, 3], pad: [0, 1, 0, 1], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/522, input: [1, 8, 114, 114], filter: [8, 8, 3, 3], stride: 2, trials: few}
   - {name: cover/rare-size/523, input: [1, 4, 3, 1030], filter: [16, 4, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-geometry/439, input: [1, 48, 23, 32], filter: [16, 48, 7, 7], dilation: 3, bias: true, trials: few}
@@ -3818,14 +4144,17 @@ cases:
   - {name: cover/rare-geometry/440, input: [2, 64, 1, 37], filter: [64, 64, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/440-relu, input: [2, 64, 1, 37], filter: [64, 64, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-filter/162, input: [1, 3, 112, 224], filter: [32, 3, 16, 16], stride: 16, bias: true, trials: few}
+  - {name: cover/rare-filter/162-int8, input: [1, 3, 112, 224], filter: [32, 3, 16, 16], stride: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/527, input: [1, 8, 3, 5], filter: [2064, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/213, input: [11, 16, 6, 15], filter: [32, 16, 3, 3], stride: [1, 2], pad: 1, bias: true, trials: few}
   - {name: cover/rare-geometry/441, input: [1, 32, 4, 7], filter: [64, 32, 7, 7], dilation: 4, pad: 12, bias: true, trials: few}
   - {name: cover/rare-size/528, input: [1, 8, 6, 10], filter: [2064, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/529, input: [1, 3, 7, 2050], filter: [8, 3, 1, 1]}
   - {name: cover/rare-size/530, input: [1, 130, 6, 9], filter: [16, 130, 5, 5], pad: 2, bias: true, trials: few}
+  - {name: cover/rare-size/530-int8, input: [1, 130, 6, 9], filter: [16, 130, 5, 5], pad: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/531, input: [65, 16, 6, 10], filter: [16, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/532, input: [1, 5, 130, 130], filter: [5, 1, 3, 3], pad: 1, groups: 5, trials: few}
+  - {name: cover/rare-size/532-fused, input: [1, 5, 130, 130], filter: [5, 1, 3, 3], pad: 1, groups: 5, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/533, input: [1, 656, 3, 5], filter: [32, 656, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/534, input: [1, 3, 3, 5], filter: [4112, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-pair/214, input: [11, 16, 9, 9], filter: [32, 16, 3, 3], trials: few}
@@ -3857,9 +4186,11 @@ cases:
   - {name: cover/rare-size/544, input: [1, 513, 3, 5], filter: [8, 513, 7, 7], pad: 3, bias: true, trials: few}
   - {name: cover/rare-size/545, input: [1, 4112, 3, 5], filter: [4112, 1, 5, 5], pad: 2, groups: 4112, trials: few}
   - {name: cover/rare-size/546, input: [1, 2064, 7, 12], filter: [8, 2064, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/rare-size/546-int8, input: [1, 2064, 7, 12], filter: [8, 2064, 3, 3], stride: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-pair/223, input: [1, 8, 7, 3090], filter: [8, 8, 3, 3], stride: 3, pad: 1, trials: few}
   - {name: cover/rare-size/547, input: [1, 1040, 3, 5], filter: [8, 1040, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/rare-size/548, input: [1, 8, 67, 66], filter: [8, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/548-fused, input: [1, 8, 67, 66], filter: [8, 8, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/549, input: [1, 3, 130, 130], filter: [8, 3, 1, 1], bias: true, trials: few}
   - {name: cover/rare-size/550, input: [1, 8, 38, 38], filter: [8, 8, 7, 7], bias: true, trials: few}
   - {name: cover/rare-size/551, input: [1, 8, 131, 130], filter: [8, 8, 3, 3], stride: 2, bias: true, trials: few}
@@ -3876,6 +4207,7 @@ cases:
   - {name: cover/rare-size/554, input: [1, 8, 130, 130], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
   - {name: cover/rare-size/555, input: [1, 8, 2060, 10], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3x3-dilation/34, input: [4, 64, 4, 15], filter: [32, 64, 3, 3], dilation: 3, pad: 3, bias: true, trials: few}
+  - {name: cover/3x3-dilation/34-int8, input: [4, 64, 4, 15], filter: [32, 64, 3, 3], dilation: 3, pad: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/556, input: [1, 8, 3, 2050], filter: [8, 8, 3, 3], pad: 1, trials: few}
   - {name: cover/rare-size/556-f32-output, input: [1, 8, 3, 2050], filter: [8, 8, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-pair/224, input: [1, 16, 3, 1030], filter: [16, 8, 3, 3], pad: 1, groups: 2, trials: few}
@@ -3897,16 +4229,20 @@ cases:
   - {name: cover/rare-size/560, input: [1, 144, 5, 7], filter: [272, 144, 3, 3], trials: few}
   - {name: cover/rare-size/561, input: [1, 144, 6, 9], filter: [272, 144, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3x3/114, input: [8, 32, 3, 68], filter: [32, 32, 3, 3], bias: true, trials: few}
+  - {name: cover/3x3/114-int8, input: [8, 32, 3, 68], filter: [32, 32, 3, 3], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/562, input: [1, 8, 6, 4099], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/rare-size/562-int8, input: [1, 8, 6, 4099], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/5x5/33, input: [4, 16, 5, 71], filter: [48, 16, 5, 5], bias: true, trials: few}
   - {name: cover/rare-size/563, input: [1, 8, 5, 7], filter: [4112, 8, 3, 3], trials: few}
   - {name: cover/rare-size/564, input: [1, 8, 5, 7], filter: [4112, 8, 3, 3], bias: true, trials: few}
+  - {name: cover/rare-size/564-fused, input: [1, 8, 5, 7], filter: [4112, 8, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/565, input: [1, 8, 5, 9], filter: [4112, 8, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/3x3/115, input: [2, 32, 4, 71], filter: [32, 32, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/mixed/205, input: [1, 24, 2, 150], filter: [32, 24, 7, 7], stride: [1, 2], dilation: 3, pad: 9, trials: few}
   - {name: cover/1x1/129, input: [4, 128, 9, 15], filter: [64, 128, 1, 1], pad: [0, 0, 0, 1], bias: true, trials: few}
   - {name: cover/mixed/206, input: [3, 192, 1, 66], filter: [48, 64, 3, 3], stride: [2, 1], pad: 1, groups: 3, trials: few}
   - {name: cover/3x3/116, input: [4, 16, 4, 71], filter: [32, 16, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3x3/116-fused, input: [4, 16, 4, 71], filter: [32, 16, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/207, input: [2, 128, 4, 7], filter: [512, 16, 5, 5], pad: [0, 2, 2, 2], groups: 8, bias: true, trials: few}
   - {name: cover/3x3/117, input: [9, 32, 4, 23], filter: [32, 32, 3, 3], pad: [1, 0, 0, 2], trials: few}
   - {name: cover/grouped-3x3/32, input: [16, 16, 1, 131], filter: [32, 8, 3, 3], pad: 1, groups: 2, trials: few}
@@ -3915,24 +4251,31 @@ cases:
   - {name: cover/mixed/209, input: [5, 16, 5, 5], filter: [128, 8, 7, 7], dilation: [2, 1], pad: [6, 6, 3, 3], groups: 2, trials: few}
   - {name: cover/rare-size/567, input: [1, 3, 130, 130], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/5x5/34, input: [1, 128, 2, 16], filter: [64, 128, 5, 5], pad: 2, trials: few}
+  - {name: cover/5x5/34-int8, input: [1, 128, 2, 16], filter: [64, 128, 5, 5], pad: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-stride/33, input: [4, 16, 7, 149], filter: [32, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3x3-stride/34, input: [1, 32, 19, 141], filter: [32, 32, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3x3-stride/34-int8, input: [1, 32, 19, 141], filter: [32, 32, 3, 3], stride: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/row/36, input: [9, 64, 1, 66], filter: [32, 64, 1, 5], pad: [0, 0, 2, 2], trials: few}
+  - {name: cover/row/36-fused, input: [9, 64, 1, 66], filter: [32, 64, 1, 5], pad: [0, 0, 2, 2], dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/568, input: [1, 8, 7, 9], filter: [2064, 8, 5, 5], bias: true, trials: few}
   - {name: cover/rare-size/568-relu, input: [1, 8, 7, 9], filter: [2064, 8, 5, 5], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/rare-size/569, input: [1, 8, 130, 130], filter: [4, 8, 3, 3], pad: 1, trials: few}
   - {name: cover/mixed/210, input: [2, 192, 12, 42], filter: [192, 64, 2, 2], stride: 3, dilation: 2, groups: 3, bias: true, trials: few}
+  - {name: cover/mixed/210-int8, input: [2, 192, 12, 42], filter: [192, 64, 2, 2], stride: 3, dilation: 2, groups: 3, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/570, input: [130, 8, 9, 11], filter: [8, 8, 7, 7], bias: true, trials: few}
   - {name: cover/even-stride/34, input: [4, 64, 4, 64], filter: [64, 64, 2, 2], stride: 2, pad: [1, 2, 0, 1], trials: few}
+  - {name: cover/even-stride/34-int8, input: [4, 64, 4, 64], filter: [64, 64, 2, 2], stride: 2, pad: [1, 2, 0, 1], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/118, input: [2, 64, 4, 16], filter: [128, 64, 3, 3], pad: [1, 0, 1, 1], trials: few}
   - {name: cover/3x3-dilation/35, input: [2, 64, 5, 19], filter: [128, 64, 3, 3], dilation: 2, pad: [0, 2, 0, 1], bias: true, trials: few}
   - {name: cover/3x3/119, input: [3, 64, 8, 8], filter: [64, 64, 3, 3], pad: 1, trials: few}
   - {name: cover/mixed/211, input: [4, 128, 3, 22], filter: [8, 128, 7, 7], stride: [2, 1], pad: [3, 4, 1, 1], bias: true, trials: few}
   - {name: cover/7x7-stride/32, input: [3, 32, 8, 33], filter: [32, 32, 7, 7], stride: 2, pad: [1, 3, 2, 3], trials: few}
   - {name: cover/mixed/212, input: [1, 48, 12, 32], filter: [96, 16, 7, 7], stride: 2, dilation: 2, pad: 6, groups: 3, bias: true, trials: few}
+  - {name: cover/mixed/212-fused, input: [1, 48, 12, 32], filter: [96, 16, 7, 7], stride: 2, dilation: 2, pad: 6, groups: 3, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3x3-stride/35, input: [2, 64, 3, 64], filter: [64, 64, 3, 3], stride: 2, pad: [2, 2, 2, 1], bias: true, trials: few}
   - {name: cover/grouped-1x1/35, input: [4, 64, 7, 15], filter: [256, 32, 1, 1], pad: [1, 1, 0, 1], groups: 2, bias: true, trials: few}
   - {name: cover/1x1/130, input: [5, 64, 2, 73], filter: [64, 64, 1, 1], pad: 1, bias: true, trials: few}
+  - {name: cover/1x1/130-int8, input: [5, 64, 2, 73], filter: [64, 64, 1, 1], pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/213, input: [1, 32, 21, 219], filter: [52, 8, 7, 7], stride: 3, groups: 4, bias: true, trials: few}
   - {name: cover/3x3/120, input: [9, 128, 5, 10], filter: [32, 128, 3, 3], bias: true, trials: few}
   - {name: cover/3x3/120-relu, input: [9, 128, 5, 10], filter: [32, 128, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
@@ -3944,31 +4287,39 @@ cases:
   - {name: cover/rare-size/573, input: [1, 256, 5, 7], filter: [256, 256, 3, 3], bias: true, trials: few}
   - {name: cover/rare-size/574, input: [1, 256, 5, 10], filter: [256, 256, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-filter/164, input: [1, 16, 1, 268], filter: [16, 8, 1, 260], pad: [0, 0, 130, 130], groups: 2, bias: true, trials: few}
+  - {name: cover/rare-filter/164-fused, input: [1, 16, 1, 268], filter: [16, 8, 1, 260], pad: [0, 0, 130, 130], groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/575, input: [1, 8, 1034, 9], filter: [8, 8, 5, 5], bias: true, trials: few}
   - {name: cover/rare-size/576, input: [1, 16, 3, 2050], filter: [16, 8, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/7x7-stride/33, input: [1, 64, 6, 32], filter: [64, 64, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/3x3/122, input: [4, 32, 6, 67], filter: [20, 32, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3x3-stride/36, input: [1, 64, 7, 129], filter: [64, 64, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3x3-stride/36-fused, input: [1, 64, 7, 129], filter: [64, 64, 3, 3], stride: 2, pad: 1, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/mixed/214, input: [16, 36, 15, 63], filter: [8, 36, 5, 5], stride: 4, dilation: [2, 1], pad: [5, 1, 1, 1], trials: few}
   - {name: cover/rare-size/577, input: [1, 8, 260, 260], filter: [4, 8, 1, 1], trials: few}
   - {name: cover/3x3/123, input: [1, 64, 3, 67], filter: [64, 64, 3, 3], pad: [1, 2, 0, 2], bias: true, trials: few}
   - {name: cover/mixed/215, input: [1, 32, 5, 35], filter: [64, 32, 7, 7], stride: [2, 1], pad: 3, bias: true, trials: few}
   - {name: cover/3x3-dilation/36, input: [4, 64, 2, 74], filter: [64, 64, 3, 3], dilation: [1, 2], pad: [1, 0, 0, 0], trials: few}
+  - {name: cover/3x3-dilation/36-fused, input: [4, 64, 2, 74], filter: [64, 64, 3, 3], dilation: [1, 2], pad: [1, 0, 0, 0], dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/124, input: [5, 64, 3, 18], filter: [64, 64, 3, 3], pad: [2, 0, 1, 2], trials: few}
   - {name: cover/3x3/124-f32-output, input: [5, 64, 3, 18], filter: [64, 64, 3, 3], pad: [2, 0, 1, 2], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/rare-size/578, input: [1, 8, 136, 130], filter: [8, 8, 7, 1], bias: true, trials: few}
+  - {name: cover/rare-size/578-int8, input: [1, 8, 136, 130], filter: [8, 8, 7, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/depthwise-7x7/32, input: [8, 64, 10, 71], filter: [64, 1, 7, 7], groups: 64, bias: true, trials: few}
   - {name: cover/grouped-3x3/33, input: [4, 128, 5, 14], filter: [128, 64, 3, 3], groups: 2, trials: few}
   - {name: cover/mixed/216, input: [5, 66, 5, 65], filter: [192, 22, 3, 1], stride: [2, 1], dilation: [1, 2], groups: 3, trials: few}
   - {name: cover/mixed/216-relu, input: [5, 66, 5, 65], filter: [192, 22, 3, 1], stride: [2, 1], dilation: [1, 2], groups: 3, activation: relu, direction: forward, trials: few}
   - {name: cover/grouped-3x3/34, input: [2, 32, 4, 71], filter: [128, 16, 3, 3], pad: [1, 1, 0, 2], groups: 2, bias: true, trials: few}
+  - {name: cover/grouped-3x3/34-int8, input: [2, 32, 4, 71], filter: [128, 16, 3, 3], pad: [1, 1, 0, 2], groups: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/grouped-3x3/35, input: [1, 64, 8, 75], filter: [64, 32, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/7x7-stride/34, input: [5, 64, 13, 11], filter: [64, 64, 7, 7], stride: 2, trials: few}
+  - {name: cover/7x7-stride/34-int8, input: [5, 64, 13, 11], filter: [64, 64, 7, 7], stride: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/579, input: [1, 8, 132, 132], filter: [8, 8, 3, 3], bias: true, trials: few}
   - {name: cover/mixed/217, input: [2, 128, 10, 28], filter: [32, 64, 7, 7], dilation: [1, 2], groups: 2, trials: few}
   - {name: cover/rare-size/580, input: [1, 3, 260, 260], filter: [8, 3, 1, 1], bias: true, trials: few}
+  - {name: cover/rare-size/580-fused, input: [1, 3, 260, 260], filter: [8, 3, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/581, input: [1, 5, 260, 260], filter: [7, 5, 1, 1], trials: few}
   - {name: cover/5x5/36, input: [1, 128, 5, 69], filter: [64, 128, 5, 5], bias: true, trials: few}
+  - {name: cover/5x5/36-fused, input: [1, 128, 5, 69], filter: [64, 128, 5, 5], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/5x5/37, input: [2, 32, 6, 66], filter: [32, 32, 5, 5], pad: [0, 2, 1, 2], trials: few}
   - {name: cover/even-stride/35, input: [2, 64, 4, 132], filter: [128, 64, 2, 2], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/582, input: [1, 144, 3, 5], filter: [272, 144, 5, 5], pad: 2, bias: true, trials: few}
@@ -3980,6 +4331,7 @@ cases:
   - {name: cover/rare-size/585, input: [1, 8, 260, 260], filter: [8, 1, 3, 3], pad: 1, groups: 8, trials: few}
   - {name: cover/3x3/125, input: [4, 128, 6, 18], filter: [64, 128, 3, 3], trials: few}
   - {name: cover/grouped-3x3/36, input: [1, 512, 4, 18], filter: [512, 64, 3, 3], pad: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/grouped-3x3/36-fused, input: [1, 512, 4, 18], filter: [512, 64, 3, 3], pad: 1, groups: 8, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/rare-size/586, input: [1, 256, 3, 5], filter: [256, 256, 5, 5], pad: 2, trials: few}
   - {name: cover/rare-size/587, input: [1, 3, 260, 260], filter: [8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/588, input: [1, 8, 260, 260], filter: [8, 1, 5, 5], pad: 2, groups: 8, trials: few}
@@ -3988,6 +4340,7 @@ cases:
   - {name: cover/rare-size/589, input: [1, 8, 260, 260], filter: [4, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/5x5/38, input: [9, 32, 4, 15], filter: [64, 32, 5, 5], pad: 2, trials: few}
   - {name: cover/7x7-stride/36, input: [2, 64, 8, 146], filter: [64, 64, 7, 7], stride: 2, trials: few}
+  - {name: cover/7x7-stride/36-fused, input: [2, 64, 8, 146], filter: [64, 64, 7, 7], stride: 2, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3x3/126, input: [4, 64, 3, 65], filter: [64, 64, 3, 3], pad: [2, 0, 2, 1], bias: true, trials: few}
   - {name: cover/rare-size/590, input: [1, 8, 260, 260], filter: [8, 8, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/rare-size/591, input: [1, 8, 520, 519], filter: [8, 8, 3, 3], stride: 2, pad: 1, trials: few}
@@ -3997,30 +4350,39 @@ cases:
   - {name: cover/transposed-3x3-stride/1, transposed: true, input: [1, 10, 1, 1], filter: [10, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0]}
   - {name: cover/transposed-depthwise/1, transposed: true, input: [1, 3, 3, 1], filter: [3, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 3, bias: true}
   - {name: cover/transposed-3x3-stride/2, transposed: true, input: [1, 1, 1, 2], filter: [1, 5, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/2-int8, transposed: true, input: [1, 1, 1, 2], filter: [1, 5, 3, 3], stride: 2, output_padding: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-1x1x1/1, input: [2, 17, 3, 1, 1], filter: [1, 17, 1, 1, 1]}
   - {name: cover/transposed-3x3/1, transposed: true, input: [1, 16, 1, 1], filter: [16, 3, 3, 3], pad: 1}
   - {name: cover/3d-depthwise/1, input: [1, 8, 2, 1, 1], filter: [8, 1, 3, 3, 3], pad: 1, groups: 8}
   - {name: cover/3d-rare-geometry/1, input: [1, 16, 1, 1, 1], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true}
   - {name: cover/transposed-depthwise/2, transposed: true, input: [1, 20, 1, 1], filter: [20, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 10, bias: true, trials: few}
+  - {name: cover/transposed-depthwise/2-int8, transposed: true, input: [1, 20, 1, 1], filter: [20, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 10, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3-stride/1, input: [1, 1, 4, 4, 4], filter: [19, 1, 3, 3, 3], stride: 2, bias: true}
   - {name: cover/transposed-3x3-stride/3, transposed: true, input: [1, 16, 1, 1], filter: [16, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/1, transposed: true, input: [1, 22, 1, 2], filter: [22, 3, 2, 2], stride: 2, output_padding: [1, 0], bias: true}
   - {name: cover/transposed-4x4/1, transposed: true, input: [1, 2, 1, 4], filter: [2, 7, 4, 4], stride: 2, pad: 1, bias: true}
   - {name: cover/transposed-3x3-stride/4, transposed: true, input: [1, 32, 1, 1], filter: [32, 3, 3, 3], stride: 2, pad: [0, 0, 0, 2], output_padding: 1, bias: true}
+  - {name: cover/transposed-3x3-stride/4-fused, transposed: true, input: [1, 32, 1, 1], filter: [32, 3, 3, 3], stride: 2, pad: [0, 0, 0, 2], output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/2, transposed: true, input: [1, 13, 1, 4], filter: [13, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/2-int8, transposed: true, input: [1, 13, 1, 4], filter: [13, 2, 2, 2], stride: 2, output_padding: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-mixed/1, transposed: true, input: [1, 2, 1, 5, 5], filter: [2, 1, 4, 1, 1], stride: 2, dilation: [1, 1, 2], pad: [1, 3, 1, 1, 0, 1], output_padding: [1, 0, 0], groups: 2, bias: true}
   - {name: cover/3d-rare-transposed-geometry/1, transposed: true, input: [1, 2, 1, 1, 1], filter: [2, 32, 2, 2, 2], stride: 2}
   - {name: cover/3d-3x3x3/1, input: [2, 1, 3, 5, 3], filter: [5, 1, 3, 3, 3]}
   - {name: cover/transposed-2x2/3, transposed: true, input: [1, 64, 1, 1], filter: [64, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/2, input: [1, 7, 1, 1, 8], filter: [1, 7, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-3x3x3/2-int8, input: [1, 7, 1, 1, 8], filter: [1, 7, 3, 3, 3], pad: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/2, transposed: true, input: [1, 16, 1, 4], filter: [16, 1, 3, 1], stride: [1, 2], dilation: [1, 2], pad: [1, 1, 1, 0], groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-mixed/2-int8, transposed: true, input: [1, 16, 1, 4], filter: [16, 1, 3, 1], stride: [1, 2], dilation: [1, 2], pad: [1, 1, 1, 0], groups: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/3, transposed: true, input: [1, 2, 4, 4], filter: [2, 1, 4, 4], stride: 2, groups: 2, bias: true, trials: few}
   - {name: cover/transposed-depthwise/4, transposed: true, input: [1, 16, 1, 1], filter: [16, 1, 4, 4], stride: 2, output_padding: [1, 0], groups: 16, bias: true}
+  - {name: cover/transposed-depthwise/4-fused, transposed: true, input: [1, 16, 1, 1], filter: [16, 1, 4, 4], stride: 2, output_padding: [1, 0], groups: 16, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/3, transposed: true, input: [3, 7, 1, 1], filter: [7, 16, 1, 3], stride: 2, dilation: [2, 1], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/5, transposed: true, input: [1, 16, 1, 4], filter: [16, 2, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/6, transposed: true, input: [1, 5, 2, 4], filter: [5, 3, 3, 3], stride: 2, pad: [0, 0, 2, 0], output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/2, transposed: true, input: [1, 8, 1, 1], filter: [8, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/2-int8, transposed: true, input: [1, 8, 1, 1], filter: [8, 16, 4, 4], stride: 2, pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/4, transposed: true, input: [1, 8, 1, 1], filter: [8, 40, 2, 2], stride: 2, output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-2x2/4-fused, transposed: true, input: [1, 8, 1, 1], filter: [8, 40, 2, 2], stride: 2, output_padding: [0, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/3, transposed: true, input: [1, 8, 1, 1], filter: [8, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/7, transposed: true, input: [1, 16, 2, 2], filter: [16, 2, 3, 3], stride: 2, output_padding: [1, 0]}
   - {name: cover/transposed-2x2/5, transposed: true, input: [1, 13, 2, 1], filter: [13, 16, 2, 2], stride: 2, trials: few}
@@ -4028,10 +4390,13 @@ cases:
   - {name: cover/transposed-3x3-stride/8-relu, transposed: true, input: [1, 5, 7, 1], filter: [5, 5, 3, 3], stride: 2, pad: [1, 0, 1, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/6, transposed: true, input: [1, 1, 3, 2], filter: [1, 20, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-3x3/2, transposed: true, input: [2, 5, 1, 1], filter: [5, 16, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-3x3/2-int8, transposed: true, input: [2, 5, 1, 1], filter: [5, 16, 3, 3], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-1x1x1/2, input: [1, 16, 3, 2, 2], filter: [5, 16, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-1x1x1/2-int8, input: [1, 16, 3, 2, 2], filter: [5, 16, 1, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/7, transposed: true, input: [2, 16, 1, 4], filter: [16, 1, 2, 2], stride: 2, bias: true}
   - {name: cover/3d-transposed-2x2x2/1, transposed: true, input: [1, 12, 2, 2, 2], filter: [12, 1, 2, 2, 2], stride: 2, output_padding: 1, bias: true}
   - {name: cover/transposed-4x4/4, transposed: true, input: [1, 3, 1, 1], filter: [3, 19, 4, 4], stride: 2, output_padding: 1}
+  - {name: cover/transposed-4x4/4-fused, transposed: true, input: [1, 3, 1, 1], filter: [3, 19, 4, 4], stride: 2, output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/8, transposed: true, input: [1, 5, 3, 8], filter: [5, 1, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/8-relu, transposed: true, input: [1, 5, 3, 8], filter: [5, 1, 2, 2], stride: 2, output_padding: [0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/9, transposed: true, input: [1, 36, 1, 1], filter: [36, 16, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
@@ -4039,7 +4404,9 @@ cases:
   - {name: cover/transposed-3x3/3, transposed: true, input: [1, 7, 2, 9], filter: [7, 1, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/9, transposed: true, input: [2, 16, 4, 1], filter: [16, 1, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-3x3/4, transposed: true, input: [3, 1, 1, 8], filter: [1, 5, 3, 3], bias: true}
+  - {name: cover/transposed-3x3/4-fused, transposed: true, input: [3, 1, 1, 8], filter: [1, 5, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/4, transposed: true, input: [2, 3, 2, 4], filter: [3, 10, 1, 1], stride: 2, output_padding: [1, 0], bias: true}
+  - {name: cover/transposed-mixed/4-fused, transposed: true, input: [2, 3, 2, 4], filter: [3, 10, 1, 1], stride: 2, output_padding: [1, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/5, transposed: true, input: [1, 2, 6, 1], filter: [2, 13, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/10, transposed: true, input: [1, 3, 3, 4], filter: [3, 5, 3, 3], stride: 2, output_padding: 1, bias: true}
   - {name: cover/transposed-2x2/10, transposed: true, input: [1, 16, 1, 9], filter: [16, 2, 2, 2], stride: 2, bias: true}
@@ -4049,13 +4416,16 @@ cases:
   - {name: cover/transposed-mixed/7, transposed: true, input: [2, 32, 1, 1], filter: [32, 16, 1, 3], dilation: 3, pad: [0, 0, 3, 3], bias: true}
   - {name: cover/transposed-4x4/6, transposed: true, input: [1, 64, 1, 1], filter: [64, 3, 4, 4], stride: 2, pad: [0, 1, 1, 0], output_padding: [0, 1], trials: few}
   - {name: cover/3d-depthwise/2, input: [2, 22, 2, 1, 1], filter: [22, 1, 3, 3, 3], pad: 1, groups: 22, bias: true, trials: few}
+  - {name: cover/3d-depthwise/2-int8, input: [2, 22, 2, 1, 1], filter: [22, 1, 3, 3, 3], pad: 1, groups: 22, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/8, transposed: true, input: [1, 32, 1, 4], filter: [32, 1, 1, 1], stride: 4, dilation: 2, pad: [0, 0, 1, 0], groups: 32, trials: few}
   - {name: cover/transposed-mixed/8-relu, transposed: true, input: [1, 32, 1, 4], filter: [32, 1, 1, 1], stride: 4, dilation: 2, pad: [0, 0, 1, 0], groups: 32, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/11, transposed: true, input: [2, 16, 3, 1], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/2, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/2-int8, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/3, input: [1, 1, 5, 2, 2], filter: [5, 1, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-3x1x1/1, input: [1, 10, 3, 1, 16], filter: [3, 10, 3, 1, 1]}
   - {name: cover/3d-3x3x3/4, input: [1, 12, 3, 2, 2], filter: [1, 12, 3, 3, 3], pad: 1}
+  - {name: cover/3d-3x3x3/4-fused, input: [1, 12, 3, 2, 2], filter: [1, 12, 3, 3, 3], pad: 1, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/12, transposed: true, input: [1, 8, 3, 2], filter: [8, 8, 3, 3], stride: 2, pad: [0, 1, 2, 2], output_padding: [0, 1], trials: few}
   - {name: cover/transposed-3x3-stride/12-f32-output, transposed: true, input: [1, 8, 3, 2], filter: [8, 8, 3, 3], stride: 2, pad: [0, 1, 2, 2], output_padding: [0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-4x4/7, transposed: true, input: [1, 16, 1, 8], filter: [16, 1, 4, 4], stride: 2}
@@ -4068,6 +4438,7 @@ cases:
   - {name: cover/3d-mixed/1, input: [2, 32, 2, 1, 1], filter: [32, 1, 2, 3, 3], stride: [1, 2, 2], dilation: [2, 1, 2], pad: [1, 1, 1, 1, 2, 2], groups: 32}
   - {name: cover/transposed-rare-geometry/3, transposed: true, input: [2, 12, 1, 1], filter: [12, 20, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/2, transposed: true, input: [1, 32, 6, 1, 1], filter: [32, 1, 3, 3, 1], trials: few}
+  - {name: cover/3d-transposed-mixed/2-int8, transposed: true, input: [1, 32, 6, 1, 1], filter: [32, 1, 3, 3, 1], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/8, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 4, 4], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/8-relu, transposed: true, input: [1, 16, 1, 1], filter: [16, 16, 4, 4], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-mixed/9, transposed: true, input: [2, 16, 1, 5], filter: [16, 1, 2, 2], stride: [2, 1], groups: 16, bias: true, trials: few}
@@ -4079,11 +4450,14 @@ cases:
   - {name: cover/transposed-2x2/16, transposed: true, input: [1, 3, 1, 16], filter: [3, 10, 2, 2], stride: 2, output_padding: [0, 1], bias: true}
   - {name: cover/transposed-2x2/17, transposed: true, input: [1, 16, 1, 16], filter: [16, 1, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-2x2/18, transposed: true, input: [2, 16, 4, 2], filter: [16, 1, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-2x2/18-int8, transposed: true, input: [2, 16, 4, 2], filter: [16, 1, 2, 2], stride: 2, output_padding: [1, 0], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/19, transposed: true, input: [1, 16, 4, 4], filter: [16, 1, 2, 2], stride: 2, output_padding: [0, 1]}
   - {name: cover/transposed-4x4/10, transposed: true, input: [1, 2, 3, 8], filter: [2, 5, 4, 4], stride: 2, pad: [2, 2, 3, 2], output_padding: 1, bias: true}
   - {name: cover/transposed-depthwise/6, transposed: true, input: [1, 13, 1, 9], filter: [13, 1, 4, 4], stride: 2, pad: 1, groups: 13, trials: few}
   - {name: cover/3d-rare-geometry/2, input: [2, 32, 2, 1, 1], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, trials: few}
+  - {name: cover/3d-rare-geometry/2-int8, input: [2, 32, 2, 1, 1], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/20, transposed: true, input: [2, 16, 3, 1], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/20-fused, transposed: true, input: [2, 16, 3, 1], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/14, transposed: true, input: [2, 16, 1, 1], filter: [16, 16, 3, 3], stride: 2, trials: few}
   - {name: cover/transposed-3x3/5, transposed: true, input: [1, 3, 3, 3], filter: [3, 22, 3, 3], pad: [2, 0, 2, 0], bias: true, trials: few}
   - {name: cover/transposed-depthwise/7, transposed: true, input: [2, 3, 2, 14], filter: [3, 1, 4, 4], stride: 2, pad: [3, 2, 0, 1], groups: 3}
@@ -4096,6 +4470,7 @@ cases:
   - {name: cover/3d-rare-geometry/3, input: [1, 32, 4, 1, 1], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-1x3x3/1, input: [1, 17, 2, 5, 5], filter: [1, 17, 1, 3, 3], bias: true}
   - {name: cover/3d-mixed/2, input: [1, 32, 2, 1, 7], filter: [32, 1, 1, 1, 3], stride: [2, 2, 1], pad: [0, 0, 0, 0, 1, 1], groups: 32, bias: true, trials: few}
+  - {name: cover/3d-mixed/2-int8, input: [1, 32, 2, 1, 7], filter: [32, 1, 1, 1, 3], stride: [2, 2, 1], pad: [0, 0, 0, 0, 1, 1], groups: 32, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/10, transposed: true, input: [3, 32, 1, 2], filter: [32, 1, 4, 4], stride: 2, pad: [3, 0, 3, 2], groups: 32}
   - {name: cover/3d-3x3x3/7, input: [1, 5, 1, 1, 16], filter: [3, 5, 3, 3, 3], pad: 1, bias: true}
   - {name: cover/3d-mixed/3, input: [1, 12, 2, 3, 15], filter: [12, 1, 2, 3, 1], stride: [1, 1, 2], groups: 12, bias: true, trials: few}
@@ -4103,26 +4478,34 @@ cases:
   - {name: cover/transposed-3x3-stride/16, transposed: true, input: [2, 10, 1, 8], filter: [10, 3, 3, 3], stride: 2, pad: 1}
   - {name: cover/transposed-3x3/7, transposed: true, input: [2, 40, 1, 1], filter: [40, 8, 3, 3]}
   - {name: cover/transposed-rare-1d/2, transposed: true, input: [2, 16, 1, 9], filter: [16, 1, 1, 7], stride: [1, 3], output_padding: [0, 2], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/2-int8, transposed: true, input: [2, 16, 1, 9], filter: [16, 1, 1, 7], stride: [1, 3], output_padding: [0, 2], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-depthwise/4, input: [2, 2, 2, 1, 7], filter: [2, 1, 3, 3, 3], pad: [2, 1, 2, 1, 1, 1], groups: 2}
+  - {name: cover/3d-depthwise/4-fused, input: [2, 2, 2, 1, 7], filter: [2, 1, 3, 3, 3], pad: [2, 1, 2, 1, 1, 1], groups: 2, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/11, transposed: true, input: [1, 5, 2, 19], filter: [5, 1, 4, 4], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-depthwise/5, input: [1, 32, 1, 1, 5], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, trials: few}
   - {name: cover/transposed-depthwise/11, transposed: true, input: [2, 8, 1, 8], filter: [8, 1, 4, 4], stride: 2, pad: [0, 1, 0, 2], groups: 8, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/3, transposed: true, input: [1, 24, 2, 1, 1], filter: [24, 1, 5, 5, 1], stride: 3, dilation: 2, pad: [4, 4, 4, 4, 0, 0], output_padding: 2, groups: 24, trials: few}
   - {name: cover/transposed-2x2/21, transposed: true, input: [2, 1, 4, 2], filter: [1, 17, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-mixed/4, input: [1, 16, 2, 7, 1], filter: [16, 1, 1, 1, 1], dilation: [1, 2, 1], pad: [1, 0, 1, 0, 0, 0], groups: 16}
+  - {name: cover/3d-mixed/4-fused, input: [1, 16, 2, 7, 1], filter: [16, 1, 1, 1, 1], dilation: [1, 2, 1], pad: [1, 0, 1, 0, 0, 0], groups: 16, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/22, transposed: true, input: [1, 8, 1, 14], filter: [8, 8, 2, 2], stride: 2, output_padding: [1, 0], bias: true}
   - {name: cover/transposed-mixed/10, transposed: true, input: [1, 3, 5, 16], filter: [3, 1, 1, 1], stride: 2, groups: 3}
   - {name: cover/3d-transposed-3x3x3/1, transposed: true, input: [1, 1, 2, 4, 2], filter: [1, 12, 3, 3, 3], stride: 2, pad: 1}
   - {name: cover/transposed-rare-1d/3, transposed: true, input: [1, 32, 1, 1], filter: [32, 64, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/3d-3x1x1/2, input: [2, 3, 2, 1, 13], filter: [5, 3, 3, 1, 1], pad: [0, 1, 0, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-3x1x1/2-int8, input: [2, 3, 2, 1, 13], filter: [5, 3, 3, 1, 1], pad: [0, 1, 0, 1, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-1x1x1/4, input: [1, 7, 9, 1, 17], filter: [1, 7, 1, 1, 1], bias: true}
+  - {name: cover/3d-1x1x1/4-fused, input: [1, 7, 9, 1, 17], filter: [1, 7, 1, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-depthwise/6, input: [3, 7, 3, 3, 6], filter: [7, 1, 3, 3, 3], groups: 7, trials: few}
   - {name: cover/transposed-mixed/11, transposed: true, input: [1, 64, 2, 2], filter: [64, 1, 7, 1], stride: 2, pad: [3, 3, 0, 0], groups: 64, trials: few}
   - {name: cover/3d-1x1x1/5, input: [1, 5, 2, 1, 4], filter: [48, 5, 1, 1, 1], trials: few}
   - {name: cover/transposed-rare-1d/4, transposed: true, input: [1, 8, 1, 20], filter: [8, 8, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/4-fused, transposed: true, input: [1, 8, 1, 20], filter: [8, 8, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-geometry/4, transposed: true, input: [1, 2, 1, 8], filter: [2, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/4-fused, transposed: true, input: [1, 2, 1, 8], filter: [2, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/17, transposed: true, input: [2, 16, 1, 1], filter: [16, 32, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/4, transposed: true, input: [1, 3, 1, 2, 35], filter: [3, 1, 2, 7, 1], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [0, 1, 4, 3, 1, 0], output_padding: [0, 1, 0], groups: 3}
+  - {name: cover/3d-transposed-mixed/4-fused, transposed: true, input: [1, 3, 1, 2, 35], filter: [3, 1, 2, 7, 1], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [0, 1, 4, 3, 1, 0], output_padding: [0, 1, 0], groups: 3, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-depthwise/7, input: [1, 22, 1, 1, 9], filter: [22, 1, 3, 3, 3], pad: 1, groups: 22}
   - {name: cover/3d-mixed/5, input: [2, 44, 2, 4, 1], filter: [2, 22, 3, 1, 3], dilation: [1, 3, 3], pad: [1, 1, 0, 0, 3, 3], groups: 2, bias: true, trials: few}
   - {name: cover/3d-mixed/6, input: [1, 34, 2, 3, 7], filter: [2, 17, 1, 1, 5], stride: [1, 2, 2], pad: [0, 0, 0, 0, 2, 2], groups: 2, trials: few}
@@ -4133,20 +4516,25 @@ cases:
   - {name: cover/transposed-3x3/8, transposed: true, input: [1, 16, 1, 14], filter: [16, 3, 3, 3], pad: [0, 2, 2, 2], trials: few}
   - {name: cover/transposed-3x3/8-relu, transposed: true, input: [1, 16, 1, 14], filter: [16, 3, 3, 3], pad: [0, 2, 2, 2], activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3-stride/2, input: [1, 7, 6, 2, 2], filter: [16, 7, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-3x3x3-stride/2-int8, input: [1, 7, 6, 2, 2], filter: [16, 7, 3, 3, 3], stride: 2, pad: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/12, transposed: true, input: [2, 2, 3, 16], filter: [2, 1, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], groups: 2, trials: few}
   - {name: cover/transposed-depthwise/12-f32-output, transposed: true, input: [2, 2, 3, 16], filter: [2, 1, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], groups: 2, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-mixed/7, input: [2, 2, 2, 1, 5], filter: [32, 2, 2, 3, 3], stride: 2, dilation: [2, 3, 3], pad: [1, 1, 3, 3, 3, 3], bias: true}
   - {name: cover/3d-1x3x3/2, input: [2, 16, 2, 2, 1], filter: [8, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], trials: few}
+  - {name: cover/3d-1x3x3/2-int8, input: [2, 16, 2, 2, 1], filter: [8, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/12, transposed: true, input: [1, 1, 1, 16], filter: [1, 19, 4, 4], stride: 2, pad: [2, 0, 1, 1], trials: few}
   - {name: cover/transposed-4x4/12-f32-output, transposed: true, input: [1, 1, 1, 16], filter: [1, 19, 4, 4], stride: 2, pad: [2, 0, 1, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-mixed/8, input: [1, 16, 2, 6, 1], filter: [24, 16, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-mixed/8-relu, input: [1, 16, 2, 6, 1], filter: [24, 16, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/18, transposed: true, input: [1, 5, 4, 13], filter: [5, 2, 3, 3], stride: 2, pad: [2, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/18-int8, transposed: true, input: [1, 5, 4, 13], filter: [5, 2, 3, 3], stride: 2, pad: [2, 0, 2, 2], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-2x2x2/2, transposed: true, input: [1, 3, 1, 2, 15], filter: [3, 5, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], trials: few}
+  - {name: cover/3d-transposed-2x2x2/2-int8, transposed: true, input: [1, 3, 1, 2, 15], filter: [3, 5, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-mixed/5, transposed: true, input: [1, 8, 4, 1, 7], filter: [8, 1, 3, 3, 3], dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], groups: 8, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/19, transposed: true, input: [1, 5, 1, 12], filter: [5, 16, 3, 3], stride: 2, pad: [0, 2, 0, 2], bias: true}
   - {name: cover/transposed-4x4/13, transposed: true, input: [2, 3, 4, 3], filter: [3, 7, 4, 4], stride: 2, pad: [2, 3, 1, 1], output_padding: [1, 0]}
   - {name: cover/transposed-3x3-stride/20, transposed: true, input: [1, 16, 1, 24], filter: [16, 1, 3, 3], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-3x3-stride/20-fused, transposed: true, input: [1, 16, 1, 24], filter: [16, 1, 3, 3], stride: 2, output_padding: [1, 0], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/14, transposed: true, input: [2, 5, 1, 1], filter: [5, 48, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3/9, transposed: true, input: [1, 16, 1, 16], filter: [16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/6, transposed: true, input: [1, 12, 1, 1, 8], filter: [12, 16, 3, 1, 1], stride: [1, 3, 3], output_padding: [0, 0, 2], trials: few}
@@ -4177,6 +4565,7 @@ cases:
   - {name: cover/transposed-3x3-stride/24-relu, transposed: true, input: [1, 5, 3, 32], filter: [5, 1, 3, 3], stride: 2, pad: [1, 2, 1, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-1x1x1/6, input: [1, 2, 3, 1, 14], filter: [16, 2, 1, 1, 1], trials: few}
   - {name: cover/3d-transposed-3x3x3/2, transposed: true, input: [1, 7, 1, 4, 4], filter: [7, 3, 3, 3, 3], stride: 2, output_padding: [0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/2-int8, transposed: true, input: [1, 7, 1, 4, 4], filter: [7, 3, 3, 3, 3], stride: 2, output_padding: [0, 0, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/29, transposed: true, input: [1, 16, 3, 3], filter: [16, 16, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
   - {name: cover/3d-rare-filter/1, input: [2, 16, 3, 4, 5], filter: [3, 16, 3, 4, 5]}
   - {name: cover/transposed-rare-geometry/5, transposed: true, input: [1, 7, 4, 7], filter: [7, 5, 3, 3], stride: 2, dilation: [4, 1], pad: [4, 4, 1, 1], output_padding: 1, bias: true, trials: few}
@@ -4198,12 +4587,15 @@ cases:
   - {name: cover/3d-transposed-mixed/10, transposed: true, input: [1, 8, 1, 3, 16], filter: [8, 1, 3, 1, 7], stride: [1, 1, 2], pad: [2, 0, 1, 0, 1, 4], groups: 8}
   - {name: cover/3d-transposed-2x2x2/3, transposed: true, input: [2, 32, 6, 1, 1], filter: [32, 3, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-rare-filter/2, transposed: true, input: [2, 7, 4, 7], filter: [7, 5, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/2-int8, transposed: true, input: [2, 7, 4, 7], filter: [7, 5, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/15, transposed: true, input: [1, 64, 2, 6], filter: [64, 1, 2, 2], stride: 3, dilation: 2, pad: 1, output_padding: 2, trials: few}
   - {name: cover/transposed-4x4/18, transposed: true, input: [2, 8, 3, 2], filter: [8, 8, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/18-int8, transposed: true, input: [2, 8, 3, 2], filter: [8, 8, 4, 4], stride: 2, output_padding: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/9, input: [2, 17, 1, 3, 13], filter: [1, 17, 3, 3, 3], pad: [2, 0, 0, 0, 2, 1], trials: few}
   - {name: cover/transposed-depthwise/13, transposed: true, input: [1, 38, 3, 4], filter: [38, 1, 4, 4], stride: 2, pad: [0, 3, 3, 0], output_padding: [0, 1], groups: 19}
   - {name: cover/transposed-rare-geometry/6, transposed: true, input: [2, 32, 1, 1], filter: [32, 64, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-filter/2, input: [1, 16, 3, 4, 5], filter: [16, 16, 3, 4, 5], bias: true, trials: few}
+  - {name: cover/3d-rare-filter/2-int8, input: [1, 16, 3, 4, 5], filter: [16, 16, 3, 4, 5], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-1d/6, transposed: true, input: [1, 16, 1, 17], filter: [16, 4, 1, 12], stride: [1, 6], bias: true, trials: few}
   - {name: cover/transposed-depthwise/14, transposed: true, input: [1, 5, 4, 16], filter: [5, 1, 4, 4], stride: 2, output_padding: 1, groups: 5, trials: few}
   - {name: cover/transposed-rare-1d/7, transposed: true, input: [1, 16, 1, 17], filter: [16, 16, 1, 3], stride: [1, 2], pad: [0, 0, 0, 1], bias: true, trials: few}
@@ -4219,6 +4611,7 @@ cases:
   - {name: cover/3d-1x1x1/9, input: [1, 32, 2, 6, 1], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/11, transposed: true, input: [1, 16, 9, 4, 1], filter: [16, 1, 1, 1, 3], groups: 16, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/4, transposed: true, input: [3, 8, 1, 5, 1], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: 1}
+  - {name: cover/3d-transposed-2x2x2/4-fused, transposed: true, input: [3, 8, 1, 5, 1], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/11, input: [1, 16, 2, 2, 1], filter: [16, 16, 3, 3, 3], pad: [0, 1, 1, 2, 0, 2], bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/7, transposed: true, input: [1, 8, 4, 9], filter: [8, 3, 3, 3], stride: 4, output_padding: 1, trials: few}
   - {name: cover/transposed-rare-filter/3, transposed: true, input: [1, 7, 4, 9], filter: [7, 5, 2, 4], stride: [2, 4], bias: true, trials: few}
@@ -4230,13 +4623,17 @@ cases:
   - {name: cover/transposed-3x3-stride/31, transposed: true, input: [1, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true}
   - {name: cover/3d-rare-transposed-filter/1, transposed: true, input: [5, 4, 1, 1, 1], filter: [4, 8, 4, 4, 4], bias: true}
   - {name: cover/3d-rare-geometry/4, input: [2, 32, 8, 2, 2], filter: [32, 32, 1, 1, 1], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/4-fused, input: [2, 32, 8, 2, 2], filter: [32, 32, 1, 1, 1], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-filter/4, transposed: true, input: [5, 1, 1, 1], filter: [1, 16, 7, 7], bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/4-fused, transposed: true, input: [5, 1, 1, 1], filter: [1, 16, 7, 7], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/34, transposed: true, input: [2, 5, 1, 16], filter: [5, 16, 2, 2], stride: 2}
+  - {name: cover/transposed-2x2/34-int8, transposed: true, input: [2, 5, 1, 16], filter: [5, 16, 2, 2], stride: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/12, input: [2, 7, 2, 1, 9], filter: [3, 7, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-3x3x3/12-f32-output, input: [2, 7, 2, 1, 9], filter: [3, 7, 3, 3, 3], pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-rare-1d/9, transposed: true, input: [1, 16, 1, 9], filter: [16, 16, 1, 8], stride: [1, 4], pad: [0, 0, 0, 4], bias: true, trials: few}
   - {name: cover/transposed-3x3/13, transposed: true, input: [1, 8, 2, 16], filter: [8, 8, 3, 3], pad: 1, bias: true}
   - {name: cover/transposed-4x4/20, transposed: true, input: [3, 16, 7, 1], filter: [16, 3, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/20-fused, transposed: true, input: [3, 16, 7, 1], filter: [16, 3, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/35, transposed: true, input: [1, 64, 1, 16], filter: [64, 1, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/transposed-3x3/14, transposed: true, input: [1, 5, 2, 14], filter: [5, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3/15, transposed: true, input: [1, 16, 1, 17], filter: [16, 8, 3, 3], pad: 1, trials: few}
@@ -4244,12 +4641,14 @@ cases:
   - {name: cover/3d-depthwise/12, input: [1, 64, 1, 1, 8], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
   - {name: cover/3d-depthwise/12-f32-output, input: [1, 64, 1, 1, 8], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/36, transposed: true, input: [1, 16, 1, 16], filter: [16, 16, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/36-fused, transposed: true, input: [1, 16, 1, 16], filter: [16, 16, 2, 2], stride: 2, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/5, input: [1, 32, 4, 1, 4], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, trials: few}
   - {name: cover/transposed-rare-geometry/8, transposed: true, input: [1, 32, 5, 1], filter: [32, 32, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/8-relu, transposed: true, input: [1, 32, 5, 1], filter: [32, 32, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/37, transposed: true, input: [2, 16, 1, 8], filter: [16, 16, 2, 2], stride: 2, output_padding: [0, 1]}
   - {name: cover/transposed-rare-geometry/9, transposed: true, input: [2, 1, 4, 9], filter: [1, 16, 3, 3], stride: 2, pad: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x1x1/4, input: [1, 13, 2, 1, 7], filter: [32, 13, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
+  - {name: cover/3d-3x1x1/4-fused, input: [1, 13, 2, 1, 7], filter: [32, 13, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-mixed/10, input: [1, 32, 3, 4, 7], filter: [32, 1, 1, 3, 3], stride: [1, 2, 1], groups: 32, bias: true}
   - {name: cover/transposed-2x2/38, transposed: true, input: [1, 1, 4, 16], filter: [1, 17, 2, 2], stride: 2, trials: few}
   - {name: cover/3d-rare-tail/1, input: [1, 17, 2, 4, 4], filter: [21, 17, 1, 1, 1], bias: true}
@@ -4272,6 +4671,7 @@ cases:
   - {name: cover/3d-3x3x3/14, input: [2, 1, 4, 2, 5], filter: [16, 1, 3, 3, 3], pad: [1, 2, 0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/21, transposed: true, input: [2, 16, 1, 9], filter: [16, 5, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/2, transposed: true, input: [2, 16, 1, 1, 1], filter: [16, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/2-int8, transposed: true, input: [2, 16, 1, 1, 1], filter: [16, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/17, transposed: true, input: [1, 16, 1, 65], filter: [16, 2, 3, 1], stride: 3, dilation: 2, pad: [2, 3, 1, 1], output_padding: [2, 0], bias: true, trials: few}
   - {name: cover/3d-3x3x3/15, input: [1, 7, 2, 8, 8], filter: [1, 7, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/transposed-rare-geometry/11, transposed: true, input: [2, 4, 5, 7], filter: [4, 8, 3, 3], stride: [1, 2], pad: 1, output_padding: [0, 1], trials: few}
@@ -4279,11 +4679,14 @@ cases:
   - {name: cover/transposed-4x4/22, transposed: true, input: [2, 1, 6, 9], filter: [1, 7, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true}
   - {name: cover/3d-3x1x1/7, input: [3, 5, 3, 2, 3], filter: [16, 5, 3, 1, 1], pad: [0, 1, 1, 0, 0, 0]}
   - {name: cover/transposed-3x3-stride/34, transposed: true, input: [3, 17, 1, 16], filter: [17, 2, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-3x3-stride/34-int8, transposed: true, input: [3, 17, 1, 16], filter: [17, 2, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/23, transposed: true, input: [1, 8, 3, 8], filter: [8, 8, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-rare-tail/2, input: [1, 36, 2, 4, 4], filter: [36, 1, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], groups: 36, trials: few}
+  - {name: cover/3d-rare-tail/2-int8, input: [1, 36, 2, 4, 4], filter: [36, 1, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], groups: 36, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/35, transposed: true, input: [1, 16, 3, 13], filter: [16, 3, 3, 3], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-depthwise/13, input: [1, 10, 7, 11, 3], filter: [10, 1, 3, 3, 3], groups: 10, bias: true}
   - {name: cover/transposed-mixed/18, transposed: true, input: [1, 2, 2, 14], filter: [2, 19, 5, 5], stride: [1, 2], pad: 2, trials: few}
+  - {name: cover/transposed-mixed/18-int8, transposed: true, input: [1, 2, 2, 14], filter: [2, 19, 5, 5], stride: [1, 2], pad: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/24, transposed: true, input: [1, 16, 7, 1], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/24-relu, transposed: true, input: [1, 16, 7, 1], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-transposed-mixed/12, transposed: true, input: [2, 3, 2, 3, 19], filter: [3, 1, 1, 3, 3], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 0], groups: 3, bias: true, trials: few}
@@ -4304,6 +4707,7 @@ cases:
   - {name: cover/3d-1x1x1/13, input: [1, 48, 2, 1, 13], filter: [16, 48, 1, 1, 1], bias: true}
   - {name: cover/3d-rare-geometry/6, input: [1, 16, 2, 3, 7], filter: [16, 1, 3, 3, 3], dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], groups: 16, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/36, transposed: true, input: [1, 3, 2, 65], filter: [3, 5, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/36-fused, transposed: true, input: [1, 3, 2, 65], filter: [3, 5, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x1x1/8, input: [1, 8, 2, 6, 12], filter: [8, 8, 3, 1, 1], pad: [0, 1, 1, 0, 0, 0], trials: few}
   - {name: cover/3d-3x1x1/8-relu, input: [1, 8, 2, 6, 12], filter: [8, 8, 3, 1, 1], pad: [0, 1, 1, 0, 0, 0], activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-rare-end/1, transposed: true, input: [2, 16, 3, 4], filter: [16, 32, 1, 1], stride: 2, output_padding: 1, bias: true}
@@ -4326,7 +4730,9 @@ cases:
   - {name: cover/transposed-rare-geometry/12-f32-output, transposed: true, input: [2, 16, 1, 4], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-1x1x1/14, input: [2, 8, 2, 4, 9], filter: [8, 8, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-tail/4, input: [1, 35, 2, 4, 4], filter: [35, 1, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], groups: 35, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/4-fused, input: [1, 35, 2, 4, 4], filter: [35, 1, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], groups: 35, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-filter/2, transposed: true, input: [2, 16, 2, 4, 7], filter: [16, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/2-int8, transposed: true, input: [2, 16, 2, 4, 7], filter: [16, 1, 1, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/28, transposed: true, input: [2, 16, 4, 1], filter: [16, 16, 4, 4], stride: 2, pad: [1, 1, 2, 0], output_padding: [1, 0]}
   - {name: cover/transposed-4x4/28-f32-output, transposed: true, input: [2, 16, 4, 1], filter: [16, 16, 4, 4], stride: 2, pad: [1, 1, 2, 0], output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-mixed/13, input: [1, 19, 1, 16, 17], filter: [2, 19, 3, 1, 1], stride: [1, 2, 2], dilation: [1, 3, 3], pad: [2, 0, 1, 1, 1, 0], bias: true}
@@ -4338,9 +4744,11 @@ cases:
   - {name: cover/3d-transposed-2x2x2/5, transposed: true, input: [1, 64, 1, 1, 16], filter: [64, 2, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/3d-1x1x1/15, input: [3, 16, 4, 5, 1], filter: [16, 16, 1, 1, 1], trials: few}
   - {name: cover/3d-3x3x3/18, input: [1, 2, 10, 4, 4], filter: [16, 2, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/18-int8, input: [1, 2, 10, 4, 4], filter: [16, 2, 3, 3, 3], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/7, input: [1, 3, 3, 4, 4], filter: [8, 3, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-rare-tail/5, input: [2, 12, 2, 4, 4], filter: [12, 1, 3, 3, 3], pad: 1, groups: 12, bias: true, trials: few}
   - {name: cover/transposed-mixed/20, transposed: true, input: [3, 17, 6, 3], filter: [17, 16, 1, 1], stride: [1, 2], dilation: 3, bias: true, trials: few}
+  - {name: cover/transposed-mixed/20-fused, transposed: true, input: [3, 17, 6, 3], filter: [17, 16, 1, 1], stride: [1, 2], dilation: 3, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/16, transposed: true, input: [1, 32, 1, 16], filter: [32, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 32, bias: true}
   - {name: cover/3d-transposed-mixed/13, transposed: true, input: [2, 32, 1, 1, 6], filter: [32, 1, 3, 3, 3], stride: [1, 4, 4], pad: [0, 2, 1, 2, 2, 0], output_padding: [0, 3, 3], groups: 32}
   - {name: cover/transposed-4x4/31, transposed: true, input: [1, 10, 1, 5], filter: [10, 48, 4, 4], stride: 2, pad: [3, 0, 1, 3], bias: true}
@@ -4352,10 +4760,12 @@ cases:
   - {name: cover/transposed-rare-geometry/14, transposed: true, input: [1, 64, 3, 4], filter: [64, 32, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-rare-filter/9, transposed: true, input: [1, 3, 5, 4], filter: [3, 16, 4, 4], stride: 4, trials: few}
   - {name: cover/3d-1x3x3/4, input: [1, 3, 2, 1, 14], filter: [32, 3, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
+  - {name: cover/3d-1x3x3/4-fused, input: [1, 3, 2, 1, 14], filter: [32, 3, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-1d/10, transposed: true, input: [2, 8, 1, 20], filter: [8, 8, 1, 11], stride: [1, 5], pad: [0, 0, 0, 6], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/40, transposed: true, input: [1, 24, 2, 9], filter: [24, 8, 3, 3], stride: 2, pad: [1, 0, 1, 0]}
   - {name: cover/transposed-3x3-stride/40-relu, transposed: true, input: [1, 24, 2, 9], filter: [24, 8, 3, 3], stride: 2, pad: [1, 0, 1, 0], activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/4, transposed: true, input: [1, 32, 4, 1, 7], filter: [32, 3, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/4-fused, transposed: true, input: [1, 32, 4, 1, 7], filter: [32, 3, 2, 2, 2], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-mixed/15, input: [2, 1, 1, 3, 4], filter: [128, 1, 3, 7, 7], pad: [0, 2, 1, 3, 1, 2], trials: few}
   - {name: cover/3d-depthwise/15, input: [2, 8, 11, 6, 3], filter: [8, 1, 3, 3, 3], groups: 8, bias: true, trials: few}
   - {name: cover/3d-3x1x1/11, input: [2, 64, 2, 3, 2], filter: [7, 64, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
@@ -4365,6 +4775,7 @@ cases:
   - {name: cover/3d-3x1x1/12, input: [3, 8, 7, 1, 2], filter: [32, 8, 3, 1, 1], bias: true, trials: few}
   - {name: cover/3d-3x1x1/12-f32-output, input: [3, 8, 7, 1, 2], filter: [32, 8, 3, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/50, transposed: true, input: [1, 7, 3, 16], filter: [7, 16, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-2x2/50-int8, transposed: true, input: [1, 7, 3, 16], filter: [7, 16, 2, 2], stride: 2, output_padding: [0, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/41, transposed: true, input: [2, 2, 3, 15], filter: [2, 13, 3, 3], stride: 2, pad: [2, 1, 1, 1], output_padding: 1, trials: few}
   - {name: cover/transposed-mixed/21, transposed: true, input: [3, 32, 2, 4], filter: [32, 1, 1, 3], stride: 2, dilation: 3, output_padding: 1, groups: 32, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/42, transposed: true, input: [1, 16, 1, 67], filter: [16, 2, 3, 3], stride: 2, output_padding: [0, 1], bias: true, trials: few}
@@ -4374,22 +4785,26 @@ cases:
   - {name: cover/transposed-rare-geometry/15, transposed: true, input: [2, 3, 5, 4], filter: [3, 16, 4, 4], stride: 2, pad: [2, 1, 2, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x1x1/13, input: [2, 3, 3, 2, 8], filter: [48, 3, 3, 1, 1], bias: true}
   - {name: cover/3d-transposed-3x3x3/4, transposed: true, input: [1, 10, 1, 9, 9], filter: [10, 1, 3, 3, 3], stride: 2, output_padding: 1}
+  - {name: cover/3d-transposed-3x3x3/4-fused, transposed: true, input: [1, 10, 1, 9, 9], filter: [10, 1, 3, 3, 3], stride: 2, output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3/17, transposed: true, input: [1, 5, 3, 16], filter: [5, 16, 3, 3], trials: few}
   - {name: cover/transposed-rare-1d/12, transposed: true, input: [2, 8, 1, 35], filter: [8, 8, 1, 6], stride: [1, 3], trials: few}
   - {name: cover/transposed-rare-1d/12-f32-output, transposed: true, input: [2, 8, 1, 35], filter: [8, 8, 1, 6], stride: [1, 3], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-2x2/51, transposed: true, input: [2, 7, 5, 16], filter: [7, 3, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-depthwise/17, transposed: true, input: [1, 16, 2, 32], filter: [16, 1, 4, 4], stride: 2, pad: [2, 3, 3, 1], output_padding: 1, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-2x2/52, transposed: true, input: [2, 16, 3, 16], filter: [16, 2, 2, 2], stride: 2, output_padding: 1}
+  - {name: cover/transposed-2x2/52-fused, transposed: true, input: [2, 16, 3, 16], filter: [16, 2, 2, 2], stride: 2, output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/3d-1x3x3/5, input: [1, 16, 2, 1, 4], filter: [32, 16, 1, 3, 3], pad: [1, 0, 1, 1, 1, 0], trials: few}
   - {name: cover/transposed-rare-geometry/16, transposed: true, input: [2, 7, 5, 8], filter: [7, 5, 3, 3], stride: [2, 3], pad: [1, 1, 0, 0], output_padding: [1, 0], trials: few}
   - {name: cover/transposed-2x2/53, transposed: true, input: [1, 7, 3, 67], filter: [7, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/54, transposed: true, input: [1, 16, 3, 16], filter: [16, 8, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/32, transposed: true, input: [1, 8, 1, 16], filter: [8, 16, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
   - {name: cover/transposed-rare-groups/2, transposed: true, input: [1, 32, 5, 9], filter: [32, 1, 2, 2], stride: 2, groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/2-int8, transposed: true, input: [1, 32, 5, 9], filter: [32, 1, 2, 2], stride: 2, groups: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/55, transposed: true, input: [2, 3, 1, 65], filter: [3, 10, 2, 2], stride: 2, bias: true}
   - {name: cover/3d-1x3x3/6, input: [2, 17, 6, 2, 8], filter: [1, 17, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], trials: few}
   - {name: cover/3d-transposed-mixed/15, transposed: true, input: [2, 2, 1, 4, 17], filter: [2, 1, 3, 7, 7], stride: [1, 2, 2], pad: [1, 1, 3, 3, 3, 3], groups: 2, trials: few}
   - {name: cover/transposed-depthwise/18, transposed: true, input: [2, 64, 1, 9], filter: [64, 1, 4, 4], stride: 2, pad: [0, 3, 2, 3], groups: 64, bias: true, trials: few}
+  - {name: cover/transposed-depthwise/18-int8, transposed: true, input: [2, 64, 1, 9], filter: [64, 1, 4, 4], stride: 2, pad: [0, 3, 2, 3], groups: 64, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/5, transposed: true, input: [1, 1, 4, 3, 7], filter: [1, 16, 3, 3, 3], stride: 2, pad: [4, 4, 1, 1, 1, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-1d/13, transposed: true, input: [2, 3, 1, 20], filter: [3, 16, 1, 14], stride: [1, 7], pad: [0, 0, 0, 7]}
   - {name: cover/transposed-2x2/56, transposed: true, input: [2, 16, 4, 16], filter: [16, 1, 2, 2], stride: 2, output_padding: 1, trials: few}
@@ -4399,6 +4814,7 @@ cases:
   - {name: cover/3d-rare-transposed-tail/1, transposed: true, input: [2, 12, 2, 4, 4], filter: [12, 1, 2, 2, 2], stride: 2, groups: 12}
   - {name: cover/3d-rare-geometry/9, input: [1, 16, 3, 3, 7], filter: [16, 1, 3, 3, 3], pad: [2, 0, 2, 0, 2, 0], groups: 16, bias: true, trials: few}
   - {name: cover/3d-3x3x3/20, input: [2, 1, 3, 8, 7], filter: [5, 1, 3, 3, 3], pad: [2, 0, 0, 0, 1, 0], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/20-fused, input: [2, 1, 3, 8, 7], filter: [5, 1, 3, 3, 3], pad: [2, 0, 0, 0, 1, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-depthwise/17, input: [1, 16, 1, 8, 7], filter: [16, 1, 3, 3, 3], pad: [2, 0, 0, 2, 1, 2], groups: 16, trials: few}
   - {name: cover/transposed-rare-geometry/17, transposed: true, input: [1, 16, 4, 9], filter: [16, 16, 2, 2], stride: [1, 2], pad: [1, 1, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-rare-groups/3, transposed: true, input: [2, 30, 3, 7], filter: [30, 3, 2, 2], stride: 2, groups: 5, trials: few}
@@ -4407,6 +4823,7 @@ cases:
   - {name: cover/3d-mixed/17, input: [1, 16, 3, 7, 22], filter: [16, 1, 1, 2, 2], stride: [1, 3, 3], groups: 16, trials: few}
   - {name: cover/transposed-3x3-stride/45, transposed: true, input: [2, 20, 2, 2], filter: [20, 32, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-depthwise/18, input: [1, 32, 2, 1, 16], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, trials: few}
+  - {name: cover/3d-depthwise/18-int8, input: [1, 32, 2, 1, 16], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/21, input: [1, 2, 4, 5, 18], filter: [7, 2, 3, 3, 3], bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/6, transposed: true, input: [2, 7, 1, 2, 8], filter: [7, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/33, transposed: true, input: [1, 64, 1, 12], filter: [64, 3, 4, 4], stride: 2, pad: [0, 1, 2, 1], output_padding: 1, bias: true, trials: few}
@@ -4414,19 +4831,23 @@ cases:
   - {name: cover/3d-rare-transposed-geometry/6, transposed: true, input: [1, 32, 2, 5, 1], filter: [32, 16, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-rare-1d/14, transposed: true, input: [2, 8, 1, 17], filter: [8, 8, 1, 16], stride: [1, 10], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-4x4/34, transposed: true, input: [2, 7, 5, 1], filter: [7, 32, 4, 4], stride: 2, output_padding: [1, 0]}
+  - {name: cover/transposed-4x4/34-int8, transposed: true, input: [2, 7, 5, 1], filter: [7, 32, 4, 4], stride: 2, output_padding: [1, 0], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-filter/10, transposed: true, input: [1, 16, 4, 8], filter: [16, 1, 9, 9], stride: 4, pad: 3, output_padding: 1, trials: few}
   - {name: cover/transposed-4x4/35, transposed: true, input: [1, 24, 1, 8], filter: [24, 16, 4, 4], stride: 2, pad: [3, 1, 1, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x1x1/14, input: [1, 16, 1, 2, 15], filter: [16, 16, 3, 1, 1], pad: [2, 0, 1, 0, 1, 0], trials: few}
   - {name: cover/transposed-3x3-stride/46, transposed: true, input: [2, 16, 1, 35], filter: [16, 3, 3, 3], stride: 2, pad: 1, bias: true}
   - {name: cover/transposed-rare-groups/4, transposed: true, input: [2, 24, 4, 8], filter: [24, 1, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 8, bias: true, trials: few}
+  - {name: cover/transposed-rare-groups/4-fused, transposed: true, input: [2, 24, 4, 8], filter: [24, 1, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 8, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-tail/1, transposed: true, input: [1, 35, 4, 8], filter: [35, 1, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 35, bias: true}
   - {name: cover/3d-transposed-mixed/16, transposed: true, input: [3, 3, 4, 2, 4], filter: [3, 1, 1, 7, 7], stride: [1, 2, 2], dilation: [1, 2, 1], groups: 3, bias: true}
   - {name: cover/transposed-mixed/22, transposed: true, input: [1, 6, 1, 8], filter: [6, 20, 7, 7], stride: [2, 1], dilation: [1, 2], pad: [3, 1, 7, 1], groups: 2, bias: true}
   - {name: cover/3d-mixed/18, input: [2, 7, 2, 1, 97], filter: [16, 7, 1, 1, 3], stride: 3, dilation: [1, 1, 2], pad: [1, 0, 1, 1, 2, 1], trials: few}
+  - {name: cover/3d-mixed/18-int8, input: [2, 7, 2, 1, 97], filter: [16, 7, 1, 1, 3], stride: 3, dilation: [1, 1, 2], pad: [1, 0, 1, 1, 2, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3-stride/3, input: [1, 16, 2, 1, 31], filter: [7, 16, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-rare-filter/11, transposed: true, input: [1, 16, 5, 8], filter: [16, 16, 2, 2], pad: 1, trials: few}
   - {name: cover/transposed-3x3-stride/47, transposed: true, input: [1, 16, 3, 8], filter: [16, 13, 3, 3], stride: 2, pad: [1, 2, 1, 2], trials: few}
   - {name: cover/transposed-rare-geometry/18, transposed: true, input: [1, 32, 4, 9], filter: [32, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/18-int8, transposed: true, input: [1, 32, 4, 9], filter: [32, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/19, transposed: true, input: [1, 64, 2, 6], filter: [64, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 64, bias: true}
   - {name: cover/transposed-2x2/58, transposed: true, input: [2, 16, 1, 17], filter: [16, 16, 2, 2], stride: 2, bias: true}
   - {name: cover/3d-transposed-mixed/17, transposed: true, input: [1, 16, 1, 1, 19], filter: [16, 1, 3, 7, 7], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 6, 6], output_padding: [0, 1, 0], groups: 16, bias: true, trials: few}
@@ -4435,9 +4856,12 @@ cases:
   - {name: cover/transposed-2x2/59, transposed: true, input: [1, 7, 4, 15], filter: [7, 16, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/48, transposed: true, input: [1, 12, 3, 8], filter: [12, 16, 3, 3], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/18, transposed: true, input: [1, 32, 1, 1, 16], filter: [32, 1, 3, 5, 5], stride: 2, dilation: [1, 3, 3], pad: [1, 1, 6, 6, 6, 6], output_padding: [0, 1, 0], groups: 32, trials: few}
+  - {name: cover/3d-transposed-mixed/18-int8, transposed: true, input: [1, 32, 1, 1, 16], filter: [32, 1, 3, 5, 5], stride: 2, dilation: [1, 3, 3], pad: [1, 1, 6, 6, 6, 6], output_padding: [0, 1, 0], groups: 32, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/36, transposed: true, input: [3, 17, 3, 2], filter: [17, 10, 4, 4], stride: 2, pad: 1, trials: few}
+  - {name: cover/transposed-4x4/36-fused, transposed: true, input: [3, 17, 3, 2], filter: [17, 10, 4, 4], stride: 2, pad: 1, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-1x1x1/16, input: [1, 16, 5, 1, 32], filter: [8, 16, 1, 1, 1]}
   - {name: cover/3d-3x3x3-stride/4, input: [1, 96, 4, 3, 3], filter: [16, 96, 3, 3, 3], stride: 2, bias: true}
+  - {name: cover/3d-3x3x3-stride/4-fused, input: [1, 96, 4, 3, 3], filter: [16, 96, 3, 3, 3], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/7, transposed: true, input: [1, 32, 2, 1, 1], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x1x1/15, input: [2, 16, 4, 4, 3], filter: [16, 16, 3, 1, 1], trials: few}
   - {name: cover/3d-3x1x1/16, input: [2, 32, 1, 4, 1], filter: [64, 32, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0]}
@@ -4449,10 +4873,13 @@ cases:
   - {name: cover/3d-3x3x3/24-relu, input: [1, 32, 4, 3, 6], filter: [7, 32, 3, 3, 3], activation: relu, direction: forward, trials: few}
   - {name: cover/3d-1x1x1/17, input: [1, 3, 2, 5, 16], filter: [16, 3, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/50, transposed: true, input: [1, 10, 3, 66], filter: [10, 1, 3, 3], stride: 2, trials: few}
+  - {name: cover/transposed-3x3-stride/50-int8, transposed: true, input: [1, 10, 3, 66], filter: [10, 1, 3, 3], stride: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3/18, transposed: true, input: [1, 10, 4, 32], filter: [10, 3, 3, 3], pad: [2, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3/18-int8, transposed: true, input: [1, 10, 4, 32], filter: [10, 3, 3, 3], pad: [2, 0, 1, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-3x3x3/5, transposed: true, input: [1, 7, 1, 4, 4], filter: [7, 16, 3, 3, 3], stride: 2, pad: [1, 0, 1, 2, 1, 2], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/51, transposed: true, input: [2, 10, 1, 16], filter: [10, 16, 3, 3], stride: 2, pad: [2, 0, 2, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-tail/2, transposed: true, input: [2, 20, 4, 8], filter: [20, 1, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 20, bias: true, trials: few}
+  - {name: cover/transposed-rare-tail/2-int8, transposed: true, input: [2, 20, 4, 8], filter: [20, 1, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 20, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-2x2x2/7, transposed: true, input: [1, 48, 1, 1, 14], filter: [48, 8, 2, 2, 2], stride: 2, output_padding: [0, 1, 0]}
   - {name: cover/3d-3x3x3/25, input: [2, 16, 3, 9, 3], filter: [8, 16, 3, 3, 3]}
   - {name: cover/3d-transposed-3x3x3/6, transposed: true, input: [1, 10, 4, 1, 1], filter: [10, 48, 3, 3, 3], stride: 2, pad: [0, 2, 0, 2, 0, 1], output_padding: 1, bias: true, trials: few}
@@ -4467,19 +4894,24 @@ cases:
   - {name: cover/transposed-2x2/62, transposed: true, input: [1, 32, 4, 3], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
   - {name: cover/transposed-4x4/37, transposed: true, input: [2, 8, 1, 23], filter: [8, 8, 4, 4], stride: 2, pad: 1, output_padding: 1}
   - {name: cover/transposed-depthwise/20, transposed: true, input: [1, 16, 1, 75], filter: [16, 1, 4, 4], stride: 2, pad: [2, 0, 1, 2], output_padding: [0, 1], groups: 16, trials: few}
+  - {name: cover/transposed-depthwise/20-fused, transposed: true, input: [1, 16, 1, 75], filter: [16, 1, 4, 4], stride: 2, pad: [2, 0, 1, 2], output_padding: [0, 1], groups: 16, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-filter/3, transposed: true, input: [2, 16, 2, 5, 9], filter: [16, 1, 1, 1, 1], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/20, transposed: true, input: [1, 64, 3, 4], filter: [64, 64, 1, 1], dilation: 3, trials: few}
+  - {name: cover/transposed-rare-geometry/20-fused, transposed: true, input: [1, 64, 3, 4], filter: [64, 64, 1, 1], dilation: 3, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/38, transposed: true, input: [1, 64, 1, 1], filter: [64, 64, 4, 4], stride: 2, pad: [1, 1, 0, 3], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/26, input: [3, 8, 1, 2, 5], filter: [8, 8, 3, 3, 3], pad: [1, 2, 1, 0, 2, 1], bias: true, trials: few}
   - {name: cover/3d-mixed/20, input: [1, 9, 2, 4, 28], filter: [48, 3, 2, 2, 2], stride: 2, dilation: 2, pad: 1, groups: 3, trials: few}
+  - {name: cover/3d-mixed/20-fused, input: [1, 9, 2, 4, 28], filter: [48, 3, 2, 2, 2], stride: 2, dilation: 2, pad: 1, groups: 3, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-stem/1, input: [1, 3, 4, 8, 8], filter: [32, 3, 1, 2, 2], stride: [1, 2, 2], bias: true}
   - {name: cover/transposed-3x3-stride/52, transposed: true, input: [3, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: [0, 2, 1, 0], output_padding: [0, 1]}
+  - {name: cover/transposed-3x3-stride/52-fused, transposed: true, input: [3, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: [0, 2, 1, 0], output_padding: [0, 1], dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/21, transposed: true, input: [2, 16, 3, 13], filter: [16, 1, 4, 4], stride: 2, pad: 1, groups: 16, trials: few}
   - {name: cover/3d-rare-geometry/11, input: [1, 16, 4, 3, 7], filter: [16, 1, 3, 3, 3], dilation: 6, pad: 6, groups: 16, trials: few}
   - {name: cover/transposed-rare-1d/15, transposed: true, input: [2, 8, 1, 35], filter: [8, 8, 1, 10], stride: [1, 5], pad: [0, 0, 2, 3], trials: few}
   - {name: cover/transposed-rare-tail/3, transposed: true, input: [1, 21, 4, 8], filter: [21, 17, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-3x3/19, transposed: true, input: [2, 16, 4, 19], filter: [16, 1, 3, 3], pad: 1, bias: true}
   - {name: cover/transposed-rare-tail/4, transposed: true, input: [2, 20, 4, 8], filter: [20, 1, 4, 4], stride: 2, pad: 1, groups: 20, bias: true, trials: few}
+  - {name: cover/transposed-rare-tail/4-fused, transposed: true, input: [2, 20, 4, 8], filter: [20, 1, 4, 4], stride: 2, pad: 1, groups: 20, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/22, transposed: true, input: [1, 96, 3, 4], filter: [96, 1, 4, 4], stride: 2, pad: 1, output_padding: 1, groups: 96, bias: true}
   - {name: cover/transposed-rare-1d/16, transposed: true, input: [1, 32, 1, 9], filter: [32, 32, 1, 7], pad: [0, 0, 0, 6], bias: true, trials: few}
   - {name: cover/transposed-2x2/63, transposed: true, input: [2, 16, 4, 3], filter: [16, 32, 2, 2], stride: 2, trials: few}
@@ -4499,6 +4931,7 @@ cases:
   - {name: cover/transposed-4x4/41, transposed: true, input: [2, 64, 1, 16], filter: [64, 1, 4, 4], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/54, transposed: true, input: [1, 64, 1, 1], filter: [64, 128, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/66, transposed: true, input: [1, 64, 4, 1], filter: [64, 64, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/66-int8, transposed: true, input: [1, 64, 4, 1], filter: [64, 64, 2, 2], stride: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/42, transposed: true, input: [2, 1, 6, 12], filter: [1, 12, 4, 4], stride: 2, output_padding: [0, 1], trials: few}
   - {name: cover/3d-rare-geometry/12, input: [1, 16, 3, 4, 14], filter: [16, 1, 3, 3, 3], stride: [1, 1, 2], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/12-f32-output, input: [1, 16, 3, 4, 14], filter: [16, 1, 3, 3, 3], stride: [1, 1, 2], pad: 1, groups: 16, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -4510,15 +4943,18 @@ cases:
   - {name: cover/transposed-rare-geometry/24, transposed: true, input: [1, 16, 4, 4], filter: [16, 16, 4, 4], stride: [2, 3], pad: 1, output_padding: [0, 1], trials: few}
   - {name: cover/transposed-rare-geometry/24-relu, transposed: true, input: [1, 16, 4, 4], filter: [16, 16, 4, 4], stride: [2, 3], pad: 1, output_padding: [0, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3/20, transposed: true, input: [2, 5, 2, 131], filter: [5, 1, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-3x3/20-fused, transposed: true, input: [2, 5, 2, 131], filter: [5, 1, 3, 3], pad: 1, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/14, input: [1, 16, 2, 4, 8], filter: [32, 16, 1, 1, 1], dilation: 3, bias: true, trials: few}
   - {name: cover/transposed-4x4/44, transposed: true, input: [1, 16, 2, 67], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-4x4/44-f32-output, transposed: true, input: [1, 16, 2, 67], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-depthwise/19, input: [1, 24, 4, 1, 16], filter: [24, 1, 3, 3, 3], pad: 1, groups: 24}
   - {name: cover/3d-mixed/21, input: [3, 32, 4, 2, 2], filter: [32, 1, 3, 3, 3], stride: [2, 2, 1], dilation: 2, pad: [1, 3, 3, 2, 3, 3], groups: 32, trials: few}
   - {name: cover/3d-transposed-mixed/20, transposed: true, input: [1, 24, 4, 1, 1], filter: [24, 10, 2, 2, 2], stride: 3, dilation: [1, 3, 3], groups: 8, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/20-fused, transposed: true, input: [1, 24, 4, 1, 1], filter: [24, 10, 2, 2, 2], stride: 3, dilation: [1, 3, 3], groups: 8, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/23, transposed: true, input: [1, 34, 1, 14], filter: [34, 1, 7, 7], stride: 2, dilation: 2, output_padding: 1, groups: 17, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/25, transposed: true, input: [1, 32, 1, 8], filter: [32, 64, 2, 2], stride: 2}
   - {name: cover/3d-rare-filter/4, input: [1, 32, 2, 3, 6], filter: [32, 1, 2, 2, 2], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/4-fused, input: [1, 32, 2, 3, 6], filter: [32, 1, 2, 2, 2], pad: 1, groups: 32, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/45, transposed: true, input: [2, 16, 3, 8], filter: [16, 5, 4, 4], stride: 2, pad: [3, 0, 1, 0], trials: few}
   - {name: cover/transposed-rare-filter/13, transposed: true, input: [1, 17, 3, 4], filter: [17, 33, 3, 3], stride: 3}
   - {name: cover/3d-rare-geometry/15, input: [1, 8, 4, 3, 7], filter: [4, 8, 3, 3, 3], dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
@@ -4542,6 +4978,7 @@ cases:
   - {name: cover/3d-rare-geometry/16, input: [1, 32, 4, 7, 6], filter: [32, 1, 3, 3, 3], groups: 32, bias: true, trials: few}
   - {name: cover/transposed-rare-1d/17, transposed: true, input: [2, 8, 1, 20], filter: [8, 8, 1, 24], stride: [1, 12], pad: [0, 0, 6, 6], bias: true, trials: few}
   - {name: cover/3d-1x1x1/18, input: [3, 32, 4, 1, 4], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-1x1x1/18-int8, input: [3, 32, 4, 1, 4], filter: [32, 32, 1, 1, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/29, input: [2, 16, 2, 3, 1], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/26, transposed: true, input: [1, 32, 5, 1], filter: [32, 32, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-3x3-stride/56, transposed: true, input: [1, 7, 2, 32], filter: [7, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
@@ -4555,12 +4992,14 @@ cases:
   - {name: cover/transposed-3x3/22, transposed: true, input: [1, 32, 3, 3], filter: [32, 32, 3, 3], pad: 1, bias: true}
   - {name: cover/3d-3x3x3/30, input: [1, 1, 2, 4, 15], filter: [16, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/68, transposed: true, input: [1, 32, 1, 16], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-2x2/68-fused, transposed: true, input: [1, 32, 1, 16], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0], dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-mixed/21, transposed: true, input: [3, 3, 2, 3, 8], filter: [3, 1, 1, 7, 7], stride: [1, 4, 4], output_padding: [0, 3, 3], groups: 3, trials: few}
   - {name: cover/3d-rare-transposed-geometry/9, transposed: true, input: [1, 16, 5, 3, 8], filter: [16, 1, 3, 3, 3], stride: [1, 2, 1], pad: 1, output_padding: [0, 1, 0], bias: true, trials: few}
   - {name: cover/transposed-2x2/69, transposed: true, input: [1, 32, 1, 16], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-mixed/25, transposed: true, input: [1, 16, 8, 17], filter: [16, 1, 2, 2], stride: 2, dilation: 2, pad: 1, groups: 16, bias: true}
   - {name: cover/3d-rare-depth/1, input: [1, 16, 4, 5, 7], filter: [16, 16, 1, 1, 1], bias: true}
   - {name: cover/transposed-4x4/50, transposed: true, input: [2, 19, 1, 4], filter: [19, 32, 4, 4], stride: 2, pad: [0, 0, 2, 1], output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-4x4/50-int8, transposed: true, input: [2, 19, 1, 4], filter: [19, 32, 4, 4], stride: 2, pad: [0, 0, 2, 1], output_padding: [1, 0], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/26, transposed: true, input: [2, 1, 3, 33], filter: [1, 5, 3, 3], stride: 4, dilation: 3, pad: 3, output_padding: 3, bias: true, trials: few}
   - {name: cover/3d-mixed/22, input: [1, 16, 1, 8, 32], filter: [16, 1, 2, 5, 5], stride: [3, 1, 2], pad: [0, 1, 0, 0, 1, 2], groups: 16}
   - {name: cover/transposed-rare-filter/16, transposed: true, input: [2, 32, 5, 4], filter: [32, 32, 1, 1], stride: 2, output_padding: 1, bias: true, trials: few}
@@ -4577,23 +5016,29 @@ cases:
   - {name: cover/transposed-3x3-stride/57, transposed: true, input: [1, 16, 2, 16], filter: [16, 16, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/29, transposed: true, input: [1, 16, 5, 7], filter: [16, 16, 3, 3], stride: [1, 2], pad: 1, output_padding: [0, 1], trials: few}
   - {name: cover/3d-rare-transposed-tail/2, transposed: true, input: [1, 35, 2, 4, 4], filter: [35, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 35, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-tail/2-int8, transposed: true, input: [1, 35, 2, 4, 4], filter: [35, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 35, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/58, transposed: true, input: [3, 16, 1, 19], filter: [16, 8, 3, 3], stride: 2, output_padding: [0, 1], bias: true}
   - {name: cover/transposed-4x4/52, transposed: true, input: [1, 3, 4, 32], filter: [3, 10, 4, 4], stride: 2, pad: 1, output_padding: 1}
+  - {name: cover/transposed-4x4/52-fused, transposed: true, input: [1, 3, 4, 32], filter: [3, 10, 4, 4], stride: 2, pad: 1, output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-tail/5, transposed: true, input: [2, 35, 4, 8], filter: [35, 1, 2, 2], stride: 2, groups: 35, bias: true, trials: few}
   - {name: cover/3d-1x3x3/8, input: [2, 8, 3, 3, 9], filter: [24, 8, 1, 3, 3], bias: true, trials: few}
   - {name: cover/3d-1x3x3/8-relu, input: [2, 8, 3, 3, 9], filter: [24, 8, 1, 3, 3], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-1x3x3/9, input: [2, 16, 1, 3, 10], filter: [16, 16, 1, 3, 3], pad: [1, 0, 0, 0, 0, 1], trials: few}
   - {name: cover/transposed-rare-geometry/30, transposed: true, input: [2, 16, 4, 9], filter: [16, 4, 4, 4], stride: [2, 1], pad: [1, 1, 2, 2], bias: true, trials: few}
   - {name: cover/3d-3x3x3/34, input: [1, 16, 6, 5, 3], filter: [17, 16, 3, 3, 3], bias: true}
+  - {name: cover/3d-3x3x3/34-int8, input: [1, 16, 6, 5, 3], filter: [17, 16, 3, 3, 3], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/2, transposed: true, input: [7, 16, 4, 4], filter: [16, 1, 4, 4], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/2-int8, transposed: true, input: [7, 16, 4, 4], filter: [16, 1, 4, 4], stride: 2, pad: 1, groups: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/53, transposed: true, input: [1, 8, 1, 75], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/54, transposed: true, input: [2, 10, 4, 4], filter: [10, 16, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-tail/6, transposed: true, input: [2, 36, 4, 8], filter: [36, 1, 2, 2], stride: 2, groups: 36, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/59, transposed: true, input: [1, 5, 4, 4], filter: [5, 96, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/3d-1x1x1/20, input: [1, 64, 2, 1, 9], filter: [64, 64, 1, 1, 1], trials: few}
+  - {name: cover/3d-1x1x1/20-fused, input: [1, 64, 2, 1, 9], filter: [64, 64, 1, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/70, transposed: true, input: [1, 32, 1, 18], filter: [32, 32, 2, 2], stride: 2, output_padding: [1, 0]}
   - {name: cover/transposed-mixed/27, transposed: true, input: [1, 26, 2, 16], filter: [26, 12, 1, 5], stride: 4, pad: [0, 0, 3, 2], groups: 2, bias: true, trials: few}
   - {name: cover/3d-depthwise/20, input: [1, 32, 4, 5, 4], filter: [32, 1, 3, 3, 3], pad: [2, 1, 0, 1, 0, 1], groups: 32, trials: few}
+  - {name: cover/3d-depthwise/20-fused, input: [1, 32, 4, 5, 4], filter: [32, 1, 3, 3, 3], pad: [2, 1, 0, 1, 0, 1], groups: 32, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/3, transposed: true, input: [4, 3, 4, 8], filter: [3, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/3d-mixed/23, input: [1, 16, 2, 26, 5], filter: [32, 1, 5, 5, 5], stride: 3, pad: 2, groups: 16, trials: few}
   - {name: cover/transposed-3x3-stride/60, transposed: true, input: [2, 16, 4, 16], filter: [16, 3, 3, 3], stride: 2, pad: [0, 1, 1, 1], output_padding: 1, bias: true, trials: few}
@@ -4605,6 +5050,7 @@ cases:
   - {name: cover/3d-transposed-mixed/23, transposed: true, input: [3, 32, 4, 4, 2], filter: [32, 1, 2, 1, 1], stride: [3, 1, 1], dilation: [2, 1, 1], pad: [1, 1, 0, 0, 0, 0], groups: 32, trials: few}
   - {name: cover/transposed-rare-filter/17, transposed: true, input: [2, 32, 3, 8], filter: [32, 1, 2, 2], stride: 3, output_padding: 1, groups: 32, bias: true, trials: few}
   - {name: cover/transposed-rare-1d/18, transposed: true, input: [1, 16, 1, 17], filter: [16, 16, 1, 20], stride: [1, 10], pad: [0, 0, 5, 5], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/18-int8, transposed: true, input: [1, 16, 1, 17], filter: [16, 16, 1, 20], stride: [1, 10], pad: [0, 0, 5, 5], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-mixed/24, input: [3, 32, 3, 7, 1], filter: [32, 1, 3, 7, 7], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [3, 0, 1, 3, 2, 4], groups: 32, trials: few}
   - {name: cover/3d-mixed/24-relu, input: [3, 32, 3, 7, 1], filter: [32, 1, 3, 7, 7], stride: [1, 2, 1], dilation: [2, 1, 1], pad: [3, 0, 1, 3, 2, 4], groups: 32, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/63, transposed: true, input: [1, 8, 8, 15], filter: [8, 8, 3, 3], stride: 2, pad: [1, 2, 2, 0], output_padding: 1, bias: true, trials: few}
@@ -4612,9 +5058,11 @@ cases:
   - {name: cover/3d-transposed-mixed/24-relu, transposed: true, input: [1, 48, 2, 2, 4], filter: [48, 32, 1, 1, 3], stride: [2, 2, 1], dilation: [2, 2, 1], pad: [0, 1, 0, 0, 2, 1], output_padding: [1, 1, 0], groups: 3, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3-stride/7, input: [1, 16, 10, 10, 2], filter: [8, 16, 3, 3, 3], stride: 2, pad: 1, bias: true}
   - {name: cover/3d-rare-geometry/18, input: [1, 32, 4, 4, 4], filter: [32, 1, 3, 3, 3], dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], groups: 32, trials: few}
+  - {name: cover/3d-rare-geometry/18-int8, input: [1, 32, 4, 4, 4], filter: [32, 1, 3, 3, 3], dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], groups: 32, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-1d/19, transposed: true, input: [2, 32, 1, 35], filter: [32, 3, 1, 8], stride: [1, 8], bias: true, trials: few}
   - {name: cover/3d-rare-geometry/19, input: [2, 5, 4, 4, 4], filter: [7, 5, 3, 3, 3], pad: [0, 1, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-geometry/20, input: [1, 32, 2, 6, 6], filter: [32, 1, 3, 3, 3], pad: [2, 2, 0, 0, 0, 0], groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/20-fused, input: [1, 32, 2, 6, 6], filter: [32, 1, 3, 3, 3], pad: [2, 2, 0, 0, 0, 0], groups: 32, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/64, transposed: true, input: [1, 16, 3, 8], filter: [16, 24, 3, 3], stride: 2, output_padding: 1, bias: true}
   - {name: cover/3d-3x1x1/17, input: [1, 16, 2, 1, 22], filter: [32, 16, 3, 1, 1], pad: [1, 0, 0, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/8, transposed: true, input: [1, 8, 1, 5, 5], filter: [8, 16, 3, 3, 3], stride: 2, pad: [0, 2, 0, 2, 1, 0], output_padding: 1, bias: true, trials: few}
@@ -4624,12 +5072,14 @@ cases:
   - {name: cover/transposed-2x2/72-relu, transposed: true, input: [1, 16, 9, 4], filter: [16, 32, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/65, transposed: true, input: [1, 19, 3, 3], filter: [19, 64, 3, 3], stride: 2, pad: [2, 1, 1, 2], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/66, transposed: true, input: [1, 16, 2, 19], filter: [16, 16, 3, 3], stride: 2, pad: [2, 0, 2, 2], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/66-int8, transposed: true, input: [1, 16, 2, 19], filter: [16, 16, 3, 3], stride: 2, pad: [2, 0, 2, 2], output_padding: [0, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-mixed/25, input: [1, 32, 1, 8, 4], filter: [32, 32, 3, 2, 2], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0]}
   - {name: cover/transposed-4x4/56, transposed: true, input: [1, 8, 9, 9], filter: [8, 8, 4, 4], stride: 2, pad: [0, 0, 2, 3], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/56-relu, transposed: true, input: [1, 8, 9, 9], filter: [8, 8, 4, 4], stride: 2, pad: [0, 0, 2, 3], output_padding: [0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-mixed/28, transposed: true, input: [2, 4, 2, 24], filter: [4, 22, 7, 1], pad: [3, 3, 0, 0], groups: 4, bias: true}
   - {name: cover/transposed-mixed/28-f32-output, transposed: true, input: [2, 4, 2, 24], filter: [4, 22, 7, 1], pad: [3, 3, 0, 0], groups: 4, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-rare-filter/18, transposed: true, input: [2, 32, 4, 4], filter: [32, 16, 2, 2], stride: 3, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/18-int8, transposed: true, input: [2, 32, 4, 4], filter: [32, 16, 2, 2], stride: 3, output_padding: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-filter/6, input: [2, 32, 4, 5, 7], filter: [2, 32, 1, 1, 3], pad: [0, 0, 0, 0, 1, 1], trials: few}
   - {name: cover/3d-rare-transposed-geometry/10, transposed: true, input: [1, 16, 5, 5, 9], filter: [16, 1, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-rare-filter/19, transposed: true, input: [2, 64, 3, 7], filter: [64, 1, 1, 1], stride: 2, output_padding: 1, groups: 64, bias: true, trials: few}
@@ -4637,7 +5087,9 @@ cases:
   - {name: cover/transposed-3x3-stride/67, transposed: true, input: [1, 16, 4, 9], filter: [16, 16, 3, 3], stride: 2, output_padding: 1}
   - {name: cover/3d-rare-geometry/21, input: [2, 16, 9, 6, 8], filter: [16, 16, 1, 1, 1], stride: [3, 2, 2], bias: true, trials: few}
   - {name: cover/3d-3x1x1/18, input: [1, 64, 1, 2, 4], filter: [64, 64, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-3x1x1/18-int8, input: [1, 64, 1, 2, 4], filter: [64, 64, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-end/2, transposed: true, input: [1, 64, 4, 7], filter: [64, 32, 1, 1], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-end/2-int8, transposed: true, input: [1, 64, 4, 7], filter: [64, 32, 1, 1], stride: 2, output_padding: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/74, transposed: true, input: [1, 5, 2, 75], filter: [5, 16, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
   - {name: cover/3d-rare-tail/7, input: [2, 20, 4, 8, 8], filter: [20, 1, 3, 3, 3], stride: 2, pad: 1, groups: 20, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-tail/3, transposed: true, input: [2, 20, 2, 4, 4], filter: [20, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 20, trials: few}
@@ -4645,13 +5097,16 @@ cases:
   - {name: cover/3d-rare-tail/8-relu, input: [2, 67, 2, 4, 4], filter: [67, 1, 1, 1, 1], groups: 67, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/22, input: [1, 64, 1, 1, 1], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/68, transposed: true, input: [2, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], trials: few}
+  - {name: cover/transposed-3x3-stride/68-fused, transposed: true, input: [2, 8, 8, 8], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/57, transposed: true, input: [1, 16, 3, 64], filter: [16, 1, 4, 4], stride: 2, pad: [1, 2, 2, 3], trials: few}
   - {name: cover/3d-depthwise/21, input: [1, 8, 6, 7, 14], filter: [8, 1, 3, 3, 3], groups: 8, trials: few}
   - {name: cover/transposed-3x3-stride/69, transposed: true, input: [1, 17, 1, 33], filter: [17, 16, 3, 3], stride: 2, output_padding: 1, trials: few}
   - {name: cover/3d-1x1x1/21, input: [1, 64, 5, 1, 4], filter: [64, 64, 1, 1, 1], trials: few}
   - {name: cover/3d-rare-geometry/23, input: [1, 64, 5, 4, 1], filter: [64, 64, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-depth/2, input: [1, 16, 3, 4, 8], filter: [16, 16, 2, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/2-int8, input: [1, 16, 3, 4, 8], filter: [16, 16, 2, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-groups/2, input: [2, 3, 2, 4, 7], filter: [48, 1, 1, 1, 1], groups: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-groups/2-int8, input: [2, 3, 2, 4, 7], filter: [48, 1, 1, 1, 1], groups: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/75, transposed: true, input: [1, 16, 3, 67], filter: [16, 3, 2, 2], stride: 2, output_padding: [0, 1], trials: few}
   - {name: cover/transposed-2x2/76, transposed: true, input: [1, 3, 6, 65], filter: [3, 7, 2, 2], stride: 2, output_padding: [1, 0]}
   - {name: cover/transposed-2x2/76-f32-output, transposed: true, input: [1, 3, 6, 65], filter: [3, 7, 2, 2], stride: 2, output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -4662,6 +5117,7 @@ cases:
   - {name: cover/transposed-2x2/77, transposed: true, input: [1, 16, 1, 70], filter: [16, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/25, transposed: true, input: [3, 8, 2, 3, 1], filter: [8, 16, 1, 7, 7], pad: [0, 1, 2, 3, 2, 4], bias: true}
   - {name: cover/3d-rare-transposed-filter/4, transposed: true, input: [2, 16, 2, 3, 8], filter: [16, 16, 1, 1, 1], stride: 2, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-filter/4-fused, transposed: true, input: [2, 16, 2, 3, 8], filter: [16, 16, 1, 1, 1], stride: 2, output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3-stride/8, input: [1, 8, 7, 3, 18], filter: [16, 8, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1, 2, 0], bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/8-relu, input: [1, 8, 7, 3, 18], filter: [16, 8, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1, 2, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/58, transposed: true, input: [2, 3, 3, 32], filter: [3, 7, 4, 4], stride: 2, output_padding: [1, 0], bias: true}
@@ -4669,11 +5125,13 @@ cases:
   - {name: cover/transposed-3x3-stride/71, transposed: true, input: [1, 16, 9, 16], filter: [16, 3, 3, 3], stride: 2, output_padding: [1, 0], trials: few}
   - {name: cover/3d-rare-tail/9, input: [1, 17, 2, 4, 4], filter: [21, 17, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-rare-size/4, transposed: true, input: [1, 16, 18, 4], filter: [16, 16, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-size/4-fused, transposed: true, input: [1, 16, 18, 4], filter: [16, 16, 2, 2], stride: 2, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-3x3x3/9, transposed: true, input: [1, 32, 2, 1, 4], filter: [32, 16, 3, 3, 3], stride: 2, pad: [2, 1, 0, 0, 0, 1], output_padding: [0, 0, 1], bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/9, input: [1, 32, 7, 12, 4], filter: [5, 32, 3, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-tail/10, input: [2, 67, 2, 4, 4], filter: [67, 1, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], groups: 67, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/10, transposed: true, input: [2, 1, 9, 1, 19], filter: [1, 7, 3, 3, 3], stride: 2, pad: [1, 0, 1, 1, 2, 0], output_padding: [1, 0, 0], bias: true}
   - {name: cover/transposed-rare-1d/20, transposed: true, input: [2, 16, 1, 20], filter: [16, 4, 1, 41], stride: [1, 4], pad: [0, 0, 0, 37], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/20-fused, transposed: true, input: [2, 16, 1, 20], filter: [16, 4, 1, 41], stride: [1, 4], pad: [0, 0, 0, 37], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-mixed/27, input: [1, 16, 5, 7, 17], filter: [16, 1, 4, 3, 1], stride: [1, 2, 2], pad: [1, 1, 1, 1, 0, 0], groups: 16, trials: few}
   - {name: cover/transposed-rare-geometry/32, transposed: true, input: [1, 32, 3, 4], filter: [32, 64, 2, 2], stride: 2, pad: [1, 0, 1, 0], output_padding: 1, trials: few}
   - {name: cover/transposed-2x2/78, transposed: true, input: [1, 8, 3, 71], filter: [8, 8, 2, 2], stride: 2, bias: true, trials: few}
@@ -4686,6 +5144,7 @@ cases:
   - {name: cover/transposed-rare-tail/7, transposed: true, input: [2, 35, 4, 8], filter: [35, 1, 4, 4], stride: 2, pad: 1, groups: 35, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/27, transposed: true, input: [1, 26, 2, 4, 4], filter: [26, 16, 1, 7, 1], stride: [1, 2, 2], dilation: [1, 1, 2], pad: [0, 0, 3, 3, 0, 0], groups: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-tail/4, transposed: true, input: [1, 21, 2, 4, 4], filter: [21, 17, 2, 2, 2], stride: 2, trials: few}
+  - {name: cover/3d-rare-transposed-tail/4-fused, transposed: true, input: [1, 21, 2, 4, 4], filter: [21, 17, 2, 2, 2], stride: 2, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3-stride/10, input: [3, 10, 3, 8, 18], filter: [1, 10, 3, 3, 3], stride: 2, pad: 1, bias: true}
   - {name: cover/transposed-4x4/60, transposed: true, input: [1, 32, 1, 75], filter: [32, 2, 4, 4], stride: 2, pad: [2, 1, 2, 3], output_padding: [1, 0], trials: few}
   - {name: cover/transposed-4x4/60-f32-output, transposed: true, input: [1, 32, 1, 75], filter: [32, 2, 4, 4], stride: 2, pad: [2, 1, 2, 3], output_padding: [1, 0], dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -4701,12 +5160,14 @@ cases:
   - {name: cover/transposed-3x3/23, transposed: true, input: [2, 12, 2, 16], filter: [12, 16, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-depthwise/25, transposed: true, input: [2, 16, 8, 8], filter: [16, 1, 4, 4], stride: 2, output_padding: 1, groups: 16}
   - {name: cover/3d-3x3x3/36, input: [2, 16, 3, 4, 3], filter: [7, 16, 3, 3, 3], pad: [1, 0, 2, 1, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/36-fused, input: [2, 16, 3, 4, 3], filter: [7, 16, 3, 3, 3], pad: [1, 0, 2, 1, 0, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/37, input: [1, 32, 3, 3, 19], filter: [7, 32, 3, 3, 3]}
   - {name: cover/transposed-4x4/61, transposed: true, input: [1, 12, 3, 4], filter: [12, 48, 4, 4], stride: 2, bias: true}
   - {name: cover/3d-1x1x1/22, input: [1, 64, 3, 4, 1], filter: [128, 64, 1, 1, 1]}
   - {name: cover/transposed-rare-1d/21, transposed: true, input: [1, 32, 1, 20], filter: [32, 16, 1, 11], stride: [1, 5], pad: [0, 0, 3, 3], bias: true, trials: few}
   - {name: cover/3d-rare-size/1, input: [2, 130, 2, 2, 4], filter: [1, 130, 3, 3, 3], pad: 1, bias: true}
   - {name: cover/transposed-rare-geometry/34, transposed: true, input: [2, 16, 5, 9], filter: [16, 16, 2, 2], stride: [2, 1], pad: [0, 0, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/34-int8, transposed: true, input: [2, 16, 5, 9], filter: [16, 16, 2, 2], stride: [2, 1], pad: [0, 0, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/26, input: [1, 32, 3, 5, 9], filter: [16, 32, 1, 1, 1], dilation: 2, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/73, transposed: true, input: [1, 16, 4, 70], filter: [16, 1, 3, 3], stride: 2, bias: true}
   - {name: cover/3d-rare-geometry/27, input: [1, 32, 5, 5, 4], filter: [32, 1, 3, 3, 3], pad: [0, 1, 1, 1, 1, 1], groups: 32, bias: true, trials: few}
@@ -4729,26 +5190,33 @@ cases:
   - {name: cover/transposed-rare-geometry/35, transposed: true, input: [2, 16, 5, 9], filter: [16, 16, 2, 2], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-mixed/29, input: [1, 3, 5, 16, 38], filter: [3, 1, 3, 7, 7], stride: [1, 1, 2], dilation: [1, 2, 1], groups: 3, trials: few}
   - {name: cover/3d-rare-groups/4, input: [2, 66, 2, 5, 4], filter: [66, 2, 1, 1, 1], groups: 33, bias: true, trials: few}
+  - {name: cover/3d-rare-groups/4-fused, input: [2, 66, 2, 5, 4], filter: [66, 2, 1, 1, 1], groups: 33, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-groups/6, transposed: true, input: [2, 48, 5, 8], filter: [48, 1, 4, 4], stride: 2, pad: 1, groups: 3, bias: true, trials: few}
   - {name: cover/3d-rare-depth/3, input: [1, 16, 8, 10, 8], filter: [32, 16, 1, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-1d/24, transposed: true, input: [1, 64, 1, 9], filter: [64, 32, 1, 7], stride: [1, 3], pad: [0, 0, 2, 2], trials: few}
   - {name: cover/transposed-rare-1d/24-relu, transposed: true, input: [1, 64, 1, 9], filter: [64, 32, 1, 7], stride: [1, 3], pad: [0, 0, 2, 2], activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/81, transposed: true, input: [2, 16, 8, 9], filter: [16, 8, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/82, transposed: true, input: [1, 19, 3, 14], filter: [19, 32, 2, 2], stride: 2, output_padding: [0, 1], bias: true}
+  - {name: cover/transposed-2x2/82-int8, transposed: true, input: [1, 19, 3, 14], filter: [19, 32, 2, 2], stride: 2, output_padding: [0, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/63, transposed: true, input: [2, 64, 1, 1], filter: [64, 64, 4, 4], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/13, transposed: true, input: [2, 10, 3, 3, 16], filter: [10, 1, 3, 3, 3], stride: 2, pad: [1, 0, 0, 1, 2, 0]}
   - {name: cover/transposed-2x2/83, transposed: true, input: [1, 128, 1, 4], filter: [128, 64, 2, 2], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/29, transposed: true, input: [1, 64, 3, 24], filter: [64, 1, 1, 7], pad: [0, 0, 3, 3], groups: 64, trials: few}
   - {name: cover/3d-rare-end/2, input: [1, 16, 6, 8, 9], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-end/2-int8, input: [1, 16, 6, 8, 9], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-end/3, input: [1, 32, 5, 7, 14], filter: [16, 32, 1, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-mixed/30, transposed: true, input: [3, 40, 3, 16], filter: [40, 1, 3, 1], pad: [1, 2, 1, 1], groups: 40, trials: few}
   - {name: cover/transposed-2x2/84, transposed: true, input: [3, 5, 4, 16], filter: [5, 16, 2, 2], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-2x2/84-fused, transposed: true, input: [3, 5, 4, 16], filter: [5, 16, 2, 2], stride: 2, output_padding: [1, 0], dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/29, input: [1, 16, 4, 5, 9], filter: [16, 1, 3, 3, 3], dilation: [1, 4, 1], pad: [1, 1, 4, 4, 1, 1], groups: 16, bias: true, trials: few}
   - {name: cover/3d-rare-end/4, input: [1, 64, 3, 7, 8], filter: [64, 1, 3, 3, 3], stride: 2, pad: 1, groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-end/4-fused, input: [1, 64, 3, 7, 8], filter: [64, 1, 3, 3, 3], stride: 2, pad: 1, groups: 64, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-filter/20, transposed: true, input: [2, 2, 4, 8], filter: [2, 32, 16, 1], stride: [8, 1], pad: [4, 4, 0, 0], trials: few}
+  - {name: cover/transposed-rare-filter/20-fused, transposed: true, input: [2, 2, 4, 8], filter: [2, 32, 16, 1], stride: [8, 1], pad: [4, 4, 0, 0], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-tail/11, input: [2, 35, 2, 8, 8], filter: [35, 1, 3, 3, 3], stride: [1, 2, 2], pad: 1, groups: 35, bias: true, trials: few}
   - {name: cover/3d-mixed/30, input: [1, 32, 8, 15, 5], filter: [32, 1, 3, 3, 3], stride: [1, 4, 4], pad: [2, 1, 2, 0, 0, 0], groups: 32, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/36, transposed: true, input: [1, 32, 3, 9], filter: [32, 16, 3, 3], stride: 2, dilation: [1, 2], pad: [1, 1, 2, 2], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/36-fused, transposed: true, input: [1, 32, 3, 9], filter: [32, 16, 3, 3], stride: 2, dilation: [1, 2], pad: [1, 1, 2, 2], output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-mixed/31, input: [1, 32, 2, 3, 16], filter: [64, 8, 3, 1, 1], stride: [3, 1, 1], dilation: [1, 1, 2], pad: [1, 1, 0, 0, 0, 0], groups: 4, bias: true}
   - {name: cover/3d-rare-transposed-geometry/11, transposed: true, input: [2, 64, 4, 1, 1], filter: [64, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-4x4/64, transposed: true, input: [1, 2, 3, 67], filter: [2, 13, 4, 4], stride: 2, pad: [1, 0, 2, 2], bias: true}
@@ -4771,6 +5239,7 @@ cases:
   - {name: cover/transposed-3x3-stride/77, transposed: true, input: [1, 32, 3, 5], filter: [32, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/transposed-mixed/33, transposed: true, input: [1, 32, 4, 2], filter: [32, 64, 3, 3], stride: [1, 2], pad: 1, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/34, transposed: true, input: [1, 10, 1, 8], filter: [10, 32, 5, 5], stride: 4, output_padding: 3, groups: 2}
+  - {name: cover/transposed-mixed/34-int8, transposed: true, input: [1, 10, 1, 8], filter: [10, 32, 5, 5], stride: 4, output_padding: 3, groups: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/65, transposed: true, input: [1, 7, 5, 14], filter: [7, 16, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/3d-rare-geometry/32, input: [2, 32, 5, 4, 4], filter: [16, 32, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/12, transposed: true, input: [1, 16, 4, 5, 4], filter: [16, 1, 4, 4, 4], stride: 2, dilation: 2, pad: 3, output_padding: 1, groups: 16, bias: true, trials: few}
@@ -4783,10 +5252,12 @@ cases:
   - {name: cover/3d-rare-geometry/33, input: [2, 16, 3, 4, 8], filter: [16, 1, 3, 3, 3], pad: [2, 0, 1, 1, 1, 1], groups: 16, bias: true, trials: few}
   - {name: cover/3d-3x3x3/38, input: [1, 3, 4, 8, 10], filter: [16, 3, 3, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-4x4/66, transposed: true, input: [1, 32, 3, 3], filter: [32, 32, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-4x4/66-int8, transposed: true, input: [1, 32, 3, 3], filter: [32, 32, 4, 4], stride: 2, pad: 1, output_padding: [0, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/67, transposed: true, input: [1, 16, 4, 16], filter: [16, 8, 4, 4], stride: 2, pad: [0, 2, 3, 0]}
   - {name: cover/transposed-depthwise/26, transposed: true, input: [1, 32, 1, 66], filter: [32, 1, 4, 4], stride: 2, output_padding: [0, 1], groups: 32, bias: true, trials: few}
   - {name: cover/transposed-2x2/87, transposed: true, input: [2, 16, 3, 16], filter: [16, 16, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-rare-geometry/34, input: [1, 32, 5, 5, 4], filter: [32, 1, 3, 3, 3], dilation: [1, 2, 2], pad: [1, 1, 2, 2, 2, 2], groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/34-int8, input: [1, 32, 5, 5, 4], filter: [32, 1, 3, 3, 3], dilation: [1, 2, 2], pad: [1, 1, 2, 2, 2, 2], groups: 32, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/35, input: [2, 32, 4, 3, 7], filter: [16, 32, 1, 1, 1], dilation: 6, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/78, transposed: true, input: [1, 16, 6, 19], filter: [16, 7, 3, 3], stride: 2, pad: [0, 2, 0, 0], output_padding: [0, 1], trials: few}
   - {name: cover/3d-transposed-2x2x2/15, transposed: true, input: [1, 5, 1, 1, 16], filter: [5, 128, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], trials: few}
@@ -4794,6 +5265,7 @@ cases:
   - {name: cover/3d-rare-transposed-geometry/13, transposed: true, input: [1, 16, 2, 4, 7], filter: [16, 16, 2, 2, 2], stride: 2}
   - {name: cover/3d-transposed-mixed/30, transposed: true, input: [1, 64, 2, 1, 6], filter: [64, 1, 3, 5, 5], stride: [1, 1, 2], groups: 64, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/36, input: [2, 16, 2, 3, 4], filter: [32, 16, 1, 1, 1], pad: [2, 2, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/36-fused, input: [2, 16, 2, 3, 4], filter: [32, 16, 1, 1, 1], pad: [2, 2, 0, 0, 0, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/39, input: [1, 32, 1, 2, 2], filter: [32, 32, 3, 3, 3], pad: [2, 0, 2, 1, 2, 0], trials: few}
   - {name: cover/transposed-rare-1d/25, transposed: true, input: [2, 32, 1, 9], filter: [32, 32, 1, 8], stride: [1, 4], pad: [0, 0, 2, 2], bias: true}
   - {name: cover/3d-3x3x3-stride/13, input: [1, 32, 4, 3, 19], filter: [17, 32, 3, 3, 3], stride: 2, bias: true}
@@ -4806,6 +5278,7 @@ cases:
   - {name: cover/3d-rare-filter/8, input: [1, 3, 6, 8, 16], filter: [8, 3, 4, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-rare-filter/8-relu, input: [1, 3, 6, 8, 16], filter: [8, 3, 4, 4, 4], stride: 2, pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/68, transposed: true, input: [1, 5, 6, 16], filter: [5, 16, 4, 4], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-4x4/68-fused, transposed: true, input: [1, 5, 6, 16], filter: [5, 16, 4, 4], stride: 2, output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-1x1x1/23, input: [2, 32, 3, 1, 16], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-geometry/37, input: [2, 16, 6, 4, 8], filter: [16, 1, 3, 3, 3], stride: [2, 1, 1], pad: 1, groups: 16, bias: true}
   - {name: cover/3d-3x3x3-stride/14, input: [2, 32, 1, 5, 4], filter: [16, 32, 3, 3, 3], stride: 2, pad: [0, 2, 2, 0, 0, 1], trials: few}
@@ -4827,6 +5300,7 @@ cases:
   - {name: cover/transposed-3x3/24-relu, transposed: true, input: [1, 16, 4, 12], filter: [16, 24, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-depthwise/27, transposed: true, input: [1, 5, 9, 71], filter: [5, 1, 4, 4], stride: 2, groups: 5, trials: few}
   - {name: cover/3d-mixed/34, input: [1, 32, 5, 6, 2], filter: [17, 32, 2, 4, 4], stride: [3, 1, 1], dilation: [2, 1, 1], pad: 1}
+  - {name: cover/3d-mixed/34-int8, input: [1, 32, 5, 6, 2], filter: [17, 32, 2, 4, 4], stride: [3, 1, 1], dilation: [2, 1, 1], pad: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-depthwise/26, input: [3, 32, 4, 3, 14], filter: [32, 1, 3, 3, 3], groups: 32, bias: true, trials: few}
   - {name: cover/transposed-rare-filter/24, transposed: true, input: [2, 16, 4, 9], filter: [16, 1, 8, 8], stride: 4, pad: 2, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-rare-filter/24-relu, transposed: true, input: [2, 16, 4, 9], filter: [16, 1, 8, 8], stride: 4, pad: 2, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
@@ -4838,6 +5312,7 @@ cases:
   - {name: cover/3d-rare-tail/15, input: [2, 35, 4, 8, 8], filter: [35, 1, 3, 3, 3], stride: 2, pad: 1, groups: 35, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/39, input: [1, 32, 2, 4, 7], filter: [64, 32, 1, 1, 1], dilation: [1, 4, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/36, transposed: true, input: [1, 13, 1, 16], filter: [13, 16, 7, 7], stride: 2, dilation: [1, 2], output_padding: 1, trials: few}
+  - {name: cover/transposed-mixed/36-fused, transposed: true, input: [1, 13, 1, 16], filter: [13, 16, 7, 7], stride: 2, dilation: [1, 2], output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/80, transposed: true, input: [1, 8, 3, 75], filter: [8, 8, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-filter/10, input: [2, 16, 5, 4, 9], filter: [16, 1, 3, 1, 3], pad: [1, 1, 0, 0, 1, 1], groups: 16, bias: true, trials: few}
   - {name: cover/transposed-rare-groups/9, transposed: true, input: [2, 24, 5, 4], filter: [24, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 3, trials: few}
@@ -4848,10 +5323,12 @@ cases:
   - {name: cover/3d-rare-transposed-filter/5, transposed: true, input: [1, 16, 4, 3, 7], filter: [16, 1, 5, 5, 5], stride: 2, pad: 2, output_padding: 1, trials: few}
   - {name: cover/3d-mixed/35, input: [2, 3, 17, 12, 12], filter: [3, 1, 5, 5, 5], dilation: 2, groups: 3, bias: true, trials: few}
   - {name: cover/3d-mixed/36, input: [3, 20, 2, 14, 20], filter: [2, 10, 1, 3, 3], stride: [1, 3, 3], groups: 2, trials: few}
+  - {name: cover/3d-mixed/36-fused, input: [3, 20, 2, 14, 20], filter: [2, 10, 1, 3, 3], stride: [1, 3, 3], groups: 2, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/14, transposed: true, input: [1, 16, 5, 3, 4], filter: [16, 16, 2, 2, 2], stride: [3, 2, 2], output_padding: [1, 0, 0], trials: few}
   - {name: cover/transposed-rare-filter/25, transposed: true, input: [1, 16, 3, 7], filter: [16, 1, 16, 16], stride: 8, pad: 4, groups: 16, bias: true}
   - {name: cover/transposed-3x3-stride/81, transposed: true, input: [1, 32, 4, 16], filter: [32, 8, 3, 3], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/82, transposed: true, input: [2, 16, 2, 9], filter: [16, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
+  - {name: cover/transposed-3x3-stride/82-int8, transposed: true, input: [2, 16, 2, 9], filter: [16, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/37, transposed: true, input: [2, 128, 1, 16], filter: [128, 1, 3, 3], stride: [1, 2], pad: [0, 1, 1, 1], output_padding: [0, 1], groups: 128}
   - {name: cover/transposed-depthwise/28, transposed: true, input: [1, 32, 8, 14], filter: [32, 1, 4, 4], stride: 2, pad: [1, 0, 2, 3], output_padding: [1, 0], groups: 32}
   - {name: cover/transposed-depthwise/28-f32-output, transposed: true, input: [1, 32, 8, 14], filter: [32, 1, 4, 4], stride: 2, pad: [1, 0, 2, 3], output_padding: [1, 0], groups: 32, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -4862,8 +5339,10 @@ cases:
   - {name: cover/3d-rare-geometry/40-relu, input: [2, 16, 8, 6, 14], filter: [16, 16, 1, 1, 1], stride: 2, dilation: 6, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/42, input: [1, 13, 5, 3, 15], filter: [2, 13, 3, 3, 3], pad: [1, 0, 1, 2, 2, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-groups/2, transposed: true, input: [2, 32, 3, 4, 4], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-groups/2-int8, transposed: true, input: [2, 32, 3, 4, 4], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 16, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/71, transposed: true, input: [1, 16, 6, 7], filter: [16, 16, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-stem/2, input: [2, 3, 4, 4, 8], filter: [16, 3, 5, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/2-int8, input: [2, 3, 4, 4, 8], filter: [16, 3, 5, 5, 5], stride: 2, pad: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-size/1, transposed: true, input: [1, 1, 7, 3, 9], filter: [1, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true}
   - {name: cover/transposed-4x4/72, transposed: true, input: [1, 64, 3, 1], filter: [64, 64, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/72-relu, transposed: true, input: [1, 64, 3, 1], filter: [64, 64, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
@@ -4885,11 +5364,13 @@ cases:
   - {name: cover/3d-rare-groups/8, input: [2, 5, 4, 4, 7], filter: [20, 1, 3, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
   - {name: cover/3d-rare-groups/8-relu, input: [2, 5, 4, 4, 7], filter: [20, 1, 3, 3, 3], pad: 1, groups: 5, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-size/2, input: [2, 130, 2, 2, 4], filter: [130, 1, 3, 3, 3], pad: 1, groups: 130, bias: true, trials: few}
+  - {name: cover/3d-rare-size/2-int8, input: [2, 130, 2, 2, 4], filter: [130, 1, 3, 3, 3], pad: 1, groups: 130, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-filter/6, transposed: true, input: [5, 16, 1, 1, 1], filter: [16, 32, 4, 4, 4], bias: true, trials: few}
   - {name: cover/transposed-rare-size/6, transposed: true, input: [1, 16, 4, 9], filter: [16, 272, 1, 1], trials: few}
   - {name: cover/3d-rare-geometry/42, input: [2, 32, 2, 2, 6], filter: [32, 32, 1, 1, 1], pad: [1, 0, 1, 0, 1, 0], trials: few}
   - {name: cover/3d-transposed-mixed/33, transposed: true, input: [1, 7, 3, 4, 15], filter: [7, 16, 1, 1, 5], stride: 2, dilation: [2, 2, 1], pad: [0, 0, 0, 0, 2, 2], output_padding: [0, 1, 0], trials: few}
   - {name: cover/3d-transposed-mixed/34, transposed: true, input: [1, 16, 3, 2, 15], filter: [16, 1, 3, 3, 3], stride: [2, 3, 3], dilation: [1, 2, 2], pad: [0, 1, 0, 1, 1, 1], groups: 16}
+  - {name: cover/3d-transposed-mixed/34-int8, transposed: true, input: [1, 16, 3, 2, 15], filter: [16, 1, 3, 3, 3], stride: [2, 3, 3], dilation: [1, 2, 2], pad: [0, 1, 0, 1, 1, 1], groups: 16, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/3, input: [1, 16, 2, 4, 33], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-4x4/74, transposed: true, input: [1, 48, 7, 18], filter: [48, 1, 4, 4], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-4x4/75, transposed: true, input: [2, 22, 1, 9], filter: [22, 32, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
@@ -4904,11 +5385,13 @@ cases:
   - {name: cover/3d-rare-geometry/44, input: [1, 16, 3, 6, 9], filter: [16, 16, 1, 3, 3], stride: [1, 2, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-geometry/44-f32-output, input: [1, 16, 3, 6, 9], filter: [16, 16, 1, 3, 3], stride: [1, 2, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-size/4, input: [1, 272, 2, 2, 4], filter: [272, 1, 3, 3, 3], pad: 1, groups: 272, trials: few}
+  - {name: cover/3d-rare-size/4-fused, input: [1, 272, 2, 2, 4], filter: [272, 1, 3, 3, 3], pad: 1, groups: 272, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/45, input: [2, 32, 1, 4, 1], filter: [32, 32, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/transposed-rare-filter/26, transposed: true, input: [2, 32, 5, 8], filter: [32, 1, 7, 7], stride: 2, pad: 3, output_padding: 1, groups: 32, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-groups/3, transposed: true, input: [2, 48, 2, 3, 8], filter: [48, 1, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 3, bias: true, trials: few}
   - {name: cover/transposed-rare-1d/30, transposed: true, input: [2, 16, 1, 35], filter: [16, 16, 1, 10], stride: [1, 5], pad: [0, 0, 3, 3], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-groups/4, transposed: true, input: [1, 24, 2, 3, 7], filter: [24, 16, 2, 2, 2], stride: 2, groups: 3, trials: few}
+  - {name: cover/3d-rare-transposed-groups/4-fused, transposed: true, input: [1, 24, 2, 3, 7], filter: [24, 16, 2, 2, 2], stride: 2, groups: 3, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-filter/13, input: [1, 32, 4, 3, 4], filter: [32, 1, 5, 5, 5], pad: 2, groups: 32, bias: true}
   - {name: cover/transposed-mixed/39, transposed: true, input: [1, 32, 3, 67], filter: [32, 1, 1, 7], stride: [2, 1], groups: 32, trials: few}
   - {name: cover/3d-3x1x1/19, input: [1, 64, 3, 1, 30], filter: [32, 64, 3, 1, 1], bias: true}
@@ -4927,15 +5410,20 @@ cases:
   - {name: cover/3d-rare-transposed-geometry/16, transposed: true, input: [2, 16, 3, 5, 1], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/35, transposed: true, input: [3, 38, 4, 2, 8], filter: [38, 1, 2, 2, 2], stride: [2, 2, 1], pad: [2, 0, 1, 2, 1, 0], output_padding: [1, 1, 0], groups: 19, bias: true, trials: few}
   - {name: cover/3d-3x3x3/50, input: [1, 16, 1, 1, 64], filter: [8, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-3x3x3/50-int8, input: [1, 16, 1, 1, 64], filter: [8, 16, 3, 3, 3], pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-mixed/37, input: [1, 8, 7, 13, 29], filter: [16, 1, 2, 1, 5], stride: 2, groups: 8}
   - {name: cover/3d-3x3x3/51, input: [2, 16, 1, 2, 17], filter: [16, 16, 3, 3, 3], pad: [0, 2, 0, 1, 1, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/36, transposed: true, input: [1, 64, 3, 2, 4], filter: [64, 1, 4, 5, 5], stride: [1, 4, 4], dilation: [2, 1, 1], pad: [2, 4, 3, 2, 3, 0], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-transposed-mixed/36-fused, transposed: true, input: [1, 64, 3, 2, 4], filter: [64, 1, 4, 5, 5], stride: [1, 4, 4], dilation: [2, 1, 1], pad: [2, 4, 3, 2, 3, 0], groups: 64, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3/25, transposed: true, input: [1, 32, 1, 23], filter: [32, 32, 3, 3]}
   - {name: cover/3d-rare-depth/4, input: [2, 32, 6, 3, 8], filter: [16, 32, 2, 1, 1], stride: [2, 1, 1], trials: few}
+  - {name: cover/3d-rare-depth/4-fused, input: [2, 32, 6, 3, 8], filter: [16, 32, 2, 1, 1], stride: [2, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/77, transposed: true, input: [2, 32, 6, 4], filter: [32, 8, 4, 4], stride: 2, output_padding: [0, 1], trials: few}
   - {name: cover/3d-transposed-2x2x2/17, transposed: true, input: [1, 24, 3, 2, 16], filter: [24, 8, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/84, transposed: true, input: [3, 32, 2, 2], filter: [32, 64, 3, 3], stride: 2, pad: [2, 0, 1, 1], output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/84-fused, transposed: true, input: [3, 32, 2, 2], filter: [32, 64, 3, 3], stride: 2, pad: [2, 0, 1, 1], output_padding: [1, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-stem/4, input: [1, 2, 3, 6, 14], filter: [32, 2, 1, 7, 7], stride: [1, 2, 2], pad: [0, 0, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/4-fused, input: [1, 2, 3, 6, 14], filter: [32, 2, 1, 7, 7], stride: [1, 2, 2], pad: [0, 0, 3, 3, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-geometry/40, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 2, 2], stride: 2, dilation: [4, 1], pad: [2, 2, 0, 0], output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/40-relu, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 2, 2], stride: 2, dilation: [4, 1], pad: [2, 2, 0, 0], output_padding: [1, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-filter/14, input: [1, 5, 4, 4, 8], filter: [7, 5, 1, 7, 7], pad: [0, 0, 3, 3, 3, 3], bias: true, trials: few}
@@ -4943,6 +5431,7 @@ cases:
   - {name: cover/3d-rare-transposed-geometry/17, transposed: true, input: [2, 16, 5, 4, 8], filter: [16, 1, 3, 3, 3], stride: [2, 1, 1], pad: 1, output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-mixed/41, transposed: true, input: [1, 128, 1, 35], filter: [128, 32, 1, 1], dilation: 3, groups: 2, bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/18, transposed: true, input: [1, 16, 2, 6, 8], filter: [16, 12, 2, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/3d-transposed-2x2x2/18-int8, transposed: true, input: [1, 16, 2, 6, 8], filter: [16, 12, 2, 2, 2], stride: 2, output_padding: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/78, transposed: true, input: [1, 24, 1, 66], filter: [24, 8, 4, 4], stride: 2, pad: [0, 3, 3, 2], output_padding: 1, trials: few}
   - {name: cover/3d-1x3x3/14, input: [2, 17, 3, 6, 16], filter: [2, 17, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-mixed/38, input: [2, 96, 16, 1, 3], filter: [32, 48, 4, 1, 1], stride: [3, 1, 1], dilation: [1, 2, 1], groups: 2, trials: few}
@@ -4953,6 +5442,7 @@ cases:
   - {name: cover/transposed-rare-filter/30, transposed: true, input: [1, 12, 3, 9], filter: [12, 20, 6, 6], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/15, input: [1, 16, 6, 4, 10], filter: [64, 16, 3, 3, 3], stride: 2, trials: few}
   - {name: cover/3d-3x1x1/20, input: [1, 16, 4, 5, 14], filter: [7, 16, 3, 1, 1], pad: [2, 1, 0, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-3x1x1/20-fused, input: [1, 16, 4, 5, 14], filter: [7, 16, 3, 1, 1], pad: [2, 1, 0, 1, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/85, transposed: true, input: [1, 16, 3, 16], filter: [16, 32, 3, 3], stride: 2, pad: [2, 2, 2, 0], bias: true}
   - {name: cover/3d-rare-depth/5, input: [1, 32, 12, 4, 7], filter: [16, 32, 4, 1, 1], stride: [4, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/42, transposed: true, input: [1, 24, 2, 35], filter: [24, 8, 4, 4], stride: [2, 1], pad: [2, 2, 3, 1], output_padding: [1, 0], trials: few}
@@ -4962,6 +5452,7 @@ cases:
   - {name: cover/transposed-rare-tail/8, transposed: true, input: [2, 21, 4, 8], filter: [21, 17, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-tail/8-relu, transposed: true, input: [2, 21, 4, 8], filter: [21, 17, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/52, input: [1, 2, 1, 5, 11], filter: [48, 2, 3, 3, 3], pad: [2, 1, 1, 0, 0, 0], bias: true}
+  - {name: cover/3d-3x3x3/52-fused, input: [1, 2, 1, 5, 11], filter: [48, 2, 3, 3, 3], pad: [2, 1, 1, 0, 0, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-geometry/41, transposed: true, input: [1, 16, 5, 9], filter: [16, 16, 4, 4], stride: 4, bias: true, trials: few}
   - {name: cover/3d-mixed/39, input: [1, 64, 2, 7, 25], filter: [64, 64, 1, 1, 1], stride: 3, dilation: 3, trials: few}
   - {name: cover/transposed-4x4/79, transposed: true, input: [1, 32, 4, 13], filter: [32, 8, 4, 4], stride: 2}
@@ -4993,6 +5484,7 @@ cases:
   - {name: cover/3d-rare-size/6, input: [1, 72, 4, 3, 7], filter: [32, 72, 1, 1, 1], trials: few}
   - {name: cover/3d-3x3x3/54, input: [2, 32, 2, 2, 8], filter: [19, 32, 3, 3, 3], pad: [0, 1, 0, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/18, transposed: true, input: [1, 3, 5, 4, 7], filter: [3, 16, 3, 3, 3], stride: 2, pad: [2, 0, 2, 0, 2, 0], output_padding: 1, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/18-int8, transposed: true, input: [1, 3, 5, 4, 7], filter: [3, 16, 3, 3, 3], stride: 2, pad: [2, 0, 2, 0, 2, 0], output_padding: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-filter/7, transposed: true, input: [1, 32, 3, 4, 4], filter: [32, 1, 3, 3, 3], stride: 3, groups: 32, trials: few}
   - {name: cover/transposed-3x3-stride/87, transposed: true, input: [1, 16, 3, 66], filter: [16, 7, 3, 3], stride: 2, pad: [2, 2, 1, 2], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/93, transposed: true, input: [1, 48, 4, 16], filter: [48, 16, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
@@ -5000,6 +5492,7 @@ cases:
   - {name: cover/3d-rare-end/8-relu, input: [1, 32, 6, 6, 10], filter: [16, 32, 3, 3, 3], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/81, transposed: true, input: [1, 16, 4, 15], filter: [16, 16, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-4x4/82, transposed: true, input: [1, 64, 1, 4], filter: [64, 64, 4, 4], stride: 2, output_padding: 1, bias: true}
+  - {name: cover/transposed-4x4/82-int8, transposed: true, input: [1, 64, 1, 4], filter: [64, 64, 4, 4], stride: 2, output_padding: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-mixed/39, transposed: true, input: [2, 17, 2, 5, 18], filter: [17, 1, 1, 5, 5], stride: [1, 3, 3], dilation: [1, 1, 2], pad: [1, 0, 2, 0, 5, 1], output_padding: [0, 2, 2], trials: few}
   - {name: cover/3d-rare-transposed-end/1, transposed: true, input: [1, 16, 2, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true}
   - {name: cover/3d-transposed-2x2x2/19, transposed: true, input: [3, 7, 2, 2, 14], filter: [7, 16, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true}
@@ -5011,17 +5504,21 @@ cases:
   - {name: cover/transposed-rare-size/8, transposed: true, input: [1, 32, 18, 9], filter: [32, 1, 4, 4], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/transposed-rare-size/8-relu, transposed: true, input: [1, 32, 18, 9], filter: [32, 1, 4, 4], stride: 2, pad: 1, groups: 32, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/50, input: [1, 16, 5, 1, 4], filter: [32, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/50-int8, input: [1, 16, 5, 1, 4], filter: [32, 16, 3, 3, 3], pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/9, transposed: true, input: [2, 72, 3, 4], filter: [72, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-mixed/43, transposed: true, input: [1, 24, 8, 12], filter: [24, 1, 5, 5], stride: 4, dilation: 2, pad: [1, 2, 3, 4], groups: 24, bias: true}
   - {name: cover/3d-rare-geometry/51, input: [2, 16, 2, 2, 3], filter: [16, 16, 1, 1, 1], pad: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/19, transposed: true, input: [2, 3, 3, 5, 9], filter: [3, 16, 2, 2, 2], stride: 2, pad: [0, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/3d-rare-geometry/52, input: [2, 32, 6, 3, 7], filter: [32, 1, 3, 3, 3], pad: [0, 0, 1, 1, 1, 1], groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/52-fused, input: [2, 32, 6, 3, 7], filter: [32, 1, 3, 3, 3], pad: [0, 0, 1, 1, 1, 1], groups: 32, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-size/2, transposed: true, input: [7, 4, 4, 4, 4], filter: [4, 8, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/2-int8, transposed: true, input: [7, 4, 4, 4, 4], filter: [4, 8, 2, 2, 2], stride: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/56, input: [2, 20, 3, 6, 25], filter: [2, 20, 3, 3, 3], trials: few}
   - {name: cover/3d-3x3x3/56-relu, input: [2, 20, 3, 6, 25], filter: [2, 20, 3, 3, 3], activation: relu, direction: forward, trials: few}
   - {name: cover/3d-mixed/41, input: [1, 48, 11, 2, 16], filter: [48, 1, 1, 1, 3], stride: [2, 2, 1], pad: [1, 0, 1, 0, 1, 1], groups: 48, bias: true, trials: few}
   - {name: cover/3d-rare-groups/10, input: [1, 15, 4, 3, 8], filter: [30, 3, 3, 3, 3], pad: 1, groups: 5, bias: true, trials: few}
   - {name: cover/transposed-4x4/84, transposed: true, input: [2, 32, 1, 16], filter: [32, 16, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/84-fused, transposed: true, input: [2, 32, 1, 16], filter: [32, 16, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/44, transposed: true, input: [1, 19, 4, 71], filter: [19, 2, 4, 4], stride: [1, 2], dilation: 3, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-mixed/44-f32-output, transposed: true, input: [1, 19, 4, 71], filter: [19, 2, 4, 4], stride: [1, 2], dilation: 3, output_padding: [0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-end/9, input: [2, 16, 6, 6, 12], filter: [16, 16, 3, 3, 3], stride: 3, trials: few}
@@ -5060,6 +5557,7 @@ cases:
   - {name: cover/transposed-3x3-stride/92, transposed: true, input: [2, 16, 3, 66], filter: [16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/92-f32-output, transposed: true, input: [2, 16, 3, 66], filter: [16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-transposed-geometry/20, transposed: true, input: [2, 16, 2, 3, 9], filter: [16, 16, 2, 2, 2], stride: 2, pad: [0, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/20-fused, transposed: true, input: [2, 16, 2, 3, 9], filter: [16, 16, 2, 2, 2], stride: 2, pad: [0, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-end/3, transposed: true, input: [2, 32, 4, 4], filter: [32, 32, 3, 3], dilation: 3, pad: 3, output_padding: [1, 2], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/93, transposed: true, input: [2, 32, 1, 16], filter: [32, 32, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-rare-geometry/46, transposed: true, input: [2, 64, 1, 8], filter: [64, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
@@ -5090,10 +5588,12 @@ cases:
   - {name: cover/3d-3x3x3/61, input: [1, 16, 1, 5, 15], filter: [8, 16, 3, 3, 3], pad: [0, 2, 1, 2, 1, 2]}
   - {name: cover/3d-mixed/43, input: [2, 128, 1, 1, 30], filter: [128, 1, 3, 7, 1], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 0, 0], groups: 128, bias: true}
   - {name: cover/3d-rare-transposed-depth/2, transposed: true, input: [2, 16, 3, 5, 4], filter: [16, 16, 1, 3, 3], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/2-int8, transposed: true, input: [2, 16, 3, 5, 4], filter: [16, 16, 1, 3, 3], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/95, transposed: true, input: [1, 32, 4, 16], filter: [32, 16, 3, 3], stride: 2, pad: 1, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/49, transposed: true, input: [1, 32, 5, 7], filter: [32, 64, 2, 2], stride: 2, pad: [1, 0, 1, 0], output_padding: 1, bias: true}
   - {name: cover/transposed-4x4/87, transposed: true, input: [2, 20, 8, 1], filter: [20, 64, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-2x2/98, transposed: true, input: [1, 32, 1, 66], filter: [32, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-2x2/98-int8, transposed: true, input: [1, 32, 1, 66], filter: [32, 32, 2, 2], stride: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-depth/10, input: [1, 32, 12, 6, 16], filter: [16, 32, 4, 1, 1], stride: [4, 2, 2], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/96, transposed: true, input: [1, 32, 1, 66], filter: [32, 16, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/59, input: [2, 32, 5, 4, 9], filter: [16, 32, 1, 1, 1], bias: true, trials: few}
@@ -5122,7 +5622,9 @@ cases:
   - {name: cover/3d-rare-stem/8, input: [1, 1, 6, 16, 36], filter: [64, 1, 2, 4, 4], stride: [2, 4, 4], trials: few}
   - {name: cover/3d-rare-stem/8-relu, input: [1, 1, 6, 16, 36], filter: [64, 1, 2, 4, 4], stride: [2, 4, 4], activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/98, transposed: true, input: [2, 16, 2, 32], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-3x3-stride/98-int8, transposed: true, input: [2, 16, 2, 32], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-filter/18, input: [1, 16, 4, 4, 4], filter: [16, 1, 7, 7, 7], pad: 3, groups: 16, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/18-int8, input: [1, 16, 4, 4, 4], filter: [16, 1, 7, 7, 7], pad: 3, groups: 16, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/26, transposed: true, input: [1, 16, 2, 3, 8], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [1, 2, 2], pad: [1, 1, 2, 2, 2, 2], output_padding: 1, trials: few}
   - {name: cover/3d-rare-depth/11, input: [1, 32, 4, 4, 4], filter: [32, 32, 5, 1, 1], pad: [2, 2, 0, 0, 0, 0], trials: few}
   - {name: cover/3d-mixed/45, input: [3, 48, 1, 2, 14], filter: [48, 16, 3, 7, 1], stride: [1, 2, 2], dilation: [1, 2, 2], pad: [1, 1, 6, 6, 0, 0], groups: 3, trials: few}
@@ -5134,20 +5636,26 @@ cases:
   - {name: cover/3d-1x3x3/17, input: [1, 48, 3, 3, 18], filter: [16, 48, 1, 3, 3], trials: few}
   - {name: cover/transposed-3x3-stride/99, transposed: true, input: [1, 64, 1, 19], filter: [64, 32, 3, 3], stride: 2, pad: [1, 0, 1, 0], trials: few}
   - {name: cover/transposed-3x3-stride/100, transposed: true, input: [1, 16, 2, 66], filter: [16, 16, 3, 3], stride: 2, pad: [2, 0, 1, 1], output_padding: 1}
+  - {name: cover/transposed-3x3-stride/100-fused, transposed: true, input: [1, 16, 2, 66], filter: [16, 16, 3, 3], stride: 2, pad: [2, 0, 1, 1], output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-end/10, input: [2, 16, 10, 8, 16], filter: [16, 16, 1, 1, 1], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-filter/19, input: [1, 16, 4, 4, 9], filter: [16, 16, 3, 1, 3], pad: [1, 1, 0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/3d-1x3x3/18, input: [1, 16, 3, 9, 15], filter: [8, 16, 1, 3, 3], trials: few}
+  - {name: cover/3d-1x3x3/18-int8, input: [1, 16, 3, 9, 15], filter: [8, 16, 1, 3, 3], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-2x2x2/20, transposed: true, input: [1, 8, 6, 8, 8], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], trials: few}
+  - {name: cover/3d-transposed-2x2x2/20-fused, transposed: true, input: [1, 8, 6, 8, 8], filter: [8, 8, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/10, input: [1, 16, 16, 5, 4], filter: [32, 16, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-transposed-2x2x2/21, transposed: true, input: [2, 32, 2, 3, 3], filter: [32, 32, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/3, transposed: true, input: [2, 16, 2, 2, 4], filter: [16, 72, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-1d/34, transposed: true, input: [2, 16, 1, 35], filter: [16, 32, 1, 8], stride: [1, 8], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/34-int8, transposed: true, input: [2, 16, 1, 35], filter: [16, 32, 1, 8], stride: [1, 8], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/62, input: [1, 64, 5, 3, 8], filter: [64, 1, 3, 3, 3], dilation: [4, 1, 1], pad: [4, 4, 1, 1, 1, 1], groups: 64, bias: true, trials: few}
   - {name: cover/3d-rare-size/11, input: [2, 1, 2, 4, 33], filter: [16, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-size/12, transposed: true, input: [17, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-size/12-f32-output, transposed: true, input: [17, 16, 2, 4], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-filter/20, input: [1, 64, 3, 3, 4], filter: [32, 64, 5, 1, 1], pad: [2, 2, 0, 0, 0, 0], trials: few}
+  - {name: cover/3d-rare-filter/20-fused, input: [1, 64, 3, 3, 4], filter: [32, 64, 5, 1, 1], pad: [2, 2, 0, 0, 0, 0], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-geometry/50, transposed: true, input: [1, 64, 5, 8], filter: [64, 32, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-geometry/50-int8, transposed: true, input: [1, 64, 5, 8], filter: [64, 32, 2, 2], stride: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/13, transposed: true, input: [1, 130, 4, 9], filter: [130, 16, 2, 2], stride: 2, bias: true}
   - {name: cover/transposed-rare-size/14, transposed: true, input: [1, 32, 4, 9], filter: [32, 72, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/27, transposed: true, input: [1, 16, 2, 5, 9], filter: [16, 16, 2, 2, 2], stride: 3, output_padding: 1, bias: true, trials: few}
@@ -5162,6 +5670,7 @@ cases:
   - {name: cover/3d-rare-depth/12, input: [2, 32, 4, 6, 14], filter: [16, 32, 3, 1, 1], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/3d-rare-depth/12-f32-output, input: [2, 32, 4, 6, 14], filter: [16, 32, 3, 1, 1], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-rare-end/4, transposed: true, input: [2, 16, 4, 9], filter: [16, 16, 4, 4], stride: 4, output_padding: [1, 2], bias: true, trials: few}
+  - {name: cover/transposed-rare-end/4-fused, transposed: true, input: [2, 16, 4, 9], filter: [16, 16, 4, 4], stride: 4, output_padding: [1, 2], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/46, transposed: true, input: [1, 32, 5, 71], filter: [32, 1, 3, 3], stride: [1, 2], dilation: 2, pad: [1, 0, 1, 1], output_padding: [0, 1], groups: 16, bias: true}
   - {name: cover/3d-rare-size/12, input: [4, 1, 4, 5, 7], filter: [16, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/12-f32-output, input: [4, 1, 4, 5, 7], filter: [16, 1, 3, 3, 3], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -5181,6 +5690,7 @@ cases:
   - {name: cover/transposed-4x4/89, transposed: true, input: [3, 32, 2, 4], filter: [32, 32, 4, 4], stride: 2, trials: few}
   - {name: cover/transposed-rare-1d/35, transposed: true, input: [1, 32, 1, 20], filter: [32, 16, 1, 41], stride: [1, 4], pad: [0, 0, 19, 19], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/100, transposed: true, input: [1, 128, 3, 4], filter: [128, 64, 2, 2], stride: 2, bias: true}
+  - {name: cover/transposed-2x2/100-fused, transposed: true, input: [1, 128, 3, 4], filter: [128, 64, 2, 2], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/14, input: [1, 528, 2, 2, 4], filter: [528, 1, 3, 3, 3], pad: 1, groups: 528, trials: few}
   - {name: cover/3d-rare-transposed-depth/3, transposed: true, input: [2, 16, 3, 2, 4], filter: [16, 16, 2, 4, 4], stride: 2, pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-mixed/46, input: [1, 10, 2, 2, 188], filter: [35, 10, 4, 2, 2], stride: [1, 3, 3], dilation: [1, 2, 1], pad: [0, 2, 1, 0, 1, 2]}
@@ -5194,21 +5704,26 @@ cases:
   - {name: cover/3d-mixed/48, input: [3, 24, 5, 4, 16], filter: [8, 24, 1, 2, 2], stride: [1, 1, 2], bias: true, trials: few}
   - {name: cover/3d-rare-size/15, input: [4, 16, 3, 5, 9], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3d-1x3x3/20, input: [1, 128, 1, 2, 1], filter: [64, 128, 1, 3, 3], pad: [0, 1, 2, 1, 0, 2], trials: few}
+  - {name: cover/3d-1x3x3/20-fused, input: [1, 128, 1, 2, 1], filter: [64, 128, 1, 3, 3], pad: [0, 1, 2, 1, 0, 2], dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3-stride/17, input: [1, 64, 2, 1, 7], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-rare-filter/34, transposed: true, input: [1, 16, 5, 7], filter: [16, 16, 7, 7], pad: 3, trials: few}
+  - {name: cover/transposed-rare-filter/34-int8, transposed: true, input: [1, 16, 5, 7], filter: [16, 16, 7, 7], pad: 3, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/64, input: [1, 32, 1, 1, 8], filter: [64, 32, 3, 3, 3], pad: 1, bias: true}
   - {name: cover/transposed-rare-size/15, transposed: true, input: [4, 16, 3, 8], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/66, input: [1, 64, 2, 5, 8], filter: [64, 64, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-geometry/66-int8, input: [1, 64, 2, 5, 8], filter: [64, 64, 1, 1, 1], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/67, input: [1, 16, 15, 8, 8], filter: [32, 16, 2, 2, 2], stride: [3, 2, 2], bias: true, trials: few}
   - {name: cover/transposed-rare-filter/35, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 2, 4], stride: [2, 4], trials: few}
   - {name: cover/transposed-4x4/90, transposed: true, input: [3, 5, 1, 75], filter: [5, 16, 4, 4], stride: 2, trials: few}
   - {name: cover/3d-rare-geometry/68, input: [2, 32, 2, 2, 4], filter: [16, 32, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-geometry/68-fused, input: [2, 32, 2, 2, 4], filter: [16, 32, 3, 3, 3], pad: 1, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/65, input: [1, 16, 2, 7, 14], filter: [10, 16, 3, 3, 3], pad: [0, 1, 0, 2, 0, 2], bias: true, trials: few}
   - {name: cover/transposed-depthwise/31, transposed: true, input: [2, 64, 4, 16], filter: [64, 1, 4, 4], stride: 2, pad: 1, groups: 64}
   - {name: cover/3d-rare-transposed-geometry/33, transposed: true, input: [1, 16, 2, 4, 7], filter: [16, 16, 3, 3, 3], stride: [2, 2, 3], pad: [1, 1, 1, 1, 0, 0], output_padding: [1, 1, 0], bias: true, trials: few}
   - {name: cover/3d-rare-geometry/69, input: [2, 32, 3, 2, 4], filter: [16, 32, 3, 3, 3], pad: [0, 1, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-depthwise/27, input: [2, 64, 3, 5, 18], filter: [64, 1, 3, 3, 3], groups: 64, trials: few}
   - {name: cover/3d-rare-transposed-geometry/34, transposed: true, input: [2, 32, 3, 4, 4], filter: [32, 16, 2, 2, 2], stride: [2, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/34-int8, transposed: true, input: [2, 32, 3, 4, 4], filter: [32, 16, 2, 2, 2], stride: [2, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/35, transposed: true, input: [1, 16, 8, 2, 4], filter: [16, 16, 3, 3, 3], pad: [4, 4, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-rare-size/16, transposed: true, input: [4, 32, 3, 7], filter: [32, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/70, input: [2, 16, 2, 2, 8], filter: [32, 16, 3, 3, 3], stride: [1, 1, 2], pad: 1, bias: true, trials: few}
@@ -5220,12 +5735,15 @@ cases:
   - {name: cover/transposed-4x4/92, transposed: true, input: [1, 32, 3, 70], filter: [32, 3, 4, 4], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/92-f32-output, transposed: true, input: [1, 32, 3, 70], filter: [32, 3, 4, 4], stride: 2, output_padding: [0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-3x3x3-stride/18, input: [1, 2, 3, 10, 66], filter: [48, 2, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-3x3x3-stride/18-int8, input: [1, 2, 3, 10, 66], filter: [48, 2, 3, 3, 3], stride: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/72, input: [1, 16, 12, 12, 36], filter: [16, 1, 3, 3, 3], stride: 4, groups: 16, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/72-relu, input: [1, 16, 12, 12, 36], filter: [16, 1, 3, 3, 3], stride: 4, groups: 16, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/66, input: [1, 16, 4, 5, 4], filter: [13, 16, 3, 3, 3], pad: [1, 2, 0, 1, 2, 0], trials: few}
+  - {name: cover/3d-3x3x3/66-int8, input: [1, 16, 4, 5, 4], filter: [13, 16, 3, 3, 3], pad: [1, 2, 0, 1, 2, 0], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/73, input: [2, 16, 4, 4, 6], filter: [32, 16, 3, 3, 3], bias: true}
   - {name: cover/3d-rare-geometry/74, input: [1, 64, 3, 4, 7], filter: [64, 64, 1, 1, 1], dilation: [4, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/36, transposed: true, input: [2, 16, 2, 3, 7], filter: [16, 32, 2, 2, 2], stride: 2, dilation: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/36-fused, transposed: true, input: [2, 16, 2, 3, 7], filter: [16, 32, 2, 2, 2], stride: 2, dilation: 2, pad: 1, output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-end/11, input: [2, 32, 4, 3, 7], filter: [16, 32, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-2x2/101, transposed: true, input: [1, 64, 5, 5], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-rare-size/17, transposed: true, input: [4, 32, 5, 8], filter: [32, 16, 2, 2], stride: 2, bias: true, trials: few}
@@ -5236,12 +5754,16 @@ cases:
   - {name: cover/transposed-4x4/93, transposed: true, input: [1, 8, 5, 70], filter: [8, 8, 4, 4], stride: 2, trials: few}
   - {name: cover/3d-rare-size/16, input: [2, 16, 7, 4, 7], filter: [32, 16, 1, 1, 1], trials: few}
   - {name: cover/3d-rare-transposed-depth/4, transposed: true, input: [2, 16, 4, 2, 4], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: 1, output_padding: [0, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/4-fused, transposed: true, input: [2, 16, 4, 2, 4], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: 1, output_padding: [0, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/48, transposed: true, input: [1, 64, 4, 13], filter: [64, 64, 1, 1], stride: 4, dilation: 3, trials: few}
   - {name: cover/transposed-rare-geometry/52, transposed: true, input: [1, 32, 3, 9], filter: [32, 32, 4, 4], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-geometry/52-fused, transposed: true, input: [1, 32, 3, 9], filter: [32, 32, 4, 4], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/102, transposed: true, input: [1, 32, 3, 16], filter: [32, 64, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-depth/13, input: [2, 32, 8, 3, 4], filter: [32, 32, 4, 1, 1], stride: [2, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true}
   - {name: cover/transposed-rare-size/18, transposed: true, input: [1, 16, 5, 33], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/18-int8, transposed: true, input: [1, 16, 5, 33], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-filter/36, transposed: true, input: [1, 35, 3, 9], filter: [35, 19, 5, 5], stride: 3, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/36-fused, transposed: true, input: [1, 35, 3, 9], filter: [35, 19, 5, 5], stride: 3, pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/94, transposed: true, input: [1, 7, 3, 71], filter: [7, 16, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], bias: true}
   - {name: cover/3d-rare-geometry/76, input: [2, 16, 8, 10, 24], filter: [16, 16, 1, 1, 1], stride: [2, 2, 3], bias: true, trials: few}
   - {name: cover/3d-rare-geometry/76-f32-output, input: [2, 16, 8, 10, 24], filter: [16, 16, 1, 1, 1], stride: [2, 2, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -5252,12 +5774,15 @@ cases:
   - {name: cover/3d-rare-transposed-depth/5, transposed: true, input: [1, 16, 4, 4, 4], filter: [16, 32, 3, 2, 2], stride: 2, pad: [1, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-mixed/49, transposed: true, input: [1, 64, 4, 32], filter: [64, 1, 2, 2], stride: 3, dilation: 2, pad: 1, groups: 64, bias: true}
   - {name: cover/3d-rare-size/18, input: [1, 528, 2, 2, 4], filter: [2, 528, 3, 3, 3], pad: 1, trials: few}
+  - {name: cover/3d-rare-size/18-int8, input: [1, 528, 2, 2, 4], filter: [2, 528, 3, 3, 3], pad: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-1d/36, transposed: true, input: [2, 32, 1, 20], filter: [32, 64, 1, 5], stride: [1, 5], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/36-fused, transposed: true, input: [2, 32, 1, 20], filter: [32, 64, 1, 5], stride: [1, 5], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-stem/10, input: [1, 4, 3, 5, 4], filter: [16, 4, 5, 5, 5], pad: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/54, transposed: true, input: [2, 16, 5, 9], filter: [16, 32, 3, 3], stride: 2, pad: [2, 0, 2, 0], output_padding: 1, trials: few}
   - {name: cover/3d-3x3x3/67, input: [2, 16, 4, 6, 10], filter: [8, 16, 3, 3, 3], bias: true}
   - {name: cover/transposed-3x3-stride/103, transposed: true, input: [1, 32, 3, 16], filter: [32, 32, 3, 3], stride: 2, pad: [1, 1, 1, 2], output_padding: 1, bias: true}
   - {name: cover/3d-rare-transposed-size/4, transposed: true, input: [4, 16, 2, 2, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/4-fused, transposed: true, input: [4, 16, 2, 2, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-depth/14, input: [2, 32, 6, 8, 16], filter: [16, 32, 2, 1, 1], stride: 2, trials: few}
   - {name: cover/3d-transposed-mixed/44, transposed: true, input: [1, 144, 1, 3, 16], filter: [144, 16, 3, 1, 1], dilation: [1, 2, 1], groups: 3, bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/44-f32-output, transposed: true, input: [1, 144, 1, 3, 16], filter: [144, 16, 3, 1, 1], dilation: [1, 2, 1], groups: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
@@ -5276,6 +5801,7 @@ cases:
   - {name: cover/transposed-3x3-stride/104, transposed: true, input: [2, 5, 4, 32], filter: [5, 32, 3, 3], stride: 2, pad: [2, 1, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/104-relu, transposed: true, input: [2, 5, 4, 32], filter: [5, 32, 3, 3], stride: 2, pad: [2, 1, 0, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/68, input: [1, 16, 3, 3, 17], filter: [35, 16, 3, 3, 3], pad: [0, 1, 0, 0, 0, 1], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/68-fused, input: [1, 16, 3, 3, 17], filter: [35, 16, 3, 3, 3], pad: [0, 1, 0, 0, 0, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-size/6, transposed: true, input: [3, 16, 11, 4, 4], filter: [16, 4, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/3d-rare-transposed-groups/7, transposed: true, input: [2, 64, 2, 2, 4], filter: [64, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 4, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/78, input: [2, 16, 5, 5, 9], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
@@ -5298,9 +5824,11 @@ cases:
   - {name: cover/3d-1x1x1/28-f32-output, input: [1, 64, 6, 1, 16], filter: [64, 64, 1, 1, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-end/15, input: [2, 32, 6, 8, 8], filter: [16, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-end/2, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 16, 4, 4, 4], stride: 2, pad: 1, output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/2-int8, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 16, 4, 4, 4], stride: 2, pad: 1, output_padding: [1, 0, 0], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/80, input: [1, 64, 6, 10, 16], filter: [64, 1, 3, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], groups: 64, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/105, transposed: true, input: [1, 64, 1, 14], filter: [64, 64, 3, 3], stride: 2, pad: [2, 0, 1, 2], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-mixed/50, input: [2, 64, 4, 9, 8], filter: [64, 1, 1, 2, 2], dilation: [1, 3, 3], groups: 64, trials: few}
+  - {name: cover/3d-mixed/50-int8, input: [2, 64, 4, 9, 8], filter: [64, 1, 1, 2, 2], dilation: [1, 3, 3], groups: 64, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/41, transposed: true, input: [1, 32, 3, 5, 8], filter: [32, 1, 4, 4, 4], stride: [3, 2, 2], pad: 1, output_padding: [1, 0, 0], groups: 32, trials: few}
   - {name: cover/3d-rare-transposed-geometry/42, transposed: true, input: [1, 16, 4, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, dilation: [4, 1, 1], pad: [6, 6, 1, 1, 1, 1], output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/3d-rare-filter/22, input: [2, 16, 4, 4, 8], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
@@ -5310,9 +5838,11 @@ cases:
   - {name: cover/3d-rare-transposed-end/3, transposed: true, input: [2, 16, 2, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, output_padding: [0, 1, 0], bias: true, trials: few}
   - {name: cover/3d-3x1x1/25, input: [2, 32, 11, 1, 8], filter: [32, 32, 3, 1, 1], bias: true}
   - {name: cover/3d-3x3x3-stride/20, input: [1, 32, 7, 8, 6], filter: [32, 32, 3, 3, 3], stride: 2, trials: few}
+  - {name: cover/3d-3x3x3-stride/20-fused, input: [1, 32, 7, 8, 6], filter: [32, 32, 3, 3, 3], stride: 2, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/44, transposed: true, input: [2, 2, 5, 3, 9], filter: [2, 32, 3, 3, 3], stride: [1, 1, 2], pad: 1, output_padding: [0, 0, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/44-f32-output, transposed: true, input: [2, 2, 5, 3, 9], filter: [2, 32, 3, 3, 3], stride: [1, 1, 2], pad: 1, output_padding: [0, 0, 1], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-transposed-3x3x3/18, transposed: true, input: [1, 64, 5, 1, 1], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], trials: few}
+  - {name: cover/3d-transposed-3x3x3/18-int8, transposed: true, input: [1, 64, 5, 1, 1], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-geometry/56, transposed: true, input: [2, 64, 4, 7], filter: [64, 32, 2, 2], stride: 2, dilation: 3, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/56-relu, transposed: true, input: [2, 64, 4, 7], filter: [64, 32, 2, 2], stride: 2, dilation: 3, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-filter/9, transposed: true, input: [1, 8, 2, 2, 4], filter: [8, 8, 8, 8, 8], stride: 4, pad: 2, bias: true, trials: few}
@@ -5321,6 +5851,7 @@ cases:
   - {name: cover/3d-rare-transposed-depth/8-relu, transposed: true, input: [1, 32, 4, 5, 4], filter: [32, 16, 3, 2, 2], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-rare-end/6, transposed: true, input: [2, 32, 3, 9], filter: [32, 32, 3, 3], stride: 2, dilation: 3, pad: 3, output_padding: [1, 2], bias: true, trials: few}
   - {name: cover/3d-mixed/52, input: [3, 128, 2, 3, 3], filter: [128, 32, 3, 1, 1], stride: [1, 1, 2], dilation: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], groups: 4, bias: true}
+  - {name: cover/3d-mixed/52-fused, input: [3, 128, 2, 3, 3], filter: [128, 32, 3, 1, 1], stride: [1, 1, 2], dilation: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], groups: 4, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-filter/23, input: [1, 16, 3, 2, 4], filter: [32, 16, 5, 3, 3], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/45, transposed: true, input: [1, 16, 2, 5, 8], filter: [16, 16, 3, 3, 3], dilation: [1, 4, 1], pad: [1, 1, 4, 4, 1, 1], trials: few}
   - {name: cover/transposed-rare-geometry/57, transposed: true, input: [1, 32, 4, 8], filter: [32, 32, 4, 4], stride: 2, pad: [2, 1, 2, 1], output_padding: 1, groups: 2, bias: true, trials: few}
@@ -5328,31 +5859,38 @@ cases:
   - {name: cover/3d-rare-transposed-depth/9, transposed: true, input: [1, 16, 4, 5, 9], filter: [16, 16, 1, 3, 3], stride: 2, pad: [0, 0, 1, 1, 1, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/97, transposed: true, input: [1, 16, 4, 32], filter: [16, 16, 4, 4], stride: 2, pad: [2, 3, 3, 3], output_padding: [0, 1]}
   - {name: cover/3d-rare-geometry/82, input: [2, 16, 9, 6, 8], filter: [16, 16, 3, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/82-int8, input: [2, 16, 9, 6, 8], filter: [16, 16, 3, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-stem/12, input: [2, 2, 3, 6, 8], filter: [16, 2, 5, 7, 7], stride: [1, 2, 2], pad: [2, 2, 3, 3, 3, 3], bias: true, trials: few}
   - {name: cover/3d-rare-stem/12-f32-output, input: [2, 2, 3, 6, 8], filter: [16, 2, 5, 7, 7], stride: [1, 2, 2], pad: [2, 2, 3, 3, 3, 3], bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-geometry/83, input: [2, 32, 6, 6, 12], filter: [16, 32, 3, 3, 3], stride: 3, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/19, transposed: true, input: [1, 48, 1, 1, 14], filter: [48, 32, 3, 3, 3], stride: 2, pad: 1}
   - {name: cover/3d-rare-geometry/84, input: [1, 32, 10, 10, 21], filter: [32, 1, 3, 3, 3], stride: [2, 2, 3], pad: [1, 1, 1, 1, 0, 0], groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/84-fused, input: [1, 32, 10, 10, 21], filter: [32, 1, 3, 3, 3], stride: [2, 2, 3], pad: [1, 1, 1, 1, 0, 0], groups: 32, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-end/17, input: [2, 32, 5, 10, 15], filter: [32, 1, 3, 3, 3], stride: 2, pad: 1, groups: 32, bias: true, trials: few}
   - {name: cover/transposed-2x2/104, transposed: true, input: [1, 16, 5, 71], filter: [16, 16, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-2x2/104-relu, transposed: true, input: [1, 16, 5, 71], filter: [16, 16, 2, 2], stride: 2, output_padding: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/19, transposed: true, input: [1, 16, 2, 4], filter: [16, 272, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-size/20, transposed: true, input: [1, 272, 2, 4], filter: [272, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/20-fused, transposed: true, input: [1, 272, 2, 4], filter: [272, 16, 4, 4], stride: 2, pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/106, transposed: true, input: [3, 64, 5, 1], filter: [64, 64, 3, 3], stride: 2, output_padding: [1, 0]}
   - {name: cover/3d-rare-end/18, input: [1, 16, 9, 7, 19], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-end/18-int8, input: [1, 16, 9, 7, 19], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-mixed/50, transposed: true, input: [1, 64, 2, 65], filter: [64, 1, 5, 5], dilation: 2, groups: 64, bias: true, trials: few}
+  - {name: cover/transposed-mixed/50-int8, transposed: true, input: [1, 64, 2, 65], filter: [64, 1, 5, 5], dilation: 2, groups: 64, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/85, input: [1, 16, 5, 5, 9], filter: [16, 16, 1, 3, 3], dilation: [1, 4, 1], pad: [0, 0, 4, 4, 1, 1], bias: true}
   - {name: cover/transposed-2x2/105, transposed: true, input: [2, 32, 3, 19], filter: [32, 32, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-3x3/31, transposed: true, input: [1, 64, 1, 16], filter: [64, 64, 3, 3], pad: [2, 0, 2, 1], bias: true}
   - {name: cover/transposed-rare-geometry/58, transposed: true, input: [1, 32, 4, 8], filter: [32, 64, 3, 3], stride: 2, pad: 4, output_padding: 1, trials: few}
   - {name: cover/3d-rare-depth/15, input: [2, 16, 8, 2, 4], filter: [16, 16, 4, 3, 3], stride: [2, 1, 1], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/98, transposed: true, input: [3, 16, 3, 14], filter: [16, 16, 4, 4], stride: 2, output_padding: [1, 0], trials: few}
+  - {name: cover/transposed-4x4/98-int8, transposed: true, input: [3, 16, 3, 14], filter: [16, 16, 4, 4], stride: 2, output_padding: [1, 0], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-tail/6, transposed: true, input: [1, 35, 2, 4, 4], filter: [35, 19, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/3d-rare-geometry/86, input: [2, 32, 8, 8, 14], filter: [32, 1, 3, 3, 3], stride: 2, dilation: 2, pad: 2, groups: 32, bias: true, trials: few}
   - {name: cover/transposed-rare-end/7, transposed: true, input: [2, 16, 3, 7], filter: [16, 32, 5, 5], stride: 3, pad: 1, output_padding: [1, 2], trials: few}
   - {name: cover/transposed-4x4/99, transposed: true, input: [1, 32, 1, 17], filter: [32, 64, 4, 4], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-size/21, transposed: true, input: [1, 8, 4, 260], filter: [8, 3, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-tail/18, input: [1, 35, 4, 8, 8], filter: [19, 35, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/18-int8, input: [1, 35, 4, 8, 8], filter: [19, 35, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/70, input: [1, 8, 6, 7, 18], filter: [8, 8, 3, 3, 3]}
   - {name: cover/3d-rare-depth/16, input: [1, 16, 8, 6, 18], filter: [32, 16, 1, 3, 3], stride: 2, pad: [0, 0, 1, 1, 1, 1], trials: few}
   - {name: cover/3d-rare-transposed-size/7, transposed: true, input: [2, 130, 2, 2, 4], filter: [130, 16, 2, 2, 2], stride: 2, trials: few}
@@ -5366,15 +5904,19 @@ cases:
   - {name: cover/3d-rare-transposed-groups/9, transposed: true, input: [1, 16, 4, 5, 7], filter: [16, 4, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/46, transposed: true, input: [2, 32, 2, 4, 4], filter: [32, 32, 2, 2, 2], stride: 2, dilation: [1, 4, 1], pad: [0, 0, 2, 2, 0, 0], output_padding: [0, 1, 0], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-end/4, transposed: true, input: [1, 32, 4, 4, 4], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/4-fused, transposed: true, input: [1, 32, 4, 4, 4], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-mixed/47, transposed: true, input: [1, 128, 1, 1, 8], filter: [128, 64, 3, 1, 3], stride: [1, 2, 1], dilation: [1, 2, 1], groups: 4, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/108, transposed: true, input: [3, 5, 3, 18], filter: [5, 64, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/108-f32-output, transposed: true, input: [3, 5, 3, 18], filter: [5, 64, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-rare-size/22, transposed: true, input: [2, 130, 2, 4], filter: [130, 32, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/47, transposed: true, input: [2, 35, 3, 4, 4], filter: [35, 19, 2, 2, 2], stride: 2, dilation: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-depth/18, input: [2, 16, 8, 4, 8], filter: [16, 16, 4, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-depth/18-int8, input: [2, 16, 8, 4, 8], filter: [16, 16, 4, 3, 3], stride: 2, pad: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3/32, transposed: true, input: [1, 64, 1, 17], filter: [64, 64, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/20, input: [2, 16, 35, 2, 4], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-size/20-fused, input: [2, 16, 35, 2, 4], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/100, transposed: true, input: [2, 16, 4, 71], filter: [16, 3, 4, 4], stride: 2, pad: 1, output_padding: [1, 0]}
+  - {name: cover/transposed-4x4/100-fused, transposed: true, input: [2, 16, 4, 71], filter: [16, 3, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/101, transposed: true, input: [1, 16, 1, 67], filter: [16, 32, 4, 4], stride: 2, trials: few}
   - {name: cover/3d-rare-depth/19, input: [1, 16, 3, 8, 16], filter: [16, 16, 2, 3, 3], stride: [1, 2, 2], pad: 1, trials: few}
   - {name: cover/3d-rare-geometry/87, input: [1, 64, 6, 6, 24], filter: [64, 64, 1, 1, 1], stride: [2, 2, 3], bias: true, trials: few}
@@ -5415,6 +5957,7 @@ cases:
   - {name: cover/transposed-rare-geometry/60, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 4, 4], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/transposed-rare-geometry/60-f32-output, transposed: true, input: [2, 16, 5, 8], filter: [16, 32, 4, 4], stride: 2, pad: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-depth/20, input: [1, 32, 6, 5, 9], filter: [16, 32, 1, 3, 3], stride: [2, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/20-fused, input: [1, 32, 6, 5, 9], filter: [16, 32, 1, 3, 3], stride: [2, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-filter/26, input: [1, 19, 5, 3, 7], filter: [35, 19, 9, 1, 1], pad: [4, 4, 0, 0, 0, 0], trials: few}
   - {name: cover/transposed-rare-filter/38, transposed: true, input: [1, 64, 4, 8], filter: [64, 32, 3, 3], stride: 4, output_padding: 1, trials: few}
   - {name: cover/transposed-rare-size/29, transposed: true, input: [33, 16, 2, 4], filter: [16, 16, 3, 3], pad: 1, bias: true, trials: few}
@@ -5440,6 +5983,7 @@ cases:
   - {name: cover/3d-rare-transposed-end/5, transposed: true, input: [2, 16, 3, 4, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/transposed-rare-end/9, transposed: true, input: [1, 32, 4, 9], filter: [32, 64, 3, 3], stride: 2, dilation: 3, pad: 3, output_padding: 2, trials: few}
   - {name: cover/3d-rare-transposed-geometry/50, transposed: true, input: [2, 32, 3, 3, 8], filter: [32, 16, 2, 2, 2], stride: 2, pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/50-int8, transposed: true, input: [2, 32, 3, 3, 8], filter: [32, 16, 2, 2, 2], stride: 2, pad: [1, 1, 0, 0, 0, 0], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-depth/21, input: [2, 32, 12, 4, 4], filter: [64, 32, 2, 1, 1], stride: [3, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-rare-tail/9, transposed: true, input: [2, 35, 4, 8], filter: [35, 19, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-rare-transposed-geometry/51, transposed: true, input: [1, 32, 5, 4, 7], filter: [32, 16, 2, 2, 2], stride: 2, dilation: [4, 1, 1], pad: [2, 2, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
@@ -5461,10 +6005,12 @@ cases:
   - {name: cover/transposed-rare-1d/39, transposed: true, input: [2, 16, 1, 20], filter: [16, 16, 1, 64], stride: [1, 32], pad: [0, 0, 16, 16], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/9, transposed: true, input: [1, 32, 2, 18, 4], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-end/20, input: [1, 32, 10, 7, 9], filter: [16, 32, 3, 3, 3], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-end/20-fused, input: [1, 32, 10, 7, 9], filter: [16, 32, 3, 3, 3], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/94, input: [2, 32, 8, 8, 16], filter: [16, 32, 3, 3, 3], stride: 4, bias: true, trials: few}
   - {name: cover/transposed-rare-size/32, transposed: true, input: [1, 16, 5, 33], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-size/33, transposed: true, input: [1, 16, 17, 17], filter: [16, 16, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-rare-transposed-geometry/52, transposed: true, input: [1, 16, 5, 5, 4], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/52-fused, transposed: true, input: [1, 16, 5, 5, 4], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [2, 1, 1], pad: [2, 2, 1, 1, 1, 1], output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-depth/23, input: [1, 32, 8, 5, 4], filter: [16, 32, 2, 3, 3], stride: [2, 1, 1], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/10, transposed: true, input: [3, 16, 11, 2, 4], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-size/30, input: [2, 1, 4, 4, 8], filter: [528, 1, 3, 3, 3], stride: 2, pad: 1, trials: few}
@@ -5478,6 +6024,7 @@ cases:
   - {name: cover/transposed-rare-geometry/61, transposed: true, input: [2, 32, 5, 9], filter: [32, 16, 4, 4], stride: [1, 2], pad: [2, 2, 1, 1], bias: true}
   - {name: cover/3d-3x3x3/75, input: [1, 8, 6, 6, 15], filter: [16, 8, 3, 3, 3], trials: few}
   - {name: cover/transposed-rare-size/34, transposed: true, input: [1, 8, 260, 4], filter: [8, 8, 3, 3], pad: 1, trials: few}
+  - {name: cover/transposed-rare-size/34-int8, transposed: true, input: [1, 8, 260, 4], filter: [8, 8, 3, 3], pad: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-stem/16, input: [1, 4, 6, 6, 8], filter: [16, 4, 7, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
   - {name: cover/transposed-rare-size/35, transposed: true, input: [2, 16, 5, 4], filter: [16, 72, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/31, input: [1, 8, 35, 3, 4], filter: [8, 8, 3, 3, 3], dilation: 2, pad: 2, trials: few}
@@ -5506,9 +6053,11 @@ cases:
   - {name: cover/3d-rare-groups/12, input: [1, 130, 8, 6, 14], filter: [65, 2, 3, 3, 3], stride: 2, pad: 1, groups: 65, bias: true, trials: few}
   - {name: cover/3d-rare-groups/12-f32-output, input: [1, 130, 8, 6, 14], filter: [65, 2, 3, 3, 3], stride: 2, pad: 1, groups: 65, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-rare-size/36, transposed: true, input: [1, 32, 4, 70], filter: [32, 64, 1, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-size/36-fused, transposed: true, input: [1, 32, 4, 70], filter: [32, 64, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/55, transposed: true, input: [2, 16, 5, 4, 7], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-filter/42, transposed: true, input: [2, 16, 4, 8], filter: [16, 16, 7, 7], stride: 2, pad: 3, output_padding: 1, trials: few}
   - {name: cover/3d-rare-size/34, input: [2, 16, 7, 4, 8], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: 1, trials: few}
+  - {name: cover/3d-rare-size/34-int8, input: [2, 16, 7, 4, 8], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: 1, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/56, transposed: true, input: [1, 32, 2, 4, 7], filter: [32, 16, 3, 3, 3], stride: 2, pad: [2, 0, 2, 0, 2, 0], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/56-relu, transposed: true, input: [1, 32, 2, 4, 7], filter: [32, 16, 3, 3, 3], stride: 2, pad: [2, 0, 2, 0, 2, 0], output_padding: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-depth/26, input: [1, 16, 4, 8, 14], filter: [16, 16, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, trials: few}
@@ -5523,11 +6072,13 @@ cases:
   - {name: cover/transposed-rare-filter/43, transposed: true, input: [1, 16, 5, 8], filter: [16, 16, 9, 9], stride: 2, pad: 4, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/35, input: [1, 16, 67, 3, 8], filter: [1, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/36, input: [1, 1, 4, 5, 7], filter: [130, 1, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/36-fused, input: [1, 1, 4, 5, 7], filter: [130, 1, 3, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3-stride/23, input: [1, 19, 10, 11, 33], filter: [3, 19, 3, 3, 3], stride: 2, trials: few}
   - {name: cover/3d-1x3x3/25, input: [2, 16, 2, 7, 10], filter: [32, 16, 1, 3, 3]}
   - {name: cover/3d-rare-depth/27, input: [1, 32, 3, 10, 18], filter: [32, 32, 5, 1, 1], stride: [1, 2, 2], pad: [2, 2, 0, 0, 0, 0], trials: few}
   - {name: cover/3d-rare-stem/17, input: [2, 1, 6, 6, 8], filter: [16, 1, 9, 9, 9], stride: 2, pad: 4, bias: true, trials: few}
   - {name: cover/3d-rare-stem/18, input: [2, 3, 8, 16, 28], filter: [32, 3, 4, 4, 4], stride: 4, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/18-int8, input: [2, 3, 8, 16, 28], filter: [32, 3, 4, 4, 4], stride: 4, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/77, input: [2, 8, 3, 5, 15], filter: [8, 8, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-rare-transposed-depth/14, transposed: true, input: [2, 32, 3, 3, 9], filter: [32, 32, 1, 2, 2], stride: [1, 2, 2], bias: true, trials: few}
   - {name: cover/transposed-rare-filter/44, transposed: true, input: [1, 32, 5, 9], filter: [32, 16, 6, 6], stride: 2, pad: 2, bias: true, trials: few}
@@ -5537,11 +6088,15 @@ cases:
   - {name: cover/transposed-3x3/33, transposed: true, input: [1, 20, 4, 66], filter: [20, 16, 3, 3], pad: [2, 2, 0, 1], trials: few}
   - {name: cover/3d-rare-size/37, input: [33, 32, 2, 2, 4], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32}
   - {name: cover/3d-rare-geometry/98, input: [1, 16, 8, 8, 14], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/98-int8, input: [1, 16, 8, 8, 14], filter: [16, 16, 3, 3, 3], stride: 2, dilation: [1, 1, 2], pad: [1, 1, 1, 1, 2, 2], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/99, input: [2, 32, 5, 5, 18], filter: [32, 32, 1, 1, 1], stride: [1, 1, 2], bias: true, trials: few}
   - {name: cover/3d-rare-filter/30, input: [2, 5, 17, 5, 4], filter: [7, 5, 33, 1, 1], pad: [16, 16, 0, 0, 0, 0], trials: few}
   - {name: cover/3d-rare-geometry/100, input: [2, 64, 5, 6, 9], filter: [32, 64, 1, 1, 1], stride: [1, 2, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/100-fused, input: [2, 64, 5, 6, 9], filter: [32, 64, 1, 1, 1], stride: [1, 2, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-3x3x3/20, transposed: true, input: [1, 64, 1, 2, 4], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-transposed-3x3x3/20-fused, transposed: true, input: [1, 64, 1, 2, 4], filter: [64, 64, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-stem/20, input: [1, 4, 8, 6, 18], filter: [64, 4, 3, 3, 3], stride: 2, pad: 1, trials: few}
+  - {name: cover/3d-rare-stem/20-fused, input: [1, 4, 8, 6, 18], filter: [64, 4, 3, 3, 3], stride: 2, pad: 1, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-end/21, input: [1, 32, 12, 9, 13], filter: [16, 32, 3, 3, 3], stride: 3, bias: true, trials: few}
   - {name: cover/3d-3x3x3/78, input: [1, 32, 1, 1, 16], filter: [64, 32, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/101, input: [1, 32, 2, 2, 4], filter: [16, 32, 3, 3, 3], pad: [4, 4, 1, 1, 1, 1], trials: few}
@@ -5555,6 +6110,7 @@ cases:
   - {name: cover/transposed-4x4/104-relu, transposed: true, input: [2, 10, 8, 19], filter: [10, 16, 4, 4], stride: 2, pad: [3, 2, 2, 3], output_padding: [0, 1], activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-size/39, input: [1, 130, 2, 2, 4], filter: [16, 130, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-mixed/52, transposed: true, input: [1, 80, 4, 65], filter: [80, 16, 1, 1], stride: 2, output_padding: 1, groups: 2}
+  - {name: cover/transposed-mixed/52-fused, transposed: true, input: [1, 80, 4, 65], filter: [80, 16, 1, 1], stride: 2, output_padding: 1, groups: 2, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/40, input: [4, 32, 2, 2, 4], filter: [16, 32, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-rare-size/40-relu, input: [4, 32, 2, 2, 4], filter: [16, 32, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/59, transposed: true, input: [2, 16, 5, 5, 7], filter: [16, 16, 2, 2, 2], stride: 2, pad: [3, 3, 0, 0, 0, 0], bias: true, trials: few}
@@ -5627,11 +6183,14 @@ cases:
   - {name: cover/3d-rare-transposed-size/14, transposed: true, input: [1, 16, 2, 2, 4], filter: [16, 130, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/113, input: [1, 16, 3, 5, 9], filter: [16, 16, 3, 3, 3], pad: [2, 0, 2, 0, 2, 0], bias: true, trials: few}
   - {name: cover/3d-rare-size/50, input: [1, 8, 8, 8, 8], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/50-int8, input: [1, 8, 8, 8, 8], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-depth/18, transposed: true, input: [1, 32, 3, 4, 9], filter: [32, 16, 1, 4, 4], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-transposed-depth/18-int8, transposed: true, input: [1, 32, 3, 4, 9], filter: [32, 16, 1, 4, 4], stride: [1, 2, 2], pad: [0, 0, 1, 1, 1, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-depth/19, transposed: true, input: [2, 16, 4, 3, 7], filter: [16, 16, 2, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: 1, trials: few}
   - {name: cover/3d-rare-end/24, input: [2, 32, 4, 7, 16], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-end/24-relu, input: [2, 32, 4, 7, 16], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/114, input: [1, 16, 7, 3, 9], filter: [16, 16, 3, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/114-int8, input: [1, 16, 7, 3, 9], filter: [16, 16, 3, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-end/25, input: [2, 32, 5, 6, 9], filter: [32, 32, 3, 3, 3], stride: 2, bias: true}
   - {name: cover/transposed-2x2/110, transposed: true, input: [1, 64, 4, 13], filter: [64, 64, 2, 2], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-rare-stem/27, input: [1, 3, 8, 16, 28], filter: [16, 3, 7, 7, 7], stride: 4, pad: 2, bias: true, trials: few}
@@ -5640,6 +6199,7 @@ cases:
   - {name: cover/transposed-rare-end/12, transposed: true, input: [2, 16, 3, 9], filter: [16, 16, 8, 8], stride: 4, pad: 2, output_padding: 3, bias: true, trials: few}
   - {name: cover/transposed-rare-end/12-f32-output, transposed: true, input: [2, 16, 3, 9], filter: [16, 16, 8, 8], stride: 4, pad: 2, output_padding: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-size/52, input: [1, 8, 260, 1, 2], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/52-fused, input: [1, 8, 260, 1, 2], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/42, transposed: true, input: [1, 16, 67, 9], filter: [16, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/115, input: [2, 32, 3, 6, 10], filter: [16, 32, 1, 3, 3], bias: true, trials: few}
   - {name: cover/3d-3x1x1/28, input: [1, 64, 3, 2, 16], filter: [32, 64, 3, 1, 1], pad: [0, 2, 0, 1, 0, 0], bias: true}
@@ -5656,6 +6216,7 @@ cases:
   - {name: cover/3d-rare-filter/33, input: [2, 16, 6, 9, 27], filter: [16, 16, 3, 3, 3], stride: 3, trials: few}
   - {name: cover/3d-rare-transposed-geometry/65, transposed: true, input: [1, 16, 5, 4, 7], filter: [16, 16, 3, 3, 3], pad: 2, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/116, input: [1, 32, 5, 5, 8], filter: [16, 32, 1, 3, 3], dilation: [1, 2, 2], pad: [0, 0, 2, 2, 2, 2], bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/116-fused, input: [1, 32, 5, 5, 8], filter: [16, 32, 1, 3, 3], dilation: [1, 2, 2], pad: [0, 0, 2, 2, 2, 2], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/54, input: [33, 8, 2, 2, 4], filter: [8, 8, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-rare-transposed-size/15, transposed: true, input: [33, 8, 2, 2, 4], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/117, input: [2, 32, 8, 5, 7], filter: [64, 32, 1, 1, 1], stride: [2, 1, 1], bias: true, trials: few}
@@ -5671,6 +6232,7 @@ cases:
   - {name: cover/3d-rare-size/56-relu, input: [1, 8, 67, 2, 4], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-stem/29, input: [1, 3, 32, 16, 32], filter: [16, 3, 16, 16, 16], stride: 16, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/18, transposed: true, input: [1, 16, 2, 2, 33], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/18-int8, transposed: true, input: [1, 16, 2, 2, 33], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/57, input: [2, 16, 2, 2, 4], filter: [72, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/19, transposed: true, input: [2, 72, 2, 2, 4], filter: [72, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-filter/10, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 16, 5, 5, 5], stride: 2, pad: 2, output_padding: 1, bias: true, trials: few}
@@ -5678,14 +6240,17 @@ cases:
   - {name: cover/3d-rare-size/58, input: [7, 16, 4, 5, 9], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3d-rare-size/59, input: [1, 8, 8, 16, 16], filter: [8, 8, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-filter/34, input: [1, 32, 4, 4, 8], filter: [16, 32, 5, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/34-int8, input: [1, 32, 4, 4, 8], filter: [16, 32, 5, 5, 5], stride: 2, pad: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/60, input: [2, 72, 2, 4, 8], filter: [16, 72, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/60-f32-output, input: [2, 72, 2, 4, 8], filter: [16, 72, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-rare-size/44, transposed: true, input: [1, 32, 5, 70], filter: [32, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-size/44-f32-output, transposed: true, input: [1, 32, 5, 70], filter: [32, 16, 2, 2], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-transposed-geometry/66, transposed: true, input: [2, 16, 5, 5, 7], filter: [16, 16, 2, 2, 2], stride: 2, dilation: [2, 1, 1], pad: [1, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/66-int8, transposed: true, input: [2, 16, 5, 5, 7], filter: [16, 16, 2, 2, 2], stride: 2, dilation: [2, 1, 1], pad: [1, 1, 0, 0, 0, 0], output_padding: [1, 0, 0], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/61, input: [1, 16, 2, 18, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true}
   - {name: cover/3d-rare-transposed-geometry/67, transposed: true, input: [1, 32, 2, 4, 9], filter: [32, 16, 3, 3, 3], stride: [1, 1, 2], pad: 1, output_padding: [0, 0, 1], trials: few}
   - {name: cover/3d-rare-transposed-depth/20, transposed: true, input: [1, 16, 4, 4, 7], filter: [16, 16, 2, 4, 4], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [1, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-depth/20-fused, transposed: true, input: [1, 16, 4, 4, 7], filter: [16, 16, 2, 4, 4], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [1, 0, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-geometry/119, input: [1, 32, 10, 6, 14], filter: [32, 32, 2, 2, 2], stride: 2, dilation: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/120, input: [1, 16, 6, 10, 18], filter: [16, 16, 3, 3, 3], stride: 2, dilation: 2, pad: 2, trials: few}
   - {name: cover/3d-rare-geometry/120-relu, input: [1, 16, 6, 10, 18], filter: [16, 16, 3, 3, 3], stride: 2, dilation: 2, pad: 2, activation: relu, direction: forward, trials: few}
@@ -5696,6 +6261,7 @@ cases:
   - {name: cover/3d-rare-stem/30, input: [1, 4, 4, 6, 8], filter: [16, 4, 7, 7, 7], stride: [1, 2, 2], pad: 3, bias: true, trials: few}
   - {name: cover/3d-rare-stem/31, input: [1, 3, 4, 4, 4], filter: [16, 3, 7, 7, 7], pad: 3, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/68, transposed: true, input: [2, 64, 3, 3, 9], filter: [64, 1, 4, 4, 4], stride: 2, pad: [3, 3, 0, 0, 0, 0], groups: 64, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-geometry/68-fused, transposed: true, input: [2, 64, 3, 3, 9], filter: [64, 1, 4, 4, 4], stride: 2, pad: [3, 3, 0, 0, 0, 0], groups: 64, bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-depth/33, input: [2, 16, 2, 4, 9], filter: [16, 16, 2, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-rare-size/62, input: [1, 16, 2, 2, 70], filter: [16, 8, 3, 3, 3], pad: 1, groups: 2, trials: few}
   - {name: cover/3d-rare-transposed-depth/21, transposed: true, input: [2, 16, 4, 5, 9], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
@@ -5706,12 +6272,14 @@ cases:
   - {name: cover/3d-rare-transposed-geometry/69, transposed: true, input: [1, 16, 3, 3, 7], filter: [16, 16, 4, 4, 4], stride: 2, pad: [2, 1, 2, 1, 2, 1], output_padding: 1, trials: few}
   - {name: cover/3d-rare-stem/32, input: [2, 2, 6, 6, 14], filter: [32, 2, 5, 5, 5], stride: 2, pad: 2, trials: few}
   - {name: cover/transposed-3x3-stride/114, transposed: true, input: [1, 64, 7, 4], filter: [64, 64, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/114-int8, transposed: true, input: [1, 64, 7, 4], filter: [64, 64, 3, 3], stride: 2, pad: 1, output_padding: [1, 0], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-depth/22, transposed: true, input: [2, 16, 3, 3, 7], filter: [16, 16, 2, 4, 4], stride: [1, 2, 2], pad: 1, trials: few}
   - {name: cover/transposed-4x4/107, transposed: true, input: [1, 128, 4, 4], filter: [128, 32, 4, 4], stride: 2, pad: [2, 1, 1, 0], output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/70, transposed: true, input: [1, 16, 5, 4, 7], filter: [16, 16, 3, 3, 3], stride: 2, pad: [0, 1, 0, 1, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-4x4/108, transposed: true, input: [1, 32, 2, 16], filter: [32, 64, 4, 4], stride: 2, pad: [0, 2, 3, 2], output_padding: [0, 1], trials: few}
   - {name: cover/transposed-4x4/108-f32-output, transposed: true, input: [1, 32, 2, 16], filter: [32, 64, 4, 4], stride: 2, pad: [0, 2, 3, 2], output_padding: [0, 1], dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-rare-geometry/66, transposed: true, input: [2, 64, 4, 4], filter: [64, 32, 4, 4], stride: 2, dilation: 3, pad: 4, trials: few}
+  - {name: cover/transposed-rare-geometry/66-int8, transposed: true, input: [2, 64, 4, 4], filter: [64, 32, 4, 4], stride: 2, dilation: 3, pad: 4, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-geometry/67, transposed: true, input: [1, 64, 4, 8], filter: [64, 32, 4, 4], stride: 2, dilation: [4, 1], pad: [6, 6, 1, 1], output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-depth/23, transposed: true, input: [2, 16, 4, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-end/11, transposed: true, input: [1, 16, 4, 4, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
@@ -5729,13 +6297,16 @@ cases:
   - {name: cover/3d-rare-transposed-filter/12-f32-output, transposed: true, input: [1, 16, 5, 3, 8], filter: [16, 16, 3, 3, 3], stride: 3, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-mixed/55, input: [1, 64, 4, 6, 132], filter: [64, 1, 4, 3, 3], stride: [2, 4, 4], dilation: [1, 1, 2], groups: 64}
   - {name: cover/3d-rare-depth/34, input: [2, 32, 3, 2, 4], filter: [16, 32, 5, 3, 3], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/34-int8, input: [2, 32, 3, 2, 4], filter: [16, 32, 5, 3, 3], pad: [2, 2, 1, 1, 1, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-end/12, transposed: true, input: [2, 16, 2, 5, 9], filter: [16, 32, 2, 2, 2], stride: 2, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-end/12-f32-output, transposed: true, input: [2, 16, 2, 5, 9], filter: [16, 32, 2, 2, 2], stride: 2, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-transposed-size/20, transposed: true, input: [1, 8, 8, 8, 8], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/20-fused, transposed: true, input: [1, 8, 8, 8, 8], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-2x2x2/27, transposed: true, input: [1, 32, 8, 1, 14], filter: [32, 32, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-size/48, transposed: true, input: [7, 64, 4, 4], filter: [64, 32, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/21, transposed: true, input: [1, 16, 2, 18, 4], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/3d-rare-size/66, input: [1, 16, 36, 4, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/66-int8, input: [1, 16, 36, 4, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/67, input: [2, 16, 18, 3, 9], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], trials: few}
   - {name: cover/transposed-rare-filter/46, transposed: true, input: [2, 16, 2, 4], filter: [16, 16, 16, 16], stride: 8, pad: 4, bias: true, trials: few}
   - {name: cover/transposed-4x4/110, transposed: true, input: [1, 32, 4, 16], filter: [32, 32, 4, 4], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
@@ -5744,21 +6315,25 @@ cases:
   - {name: cover/3d-rare-end/26, input: [1, 16, 16, 9, 24], filter: [16, 16, 3, 3, 3], stride: 3, trials: few}
   - {name: cover/3d-rare-filter/35, input: [1, 32, 5, 5, 9], filter: [16, 32, 9, 1, 1], pad: [4, 4, 0, 0, 0, 0], trials: few}
   - {name: cover/3d-rare-filter/36, input: [2, 32, 3, 3, 7], filter: [16, 32, 2, 2, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-filter/36-fused, input: [2, 32, 3, 3, 7], filter: [16, 32, 2, 2, 2], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/80, input: [1, 96, 3, 3, 15], filter: [32, 96, 3, 3, 3], bias: true, trials: few}
   - {name: cover/3d-rare-depth/35, input: [2, 32, 3, 4, 8], filter: [16, 32, 5, 3, 3], stride: [1, 2, 2], pad: [2, 2, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-filter/37, input: [2, 32, 5, 4, 9], filter: [32, 1, 3, 5, 5], pad: [1, 1, 2, 2, 2, 2], groups: 32, bias: true}
   - {name: cover/3d-rare-size/68, input: [3, 32, 11, 3, 7], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-size/68-fused, input: [3, 32, 11, 3, 7], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-size/22, transposed: true, input: [1, 272, 2, 3, 7], filter: [272, 3, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/125, input: [2, 16, 5, 2, 4], filter: [32, 16, 3, 3, 3], dilation: [4, 1, 1], pad: [4, 4, 1, 1, 1, 1], trials: few}
   - {name: cover/3d-rare-size/69, input: [1, 16, 5, 4, 70], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, trials: few}
   - {name: cover/3d-rare-filter/38, input: [1, 16, 3, 3, 4], filter: [16, 16, 5, 5, 5], pad: 2, trials: few}
   - {name: cover/transposed-rare-size/49, transposed: true, input: [1, 16, 2, 4], filter: [16, 528, 4, 4], stride: 2, pad: 1, bias: true}
   - {name: cover/transposed-rare-size/50, transposed: true, input: [1, 528, 2, 4], filter: [528, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/50-int8, transposed: true, input: [1, 528, 2, 4], filter: [528, 16, 4, 4], stride: 2, pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/70, input: [1, 130, 4, 4, 8], filter: [64, 130, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-end/13, transposed: true, input: [2, 32, 3, 4, 9], filter: [32, 16, 2, 2, 2], stride: 2, output_padding: [0, 0, 1], bias: true}
   - {name: cover/3d-rare-geometry/126, input: [2, 16, 4, 5, 4], filter: [16, 16, 3, 3, 3], dilation: [1, 4, 1], pad: [1, 1, 4, 4, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-size/71, input: [1, 16, 260, 1, 2], filter: [32, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/3d-rare-depth/36, input: [2, 64, 2, 10, 14], filter: [32, 64, 2, 1, 1], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
+  - {name: cover/3d-rare-depth/36-fused, input: [2, 64, 2, 10, 14], filter: [32, 64, 2, 1, 1], stride: [1, 2, 2], pad: [1, 1, 0, 0, 0, 0], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-3x3x3/23, transposed: true, input: [1, 32, 5, 1, 16], filter: [32, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: [0, 0, 1], bias: true, trials: few}
   - {name: cover/3d-rare-filter/39, input: [2, 3, 10, 8, 18], filter: [8, 3, 5, 5, 5], stride: 2, pad: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/23, transposed: true, input: [1, 8, 67, 2, 4], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
@@ -5770,6 +6345,7 @@ cases:
   - {name: cover/3d-rare-transposed-size/24, transposed: true, input: [1, 16, 4, 3, 33], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/24-relu, transposed: true, input: [1, 16, 4, 3, 33], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/52, transposed: true, input: [7, 16, 4, 9], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/52-fused, transposed: true, input: [7, 16, 4, 9], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/53, transposed: true, input: [2, 16, 18, 7], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-filter/47, transposed: true, input: [1, 32, 3, 8], filter: [32, 1, 16, 16], stride: 16, groups: 32, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-depth/24, transposed: true, input: [1, 16, 3, 4, 9], filter: [16, 32, 4, 2, 2], stride: [4, 2, 2], bias: true, trials: few}
@@ -5793,8 +6369,10 @@ cases:
   - {name: cover/3d-rare-geometry/129, input: [1, 32, 3, 4, 14], filter: [16, 32, 3, 3, 3], stride: [1, 1, 2], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/74, input: [2, 130, 2, 5, 9], filter: [130, 1, 3, 3, 3], pad: 1, groups: 130, trials: few}
   - {name: cover/3d-rare-stem/34, input: [2, 3, 6, 6, 8], filter: [16, 3, 7, 7, 7], stride: 2, pad: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-stem/34-int8, input: [2, 3, 6, 6, 8], filter: [16, 3, 7, 7, 7], stride: 2, pad: 3, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-end/15, transposed: true, input: [1, 16, 2, 5, 7], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, output_padding: [0, 0, 1], bias: true, trials: few}
   - {name: cover/3d-rare-tail/20, input: [2, 35, 2, 8, 8], filter: [19, 35, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-tail/20-fused, input: [2, 35, 2, 8, 8], filter: [19, 35, 3, 3, 3], stride: [1, 2, 2], pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-filter/49, transposed: true, input: [1, 64, 4, 8], filter: [64, 1, 16, 16], stride: 8, pad: 4, groups: 64, bias: true}
   - {name: cover/transposed-rare-size/56, transposed: true, input: [2, 64, 2, 4], filter: [64, 272, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-rare-size/56-relu, transposed: true, input: [2, 64, 2, 4], filter: [64, 272, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
@@ -5802,6 +6380,7 @@ cases:
   - {name: cover/3d-rare-transposed-end/16, transposed: true, input: [1, 32, 5, 5, 9], filter: [32, 16, 2, 2, 2], stride: 2, output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/27, transposed: true, input: [1, 16, 17, 3, 8], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-geometry/130, input: [2, 16, 4, 3, 7], filter: [16, 16, 3, 3, 3], dilation: 6, pad: 6, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/130-int8, input: [2, 16, 4, 3, 7], filter: [16, 16, 3, 3, 3], dilation: 6, pad: 6, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-geometry/71, transposed: true, input: [2, 16, 4, 3, 7], filter: [16, 16, 3, 3, 3], dilation: 6, pad: 6, bias: true, trials: few}
   - {name: cover/transposed-rare-size/57, transposed: true, input: [1, 8, 2, 4], filter: [8, 1040, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-size/58, transposed: true, input: [1, 1040, 2, 4], filter: [1040, 8, 4, 4], stride: 2, pad: 1, trials: few}
@@ -5820,6 +6399,7 @@ cases:
   - {name: cover/3d-rare-transposed-size/28-f32-output, transposed: true, input: [1, 4, 2, 2, 4], filter: [4, 528, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-rare-size/62, transposed: true, input: [1, 1056, 2, 4], filter: [1056, 8, 4, 4], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/3d-rare-stem/36, input: [1, 3, 10, 16, 32], filter: [16, 3, 3, 7, 7], stride: [2, 4, 4], pad: [1, 1, 3, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-rare-stem/36-fused, input: [1, 3, 10, 16, 32], filter: [16, 3, 3, 7, 7], stride: [2, 4, 4], pad: [1, 1, 3, 3, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-size/29, transposed: true, input: [1, 528, 2, 2, 4], filter: [528, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/30, transposed: true, input: [1, 16, 2, 3, 70], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-size/76, input: [1, 16, 260, 4, 8], filter: [16, 16, 1, 1, 1], stride: 2, trials: few}
@@ -5828,6 +6408,7 @@ cases:
   - {name: cover/transposed-rare-size/63, transposed: true, input: [1, 16, 67, 4], filter: [16, 16, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-rare-transposed-depth/27, transposed: true, input: [2, 16, 3, 4, 4], filter: [16, 16, 3, 4, 4], stride: 2, pad: 1, output_padding: [1, 0, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-mixed/50, transposed: true, input: [2, 16, 1, 6, 16], filter: [16, 3, 5, 5, 5], stride: 3, dilation: [1, 1, 2], pad: [3, 2, 1, 2, 0, 4], output_padding: 2, trials: few}
+  - {name: cover/3d-transposed-mixed/50-int8, transposed: true, input: [2, 16, 1, 6, 16], filter: [16, 3, 5, 5, 5], stride: 3, dilation: [1, 1, 2], pad: [3, 2, 1, 2, 0, 4], output_padding: 2, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-2x2x2/28, transposed: true, input: [1, 64, 1, 4, 16], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: 1}
   - {name: cover/3d-transposed-2x2x2/28-f32-output, transposed: true, input: [1, 64, 1, 4, 16], filter: [64, 32, 2, 2, 2], stride: 2, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-stem/37, input: [1, 3, 6, 6, 8], filter: [16, 3, 9, 9, 9], stride: 2, pad: 4, bias: true}
@@ -5844,12 +6425,15 @@ cases:
   - {name: cover/3d-rare-end/29, input: [1, 16, 9, 16, 27], filter: [16, 16, 3, 3, 3], stride: 3, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/73, transposed: true, input: [2, 32, 3, 5, 8], filter: [32, 16, 2, 2, 2], stride: 2, dilation: 3, pad: 1, bias: true}
   - {name: cover/3d-rare-geometry/132, input: [2, 32, 9, 12, 27], filter: [32, 32, 1, 1, 1], stride: 3, bias: true, trials: few}
+  - {name: cover/3d-rare-geometry/132-fused, input: [2, 32, 9, 12, 27], filter: [32, 32, 1, 1, 1], stride: 3, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-filter/42, input: [1, 16, 20, 20, 32], filter: [16, 1, 4, 4, 4], stride: 4, groups: 16, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-depth/29, transposed: true, input: [2, 16, 3, 5, 4], filter: [16, 16, 4, 3, 3], stride: [4, 2, 2], pad: [0, 0, 1, 1, 1, 1], output_padding: [0, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/33, transposed: true, input: [1, 32, 2, 2, 4], filter: [32, 272, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/3d-rare-transposed-end/18, transposed: true, input: [2, 16, 5, 4, 4], filter: [16, 16, 3, 3, 3], stride: 2, dilation: 3, pad: 3, output_padding: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-end/18-int8, transposed: true, input: [2, 16, 5, 4, 4], filter: [16, 16, 3, 3, 3], stride: 2, dilation: 3, pad: 3, output_padding: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-depth/38, input: [2, 16, 16, 4, 8], filter: [32, 16, 4, 3, 3], stride: [4, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/34, transposed: true, input: [2, 72, 2, 2, 4], filter: [72, 64, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/34-int8, transposed: true, input: [2, 72, 2, 2, 4], filter: [72, 64, 2, 2, 2], stride: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-size/35, transposed: true, input: [2, 272, 2, 2, 4], filter: [272, 16, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-3x3-stride/115, transposed: true, input: [1, 64, 4, 16], filter: [64, 32, 3, 3], stride: 2, output_padding: [0, 1], bias: true}
   - {name: cover/3d-transposed-3x3x3/24, transposed: true, input: [2, 22, 1, 4, 16], filter: [22, 16, 3, 3, 3], stride: 2, pad: [2, 1, 0, 2, 2, 1], output_padding: 1, trials: few}
@@ -5858,7 +6442,9 @@ cases:
   - {name: cover/transposed-rare-1d/47, transposed: true, input: [1, 32, 1, 260], filter: [32, 32, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-rare-1d/48, transposed: true, input: [1, 16, 1, 260], filter: [16, 16, 1, 16], stride: [1, 8], pad: [0, 0, 4, 4], bias: true, trials: few}
   - {name: cover/transposed-rare-filter/50, transposed: true, input: [2, 64, 4, 9], filter: [64, 64, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], trials: few}
+  - {name: cover/transposed-rare-filter/50-int8, transposed: true, input: [2, 64, 4, 9], filter: [64, 64, 1, 4], stride: [1, 2], pad: [0, 0, 1, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3/34, transposed: true, input: [1, 32, 1, 67], filter: [32, 64, 3, 3], pad: [1, 0, 1, 2]}
+  - {name: cover/transposed-3x3/34-int8, transposed: true, input: [1, 32, 1, 67], filter: [32, 64, 3, 3], pad: [1, 0, 1, 2], dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-2x2/111, transposed: true, input: [1, 64, 3, 23], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
   - {name: cover/3d-3x1x1/29, input: [2, 64, 6, 3, 2], filter: [64, 64, 3, 1, 1], pad: [0, 2, 1, 0, 0, 0], trials: few}
   - {name: cover/transposed-2x2/112, transposed: true, input: [1, 64, 1, 70], filter: [64, 64, 2, 2], stride: 2, bias: true}
@@ -5868,14 +6454,17 @@ cases:
   - {name: cover/transposed-4x4/112, transposed: true, input: [1, 17, 4, 67], filter: [17, 16, 4, 4], stride: 2, pad: [3, 0, 0, 3], output_padding: 1}
   - {name: cover/3d-3x3x3/81, input: [3, 16, 3, 10, 18], filter: [7, 16, 3, 3, 3], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/36, transposed: true, input: [2, 16, 7, 4, 8], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/36-fused, transposed: true, input: [2, 16, 7, 4, 8], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-1d/49, transposed: true, input: [2, 16, 1, 35], filter: [16, 32, 1, 32], stride: [1, 16], pad: [0, 0, 8, 8], bias: true}
   - {name: cover/3d-rare-size/78, input: [2, 272, 3, 3, 7], filter: [32, 272, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-size/79, input: [2, 16, 2, 17, 17], filter: [16, 16, 3, 1, 1], pad: [1, 1, 0, 0, 0, 0], bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/74, transposed: true, input: [2, 32, 5, 3, 9], filter: [32, 16, 2, 2, 2], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-3x3x3/82, input: [1, 32, 2, 1, 9], filter: [64, 32, 3, 3, 3], pad: [2, 1, 2, 0, 0, 1]}
+  - {name: cover/3d-3x3x3/82-int8, input: [1, 32, 2, 1, 9], filter: [64, 32, 3, 3, 3], pad: [2, 1, 2, 0, 0, 1], dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/80, input: [1, 16, 4, 18, 7], filter: [16, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/transposed-rare-size/65, transposed: true, input: [1, 16, 2, 4], filter: [16, 1040, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/transposed-rare-size/66, transposed: true, input: [1, 16, 17, 17], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/66-int8, transposed: true, input: [1, 16, 17, 17], filter: [16, 16, 4, 4], stride: 2, pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-depth/40, input: [1, 32, 9, 10, 16], filter: [16, 32, 2, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-depth/40-relu, input: [1, 32, 9, 10, 16], filter: [16, 32, 2, 3, 3], stride: [3, 2, 2], pad: [0, 0, 1, 1, 1, 1], bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/67, transposed: true, input: [1, 8, 32, 32], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
@@ -5883,16 +6472,19 @@ cases:
   - {name: cover/transposed-rare-filter/51, transposed: true, input: [2, 16, 2, 4], filter: [16, 16, 16, 16], stride: 16, trials: few}
   - {name: cover/3d-rare-size/81, input: [33, 16, 2, 4, 8], filter: [16, 16, 1, 1, 1], trials: few}
   - {name: cover/transposed-rare-size/68, transposed: true, input: [2, 32, 5, 7], filter: [32, 130, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/68-fused, transposed: true, input: [2, 32, 5, 7], filter: [32, 130, 2, 2], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: leaky_relu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/69, transposed: true, input: [65, 16, 2, 4], filter: [16, 8, 4, 4], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-size/70, transposed: true, input: [1, 8, 260, 4], filter: [8, 8, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3/35, transposed: true, input: [2, 64, 6, 3], filter: [64, 64, 3, 3], trials: few}
   - {name: cover/transposed-rare-size/71, transposed: true, input: [2, 1040, 2, 4], filter: [1040, 16, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-filter/52, transposed: true, input: [2, 12, 4, 8], filter: [12, 20, 8, 8], stride: 8, bias: true, trials: few}
+  - {name: cover/transposed-rare-filter/52-fused, transposed: true, input: [2, 12, 4, 8], filter: [12, 20, 8, 8], stride: 8, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-size/37, transposed: true, input: [2, 16, 5, 17, 17], filter: [16, 1, 2, 2, 2], stride: 2}
   - {name: cover/3d-rare-geometry/134, input: [2, 64, 6, 6, 9], filter: [64, 1, 3, 3, 3], pad: [1, 0, 1, 0, 1, 0], groups: 64, bias: true, trials: few}
   - {name: cover/3d-rare-filter/43, input: [1, 8, 4, 4, 4], filter: [8, 8, 7, 7, 7], pad: 3, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/38, transposed: true, input: [2, 16, 2, 4, 4], filter: [16, 130, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-size/82, input: [2, 16, 4, 4, 66], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/82-int8, input: [2, 16, 4, 4, 66], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/72, transposed: true, input: [33, 32, 2, 4], filter: [32, 32, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-rare-size/72-relu, transposed: true, input: [33, 32, 2, 4], filter: [32, 32, 2, 2], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-2x2/113, transposed: true, input: [1, 32, 4, 65], filter: [32, 32, 2, 2], stride: 2, output_padding: 1, trials: few}
@@ -5905,6 +6497,7 @@ cases:
   - {name: cover/3d-rare-transposed-size/40, transposed: true, input: [17, 8, 4, 5, 9], filter: [8, 3, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/40-relu, transposed: true, input: [17, 8, 4, 5, 9], filter: [8, 3, 2, 2, 2], stride: 2, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-size/84, input: [3, 32, 11, 3, 8], filter: [32, 32, 1, 1, 1], bias: true, trials: few}
+  - {name: cover/3d-rare-size/84-fused, input: [3, 32, 11, 3, 8], filter: [32, 32, 1, 1, 1], bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-sum/1, input: [3, 16, 7, 7, 15], filter: [16, 16, 1, 1, 1], bias: true}
   - {name: cover/3d-rare-size/85, input: [1, 16, 67, 2, 4], filter: [16, 16, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true}
   - {name: cover/3d-rare-transposed-geometry/75, transposed: true, input: [2, 32, 3, 5, 9], filter: [32, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
@@ -5922,6 +6515,7 @@ cases:
   - {name: cover/transposed-rare-size/76, transposed: true, input: [1, 16, 2, 260], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/transposed-rare-size/76-f32-output, transposed: true, input: [1, 16, 2, 260], filter: [16, 16, 3, 3], stride: 2, pad: 1, output_padding: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/transposed-3x3-stride/116, transposed: true, input: [2, 32, 1, 71], filter: [32, 32, 3, 3], stride: 2, trials: few}
+  - {name: cover/transposed-3x3-stride/116-fused, transposed: true, input: [2, 32, 1, 71], filter: [32, 32, 3, 3], stride: 2, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-filter/14, transposed: true, input: [2, 64, 5, 3, 9], filter: [64, 64, 1, 1, 1], trials: few}
   - {name: cover/3d-rare-transposed-size/43, transposed: true, input: [1, 16, 8, 8, 8], filter: [16, 16, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/3d-rare-size/89, input: [1, 64, 17, 4, 4], filter: [64, 64, 1, 1, 1], bias: true, trials: few}
@@ -5938,6 +6532,7 @@ cases:
   - {name: cover/3d-rare-transposed-size/46, transposed: true, input: [33, 16, 2, 2, 4], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-geometry/77, transposed: true, input: [2, 16, 5, 4, 7], filter: [16, 32, 2, 2, 2], stride: 2, dilation: [1, 1, 2], pad: [0, 0, 0, 0, 1, 1], output_padding: [0, 0, 1], trials: few}
   - {name: cover/transposed-rare-1d/50, transposed: true, input: [1, 32, 1, 260], filter: [32, 16, 1, 10], stride: [1, 5], pad: [0, 0, 3, 3], output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-rare-1d/50-int8, transposed: true, input: [1, 32, 1, 260], filter: [32, 16, 1, 10], stride: [1, 5], pad: [0, 0, 3, 3], output_padding: [0, 1], bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-3x3x3/25, transposed: true, input: [2, 16, 1, 3, 32], filter: [16, 16, 3, 3, 3], stride: 2, bias: true}
   - {name: cover/3d-rare-stem/41, input: [1, 4, 6, 6, 8], filter: [32, 4, 7, 7, 7], stride: 2, pad: [2, 3, 2, 3, 2, 3], trials: few}
   - {name: cover/3d-rare-transposed-size/47, transposed: true, input: [1, 16, 2, 67, 4], filter: [16, 16, 2, 2, 2], stride: 2, trials: few}
@@ -5951,13 +6546,16 @@ cases:
   - {name: cover/3d-rare-transposed-size/49, transposed: true, input: [1, 32, 16, 3, 9], filter: [32, 1, 4, 4, 4], stride: 2, pad: 1, groups: 32, bias: true}
   - {name: cover/transposed-rare-size/81, transposed: true, input: [1, 7, 3, 1030], filter: [7, 5, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
   - {name: cover/3d-rare-transposed-size/50, transposed: true, input: [2, 4, 17, 5, 8], filter: [4, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/50-int8, transposed: true, input: [2, 4, 17, 5, 8], filter: [4, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/94, input: [2, 16, 2, 2, 260], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, trials: few}
   - {name: cover/3d-rare-size/95, input: [1, 64, 260, 1, 2], filter: [64, 1, 3, 3, 3], pad: 1, groups: 64, bias: true, trials: few}
   - {name: cover/transposed-rare-size/82, transposed: true, input: [2, 16, 2, 260], filter: [16, 16, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/transposed-rare-size/82-int8, transposed: true, input: [2, 16, 2, 260], filter: [16, 16, 2, 2], stride: 2, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/83, transposed: true, input: [1, 16, 260, 4], filter: [16, 16, 2, 2], stride: 2, trials: few}
   - {name: cover/3d-rare-transposed-size/51, transposed: true, input: [4, 16, 4, 4, 9], filter: [16, 16, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/3d-rare-geometry/135, input: [1, 64, 2, 2, 3], filter: [64, 1, 3, 3, 3], pad: 4, groups: 64, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/52, transposed: true, input: [1, 16, 2, 17, 17], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-size/52-fused, transposed: true, input: [1, 16, 2, 17, 17], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/3d-mixed/56, input: [1, 64, 11, 1, 23], filter: [64, 1, 7, 7, 7], stride: 2, pad: 3, groups: 64, bias: true, trials: few}
   - {name: cover/3d-mixed/56-relu, input: [1, 64, 11, 1, 23], filter: [64, 1, 7, 7, 7], stride: 2, pad: 3, groups: 64, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-groups/12, transposed: true, input: [2, 66, 5, 5, 7], filter: [66, 2, 2, 2, 2], stride: 2, groups: 33, bias: true, trials: few}
@@ -5970,20 +6568,27 @@ cases:
   - {name: cover/3d-rare-geometry/137, input: [2, 32, 12, 12, 21], filter: [32, 32, 3, 1, 1], stride: 3, bias: true, trials: few}
   - {name: cover/transposed-rare-sum/1, transposed: true, input: [3, 16, 19, 19], filter: [16, 16, 2, 2], stride: 2}
   - {name: cover/3d-3x3x3/84, input: [1, 64, 4, 4, 3], filter: [64, 64, 3, 3, 3], pad: [2, 0, 0, 2, 0, 0], trials: few}
+  - {name: cover/3d-3x3x3/84-fused, input: [1, 64, 4, 4, 3], filter: [64, 64, 3, 3, 3], pad: [2, 0, 0, 2, 0, 0], dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-sum/2, input: [1, 32, 11, 9, 11], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, trials: few}
+  - {name: cover/3d-rare-sum/2-int8, input: [1, 32, 11, 9, 11], filter: [32, 1, 3, 3, 3], pad: 1, groups: 32, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-transposed-3x3x3/26, transposed: true, input: [1, 64, 1, 1, 16], filter: [64, 64, 3, 3, 3], stride: 2, pad: [1, 0, 0, 2, 0, 2], output_padding: [1, 0, 0], trials: few}
   - {name: cover/transposed-2x2/114, transposed: true, input: [1, 64, 6, 16], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/114-int8, transposed: true, input: [1, 64, 6, 16], filter: [64, 64, 2, 2], stride: 2, output_padding: 1, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-sum/3, input: [3, 16, 7, 7, 15], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3d-rare-size/97, input: [2, 16, 4, 5, 70], filter: [16, 16, 1, 1, 1]}
   - {name: cover/3d-3x3x3/85, input: [1, 64, 3, 3, 18], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
   - {name: cover/transposed-rare-size/84, transposed: true, input: [1, 8, 2, 1030], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
+  - {name: cover/transposed-rare-size/84-fused, transposed: true, input: [1, 8, 2, 1030], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: relu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/113, transposed: true, input: [1, 32, 6, 9], filter: [32, 64, 4, 4], stride: 2, pad: [1, 2, 1, 2], trials: few}
   - {name: cover/3d-rare-size/98, input: [1, 528, 2, 2, 4], filter: [8, 528, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/98-int8, input: [1, 528, 2, 2, 4], filter: [8, 528, 3, 3, 3], pad: 1, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/117, transposed: true, input: [3, 16, 3, 70], filter: [16, 16, 3, 3], stride: 2, output_padding: [0, 1], bias: true, trials: few}
   - {name: cover/3d-3x3x3-stride/27, input: [2, 32, 3, 3, 32], filter: [32, 32, 3, 3, 3], stride: 2, pad: [0, 1, 0, 2, 1, 0], bias: true, trials: few}
   - {name: cover/transposed-4x4/114, transposed: true, input: [2, 64, 1, 14], filter: [64, 64, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/114-int8, transposed: true, input: [2, 64, 1, 14], filter: [64, 64, 4, 4], stride: 2, pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/99, input: [1, 272, 2, 2, 4], filter: [16, 272, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/100, input: [1, 544, 2, 2, 4], filter: [16, 272, 3, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-size/100-fused, input: [1, 544, 2, 2, 4], filter: [16, 272, 3, 3, 3], pad: 1, groups: 2, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/101, input: [1, 16, 33, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/102, input: [3, 16, 11, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/53, transposed: true, input: [7, 16, 2, 2, 4], filter: [16, 16, 4, 4, 4], stride: 2, pad: 1, trials: few}
@@ -5994,6 +6599,7 @@ cases:
   - {name: cover/3d-rare-geometry/138, input: [1, 16, 16, 20, 32], filter: [16, 16, 3, 3, 3], stride: 4, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/54, transposed: true, input: [1, 272, 2, 2, 4], filter: [272, 16, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-sum/4, input: [1, 32, 11, 9, 11], filter: [32, 32, 1, 1, 1], trials: few}
+  - {name: cover/3d-rare-sum/4-fused, input: [1, 32, 11, 9, 11], filter: [32, 32, 1, 1, 1], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-size/106, input: [17, 16, 2, 2, 4], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/107, input: [1, 32, 17, 2, 4], filter: [32, 16, 3, 3, 3], pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/3d-rare-size/108, input: [1, 8, 2, 2, 4], filter: [528, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
@@ -6008,12 +6614,14 @@ cases:
   - {name: cover/3d-rare-filter/44-f32-output, input: [2, 16, 15, 15, 27], filter: [16, 16, 2, 2, 2], stride: 3, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-size/113, input: [1, 16, 130, 3, 8], filter: [16, 16, 1, 1, 1], bias: true, trials: few}
   - {name: cover/3d-rare-size/114, input: [1, 16, 2, 2, 70], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/114-int8, input: [1, 16, 2, 2, 70], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-size/56, transposed: true, input: [1, 16, 2, 2, 70], filter: [16, 16, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-rare-transposed-size/56-relu, transposed: true, input: [1, 16, 2, 2, 70], filter: [16, 16, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-size/115, input: [1, 1, 4, 10, 520], filter: [16, 1, 3, 3, 3], stride: 2, pad: 1, trials: few}
   - {name: cover/3d-rare-transposed-size/57, transposed: true, input: [1, 16, 2, 2, 260], filter: [16, 1, 4, 4, 4], stride: 2, pad: 1, groups: 16, trials: few}
   - {name: cover/3d-rare-transposed-size/58, transposed: true, input: [2, 16, 260, 1, 2], filter: [16, 1, 4, 4, 4], stride: 2, pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/3d-rare-size/116, input: [1, 16, 66, 4, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-size/116-fused, input: [1, 16, 66, 4, 8], filter: [16, 16, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-mixed/57, input: [1, 16, 8, 11, 26], filter: [64, 8, 1, 7, 7], stride: [1, 3, 3], dilation: [1, 3, 3], pad: [1, 0, 1, 9, 9, 7], groups: 2, trials: few}
   - {name: cover/3d-rare-transposed-size/59, transposed: true, input: [1, 16, 17, 2, 4], filter: [16, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-size/117, input: [1, 64, 36, 6, 14], filter: [64, 1, 3, 3, 3], stride: 2, pad: 1, groups: 64, bias: true, trials: few}
@@ -6040,6 +6648,7 @@ cases:
   - {name: cover/3d-rare-transposed-size/63, transposed: true, input: [1, 8, 2, 2, 4], filter: [8, 272, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/64, transposed: true, input: [1, 8, 2, 67, 4], filter: [8, 8, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-sum/2, transposed: true, input: [9, 8, 21, 23], filter: [8, 8, 2, 2], stride: 2, trials: few}
+  - {name: cover/transposed-rare-sum/2-int8, transposed: true, input: [9, 8, 21, 23], filter: [8, 8, 2, 2], stride: 2, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-rare-size/85, transposed: true, input: [1, 136, 2, 4], filter: [136, 144, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-rare-size/86, transposed: true, input: [1, 16, 32, 32], filter: [16, 8, 4, 4], stride: 2, pad: 1, groups: 2, bias: true, trials: few}
   - {name: cover/transposed-rare-size/87, transposed: true, input: [1, 8, 2, 1030], filter: [8, 8, 4, 4], stride: 2, pad: 1, trials: few}
@@ -6050,6 +6659,7 @@ cases:
   - {name: cover/3d-3x3x3-stride/28-f32-output, input: [1, 32, 5, 9, 29], filter: [32, 32, 3, 3, 3], stride: 2, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-sum/6, input: [5, 16, 13, 5, 13], filter: [16, 1, 3, 3, 3], pad: 1, groups: 16, bias: true, trials: few}
   - {name: cover/transposed-rare-sum/4, transposed: true, input: [9, 8, 21, 23], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-rare-sum/4-fused, transposed: true, input: [9, 8, 21, 23], filter: [8, 8, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-sum/7, input: [3, 8, 7, 7, 15], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-transposed-size/65, transposed: true, input: [1, 528, 2, 2, 4], filter: [528, 8, 4, 4, 4], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-1x3x3/27, input: [2, 128, 2, 1, 15], filter: [64, 128, 1, 3, 3], pad: [0, 0, 1, 1, 1, 1], bias: true, trials: few}
@@ -6057,10 +6667,12 @@ cases:
   - {name: cover/transposed-3x3-stride/119, transposed: true, input: [1, 96, 3, 18], filter: [96, 96, 3, 3], stride: 2, output_padding: [1, 0], bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/27, transposed: true, input: [2, 32, 1, 9, 9], filter: [32, 32, 3, 3, 3], stride: 2, pad: 1, output_padding: [1, 0, 0], trials: few}
   - {name: cover/transposed-4x4/116, transposed: true, input: [1, 32, 2, 67], filter: [32, 64, 4, 4], stride: 2, pad: [0, 0, 1, 0], output_padding: 1, bias: true, trials: few}
+  - {name: cover/transposed-4x4/116-fused, transposed: true, input: [1, 32, 2, 67], filter: [32, 64, 4, 4], stride: 2, pad: [0, 0, 1, 0], output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/120, transposed: true, input: [1, 32, 7, 66], filter: [32, 32, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/transposed-3x3-stride/120-relu, transposed: true, input: [1, 32, 7, 66], filter: [32, 32, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-4x4/117, transposed: true, input: [1, 64, 4, 9], filter: [64, 128, 4, 4], stride: 2, pad: [1, 3, 0, 1], bias: true, trials: few}
   - {name: cover/transposed-2x2/116, transposed: true, input: [2, 128, 1, 65], filter: [128, 64, 2, 2], stride: 2, output_padding: 1, trials: few}
+  - {name: cover/transposed-2x2/116-fused, transposed: true, input: [2, 128, 1, 65], filter: [128, 64, 2, 2], stride: 2, output_padding: 1, dtype: [f32, f16, bf16], residual: true, activation: relu6, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-sum/8, input: [3, 8, 14, 14, 30], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-sum/8-relu, input: [3, 8, 14, 14, 30], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-sum/1, transposed: true, input: [3, 8, 7, 7, 15], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
@@ -6072,6 +6684,7 @@ cases:
   - {name: cover/3d-1x3x3/29, input: [1, 64, 8, 6, 6], filter: [64, 64, 1, 3, 3], trials: few}
   - {name: cover/3d-transposed-2x2x2/29, transposed: true, input: [1, 128, 1, 3, 12], filter: [128, 128, 2, 2, 2], stride: 2, trials: few}
   - {name: cover/transposed-3x3/36, transposed: true, input: [1, 32, 4, 64], filter: [32, 64, 3, 3], bias: true, trials: few}
+  - {name: cover/transposed-3x3/36-fused, transposed: true, input: [1, 32, 4, 64], filter: [32, 64, 3, 3], bias: true, dtype: [f32, f16, bf16], residual: true, activation: gelu, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/120, transposed: true, input: [3, 64, 3, 16], filter: [64, 32, 4, 4], stride: 2, trials: few}
   - {name: cover/transposed-4x4/120-relu, transposed: true, input: [3, 64, 3, 16], filter: [64, 32, 4, 4], stride: 2, activation: relu, direction: forward, trials: few}
   - {name: cover/transposed-3x3-stride/122, transposed: true, input: [1, 64, 1, 65], filter: [64, 128, 3, 3], stride: 2, pad: 1, output_padding: 1, trials: few}
@@ -6114,13 +6727,17 @@ cases:
   - {name: cover/transposed-4x4/123, transposed: true, input: [2, 64, 3, 30], filter: [64, 32, 4, 4], stride: 2, pad: 1, output_padding: [1, 0], trials: few}
   - {name: cover/3d-3x3x3/97, input: [3, 16, 6, 4, 10], filter: [32, 16, 3, 3, 3], pad: [2, 0, 1, 0, 0, 0], trials: few}
   - {name: cover/3d-3x3x3/98, input: [1, 64, 4, 6, 9], filter: [64, 64, 3, 3, 3], bias: true, trials: few}
+  - {name: cover/3d-3x3x3/98-int8, input: [1, 64, 4, 6, 9], filter: [64, 64, 3, 3, 3], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-transposed-sum/2, transposed: true, input: [3, 16, 7, 7, 15], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-sum/2-int8, transposed: true, input: [3, 16, 7, 7, 15], filter: [16, 16, 2, 2, 2], stride: 2, bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-4x4/124, transposed: true, input: [1, 32, 3, 65], filter: [32, 64, 4, 4], stride: 2, pad: 1, trials: few}
   - {name: cover/transposed-4x4/124-f32-output, transposed: true, input: [1, 32, 3, 65], filter: [32, 64, 4, 4], stride: 2, pad: 1, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-3x3x3/99, input: [1, 32, 8, 2, 16], filter: [32, 32, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-transposed-mixed/52, transposed: true, input: [3, 16, 4, 2, 9], filter: [16, 40, 2, 5, 5], stride: [3, 1, 1], pad: [0, 1, 3, 0, 3, 0], output_padding: [2, 0, 0], groups: 2, trials: few}
+  - {name: cover/3d-transposed-mixed/52-fused, transposed: true, input: [3, 16, 4, 2, 9], filter: [16, 40, 2, 5, 5], stride: [3, 1, 1], pad: [0, 1, 3, 0, 3, 0], output_padding: [2, 0, 0], groups: 2, dtype: [f32, f16, bf16], residual: true, activation: hardswish, scale: true, direction: forward, trials: few}
   - {name: cover/transposed-3x3/37, transposed: true, input: [1, 64, 3, 65], filter: [64, 64, 3, 3], pad: [2, 1, 2, 1], trials: few}
   - {name: cover/3d-3x3x3/100, input: [1, 32, 6, 5, 17], filter: [48, 32, 3, 3, 3], trials: few}
+  - {name: cover/3d-3x3x3/100-fused, input: [1, 32, 6, 5, 17], filter: [48, 32, 3, 3, 3], dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-rare-sum/9, input: [1, 16, 11, 9, 11], filter: [16, 16, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/transposed-4x4/125, transposed: true, input: [3, 48, 3, 66], filter: [48, 16, 4, 4], stride: 2, pad: [3, 1, 2, 1], output_padding: 1, bias: true, trials: few}
   - {name: cover/3d-rare-sum/10, input: [5, 8, 13, 5, 13], filter: [8, 8, 3, 3, 3], pad: 1, bias: true, trials: few}
@@ -6134,9 +6751,11 @@ cases:
   - {name: cover/3d-rare-sum/12, input: [5, 8, 26, 10, 26], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, trials: few}
   - {name: cover/3d-rare-sum/12-f32-output, input: [5, 8, 26, 10, 26], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, bias: true, dtype: [f16, bf16], output_dtype: f32, trials: few}
   - {name: cover/3d-rare-transposed-sum/4, transposed: true, input: [5, 8, 13, 5, 13], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, trials: few}
+  - {name: cover/3d-rare-transposed-sum/4-fused, transposed: true, input: [5, 8, 13, 5, 13], filter: [8, 8, 3, 3, 3], stride: 2, pad: 1, output_padding: 1, bias: true, dtype: [f32, f16, bf16], residual: true, activation: silu, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/103, input: [1, 128, 2, 3, 14], filter: [32, 128, 3, 3, 3], pad: 1, bias: true, trials: few}
   - {name: cover/3d-transposed-3x3x3/31, transposed: true, input: [2, 64, 3, 7, 2], filter: [64, 64, 3, 3, 3], stride: 2, output_padding: 1, trials: few}
   - {name: cover/transposed-3x3-stride/130, transposed: true, input: [1, 64, 4, 65], filter: [64, 64, 3, 3], stride: 2, output_padding: [0, 1], bias: true, trials: few}
+  - {name: cover/transposed-3x3-stride/130-int8, transposed: true, input: [1, 64, 4, 65], filter: [64, 64, 3, 3], stride: 2, output_padding: [0, 1], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/104, input: [1, 64, 1, 5, 19], filter: [64, 64, 3, 3, 3], pad: 1, trials: few}
   - {name: cover/3d-3x3x3/104-relu, input: [1, 64, 1, 5, 19], filter: [64, 64, 3, 3, 3], pad: 1, activation: relu, direction: forward, trials: few}
   - {name: cover/3d-3x3x3/105, input: [1, 64, 1, 6, 16], filter: [64, 64, 3, 3, 3], pad: 1, bias: true, trials: few}
@@ -6158,6 +6777,7 @@ cases:
   - {name: cover/3d-3x3x3/112, input: [1, 128, 8, 1, 16], filter: [64, 128, 3, 3, 3], pad: [2, 0, 2, 0, 1, 1], trials: few}
   - {name: cover/3d-3x3x3/113, input: [3, 64, 3, 1, 17], filter: [64, 64, 3, 3, 3], pad: [1, 0, 2, 2, 1, 0], trials: few}
   - {name: cover/transposed-4x4/130, transposed: true, input: [2, 64, 4, 67], filter: [64, 64, 4, 4], stride: 2, pad: [1, 0, 2, 2], bias: true, trials: few}
+  - {name: cover/transposed-4x4/130-int8, transposed: true, input: [2, 64, 4, 67], filter: [64, 64, 4, 4], stride: 2, pad: [1, 0, 2, 2], bias: true, dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}, scale: true, direction: forward, trials: few}
 
   # Layers of real size, cheapest first.
   - {name: real/classifier, input: [256, 384, 1, 1], filter: [100, 384, 1, 1]}

@@ -18,8 +18,14 @@ from volumes import volume_shapes
 
 MARK = "  # scripts/edge_suite writes the rest of this file.\n"
 SEED = 1
-# One case of a path in so many is repeated with a ReLU, and another with an f32 output.
+# One case of a path in so many is repeated with a ReLU. So are others, with an f32 output, with a
+# whole epilogue and requantised.
 VARIED_ONE_IN = 16
+ACTIVATIONS = ("silu", "relu6", "gelu", "hardswish", "leaky_relu", "relu")
+REQUANTISED = (
+    "dtype: u8, output_dtype: u8, zero_point: {input: 119, output: 31}",
+    "dtype: s8, output_dtype: s8, zero_point: {input: -9, output: 5}",
+)
 # Faults of state and data seldom depend on the exact shape, so most shapes get only a few trials.
 ALL_TRIALS_ONE_IN = {"array": 3, "rare": 12}
 MOST_MACS_FOR_ALL_TRIALS = 1_500_000
@@ -51,6 +57,13 @@ def cover_lines(title: str, shapes: list[tuple[str, Shape]]) -> Iterator[str]:
             yield shape.line(f"{name}-relu", "activation: relu", "direction: forward", few)
         if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN * 3 // 4:
             yield shape.line(f"{name}-f32-output", "dtype: [f16, bf16], output_dtype: f32", few)
+        turn = counts[path] // VARIED_ONE_IN
+        scaled = "scale: true", "direction: forward", few
+        if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN // 4:
+            fused = f"residual: true, activation: {ACTIVATIONS[turn % len(ACTIVATIONS)]}"
+            yield shape.line(f"{name}-fused", "dtype: [f32, f16, bf16]", fused, *scaled)
+        if counts[path] % VARIED_ONE_IN == VARIED_ONE_IN // 8:
+            yield shape.line(f"{name}-int8", REQUANTISED[turn % len(REQUANTISED)], *scaled)
 
 
 def layer_lines() -> Iterator[str]:
