@@ -31,9 +31,7 @@ static void is_caught_and_explained(void **state)
 }
 
 /* In the process itself, which spares the reruns that explain a failure. */
-#define ACTIVATED                                                                                  \
-    "ZOO_TAKES_ACTIVATIONS=1 convrig verify edge --in-process --trials few --csv r.csv " ZOO " %"  \
-    "s "
+#define ACTIVATED "ZOO_TAKES_ACTIVATIONS=1 convrig verify edge --in-process --csv r.csv " ZOO " %s "
 
 /* On the first case that shows it under none, in the coarsest type that it takes. */
 static void is_caught_under_every_activation(void **state)
@@ -49,8 +47,11 @@ static void is_caught_under_every_activation(void **state)
         "--dtype %s --direction forward --filter '%s/activation=*' --set 'sweep: {activation: "
         "[relu6, leaky_relu, sigmoid, tanh, silu, gelu, gelu_tanh, hardswish, mish]}'",
         current->name, type, name);
+    /* A ReLU before relu6 changes nothing, so there that kernel is right. */
     assert_string_equal(csv_column("r.csv", "status"),
-                        "fail fail fail fail fail fail fail fail fail");
+                        strcmp(current->name, "stray-relu") == 0
+                            ? "pass fail fail fail fail fail fail fail fail"
+                            : "fail fail fail fail fail fail fail fail fail");
 }
 
 static int try_under_activations(long shard, long shards)

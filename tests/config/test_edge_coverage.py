@@ -148,8 +148,9 @@ class Coverage(ScratchTest):
             for row in csv.DictReader(file):
                 if (has_depth(row), row["transposed"] == "1") != (is_3d, transposed):
                     continue
-                # Many kernels take neither of these.
-                if row["activation"] == "none" and row["output_dtype"] == row["dtype"]:
+                # Many kernels take none of these.
+                is_bare = row["activation"] == "none" and row["scale"] == "0"
+                if is_bare and row["output_dtype"] == row["dtype"]:
                     found[row["dtype"], row["direction"]].append(row)
         return found
 
