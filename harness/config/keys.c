@@ -71,7 +71,9 @@ static bool read_steps(const reader *in, const node *at, const char *name, int64
                          "[1, 1, %s] in MindSpore; write [%s]",
                          name, at->length == 4 ? "four" : "five", axes, axes, axes);
     }
-    return read_spread(in, at, name, 1, CONFIG_LARGEST_STEP, 1, steps);
+    for (int i = 0; i < SPATIAL_AXES; i++)
+        steps[i] = 1;
+    return node_is_none(at) || read_spread(in, at, name, 1, CONFIG_LARGEST_STEP, 1, steps);
 }
 
 /* The spatial sizes, or all of them. */
@@ -101,6 +103,8 @@ static bool read_pad(const reader *in, const node *at, const char *name, case_va
 {
     memset(into->pad, 0, sizeof into->pad);
     into->padding = PAD_GIVEN;
+    if (node_is_none(at))
+        return true;
     if (at->kind == NODE_TEXT && at->has_text && !strchr("+-.0123456789", *at->text))
         return node_word(in, at, "pad mode", pad_modes + 2, &into->padding);
     if (at->kind != NODE_MAPPING)
@@ -191,8 +195,8 @@ bool spec_read_value(const reader *in, const spelling *spelled, const node *at, 
     case KEY_STRIDE:
         return read_steps(in, at, name, into->stride);
     case KEY_PAD:
-        return strcmp(name, "pads") == 0 ? read_onnx_pads(in, at, name, into)
-                                         : read_pad(in, at, name, into);
+        return strcmp(name, "pads") == 0 && !node_is_none(at) ? read_onnx_pads(in, at, name, into)
+                                                              : read_pad(in, at, name, into);
     case KEY_PAD_MODE:
         return node_word(in, at, name, pad_modes, &into->pad_mode);
     case KEY_PAD_VALUES:
@@ -210,7 +214,8 @@ bool spec_read_value(const reader *in, const spelling *spelled, const node *at, 
     case KEY_OUTPUT_SIZE:
         return read_output_size(in, at, name, &into->output_size);
     case KEY_GROUPS:
-        return node_integer(in, at, name, 1, INT64_MAX, &into->groups);
+        into->groups = 1;
+        return node_is_none(at) || node_integer(in, at, name, 1, INT64_MAX, &into->groups);
     case KEY_BIAS:
         return node_boolean(in, at, name, &into->bias);
     case KEY_SCALE:

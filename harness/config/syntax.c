@@ -131,21 +131,32 @@ static void start(yaml_parser_t *parser, const char *text)
     yaml_parser_set_input_string(parser, (const unsigned char *)text, strlen(text));
 }
 
-const node *syntax_parse(const reader *in, const char *text, node_pool *pool)
+static bool is_valid(const reader *in, const char *text)
 {
-    char *joined = join_surrogates(text);
-    text = joined ? joined : text;
     yaml_parser_t parser;
     start(&parser, text);
     bool valid = check(in, text, &parser);
     yaml_parser_delete(&parser);
+    return valid;
+}
+
+const node *syntax_parse(const reader *in, const char *text, node_pool *pool)
+{
+    char *joined = join_surrogates(text);
+    text = joined ? joined : text;
+    bool valid = is_valid(in, text);
+    char *mended = valid ? NULL : syntax_lists_as_tuples(text);
+    if (mended)
+        valid = is_valid(in, text = mended);
 
     const node *documents = NULL;
     if (valid) {
+        yaml_parser_t parser;
         start(&parser, text);
         documents = syntax_build(in, &parser, pool);
         yaml_parser_delete(&parser);
     }
+    free(mended);
     free(joined);
     return documents;
 }

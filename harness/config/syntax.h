@@ -22,4 +22,7 @@ bool syntax_locate(const reader *in, yaml_mark_t mark);
 /* Rejoins pasted Python arguments that YAML has split at their commas, within [...] or {...}. */
 void syntax_rejoin_arguments(node *parent, node_pool *pool);
 
+/* YAML refuses `{stride=[2, 1]}`, but not `{stride=(2, 1)}`. NULL if the text has no such list. */
+char *syntax_lists_as_tuples(const char *text);
+
 #endif

@@ -2,6 +2,8 @@
  * key "1)" with no value, and `stride=2` as a key with no value. */
 #include "config/syntax.h"
 
+#include "base/alloc.h"
+
 enum { MOST_PIECES = 32 };
 
 static bool is_plain(const node *at)
@@ -71,4 +73,23 @@ void syntax_rejoin_arguments(node *parent, node_pool *pool)
         parent->entries[kept++] = *entry;
     }
     parent->length = kept;
+}
+
+char *syntax_lists_as_tuples(const char *text)
+{
+    char *changed = NULL;
+    for (const char *at = text; (at = strchr(at, '=')); at++) {
+        const char *key = at, *open = at + 1 + strspn(at + 1, " ");
+        while (key > text && strchr("abcdefghijklmnopqrstuvwxyz_ \t\r\n", key[-1]))
+            key--;
+        if (*open != '[' || key == text || !strchr("{,", key[-1]))
+            continue;
+        const char *close = open + 1 + strspn(open + 1, "0123456789-, None");
+        if (*close != ']')
+            continue;
+        changed = changed ? changed : alloc_string(text);
+        changed[open - text] = '(';
+        changed[close - text] = ')';
+    }
+    return changed;
 }
