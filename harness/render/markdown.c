@@ -2,11 +2,14 @@
 #include "render/summaries.h"
 
 #include "base/file_write.h"
+#include "base/files.h"
 #include "base/hash_map.h"
+#include "base/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MOST_ROWS = 20, LONGEST_NAME = 100, LONGEST_SENTENCE = 300 };
 
@@ -187,12 +190,32 @@ static void print_fact(FILE *out, const results *all, column_id which)
     hash_map_free(&seen);
 }
 
+/* Other commands of a GitHub job write to the same file. */
+static bool keep_step_summary(FILE *out, const char *path, error *err)
+{
+    const char *shared = getenv("GITHUB_STEP_SUMMARY");
+    struct stat status;
+    if (!shared || strcmp(shared, path) != 0 || stat(path, &status) != 0 || !status.st_size)
+        return true;
+    size_t length;
+    char *earlier = file_read(path, (size_t)64 * MIB, &length, err);
+    if (!earlier)
+        return false;
+    fprintf(out, "%s\n", earlier);
+    free(earlier);
+    return true;
+}
+
 bool markdown_write(const results *all, const char *path, error *err)
 {
     static const column_id facts[] = {COLUMN_LABEL, COLUMN_STARTED, COLUMN_HOST, COLUMN_DEVICE,
                                       COLUMN_THREADS};
     text_buffer summary;
     FILE *out = text_buffer_open(&summary);
+    if (!keep_step_summary(out, path, err)) {
+        free(text_buffer_close(&summary));
+        return false;
+    }
     char *headline = tally_headline(&all->tally);
     fprintf(out, "## convrig: %s\n\n", headline);
     free(headline);

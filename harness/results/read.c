@@ -2,6 +2,7 @@
 
 #include "base/csv.h"
 #include "base/files.h"
+#include "base/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,16 +43,41 @@ static void set_defaults(result_row *row)
     }
 }
 
+/* How R, pandas and databases write an empty cell. */
+static bool says_missing(const char *text)
+{
+    static const char *const words[] = {"NA", "NaN", "N/A", "#N/A", "<NA>", "null", "None"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(text, words[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The row's word for an empty cell, or "". Only a column of numbers can show it, since a label may
+ * be any text. */
+static const char *missing_word(const results *self, const csv_record *record)
+{
+    for (size_t i = 0; i < self->columns.count; i++) {
+        column_id which = self->columns.items[i].which;
+        if (which != COLUMN_END && column_at(which).kind != CELL_TEXT &&
+            says_missing(record->cells[i]))
+            return record->cells[i];
+    }
+    return "";
+}
+
 static bool read_row(results *self, const csv_table *table, size_t index, error *err)
 {
     result_row row = row_empty();
     row.file = self->name;
     row.line = table->rows[index].line;
+    const char *missing = missing_word(self, &table->rows[index]);
     bool ok = true;
     for (size_t i = 0; ok && i < self->columns.count; i++) {
         const listed_column *column = &self->columns.items[i];
         const char *text = table->rows[index].cells[i];
-        if (!*text) {
+        bool is_name = column->which == COLUMN_CASE || column->which == COLUMN_BACKEND;
+        if (!*text || (!is_name && strcmp(text, missing) == 0)) {
             ok = (column->which != COLUMN_BACKEND && column->which != COLUMN_STATUS) ||
                  error_fail(err, "%s:%zu: this row has no %s; is it cut off, or not a result?",
                             self->name, row.line, column->name);

@@ -31,6 +31,15 @@ class Markdown(ScratchTest):
         self.assertEqual([line[0][0].text for line in slower], ["net/by9", "net/by5"])
         self.assertEqual([cell.text for cell in backends[0][2:]], ["3 of 5", "1.7", "+4.6%"])
 
+    def test_a_step_summary_is_added_to_and_another_file_replaced(self):
+        report = "report", write(self.root / "r.csv", [row()]), "--markdown", "s.md"
+        (self.root / "s.md").write_text("## Build\nok")
+        self.convrig(0, *report, GITHUB_STEP_SUMMARY="s.md")
+        titles = [title.text for title in self.render().iter("h2")]
+        self.assertEqual(titles, ["Build", "convrig: 1 passed"])
+        self.convrig(0, *report, GITHUB_STEP_SUMMARY="other.md")
+        self.assertEqual(len(list(self.render().iter("h2"))), 1)
+
     def test_it_fits_in_a_comment(self):
         long = {"detail": "|" * 900, "backend": "|" * 900, "suite": "|" * 900}
         kinds = [{"status": "fail"}, {"status": "skipped"}, {"verdict": "lost"}]

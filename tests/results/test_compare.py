@@ -80,6 +80,17 @@ class Compare(ScratchTest):
         self.convrig(0, "compare", "sheet.csv", "new.csv", "--csv", "r.csv")
         self.assertEqual((self.root / "r.csv").read_bytes(), plain)
 
+    def test_a_word_for_an_empty_cell_is_an_empty_cell(self):
+        empty = [row("NA", label="", baseline_us=""), row("b", c=1, label="x", baseline_us="")]
+        self.compare(0, empty, empty)
+        plain = (self.root / "r.csv").read_bytes()
+        for word in ("NA", "NaN", "nan", "#N/A"):
+            rows = [{key: word if cell == "" else cell for key, cell in r.items()} for r in empty]
+            self.compare(0, rows, rows)
+            self.assertEqual((self.root / "r.csv").read_bytes(), plain)
+        self.compare(0, [row(label="NA")], [row(label="NA")])
+        self.assertEqual(self.column("label"), ["NA"])
+
     def test_bad_input_is_named(self):
         self.assertIn(
             "new.csv:2: column 'median_us'", self.compare(2, [row()], [row(median_us="x")])
