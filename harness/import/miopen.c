@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-static const char DRIVER[] = "MIOpenDriver";
-
 static const named_value operations[] = {{"conv", CONVRIG_F32},
                                          {"convfp16", CONVRIG_F16},
                                          {"convbfp16", CONVRIG_BF16},
@@ -14,6 +12,14 @@ static const named_value operations[] = {{"conv", CONVRIG_F32},
                                          {"convfp8", CONVRIG_E4M3},
                                          {"convbfp8", CONVRIG_E5M2},
                                          {NULL, 0}};
+
+uint64_t miopen_type_of(const char *operation)
+{
+    for (const named_value *each = operations; each->name; each++)
+        if (strcasecmp(operation, each->name) == 0)
+            return each->value;
+    return 0;
+}
 
 static bool add_directions(const miopen_command *given, const char *place, int64_t count,
                            layer_set *layers, error *err)
@@ -45,11 +51,6 @@ static bool add_directions(const miopen_command *given, const char *place, int64
     return true;
 }
 
-static bool holds(span text, const char *word)
-{
-    return memmem(text.at, (size_t)(text.end - text.at), word, strlen(word)) != NULL;
-}
-
 /* MIOpen's log misstates a transposed layer: its -k is one group's, where the driver's is the
  * total, and it leaves the output padding out. */
 static void undo_logging(conv_problem *problem, bool logged, const char *place, layer_set *layers)
@@ -78,7 +79,7 @@ static int64_t count_of(span prefix)
 {
     enum { UNIQ_WIDTH = 7 };
     size_t length = (size_t)(prefix.end - prefix.at), blank = strspn(prefix.at, " ");
-    if (holds(prefix, "LogCmdFind"))
+    if (span_holds(prefix, "LogCmdFind"))
         return 0;
     bool counted = length > UNIQ_WIDTH && blank > 0 && blank < UNIQ_WIDTH &&
                    blank + strspn(prefix.at + blank, "0123456789") == UNIQ_WIDTH &&
@@ -86,16 +87,30 @@ static int64_t count_of(span prefix)
     return counted ? strtol(prefix.at, NULL, 10) : 1;
 }
 
+/* MIOpen ends a logged command with -F and -t. The flags that a cut loses would take their
+ * defaults. */
+static bool is_cut_off(span prefix, span rest, const miopen_line *line)
+{
+    if (span_holds(rest, " -t ") || span_holds(rest, " -F "))
+        return false;
+    bool is_last = rest.end == line->text.end;
+    while (*miopen_next_word(&rest).text)
+        ;
+    bool runs_into_another = !is_last && rest.at == rest.end;
+    return span_holds(prefix, "[LogCmd") || runs_into_another ||
+           (is_last && line->before_loose_flags);
+}
+
 /* `rest` follows the driver's name. */
-static bool read_command(span prefix, span rest, size_t line, layer_set *layers, error *err)
+static bool read_command(span prefix, span rest, const miopen_line *line, layer_set *layers,
+                         error *err)
 {
     rest.at += strncmp(rest.at, ".exe", 4) == 0 ? 4 : 0;
     rest.at += strncmp(rest.at, "\" ", 2) == 0;
-    short_text operation = miopen_next_word(&rest), place = text_short("line %zu", line);
+    short_text operation = miopen_next_word(&rest), place = text_short("line %zu", line->number);
     short_text first = miopen_next_word(&(span){rest.at, rest.end});
     bool fused = strncmp(operation.text, "CBAInfer", 8) == 0;
-    uint64_t type = 0;
-    name_parse(operations, "operation", operation.text, &type, err);
+    uint64_t type = miopen_type_of(operation.text);
     bool is_command = *first.text ? *first.text == '-' : type != 0;
     if ((!fused && strncasecmp(operation.text, "conv", 4) != 0) || !is_command ||
         strcmp(first.text, "--help") == 0 || strcmp(first.text, "-h") == 0)
@@ -103,7 +118,9 @@ static bool read_command(span prefix, span rest, size_t line, layer_set *layers,
 
     const char *reason = prefix.at[strspn(prefix.at, " \t")] == '#' ? "commented out"
                          : fused                                    ? "a CBAInfer fusion"
-                                                                    : NULL;
+                         : is_cut_off(prefix, rest, line)
+                             ? "the log ends within its command, or other output cuts it"
+                             : NULL;
     miopen_command given;
     if (!reason) {
         if (!miopen_read_flags(rest, type, &given, err))
@@ -118,55 +135,35 @@ static bool read_command(span prefix, span rest, size_t line, layer_set *layers,
     if (given.note)
         layers_remark(layers, NOTED, given.note, place.text, 1);
     if (given.problem.transposed)
-        undo_logging(&given.problem, holds(prefix, "LogCmd"), place.text, layers);
+        undo_logging(&given.problem, span_holds(prefix, "LogCmd"), place.text, layers);
     return add_directions(&given, place.text, count_of(prefix), layers, err);
 }
 
-static const char *find_driver(const char *from, const char *end)
-{
-    const char *found = memmem(from, (size_t)(end - from), DRIVER, strlen(DRIVER));
-    return found ? found : end;
-}
-
 /* Several processes that share a log can leave more than one command on a line. */
-static bool read_line(span text, size_t line, layer_set *layers, error *err)
+static bool read_line(const miopen_line *line, layer_set *layers, error *err)
 {
-    span prefix = {text.at, find_driver(text.at, text.end)};
-    while (prefix.end < text.end) {
-        span rest = {prefix.end + strlen(DRIVER), find_driver(prefix.end + 1, text.end)};
+    span text = line->text, driver = miopen_find_first_command(text), prefix = {text.at, driver.at};
+    if (driver.at == text.end && miopen_has_loose_flags(text))
+        layers_remark(layers, NOTED, "ignored the flags that belong to no command",
+                      text_short("line %zu", line->number).text, 1);
+    while (driver.at < text.end) {
+        span next = miopen_find_driver((span){driver.end, text.end}), rest = {driver.end, next.at};
         if (!read_command(prefix, rest, line, layers, err))
             return false;
         prefix = rest;
+        driver = next;
     }
     return true;
 }
 
-/* MIOpen ends each logged command with -t. Without it, the lost flags would take their defaults. */
-static bool is_cut_off(const char *text, span last)
-{
-    const char *timed = strstr(text, " -t 1");
-    return timed && timed < last.at && strstr(last.at, "[LogCmd") && !strstr(last.at, " -t ") &&
-           strstr(last.at, "MIOpenDriver conv");
-}
-
 bool import_miopen(const char *path, const char *text, layer_set *layers, error *err)
 {
-    size_t line = 1;
+    size_t number = 1;
     for (const char *at = text; *at;) {
-        span whole = {at, at};
-        size_t first_line = line;
-        for (bool continued = true; continued; line++) {
-            whole.end = at + strcspn(at, "\r\n");
-            continued = whole.end > at && whole.end[-1] == '\\' && *whole.end;
-            at = whole.end + (*whole.end == '\r');
-            at += *at == '\n';
-        }
-        if (!*whole.end && is_cut_off(text, whole)) {
-            layers_remark(layers, LEFT_OUT, "the log ends within its command",
-                          text_short("line %zu", first_line).text, 1);
-        } else if (!read_line(whole, first_line, layers, err)) {
-            error_locate(err, path, first_line,
-                         (size_t)(find_driver(whole.at, whole.end) - whole.at) + 1);
+        miopen_line line = miopen_next_line(&at, &number);
+        if (!read_line(&line, layers, err)) {
+            error_locate(err, path, line.number,
+                         (size_t)(miopen_find_first_command(line.text).at - line.text.at) + 1);
             return false;
         }
     }
@@ -177,5 +174,6 @@ bool import_miopen(const char *path, const char *text, layer_set *layers, error 
 
 bool looks_like_miopen(const char *text)
 {
-    return strstr(text, DRIVER) != NULL;
+    span whole = {text, text + strlen(text)};
+    return miopen_find_first_command(whole).at < whole.end;
 }

@@ -1,5 +1,5 @@
-/* The parts of the MIOpen importer: miopen.c finds the commands in a file, and miopen_flags.c reads
- * the flags of one. */
+/* The parts of the MIOpen importer: miopen_lines.c finds the commands in a file, miopen_flags.c
+ * reads the flags of one, and miopen.c makes layers of them. */
 #ifndef IMPORT_MIOPEN_H
 #define IMPORT_MIOPEN_H
 
@@ -8,6 +8,29 @@
 typedef struct {
     const char *at, *end;
 } span;
+
+bool span_holds(span text, const char *word);
+
+typedef struct {
+    span text; /* with the lines that continue it */
+    size_t number;
+    bool before_loose_flags; /* the next line has flags that could not be joined to it */
+} miopen_line;
+
+/* Moves `at` and `line` past it. */
+miopen_line miopen_next_line(const char **at, size_t *line);
+
+/* Both give the driver's name, or an empty span at the end. A line's first command may lack the
+ * name, and then the span is empty before the operation. */
+span miopen_find_driver(span text);
+span miopen_find_first_command(span line);
+
+/* Whether the text looks like a part of a command's flags. */
+bool miopen_has_loose_flags(span text);
+
+/* The type of an operation such as convfp16, or 0. */
+uint64_t miopen_type_of(const char *operation);
+bool miopen_knows_flag(const char *word);
 
 /* The next word. It is empty where the command ends, as at a pipe or the quote that closes it. */
 short_text miopen_next_word(span *rest);

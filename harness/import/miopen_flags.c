@@ -112,6 +112,11 @@ static const flag *find_flag(const char *word)
     return NULL;
 }
 
+bool miopen_knows_flag(const char *word)
+{
+    return find_flag(word) != NULL;
+}
+
 static int64_t *value_of(const flag *which, miopen_command *given)
 {
     return (int64_t *)((char *)given + which->offset);

@@ -66,13 +66,14 @@ typedef struct {
 
 /* Reads the cells of the columns that are for all rows, or else those for the row's kind. */
 bool table_row_read(const table_reader *table, table_row *row, bool for_its_kind);
+void table_row_add(table_row *row, const char *key, const node *value);
 /* Adds the name, and the lists whose items have columns of their own, to the mapping. */
 void table_row_finish(table_row *row);
 /* Its name, or else its line. */
 void table_row_remark(const table_reader *table, const table_row *row, remark_kind kind,
                       const char *text);
 
-/* Finds whether the row is 3D or transposed, from the cells that all rows read and its depths. */
+/* Finds what kind of layer the row is, from the cells that all rows read and its depths. */
 bool table_row_find_kind(const table_reader *table, table_row *row);
 
 #endif

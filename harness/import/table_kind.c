@@ -1,9 +1,14 @@
-/* Whether a row of a shape table is 3D or transposed. Tables say so in many ways, or mix kinds. */
+/* Whether a row of a shape table is 3D, transposed, depthwise or no convolution. Tables say so in
+ * many ways, or mix kinds. */
 #include "import/table.h"
+
+#include "base/numbers.h"
 
 typedef struct {
     bool says_2d, says_3d, says_transposed; /* in a column such as `type` */
-    bool deep, maybe_deep; /* by a size over 1, under a plain or an ambiguous heading */
+    bool says_depthwise;
+    const char *other_operator; /* the reason to leave it out */
+    bool deep, maybe_deep;      /* by a size over 1, under a plain or an ambiguous heading */
     bool pads_depth, pads_output;
 } evidence;
 
@@ -24,13 +29,36 @@ static bool names_plain_convolution(const char *type)
     return false;
 }
 
+static bool names_other_operator(const char *type)
+{
+    static const char *const words[] = {"pool",    "norm",    "linear",  "gemm",     "matmul",
+                                        "relu",    "softmax", "sample",  "concat",   "dropout",
+                                        "flatten", "resize",  "shuffle", "attention"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasestr(type, words[i]) && !strcasestr(type, "conv"))
+            return true;
+    return false;
+}
+
+static bool names_depthwise(const char *type)
+{
+    size_t length = strlen(type);
+    return strcasestr(type, "depthwise") || strncasecmp(type, "dw", 2) == 0 ||
+           (length > 2 && strcasecmp(type + length - 2, "dw") == 0);
+}
+
 static void read_type(const table_reader *table, const char *type, evidence *found)
 {
     found->says_2d |= strcasestr(type, "2d") || strcasestr(type, "1d");
     found->says_3d |= strcasestr(type, "3d") != NULL;
-    if (names_transposed(type))
-        found->says_transposed = true;
-    else if (!names_plain_convolution(type))
+    found->says_transposed |= names_transposed(type);
+    if (strcasestr(type, "separable"))
+        found->other_operator = "separable, which is two convolutions";
+    else if (names_depthwise(type))
+        found->says_depthwise = true;
+    else if (names_other_operator(type))
+        found->other_operator = "not a convolution";
+    else if (!names_transposed(type) && !names_plain_convolution(type))
         layers_remark(table->layers, NOTED, "took these types for plain convolutions", type, 1);
 }
 
@@ -105,6 +133,22 @@ static void note_what_is_not_read(const table_reader *table, const table_row *ro
             "ignored the output padding of rows that do not say that they are transposed");
 }
 
+/* Returns why that cannot be done, or NULL. */
+static const char *make_depthwise(table_row *row)
+{
+    const node *channels = row->wholes[KEY_IN_CHANNELS], *groups = row->wholes[KEY_GROUPS];
+    if (groups)
+        return channels && strcmp(channels->text, groups->text) != 0
+                   ? "a depthwise type, but fewer groups than channels"
+                   : NULL;
+    if (!channels)
+        return "a depthwise type, but no column for its channels or groups";
+    table_row_add(row, "groups", channels);
+    if (!row->wholes[KEY_OUT_CHANNELS] && !row->wholes[KEY_FILTER])
+        table_row_add(row, "out_channels", channels);
+    return NULL;
+}
+
 bool table_row_find_kind(const table_reader *table, table_row *row)
 {
     const node *flag = row->wholes[KEY_TRANSPOSED];
@@ -116,6 +160,10 @@ bool table_row_find_kind(const table_reader *table, table_row *row)
     bool is_3d =
         found.deep || has_3d_list(row) || (found.maybe_deep && (found.says_3d || found.pads_depth));
     row->kind |= (is_3d ? ROWS_3D : 0) | (transposed ? ROWS_TRANSPOSED : 0);
+    if (!row->reason && row->sizes_given)
+        row->reason = found.other_operator;
+    if (!row->reason && row->sizes_given && found.says_depthwise)
+        row->reason = make_depthwise(row);
     if (!row->reason && flag && !flagged && transposed)
         row->reason = "a transposed type, but `transposed` is false";
     if (!row->reason)

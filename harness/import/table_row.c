@@ -10,7 +10,7 @@ static node *text_node(table_row *row, const char *text, int column)
     return node_new_text(&row->pool, text, strlen(text), row->line, (size_t)column + 1);
 }
 
-static void add_entry(table_row *row, const char *key, const node *value)
+void table_row_add(table_row *row, const char *key, const node *value)
 {
     node_add(row->mapping, (node_entry){text_node(row, key, (int)value->column - 1), value, 0});
 }
@@ -125,7 +125,7 @@ static bool read_key(const table_reader *table, table_row *row, int index)
             row->parts[key][slot] = value;
     if (!column->slots) {
         row->wholes[key] = value;
-        add_entry(row, column->spelled->name, value);
+        table_row_add(row, column->spelled->name, value);
     }
     return true;
 }
@@ -189,7 +189,7 @@ static void add_parts(table_row *row, const char *name, const char *unset)
         row->reason = key == KEY_INPUT_SIZE ? "3D, with no depth for the input"
                                             : "3D, with no depth for the filter";
     if (any)
-        add_entry(row, name, list);
+        table_row_add(row, name, list);
 }
 
 static void add_zero_points(table_row *row)
@@ -201,15 +201,15 @@ static void add_zero_points(table_row *row)
             node_add(points,
                      (node_entry){text_node(row, sides[i], 0), row->parts[KEY_ZERO_POINT][i], 0});
     if (points->length)
-        add_entry(row, "zero_point", points);
+        table_row_add(row, "zero_point", points);
 }
 
 void table_row_finish(table_row *row)
 {
     if (*row->name) /* for errors */
-        add_entry(row, "name", text_node(row, row->name, 0));
+        table_row_add(row, "name", text_node(row, row->name, 0));
     if (row->kind & ROWS_TRANSPOSED && !row->wholes[KEY_TRANSPOSED])
-        add_entry(row, "transposed", text_node(row, "true", 0));
+        table_row_add(row, "transposed", text_node(row, "true", 0));
     add_parts(row, "input_size", "");
     add_parts(row, "kernel_size", "");
     add_parts(row, "stride", "1");

@@ -12,11 +12,14 @@ static void case_free(conv_case *item)
 bool case_matches_any(const conv_case *item, const string_list *globs)
 {
     char *full_name = alloc_format("%s/%s", item->suite, item->name);
+    /* PyTorch's ONNX exporter starts every name with a slash. */
+    const char *relative_name = item->name + (*item->name == '/');
     bool matches = false;
     for (size_t i = 0; i < globs->count && !matches; i++) {
         const char *glob = globs->items[i];
         /* A name such as "conv[0]" must be selectable as it is printed. */
         matches = strcmp(glob, item->name) == 0 || fnmatch(glob, item->name, 0) == 0 ||
+                  fnmatch(glob, relative_name, 0) == 0 ||
                   (strchr(glob, '/') && fnmatch(glob, full_name, 0) == 0);
     }
     free(full_name);

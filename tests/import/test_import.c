@@ -1,26 +1,5 @@
-/* `convrig import` of the text formats. tests/import/ has the ONNX models. */
-#include "shell.h"
-
-#include "base/alloc.h"
-
-/* The config's defaults and cases, then what was said on standard error. */
-static const char *import(int code, const char *text)
-{
-    write_file("in", text);
-    return expect_exit(code, "convrig import in >out 2>said; code=$?; cat out said; exit $code");
-}
-
-/* Each row is a file, and up to three things that its import must print. */
-typedef const char *const row[4];
-
-static void expect_rows(int code, row *rows, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        const char *output = import(code, rows[i][0]);
-        for (size_t j = 1; j < COUNT_OF(rows[i]) && rows[i][j]; j++)
-            expect_text(output, rows[i][j]);
-    }
-}
+/* `convrig import` of benchdnn's files and of tables. */
+#include "importing.h"
 
 static void benchdnn_descriptors(void **state)
 {
@@ -169,81 +148,6 @@ static void benchdnn_batch_files(void **state)
         "more than 1000000 cases");
 }
 
-#define LOGGED "MIOpen(HIP): Command [LogCmdConvolution] ./bin/MIOpenDriver "
-#define SEARCHED "MIOpen(HIP): Command [LogCmdFindConvolution] ./bin/MIOpenDriver "
-
-static void miopen_commands(void **state)
-{
-    static row rows[] = {
-        {"MIOpenDriver conv",
-         "{batch: 100, dtype: f32, direction: [forward, backward_data, backward_weights]}",
-         "{input: [-1, 3, 32, 32], filter: [32, 3, 3, 3]}"},
-        {"noise \xff\n" LOGGED
-         "convbfp16 -n 2 -c 8 -H 20 -W 21 -k 4 -y 3 -x 5 -p 1 -q 2 -u 3 -v 4 -l 5 -j 6 "
-         "--in_layout NHWC -m conv -g 2 -F 2 -t 1\n",
-         "{batch: 2, dtype: bf16, direction: backward_data}",
-         "[-1, 8, 20, 21], filter: [4, 4, 3, 5], stride: [3, 4], pad: [1, 2], dilation: [5, 6], "
-         "groups: 2}"},
-        {"\"$d/MIOpenDriver\" convfp16 --batchsize 2 \\\r\n --fil_w=1 --forw 5 -b 1 -g 0 -# 2 2>&1 "
-         "| tee -p x",
-         "{batch: 2, bias: true, dtype: f16, direction: [forward, backward_weights]}",
-         "[32, 3, 3, 1]}", "ignored the depth's flags"},
-        {"MIOpenDriver conv -z same -y 4 -x 5 -v 2 -p 9", "stride: [1, 2], pad: 1}"},
-        {"MIOpenDriver conv -z same -l 2 -p 9", "pad: [9, 0], dilation"},
-        {"MIOpenDriver conv -z valid -p 9", "filter: [32, 3, 3, 3]}"},
-        {"MIOpenDriver convfp16 -F 4 --wei_cast_type fp32", "dtype: f16, output_dtype: f32"},
-        {SEARCHED "conv -F 1\n" LOGGED "conv -F 1\n" LOGGED "conv -F 1 -t 1" LOGGED "conv -F 1\n",
-         "count: 3}"},
-        {"MIOpenDriver convint8 -b 1", "bias: true, dtype: s8}",
-         "2 layers (an 8-bit type in a backward"},
-        {"MIOpenDriver convbfp8 -F 1\nMIOpenDriver convfp16 -F 1 -U fp8 -R fp8", "dtype: e5m2}",
-         "dtype: e4m3, output_dtype: f16}", "for an fp8 output: line 1, line 2"},
-        {SEARCHED "conv -F 1", "1 layer in 1 case"},
-        {"     12 MIOpenDriver conv -F 1\n12 MIOpenDriver conv -F 1", "count: 13}"},
-        {"MIOpenDriver conv\nMIOpenDriver conv -q -1\nMIOpenDriver conv -m trans -Y "
-         "1\nMIOpenDriver "
-         "convint4 -n 1\n"
-         "MIOpenDriver conv -F 1 -U fp8\nMIOpenDriver bnorm -m 1\nMIOpenDriver conv failed",
-         "negative padding): line 2", "the dilation): line 3",
-         "type that convrig lacks): line 4\n"},
-        {LOGGED "conv -F 1 -t 1\n" LOGGED "conv -n 1 -c 6", "1 case; 1 left out", "the log ends"},
-    };
-    expect_rows(0, rows, COUNT_OF(rows));
-}
-
-#define DEPTH                                                                                      \
-    "[-1, 3, 9, 32, 32], filter: [32, 3, 2, 3, 3], stride: [3, 1, 1], pad: [4, 0, 0], dilation: "  \
-    "[5, 1, 1]}"
-
-static void miopen_commands_with_a_depth(void **state)
-{
-    static row rows[] = {
-        {"MIOpenDriver conv\u00a0-_\u00a03", "[-1, 3, 32, 32, 32], filter: [32, 3, 3, 3, 3]}"},
-        {"MIOpenDriver conv -_ 3 '-!' 9 -@ 2 -# 3 -\\$ 4 \"-^\" 5", DEPTH},
-        {"MIOpenDriver conv --in_d 9 --fil_d 2 --conv_stride_d 3 --pad_d 4 --dilation_d 5", DEPTH,
-         "read as 3D the commands with --in_d"},
-        {"MIOpenDriver conv --spatial_dim 2 --in_d 9 --conv_stride_d 0 -Y 1", "[32, 3, 3, 3]}"},
-        {"MIOpenDriver conv -_ 3 -z same -@ 5", "pad: [2, 1, 1]}"},
-        {"MIOpenDriver conv -_ 3 -z same -^ 2", "[32, 3, 3, 3, 3], dilation"},
-    };
-    expect_rows(0, rows, COUNT_OF(rows));
-}
-
-static void miopen_transposed_commands(void **state)
-{
-    static row rows[] = {
-        {"MIOpenDriver conv -m trans -_ 3 -c 4 -k 6 -g 2 -# 4 -u 3 -v 2 -% 3 -Y 2 -X 1 -F 2",
-         "direction: backward_data}",
-         "[-1, 4, 32, 32, 32], filter: [4, 3, 3, 3, 3], stride: [4, 3, 2]",
-         "output_padding: [3, 2, 1]"},
-        {"MIOpenDriver conv -m trans -z valid -p 1 -q 1", "filter: [3, 32, 3, 3], pad: 1}"},
-        {LOGGED "conv -c 4 -k 6 -u 2 -v 2 -m trans -g 2 -F 1 -t 1\n", "filter: [4, 6, 3, 3]",
-         "one group's channels", "which MIOpen does not log: line 1"},
-        {"MIOpenDriver conv -c 4 -k 1 -m trans -g 4", "filter: [4, 1, 3, 3]"},
-    };
-    expect_rows(0, rows, COUNT_OF(rows));
-}
-
 #define HEADER "name,n,c,h,w,k,r,s"
 
 static void tables(void **state)
@@ -267,6 +171,30 @@ static void tables(void **state)
          "convrig lacks): b", "(3D, with no depth for the input): c", "{name: d, transposed: true"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
+}
+
+static void tables_of_several_operators(void **state)
+{
+    static row rows[] = {
+        {HEADER ",type\na,1,8,9,9,4,3,3,Conv2d\nb,1,4,7,7,4,2,2,MaxPool2d\n"
+                "c,1,4,7,7,4,3,3,SeparableConv2D\n",
+         "(not a convolution): b", "two convolutions): c", "1 layer in 1 case; 2 left out"},
+        {HEADER ",type\na,1,8,9,9,16,3,3,DepthwiseConv2D\nb,1,4,9,9,,3,3,Conv dw\n",
+         "filter: [16, 1, 3, 3], groups: 8}", "filter: [4, 1, 3, 3], groups: 4}"},
+        {HEADER ",g,type\na,1,8,9,9,8,3,3,8,DWConv\nb,1,4,9,9,4,3,3,1,DWConv\n",
+         "filter: [8, 1, 3, 3], groups: 8}", "fewer groups than channels): b"},
+        {HEADER ",type\na,1,8,9,9,4,3,3,ConvBNReLU\n", "filter: [4, 8, 3, 3]}",
+         "for plain convolutions: ConvBNReLU"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+static void a_filter_needs_no_leading_slash(void **state)
+{
+    import(0, HEADER "\n/layer1/Conv,1,8,9,9,4,3,3\n/layer2/Conv,1,8,9,9,5,3,3\n");
+    expect_exit(0, "for glob in 'layer1*' '/layer1*'; do "
+                   "convrig plan out --filter \"$glob\" --csv r.csv && grep -q layer1 r.csv && "
+                   "! grep -q layer2 r.csv || exit 1; done");
 }
 
 static void tables_with_a_depth(void **state)
@@ -405,10 +333,9 @@ int main(void)
         shell_test(benchdnn_epilogues),
         shell_test(benchdnn_8_bit_types),
         shell_test(benchdnn_batch_files),
-        shell_test(miopen_commands),
-        shell_test(miopen_commands_with_a_depth),
-        shell_test(miopen_transposed_commands),
         shell_test(tables),
+        shell_test(tables_of_several_operators),
+        shell_test(a_filter_needs_no_leading_slash),
         shell_test(tables_with_a_depth),
         shell_test(tables_of_transposed_layers),
         shell_test(tables_of_fused_and_8_bit_layers),
