@@ -40,7 +40,7 @@ static void the_examples_build_with_pkg_config(void **state)
                    "cc -O2 -Wall -Werror -shared -fPIC $(pkg-config --cflags convrig) "
                    "tree/share/convrig/examples/plain_nchw.c -o a.so");
     expect_text(expect_exit(0, "tree/bin/convrig verify smoke --dtype f32 --plugin a.so"),
-                "5 passed");
+                "7 passed");
 }
 
 static void the_cuda_example_builds_and_loads(void **state)
