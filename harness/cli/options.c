@@ -140,7 +140,8 @@ static const option table[] = {
     {"--control", "BACKEND", COMPARE, TEXT, AT(control),
      .help = "divide by this backend's change, to cancel the machine's drift"},
     {"--from", "FORMAT", IMPORT, TEXT, AT(from),
-     .help = "onnx, kernelbench, benchdnn, miopen or csv (told from the file)"},
+     .help = "onnx, kernelbench, benchdnn, onednn, miopen, cudnn, torch-error, cutlass, akg or csv "
+             "(told from the file)"},
     {"--input-shape", "[NAME=]SIZES", IMPORT, TEXTS, AT(input_shapes),
      .help = "of an ONNX model's input, such as 1,3,224,224; repeatable"},
     {"--fuse", NULL, IMPORT, FLAG, AT(fuse),
@@ -291,7 +292,7 @@ bool options_parse(invocation *parsed, int count, char **arguments, error *err)
     bool only_operands = false;
     for (int i = 0, taken; i < count; i += taken) {
         taken = 1;
-        if (only_operands || arguments[i][0] != '-')
+        if (only_operands || arguments[i][0] != '-' || !arguments[i][1])
             string_list_add(&parsed->operands, arguments[i]);
         else if (strcmp(arguments[i], "--") == 0)
             only_operands = true;

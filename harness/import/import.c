@@ -12,11 +12,73 @@
 #include <unistd.h>
 
 enum { LARGEST_TEXT = 256 * MIB };
-typedef enum { UNKNOWN, ONNX, KERNELBENCH, BENCHDNN, MIOPEN, CSV } source_format;
+typedef enum {
+    UNKNOWN,
+    ONNX,
+    KERNELBENCH,
+    BENCHDNN,
+    MIOPEN,
+    ONEDNN,
+    CUDNN,
+    TORCH,
+    CUTLASS,
+    AKG,
+    CSV
+} source_format;
 
-static const named_value formats[] = {{"onnx", ONNX},         {"kernelbench", KERNELBENCH},
-                                      {"benchdnn", BENCHDNN}, {"miopen", MIOPEN},
-                                      {"csv", CSV},           {NULL, 0}};
+static const named_value formats[] = {{"onnx", ONNX},
+                                      {"kernelbench", KERNELBENCH},
+                                      {"benchdnn", BENCHDNN},
+                                      {"miopen", MIOPEN},
+                                      {"onednn", ONEDNN},
+                                      {"cudnn", CUDNN},
+                                      {"torch-error", TORCH},
+                                      {"cutlass", CUTLASS},
+                                      {"akg", AKG},
+                                      {"csv", CSV},
+                                      {NULL, 0}};
+
+typedef struct {
+    source_format format;
+    bool (*recognises)(const char *text);
+    bool (*read)(const char *path, const char *text, layer_set *layers, error *err);
+    void (*collect)(const char *text, layer_set *layers); /* in place of `read`; it cannot fail */
+} text_importer;
+
+static bool looks_like_a_config(const char *text)
+{
+    return strstr(text, "cases:") || strstr(text, "\"cases\"") || strstr(text, "input:");
+}
+
+/* The lines of a config can hold words and commas enough to pass for a header. */
+static bool is_table(const char *text)
+{
+    return !looks_like_a_config(text) && looks_like_table(text);
+}
+
+/* A text that has several formats is read in the first. */
+static const text_importer importers[] = {
+    {BENCHDNN, looks_like_benchdnn, import_benchdnn},
+    {MIOPEN, looks_like_miopen, import_miopen},
+    {BENCHDNN, looks_like_pasted_benchdnn, import_pasted_benchdnn},
+    {TORCH, looks_like_torch_error, .collect = import_torch_error},
+    {CUDNN, looks_like_cudnn_log, .collect = import_cudnn_log},
+    {ONEDNN, looks_like_onednn_log, import_onednn_log},
+    {CUTLASS, looks_like_cutlass, import_cutlass},
+    {AKG, looks_like_akg, .collect = import_akg},
+    {CSV, is_table, import_table}};
+
+/* NULL if no format is named and none is recognised. */
+static const text_importer *find_importer(const char *text, source_format named)
+{
+    const text_importer *fallback = NULL;
+    for (const text_importer *each = importers; each < importers + COUNT_OF(importers); each++) {
+        if ((!named || each->format == named) && each->recognises(text))
+            return each;
+        fallback = !fallback && each->format == named ? each : fallback;
+    }
+    return fallback;
+}
 
 /* A model starts with the tag of its first field, ir_version. No text starts with a backspace. */
 enum { ONNX_FIRST_BYTE = 0x08 };
@@ -34,34 +96,27 @@ static bool is_onnx_file(const char *path)
     return onnx;
 }
 
-static source_format detect_format(const char *path, const char *text, error *err)
+static const text_importer *detect_format(const char *path, const char *text, error *err)
 {
     if (strstr(text, "def get_inputs(")) {
         error_set(err, "%s looks like a PyTorch model; to run it, add --from kernelbench", path);
-        return UNKNOWN;
+        return NULL;
     }
-    source_format format = looks_like_benchdnn(text) ? BENCHDNN
-                           : looks_like_miopen(text) ? MIOPEN
-                                                     : UNKNOWN;
-    if (format)
-        return format;
-    /* The lines of a config can hold words and commas enough to pass for a header. */
-    bool config = strstr(text, "cases:") || strstr(text, "\"cases\"") || strstr(text, "input:");
-    if (!config && looks_like_table(text))
-        return CSV;
+    const text_importer *found = find_importer(text, UNKNOWN);
+    if (found)
+        return found;
     if (!text[strspn(text, " \t\r\n")])
         error_set(err, "%s is empty", path);
-    else if (config)
+    else if (looks_like_a_config(text))
         error_set(err, "%s looks like a config, which needs no importing; try convrig plan", path);
     else if (strncmp(text, "version https://git-lfs", strlen("version https://git-lfs")) == 0)
         error_set(err, "%s is only a Git LFS pointer; fetch the file with `git lfs pull`", path);
     else
-        error_set(
-            err,
-            "%s is not an ONNX model, a benchdnn batch file, a log with MIOpenDriver commands "
-            "or a table with columns such as n, c, h, w, k, r and s; --from names the format",
-            path);
-    return UNKNOWN;
+        error_set(err,
+                  "%s is not an ONNX model, a batch file, command or log of a known tool, "
+                  "or a table with columns such as n, c, h, w, k, r and s; --from names the format",
+                  path);
+    return NULL;
 }
 
 /* A log holds whatever its program printed, and only the commands in it need be text. */
@@ -70,7 +125,7 @@ static char *log_as_text(const char *bytes, size_t length)
     char *text = alloc_zeroed(length + 1, 1);
     for (size_t i = 0; i < length; i++)
         text[i] = (char)(bytes[i] ? bytes[i] : ' ');
-    if (looks_like_miopen(text))
+    if (looks_like_miopen(text) || looks_like_onednn_log(text) || looks_like_cudnn_log(text))
         return text;
     free(text);
     return NULL;
@@ -83,7 +138,7 @@ static char *read_text(const char *path, source_format format, error *err)
     if (!bytes)
         return NULL;
     char *text = encoding_to_utf8(path, bytes, length, NULL, err);
-    if (!text && (!format || format == MIOPEN))
+    if (!text && (!format || format == MIOPEN || format == ONEDNN || format == CUDNN))
         text = log_as_text(bytes, length);
     if (!text && !format && *bytes == ONNX_FIRST_BYTE)
         error_set(err, "%s: an ONNX model in a pipe needs --from onnx", path);
@@ -127,11 +182,14 @@ exit_code import_file(const char *path, const import_options *options, layer_set
                                            : EXIT_BAD_INPUT;
 
     char *text = read_text(path, (source_format)format, err);
-    bool ok = text && (format || (format = detect_format(path, text, err))) &&
-              has_no_model_options(options, err) &&
-              (format == BENCHDNN ? import_benchdnn(path, text, layers, err)
-               : format == MIOPEN ? import_miopen(path, text, layers, err)
-                                  : import_table(path, text, layers, err));
+    const text_importer *importer = !text    ? NULL
+                                    : format ? find_importer(text, (source_format)format)
+                                             : detect_format(path, text, err);
+    bool ok = importer && has_no_model_options(options, err);
+    if (ok && importer->collect)
+        importer->collect(text, layers);
+    else if (ok)
+        ok = importer->read(path, text, layers, err);
     free(text);
     return ok ? EXIT_PASSED : EXIT_BAD_INPUT;
 }

@@ -71,6 +71,12 @@ bool layers_add(layer_set *layers, const char *name, conv_problem problem, int64
     return true;
 }
 
+void layers_count_at_least_once(layer_set *layers)
+{
+    for (size_t i = 0; i < layers->cases.count; i++)
+        layers->cases.items[i].count += layers->cases.items[i].count == 0;
+}
+
 void layers_remark(layer_set *layers, remark_kind kind, const char *text, const char *name,
                    int64_t count)
 {

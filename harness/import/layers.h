@@ -27,6 +27,8 @@ typedef struct {
 bool layers_add(layer_set *layers, const char *name, conv_problem problem, int64_t count,
                 error *err);
 
+void layers_count_at_least_once(layer_set *layers);
+
 /* The index in `cases` of a completed problem, or -1. */
 int64_t layers_find(const layer_set *layers, const conv_problem *problem);
 

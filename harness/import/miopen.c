@@ -167,13 +167,12 @@ bool import_miopen(const char *path, const char *text, layer_set *layers, error 
             return false;
         }
     }
-    for (size_t i = 0; i < layers->cases.count; i++)
-        layers->cases.items[i].count += layers->cases.items[i].count == 0;
+    layers_count_at_least_once(layers);
     return true;
 }
 
 bool looks_like_miopen(const char *text)
 {
-    span whole = {text, text + strlen(text)};
+    span whole = span_of(text);
     return miopen_find_first_command(whole).at < whole.end;
 }

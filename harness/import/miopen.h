@@ -4,12 +4,7 @@
 #define IMPORT_MIOPEN_H
 
 #include "import/layers.h"
-
-typedef struct {
-    const char *at, *end;
-} span;
-
-bool span_holds(span text, const char *word);
+#include "import/span.h"
 
 typedef struct {
     span text; /* with the lines that continue it */

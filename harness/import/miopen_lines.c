@@ -6,11 +6,6 @@
 
 static const char DRIVER[] = "MIOpenDriver";
 
-bool span_holds(span text, const char *word)
-{
-    return memmem(text.at, (size_t)(text.end - text.at), word, strlen(word)) != NULL;
-}
-
 static bool starts_with_flag(span text)
 {
     short_text word = miopen_next_word(&text);

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Fuzzes the parsers with libFuzzer under ASan and UBSan, one after another.
-# Usage: [CPU_SECONDS=620] tests/fuzz/run.sh [config|csv|npy|benchdnn|miopen]...
+# Usage: [CPU_SECONDS=620] tests/fuzz/run.sh [config|csv|npy|benchdnn|miopen|logs]...
 # It needs clang-14 and libclang-rt-14-dev. The corpus and any failing input stay in build/fuzz.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-(($#)) || set -- config csv npy benchdnn miopen
+(($#)) || set -- config csv npy benchdnn miopen logs
 seconds=${CPU_SECONDS:-620}
 out=$PWD/build/fuzz
 flags=(-std=gnu11 -O1 -g -D_GNU_SOURCE -Iinclude -Iharness -Ireference -fno-sanitize-recover=all)

@@ -42,6 +42,7 @@ exit_code command_import(const invocation *given)
     if (!check_usage(given, &err))
         return error_print(&err, EXIT_BAD_INPUT);
     const char *path = given->operands.items[0];
+    path = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
     layer_set layers = {0};
     import_options options = {given->from, &given->input_shapes, given->fuse};
     exit_code code = import_file(path, &options, &layers, &err);

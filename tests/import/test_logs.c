@@ -1,0 +1,180 @@
+/* `convrig import` of what people paste from logs, terminals and bug reports. */
+#include "importing.h"
+
+#define SHAPE "mb5_ic8oc12_ih10oh5kh3sh2dh0ph1_iw7ow7kw1sw1dw0pw0"
+#define LAYER "[-1, 8, 10, 7], filter: [12, 8, 3, 1], stride: [2, 1], pad: [1, 0]"
+#define V3 "onednn_verbose,v1,primitive,exec,cpu,convolution,jit:avx2,"
+#define F32                                                                                        \
+    "src:f32::blocked:abcd::f0 wei:f32:a:blocked:abcd::f0 bia:undef::undef::: "                    \
+    "dst:f32::blocked:abcd::f0,"
+#define CALL(direction, tensors, attributes)                                                       \
+    V3 direction "," tensors attributes ",alg:convolution_direct," SHAPE ",0.5\n"
+
+static void onednn_logs_of_every_version(void **state)
+{
+    static row rows[] = {
+        {"step 1 \xff\n" CALL("forward_training", F32, "")
+             CALL("forward_inference", F32, "attr-scratchpad:user"),
+         "{batch: 5, dtype: f32}", LAYER ", count: 2}"},
+        {"mkldnn_verbose,exec,reorder,jit:uni,undef,in:f32_nchw out:f32_nChw8c,num:1,5x8x10x7,0.1\n"
+         "mkldnn_verbose,exec,convolution,jit:avx2,forward_training,fsrc:nChw8c fwei:OIhw8i8o "
+         "fbia:x \\\n"
+         "  fdst:nChw8c,alg:convolution_direct," SHAPE ",0.2\n",
+         "bias: true, dtype: f32}", LAYER, "MKL-DNN logs no types: line 2"},
+        {"[rank 0] "
+         "dnnl_verbose,1693.5,exec,cpu,convolution,gemm:jit,forward_inference,src_bf16::blocked:"
+         "abcd:f0 "
+         "wei_bf16::blocked:abcd:f0 bia_f32::blocked:a:f0 "
+         "dst_bf16::blocked:abcd:f0,scratchpad_mode:user;"
+         "post_ops:'sum;eltwise_relu;';,alg:convolution_direct," SHAPE ",1",
+         "bias: true, residual: true, activation: relu, dtype: bf16}", LAYER},
+        {CALL("backward_data", F32, "") CALL("backward_weights", F32, ""), "backward_data",
+         "backward_weights"},
+        {CALL("forward_inference",
+              "src:u8::blocked:acdb::f0 wei:s8::blocked:abcd::f0 dst:s8::blocked:acdb::f0,",
+              "attr-scales:wei:1:f32 attr-zero-points:src0:0:s32 attr-post-ops:eltwise_swish:1"),
+         "activation: silu", "dtype: u8, output_dtype: s8", "took 0 for the zero points"},
+        {"onednn_verbose,create:cache_miss,cpu,deconvolution,conv:any,forward_training," F32
+         ",alg:deconvolution_direct,mb2_ic4oc6_ih5oh10kh3sh2dh0ph1_iw5ow10kw3sw2dw0pw1,0.1",
+         "transposed: true", "stride: 2, pad: 1, output_padding: 1}", "1 layer in 1 case"},
+        {CALL("forward_training", F32, "")
+             CALL("forward_training", F32, "attr-post-ops:eltwise_elu:1") V3
+         "forward_training," F32 ",alg:convolution_direct,mb5_ic8oc12_ih10oh5kh3",
+         "post-op that convrig lacks): line 2", "usual form): line 3", "1 case; 2 left out"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+#define TENSOR(name, sizes)                                                                        \
+    "i!     " name "Desc: type=cudnnTensorDescriptor_t:\n"                                         \
+    "i!         dataType: type=cudnnDataType_t; val=CUDNN_DATA_BFLOAT16 (9);\n"                    \
+    "i!         dimA: type=int; val=[" sizes "];\n"                                                \
+    "i!         strideA: type=int; val=[9,9,9,9];\n"
+#define STEPS                                                                                      \
+    "i!     convDesc: type=cudnnConvolutionDescriptor_t:\n"                                        \
+    "i!         dataType: type=cudnnDataType_t; val=CUDNN_DATA_FLOAT (0);\n"                       \
+    "i!         padA: type=int; val=[1,0];\n"                                                      \
+    "i!         strideA: type=int; val=[2,1];\n"                                                   \
+    "i!         dilationA: type=int; val=[1,1];\n"                                                 \
+    "i!         groupCount: type=int; val=1;\n"
+#define CUDNN(name) "I! CuDNN (v8902) function cudnn" name "() called:\n"
+#define FORWARD TENSOR("x", "5,8,10,7") TENSOR("w", "12,8,3,1") STEPS TENSOR("y", "5,12,5,7")
+
+static void cudnn_logs(void **state)
+{
+    static row rows[] = {
+        {CUDNN("GetConvolutionForwardWorkspaceSize") FORWARD CUDNN("ConvolutionForward")
+             FORWARD CUDNN("ConvolutionForward") FORWARD,
+         "{batch: 5, dtype: bf16}", LAYER ", count: 2}"},
+        {CUDNN("ConvolutionBackwardData") TENSOR("w", "12,8,3,1") TENSOR("dy", "5,12,5,7")
+             STEPS TENSOR("dx", "5,8,10,7"),
+         "direction: backward_data", LAYER},
+        {CUDNN("ConvolutionBackwardFilter") TENSOR("x", "5,8,10,7") TENSOR("dy", "5,12,5,7")
+             STEPS TENSOR("dw", "12,8,3,1") CUDNN("BackendExecute"),
+         "direction: backward_weights", LAYER, "graph API"},
+        {CUDNN("ConvolutionBiasActivationForward") FORWARD
+         "i!     alpha2: type=CUDNN_DATA_FLOAT; val=1.000000;\n"
+         "i!     activationDesc: type=cudnnActivationDescriptor_t:\n"
+         "i!         mode: type=cudnnActivationMode_t; val=CUDNN_ACTIVATION_RELU (1);\n" CUDNN(
+             "ConvolutionForward") TENSOR("x", "5,8,10,7"),
+         "bias: true, residual: true, activation: relu", "1 case; 1 left out"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+#define SNIPPET(type)                                                                              \
+    "data = torch.randn([5, 8, 10, 7], dtype=torch." type ", device='cuda')\n"                     \
+    "net = torch.nn.Conv2d(8, 12, kernel_size=[3, 1], padding=[1, 0], stride=[2, 1], "             \
+    "dilation=[1, 1], groups=1)\n"
+#define PARAMETERS                                                                                 \
+    "ConvolutionParams\n    data_type = CUDNN_DATA_BFLOAT16\n    padding = [1, 0, 0]\n"            \
+    "    stride = [2, 1, 0]\n    dilation = [1, 1, 0]\n    groups = 1\n"                           \
+    "input: TensorDescriptor 0x1\n    dimA = 5, 8, 10, 7, \n    strideA = 560, 70, 7, 1, \n"       \
+    "output: TensorDescriptor 0x2\n    dimA = 5, 12, 5, 7, \n"                                     \
+    "weight: FilterDescriptor 0x3\n    dimA = 12, 8, 3, 1, \n"
+#define DIRECTIONS "direction: [forward, backward_data, backward_weights]}"
+
+static void torch_errors(void **state)
+{
+    static row rows[] = {
+        {"RuntimeError: cuDNN error\n" SNIPPET("half"), "bias: true, dtype: f16, " DIRECTIONS,
+         LAYER},
+        {PARAMETERS PARAMETERS, "{batch: 5, dtype: bf16, " DIRECTIONS, LAYER "}"},
+        {SNIPPET("unsupported") PARAMETERS, "bias: true, dtype: bf16", "3 layers in 3 cases"},
+        {SNIPPET("float") "ConvolutionParams\n    data_type = CUDNN_DATA_FLOAT", "dtype: f32",
+         LAYER},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+#define SIZES "--n=5 --c=8 --h=10 --w=7 --k=12 --r=3 --s=1 --pad_w=0 --stride_h=2"
+
+static void cutlass_commands_and_results(void **state)
+{
+    static row rows[] = {
+        {"$ CUDA_VISIBLE_DEVICES=1 ./cutlass_profiler --operation=Conv2d --conv_kind=dgrad \\\n "
+         " " SIZES "\n --Activation=f16:nhwc\ndone",
+         "dtype: f16, direction: backward_data}", LAYER "}"},
+        {"cutlass_profiler --kernels=*fprop* --k=8:24:8 --r=1,3 --q=15", "6 layers in 6 cases",
+         "[-1, 64, 16, 16], filter: [24, 64, 1, 3], pad: [1, 1, 1, 0]}", "took f32"},
+        {"cutlass_profiler --operation=Conv3d --Activation=bf16 --Output=f32 --conv_kind=fprop\n"
+         "cutlass_profiler --operation=Gemm --m=8",
+         "[-1, 32, 8, 14, 14], filter: [32, 32, 3, 3, 3], pad: 1}", "output_dtype: f32",
+         "(not a convolution): line 2"},
+        {"   Arguments: --conv_kind=fprop " SIZES " \\\n   --Activation=s8:nhwc --Filter=s8:nhwc\n",
+         "dtype: s8", LAYER},
+        {"Problem,OperationKind,Disposition,conv_kind,n,c,h,w,k,r,s,p,pad_w,stride_h,Activation\n"
+         "1,conv2d,passed,wgrad,5,8,10,7,12,3,1,5,0,2,f16:nhwc\n"
+         "1,conv2d,failed,wgrad,5,8,10,7,12,3,1,5,0,2,f16:nhwc\n",
+         "direction: backward_weights", LAYER "}", "1 layer in 1 case"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+    expect_text(import(2, "\ncutlass_profiler --operation=Conv2d --k=many"), "in:2:1: --k must be");
+}
+
+static void akg_tuples(void **state)
+{
+    static row rows[] = {
+        {"('first', conv_run, ((5, 8, 10, 7), (12, 8, 3, 1),\n (1, 2, 3, 4), (2, 1), [1, 2], True, "
+         "[8, 16])),\n"
+         "# ('old', conv_run, ((1, 8, 9, 9), (4, 8, 1, 1), (0, 0, 0, 0), (1, 1), (1, 1), False)),\n"
+         "('gpu', conv_run, ((1, 8, 9, 9), (4, 8, 1, 1), (1, 1), (0, 0, 0, 0), (1, 1), "
+         "'float32')),\n",
+         "{name: first, input: [-1, 8, 10, 7], filter: [12, 8, 3, 1], stride: [2, 1], pad: [1, 2, "
+         "3, 4], dilation: [1, 2]}",
+         "{batch: 5, bias: true, dtype: f16}", "1 case; 2 left out"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+}
+
+static void benchdnn_in_a_terminal(void **state)
+{
+    static row rows[] = {
+        {"cd build\nme@box:~$ A=1 ./benchdnn --conv \\\n --dir=BWD_D " SHAPE " 2>&1 | tee log\n"
+         "0:PASSED __REPRO: --conv --dir=BWD_D " SHAPE "\ntests:1 passed:1\n",
+         "direction: backward_data", "1 layer in 1 case"},
+        {"0:FAILED (errors:3) __REPRO: --conv --dt=bf16 " SHAPE "\ntests:1 failed:1\n",
+         "dtype: bf16"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
+    expect_text(import(2, "cd x\n$ benchdnn --conv ic3"), "in:2:19: ");
+}
+
+static void a_dash_is_the_standard_input(void **state)
+{
+    expect_text(expect_exit(0, "echo " SHAPE " | convrig import -"), "name: stdin");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        shell_test(onednn_logs_of_every_version),
+        shell_test(cudnn_logs),
+        shell_test(torch_errors),
+        shell_test(cutlass_commands_and_results),
+        shell_test(akg_tuples),
+        shell_test(benchdnn_in_a_terminal),
+        shell_test(a_dash_is_the_standard_input),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
