@@ -85,9 +85,11 @@ static void print_runs(FILE *out, const history *past)
     fputs("\"runs\":[", out);
     for (size_t i = 0; past && i < past->run_keys.count; i++) {
         const history_run *run = &past->runs[i];
-        fprintf(out, "%s\n{\"time\":%.0f,\"failed\":%" PRIu32 ",\"worse\":%" PRIu32 ",\"label\":",
+        fprintf(out,
+                "%s\n{\"time\":%.0f,\"failed\":%" PRIu32 ",\"worse\":%" PRIu32
+                ",\"unsure\":%" PRIu32 ",\"label\":",
                 i ? "," : "", run->started, run->rows[FINDING_FAILED],
-                run->rows[FINDING_SLOWER] + run->rows[FINDING_LOST]);
+                run->rows[FINDING_SLOWER] + run->rows[FINDING_LOST], run->rows[FINDING_UNSURE]);
         print_string(out, run->label);
         fputc('}', out);
     }

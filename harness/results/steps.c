@@ -117,13 +117,22 @@ static void mark_times(const log_series *line)
     }
 }
 
+static bool has_changed(const history_point *point)
+{
+    return point->finding == FINDING_SLOWER || point->finding == FINDING_FASTER;
+}
+
 /* One run is enough where its own rounds rule out the old level, and it either leaves the baseline
  * with a verdict, comes all the way back to it, or jumps far beyond the noise. */
-static bool is_sudden_step(const history_point *point, double value, double level, double noise)
+static bool is_sudden_step(const history_point *point, double value, double level, bool had_changed,
+                           double noise)
 {
     bool ruled_out = !(point->low <= exp(level) && exp(level) <= point->high);
-    bool changed = point->finding == FINDING_SLOWER || point->finding == FINDING_FASTER;
-    bool leaves = changed && fabs(level) < LEAST_RATIO_STEP / 2;
+    bool changed = has_changed(point);
+    /* In a short series the step itself is most of the noise. */
+    double clearance = fmax(log((double)point->low) - level, level - log((double)point->high));
+    bool leaves = changed && (fabs(level) < LEAST_RATIO_STEP / 2 ||
+                              (!had_changed && clearance >= LEAST_RATIO_STEP));
     bool returns = !changed && fabs(value) < LEAST_RATIO_STEP / 3;
     return ruled_out && point->finding != FINDING_UNSURE &&
            fabs(value - level) >= fmax(LEAST_RATIO_STEP, leaves || returns ? 0 : 3 * noise);
@@ -148,11 +157,15 @@ static double settled_level(const log_series *line, size_t from, size_t at, doub
 /* The runs against one baseline. `fresh` if the ratio was 1 before them. */
 static void mark_ratios(const log_series *line, size_t from, size_t end, bool fresh, double noise)
 {
-    double level = fresh ? 0 : line->values[from];
+    const history_point *first = line->points[from];
+    bool may_be_one = is_unsure(line, from) && first->low <= 1 && first->high >= 1;
+    double level = fresh || may_be_one ? 0 : line->values[from];
+    bool had_changed = !fresh && has_changed(first);
     for (size_t at = from + !fresh; at < end; at++) {
         level = settled_level(line, from, at, level);
         double jump = line->values[at] - level, shift = lasting_shift(line, from, at, end);
-        bool sudden = is_sudden_step(line->points[at], line->values[at], level, noise);
+        bool sudden = is_sudden_step(line->points[at], line->values[at], level, had_changed, noise);
+        had_changed |= has_changed(line->points[at]);
         bool lasting = fabs(shift) >= fmax(LEAST_RATIO_STEP, sudden ? 0 : 1.5 * noise);
         if (!sudden && !lasting)
             continue;
@@ -164,6 +177,7 @@ static void mark_ratios(const log_series *line, size_t from, size_t end, bool fr
         line->points[start]->step = (float)exp(lasting ? shift : jump);
         level += lasting ? shift : jump;
         from = start;
+        had_changed = has_changed(line->points[at]);
     }
 }
 

@@ -47,6 +47,16 @@ class History(ScratchTest):
         self.nights(*(rows(ratios, 2 <= index <= 4) for index, ratios in enumerate(runs)))
         self.assertEqual(steps_in(self.data), [(1, "commit3")])
 
+    def test_a_step_after_only_unsure_nights_is_found(self):
+        unsure = {"verdict": "unsure", "baseline_low": 0.95, "baseline_high": 1.13}
+        self.nights(
+            [row(**against_baseline(1.029) | unsure), row(c=1, **against_baseline(1.02))],
+            [row(**against_baseline(0.98) | unsure), row(c=1, **against_baseline(1.025))],
+            [row(**against_baseline(6.1)), row(c=1, **against_baseline(2))],
+        )
+        self.assertEqual(steps_in(self.data), [(0, "commit2"), (1, "commit2")])
+        self.assertEqual([run["unsure"] for run in self.data["runs"]], [1, 1, 0])
+
     def test_a_new_baseline_is_no_step_but_hides_none(self):
         runs = [(1, "a"), (1.2, "a"), (1, "b"), (1, "b"), (1.1, "c")]
         self.nights(*([row(**against_baseline(*each))] for each in runs))

@@ -6,15 +6,24 @@ function runStrip() {
   const runs = data.runs.slice(-MOST_RUNS_IN_STRIP);
   const block = (run) =>
     html("span", {
-      class: run.failed ? "bad" : run.worse ? "amber" : "good",
+      class: run.failed ? "bad" : run.worse ? "amber" : run.unsure ? "soft" : "good",
       title: joined([
         moment(run.time),
         run.label,
         `${run.failed} failed`,
         `${run.worse} slower or lost`,
+        `${run.unsure} too noisy to tell`,
       ]),
     });
-  const key = span("", span("bad", "■"), " failed ", span("amber", "■"), " slower or lost");
+  const key = span(
+    "",
+    span("bad", "■"),
+    " failed ",
+    span("amber", "■"),
+    " slower or lost ",
+    span("soft", "■"),
+    " too noisy to tell",
+  );
   return [
     html("div", { class: runs.length < 60 ? "nights few" : "nights" }, runs.map(block)),
     html(
