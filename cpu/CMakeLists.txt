@@ -35,7 +35,7 @@ elseif(CONVRIG_SANITIZE)
   convrig_missing_backend(onednn "the sanitizers load a C++ library that may be too old for oneDNN")
 else()
   add_library(onednn-parts STATIC onednn/choose.c onednn/convolution.c onednn/describe.c
-              onednn/epilogue.c onednn/guarded.c onednn/tryout.c)
+              onednn/epilogue.c onednn/guarded.c onednn/tensors.c onednn/tryout.c)
   target_link_libraries(onednn-parts PUBLIC cpu-parts OneDNN::OneDNN)
   convrig_add_backend(onednn onednn/backend.c)
   target_link_libraries(onednn PRIVATE onednn-parts)

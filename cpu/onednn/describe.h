@@ -4,33 +4,14 @@
 #ifndef CPU_ONEDNN_DESCRIBE_H
 #define CPU_ONEDNN_DESCRIBE_H
 
-#include <convrig/backend.h>
-
-#include <oneapi/dnnl/dnnl.h>
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        dnnl_status_t outcome = (call);                                                            \
-        if (outcome != dnnl_success)                                                               \
-            return outcome;                                                                        \
-    } while (0)
+#include "onednn/tensors.h"
 
 /* One for the process, since oneDNN caches its generated code by engine. NULL if it failed. */
 dnnl_engine_t shared_engine(void);
 
-dnnl_data_type_t data_type(uint64_t type);
-
-/* NHWC or NDHWC. */
-dnnl_format_tag_t channels_last(const convrig_problem *problem);
-
 /* oneDNN refuses an output_padding that exceeds the trailing pad by a whole stride. This returns
  * the problem with enough zeros after x, and as much more padding, to give the same y. */
 convrig_problem with_longer_x(const convrig_problem *problem);
-
-dnnl_status_t describe_x(const convrig_problem *problem, dnnl_format_tag_t layout,
-                         dnnl_memory_desc_t *x);
-dnnl_status_t describe_y(const convrig_problem *problem, dnnl_format_tag_t layout,
-                         dnnl_memory_desc_t *y);
 
 /* The weights as they lie in convrig's NHWC. */
 dnnl_status_t describe_plain_weights(const convrig_problem *problem, dnnl_memory_desc_t *w);

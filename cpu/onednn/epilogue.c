@@ -1,6 +1,6 @@
 #include "onednn/epilogue.h"
 
-#include "onednn/describe.h"
+#include "onednn/tensors.h"
 
 #include <convrig/half.h>
 

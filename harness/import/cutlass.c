@@ -103,7 +103,7 @@ static bool multiply(command *self, size_t which, error *err)
     if (list.at == list.end)
         return multiply(self, which + 1, err);
     for (span item; span_next_word(&list, ",", &item);) {
-        int64_t range[3];
+        int64_t range[3] = {0};
         if (!read_range(item, range))
             return error_fail(err, "--%s must be whole numbers or FIRST:LAST:STEP, but has '%s'",
                               sizes[which].name, span_text(item).text);

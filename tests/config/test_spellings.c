@@ -6,7 +6,7 @@
 static void expect_same_problem(const char *theirs, const char *ours)
 {
     conv_problem a = problem_from(theirs), b = problem_from(ours);
-    if (memcmp(&a, &b, sizeof a) != 0)
+    if (!problem_equal(&a, &b))
         fail_msg("%s gave %s", theirs, problem_to_yaml(&a));
 }
 
