@@ -112,7 +112,7 @@ static bool same_values(case_values a, case_values b)
          i < offsetof(case_values, groups) / sizeof *left; i++)
         if (left[i] == NO_DEPTH || right[i] == NO_DEPTH)
             left[i] = right[i];
-    return memcmp(&a, &b, sizeof a) == 0;
+    return memcmp(left, right, sizeof a) == 0;
 }
 
 static bool read_entry(const reader *in, const node_entry *entry, const char *what, case_spec *spec)

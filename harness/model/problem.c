@@ -208,6 +208,7 @@ double problem_output_for(const conv_problem *problem, double z)
 
 bool problem_equal(const conv_problem *a, const conv_problem *b)
 {
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): no member is NaN or -0 */
     return memcmp(a, b, sizeof *a) == 0;
 }
 

@@ -28,11 +28,14 @@ static void the_headers_functions_keep_within_half_the_bound(void **state)
         conv_problem problem = product_of(1, text_short("activation: %s", row->name).text);
         error_bound bound = bound_for_fill(&problem, FILL_EXACT, 0);
         double allowed = problem_activation(&problem).form >= BOUNDED ? 0.5 : 1;
-        for (float size = 1e-30f; size<1e30f; size *= size> 0.01f && size < 200 ? 1.001f : 1.3f)
+        float size = 1e-30f;
+        while (size < 1e30f) {
             for (int sign = -1; sign <= 1; sign += 2)
                 if (!(ratio_at(&bound, convrig_activate(row->value, 0.01f, (float)sign * size),
                                (float)sign * size) <= allowed))
                     fail_msg("%s at %g", row->name, (float)sign * size);
+            size *= size > 0.01f && size < 200 ? 1.001f : 1.3f;
+        }
     }
 }
 

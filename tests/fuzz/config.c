@@ -10,7 +10,7 @@ static void require_same_when_printed(const conv_problem *problem)
     case_list again = {0};
     error err;
     require(config_load_case(yaml, &(config_overrides){0}, &again, &err), err.message);
-    require(again.count == 1 && memcmp(&again.items->problem, problem, sizeof *problem) == 0,
+    require(again.count == 1 && problem_equal(&again.items->problem, problem),
             "a printed problem parses to itself");
     case_list_free(&again);
     free(yaml);

@@ -75,7 +75,8 @@ static bool describe_raw(const mapped_file *file, const tensor *target, npy_head
                          error *err)
 {
     *header = (npy_header){
-        .kind = target->type & (CONVRIG_F32 | INTEGER_TYPES) ? npy_kind_of(target->type) : 'u',
+        .kind =
+            (char)(target->type & (CONVRIG_F32 | INTEGER_TYPES) ? npy_kind_of(target->type) : 'u'),
         .item_bytes = (int)convrig_type_size(target->type),
         .rank = target->rank};
     memcpy(header->shape, target->shape, sizeof target->shape);

@@ -49,8 +49,9 @@ static bool guess_layout(exchange_folder *self, error *err)
     tensor blocked_x = tensor_describe(problem, TENSOR_X, CONVRIG_NC1HWC0);
     int plain_rank = TENSOR_AXES - problem_first_axis(problem);
     /* A 3D case of depth 1 is read as 2D, so its plain tensors have an axis too many. */
-    bool blocked = rank > plain_rank && (header.shape[rank - 1] == blocked_x.pixel_stride ||
-                                         header.shape[AXIS_DEPTH] != 1);
+    bool blocked =
+        rank > AXIS_DEPTH && rank > plain_rank &&
+        (header.shape[rank - 1] == blocked_x.pixel_stride || header.shape[AXIS_DEPTH] != 1);
     self->described.layout = blocked ? CONVRIG_NC1HWC0 : CONVRIG_NCHW;
     if (ok && (rank < plain_rank || rank > TENSOR_AXES + 1))
         ok = error_fail(
