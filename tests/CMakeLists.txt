@@ -71,15 +71,23 @@ foreach(shard RANGE 4)
 endforeach()
 convrig_add_test(zoo-activated test-check-zoo activated 0 1)
 set_tests_properties(zoo-activated PROPERTIES LABELS long)
-convrig_add_test(cpu-edge convrig verify edge --backend cpu-im2col --backend cpu-direct
-                 --backend cpu-winograd:transform=always --exclude cover/* --exclude sequence/* --exclude real/*)
-convrig_add_test(cpu-edge-generated convrig verify edge --backend cpu-direct --dtype f32
-                 --backend cpu-winograd:transform=always --filter cover/* --filter real/*)
+# In parts, by the sections' first letters, so that they run side by side.
+foreach(letters 0-f g-s t-z)
+  convrig_add_test(cpu-edge-${letters} convrig verify edge --backend cpu-im2col --backend cpu-direct
+                   --backend cpu-winograd:transform=always --filter "[${letters}]*"
+                   --exclude cover/* --exclude sequence/* --exclude real/*)
+  set_tests_properties(cpu-edge-${letters} PROPERTIES LABELS long COST 100)
+endforeach()
+foreach(shard 0 1)
+  convrig_add_test(cpu-edge-generated-${shard} convrig verify edge --backend cpu-direct --dtype f32
+                   --backend cpu-winograd:transform=always --filter cover/* --filter real/* --shard ${shard}/2)
+  set_tests_properties(cpu-edge-generated-${shard} PROPERTIES LABELS long COST 100)
+endforeach()
 convrig_add_test(scripts-slurm ${CMAKE_CURRENT_SOURCE_DIR}/scripts/slurm.sh)
 set_tests_properties(scripts-slurm PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
 
 # Those labelled `long` repeat others on many more shapes, or build whole projects.
-set_tests_properties(scripts-install cpu-edge cpu-edge-generated cpu-im2col check-long_sums PROPERTIES LABELS long COST 100)
+set_tests_properties(scripts-install cpu-im2col check-long_sums PROPERTIES LABELS long COST 100)
 set_tests_properties(scripts-slurm scripts-nightly PROPERTIES LABELS long COST 200)
 set_tests_properties(runner-torch_example render-page session-merged_code config-edge_coverage
                      session-fuzz PROPERTIES LABELS long)
