@@ -176,7 +176,8 @@ static void a_checked_call_meets_its_own_inputs(void **state)
         convrig_checked_call checked = {round & 4 ? 20 : 0,
                                         {{words, 4, 50}, {0}, {words + 2, 4, 7}, {words + 3, 4, 7}},
                                         words,
-                                        negated ? 2 : 0};
+                                        negated ? 2 : 0,
+                                        CONVRIG_F32};
         assert_succeeds(take_sample(copying_kernel, NULL,
                                     (convrig_sampling){cold ? 1 : 35, cold, false, &checked}));
         assert_int_equal(checked.swapped[2].bits, 50);
