@@ -50,10 +50,7 @@ static uint64_t activation_in(const char *name, double alpha, double beta)
     /* People write a sixth with as few as four digits. */
     if (benchdnn_is_among(" hardswish ", name) && fabs(alpha - 1.0 / 6) < 1e-4 && beta == 0.5)
         return CONVRIG_HARDSWISH;
-    for (const named_value *each = plain; each->name; each++)
-        if (strcasecmp(name, each->name) == 0)
-            return each->value;
-    return 0;
+    return name_value(plain, name);
 }
 
 /* Its fields are the algorithm, alpha, beta and a scale. */

@@ -76,10 +76,7 @@ static bool read_direction(const char *item, uint64_t *set, error *err)
 
 uint64_t benchdnn_type(const char *name)
 {
-    const named_value *each = type_words;
-    while (each->name && strcasecmp(name, each->name) != 0)
-        each++;
-    return each->value;
+    return name_value(type_words, name);
 }
 
 /* Both "bf16:bf16:f32" and the older --cfg's "bf16bf16f32" and "f32_wino". */

@@ -224,9 +224,7 @@ static bool is_results(const char *text)
 
 bool import_cutlass(const char *path, const char *text, layer_set *layers, error *err)
 {
-    bool ok = (is_results(text) ? read_results : read_commands)(path, text, layers, err);
-    layers_count_at_least_once(layers);
-    return ok;
+    return (is_results(text) ? read_results : read_commands)(path, text, layers, err);
 }
 
 bool looks_like_cutlass(const char *text)

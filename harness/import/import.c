@@ -191,5 +191,6 @@ exit_code import_file(const char *path, const import_options *options, layer_set
     else if (ok)
         ok = importer->read(path, text, layers, err);
     free(text);
+    layers_count_at_least_once(layers);
     return ok ? EXIT_PASSED : EXIT_BAD_INPUT;
 }

@@ -18,10 +18,7 @@ uint64_t logged_type(span name)
                                         {"fp8_e4m3", CONVRIG_E4M3}, {"fe5m2", CONVRIG_E5M2},
                                         {"fp8_e5m2", CONVRIG_E5M2}, {NULL, 0}};
     short_text word = span_text(span_take_word(&name, " \t\r\n,;:()"));
-    const named_value *each = words;
-    while (each->name && strcasecmp(word.text, each->name) != 0)
-        each++;
-    return each->value;
+    return name_value(words, word.text);
 }
 
 void logged_fit_output(conv_axis *axis, int64_t output)

@@ -15,10 +15,7 @@ static const named_value operations[] = {{"conv", CONVRIG_F32},
 
 uint64_t miopen_type_of(const char *operation)
 {
-    for (const named_value *each = operations; each->name; each++)
-        if (strcasecmp(operation, each->name) == 0)
-            return each->value;
-    return 0;
+    return name_value(operations, operation);
 }
 
 static bool add_directions(const miopen_command *given, const char *place, int64_t count,
@@ -167,7 +164,6 @@ bool import_miopen(const char *path, const char *text, layer_set *layers, error 
             return false;
         }
     }
-    layers_count_at_least_once(layers);
     return true;
 }
 

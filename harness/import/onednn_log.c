@@ -177,7 +177,6 @@ bool import_onednn_log(const char *path, const char *text, layer_set *layers, er
             error_locate(err, path, lines.line, 1);
     }
     free(variants);
-    layers_count_at_least_once(layers);
     return ok;
 }
 

@@ -74,7 +74,6 @@ void import_torch_error(const char *text, layer_set *layers)
         span snippet = take_part(&rest, SNIPPET);
         read_error(snippet, take_part(&rest, PARAMETERS), place.text, layers);
     }
-    layers_count_at_least_once(layers);
 }
 
 bool looks_like_torch_error(const char *text)

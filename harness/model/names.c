@@ -152,3 +152,10 @@ bool names_parse_list(const named_value *table, const char *what, const char *wo
     free(copy);
     return ok;
 }
+
+uint64_t name_value(const named_value *table, const char *word)
+{
+    while (table->name && strcasecmp(word, table->name) != 0)
+        table++;
+    return table->value;
+}

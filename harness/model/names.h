@@ -22,6 +22,9 @@ uint64_t all_bits(const named_value *table);
 /* The name with exactly this value, or NULL. */
 const char *name_of(const named_value *table, uint64_t value);
 
+/* In any letter case. 0 if the table lacks the word. */
+uint64_t name_value(const named_value *table, const char *word);
+
 /* The names of the table's bits that are set in `bits`. */
 short_text names_of_bits(const named_value *table, uint64_t bits, const char *separator);
 
