@@ -1,8 +1,9 @@
 # What the backends share. Each takes only the objects that it calls.
-add_library(cpu-parts STATIC common/isa.c common/memory.c common/options.c common/parallel.c
-            common/pass.c common/split.c kernels/kernels.c direct/compact.c direct/direct.c
+add_library(cpu-parts STATIC common/isa.c common/memory.c common/method.c common/options.c
+            common/parallel.c common/pass.c common/split.c kernels/kernels.c direct/compact.c direct/direct.c
             direct/fold.c direct/inputs.c direct/item.c direct/panels.c direct/phases.c
-            direct/pieces.c direct/planner.c direct/runs.c direct/scratch.c direct/weights.c)
+            direct/pieces.c direct/planner.c direct/runs.c direct/scratch.c direct/weights.c
+            winograd/prepare.c winograd/run.c)
 target_include_directories(cpu-parts PUBLIC .)
 target_link_libraries(cpu-parts PUBLIC convrig::headers OpenMP::OpenMP_C m)
 foreach(kernel convert depthwise epilogue multiply patches strips transforms)
@@ -12,20 +13,30 @@ endforeach()
 convrig_add_backend(cpu-direct direct/backend.c)
 target_link_libraries(cpu-direct PRIVATE cpu-parts)
 
-convrig_add_backend(cpu-winograd winograd/backend.c winograd/prepare.c winograd/run.c)
+convrig_add_backend(cpu-winograd winograd/backend.c)
 target_link_libraries(cpu-winograd PRIVATE cpu-parts)
 
 find_package(Threads REQUIRED)
 
-convrig_add_backend(cpu-im2col im2col/backend.c im2col/gradient.c im2col/sgemm.c im2col/slide.c
-                    im2col/tiling.c)
-convrig_add_isa_variants(cpu-im2col im2col/copy.c avx2)
-convrig_add_isa_variants(cpu-im2col im2col/scatter.c avx2)
-target_link_libraries(cpu-im2col PRIVATE cpu-parts PkgConfig::openblas Threads::Threads)
+add_library(im2col-parts STATIC im2col/gradient.c im2col/im2col.c im2col/sgemm.c im2col/slide.c
+            im2col/tiling.c)
+convrig_add_isa_variants(im2col-parts im2col/copy.c avx2)
+convrig_add_isa_variants(im2col-parts im2col/scatter.c avx2)
+target_link_libraries(im2col-parts PUBLIC cpu-parts PkgConfig::openblas Threads::Threads)
+
+convrig_add_backend(cpu-im2col im2col/backend.c)
+target_link_libraries(cpu-im2col PRIVATE im2col-parts)
+
+convrig_add_backend(cpu fastest/backend.c fastest/candidates.c fastest/tune.c)
+target_link_libraries(cpu PRIVATE im2col-parts)
+set(opt_in ${PROJECT_BINARY_DIR}/${CONVRIG_BACKEND_DIR}/cpu.opt-in)
+file(WRITE ${opt_in} "it chooses among the other CPU backends' kernels, and more\n")
+install(FILES ${opt_in} DESTINATION ${CONVRIG_BACKEND_DIR})
+
 # Debian keeps each OpenBLAS build in its own folder. A run path there would pin the one that was
 # linked, in place of the one that the system has chosen.
 if(openblas_LIBRARY_DIRS MATCHES "/openblas-(pthread|openmp|serial)")
-  set_target_properties(cpu-im2col PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH_USE_LINK_PATH OFF)
+  set_target_properties(cpu cpu-im2col PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH_USE_LINK_PATH OFF)
 endif()
 
 find_package(OneDNN QUIET)

@@ -41,6 +41,17 @@ bool options_check(const char *options, const char *known, convrig_plan *plan)
     return true;
 }
 
+int candidate_asked_for(const char *options, int most)
+{
+    for (int number = 1; number <= most; number++) {
+        char setting[32];
+        snprintf(setting, sizeof setting, "candidate=%d", number);
+        if (option_is_set(options, setting))
+            return number;
+    }
+    return option_is_set(options, "tune=off");
+}
+
 convrig_status plan_note(convrig_plan *plan, convrig_status status, const char *format, ...)
 {
     va_list arguments;

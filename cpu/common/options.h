@@ -13,6 +13,9 @@ bool option_is_set(const char *options, const char *setting);
  * gives a key twice. The plan's note then says why. */
 bool options_check(const char *options, const char *known, convrig_plan *plan);
 
+/* The N of "candidate=N", up to `most`. It is 1 under "tune=off", and else 0. */
+int candidate_asked_for(const char *options, int most);
+
 /* Writes the plan's note, and returns `status`. */
 __attribute__((format(printf, 3, 4))) convrig_status
 plan_note(convrig_plan *plan, convrig_status status, const char *format, ...);

@@ -8,7 +8,13 @@
 #ifndef CPU_COMMON_PASS_H
 #define CPU_COMMON_PASS_H
 
-#include <convrig/backend.h>
+#include <convrig/layout.h>
+
+/* The lanes in a block of a tensor's channels. */
+static inline int64_t block_lanes(uint64_t type)
+{
+    return type & CONVRIG_8_BIT ? 2 * CONVRIG_C0 : CONVRIG_C0;
+}
 
 /* Output i, under tap j, sees input origin + i * stride + j * dilation. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "direct/direct.h"
 
+#include "common/mirror.h"
 #include "common/options.h"
 #include "common/parallel.h"
 #include "direct/fold.h"
@@ -12,6 +13,23 @@
 
 /* Their plans take about 50 MiB. */
 enum { MAX_PHASES = 1 << 16 };
+
+typedef struct {
+    convrig_problem layer; /* as a forward problem */
+    int64_t phases;
+    direct_plan *plans;
+    packed_weights *weights; /* of each phase */
+    float *packed;           /* what those point into */
+} direct_state;
+
+static void release(void *state)
+{
+    direct_state *self = state;
+    free(self->plans);
+    free(self->weights);
+    free(self->packed);
+    free(self);
+}
 
 static bool allocate_weights(direct_state *self)
 {
@@ -44,34 +62,44 @@ static convrig_status name_algorithm(const direct_state *self, isa set, convrig_
                      (long)made->cut.spans, phases, folded, streamed);
 }
 
-convrig_status direct_prepare(direct_state *self, const convrig_call *call, isa set,
-                              convrig_plan *plan)
+static convrig_status plan_layer(direct_state *self, const convrig_call *call, isa set,
+                                 convrig_plan *plan)
 {
-    *self = (direct_state){
-        .phases = phase_count(call->problem, fold_for(call->problem, kernels_for(set)->lanes))};
+    self->phases = phase_count(&self->layer, fold_for(&self->layer, kernels_for(set)->lanes));
     if (self->phases > MAX_PHASES)
         return plan_note(plan, CONVRIG_UNSUPPORTED, "its stride has over %d phases", MAX_PHASES);
     self->plans = calloc((size_t)self->phases, sizeof *self->plans);
     self->weights = calloc((size_t)self->phases, sizeof *self->weights);
-    if (!self->plans || !self->weights) {
-        direct_free(self);
+    if (!self->plans || !self->weights)
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
-    }
-    plan_phases(self->plans, call->problem, kernels_for(set), caches_for(call->options),
+    plan_phases(self->plans, &self->layer, kernels_for(set), caches_for(call->options),
                 call->threads);
-    if (!allocate_weights(self)) {
-        direct_free(self);
+    if (!allocate_weights(self))
         return plan_note(plan, CONVRIG_UNSUPPORTED,
                          "its packed weights would exceed 1 GiB, or the memory");
-    }
     plan->workspace_bytes = (size_t)(self->plans->threads * self->plans->scratch.size);
     return name_algorithm(self, set, plan);
 }
 
-void direct_pack(const direct_state *self, const convrig_call *call)
+static convrig_status prepare(const convrig_call *call, isa set, int variant, convrig_plan *plan)
 {
+    (void)variant;
+    direct_state *self = plan->state = calloc(1, sizeof *self);
+    if (!self)
+        return plan_note(plan, CONVRIG_ERROR, "out of memory");
+    self->layer = forward_problem(call->problem);
+    convrig_status status = plan_layer(self, call, set, plan);
+    if (status != CONVRIG_OK)
+        release(self);
+    return status;
+}
+
+static void pack_weights(const void *state, const convrig_call *call)
+{
+    const direct_state *self = state;
+    const convrig_call forward = forward_call(call, &self->layer);
     for (int64_t i = 0; i < self->phases; i++)
-        weights_pack(&self->weights[i], &self->plans[i], call);
+        weights_pack(&self->weights[i], &self->plans[i], &forward);
 }
 
 typedef struct {
@@ -108,8 +136,10 @@ static void run_depthwise_item(const void *context, int64_t index, int thread)
     }
 }
 
-void direct_run(const direct_state *self, const convrig_call *call)
+static void run(const void *state, const convrig_call *given)
 {
+    const direct_state *self = state;
+    const convrig_call forward = forward_call(given, &self->layer), *call = &forward;
     const direct_plan *plan = self->plans;
     if (plan->depthwise)
         run_items(run_depthwise_item, &(job){self, call}, split_items(&plan->cut), plan->threads);
@@ -118,9 +148,5 @@ void direct_run(const direct_state *self, const convrig_call *call)
                     plan->threads);
 }
 
-void direct_free(direct_state *self)
-{
-    free(self->plans);
-    free(self->weights);
-    free(self->packed);
-}
+const method direct_method = {
+    DIRECT_FORWARD_TAKES | CONVRIG_BACKWARD_DATA, 1, prepare, pack_weights, run, release};

@@ -1,22 +1,15 @@
-/* The direct convolution. cpu-direct runs it, and so does cpu-winograd on layers with few
- * channels. */
+/* The direct convolution, forward and for backward data. See plan.h. */
 #ifndef CPU_DIRECT_DIRECT_H
 #define CPU_DIRECT_DIRECT_H
 
-#include "direct/weights.h"
+#include "common/method.h"
 
-typedef struct {
-    int64_t phases;
-    direct_plan *plans;
-    packed_weights *weights; /* of each phase */
-    float *packed;           /* what those point into */
-} direct_state;
+#include <convrig/epilogue.h>
 
-/* Fills the plan's workspace size and note. Unless it fails, direct_free must follow. */
-convrig_status direct_prepare(direct_state *self, const convrig_call *call, isa set,
-                              convrig_plan *plan);
-void direct_pack(const direct_state *self, const convrig_call *call);
-void direct_run(const direct_state *self, const convrig_call *call);
-void direct_free(direct_state *self);
+#define DIRECT_FORWARD_TAKES                                                                       \
+    (CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD | CONVRIG_EPILOGUES |              \
+     CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED)
+
+extern const method direct_method;
 
 #endif

@@ -48,10 +48,4 @@ extern const tile_copies copies_portable, copies_avx2;
 void ISA_NAME(scatter)(const sum_target *to, const tile *at, matrix sums);
 #endif
 
-/* The lanes in a block of a tensor's channels. */
-static inline int64_t block_lanes(uint64_t type)
-{
-    return type & CONVRIG_8_BIT ? 2 * CONVRIG_C0 : CONVRIG_C0;
-}
-
 #endif

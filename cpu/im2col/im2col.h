@@ -2,9 +2,18 @@
 #ifndef CPU_IM2COL_IM2COL_H
 #define CPU_IM2COL_IM2COL_H
 
+#include "common/method.h"
 #include "im2col/copy.h"
 
-#include <convrig/layout.h>
+#include <convrig/epilogue.h>
+
+#define IM2COL_TAKES                                                                               \
+    (CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_8_BIT | CONVRIG_FORWARD |                  \
+     CONVRIG_BACKWARD_DATA | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_EPILOGUES | CONVRIG_GROUPS |       \
+     CONVRIG_F32_OUTPUT | CONVRIG_F16_OUTPUT | CONVRIG_8_BIT_OUTPUT | CONVRIG_ZERO_POINTS |        \
+     CONVRIG_3D | CONVRIG_TRANSPOSED)
+
+extern const method im2col_method;
 
 typedef struct {
     tiling cut;

@@ -8,7 +8,6 @@
 #include <oneapi/dnnl/dnnl_debug.h>
 
 #include <omp.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static convrig_status report(dnnl_status_t status, convrig_plan *plan)
@@ -16,18 +15,6 @@ static convrig_status report(dnnl_status_t status, convrig_plan *plan)
     return status == dnnl_success
                ? CONVRIG_OK
                : plan_note(plan, CONVRIG_ERROR, "oneDNN says %s", dnnl_status2str(status));
-}
-
-/* 0 if the options leave the choice to the tuner. */
-static int candidate_asked_for(const char *options)
-{
-    for (int number = 1; number <= MAX_CANDIDATES; number++) {
-        char setting[32];
-        snprintf(setting, sizeof setting, "candidate=%d", number);
-        if (option_is_set(options, setting))
-            return number;
-    }
-    return option_is_set(options, "tune=off");
 }
 
 static convrig_status explain_no_choice(dnnl_status_t status, convrig_plan *plan)
@@ -61,8 +48,8 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
     omp_set_num_threads(call->threads);
     dnnl_format_tag_t layout = channels_last(call->problem);
-    dnnl_status_t status =
-        convolution_choose(made, call->problem, layout, layout, candidate_asked_for(call->options));
+    dnnl_status_t status = convolution_choose(made, call->problem, layout, layout,
+                                              candidate_asked_for(call->options, MAX_CANDIDATES));
     if (status != dnnl_success) {
         free(made);
         return explain_no_choice(status, plan);

@@ -188,7 +188,7 @@ static dnnl_status_t add_epilogue(const convolution *self, const convrig_call *c
     return dnnl_success;
 }
 
-dnnl_status_t convolution_run(const convolution *self, const convrig_call *call)
+dnnl_status_t convolution_execute(const convolution *self, const convrig_call *call)
 {
     roles role = roles_in(self->needs);
     int count = 4;
@@ -209,9 +209,14 @@ dnnl_status_t convolution_run(const convolution *self, const convrig_call *call)
     TRY(dnnl_primitive_execute(self->primitive, self->stream, count, arguments));
     if (self->longer && writes_x)
         return copy(self, self->copy_x, self->part, self->x);
-    if (self->needs & CONVRIG_BACKWARD_WEIGHTS)
-        return reorder(self, call->w, self->packed, self->w);
     return dnnl_stream_wait(self->stream);
+}
+
+dnnl_status_t convolution_run(const convolution *self, const convrig_call *call)
+{
+    TRY(convolution_execute(self, call));
+    return self->needs & CONVRIG_BACKWARD_WEIGHTS ? reorder(self, call->w, self->packed, self->w)
+                                                  : dnnl_success;
 }
 
 void convolution_destroy(convolution *self)

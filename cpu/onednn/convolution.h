@@ -33,6 +33,8 @@ dnnl_status_t convolution_create(convolution *self, const convrig_problem *probl
                                  const_dnnl_primitive_desc_t description);
 dnnl_status_t convolution_pack(const convolution *self, const convrig_call *call);
 dnnl_status_t convolution_run(const convolution *self, const convrig_call *call);
+/* The same, but dw stays in oneDNN's layout. */
+dnnl_status_t convolution_execute(const convolution *self, const convrig_call *call);
 void convolution_destroy(convolution *self);
 
 #endif

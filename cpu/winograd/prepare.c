@@ -30,8 +30,8 @@ static int64_t point_stride(int64_t blocks, int64_t tiles)
     return (blocks * tiles | 1) * CONVRIG_C0;
 }
 
-convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, isa set,
-                                convrig_plan *plan)
+static convrig_status plan_layer(winograd_state *self, const convrig_call *call, isa set,
+                                 convrig_plan *plan)
 {
     const convrig_problem *problem = call->problem;
     cache_sizes caches = caches_for(call->options);
@@ -131,14 +131,45 @@ static void pack_item(const void *context, int64_t item, int thread)
             pack_row(self, job->call, &each, c);
 }
 
-void winograd_pack(const winograd_state *self, const convrig_call *call)
+static void pack_weights(const void *state, const convrig_call *call)
 {
+    const winograd_state *self = state;
     run_items(pack_item, &(winograd_job){self, call}, split_items(&self->cut), self->threads);
     for (int64_t k = 0; call->bias && k < call->problem->k; k++)
         self->bias[k] = convrig_load(convrig_input_type(call->problem), call->bias, k);
 }
 
-void winograd_free(winograd_state *self)
+static void release(void *state)
 {
-    free(self->weights);
+    free(((winograd_state *)state)->weights);
+    free(state);
 }
+
+bool winograd_pays(const convrig_call *call)
+{
+    return call->problem->c >= 8 || option_is_set(call->options, "transform=always");
+}
+
+static convrig_status prepare(const convrig_call *call, isa set, int variant, convrig_plan *plan)
+{
+    (void)variant;
+    const convrig_problem *problem = call->problem;
+    if (problem->r != 3 || problem->s != 3 || problem->stride_h * problem->stride_w > 1 ||
+        problem->dilation_h * problem->dilation_w > 1 || !winograd_pays(call))
+        return CONVRIG_UNSUPPORTED;
+    winograd_state *self = plan->state = calloc(1, sizeof *self);
+    if (!self)
+        return plan_note(plan, CONVRIG_ERROR, "out of memory");
+    convrig_status status = plan_layer(self, call, set, plan);
+    if (status != CONVRIG_OK)
+        release(self);
+    return status;
+}
+
+const method winograd_method = {CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_FORWARD |
+                                    CONVRIG_BIAS | CONVRIG_RELU | CONVRIG_F32_OUTPUT,
+                                1,
+                                prepare,
+                                pack_weights,
+                                winograd_run,
+                                release};

@@ -104,7 +104,8 @@ static void run_item(const void *context, int64_t index, int thread)
         layer->kernels->fence();
 }
 
-void winograd_run(const winograd_state *self, const convrig_call *call)
+void winograd_run(const void *state, const convrig_call *call)
 {
+    const winograd_state *self = state;
     run_items(run_item, &(winograd_job){self, call}, split_items(&self->cut), self->threads);
 }

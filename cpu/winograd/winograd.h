@@ -5,6 +5,7 @@
 #ifndef CPU_WINOGRAD_WINOGRAD_H
 #define CPU_WINOGRAD_WINOGRAD_H
 
+#include "common/method.h"
 #include "direct/pieces.h"
 
 typedef struct {
@@ -27,11 +28,10 @@ typedef struct {
 
 enum { WINOGRAD_MAX_TILES = 96 };
 
-/* Fills the plan's workspace size, math and note. Unless it fails, winograd_free must follow. */
-convrig_status winograd_prepare(winograd_state *self, const convrig_call *call, isa set,
-                                convrig_plan *plan);
-void winograd_pack(const winograd_state *self, const convrig_call *call);
-void winograd_run(const winograd_state *self, const convrig_call *call);
-void winograd_free(winograd_state *self);
+extern const method winograd_method;
+
+/* With few input channels the transforms cost more than they save. */
+bool winograd_pays(const convrig_call *call);
+void winograd_run(const void *state, const convrig_call *call);
 
 #endif

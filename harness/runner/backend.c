@@ -76,6 +76,13 @@ static void backend_free(backend *self)
     free(self->opt_in);
 }
 
+void backend_list_remove(backend_list *list, const backend *item)
+{
+    size_t index = (size_t)(item - list->items);
+    backend_free(&list->items[index]);
+    memmove(&list->items[index], item + 1, (--list->count - index) * sizeof *item);
+}
+
 void backend_list_free(backend_list *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -38,6 +38,7 @@ backend *backend_list_add(backend_list *list, runner *kernel);
 const backend *backend_list_find(const backend_list *list, const char *label);
 /* The first that comes from that library or command, or NULL. */
 const backend *backend_list_find_source(const backend_list *list, const char *source);
+void backend_list_remove(backend_list *list, const backend *item);
 void backend_list_free(backend_list *list);
 
 #endif

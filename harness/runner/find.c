@@ -21,11 +21,14 @@ typedef struct {
     backend_list *found;
 } search;
 
-static bool check_name_is_free(const backend_list *found, const char *name, const char *library,
-                               error *err)
+/* A built-in backend that runs only when named gives way, so that adding one breaks no plug-in. */
+static bool take_name(backend_list *found, const char *name, const char *library, error *err)
 {
     const backend *other = backend_list_find(found, name);
-    if (!other)
+    bool gives_way = other && other->opt_in;
+    if (gives_way)
+        backend_list_remove(found, other);
+    if (!other || gives_way)
         return true;
     if (other->runner->source && strcmp(other->runner->source, library) == 0 &&
         is_python_file(library))
@@ -70,7 +73,7 @@ library_status backends_list_library(const backend_choice *choice, const machine
                                      ? "it has no kernel: put @convrig.kernel() above a function"
                                      : "it has no backend: convrig_backend_at(0) returned NULL");
             break;
-        } else if ((ok = check_name_is_free(found, answer.facts.name, library, err))) {
+        } else if ((ok = take_name(found, answer.facts.name, library, err))) {
             runner *made =
                 backend_list_add(found, plugin_runner_create(&load.setup, &answer.facts))->runner;
             made->given_as = alloc_string_or_null(given_as);
@@ -193,7 +196,7 @@ static bool add_command(const search *job, size_t index, error *err)
     if (!strstr(command, COMMAND_PLACEHOLDER))
         return error_fail(err, "--exec: the command must have %s where the folder goes",
                           COMMAND_PLACEHOLDER);
-    if (!check_name_is_free(job->found, name.text, command, err))
+    if (!take_name(job->found, name.text, command, err))
         return false;
     backend_list_add(job->found, command_runner_create(name.text, command, job->choice->files));
     return true;

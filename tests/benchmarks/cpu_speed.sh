@@ -52,9 +52,8 @@ measure() {
         }' "$csv" | sort
 }
 
-blocked() {
-    "$build/bin/convrig" plan "$@" --csv "$out/plan.csv" >/dev/null
-    echo "$*: $(OMP_PROC_BIND=true OMP_PLACES=cores "$build/tests/onednn-blocked" <"$out/plan.csv")"
+best() {
+    OMP_PROC_BIND=true OMP_PLACES=cores "$build/tests/against-onednn" "$root/configs/$1.yaml" "$2" '*' "${@:3}"
 }
 
 grep -m 1 'model name' /proc/cpuinfo || true
@@ -86,9 +85,7 @@ for part in "${@:-direct}"; do
         done
         ;;
     blocked)
-        blocked resnet50
-        blocked mobilenet_v2
-        blocked resnet50 --direction backward_weights
+        best resnet50 'dtype: f32' cpu
         ;;
     *)
         echo "usage: $0 [direct|rest|deeplab|others|3d|blocked]..." >&2

@@ -14,7 +14,7 @@ static void the_moved_tree_runs_its_own_suites_and_backends(void **state)
     expect_text(csv_column("r.csv", "backend"), "cpu-direct cpu-im2col cpu-winograd");
     expect_text(csv_column("r.csv", "status"), "pass pass unsupported");
     expect_text(
-        expect_exit(4, "rm -f the*/lib/convrig/backends/{cpu-,onednn}*; ./link verify smoke"),
+        expect_exit(4, "rm -f the*/lib/convrig/backends/{cpu,onednn}*; ./link verify smoke"),
         "Nothing ran");
     expect_exit(1, "grep -rIl -e \"$BUILD\" -e \"$SOURCE\" -e /first the*/ || find the*/ | grep -e "
                    "emu -e device.h");

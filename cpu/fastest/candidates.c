@@ -1,0 +1,34 @@
+#include "fastest/candidates.h"
+
+#include "common/options.h"
+#include "direct/direct.h"
+#include "im2col/im2col.h"
+#include "winograd/winograd.h"
+
+/* im2col takes everything, and is a candidate only where there is no other. */
+static const method *const methods[] = {&winograd_method, &direct_method, &im2col_method};
+enum { LAST_METHOD = sizeof methods / sizeof(method *) - 1 };
+
+convrig_status candidate_prepare(candidate of, const convrig_call *call, isa set,
+                                 convrig_plan *plan)
+{
+    if (call->problem->needs & ~methods[of.method]->takes)
+        return CONVRIG_UNSUPPORTED;
+    convrig_status status = method_prepare(methods[of.method], call, set, of.variant, plan);
+    if (status != CONVRIG_OK || !plan->math || !option_is_set(call->options, "math=strict"))
+        return status;
+    method_release(plan);
+    return CONVRIG_UNSUPPORTED;
+}
+
+convrig_status candidate_next(candidate *at, const convrig_call *call, isa set, convrig_plan *plan)
+{
+    int last = at->variant < 0 ? LAST_METHOD : LAST_METHOD - 1;
+    for (; at->method <= last; *at = (candidate){at->method + 1, -1})
+        while (++at->variant < methods[at->method]->variants) {
+            convrig_status status = candidate_prepare(*at, call, set, plan);
+            if (status != CONVRIG_UNSUPPORTED)
+                return status;
+        }
+    return CONVRIG_UNSUPPORTED;
+}
