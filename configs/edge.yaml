@@ -1,6 +1,6 @@
 # Small cases that reach each kind of fault that has shipped in real libraries, in every type and
 # direction. Generated ones follow: sequences, a covering array, and layers of real size.
-# docs/verification.md describes them all. Tensors past 2^31 elements are in huge.yaml.
+# scripts/edge_suite describes those. Tensors past 2^31 elements are in huge.yaml.
 # Source: written for convrig.
 #
 # Most cases have no bias, and many are square or have whole blocks of channels, so that a kernel

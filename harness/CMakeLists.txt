@@ -16,7 +16,6 @@ function(add_layer name)
   include(${name}/build.cmake OPTIONAL)
 endfunction()
 
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/convrig)
 add_layer(base)
 add_layer(model USES base)
 add_layer(config USES model LIBRARIES PkgConfig::yaml)
@@ -59,5 +58,3 @@ target_link_options(python-worker PRIVATE LINKER:--gc-sections,--as-needed,--exc
 
 add_dependencies(convrig convrig-worker python-worker)
 add_dependencies(product convrig)
-
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/convrig/configs SYMBOLIC)

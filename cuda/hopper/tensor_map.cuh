@@ -1,5 +1,6 @@
 /* NC1HWC0 as TMA's tensor maps. A row that they copy is the 16 channels of one pixel, and lands
- * with the 32-byte swizzle. */
+ * with the 32-byte swizzle. Such short rows may limit TMA's rate, which is why the strip and
+ * cp.async kernels exist too. */
 #ifndef CUDA_HOPPER_TENSOR_MAP_CUH
 #define CUDA_HOPPER_TENSOR_MAP_CUH
 

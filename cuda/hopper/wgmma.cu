@@ -1,5 +1,8 @@
 /* cuda-wgmma: the implicit GEMM on Hopper's warpgroup instructions, for sm_90a alone. The kernel
- * here has one tile for each block. kernels.cuh lists the persistent ones. */
+ * here has one tile for each block. kernels.cuh lists the persistent ones.
+ *
+ * PTX requires a proxy fence between cp.async and wgmma. It compiles to a block-wide memory
+ * barrier, whose cost no card has shown yet. The persistent kernels have none in their loops. */
 #include "common/wgmma_operand.cuh"
 #include "hopper/kernels.cuh"
 #include "tensor_core/gemm.cuh"

@@ -6,12 +6,13 @@ static const double F32_ROUNDOFF = 0x1p-24;
 static const double TF32_CUT = 0x1p-10;    /* of one input, if it is truncated */
 static const double SERIAL_SUM_UNITS = 12; /* of roundoff times S, for a sum of any length */
 /* Of roundoff times the plane's largest S: for sums in the transformed domain, for transforming
- * each operand in f32, and for holding it in a narrower type. */
+ * each operand in f32, and for holding it in a narrower type. They admit Winograd's F(6x6, 3x3) in
+ * f32, and F(4x4, 3x3) on narrower operands. */
 static const double TRANSFORM_SUM_UNITS = 256, TRANSFORM_OPERAND_UNITS = 512,
                     NARROW_OPERAND_UNITS = 96;
 
 static const double FUNCTION_UNITS = 8;    /* of roundoff, for an activation's formula */
-static const double FP8_SUM_CUT = 0x1p-13; /* of a partial sum that is truncated to 14 bits */
+static const double FP8_SUM_CUT = 0x1p-13; /* of a sum in 14 bits, as Hopper's is reported to be */
 enum { LONGEST_PLAIN_TRANSFORM = 2048, LONGEST_COARSE_SUM = 256, LONGEST_EXACT_FP8_SUM = 1 << 16 };
 
 /* Whether more follows the sum than a bias and a function that commutes with rounding. */
@@ -48,7 +49,7 @@ bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math)
     bool narrow = math & CONVRIG_MATH_NARROW_SUM, transform = math & CONVRIG_MATH_TRANSFORM;
     if (kind == FILL_SPARSE)
         return narrow && !transform;
-    /* Where the exact pass's bound would come near 1, and so could hide a missing product. */
+    /* Where the exact fill's bound would come near 1, and so could hide a missing product. */
     if (kind == FILL_THIN && is_coarse(problem, math) &&
         problem_reduction(problem) > LONGEST_COARSE_SUM)
         return true;
@@ -68,7 +69,9 @@ bool bound_applies(const conv_problem *problem, fill_kind kind, uint32_t math)
     return !fill_is_range(kind) || !(narrow && transform);
 }
 
-/* `spread` is the fraction of S that errors of independent sign add up to. */
+/* `spread` is the fraction of S that errors of independent sign add up to. The constant term is for
+ * f32 sums in any order, and the root for tensor cores, which truncate. tests/check/test_bound.c
+ * simulates both. */
 static error_bound rounding_bound(const conv_problem *problem, uint32_t math, double spread)
 {
     type_limits output = limits_of(problem->output_dtype);

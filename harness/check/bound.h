@@ -1,4 +1,5 @@
-/* When an output is right. docs/verification.md derives each term. */
+/* When an output is right. docs/verification.md states the bound, and bound.c has the
+ * terms that declared math adds. */
 #ifndef CHECK_BOUND_H
 #define CHECK_BOUND_H
 

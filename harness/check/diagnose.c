@@ -133,7 +133,7 @@ static bool depends_on_thread_count(verifier *self, candidate *failed, trial alo
     return true;
 }
 
-/* The range passes are the first to hold both zeros and extreme values. */
+/* The range fills are the first to hold both zeros and extreme values. */
 static bool depends_on_zeros(verifier *self, candidate *failed, trial alone)
 {
     if (alone.data.kind != FILL_RANGE && alone.data.kind != FILL_MOSTLY_ZERO_RANGE)
@@ -155,7 +155,7 @@ static bool saturates_in_pairs(verifier *self, candidate *failed, trial alone)
     alone.data.kind = FILL_SEVEN_BITS;
     if (!retry(self, failed, &alone, 0).passed)
         return false;
-    /* The real pass has other scales too, which may be the cause. */
+    /* The real fill has other scales too, which may be the cause. */
     alone.data.kind = FILL_RANGE;
     if (original == FILL_REAL && retry(self, failed, &alone, 0).passed)
         return false;

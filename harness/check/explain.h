@@ -8,7 +8,7 @@
 /* The kinds of undeclared math to try, tightest bound first, since a looser one passes more. */
 extern const named_value math_by_tightness[];
 
-/* Records a pass's errors, or explains a failure. `when` is such as "in the exact pass", and `kind`
+/* Records a fill's errors, or explains a failure. `when` is such as "in the exact fill", and `kind`
  * is the fill, or FILL_REAL for a user's own tensors. Returns the kinds of math that the errors of
  * a failure are small enough for. */
 uint32_t explain_judgement(const conv_problem *problem, const judgement *judged, fill_kind kind,

@@ -100,7 +100,7 @@ static void name_cause(const mismatch *wrong, const conv_problem *problem, fill_
     bool small = wrong->signs[SIGN_SMALL] == wrong->count;
     bool spans_type = fill_spans_type(kind, problem);
     bool small_integers = fill_is_small_integers(kind) && !spans_type;
-    /* Where only the range passes give NaNs or zeros, the values are the cause, not the logic. */
+    /* Where only the range fills give NaNs or zeros, the values are the cause, not the logic. */
     if (found && found->fault == FAULT_LOGIC && found->sign != SIGN_UNWRITTEN && !small_integers &&
         kind != FILL_REAL)
         found = NULL;

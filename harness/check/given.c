@@ -81,7 +81,7 @@ outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
     result.math = math;
     if (!fill_has_rounds(kind) && !bound_applies(problem, kind, math)) {
         outcome_set(&result, STATUS_UNSUPPORTED, FAULT_NONE,
-                    "the %s pass does not apply to this math", fill_name(given->data).text);
+                    "the %s fill does not apply to this math", fill_name(given->data).text);
         return result;
     }
     given_check check = {given, &self->expected, generated,
@@ -93,7 +93,7 @@ outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
                                              "that share a sign");
     judgement judged = judgement_for(&check, math);
     error err;
-    /* A user's own tensors have no exact pass, so checksums would leave their logic unchecked. */
+    /* A user's own tensors have no exact fill, so checksums would leave their logic unchecked. */
     if (generated ? !judge_filled(self, &judged, 1, when.text, &err)
                   : !judge_outputs(&self->expected, &judged, 1, &err)) {
         outcome_set(&result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
@@ -104,7 +104,7 @@ outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
     uint32_t plausible = explain_judgement(problem, &judged, kind, when.text, &result);
     if (!generated && judged.wrong && !plausible && result.fault == FAULT_PRECISION &&
         !judged.wrong->signs[SIGN_INFINITE])
-        result.fault = FAULT_LOGIC; /* there is no exact pass here to have ruled that out */
+        result.fault = FAULT_LOGIC; /* there is no exact fill here to have ruled that out */
     plausible = explain_by_misreading(self, &judged, &result) ? 0 : plausible;
     if (!generated && !judged.wrong) {
         text_set(result.context, sizeof result.context, "%s", when.text);

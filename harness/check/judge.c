@@ -75,7 +75,7 @@ compare_run(const comparison *self, const pixel_run *run, const float *got)
         double value = bound->type == CONVRIG_S32 ? exactly[i] : got[i];
         double ratio = bound_ratio(bound, value, &each);
         maxima->worst_ratio = ratio > maxima->worst_ratio ? ratio : maxima->worst_ratio;
-        /* Only the real pass reports the errors of right outputs. */
+        /* Only the real fill reports the errors of right outputs. */
         if (ratio > (bound->exact_sums ? 1 : 0))
             maxima->largest_error =
                 fmax(maxima->largest_error,

@@ -29,7 +29,7 @@ void outcome_free(outcome *self);
 __attribute__((format(printf, 4, 5))) void outcome_set(outcome *self, row_status status,
                                                        fault_kind fault, const char *cause, ...);
 
-/* "logic: only the last output column (12 of 96 wrong in the exact pass)". The caller's to free. */
+/* "logic: only the last output column (12 of 96 wrong in the exact fill)". The caller's to free. */
 char *outcome_detail(const outcome *self);
 
 #endif

@@ -10,7 +10,7 @@
 bool judge_filled(verifier *self, judgement *all, size_t count, const char *when, error *err);
 
 /* All were given the inputs that verifier_expect was last told of. `when` is such as "in the exact
- * pass". */
+ * fill". */
 void check_outputs(verifier *self, candidate *const *called, size_t count, fill_kind kind,
                    const char *when);
 /* The same without checksums, for outputs that are already known to fail. */

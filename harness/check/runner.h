@@ -15,7 +15,7 @@ typedef struct runner runner;
 typedef struct {
     const conv_problem *problem;
     double timeout;
-    const char *when; /* such as "in the exact pass", or "" */
+    const char *when; /* such as "in the exact fill", or "" */
     outcome *outcome;
     bool timeout_given; /* by the user */
 } runner_task;

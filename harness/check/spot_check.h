@@ -12,7 +12,7 @@ typedef struct {
                    [TENSOR_AXES]; /* the logical positions of the request's elements */
 } spot_check;
 
-/* The candidate holds the real pass's inputs. With `negated`, every element of the data is new. */
+/* The candidate holds the real fill's inputs. With `negated`, every element of the data is new. */
 spot_check spot_check_choose(const verifier *self, const candidate *timed, int64_t calls_before,
                              bool negated, random_stream *stream);
 

@@ -32,7 +32,7 @@ static void add_negated(trial_list *list, const conv_problem *problem, trial of)
                           .where = of.where == AGAINST_UPPER ? AGAINST_LOWER : AGAINST_UPPER});
 }
 
-static void add_pass(trial_list *list, const conv_problem *problem, fill_kind kind)
+static void add_fill(trial_list *list, const conv_problem *problem, fill_kind kind)
 {
     for (int round = 0; fill_applies(kind, problem) && round < fill_rounds(kind, problem);
          round++) {
@@ -44,35 +44,35 @@ static void add_pass(trial_list *list, const conv_problem *problem, fill_kind ki
 }
 
 static const char other_threads[] = "with another thread count";
-static const trial exact_pass = {.where = AGAINST_UPPER};
-static const trial real_pass = {.data = {.kind = FILL_REAL}, .where = AGAINST_LOWER};
+static const trial exact_trial = {.where = AGAINST_UPPER};
+static const trial real_trial = {.data = {.kind = FILL_REAL}, .where = AGAINST_LOWER};
 
-/* What an activation, an 8-bit output or declared math needs besides the exact pass. */
-static void add_logic_passes(trial_list *list, const conv_problem *problem)
+/* What an activation, an 8-bit output or declared math needs besides the exact fill. */
+static void add_logic_fills(trial_list *list, const conv_problem *problem)
 {
-    add_negated(list, problem, exact_pass);
-    add_pass(list, problem, FILL_SPARSE);
-    add_pass(list, problem, FILL_THIN);
-    add_pass(list, problem, FILL_KNEES);
-    add_pass(list, problem, FILL_TAILS);
+    add_negated(list, problem, exact_trial);
+    add_fill(list, problem, FILL_SPARSE);
+    add_fill(list, problem, FILL_THIN);
+    add_fill(list, problem, FILL_KNEES);
+    add_fill(list, problem, FILL_TAILS);
 }
 
-static void add_real_pass(trial_list *list, const conv_problem *problem, int repeats)
+static void add_real_fill(trial_list *list, const conv_problem *problem, int repeats)
 {
-    trial real = real_pass;
+    trial real = real_trial;
     real.repeats = repeats;
     add_negated(list, problem, real);
     add(list, real);
 }
 
-static void add_range_passes(trial_list *list, const conv_problem *problem, fill_kind first)
+static void add_range_fills(trial_list *list, const conv_problem *problem, fill_kind first)
 {
     for (fill_kind kind = first; kind <= FILL_UNDERFLOW; kind++)
-        add_pass(list, problem, kind);
+        add_fill(list, problem, kind);
     /* Integers must meet the ends of their types, in single products and in whole sums. */
     if (problem->dtype & INTEGER_TYPES) {
-        add_pass(list, problem, FILL_SIGNS);
-        add_pass(list, problem, FILL_NEGATIVE);
+        add_fill(list, problem, FILL_SIGNS);
+        add_fill(list, problem, FILL_NEGATIVE);
     }
 }
 
@@ -175,15 +175,15 @@ static void add_small_trials(trial_list *list, const conv_problem *problem, tria
     if (tiny)
         add_new_versions(list, problem);
     add_edits(list, problem);
-    add_logic_passes(list, problem);
-    add_real_pass(list, problem, settings.repeats ? settings.repeats : SMALL_CASE_REPEATS);
-    add_range_passes(list, problem, FILL_RANGE);
-    add_pass(list, problem, FILL_MOSTLY_ZERO);
+    add_logic_fills(list, problem);
+    add_real_fill(list, problem, settings.repeats ? settings.repeats : SMALL_CASE_REPEATS);
+    add_range_fills(list, problem, FILL_RANGE);
+    add_fill(list, problem, FILL_MOSTLY_ZERO);
     add_special_data(list, problem, settings.seed, tiny);
     add_thread_counts(list, settings.threads);
     add(list, (trial){.data = {.kind = FILL_REAL, .versions = {1, 1, 1, 1, 1, 1}},
                       .where = AGAINST_UPPER,
-                      .change = "in the real pass, on fresh values"});
+                      .change = "in the real fill, on fresh values"});
 }
 
 /* Each call is dear here, so one has zeros, extreme values and another thread count at once. Unless
@@ -197,16 +197,16 @@ static void add_large_trials(trial_list *list, const conv_problem *problem, tria
                          settings.threads == 1 || settings.threads == 2 ? 3 : settings.threads - 1};
     (problem_flops(problem) <= MOST_FLOPS_TO_EDIT_APART ? add_edits : add_joint_edit)(list,
                                                                                       problem);
-    add_logic_passes(list, problem);
-    add_range_passes(list, problem, FILL_OVERFLOW);
+    add_logic_fills(list, problem);
+    add_range_fills(list, problem, FILL_OVERFLOW);
     if (settings.timed)
         add(list, unusual);
-    add_real_pass(list, problem, settings.repeats ? settings.repeats : 1);
+    add_real_fill(list, problem, settings.repeats ? settings.repeats : 1);
     if (!settings.timed)
         add(list, unusual);
 }
 
-/* The exact and the real pass, and one more trial, whose kind differs from case to case. */
+/* The exact and the real fill, and one more trial, whose kind differs from case to case. */
 static void add_few_trials(trial_list *list, const conv_problem *problem, trial_settings settings)
 {
     enum { EDIT_DATA, EDIT_FILTER, MOSTLY_ZERO, RANGE, THREADS, KINDS };
@@ -217,15 +217,15 @@ static void add_few_trials(trial_list *list, const conv_problem *problem, trial_
     else if (kind == THREADS)
         add(list, (trial){.threads = drawn / KINDS % 2 ? 3 : 7, .change = other_threads});
     else
-        add_pass(list, problem, kind == RANGE ? FILL_RANGE : FILL_MOSTLY_ZERO);
-    add_logic_passes(list, problem);
-    add_real_pass(list, problem, settings.repeats);
+        add_fill(list, problem, kind == RANGE ? FILL_RANGE : FILL_MOSTLY_ZERO);
+    add_logic_fills(list, problem);
+    add_real_fill(list, problem, settings.repeats);
 }
 
 trial_list trials_for(const conv_problem *problem, trial_settings settings)
 {
     bool small = problem_is_small(problem);
-    trial_list list = {{exact_pass}, 1};
+    trial_list list = {{exact_trial}, 1};
     list.items[0].repeats = settings.repeats ? settings.repeats : small && !settings.few;
     list.items[0].open_ended = !settings.few;
     (settings.few ? add_few_trials
@@ -236,11 +236,11 @@ trial_list trials_for(const conv_problem *problem, trial_settings settings)
 
 trial_list trials_to_export(const conv_problem *problem)
 {
-    trial_list list = {{exact_pass}, 1};
-    add_logic_passes(&list, problem);
-    add_real_pass(&list, problem, 0);
+    trial_list list = {{exact_trial}, 1};
+    add_logic_fills(&list, problem);
+    add_real_fill(&list, problem, 0);
     if (problem_is_small(problem))
-        add_range_passes(&list, problem, FILL_RANGE);
+        add_range_fills(&list, problem, FILL_RANGE);
     return list;
 }
 
@@ -249,6 +249,6 @@ short_text trial_when(const trial *self)
     short_text threads = text_short("with %d thread%s", self->threads, text_plural(self->threads));
     if (self->change)
         return self->threads ? threads : text_short("%s", self->change);
-    return text_short("in the %s pass%s%s", fill_name(&self->data).text, self->threads ? ", " : "",
+    return text_short("in the %s fill%s%s", fill_name(&self->data).text, self->threads ? ", " : "",
                       self->threads ? threads.text : "");
 }

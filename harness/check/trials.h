@@ -13,7 +13,7 @@ typedef struct {
     int repeats;      /* further calls, the first over the output of the call before */
     bool packs_twice; /* as when weights are updated again before any call has used them */
     bool open_ended;  /* and after those, more for as long as they are cheap */
-    /* The one thing that differs from the trial before. NULL for a pass that even a kernel without
+    /* The one thing that differs from the trial before. NULL for a fill that even a kernel without
      * state or threads must go through. */
     const char *change;
 } trial;
@@ -29,19 +29,19 @@ typedef struct {
     uint64_t seed;
     int threads;
     int repeats; /* 0 for the default */
-    bool timed;  /* the last trial must be the real pass on the run's own thread count */
+    bool timed;  /* the last trial must be the real fill on the run's own thread count */
     bool few;
 } trial_settings;
 
-/* Whether further passes and calls cost next to nothing. */
+/* Whether further fills and calls cost next to nothing. */
 bool problem_is_small(const conv_problem *problem);
 
 trial_list trials_for(const conv_problem *problem, trial_settings settings);
 
-/* The passes that `export` writes. Stored folders have these, so the list must not change. */
+/* The fills that `export` writes. Stored folders have these, so the list must not change. */
 trial_list trials_to_export(const conv_problem *problem);
 
-/* "in the exact pass", "after only w changed", "with 3 threads". */
+/* "in the exact fill", "after only w changed", "with 3 threads". */
 short_text trial_when(const trial *self);
 
 #endif

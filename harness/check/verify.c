@@ -67,7 +67,7 @@ static void run_trial(verifier *self, const trial *current, candidate *candidate
     for (candidate *each = candidates; each < candidates + count; each++)
         if (make_first_call(self, each, *current, called_count == 0))
             called[called_count++] = each;
-    /* Some may have been given a pass on the run's own thread count. */
+    /* Some may have been given a fill on the run's own thread count. */
     trial shared = *current;
     shared.threads = current->change ? current->threads : 0;
     check_outputs(self, called, called_count, current->data.kind, trial_when(&shared).text);

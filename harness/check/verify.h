@@ -6,10 +6,10 @@
 #include "check/verifier.h"
 
 /* The candidates share one problem. Those still live afterwards have passed, and hold the plan and
- * the inputs of the real pass, ready to be timed. Call candidate_finish on each. */
+ * the inputs of the real fill, ready to be timed. Call candidate_finish on each. */
 void verify_case(verifier *self, candidate *candidates, size_t count);
 
-/* The last pass alone, for fresh workers of backends that have passed the case. It leaves them
+/* The last fill alone, for fresh workers of backends that have passed the case. It leaves them
  * ready to be timed, as verify_case does. */
 void verify_timed_pass(verifier *self, candidate *candidates, size_t count);
 

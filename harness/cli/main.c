@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 #include "base/file_write.h"
+#include "base/files.h"
 #include "base/interrupt.h"
 #include "session/commands/commands.h"
 
@@ -68,12 +69,29 @@ static void print_suites(FILE *out)
     string_list_free(&suites);
 }
 
+static void print_manual(FILE *out)
+{
+    char *shared = installed_path("share/convrig");
+    fprintf(out, "\nThe manual starts at %s/docs/recipes.md\nExample kernels are in %s/examples\n",
+            shared, shared);
+    free(shared);
+}
+
+static void print_prefix(void)
+{
+    char *prefix = installed_path("");
+    printf("%.*s\n", (int)strlen(prefix) - 1, prefix); /* without its last slash */
+    free(prefix);
+}
+
 static void print_overview(FILE *out)
 {
     fputs("convrig verifies and benchmarks convolution kernels.\n\n"
           "Usage: convrig COMMAND [OPTION]...\n"
           "       convrig COMMAND --help\n"
-          "       convrig --version\n\nCommands:\n",
+          "       convrig --version\n"
+          "       convrig --prefix    (prints the folder that convrig is installed in)\n\n"
+          "Commands:\n",
           out);
     for (const command *each = commands; each < commands + COUNT_OF(commands); each++)
         fprintf(out, "  %-18s %s\n", text_short("%s %s", each->name, each->operands).text,
@@ -86,6 +104,7 @@ static void print_overview(FILE *out)
         "\nExit codes: 0 all passed; 1 a kernel failed; 2 bad usage or input; 3 a case is slower\n"
         "or lost; 4 the job could not be done.\n",
         out);
+    print_manual(out);
 }
 
 static void print_help(const command *which)
@@ -100,6 +119,7 @@ static void print_help(const command *which)
         config_print_keys(stdout);
     }
     printf("\nExamples:\n%s", which->examples);
+    print_manual(stdout);
 }
 
 static const command *find_command(const char *name, error *err)
@@ -125,6 +145,10 @@ static exit_code dispatch(int count, char **arguments, file_lock *lock)
         strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
     if (strcmp(first, "--version") == 0) {
         printf("convrig %s\n", CONVRIG_VERSION);
+        return EXIT_PASSED;
+    }
+    if (strcmp(first, "--prefix") == 0) {
+        print_prefix();
         return EXIT_PASSED;
     }
     if (help && count == 2) {

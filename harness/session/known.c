@@ -173,6 +173,17 @@ static bool matches_cell(const string_list *globs, const char *text)
     return globs->count == 0;
 }
 
+/* A list may quote the words of earlier releases, which called a fill a pass. */
+static bool matches_detail(const string_list *globs, const char *detail)
+{
+    char *earlier = alloc_string(detail);
+    for (char *word = strstr(earlier, " fill"); word; word = strstr(word, " fill"))
+        memcpy(word, " pass", sizeof " pass" - 1);
+    bool found = matches_cell(globs, detail) || matches_cell(globs, earlier);
+    free(earlier);
+    return found;
+}
+
 static bool matches_sizes(const known_failure *entry, const conv_problem *problem)
 {
     for (const size_range *each = entry->sizes; each < entry->sizes + entry->size_count; each++) {
@@ -194,7 +205,7 @@ static bool matches(known_failure *entry, const conv_case *item, const result_ro
            (!entry->name || case_matches_any(item, &(string_list){&entry->name, 1})) &&
            matches_sizes(entry, &item->problem) &&
            matches_cell(&entry->algorithms, row_text(row, COLUMN_ALGORITHM)) &&
-           matches_cell(&entry->details, row_text(row, COLUMN_DETAIL));
+           matches_detail(&entry->details, row_text(row, COLUMN_DETAIL));
 }
 
 void known_mark(const known_list *list, const conv_case *item, result_row *row)

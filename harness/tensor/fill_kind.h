@@ -1,4 +1,4 @@
-/* The kinds of input values. docs/verification.md says what each is for. */
+/* The fills, which are the kinds of input values. */
 #ifndef HARNESS_TENSOR_FILL_KIND_H
 #define HARNESS_TENSOR_FILL_KIND_H
 

@@ -88,7 +88,7 @@ int main(int count, char **arguments)
         cost total = {0};
         for (size_t i = 0; i < cases.count; i++)
             measure(&checker, &cases.items[i].problem, real ? FILL_REAL : FILL_EXACT, &total);
-        printf("%s pass: %.2f s in full, %.2f s with checksums, which decided %d of %zu cases\n",
+        printf("%s fill: %.2f s in full, %.2f s with checksums, which decided %d of %zu cases\n",
                real ? "real" : "exact", total.in_full, total.by_checksums, total.decided,
                cases.count);
     }

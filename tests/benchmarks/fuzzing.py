@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what tracing finds and what it costs, for docs/fuzzing.md.
+"""Measures what tracing finds and what it costs, for docs/kernels.md.
 
 Usage: tests/benchmarks/fuzzing.py [CONVRIG]
 """

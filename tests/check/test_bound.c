@@ -1,4 +1,4 @@
-/* Derives the bounds' constants again, by simulating sums of the real pass's values. */
+/* Derives the bounds' constants again, by simulating sums of the real fill's values. */
 #include "unit.h"
 
 #include "check/bound.h"

@@ -96,7 +96,7 @@ static finding judge_both_ways(const char *name, uint32_t math, const example *i
     bool wrong = in_full.wrong != NULL;
     mismatch_free(in_full.wrong);
     if (wrong && passed)
-        fail_msg("checksums passed %s in the %s pass of %s", name, fill_name(&it->data).text,
+        fail_msg("checksums passed %s in the %s fill of %s", name, fill_name(&it->data).text,
                  problem_to_yaml(it->problem));
     return wrong ? WRONG : passed ? RIGHT_BY_CHECKSUMS : RIGHT_IN_FULL;
 }
@@ -165,7 +165,7 @@ static const char *const layers[] = {
     "input: [3, 20, 9, 10], filter: [24, 20, 3, 3], stride: 2, direction: backward_weights",
 };
 
-/* Counts the exact and the real passes, and those that checksums decide. */
+/* Counts the exact and the real fills, and those that checksums decide. */
 static void try_right_kernel(const specimen *right, const conv_problem *problem, int counts[2])
 {
     for (int real = 0; real < 2; real++) {
@@ -193,7 +193,7 @@ static void they_pass_the_right_kernels(void **state)
         /* On integers, the errors of narrow sums may be whole products. */
         int wanted = each->math & CONVRIG_MATH_NARROW_SUM ? counts[0] / 2 : counts[0];
         if (counts[1] < wanted)
-            fail_msg("checksums decided %d of %d passes of %s", counts[1], counts[0], each->name);
+            fail_msg("checksums decided %d of %d fills of %s", counts[1], counts[0], each->name);
     }
 }
 

@@ -1,4 +1,4 @@
-/* The bounds and passes of activations and 8-bit outputs, on simulated kernels. */
+/* The bounds and fills of activations and 8-bit outputs, on simulated kernels. */
 #include "unit.h"
 
 #include "check/bound.h"
@@ -79,7 +79,7 @@ static double *values_of(const conv_problem *problem, tensor_id id, const fill *
     return values;
 }
 
-/* Marks the outputs at which this pass fails a kernel that leaves out the last product. */
+/* Marks the outputs at which this fill fails a kernel that leaves out the last product. */
 static void mark_caught(const conv_problem *problem, const fill *how, bool caught[OUTPUTS])
 {
     double *x = values_of(problem, TENSOR_X, how), *w = values_of(problem, TENSOR_W, how);
@@ -98,7 +98,7 @@ static void mark_caught(const conv_problem *problem, const fill *how, bool caugh
     free(scales);
 }
 
-/* Of single outputs, by the passes of small integers that have every tap. */
+/* Of single outputs, by the fills of small integers that have every tap. */
 static double share_caught(int terms, const char *keys)
 {
     conv_problem problem = product_of(terms, keys);

@@ -9,7 +9,7 @@ static void the_evidence_has_positions_values_and_a_map(void **state)
         expect_exit(1, "convrig verify --case '{input: [1, 2, 3, 5], filter: [19, 2, 1, 1]}' " ZOO
                        "filter-tail");
     expect_text(output, "logic: zero, only channels 16 to 18");
-    expect_text(output, " of 285 wrong in the exact pass");
+    expect_text(output, " of 285 wrong in the exact fill");
     expect_text(output, "y[0,1,0,0,");
     expect_text(output, "] (element 240, NCHW [0,16,0,0]): ");
     expect_text(output, ": got 0, expected ");

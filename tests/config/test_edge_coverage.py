@@ -1,4 +1,4 @@
-"""The edge suite has every combination that docs/verification.md claims. The features are worked
+"""The edge suite has every combination that its generator aims for. The features are worked
 out here from the planned sizes, with nothing from the generator."""
 
 import csv

@@ -1,4 +1,4 @@
-# The backends under the program itself: its device path, guard bands, passes and verdicts.
+# The backends under the program itself: its device path, guard bands, fills and verdicts.
 
 # convrig COMMAND on the emulated BACKEND[:OPTIONS]. The default timeout suits a real device.
 function(add_emulated_harness_test name backend command)

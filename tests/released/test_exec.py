@@ -36,7 +36,7 @@ class Exec(ReleasedTest):
         for folder in self.root.glob("seen/*/folder"):
             case = dict(keys_of((folder / "case.yaml").read_text()))
             names = [case[key] for key in ("name", "dtype", "direction", "fill", "layout")]
-            if not case["fill"].startswith("mostly-zero"):  # passes that have been added since
+            if not case["fill"].startswith("mostly-zero"):  # fills that have been added since
                 lines.add(f"{' '.join(names)}: {describe_folder(folder)}\n")
         return "".join(sorted(lines))
 

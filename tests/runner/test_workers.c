@@ -17,7 +17,7 @@ static void each_misdeed_costs_one_row(void **state)
         int code;
         const char *statuses, *detail;
     } table[] = {
-        {"abort", 1, "pass crash pass", "killed by signal 6 (Aborted) (in run, in the exact pass)"},
+        {"abort", 1, "pass crash pass", "killed by signal 6 (Aborted) (in run, in the exact fill)"},
         {"abort-in-prepare", 1, "pass crash pass", "(in prepare)"},
         {"exit", 1, "pass crash pass", "the worker exited with code 0"},
         {"hang --timeout 2", 1, "pass timeout pass", "run did not return within 2 s"},

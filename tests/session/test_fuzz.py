@@ -93,7 +93,7 @@ class Fuzz(ScratchTest):
                     self.use(1, "verify", build, crash, case)
                     self.assertIn(f"magic.c:{line_of(crash)})", self.column("detail")[0])
         self.use(1, "verify", "no-symbols", "overrun", case)
-        self.assertRegex(self.column("detail")[0], r"wrote past the end of y.*exact pass\)$")
+        self.assertRegex(self.column("detail")[0], r"wrote past the end of y.*exact fill\)$")
 
     def test_refused_shapes_are_not_cases(self):
         for variant in ["only-3x3", "only-aligned", "only-depthwise"]:

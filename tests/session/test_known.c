@@ -53,6 +53,9 @@ static void an_entry_holds_for_its_fault_and_version_only(void **state)
     write_file("k.yaml", "- {detail: 'wrote past * of y', reason: overrun}");
     expect_exit(1, VERIFY);
     assert_string_equal(csv_column("r.csv", "known"), " overrun ");
+    write_file("k.yaml", "- {detail: 'past the end*in the exact pass)', reason: earlier words}");
+    expect_exit(1, VERIFY);
+    assert_string_equal(csv_column("r.csv", "known"), " earlier words ");
     write_file("k.yaml", "- {algorithm: tiled, sizes: {n: [1, 2], r: 3}, reason: low}\n"
                          "- {algorithm: tiled, sizes: {n: [4, 9]}, reason: high}");
     expect_exit(1, VERIFY);

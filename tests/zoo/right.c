@@ -120,7 +120,7 @@ const specimen right_specimens[] = {
      .sum = sum_tensor_core, .extras = BOTH_GRADIENTS},
     {"right-gradient-tf32", "backward/*", .dtypes = CONVRIG_F32, .math = CONVRIG_MATH_TF32,
      .sum = sum_tf32_truncated, .extras = BOTH_GRADIENTS},
-    /* It passes the long sums too, but the rotations of its sparse passes take long there. */
+    /* It passes the long sums too, but the rotations of its sparse fills take long there. */
     {"right-gradient-narrow-sum", "backward/[!l]*", .dtypes = CONVRIG_F16,
      .math = CONVRIG_MATH_NARROW_SUM, .sum = sum_narrow, .extras = BOTH_GRADIENTS},
     {"right-gradient-unordered", "backward/*", .dtypes = CONVRIG_F32,

@@ -200,7 +200,7 @@ const specimen shortcut_specimens[] = {
      .run = cache_w_by_sum},
     {"samples-large-x", "aligned/3x3-stride", "after only x changed, in two elements", CONVRIG_F32,
      .run = cache_x_by_samples},
-    {"samples-zeros", "fast/3x3/bias*", "wrong in the mostly-zero pass",
+    {"samples-zeros", "fast/3x3/bias*", "wrong in the mostly-zero fill",
      .sum = skip_if_samples_are_zero},
     {"samples-large-zeros", "aligned/3x3-stride", "logic: wrong on zeros", CONVRIG_F32,
      .sum = skip_if_samples_are_zero},

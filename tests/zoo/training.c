@@ -208,7 +208,7 @@ const specimen training_specimens[] = {
      .extras = CONVRIG_RELU},
     {"relu-over-unwritten", "relu/padding*", "logic: never written", .takes = has_no_bias,
      .skips = sees_only_top_padding, .run = relu_in_place, .extras = CONVRIG_RELU},
-    {"behind-relu", "relu/large", "wrong in the exact-negated pass", .run = spoil_a_clamped_output,
+    {"behind-relu", "relu/large", "wrong in the exact-negated fill", .run = spoil_a_clamped_output,
      .extras = CONVRIG_RELU},
     {0},
 };

@@ -1,4 +1,7 @@
-/* Judges outputs by random weighted sums of them. docs/checksum.md has the method.
+/* Judges outputs by random weighted sums of them. projection.h says why those are cheap.
+ *
+ * On integers each checksum must be equal. On real values a sample of the output is judged in full,
+ * and each checksum must be within a few times the sample's largest error.
  *
  * Checksums only ever pass an output. One that they do not pass is left to the full reference, so
  * no tolerance here can fail a right kernel. */

@@ -1,4 +1,4 @@
-/* The exact pass's sums are small integers, which fill a fraction of a double. So several filters
+/* The exact fill's sums are small integers, which take a fraction of a double. So several filters
  * can share one, each in its own range of bits, and a smaller convolution does the work of all. */
 #include "check/expected/method.h"
 

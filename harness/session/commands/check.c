@@ -71,7 +71,7 @@ static outcome judge_one(session *work, exchange_folder *each)
     return result;
 }
 
-/* The lowest decides a case. The exact pass comes first because it tells logic from precision. */
+/* The lowest decides a case. The exact fill comes first because it tells logic from precision. */
 static int rank_of(const outcome *result)
 {
     if (result->status == STATUS_FAIL)
@@ -96,7 +96,7 @@ static void join(outcome *sofar, outcome *next)
     outcome_free(next);
 }
 
-/* The passes of one exported case make one row. */
+/* The fills of one exported case make one row. */
 static bool same_case(const folder_case *a, const folder_case *b)
 {
     return a->generated && b->generated && a->seed == b->seed && a->layout == b->layout &&
@@ -104,7 +104,7 @@ static bool same_case(const folder_case *a, const folder_case *b)
            strcmp(a->item.name, b->item.name) == 0 && strcmp(a->item.suite, b->item.suite) == 0;
 }
 
-static bool has_pass(const exchange_folder *folders, size_t count, const fill *wanted)
+static bool has_fill(const exchange_folder *folders, size_t count, const fill *wanted)
 {
     for (size_t i = 0; i < count; i++)
         if (folders[i].described.data.kind == wanted->kind &&
@@ -114,22 +114,22 @@ static bool has_pass(const exchange_folder *folders, size_t count, const fill *w
     return false;
 }
 
-/* Declared math loosens the usual passes, and without its own a logic fault would get through.
- * Returns whether any other pass is absent. */
-static bool require_passes(const exchange_folder *folders, size_t count, uint32_t math,
-                           outcome *result)
+/* Declared math loosens the usual fills, and without its own a logic fault would get through.
+ * Returns whether any other fill is absent. */
+static bool require_fills(const exchange_folder *folders, size_t count, uint32_t math,
+                          outcome *result)
 {
     const conv_problem *problem = &folders->described.item.problem;
     trial_list trials = trials_to_export(problem);
     bool absent = false;
     for (const trial *each = trials.items; each < trials.items + trials.count; each++) {
-        if (!bound_applies(problem, each->data.kind, math) || has_pass(folders, count, &each->data))
+        if (!bound_applies(problem, each->data.kind, math) || has_fill(folders, count, &each->data))
             continue;
         absent = true;
         if (fill_has_rounds(each->data.kind) && result->status == STATUS_PASS)
             outcome_set(
                 result, STATUS_SKIPPED, FAULT_NONE,
-                "this math cannot be judged without the %s pass; export again with --math %s",
+                "this math cannot be judged without the %s fill; export again with --math %s",
                 fill_name(&each->data).text, names_of_bits(math_names, math, ",").text);
     }
     return absent;
@@ -146,7 +146,7 @@ static bool report_one(session *work, const folder_case *described, const outcom
 
 static bool check_all(session *work, const folder_list *folders)
 {
-    bool go_on = true, own_tensors = false, passes_absent = false;
+    bool go_on = true, own_tensors = false, fills_absent = false;
     for (size_t first = 0, end; go_on && first < folders->count; first = end) {
         const folder_case *described = &folders->items[first].described;
         progress_show((double)first / (double)folders->count, described->item.name);
@@ -159,8 +159,8 @@ static bool check_all(session *work, const folder_list *folders)
             join(&result, &next);
         }
         if (described->generated && result.status == STATUS_PASS)
-            passes_absent |= require_passes(&folders->items[first], end - first,
-                                            (uint32_t)work->given->backends.files.math, &result);
+            fills_absent |= require_fills(&folders->items[first], end - first,
+                                          (uint32_t)work->given->backends.files.math, &result);
         own_tensors |= result.status == STATUS_PASS && *result.context;
         go_on = !interrupt_requested() && report_one(work, described, &result, deciding);
         outcome_free(&result);
@@ -169,7 +169,7 @@ static bool check_all(session *work, const folder_list *folders)
         string_list_add(&work->notes,
                         "Some tensors are your own, so the bound was widened for sums "
                         "that share a sign. Exported ones are judged more strictly.");
-    if (passes_absent)
+    if (fills_absent)
         string_list_add(&work->notes,
                         "Some cases lack folders that export wrote, and were judged on the rest.");
     return go_on && !interrupt_requested();

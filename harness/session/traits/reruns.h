@@ -18,7 +18,7 @@ typedef struct {
     runner *kernel;
     double deadline;
 
-    bool one_call; /* the first call of the exact pass stands for all the trials */
+    bool one_call; /* the first call of the exact fill stands for all the trials */
     hash_map seen;
     rerun_result *results;
 } reruns;
