@@ -27,7 +27,7 @@ static void indices_are_in_the_kernels_own_layout(void **state)
     static const char *const table[][2] = {
         {BRANCHY "nchw:two-outputs", "y[0,0,0,1] (element 1): got"},
         {BRANCHY "nchw:two-outputs", "\n    y[0,1,0,0] (element 15): got"},
-        {BRANCHY "nhwc:two-outputs", "pass\n    y[0,0,0,1] (element 1, NCHW [0,1,0,0]): got"},
+        {BRANCHY "nhwc:two-outputs", "fill\n    y[0,0,0,1] (element 1, NCHW [0,1,0,0]): got"},
         {BRANCHY "nhwc:two-outputs", "y[0,0,1,0] (element 19, NCHW [0,0,0,1]): got"},
         {BRANCHY "nhwc:flat-tail", "only elements 280 to 284 of the buffer, the last"},
         {ZOO "dirty-pad-lane", "y[0,1,2,4,15] (element 479, a pad lane): got 1, expected 0"},
