@@ -10,6 +10,14 @@ foreach(kernel convert depthwise epilogue multiply patches strips transforms)
   convrig_add_isa_variants(cpu-parts kernels/${kernel}.c avx2 avx512 avx512_shapes)
 endforeach()
 
+add_library(gradient-parts STATIC gradient/chunk.c gradient/cut.c gradient/dense.c
+            gradient/gradient.c gradient/item.c gradient/lanewise.c gradient/planner.c
+            gradient/prefetch.c gradient/stem.c kernels/gradient.c)
+target_link_libraries(gradient-parts PUBLIC cpu-parts)
+foreach(kernel gradient_copies gradient_tiles)
+  convrig_add_isa_variants(gradient-parts kernels/${kernel}.c avx2 avx512 avx512_shapes)
+endforeach()
+
 convrig_add_backend(cpu-direct direct/backend.c)
 target_link_libraries(cpu-direct PRIVATE cpu-parts)
 
@@ -28,7 +36,7 @@ convrig_add_backend(cpu-im2col im2col/backend.c)
 target_link_libraries(cpu-im2col PRIVATE im2col-parts)
 
 convrig_add_backend(cpu fastest/backend.c fastest/candidates.c fastest/tune.c)
-target_link_libraries(cpu PRIVATE im2col-parts)
+target_link_libraries(cpu PRIVATE gradient-parts im2col-parts)
 set(opt_in ${PROJECT_BINARY_DIR}/${CONVRIG_BACKEND_DIR}/cpu.opt-in)
 file(WRITE ${opt_in} "it chooses among the other CPU backends' kernels, and more\n")
 install(FILES ${opt_in} DESTINATION ${CONVRIG_BACKEND_DIR})

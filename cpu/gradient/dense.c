@@ -1,0 +1,113 @@
+/* A tile is an outer product of a few vectors of x's channels, under one tap, and a few filters of
+ * dy. That is the shape of Fractal-Z, and in f32 both operands are read where they lie.
+ *
+ * It takes any layer. A group gets every vector that holds some of its channels, and the lanes of
+ * other groups are dropped when dw is written. */
+#include "gradient/dense.h"
+
+#include "gradient/cut.h"
+#include "gradient/prefetch.h"
+
+static range of_group(range within_group, int64_t group, int64_t size)
+{
+    return (range){group * size + within_group.begin, group * size + within_group.end};
+}
+
+/* Points the tile at the widened copy of its vectors, which lies as dy's copy does. */
+static void widen_vectors(const gradient_item *item, gradient_tile *tile, int vectors)
+{
+    const gradient_plan *plan = item->plan;
+    int64_t lanes = plan->kernels->lanes;
+    for (int64_t v = 0; v < vectors; v++) {
+        float *to = (float *)(item->scratch + plan->scratch.x) +
+                    v * lanes / CONVRIG_C0 * plan->chunk_pixels * CONVRIG_C0 +
+                    v * lanes % CONVRIG_C0;
+        plan->kernels->widen(plan->type, &(pixel_copy){tile->vectors[v], to, tile->vector_step,
+                                                       CACHE_LINE, tile->runs});
+        tile->vectors[v] = to;
+    }
+    pixel_run *moved = item->spare_runs;
+    for (const pixel_run *run = tile->runs.begin; run < tile->runs.end; run++)
+        *moved++ = (pixel_run){run->factors, run->factors, run->pixels};
+    tile->runs = (run_list){item->spare_runs, moved};
+    tile->vector_step = CACHE_LINE;
+}
+
+/* No tile crosses a block of dy. */
+static void multiply_filters(const gradient_kernels *kernels, gradient_tile *tile, int vectors,
+                             dy_blocks dy, range filters)
+{
+    int64_t most = most_factors(kernels, vectors);
+    for (int64_t k = filters.begin; k < filters.end;) {
+        int factors = next_tile(min(filters.end - k, CONVRIG_C0 - k % CONVRIG_C0), most);
+        tile->factors = filter_in(dy, k);
+        kernels->outer_product(vectors, factors)(tile);
+        tile->sums += factors * tile->sum_stride;
+        k += factors;
+    }
+}
+
+/* `first` is the first channel of the vectors, counted through the groups. */
+static void add_vectors(gradient_item *item, int64_t group, int64_t first, int vectors,
+                        dy_blocks dy)
+{
+    const gradient_plan *plan = item->plan;
+    const dw_part *part = &item->part;
+    const range filters = of_group(part->filters, group, plan->filters);
+    gradient_tile tile = {.factor_step = CACHE_LINE,
+                          .sum_stride = plan->sums_in_dw ? CONVRIG_C0 : plan->sums.filter,
+                          .first = item->first_chunk,
+                          .upcoming = &item->upcoming};
+    const void *x[OUTER_VECTORS];
+    for (int64_t v = 0; v < vectors; v++) {
+        int64_t c = first + v * plan->kernels->lanes, channel = c - group * plan->channels;
+        x[v] = bytes_after(item->call->x, channel_bytes(plan, c, x_block_bytes(plan)));
+        tile.sum_offsets[v] =
+            plan->sums_in_dw
+                ? convrig_w_offset_3d(&plan->problem, filters.begin, channel, 0, 0, 0)
+                : sum_offset(plan, part, group, part->taps.begin, channel, part->filters.begin);
+    }
+    for (int64_t i = 0; i < length(part->taps); i++) {
+        tile.runs = item->runs[i];
+        if (tile.runs.begin == tile.runs.end && !tile.first)
+            continue;
+        tile.sums = item->sums + (plan->sums_in_dw ? item->taps[i].w : i * plan->sums.tap);
+        tile.vector_step = plan->across.stride * plan->pixel_bytes;
+        for (int v = 0; v < vectors; v++)
+            tile.vectors[v] = bytes_after(x[v], item->taps[i].x);
+        if (plan->type != CONVRIG_F32)
+            widen_vectors(item, &tile, vectors);
+        multiply_filters(plan->kernels, &tile, vectors, dy, filters);
+    }
+}
+
+static void add_group(gradient_item *item, int64_t group)
+{
+    const gradient_plan *plan = item->plan;
+    const dw_part *part = &item->part;
+    int64_t lanes = plan->kernels->lanes;
+    const range vectors = covering(of_group(part->channels, group, plan->channels), lanes);
+
+    bool last = group + 1 == part->groups.end;
+    int64_t next = last ? part->groups.begin : group + 1;
+    int64_t most = most_factors(plan->kernels, next_tile(length(vectors), OUTER_VECTORS));
+    int64_t tiles =
+        ceil_div(length(vectors), OUTER_VECTORS) * ceil_div(length(part->filters), most);
+    prefetch_next(item, last ? item->next : item->current,
+                  of_group(part->channels, next, plan->channels),
+                  of_group(part->filters, next, plan->filters), tiles * item->prefetching_runs);
+
+    const dy_blocks dy = item_dy(item, of_group(part->filters, group, plan->filters));
+    for (int64_t v = vectors.begin; v < vectors.end;) {
+        int count = next_tile(vectors.end - v, OUTER_VECTORS);
+        add_vectors(item, group, v * lanes, count, dy);
+        v += count;
+    }
+}
+
+void dense_add_chunk(gradient_item *item)
+{
+    item_list_runs(item);
+    for (int64_t group = item->part.groups.begin; group < item->part.groups.end; group++)
+        add_group(item, group);
+}

@@ -1,0 +1,59 @@
+#include "gradient/item.h"
+
+void item_sum(gradient_item *item, range span, void (*add_chunk)(gradient_item *item))
+{
+    const gradient_plan *plan = item->plan;
+    const range taps = item->part.taps;
+    if (plan->path != STEM_PATH)
+        for (int64_t i = 0; i < round_up(length(taps), plan->tile_taps); i++)
+            item->taps[i] = reach_of(plan, min(taps.begin + i, taps.end - 1));
+    item->upcoming = (prefetch_queue){0};
+    item->next = (chunk){0};
+
+    int64_t chunks = ceil_div(length(span), plan->chunk_pixels);
+    for (int64_t i = -1; i < chunks; i++) {
+        range next = i + 1 < chunks ? partition(length(span), chunks, i + 1) : (range){0};
+        item->current = item->next;
+        item->next = chunk_of(plan, (range){span.begin + next.begin, span.begin + next.end},
+                              (chunk_row *)(item->scratch + plan->scratch.rows[(i + 1) % 2]));
+        if (i < 0)
+            continue;
+        item->first_chunk = i == 0;
+        if (copies_dy(plan))
+            item->dy_copies = dy_copies_of(plan, item->current,
+                                           (pixel_run *)(item->scratch + plan->scratch.copies));
+        add_chunk(item);
+    }
+}
+
+int64_t item_list_runs(gradient_item *item)
+{
+    const gradient_plan *plan = item->plan;
+    pixel_run *room = (pixel_run *)(item->scratch + plan->scratch.runs);
+    int64_t lists = ceil_div(length(item->part.taps), plan->tile_taps);
+    item->prefetching_runs = 0;
+    for (int64_t i = 0; i < lists; i++) {
+        item->runs[i] = runs_of(plan, item->current, &item->taps[i * plan->tile_taps], room);
+        for (; room < item->runs[i].end; room++)
+            item->prefetching_runs += room->pixels > 1;
+    }
+    item->spare_runs = room;
+    return lists;
+}
+
+dy_blocks item_dy(const gradient_item *item, range filters)
+{
+    const gradient_plan *plan = item->plan;
+    if (!copies_dy(plan))
+        return (dy_blocks){item->call->y, 0, dy_block_bytes(plan) / (int64_t)sizeof(float)};
+    const dy_blocks dy = {(float *)(item->scratch + plan->scratch.dy), filters.begin / CONVRIG_C0,
+                          plan->chunk_pixels * CONVRIG_C0};
+    int64_t lanes = plan->kernels->lanes;
+    for (int64_t k = filters.begin / lanes * lanes; k < filters.end; k += lanes) {
+        const void *from = bytes_after(item->call->y, channel_bytes(plan, k, dy_block_bytes(plan)));
+        plan->kernels->widen(plan->type,
+                             &(pixel_copy){from, (float *)filter_in(dy, k), plan->pixel_bytes,
+                                           CACHE_LINE, item->dy_copies});
+    }
+    return dy;
+}

@@ -1,0 +1,56 @@
+/* One part of dw over one span of pixels, and what the paths share to compute it. */
+#ifndef CPU_GRADIENT_ITEM_H
+#define CPU_GRADIENT_ITEM_H
+
+#include "gradient/chunk.h"
+
+typedef struct {
+    const gradient_plan *plan;
+    const convrig_call *call; /* the plain_call() */
+    char *scratch;
+    dw_part part;
+    float *sums;
+    tap_reach taps[MAX_PART_TAPS]; /* of the part. The last repeats to fill its tile. */
+
+    chunk current, next; /* the next is empty at the end of the span */
+    bool first_chunk;
+    run_list runs[MAX_PART_TAPS]; /* for each tile of taps */
+    pixel_run *spare_runs;        /* room for one more list */
+    int64_t prefetching_runs;     /* in all the lists */
+    run_list dy_copies;
+    prefetch_queue upcoming;
+} gradient_item;
+
+/* Takes the span chunk by chunk, and has `add_chunk` add each one's products to the sums. */
+void item_sum(gradient_item *item, range span, void (*add_chunk)(gradient_item *item));
+
+/* Lists the current chunk's runs for each tile of taps, and returns how many lists there are. */
+int64_t item_list_runs(gradient_item *item);
+
+/* The dy that the products read, from the block of the first of some filters on. */
+typedef struct {
+    const float *data;
+    int64_t first_block, block_floats;
+} dy_blocks;
+
+/* Widens the current chunk if its type needs it. The filters count through the groups. */
+dy_blocks item_dy(const gradient_item *item, range filters);
+
+static inline const float *filter_in(dy_blocks dy, int64_t filter)
+{
+    return dy.data + (filter / CONVRIG_C0 - dy.first_block) * dy.block_floats + filter % CONVRIG_C0;
+}
+
+/* The size of the next of the fewest tiles that hold `left`, so that none is much smaller. */
+static inline int next_tile(int64_t left, int64_t most)
+{
+    return (int)(left <= most ? left : ceil_div(left, ceil_div(left, most)));
+}
+
+/* The most factors in an outer product with so many vectors. */
+static inline int64_t most_factors(const gradient_kernels *kernels, int vectors)
+{
+    return min(kernels->sum_registers / vectors, CONVRIG_C0);
+}
+
+#endif

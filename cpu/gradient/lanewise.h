@@ -1,0 +1,9 @@
+/* The lanewise path of the weight gradient. */
+#ifndef CPU_GRADIENT_LANEWISE_H
+#define CPU_GRADIENT_LANEWISE_H
+
+#include "gradient/item.h"
+
+void lanewise_add_chunk(gradient_item *item);
+
+#endif

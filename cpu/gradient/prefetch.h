@@ -1,0 +1,11 @@
+/* Lists the inputs that an item will read next, so that they arrive while it multiplies. */
+#ifndef CPU_GRADIENT_PREFETCH_H
+#define CPU_GRADIENT_PREFETCH_H
+
+#include "gradient/item.h"
+
+/* Makes the item's queue these channels and filters of a chunk, at a pace that ends within so many
+ * runs. Both count through the groups. */
+void prefetch_next(gradient_item *item, chunk pixels, range channels, range filters, int64_t runs);
+
+#endif

@@ -1,0 +1,102 @@
+/* For layers whose channels leave most of a block empty. The operands change places: a tile is an
+ * outer product of a few vectors of dy's filters and a few terms of x.
+ *
+ * The rows of x under each row of dy are copied with their padding, as [column][row][channel]. All
+ * the terms of a pixel are then adjacent, and neighbouring pixels share their columns. */
+#include "gradient/stem.h"
+
+#include "gradient/prefetch.h"
+
+enum { MAX_FILTER_ROWS = 64, MAX_TERMS = 1024 };
+
+static int64_t filter_rows(const gradient_plan *plan)
+{
+    return plan->deep.taps * plan->down.taps;
+}
+
+bool stem_takes(const gradient_plan *plan)
+{
+    const axis across = plan->across;
+    return plan->problem.groups == 1 && plan->channels < CONVRIG_C0 &&
+           (across.dilation == 1 || across.taps == 1) && across.stride <= across.taps &&
+           filter_rows(plan) <= MAX_FILTER_ROWS && plan->taps * plan->channels <= MAX_TERMS;
+}
+
+int64_t stem_copy_bytes(const gradient_plan *plan)
+{
+    int64_t floats = plan->chunk_pixels * plan->taps * plan->channels + CONVRIG_C0;
+    return floats * (int64_t)sizeof(float);
+}
+
+/* Returns the end of the copy. */
+static float *copy_row(const gradient_item *item, const chunk_row *row, float *out)
+{
+    const gradient_plan *plan = item->plan;
+    const axis deep = plan->deep, down = plan->down, across = plan->across;
+    const void *rows[MAX_FILTER_ROWS];
+    for (int64_t t = 0; t < deep.taps; t++)
+        for (int64_t r = 0; r < down.taps; r++) {
+            int64_t d = row->o * deep.stride - deep.pad + t * deep.dilation;
+            int64_t h = row->p * down.stride - down.pad + r * down.dilation;
+            bool inside = d >= 0 && d < deep.inputs && h >= 0 && h < down.inputs;
+            int64_t offset = (row->n * deep.inputs + d) * x_slice_bytes(plan) +
+                             h * across.inputs * plan->pixel_bytes;
+            rows[t * down.taps + r] = inside ? bytes_after(item->call->x, offset) : NULL;
+        }
+    const range columns = {row->q.begin * across.stride - across.pad,
+                           (row->q.end - 1) * across.stride - across.pad + across.taps};
+    plan->kernels->interleave(plan->type, &(row_interleave){rows, filter_rows(plan), plan->channels,
+                                                            columns, across.inputs, out});
+    return out + length(columns) * filter_rows(plan) * plan->channels;
+}
+
+/* Copies the chunk's x, and lists runs whose vectors are dy and whose factors are that copy. */
+static run_list copy_chunk(const gradient_item *item, int64_t step)
+{
+    const gradient_plan *plan = item->plan;
+    float *const copy = (float *)(item->scratch + plan->scratch.x), *out = copy;
+    pixel_run *const room = (pixel_run *)(item->scratch + plan->scratch.runs), *next = room;
+    for (const chunk_row *row = item->current.begin; row < item->current.end; row++) {
+        int64_t x = (out - copy) * (int64_t)sizeof(float);
+        for (int64_t q = row->q.begin; q < row->q.end; q += plan->run_pixels)
+            *next++ = (pixel_run){dy_offset(plan, row, q), x + (q - row->q.begin) * step,
+                                  (int32_t)min(row->q.end - q, plan->run_pixels)};
+        out = copy_row(item, row, out);
+    }
+    return (run_list){room, next};
+}
+
+void stem_add_chunk(gradient_item *item)
+{
+    const gradient_plan *plan = item->plan;
+    const gradient_kernels *kernels = plan->kernels;
+    const range filters = item->part.filters, vectors = covering(filters, kernels->lanes);
+    int64_t terms = plan->taps * plan->channels;
+    gradient_tile tile = {.vector_step = CACHE_LINE,
+                          .factor_step = plan->across.stride * filter_rows(plan) * plan->channels *
+                                         (int64_t)sizeof(float),
+                          .sum_stride = plan->sums.channel,
+                          .first = item->first_chunk,
+                          .upcoming = &item->upcoming};
+    tile.runs = copy_chunk(item, tile.factor_step);
+    const dy_blocks dy = item_dy(item, filters);
+    int64_t most = most_factors(kernels, next_tile(length(vectors), OUTER_VECTORS));
+    int64_t tiles = ceil_div(length(vectors), OUTER_VECTORS) * ceil_div(terms, most);
+    prefetch_next(item, item->next, item->part.channels, filters,
+                  tiles * (tile.runs.end - tile.runs.begin));
+
+    for (int64_t first = vectors.begin; first < vectors.end;) {
+        int count = next_tile(vectors.end - first, OUTER_VECTORS);
+        for (int v = 0; v < count; v++, first++) {
+            tile.vectors[v] = filter_in(dy, first * kernels->lanes);
+            tile.sum_offsets[v] = first * kernels->lanes - filters.begin;
+        }
+        for (int64_t term = 0; term < terms;) {
+            int factors = next_tile(terms - term, most_factors(kernels, count));
+            tile.factors = (float *)(item->scratch + plan->scratch.x) + term;
+            tile.sums = item->sums + term * tile.sum_stride;
+            kernels->outer_product(count, factors)(&tile);
+            term += factors;
+        }
+    }
+}

@@ -1,0 +1,15 @@
+#include "kernels/gradient.h"
+
+extern const gradient_kernels gradient_kernels_portable, gradient_kernels_avx2,
+    gradient_kernels_avx512, gradient_kernels_avx512_shapes;
+
+const gradient_kernels *gradient_kernels_for(isa set)
+{
+#ifdef __x86_64__
+    if (set == ISA_AVX2)
+        return &gradient_kernels_avx2;
+    if (set == ISA_AVX512)
+        return &gradient_kernels_avx512;
+#endif
+    return set == ISA_AVX512_SHAPES ? &gradient_kernels_avx512_shapes : &gradient_kernels_portable;
+}

@@ -1,0 +1,108 @@
+/* The vector loops of the weight gradient. Each is written once, over vector.h, and compiled for
+ * every instruction set. */
+#ifndef CPU_KERNELS_GRADIENT_H
+#define CPU_KERNELS_GRADIENT_H
+
+#include "common/isa.h"
+#include "common/memory.h"
+#include "common/numbers.h"
+
+/* Pixels that follow one another in both operands of a product. The offsets count bytes. */
+typedef struct {
+    int64_t vectors, factors;
+    int32_t pixels;
+    uint32_t taps; /* a bit for each tap of a tile that sees the image here, and not its padding */
+} pixel_run;
+
+typedef struct {
+    const pixel_run *begin, *end;
+} run_list;
+
+/* Cache lines that lie `step` bytes apart. */
+typedef struct {
+    const char *next, *end;
+    int64_t step;
+} line_range;
+
+/* Memory that the products prefetch, a few lines before each run of more than one pixel. */
+typedef struct {
+    line_range current;
+    const line_range *waiting, *waiting_end;
+    int64_t lines_per_run;
+} prefetch_queue;
+
+enum { MAX_TILE_VECTORS = 9, OUTER_VECTORS = 3 };
+
+/* A tile of dw, whose sums stay in registers while the pixels pass. For each vector v and factor f:
+ *
+ *     sums[sum_offsets[v] + f * sum_stride] += the sum over pixels of vector v * factor f
+ *
+ * In an outer product the factors are adjacent floats, each of which multiplies a whole vector. In
+ * a lanewise product they are adjacent vectors. */
+typedef struct {
+    const void *vectors[MAX_TILE_VECTORS];
+    const float *factors;
+    int64_t vector_step, factor_step; /* the bytes from a pixel to the next */
+    run_list runs;
+    float *sums;
+    int64_t sum_offsets[MAX_TILE_VECTORS], sum_stride;
+    bool first; /* the sums hold nothing yet */
+    prefetch_queue *upcoming;
+} gradient_tile;
+
+typedef void tile_function(const gradient_tile *tile);
+
+/* Copies one vector of each pixel as f32: from `from` at a run's `vectors`, to `to` at its
+ * `factors`. The steps count bytes. */
+typedef struct {
+    const void *from;
+    float *to;
+    int64_t from_step, to_step;
+    run_list runs;
+} pixel_copy;
+
+/* Copies the first channels of some rows of x to out[column][row][channel] as f32. */
+typedef struct {
+    const void *const *rows; /* each at its column 0. A NULL one is padding. */
+    int64_t row_count, channels;
+    range columns;
+    int64_t width; /* the columns outside it are padding */
+    float *out;    /* may be overrun by a block */
+} row_interleave;
+
+/* Rounds sums into consecutive filters of dw, each a block of `channels` and then zeros. */
+typedef struct {
+    const float *sums; /* may be overrun by a block */
+    int64_t groups, filters, channels;
+    int64_t group_stride, filter_stride, channel_stride;
+    void *w;
+} filter_store;
+
+typedef struct {
+    int lanes, sum_registers;
+
+    /* Takes up to OUTER_VECTORS vectors of f32, and up to 16 factors that the registers hold. It
+     * ignores a run's `taps`. */
+    tile_function *(*outer_product)(int vectors, int factors);
+    /* Takes 3, 5, 7 or 9 taps with one factor, or 3 taps with 2 or 4. The vectors have this type.
+     */
+    tile_function *(*lanewise_product)(uint64_t type, int taps, int factors);
+
+    void (*widen)(uint64_t type, const pixel_copy *job);
+    /* Like widen, but lane l takes lane sources[l]. Unless `first`, a lane whose source is no lane
+     * of a vector keeps what it held. */
+    void (*permute)(uint64_t type, const pixel_copy *job, const int32_t *sources, bool first);
+    void (*interleave)(uint64_t type, const row_interleave *job);
+    /* Adds `count` floats, which are whole blocks. */
+    void (*add)(float *to, const float *from, int64_t count);
+    void (*store)(uint64_t type, const filter_store *job);
+} gradient_kernels;
+
+const gradient_kernels *gradient_kernels_for(isa set);
+
+#ifdef ISA_NAME
+tile_function *ISA_NAME(outer_product)(int vectors, int factors);
+tile_function *ISA_NAME(lanewise_product)(uint64_t type, int taps, int factors);
+#endif
+
+#endif
