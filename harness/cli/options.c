@@ -59,7 +59,7 @@ static const option table[] = {
      "use these directions", .words = direction_names},
     {"--batch", "N", READS_CONFIGS, INTEGER, AT(overrides.batch), "replace every N", .least = 1,
      .most = INT64_MAX},
-    {"--set", "'KEY: VALUE, ...'", READS_CONFIGS, TEXT, AT(overrides.settings),
+    {"--set", "'KEY: VALUE, ...'", READS_CONFIGS | FUZZ, TEXT, AT(overrides.settings),
      .help = "give every case these keys, as in 'scale: true, activation: silu'"},
     {"--trials", "all|few", VERIFY | RUN, WORD, AT(trials),
      "few makes about three calls a case, for a slow kernel (as the configs say)",
@@ -161,7 +161,7 @@ static const option table[] = {
     {"--label", "TEXT", REPORTS | KEEP, TEXT, AT(label),
      .help = "is stored with what is written: a commit, say"},
     {"--verbose", NULL, REPORTS | COMPARE | IMPORT, FLAG, AT(verbose),
-     .help = "print every row and every failure"},
+     .help = "print every row and every failure, however long the run"},
     {"--help", NULL, ~0u, FLAG, AT(help), .help = "print this"},
 };
 

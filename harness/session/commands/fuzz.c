@@ -6,13 +6,14 @@
 #include "session/fuzz/coverage.h"
 #include "session/fuzz/generate.h"
 #include "session/fuzz/schedule.h"
+#include "session/fuzz/settings.h"
 #include "session/fuzz/shrink_failures.h"
 #include "session/pipeline.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { DEFAULT_CASES = 1000 };
+enum { DEFAULT_CASES = 1000, MOST_MISFITS = 1000 };
 
 /* Cases that no backend takes would test nothing. */
 static uint64_t bits_to_draw_from(const session *work)
@@ -25,6 +26,31 @@ static uint64_t bits_to_draw_from(const session *work)
     uint64_t directions = asked->directions ? asked->directions : taken & ALL_DIRECTIONS;
     return (taken & ~(ALL_DTYPES | ALL_DIRECTIONS)) | (dtypes ? dtypes : ALL_DTYPES & abi_bits(1)) |
            (directions ? directions : CONVRIG_FORWARD);
+}
+
+/* The generator's shape `index`, or if --set does not fit that, another that it fits. */
+static bool generate(const session *work, int64_t index, conv_problem *shape, error *err)
+{
+    const invocation *given = work->given;
+    for (int64_t misfits = 0; misfits < MOST_MISFITS; misfits++) {
+        *shape =
+            fuzz_problem((uint64_t)given->seed, index + (misfits << 32), bits_to_draw_from(work));
+        if (settings_apply(given->overrides.settings, shape, err))
+            return true;
+    }
+    return false;
+}
+
+static exit_code check_settings(const session *work)
+{
+    error err;
+    if (generate(work, 0, &(conv_problem){0}, &err))
+        return EXIT_PASSED;
+    /* The shape was read as a --case, which the user did not give. */
+    error said = err;
+    if (strncmp(err.message, "--case:", strlen("--case:")) == 0)
+        error_set(&said, "--set fits no shape:%s", strrchr(err.message, ':') + 1);
+    return error_print(&said, EXIT_BAD_INPUT);
 }
 
 typedef struct {
@@ -81,9 +107,9 @@ static bool choose_case(fuzz_run *self, double fraction)
     }
     /* If no shape is taken, the rows say why. */
     self->blind |= !self->cases;
-    self->next = (waiting_case){
-        fuzz_problem((uint64_t)self->work->given->seed, self->cases, self->schedule.allowed)};
-    return self->blind && (fraction < 1 || !self->cases);
+    self->next = (waiting_case){0};
+    return self->blind && (fraction < 1 || !self->cases) &&
+           generate(self->work, self->cases, &self->next.shape, &(error){0});
 }
 
 /* A command has to start to refuse a shape, which is too slow for a long search. */
@@ -144,6 +170,7 @@ exit_code command_fuzz(const invocation *given)
     session work;
     exit_code code = session_start(&work, given);
     code = code ? code : session_choose_backends(&work);
+    code = code ? code : check_settings(&work);
     code = code ? code : session_choose_reference(&work);
     code = code ? code : session_open_report(&work, &(case_list){&widest, 1});
     code = code ? code : fuzz_all(&work);

@@ -4,6 +4,7 @@
 #include "session/fuzz/generate.h"
 #include "session/fuzz/layers.h"
 #include "session/fuzz/mutate.h"
+#include "session/fuzz/settings.h"
 
 #include <stdlib.h>
 
@@ -161,6 +162,8 @@ static bool try_source(schedule *self, waiting_case *next)
     }
     bool drawn = self->source != FROM_WAITING;
     *next = drawn ? (waiting_case){draw(self)} : explorer_take(known);
+    if (drawn && !settings_apply(known->work->given->overrides.settings, &next->shape, &(error){0}))
+        return false;
     const conv_problem *shape = &next->shape;
     uint64_t key = hash_bytes(0, shape, sizeof *shape);
     if (!next->failed &&

@@ -2,6 +2,7 @@
 
 #include "session/fuzz/effort.h"
 #include "session/fuzz/products.h"
+#include "session/fuzz/settings.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,7 @@ static const observation *observe(attempt *self, const conv_problem *shape)
     uint64_t taken = own->explorer->work->backends.items[own->backend].runner->takes;
     if (problem_needs(shape) & ~taken || !effort_is_reasonable(shape) ||
         own->explorer->hangs > self->hangs ||
+        !settings_hold(own->explorer->work->given->overrides.settings, shape) ||
         !explorer_has_time(own->explorer, effort_of_probe(shape)))
         return NULL;
     double effort = effort_of_case(shape, true);
