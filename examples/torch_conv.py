@@ -55,6 +55,7 @@ def process(folder: Path) -> bool:
     if config["layout"] != "nchw":
         sys.exit("this script needs --layout nchw")
     if case["direction"] not in OUTPUTS or case["activation"] not in ("none", "relu"):
+        (folder / "unsupported.txt").write_text("this script lacks that direction or activation")
         return False
 
     paths = [folder / f"{name}.npy" for name in ("x", "w", "bias", "dy")]

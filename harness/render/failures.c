@@ -3,23 +3,10 @@
 #include "model/print.h"
 #include "render/terminal.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { GROUPS_SHOWN = 3 };
-
-static char *key_of(const result_row *row)
-{
-    char *key = alloc_format("%s %s %s", status_names[row->status], row_text(row, COLUMN_FAULT),
-                             row_cause(row));
-    char *end = key;
-    for (const char *at = key; *at; at++)
-        if (!isdigit((unsigned char)*at) && *at != '-')
-            *end++ = *at;
-    *end = '\0';
-    return key;
-}
 
 void failures_add(failure_list *list, const char *case_name, const result_row *row)
 {
@@ -33,7 +20,7 @@ void failures_add(failure_list *list, const char *case_name, const result_row *r
     list->cases = alloc_grow(list->cases, list->failed, sizeof *list->cases);
     list->cases[list->failed++] = (failed_case){problem, row->status};
     list->unrepeatable |= row_is(row, COLUMN_FAULT, fault_names[FAULT_REPEATABILITY]);
-    char *key = key_of(row);
+    char *key = row_cause_pattern(row);
     size_t index = 0;
     while (index < list->count && strcmp(list->groups[index].key, key) != 0)
         index++;

@@ -7,10 +7,18 @@
 /* Of a backend's rows with one status other than pass. The summary stands for the rest. */
 enum { LIKE_ROWS_SHOWN = 5, FIXED_CASES_SHOWN = 10 };
 
+/* Timed rows are what the reader asked for, so it takes more of them to make a run long. */
+enum { LONG_RUN = 40, LONG_TIMED_RUN = 200, ROWS_OF_A_BRIEF_VIEW = 10 };
+
+void run_view_expect(run_view *self, size_t rows)
+{
+    self->brief = !self->verbose && terminal_is_interactive() &&
+                  rows > (self->table.timed ? LONG_TIMED_RUN : LONG_RUN);
+}
+
 static void record_row(backend_view *own, const char *case_name, const result_row *row)
 {
-    if (status_is_refusal(row->status) && !own->first_causes[row->status])
-        own->first_causes[row->status] = alloc_string(row_cause(row));
+    refusals_add(&own->refusals, row);
     if (row->status == STATUS_PASS || row_finding(row) == FINDING_FAILED)
         failures_add(&own->failures, case_name, row);
     if (row_is_fixed(row))
@@ -27,10 +35,13 @@ static void show_row(run_view *self, const backend_tally *counts, const result_r
         row_finding(row) == FINDING_KNOWN ? counts->known_failures : counts->statuses[row->status];
     if (!self->verbose && self->failures_only && (refused || row->status == STATUS_PASS))
         return;
-    if (self->verbose || (!failed && !refused) || like_rows <= LIKE_ROWS_SHOWN)
+    bool shown = self->verbose || (!failed && !refused) || like_rows <= LIKE_ROWS_SHOWN;
+    /* The summary does not say why a row was skipped, so the first always shows. */
+    if (self->brief && !(row->status == STATUS_SKIPPED && like_rows == 1))
+        shown &= row_finding(row) <= FINDING_SLOWER && self->rows_shown < ROWS_OF_A_BRIEF_VIEW;
+    if (shown)
         table_print_row(&self->table, row);
-    else
-        self->rows_not_shown++;
+    ++*(shown ? &self->rows_shown : &self->rows_not_shown);
 }
 
 void run_view_add(run_view *self, const result_row *rows, bool resumed)
@@ -52,19 +63,8 @@ void run_view_add(run_view *self, const result_row *rows, bool resumed)
         totals_add(&self->totals, rows, count);
 }
 
-/* Says why a backend left cases out, and which of its known failures now pass. */
-static void print_left_out_and_fixed(const backend_view *own, const backend_tally *counts)
+static void print_fixed(const backend_view *own, const backend_tally *counts)
 {
-    int64_t unsupported = counts->statuses[STATUS_UNSUPPORTED];
-    short_text left_out =
-        text_short("left out %" PRId64 " case%s", unsupported, text_plural(unsupported));
-    if (counts->statuses[STATUS_UNAVAILABLE])
-        terminal_line(YELLOW, "%s is unavailable: %s", counts->label,
-                      own->first_causes[STATUS_UNAVAILABLE]);
-    else if (unsupported)
-        terminal_line(YELLOW, "%s %s; the first because: %s", counts->label,
-                      backend_took_none(counts) ? "took no case" : left_out.text,
-                      own->first_causes[STATUS_UNSUPPORTED]);
     size_t fixed = own->fixed.count;
     if (fixed)
         terminal_line(YELLOW, "%s passes %zu case%s that --known-failures lists:", counts->label,
@@ -94,7 +94,7 @@ static void print_last_line(const tally *counts)
     size_t known = counts->findings[FINDING_KNOWN];
     if (known)
         text_append(line, sizeof line, ", %zu known failure%s", known, text_plural((int64_t)known));
-    verdicts_append_counts(verdicts, "; ", line, sizeof line);
+    verdicts_append_counts(verdicts, "; of these, ", line, sizeof line);
     terminal_line(tally_exit_code(counts) ? RED : GREEN, "%s: %s",
                   tally_ran_nothing(counts) ? "Nothing ran" : "Summary", line);
 }
@@ -103,7 +103,10 @@ void run_view_print_summary(run_view *self, bool complete, string_list *notes)
 {
     const backend_tally *counts = self->counts->backends;
     size_t count = self->counts->labels.count;
-    if (self->rows_not_shown)
+    if (self->rows_not_shown && self->brief)
+        terminal_line(PLAIN, "%" PRId64 " row%s not shown; --verbose shows every row",
+                      self->rows_not_shown, self->rows_not_shown == 1 ? " is" : "s are");
+    else if (self->rows_not_shown)
         terminal_line(PLAIN, "... and %" PRId64 " like row%s, which the CSV and --verbose show",
                       self->rows_not_shown, text_plural(self->rows_not_shown));
     if (self->table.header_printed)
@@ -118,8 +121,10 @@ void run_view_print_summary(run_view *self, bool complete, string_list *notes)
         terminal_line(YELLOW, "The baseline has none of these backends, so nothing was compared.");
     if (!complete)
         terminal_line(YELLOW, "The run stopped before its end.");
-    for (size_t i = 0; i < count; i++)
-        print_left_out_and_fixed(&self->backends[i], &counts[i]);
+    for (size_t i = 0; i < count; i++) {
+        refusals_print(&self->backends[i].refusals, &counts[i], self->verbose);
+        print_fixed(&self->backends[i], &counts[i]);
+    }
     print_last_line(self->counts);
 }
 
@@ -130,8 +135,7 @@ void run_view_free(run_view *self)
         failures_free(&own->failures);
         verdicts_free(&own->verdicts);
         string_list_free(&own->fixed);
-        for (int status = 0; status < STATUS_COUNT; status++)
-            free(own->first_causes[status]);
+        refusals_free(&own->refusals);
     }
     free(self->backends);
     totals_free(&self->totals);

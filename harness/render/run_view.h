@@ -3,12 +3,13 @@
 #define RENDER_RUN_VIEW_H
 
 #include "render/failures.h"
+#include "render/refusals.h"
 #include "render/table.h"
 #include "render/totals.h"
 #include "render/verdicts.h"
 
 typedef struct {
-    char *first_causes[STATUS_COUNT]; /* why it was unsupported or unavailable */
+    refusal_list refusals;
     failure_list failures;
     verdict_record verdicts;
     string_list fixed; /* cases that are listed as known failures, but pass */
@@ -23,8 +24,12 @@ typedef struct {
 
     backend_view *backends; /* in the tally's order; NULL until there are rows */
     totals totals;
-    int64_t rows_not_shown;
+    bool brief; /* it shows only the first few rows that need attention */
+    int64_t rows_shown, rows_not_shown;
 } run_view;
+
+/* Makes the view brief if so many rows would bury the news on a terminal. A pipe gets them all. */
+void run_view_expect(run_view *self, size_t rows);
 
 /* One row for each backend, already in the tally. Resumed ones count, but are not printed. */
 void run_view_add(run_view *self, const result_row *rows, bool resumed);

@@ -19,12 +19,17 @@ static bool is_terminal(int fd)
     return isatty(fd) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
+bool terminal_is_interactive(void)
+{
+    return is_terminal(STDOUT_FILENO);
+}
+
 static bool use_colour(void)
 {
     static int decided = -1;
     if (decided < 0) {
         const char *no_color = getenv("NO_COLOR");
-        decided = is_terminal(STDOUT_FILENO) && !(no_color && *no_color);
+        decided = terminal_is_interactive() && !(no_color && *no_color);
     }
     return decided;
 }

@@ -19,6 +19,9 @@ void terminal_end_line(void);
 __attribute__((format(printf, 2, 3))) void terminal_line(text_style style, const char *format, ...);
 void terminal_lines(text_style style, const char *indent, const string_list *lines, size_t most);
 
+/* Whether a person, and not a script, reads standard output. */
+bool terminal_is_interactive(void);
+
 /* Drawn on a terminal only. Printing a cell clears it. */
 void progress_show(double fraction, const char *label);
 void progress_clear(void);

@@ -2,6 +2,7 @@
 
 #include "model/print.h"
 
+#include <ctype.h>
 #include <math.h>
 
 const char *const finding_names[] = {"failed", "lost",   "slower", "skipped",     "known",
@@ -74,6 +75,24 @@ bool row_lacks_its_baseline(const result_row *row)
 const char *row_cause(const result_row *row)
 {
     return row_text(row, *row_text(row, COLUMN_CAUSE) ? COLUMN_CAUSE : COLUMN_DETAIL);
+}
+
+char *row_cause_pattern(const result_row *row)
+{
+    char *pattern = alloc_format("%s %s %s", row_text(row, COLUMN_STATUS),
+                                 row_text(row, COLUMN_FAULT), row_cause(row));
+    char *end = pattern;
+    for (const char *at = pattern; *at; at++)
+        if (!isdigit((unsigned char)*at) && *at != '-')
+            *end++ = *at;
+    *end = '\0';
+    return pattern;
+}
+
+bool cause_is_undeclared_kind(const char *cause)
+{
+    static const char start[] = "does not take ";
+    return strncmp(cause, start, strlen(start)) == 0;
 }
 
 short_text row_type_name(const result_row *row)

@@ -44,6 +44,10 @@ bool row_lacks_its_baseline(const result_row *row);
 
 /* Why it did not pass: the cause alone, or in a row from a file the whole of `detail`. */
 const char *row_cause(const result_row *row);
+/* The same for rows whose status and cause differ only in the numbers. The caller's to free. */
+char *row_cause_pattern(const result_row *row);
+/* Whether the case was refused for a kind that the backend does not list in `takes`. */
+bool cause_is_undeclared_kind(const char *cause);
 /* "f16", "f16>f32", "f32 backward_data". */
 short_text row_type_name(const result_row *row);
 /* "resnet50/conv1". The caller's to free. */

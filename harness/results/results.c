@@ -62,7 +62,8 @@ static const char *trouble_in(const results *self, const result_row *row)
     if (row_lacks_its_baseline(row) ||
         (status_is_failure(row_baseline_status(row)) && backend_has_broken_baseline(own)))
         return "has a baseline that could not run";
-    return own->named && backend_took_none(own) ? "took no case" : NULL;
+    bool explains = !own->own_refusals || !cause_is_undeclared_kind(row_cause(row));
+    return own->named && backend_took_none(own) && explains ? "took no case" : NULL;
 }
 
 string_list results_warnings(const results *self)

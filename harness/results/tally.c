@@ -21,6 +21,8 @@ static void add_to_backend(tally *self, const result_row *row)
     own->named |= row_number(row, COLUMN_NAMED) == 1;
     own->may_take_other_shards |= row_is_of_lone_shard(row) && row_number(row, COLUMN_SHARDS) != 1;
     ++*(row_finding(row) == FINDING_KNOWN ? &own->known_failures : &own->statuses[row->status]);
+    own->own_refusals +=
+        row->status == STATUS_UNSUPPORTED && !cause_is_undeclared_kind(row_cause(row));
     own->verdicts[row_verdict(row)]++;
     own->ratios += row_number(row, COLUMN_BASELINE_RATIO) > 0;
     own->baseline_failures += status_is_failure(row_baseline_status(row));
@@ -87,15 +89,25 @@ exit_code tally_exit_code(const tally *self)
     return tally_is_not_done(self) || self->findings[FINDING_SKIPPED] ? EXIT_NOT_DONE : EXIT_PASSED;
 }
 
+static void append_count(char *text, size_t size, finding which, size_t count)
+{
+    if (count)
+        text_append(text, size, "%s%zu %s%s%s", *text ? ", " : "", count, finding_names[which],
+                    which == FINDING_KNOWN ? " failure" : "",
+                    which == FINDING_KNOWN ? text_plural((int64_t)count) : "");
+}
+
 char *tally_headline(const tally *self)
 {
-    char line[512] = "";
+    char line[512] = "", among_passed[128] = "";
     for (finding each = 0; each < FINDING_COUNT; each++) {
         size_t count = each == FINDING_PASSED ? self->passed : self->findings[each];
-        if (count)
-            text_append(line, sizeof line, "%s%zu %s%s%s", *line ? ", " : "", count,
-                        finding_names[each], each == FINDING_KNOWN ? " failure" : "",
-                        each == FINDING_KNOWN ? text_plural((int64_t)count) : "");
+        if (each == FINDING_SLOWER || each == FINDING_UNSURE || each == FINDING_FASTER)
+            append_count(among_passed, sizeof among_passed, each, count);
+        else
+            append_count(line, sizeof line, each, count);
+        if (each == FINDING_PASSED && *among_passed)
+            text_append(line, sizeof line, " (%s)", among_passed);
     }
     const char *warning = tally_ran_nothing(self)   ? "Nothing ran"
                           : tally_is_not_done(self) ? "Not done"

@@ -11,6 +11,7 @@ typedef struct {
     bool named;                 /* by --backend */
     bool may_take_other_shards; /* so its rows here do not show that it takes none */
     int64_t rows, known_failures;
+    int64_t own_refusals;               /* for a reason other than a kind that it does not list */
     int64_t statuses[STATUS_COUNT + 1]; /* without the known failures */
     int64_t verdicts[VERDICT_COUNT];
     int64_t ratios;            /* to its baseline */
@@ -46,8 +47,7 @@ bool tally_lacks_baselines(const tally *self);
 bool tally_is_not_done(const tally *self);
 exit_code tally_exit_code(const tally *self);
 
-/* "2 failed, 1 slower, 40 passed", where the slower row is among those that passed. The caller's to
- * free. */
+/* "2 failed, 40 passed (1 slower)". The caller's to free. */
 char *tally_headline(const tally *self);
 void tally_free(tally *self);
 

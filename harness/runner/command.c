@@ -176,6 +176,12 @@ static void call_in_scratch(const command_runner *self, const folder_case *descr
     } else {
         tensor_id output = problem_output(&described->item.problem);
         run_script(self->common.source, folder_path, log, &guard, timeout, result);
+        char *declined = result->status == STATUS_PASS
+                             ? folder_declined(folder_path, &described->item.problem)
+                             : NULL;
+        if (declined)
+            outcome_set(result, STATUS_UNSUPPORTED, FAULT_NONE, "%s", declined);
+        free(declined);
         if (result->status == STATUS_PASS)
             read_output(folder_path, problem_tensor_name(&described->item.problem, output),
                         &tensors[output], result);

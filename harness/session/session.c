@@ -122,6 +122,7 @@ exit_code session_open_report(session *self, const case_list *cases)
     for (size_t i = 0; finished && i < finished->count; i += self->backends.count)
         rows_add_run_facts(&finished->rows[i], &self->backends, self->gated);
     exit_code code = report_open(&self->report, given, layout, finished);
+    run_view_expect(&self->report.view, cases->count * self->backends.count);
     if (!code && finished) {
         terminal_lines(YELLOW, "", &finished->notes, SIZE_MAX);
         terminal_line(PLAIN, "Resuming %s, which has %zu of the %zu rows", finished->name,
@@ -149,6 +150,22 @@ bool session_fails_fast(const session *self)
     return false;
 }
 
+static void note_untimed_commands(session *self)
+{
+    bool any_timed = false;
+    for (size_t i = 0; i < self->backends.count; i++)
+        any_timed |= runner_is_resident(self->backends.items[i].runner);
+    for (size_t i = 0; self->given->command == RUN && i < self->backends.count; i++) {
+        const runner *kernel = self->backends.items[i].runner;
+        if (!runner_is_resident(kernel))
+            string_list_take(
+                &self->notes,
+                alloc_format("%s%s was not timed, since --exec only verifies; to time "
+                             "a kernel, load it with --plugin",
+                             any_timed ? "" : "This run timed nothing: ", kernel->label));
+    }
+}
+
 exit_code session_finish(session *self, bool complete)
 {
     backend_view *views = self->report.view.backends;
@@ -160,6 +177,7 @@ exit_code session_finish(session *self, bool complete)
         string_list_add(&self->notes,
                         "--reference checksum judges large cases by checksums, which can "
                         "miss small errors in a few outputs");
+    note_untimed_commands(self);
     if (session_fails_fast(self))
         string_list_add(&self->notes, "Stopped at the first case that failed (--fail-fast)");
     for (const backend *each = self->backends.items;

@@ -1,5 +1,6 @@
 """Result files that the release wrote: compared, reported, merged and resumed."""
 
+import re
 import shutil
 import unittest
 
@@ -8,6 +9,12 @@ from released import DATA, TIMED, ReleasedTest, read_csv, table
 RUN = [*TIMED, "--plugin=kernels.so", "--backend=nchw", "--backend=blocked"]
 SHARDS = ["shard-0.csv", "shard-1.csv", "shard-2.csv"]
 SUMMARIES = ["--markdown=summary.md", "--junit=junit.xml"]
+
+
+def in_released_order(text):
+    """The release wrote "4 slower, 2 known failures, 4 passed", which read as ten rows. Each count
+    still has its words, but the slower rows now follow those that they are among."""
+    return re.sub(r"((?:\d+ known failures?, )?\d+ passed) \((\d+ slower)\)", r"\2, \1", text)
 
 
 class Results(ReleasedTest):
@@ -19,7 +26,7 @@ class Results(ReleasedTest):
     def assert_summaries(self, name, code, *arguments):
         printed = self.convrig(code, *arguments, *SUMMARIES)
         files = [(self.root / file).read_text() for file in ("summary.md", "junit.xml")]
-        self.assert_as_released(f"{name}.txt", "\n".join([printed, *files]))
+        self.assert_as_released(f"{name}.txt", in_released_order("\n".join([printed, *files])))
 
     def test_compare(self):
         for old in ("old.csv", "old-excel.csv", "old-excel-semicolon.csv"):

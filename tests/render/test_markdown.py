@@ -23,7 +23,7 @@ class Markdown(ScratchTest):
     def test_the_worst_comes_first(self):
         rows = [row(f"by{percent}", **against_baseline(1 + percent / 100)) for percent in (5, 9, 0)]
         page = self.summary([*rows, row(status="crash"), row(status="fail", known="old")])
-        headline = "convrig: 1 failed, 2 slower, 1 known failure, 3 passed"
+        headline = "convrig: 1 failed, 1 known failure, 3 passed (2 slower)"
         self.assertEqual(page.find("h2").text, headline)
         titles = [title.text for title in page.iter("h3")]
         self.assertEqual(titles, ["Failures", "Slower", "Known failures", "Backends"])

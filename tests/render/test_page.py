@@ -28,7 +28,8 @@ class Page(ScratchTest):
     def test_failures_come_first(self):
         slower = [row(f"by{by}", **against_baseline(1 + by / 100)) for by in (5, 9)]
         self.open([row(), *slower, row("bad", status="crash", detail="SIGSEGV in run")])
-        self.assertEqual(self.page.texts("h1"), ["1 failed, 2 slower, 3 passed"])
+        self.assertEqual(self.page.texts("h1"), ["1 failed, 3 passed (2 slower)"])
+        self.assertEqual(self.page.texts("h1 .bad"), ["1 failed", "2 slower"])
         self.assertEqual(self.page.texts("section:first-of-type .link"), ["bad", "by9", "by5"])
         self.page.click("#findings .link")
         self.assertIn("SIGSEGV in run", self.page.texts("dialog[open] dd"))

@@ -142,6 +142,20 @@ class Check(ExchangeTest):
         self.assertIn("the input w.npy", self.convrig(2, "check", folder))
         self.assertIn("nowhere: No such file", self.convrig(2, "check", "nowhere"))
 
+    def test_a_kernel_may_decline_a_case(self):
+        folders = self.export("--case", CASE, "--dtype=f32,f16", "--layout=nchw")
+        declined = [folder for folder in folders if ".f16." in folder.name]
+        for folder in set(folders) - set(declined):
+            oracle.write_output(folder)
+            (folder / "unsupported.txt").touch()  # left from an earlier kernel
+        (declined[-1] / "unsupported.txt").write_text("no halves\r\nyet", encoding="utf-16")
+        self.convrig(0, "check", "cases", "--csv=r.csv")
+        self.assertEqual(self.column("status"), ["unsupported", "pass"])
+        self.assertEqual(self.column("detail"), ["no halves", ""])
+        self.assertIn("Nothing ran", self.convrig(4, "check", *declined))
+        oracle.write_output(declined[0])
+        self.assertIn("has an output in another folder", self.convrig(1, "check", "cases"))
+
     def test_one_wrong_element_fails_whatever_expected_says(self):
         folder = self.solved(fill="exact")
         y = np.load(folder / "y.npy")
@@ -245,6 +259,15 @@ class Exec(ExchangeTest):
             self.assertEqual(self.column("status"), [status])
             self.assertIn(detail, self.column("detail")[0])
         self.assertIn("must have {dir}", self.verify(2, "true"))
+
+    def test_a_command_may_decline_as_for_check(self):
+        self.verify(4, "echo too small > {dir}/unsupported.txt")
+        self.assertEqual(self.column("status"), ["unsupported"])
+        self.assertIn("too small", self.column("detail")[0])
+
+    def test_run_says_that_it_timed_nothing(self):
+        run = "run", "--case", CASE, "--exec", ORACLE + " {dir}", "--trials=few"
+        self.assertIn("This run timed nothing: exec was not timed", self.convrig(0, *run))
 
     def test_fuzz_and_shrink(self):
         self.convrig(0, "fuzz", "--cases=3", "--layout=nhwc", "--exec", ORACLE + " {dir}")

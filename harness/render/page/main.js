@@ -6,11 +6,12 @@ function drawHeader() {
   const quiet = (part) =>
     toneOf(part) === "soft" ||
     (part.endsWith("passed") && rows.some((row) => tones[row.finding] === "bad"));
+  // The counts have even indices, and the punctuation between them odd ones.
   show(
     "headline",
     headline
-      .split(", ")
-      .map((part, i) => [i > 0 && ", ", span(quiet(part) ? "" : toneOf(part), part)]),
+      .split(/(\)?, | \(|\)$)/)
+      .map((part, i) => (i % 2 || !part ? part : span(quiet(part) ? "" : toneOf(part), part))),
   );
 
   const fact = (name, valueOf) => {

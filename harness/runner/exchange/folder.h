@@ -39,6 +39,12 @@ char *folder_name(const folder_case *described);
 /* Every folder at or below `top` that has a case.yaml, sorted. */
 bool folders_find(const char *top, string_list *found, error *err);
 
+/* A kernel declines a case by writing this file in place of the output, with any reason in it. */
+#define DECLINED_FILE "unsupported.txt"
+
+/* The reason, for the caller to free, or NULL if the case is not declined. */
+char *folder_declined(const char *folder, const conv_problem *problem);
+
 typedef struct {
     char *path;
     case_list cases; /* of one, which owns the names in `described` */

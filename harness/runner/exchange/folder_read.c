@@ -1,11 +1,15 @@
 #include "runner/exchange/folder.h"
 
+#include "base/encoding.h"
+#include "base/files.h"
+#include "base/numbers.h"
 #include "base/tree.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 bool folders_find(const char *top, string_list *found, error *err)
 {
@@ -28,6 +32,32 @@ bool folders_find(const char *top, string_list *found, error *err)
     fts_close(walk);
     return ok && (found->count > count_before ||
                   error_fail(err, "there is no case.yaml at or below %s", top));
+}
+
+static char *read_reason(const char *path)
+{
+    size_t length;
+    char *bytes = file_read(path, MIB, &length, &(error){0});
+    char *text = bytes ? encoding_to_utf8(path, bytes, length, &(bool){0}, &(error){0}) : NULL;
+    const char *line = text ? text + strspn(text, " \t\r\n") : "";
+    char *reason = *line ? alloc_format("%.*s", (int)strcspn(line, "\r\n"), line)
+                         : alloc_string(DECLINED_FILE " gives no reason that can be read");
+    free(text);
+    free(bytes);
+    return reason;
+}
+
+char *folder_declined(const char *folder, const conv_problem *problem)
+{
+    const char *name = problem_tensor_name(problem, problem_output(problem));
+    char *path = alloc_format("%s/" DECLINED_FILE, folder), *output = NULL;
+    /* An output is always judged, since the file may be left from an earlier kernel. */
+    bool declined =
+        access(path, F_OK) == 0 && array_find(folder, name, &output, &(error){0}) && !output;
+    char *reason = declined ? read_reason(path) : NULL;
+    free(output);
+    free(path);
+    return reason;
 }
 
 static bool find_input(const exchange_folder *self, tensor_id id, char **path, error *err)

@@ -56,10 +56,15 @@ static outcome judge_one(session *work, exchange_folder *each)
     const conv_problem *problem = &described->item.problem;
     outcome result = outcome_start();
     error err;
-    if (!can_judge(work, each, &err) || !folder_load(each, &err))
+    char *declined = folder_declined(each->path, problem);
+    if (declined)
+        outcome_set(&result, STATUS_UNSUPPORTED, FAULT_NONE, "%s", declined);
+    else if (!can_judge(work, each, &err) || !folder_load(each, &err))
         outcome_set(&result, STATUS_SKIPPED, FAULT_NONE, "%s", err.message);
     else if (!each->has_output)
-        outcome_set(&result, STATUS_SKIPPED, FAULT_NONE, "no output to check: %s/%s.npy is missing",
+        outcome_set(&result, STATUS_SKIPPED, FAULT_NONE,
+                    "no output to check: %s/%s.npy is missing; " DECLINED_FILE
+                    " in its place declines the case",
                     each->path, problem_tensor_name(problem, problem_output(problem)));
     else
         result = check_given(&work->verifier,
@@ -67,6 +72,7 @@ static outcome judge_one(session *work, exchange_folder *each)
                                               described->generated ? &described->data : NULL,
                                               described->seed},
                              (uint32_t)work->given->backends.files.math);
+    free(declined);
     folder_unload(each);
     return result;
 }
@@ -76,7 +82,7 @@ static int rank_of(const outcome *result)
 {
     if (result->status == STATUS_FAIL)
         return result->fault == FAULT_PRECISION;
-    return result->status == STATUS_SKIPPED ? 2 : result->status == STATUS_PASS ? 3 : 4;
+    return result->status == STATUS_UNSUPPORTED ? 2 : result->status == STATUS_SKIPPED ? 3 : 4;
 }
 
 static void join(outcome *sofar, outcome *next)
@@ -152,12 +158,19 @@ static bool check_all(session *work, const folder_list *folders)
         progress_show((double)first / (double)folders->count, described->item.name);
         outcome result = judge_one(work, &folders->items[first]);
         const char *deciding = folders->items[first].path;
+        bool any_passed = result.status == STATUS_PASS;
         for (end = first + 1;
              end < folders->count && same_case(described, &folders->items[end].described); end++) {
             outcome next = judge_one(work, &folders->items[end]);
             deciding = rank_of(&next) < rank_of(&result) ? folders->items[end].path : deciding;
+            any_passed |= next.status == STATUS_PASS;
             join(&result, &next);
         }
+        /* Otherwise a kernel could decline just the values that it gets wrong. */
+        if (any_passed && result.status == STATUS_UNSUPPORTED)
+            outcome_set(&result, STATUS_ERROR, FAULT_NONE,
+                        "it declined %s, but has an output in another folder of that case",
+                        deciding);
         if (described->generated && result.status == STATUS_PASS)
             fills_absent |= require_fills(&folders->items[first], end - first,
                                           (uint32_t)work->given->backends.files.math, &result);

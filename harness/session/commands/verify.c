@@ -85,13 +85,22 @@ static void ask_about_other_shards(session *work, const case_list *others)
     }
 }
 
+static void show_progress(const session *work, size_t index, const case_list *cases)
+{
+    size_t failed = work->report.all->tally.findings[FINDING_FAILED];
+    progress_show((double)index / (double)cases->count,
+                  text_short("%zu/%zu%s %s", index + 1, cases->count,
+                             failed ? text_short(" (%zu failed)", failed).text : "",
+                             cases->items[index].name)
+                      .text);
+}
+
 static exit_code run_all(session *work, const case_list *cases, const case_list *others)
 {
     bool go_on = true;
     for (size_t i = 0, resumed = 0; go_on && i < cases->count && !session_fails_fast(work); i++) {
         const conv_case *item = &cases->items[i];
-        progress_show((double)i / (double)cases->count,
-                      text_short("%zu/%zu %s", i + 1, cases->count, item->name).text);
+        show_progress(work, i, cases);
         if (work->resumed.finished && work->resumed.is_finished[i])
             pipeline_resume_case(work, item,
                                  work->resumed.finished->rows + work->backends.count * resumed++);
