@@ -107,13 +107,6 @@ convrig_check_tests()
 
 # Benchmarks. The docs give their commands beside the figures.
 
-foreach(percent 0 5)
-  add_test_library(extra-${percent} MODULE benchmarks/extra_work.c)
-  target_compile_definitions(extra-${percent} PRIVATE EXTRA_PERCENT=${percent})
-  target_link_libraries(extra-${percent} PRIVATE OpenMP::OpenMP_C)
-endforeach()
-add_executable(bursts benchmarks/bursts.c)
-target_link_libraries(bursts PRIVATE layer-base)
 if(TARGET onednn-parts)
   add_executable(against-onednn benchmarks/against_onednn.c)
   # Linked as C, so that the C++ library is the one that oneDNN finds for itself.

@@ -1,11 +1,7 @@
 #include "timing/sets.h"
 
 #include "base/interrupt.h"
-
-#include <math.h>
-
-static const double DEFAULT_BUDGET = 10;
-enum { SETS_FOR_A_LIKELY_CHANGE = 12, MOST_SETS = 1000 };
+#include "timing/statistics.h"
 
 static void take_over_failure(candidate *original, candidate *copy)
 {
@@ -48,36 +44,23 @@ static bool run_fresh_set(sampler_pair *pair, bool baseline_first, round_limits 
     return pair->today.calls && pair->baseline.calls;
 }
 
-/* A slow kernel may not gather the sets that a verdict needs within the budget. So the default
- * budget may be exceeded, and so may the user's own if the kernel looks clearly slower. */
-static bool may_go_on(const baseline_settings *settings, int sets, double seconds,
-                      const baseline_result *sofar)
-{
-    if (sets == MOST_SETS || interrupt_requested())
-        return false;
-    double change = settings->budget ? sofar->low : fmax(sofar->ratio, 1 / sofar->ratio);
-    if (change > 1 + settings->gate.threshold && sets < SETS_FOR_A_LIKELY_CHANGE)
-        return true;
-    return settings->budget ? seconds < settings->budget
-                            : seconds < DEFAULT_BUDGET || sets < FEWEST_SETS_FOR_A_CHANGE;
-}
-
 baseline_result sets_compare(sampler_pair *pair, const baseline_settings *settings,
                              round_limits limits, double seconds_spent)
 {
     double start = clock_seconds() - seconds_spent;
-    int set_ends[MOST_SETS];
-    paired_times times = {.set_ends = set_ends};
+    gate_evidence evidence = {0};
+    baseline_result result;
     for (;;) {
-        set_ends[times.sets++] = pair->today.count;
-        times.today = pair->today.samples;
-        times.baseline = pair->baseline.samples;
-        baseline_result result = gate_judge(&settings->gate, &times, false);
-        if (result.verdict != VERDICT_UNSURE ||
-            !may_go_on(settings, times.sets, clock_seconds() - start, &result))
-            return gate_judge(&settings->gate, &times, true);
+        int first = evidence.rounds;
+        gate_add_set(&evidence, pair->today.samples + first, pair->baseline.samples + first,
+                     pair->today.count - first);
+        if (gate_decide(settings, &evidence, clock_seconds() - start, &result) ||
+            interrupt_requested())
+            break;
         /* The sides take turns to start first, and so to allocate first. */
-        if (!run_fresh_set(pair, times.sets % 2, limits))
+        if (!run_fresh_set(pair, evidence.sets % 2, limits))
             return (baseline_result){0};
     }
+    result.seconds = summarize(pair->baseline.samples, result.rounds).median;
+    return result;
 }

@@ -6,11 +6,6 @@
 #include "timing/gate.h"
 #include "timing/sampler.h"
 
-typedef struct {
-    gate_settings gate;
-    double budget; /* seconds for one backend on one case; 0 for the default */
-} baseline_settings;
-
 /* The pair holds its first set, which took `seconds_spent`. If a fresh worker fails, so does the
  * candidate that it was copied from, and there is no verdict. */
 baseline_result sets_compare(sampler_pair *pair, const baseline_settings *settings,

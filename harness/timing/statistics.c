@@ -12,6 +12,11 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+void sort_ascending(double *values, int count)
+{
+    qsort(values, (size_t)count, sizeof *values, ascending);
+}
+
 static double chance_of_exactly(int heads, int tosses)
 {
     return exp(lgamma(tosses + 1) - lgamma(heads + 1) - lgamma(tosses - heads + 1) -
@@ -43,7 +48,7 @@ sample_summary summarize_ratios(const double *numerators, const double *denomina
     double *sorted = alloc_zeroed((size_t)count, sizeof *sorted);
     for (int i = 0; i < count; i++)
         sorted[i] = denominators ? numerators[i] / denominators[i] : numerators[i];
-    qsort(sorted, (size_t)count, sizeof *sorted, ascending);
+    sort_ascending(sorted, count);
     int left_out = samples_left_out(count);
     sample_summary summary = {(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[0],
                               sorted[left_out], sorted[count - 1 - left_out]};
@@ -58,7 +63,7 @@ sample_summary summarize(const double *samples, int count)
 
 trimmed_mean trimmed_mean_of(double *values, int count)
 {
-    qsort(values, (size_t)count, sizeof *values, ascending);
+    sort_ascending(values, count);
     int cut = count / 5, kept = count - 2 * cut;
     double least = values[cut], greatest = values[count - 1 - cut], sum = 0, squares = 0;
     for (int i = cut; i < count - cut; i++)

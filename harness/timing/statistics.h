@@ -10,6 +10,8 @@ typedef struct {
     double low, high; /* hold the true median with a probability of 95% or more */
 } sample_summary;
 
+void sort_ascending(double *values, int count);
+
 sample_summary summarize(const double *samples, int count);
 
 /* Of numerators[i] / denominators[i]: pairs from one round share that round's noise. */

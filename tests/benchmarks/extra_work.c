@@ -1,5 +1,6 @@
 /* A threaded kernel for 1x1 filters that computes EXTRA_PERCENT of its output rows twice. Both
- * builds have the same instructions, so the extra work is all that tells them apart. */
+ * builds have the same instructions, so the extra work is all that tells them apart. BUILD_NUMBER
+ * changes its bytes and nothing else. */
 #include <convrig/backend.h>
 
 #include <string.h>
@@ -7,6 +8,7 @@
 enum { LONGEST_ROW = 1024 };
 
 static volatile int extra_percent __attribute__((section(".data"))) = EXTRA_PERCENT;
+static const int build_number __attribute__((used)) = BUILD_NUMBER;
 
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 {

@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-enum { ROUNDS = 21, SETS = 24, RUNS = 200 };
+enum { ROUNDS = 21, RUNS = 200 };
+static const double SECONDS_A_SET = 0.2;
 
 /* Standard deviations of a time's logarithm, and the share of samples that a neighbour slows. */
 typedef struct {
@@ -38,35 +39,40 @@ static void add_set(double *times, double cost, noise kind, random_stream *strea
     }
 }
 
-static baseline_result simulate(double ratio, noise kind, int64_t comparisons, uint64_t seed)
-{
-    random_stream stream = {.key = random_at(seed, 0)};
-    double today[SETS * ROUNDS], baseline[SETS * ROUNDS];
-    int ends[SETS];
-    baseline_result result = {.verdict = VERDICT_UNSURE};
-    for (int set = 0, first = 0; set < SETS && result.verdict == VERDICT_UNSURE;
-         first = ends[set++]) {
-        add_set(today + first, ratio, kind, &stream);
-        add_set(baseline + first, 1, kind, &stream);
-        ends[set] = first + ROUNDS;
-        result = gate_judge(&(gate_settings){0.03, comparisons},
-                            &(paired_times){today, baseline, ends, set + 1}, set + 1 == SETS);
-    }
-    return result;
-}
-
 typedef struct {
-    int verdicts[VERDICT_COUNT], covered;
+    int verdicts[VERDICT_COUNT], covered, sets;
 } tally;
 
-static tally simulate_many(double ratio, noise kind, int64_t comparisons)
+/* Today's kernel takes `ratio` times as long, in that share of its samples. */
+typedef struct {
+    double ratio, share;
+} change;
+
+static void simulate(const baseline_settings *settings, change real, noise kind, uint64_t seed,
+                     tally *sum)
+{
+    random_stream stream = {.key = random_at(seed, 0)};
+    gate_evidence evidence = {0};
+    baseline_result result;
+    do {
+        double today[ROUNDS], baseline[ROUNDS];
+        add_set(today, 1, kind, &stream);
+        add_set(baseline, 1, kind, &stream);
+        for (int round = 0; round < ROUNDS; round++)
+            today[round] *= uniform(&stream) <= real.share ? real.ratio : 1;
+        gate_add_set(&evidence, today, baseline, ROUNDS);
+    } while (!gate_decide(settings, &evidence, SECONDS_A_SET * evidence.sets, &result));
+    sum->verdicts[result.verdict]++;
+    sum->covered += result.low <= real.ratio && real.ratio <= result.high;
+    sum->sets += evidence.sets;
+}
+
+static tally simulate_many(double threshold, double ratio, noise kind, int64_t comparisons)
 {
     tally sum = {0};
-    for (uint64_t seed = 0; seed < RUNS; seed++) {
-        baseline_result result = simulate(ratio, kind, comparisons, seed);
-        sum.verdicts[result.verdict]++;
-        sum.covered += result.low <= ratio && ratio <= result.high;
-    }
+    for (uint64_t seed = 0; seed < RUNS; seed++)
+        simulate(&(baseline_settings){{threshold, comparisons}}, (change){ratio, 1}, kind, seed,
+                 &sum);
     return sum;
 }
 
@@ -74,27 +80,56 @@ static void noise_alone_raises_no_alarm(void **state)
 {
     const noise kinds[] = {QUIET, MEMORY_BOUND, BUSY};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        tally sum = simulate_many(1, kinds[i], 1);
+        tally sum = simulate_many(0.03, 1, kinds[i], 1);
         assert_in_range(sum.verdicts[VERDICT_SLOWER], 0, 1);
         assert_in_range(sum.covered, 0.93 * RUNS, RUNS);
-        assert_int_equal(simulate_many(1, kinds[i], 500).verdicts[VERDICT_SLOWER], 0);
+        assert_int_equal(simulate_many(0.03, 1, kinds[i], 500).verdicts[VERDICT_SLOWER], 0);
+        assert_in_range(simulate_many(0.01, 1, kinds[i], 1).verdicts[VERDICT_SLOWER], 0, 1);
     }
 }
 
 static void five_percent_is_caught_either_way(void **state)
 {
-    assert_in_range(simulate_many(1.05, QUIET, 500).verdicts[VERDICT_SLOWER], 0.95 * RUNS, RUNS);
-    assert_in_range(simulate_many(1 / 1.05, QUIET, 1).verdicts[VERDICT_FASTER], 0.95 * RUNS, RUNS);
-    tally busy = simulate_many(1.05, BUSY, 1);
-    assert_in_range(busy.verdicts[VERDICT_SLOWER], 0.75 * RUNS, RUNS);
-    assert_int_equal(busy.verdicts[VERDICT_FASTER], 0);
+    assert_in_range(simulate_many(0.03, 1.05, QUIET, 500).verdicts[VERDICT_SLOWER], 0.95 * RUNS,
+                    RUNS);
+    assert_in_range(simulate_many(0.03, 1 / 1.05, QUIET, 1).verdicts[VERDICT_FASTER], 0.95 * RUNS,
+                    RUNS);
+    assert_in_range(simulate_many(0.03, 1.05, BUSY, 1).verdicts[VERDICT_SLOWER], 0.95 * RUNS, RUNS);
+}
+
+static void twice_the_threshold_is_caught_and_noisy_rows_get_the_time(void **state)
+{
+    tally quiet = simulate_many(0.01, 1.02, QUIET, 100),
+          busy = simulate_many(0.01, 1.02, BUSY, 100),
+          noisy = simulate_many(0.01, 1.02, MEMORY_BOUND, 100);
+    assert_in_range(quiet.verdicts[VERDICT_SLOWER], 0.99 * RUNS, RUNS);
+    assert_in_range(busy.verdicts[VERDICT_SLOWER], 0.99 * RUNS, RUNS);
+    assert_in_range(noisy.verdicts[VERDICT_SLOWER], 0.99 * RUNS, RUNS);
+    assert_true(noisy.sets > 4 * quiet.sets);
+    assert_in_range(simulate_many(0.01, 1.5, QUIET, 100).sets, 3 * RUNS, 5 * RUNS);
 }
 
 static void a_change_under_the_threshold_is_the_same(void **state)
 {
-    tally sum = simulate_many(1.015, QUIET, 1);
+    tally sum = simulate_many(0.03, 1.015, QUIET, 1);
     assert_int_equal(sum.verdicts[VERDICT_SLOWER], 0);
     assert_in_range(sum.verdicts[VERDICT_SAME], 0.95 * RUNS, RUNS);
+}
+
+static void a_slowdown_of_most_calls_is_not_taken_for_a_neighbour(void **state)
+{
+    tally sum = {0};
+    for (uint64_t seed = 0; seed < RUNS; seed++)
+        simulate(&(baseline_settings){{0.03, 1}}, (change){2, 0.65}, QUIET, seed, &sum);
+    assert_in_range(sum.verdicts[VERDICT_SLOWER], 0.99 * RUNS, RUNS);
+}
+
+static void the_users_budget_ends_an_undecided_row(void **state)
+{
+    tally sum = {0};
+    simulate(&(baseline_settings){{0.001, 1}, .budget = 0.9}, (change){1}, MEMORY_BOUND, 0, &sum);
+    assert_int_equal(sum.verdicts[VERDICT_UNSURE], 1);
+    assert_int_equal(sum.sets, 5);
 }
 
 static void one_pair_of_workers_proves_nothing(void **state)
@@ -103,8 +138,11 @@ static void one_pair_of_workers_proves_nothing(void **state)
     random_stream stream = {0};
     add_set(today, 2, QUIET, &stream);
     add_set(baseline, 1, QUIET, &stream);
-    paired_times times = {today, baseline, (int[]){ROUNDS}, 1};
-    assert_int_equal(gate_judge(&(gate_settings){0.03, 1}, &times, true).verdict, VERDICT_UNSURE);
+    gate_evidence evidence = {0};
+    gate_add_set(&evidence, today, baseline, ROUNDS);
+    baseline_result result;
+    assert_false(gate_decide(&(baseline_settings){{0.03, 1}}, &evidence, 1000, &result));
+    assert_int_equal(result.verdict, VERDICT_UNSURE);
 }
 
 static void the_distributions_match_their_tables(void **state)
@@ -127,6 +165,9 @@ int main(void)
         cmocka_unit_test(noise_alone_raises_no_alarm),
         cmocka_unit_test(five_percent_is_caught_either_way),
         cmocka_unit_test(a_change_under_the_threshold_is_the_same),
+        cmocka_unit_test(twice_the_threshold_is_caught_and_noisy_rows_get_the_time),
+        cmocka_unit_test(a_slowdown_of_most_calls_is_not_taken_for_a_neighbour),
+        cmocka_unit_test(the_users_budget_ends_an_undecided_row),
         cmocka_unit_test(one_pair_of_workers_proves_nothing),
         cmocka_unit_test(the_distributions_match_their_tables),
     };
