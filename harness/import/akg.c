@@ -1,11 +1,15 @@
-/* The tuples of AKG's tests for Ascend: a name, conv_run, and the input, filter, four pads, stride,
- * dilation and bias. */
+/* The tuples of AKG's tests for Ascend: a name, a runner such as conv_run, and the input, filter,
+ * four pads, stride and dilation. Forward also has a bias. */
 #include "import/import.h"
 #include "import/logged.h"
 
 #include <ctype.h>
 
 static const char RUNNER[] = "_run";
+static const named_value runners[] = {{"conv_run", CONVRIG_FORWARD},
+                                      {"conv_backprop_input_run", CONVRIG_BACKWARD_DATA},
+                                      {"conv_backprop_filter_run", CONVRIG_BACKWARD_WEIGHTS},
+                                      {NULL, 0}};
 
 /* The quoted name before the runner, or "". */
 static short_text name_in(span before)
@@ -14,11 +18,12 @@ static short_text name_in(span before)
     return span_text(span_take_word(&before, "\"'"));
 }
 
-static void read_tuple(span before, span rest, const char *place, layer_set *layers)
+static void read_tuple(span before, span rest, uint64_t direction, const char *place,
+                       layer_set *layers)
 {
     logged_layer layer = {.groups = 1,
                           .count = 1,
-                          .directions = CONVRIG_FORWARD,
+                          .directions = direction,
                           .types = {CONVRIG_F16, CONVRIG_F16, CONVRIG_F16}};
     layer.input = span_take_numbers(&rest);
     layer.filter = span_take_numbers(&rest);
@@ -29,9 +34,10 @@ static void read_tuple(span before, span rest, const char *place, layer_set *lay
     layer.dilation = span_take_numbers(&rest);
     short_text bias = span_text(span_take_word(&rest, " \t\r\n,)"));
     layer.epilogue = strcmp(bias.text, "True") == 0 ? CONVRIG_BIAS : 0;
+    bool states_bias = layer.epilogue || strcmp(bias.text, "False") == 0;
     if (span_holds(before, "#"))
         layers_remark(layers, LEFT_OUT, "commented out", place, 1);
-    else if (pads.count != 4 || (!layer.epilogue && strcmp(bias.text, "False") != 0))
+    else if (pads.count != 4 || (direction == CONVRIG_FORWARD && !states_bias))
         layers_remark(layers, LEFT_OUT, REASON_INCOMPLETE, place, 1);
     else
         logged_layer_add(&layer, name_in(before).text, place, layers);
@@ -42,7 +48,9 @@ static bool skip_past_runner(span *rest)
 {
     while (span_skip_past(rest, RUNNER)) {
         size_t gap = strspn(rest->at, "\"', \t\r\n");
-        if (memchr(rest->at, ',', gap) && strncmp(rest->at + gap, "((", 2) == 0)
+        const char *open = rest->at + gap;
+        if (memchr(rest->at, ',', gap) && *open == '(' &&
+            strspn(open + 1 + strspn(open + 1, " \t\n"), "(["))
             return true;
     }
     return false;
@@ -60,15 +68,19 @@ void import_akg(const char *text, layer_set *layers)
         while (before.at > read && before.at[-1] != '\n')
             before.at--;
         short_text place = line_counter_place(&lines, rest.at);
-        if (strcmp(span_text(runner).text, "conv_run") == 0)
-            read_tuple(before, span_after(rest, ","), place.text, layers);
+        uint64_t direction = name_value(runners, span_text(runner).text);
+        if (direction)
+            read_tuple(before, span_after(rest, "("), direction, place.text, layers);
         else
-            layers_remark(layers, LEFT_OUT, "a runner other than conv_run", place.text, 1);
+            layers_remark(layers, LEFT_OUT, "a runner of another operation", place.text, 1);
     }
 }
 
 bool looks_like_akg(const char *text)
 {
     span whole = span_of(text);
-    return span_holds(whole, "conv_run") && skip_past_runner(&whole);
+    const named_value *runner = runners;
+    while (runner->name && !span_holds(whole, runner->name))
+        runner++;
+    return runner->name && skip_past_runner(&whole);
 }

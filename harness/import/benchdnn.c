@@ -275,17 +275,35 @@ bool import_benchdnn(const char *path, const char *text, layer_set *layers, erro
     return walk_files(path, text, NULL, err) && walk_files(path, text, layers, err);
 }
 
+bool benchdnn_starts_with_shape(const char *text)
+{
+    text += *text == '_';
+    size_t length = 0;
+    while (isalpha((unsigned char)text[length]))
+        length++;
+    bool of_axis =
+        length == 2 && strchr("iokspd", tolower(text[0])) && strchr("dhw", tolower(text[1]));
+    return isdigit((unsigned char)text[length]) &&
+           (of_axis ||
+            benchdnn_is_among(" g mb ic oc ", text_short("%.*s", (int)length, text).text));
+}
+
 bool looks_like_benchdnn(const char *text)
 {
     char *first = next_token(&(batch_file){.at = text, .line_start = text}).text;
     if (!first)
         return false;
-    regex_t start;
-    if (regcomp(&start, "^(--[a-z]|-v[0-9]|_?(g|mb|[io]c|[iokspd][dhw])[0-9]+[_a-z])",
-                REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
-        alloc_checked(NULL);
-    bool matches = is_program(first) || regex_matches(&start, first);
-    regfree(&start);
+    const char *after_number = first + strcspn(first, "0123456789");
+    after_number += strspn(after_number, "0123456789");
+    bool is_shape = benchdnn_starts_with_shape(first) &&
+                    (*after_number == '_' || isalpha((unsigned char)*after_number));
+    bool is_option = *first == '-' && (first[1] == '-' ? isalpha((unsigned char)first[2])
+                                                       : tolower(first[1]) == 'v' &&
+                                                             isdigit((unsigned char)first[2]));
+    /* A command with its output is a terminal's text, and no batch file. */
+    bool has_output =
+        strstr(text, "__REPRO:") || strstr(text, "\ntests:") || strstr(text, "_verbose,");
+    bool matches = is_shape || is_option || (is_program(first) && !has_output);
     free(first);
     return matches;
 }

@@ -54,6 +54,8 @@ typedef struct {
 
 /* `words` has a space before and after each. */
 bool benchdnn_is_among(const char *words, const char *word);
+/* Whether the text starts with a key of a shape, and a number. */
+bool benchdnn_starts_with_shape(const char *text);
 /* 0 for one that convrig lacks. */
 uint64_t benchdnn_type(const char *name);
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_FIELDS = 4, LARGEST_ALPHA = 16 };
+enum { MOST_FIELDS = 4 };
 
 /* One of an item's entries, such as "sum:0.5:2". The fields that it lacks are empty. */
 typedef struct {
@@ -41,9 +41,11 @@ static uint64_t activation_in(const char *name, double alpha, double beta)
         {"tanh", CONVRIG_TANH},        {"tanh_dst", CONVRIG_TANH},
         {"gelu_erf", CONVRIG_GELU},    {"gelu_tanh", CONVRIG_GELU_TANH},
         {"mish", CONVRIG_MISH},        {NULL, 0}};
-    if (benchdnn_is_among(" relu relu_dst ", name) && fabs(alpha) <= LARGEST_ALPHA)
+    if (benchdnn_is_among(" relu relu_dst ", name) && fabs(alpha) <= LARGEST_LOGGED_SLOPE)
         return alpha == 0 ? CONVRIG_RELU : CONVRIG_LEAKY_RELU;
     if (benchdnn_is_among(" clip clip_v2 clip_v2_dst ", name) && alpha == 0 && beta == 6)
+        return CONVRIG_RELU6;
+    if (benchdnn_is_among(" bounded_relu brelu ", name) && alpha == 6)
         return CONVRIG_RELU6;
     if (benchdnn_is_among(" swish ", name) && alpha == 1)
         return CONVRIG_SILU;
@@ -100,11 +102,8 @@ const char *benchdnn_read_post_ops(char *item, benchdnn_epilogue *into)
                                                                      : read_eltwise(&op, into);
         if (!bit)
             return "a post-op that convrig lacks";
-        /* Scales and biases fold into one of each, and a bias may be added after the residual. */
-        if (into->needs & ALL_ACTIVATIONS ||
-            (into->needs & CONVRIG_RESIDUAL && bit & (CONVRIG_SCALE | CONVRIG_RESIDUAL)))
-            return "post-ops in an order other than scale, bias, residual, activation";
-        into->needs |= bit;
+        if (!epilogue_append(&into->needs, bit))
+            return REASON_EPILOGUE_ORDER;
     }
     return NULL;
 }

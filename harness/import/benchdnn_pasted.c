@@ -1,4 +1,5 @@
 /* benchdnn's commands among a terminal's other lines. */
+#include "import/benchdnn.h"
 #include "import/import.h"
 #include "import/span.h"
 
@@ -23,17 +24,28 @@ static const char *find_command(const char *at, const char *start)
     return at;
 }
 
-/* It ends with its last line, or where the shell takes over. */
+/* Whether a line starts with an option, or with a shape or a piece of one. */
+static bool continues_command(const char *line)
+{
+    line += strspn(line, " \t");
+    return strncmp(line, "--", 2) == 0 ||
+           benchdnn_starts_with_shape(line + strspn(line, "0123456789"));
+}
+
+/* It ends with its last line, or where the shell or Markdown takes over. */
 static size_t command_length(const char *start)
 {
+    const char *line = start;
     for (const char *at = start;; at++) {
         bool starts_word = at > start && isspace((unsigned char)at[-1]);
-        if (!*at || (starts_word && (strchr("|>&;#", *at) || strncmp(at, "2>", 2) == 0)))
+        if (!*at || *at == '`' || (*at == ';' && isspace((unsigned char)at[1])) ||
+            (starts_word && (strchr("|>&;#", *at) || strncmp(at, "2>", 2) == 0)))
             return (size_t)(at - start);
-        if (*at == '\\' && at[1] && strchr("\r\n", at[1]))
-            at += 1 + (at[1] == '\r' && at[2] == '\n');
-        else if (*at == '\n' && strncmp(at + strspn(at, "\n \t"), "--", 2) != 0)
+        if (*at != '\n')
+            continue;
+        if (!span_ends_in_backslash((span){line, at}) && !continues_command(at + strspn(at, "\n")))
             return (size_t)(at - start);
+        line = at + 1;
     }
 }
 

@@ -1,177 +1,86 @@
 /* cutlass_profiler's commands, the arguments that it prints, and its CSV of results. */
+#include "import/cutlass.h"
 #include "import/import.h"
-#include "import/logged.h"
 
 #include "base/csv.h"
-#include "base/numbers.h"
 #include "base/text_buffer.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 static const char PROGRAM[] = "cutlass_profiler", PRINTED[] = "Arguments: --conv_kind";
-static const char BLANKS[] = " \t\r\n\\\"'\xc2\xa0";
+/* The starts of the options that choose a kernel or say how to profile it. */
+static const char OTHER_OPTIONS[] =
+    "accum alpha append cluster compute- cta_ device dist enable- epsilon eq error- function "
+    "ignore- "
+    "initialization- inst iterator_ junit- kernels library- llc- max min mode nonzero- op output "
+    "print- profiling- providers report- save- seed sleep- sm- sort- split stages tags testlist- "
+    "threadblock- use- verbose verification- warmup- warp workspace-";
+static const char READ_OPTIONS[] =
+    " Activation Filter Output conv_kind conv_mode beta epilogue::alpha epilogue::beta ";
 
-enum { MOST_PROBLEMS = 100000 };
-enum { N, C, K, GROUPS, INPUT, FILTER = 7, OUTPUT = 10, PAD = 13, STRIDE = 16, DILATION = 19 };
-
-/* With the profiler's defaults for Conv2d and Conv3d. An output of 0 follows from the rest. */
-static const struct {
-    const char *name, *alias;
-    int64_t unset[2];
-} sizes[] = {{"n", "input_n", {1, 1}},
-             {"c", "input_c", {64, 32}},
-             {"k", "filter_k", {64, 32}},
-             {"g", "groups", {1, 1}},
-             {"d", "input_d", {1, 8}},
-             {"h", "input_h", {16, 14}},
-             {"w", "input_w", {16, 14}},
-             {"t", "filter_t", {1, 3}},
-             {"r", "filter_r", {3, 3}},
-             {"s", "filter_s", {3, 3}},
-             {"z", "output_z", {0, 0}},
-             {"p", "output_p", {0, 0}},
-             {"q", "output_q", {0, 0}},
-             {"pad_d", "pad::d", {0, 1}},
-             {"pad_h", "pad::h", {1, 1}},
-             {"pad_w", "pad::w", {1, 1}},
-             {"stride_d", "stride::d", {1, 1}},
-             {"stride_h", "stride::h", {1, 1}},
-             {"stride_w", "stride::w", {1, 1}},
-             {"dilation_d", "dilation::d", {1, 1}},
-             {"dilation_h", "dilation::h", {1, 1}},
-             {"dilation_w", "dilation::w", {1, 1}}};
-
-typedef struct {
-    span lists[COUNT_OF(sizes)];
-    int64_t values[COUNT_OF(sizes)], problems;
-    logged_layer layer;
-    const char *place;
-    layer_set *layers;
-} command;
-
-/* The value of --name=VALUE, or an empty span. */
-static span option(span text, const char *name)
+static bool is_option(span word)
 {
-    span value = span_after(text, text_short("--%s=", name).text);
-    return value.at < value.end && !strchr(" \t\r\n", *value.at) ? span_take_word(&value, BLANKS)
-                                                                 : (span){value.at, value.at};
+    if (!span_skip_prefix(&word, "--"))
+        return false;
+    span name = span_before(word, "="), starts = span_of(OTHER_OPTIONS);
+    if (cutlass_is_size(name) ||
+        strstr(READ_OPTIONS, text_short(" %s ", span_text(name).text).text))
+        return word.end > name.end + 1;
+    for (span start; span_next_word(&starts, " ", &start);)
+        if (span_starts_with(name, span_text(start).text))
+            return true;
+    return false;
 }
 
-static number_list three_at(const int64_t *values)
+/* The profiler ignores them too, so a mistyped size would take its default in silence. */
+static void note_other_words(span text, const char *place, layer_set *layers)
 {
-    return (number_list){{values[0], values[1], values[2]}, SPATIAL_AXES};
-}
-
-static void add_problem(command *self)
-{
-    const int64_t *v = self->values;
-    logged_layer *layer = &self->layer;
-    layer->groups = v[GROUPS];
-    layer->input = (number_list){{v[N], v[C], v[INPUT], v[INPUT + 1], v[INPUT + 2]}, TENSOR_AXES};
-    layer->filter = (number_list){
-        {v[K], v[C] / max64(v[GROUPS], 1), v[FILTER], v[FILTER + 1], v[FILTER + 2]}, TENSOR_AXES};
-    layer->output = three_at(v + OUTPUT);
-    layer->pad = three_at(v + PAD);
-    layer->stride = three_at(v + STRIDE);
-    layer->dilation = three_at(v + DILATION);
-    logged_layer_add(layer, "", self->place, self->layers);
-}
-
-/* "8", or "8:64:8" for a first, a last and a step. */
-static bool read_range(span item, int64_t range[3])
-{
-    int count = 0;
-    for (span word; span_next_word(&item, ":", &word); count++)
-        if (count == 3 || !text_to_integer(span_text(word).text, &range[count]) ||
-            range[count] < 0 || range[count] > INT32_MAX)
-            return false;
-    range[1] = count > 1 ? range[1] : range[0];
-    range[2] = count > 2 ? range[2] : 1;
-    return count > 0 && range[1] >= range[0] && range[2] > 0;
-}
-
-/* Every combination of the lists from this one on. */
-static bool multiply(command *self, size_t which, error *err)
-{
-    if (which == COUNT_OF(sizes)) {
-        add_problem(self);
-        return ++self->problems <= MOST_PROBLEMS ||
-               error_fail(err, "the lists make more than %d problems, which is the limit",
-                          MOST_PROBLEMS);
+    for (span word; span_next_word(&text, " \t\n\\", &word);) {
+        span_skip(&word, "\"'");
+        if (word.at < word.end && !is_option(word))
+            layers_remark(layers, NOTED,
+                          "ignored the words that are not cutlass_profiler's options",
+                          text_short("%s in %s", span_text(word).text, place).text, 1);
     }
-    span list = self->lists[which];
-    if (list.at == list.end)
-        return multiply(self, which + 1, err);
-    for (span item; span_next_word(&list, ",", &item);) {
-        int64_t range[3] = {0};
-        if (!read_range(item, range))
-            return error_fail(err, "--%s must be whole numbers or FIRST:LAST:STEP, but has '%s'",
-                              sizes[which].name, span_text(item).text);
-        for (self->values[which] = range[0]; self->values[which] <= range[1];
-             self->values[which] += range[2])
-            if (!multiply(self, which + 1, err))
-                return false;
-    }
-    return true;
 }
 
-static uint64_t directions_in(span text)
+static bool starts_command(span line)
 {
-    return (span_holds(text, "fprop") ? CONVRIG_FORWARD : 0) |
-           (span_holds(text, "dgrad") ? CONVRIG_BACKWARD_DATA : 0) |
-           (span_holds(text, "wgrad") ? CONVRIG_BACKWARD_WEIGHTS : 0);
+    return span_holds(line, PROGRAM) || span_holds(line, PRINTED);
 }
 
-static void read_types(span text, command *self)
+static bool has_options(span line)
 {
-    span x = option(text, "Activation"), w = option(text, "Filter"), y = option(text, "Output");
-    uint64_t *types = self->layer.types;
-    types[0] = x.at < x.end ? logged_type(x) : CONVRIG_F32;
-    types[1] = w.at < w.end ? logged_type(w) : types[0] == CONVRIG_U8 ? CONVRIG_S8 : types[0];
-    types[2] = y.at < y.end ? logged_type(y) : types[0] ? output_type_of(types[0]) : 0;
-    if (x.at == x.end)
-        layers_remark(self->layers, NOTED, "took f32 for the commands with no --Activation",
-                      self->place, 1);
-    if (span_holds(x, ",") || span_holds(w, ",") || span_holds(y, ","))
-        layers_remark(self->layers, NOTED, "took the first of each list of types", self->place, 1);
+    for (span word; span_next_word(&line, " \t\\\"'", &word);)
+        if (is_option(word))
+            return true;
+    return false;
 }
 
-static bool read_command(span text, const char *place, layer_set *layers, error *err)
-{
-    command self = {.place = place, .layers = layers};
-    short_text operation = span_text(option(text, "operation"));
-    uint64_t directions = directions_in(option(text, "conv_kind"));
-    directions = directions ? directions : directions_in(option(text, "kernels"));
-    if (!span_holds(text, "="))
-        return true;
-    if (!directions && !strcasestr(operation.text, "conv")) {
-        layers_remark(layers, LEFT_OUT, "not a convolution", place, 1);
-        return true;
-    }
-    self.layer.directions = directions ? directions : ALL_DIRECTIONS;
-    bool is_3d = strcasestr(operation.text, "3d") || span_holds(text, "--d=");
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        span list = option(text, sizes[i].name);
-        self.lists[i] = list.at < list.end ? list : option(text, sizes[i].alias);
-        self.values[i] = sizes[i].unset[is_3d];
-    }
-    read_types(text, &self);
-    if (strcmp(span_text(option(text, "conv_mode")).text, "conv") == 0)
-        layers_remark(layers, NOTED, NOTE_UNFLIPPED, place, 1);
-    if (strtod(span_text(option(text, "beta")).text, NULL) != 0)
-        self.layer.epilogue = CONVRIG_RESIDUAL;
-    return multiply(&self, 0, err);
-}
-
-/* A line, and those that continue it with more options. */
+/* A line, and if it starts a command, those that continue it with more options. */
 static span take_command(span *rest)
 {
-    span whole = {rest->at, rest->at};
-    do {
-        whole.end = span_before(*rest, "\n").end;
+    span whole = span_before(*rest, "\n"), line = whole;
+    for (bool continues = starts_command(whole);; whole.end = line.end) {
         *rest = span_after(*rest, "\n");
-    } while (strncmp(rest->at + strspn(rest->at, " \t\xc2\xa0"), "--", 2) == 0);
-    return whole;
+        bool joins = span_ends_in_backslash(line);
+        line = span_before(*rest, "\n");
+        if (!continues || rest->at == rest->end || starts_command(line) ||
+            !(joins || has_options(line)))
+            return whole;
+    }
+}
+
+/* From the program's name to where the shell or Markdown takes over. */
+static span options_of(span line)
+{
+    static const char *const ends[] = {"|", " >", " 2>", ";", " &", " #", "`"};
+    line = span_after(line, span_holds(line, PROGRAM) ? PROGRAM : "Arguments:");
+    span_skip_prefix(&line, ".exe");
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        line = span_before(line, ends[i]);
+    return line;
 }
 
 static bool read_commands(const char *path, const char *text, layer_set *layers, error *err)
@@ -179,12 +88,19 @@ static bool read_commands(const char *path, const char *text, layer_set *layers,
     line_counter lines = {text, 1};
     for (span rest = span_of(text); rest.at < rest.end;) {
         span whole = take_command(&rest);
-        if (!span_holds(whole, PROGRAM) && !span_holds(whole, PRINTED))
+        if (!has_options(whole))
             continue;
         short_text place = line_counter_place(&lines, whole.at);
-        if (span_holds(whole, PROGRAM))
-            whole = span_after(whole, PROGRAM);
-        if (!read_command(whole, place.text, layers, err)) {
+        if (!starts_command(whole)) {
+            layers_remark(layers, NOTED, "ignored the options that belong to no command",
+                          place.text, 1);
+            continue;
+        }
+        span options = options_of(whole);
+        if (!span_holds(options, "="))
+            continue;
+        note_other_words(options, place.text, layers);
+        if (!cutlass_read_options(options, place.text, layers, err)) {
             error_locate(err, path, lines.line, 1);
             return false;
         }
@@ -192,10 +108,24 @@ static bool read_commands(const char *path, const char *text, layer_set *layers,
     return true;
 }
 
-/* Its columns are named as the options are. */
+/* The columns are named as the options are. A spreadsheet may have changed the letter case, and
+ * pandas writes whole numbers as 3.0 in a column with empty cells. */
+static void print_option(FILE *out, const char *column, const char *cell)
+{
+    short_text name = text_short("%s", column);
+    for (char *at = name.text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    if (strstr(" activation filter output ", text_short(" %s ", name.text).text))
+        *name.text = (char)toupper((unsigned char)*name.text);
+    int length = (int)strlen(cell) - (text_has_suffix(cell, ".0") ? 2 : 0);
+    /* This column names a kernel, where the option names its kind. */
+    if (*cell && strcmp(name.text, "operation") != 0)
+        fprintf(out, "--%s=%.*s ", name.text, length, cell);
+}
+
 static bool read_results(const char *path, const char *text, layer_set *layers, error *err)
 {
-    static const char *const names[] = {"OperationKind", "conv_kind", "Activation", NULL};
+    static const char *const names[] = {"Disposition", "conv_kind", "Activation", NULL};
     csv_table table;
     if (!csv_table_read(&table, path, text, strlen(text), &(csv_expectation){names, 3}, err))
         return false;
@@ -204,10 +134,9 @@ static bool read_results(const char *path, const char *text, layer_set *layers, 
         text_buffer options;
         FILE *out = text_buffer_open(&options);
         for (size_t i = 0; i < table.column_count; i++)
-            if (*row->cells[i])
-                fprintf(out, "--%s=%s ", table.header.cells[i], row->cells[i]);
-        ok = read_command(span_of(text_buffer_close(&options)),
-                          text_short("line %zu", row->line).text, layers, err);
+            print_option(out, table.header.cells[i], row->cells[i]);
+        ok = cutlass_read_options(span_of(text_buffer_close(&options)),
+                                  text_short("line %zu", row->line).text, layers, err);
         free(options.text);
         if (!ok)
             error_locate(err, path, row->line, 1);
@@ -218,8 +147,15 @@ static bool read_results(const char *path, const char *text, layer_set *layers, 
 
 static bool is_results(const char *text)
 {
-    span header = span_before(span_after(span_of(text), "Disposition"), "\n");
-    return span_holds(header, "conv_kind") && span_holds(header, "Activation");
+    const char *start = strcasestr(text, "Disposition");
+    if (!start)
+        return false;
+    while (start > text && start[-1] != '\n')
+        start--;
+    char *header = alloc_checked(strndup(start, strcspn(start, "\n")));
+    bool has_columns = strcasestr(header, "conv_kind") && strcasestr(header, "Activation");
+    free(header);
+    return has_columns;
 }
 
 bool import_cutlass(const char *path, const char *text, layer_set *layers, error *err)

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/numbers.h"
 #include "base/python.h"
+#include "import/pasted.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -63,17 +64,27 @@ static const text_importer importers[] = {
     {BENCHDNN, looks_like_pasted_benchdnn, import_pasted_benchdnn},
     {TORCH, looks_like_torch_error, .collect = import_torch_error},
     {CUDNN, looks_like_cudnn_log, .collect = import_cudnn_log},
-    {ONEDNN, looks_like_onednn_log, import_onednn_log},
+    {ONEDNN, looks_like_onednn_log, .collect = import_onednn_log},
     {CUTLASS, looks_like_cutlass, import_cutlass},
     {AKG, looks_like_akg, .collect = import_akg},
     {CSV, is_table, import_table}};
 
+/* A table is read as it is, since its cells are the user's own text. */
+typedef struct {
+    const char *raw, *tidy;
+} file_text;
+
+static const char *text_for(const text_importer *importer, const file_text *text)
+{
+    return importer->format == CSV ? text->raw : text->tidy;
+}
+
 /* NULL if no format is named and none is recognised. */
-static const text_importer *find_importer(const char *text, source_format named)
+static const text_importer *find_importer(const file_text *text, source_format named)
 {
     const text_importer *fallback = NULL;
     for (const text_importer *each = importers; each < importers + COUNT_OF(importers); each++) {
-        if ((!named || each->format == named) && each->recognises(text))
+        if ((!named || each->format == named) && each->recognises(text_for(each, text)))
             return each;
         fallback = !fallback && each->format == named ? each : fallback;
     }
@@ -96,13 +107,14 @@ static bool is_onnx_file(const char *path)
     return onnx;
 }
 
-static const text_importer *detect_format(const char *path, const char *text, error *err)
+static const text_importer *detect_format(const char *path, const file_text *file, error *err)
 {
+    const char *text = file->raw;
     if (strstr(text, "def get_inputs(")) {
         error_set(err, "%s looks like a PyTorch model; to run it, add --from kernelbench", path);
         return NULL;
     }
-    const text_importer *found = find_importer(text, UNKNOWN);
+    const text_importer *found = find_importer(file, UNKNOWN);
     if (found)
         return found;
     if (!text[strspn(text, " \t\r\n")])
@@ -164,6 +176,47 @@ static bool has_no_model_options(const import_options *options, error *err)
                             "they fuse"));
 }
 
+static void note_other_formats(const text_importer *used, const char *text, layer_set *layers)
+{
+    for (const text_importer *each = importers; each < importers + COUNT_OF(importers); each++)
+        if (each->format != used->format && each->format != CSV && each->recognises(text))
+            layers_remark(layers, NOTED,
+                          "ignored the other formats in the text, which --from reads",
+                          name_of(formats, each->format), 1);
+}
+
+static bool import_text(const char *path, const char *raw, source_format format,
+                        const import_options *options, layer_set *layers, error *err)
+{
+    char *tidy = pasted_tidy(raw);
+    const file_text text = {raw, tidy};
+    const text_importer *importer =
+        format ? find_importer(&text, format) : detect_format(path, &text, err);
+    bool ok = importer && has_no_model_options(options, err);
+    if (ok && importer->collect)
+        importer->collect(tidy, layers);
+    else if (ok)
+        ok = importer->read(path, text_for(importer, &text), layers, err);
+    if (ok && !format && importer->format != CSV)
+        note_other_formats(importer, tidy, layers);
+    free(tidy);
+    return ok;
+}
+
+/* PyTorch's snippet and AKG's tests are Python too, but they are read and not run. */
+static bool is_model_file(const char *path)
+{
+    struct stat status;
+    if (!is_python_file(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return is_python_file(path);
+    error ignored;
+    char *text = read_text(path, KERNELBENCH, &ignored);
+    bool is_model = !text || strstr(text, "get_inputs") ||
+                    !(looks_like_torch_error(text) || looks_like_akg(text));
+    free(text);
+    return is_model;
+}
+
 exit_code import_file(const char *path, const import_options *options, layer_set *layers,
                       error *err)
 {
@@ -177,19 +230,12 @@ exit_code import_file(const char *path, const import_options *options, layer_set
         return import_onnx(path, options, layers, err);
 
     /* A file is run only for its name or for --from, and never for what it holds. */
-    if (format == KERNELBENCH || (!format && is_python_file(path)))
+    if (format == KERNELBENCH || (!format && is_model_file(path)))
         return has_no_shapes(options, err) ? import_kernelbench(path, options, layers, err)
                                            : EXIT_BAD_INPUT;
 
     char *text = read_text(path, (source_format)format, err);
-    const text_importer *importer = !text    ? NULL
-                                    : format ? find_importer(text, (source_format)format)
-                                             : detect_format(path, text, err);
-    bool ok = importer && has_no_model_options(options, err);
-    if (ok && importer->collect)
-        importer->collect(text, layers);
-    else if (ok)
-        ok = importer->read(path, text, layers, err);
+    bool ok = text && import_text(path, text, (source_format)format, options, layers, err);
     free(text);
     layers_count_at_least_once(layers);
     return ok ? EXIT_PASSED : EXIT_BAD_INPUT;

@@ -21,7 +21,6 @@ exit_code import_kernelbench(const char *path, const import_options *options, la
 bool import_benchdnn(const char *path, const char *text, layer_set *layers, error *err);
 bool import_miopen(const char *path, const char *text, layer_set *layers, error *err);
 bool import_pasted_benchdnn(const char *path, const char *text, layer_set *layers, error *err);
-bool import_onednn_log(const char *path, const char *text, layer_set *layers, error *err);
 bool import_cutlass(const char *path, const char *text, layer_set *layers, error *err);
 bool import_table(const char *path, const char *text, layer_set *layers, error *err);
 /* A row with a reason under `left_out` is left out, and `notes` has remarks with '|' between them.
@@ -30,6 +29,7 @@ bool import_script_table(const char *text, layer_set *layers, error *err);
 /* These leave out what they cannot read. */
 void import_akg(const char *text, layer_set *layers);
 void import_cudnn_log(const char *text, layer_set *layers);
+void import_onednn_log(const char *text, layer_set *layers);
 void import_torch_error(const char *text, layer_set *layers);
 
 bool looks_like_benchdnn(const char *text);

@@ -9,7 +9,9 @@ enum { LONGEST_NAME = 256, NAMES_SHOWN = 8 };
 
 const char REASON_CROP[] = "a crop, or negative padding",
            REASON_OTHER_TYPE[] = "a type that convrig lacks",
-           REASON_OTHER_ACTIVATION[] = "an activation that convrig lacks";
+           REASON_OTHER_ACTIVATION[] = "an activation that convrig lacks",
+           REASON_EPILOGUE_ORDER[] =
+               "post-ops in an order other than scale, bias, residual, activation";
 
 /* How often the name has now been used within the scope. */
 static size_t use_name(layer_set *layers, const char *scope, const char *name)
@@ -144,6 +146,16 @@ const char *reason_in_padding(const conv_problem *problem)
             return "an output padding as large as the stride and the dilation";
     }
     return NULL;
+}
+
+/* Scales and biases fold into one of each, and a bias may be added after the residual. */
+bool epilogue_append(uint64_t *epilogue, uint64_t step)
+{
+    if (*epilogue & ALL_ACTIVATIONS ||
+        (*epilogue & CONVRIG_RESIDUAL && step & (CONVRIG_SCALE | CONVRIG_RESIDUAL)))
+        return false;
+    *epilogue |= step;
+    return true;
 }
 
 const char *needs_of_types(uint64_t direction, const uint64_t types[3], uint64_t *needs)

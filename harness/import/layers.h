@@ -41,7 +41,13 @@ double layers_left_out(const layer_set *layers);
 void layers_free(layer_set *layers);
 
 /* Reasons that several formats share. */
-extern const char REASON_CROP[], REASON_OTHER_TYPE[], REASON_OTHER_ACTIVATION[];
+extern const char REASON_CROP[], REASON_OTHER_TYPE[], REASON_OTHER_ACTIVATION[],
+    REASON_EPILOGUE_ORDER[];
+
+enum { LARGEST_LOGGED_SLOPE = 16 }; /* of leaky_relu */
+
+/* Adds a fused operation to those before it. False if convrig's order cannot express that. */
+bool epilogue_append(uint64_t *epilogue, uint64_t step);
 
 /* Why convrig cannot express the problem's padding, or NULL. */
 const char *reason_in_padding(const conv_problem *problem);

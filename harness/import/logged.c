@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 
 const char REASON_INCOMPLETE[] = "cut off, or not in the usual form",
+           REASON_MISFIT[] = "sizes that do not fit",
            NOTE_UNFLIPPED[] = "took a cross-correlation for a convolution that flips its filter";
 
 uint64_t logged_type(span name)
@@ -30,6 +31,18 @@ void logged_fit_output(conv_axis *axis, int64_t output)
                                               : least;
 }
 
+uint64_t logged_layer_hash(const logged_layer *layer, const char *reason)
+{
+    const number_list *lists[] = {&layer->input,     &layer->filter,       &layer->pad,
+                                  &layer->pad_after, &layer->stride,       &layer->dilation,
+                                  &layer->output,    &layer->stated_output};
+    uint64_t hash = hash_text(layer->directions | layer->epilogue, reason ? reason : "");
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        hash = hash_bytes(hash, lists[i]->values, sizeof lists[i]->values);
+    hash = hash_bytes(hash, layer->types, sizeof layer->types);
+    return hash_bytes(hash, &layer->alpha, sizeof layer->alpha);
+}
+
 static bool is_positive(const number_list *list, int count)
 {
     for (int i = 0; i < count; i++)
@@ -45,6 +58,7 @@ static const char *read_shape(const logged_layer *given, conv_problem *problem)
     if (axes > SPATIAL_AXES)
         return "more than three spatial axes";
     if (axes < 1 || given->filter.count != given->input.count || given->pad.count < axes ||
+        (given->pad_after.count && given->pad_after.count < axes) ||
         !is_positive(&given->input, given->input.count) ||
         !is_positive(&given->filter, given->filter.count) || !is_positive(&given->stride, axes) ||
         !is_positive(&given->dilation, axes) || given->groups < 1)
@@ -71,11 +85,27 @@ static const char *read_shape(const logged_layer *given, conv_problem *problem)
     return reason_in_padding(problem);
 }
 
+/* Records that several processes wrote at once can mix, and then the output does not fit. */
+static bool has_stated_output(conv_problem problem, const number_list *stated)
+{
+    error err;
+    problem_set_needs(&problem, CONVRIG_FORWARD | CONVRIG_F32);
+    if (!stated->count || !problem_complete(&problem, &(problem_part){0}, &err))
+        return true;
+    bool same = stated->count <= TENSOR_AXES && stated->values[AXIS_OUTER] == problem.n &&
+                stated->values[AXIS_CHANNEL] == problem.k;
+    for (int i = AXIS_DEPTH; same && i < stated->count; i++)
+        same = stated->values[i] == problem.axes[SPATIAL_AXES - stated->count + i].output;
+    return same;
+}
+
 void logged_layer_add(const logged_layer *given, const char *name, const char *place,
                       layer_set *layers)
 {
     conv_problem problem;
     const char *reason = read_shape(given, &problem);
+    if (!reason && !has_stated_output(problem, &given->stated_output))
+        reason = "an output whose sizes do not follow from the rest";
     if (reason) {
         layers_remark(layers, LEFT_OUT, reason, place, 1);
         return;
@@ -90,11 +120,12 @@ void logged_layer_add(const logged_layer *given, const char *name, const char *p
             continue;
         }
         problem_set_needs(&problem, needs | (needs & CONVRIG_FORWARD ? given->epilogue : 0));
+        problem.alpha = problem_needs(&problem) & CONVRIG_LEAKY_RELU ? given->alpha : 0;
         /* A report is often of a call that was refused, so one such must not stop the rest. */
         if (!problem_is_consistent(&problem))
             layers_remark(layers, LEFT_OUT, "an epilogue that its types cannot have", place, 1);
         else if (!layers_add(layers, name, problem, given->count, &err))
-            layers_remark(layers, LEFT_OUT, "sizes that do not fit",
+            layers_remark(layers, LEFT_OUT, REASON_MISFIT,
                           text_short("%s: %s", place, err.message).text, 1);
     }
 }

@@ -2,6 +2,7 @@
 #include "import/miopen.h"
 
 #include "import/import.h"
+#include "import/pasted.h"
 
 #include <stdlib.h>
 
@@ -74,27 +75,22 @@ static void undo_logging(conv_problem *problem, bool logged, const char *place, 
 /* How often the command ran: not at all in a search for algorithms, or as `uniq -c` says. */
 static int64_t count_of(span prefix)
 {
-    enum { UNIQ_WIDTH = 7 };
-    size_t length = (size_t)(prefix.end - prefix.at), blank = strspn(prefix.at, " ");
-    if (span_holds(prefix, "LogCmdFind"))
-        return 0;
-    bool counted = length > UNIQ_WIDTH && blank > 0 && blank < UNIQ_WIDTH &&
-                   blank + strspn(prefix.at + blank, "0123456789") == UNIQ_WIDTH &&
-                   prefix.at[UNIQ_WIDTH] == ' ';
-    return counted ? strtol(prefix.at, NULL, 10) : 1;
+    return span_holds(prefix, "LogCmdFind") ? 0 : pasted_count(prefix);
 }
 
 /* MIOpen ends a logged command with -F and -t. The flags that a cut loses would take their
  * defaults. */
 static bool is_cut_off(span prefix, span rest, const miopen_line *line)
 {
-    if (span_holds(rest, " -t ") || span_holds(rest, " -F "))
-        return false;
     bool is_last = rest.end == line->text.end;
+    span flags = rest;
     while (*miopen_next_word(&rest).text)
         ;
+    flags.end = rest.at;
+    if (span_holds(flags, " -t ") || span_holds(flags, " -F "))
+        return false;
     bool runs_into_another = !is_last && rest.at == rest.end;
-    return span_holds(prefix, "[LogCmd") || runs_into_another ||
+    return span_holds(prefix, "[LogCmd") || runs_into_another || miopen_has_loose_flags(rest) ||
            (is_last && line->before_loose_flags);
 }
 
@@ -108,7 +104,7 @@ static bool read_command(span prefix, span rest, const miopen_line *line, layer_
     short_text first = miopen_next_word(&(span){rest.at, rest.end});
     bool fused = strncmp(operation.text, "CBAInfer", 8) == 0;
     uint64_t type = miopen_type_of(operation.text);
-    bool is_command = *first.text ? *first.text == '-' : type != 0;
+    bool is_command = *first.text ? *first.text == '-' || miopen_has_loose_flags(rest) : type != 0;
     if ((!fused && strncasecmp(operation.text, "conv", 4) != 0) || !is_command ||
         strcmp(first.text, "--help") == 0 || strcmp(first.text, "-h") == 0)
         return true;
@@ -131,6 +127,9 @@ static bool read_command(span prefix, span rest, const miopen_line *line, layer_
     }
     if (given.note)
         layers_remark(layers, NOTED, given.note, place.text, 1);
+    if (*given.unknown_flag.text)
+        layers_remark(layers, NOTED, "ignored the flags that MIOpenDriver does not have",
+                      text_short("%s in %s", given.unknown_flag.text, place.text).text, 1);
     if (given.problem.transposed)
         undo_logging(&given.problem, span_holds(prefix, "LogCmd"), place.text, layers);
     return add_directions(&given, place.text, count_of(prefix), layers, err);

@@ -33,8 +33,9 @@ short_text miopen_next_word(span *rest);
 typedef struct {
     conv_problem problem; /* with no type, direction or bias */
     int64_t bias, directions, spatial_dim, pad_mode;
-    uint64_t types[3]; /* of x, w and y */
-    const char *note;  /* on how the depth was read, or NULL */
+    uint64_t types[3];       /* of x, w and y */
+    const char *note;        /* on how the depth was read, or NULL */
+    short_text unknown_flag; /* the first, if any */
 } miopen_command;
 
 /* `type` is that of the tensors that no flag casts. */

@@ -26,7 +26,6 @@ typedef struct {
 
 #define AT(member) offsetof(miopen_command, member)
 
-/* The driver's other flags each take one value, and do not change the problem. */
 static const flag flags[] = {
     {'n', "batchsize", AT(problem.n), 100, 1, INT32_MAX},
     {'c', "in_channels", AT(problem.c), 3, 1, INT32_MAX},
@@ -61,11 +60,13 @@ static const flag flags[] = {
     {'T', "out_cast_type", AT(types[2]), .words = cast_types},
 };
 
-/* A command that was copied from a web page may have no-break spaces. */
-static size_t blank_length(const char *at)
-{
-    return strncmp(at, "\xc2\xa0", 2) == 0 ? 2 : isspace((unsigned char)*at) != 0;
-}
+/* The driver's other flags each take one value, and do not change the problem. */
+static const char OTHER_FLAGS[] =
+    " -i --iter -V --verify -t --time -w --wall -s --search -P --printconv -o --dump_output -S "
+    "--solution -C --verification_cache -I --in_layout -O --out_layout -f --fil_layout -d "
+    "--in_data "
+    "-e --weights -a --in_bias -D --dout_data -r --pad_val -Z --tensor_vect -L --vector_length -G "
+    "--gpualloc -M --math_type --gpubuffer_check --verify_path --init_output_nan --use_hip_graph ";
 
 /* The depth's short flags are signs, such as -! and -#, which people quote or escape for a shell.
  */
@@ -74,7 +75,7 @@ static bool take_sign_flag(span *rest, short_text *word)
     const char *at = rest->at;
     size_t length = 0;
     *word = (short_text){""};
-    for (; at < rest->end && !blank_length(at) && length < 3; at++)
+    for (; at < rest->end && !isspace((unsigned char)*at) && length < 3; at++)
         if (!strchr("\"'\\", *at))
             word->text[length++] = *at;
     if (length != 2 || word->text[0] != '-' || !strchr("!@$#^%", word->text[1]))
@@ -85,8 +86,7 @@ static bool take_sign_flag(span *rest, short_text *word)
 
 short_text miopen_next_word(span *rest)
 {
-    while (rest->at < rest->end && (blank_length(rest->at) || *rest->at == '\\'))
-        rest->at += *rest->at == '\\' ? 1 : blank_length(rest->at);
+    span_skip(rest, " \t\n\v\f\\");
     short_text word;
     if (take_sign_flag(rest, &word))
         return word;
@@ -95,8 +95,8 @@ short_text miopen_next_word(span *rest)
     bool quoted = left > 1 && strchr("\"'", *start) && isalnum((unsigned char)start[1]);
     start += quoted;
     rest->at = start;
-    while (rest->at < rest->end && !blank_length(rest->at) &&
-           !strchr("\"'`,;|&<>#)\\\033", *rest->at))
+    while (rest->at < rest->end && !isspace((unsigned char)*rest->at) &&
+           !strchr("\"'`,;|&<>#)\\", *rest->at))
         rest->at++;
     word = text_short("%.*s", (int)(rest->at - start), start);
     rest->at += quoted && rest->at < rest->end;
@@ -150,6 +150,9 @@ static bool read_flags(span rest, miopen_command *given, error *err)
             return error_fail(err, "'%s' stands among the flags", stray.text);
         if (!known && find_flag(value.text))
             return error_fail(err, "%s has no value before %s", word.text, value.text);
+        if (!known && !*given->unknown_flag.text && !*stray.text &&
+            !strstr(OTHER_FLAGS, text_short(" %s ", word.text).text))
+            given->unknown_flag = word;
         if (known && !read_value(known, word.text, value.text, value_of(known, given), err))
             return false;
     }

@@ -18,7 +18,7 @@ static const char *find_bare_operation(span text)
 {
     for (const char *at = text.at; (at = memmem(at, (size_t)(text.end - at), "conv", 4)); at++) {
         span rest = {at, text.end};
-        bool starts_word = at == text.at || isspace((unsigned char)at[-1]);
+        bool starts_word = at == text.at || isspace((unsigned char)at[-1]) || strchr(":`", at[-1]);
         bool is_mode = (at - text.at >= 3 && strncmp(at - 3, "-m", 2) == 0) ||
                        (at - text.at >= 7 && strncmp(at - 7, "--mode", 6) == 0);
         if (starts_word && !is_mode && miopen_type_of(miopen_next_word(&rest).text) &&
@@ -54,11 +54,14 @@ bool miopen_has_loose_flags(span text)
     enum { ENOUGH_TO_TELL = 3 };
     int count = 0;
     bool first = true;
-    for (short_text word; *(word = miopen_next_word(&text)).text; first = false) {
+    for (; text.at < text.end; first = false) {
+        /* A logger's prefix may have the signs that end a command. */
+        short_text word = miopen_next_word(&text);
+        text.at += !*word.text && text.at < text.end;
         bool has_number =
             miopen_knows_flag(word.text) &&
             isdigit((unsigned char)*miopen_next_word(&(span){text.at, text.end}).text);
-        if (has_number && (first || ++count == ENOUGH_TO_TELL))
+        if (has_number && (first || strcmp(word.text, "-F") == 0 || ++count == ENOUGH_TO_TELL))
             return true;
     }
     return false;
@@ -69,10 +72,9 @@ static span take_shell_line(const char **at, size_t *line)
 {
     span whole = {*at, *at};
     for (bool continued = true; continued; ++*line) {
-        whole.end = *at + strcspn(*at, "\r\n");
-        continued = whole.end > *at && whole.end[-1] == '\\' && *whole.end;
-        *at = whole.end + (*whole.end == '\r');
-        *at += **at == '\n';
+        whole.end = *at + strcspn(*at, "\n");
+        continued = span_ends_in_backslash((span){*at, whole.end}) && *whole.end;
+        *at = whole.end + (*whole.end == '\n');
     }
     return whole;
 }
@@ -89,7 +91,7 @@ static bool continues(span line, span next)
             return false;
     if (rest.at < rest.end)
         return false;
-    if (miopen_knows_flag(last.text))
+    if (*last.text == '-' && !isdigit((unsigned char)last.text[1]))
         return *first.text && *first.text != '-';
     /* Other words after the last value are another process's. */
     return starts_with_flag(next) && (*before.text == '-' || miopen_type_of(last.text));

@@ -19,6 +19,24 @@ bool span_holds(span text, const char *word)
     return find(text, word) != NULL;
 }
 
+bool span_starts_with(span text, const char *word)
+{
+    size_t length = strlen(word);
+    return (size_t)(text.end - text.at) >= length && memcmp(text.at, word, length) == 0;
+}
+
+bool span_skip_prefix(span *text, const char *word)
+{
+    bool starts = span_starts_with(*text, word);
+    text->at += starts ? strlen(word) : 0;
+    return starts;
+}
+
+bool span_is(span text, const char *word)
+{
+    return span_skip_prefix(&text, word) && text.at == text.end;
+}
+
 span span_after(span text, const char *word)
 {
     const char *found = find(text, word);
@@ -37,7 +55,7 @@ span span_before(span text, const char *word)
     return (span){text.at, found ? found : text.end};
 }
 
-static void skip(span *text, const char *characters)
+void span_skip(span *text, const char *characters)
 {
     while (text->at < text->end && strchr(characters, *text->at))
         text->at++;
@@ -45,7 +63,7 @@ static void skip(span *text, const char *characters)
 
 span span_take_word(span *text, const char *separators)
 {
-    skip(text, separators);
+    span_skip(text, separators);
     const char *start = text->at;
     while (text->at < text->end && !strchr(separators, *text->at))
         text->at++;
@@ -58,6 +76,13 @@ bool span_next_word(span *text, const char *separators, span *word)
     return word->at < word->end;
 }
 
+bool span_ends_in_backslash(span line)
+{
+    while (line.end > line.at && isblank((unsigned char)line.end[-1]))
+        line.end--;
+    return line.end > line.at && line.end[-1] == '\\';
+}
+
 short_text span_text(span text)
 {
     return text_short("%.*s", (int)(text.end - text.at), text.at);
@@ -66,7 +91,9 @@ short_text span_text(span text)
 number_list span_take_numbers(span *text)
 {
     number_list list = {0};
-    skip(text, " \t\r\n,([=\xc2\xa0");
+    span_skip(text, " \t\n,=");
+    bool bracketed = text->at < text->end && strchr("([", *text->at);
+    span_skip(text, " \t\n,([");
     while (text->at < text->end && list.count < MOST_NUMBERS &&
            isdigit((unsigned char)text->at[*text->at == '-'])) {
         char *end;
@@ -75,10 +102,14 @@ number_list span_take_numbers(span *text)
             return (number_list){0};
         list.values[list.count++] = value;
         text->at = end;
-        skip(text, " ,\xc2\xa0");
+        span_skip(text, " \t");
+        if (!span_skip_prefix(text, ","))
+            break;
+        span_skip(text, bracketed ? " \t\n" : " \t");
     }
-    skip(text, ")]");
-    return list;
+    span_skip(text, bracketed ? " \t\n" : "");
+    bool closed = !bracketed || span_skip_prefix(text, ")") || span_skip_prefix(text, "]");
+    return closed ? list : (number_list){0};
 }
 
 number_list span_numbers_after(span text, const char *word)

@@ -1,52 +1,131 @@
 /* What PyTorch prints when cuDNN fails: a snippet that repeats the call, and then its parameters.
- * People paste either, or both. */
+ * People paste either, or both, and some edit the snippet. */
 #include "import/import.h"
 #include "import/logged.h"
 
-static const char SNIPPET[] = "data = torch.randn(", PARAMETERS[] = "ConvolutionParams";
+#include <ctype.h>
 
-static void read_steps(span text, logged_layer *layer)
-{
-    layer->pad = span_numbers_after(text, "padding");
-    layer->stride = span_numbers_after(text, "stride");
-    layer->dilation = span_numbers_after(text, "dilation");
-    layer->groups = span_numbers_after(text, "groups").values[0];
-}
+static const char SNIPPET[] = "data = torch.randn(", MODULE[] = "nn.Conv",
+                  PARAMETERS[] = "ConvolutionParams";
 
-static uint64_t read_snippet(span text, logged_layer *layer)
+/* In the order of the module's positional arguments. */
+enum { IN, OUT, KERNEL, STRIDE, PADDING, DILATION, GROUPS, BIAS, ARGUMENT_COUNT };
+
+/* Returns whether the call is whole, and has no argument but these. */
+static bool read_arguments(span call, number_list *values)
 {
-    span call = span_after(span_after(text, "torch.nn.Conv"), "d(");
-    read_steps(call, layer);
-    number_list sizes = span_numbers_after(call, "kernel_size"),
-                channels = span_take_numbers(&call);
-    layer->input = span_take_numbers(&text);
-    if (channels.count == 2 && layer->groups > 0 && sizes.count <= SPATIAL_AXES) {
-        layer->filter = (number_list){{channels.values[1], channels.values[0] / layer->groups}, 2};
-        for (int i = 0; i < sizes.count; i++)
-            layer->filter.values[layer->filter.count++] = sizes.values[i];
+    static const named_value names[] = {
+        {"in_channels", IN + 1}, {"out_channels", OUT + 1}, {"kernel_size", KERNEL + 1},
+        {"stride", STRIDE + 1},  {"padding", PADDING + 1},  {"dilation", DILATION + 1},
+        {"groups", GROUPS + 1},  {"bias", BIAS + 1},        {NULL, 0}};
+    for (int position = 0; position < ARGUMENT_COUNT; position++) {
+        span_skip(&call, " \t\n,");
+        if (span_starts_with(call, ")"))
+            return true;
+        int which = position;
+        if (call.at < call.end && islower((unsigned char)*call.at))
+            which = (int)name_value(names, span_text(span_take_word(&call, " =")).text) - 1;
+        span_skip(&call, " =");
+        if (which < 0)
+            return false;
+        if (span_starts_with(call, "[") || span_starts_with(call, "(")) {
+            values[which] = span_take_numbers(&call);
+        } else {
+            span word = span_take_word(&call, " \t\n,)");
+            values[which] = which == BIAS ? (number_list){{!span_is(word, "False")}, 1}
+                                          : span_take_numbers(&word);
+        }
+        if (!values[which].count)
+            return false;
     }
-    return logged_type(span_after(text, "dtype=torch."));
+    span_skip(&call, " \t\n,");
+    return span_starts_with(call, ")");
 }
 
-static uint64_t read_parameters(span text, logged_layer *layer)
+static number_list for_each_axis(number_list list)
 {
-    read_steps(text, layer);
-    layer->input = span_numbers_after(span_after(text, "input:"), "dimA");
-    layer->filter = span_numbers_after(span_after(text, "weight:"), "dimA");
-    return logged_type(span_after(text, "CUDNN_DATA_"));
+    int64_t first = list.values[0];
+    return list.count == 1 ? (number_list){{first, first, first}, SPATIAL_AXES} : list;
+}
+
+static uint64_t type_in_snippet(span text)
+{
+    span data = span_before(text, MODULE);
+    if (span_holds(data, "dtype=torch."))
+        return logged_type(span_after(data, "dtype=torch."));
+    return span_holds(text, ".half()")       ? CONVRIG_F16
+           : span_holds(text, ".bfloat16()") ? CONVRIG_BF16
+           : span_holds(text, ".double()")   ? 0
+                                             : CONVRIG_F32;
+}
+
+/* The layer has no filter if the snippet is not understood. */
+static logged_layer read_snippet(span text)
+{
+    const number_list one = {{1}, 1}, zero = {{0}, 1};
+    number_list given[ARGUMENT_COUNT] = {
+        [STRIDE] = one, [PADDING] = zero, [DILATION] = one, [GROUPS] = one, [BIAS] = one};
+    span call = span_after(text, MODULE);
+    bool whole = call.end - call.at > 2 && isdigit((unsigned char)*call.at) &&
+                 read_arguments(span_after(call, "d("), given);
+    logged_layer layer = {.pad = for_each_axis(given[PADDING]),
+                          .stride = for_each_axis(given[STRIDE]),
+                          .dilation = for_each_axis(given[DILATION]),
+                          .groups = given[GROUPS].values[0],
+                          .types = {type_in_snippet(text)},
+                          .epilogue = given[BIAS].values[0] ? CONVRIG_BIAS : 0};
+    layer.input = span_take_numbers(&text);
+    number_list kernel = for_each_axis(given[KERNEL]);
+    int axes = whole ? *call.at - '0' : 0;
+    if (axes < 1 || axes > SPATIAL_AXES || kernel.count < axes || layer.groups < 1)
+        return layer;
+    layer.filter = (number_list){{given[OUT].values[0], given[IN].values[0] / layer.groups}, 2};
+    for (int i = 0; i < axes; i++)
+        layer.filter.values[layer.filter.count++] = kernel.values[i];
+    return layer;
+}
+
+static logged_layer read_parameters(span text)
+{
+    return (logged_layer){.input = span_numbers_after(span_after(text, "input:"), "dimA"),
+                          .filter = span_numbers_after(span_after(text, "weight:"), "dimA"),
+                          .pad = span_numbers_after(text, "padding"),
+                          .stride = span_numbers_after(text, "stride"),
+                          .dilation = span_numbers_after(text, "dilation"),
+                          .groups = span_numbers_after(text, "groups").values[0],
+                          .types = {logged_type(span_after(text, "CUDNN_DATA_"))}};
+}
+
+/* Some messages end with the algorithm of the call that failed. */
+static uint64_t failed_direction(span parameters)
+{
+    return span_holds(parameters, "Forward algorithm:")           ? CONVRIG_FORWARD
+           : span_holds(parameters, "Backward data algorithm:")   ? CONVRIG_BACKWARD_DATA
+           : span_holds(parameters, "Backward filter algorithm:") ? CONVRIG_BACKWARD_WEIGHTS
+                                                                  : 0;
 }
 
 /* Either part may be empty. The snippet has no name for bf16, so the parameters come first. */
 static void read_error(span snippet, span parameters, const char *place, layer_set *layers)
 {
     bool has_snippet = snippet.at < snippet.end;
-    logged_layer layer = {.directions = ALL_DIRECTIONS, .epilogue = has_snippet ? CONVRIG_BIAS : 0};
-    uint64_t type = read_parameters(parameters, &layer);
+    logged_layer layer = read_parameters(parameters), repeated = read_snippet(snippet);
     if (has_snippet && (!layer.filter.count || layer.filter.count != layer.input.count))
-        type = read_snippet(snippet, &layer);
-    layer.types[0] = layer.types[1] = layer.types[2] = type;
-    layers_remark(layers, NOTED, "took all directions, since PyTorch does not say which failed",
-                  place, 1);
+        layer = repeated;
+    layer.types[1] = layer.types[2] = layer.types[0];
+    layer.epilogue = has_snippet ? repeated.epilogue : 0;
+    uint64_t failed = failed_direction(parameters);
+    layer.directions = failed && !has_snippet ? failed : ALL_DIRECTIONS;
+    if (!failed)
+        layers_remark(layers, NOTED, "took all directions, since PyTorch does not say which failed",
+                      place, 1);
+    else if (has_snippet)
+        layers_remark(layers, NOTED,
+                      text_short("took all directions, as the snippet does, though it was %s that "
+                                 "failed",
+                                 name_of(direction_names, failed))
+                          .text,
+                      place, 1);
     logged_layer_add(&layer, "", place, layers);
 }
 
@@ -58,9 +137,9 @@ static span part_at(span text)
 
 static span take_part(span *rest, const char *start)
 {
-    if (strncmp(rest->at, start, strlen(start)) != 0)
+    if (!span_skip_prefix(rest, start))
         return (span){rest->at, rest->at};
-    span part = part_at((span){rest->at + strlen(start), rest->end});
+    span part = part_at(*rest);
     rest->at = part.end;
     return part;
 }
@@ -78,6 +157,6 @@ void import_torch_error(const char *text, layer_set *layers)
 
 bool looks_like_torch_error(const char *text)
 {
-    return (strstr(text, SNIPPET) && strstr(text, "torch.nn.Conv")) ||
+    return (strstr(text, SNIPPET) && strstr(text, MODULE)) ||
            (strstr(text, PARAMETERS) && strstr(text, "CUDNN_DATA_"));
 }

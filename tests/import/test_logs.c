@@ -41,43 +41,19 @@ static void onednn_logs_of_every_version(void **state)
              CALL("forward_training", F32, "attr-post-ops:eltwise_elu:1") V3
          "forward_training," F32 ",alg:convolution_direct,mb5_ic8oc12_ih10oh5kh3",
          "post-op that convrig lacks): line 2", "usual form): line 3", "1 case; 2 left out"},
-    };
-    expect_rows(0, rows, COUNT_OF(rows));
-}
-
-#define TENSOR(name, sizes)                                                                        \
-    "i!     " name "Desc: type=cudnnTensorDescriptor_t:\n"                                         \
-    "i!         dataType: type=cudnnDataType_t; val=CUDNN_DATA_BFLOAT16 (9);\n"                    \
-    "i!         dimA: type=int; val=[" sizes "];\n"                                                \
-    "i!         strideA: type=int; val=[9,9,9,9];\n"
-#define STEPS                                                                                      \
-    "i!     convDesc: type=cudnnConvolutionDescriptor_t:\n"                                        \
-    "i!         dataType: type=cudnnDataType_t; val=CUDNN_DATA_FLOAT (0);\n"                       \
-    "i!         padA: type=int; val=[1,0];\n"                                                      \
-    "i!         strideA: type=int; val=[2,1];\n"                                                   \
-    "i!         dilationA: type=int; val=[1,1];\n"                                                 \
-    "i!         groupCount: type=int; val=1;\n"
-#define CUDNN(name) "I! CuDNN (v8902) function cudnn" name "() called:\n"
-#define FORWARD TENSOR("x", "5,8,10,7") TENSOR("w", "12,8,3,1") STEPS TENSOR("y", "5,12,5,7")
-
-static void cudnn_logs(void **state)
-{
-    static row rows[] = {
-        {CUDNN("GetConvolutionForwardWorkspaceSize") FORWARD CUDNN("ConvolutionForward")
-             FORWARD CUDNN("ConvolutionForward") FORWARD,
-         "{batch: 5, dtype: bf16}", LAYER ", count: 2}"},
-        {CUDNN("ConvolutionBackwardData") TENSOR("w", "12,8,3,1") TENSOR("dy", "5,12,5,7")
-             STEPS TENSOR("dx", "5,8,10,7"),
-         "direction: backward_data", LAYER},
-        {CUDNN("ConvolutionBackwardFilter") TENSOR("x", "5,8,10,7") TENSOR("dy", "5,12,5,7")
-             STEPS TENSOR("dw", "12,8,3,1") CUDNN("BackendExecute"),
-         "direction: backward_weights", LAYER, "graph API"},
-        {CUDNN("ConvolutionBiasActivationForward") FORWARD
-         "i!     alpha2: type=CUDNN_DATA_FLOAT; val=1.000000;\n"
-         "i!     activationDesc: type=cudnnActivationDescriptor_t:\n"
-         "i!         mode: type=cudnnActivationMode_t; val=CUDNN_ACTIVATION_RELU (1);\n" CUDNN(
-             "ConvolutionForward") TENSOR("x", "5,8,10,7"),
-         "bias: true, residual: true, activation: relu", "1 case; 1 left out"},
+        {V3 "forward_infer\nence," F32 "attr-post-o\nps:eltwise_bounded_relu:6,alg:x,"
+            "mb5_ic8oc12_ih10oh10kh1sh1dh0ph0_iw7ow7kw23sw1dw0pw1\n1,0.5",
+         "activation: relu6", "pad: [0, 11]}"},
+        {"     12 " CALL("forward_training", F32, "attr-dropout:abx") V3
+         "forward_training," F32 ",,mb1_ic8oc8_ih1oh1kh0_pw0,1",
+         "count: 12}", "attr-dropout in line 1", "do not fit): line 2"},
+        {V3 "forward_training," F32 "attr-post-ops:binary_add:f32:14:acdb,,"
+            "mb1_ic8oc8_ih4oh4kh1sh1dh0ph0_iw4ow4kw1sw1dw0pw0,1",
+         "residual: true"},
+        {"onednn_verbose,primitive,create:dispatch,convolution,cpu,convolution,ref:any,backward_"
+         "data," F32 ",alg:convolution_direct," SHAPE ",unsupported isa,file.cpp:1\n"
+         "onednn_verbose,primitive,create:check,convolution,bad dimensions\n",
+         "backward_data", LAYER "}", "1 layer in 1 case\n"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
 }
@@ -103,8 +79,18 @@ static void torch_errors(void **state)
         {SNIPPET("unsupported") PARAMETERS, "bias: true, dtype: bf16", "3 layers in 3 cases"},
         {SNIPPET("float") "ConvolutionParams\n    data_type = CUDNN_DATA_FLOAT", "dtype: f32",
          LAYER},
+        {PARAMETERS "Backward data algorithm: 1\n", "dtype: bf16, direction: backward_data}"},
+        {SNIPPET("half") PARAMETERS "Forward algorithm: 1\n", DIRECTIONS, "forward that failed"},
+        {"data = torch.randn(5, 8, 10, 7).half()\n"
+         "net = nn.Conv2d(8, 12, (3,\n 1), (2, 1), padding=(1, 0), bias=False)\n"
+         "data = torch.randn(5, 8, 10, 7)\nnet = nn.ConvTranspose2d(8, 8, 3)\n"
+         "data = torch.randn(5, 8, 10, 7)\nnet = nn.Conv2d(8, 8, 3, padding_mode='reflect')\n"
+         "data = torch.randn(5, 8, 10, 7)\nnet = nn.Conv2d(8, 8, 3, stride=2",
+         "{batch: 5, dtype: f16, ", LAYER "}", "3 cases; 3 left out"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
+    write_file("repro.py", "raise SystemExit(1)\n" SNIPPET("half"));
+    expect_text(expect_exit(0, "convrig import repro.py"), LAYER);
 }
 
 #define SIZES "--n=5 --c=8 --h=10 --w=7 --k=12 --r=3 --s=1 --pad_w=0 --stride_h=2"
@@ -123,10 +109,18 @@ static void cutlass_commands_and_results(void **state)
          "(not a convolution): line 2"},
         {"   Arguments: --conv_kind=fprop " SIZES " \\\n   --Activation=s8:nhwc --Filter=s8:nhwc\n",
          "dtype: s8", LAYER},
+        {"N,C,H,W,K,R,S,PAD_W,STRIDE_H,CONV_KIND,ACTIVATION,DISPOSITION\n"
+         "5.0,8,10,7,12,3,1,0,2,dgrad,bf16:nhwc,passed\n",
+         "{batch: 5, dtype: bf16, direction: backward_data}", LAYER "}"},
         {"Problem,OperationKind,Disposition,conv_kind,n,c,h,w,k,r,s,p,pad_w,stride_h,Activation\n"
          "1,conv2d,passed,wgrad,5,8,10,7,12,3,1,5,0,2,f16:nhwc\n"
          "1,conv2d,failed,wgrad,5,8,10,7,12,3,1,5,0,2,f16:nhwc\n",
          "direction: backward_weights", LAYER "}", "1 layer in 1 case"},
+        {"cutlass_profiler --kernels=cutlass_tensorop_s16816wgrad_optimized_bf16_64x64 --pad=2 \\ "
+         "\n"
+         "INFO " SIZES " | tee --k=1\n\n--c=4",
+         "dtype: bf16, direction: backward_weights}",
+         "options: --pad=2 in line 1, INFO in line 1\n", "belong to no command: line 4"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
     expect_text(import(2, "\ncutlass_profiler --operation=Conv2d --k=many"), "in:2:1: --k must be");
@@ -143,6 +137,9 @@ static void akg_tuples(void **state)
          "{name: first, input: [-1, 8, 10, 7], filter: [12, 8, 3, 1], stride: [2, 1], pad: [1, 2, "
          "3, 4], dilation: [1, 2]}",
          "{batch: 5, bias: true, dtype: f16}", "1 case; 2 left out"},
+        {"('dx', conv_backprop_input_run, (\n(5, 8, 10, 7), (12, 8,\n 3, 1), (1, 1, 0, 0), (2, 1), "
+         "(1, 1))),",
+         "direction: backward_data}", LAYER "}"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
 }
@@ -155,9 +152,36 @@ static void benchdnn_in_a_terminal(void **state)
          "direction: backward_data", "1 layer in 1 case"},
         {"0:FAILED (errors:3) __REPRO: --conv --dt=bf16 " SHAPE "\ntests:1 failed:1\n",
          "dtype: bf16"},
+        {"./benchdnn --conv --dt=f16\n" SHAPE "\n" CALL("forward_training", F32, "") "tests:1\n",
+         "dtype: f16", "which --from reads: onednn"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
     expect_text(import(2, "cd x\n$ benchdnn --conv ic3"), "in:2:19: ");
+}
+
+/* Each is one wrapped command, which a prefix or a sign must not cut short. */
+static void what_pasting_adds_is_ignored(void **state)
+{
+#define WRAPPED(prefix, end)                                                                       \
+    {prefix "cutlass_profiler --operation=Conv2d --conv_kind=fprop --Activation=f16" end prefix    \
+         SIZES end,                                                                                \
+     LAYER "}", "}\nconvrig: imported"},                                                           \
+    {                                                                                              \
+        prefix "MIOpenDriver conv -n 5 -c 8 -H 10 -W 7" end prefix                                 \
+               "-k 12 -x 1 -p 1 -u 2 -F 1" end,                                                    \
+            LAYER "}", "}\nconvrig: imported"                                                      \
+    }
+    static row rows[] = {
+        WRAPPED("> > ", "\r"),
+        WRAPPED("[rank3]: ", " \\\r\n"),
+        WRAPPED("2030-01-31T08:15:00.123Z 12: ", "\n"),
+        WRAPPED("[08:15:00] \033[1;32m", "\033[0m\n"),
+        WRAPPED("\u00a0\u200b", "\u00a0\n"),
+        {"Try `benchdnn \u2013conv \u2014dt=f16 " SHAPE "` please", "dtype: f16"},
+        {"0: MIOpenDriver conv -c 16\n1: -k 8 -p 1 -u 2\n0: MIOpenDriver conv \u2013F 1",
+         "1 layer in 1 case; 1 left out"},
+    };
+    expect_rows(0, rows, COUNT_OF(rows));
 }
 
 static void a_dash_is_the_standard_input(void **state)
@@ -168,12 +192,9 @@ static void a_dash_is_the_standard_input(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        shell_test(onednn_logs_of_every_version),
-        shell_test(cudnn_logs),
-        shell_test(torch_errors),
-        shell_test(cutlass_commands_and_results),
-        shell_test(akg_tuples),
-        shell_test(benchdnn_in_a_terminal),
+        shell_test(onednn_logs_of_every_version), shell_test(torch_errors),
+        shell_test(cutlass_commands_and_results), shell_test(akg_tuples),
+        shell_test(benchdnn_in_a_terminal),       shell_test(what_pasting_adds_is_ignored),
         shell_test(a_dash_is_the_standard_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

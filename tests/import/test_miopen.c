@@ -30,6 +30,7 @@ static void miopen_commands(void **state)
          "2 layers (an 8-bit type in a backward"},
         {"MIOpenDriver convbfp8 -F 1\nMIOpenDriver convfp16 -F 1 -U fp8 -R fp8", "dtype: e5m2}",
          "dtype: e4m3, output_dtype: f16}", "for an fp8 output: line 1, line 2"},
+        {"MIOpenDriver conv -i 9 --stride 2", "does not have: --stride in line 1"},
         {SEARCHED "conv -F 1", "1 layer in 1 case"},
         {"     12 MIOpenDriver conv -F 1\n12 MIOpenDriver conv -F 1", "count: 13}"},
         {"MIOpenDriver conv\nMIOpenDriver conv -q -1\nMIOpenDriver conv -m trans -Y "
@@ -86,6 +87,7 @@ static void wrapped_commands_are_joined(void **state)
          "1 layer in 1 case"},
         {LOGGED "conv -c 16 -H\n20 -k 8 -p 1 -u 2 -m\nconv -F 1 -t 1\n", WRAPPED},
         {"$ MIOpenDriver conv\n  -c 16 -H 20 -k 8 -p 1 -u 2 -F 1\n- a note\n-----\n", WRAPPED},
+        {"MIOpenDriver conv -c 16 -H 20 -k 8 --in_layout\nNHWC -p 1 -u 2 -F 1", WRAPPED},
         {"convfp16 -c 16 -H 20 -k 8 -p 1 -u 2 -m conv -F 1", WRAPPED, "dtype: f16"},
         {"other-driver conv -c 16 -H 20 \\\n -k 8 -p 1 -u 2 -F 1", WRAPPED},
         {"MIOpenDriver conv -c 16 -H 20 -k 8 -p 1 -u 2 -F 1\n-c 5 -F 2\nsrun -n 4 -c 8 train",
@@ -105,6 +107,8 @@ static void cut_commands_are_left_out(void **state)
          "1 layer in 1 case"},
         {"MIOpenDriver conv -H 2\n0 -k 8 -p 1 -u 2\nMIOpenDriver conv -F 1", CUT, "1 layer in"},
         {"MIOpenDriver conv -c 16 MIOpenDriver conv -F 1", CUT, "1 layer in"},
+        {"MIOpenDriver conv \\\n(pid=7) -k 8 -p 1 -u 2\nMIOpenDriver conv -F 1", CUT, "1 layer in"},
+        {"MIOpenDriver conv -I NH\nWC -F 2\nMIOpenDriver conv -F 1", CUT, "1 layer in"},
         {"MIOpenDriver conv -c 16; MIOpenDriver conv -F 1", "4 layers in"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
