@@ -50,6 +50,9 @@ static bool check_companions(const invocation *given, error *err)
     if (given->command == RUN && (given->threshold || given->budget) &&
         !baseline_wanted(&given->backends))
         return error_fail(err, "--threshold and --budget go with --baseline");
+    if (given->command == RUN && given->backends.time_identical &&
+        !baseline_wanted(&given->backends))
+        return error_fail(err, "--time-identical goes with --baseline");
     if (given->seed_is_random && (given->resume || given->shard.count))
         return error_fail(err, "--seed random would differ from one %s to the next; give a number",
                           given->resume ? "attempt" : "shard");

@@ -56,6 +56,9 @@ static char *message_of(const result_row *row)
     const char *status = row_text(row, COLUMN_STATUS), *detail = row_text(row, COLUMN_DETAIL);
     switch (row_finding(row)) {
     case FINDING_SLOWER:
+        if (row_can_repeat_slowdown(row))
+            return alloc_format("slower than the baseline: %s, from %s to %s", row_change(row).text,
+                                row_baseline_name(row), row_build_name(row));
         return alloc_format("slower than the baseline: %s", row_change(row).text);
     case FINDING_LOST:
         return alloc_format("lost: only the baseline takes it%s%s", *detail ? ": " : "", detail);
@@ -84,6 +87,10 @@ static void print_result(FILE *out, const result_row *row, test_result result)
         char *yaml = problem_to_yaml(&problem);
         fprintf(out, "\n--case '%s'", yaml);
         free(yaml);
+    }
+    if (result != TEST_SKIPPED && *row_text(row, COLUMN_REPRODUCE)) {
+        fputs("\nreproduce: ", out);
+        print_xml(out, row_text(row, COLUMN_REPRODUCE));
     }
     fprintf(out, "</%s>\n", elements[result]);
     free(message);

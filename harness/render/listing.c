@@ -1,6 +1,7 @@
 #include "render/listing.h"
 
 #include "render/terminal.h"
+#include "render/verdicts.h"
 
 #include <stdlib.h>
 
@@ -80,9 +81,24 @@ static void print_table(const results *all, bool verbose)
     terminal_end_line();
 }
 
+static void print_slowdowns(const results *all, bool verbose)
+{
+    size_t count = 0;
+    for (const result_row *row = all->rows; row < all->rows + all->count; row++) {
+        if (!row_can_repeat_slowdown(row) || (++count > LIKE_ROWS_SHOWN && !verbose))
+            continue;
+        char *name = row_case_name(row), *change = verdicts_describe_change(name, row);
+        terminal_line(RED, "  %s", change);
+        verdicts_print_command(row_text(row, COLUMN_REPRODUCE));
+        free(change);
+        free(name);
+    }
+}
+
 void listing_print(const results *all, bool verbose)
 {
     print_table(all, verbose);
+    print_slowdowns(all, verbose);
     string_list warnings = results_warnings(all);
     for (size_t i = 0; i < warnings.count; i++)
         terminal_line(YELLOW, "Note: %s", warnings.items[i]);

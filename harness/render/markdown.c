@@ -106,6 +106,22 @@ static bool goes_on(FILE *out, size_t index, size_t count)
     return room && index < count;
 }
 
+/* The command is an indented block, in which nothing is markup, and is never cut short. */
+static void print_command(FILE *out, const result_row *row)
+{
+    char *name = row_case_name(row);
+    fputs("\nTo repeat ", out);
+    print_code(out, name, LONGEST_NAME, false);
+    free(name);
+    fputs(", which slowed from ", out);
+    print_code(out, row_baseline_name(row), LONGEST_NAME, false);
+    fputs(" to ", out);
+    print_code(out, row_build_name(row), LONGEST_NAME, false);
+    fputs(":\n\n    ", out);
+    text_print(out, row_text(row, COLUMN_REPRODUCE));
+    fputc('\n', out);
+}
+
 /* FINDING_PASSED stands for the known failures that pass. */
 static void print_section(FILE *out, const results *all, finding wanted, const char *title)
 {
@@ -115,13 +131,18 @@ static void print_section(FILE *out, const results *all, finding wanted, const c
         if (wanted == FINDING_PASSED ? row_is_fixed(row) : row_finding(row) == wanted)
             rows[count++] = row;
     qsort(rows, count, sizeof(const result_row *), largest_change_first);
-    bool as_change = wanted == FINDING_SLOWER || wanted == FINDING_FASTER;
+    bool as_change =
+        wanted == FINDING_SLOWER || wanted == FINDING_ACCEPTED || wanted == FINDING_FASTER;
     if (count)
         fprintf(out, "\n### %s\n\n| case | type | backend | %s |\n| --- | --- | --- | %s |\n",
                 title, as_change ? "baseline | now | change in time" : "status | cause",
                 as_change ? "---: | ---: | ---" : "--- | ---");
     for (size_t i = 0; goes_on(out, i, count); i++)
         print_row(out, rows[i], as_change);
+    for (size_t i = 0; i < count && i < MOST_ROWS; i++)
+        if (row_can_repeat_slowdown(rows[i]) &&
+            (size_t)ftell(out) + strlen(row_text(rows[i], COLUMN_REPRODUCE)) < MOST_BYTES / 2)
+            print_command(out, rows[i]);
     free(rows);
 }
 
@@ -208,8 +229,8 @@ static bool keep_step_summary(FILE *out, const char *path, error *err)
 
 bool markdown_write(const results *all, const char *path, error *err)
 {
-    static const column_id facts[] = {COLUMN_LABEL, COLUMN_STARTED, COLUMN_HOST, COLUMN_DEVICE,
-                                      COLUMN_THREADS};
+    static const column_id facts[] = {COLUMN_LABEL, COLUMN_BASELINE_LABEL, COLUMN_STARTED,
+                                      COLUMN_HOST,  COLUMN_DEVICE,         COLUMN_THREADS};
     text_buffer summary;
     FILE *out = text_buffer_open(&summary);
     if (!keep_step_summary(out, path, err)) {
@@ -232,6 +253,7 @@ bool markdown_write(const results *all, const char *path, error *err)
     print_section(out, all, FINDING_LOST, "Lost: only the baseline takes them");
     print_section(out, all, FINDING_SLOWER, "Slower");
     print_section(out, all, FINDING_SKIPPED, "Not judged");
+    print_section(out, all, FINDING_ACCEPTED, "Slower, and accepted as the new baseline");
     print_section(out, all, FINDING_FASTER, "Faster");
     print_section(out, all, FINDING_KNOWN, "Known failures");
     print_section(out, all, FINDING_PASSED, "Listed as known failures, but passed");

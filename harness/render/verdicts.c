@@ -6,10 +6,29 @@
 
 enum { LINES_SHOWN = 10 };
 
+char *verdicts_describe_change(const char *case_name, const result_row *row)
+{
+    return alloc_format(
+        "%s: %s, %s: %s in time (%s to %s), from %s (%s) to %s (%s)",
+        verdict_names[row_verdict(row)], case_name, row_type_name(row).text,
+        change_text(row_number(row, COLUMN_BASELINE_RATIO)).text,
+        change_text(row_number(row, COLUMN_BASELINE_LOW)).text,
+        change_text(row_number(row, COLUMN_BASELINE_HIGH)).text,
+        microseconds_text(row_number(row, COLUMN_BASELINE_US)).text, row_baseline_name(row),
+        microseconds_text(row_number(row, COLUMN_MEDIAN_US)).text, row_build_name(row));
+}
+
+void verdicts_print_command(const char *command)
+{
+    if (*command)
+        terminal_line(PLAIN, "    reproduce: %s", command);
+}
+
 void verdicts_add(verdict_record *record, const char *case_name, const result_row *row)
 {
     verdict_kind verdict = row_verdict(row);
-    short_text type = row_type_name(row);
+    if (!record->baseline_label)
+        record->baseline_label = alloc_string(row_text(row, COLUMN_BASELINE_LABEL));
     if (row_number(row, COLUMN_BASELINE_RATIO) > 0)
         record->log_ratios += log(row_number(row, COLUMN_BASELINE_RATIO));
     if (row_lacks_its_baseline(row) && !record->why_absent)
@@ -17,18 +36,15 @@ void verdicts_add(verdict_record *record, const char *case_name, const result_ro
     if (status_is_failure(row_baseline_status(row)) && !record->first_failure)
         record->first_failure = alloc_string(row_text(row, COLUMN_DETAIL));
     if (verdict == VERDICT_LOST)
-        string_list_take(&record->regressions,
-                         alloc_format("lost: %s, %s: %s", case_name, type.text, row_cause(row)));
-    double low = row_number(row, COLUMN_BASELINE_LOW);
-    if (verdict == VERDICT_SLOWER || (verdict == VERDICT_UNSURE && low > 1))
-        string_list_take(verdict == VERDICT_SLOWER ? &record->regressions : &record->suspects,
-                         alloc_format("%s: %s, %s: %s in time (%s to %s), from %s to %s",
-                                      verdict_names[verdict], case_name, type.text,
-                                      change_text(row_number(row, COLUMN_BASELINE_RATIO)).text,
-                                      change_text(low).text,
-                                      change_text(row_number(row, COLUMN_BASELINE_HIGH)).text,
-                                      microseconds_text(row_number(row, COLUMN_BASELINE_US)).text,
-                                      microseconds_text(row_number(row, COLUMN_MEDIAN_US)).text));
+        string_list_take(
+            &record->regressions,
+            alloc_format("lost: %s, %s: %s", case_name, row_type_name(row).text, row_cause(row)));
+    if (verdict == VERDICT_SLOWER)
+        string_list_take(&record->regressions, verdicts_describe_change(case_name, row));
+    if (verdict == VERDICT_SLOWER || verdict == VERDICT_LOST)
+        string_list_add(&record->commands, row_text(row, COLUMN_REPRODUCE));
+    if (verdict == VERDICT_UNSURE && row_number(row, COLUMN_BASELINE_LOW) > 1)
+        string_list_take(&record->suspects, verdicts_describe_change(case_name, row));
 }
 
 void verdicts_append_counts(const int64_t *counts, const char *lead, char *text, size_t size)
@@ -41,9 +57,13 @@ void verdicts_append_counts(const int64_t *counts, const char *lead, char *text,
     }
 }
 
-static void print_some(const string_list *lines, text_style style, bool all)
+static void print_some(const string_list *lines, const string_list *commands, text_style style,
+                       bool all)
 {
-    terminal_lines(style, "  ", lines, all ? SIZE_MAX : LINES_SHOWN);
+    for (size_t i = 0; i < lines->count && (all || i < LINES_SHOWN); i++) {
+        terminal_line(style, "  %s", lines->items[i]);
+        verdicts_print_command(commands ? commands->items[i] : "");
+    }
     if (!all && lines->count > LINES_SHOWN)
         terminal_line(style, "  %zu more; --verbose shows all", lines->count - LINES_SHOWN);
 }
@@ -56,10 +76,12 @@ void verdicts_print(const verdict_record *record, const backend_tally *counts, b
     if (counts->ratios > 1)
         text_append(line, sizeof line, "; %s in time (geometric mean)",
                     change_text(exp(record->log_ratios / (double)counts->ratios)).text);
+    const char *label = record->baseline_label ? record->baseline_label : "";
     if (*line)
-        terminal_line(BOLD, "%s against its baseline: %s", counts->label, line);
-    print_some(&record->regressions, RED, all);
-    print_some(&record->suspects, YELLOW, all);
+        terminal_line(BOLD, "%s against its baseline%s%s: %s", counts->label, *label ? " " : "",
+                      label, line);
+    print_some(&record->regressions, &record->commands, RED, all);
+    print_some(&record->suspects, NULL, YELLOW, all);
     if (record->first_failure)
         string_list_take(notes, alloc_format("%s has %" PRId64
                                              " case%s that its baseline fails; in the first, %s",
@@ -75,6 +97,8 @@ void verdicts_free(verdict_record *record)
 {
     string_list_free(&record->regressions);
     string_list_free(&record->suspects);
+    string_list_free(&record->commands);
+    free(record->baseline_label);
     free(record->first_failure);
     free(record->why_absent);
 }

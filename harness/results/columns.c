@@ -39,7 +39,10 @@ static column_list columns_between(column_id first, column_id last)
 
 column_list columns_of_a_run(void)
 {
-    return columns_between(0, COLUMN_SHARD_STARTED - 1);
+    column_list list = columns_between(0, COLUMN_SHARD_STARTED - 1);
+    for (column_id which = COLUMN_SHARD_STARTED + 1; which < COLUMN_ACCEPTED; which++)
+        column_list_add(&list, which);
+    return list;
 }
 
 column_list columns_of_a_plan(void)

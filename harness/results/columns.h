@@ -64,12 +64,16 @@ typedef enum { CELL_TEXT, CELL_INTEGER, CELL_FRACTION } cell_kind;
     X(BASELINE_LOADED, "baseline_loaded", TEXT)                                                    \
     /* Only `merge` writes this one. */                                                            \
     X(SHARD_STARTED, "shard_started", TEXT)                                                        \
+    /* These come after the problem's newer fields. */                                             \
+    X(BASELINE_LABEL, "baseline_label", TEXT)                                                      \
+    X(REPRODUCE, "reproduce", TEXT)                                                                \
+    /* Only `nightly --accept` writes this one. */                                                 \
+    X(ACCEPTED, "accepted", INTEGER)                                                               \
     /* These are for the terminal and the JSON, and no CSV has them. */                            \
     X(FAULT, NULL, TEXT)                                                                           \
     X(CAUSE, NULL, TEXT)                                                                           \
     X(CONTEXT, NULL, TEXT)                                                                         \
     X(EVIDENCE, NULL, TEXT)                                                                        \
-    X(REPRODUCE, NULL, TEXT)                                                                       \
     X(DEBUGGER, NULL, TEXT)                                                                        \
     X(CALLS, NULL, INTEGER)                                                                        \
     X(THROTTLED, NULL, INTEGER)

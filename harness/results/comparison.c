@@ -128,7 +128,12 @@ static void set_baseline(result_row *row, const result_row *old, verdict_kind ve
 {
     row_set_fraction(row, COLUMN_BASELINE_US, old ? row_number(old, COLUMN_MEDIAN_US) : NAN);
     row_set_text(row, COLUMN_BASELINE_CODE, old ? row_text(old, COLUMN_CODE) : NULL);
+    /* These are about the run's own baseline. */
     row_clear(row, COLUMN_BASELINE_LOADED);
+    row_clear(row, COLUMN_BASELINE_LABEL);
+    row_clear(row, COLUMN_ACCEPTED);
+    if (!status_is_failure(row->status))
+        row_clear(row, COLUMN_REPRODUCE);
     row_set_text(row, COLUMN_VERDICT, verdict_names[verdict]);
 }
 

@@ -5,8 +5,9 @@
 #include <ctype.h>
 #include <math.h>
 
-const char *const finding_names[] = {"failed", "lost",   "slower", "skipped",     "known",
-                                     "unsure", "faster", "passed", "unavailable", "unsupported"};
+const char *const finding_names[] = {"failed", "lost",        "slower",     "skipped",
+                                     "known",  "accepted",    "unsure",     "faster",
+                                     "passed", "unavailable", "unsupported"};
 
 finding row_finding(const result_row *row)
 {
@@ -22,8 +23,11 @@ finding row_finding(const result_row *row)
     if (status_is_failure(row->status))
         return *row_text(row, COLUMN_KNOWN) ? FINDING_KNOWN : FINDING_FAILED;
     verdict_kind verdict = row_verdict(row);
-    return row->status == STATUS_PASS || verdict == VERDICT_LOST ? of_verdict[verdict]
-                                                                 : of_status[row->status];
+    bool accepted = row_number(row, COLUMN_ACCEPTED) == 1;
+    if (accepted && verdict == VERDICT_SLOWER)
+        return FINDING_ACCEPTED;
+    bool lost = verdict == VERDICT_LOST && !accepted;
+    return row->status == STATUS_PASS || lost ? of_verdict[verdict] : of_status[row->status];
 }
 
 bool row_is_timed(const result_row *row)
@@ -121,6 +125,22 @@ short_text row_change(const result_row *row)
         text_append(change.text, sizeof change.text, " (%s to %s)", change_text(low).text,
                     change_text(high).text);
     return change;
+}
+
+const char *row_build_name(const result_row *row)
+{
+    return row_text(row, *row_text(row, COLUMN_LABEL) ? COLUMN_LABEL : COLUMN_CODE);
+}
+
+const char *row_baseline_name(const result_row *row)
+{
+    return row_text(row, *row_text(row, COLUMN_BASELINE_LABEL) ? COLUMN_BASELINE_LABEL
+                                                               : COLUMN_BASELINE_CODE);
+}
+
+bool row_can_repeat_slowdown(const result_row *row)
+{
+    return row_verdict(row) == VERDICT_SLOWER && *row_text(row, COLUMN_REPRODUCE);
 }
 
 short_text microseconds_text(double microseconds)

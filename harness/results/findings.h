@@ -11,6 +11,7 @@ typedef enum {
     FINDING_SLOWER,
     FINDING_SKIPPED, /* or its status is unknown to this version */
     FINDING_KNOWN,
+    FINDING_ACCEPTED, /* slower, in a build that then became the baseline */
     FINDING_UNSURE,
     FINDING_FASTER,
     FINDING_PASSED,
@@ -56,6 +57,11 @@ char *row_case_name(const result_row *row);
 short_text change_text(double ratio);
 /* "+5.2% (+4.1% to +6.0%)" in time, or "". */
 short_text row_change(const result_row *row);
+/* The label of the row's build or of its baseline, or else the hash of that code. */
+const char *row_build_name(const result_row *row);
+const char *row_baseline_name(const result_row *row);
+/* It is slower, and holds the command that shows it again. */
+bool row_can_repeat_slowdown(const result_row *row);
 /* "" for NaN. */
 short_text microseconds_text(double microseconds);
 

@@ -102,7 +102,8 @@ char *tally_headline(const tally *self)
     char line[512] = "", among_passed[128] = "";
     for (finding each = 0; each < FINDING_COUNT; each++) {
         size_t count = each == FINDING_PASSED ? self->passed : self->findings[each];
-        if (each == FINDING_SLOWER || each == FINDING_UNSURE || each == FINDING_FASTER)
+        if (each == FINDING_SLOWER || each == FINDING_ACCEPTED || each == FINDING_UNSURE ||
+            each == FINDING_FASTER)
             append_count(among_passed, sizeof among_passed, each, count);
         else
             append_count(line, sizeof line, each, count);

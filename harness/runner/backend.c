@@ -73,6 +73,7 @@ static void backend_free(backend *self)
     runner_free(self->runner);
     loaded_free(&self->loaded);
     free(self->baseline);
+    free(self->build_label);
     free(self->opt_in);
 }
 

@@ -12,6 +12,7 @@ typedef struct backend {
     bool peer_only;  /* it runs only because of --relative-to */
 
     struct backend *baseline; /* its earlier build, or NULL */
+    char *build_label;        /* that `keep` stored with it, or NULL */
     loaded_list loaded;       /* by its workers so far */
     uint64_t code; /* the hash of its module and the libraries that that links; 0 if not known */
 } backend;

@@ -98,6 +98,7 @@ static bool add_kept(search *job, const char *given, error *err)
     char *manifest = alloc_format("%s/" KEPT_MANIFEST, folder);
     char *format = file_line_after(manifest, "format: ");
     int64_t number = format ? strtoll(format, NULL, 10) : 0;
+    size_t first = job->earlier.count;
     bool ok = false;
     if (number < 1)
         error_set(err, "%s does not give its format", manifest);
@@ -108,6 +109,8 @@ static bool add_kept(search *job, const char *given, error *err)
         error_set(err, "the loader cannot search %s, since its path has a ':' or a ';'", folder);
     else
         ok = add_kept_kind(job, folder, true, err) && add_kept_kind(job, folder, false, err);
+    for (size_t i = first; i < job->earlier.count; i++)
+        job->earlier.items[i].build_label = file_line_after(manifest, "label: ");
     free(format);
     free(manifest);
     free(folder);
@@ -177,6 +180,7 @@ static void pair_with(const backend_choice *choice, backend *today, const backen
 {
     today->baseline = alloc_zeroed(1, sizeof(backend));
     today->baseline->runner = runner_copy(earlier->runner, today->runner->label);
+    today->baseline->build_label = alloc_string_or_null(earlier->build_label);
     if (earlier == today)
         today->baseline->runner->environment = environment_for(choice, NULL);
 }
@@ -206,13 +210,20 @@ bool baseline_attach(const backend_choice *choice, const machine *host, const ba
     return ok;
 }
 
+bool baseline_is_identical(const backend_choice *choice, const backend *self)
+{
+    return self->baseline && !choice->time_identical && !choice->baseline_environment.count &&
+           loaded_are_equal(&self->loaded, &self->baseline->loaded);
+}
+
 /* What the distribution installs is expected on both sides. */
 static bool is_system_library(const char *path)
 {
     return strncmp(path, "/lib", 4) == 0 || strncmp(path, "/usr/lib", 8) == 0;
 }
 
-void baseline_explain_libraries(const backend *self, string_list *notes)
+void baseline_explain_libraries(const backend_choice *choice, const backend *self,
+                                string_list *notes)
 {
     const loaded_list *today = &self->loaded, *earlier = &self->baseline->loaded;
     if (!today->count || !earlier->count)
@@ -220,8 +231,11 @@ void baseline_explain_libraries(const backend *self, string_list *notes)
     bool same_module = today->items[0].hash == earlier->items[0].hash;
     if (loaded_hash(today) == loaded_hash(earlier))
         string_list_take(
-            notes, alloc_format("%s and its baseline are the same code (%s), libraries included",
-                                self->runner->label, hash_name(self->code).text));
+            notes, alloc_format("%s and its baseline are the same code (%s), libraries included%s",
+                                self->runner->label, hash_name(self->code).text,
+                                baseline_is_identical(choice, self)
+                                    ? ", so the baseline was not timed; --time-identical times it"
+                                    : ""));
     for (const loaded_file *old = earlier->items + 1; old < earlier->items + earlier->count;
          old++) {
         const loaded_file *now = loaded_is_python_package(old) ? NULL : loaded_namesake(today, old);

@@ -13,9 +13,10 @@ typedef struct {
     string_list baselines, baseline_environment;
     const char *relative_to;
     int64_t device_index;
-    double timeout;   /* 0 for the default */
-    bool all_plugins; /* their backends count as named */
-    bool load_all;    /* even the built-in backends that are slow to load, and not named */
+    double timeout;      /* 0 for the default */
+    bool all_plugins;    /* their backends count as named */
+    bool load_all;       /* even the built-in backends that are slow to load, and not named */
+    bool time_identical; /* even a backend whose baseline is the same code */
     bool in_process;
 } backend_choice;
 

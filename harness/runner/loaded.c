@@ -8,6 +8,7 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static bool belongs_to_the_machine(const char *path)
 {
@@ -61,6 +62,31 @@ uint64_t loaded_hash(const loaded_list *list)
     for (size_t i = 0; i < list->count; i++)
         sum += list->items[i].hash;
     return sum;
+}
+
+/* An empty file may have the hash of one that cannot be read. */
+static bool is_hashed(const loaded_file *file)
+{
+    struct stat status;
+    return file->hash || (stat(file->path, &status) == 0 && !status.st_size);
+}
+
+static bool has_twin(const loaded_list *list, const loaded_file *wanted)
+{
+    for (const loaded_file *each = list->items + 1; each < list->items + list->count; each++)
+        if (each->hash == wanted->hash && is_hashed(each) &&
+            strcmp(path_name(each->path), path_name(wanted->path)) == 0)
+            return true;
+    return false;
+}
+
+bool loaded_are_equal(const loaded_list *a, const loaded_list *b)
+{
+    bool equal = a->count && a->count == b->count && a->items[0].hash &&
+                 a->items[0].hash == b->items[0].hash;
+    for (size_t i = 1; equal && i < a->count; i++)
+        equal = has_twin(b, &a->items[i]) && has_twin(a, &b->items[i]);
+    return equal;
 }
 
 const loaded_file *loaded_namesake(const loaded_list *list, const loaded_file *wanted)

@@ -23,6 +23,9 @@ void loaded_update(loaded_list *list, runner *source, bool start);
 /* One hash for all their contents. */
 uint64_t loaded_hash(const loaded_list *list);
 
+/* Whether both have the same module, and libraries of the same names and contents, all readable. */
+bool loaded_are_equal(const loaded_list *a, const loaded_list *b);
+
 /* The same file, or else one with its name, or NULL. */
 const loaded_file *loaded_namesake(const loaded_list *list, const loaded_file *wanted);
 

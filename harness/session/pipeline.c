@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "check/diagnose.h"
+#include "runner/baseline.h"
 #include "session/reproduce.h"
 #include "session/rows.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     candidate *candidates; /* and after those, the baselines, which go through the same trials */
     size_t all;
     candidate **baselines; /* NULL where there is none */
+    bool *identical;       /* its baseline passed, and is the same code */
     measurement *measured;
     peaks *roofs;
 } case_run;
@@ -40,6 +42,7 @@ static case_run start_case(const session *self, const conv_case *item)
                     alloc_zeroed(2 * count, sizeof(candidate)),
                     count,
                     alloc_zeroed(count, sizeof(candidate *)),
+                    alloc_zeroed(count, sizeof(bool)),
                     alloc_zeroed(count, sizeof(measurement)),
                     alloc_zeroed(count, sizeof(peaks))};
     double timeout = self->given->backends.timeout;
@@ -63,8 +66,34 @@ static void free_case(case_run *run)
         outcome_free(&run->candidates[i].outcome);
     free(run->candidates);
     free(run->baselines);
+    free(run->identical);
     free(run->measured);
     free(run->roofs);
+}
+
+/* Some libraries load only once a case needs them. */
+static void update_loaded(session *self, const case_run *run, size_t index)
+{
+    backend *each = &self->backends.items[index];
+    if (candidate_live(&run->candidates[index]))
+        loaded_update(&each->loaded, each->runner, false);
+    if (run->baselines[index] && candidate_live(run->baselines[index]))
+        loaded_update(&each->baseline->loaded, each->baseline->runner, false);
+}
+
+/* NULL in place of those that are today's code, now that both sides have run the case. The
+ * caller's to free. */
+static candidate **baselines_to_time(session *self, const case_run *run)
+{
+    candidate **timed = alloc_zeroed(self->backends.count, sizeof(candidate *));
+    for (size_t i = 0; i < self->backends.count; i++) {
+        if (!run->baselines[i] || !candidate_live(run->baselines[i]))
+            continue;
+        update_loaded(self, run, i);
+        run->identical[i] = baseline_is_identical(&self->given->backends, &self->backends.items[i]);
+        timed[i] = run->identical[i] ? NULL : run->baselines[i];
+    }
+    return timed;
 }
 
 static void time_candidates(session *self, const case_run *run)
@@ -76,15 +105,12 @@ static void time_candidates(session *self, const case_run *run)
                                 given->backends.relative_to,
                                 self->gated ? &self->baseline : NULL,
                                 &self->roofs};
-    time_case(&self->verifier, &settings, run->candidates, run->baselines, self->backends.count,
+    candidate **baselines = baselines_to_time(self, run);
+    time_case(&self->verifier, &settings, run->candidates, baselines, self->backends.count,
               run->measured);
+    free(baselines);
     for (size_t i = 0; session_needs_details(self) && i < self->backends.count; i++) {
-        backend *each = &self->backends.items[i];
-        /* Some libraries load only once a case needs them. */
-        if (candidate_live(&run->candidates[i]))
-            loaded_update(&each->loaded, each->runner, false);
-        if (run->baselines[i] && candidate_live(run->baselines[i]))
-            loaded_update(&each->baseline->loaded, each->baseline->runner, false);
+        update_loaded(self, run, i);
         if (run->measured[i].count && (given->csv || given->rows || given->html))
             run->roofs[i] = roofs_for(&self->roofs, &run->candidates[i]);
     }
@@ -99,11 +125,15 @@ static result_row make_row(session *self, const case_run *run, size_t index)
     row_set_backend(&row, from);
     if (measured->count)
         row_set_times(&row, &run->item->problem, measured, run->roofs[index]);
-    if (self->gated && backend_is_gated(from))
+    if (run->identical[index] && measured->count)
+        row_set_identical(&row);
+    else if (self->gated && backend_is_gated(from))
         row_set_baseline(&row, &measured->versus,
                          from->baseline ? &run->baselines[index]->outcome : NULL);
     if (status_is_failure(result->status))
         reproduce_set(&row, self->given, from->runner, &run->item->problem, result);
+    else if (row_verdict(&row) == VERDICT_SLOWER)
+        reproduce_set_slowdown(&row, self->given, from->runner, run->item);
     if (row_finding(&row) == FINDING_FAILED) {
         self->failures[index].count++;
         self->failures[index].hung |= result->status == STATUS_TIMEOUT;

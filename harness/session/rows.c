@@ -46,8 +46,10 @@ void row_set_backend(result_row *row, backend *from)
     row_set_text(row, COLUMN_CODE, backend_code_name(from).text);
     row_set_text(row, COLUMN_BASELINE_CODE, backend_code_name(from->baseline).text);
     row_take_text(row, COLUMN_LOADED, loaded_describe_new(&from->loaded));
-    if (from->baseline)
-        row_take_text(row, COLUMN_BASELINE_LOADED, loaded_describe_new(&from->baseline->loaded));
+    if (!from->baseline)
+        return;
+    row_take_text(row, COLUMN_BASELINE_LOADED, loaded_describe_new(&from->baseline->loaded));
+    row_set_text(row, COLUMN_BASELINE_LABEL, from->baseline->build_label);
 }
 
 void row_set_outcome(result_row *row, const outcome *result)
@@ -127,6 +129,13 @@ void row_set_baseline(result_row *row, const baseline_result *versus, const outc
     row_set_fraction(row, COLUMN_BASELINE_RATIO, versus->ratio);
     row_set_fraction(row, COLUMN_BASELINE_LOW, versus->low);
     row_set_fraction(row, COLUMN_BASELINE_HIGH, versus->high);
+}
+
+void row_set_identical(result_row *row)
+{
+    row_set_text(row, COLUMN_VERDICT, verdict_names[VERDICT_SAME]);
+    row_set_fraction(row, COLUMN_BASELINE_RATIO, 1);
+    append(row, COLUMN_DETAIL, "the baseline is the same code, and was not timed");
 }
 
 /* A failure decides the exit code by itself, so its explanation is left as it is. */

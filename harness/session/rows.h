@@ -19,6 +19,9 @@ void row_set_times(result_row *row, const conv_problem *problem, const measureme
 /* `baseline` is NULL where the baseline has no such backend. Call it after row_set_outcome. */
 void row_set_baseline(result_row *row, const baseline_result *versus, const outcome *baseline);
 
+/* In place of that, for a timed row whose baseline is the same code. */
+void row_set_identical(result_row *row);
+
 /* To the rows of one case, one for each backend, it adds the causes of exit code 4 that no column
  * shows: that only the peer ran, or that no backend has a baseline. */
 void rows_add_run_facts(result_row *rows, const backend_list *backends, bool gated);

@@ -185,7 +185,7 @@ exit_code session_finish(session *self, bool complete)
         const backend_tally *counts = tally_backend(&self->report.all->tally, each->runner->label);
         diagnose_add_note(each->runner, &self->notes);
         if (each->baseline)
-            baseline_explain_libraries(each, &self->notes);
+            baseline_explain_libraries(&self->given->backends, each, &self->notes);
         else if (counts && counts->verdicts[VERDICT_NEW])
             string_list_take(
                 &self->notes,

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import unittest
 
 from kernels import CASE, OTHER_CASE, PluginTest
@@ -297,6 +298,36 @@ class Commands(PluginTest):
         self.assertEqual(changed["baseline_code"], same["baseline_code"])
         self.assertGreater(changed["baseline_rounds"], 0)
         self.assertRegex(self.output, "(?s)is new.*is old")
+
+    def test_a_baseline_is_timed_if_what_it_reads_or_links_differs(self):
+        def compile_library(folder, name, source, *flags):
+            command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", f"lib{name}.so", *flags]
+            subprocess.run(command, input=source, text=True, cwd=self.root / folder, check=True)
+
+        def is_timed():
+            run = ("run", "--plugin=new/k.py", "--baseline=old/k.py", "--case", CASE)
+            (row,) = self.rows(0, *run, "--budget=0.01", "--threshold=100000")
+            return bool(row["baseline_rounds"])
+
+        source = """
+            library = ctypes.CDLL(__file__[:-4] + "libouter.so")
+            @kernel()
+            def mine(x, w, bias, conv):
+                open(__file__[:-4] + "tiles.txt").close()
+                return plain(x, w, bias, conv)
+        """
+        self.write(source, "old/k.py")
+        (self.root / "old/tiles.txt").write_text("4")
+        compile_library("old", "inner", "int n = 1;")
+        link = ("-L.", "-linner", "-Wl,-rpath,$ORIGIN")
+        compile_library("old", "outer", "extern int n; int f(void) { return n; }", *link)
+        shutil.copytree(self.root / "old", self.root / "new")
+        self.assertFalse(is_timed())
+        (self.root / "new/tiles.txt").write_text("8")
+        self.assertTrue(is_timed())
+        (self.root / "new/tiles.txt").write_text("4")
+        compile_library("new", "inner", "int n = 2;")
+        self.assertTrue(is_timed())
 
     def test_a_baseline_has_its_own_environment(self):
         self.write("print('side', os.environ.get('SIDE'))\nkernel()(plain)")

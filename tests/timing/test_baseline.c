@@ -35,13 +35,37 @@ static void a_change_past_the_threshold_is_a_verdict(void **state)
     assert_string_equal(csv_column("r.csv", "verdict"), "faster");
 }
 
-static void a_copy_is_called_the_same_code(void **state)
+static void a_copy_is_the_same_code_and_is_timed_once(void **state)
 {
     build_paced("old.so", "-g");
     const char *output = expect_exit(0, "strip -o new.so old.so; " AGAINST_OLD "--filter a");
     expect_text(output, "are the same code");
     expect_text(csv_cell("r.csv", 0, "loaded"), "/new.so h");
     expect_text(csv_cell("r.csv", 0, "baseline_loaded"), "/old.so h");
+    assert_string_equal(csv_column("r.csv", "verdict"), "same");
+    assert_string_equal(csv_column("r.csv", "median_us"), "1000");
+    assert_string_equal(csv_column("r.csv", "baseline_rounds"), "");
+    expect_exit(0, AGAINST_OLD "--filter a --time-identical");
+    assert_true(csv_number("r.csv", 0, "baseline_rounds") > 0);
+}
+
+static void the_same_bytes_are_timed_where_something_else_differs(void **state)
+{
+    build_paced("old.so", "'-DCOST=(getenv(\"OLD\") ? 500 : 1000)'");
+    expect_exit(3, "cp old.so new.so; " AGAINST_OLD "--filter a --baseline-env OLD=1");
+
+    /* Only case b loads the library that lies beside the plug-in. */
+    write_file("late.c", "#include <dlfcn.h>\nint library_cost(void) {"
+                         "return *(int *)dlsym(dlopen(\"liblate.so\", RTLD_NOW), \"cost\"); }");
+    build_paced("p.so", "late.c '-DCOST=(call->problem->n == 3 ? library_cost() : 1000)' -ldl "
+                        "-Wl,-rpath,'$ORIGIN'");
+    expect_exit(0,
+                "for cost in 1000 2000; do mkdir $cost; cp p.so $cost; echo \"int cost = $cost;\""
+                "| cc -shared -fPIC -xc - -o $cost/liblate.so; done");
+    expect_exit(3, PACED "convrig run c.yaml --exclude c --plugin 2000/p.so --baseline 1000/p.so "
+                         "--csv r.csv");
+    assert_string_equal(csv_column("r.csv", "verdict"), "same slower");
+    assert_string_equal(csv_column("r.csv", "baseline_us"), " 1000");
 }
 
 static void cases_that_one_side_lacks_are_new_or_lost(void **state)
@@ -130,7 +154,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         shell_test(a_change_past_the_threshold_is_a_verdict),
-        shell_test(a_copy_is_called_the_same_code),
+        shell_test(a_copy_is_the_same_code_and_is_timed_once),
+        shell_test(the_same_bytes_are_timed_where_something_else_differs),
         shell_test(cases_that_one_side_lacks_are_new_or_lost),
         shell_test(a_wrong_kernel_is_never_timed),
         shell_test(a_baseline_that_cannot_run_leaves_the_job_undone),

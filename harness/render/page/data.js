@@ -57,6 +57,7 @@ const tones = {
   slower: "bad",
   skipped: "warn",
   known: "warn",
+  accepted: "warn",
   unsure: "warn",
   faster: "good",
   passed: "good",
@@ -81,6 +82,8 @@ function changeWithInterval(row) {
     interval,
   ];
 }
+
+const buildsOf = (row) => `${row.baseline_label || row.baseline_code} → ${row.label || row.code}`;
 
 const stepsOf = (row) => row.series.marks.filter((mark) => mark.step);
 const runAt = (row, at) => data.runs[row.series.runs[at]];

@@ -15,6 +15,7 @@ function factsOf(row) {
       ],
     ],
     ["Baseline", row.baseline_us > 0 && duration(row.baseline_us)],
+    ["Builds", row.baseline_code && buildsOf(row)],
     ["Change", row.baseline_ratio > 0 && changeWithInterval(row)],
     [
       "Speed",
@@ -29,6 +30,7 @@ function factsOf(row) {
     ["Algorithm", row.algorithm],
     ["Math", row.math],
     ["Case", row.yaml && html("code", {}, `--case '${row.yaml}'`)],
+    ["Reproduce", row.reproduce && html("code", { class: "command" }, row.reproduce)],
     ["Run", joined([row.label, moment(row.time), row.seed && `seed ${row.seed}`])],
     [
       "Machine",

@@ -10,6 +10,7 @@ function causeOf(row) {
   return [
     row.baseline_ratio > 0 && changeWithInterval(row),
     span("soft", " ", before, duration(row.median_us)),
+    row.reproduce && span("soft", " · ", buildsOf(row)),
   ];
 }
 
@@ -21,6 +22,7 @@ const findingLine = (row) =>
     span("", caseLink(row, caseName(row)), span("soft", " ", joined([row.type, setupOf(row)]))),
     backendLabel(row),
     span("", causeOf(row)),
+    row.timed && row.reproduce && html("code", { class: "command" }, row.reproduce),
   );
 
 function allClear(shown) {
@@ -37,7 +39,9 @@ function allClear(shown) {
 function drawFindings(shown) {
   const groups = groupBy(shown, (row) => row.finding);
   const found = (name) => (groups.get(name) ?? []).sort((a, b) => changeSize(b) - changeSize(a));
-  const urgent = ["failed", "lost", "slower", "skipped"].map(found).filter((list) => list.length);
+  const urgent = ["failed", "lost", "slower", "skipped", "accepted"]
+    .map(found)
+    .filter((list) => list.length);
   const lesser = [
     ["Known failures", found("known")],
     [

@@ -22,6 +22,7 @@ function drawHeader() {
   show(
     "facts",
     fact("label", (row) => row.label),
+    fact("baseline", (row) => row.baseline_label),
     fact("started", (row) => moment(row.time)),
     fact("host", (row) => row.host),
     fact("device", (row) => row.device),

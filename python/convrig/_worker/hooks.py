@@ -101,8 +101,7 @@ class Worker:
             faulthandler.enable(os.dup(traceback))
         if self.kernels is None:
             self.sources = Sources(os.fsdecode(path))
-            with self.sources.recording():
-                self.kernels = load_kernels(os.fsdecode(path))
+            self.kernels = load_kernels(os.fsdecode(path))
         if index >= len(self.kernels):
             self.hooks.name = None
             return

@@ -10,7 +10,6 @@ import os
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,8 @@ from .plugin_file import import_root
 
 SITE_FOLDERS = tuple(f"{path}/" for path in (*site.getsitepackages(), site.getusersitepackages()))
 INSTALLED = (*SITE_FOLDERS, f"{sysconfig.get_path('stdlib')}/", f"{PACKAGE}/", "<frozen ")
+# An environment may lie in the plug-in's folder.
+PREFIXES = (f"{sys.prefix}/lib/", f"{sys.base_prefix}/lib/")
 
 
 def is_users(path: str) -> bool:
@@ -66,19 +67,12 @@ class Sources:
         self.found: dict[str, None] = {}
         # What Python starts with, such as the hooks of .pth files, is no part of a kernel.
         self.modules_seen = {name for name in sys.modules if name.startswith("_")}
-        self.is_recording = False
         sys.addaudithook(self.note_event)
 
-    @contextlib.contextmanager
-    def recording(self) -> Iterator[None]:
-        """Notes the libraries that are loaded, and what is read from the plug-in's folder, such as
-        the sources of an extension."""
-        self.is_recording = True
-        yield
-        self.is_recording = False
-
     def note_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if not self.is_recording or event not in ("open", "ctypes.dlopen"):
+        """Notes the libraries that are loaded, and what is read from the plug-in's folder, such as
+        the sources of an extension or a table of tile sizes."""
+        if event not in ("open", "ctypes.dlopen"):
             return
         if not isinstance(arguments[0], (str, os.PathLike)):
             return
@@ -88,7 +82,15 @@ class Sources:
         if wanted and is_users(path) and not path.endswith(".pyc") and os.path.isfile(path):
             self.found[path] = None
 
+    def linked_libraries(self) -> list[str]:
+        """Those in the plug-in's folder. Python hears nothing of what the loader brings in."""
+        with open("/proc/self/maps", "rb") as maps:
+            mapped = (os.fsdecode(line.split(None, 5)[-1].rstrip(b"\n")) for line in maps)
+            ours = (path for path in mapped if path.startswith(self.root) and ".so" in path)
+            return [path for path in ours if is_users(path) and not path.startswith(PREFIXES)]
+
     def paths(self) -> list[str]:
+        self.found |= dict.fromkeys(filter(os.path.isfile, self.linked_libraries()))
         for name in sorted(sys.modules.keys() - self.modules_seen):
             self.modules_seen.add(name)
             # Not getattr, on which a lazy module would import more.
