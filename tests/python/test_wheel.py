@@ -46,6 +46,11 @@ class Wheel(ScratchTest):
         def with_no_path(*words):
             return self.call(tools / words[0], *words[1:], PATH="/absent")
 
+        manual = re.search("manual starts at (.*)", with_no_path("convrig", "--help"))[1]
+        self.assertTrue((package / "share/convrig/docs/recipes.md").samefile(manual))
+        self.assertTrue((package / "share/convrig/README.md").exists())
+        self.assertTrue(package.samefile(with_no_path("convrig", "--prefix").strip()))
+
         output = with_no_path("convrig", "run", "smoke", "--filter=stem", "--dtype=f32")
         self.assertRegex(output, "cpu-im2col +pass")
         if (SOURCE / "build/onednn").exists():
