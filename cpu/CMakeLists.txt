@@ -1,13 +1,19 @@
 # What the backends share. Each takes only the objects that it calls.
 add_library(cpu-parts STATIC common/isa.c common/memory.c common/method.c common/options.c
-            common/parallel.c common/pass.c common/split.c kernels/kernels.c direct/compact.c direct/direct.c
+            common/parallel.c common/pass.c common/split.c kernels/kernels.c kernels/micro.c
+            direct/compact.c direct/direct.c
             direct/fold.c direct/inputs.c direct/item.c direct/panels.c direct/phases.c
             direct/pieces.c direct/planner.c direct/runs.c direct/scratch.c direct/weights.c
             winograd/prepare.c winograd/run.c)
 target_include_directories(cpu-parts PUBLIC .)
 target_link_libraries(cpu-parts PUBLIC convrig::headers OpenMP::OpenMP_C m)
-foreach(kernel convert depthwise epilogue multiply patches strips transforms)
+foreach(kernel convert depthwise epilogue strips transforms)
   convrig_add_isa_variants(cpu-parts kernels/${kernel}.c avx2 avx512 avx512_shapes)
+endforeach()
+foreach(kernel multiply patches)
+  convrig_add_isa_variants(cpu-parts kernels/${kernel}.c portable_s16 avx2 avx2_s16 avx2_u8 avx2_s8
+                           avx512 avx512_s16 avx512_u8 avx512_s8 avx512_bf16
+                           avx512_shapes shapes_s16 shapes_u8 shapes_s8 shapes_bf16)
 endforeach()
 
 add_library(gradient-parts STATIC gradient/chunk.c gradient/cut.c gradient/dense.c

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 static const char *const settings[] = {"isa=portable", "isa=avx2", "isa=avx512",
                                        "isa=avx512-shapes"};
 
@@ -13,7 +17,7 @@ static bool processor_has(isa set)
 #ifdef __x86_64__
     /* Every processor with these two has F16C as well. */
     avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    avx512 = avx2 && __builtin_cpu_supports("avx512f");
+    avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
 #endif
     return set == ISA_AVX2 ? avx2 : set == ISA_AVX512 ? avx512 : true;
 }
@@ -30,6 +34,21 @@ bool isa_choose(const char *options, isa *chosen, convrig_plan *plan)
         return true;
     plan_note(plan, CONVRIG_UNAVAILABLE, "this processor lacks %s", isa_name(*chosen));
     return false;
+}
+
+uint64_t isa_dot_products(const char *options, isa set)
+{
+    bool wanted = option_is_set(options, "dot=on") ||
+                  !(option_is_set(options, "dot=off") || option_is_set(options, settings[set]));
+    bool vnni = set == ISA_AVX512_SHAPES, bf16 = vnni;
+#ifdef __x86_64__
+    unsigned features = 0, unused;
+    __get_cpuid_count(7, 1, &features, &unused, &unused, &unused);
+    vnni |= set == ISA_AVX512 ? __builtin_cpu_supports("avx512vnni") != 0
+                              : set == ISA_AVX2 && features & bit_AVXVNNI;
+    bf16 |= set == ISA_AVX512 && features & bit_AVX512BF16;
+#endif
+    return (wanted && vnni ? CONVRIG_S8 | CONVRIG_U8 : 0) | (wanted && bf16 ? CONVRIG_BF16 : 0);
 }
 
 const char *isa_name(isa set)

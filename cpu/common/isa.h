@@ -11,10 +11,15 @@
 typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_AVX512_SHAPES } isa;
 
 #define ISA_OPTIONS "isa=portable,isa=avx2,isa=avx512,isa=avx512-shapes"
+#define DOT_PRODUCT_OPTIONS "dot=on,dot=off"
 
 /* Chooses the set that `options` name, or else the best that this processor has. Fails if the
  * processor lacks the named set, and puts the reason in the plan's note. */
 bool isa_choose(const char *options, isa *chosen, convrig_plan *plan);
+
+/* The input types whose dot products have an instruction in the set, on this processor. A set that
+ * the options name comes without them, unless they also say dot=on. */
+uint64_t isa_dot_products(const char *options, isa set);
 
 const char *isa_name(isa set);
 

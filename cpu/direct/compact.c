@@ -16,21 +16,24 @@ static const void *input_pixel(const item *at, int64_t n, int64_t d, int64_t h, 
 }
 
 /* The depth, the row and the columns may reach outside the image. */
-static void copy_row(const item *at, int64_t n, int64_t d, int64_t h, range columns, float *out)
+static void copy_row(const item *at, int64_t n, int64_t d, int64_t h, range columns, float *row)
 {
-    const convrig_problem *problem = &at->plan->problem;
+    const direct_plan *plan = at->plan;
+    const convrig_problem *problem = &plan->problem;
+    const int64_t pixel_bytes = plan->compact_channels * 4 / plan->micro->term_values;
+    const int padding = widens_inputs(plan) ? 0 : (int)problem->zero_point_input;
     range inside = {max(columns.begin, 0), min(columns.end, problem->w)};
-    size_t pixel_bytes = (size_t)problem->c * sizeof(float);
-    if (d < 0 || d >= problem->d || h < 0 || h >= problem->h || length(inside) <= 0) {
-        memset(out, 0, (size_t)length(columns) * pixel_bytes);
-        return;
+    char *out = (char *)row;
+    if (d >= 0 && d < problem->d && h >= 0 && h < problem->h && length(inside) > 0) {
+        memset(out, padding, (size_t)((inside.begin - columns.begin) * pixel_bytes));
+        plan->kernels->compact(input_from(at, input_pixel(at, n, d, h, inside.begin)),
+                               widens_inputs(plan), length(inside), plan->compact_channels,
+                               out + (inside.begin - columns.begin) * pixel_bytes);
+        out += (inside.end - columns.begin) * pixel_bytes;
     }
-    memset(out, 0, (size_t)(inside.begin - columns.begin) * pixel_bytes);
-    at->plan->kernels->compact(convrig_input_type(problem), input_pixel(at, n, d, h, inside.begin),
-                               length(inside), problem->c,
-                               out + (inside.begin - columns.begin) * problem->c);
-    memset(out + (inside.end - columns.begin) * problem->c, 0,
-           (size_t)(columns.end - inside.end) * pixel_bytes);
+    /* The last term is filled up too. */
+    memset(out, padding,
+           (size_t)((char *)(row + ceil_div(length(columns) * pixel_bytes, 4)) - out));
 }
 
 /* Copies the chunk's inputs one rectangle at a time. A rectangle is part of a row, or whole rows of
@@ -52,7 +55,7 @@ static void copy_chunk(const item *at)
             int64_t place = pixel - at->pixels.begin;
             list_offsets(at->sorted.x_offsets + place, across,
                          copied + i * problem->stride_h * problem->t * plan->scratch.copy_stride,
-                         problem->stride_w * problem->c);
+                         problem->stride_w * plan->compact_channels / plan->micro->term_values);
             list_offsets(at->sorted.y_offsets + place, across,
                          y + (p + i) * sums->row + q * sums->pixel, sums->pixel);
         }
@@ -82,7 +85,7 @@ static int64_t input_under(const convrig_problem *problem, int64_t pixel, int64_
 static prefetch_range next_rows(const item *at, int64_t t)
 {
     const convrig_problem *problem = &at->plan->problem;
-    int64_t bytes = CONVRIG_C0 * (int64_t)convrig_type_size(convrig_input_type(problem));
+    int64_t bytes = block_bytes(convrig_input_type(problem));
     int64_t new_row = problem->r - problem->stride_h;
     bool deeper = at->plan->depth_first;
     int64_t next = deeper ? at->pixels.begin + problem->p * problem->q : at->pixels.end;
@@ -100,7 +103,7 @@ static void multiply_panel(const item *at, product job, range filters)
 {
     const direct_plan *plan = at->plan;
     const convrig_problem *problem = &plan->problem;
-    const patch shape = {problem->r * problem->t, problem->s * problem->c,
+    const patch shape = {problem->r * problem->t, plan->compact_row_terms,
                          plan->scratch.copy_stride};
     const range share = {filters.begin - at->filters.begin, filters.end - at->filters.begin};
     int64_t parts = plan->prefetch_x ? min(problem->stride_d, problem->t) : 1;
@@ -113,7 +116,7 @@ static void multiply_panel(const item *at, product job, range filters)
             job.upcoming =
                 prefetch_part(next_rows(at, problem->t - parts + i), share, length(at->filters));
         if (job.pixels)
-            plan->kernels->multiply_patches(&job, &shape);
+            plan->micro->multiply_patches(&job, &shape);
     }
 }
 

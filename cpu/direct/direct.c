@@ -13,6 +13,7 @@
 
 /* Their plans take about 50 MiB. */
 enum { MAX_PHASES = 1 << 16 };
+enum { VARIANTS = 3 };
 
 typedef struct {
     convrig_problem layer; /* as a forward problem */
@@ -57,41 +58,92 @@ static convrig_status name_algorithm(const direct_state *self, isa set, convrig_
         return plan_note(plan, CONVRIG_OK, "depthwise, %s; %ld chunks of %ld rows%s%s",
                          isa_name(set), (long)made->cut.chunks, (long)split_max_pixels(&made->cut),
                          phases, streamed);
-    return plan_note(plan, CONVRIG_OK, "direct, %s; %ld chunks of %ld pixels by %ld spans%s%s%s",
-                     isa_name(set), (long)made->cut.chunks, (long)split_max_pixels(&made->cut),
-                     (long)made->cut.spans, phases, folded, streamed);
+    return plan_note(plan, CONVRIG_OK,
+                     "direct, %s%s; %ld chunks of %ld pixels by %ld spans%s%s%s%s", isa_name(set),
+                     micro_kernel_suffix(made->micro), (long)made->cut.chunks,
+                     (long)split_max_pixels(&made->cut), (long)made->cut.spans,
+                     made->long_slices ? ", long slices" : "", phases, folded, streamed);
 }
 
-static convrig_status plan_layer(direct_state *self, const convrig_call *call, isa set,
-                                 convrig_plan *plan)
+static convrig_status allocate_phases(direct_state *self, const plan_request *request,
+                                      convrig_plan *plan)
 {
-    self->phases = phase_count(&self->layer, fold_for(&self->layer, kernels_for(set)->lanes));
+    self->phases = phase_count(&self->layer, fold_for(&self->layer, request->kernels->lanes));
     if (self->phases > MAX_PHASES)
         return plan_note(plan, CONVRIG_UNSUPPORTED, "its stride has over %d phases", MAX_PHASES);
     self->plans = calloc((size_t)self->phases, sizeof *self->plans);
     self->weights = calloc((size_t)self->phases, sizeof *self->weights);
-    if (!self->plans || !self->weights)
-        return plan_note(plan, CONVRIG_ERROR, "out of memory");
-    plan_phases(self->plans, &self->layer, kernels_for(set), caches_for(call->options),
-                call->threads);
+    return self->plans && self->weights ? CONVRIG_OK
+                                        : plan_note(plan, CONVRIG_ERROR, "out of memory");
+}
+
+static convrig_status finish_plan(direct_state *self, isa set, convrig_plan *plan)
+{
     if (!allocate_weights(self))
         return plan_note(plan, CONVRIG_UNSUPPORTED,
                          "its packed weights would exceed 1 GiB, or the memory");
     plan->workspace_bytes = (size_t)(self->plans->threads * self->plans->scratch.size);
+    plan->math = self->plans->micro->format == TERMS_BF16_PAIRS ? CONVRIG_MATH_FLUSH : 0;
     return name_algorithm(self, set, plan);
 }
 
-static convrig_status prepare(const convrig_call *call, isa set, int variant, convrig_plan *plan)
+/* The dot products are so quick that their sums should stay in registers for as long as they can.
+ */
+static plan_request request_for(const convrig_call *call, isa set, uint64_t dot_products,
+                                int variant)
 {
-    (void)variant;
+    const micro_kernel *micro =
+        micro_kernel_for(set, convrig_input_type(call->problem), dot_products);
+    return (plan_request){.kernels = kernels_for(set),
+                          .micro = micro,
+                          .caches = caches_for(call->options),
+                          .threads = call->threads,
+                          .long_slices = variant != (micro->format != TERMS_F32),
+                          .short_chunks = variant == 2};
+}
+
+static bool are_alike(const direct_plan *a, const direct_plan *b)
+{
+    return a->slice_channels == b->slice_channels && slice_taps(a) == slice_taps(b) &&
+           a->cut.chunks == b->cut.chunks && a->cut.spans == b->cut.spans;
+}
+
+static convrig_status prepare_with(uint64_t dot_products, const convrig_call *call, isa set,
+                                   int variant, convrig_plan *plan)
+{
     direct_state *self = plan->state = calloc(1, sizeof *self);
     if (!self)
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
     self->layer = forward_problem(call->problem);
-    convrig_status status = plan_layer(self, call, set, plan);
+    const plan_request request = request_for(call, set, dot_products, variant);
+    convrig_status status = allocate_phases(self, &request, plan);
+    direct_plan earlier[VARIANTS];
+    for (int i = 0; i <= variant && status == CONVRIG_OK; i++) {
+        const plan_request each = request_for(call, set, dot_products, i);
+        plan_phases(self->plans, &self->layer, &each);
+        earlier[i] = *self->plans;
+    }
+    for (int i = 0; i < variant && status == CONVRIG_OK; i++)
+        if (are_alike(&earlier[i], self->plans))
+            status = CONVRIG_UNSUPPORTED;
+    if (status == CONVRIG_OK)
+        status = finish_plan(self, set, plan);
     if (status != CONVRIG_OK)
         release(self);
     return status;
+}
+
+static convrig_status prepare(const convrig_call *call, isa set, int variant, convrig_plan *plan)
+{
+    return prepare_with(isa_dot_products(call->options, set) & INTEGERS, call, set, variant, plan);
+}
+
+static convrig_status prepare_bf16(const convrig_call *call, isa set, int variant,
+                                   convrig_plan *plan)
+{
+    if (!(isa_dot_products(call->options, set) & CONVRIG_BF16) || is_depthwise(call->problem))
+        return CONVRIG_UNSUPPORTED;
+    return prepare_with(CONVRIG_BF16, call, set, variant, plan);
 }
 
 static void pack_weights(const void *state, const convrig_call *call)
@@ -148,5 +200,14 @@ static void run(const void *state, const convrig_call *given)
                     plan->threads);
 }
 
-const method direct_method = {
-    DIRECT_FORWARD_TAKES | CONVRIG_BACKWARD_DATA, 1, prepare, pack_weights, run, release};
+#define TAKES                                                                                      \
+    (DIRECT_FORWARD_TAKES | CONVRIG_BACKWARD_DATA | INTEGERS | CONVRIG_8_BIT_OUTPUT |              \
+     CONVRIG_ZERO_POINTS)
+
+const method direct_method = {TAKES, VARIANTS, prepare, pack_weights, run, release};
+const method direct_bf16_method = {TAKES & ~(CONVRIG_F32 | CONVRIG_F16 | INTEGERS),
+                                   VARIANTS,
+                                   prepare_bf16,
+                                   pack_weights,
+                                   run,
+                                   release};

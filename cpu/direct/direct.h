@@ -11,5 +11,7 @@
      CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED)
 
 extern const method direct_method;
+/* On the bf16 instruction, so it declares that it flushes subnormals. */
+extern const method direct_bf16_method;
 
 #endif

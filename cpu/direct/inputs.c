@@ -1,7 +1,5 @@
-/* A slice's inputs, read in place or widened to f32. */
+/* A slice's inputs, read in place or widened. */
 #include "direct/item.h"
-
-#include <convrig/half.h>
 
 /* Returns the problem with its filter cut down to the slice's taps. */
 static convrig_problem under_window(convrig_problem problem, const slice *of)
@@ -20,19 +18,18 @@ static convrig_problem under_window(convrig_problem problem, const slice *of)
 static void list_steps(const item *at, const slice *of, int64_t block_stride)
 {
     const convrig_problem *problem = &at->plan->problem;
-    int64_t down = problem->dilation_h * problem->w * CONVRIG_C0;
-    int64_t across = problem->dilation_w * CONVRIG_C0;
-    int64_t first =
-        of->channels.begin / CONVRIG_C0 * block_stride + of->channels.begin % CONVRIG_C0;
+    int64_t block = at->sorted.x_pixel;
+    int64_t down = problem->dilation_h * problem->w * block, across = problem->dilation_w * block;
+    int64_t first = of->channels.begin / block * block_stride + of->channels.begin % block;
     step *next = (step *)(at->scratch + at->plan->scratch.steps);
     for (pixel_run *run = at->sorted.runs; run < at->sorted.runs_end; run++) {
         run->steps = next;
         for (int64_t r = run->rows.begin; r < run->rows.end; r++)
             for (int64_t s = run->columns.begin; s < run->columns.end; s++)
-                *next++ = (step){
-                    first + (r - run->rows.begin) * down + (s - run->columns.begin) * across,
-                    slice_term(of, of->depths.begin, of->rows.begin + r, of->columns.begin + s),
-                    length(of->channels)};
+                *next++ =
+                    (step){first + (r - run->rows.begin) * down + (s - run->columns.begin) * across,
+                           slice_term(of, of->rows.begin + r, of->columns.begin + s),
+                           length(of->channels)};
         run->steps_end = next;
     }
 }
@@ -47,7 +44,7 @@ static product widen(const item *at, product narrow)
         narrow.x_offsets = at->sorted.x_offsets + run->pixels.begin;
         narrow.steps = run->steps;
         narrow.steps_end = run->steps_end;
-        plan->kernels->widen(convrig_input_type(&plan->problem), at->call->x, &narrow,
+        plan->kernels->widen(input_from(at, at->call->x), &narrow,
                              wide + run->pixels.begin * plan->scratch.copy_stride,
                              plan->scratch.copy_stride);
         int64_t offset = 0;
@@ -71,7 +68,7 @@ product gather_inputs(item *at, const slice *of)
     }
     product job = {.x = at->call->x,
                    .x_offsets = at->sorted.x_offsets,
-                   .block_stride = problem->h * problem->w * CONVRIG_C0,
+                   .block_stride = problem->h * problem->w * at->sorted.x_pixel,
                    .prefetch_x = plan->prefetch_x};
     list_steps(at, of, job.block_stride);
     return plan->inputs == INPUTS_WIDENED ? widen(at, job) : job;

@@ -43,6 +43,7 @@ convrig_problem phase_problem(const convrig_problem *layer, int64_t fold, const 
 {
     const pass of = pass_taps(phase) ? *phase : unreached(*phase);
     return (convrig_problem){.needs = layer->needs & ~CONVRIG_TRANSPOSED,
+                             .zero_point_input = layer->zero_point_input,
                              .n = of.n,
                              .c = of.channels,
                              .k = fold * of.filters,
@@ -70,16 +71,17 @@ convrig_problem phase_problem(const convrig_problem *layer, int64_t fold, const 
                              .pad_right = trailing_pad(&of.across)};
 }
 
-output_strides phase_outputs(const pass *phase)
+output_strides phase_outputs(const pass *phase, uint64_t type)
 {
+    const int64_t lanes = block_lanes(type);
     const pass_axis *deep = &phase->deep, *down = &phase->down, *across = &phase->across;
-    int64_t row = across->target_size * CONVRIG_C0, block = down->target_size * row;
-    int64_t depth = convrig_blocks(phase->filters) * block;
+    int64_t row = across->target_size * lanes, block = down->target_size * row;
+    int64_t depth = ceil_div(phase->filters, lanes) * block;
     return (output_strides){.first = deep->first_target * depth + down->first_target * row +
-                                     across->first_target * CONVRIG_C0,
+                                     across->first_target * lanes,
                             .batch = deep->target_size * depth,
                             .depth = deep->target_step * depth,
                             .block = block,
                             .row = down->target_step * row,
-                            .pixel = across->target_step * CONVRIG_C0};
+                            .pixel = across->target_step * lanes};
 }

@@ -13,6 +13,6 @@ pass phase_at(const convrig_problem *layer, int64_t fold, int64_t index);
 
 /* Its pads may be negative. */
 convrig_problem phase_problem(const convrig_problem *layer, int64_t fold, const pass *phase);
-output_strides phase_outputs(const pass *phase);
+output_strides phase_outputs(const pass *phase, uint64_t type);
 
 #endif

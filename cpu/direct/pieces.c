@@ -14,19 +14,21 @@ panel first_panel(const direct_plan *plan, range filters)
     int64_t vectors = halve ? (left + 1) / 2 : min(left, plan->panel_vectors);
     filters.end = min(filters.end, filters.begin + vectors * lanes);
     int64_t channels = problem->c / problem->groups;
+    int64_t values = plan->micro->term_values;
     return (panel){filters,
                    (int)vectors,
                    plan->depthwise ? CONVRIG_C0 : vectors * lanes,
-                   {group * channels, ceil_div(filters.end, group_filters) * channels}};
+                   {group * channels / values,
+                    ceil_div(ceil_div(filters.end, group_filters) * channels, values)}};
 }
 
 static slice slice_from(const direct_plan *plan, range channels, filter_tap first, int64_t term)
 {
-    int64_t end = channels.begin % CONVRIG_C0 ? round_up(channels.begin, CONVRIG_C0)
-                                              : channels.begin + plan->slice_channels;
-    int64_t depths = plan->inputs == INPUTS_COMPACT ? plan->problem.t : 1;
+    int64_t block = plan->micro->block_terms;
+    int64_t end = channels.begin % block ? round_up(channels.begin, block)
+                                         : channels.begin + plan->slice_channels;
     slice made = {.channels = {channels.begin, min(end, channels.end)},
-                  .depths = {first.t, min(first.t + depths, plan->problem.t)},
+                  .depths = {first.t, min(first.t + 1, plan->problem.t)},
                   .rows = {first.r, min(first.r + plan->slice_rows, plan->problem.r)},
                   .columns = {first.s, min(first.s + plan->slice_columns, plan->problem.s)}};
     int64_t taps = length(made.depths) * length(made.rows) * length(made.columns);

@@ -21,7 +21,7 @@ static inline panel next_panel(const direct_plan *plan, range filters, const pan
 
 typedef struct {
     range channels;      /* they start a block, or lie within one */
-    range depths;        /* one, but for a depthwise or a compact layer, which has all */
+    range depths;        /* one, or none after the last slice */
     range rows, columns; /* whole rows of taps, or a part of one */
     range terms;         /* its rows of a panel's weights */
 } slice;
@@ -31,10 +31,9 @@ slice first_slice(const direct_plan *plan, range channels);
 slice next_slice(const direct_plan *plan, range channels, const slice *before);
 
 /* The row of the weights for the slice's first channel under a tap. */
-static inline int64_t slice_term(const slice *of, int64_t t, int64_t r, int64_t s)
+static inline int64_t slice_term(const slice *of, int64_t r, int64_t s)
 {
-    int64_t row = (r - of->rows.begin) * length(of->depths) + t - of->depths.begin;
-    int64_t tap = row * length(of->columns) + s - of->columns.begin;
+    int64_t tap = (r - of->rows.begin) * length(of->columns) + s - of->columns.begin;
     return of->terms.begin + tap * length(of->channels);
 }
 

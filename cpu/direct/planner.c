@@ -31,10 +31,10 @@ static int64_t max_channels(const direct_plan *plan)
 static bool is_pointwise(const direct_plan *plan)
 {
     const convrig_problem *problem = &plan->problem;
+    int64_t lanes = block_lanes(convrig_output_type(problem));
     return problem->r * problem->s == 1 && problem->stride_h * problem->stride_w == 1 &&
            !(problem->pad_top | problem->pad_left | problem->pad_bottom | problem->pad_right) &&
-           plan->y.pixel == CONVRIG_C0 && plan->y.row == problem->q * CONVRIG_C0 &&
-           !plan->depthwise;
+           plan->y.pixel == lanes && plan->y.row == problem->q * lanes && !plan->depthwise;
 }
 
 static convrig_problem in_one_row(convrig_problem problem)
@@ -44,14 +44,15 @@ static convrig_problem in_one_row(convrig_problem problem)
     return problem;
 }
 
-static input_place inputs_for(const convrig_problem *problem)
+static input_place inputs_for(const direct_plan *plan)
 {
+    const convrig_problem *problem = &plan->problem;
     bool taps_adjoin = problem->s > 1 && problem->dilation_h * problem->dilation_w == 1 &&
                        problem->stride_h <= problem->r && problem->stride_w <= problem->s;
     if (problem->c < COMPACT_CHANNELS && problem->groups == 1 && taps_adjoin &&
         problem->c * problem->t * problem->r * problem->s <= MAX_COMPACT_TERMS)
         return INPUTS_COMPACT;
-    return problem->needs & CONVRIG_F32 ? INPUTS_IN_PLACE : INPUTS_WIDENED;
+    return widens_inputs(plan) ? INPUTS_WIDENED : INPUTS_IN_PLACE;
 }
 
 /* With so few pixels, the weights are reused too little to be worth keeping in level 1 or
@@ -76,48 +77,80 @@ static int64_t even_piece(int64_t total, int64_t most)
     return ceil_div(total, ceil_div(total, max(most, 1)));
 }
 
-static void choose_slices(direct_plan *plan, cache_sizes caches)
+/* Each output's first input must start a term, so a pixel may get empty channels. */
+static void lay_out_compact(direct_plan *plan)
 {
     const convrig_problem *problem = &plan->problem;
-    int64_t channels = plan->filter_terms / (problem->t * problem->r * problem->s);
+    plan->compact_channels = problem->c;
+    while (problem->stride_w * plan->compact_channels % plan->micro->term_values)
+        plan->compact_channels++;
+    plan->compact_row_terms =
+        ceil_div(problem->s * plan->compact_channels, plan->micro->term_values);
+    plan->filter_terms = plan->compact_row_terms * problem->r * problem->t;
+    plan->slice_channels = plan->micro->block_terms;
+    plan->slice_rows = problem->r;
+    plan->slice_columns = problem->s;
+    plan->one_slice = true;
+}
+
+static bool has_one_slice(const direct_plan *plan)
+{
+    int64_t lanes = plan->kernels->lanes, k = plan->problem.k;
+    for (int64_t first = 0; first < k; first += lanes) {
+        const range channels = first_panel(plan, (range){first, min(first + lanes, k)}).channels;
+        const slice only = first_slice(plan, channels);
+        if (length(next_slice(plan, channels, &only).terms))
+            return false;
+    }
+    return true;
+}
+
+static void choose_slices(direct_plan *plan, const plan_request *asked)
+{
+    const convrig_problem *problem = &plan->problem;
+    const int64_t channels = max_channels(plan), block = plan->micro->block_terms;
+    plan->filter_terms = channels * problem->t * problem->r * problem->s;
     int64_t row_bytes = plan->panel_vectors * plan->kernels->lanes * (int64_t)sizeof(float);
-    int64_t terms = min(caches.level1 / row_bytes, MAX_SLICE_TERMS);
+    int64_t terms = min(asked->caches.level1 / row_bytes, MAX_SLICE_TERMS);
     if (has_few_pixels(problem))
         terms = MAX_SLICE_TERMS;
-    int64_t taps = terms / min(channels, CONVRIG_C0);
-    if (plan->inputs == INPUTS_COMPACT)
-        taps = problem->r * problem->s;
-    else if (channels >= LONG_SUM && is_much_border(problem))
+    plan->long_slices = asked->long_slices && plan->inputs == INPUTS_IN_PLACE;
+    if (plan->long_slices)
+        terms = asked->caches.level2 / 3 / row_bytes;
+    int64_t taps = terms / min(channels, block);
+    if (channels >= LONG_SUM && is_much_border(problem) && !plan->long_slices)
         taps = 1;
     plan->slice_columns = even_piece(problem->s, taps);
     plan->slice_rows = even_piece(problem->r, taps / problem->s);
-    int64_t blocks = terms / (plan->slice_rows * plan->slice_columns * CONVRIG_C0);
-    plan->slice_channels = even_piece(convrig_blocks(channels), blocks) * CONVRIG_C0;
+    int64_t blocks = terms / (plan->slice_rows * plan->slice_columns * block);
+    plan->slice_channels = even_piece(ceil_div(channels, block), blocks) * block;
+    plan->one_slice = has_one_slice(plan);
 }
 
-/* The cache lines that one more pixel adds to a slice's inputs. */
-static int64_t lines_a_pixel(const direct_plan *plan)
+/* The bytes that one more pixel adds to a slice's inputs. */
+static int64_t bytes_a_pixel(const direct_plan *plan)
 {
     const convrig_problem *problem = &plan->problem;
     if (plan->inputs == INPUTS_WIDENED)
-        return widened_lines(plan);
+        return widened_lines(plan) * CACHE_LINE;
     int64_t rows = problem->dilation_h > 1 ? plan->slice_rows : min(problem->stride_h, problem->r);
-    int64_t lines = plan->slice_channels / CONVRIG_C0 * rows * problem->stride_w;
+    int64_t bytes = plan->slice_channels * (int64_t)sizeof(float) * rows * problem->stride_w;
     /* Where the filter's depths overlap, they stay for the next chunk while its own arrive. */
     if (plan->inputs == INPUTS_COMPACT && problem->t > problem->stride_d)
-        lines *= problem->t + problem->stride_d;
+        bytes *= problem->t + problem->stride_d;
     /* In a small image the compact copy may hold each pixel's terms separately. */
-    return plan->inputs == INPUTS_COMPACT ? max(lines, plan->filter_terms / (4 * CONVRIG_C0))
-                                          : lines;
+    return plan->inputs == INPUTS_COMPACT ? max(bytes, plan->filter_terms) : bytes;
 }
 
-static int64_t max_pixels(const direct_plan *plan, cache_sizes caches)
+static int64_t max_pixels(const direct_plan *plan, const plan_request *asked)
 {
-    return clamp(caches.level2 / 2 / CACHE_LINE / lines_a_pixel(plan), MIN_PIXELS, MAX_PIXELS);
+    int64_t share = asked->short_chunks ? 8 : plan->long_slices ? 3 : 2;
+    return clamp(asked->caches.level2 / share / bytes_a_pixel(plan), MIN_PIXELS,
+                 MAX_PIXELS / (asked->short_chunks ? 4 : 1));
 }
 
 /* The first phase has the most outputs. */
-static split split_for(const direct_plan *plans, int64_t phases, cache_sizes caches, int threads)
+static split split_for(const direct_plan *plans, int64_t phases, const plan_request *asked)
 {
     const convrig_problem *problem = &plans->problem;
     split_request request = {.pixels = output_pixels(problem),
@@ -126,11 +159,15 @@ static split split_for(const direct_plan *plans, int64_t phases, cache_sizes cac
                              .max_filters = problem->k,
                              .pixel_cost = problem->groups > 1 ? 0.25 : 1,
                              .block_cost = 6};
-    for (int64_t i = 0; i < phases; i++)
-        request.max_pixels = min(request.max_pixels, max_pixels(&plans[i], caches));
-    if (plans->staged)
-        request.max_filters = 2 * caches.level2 / (request.max_pixels * (int64_t)sizeof(float));
-    return split_choose(&request, threads);
+    bool staged = false;
+    for (int64_t i = 0; i < phases; i++) {
+        request.max_pixels = min(request.max_pixels, max_pixels(&plans[i], asked));
+        staged |= plans[i].staged;
+    }
+    if (staged)
+        request.max_filters =
+            2 * asked->caches.level2 / (request.max_pixels * (int64_t)sizeof(float));
+    return split_choose(&request, asked->threads);
 }
 
 /* A compact layer does little with each input, so it should find them in level 2 when the filter's
@@ -182,20 +219,19 @@ static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, 
                                int threads)
 {
     const convrig_problem *problem = &plan->problem;
-    int64_t x = layer->n * layer->d * convrig_blocks(layer->c) * layer->h * layer->w * CACHE_LINE;
-    int64_t y = output_pixels(layer) * convrig_blocks(layer->k) * CACHE_LINE;
+    uint64_t x_type = convrig_input_type(layer), y_type = convrig_output_type(layer);
+    int64_t x = layer->n * layer->d * ceil_div(layer->c, block_lanes(x_type)) * layer->h *
+                layer->w * block_bytes(x_type);
+    int64_t y =
+        output_pixels(layer) * ceil_div(layer->k, block_lanes(y_type)) * block_bytes(y_type);
     int64_t w = layer->k * plan->filter_terms * (int64_t)sizeof(float) /
                 (problem->t * problem->r * problem->s) * (layer->t * layer->r * layer->s);
-    bool one_slice = plan->inputs == INPUTS_COMPACT ||
-                     (problem->c <= plan->slice_channels &&
-                      problem->t * problem->r * problem->s == slice_taps(plan));
-    /* An epilogue reads a tile back from y. */
     bool short_sum =
-        plan->depthwise || (one_slice && plan->filter_terms < SHORT_SUM && !plan->fused);
+        plan->depthwise || (plan->one_slice && plan->filter_terms < SHORT_SUM && !plan->fused);
     /* Folded sums reach y in a copy of their own, however long they are. */
     bool worth_streaming = short_sum || plan->fold > 1;
-    plan->stream = convrig_output_type(layer) == CONVRIG_F32 && worth_streaming &&
-                   y > caches.last / 4 && x + y > caches.last / 2;
+    plan->stream = convrig_type_size(y_type) == 4 && worth_streaming && y > caches.last / 4 &&
+                   x + y > caches.last / 2;
     /* When a slice's taps read overlapping inputs, few are new, and the hardware prefetcher keeps
      * up. */
     bool shares_inputs = plan->inputs == INPUTS_IN_PLACE && !plan->depthwise &&
@@ -207,46 +243,62 @@ static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, 
     plan->prefetch_w = w > caches.level2 / 2 && !has_few_pixels(problem);
 }
 
+/* A narrow y cannot hold a sum between slices. The bf16 kernel rounds into y itself, and the others
+ * leave that to the epilogue. */
+static void choose_finish(direct_plan *plan, const convrig_problem *layer)
+{
+    bool narrow = convrig_type_size(convrig_output_type(layer)) < 4 && !plan->depthwise;
+    plan->staged = plan->fold > 1 || (narrow && !plan->one_slice);
+    plan->fused = layer->needs & CONVRIG_EPILOGUES & ~(CONVRIG_BIAS | CONVRIG_RELU) ||
+                  (narrow && (plan->staged || plan->micro->format != TERMS_BF16_PAIRS));
+    if (plan->fused)
+        plan->problem.needs &= ~CONVRIG_EPILOGUES;
+}
+
 /* All that does not depend on the other phases. */
 static direct_plan start_plan(const convrig_problem *layer, int64_t index,
-                              const kernel_set *kernels, cache_sizes caches, int threads)
+                              const plan_request *asked)
 {
+    const kernel_set *kernels = asked->kernels;
     int64_t fold = fold_for(layer, kernels->lanes);
-    direct_plan plan = {.phase = phase_at(layer, fold, index), .fold = fold, .kernels = kernels};
-    const convrig_problem *problem = &plan.problem;
+    direct_plan plan = {.phase = phase_at(layer, fold, index),
+                        .fold = fold,
+                        .kernels = kernels,
+                        .micro = asked->micro};
     int block_vectors = CONVRIG_C0 / kernels->lanes;
     plan.problem = phase_problem(layer, fold, &plan.phase);
-    plan.fused = layer->needs & CONVRIG_EPILOGUES & ~(CONVRIG_BIAS | CONVRIG_RELU);
-    if (plan.fused)
-        plan.problem.needs &= ~CONVRIG_EPILOGUES;
-    plan.y = phase_outputs(&plan.phase);
-    plan.inputs = inputs_for(problem);
-    plan.depthwise = layer->groups > 1 && layer->groups == layer->c && layer->c == layer->k;
-    plan.staged = fold > 1 || convrig_output_type(layer) != CONVRIG_F32;
+    plan.y = phase_outputs(&plan.phase, convrig_output_type(layer));
+    plan.inputs = inputs_for(&plan);
+    plan.depthwise = is_depthwise(layer) && plan.micro->format == TERMS_F32;
     plan.pointwise = is_pointwise(&plan);
     if (plan.pointwise)
         plan.problem = in_one_row(plan.problem);
-    plan.panel_vectors = plan.depthwise ? block_vectors : kernels->panel_vectors;
-    plan.filter_terms = max_channels(&plan) * problem->t * problem->r * problem->s;
-    choose_slices(&plan, caches);
-    choose_prefetching(&plan, layer, caches, threads);
+    plan.panel_vectors = plan.depthwise ? block_vectors : plan.micro->panel_vectors;
+    if (plan.inputs == INPUTS_COMPACT)
+        lay_out_compact(&plan);
+    else
+        choose_slices(&plan, asked);
+    choose_finish(&plan, layer);
+    choose_prefetching(&plan, layer, asked->caches, asked->threads);
     /* A streamed line must be written whole. */
+    plan.stream &= plan.panel_vectors >= block_vectors;
     if (plan.stream && !plan.staged)
         plan.panel_vectors -= plan.panel_vectors % block_vectors;
     return plan;
 }
 
-void plan_phases(direct_plan *plans, const convrig_problem *layer, const kernel_set *kernels,
-                 cache_sizes caches, int threads)
+void plan_phases(direct_plan *plans, const convrig_problem *layer, const plan_request *request)
 {
-    int64_t phases = phase_count(layer, fold_for(layer, kernels->lanes));
+    const cache_sizes caches = request->caches;
+    const int threads = request->threads;
+    int64_t phases = phase_count(layer, fold_for(layer, request->kernels->lanes));
     int64_t terms = 0, scratch_size = 0;
     for (int64_t i = 0; i < phases; i++) {
-        plans[i] = start_plan(layer, i, kernels, caches, threads);
+        plans[i] = start_plan(layer, i, request);
         terms += plans[i].filter_terms;
     }
     const split cut = plans->depthwise ? split_depthwise(&plans->problem, phases, caches, threads)
-                                       : split_for(plans, phases, caches, threads);
+                                       : split_for(plans, phases, request);
     for (direct_plan *plan = plans; plan < plans + phases; plan++) {
         plan->cut = cut;
         plan->cut.pixels =

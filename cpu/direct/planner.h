@@ -1,4 +1,4 @@
-/* Chooses cpu-direct's plan from the shape, the cache sizes and the number of threads. */
+/* Chooses the direct method's plan from the shape, the cache sizes and the number of threads. */
 #ifndef CPU_DIRECT_PLANNER_H
 #define CPU_DIRECT_PLANNER_H
 
@@ -6,7 +6,6 @@
 
 /* Fills a plan for each of the layer's phases. They have the same items. The first one's
  * halvings, threads and size of workspace serve for all. */
-void plan_phases(direct_plan *plans, const convrig_problem *layer, const kernel_set *kernels,
-                 cache_sizes caches, int threads);
+void plan_phases(direct_plan *plans, const convrig_problem *layer, const plan_request *request);
 
 #endif

@@ -43,7 +43,7 @@ static int64_t list_pixels(const convrig_problem *problem, range pixels, region 
     const band down = of.down, across = of.across;
     int64_t q = problem->q, first_row = pixels.begin / q, end_row = ceil_div(pixels.end, q);
     bool sees_input = length(down.taps) > 0 && length(across.taps) > 0;
-    int64_t x_step = sees_input ? problem->stride_w * CONVRIG_C0 : 0;
+    int64_t x_step = sees_input ? problem->stride_w * sorted->x_pixel : 0;
     int64_t top = down.taps.begin * problem->dilation_h - problem->pad_top;
     int64_t left = across.taps.begin * problem->dilation_w - problem->pad_left;
     for (int64_t image = first_row / problem->p; image * problem->p < end_row; image++) {
@@ -57,10 +57,10 @@ static int64_t list_pixels(const convrig_problem *problem, range pixels, region 
             int64_t row_start = (image * problem->p + p) * q;
             int64_t from = max(across.outputs.begin, pixels.begin - row_start);
             int64_t to = min(across.outputs.end, pixels.end - row_start);
-            int64_t x = sees_input
-                            ? convrig_x_offset_3d(problem, n, 0, d, p * problem->stride_h + top,
-                                                  from * problem->stride_w + left)
-                            : 0;
+            int64_t pixel =
+                (p * problem->stride_h + top) * problem->w + from * problem->stride_w + left;
+            int64_t x =
+                sees_input ? (n * problem->d + d) * sorted->x_image + pixel * sorted->x_pixel : 0;
             list_offsets(sorted->x_offsets + count, to - from, x, x_step);
             list_offsets(sorted->y_offsets + count, to - from,
                          y + p * sorted->sums.row + from * sorted->sums.pixel, sorted->sums.pixel);

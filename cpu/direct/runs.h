@@ -17,7 +17,9 @@ typedef struct {
 typedef struct {
     int64_t *x_offsets, *y_offsets;
     pixel_run *runs, *runs_end;
-    output_strides sums; /* what y_offsets are made from */
+    /* What those are made from, in words. */
+    int64_t x_pixel, x_image;
+    output_strides sums;
 } sorted_pixels;
 
 /* The offset of an image's first output in block 0. */

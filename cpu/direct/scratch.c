@@ -19,7 +19,7 @@ scratch_layout scratch_for(const direct_plan *plan)
         /* Each row of outputs, whole or not, brings a filter's rows at most. */
         int64_t rows = (pixels / problem->q + 2) * problem->r * problem->t;
         int64_t columns = (min(pixels, problem->q) - 1) * problem->stride_w + problem->s;
-        layout.copy_stride = columns * problem->c;
+        layout.copy_stride = ceil_div(columns * plan->compact_channels, plan->micro->term_values);
         layout.copy = reserve(&layout, rows * layout.copy_stride + CONVRIG_C0, sizeof(float));
     } else {
         layout.runs = reserve(&layout, runs, sizeof(pixel_run));
@@ -38,7 +38,8 @@ scratch_layout scratch_for(const direct_plan *plan)
 
 int64_t widened_lines(const direct_plan *plan)
 {
-    int64_t terms = min(plan->slice_channels, plan->problem.c) * slice_taps(plan);
+    int64_t terms = min(plan->slice_channels, ceil_div(plan->problem.c, plan->micro->term_values)) *
+                    slice_taps(plan);
     /* An odd number spreads the pixels over the cache's sets. */
     return (convrig_blocks(terms) + 1) | 1;
 }

@@ -1,6 +1,7 @@
-/* cpu-direct's weights and bias, as f32 in the order that the kernels read them.
+/* The direct method's weights and bias, as terms in the order that the kernels read them.
  *
- * A panel is [slice][r][t][s][channel][filter], and a depthwise one [r][t][s][filter]. */
+ * A panel is [slice][r][s][term][filter]. A compact layer's is [r][t][term][filter], where the
+ * terms run through the columns and the channels. A depthwise one's is [r][t][s][filter]. */
 #ifndef CPU_DIRECT_WEIGHTS_H
 #define CPU_DIRECT_WEIGHTS_H
 
@@ -10,8 +11,9 @@
 
 typedef struct {
     float *w;
-    float *bias;              /* what sums start from, in whole blocks; zeros in a fused layer */
+    float *bias;              /* what sums start from, in whole blocks; zeros for fused floats */
     float *scale, *late_bias; /* of a fused layer, or NULL */
+    uint32_t *corrections;    /* [t][r][s][filter] for the input_excess(), or NULL */
 } packed_weights;
 
 /* The floats that a plan's weights and bias take together. */
@@ -22,8 +24,23 @@ void weights_pack(const packed_weights *self, const direct_plan *plan, const con
 
 static inline epilogue epilogue_of(const packed_weights *self, const convrig_call *call)
 {
-    return (epilogue){call->problem->needs & CONVRIG_ACTIVATIONS, call->problem->alpha, self->scale,
-                      self->late_bias, call->residual};
+    const convrig_problem *layer = call->problem;
+    return (epilogue){.activation = layer->needs & CONVRIG_ACTIVATIONS,
+                      .alpha = layer->alpha,
+                      .scale = self->scale,
+                      .bias = self->late_bias,
+                      .to_residual =
+                          call->residual ? (intptr_t)call->residual - (intptr_t)call->y : 0,
+                      .type = convrig_output_type(layer),
+                      .of_integers = layer->needs & INTEGERS,
+                      .zero_point = (int)layer->zero_point_output};
+}
+
+static inline uint32_t *corrections_at(const packed_weights *self, const convrig_problem *problem,
+                                       filter_tap at)
+{
+    return self->corrections +
+           ((at.t * problem->r + at.r) * problem->s + at.s) * round_up(problem->k, CONVRIG_C0);
 }
 
 static inline float *weights_of(const packed_weights *self, const direct_plan *plan,

@@ -1,10 +1,22 @@
 /* Conversions between the tensors' types and f32, and the table of this instruction set. */
+#include "kernels/bytes.h"
 #include "kernels/kernels.h"
-#include "kernels/vector.h"
 
 #include <string.h>
 
-SPECIALISED void widen_as(uint64_t type, const void *x, const product *job, float *out,
+#define WITH_INPUT_TYPE(function, type, ...)                                                       \
+    ((type) == CONVRIG_U8   ? function(CONVRIG_U8, __VA_ARGS__)                                    \
+     : (type) == CONVRIG_S8 ? function(CONVRIG_S8, __VA_ARGS__)                                    \
+                            : WITH_TYPE(function, type, __VA_ARGS__))
+
+/* A vector of terms, from term `index` of x on. */
+SPECIALISED vector load_widened(uint64_t type, narrow_input x, int64_t index)
+{
+    return type & INTEGERS ? load_s16_pairs(type, x.data, 2 * index, x.zero_point)
+                           : load_as(type, x.data, index);
+}
+
+SPECIALISED void widen_as(uint64_t type, narrow_input x, const product *job, float *out,
                           int64_t stride)
 {
     const int64_t pixels = job->pixels, *x_offsets = job->x_offsets;
@@ -13,81 +25,69 @@ SPECIALISED void widen_as(uint64_t type, const void *x, const product *job, floa
             int64_t terms = min(at->terms - first, CONVRIG_C0);
             int64_t offset = at->x + first / CONVRIG_C0 * job->block_stride;
             /* Whole vectors from the middle of a block could end past the tensor. */
-            bool by_vectors = offset % LANES == 0;
+            int64_t skipped = offset % LANES;
             for (int64_t i = 0; i < pixels; i++) {
-                int64_t from = x_offsets[i] + offset;
-                float *to = out + i * stride + first;
-                if (by_vectors)
-                    for (int64_t lane = 0; lane < terms; lane += LANES)
-                        store(to + lane, load_as(type, x, from + lane));
-                else
-                    for (int64_t lane = 0; lane < terms; lane++)
-                        to[lane] = convrig_load(type, x, from + lane);
+                float block[CONVRIG_C0], *to = out + i * stride + first;
+                for (int64_t lane = 0; lane < skipped + terms; lane += LANES)
+                    store((skipped ? block : to) + lane,
+                          load_widened(type, x, x_offsets[i] + offset - skipped + lane));
+                if (skipped)
+                    memcpy(to, block + skipped, (size_t)terms * sizeof(float));
             }
         }
 }
 
-static void widen(uint64_t type, const void *x, const product *job, float *out, int64_t stride)
+static void widen(narrow_input x, const product *job, float *out, int64_t stride)
 {
-    WITH_TYPE(widen_as, type, x, job, out, stride);
+    WITH_INPUT_TYPE(widen_as, x.type, x, job, out, stride);
 }
 
-/* The lanes beyond the channels are overwritten by the next pixel. */
-SPECIALISED void compact_lanes(uint64_t type, int lanes, const void *x, int64_t pixels,
-                               int64_t channels, float *out)
+/* Each pixel gets `bytes`, of which the next one overwrites those beyond `out_step`. */
+SPECIALISED void compact_bytes(uint64_t type, bool widens, int bytes, narrow_input x,
+                               int64_t pixels, int64_t out_step, char *out)
 {
+    const int64_t pixel_bytes = type == CONVRIG_F32 ? CACHE_LINE : CACHE_LINE / 2;
 #pragma GCC unroll 4
-    for (int64_t i = 0; i < pixels; i++)
-        for (int lane = 0; lane < lanes; lane += LANES) {
-            vector value = load_as(type, x, i * CONVRIG_C0 + lane);
-            memcpy(out + i * channels + lane, &value, (size_t)min(lanes, LANES) * sizeof(float));
+    for (int64_t i = 0; i < pixels; i++) {
+        if (!widens)
+            memcpy(out + i * out_step, bytes_after(x.data, i * pixel_bytes), (size_t)bytes);
+        for (int lane = 0; widens && lane * 4 < bytes; lane += LANES) {
+            vector value = load_widened(type, x, i * CONVRIG_C0 + lane);
+            memcpy(out + i * out_step + lane * 4, &value, (size_t)min(bytes, LANES * 4));
         }
+    }
 }
 
-SPECIALISED void compact_as(uint64_t type, const void *x, int64_t pixels, int64_t channels,
-                            float *out)
+SPECIALISED void compact_as(uint64_t type, narrow_input x, bool widens, int64_t pixels,
+                            int64_t channels, void *out)
 {
-    if (channels <= COMPACT_CHANNELS / 2)
-        compact_lanes(type, COMPACT_CHANNELS / 2, x, pixels, channels, out);
+    int64_t out_step = channels * (int64_t)convrig_type_size(type) * (widens ? 2 : 1);
+    if (!widens && out_step <= 16)
+        compact_bytes(type, false, 16, x, pixels, out_step, out);
+    else if (out_step <= 16)
+        compact_bytes(type, true, 16, x, pixels, out_step, out);
     else
-        compact_lanes(type, COMPACT_CHANNELS, x, pixels, channels, out);
+        compact_bytes(type, true, 32, x, pixels, out_step, out);
 }
 
-static void compact(uint64_t type, const void *x, int64_t pixels, int64_t channels, float *out)
+static void compact(narrow_input x, bool widens, int64_t pixels, int64_t channels, void *out)
 {
-    WITH_TYPE(compact_as, type, x, pixels, channels, out);
+    WITH_INPUT_TYPE(compact_as, x.type, x, widens, pixels, channels, out);
 }
 
-SPECIALISED void narrow_as(uint64_t type, void *y, int64_t y_step, const float *sums,
-                           int64_t pixels)
+static void unfold(const folded_sums *whole)
 {
-    for (int64_t i = 0; i < pixels; i++)
-        for (int lane = 0; lane < CONVRIG_C0; lane += LANES)
-            store_as(type, y, i * y_step + lane, load(sums + i * CONVRIG_C0 + lane));
-}
-
-static void narrow(uint64_t type, void *y, int64_t y_step, const float *sums, int64_t pixels)
-{
-    WITH_TYPE(narrow_as, type, y, y_step, sums, pixels);
-}
-
-/* The job is a copy, since a vector's store may alias anything. */
-SPECIALISED void unfold_as(uint64_t type, folded_sums job)
-{
+    /* Copied, since a vector's store may alias anything. */
+    folded_sums job = *whole;
     for (int64_t i = 0; i < job.outputs; job.sums += CONVRIG_C0)
         for (int64_t j = 0; j < job.fold && i < job.outputs; j++, i++) {
             vector sums = keep_lanes(load(job.sums + j * job.filters), job.filters);
             for (int lane = 0; lane < CONVRIG_C0; lane += LANES, sums = (vector){0})
-                if (type == CONVRIG_F32 && job.stream)
-                    stream((float *)job.y + i * CONVRIG_C0 + lane, sums);
+                if (job.stream)
+                    stream(job.y + i * CONVRIG_C0 + lane, sums);
                 else
-                    store_as(type, job.y, i * CONVRIG_C0 + lane, sums);
+                    store(job.y + i * CONVRIG_C0 + lane, sums);
         }
-}
-
-static void unfold(uint64_t type, const folded_sums *job)
-{
-    WITH_TYPE(unfold_as, type, *job);
 }
 
 static void fence(void)
@@ -97,14 +97,11 @@ static void fence(void)
 
 const kernel_set ISA_NAME(kernels) = {
     .lanes = LANES,
-    .panel_vectors = PANEL_VECTORS,
 
-    .multiply = ISA_NAME(multiply),
-    .multiply_patches = ISA_NAME(multiply_patches),
     .depthwise = ISA_NAME(depthwise),
     .widen = widen,
     .compact = compact,
-    .narrow = narrow,
+    .finish_tile = ISA_NAME(finish_tile),
     .unfold = unfold,
     .finish_block = ISA_NAME(finish_block),
     .fence = fence,

@@ -18,8 +18,7 @@ void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filte
     uint64_t type = convrig_output_type(job->problem);
     if (job->fused.scale) {
         const epilogue steps = from_filter(job->fused, job->problem->k - filters);
-        const block_of_sums block = {sums,          type,   job->y,  y,
-                                     job->to.pixel, pixels, filters, job->stream};
+        const block_of_sums block = {sums, job->y, y, job->to.pixel, pixels, filters, job->stream};
         ISA_NAME(finish_block)(&steps, &block);
         return;
     }

@@ -1,5 +1,5 @@
-/* The vector loops of cpu-direct and cpu-winograd. Each is written once, over vector.h, and
- * compiled for every instruction set. Offsets count elements. */
+/* The vector loops of the direct and Winograd methods. Each is written once, over vector.h, and
+ * compiled for every instruction set. Offsets count elements, or in a product words of 4 bytes. */
 #ifndef CPU_KERNELS_KERNELS_H
 #define CPU_KERNELS_KERNELS_H
 
@@ -7,7 +7,9 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 
-/* Consecutive terms of a sum. Their inputs lie in blocks of 16, of which the last may be short. */
+#define INTEGERS (CONVRIG_S8 | CONVRIG_U8)
+
+/* Consecutive terms of a sum. Their inputs lie in blocks, of which the last may be short. */
 typedef struct {
     int64_t x;    /* the offset of the first term's input, relative to the pixel's offset */
     int64_t term; /* the first term's row of the weights */
@@ -41,7 +43,10 @@ typedef struct {
     uint64_t activation; /* one bit, or 0 */
     float alpha;
     const float *scale, *bias; /* NULL in a plain layer */
-    const void *residual;      /* the whole tensor, or NULL */
+    int64_t to_residual;       /* bytes from y, or 0 */
+    uint64_t type;             /* of y, but never s32 */
+    bool of_integers;          /* the sums */
+    int zero_point;            /* of y */
 } epilogue;
 
 static inline epilogue from_filter(epilogue steps, int64_t filter)
@@ -54,7 +59,6 @@ static inline epilogue from_filter(epilogue steps, int64_t filter)
 /* Complete sums of one block, [pixel][16], and where they go in y. */
 typedef struct {
     const float *sums;
-    uint64_t type;
     void *y;
     int64_t offset, y_step, pixels;
     int64_t filters; /* the lanes after these are written as zeros */
@@ -63,11 +67,20 @@ typedef struct {
 
 enum { MAX_PANEL_VECTORS = 4, TILE_PIXELS = 8 /* at most */ };
 
+/* A tile's complete sums, [pixel][filter of the panel]. */
+typedef struct {
+    const float *sums;
+    const int64_t *y_offsets;
+    int64_t pixels;
+} finished_tile;
+
 /* For each pixel i, and each filter f of a panel, in lane l of its vector v:
  *
  *     y[v][y_offsets[i] + l] = bias[f] + the sum over steps and j of w[step.term + j][f] *
- *                              x[x_offsets[i] + step.x + j / 16 * block_stride + j % 16] */
-typedef struct {
+ *                              x[x_offsets[i] + step.x + j / B * block_stride + j % B]
+ *
+ * where B is the micro-kernel's `block_terms`. */
+typedef struct product {
     int64_t pixels;
     const float *x;
     const int64_t *x_offsets;
@@ -78,8 +91,11 @@ typedef struct {
     int vectors; /* the panel's width */
     float *y[MAX_PANEL_VECTORS];
     const int64_t *y_offsets;
-    const float *bias; /* NULL adds to what y holds */
-    int pad_lanes;     /* after the panel's last filter, to be written as zeros */
+    int64_t y_block; /* the words in a block of y */
+    const float *bias;
+    bool adds;     /* to what y holds. Then only integers get the bias too. */
+    bool to_bf16;  /* y is bf16, and so are the terms */
+    int pad_lanes; /* after the panel's last filter, to be written as zeros */
     bool relu;
     bool stream; /* y will not be read again soon; the panel is whole blocks */
 
@@ -88,9 +104,10 @@ typedef struct {
     int64_t next_x, next_y;
     prefetch_range upcoming; /* prefetched a few lines at a time, between the products */
 
-    /* Applied to each tile once it is in y, from the panel's first filter on. May be NULL. */
+    /* If it is not NULL, `finish` applies it to each tile, from the panel's first filter on, and
+     * writes y. */
     const epilogue *fused;
-    int64_t to_residual; /* bytes from y, or 0. It is prefetched with y. */
+    void (*finish)(const struct product *job, const finished_tile *done);
 } product;
 
 enum { COMPACT_CHANNELS = 8 }; /* layers with fewer are copied without empty lanes */
@@ -100,6 +117,13 @@ enum { COMPACT_CHANNELS = 8 }; /* layers with fewer are copied without empty lan
 typedef struct {
     int64_t rows, row_terms, row_stride;
 } patch;
+
+/* Floats are widened to f32, and integers to s16 without their zero point. */
+typedef struct {
+    uint64_t type;
+    const void *data;
+    int zero_point;
+} narrow_input;
 
 /* Where outputs lie in their tensor. Those of a transposed layer's phase are not adjacent. */
 typedef struct {
@@ -123,7 +147,7 @@ typedef struct {
 /* Adjacent outputs of few filters. Each block of `sums` starts with those of `fold` outputs. */
 typedef struct {
     const float *sums;
-    void *y;
+    float *y;
     int64_t outputs, fold, filters;
     bool stream;
 } folded_sums;
@@ -145,22 +169,18 @@ typedef struct {
 } winograd_block;
 
 typedef struct {
-    int lanes, panel_vectors;
+    int lanes;
 
-    void (*multiply)(const product *job);
-    void (*multiply_patches)(const product *job, const patch *shape);
     void (*depthwise)(const depthwise_rows *job);
-    /* Copies the terms of the job's steps, from an x of this type, to out[pixel][term] as f32. May
-     * write up to 15 more. */
-    void (*widen)(uint64_t type, const void *x, const product *job, float *out, int64_t stride);
-    /* Copies the first channels of adjacent pixels to out[pixel][channel] as f32. May write up to
-     * 15 more. */
-    void (*compact)(uint64_t type, const void *x, int64_t pixels, int64_t channels, float *out);
-    /* Rounds a block of sums of adjacent pixels into y, where they lie `y_step` apart. */
-    void (*narrow)(uint64_t type, void *y, int64_t y_step, const float *sums, int64_t pixels);
+    /* Copies the terms of the job's steps to out[pixel][term]. May write up to 15 more. */
+    void (*widen)(narrow_input x, const product *job, float *out, int64_t stride);
+    /* Copies the first channels of adjacent pixels to out[pixel][channel], widened or as they are.
+     * May write up to a cache line more. */
+    void (*compact)(narrow_input x, bool widens, int64_t pixels, int64_t channels, void *out);
+    void (*finish_tile)(const product *job, const finished_tile *done);
     /* Gives each output a block of y, with zeros after its filters. May read a vector past the
      * sums. */
-    void (*unfold)(uint64_t type, const folded_sums *job);
+    void (*unfold)(const folded_sums *job);
     /* Applies an epilogue that starts at the block's first filter, and rounds into y. */
     void (*finish_block)(const epilogue *steps, const block_of_sums *job);
     /* Makes streamed stores visible to other threads. */
@@ -174,9 +194,7 @@ typedef struct {
 const kernel_set *kernels_for(isa set);
 
 #ifdef ISA_NAME
-void ISA_NAME(multiply)(const product *job);
-void ISA_NAME(multiply_patches)(const product *job, const patch *shape);
-void ISA_NAME(finish_tile)(const product *job, int64_t first, int64_t pixels);
+void ISA_NAME(finish_tile)(const product *job, const finished_tile *done);
 void ISA_NAME(finish_block)(const epilogue *steps, const block_of_sums *job);
 void ISA_NAME(depthwise)(const depthwise_rows *job);
 void ISA_NAME(transform_input)(const winograd_block *job);

@@ -30,10 +30,10 @@ SPECIALISED prefetching start_prefetching(const product *job, const progress *at
 SPECIALISED void add_step(form is, tile *now, const product *job, const step *terms,
                           prefetching prefetch, progress *at)
 {
-    const int64_t block_floats = CONVRIG_C0 * is.vectors * LANES;
+    const int64_t block_floats = BLOCK_TERMS * is.vectors * LANES;
     const int64_t block_bytes = job->block_stride * 4;
     const float *w = job->w + terms->term * is.vectors * LANES;
-    const float *blocks_end = w + (terms->terms & -CONVRIG_C0) * is.vectors * LANES;
+    const float *blocks_end = w + (terms->terms & -BLOCK_TERMS) * is.vectors * LANES;
     int64_t bytes = terms->x * 4;
     if (__builtin_expect(prefetch.anything, 0)) {
         const void *upcoming = at->upcoming;
@@ -44,20 +44,20 @@ SPECIALISED void add_step(form is, tile *now, const product *job, const step *te
             __builtin_prefetch(upcoming, 0, 2);
             __builtin_prefetch(bytes_after(upcoming, CACHE_LINE), 0, 2);
             upcoming = bytes_after(upcoming, prefetch.bytes_a_block);
-            add_terms(is, now, CONVRIG_C0, bytes, w);
+            add_terms(is, now, BLOCK_TERMS, bytes, w);
         }
         at->upcoming = upcoming;
-        if (job->prefetch_x && terms->terms & (CONVRIG_C0 - 1))
+        if (job->prefetch_x && terms->terms & (BLOCK_TERMS - 1))
             prefetch_inputs(is, now, bytes + prefetch.x_ahead);
     } else {
         for (; w < blocks_end; w += block_floats, bytes += block_bytes) {
             KEEP_IN_REGISTER(bytes);
             KEEP_IN_REGISTER(w);
-            add_terms(is, now, CONVRIG_C0, bytes, w);
+            add_terms(is, now, BLOCK_TERMS, bytes, w);
         }
     }
-    if (__builtin_expect(terms->terms & (CONVRIG_C0 - 1), 0))
-        add_last_terms(is, now, terms->terms & (CONVRIG_C0 - 1), bytes, w);
+    if (__builtin_expect(terms->terms & (BLOCK_TERMS - 1), 0))
+        add_last_terms(is, now, terms->terms & (BLOCK_TERMS - 1), bytes, w);
 }
 
 /* Returns the bytes from this tile's first pixel to the next tile's. Prefetching assumes that their
@@ -77,7 +77,7 @@ SPECIALISED void multiply_listed(form is, const product *job, progress *at, int6
         KEEP_IN_REGISTER(pixel);
         tile now;
         const int64_t *y_offsets = job->y_offsets + pixel, *x_offsets = job->x_offsets + pixel;
-        start_sums(is, &now, job->bias, job->y, y_offsets);
+        start_sums(is, &now, job, job->y, y_offsets);
         if (__builtin_expect(job->prefetch_y, 0)) {
             int64_t ahead = to_next_tile(is, job, pixel, job->y_offsets, job->next_y);
             prefetch_outputs(is, job->y, y_offsets, ahead);
@@ -89,9 +89,10 @@ SPECIALISED void multiply_listed(form is, const product *job, progress *at, int6
         set_inputs(is, &now, job->x, x_offsets);
         for (const step *terms = job->steps; terms < job->steps_end; terms++)
             add_step(is, &now, job, terms, prefetch, at);
-        write_sums(is, &now, job, job->y, y_offsets);
         if (__builtin_expect(job->fused != NULL, 0))
-            ISA_NAME(finish_tile)(job, pixel, is.pixels);
+            finish_sums(is, &now, job, pixel);
+        else
+            write_sums(is, &now, job, job->y, y_offsets);
     }
 }
 
@@ -99,11 +100,15 @@ SPECIALISED void multiply_listed(form is, const product *job, progress *at, int6
  * of offsets, which matters when the sums are short. */
 SPECIALISED void multiply_adjacent(form is, const product *whole, progress *at, int64_t count)
 {
-    static const int64_t in_line[TILE_PIXELS] = {0, 16, 32, 48, 64, 80, 96, 112};
-    const int64_t tile_floats = is.pixels * CONVRIG_C0;
+    const int64_t tile_floats = is.pixels * BLOCK_TERMS;
     /* Copied, since a vector's store may alias anything. */
     const product job = *whole;
     const step terms = *job.steps;
+    /* Adjacent terms of f32 come from an f32 layer. */
+    const int64_t y_block = IS_F32 ? CONVRIG_C0 : job.y_block;
+    int64_t in_line[TILE_PIXELS] = {0};
+    FOR_EACH_PIXEL (i)
+        in_line[i] = i * y_block;
     const float *x = job.x + job.x_offsets[at->pixel], *x_end = x + count * tile_floats;
     float *y[MAX_PANEL_VECTORS];
     FOR_EACH_VECTOR (v)
@@ -112,19 +117,20 @@ SPECIALISED void multiply_adjacent(form is, const product *whole, progress *at, 
     for (; x < x_end; x += tile_floats) {
         KEEP_IN_REGISTER(x);
         tile now;
-        start_sums(is, &now, job.bias, y, in_line);
+        start_sums(is, &now, &job, y, in_line);
         if (__builtin_expect(job.prefetch_y, 0)) {
-            prefetch_outputs(is, y, in_line, tile_floats * 4);
-            prefetch_residual(is, &job, y, in_line, tile_floats * 4);
+            prefetch_outputs(is, y, in_line, is.pixels * y_block * 4);
+            prefetch_residual(is, &job, y, in_line, is.pixels * y_block * 4);
         }
-        set_inputs(is, &now, x, in_line);
+        set_inputs(is, &now, x, (const int64_t[TILE_PIXELS]){0});
         add_step(is, &now, &job, &terms,
                  start_prefetching(&job, at, job.prefetch_x ? tile_floats * 4 : 0), at);
-        write_sums(is, &now, &job, y, in_line);
         if (__builtin_expect(job.fused != NULL, 0))
-            ISA_NAME(finish_tile)(whole, at->pixel - (x_end - x) / CONVRIG_C0, is.pixels);
+            finish_sums(is, &now, whole, at->pixel - (x_end - x) / BLOCK_TERMS);
+        else
+            write_sums(is, &now, &job, y, in_line);
         FOR_EACH_VECTOR (v)
-            y[v] += tile_floats;
+            y[v] += is.pixels * y_block;
     }
 }
 
@@ -167,7 +173,7 @@ static int64_t count_adjacent(const product *job, int64_t first, int pixels, int
     range count = {0, most + 1};
     for (int64_t guess = most; length(count) > 1; guess = (count.begin + count.end) / 2) {
         int64_t last = guess * pixels - 1;
-        bool adjacent = x[last] - *x == last * CONVRIG_C0 && y[last] - *y == last * CONVRIG_C0;
+        bool adjacent = x[last] - *x == last * BLOCK_TERMS && y[last] - *y == last * job->y_block;
         *(adjacent ? &count.begin : &count.end) = guess;
     }
     return count.begin;
@@ -207,10 +213,11 @@ static progress start_progress(const product *job)
 }
 
 /* The last tiles are one or two pixels shorter, which is cheaper than one very short tile. */
-void ISA_NAME(multiply)(const product *job)
+static void multiply(const product *job)
 {
-    static const tile_loops *const by_vectors[] = {&one_vector, &two_vectors, &three_vectors,
-                                                   PANEL_VECTORS > 3 ? &four_vectors : NULL};
+    static const tile_loops *const by_vectors[] = {&one_vector, &two_vectors,
+                                                   WIDEST_PANEL > 2 ? &three_vectors : NULL,
+                                                   WIDEST_PANEL > 3 ? &four_vectors : NULL};
     const tile_loops *loops = by_vectors[job->vectors - 1];
     int64_t tiles = ceil_div(job->pixels, loops->pixels);
     int64_t spare = tiles * loops->pixels - job->pixels;
@@ -227,3 +234,6 @@ void ISA_NAME(multiply)(const product *job)
     if (runs_out)
         multiply_rest(loops->shorter_by[2], *job, at);
 }
+
+const micro_kernel ISA_NAME(micro) = {
+    FORMAT, TERM_VALUES, BLOCK_TERMS, LANES, WIDEST_PANEL, multiply, ISA_NAME(multiply_patches)};

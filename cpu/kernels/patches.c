@@ -49,15 +49,16 @@ SPECIALISED void multiply_tiles(form is, int group, const product *whole, const 
         due = bytes_after(due, bytes_a_tile);
         upcoming = prefetch_lines(upcoming, (const char *)due - (const char *)upcoming);
         if (__builtin_expect(job.prefetch_y, 0)) {
-            prefetch_outputs(is, job.y, y_offsets, is.pixels * CACHE_LINE);
-            prefetch_residual(is, &job, job.y, y_offsets, is.pixels * CACHE_LINE);
+            prefetch_outputs(is, job.y, y_offsets, is.pixels * job.y_block * 4);
+            prefetch_residual(is, &job, job.y, y_offsets, is.pixels * job.y_block * 4);
         }
         start_from_bias(is, &now, job.bias);
         set_inputs(is, &now, job.x, x_offsets);
         add_rows(is, group, &now, &job, &shape);
-        write_sums(is, &now, &job, job.y, y_offsets);
         if (__builtin_expect(job.fused != NULL, 0))
-            ISA_NAME(finish_tile)(whole, y_offsets - job.y_offsets, is.pixels);
+            finish_sums(is, &now, whole, y_offsets - job.y_offsets);
+        else
+            write_sums(is, &now, &job, job.y, y_offsets);
     }
 }
 
@@ -76,8 +77,8 @@ typedef void tile_loop(const product *job, const patch *shape);
     DEFINE_LOOP(group, 3)                                                                          \
     DEFINE_LOOP(group, 4)                                                                          \
     static tile_loop *const by_##group[] = {by_##group##_in_1, by_##group##_in_2,                  \
-                                            by_##group##_in_3,                                     \
-                                            PANEL_VECTORS > 3 ? by_##group##_in_4 : NULL};
+                                            WIDEST_PANEL > 2 ? by_##group##_in_3 : NULL,           \
+                                            WIDEST_PANEL > 3 ? by_##group##_in_4 : NULL};
 
 DEFINE_LOOPS(1)
 DEFINE_LOOPS(3)

@@ -3,8 +3,7 @@
 #ifndef CPU_KERNELS_TILE_H
 #define CPU_KERNELS_TILE_H
 
-#include "kernels/kernels.h"
-#include "kernels/vector.h"
+#include "kernels/terms.h"
 
 #define MAX_PIXELS(vectors)                                                                        \
     (SUM_REGISTERS / (vectors) < TILE_PIXELS ? SUM_REGISTERS / (vectors) : TILE_PIXELS)
@@ -30,7 +29,7 @@ typedef struct {
 
 SPECIALISED const float *input_of(form is, const tile *at, int pixel, int64_t bytes)
 {
-    return is.adjacent ? bytes_after(at->x[0], bytes + pixel * CACHE_LINE)
+    return is.adjacent ? bytes_after(at->x[0], bytes + pixel * BLOCK_TERMS * 4)
                        : bytes_after(at->x[pixel], bytes - at->moved);
 }
 
@@ -47,9 +46,9 @@ SPECIALISED void add_term(form is, tile *at, int64_t bytes, const float *w)
     FOR_EACH_VECTOR (v)
         row[v] = load(w + v * LANES);
     FOR_EACH_PIXEL (i) {
-        vector input = broadcast(input_of(is, at, i, bytes));
+        vector input = broadcast_term(input_of(is, at, i, bytes));
         FOR_EACH_VECTOR (v)
-            at->sums[i][v] = multiply_add(input, row[v], at->sums[i][v]);
+            at->sums[i][v] = add_products(input, row[v], at->sums[i][v]);
     }
 }
 
@@ -63,7 +62,7 @@ SPECIALISED void pin_sums(form is, tile *at)
 /* Unrolling pays only where a term takes few instructions. */
 SPECIALISED bool unrolls_terms(int vectors)
 {
-    return LANES == 8 || (FUSES_BROADCAST && vectors == 1);
+    return IS_F32 && (LANES == 8 || (FUSES_BROADCAST && vectors == 1));
 }
 
 /* With one vector of filters each input is used once, so the multiply-add loads it. Intel's cores
@@ -134,7 +133,8 @@ SPECIALISED void add_last_terms(form is, tile *at, int64_t count, int64_t bytes,
 SPECIALISED void prefetch_inputs(form is, const tile *at, int64_t bytes)
 {
     FOR_EACH_PIXEL (i)
-        __builtin_prefetch(input_of(is, at, i, bytes));
+        if (!is.adjacent || i * BLOCK_TERMS % CONVRIG_C0 == 0)
+            __builtin_prefetch(input_of(is, at, i, bytes));
 }
 
 SPECIALISED void start_from_bias(form is, tile *at, const float *bias)
@@ -145,16 +145,19 @@ SPECIALISED void start_from_bias(form is, tile *at, const float *bias)
 }
 
 /* Pixel i's outputs are at y[v] + y_offsets[i]. */
-SPECIALISED void start_sums(form is, tile *at, const float *bias, float *const *y,
+SPECIALISED void start_sums(form is, tile *at, const product *job, float *const *y,
                             const int64_t *y_offsets)
 {
-    if (bias) {
-        start_from_bias(is, at, bias);
+    if (!job->adds) {
+        start_from_bias(is, at, job->bias);
         return;
     }
     FOR_EACH_PIXEL (i)
-        FOR_EACH_VECTOR (v)
-            at->sums[i][v] = load(y[v] + y_offsets[i]);
+        FOR_EACH_VECTOR (v) {
+            vector_bits sum = (vector_bits)load(y[v] + y_offsets[i]);
+            at->sums[i][v] =
+                (vector)(IS_INTEGER ? sum + (vector_bits)load(job->bias + v * LANES) : sum);
+        }
 }
 
 /* Zeroes the lanes past the last filter, in the sums and in the vectors of y that follow them. */
@@ -178,7 +181,7 @@ SPECIALISED void write_sums(form is, tile *at, const product *job, float *const 
     if (__builtin_expect(job->relu, 0)) {
         FOR_EACH_PIXEL (i)
             FOR_EACH_VECTOR (v)
-                at->sums[i][v] = rectify(at->sums[i][v]);
+                at->sums[i][v] = rectify_sum(at->sums[i][v]);
     }
     if (__builtin_expect(job->pad_lanes, 0))
         clear_pad_lanes(is, at, job, blocks[is.vectors - 1], y_offsets);
@@ -186,7 +189,13 @@ SPECIALISED void write_sums(form is, tile *at, const product *job, float *const 
     float *y[MAX_PANEL_VECTORS];
     FOR_EACH_VECTOR (v)
         y[v] = blocks[v];
-    if (__builtin_expect(job->stream, 0)) {
+    if (FORMAT == TERMS_BF16_PAIRS && job->to_bf16) {
+        FOR_EACH_PIXEL (i) {
+            int64_t offset = y_offsets[i];
+            FOR_EACH_VECTOR (v)
+                store_flushed_bf16(y[v] + offset, at->sums[i][v]);
+        }
+    } else if (__builtin_expect(job->stream, 0)) {
         FOR_EACH_PIXEL (i) {
             int64_t offset = y_offsets[i];
             FOR_EACH_VECTOR (v)
@@ -201,6 +210,17 @@ SPECIALISED void write_sums(form is, tile *at, const product *job, float *const 
     }
 }
 
+/* The tile starts at the job's pixel `first`. A short one repeats its last pixel. */
+SPECIALISED void finish_sums(form is, const tile *at, const product *job, int64_t first)
+{
+    _Alignas(CACHE_LINE) float sums[SUM_REGISTERS * LANES];
+    FOR_EACH_PIXEL (i)
+        FOR_EACH_VECTOR (v)
+            store(sums + (i * is.vectors + v) * LANES, at->sums[i][v]);
+    job->finish(
+        job, &(finished_tile){sums, job->y_offsets + first, min(is.pixels, job->pixels - first)});
+}
+
 SPECIALISED void prefetch_outputs(form is, float *const *y, const int64_t *y_offsets, int64_t ahead)
 {
     UNROLLED
@@ -213,12 +233,13 @@ SPECIALISED void prefetch_outputs(form is, float *const *y, const int64_t *y_off
 SPECIALISED void prefetch_residual(form is, const product *job, float *const *y,
                                    const int64_t *y_offsets, int64_t ahead)
 {
-    if (!job->to_residual)
+    const int64_t to_residual = job->fused ? job->fused->to_residual : 0;
+    if (!to_residual)
         return;
     UNROLLED
     for (int v = 0; v < is.vectors; v += BLOCK_VECTORS)
         FOR_EACH_PIXEL (i)
-            __builtin_prefetch(bytes_after(y[v] + y_offsets[i], job->to_residual + ahead), 0, 2);
+            __builtin_prefetch(bytes_after(y[v] + y_offsets[i], to_residual + ahead), 0, 2);
 }
 
 #endif

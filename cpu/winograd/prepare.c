@@ -39,11 +39,13 @@ static convrig_status plan_layer(winograd_state *self, const convrig_call *call,
     pointwise.r = pointwise.s = 1;
     *self = (winograd_state){.tiles_down = ceil_div(problem->p, WINOGRAD_OUTPUTS),
                              .tiles_across = ceil_div(problem->q, WINOGRAD_OUTPUTS)};
-    plan_phases(&self->layer, &pointwise, kernels_for(set), caches, 1);
+    plan_phases(
+        &self->layer, &pointwise,
+        &(plan_request){kernels_for(set), micro_kernel_for(set, CONVRIG_F32, 0), caches, 1});
     /* The sums are read again at once, so they are not streamed, and panels need not be whole cache
      * lines. */
     self->layer.stream = false;
-    self->layer.panel_vectors = self->layer.kernels->panel_vectors;
+    self->layer.panel_vectors = self->layer.micro->panel_vectors;
     split_request request = {.pixels = problem->n * self->tiles_down * self->tiles_across,
                              .max_pixels = max_tiles(problem, caches),
                              .filters = problem->k,

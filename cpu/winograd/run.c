@@ -34,7 +34,9 @@ static void multiply_slice(const item *at, int64_t point, range channels)
                    .block_stride = at->tiles * CONVRIG_C0,
                    .pointwise = true,
                    .y_offsets = at->offsets,
-                   .bias = channels.begin == 0 ? zeros : NULL,
+                   .bias = zeros,
+                   .adds = channels.begin > 0,
+                   .y_block = CONVRIG_C0,
                    .prefetch_x = state->prefetch_points,
                    .prefetch_y = state->prefetch_points,
                    .next_x = last ? state->input_stride - channels.begin * at->tiles
@@ -57,7 +59,7 @@ static void multiply_slice(const item *at, int64_t point, range channels)
             prefetch_floats(state->weights + upcoming_point * state->weight_stride +
                                 upcoming->filters.begin * c + upcoming_row * upcoming->width,
                             length(channels) * upcoming->width);
-        layer->kernels->multiply(&job);
+        layer->micro->multiply(&job);
     }
 }
 

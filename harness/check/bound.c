@@ -30,6 +30,8 @@ uint32_t math_that_matters(const conv_problem *problem, uint32_t math)
         return math & possible;
     possible |= CONVRIG_MATH_TRANSFORM | (problem->dtype & FP8_TYPES ? CONVRIG_MATH_FP8_SUM : 0) |
                 (problem->dtype == CONVRIG_F32 ? CONVRIG_MATH_TF32 : CONVRIG_MATH_NARROW_SUM);
+    if (problem->dtype == CONVRIG_BF16)
+        possible |= CONVRIG_MATH_FLUSH;
     if ((problem->bias || has_stages(problem)) && problem->output_dtype != CONVRIG_F32)
         possible |= CONVRIG_MATH_LATE_BIAS;
     return math & possible;

@@ -27,6 +27,7 @@ const named_value math_names[] = {
     {"unordered", CONVRIG_MATH_UNORDERED},
     {"approx", CONVRIG_MATH_APPROX},
     {"fp8_sum", CONVRIG_MATH_FP8_SUM},
+    {"flush", CONVRIG_MATH_FLUSH},
     {NULL, 0},
 };
 
