@@ -22,4 +22,9 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>")
 # Nothing here reads floating-point traps or errno, and keeping them stops loops vectorising.
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fno-trapping-math;-fno-math-errno>")
+# Where every processor has an FMA, gcc would fuse products unasked, and inputs and bounds would
+# differ from x86-64's. The kernels ask for it.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off>)
+endif()
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)

@@ -9,6 +9,10 @@ targets=("${@:2}")
 read -ra extra <<<"${CONVRIG_CMAKE_ARGS:-}"
 
 scripts/setup.sh build
+if [[ $preset == aarch64 ]]; then
+    scripts/setup.sh aarch64
+    scripts/install-aarch64.sh >&2
+fi
 # Standard output is left for convrig's own.
 if [[ ! -f build/$preset/build.ninja ]] || ((${#extra[@]})); then
     cmake --preset "$preset" "${extra[@]}" >&2

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the packages that are missing, saying so first. Without apt, names them and stops.
-# Usage: scripts/setup.sh [build|test|peers|bundle|wheel|lint]...
+# Usage: scripts/setup.sh [build|test|peers|bundle|wheel|lint|aarch64]...
 set -euo pipefail
 
 has_command() { command -v "$1" >/dev/null; }
@@ -68,8 +68,12 @@ for purpose in "${@:-build}"; do
         need git has_command git
         need python3-venv has_module ensurepip
         ;;
+    aarch64)
+        need g++-aarch64-linux-gnu has_command aarch64-linux-gnu-g++
+        need qemu-user has_command qemu-aarch64
+        ;;
     *)
-        echo "usage: $0 [build|test|peers|bundle|wheel|lint]..." >&2
+        echo "usage: $0 [build|test|peers|bundle|wheel|lint|aarch64]..." >&2
         exit 2
         ;;
     esac

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "runner/processor_name.h"
 
 #include <errno.h>
 #include <hwloc.h>
@@ -57,11 +58,7 @@ static void describe(hwloc_topology_t topology, hwloc_bitmap_t unused, hwloc_bit
     if (!found->cache_bytes)
         found->cache_bytes = 64 * MIB; /* some virtual machines hide their caches */
 
-    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
-    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
-    text_set(found->processor, sizeof found->processor, "%s", model ? model : "CPU");
-    for (size_t end = strlen(found->processor); end && found->processor[end - 1] == ' ';)
-        found->processor[--end] = '\0';
+    text_set(found->processor, sizeof found->processor, "%s", processor_name(topology).text);
     gethostname(found->host, sizeof found->host - 1);
 }
 

@@ -10,26 +10,34 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* Enough independent chains to hide an FMA's latency, and few enough for the registers. */
+#ifdef __aarch64__
+#include <sys/auxv.h>
+enum { CHAINS = 24 };
+#else
+enum { CHAINS = 12 };
+#endif
+
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
-/* Enough independent chains to hide an FMA's latency, few enough for 16 registers. */
-enum { CHAINS = 12, STEPS = 1 << 19, FMA_TRIALS = 12, COPY_TRIALS = 4 };
+enum { STEPS = 1 << 19, FMA_TRIALS = 12, COPY_TRIALS = 4 };
 
 /* Defines a function that runs the chains and returns their FLOPs. The volatiles keep the compiler
- * from working them out. */
+ * from working them out. Each step negates a sum by adding to it, as Arm's FMA can only add to its
+ * destination. */
 #define DEFINE_FMA_LOOP(name, lanes, target)                                                       \
     target static double name(void)                                                                \
     {                                                                                              \
         typedef float vector __attribute__((vector_size(sizeof(float) * (lanes))));                \
-        volatile float half = 0.5f;                                                                \
-        vector factor = half + (vector){0}, sums[CHAINS];                                          \
+        volatile float minus_two = -2;                                                             \
+        vector factor = minus_two + (vector){0}, sums[CHAINS];                                     \
         for (int chain = 0; chain < CHAINS; chain++)                                               \
-            sums[chain] = half + factor;                                                           \
+            sums[chain] = minus_two + factor;                                                      \
         for (int step = 0; step < STEPS; step++) {                                                 \
-            _Pragma("GCC unroll 12") for (int chain = 0; chain < CHAINS; chain++) sums[chain] =    \
-                sums[chain] * factor + factor;                                                     \
+            _Pragma("GCC unroll 24") for (int chain = 0; chain < CHAINS; chain++) sums[chain] =    \
+                sums[chain] * factor + sums[chain];                                                \
         }                                                                                          \
         for (int chain = 0; chain < CHAINS; chain++) {                                             \
             volatile vector result = sums[chain];                                                  \
@@ -115,6 +123,11 @@ static double most_flops_a_cycle(bool narrow)
     unsigned a, b, c, d;
     if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(d & AMX_TILE))
         return (__builtin_cpu_supports("avx512f") ? 96 : 48) * (narrow ? 2 : 1);
+#elif defined(__aarch64__)
+    enum { SCALABLE_MATRIX_EXTENSION = 1 << 23 };
+    /* The widest cores have six vector units, and BFMMLA does 32 FLOPs in each. */
+    if (!(getauxval(AT_HWCAP2) & SCALABLE_MATRIX_EXTENSION))
+        return narrow ? 256 : 96;
 #endif
     return with_matrix_units;
 }
@@ -135,6 +148,9 @@ double peaks_integer_speedup(void)
     /* Without VNNI, four products take three instructions, and only two of those multiply. */
     if (!__builtin_cpu_supports("avx512vnni") &&
         !(__get_cpuid_count(7, 1, &a, &b, &c, &d) && a & AVX_VNNI))
+        return 2;
+#elif defined(__aarch64__)
+    if (!(getauxval(AT_HWCAP) & HWCAP_ASIMDDP))
         return 2;
 #endif
     return 4;

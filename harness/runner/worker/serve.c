@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "runner/trace/record.h"
+#include "runner/worker/fault_context.h"
 #include "runner/worker/overrun.h"
 #include "runner/worker/server.h"
 #include "runner/worker/stack.h"
@@ -13,7 +14,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 static server self;
@@ -24,19 +24,14 @@ static violation describe_fault(const siginfo_t *info, const ucontext_t *context
     if (info->si_code == SI_KERNEL)
         return (violation){.kind = VIOLATION_MISALIGNED};
     violation found = guards_explain(self.buffers, info->si_addr);
-#ifdef __x86_64__
-    enum { PAGE_FAULT_WRITE = 2, RED_ZONE = 4096 };
+    found.access = fault_access(context);
+    enum { RED_ZONE = 4096 };
     /* Other threads' stacks lie among other mappings, where a far address proves nothing. */
     uintptr_t largest_frame = gettid() == getpid() ? 1 << 30 : 1 << 16;
-    const greg_t *registers = context->uc_mcontext.gregs;
-    found.access = registers[REG_ERR] & PAGE_FAULT_WRITE ? ACCESS_WRITE : ACCESS_READ;
-    uintptr_t above_stack_pointer =
-        (uintptr_t)info->si_addr - (uintptr_t)registers[REG_RSP] + RED_ZONE;
-    if (above_stack_pointer < largest_frame && found.kind == VIOLATION_WILD_ADDRESS)
+    uintptr_t stack_pointer = fault_stack_pointer(context);
+    if (stack_pointer && (uintptr_t)info->si_addr - stack_pointer + RED_ZONE < largest_frame &&
+        found.kind == VIOLATION_WILD_ADDRESS)
         found.kind = VIOLATION_STACK;
-#else
-    (void)context;
-#endif
     return found;
 }
 
