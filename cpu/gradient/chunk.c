@@ -49,7 +49,7 @@ tap_reach reach_of(const gradient_plan *plan, int64_t tap)
                        .x = t * deep.dilation * x_slice_bytes(plan) +
                             (r * down.dilation * across.inputs + s * across.dilation) *
                                 plan->pixel_bytes,
-                       .w = convrig_w_offset_3d(&plan->problem, 0, 0, t, r, s)};
+                       .w = tap_offset(plan, tap)};
 }
 
 run_list runs_of(const gradient_plan *plan, chunk pixels, const tap_reach *taps, pixel_run *room)

@@ -6,7 +6,7 @@
 static int64_t group_unit(const gradient_plan *plan)
 {
     int64_t groups = 1;
-    while (groups * plan->channels % CONVRIG_C0 && plan->path == LANEWISE_PATH)
+    while (groups * plan->channels % CONVRIG_C0 && sums_by_lane(plan))
         groups *= 2;
     return groups;
 }
@@ -41,7 +41,7 @@ static sum_layout lay_out_sums(const gradient_plan *plan, const dw_part *largest
         sums = (sum_layout){.filter = 1, .channel = round_up(filters, CONVRIG_C0)};
         sums.tap = channels * sums.channel;
         sums.size = taps * sums.tap;
-    } else if (plan->path == LANEWISE_PATH) {
+    } else if (sums_by_lane(plan)) {
         sums.group = channels;
         sums.filter = round_up(groups * channels, CONVRIG_C0);
         sums.tap = round_up(filters, plan->tile_filters) * sums.filter;
@@ -68,37 +68,48 @@ int64_t sum_offset(const gradient_plan *plan, const dw_part *part, int64_t group
            (filter - part->filters.begin) * sums->filter;
 }
 
-/* In cycles, but for the share of an item that the last thread is expected to finish alone. */
-#define LINE_COST 3.0      /* to load a line of x or dy, beside the products */
+/* In cycles. */
+#define LINE_COST 3.0      /* to bring in a line of x or dy, beside the products */
+#define RUN_COST 30.0      /* to list a run */
 #define SUM_LINE_COST 12.0 /* to add up a line of sums that another core wrote */
 #define ITEM_COST 2000.0
 #define BARRIER_COST 5000.0
-#define STRAGGLING 0.15
+
+/* The cost of one pixel of a part, but for bringing in its lines. */
+static double pixel_cost(const gradient_plan *plan, const dw_part *part)
+{
+    double taps = (double)length(part->taps), filters = (double)length(part->filters);
+    double vectors = (double)length(part->channels) / plan->kernels->lanes;
+    double products = (double)length(part->groups) * taps * vectors * filters / 2;
+    /* The stem path copies its rows of x for each part, and a narrow tile loads more. */
+    if (plan->path == STEM_PATH)
+        return products * (filters > plan->kernels->lanes ? 1 : 1.15) + taps * ceil(vectors) / 2;
+    if (plan->path == DENSE_PATH)
+        products *= (vectors > 2 ? 1 : vectors > 1 ? 1.03 : 1.15) + 2 / filters;
+    double runs = taps / plan->tile_taps / (double)min(plan->across.outputs, plan->chunk_pixels);
+    return products + (plan->path == DEPTHWISE_PATH ? 0 : RUN_COST * runs);
+}
 
 static double estimate(const gradient_plan *plan, cache_sizes caches, int threads)
 {
     const dw_part part = part_at(plan, 0);
     const gradient_cut *cut = &plan->cut;
     double sum_bytes = (double)lay_out_sums(plan, &part).size * sizeof(float);
-    double groups = (double)length(part.groups),
-           pixels = (double)ceil_div(plan->pixels, cut->spans);
-    double x_lines = groups * (double)length(part.channels) / CONVRIG_C0;
-    double dy_lines = groups * (double)length(part.filters) / CONVRIG_C0;
-    double products = x_lines * (double)(length(part.taps) * length(part.filters)) * CONVRIG_C0 /
-                      plan->kernels->lanes;
-    /* The stem path copies its rows of x for each part. */
-    double copies = plan->path == STEM_PATH ? (double)plan->taps : 0;
-    double item = ITEM_COST + sum_bytes / CACHE_LINE * LINE_COST +
-                  pixels * (products / 2 + copies + LINE_COST * (ceil(x_lines) + ceil(dy_lines)));
+    int64_t groups = length(part.groups);
+    double lines = (double)(convrig_blocks(groups * length(part.channels)) * new_pixels(plan)) +
+                   (double)convrig_blocks(groups * length(part.filters));
+    double item =
+        ITEM_COST + sum_bytes / CACHE_LINE * LINE_COST +
+        (double)ceil_div(plan->pixels, cut->spans) * (pixel_cost(plan, &part) + LINE_COST * lines);
 
     /* The sums and a chunk's inputs should leave room in level 2 for the next chunk. */
     double held = sum_bytes;
     if (plan->path == DENSE_PATH)
-        held += (x_lines + dy_lines) / groups * (double)plan->chunk_pixels * CACHE_LINE;
+        held += lines / (double)groups * (double)plan->chunk_pixels * CACHE_LINE;
     item *= fmax(1, sqrt(2 * held / (double)caches.level2));
 
     int64_t items = cut_parts(cut) * cut->spans;
-    double time = item * ((double)ceil_div(items, threads) + (threads > 1 ? STRAGGLING : 0));
+    double time = item * ((double)ceil_div(items, threads) + (threads > 1 ? plan->straggling : 0));
     if (cut->spans > 1)
         time += BARRIER_COST + (double)items * sum_bytes / CACHE_LINE * SUM_LINE_COST / threads;
     return time;
@@ -133,15 +144,16 @@ static void try_spans(gradient_plan *plan, cache_sizes caches, int threads, best
 
 void cut_choose(gradient_plan *plan, cache_sizes caches, int threads)
 {
-    bool lanewise = plan->path == LANEWISE_PATH;
+    bool lanewise = sums_by_lane(plan);
     int64_t groups = ceil_div(plan->problem.groups, group_unit(plan));
-    int64_t channels = lanewise ? 1 : convrig_blocks(plan->channels);
+    int64_t channels = plan->path == DENSE_PATH ? convrig_blocks(plan->channels) : 1;
     int64_t filters = lanewise ? 1 : convrig_blocks(plan->filters);
     gradient_cut *cut = &plan->cut;
-    cut->taps = plan->path == STEM_PATH ? 1
-                                        : ceil_div(ceil_div(plan->taps, plan->tile_taps),
-                                                   MAX_PART_TAPS / plan->tile_taps);
-    best_cut best = {.time = INFINITY};
+    cut->taps =
+        plan->path == STEM_PATH || plan->path == DEPTHWISE_PATH
+            ? 1
+            : ceil_div(ceil_div(plan->taps, plan->tile_taps), MAX_PART_TAPS / plan->tile_taps);
+    best_cut best = {{1, cut->taps, 1, 1, 1}, INFINITY};
     for (cut->groups = 1; cut->groups <= groups; cut->groups = more_pieces(cut->groups, groups))
         for (cut->channels = 1; cut->channels <= channels;
              cut->channels = more_pieces(cut->channels, channels))

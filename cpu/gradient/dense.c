@@ -13,24 +13,25 @@ static range of_group(range within_group, int64_t group, int64_t size)
     return (range){group * size + within_group.begin, group * size + within_group.end};
 }
 
-/* Points the tile at the widened copy of its vectors, which lies as dy's copy does. */
+/* Points the tile at an f32 copy of its vectors. */
 static void widen_vectors(const gradient_item *item, gradient_tile *tile, int vectors)
 {
     const gradient_plan *plan = item->plan;
-    int64_t lanes = plan->kernels->lanes;
+    const int64_t lanes = plan->kernels->lanes, step = vectors * lanes * (int64_t)sizeof(float);
+    const run_list runs = tile->runs;
+    pixel_run *const moved = item->spare_runs;
+    tile->runs = (run_list){moved, moved + (runs.end - runs.begin)};
+    for (int64_t i = 0, to = 0; i < runs.end - runs.begin; to += runs.begin[i++].pixels * step)
+        moved[i] = (pixel_run){runs.begin[i].vectors, to, runs.begin[i].pixels};
     for (int64_t v = 0; v < vectors; v++) {
-        float *to = (float *)(item->scratch + plan->scratch.x) +
-                    v * lanes / CONVRIG_C0 * plan->chunk_pixels * CONVRIG_C0 +
-                    v * lanes % CONVRIG_C0;
-        plan->kernels->widen(plan->type, &(pixel_copy){tile->vectors[v], to, tile->vector_step,
-                                                       CACHE_LINE, tile->runs});
+        float *to = (float *)(item->scratch + plan->scratch.x) + v * lanes;
+        plan->kernels->widen(
+            plan->type, &(pixel_copy){tile->vectors[v], to, tile->vector_step, step, tile->runs});
         tile->vectors[v] = to;
     }
-    pixel_run *moved = item->spare_runs;
-    for (const pixel_run *run = tile->runs.begin; run < tile->runs.end; run++)
-        *moved++ = (pixel_run){run->factors, run->factors, run->pixels};
-    tile->runs = (run_list){item->spare_runs, moved};
-    tile->vector_step = CACHE_LINE;
+    for (int64_t i = 0; i < runs.end - runs.begin; i++)
+        moved[i] = (pixel_run){moved[i].factors, runs.begin[i].factors, moved[i].pixels};
+    tile->vector_step = step;
 }
 
 /* No tile crosses a block of dy. */
@@ -95,7 +96,7 @@ static void add_group(gradient_item *item, int64_t group)
         ceil_div(length(vectors), OUTER_VECTORS) * ceil_div(length(part->filters), most);
     prefetch_next(item, last ? item->next : item->current,
                   of_group(part->channels, next, plan->channels),
-                  of_group(part->filters, next, plan->filters), tiles * item->prefetching_runs);
+                  of_group(part->filters, next, plan->filters), tiles * item->run_count);
 
     const dy_blocks dy = item_dy(item, of_group(part->filters, group, plan->filters));
     for (int64_t v = vectors.begin; v < vectors.end;) {
@@ -105,9 +106,14 @@ static void add_group(gradient_item *item, int64_t group)
     }
 }
 
-void dense_add_chunk(gradient_item *item)
+static void add_chunk(gradient_item *item)
 {
     item_list_runs(item);
     for (int64_t group = item->part.groups.begin; group < item->part.groups.end; group++)
         add_group(item, group);
+}
+
+void dense_sum(gradient_item *item, range span)
+{
+    item_sum(item, span, add_chunk);
 }

@@ -4,6 +4,6 @@
 
 #include "gradient/item.h"
 
-void dense_add_chunk(gradient_item *item);
+void dense_sum(gradient_item *item, range span);
 
 #endif

@@ -5,6 +5,7 @@
 #include "common/parallel.h"
 #include "gradient/cut.h"
 #include "gradient/dense.h"
+#include "gradient/depthwise.h"
 #include "gradient/lanewise.h"
 #include "gradient/planner.h"
 #include "gradient/stem.h"
@@ -16,11 +17,12 @@
 
 static const struct {
     const char *name;
-    void (*add_chunk)(gradient_item *item);
+    void (*sum)(gradient_item *item, range span);
 } paths[] = {
-    [DENSE_PATH] = {"dense", dense_add_chunk},
-    [LANEWISE_PATH] = {"lanewise", lanewise_add_chunk},
-    [STEM_PATH] = {"stem", stem_add_chunk},
+    [DENSE_PATH] = {"dense", dense_sum},
+    [LANEWISE_PATH] = {"lanewise", lanewise_sum},
+    [DEPTHWISE_PATH] = {"depthwise", depthwise_sum},
+    [STEM_PATH] = {"stem", stem_sum},
 };
 
 typedef struct {
@@ -45,7 +47,7 @@ static void write_block(const job *whole, const dw_part *part, const float *sums
     const convrig_problem *problem = &plan->problem;
     uint64_t type = convrig_output_type(problem);
     int64_t size = (int64_t)convrig_type_size(type);
-    int64_t offset = reach_of(plan, tap).w + convrig_w_offset_3d(problem, 0, channel, 0, 0, 0);
+    int64_t offset = tap_offset(plan, tap) + convrig_w_offset_3d(problem, 0, channel, 0, 0, 0);
     char *w = (char *)whole->call.w + offset * size;
 
     /* Whole groups follow one another in dw. */
@@ -86,31 +88,45 @@ static void run_item(const void *context, int64_t index, int thread)
     item.sums = plan->sums_in_dw      ? whole->call.w
                 : plan->cut.spans > 1 ? shared_sums(whole, index)
                                       : (float *)(item.scratch + plan->scratch.sums);
-    item_sum(&item, partition(plan->pixels, plan->cut.spans, index / whole->parts),
-             paths[plan->path].add_chunk);
+    paths[plan->path].sum(&item, partition(plan->pixels, plan->cut.spans, index / whole->parts));
     if (plan->cut.spans == 1 && !plan->sums_in_dw)
         write_part(whole, &item.part, item.sums);
 }
 
-enum { FLOATS_ADDED_AT_ONCE = 2048 };
-
 /* Adds some sums of all the spans to those of the first. */
-static void add_spans(const void *context, int64_t index, int thread)
+static void add_spans(const job *whole, range floats)
+{
+    int64_t span_floats = whole->parts * whole->plan->sums.size;
+    float *sums = shared_sums(whole, 0) + floats.begin;
+    for (int64_t span = 1; span < whole->plan->cut.spans; span++)
+        whole->plan->kernels->add(sums, sums + span * span_floats, length(floats));
+}
+
+enum { PIECE_FLOATS = 2048, FEW_FLOATS = 1 << 15 };
+
+static void add_piece(const void *context, int64_t index, int thread)
 {
     (void)thread;
     const job *whole = context;
-    int64_t floats = whole->parts * whole->plan->sums.size, first = index * FLOATS_ADDED_AT_ONCE;
-    float *sums = shared_sums(whole, 0) + first;
-    for (int64_t span = 1; span < whole->plan->cut.spans; span++)
-        whole->plan->kernels->add(sums, sums + span * floats,
-                                  min(floats - first, FLOATS_ADDED_AT_ONCE));
+    add_spans(whole, (range){index * PIECE_FLOATS, min((index + 1) * PIECE_FLOATS,
+                                                       whole->parts * whole->plan->sums.size)});
 }
 
-static void write_added_part(const void *context, int64_t index, int thread)
+/* Whether the threads must share the adding of one part's spans. */
+static bool adds_in_pieces(const job *whole)
+{
+    const gradient_plan *plan = whole->plan;
+    return whole->parts < plan->threads && plan->cut.spans * plan->sums.size > FEW_FLOATS;
+}
+
+static void finish_part(const void *context, int64_t index, int thread)
 {
     (void)thread;
     const job *whole = context;
     const dw_part part = part_at(whole->plan, index);
+    int64_t floats = whole->plan->sums.size;
+    if (!adds_in_pieces(whole))
+        add_spans(whole, (range){index * floats, (index + 1) * floats});
     write_part(whole, &part, shared_sums(whole, index));
 }
 
@@ -121,9 +137,10 @@ static void run(const void *state, const convrig_call *call)
     run_items(run_item, &whole, whole.parts * plan->cut.spans, plan->threads);
     if (plan->cut.spans == 1)
         return;
-    run_items(add_spans, &whole, ceil_div(whole.parts * plan->sums.size, FLOATS_ADDED_AT_ONCE),
-              plan->threads);
-    run_items(write_added_part, &whole, whole.parts, plan->threads);
+    if (adds_in_pieces(&whole))
+        run_items(add_piece, &whole, ceil_div(whole.parts * plan->sums.size, PIECE_FLOATS),
+                  plan->threads);
+    run_items(finish_part, &whole, whole.parts, plan->threads);
 }
 
 static convrig_status prepare(const convrig_call *call, isa set, int variant, convrig_plan *plan)

@@ -31,13 +31,12 @@ int64_t item_list_runs(gradient_item *item)
     const gradient_plan *plan = item->plan;
     pixel_run *room = (pixel_run *)(item->scratch + plan->scratch.runs);
     int64_t lists = ceil_div(length(item->part.taps), plan->tile_taps);
-    item->prefetching_runs = 0;
     for (int64_t i = 0; i < lists; i++) {
         item->runs[i] = runs_of(plan, item->current, &item->taps[i * plan->tile_taps], room);
-        for (; room < item->runs[i].end; room++)
-            item->prefetching_runs += room->pixels > 1;
+        room += item->runs[i].end - item->runs[i].begin;
     }
     item->spare_runs = room;
+    item->run_count = room - item->runs[0].begin;
     return lists;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     bool first_chunk;
     run_list runs[MAX_PART_TAPS]; /* for each tile of taps */
     pixel_run *spare_runs;        /* room for one more list */
-    int64_t prefetching_runs;     /* in all the lists */
+    int64_t run_count;            /* in all the lists */
     run_list dy_copies;
     prefetch_queue upcoming;
 } gradient_item;

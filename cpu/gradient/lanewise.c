@@ -70,7 +70,7 @@ static void add_vector(gradient_item *item, gradient_tile *tile, int64_t c, int6
     }
 }
 
-void lanewise_add_chunk(gradient_item *item)
+static void add_chunk(gradient_item *item)
 {
     const gradient_plan *plan = item->plan;
     const range all = {item->part.groups.begin * plan->channels,
@@ -92,8 +92,13 @@ void lanewise_add_chunk(gradient_item *item)
         range groups = covering(channels, plan->channels);
         prefetch_next(item, last ? item->next : item->current, channels,
                       (range){groups.begin * plan->filters, groups.end * plan->filters},
-                      passes * item->prefetching_runs);
+                      passes * item->run_count);
         for (int64_t c = block; c < min(block + CONVRIG_C0, all.end); c += lanes)
             add_vector(item, &tile, c, lists);
     }
+}
+
+void lanewise_sum(gradient_item *item, range span)
+{
+    item_sum(item, span, add_chunk);
 }

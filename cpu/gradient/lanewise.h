@@ -4,6 +4,6 @@
 
 #include "gradient/item.h"
 
-void lanewise_add_chunk(gradient_item *item);
+void lanewise_sum(gradient_item *item, range span);
 
 #endif

@@ -8,7 +8,7 @@
  * Each item has sums of its own, and those of a part's spans are added in their order. So dw does
  * not depend on which thread ran what.
  *
- * A path says what a tile is: see dense.c, lanewise.c and stem.c. */
+ * A path says what a tile is: see dense.c, lanewise.c, depthwise.c and stem.c. */
 #ifndef CPU_GRADIENT_PLAN_H
 #define CPU_GRADIENT_PLAN_H
 
@@ -17,10 +17,10 @@
 
 #include <convrig/layout.h>
 
-typedef enum { DENSE_PATH, LANEWISE_PATH, STEM_PATH } path_kind;
+typedef enum { DENSE_PATH, LANEWISE_PATH, DEPTHWISE_PATH, STEM_PATH } path_kind;
 
-/* Outside the stem path, which takes them all at once. */
-enum { MAX_PART_TAPS = 64 };
+/* The stem and depthwise paths take all their taps at once, and the others so many at most. */
+enum { MAX_PART_TAPS = 64, MAX_SLIDING_TAPS = 7 * 7 * 7 };
 
 /* A part of dw. Channels and filters count within a group, and taps with the columns slowest. */
 typedef struct {
@@ -57,6 +57,7 @@ typedef struct {
     int64_t run_pixels;          /* at most */
     bool prefetch;
 
+    double straggling; /* the share of an item that the last thread is expected to run alone */
     gradient_cut cut;
     sum_layout sums;
     bool sums_in_dw;
@@ -83,16 +84,38 @@ static inline int64_t dy_block_bytes(const gradient_plan *plan)
     return plan->down.outputs * plan->across.outputs * plan->pixel_bytes;
 }
 
+/* The pixels of a plane of x that a pixel of dy is the first to see. */
+static inline int64_t new_pixels(const gradient_plan *plan)
+{
+    return min(plan->down.stride, plan->down.taps) * min(plan->across.stride, plan->across.taps);
+}
+
+/* The offset in dw of a tap's first weight. */
+static inline int64_t tap_offset(const gradient_plan *plan, int64_t tap)
+{
+    int64_t r = tap % plan->down.taps, column_and_slice = tap / plan->down.taps;
+    return convrig_w_offset_3d(&plan->problem, 0, 0, column_and_slice % plan->deep.taps, r,
+                               column_and_slice / plan->deep.taps);
+}
+
 /* The bytes from channel 0 of a pixel to this one. */
 static inline int64_t channel_bytes(const gradient_plan *plan, int64_t channel, int64_t block_bytes)
 {
     return channel / CONVRIG_C0 * block_bytes +
-           channel % CONVRIG_C0 * (plan->pixel_bytes / CONVRIG_C0);
+           channel % CONVRIG_C0 * plan->pixel_bytes / CONVRIG_C0;
+}
+
+/* Whether each lane of the sums belongs to a channel's own group. */
+static inline bool sums_by_lane(const gradient_plan *plan)
+{
+    return plan->path == LANEWISE_PATH || plan->path == DEPTHWISE_PATH;
 }
 
 /* Whether the products read a copy of dy, and not the tensor. */
 static inline bool copies_dy(const gradient_plan *plan)
 {
+    if (plan->path == DEPTHWISE_PATH)
+        return false;
     return plan->type != CONVRIG_F32 ||
            (plan->path == LANEWISE_PATH && plan->channels * plan->filters > 1);
 }

@@ -4,10 +4,9 @@
 
 #include "gradient/plan.h"
 
-/* The best guess, and three that each differ from it in one thing. */
-enum { BEST_GUESS, LONG_CHUNKS, NO_PREFETCH, OTHER_PATH, GRADIENT_VARIANTS };
+enum { GRADIENT_VARIANTS = 4 };
 
-/* Fails if the variant would repeat the best guess. */
+/* Variant 0 is the best guess. Fails if the variant would repeat an earlier one. */
 bool plan_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant);
 
 #endif

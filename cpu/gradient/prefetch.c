@@ -2,7 +2,7 @@
 
 typedef struct {
     line_range *first, *end, *limit; /* `first` starts those of the current tensor */
-    int64_t lines;
+    int64_t bursts;
 } line_list;
 
 static void add_lines(line_list *list, const void *start, int64_t bytes, int64_t step)
@@ -46,7 +46,7 @@ static void add_blocks(line_list *list, int64_t blocks, int64_t block_bytes)
 {
     int64_t ranges = list->end - list->first;
     for (const line_range *from = list->first; from < list->end; from++)
-        list->lines += blocks * ceil_div(from->end - from->next, from->step);
+        list->bursts += blocks * ceil_div(from->end - from->next, PREFETCH_BURST * from->step);
     for (int64_t i = 0; i < (blocks - 1) * ranges && list->end < list->limit; i++) {
         const line_range *from = list->first + i;
         *list->end++ = (line_range){bytes_after(from->next, block_bytes),
@@ -78,5 +78,5 @@ void prefetch_next(gradient_item *item, chunk pixels, range channels, range filt
     /* A run that ends a range prefetches less. */
     int64_t full_runs = max(runs - (list.end - room) / 2, runs / 2 + 1);
     item->upcoming = (prefetch_queue){
-        .waiting = room, .waiting_end = list.end, .lines_per_run = list.lines / full_runs + 1};
+        .waiting = room, .waiting_end = list.end, .bursts_per_run = list.bursts / full_runs + 1};
 }

@@ -1,5 +1,5 @@
-/* For layers whose channels leave most of a block empty. The operands change places: a tile is an
- * outer product of a few vectors of dy's filters and a few terms of x.
+/* For layers whose channels would leave many lanes empty, or fill only one vector. The operands
+ * change places: a tile is an outer product of a few vectors of dy's filters and a few terms of x.
  *
  * The rows of x under each row of dy are copied with their padding, as [column][row][channel]. All
  * the terms of a pixel are then adjacent, and neighbouring pixels share their columns. */
@@ -7,7 +7,9 @@
 
 #include "gradient/prefetch.h"
 
-enum { MAX_FILTER_ROWS = 64, MAX_TERMS = 1024 };
+#include <string.h>
+
+enum { MAX_CHANNELS = 64, MAX_FILTER_ROWS = 64, MAX_TERMS = 1024 };
 
 static int64_t filter_rows(const gradient_plan *plan)
 {
@@ -17,7 +19,7 @@ static int64_t filter_rows(const gradient_plan *plan)
 bool stem_takes(const gradient_plan *plan)
 {
     const axis across = plan->across;
-    return plan->problem.groups == 1 && plan->channels < CONVRIG_C0 &&
+    return plan->problem.groups == 1 && plan->channels < MAX_CHANNELS &&
            (across.dilation == 1 || across.taps == 1) && across.stride <= across.taps &&
            filter_rows(plan) <= MAX_FILTER_ROWS && plan->taps * plan->channels <= MAX_TERMS;
 }
@@ -45,9 +47,17 @@ static float *copy_row(const gradient_item *item, const chunk_row *row, float *o
         }
     const range columns = {row->q.begin * across.stride - across.pad,
                            (row->q.end - 1) * across.stride - across.pad + across.taps};
-    plan->kernels->interleave(plan->type, &(row_interleave){rows, filter_rows(plan), plan->channels,
-                                                            columns, across.inputs, out});
-    return out + length(columns) * filter_rows(plan) * plan->channels;
+    const range inside = {clamp(0, columns.begin, columns.end),
+                          clamp(across.inputs, columns.begin, columns.end)};
+    const int64_t column = filter_rows(plan) * plan->channels;
+    float *copy = out + (inside.begin - columns.begin) * column;
+    float *end = copy + length(inside) * column;
+    memset(out, 0, (size_t)(copy - out) * sizeof(float));
+    plan->kernels->interleave(plan->type,
+                              &(row_interleave){rows, filter_rows(plan), plan->channels, inside,
+                                                down.inputs * across.inputs * CONVRIG_C0, copy});
+    memset(end, 0, (size_t)((columns.end - inside.end) * column) * sizeof(float));
+    return out + length(columns) * column;
 }
 
 /* Copies the chunk's x, and lists runs whose vectors are dy and whose factors are that copy. */
@@ -66,7 +76,7 @@ static run_list copy_chunk(const gradient_item *item, int64_t step)
     return (run_list){room, next};
 }
 
-void stem_add_chunk(gradient_item *item)
+static void add_chunk(gradient_item *item)
 {
     const gradient_plan *plan = item->plan;
     const gradient_kernels *kernels = plan->kernels;
@@ -99,4 +109,9 @@ void stem_add_chunk(gradient_item *item)
             term += factors;
         }
     }
+}
+
+void stem_sum(gradient_item *item, range span)
+{
+    item_sum(item, span, add_chunk);
 }

@@ -9,6 +9,6 @@ bool stem_takes(const gradient_plan *plan);
 /* The room for a chunk's copy of x. */
 int64_t stem_copy_bytes(const gradient_plan *plan);
 
-void stem_add_chunk(gradient_item *item);
+void stem_sum(gradient_item *item, range span);
 
 #endif

@@ -24,12 +24,14 @@ typedef struct {
     int64_t step;
 } line_range;
 
-/* Memory that the products prefetch, a few lines before each run of more than one pixel. */
+/* Memory that the products prefetch, a few lines before each run. */
 typedef struct {
     line_range current;
     const line_range *waiting, *waiting_end;
-    int64_t lines_per_run;
+    int64_t bursts_per_run;
 } prefetch_queue;
+
+enum { PREFETCH_BURST = 4 /* lines */ };
 
 enum { MAX_TILE_VECTORS = 9, OUTER_VECTORS = 3 };
 
@@ -52,6 +54,37 @@ typedef struct {
 
 typedef void tile_function(const gradient_tile *tile);
 
+typedef enum { NO_STEP, STEP_WITH_DY, STEP_WITHOUT_DY } half_step;
+
+/* How a depthwise tile passes along a row. Each step takes the next `stride` columns of x, and the
+ * next pixel of dy while there is one. At stride 2 the first and the last may have one column. */
+typedef struct {
+    uint32_t earlier_dy; /* a bit for each pixel before the first step's, if dy has it */
+    half_step opening, closing;
+    int64_t with_dy, without_dy;
+} row_steps;
+
+/* One vector of channels of a depthwise layer, under a few rows of taps, over whole rows of dy. Its
+ * products are added to sums[r * sum_row_stride + s * sum_column_stride]. */
+typedef struct {
+    row_steps steps;
+    const void *x, *dy;                /* of the first step. Either may lie outside its tensor. */
+    int64_t x_row_bytes, dy_row_bytes; /* from a row of dy to the next */
+    int64_t tap_row_bytes;
+    /* For each row of dy, a bit for each row of taps that sees the image. */
+    const uint8_t *rows, *rows_end;
+    int64_t tap_rows; /* that the filter has from here on */
+    float *sums;
+    int64_t sum_row_stride, sum_column_stride;
+} sliding_tile;
+
+typedef void sliding_function(const sliding_tile *tile);
+
+typedef struct {
+    sliding_function *slide;
+    int rows; /* of taps, in a tile */
+} sliding_kernel;
+
 /* Copies one vector of each pixel as f32: from `from` at a run's `vectors`, to `to` at its
  * `factors`. The steps count bytes. */
 typedef struct {
@@ -61,13 +94,13 @@ typedef struct {
     run_list runs;
 } pixel_copy;
 
-/* Copies the first channels of some rows of x to out[column][row][channel] as f32. */
+/* Copies the channels of some rows of x to out[column][row][channel] as f32. */
 typedef struct {
     const void *const *rows; /* each at its column 0. A NULL one is padding. */
     int64_t row_count, channels;
     range columns;
-    int64_t width; /* the columns outside it are padding */
-    float *out;    /* may be overrun by a block */
+    int64_t block_stride; /* in elements */
+    float *out;           /* may be overrun by a block */
 } row_interleave;
 
 /* Rounds sums into consecutive filters of dw, each a block of `channels` and then zeros. */
@@ -87,6 +120,8 @@ typedef struct {
     /* Takes 3, 5, 7 or 9 taps with one factor, or 3 taps with 2 or 4. The vectors have this type.
      */
     tile_function *(*lanewise_product)(uint64_t type, int taps, int factors);
+    /* Takes filters 3, 5 or 7 wide, at stride 1 or 2, whose width is not dilated. */
+    sliding_kernel (*sliding_product)(uint64_t type, int width, int stride);
 
     void (*widen)(uint64_t type, const pixel_copy *job);
     /* Like widen, but lane l takes lane sources[l]. Unless `first`, a lane whose source is no lane
@@ -103,6 +138,11 @@ const gradient_kernels *gradient_kernels_for(isa set);
 #ifdef ISA_NAME
 tile_function *ISA_NAME(outer_product)(int vectors, int factors);
 tile_function *ISA_NAME(lanewise_product)(uint64_t type, int taps, int factors);
+sliding_kernel ISA_NAME(sliding_product)(uint64_t type, int width, int stride);
+
+/* Has gcc read a tile's fields where they are used. It would hold them all from the start, and park
+ * those that do not fit in vector registers, from which they are slow to fetch. */
+#define READ_AGAIN() __asm__ volatile("" ::: "memory")
 #endif
 
 #endif

@@ -55,36 +55,70 @@ static void permute(uint64_t type, const pixel_copy *job, const int32_t *sources
         WITH_TYPE(copy_pixels, type, PERMUTE_SOME, job, lanes);
 }
 
-/* Each store covers `lanes`, and the next overwrites what lies past the channels. */
-SPECIALISED void interleave_lanes(uint64_t type, int lanes, const row_interleave *job)
+/* Each store is a whole vector, and the next overwrites what lies past the channels. */
+SPECIALISED void interleave_vectors(uint64_t type, const row_interleave *job)
 {
     const row_interleave copy = *job;
     float *out = copy.out;
-    for (int64_t column = copy.columns.begin; column < copy.columns.end; column++) {
-        if (column < 0 || column >= copy.width) {
-            memset(out, 0, (size_t)(copy.row_count * copy.channels) * sizeof(float));
-            out += copy.row_count * copy.channels;
-            continue;
-        }
+    for (int64_t column = copy.columns.begin; column < copy.columns.end; column++)
         for (int64_t row = 0; row < copy.row_count; row++, out += copy.channels) {
-            UNROLLED
-            for (int lane = 0; lane < lanes; lane += LANES) {
+            NOT_UNROLLED
+            for (uint64_t c = 0; c < (uint64_t)copy.channels; c += LANES) {
+                int64_t at = (int64_t)(c / CONVRIG_C0) * copy.block_stride + column * CONVRIG_C0 +
+                             (int64_t)(c % CONVRIG_C0);
                 vector value = {0};
-                if (__builtin_expect(copy.rows[row] != NULL, 1))
-                    value = load_as(type, copy.rows[row], column * CONVRIG_C0 + lane);
-                memcpy(out + lane, &value, (size_t)min(lanes, LANES) * sizeof(float));
+                if (copy.rows[row])
+                    value = load_as(type, copy.rows[row], at);
+                store(out + c, value);
             }
         }
+}
+
+SPECIALISED void store_few(int channels, float *to, vector value)
+{
+    typedef float pair __attribute__((vector_size(8), aligned(4), may_alias));
+    if (channels >= 2)
+        *(pair *)to = (pair){value[0], value[1]};
+    if (channels == 4)
+        *(pair *)(to + 2) = (pair){value[2], value[3]};
+    if (channels % 2)
+        to[channels - 1] = value[channels - 1];
+}
+
+/* Exact stores may come in any order, so the inner loop can be the long one. */
+SPECIALISED void interleave_few(uint64_t type, int channels, const row_interleave *job)
+{
+    const row_interleave copy = *job;
+    const int64_t step = copy.row_count * channels;
+    for (int64_t row = 0; row < copy.row_count; row++) {
+        const void *from = copy.rows[row];
+        float *out = copy.out + row * channels;
+        for (int64_t column = copy.columns.begin; column < copy.columns.end; column++, out += step)
+            if (from)
+                store_few(channels, out, load_as(type, from, column * CONVRIG_C0));
+            else
+                store_few(channels, out, (vector){0});
     }
 }
 
-/* Short stores seldom cross a cache line. */
 static void interleave(uint64_t type, const row_interleave *job)
 {
-    if (job->channels <= 4)
-        WITH_TYPE(interleave_lanes, type, 4, job);
-    else
-        WITH_TYPE(interleave_lanes, type, CONVRIG_C0, job);
+    switch (job->channels) {
+    case 1:
+        WITH_TYPE(interleave_few, type, 1, job);
+        break;
+    case 2:
+        WITH_TYPE(interleave_few, type, 2, job);
+        break;
+    case 3:
+        WITH_TYPE(interleave_few, type, 3, job);
+        break;
+    case 4:
+        WITH_TYPE(interleave_few, type, 4, job);
+        break;
+    default:
+        WITH_TYPE(interleave_vectors, type, job);
+    }
 }
 
 static void add(float *to, const float *from, int64_t count)
@@ -93,24 +127,37 @@ static void add(float *to, const float *from, int64_t count)
         store(to + i, load(to + i) + load(from + i));
 }
 
+/* The lanes after `count` are zeros. It blends, since a vector that was stored lane by lane is slow
+ * to load. */
+SPECIALISED vector gather(const float *first, int64_t stride, int64_t count)
+{
+    vector made = {0};
+    NOT_UNROLLED
+    for (int64_t lane = count - 1; lane >= 0; lane--) {
+        vector_mask up_to_lane = (vector_mask)keep_lanes((vector) ~(vector_mask){0}, lane + 1);
+        made = choose(up_to_lane, broadcast(first + lane * stride), made);
+    }
+    return made;
+}
+
 SPECIALISED void store_filters_as(uint64_t type, const filter_store *job)
 {
     const filter_store copy = *job;
-    float gathered[CONVRIG_C0] = {0};
     int64_t to = 0;
     for (int64_t group = 0; group < copy.groups; group++)
         for (int64_t filter = 0; filter < copy.filters; filter++, to += CONVRIG_C0) {
             const float *sums = copy.sums + group * copy.group_stride + filter * copy.filter_stride;
-            if (copy.channel_stride != 1) {
-                NOT_UNROLLED
-                for (int64_t channel = 0; channel < copy.channels; channel++)
-                    gathered[channel] = sums[channel * copy.channel_stride];
-                sums = gathered;
-            }
             UNROLLED
-            for (int lane = 0; lane < CONVRIG_C0; lane += LANES)
-                store_as(type, copy.w, to + lane,
-                         keep_lanes(load(sums + lane), copy.channels - lane));
+            for (int lane = 0; lane < CONVRIG_C0; lane += LANES) {
+                int64_t count = copy.channels - lane;
+                vector value = {0};
+                if (copy.channel_stride == 1)
+                    value = keep_lanes(load(sums + lane), count);
+                else if (count > 0)
+                    value = gather(sums + lane * copy.channel_stride, copy.channel_stride,
+                                   min(count, LANES));
+                store_as(type, copy.w, to + lane, value);
+            }
         }
 }
 
@@ -124,6 +171,7 @@ const gradient_kernels ISA_NAME(gradient_kernels) = {
     .sum_registers = SUM_REGISTERS,
     .outer_product = ISA_NAME(outer_product),
     .lanewise_product = ISA_NAME(lanewise_product),
+    .sliding_product = ISA_NAME(sliding_product),
     .widen = widen,
     .permute = permute,
     .interleave = interleave,

@@ -16,7 +16,9 @@ typedef struct {
     UNROLLED                                                                                       \
     for (int(f) = 0; (f) < is.factors; (f)++)
 
-SPECIALISED void prefetch_some(prefetch_queue *queue)
+enum { MAX_LANEWISE_FACTORS = 4 };
+
+SPECIALISED void prefetch_some(prefetch_queue *restrict queue)
 {
     line_range *lines = &queue->current;
     if (lines->next >= lines->end) {
@@ -25,21 +27,33 @@ SPECIALISED void prefetch_some(prefetch_queue *queue)
         *lines = *queue->waiting++;
     }
     const char *next = lines->next;
-    int64_t left = queue->lines_per_run;
+    const int64_t step = lines->step;
+    int64_t left = queue->bursts_per_run;
     NOT_UNROLLED
     do {
-        __builtin_prefetch(next, 0, 2);
-        next = bytes_after(next, lines->step);
+        UNROLLED
+        for (int i = 0; i < PREFETCH_BURST; i++)
+            __builtin_prefetch(bytes_after(next, i * step), 0, 2);
+        next = bytes_after(next, PREFETCH_BURST * step);
     } while (--left && next < lines->end);
     lines->next = next;
 }
 
-SPECIALISED void add_outer_product(form is, vector *sums, const void *const *vectors, int64_t at,
+/* Of the ways to write this, these are the ones for which gcc moves no registers. */
+SPECIALISED void add_product(vector *sums, int index, vector a, vector b)
+{
+    if (SUM_REGISTERS > 12)
+        sums[index] += a * b;
+    else
+        sums[index] = in_register(index, multiply_add(a, b, sums[index]));
+}
+
+SPECIALISED void add_outer_product(form is, vector *sums, const gradient_tile *tile, int64_t at,
                                    const float *factors)
 {
     vector row[OUTER_VECTORS];
     FOR_EACH_VECTOR (v)
-        row[v] = load(bytes_after(vectors[v], at));
+        row[v] = load(bytes_after(tile->vectors[v], at));
     FOR_EACH_FACTOR(f)
     {
         if (is.vectors == 1) {
@@ -48,76 +62,91 @@ SPECIALISED void add_outer_product(form is, vector *sums, const void *const *vec
         }
         vector factor = broadcast(factors + f);
         FOR_EACH_VECTOR (v)
-            sums[v * is.factors + f] = multiply_add(factor, row[v], sums[v * is.factors + f]);
+            add_product(sums, v * is.factors + f, factor, row[v]);
     }
 }
 
-SPECIALISED void add_lanewise_product(form is, vector *sums, const void *const *vectors, int64_t at,
+SPECIALISED void add_lanewise_product(form is, vector *sums, const gradient_tile *tile, int64_t at,
                                       const float *factors, uint32_t taps)
 {
+    vector row[MAX_LANEWISE_FACTORS];
+    FOR_EACH_FACTOR(f)
+    row[f] = load(factors + f * LANES);
     FOR_EACH_VECTOR (v) {
         if (!(taps >> v & 1))
             continue;
-        vector input = load_as(is.type, bytes_after(vectors[v], at), 0);
+        vector input = load_as(is.type, bytes_after(tile->vectors[v], at), 0);
         FOR_EACH_FACTOR(f)
-        sums[v * is.factors + f] += input * load(factors + f * LANES);
+        sums[v * is.factors + f] += input * row[f];
     }
 }
 
-SPECIALISED void add_run(form is, vector *sums, const gradient_tile *tile,
-                         const void *const *vectors, const pixel_run *run, uint32_t taps)
+SPECIALISED void add_run(form is, vector *sums, const gradient_tile *tile, const pixel_run *run,
+                         bool all_taps)
 {
-    int64_t at = run->vectors, vector_step = tile->vector_step, factor_step = tile->factor_step;
+    int64_t at = run->vectors;
     const float *factors = bytes_after(tile->factors, run->factors);
     int32_t left = run->pixels;
     NOT_UNROLLED
     do {
         KEEP_IN_REGISTER(at);
+        if (!all_taps)
+            READ_AGAIN();
         if (is.lanewise)
-            add_lanewise_product(is, sums, vectors, at, factors, taps);
+            add_lanewise_product(is, sums, tile, at, factors, all_taps ? ~0U : run->taps);
         else
-            add_outer_product(is, sums, vectors, at, factors);
-        at += vector_step;
-        factors = bytes_after(factors, factor_step);
+            add_outer_product(is, sums, tile, at, factors);
+        at += tile->vector_step;
+        factors = bytes_after(factors, tile->factor_step);
     } while (--left);
+}
+
+typedef enum { PREFETCH_SUMS, STORE_SUMS, ADD_SUMS } sum_access;
+
+SPECIALISED void access_sums(form is, sum_access access, const vector *sums,
+                             const gradient_tile *tile)
+{
+    const int64_t stride = tile->sum_stride;
+    FOR_EACH_VECTOR (v) {
+        float *to = tile->sums + tile->sum_offsets[v];
+        FOR_EACH_FACTOR(f)
+        {
+            if (access == PREFETCH_SUMS)
+                __builtin_prefetch(to, 1);
+            else if (access == ADD_SUMS)
+                store(to, load(to) + sums[v * is.factors + f]);
+            else
+                store(to, sums[v * is.factors + f]);
+            to = (float *)bytes_after(to, stride * (int64_t)sizeof(float));
+            KEEP_IN_REGISTER(to);
+        }
+    }
 }
 
 /* The sums start from zero and join the earlier ones at the end, so nothing waits for those. */
 SPECIALISED void multiply_tile(form is, const gradient_tile *tile)
 {
-    const uint32_t all_taps = (1U << is.vectors) - 1;
-    const void *vectors[MAX_TILE_VECTORS];
     vector sums[SUM_REGISTERS];
-    FOR_EACH_VECTOR (v) {
-        vectors[v] = tile->vectors[v];
-        const float *to = tile->sums + tile->sum_offsets[v];
+    FOR_EACH_VECTOR (v)
         FOR_EACH_FACTOR(f)
-        {
-            sums[v * is.factors + f] = (vector){0};
-            __builtin_prefetch(to, 1);
-            to = bytes_after(to, tile->sum_stride * 4);
-            KEEP_IN_REGISTER(to);
-        }
-    }
-    for (const pixel_run *run = tile->runs.begin; run < tile->runs.end; run++) {
-        if (run->pixels > 1)
-            prefetch_some(tile->upcoming);
-        if (!is.lanewise || run->taps == all_taps)
-            add_run(is, sums, tile, vectors, run, all_taps);
+    sums[v * is.factors + f] = (vector){0};
+    access_sums(is, PREFETCH_SUMS, sums, tile);
+    prefetch_queue *upcoming = tile->upcoming;
+    const pixel_run *end = tile->runs.end;
+    for (const pixel_run *run = tile->runs.begin; run < end; run++) {
+        prefetch_some(upcoming);
+        if (is.lanewise)
+            READ_AGAIN();
+        if (!is.lanewise || run->taps == (1U << is.vectors) - 1)
+            add_run(is, sums, tile, run, true);
         else
-            add_run(is, sums, tile, vectors, run, run->taps);
+            add_run(is, sums, tile, run, false);
     }
-    const int64_t stride = tile->sum_stride;
-    float *to[MAX_TILE_VECTORS];
-    FOR_EACH_VECTOR (v)
-        to[v] = tile->sums + tile->sum_offsets[v];
-    if (!tile->first)
-        FOR_EACH_FACTOR(f)
-    FOR_EACH_VECTOR (v)
-        sums[v * is.factors + f] += load(to[v] + f * stride);
-    FOR_EACH_FACTOR(f)
-    FOR_EACH_VECTOR (v)
-        store(to[v] + f * stride, sums[v * is.factors + f]);
+    READ_AGAIN();
+    if (tile->first)
+        access_sums(is, STORE_SUMS, sums, tile);
+    else
+        access_sums(is, ADD_SUMS, sums, tile);
 }
 
 /* A shape that the registers cannot hold is never asked for, and compiles to nothing. */
