@@ -71,7 +71,9 @@ static const option table[] = {
     {"--shard", "I/N", READS_CONFIGS, SHARD, AT(shard),
      .help = "take part I, from 0, of N parts of about equal cost"},
     {"--backend", "NAME[:OPTIONS]", RUNS_BACKENDS | KEEP, TEXTS, AT(backends.names),
-     .help = "repeatable (the plug-ins', else all available built-in ones)"},
+     .help =
+         "repeatable; 'NAME:kt={4,8},qt={1..3}' tries each combination (the plug-ins', else all "
+         "available built-in ones)"},
     {"--plugin", "FILE.so|FILE.py", RUNS_BACKENDS | BACKENDS | KEEP, TEXTS, AT(backends.plugins),
      .help = "load your kernels; repeatable"},
     {"--all-plugins", NULL, RUNS_BACKENDS | KEEP, FLAG, AT(backends.all_plugins),
@@ -160,6 +162,8 @@ static const option table[] = {
     {"--junit", "FILE", SUMMARISES, TEXT, AT(junit), .help = "write JUnit XML, for a CI server"},
     {"--markdown", "FILE", SUMMARISES, TEXT, AT(markdown),
      .help = "write a summary for a pull request"},
+    {"--dispatch", "FILE.json|FILE.h", RUN | MERGE | REPORT, TEXTS, AT(dispatch),
+     .help = "write each layer's fastest options, as JSON or a C header; repeatable"},
     {"--label", "TEXT", REPORTS | KEEP, TEXT, AT(label),
      .help = "is stored with what is written: a commit, say"},
     {"--verbose", NULL, REPORTS | COMPARE | IMPORT, FLAG, AT(verbose),

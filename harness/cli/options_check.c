@@ -3,7 +3,12 @@
 
 #include "base/files.h"
 #include "base/python.h"
+#include "model/labels.h"
+#include "render/summaries.h"
 #include "runner/baseline.h"
+
+#include <stdlib.h>
+#include <unistd.h>
 
 static bool is_among(const char *path, const string_list *files)
 {
@@ -13,15 +18,15 @@ static bool is_among(const char *path, const string_list *files)
     return false;
 }
 
+typedef struct {
+    const char *option, *path;
+} written_file;
+
 /* No report may replace another, or a file that is read. */
-static bool check_paths(const invocation *given, error *err)
+static bool check_written(const invocation *given, const written_file *written, size_t count,
+                          error *err)
 {
-    const struct {
-        const char *option, *path;
-    } written[] = {{"--csv", given->csv},     {"--json", given->json},
-                   {"--rows", given->rows},   {"--html", given->html},
-                   {"--junit", given->junit}, {"--markdown", given->markdown}};
-    for (size_t i = 0; i < COUNT_OF(written); i++) {
+    for (size_t i = 0; i < count; i++) {
         const char *path = written[i].path;
         for (size_t other = 0; path && other < i; other++)
             if (written[other].path && strncmp(path, "/dev/", 5) != 0 &&
@@ -34,6 +39,42 @@ static bool check_paths(const invocation *given, error *err)
             return error_fail(err, "%s would overwrite the config %s", written[i].option, path);
         if (is_among(path, &given->backends.plugins) || is_among(path, &given->backends.baselines))
             return error_fail(err, "%s would overwrite the plug-in %s", written[i].option, path);
+    }
+    return true;
+}
+
+static bool check_paths(const invocation *given, error *err)
+{
+    const written_file reports[] = {{"--csv", given->csv},     {"--json", given->json},
+                                    {"--rows", given->rows},   {"--html", given->html},
+                                    {"--junit", given->junit}, {"--markdown", given->markdown}};
+    size_t count = COUNT_OF(reports) + given->dispatch.count;
+    written_file *written = memcpy(alloc_zeroed(count, sizeof *written), reports, sizeof reports);
+    for (size_t i = 0; i < given->dispatch.count; i++)
+        written[COUNT_OF(reports) + i] = (written_file){"--dispatch", given->dispatch.items[i]};
+    bool ok = check_written(given, written, count, err);
+    free(written);
+    return ok;
+}
+
+static bool check_tuning(const invocation *given, error *err)
+{
+    for (size_t i = 0; i < given->dispatch.count; i++) {
+        const char *path = given->dispatch.items[i];
+        if (!dispatch_is_header(path) && !text_has_suffix(path, ".json") &&
+            strncmp(path, "/dev/", 5) != 0)
+            return error_fail(err, "--dispatch %s: the name must end in .json or .h", path);
+    }
+    /* A shell makes a word of each combination, and only the first follows --backend. */
+    for (size_t i = 0; i < given->operands.count; i++) {
+        const char *operand = given->operands.items[i];
+        for (size_t j = 0; j < given->backends.names.count; j++)
+            if (strchr(operand, ':') && access(operand, F_OK) != 0 &&
+                labels_share_name(operand, given->backends.names.items[j]))
+                return error_fail(err,
+                                  "%s is no config; if the shell has expanded braces, put the "
+                                  "value of --backend in quotes",
+                                  operand);
     }
     return true;
 }
@@ -68,5 +109,5 @@ static bool check_companions(const invocation *given, error *err)
 
 bool options_check(const invocation *given, error *err)
 {
-    return check_companions(given, err) && check_paths(given, err);
+    return check_companions(given, err) && check_tuning(given, err) && check_paths(given, err);
 }

@@ -3,6 +3,7 @@
 
 #include "base/file_write.h"
 #include "model/print.h"
+#include "render/winner_table.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -130,16 +131,58 @@ static void print_series(FILE *out, const history_series *series)
     fputs("]}", out);
 }
 
+static void print_strings(FILE *out, const char *key, const char *const *texts, size_t count)
+{
+    fprintf(out, "\"%s\":[", key);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? "," : "", out);
+        print_string(out, texts[i]);
+    }
+    fputs("],", out);
+}
+
+static void print_list(FILE *out, const char *key, const string_list *list)
+{
+    print_strings(out, key, (const char *const *)list->items, list->count);
+}
+
+static void print_grid(FILE *out, const char *key, const grid *table)
+{
+    static const char *const kinds[] = {
+        [GRID_NAME] = "name", [GRID_FIGURE] = "figure", [GRID_WORDS] = "words"};
+    fprintf(out, "\"%s\":{", key);
+    print_strings(out, "titles", table->titles, table->columns);
+    print_list(out, "cells", &table->cells);
+    fputs("\"kinds\":[", out);
+    for (size_t i = 0; i < table->columns; i++)
+        fprintf(out, "%s\"%s\"", i ? "," : "", kinds[table->kinds[i]]);
+    fputs("]},", out);
+}
+
+static void print_tunings(FILE *out, const results *latest)
+{
+    winner_tables tables = winner_tables_make(latest);
+    fprintf(out, "\n\"least_lead\":%g,\"tunings\":[", LEAST_LEAD);
+    for (size_t i = 0; i < tables.count; i++) {
+        fputs(i ? ",\n{" : "{", out);
+        print_grid(out, "layers", &tables.items[i].layers);
+        print_grid(out, "totals", &tables.items[i].totals);
+        print_list(out, "notes", &tables.items[i].notes);
+        fputs("\"title\":", out);
+        print_string(out, tables.items[i].title);
+        fputc('}', out);
+    }
+    fputs("],\n", out);
+    winner_tables_free(&tables);
+}
+
 static void print_data(FILE *out, const results *latest, const history *past)
 {
-    fputs("{\"version\":\"" CONVRIG_VERSION "\",\"notes\":[", out);
+    fputs("{\"version\":\"" CONVRIG_VERSION "\",", out);
     string_list warnings = results_warnings(latest);
-    for (size_t i = 0; i < warnings.count; i++) {
-        fputs(i ? "," : "", out);
-        print_string(out, warnings.items[i]);
-    }
+    print_list(out, "notes", &warnings);
     string_list_free(&warnings);
-    fputs("],\n", out);
+    print_tunings(out, latest);
     print_rows(out, latest);
     print_runs(out, past);
     fputs("\"series\":[", out);

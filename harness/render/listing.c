@@ -2,6 +2,7 @@
 
 #include "render/terminal.h"
 #include "render/verdicts.h"
+#include "render/winner_table.h"
 
 #include <stdlib.h>
 
@@ -99,6 +100,7 @@ void listing_print(const results *all, bool verbose)
 {
     print_table(all, verbose);
     print_slowdowns(all, verbose);
+    winners_print(all, SIZE_MAX);
     string_list warnings = results_warnings(all);
     for (size_t i = 0; i < warnings.count; i++)
         terminal_line(YELLOW, "Note: %s", warnings.items[i]);

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/hash_map.h"
 #include "base/numbers.h"
+#include "render/winner_table.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -98,12 +99,26 @@ static void print_row(FILE *out, const result_row *row, bool as_change)
 }
 
 /* Whether item `index` of a list is printed. In place of the first that is not, it says so. */
-static bool goes_on(FILE *out, size_t index, size_t count)
+static bool has_room(FILE *out, size_t index, size_t count, size_t most)
 {
-    bool room = index < MOST_ROWS && ftell(out) < MOST_BYTES;
+    bool room = index < most && ftell(out) < MOST_BYTES;
     if (!room && index < count)
         fprintf(out, "\nAnd %zu more.\n", count - index);
     return room && index < count;
+}
+
+static bool goes_on(FILE *out, size_t index, size_t count)
+{
+    return has_room(out, index, count, MOST_ROWS);
+}
+
+static void print_notes(FILE *out, const string_list *notes)
+{
+    for (size_t i = 0; goes_on(out, i, notes->count); i++) {
+        fputs("\n> Note: ", out);
+        print_prose(out, notes->items[i]);
+        fputc('\n', out);
+    }
 }
 
 /* The command is an indented block, in which nothing is markup, and is never cut short. */
@@ -144,6 +159,44 @@ static void print_section(FILE *out, const results *all, finding wanted, const c
             (size_t)ftell(out) + strlen(row_text(rows[i], COLUMN_REPRODUCE)) < MOST_BYTES / 2)
             print_command(out, rows[i]);
     free(rows);
+}
+
+static void print_grid(FILE *out, const grid *table)
+{
+    fputc('\n', out);
+    for (size_t i = 0; i < table->columns; i++)
+        fprintf(out, "| %s ", table->titles[i]);
+    fputs("|\n", out);
+    for (size_t i = 0; i < table->columns; i++)
+        fputs(table->kinds[i] == GRID_FIGURE ? "| ---: " : "| --- ", out);
+    fputs("|\n", out);
+    for (size_t line = 0; has_room(out, line, table->lines, SIZE_MAX); line++) {
+        for (size_t i = 0; i < table->columns; i++) {
+            const char *text = table->cells.items[line * table->columns + i];
+            fputs("| ", out);
+            if (table->kinds[i] == GRID_NAME)
+                print_code(out, text, LONGEST_NAME, true);
+            else
+                print_prose(out, text);
+            fputc(' ', out);
+        }
+        fputs("|\n", out);
+    }
+}
+
+static void print_winners(FILE *out, const results *all)
+{
+    winner_tables tables = winner_tables_make(all);
+    for (size_t i = 0; goes_on(out, i, tables.count); i++) {
+        const winner_table *each = &tables.items[i];
+        fputs("\n### ", out);
+        print_prose(out, each->title);
+        fputc('\n', out);
+        print_grid(out, &each->totals);
+        print_notes(out, &each->notes);
+        print_grid(out, &each->layers);
+    }
+    winner_tables_free(&tables);
 }
 
 typedef struct {
@@ -243,11 +296,7 @@ bool markdown_write(const results *all, const char *path, error *err)
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         print_fact(out, all, facts[i]);
     string_list warnings = results_warnings(all);
-    for (size_t i = 0; goes_on(out, i, warnings.count); i++) {
-        fputs("\n> Note: ", out);
-        print_prose(out, warnings.items[i]);
-        fputc('\n', out);
-    }
+    print_notes(out, &warnings);
     string_list_free(&warnings);
     print_section(out, all, FINDING_FAILED, "Failures");
     print_section(out, all, FINDING_LOST, "Lost: only the baseline takes them");
@@ -257,6 +306,7 @@ bool markdown_write(const results *all, const char *path, error *err)
     print_section(out, all, FINDING_FASTER, "Faster");
     print_section(out, all, FINDING_KNOWN, "Known failures");
     print_section(out, all, FINDING_PASSED, "Listed as known failures, but passed");
+    print_winners(out, all);
     print_backends(out, all);
     return file_write_buffer(path, &summary, err);
 }

@@ -1,19 +1,21 @@
 #include "render/run_view.h"
 
 #include "render/terminal.h"
+#include "render/winner_table.h"
 
 #include <stdlib.h>
 
 /* Of a backend's rows with one status other than pass. The summary stands for the rest. */
-enum { LIKE_ROWS_SHOWN = 5, FIXED_CASES_SHOWN = 10 };
+enum { LIKE_ROWS_SHOWN = 5, FIXED_CASES_SHOWN = 10, COMBINATIONS_EXPLAINED = 3 };
 
-/* Timed rows are what the reader asked for, so it takes more of them to make a run long. */
+/* Timed rows are what the reader asked for, so it takes more of them to make a run long.
+ * A sweep's are summed up by its winners. */
 enum { LONG_RUN = 40, LONG_TIMED_RUN = 200, ROWS_OF_A_BRIEF_VIEW = 10 };
 
-void run_view_expect(run_view *self, size_t rows)
+void run_view_expect(run_view *self, size_t rows, bool swept)
 {
     self->brief = !self->verbose && terminal_is_interactive() &&
-                  rows > (self->table.timed ? LONG_TIMED_RUN : LONG_RUN);
+                  rows > (self->table.timed && !swept ? LONG_TIMED_RUN : LONG_RUN);
 }
 
 static void record_row(backend_view *own, const char *case_name, const result_row *row)
@@ -99,7 +101,59 @@ static void print_last_line(const tally *counts)
                   tally_ran_nothing(counts) ? "Nothing ran" : "Summary", line);
 }
 
-void run_view_print_summary(run_view *self, bool complete, string_list *notes)
+/* A sweep's combinations mostly fail and refuse alike, so the first few stand for the rest. */
+static bool is_explained(const run_view *self, const backend_tally *counts, size_t *explained)
+{
+    return self->verbose || !counts->swept || ++*explained <= COMBINATIONS_EXPLAINED;
+}
+
+static void print_failures(run_view *self)
+{
+    size_t explained = 0;
+    for (size_t i = 0; i < self->counts->labels.count; i++) {
+        const backend_tally *counts = &self->counts->backends[i];
+        failure_list *failures = &self->backends[i].failures;
+        if (failures->count && is_explained(self, counts, &explained))
+            failures_print(failures, counts->label, self->verbose);
+    }
+    if (explained > COMBINATIONS_EXPLAINED)
+        terminal_line(RED, "%zu combinations failed in all; --verbose explains each", explained);
+}
+
+static void print_refusals(const run_view *self)
+{
+    size_t explained = 0;
+    for (size_t i = 0; i < self->counts->labels.count; i++) {
+        const backend_tally *counts = &self->counts->backends[i];
+        bool refused = counts->statuses[STATUS_UNSUPPORTED] || counts->statuses[STATUS_UNAVAILABLE];
+        if (refused && is_explained(self, counts, &explained))
+            refusals_print(&self->backends[i].refusals, counts, self->verbose);
+        print_fixed(&self->backends[i], counts);
+    }
+    if (explained > COMBINATIONS_EXPLAINED)
+        terminal_line(YELLOW, "%zu combinations left out cases; --verbose says why each did",
+                      explained);
+}
+
+/* Beside a sweep, the peer's total is among the winners'. */
+static void print_speeds(const run_view *self, const results *all)
+{
+    bool any_swept = false, any_other = false;
+    for (size_t i = 0; i < self->counts->labels.count; i++) {
+        const backend_tally *counts = &self->counts->backends[i];
+        any_swept |= counts->swept;
+        any_other |= !counts->swept && !counts->is_peer;
+    }
+    winners_print(all, self->brief ? LONG_TIMED_RUN : SIZE_MAX);
+    if (any_other || !any_swept)
+        totals_print(&self->totals, self->counts, self->table.backend_width);
+    char *warning = results_noise_warning(all);
+    if (warning)
+        terminal_line(YELLOW, "%s", warning);
+    free(warning);
+}
+
+void run_view_print_summary(run_view *self, const results *all, bool complete, string_list *notes)
 {
     const backend_tally *counts = self->counts->backends;
     size_t count = self->counts->labels.count;
@@ -111,9 +165,8 @@ void run_view_print_summary(run_view *self, bool complete, string_list *notes)
                       self->rows_not_shown, text_plural(self->rows_not_shown));
     if (self->table.header_printed)
         terminal_end_line();
-    for (size_t i = 0; i < count; i++)
-        failures_print(&self->backends[i].failures, counts[i].label, self->verbose);
-    totals_print(&self->totals, self->counts, self->table.backend_width);
+    print_failures(self);
+    print_speeds(self, all);
     for (size_t i = 0; i < count; i++)
         verdicts_print(&self->backends[i].verdicts, &counts[i], self->verbose, notes);
     terminal_lines(YELLOW, "", notes, SIZE_MAX);
@@ -121,10 +174,7 @@ void run_view_print_summary(run_view *self, bool complete, string_list *notes)
         terminal_line(YELLOW, "The baseline has none of these backends, so nothing was compared.");
     if (!complete)
         terminal_line(YELLOW, "The run stopped before its end.");
-    for (size_t i = 0; i < count; i++) {
-        refusals_print(&self->backends[i].refusals, &counts[i], self->verbose);
-        print_fixed(&self->backends[i], &counts[i]);
-    }
+    print_refusals(self);
     print_last_line(self->counts);
 }
 

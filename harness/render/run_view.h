@@ -7,6 +7,7 @@
 #include "render/table.h"
 #include "render/totals.h"
 #include "render/verdicts.h"
+#include "results/results.h"
 
 typedef struct {
     refusal_list refusals;
@@ -29,13 +30,13 @@ typedef struct {
 } run_view;
 
 /* Makes the view brief if so many rows would bury the news on a terminal. A pipe gets them all. */
-void run_view_expect(run_view *self, size_t rows);
+void run_view_expect(run_view *self, size_t rows, bool swept);
 
 /* One row for each backend, already in the tally. Resumed ones count, but are not printed. */
 void run_view_add(run_view *self, const result_row *rows, bool resumed);
 
-/* It adds to `notes`, and prints them. */
-void run_view_print_summary(run_view *self, bool complete, string_list *notes);
+/* `all` holds the rows of a timed run. It adds to `notes`, and prints them. */
+void run_view_print_summary(run_view *self, const results *all, bool complete, string_list *notes);
 void run_view_free(run_view *self);
 
 #endif

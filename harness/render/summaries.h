@@ -9,6 +9,10 @@
 bool html_write(const results *latest, const history *past, const char *path, error *err);
 bool junit_write(const results *all, const char *path, error *err);
 bool markdown_write(const results *all, const char *path, error *err);
+/* The fastest options for each problem: as a C header if the path is named like one, else as JSON.
+ */
+bool dispatch_write(const results *all, const char *path, error *err);
+bool dispatch_is_header(const char *path);
 /* One JSON object for each row of a run that has just been made. */
 bool json_rows_write(const results *all, const char *path, error *err);
 /* Google Benchmark's JSON, of a run that has just been made. `context` is keys and values in turn,

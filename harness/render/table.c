@@ -2,6 +2,7 @@
 
 #include "model/print.h"
 #include "render/terminal.h"
+#include "results/times.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -51,9 +52,7 @@ static void print_header(const table *self)
 static void print_times(const table *self, const result_row *row)
 {
     double median = row_number(row, COLUMN_MEDIAN_US), gflops = row_number(row, COLUMN_GFLOPS);
-    double spread =
-        fmax(row_number(row, COLUMN_HIGH_US) - median, median - row_number(row, COLUMN_LOW_US)) /
-        median;
+    double spread = estimate_spread(row_estimate(row));
     double speedup = row_number(row, COLUMN_SPEEDUP),
            ratio = row_number(row, COLUMN_BASELINE_RATIO);
     terminal_cell(microseconds_text(median).text, NUMBER_WIDTH, PLAIN);
@@ -94,6 +93,9 @@ void table_print_row(table *self, const result_row *row)
     if (row_verdict(row) || (self->gated && timed))
         terminal_cell(row_text(row, COLUMN_VERDICT), timed ? STATUS_WIDTH : 0,
                       of_verdict[row_verdict(row)]);
+    if (row_is(row, COLUMN_TUNING, TUNING_WINNER) || row_is(row, COLUMN_TUNING, TUNING_DROPPED))
+        terminal_cell(row_text(row, COLUMN_TUNING), 0,
+                      row_is(row, COLUMN_TUNING, TUNING_WINNER) ? GREEN : PLAIN);
     if (row_finding(row) == FINDING_KNOWN)
         terminal_cell("known", 0, YELLOW);
     if (row_number(row, COLUMN_THROTTLED) > 0)

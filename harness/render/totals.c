@@ -22,13 +22,19 @@ void totals_add(totals *self, const result_row *rows, size_t backend_count)
     conv_problem problem;
     if (!row_problem(rows, &problem))
         return;
-    timed_case added = {section_of(self, rows), fmax(row_number(rows, COLUMN_COUNT), 1),
-                        (double)problem_flops(&problem),
+    timed_case added = {section_of(self, rows),
+                        fmax(row_number(rows, COLUMN_COUNT), 1) * (double)problem_flops(&problem),
                         alloc_zeroed(backend_count, sizeof(case_time))};
+    double peer_time = NAN;
     for (size_t i = 0; i < backend_count; i++)
-        if (row_is_timed(&rows[i]))
-            added.times[i] = (case_time){1e-6 * row_number(&rows[i], COLUMN_MEDIAN_US),
-                                         fmax(row_number(&rows[i], COLUMN_SPEEDUP), 0)};
+        if (row_is_peer(&rows[i]) && row_is_timed(&rows[i]))
+            peer_time = row_estimate(&rows[i]).value;
+    for (size_t i = 0; i < backend_count; i++) {
+        if (!row_is_timed(&rows[i]) || *row_text(&rows[i], COLUMN_TUNING))
+            continue;
+        time_sum_add(&added.times[i].sum, &rows[i], row_estimate(&rows[i]), peer_time);
+        added.times[i].speedup = fmax(row_number(&rows[i], COLUMN_SPEEDUP), 0);
+    }
     self->cases = alloc_grow(self->cases, self->case_count, sizeof *self->cases);
     self->cases[self->case_count++] = added;
 }
@@ -38,8 +44,8 @@ static bool is_in_scope(const totals *self, size_t section, total_scope scope, s
     bool any = false, all = true;
     for (const timed_case *each = self->cases; each < self->cases + self->case_count; each++)
         if (each->section == section) {
-            any = any || each->times[which].median;
-            all = all && each->times[which].median;
+            any = any || each->times[which].sum.cases;
+            all = all && each->times[which].sum.cases;
         }
     return scope == TIMED_ALL ? all : any;
 }
@@ -58,15 +64,14 @@ backend_total totals_for(const totals *self, size_t section, total_scope scope, 
         bool common = each->section == section;
         total.cases_in_all += common;
         for (size_t i = 0; i < backend_count; i++)
-            common = common && (each->times[i].median || !present[i]);
+            common = common && (each->times[i].sum.cases || !present[i]);
         if (!common)
             continue;
-        total.cases++;
-        total.seconds += each->count * each->times[which].median;
-        total.flops += each->count * each->flops;
+        time_sum_join(&total.sum, &each->times[which].sum);
+        total.flops += each->flops;
         log_speedups += log(each->times[which].speedup);
     }
-    total.speedup = total.cases ? exp(log_speedups / (double)total.cases) : 0;
+    total.mean_speedup = total.sum.cases ? exp(log_speedups / (double)total.sum.cases) : 0;
     free(present);
     return total;
 }
@@ -74,37 +79,56 @@ backend_total totals_for(const totals *self, size_t section, total_scope scope, 
 static void print_title(const char *section, total_scope scope, const backend_total *total)
 {
     if (scope == TIMED_ALL)
-        terminal_line(BOLD, "And over all %zu, for the backends that ran them all:", total->cases);
+        terminal_line(BOLD,
+                      "And over all %zu, for the backends that ran them all:", total->sum.cases);
     else
         terminal_line(BOLD,
                       "Total for %s, weighted by count, over the %zu of %zu case%s that all "
                       "backends ran:",
-                      section, total->cases, total->cases_in_all,
+                      section, total->sum.cases, total->cases_in_all,
                       text_plural((int64_t)total->cases_in_all));
+}
+
+static void print_sum(const char *label, int backend_width, const backend_total *total)
+{
+    estimate time = total->sum.time, speedup = time_sum_speedup(&total->sum);
+    bool relative = speedup.value > 0;
+    terminal_cell("", 0, PLAIN);
+    terminal_cell(label, backend_width, PLAIN);
+    terminal_cell(microseconds_text(time.value).text, -9, PLAIN);
+    terminal_cell(text_short("%.1f GFLOP/s", 1e-3 * total->flops / time.value).text, -17, PLAIN);
+    if (relative)
+        terminal_cell(text_short("%.2fx", speedup.value).text, -6, PLAIN);
+    terminal_cell(text_short("(%s%s%s)", time_interval_text(time).text, relative ? ", " : "",
+                             relative ? speedup_interval_text(speedup).text : "")
+                      .text,
+                  0, PLAIN);
+    terminal_end_line();
 }
 
 static void print_section(const totals *self, size_t section, total_scope scope,
                           const tally *counts, int backend_width)
 {
     bool titled = false;
+    string_list means = {0};
     for (size_t i = 0; i < counts->labels.count; i++) {
+        const char *label = counts->backends[i].label;
         backend_total total = totals_for(self, section, scope, i, counts->labels.count);
         if (!total.present)
             continue;
         if (!titled)
             print_title(self->sections.items[section], scope, &total);
         titled = true;
-        if (!total.cases)
-            continue;
-        terminal_cell("", 0, PLAIN);
-        terminal_cell(counts->backends[i].label, backend_width, PLAIN);
-        terminal_cell(text_duration(total.seconds).text, -9, PLAIN);
-        terminal_cell(text_short("%.1f GFLOP/s", 1e-9 * total.flops / total.seconds).text, -17,
-                      PLAIN);
-        if (total.speedup)
-            terminal_cell(text_short("%.2fx (geometric mean)", total.speedup).text, 0, PLAIN);
-        terminal_end_line();
+        if (total.sum.cases)
+            print_sum(label, backend_width, &total);
+        if (total.sum.cases > 1 && total.mean_speedup && !counts->backends[i].is_peer)
+            string_list_take(&means,
+                             alloc_format("%s %.2fx (geometric mean)", label, total.mean_speedup));
     }
+    if (means.count)
+        terminal_line(PLAIN, "  Speedups with each case counting alike:");
+    terminal_lines(PLAIN, "    ", &means, SIZE_MAX);
+    string_list_free(&means);
 }
 
 void totals_print(const totals *self, const tally *counts, int backend_width)
@@ -113,7 +137,7 @@ void totals_print(const totals *self, const tally *counts, int backend_width)
         print_section(self, section, TIMED_ANY, counts, backend_width);
         /* One narrow backend should not hide how the others do on the whole network. */
         backend_total common = totals_for(self, section, TIMED_ANY, 0, counts->labels.count);
-        if (common.cases < common.cases_in_all)
+        if (common.sum.cases < common.cases_in_all)
             print_section(self, section, TIMED_ALL, counts, backend_width);
     }
 }

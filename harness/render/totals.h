@@ -4,15 +4,17 @@
 #define RENDER_TOTALS_H
 
 #include "results/tally.h"
+#include "results/times.h"
 
-/* Both are 0 where there is none. */
+/* Both are 0 where there is none, and for a swept backend, whose totals are with its winners. */
 typedef struct {
-    double median, speedup;
+    time_sum sum;
+    double speedup;
 } case_time;
 
 typedef struct {
     size_t section;
-    double count, flops;
+    double flops;     /* times its count */
     case_time *times; /* one for each backend */
 } timed_case;
 
@@ -27,9 +29,10 @@ typedef enum { TIMED_ANY, TIMED_ALL } total_scope;
 
 typedef struct {
     bool present; /* the backend is in the scope */
-    size_t cases, cases_in_all;
-    double seconds, flops;
-    double speedup; /* the geometric mean of the cases', or 0 */
+    size_t cases_in_all;
+    time_sum sum;
+    double flops;
+    double mean_speedup; /* the geometric mean of the cases', or 0 */
 } backend_total;
 
 /* `rows` has one for each backend, in the same order every time. */

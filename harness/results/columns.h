@@ -67,6 +67,11 @@ typedef enum { CELL_TEXT, CELL_INTEGER, CELL_FRACTION } cell_kind;
     /* These come after the problem's newer fields. */                                             \
     X(BASELINE_LABEL, "baseline_label", TEXT)                                                      \
     X(REPRODUCE, "reproduce", TEXT)                                                                \
+    X(RELATIVE_TO, "relative_to", TEXT)                                                            \
+    X(TUNING, "tuning", TEXT)                                                                      \
+    X(RETIMED_US, "retimed_us", FRACTION)                                                          \
+    X(RETIMED_LOW_US, "retimed_low_us", FRACTION)                                                  \
+    X(RETIMED_HIGH_US, "retimed_high_us", FRACTION)                                                \
     /* Only `nightly --accept` writes this one. */                                                 \
     X(ACCEPTED, "accepted", INTEGER)                                                               \
     /* These are for the terminal and the JSON, and no CSV has them. */                            \

@@ -1,7 +1,9 @@
 #include "results/results.h"
 
 #include "base/file_write.h"
+#include "results/times.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const char weaker_evidence[] =
@@ -63,7 +65,33 @@ static const char *trouble_in(const results *self, const result_row *row)
         (status_is_failure(row_baseline_status(row)) && backend_has_broken_baseline(own)))
         return "has a baseline that could not run";
     bool explains = !own->own_refusals || !cause_is_undeclared_kind(row_cause(row));
-    return own->named && backend_took_none(own) && explains ? "took no case" : NULL;
+    return tally_is_idle(&self->tally, own) && explains ? "took no case" : NULL;
+}
+
+char *results_noise_warning(const results *self)
+{
+    enum { NOISY_PERCENT = 10 };
+    const result_row *worst = NULL;
+    double widest = 0;
+    size_t timed = 0, noisy = 0;
+    for (const result_row *row = self->rows; row < self->rows + self->count; row++) {
+        /* Its few rounds leave a wide interval, and were enough. */
+        if (!row_is_timed(row) || row_is(row, COLUMN_TUNING, TUNING_DROPPED))
+            continue;
+        double percent = 100 * fmax(estimate_spread(row_estimate(row)),
+                                    estimate_spread(row_final_estimate(row)));
+        timed++;
+        noisy += percent > NOISY_PERCENT;
+        worst = percent > widest ? row : worst;
+        widest = fmax(widest, percent);
+    }
+    if (!noisy || !worst)
+        return NULL;
+    return alloc_format("Noisy times: %zu of %zu %s uncertain by more than %d%%, and %s on %s by "
+                        "%.0f%%; use a quieter machine, or more --rounds",
+                        noisy, timed, noisy == 1 ? "is" : "are", NOISY_PERCENT,
+                        row_text(worst, COLUMN_BACKEND), row_text(worst, COLUMN_CASE),
+                        ceil(widest));
 }
 
 string_list results_warnings(const results *self)
@@ -73,6 +101,9 @@ string_list results_warnings(const results *self)
         string_list_add(&sentences, weaker_evidence);
     if (tally_lacks_baselines(&self->tally))
         string_list_add(&sentences, SAYS_NO_BASELINE ", so nothing was compared");
+    char *noise = results_noise_warning(self);
+    if (noise)
+        string_list_take(&sentences, noise);
     hash_map said = {0};
     for (const result_row *row = self->rows; row < self->rows + self->count; row++) {
         const char *trouble = trouble_in(self, row), *backend = row_text(row, COLUMN_BACKEND);

@@ -25,8 +25,11 @@ bool results_require(const results *self, column_id which, error *err);
 /* Whether the file has fewer rows than its run or shard was to have. If so it adds a note. */
 bool results_note_gap(const results *self, string_list *notes);
 
-/* What every summary must say: that stored times are weak evidence, what keeps a backend from
- * its job, and the notes. */
+/* A sentence on rows whose times are too uncertain to go by, or NULL. The caller's to free. */
+char *results_noise_warning(const results *self);
+
+/* What every summary must say: that times are stored or noisy, and so weak evidence, what keeps a
+ * backend from its job, and the notes. */
 string_list results_warnings(const results *self);
 
 /* The whole file at once. */

@@ -1,5 +1,7 @@
 #include "results/tally.h"
 
+#include "model/labels.h"
+
 #include <stdlib.h>
 
 backend_tally *tally_backend(const tally *self, const char *label)
@@ -19,6 +21,8 @@ static void add_to_backend(tally *self, const result_row *row)
     }
     own->rows++;
     own->named |= row_number(row, COLUMN_NAMED) == 1;
+    own->swept |= *row_text(row, COLUMN_TUNING) != '\0';
+    own->is_peer |= strcmp(row_text(row, COLUMN_RELATIVE_TO), label) == 0;
     own->may_take_other_shards |= row_is_of_lone_shard(row) && row_number(row, COLUMN_SHARDS) != 1;
     ++*(row_finding(row) == FINDING_KNOWN ? &own->known_failures : &own->statuses[row->status]);
     own->own_refusals +=
@@ -50,6 +54,17 @@ bool backend_took_none(const backend_tally *self)
     return self->statuses[STATUS_UNSUPPORTED] == self->rows && !self->may_take_other_shards;
 }
 
+bool tally_is_idle(const tally *self, const backend_tally *which)
+{
+    bool idle = which->named && backend_took_none(which);
+    for (size_t i = 0; idle && which->swept && i < self->labels.count; i++) {
+        const backend_tally *other = &self->backends[i];
+        idle = !other->swept || backend_took_none(other) ||
+               !labels_share_name(other->label, which->label);
+    }
+    return idle;
+}
+
 bool backend_has_broken_baseline(const backend_tally *self)
 {
     return self->baseline_failures && !self->baseline_wrong && !self->ratios;
@@ -75,8 +90,8 @@ bool tally_is_not_done(const tally *self)
     bool not_done = self->not_done || tally_ran_nothing(self) || tally_lacks_baselines(self);
     for (const backend_tally *each = self->backends; each < self->backends + self->labels.count;
          each++)
-        not_done |= (each->named && backend_took_none(each)) ||
-                    (!self->stored_times && backend_has_broken_baseline(each));
+        not_done |=
+            tally_is_idle(self, each) || (!self->stored_times && backend_has_broken_baseline(each));
     return not_done;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     char *label;
     bool named;                 /* by --backend */
+    bool swept, is_peer;        /* it is a combination of a list; it is --relative-to */
     bool may_take_other_shards; /* so its rows here do not show that it takes none */
     int64_t rows, known_failures;
     int64_t own_refusals;               /* for a reason other than a kind that it does not list */
@@ -37,6 +38,8 @@ backend_tally *tally_backend(const tally *self, const char *label);
 
 /* It refused every case. */
 bool backend_took_none(const backend_tally *self);
+/* It was asked for and took no case. A combination may be invalid, so long as another runs. */
+bool tally_is_idle(const tally *self, const backend_tally *which);
 /* Its baseline crashed, hung or returned an error on every case, so no slowdown could show. */
 bool backend_has_broken_baseline(const backend_tally *self);
 

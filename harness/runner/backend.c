@@ -66,6 +66,14 @@ const backend *backend_list_find_source(const backend_list *list, const char *so
     return NULL;
 }
 
+bool backend_list_is_swept(const backend_list *list)
+{
+    for (const backend *each = list->items; each < list->items + list->count; each++)
+        if (each->swept)
+            return true;
+    return false;
+}
+
 static void backend_free(backend *self)
 {
     if (self->baseline)

@@ -9,6 +9,7 @@ typedef struct backend {
     char *opt_in;    /* why it runs only when named, or NULL */
     bool not_loaded; /* so only its name is known */
     bool named;      /* by --backend */
+    bool swept;      /* its options are a combination of lists, or compete with such */
     bool peer_only;  /* it runs only because of --relative-to */
 
     struct backend *baseline; /* its earlier build, or NULL */
@@ -39,6 +40,7 @@ backend *backend_list_add(backend_list *list, runner *kernel);
 const backend *backend_list_find(const backend_list *list, const char *label);
 /* The first that comes from that library or command, or NULL. */
 const backend *backend_list_find_source(const backend_list *list, const char *source);
+bool backend_list_is_swept(const backend_list *list);
 void backend_list_remove(backend_list *list, const backend *item);
 void backend_list_free(backend_list *list);
 

@@ -1,6 +1,8 @@
 /* From --backend, --plugin and --relative-to to the backends that run. */
 #include "runner/find.h"
 
+#include "model/labels.h"
+#include "runner/sweep.h"
 #include "runner/worker/protocol.h"
 
 #include <stdlib.h>
@@ -32,6 +34,45 @@ static bool add_named(const backend_list *found, const char *label, bool peer, b
         suggestion_consider(&hint, item->runner->label);
     }
     return error_fail(err, "unknown backend '%s'; %s", name.text, suggestion_say(&hint).text);
+}
+
+static bool add_combinations(const backend_list *found, const char *spec, backend_list *chosen,
+                             error *err)
+{
+    string_list labels = {0};
+    bool ok = sweep_expand(spec, &labels, err);
+    if (!ok)
+        error_prefix(err, "--backend %s: ", runner_name(spec).text);
+    for (size_t i = 0; ok && i < labels.count; i++)
+        ok = add_named(found, labels.items[i], false, chosen, err);
+    string_list_free(&labels);
+    return ok;
+}
+
+/* Options that are named on their own compete with the lists of the same backend. */
+static bool mark_swept(const string_list *specs, backend_list *chosen, error *err)
+{
+    size_t count = 0;
+    for (backend *item = chosen->items; item < chosen->items + chosen->count; item++) {
+        for (size_t i = 0; i < specs->count; i++)
+            item->swept |= sweep_has_lists(specs->items[i]) &&
+                           labels_share_name(specs->items[i], item->runner->label);
+        count += item->swept;
+    }
+    return count <= MOST_COMBINATIONS ||
+           error_fail(err, "--backend names %zu combinations in all, and the limit is %d", count,
+                      MOST_COMBINATIONS);
+}
+
+static void note_braces(const backend_choice *choice, string_list *notes)
+{
+    for (size_t i = 0; i < choice->names.count; i++)
+        if (sweep_looks_mistyped(choice->names.items[i]))
+            string_list_take(notes, alloc_format("Braces in %s reach the kernel as text; a list of "
+                                                 "values is written as in kt={4,8}",
+                                                 choice->names.items[i]));
+    if (choice->relative_to && sweep_has_lists(choice->relative_to))
+        string_list_add(notes, "--relative-to names one backend, so its braces reach it as text");
 }
 
 static void add_defaults(bool users_only, backend_list *found, int threads, backend_list *chosen,
@@ -91,8 +132,11 @@ bool backends_choose(const backend_choice *choice, backend_list *found, int thre
         add_defaults(choice->plugins.count + choice->commands.count > 0, found, threads, chosen,
                      left_out);
     for (size_t i = 0; i < choice->names.count; i++)
-        if (!add_named(found, choice->names.items[i], false, chosen, err))
+        if (!add_combinations(found, choice->names.items[i], chosen, err))
             return false;
+    if (!mark_swept(&choice->names, chosen, err))
+        return false;
+    note_braces(choice, left_out);
     for (const backend *item = found->items; item < found->items + found->count; item++)
         if (choice->all_plugins && item->runner->given_as && runner_is_resident(item->runner) &&
             (!choice->names.count || !backend_list_find(chosen, item->runner->label)))

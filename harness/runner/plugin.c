@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/numbers.h"
 #include "runner/compile_time.h"
+#include "runner/sweep.h"
 #include "runner/worker/explain_reply.h"
 
 #include <ctype.h>
@@ -123,7 +124,9 @@ static void print_options(const runner *self, FILE *out)
 {
     if (self->given_as)
         text_print_option(out, "--plugin", self->given_as);
-    text_print_option(out, "--backend", self->label);
+    char *spec = sweep_escape(self->label);
+    text_print_option(out, "--backend", spec);
+    free(spec);
 }
 
 static short_text spell_math(const runner *self, const char *name)

@@ -45,7 +45,7 @@ typedef enum { TRIALS_AS_CONFIGURED, TRIALS_ALL, TRIALS_FEW } trials_choice;
 typedef struct {
     const char *program, *command_name;
     command_id command;
-    string_list operands, inline_cases, filters, exclusions, input_shapes;
+    string_list operands, inline_cases, filters, exclusions, input_shapes, dispatch;
     config_overrides overrides;
     backend_choice backends;
     int64_t threads, seed, repeats, rounds, fuzz_cases;

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "config/syntax.h"
+#include "runner/sweep.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -165,6 +166,18 @@ static bool matches_backend(const char *glob, const char *label)
            fnmatch(glob, runner_name(label).text, 0) == 0;
 }
 
+static bool matches_combination(const char *spec, const char *label)
+{
+    string_list globs = {0};
+    bool found = matches_backend(spec, label);
+    if (!found && sweep_has_lists(spec))
+        sweep_expand(spec, &globs, &(error){0});
+    for (size_t i = 0; !found && i < globs.count; i++)
+        found = matches_backend(globs.items[i], label);
+    string_list_free(&globs);
+    return found;
+}
+
 static bool matches_cell(const string_list *globs, const char *text)
 {
     for (size_t i = 0; i < globs->count; i++)
@@ -201,7 +214,8 @@ static bool matches(known_failure *entry, const conv_case *item, const result_ro
                                      : status_has_run(row->status)) &&
            (!entry->dtypes || entry->dtypes & item->problem.dtype) &&
            (!entry->directions || entry->directions & item->problem.direction) &&
-           (!entry->backend || matches_backend(entry->backend, row_text(row, COLUMN_BACKEND))) &&
+           (!entry->backend ||
+            matches_combination(entry->backend, row_text(row, COLUMN_BACKEND))) &&
            (!entry->name || case_matches_any(item, &(string_list){&entry->name, 1})) &&
            matches_sizes(entry, &item->problem) &&
            matches_cell(&entry->algorithms, row_text(row, COLUMN_ALGORITHM)) &&

@@ -4,17 +4,28 @@
 #include "render/listing.h"
 #include "results/inputs.h"
 
+bool summaries_are_wanted(const invocation *given)
+{
+    return given->html || given->junit || given->markdown || given->dispatch.count;
+}
+
 bool summaries_can_be_written(const invocation *given, error *err)
 {
     const char *paths[] = {given->json, given->rows, given->html, given->junit, given->markdown};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i] && !file_can_be_written(paths[i], err))
             return false;
+    for (size_t i = 0; i < given->dispatch.count; i++)
+        if (!file_can_be_written(given->dispatch.items[i], err))
+            return false;
     return true;
 }
 
 bool summaries_check_inputs(const invocation *given, const string_list *inputs, error *err)
 {
+    for (size_t i = 0; i < given->dispatch.count; i++)
+        if (!check_not_an_input(inputs, given->dispatch.items[i], err))
+            return false;
     return check_not_an_input(inputs, given->html, err) &&
            check_not_an_input(inputs, given->junit, err) &&
            check_not_an_input(inputs, given->markdown, err);
@@ -30,6 +41,9 @@ exit_code summaries_write(const invocation *given, const results *rows, const hi
         code = error_print(&err, EXIT_NOT_DONE);
     if (given->markdown && !markdown_write(rows, given->markdown, &err))
         code = error_print(&err, EXIT_NOT_DONE);
+    for (size_t i = 0; i < given->dispatch.count; i++)
+        if (!dispatch_write(rows, given->dispatch.items[i], &err))
+            code = error_print(&err, EXIT_NOT_DONE);
     return code;
 }
 

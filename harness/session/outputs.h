@@ -5,6 +5,9 @@
 #include "render/summaries.h"
 #include "session/invocation.h"
 
+/* Whether any of those that can be made from stored rows is. */
+bool summaries_are_wanted(const invocation *given);
+
 /* So that a long run does not find out at its end. */
 bool summaries_can_be_written(const invocation *given, error *err);
 

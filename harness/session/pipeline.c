@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "check/diagnose.h"
+#include "results/winners.h"
 #include "runner/baseline.h"
 #include "session/reproduce.h"
 #include "session/rows.h"
@@ -99,16 +100,21 @@ static candidate **baselines_to_time(session *self, const case_run *run)
 static void time_candidates(session *self, const case_run *run)
 {
     const invocation *given = self->given;
+    bool *swept = alloc_zeroed(self->backends.count, sizeof *swept);
+    for (size_t i = 0; i < self->backends.count; i++)
+        swept[i] = self->backends.items[i].swept;
     timing_settings settings = {(int)given->rounds,
                                 given->cache,
                                 self->host.cache_bytes,
                                 given->backends.relative_to,
                                 self->gated ? &self->baseline : NULL,
-                                &self->roofs};
+                                &self->roofs,
+                                swept};
     candidate **baselines = baselines_to_time(self, run);
     time_case(&self->verifier, &settings, run->candidates, baselines, self->backends.count,
               run->measured);
     free(baselines);
+    free(swept);
     for (size_t i = 0; session_needs_details(self) && i < self->backends.count; i++) {
         update_loaded(self, run, i);
         if (run->measured[i].count && (given->csv || given->rows || given->html))
@@ -165,6 +171,7 @@ bool pipeline_run_watched_case(session *self, const conv_case *item, case_watche
         diagnose_sparingly(&self->verifier, &run.candidates[i]);
         rows[i] = make_row(self, &run, i);
     }
+    tunings_mark_winners(rows, self->given->command == RUN ? count : 0);
     rows_add_run_facts(rows, &self->backends, self->gated);
     free_case(&run);
 

@@ -19,7 +19,8 @@ exit_code report_open(report *self, const invocation *given, table layout, const
 bool report_case(report *self, result_row *rows, size_t count, bool resumed)
 {
     const invocation *given = self->given;
-    bool needs_rows = given->json || given->rows || given->html || given->junit || given->markdown;
+    bool needs_rows =
+        given->command == RUN || given->json || given->rows || summaries_are_wanted(given);
     bool written = true;
     for (size_t i = 0; i < count; i++) {
         written &= resumed || csv_write(&self->csv, &rows[i]);
@@ -58,7 +59,7 @@ exit_code report_close(report *self, bool complete, const result_row *run, const
                        string_list *notes)
 {
     self->all->tally.not_done |= !complete;
-    run_view_print_summary(&self->view, complete, notes);
+    run_view_print_summary(&self->view, self->all, complete, notes);
     string_list_extend(&self->all->notes, notes);
     exit_code code = tally_exit_code(&self->all->tally);
     error err;

@@ -10,7 +10,8 @@
 /* Start from {0}. */
 typedef struct {
     const invocation *given;
-    results *all; /* it holds the rows only if a file needs them, and always their tally */
+    results *all; /* it holds the rows only if they are timed or a file needs them, and always their
+                     tally */
     csv_file csv;
     run_view view;
 } report;

@@ -1,6 +1,7 @@
 #include "session/rows.h"
 
 #include "base/hash.h"
+#include "results/times.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -43,6 +44,7 @@ void row_set_backend(result_row *row, backend *from)
     row_set_text(row, COLUMN_DEVICE, from->runner->device);
     append(row, COLUMN_VERSIONS, from->runner->versions);
     row_set_integer(row, COLUMN_NAMED, from->named);
+    row_set_text(row, COLUMN_TUNING, from->swept ? TUNING_SWEPT : NULL);
     row_set_text(row, COLUMN_CODE, backend_code_name(from).text);
     row_set_text(row, COLUMN_BASELINE_CODE, backend_code_name(from->baseline).text);
     row_take_text(row, COLUMN_LOADED, loaded_describe_new(&from->loaded));
@@ -98,6 +100,11 @@ void row_set_times(result_row *row, const conv_problem *problem, const measureme
     row_set_fraction(row, COLUMN_SPEEDUP, or_absent(speedup->median));
     row_set_fraction(row, COLUMN_SPEEDUP_LOW, or_absent(speedup->low));
     row_set_fraction(row, COLUMN_SPEEDUP_HIGH, or_absent(speedup->high));
+    row_set_fraction(row, COLUMN_RETIMED_US, 1e6 * or_absent(measured->again.time.median));
+    row_set_fraction(row, COLUMN_RETIMED_LOW_US, 1e6 * or_absent(measured->again.time.low));
+    row_set_fraction(row, COLUMN_RETIMED_HIGH_US, 1e6 * or_absent(measured->again.time.high));
+    if (measured->dropped || measured->chosen)
+        row_set_text(row, COLUMN_TUNING, measured->chosen ? TUNING_CHOSEN : TUNING_DROPPED);
 }
 
 /* The verdict where there are no paired times. */

@@ -25,6 +25,7 @@ exit_code session_start(session *self, const invocation *given)
     if (!machine_describe((int)given->threads, &self->host, &err))
         return error_print(&err, EXIT_NOT_DONE);
     self->run = row_of_run(&self->host, given->label, (uint64_t)given->seed);
+    row_set_text(&self->run, COLUMN_RELATIVE_TO, given->backends.relative_to);
     /* First too, in case the run never reaches its end. */
     if (given->seed_is_random) {
         short_text words =
@@ -43,6 +44,18 @@ bool session_needs_details(const session *self)
     return self->gated || self->given->csv || self->given->rows || self->given->html;
 }
 
+/* So that a long run does not find out at its end. */
+static bool check_dispatch(const session *self, error *err)
+{
+    const backend_list *all = &self->backends;
+    bool has_choice = backend_list_is_swept(all);
+    for (const backend *each = all->items; each < all->items + all->count; each++)
+        has_choice |= !each->peer_only && backend_list_find(all, each->runner->label) != each;
+    return has_choice || !self->given->dispatch.count ||
+           error_fail(err, "--dispatch needs a backend with several combinations of options, as "
+                           "in --backend 'mine:kt={4,8}'");
+}
+
 exit_code session_choose_backends(session *self)
 {
     /* Workers inherit this, for kernels that leave the count to OpenMP. */
@@ -58,7 +71,7 @@ exit_code session_choose_backends(session *self)
     bool ok =
         backends_find(choice, &self->host, &found, &err) &&
         backends_choose(choice, &found, self->host.threads, &self->backends, &self->notes, &err) &&
-        known_read_built_in(&self->backends, &self->known, &err) &&
+        check_dispatch(self, &err) && known_read_built_in(&self->backends, &self->known, &err) &&
         (!self->gated || baseline_attach(choice, &self->host, &found, &self->backends, &err));
     backend_list_free(&found);
     self->failures = alloc_zeroed(self->backends.count, sizeof *self->failures);
@@ -122,7 +135,8 @@ exit_code session_open_report(session *self, const case_list *cases)
     for (size_t i = 0; finished && i < finished->count; i += self->backends.count)
         rows_add_run_facts(&finished->rows[i], &self->backends, self->gated);
     exit_code code = report_open(&self->report, given, layout, finished);
-    run_view_expect(&self->report.view, cases->count * self->backends.count);
+    run_view_expect(&self->report.view, cases->count * self->backends.count,
+                    backend_list_is_swept(&self->backends));
     if (!code && finished) {
         terminal_lines(YELLOW, "", &finished->notes, SIZE_MAX);
         terminal_line(PLAIN, "Resuming %s, which has %zu of the %zu rows", finished->name,

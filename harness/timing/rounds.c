@@ -1,6 +1,7 @@
 #include "timing/rounds.h"
 
 #include "timing/plausible.h"
+#include "timing/race.h"
 
 #include <stdlib.h>
 
@@ -18,15 +19,11 @@ static void start_pair(sampler_pair *pair, sampling *shared, candidate *today, c
         pair->today.calls = pair->baseline.calls = min64(pair->today.calls, pair->baseline.calls);
 }
 
-static bool has_samples(const sampler *self)
-{
-    return self->calls && candidate_live(self->timed);
-}
-
 static const sampler *find_sampler(const sampler_pair *pairs, size_t count, const char *label)
 {
     for (const sampler_pair *each = pairs; label && each < pairs + count; each++)
-        if (each->today.calls && strcmp(each->today.timed->runner->label, label) == 0)
+        if (sampler_has_samples(&each->today) &&
+            strcmp(each->today.timed->runner->label, label) == 0)
             return &each->today;
     return NULL;
 }
@@ -59,10 +56,48 @@ static void record(const sampler_pair *pair, const sampler *peer, int shared_rou
     into->cold = self->shared->cold;
     into->throttled = self->throttled_rounds || pair->baseline.throttled_rounds;
     into->time = summarize(self->samples, self->count);
-    if (peer)
-        into->speedup = summarize_ratios(peer->samples, self->samples, shared_rounds);
+    into->dropped = self->dropped;
+    if (into->again.speedup.median)
+        into->speedup = into->again.speedup;
+    else if (peer)
+        into->speedup =
+            summarize_ratios(peer->samples, self->samples, (int)min64(shared_rounds, self->count));
     text_set(result->context, sizeof result->context, "%s", self->note);
     note_throttling(pair, result);
+}
+
+/* Returns the number of rounds. Against a baseline none is dropped, since the combination that has
+ * become slower is the very one that would be. */
+static int run_rounds(sampling *shared, const timing_settings *settings, sampler_pair *pairs,
+                      size_t count, round_limits limits)
+{
+    bool is_race = false;
+    for (size_t i = 0; i < count; i++)
+        is_race |= pairs[i].today.swept && !settings->baseline;
+    return is_race ? race_run(shared, pairs, count,
+                              find_sampler(pairs, count, settings->relative_to), limits)
+                   : samplers_run(shared, pairs, count, limits);
+}
+
+static void choose_and_retime(const timing_settings *settings, sampler_pair *pairs, size_t count,
+                              round_limits limits, measurement *measured)
+{
+    const sampler *peer = find_sampler(pairs, count, settings->relative_to);
+    sampler **chosen = alloc_zeroed(count, sizeof(sampler *));
+    retiming *results = alloc_zeroed(count, sizeof *results);
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        sampler *each = &pairs[i].today;
+        measured[i].chosen = each->swept && race_leader(pairs, count, each) == each;
+        chosen[i] = measured[i].chosen || each == peer ? each : NULL;
+        any |= measured[i].chosen;
+    }
+    if (any)
+        retime(chosen, count, peer, limits, results);
+    for (size_t i = 0; i < count; i++)
+        measured[i].again = results[i];
+    free(results);
+    free(chosen);
 }
 
 void time_case(verifier *checker, const timing_settings *settings, candidate *candidates,
@@ -76,15 +111,21 @@ void time_case(verifier *checker, const timing_settings *settings, candidate *ca
         settings->rounds ? (round_limits){settings->rounds, settings->rounds, 0} : USUAL_ROUNDS;
     double start = clock_seconds();
     sampler_pair *pairs = alloc_zeroed(count, sizeof *pairs);
-    for (size_t i = 0; i < count; i++)
-        start_pair(&pairs[i], &shared, &candidates[i], baselines[i]);
-    int shared_rounds = samplers_run(&shared, pairs, count, limits);
-    double seconds_each = (clock_seconds() - start) / (double)count;
-
     for (size_t i = 0; i < count; i++) {
-        plausible_check(&pairs[i].today, settings->roofs);
-        plausible_check(&pairs[i].baseline, settings->roofs);
+        start_pair(&pairs[i], &shared, &candidates[i], baselines[i]);
+        pairs[i].today.swept = settings->swept[i];
     }
+    int shared_rounds;
+    double seconds_each;
+    do {
+        shared_rounds = run_rounds(&shared, settings, pairs, count, limits);
+        seconds_each = (clock_seconds() - start) / (double)count;
+        for (size_t i = 0; i < count; i++) {
+            plausible_check(&pairs[i].today, settings->roofs);
+            plausible_check(&pairs[i].baseline, settings->roofs);
+        }
+    } while (race_reopen(pairs, count));
+
     /* This frees memory for the fresh workers of the later sets. */
     for (size_t i = 0; i < count; i++) {
         candidate_release(&candidates[i]);
@@ -92,12 +133,13 @@ void time_case(verifier *checker, const timing_settings *settings, candidate *ca
             candidate_release(baselines[i]);
     }
     for (size_t i = 0; i < count; i++)
-        if (has_samples(&pairs[i].today) && has_samples(&pairs[i].baseline))
+        if (sampler_has_samples(&pairs[i].today) && sampler_has_samples(&pairs[i].baseline))
             measured[i].versus = sets_compare(&pairs[i], settings->baseline, limits, seconds_each);
+    choose_and_retime(settings, pairs, count, limits, measured);
 
     const sampler *peer = find_sampler(pairs, count, settings->relative_to);
     for (size_t i = 0; i < count; i++)
-        if (has_samples(&pairs[i].today))
+        if (sampler_has_samples(&pairs[i].today))
             record(&pairs[i], peer, shared_rounds, &measured[i]);
     for (size_t i = 0; i < count; i++) {
         free(pairs[i].today.samples);

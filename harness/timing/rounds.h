@@ -2,8 +2,8 @@
 #ifndef TIMING_ROUNDS_H
 #define TIMING_ROUNDS_H
 
+#include "timing/retime.h"
 #include "timing/sets.h"
-#include "timing/statistics.h"
 
 struct roofs;
 
@@ -14,6 +14,7 @@ typedef struct {
     const char *relative_to;           /* a backend's label, or NULL */
     const baseline_settings *baseline; /* NULL if the run has none */
     struct roofs *roofs;
+    const bool *swept; /* for each candidate: it is one of a backend's combinations of options */
 } timing_settings;
 
 /* Of one candidate. Times are in seconds a call. */
@@ -26,6 +27,8 @@ typedef struct {
     sample_summary time;
     sample_summary speedup; /* 0 if there is nothing to compare with */
     baseline_result versus;
+    bool dropped, chosen; /* among its backend's combinations */
+    retiming again;       /* of a chosen one, and of the peer beside it */
 } measurement;
 
 /* Call it straight after verify_case. baselines[i] is NULL where candidates[i] has none. A

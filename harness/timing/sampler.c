@@ -100,9 +100,16 @@ void sampler_start(sampler *self, sampling *shared, candidate *timed, double sec
         self->calls = calls;
 }
 
+bool sampler_has_samples(const sampler *self)
+{
+    return self->calls && candidate_live(self->timed);
+}
+
 /* True if it was throttled. */
 static bool add_sample(sampler *self)
 {
+    if (self->dropped)
+        return false;
     double seconds;
     if (self->calls && !benchmark_sample(take_sample, self, self->calls, &seconds))
         self->calls = 0;
@@ -138,7 +145,7 @@ static bool run_round(sampling *shared, sampler_pair **order, size_t count)
 
 static void keep_or_drop_sample(sampler *self, bool is_kept)
 {
-    if (!self->calls)
+    if (!self->calls || self->dropped)
         return;
     if (!is_kept) {
         self->count--;

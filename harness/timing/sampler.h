@@ -22,6 +22,8 @@ typedef struct {
     int64_t calls;   /* in a sample; 0 if the sampler is not running */
     double *samples; /* the caller's to free */
     int count;
+    bool swept;     /* it is one of a backend's combinations of options */
+    bool dropped;   /* from the rounds, as slower than another of those; it keeps its samples */
     bool plain;     /* its kernel cannot be captured in a graph */
     bool throttled; /* in the last sample */
     char note[256]; /* of the last sample, or of the last throttled one that was kept */
@@ -44,6 +46,9 @@ typedef struct {
 
 /* Starts the sampler if `timed`, which may be NULL, has passed and can be timed. */
 void sampler_start(sampler *self, sampling *shared, candidate *timed, double seconds_a_sample);
+
+/* It has been running, and its candidate has not failed. */
+bool sampler_has_samples(const sampler *self);
 
 /* A warm sample that is not recorded, with a checked call after several timed ones. With
  * `negated` all of that call's data is new. False if the candidate has failed. */

@@ -1,22 +1,9 @@
 #include "timing/sets.h"
 
 #include "base/interrupt.h"
+#include "timing/fresh.h"
 #include "timing/statistics.h"
 
-static void take_over_failure(candidate *original, candidate *copy)
-{
-    if (candidate_live(copy)) {
-        outcome_free(&copy->outcome);
-        return;
-    }
-    outcome_free(&original->outcome);
-    original->outcome = copy->outcome;
-    original->outcome.while_timed = true;
-    text_append(original->outcome.context, sizeof original->outcome.context,
-                "%sin a fresh worker, after it had passed", *original->outcome.context ? ", " : "");
-}
-
-/* The run's own workers are left alone, so that they still carry state from case to case. */
 static bool run_fresh_set(sampler_pair *pair, bool baseline_first, round_limits limits)
 {
     sampler *samplers[2] = {baseline_first ? &pair->baseline : &pair->today,
@@ -24,8 +11,7 @@ static bool run_fresh_set(sampler_pair *pair, bool baseline_first, round_limits 
     candidate copies[2], *originals[2];
     for (int side = 0; side < 2; side++) {
         originals[side] = samplers[side]->timed;
-        runner *fresh = runner_copy(originals[side]->runner, originals[side]->runner->label);
-        copies[side] = candidate_start(fresh, originals[side]->problem, originals[side]->timeout);
+        copies[side] = fresh_copy(originals[side]);
         samplers[side]->timed = &copies[side];
     }
     sampling *shared = pair->today.shared;
@@ -34,9 +20,7 @@ static bool run_fresh_set(sampler_pair *pair, bool baseline_first, round_limits 
         samplers_run(shared, pair, 1, limits);
 
     for (int side = 0; side < 2; side++) {
-        candidate_finish(&copies[side]);
-        runner_free(copies[side].runner);
-        take_over_failure(originals[side], &copies[side]);
+        fresh_finish(&copies[side], originals[side]);
         samplers[side]->timed = originals[side];
         if (!candidate_live(originals[side]))
             samplers[side]->calls = 0;

@@ -32,7 +32,8 @@ def verify(kernels: Backends, cases: Cases = (), /, **options: Option) -> Result
 def run(kernels: Backends, cases: Cases = (), /, **options: Option) -> Results:
     """Verifies, then times what passed: `run(mine, "resnet50", relative_to="torch")`.
 
-    It takes what `verify` does. `baseline` may be a kernel too.
+    It takes what `verify` does. `baseline` may be a kernel too. To tune:
+    `run(mine, "resnet50", backend="mine:kt={4,8},qt={8,16}", dispatch="tuned.json")`.
     """
     return run_command("run", kernels, cases, options)
 

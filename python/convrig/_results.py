@@ -16,6 +16,7 @@ SHOWN_COLUMNS = {
     "gflops": "GFLOP/s",
     "speedup": "speedup",
     "verdict": "verdict",
+    "tuning": "tuning",
     "detail": "detail",
 }
 MOST_ROWS_SHOWN = 100
@@ -38,6 +39,11 @@ class Results:
     def summary(self) -> str:
         """What follows the table: the failures explained, and the totals."""
         return self.text.partition("\n\n")[2] or self.text
+
+    @property
+    def winners(self) -> list[dict[str, Any]]:
+        """After `backend="mine:kt={4,8}"`, the fastest row of each case where one is clear."""
+        return [row for row in self.rows if row["tuning"] == "winner"]
 
     def assert_ok(self) -> None:
         __tracebackhide__ = True  # for pytest

@@ -14,6 +14,16 @@ function factsOf(row) {
         row.samples && `, ${plural(row.samples, "round")}`,
       ],
     ],
+    [
+      "Timed again",
+      row.retimed_us > 0 && [
+        duration(row.retimed_us),
+        row.retimed_low_us > 0 &&
+          row.retimed_high_us > 0 &&
+          ` (${duration(row.retimed_low_us)} to ${duration(row.retimed_high_us)})`,
+      ],
+    ],
+    ["Tuning", row.tuning],
     ["Baseline", row.baseline_us > 0 && duration(row.baseline_us)],
     ["Builds", row.baseline_code && buildsOf(row)],
     ["Change", row.baseline_ratio > 0 && changeWithInterval(row)],

@@ -63,4 +63,5 @@ window.addEventListener("resize", () => {
 });
 
 drawHeader();
+drawWinners();
 drawSections();

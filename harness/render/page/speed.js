@@ -1,15 +1,43 @@
 // Speed by layer and backend, for one suite, type and setup at a time.
 
 const groupName = (row) => joined([row.suite, row.type, setupOf(row)]);
-const columnName = (row) => (view.variants ? row.backend : row.family);
+const sweptFamilies = new Set(rows.filter((row) => row.tuning).map((row) => row.family));
+// A peer that shares a swept backend's name is none of its combinations.
+const familyName = (row) =>
+  !row.tuning && row.backend === row.relative_to && sweptFamilies.has(row.family)
+    ? `${row.backend} (peer)`
+    : row.family;
+const columnName = (row) => (view.variants ? row.backend : familyName(row));
 
-// A layer maps each column to its fastest row, or else to one that says why there is no time.
+// As row_beats in times.c. Without intervals nothing shows.
+const beats = (a, b) =>
+  a.high_us > 0 && a.high_us < b.low_us && a.median_us * data.least_lead <= b.median_us;
+const beatsAll = (one, all) => all.every((other) => other === one || beats(one, other));
+const spreadOf = (row) =>
+  row.high_us > 0
+    ? Math.max(row.high_us - row.median_us, row.median_us - row.low_us) / row.median_us
+    : 0;
+
+// The fastest of many is partly the luckiest, so it and the peer are shown as they were timed again.
+function retimed(row) {
+  if (!(row.retimed_us > 0) || view.variants) return row;
+  const gflops = (row.gflops * row.median_us) / row.retimed_us;
+  const { retimed_us: median_us, retimed_low_us: low_us, retimed_high_us: high_us } = row;
+  return { ...row, median_us, low_us, high_us, gflops, stored: row };
+}
+
+// The row that stands for a column's variants: the fastest, or else one that says why none was timed.
+function bestOf(variants) {
+  const timed = variants.filter((row) => row.timed).sort((a, b) => a.median_us - b.median_us);
+  const best = timed.find((row) => ["chosen", "winner"].includes(row.tuning));
+  if (best) return { ...retimed(best), wins: best.tuning === "winner" };
+  return timed.length ? { ...retimed(timed[0]), wins: beatsAll(timed[0], timed) } : variants[0];
+}
+
 function layersOf(group) {
-  const fastest = (list) =>
-    list.reduce((a, b) => (b.timed && !(a.timed && a.median_us <= b.median_us) ? b : a));
   return [...groupBy(group, (row) => row.key).values()].map(
     (list) =>
-      new Map([...groupBy(list, columnName)].map(([name, variants]) => [name, fastest(variants)])),
+      new Map([...groupBy(list, columnName)].map(([name, variants]) => [name, bestOf(variants)])),
   );
 }
 
@@ -20,10 +48,27 @@ function totalsOf(layers, columns) {
   const total = (name, valueOf, over = common) =>
     sum(over, (layer) => (layer.get(name).count ?? 1) * valueOf(layer.get(name)));
   const time = (name, over) => total(name, (row) => row.median_us, over);
-  const best = least(columns.map(({ name }) => time(name)));
+  const sums = new Map(
+    columns.map(({ name }) => [
+      name,
+      {
+        median_us: time(name),
+        low_us: total(name, (row) => row.low_us ?? NaN),
+        high_us: total(name, (row) => row.high_us ?? NaN),
+      },
+    ]),
+  );
+  const best = [...sums.values()].reduce((a, b) => (b.median_us < a.median_us ? b : a));
+  const rankOf = (own) =>
+    beatsAll(own, [...sums.values()])
+      ? "fastest"
+      : beats(best, own)
+        ? `${(own.median_us / best.median_us).toFixed(2)}× the time`
+        : "too close to call";
   const tile = ({ name, label }) => {
     const gflops = total(name, (row) => row.gflops * row.median_us) / time(name);
-    const rank = time(name) === best ? "fastest" : `${(time(name) / best).toFixed(2)}× the time`;
+    const own = sums.get(name);
+    const rank = rankOf(own);
     const words = joined([gflops > 0 && `${figure(gflops)} GFLOP/s`, columns.length > 1 && rank]);
     const ranMore =
       common.length < layers.length && layers.every((layer) => layer.get(name)?.timed);
@@ -32,6 +77,8 @@ function totalsOf(layers, columns) {
       { class: "total" },
       label(),
       html("b", {}, duration(time(name))),
+      own.low_us > 0 && own.high_us > 0 &&
+        html("div", { class: "soft interval" }, `${duration(own.low_us)} to ${duration(own.high_us)}`),
       span("soft", words),
       ranMore &&
         html(
@@ -44,9 +91,15 @@ function totalsOf(layers, columns) {
   return [
     html("div", { class: "totals" }, columns.map(tile)),
     explain(
-      `Totals over the ${common.length} of ${plural(layers.length, "layer")} that every backend ran, weighted by count.`,
+      `Totals over the ${common.length} of ${plural(layers.length, "layer")} that every backend ran, weighted by count. A layer's figure is bold only where its interval lies clear of all the others.`,
     ),
   ];
+}
+
+function remarksOn(row, name) {
+  const variant = row.variant !== row.backend && row.backend !== name && (row.wins ? row.variant : "no clear winner");
+  const noise = spreadOf(row) > 0.1 && span("warn", ` ±${Math.ceil(100 * spreadOf(row))}%`);
+  return (variant || noise) && span("variant soft", variant, noise);
 }
 
 // Speeds share one scale. Times differ too much between layers, so each layer has its own.
@@ -62,9 +115,9 @@ function layerLine(layer, columns, topSpeed) {
     return html(
       "button",
       {
-        class: row.timed && row.median_us === least(times) ? "cell best" : "cell",
+        class: row.timed && beatsAll(row, timed) ? "cell best" : "cell",
         style: colourOf(row),
-        onclick: () => openDetails(row),
+        onclick: () => openDetails(row.stored ?? row),
       },
       span("whose soft", name),
       row.timed
@@ -73,7 +126,7 @@ function layerLine(layer, columns, topSpeed) {
             html("span", { class: "bar", style: `width: ${100 * share}%` }),
           ]
         : span("untimed", badge(row)),
-      row.timed && row.backend !== name && span("variant soft", row.variant),
+      row.timed && remarksOn(row, name),
     );
   };
   const name = html(

@@ -10,7 +10,7 @@
 static results *read_and_merge(const invocation *given, bool *complete, error *err)
 {
     const string_list *paths = &given->operands;
-    bool has_output = given->csv || given->html || given->junit || given->markdown;
+    bool has_output = given->csv || summaries_are_wanted(given);
     bool ok = (paths->count || error_fail(err, "merge needs the shards' CSV files")) &&
               (has_output || error_fail(err, "merge needs --csv FILE, for the merged run")) &&
               summaries_check_inputs(given, paths, err);

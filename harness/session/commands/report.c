@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "render/winner_table.h"
 #include "results/history.h"
 #include "results/inputs.h"
 #include "results/read.h"
@@ -68,6 +69,14 @@ static exit_code draw(const invocation *given, reading *self)
                           : NULL;
     if (!latest)
         return error_print(&err, EXIT_BAD_INPUT);
+    bool swept = false;
+    for (size_t i = 0; i < latest->tally.labels.count; i++)
+        swept |= latest->tally.backends[i].swept;
+    if (!(swept && winners_print(latest, SIZE_MAX)) && !summaries_are_wanted(given)) {
+        results_free(latest);
+        error_set(&err, "report needs --html FILE, --junit FILE or --markdown FILE");
+        return error_print(&err, EXIT_BAD_INPUT);
+    }
     print_notes(&latest->notes);
     string_list_extend(&latest->notes, &self->notes);
     exit_code code = summaries_write(given, latest, &self->past);
@@ -84,10 +93,8 @@ static exit_code draw(const invocation *given, reading *self)
 exit_code command_report(const invocation *given)
 {
     error err;
-    if (!given->operands.count || !(given->html || given->junit || given->markdown)) {
-        error_set(&err, "report needs %s",
-                  given->operands.count ? "--html FILE, --junit FILE or --markdown FILE"
-                                        : "a CSV file, or a folder of them");
+    if (!given->operands.count) {
+        error_set(&err, "report needs a CSV file, or a folder of them");
         return error_print(&err, EXIT_BAD_INPUT);
     }
     reading self = {0};

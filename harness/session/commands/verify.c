@@ -47,7 +47,7 @@ static void describe_part(session *work, const case_list *own, const case_list *
     shard_choice shard = work->given->shard;
     uint64_t hash = hash_cases(own) + hash_cases(others) + hash_settings(work);
     for (size_t i = 0; i < work->backends.count; i++)
-        hash += hash_text(0, work->backends.items[i].runner->label);
+        hash += hash_text(work->backends.items[i].swept, work->backends.items[i].runner->label);
     int64_t backends = (int64_t)work->backends.count;
     work->baseline.gate.comparisons = backends * (int64_t)(own->count + others->count);
     row_set_text(&work->run, COLUMN_JOB, hash_name(hash).text);
