@@ -4,7 +4,8 @@ add_library(cpu-parts STATIC common/isa.c common/memory.c common/method.c common
             direct/compact.c direct/direct.c
             direct/fold.c direct/inputs.c direct/item.c direct/panels.c direct/phases.c
             direct/pieces.c direct/planner.c direct/runs.c direct/scratch.c direct/weights.c
-            winograd/prepare.c winograd/run.c)
+            winograd/axis.c winograd/inputs.c winograd/plan.c winograd/run.c winograd/sums.c
+            winograd/tiles.c winograd/weights.c winograd/winograd.c)
 target_include_directories(cpu-parts PUBLIC .)
 target_link_libraries(cpu-parts PUBLIC convrig::headers OpenMP::OpenMP_C m)
 foreach(kernel convert depthwise epilogue strips transforms)

@@ -99,7 +99,7 @@ static plan_request request_for(const convrig_call *call, isa set, uint64_t dot_
                           .caches = caches_for(call->options),
                           .threads = call->threads,
                           .long_slices = variant != (micro->format != TERMS_F32),
-                          .short_chunks = variant == 2};
+                          .other_chunks = variant == 2};
 }
 
 static bool are_alike(const direct_plan *a, const direct_plan *b)

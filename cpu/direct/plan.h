@@ -52,7 +52,7 @@ typedef struct {
     int threads;
     bool long_slices;  /* a panel's weights come from level 2, so fewer sums are stored and reloaded
                         */
-    bool short_chunks; /* a chunk's inputs take a small part of level 2 */
+    bool other_chunks; /* than the best guess. In the direct method they are shorter. */
 } plan_request;
 
 typedef struct {

@@ -105,7 +105,7 @@ static bool has_one_slice(const direct_plan *plan)
     return true;
 }
 
-static void choose_slices(direct_plan *plan, const plan_request *asked)
+void plan_slices(direct_plan *plan, const plan_request *asked)
 {
     const convrig_problem *problem = &plan->problem;
     const int64_t channels = max_channels(plan), block = plan->micro->block_terms;
@@ -144,9 +144,9 @@ static int64_t bytes_a_pixel(const direct_plan *plan)
 
 static int64_t max_pixels(const direct_plan *plan, const plan_request *asked)
 {
-    int64_t share = asked->short_chunks ? 8 : plan->long_slices ? 3 : 2;
+    int64_t share = asked->other_chunks ? 8 : plan->long_slices ? 3 : 2;
     return clamp(asked->caches.level2 / share / bytes_a_pixel(plan), MIN_PIXELS,
-                 MAX_PIXELS / (asked->short_chunks ? 4 : 1));
+                 MAX_PIXELS / (asked->other_chunks ? 4 : 1));
 }
 
 /* The first phase has the most outputs. */
@@ -277,7 +277,7 @@ static direct_plan start_plan(const convrig_problem *layer, int64_t index,
     if (plan.inputs == INPUTS_COMPACT)
         lay_out_compact(&plan);
     else
-        choose_slices(&plan, asked);
+        plan_slices(&plan, asked);
     choose_finish(&plan, layer);
     choose_prefetching(&plan, layer, asked->caches, asked->threads);
     /* A streamed line must be written whole. */

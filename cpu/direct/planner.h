@@ -8,4 +8,7 @@
  * halvings, threads and size of workspace serve for all. */
 void plan_phases(direct_plan *plans, const convrig_problem *layer, const plan_request *request);
 
+/* Cuts the sum of a plan that has its problem, its kernels and its panels' width. */
+void plan_slices(direct_plan *plan, const plan_request *asked);
+
 #endif

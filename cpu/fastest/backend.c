@@ -49,8 +49,8 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 {
     isa set;
     if (!options_check(call->options,
-                       "math=strict,math=any,tune=on,tune=off," ISA_OPTIONS "," DOT_PRODUCT_OPTIONS
-                       "," CACHE_OPTIONS "," CANDIDATE_OPTIONS,
+                       "math=strict,math=any,transform=always,tune=on,tune=off," ISA_OPTIONS
+                       "," DOT_PRODUCT_OPTIONS "," CACHE_OPTIONS "," CANDIDATE_OPTIONS,
                        plan))
         return CONVRIG_ERROR;
     if (!isa_choose(call->options, &set, plan))

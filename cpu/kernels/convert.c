@@ -105,6 +105,5 @@ const kernel_set ISA_NAME(kernels) = {
     .unfold = unfold,
     .finish_block = ISA_NAME(finish_block),
     .fence = fence,
-    .transform_input = ISA_NAME(transform_input),
-    .transform_output = ISA_NAME(transform_output),
+    .transforms = ISA_NAME(transforms),
 };

@@ -6,6 +6,7 @@
 #include "common/isa.h"
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "kernels/transforms.h"
 
 #define INTEGERS (CONVRIG_S8 | CONVRIG_U8)
 
@@ -152,22 +153,6 @@ typedef struct {
     bool stream;
 } folded_sums;
 
-/* 4x4 outputs, and the 6x6 inputs that they see. */
-enum { WINOGRAD_OUTPUTS = 4, WINOGRAD_INPUTS = 6, WINOGRAD_POINTS = 36 };
-
-typedef struct {
-    int64_t n, p, q; /* of its first output */
-} winograd_tile;
-
-/* One block of channels of some tiles. Transformed, it is [point][tile][16]. */
-typedef struct {
-    const convrig_call *call;
-    const winograd_tile *tiles;
-    int64_t count, block;
-    float *points;
-    int64_t point_stride;
-} winograd_block;
-
 typedef struct {
     int lanes;
 
@@ -186,9 +171,7 @@ typedef struct {
     /* Makes streamed stores visible to other threads. */
     void (*fence)(void);
 
-    void (*transform_input)(const winograd_block *job);
-    /* Adds the block's bias, applies the activation, and writes y. */
-    void (*transform_output)(const winograd_block *job, const float *bias, bool streamed);
+    const point_transform *transforms; /* by the number of points */
 } kernel_set;
 
 const kernel_set *kernels_for(isa set);
@@ -197,8 +180,6 @@ const kernel_set *kernels_for(isa set);
 void ISA_NAME(finish_tile)(const product *job, const finished_tile *done);
 void ISA_NAME(finish_block)(const epilogue *steps, const block_of_sums *job);
 void ISA_NAME(depthwise)(const depthwise_rows *job);
-void ISA_NAME(transform_input)(const winograd_block *job);
-void ISA_NAME(transform_output)(const winograd_block *job, const float *bias, bool streamed);
 #endif
 
 #endif

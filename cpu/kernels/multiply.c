@@ -1,12 +1,13 @@
 /* The loop over a panel's tiles, in each shape that the micro-kernel is compiled in. */
 #include "kernels/tile.h"
 
-enum { BYTES_A_BLOCK = 2 * CACHE_LINE }; /* prefetched with each block of terms */
+enum { LINE_PAIR = 2 * CACHE_LINE, MAX_BYTES_A_BLOCK = 16 * CACHE_LINE };
 
 /* The next pixel to compute, and the memory that is left to prefetch. */
 typedef struct {
     int64_t pixel;
     const void *upcoming, *upcoming_end;
+    int64_t bytes_a_block; /* of it, with each block of terms */
 } progress;
 
 /* What one tile prefetches. */
@@ -22,7 +23,7 @@ SPECIALISED prefetching start_prefetching(const product *job, const progress *at
 {
     if (__builtin_expect(at->upcoming >= at->upcoming_end, 1))
         return (prefetching){x_ahead != 0, x_ahead, 0};
-    return (prefetching){true, x_ahead ? x_ahead : job->block_stride * 4, BYTES_A_BLOCK};
+    return (prefetching){true, x_ahead ? x_ahead : job->block_stride * 4, at->bytes_a_block};
 }
 
 /* The loop has one copy with prefetches and one without. When another hardware thread uses the same
@@ -41,9 +42,12 @@ SPECIALISED void add_step(form is, tile *now, const product *job, const step *te
             KEEP_IN_REGISTER(bytes);
             KEEP_IN_REGISTER(w);
             prefetch_inputs(is, now, bytes + prefetch.x_ahead);
-            __builtin_prefetch(upcoming, 0, 2);
-            __builtin_prefetch(bytes_after(upcoming, CACHE_LINE), 0, 2);
-            upcoming = bytes_after(upcoming, prefetch.bytes_a_block);
+            NOT_UNROLLED
+            for (const void *end = bytes_after(upcoming, prefetch.bytes_a_block); upcoming < end;
+                 upcoming = bytes_after(upcoming, LINE_PAIR)) {
+                __builtin_prefetch(upcoming, 0, 2);
+                __builtin_prefetch(bytes_after(upcoming, CACHE_LINE), 0, 2);
+            }
             add_terms(is, now, BLOCK_TERMS, bytes, w);
         }
         at->upcoming = upcoming;
@@ -204,12 +208,16 @@ static void multiply_rest(tile_loop *shortest, product job, progress at)
     shortest(&job, &at, 1);
 }
 
-/* The loop that prefetches x always prefetches from this range too. If the job has no such range,
- * its own weights serve as a harmless address. */
-static progress start_progress(const product *job)
+/* The upcoming memory is spread over the blocks of terms of all the tiles. */
+static progress start_progress(const product *job, int64_t tiles)
 {
-    const void *start = job->upcoming.bytes ? job->upcoming.start : job->w;
-    return (progress){0, start, bytes_after(start, job->upcoming.bytes)};
+    const prefetch_range upcoming = job->upcoming;
+    progress made = {0, upcoming.start, bytes_after(upcoming.start, upcoming.bytes), LINE_PAIR};
+    int64_t blocks = job->steps < job->steps_end ? job->steps->terms / BLOCK_TERMS : 0;
+    blocks *= tiles * (job->steps_end - job->steps);
+    while (made.bytes_a_block * blocks < upcoming.bytes && made.bytes_a_block < MAX_BYTES_A_BLOCK)
+        made.bytes_a_block += LINE_PAIR;
+    return made;
 }
 
 /* The last tiles are one or two pixels shorter, which is cheaper than one very short tile. */
@@ -225,7 +233,7 @@ static void multiply(const product *job)
     int64_t one_fewer = min(spare, tiles) - two_fewer, whole = tiles - one_fewer - two_fewer;
     bool runs_out = spare > 2 * tiles;
     int64_t counts[] = {job->pointwise ? 0 : whole, one_fewer, two_fewer - runs_out};
-    progress at = start_progress(job);
+    progress at = start_progress(job, tiles);
     if (job->pointwise)
         multiply_pointwise(loops, job, &at, whole);
     for (int fewer = 0; fewer < 3; fewer++)

@@ -1,7 +1,11 @@
 /* cpu-winograd: 3x3 filters at stride 1. See winograd.h. */
+#include "common/memory.h"
 #include "common/options.h"
 #include "direct/direct.h"
 #include "winograd/winograd.h"
+
+/* With fewer input channels, the transforms cost more than they save. */
+enum { MIN_CHANNELS = 8 };
 
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 {
@@ -14,8 +18,9 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
     if (problem->r != 3 || problem->s != 3 || problem->stride_h * problem->stride_w > 1 ||
         problem->dilation_h * problem->dilation_w > 1)
         return plan_note(plan, CONVRIG_UNSUPPORTED, "takes 3x3 filters at stride 1, undilated");
-    return method_prepare(winograd_pays(call) ? &winograd_method : &direct_method, call, set, 0,
-                          plan);
+    bool transforms =
+        problem->c >= MIN_CHANNELS || option_is_set(call->options, "transform=always");
+    return method_prepare(transforms ? &winograd_4x4_method : &direct_method, call, set, 0, plan);
 }
 
 const convrig_backend *convrig_backend_at(size_t index)

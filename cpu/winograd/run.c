@@ -1,113 +1,111 @@
-#include "winograd/winograd.h"
-
+/* The loops over items, strips, products and pieces. */
 #include "common/parallel.h"
+#include "winograd/item.h"
 
-#include <convrig/layout.h>
-
-typedef struct {
-    const winograd_state *state;
-    int64_t tiles;
-    range filters;
-    const int64_t *offsets; /* of the tiles, in one block of one point */
-    float *inputs, *sums;
-} item;
-
-/* The offset of a filter in one point's sums, which start at the item's first filter. */
-static int64_t sum_offset(const item *at, int64_t filter)
+static int64_t input_of(const winograd_item *at, const point_product *of, const piece *part)
 {
-    return (filter - at->filters.begin) / CONVRIG_C0 * at->tiles * CONVRIG_C0 + filter % CONVRIG_C0;
+    return of->point * at->plan->input_stride + input_offset(at, of->phase, part->channels.begin);
 }
 
-static void multiply_slice(const item *at, int64_t point, range channels)
+static int64_t sum_of(const winograd_item *at, const strip *in, const point_product *of,
+                      int64_t filter)
 {
-    static const float zeros[MAX_PANEL_VECTORS * CONVRIG_C0];
-    const winograd_state *state = at->state;
-    const direct_plan *layer = &state->layer;
-    int64_t c = layer->problem.c;
-    const step terms = {channels.begin * at->tiles, channels.begin, length(channels)};
-    bool last = channels.end == c;
-    product job = {.pixels = at->tiles,
-                   .x = at->inputs + point * state->input_stride,
-                   .x_offsets = at->offsets,
+    return of->point * at->plan->sum_stride + sum_offset(at, filter - in->filters.begin);
+}
+
+static void multiply_strip(const winograd_item *at, const strip *in, const int64_t *offsets)
+{
+    static const float zeros[MAX_STRIP];
+    const winograd_plan *plan = at->plan;
+    const piece *first = &plan->pieces[in->pieces.begin], *end = &plan->pieces[in->pieces.end];
+    step terms = {0};
+    product job = {.pixels = at->count,
+                   .x_offsets = offsets,
                    .steps = &terms,
                    .steps_end = &terms + 1,
-                   .block_stride = at->tiles * CONVRIG_C0,
+                   .block_stride = at->count * CONVRIG_C0,
                    .pointwise = true,
-                   .y_offsets = at->offsets,
-                   .bias = zeros,
-                   .adds = channels.begin > 0,
+                   .y_offsets = offsets,
                    .y_block = CONVRIG_C0,
-                   .prefetch_x = state->prefetch_points,
-                   .prefetch_y = state->prefetch_points,
-                   .next_x = last ? state->input_stride - channels.begin * at->tiles
-                                  : length(channels) * at->tiles};
-    const panel first = first_panel(layer, at->filters);
-    for (panel each = first, next; each.vectors; each = next, job.prefetch_x = false) {
-        next = next_panel(layer, at->filters, &each);
-        job.vectors = each.vectors;
-        job.w = state->weights + point * state->weight_stride + each.filters.begin * c;
-        for (int v = 0; v < each.vectors; v++)
-            job.y[v] = at->sums + point * state->sum_stride +
-                       sum_offset(at, each.filters.begin + v * layer->kernels->lanes);
+                   .bias = zeros,
+                   .prefetch_y = plan->prefetch_points};
+    for (int i = 0; i < plan->product_count; i++)
+        for (const piece *part = first; part < end; part++) {
+            const point_product *of = &plan->products[i];
+            const piece *next = part + 1 < end ? part + 1 : first;
+            const point_product *of_next =
+                next > first ? of : &plan->products[(i + 1) % plan->product_count];
+            int64_t x = input_of(at, of, part), y = sum_of(at, in, of, part->of.filters.begin);
+            terms.terms = length(part->channels);
+            job.x = at->inputs + x;
+            job.w = plan->weights + in->w + i * in->product_floats + part->w;
+            job.vectors = part->of.vectors;
+            for (int v = 0; v < job.vectors; v++)
+                job.y[v] = at->sums +
+                           sum_of(at, in, of, part->of.filters.begin + v * plan->kernels->lanes);
+            job.adds = of->phase > 0 || part->channels.begin > part->of.channels.begin;
+            job.prefetch_x = plan->prefetch_points;
+            job.next_x = input_of(at, of_next, next) - x;
+            job.next_y = sum_of(at, in, of_next, next->of.filters.begin) - y;
+            job.upcoming = prefetch_floats(job.w + terms.terms * part->of.width,
+                                           length(next->channels) * next->of.width);
+            plan->micro->multiply(&job);
+        }
+}
 
-        const panel *upcoming = next.vectors ? &next : &first;
-        int64_t upcoming_point = next.vectors || !last ? point : (point + 1) % WINOGRAD_POINTS;
-        int64_t upcoming_row = next.vectors ? channels.begin : last ? 0 : channels.end;
-        job.next_y = (upcoming_point - point) * state->sum_stride +
-                     sum_offset(at, upcoming->filters.begin) - sum_offset(at, each.filters.begin);
-        job.upcoming =
-            prefetch_floats(state->weights + upcoming_point * state->weight_stride +
-                                upcoming->filters.begin * c + upcoming_row * upcoming->width,
-                            length(channels) * upcoming->width);
-        layer->micro->multiply(&job);
+static void place_tiles(winograd_item *at, int64_t chunk)
+{
+    const winograd_plan *plan = at->plan;
+    const tile_shape *tile = &plan->tile;
+    const int64_t tiles = tile_count(&plan->shape, tile);
+    const range own = partition(tiles, plan->chunks, chunk);
+    at->count = length(own);
+    at->next_count = plan->prefetch_next ? min(at->count, tiles - own.end) : 0;
+    int64_t column = own.begin % tile->across.tiles, row = own.begin / tile->across.tiles;
+    for (int64_t i = 0; i < at->count + at->next_count; row++, column = 0) {
+        int64_t image = row / tile->down.tiles;
+        tile_place place = {image / tile->deep.tiles, image % tile->deep.tiles,
+                            axis_first_output(&tile->down, row % tile->down.tiles), 0};
+        for (; column < tile->across.tiles && i < at->count + at->next_count; column++) {
+            place.q = axis_first_output(&tile->across, column);
+            at->tiles[i++] = place;
+        }
     }
 }
+
+typedef struct {
+    const winograd_plan *plan;
+    const convrig_call *call;
+} winograd_job;
 
 static void run_item(const void *context, int64_t index, int thread)
 {
     const winograd_job *whole = context;
-    const winograd_state *state = whole->state;
-    const convrig_problem *problem = whole->call->problem;
-    const direct_plan *layer = &state->layer;
-    range chunk = split_pixels(&state->cut, index);
-    winograd_tile tiles[WINOGRAD_MAX_TILES];
-    int64_t offsets[WINOGRAD_MAX_TILES];
-    for (int64_t i = 0; i < length(chunk); i++) {
-        int64_t row = (chunk.begin + i) / state->tiles_across;
-        tiles[i] =
-            (winograd_tile){row / state->tiles_down, row % state->tiles_down * WINOGRAD_OUTPUTS,
-                            (chunk.begin + i) % state->tiles_across * WINOGRAD_OUTPUTS};
+    const winograd_plan *plan = whole->plan;
+    const range strips = partition(plan->strip_count, plan->spans, index % plan->spans);
+    tile_place tiles[2 * MAX_TILES];
+    winograd_item at = {.plan = plan,
+                        .tiles = tiles,
+                        .call = whole->call,
+                        .blocks = blocks_read(plan, strips),
+                        .inputs = (float *)whole->call->workspace + thread * plan->thread_floats};
+    at.sums = at.inputs + tile_points(&plan->tile) * plan->input_stride;
+    place_tiles(&at, index / plan->spans);
+    int64_t offsets[MAX_TILES];
+    for (int64_t i = 0; i < at.count; i++)
         offsets[i] = i * CONVRIG_C0;
+
+    transform_inputs(&at);
+    for (const strip *each = &plan->strips[strips.begin]; each < &plan->strips[strips.end];
+         each++) {
+        multiply_strip(&at, each, offsets);
+        transform_sums(&at, each, each + 1 == &plan->strips[strips.end]);
     }
-    item at = {.state = state,
-               .tiles = length(chunk),
-               .filters = split_filters(&state->cut, index),
-               .offsets = offsets,
-               .inputs = (float *)whole->call->workspace + thread * state->thread_floats};
-    at.sums = at.inputs + WINOGRAD_POINTS * state->input_stride;
-
-    winograd_block each = {whole->call, tiles, at.tiles, 0, at.inputs, state->input_stride};
-    for (; each.block * CONVRIG_C0 < problem->c; each.block++, each.points += at.tiles * CONVRIG_C0)
-        layer->kernels->transform_input(&each);
-
-    int64_t most = layer->slice_channels;
-    for (int64_t point = 0; point < WINOGRAD_POINTS; point++)
-        for (int64_t first = 0; first < problem->c; first += most)
-            multiply_slice(&at, point, (range){first, min(first + most, problem->c)});
-
-    each.block = at.filters.begin / CONVRIG_C0;
-    each.points = at.sums;
-    each.point_stride = state->sum_stride;
-    for (; each.block * CONVRIG_C0 < at.filters.end;
-         each.block++, each.points += at.tiles * CONVRIG_C0)
-        layer->kernels->transform_output(&each, state->bias + each.block * CONVRIG_C0,
-                                         state->stream);
-    if (state->stream)
-        layer->kernels->fence();
+    if (plan->stream)
+        plan->kernels->fence();
 }
 
-void winograd_run(const void *state, const convrig_call *call)
+void winograd_run(const winograd_plan *plan, const convrig_call *call)
 {
-    const winograd_state *self = state;
-    run_items(run_item, &(winograd_job){self, call}, split_items(&self->cut), self->threads);
+    run_items(run_item, &(winograd_job){plan, call}, plan->chunks * plan->spans, plan->threads);
 }

@@ -116,7 +116,7 @@ static double median_ratio(const side *top, const side *bottom)
     return summarize_ratios(top->seconds, bottom->seconds, ROUNDS).median;
 }
 
-/* Prints a line, and gives each backend's speed over oneDNN's. That is 0 where one did not run. */
+/* Prints and gives each backend's speed over oneDNN's. That is 0 where one did not run. */
 static void measure(const conv_case *layer, char **labels, int count, double *speeds)
 {
     const convrig_problem problem = abi_problem(&layer->problem);
@@ -136,13 +136,13 @@ static void measure(const conv_case *layer, char **labels, int count, double *sp
 
     const side *nhwc = &sides[count], *blocked = nhwc + 1;
     const side *best = blocked->ready && median_ratio(nhwc, blocked) > 1 ? blocked : nhwc;
-    printf("%-28s %8.3f ms %-7s", layer->name, 1e3 * summarize(best->seconds, ROUNDS).median,
-           best == nhwc ? "nhwc" : "blocked");
     for (int i = 0; i < count; i++) {
         speeds[i] = best->ready && sides[i].ready ? median_ratio(best, &sides[i]) : 0;
-        printf(" %5.2f", speeds[i]);
+        if (speeds[i] > 0)
+            printf("%-26s %7.3f ms %-7s %5.2f  %s\n", i ? "" : layer->name,
+                   1e3 * summarize(best->seconds, ROUNDS).median, best == nhwc ? "nhwc" : "blocked",
+                   speeds[i], sides[i].plan.note);
     }
-    printf("  %s\n", sides->plan.note);
     for (side *each = sides; each < end; each++) {
         if (each->backend && each->ready)
             each->backend->release(&each->plan);
