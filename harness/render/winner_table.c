@@ -42,11 +42,8 @@ static char *describe_others(const tuned_layer *layer)
         return describe_tie(layer);
     if (layer->timed == 1)
         return alloc_string("no other was timed");
-    const result_row *next = layer->rows[layer->rows[0] == layer->best];
+    const result_row *next = layer->rows[1];
     double ratio = row_estimate(next).value / row_estimate(layer->best).value;
-    /* Its few rounds may have come while the machine was faster. */
-    if (ratio < LEAST_LEAD)
-        return alloc_format("%s was dropped", combination_name(next));
     return alloc_format("%s takes %s", combination_name(next), change_text(ratio).text);
 }
 
@@ -163,7 +160,7 @@ static winner_table make_table(const results *all, const tuning *from)
         list_layers(from, peer), list_totals(from, peer)};
     if (winners < timed)
         string_list_add(&made.notes, "Where no winner shows, the time is that of the first that is "
-                                     "listed; more --rounds may part them");
+                                     "listed; more --rounds may tell them apart");
     if (not_retimed)
         string_list_add(&made.notes, "The best were not timed again after the choice, so their "
                                      "total may flatter them");

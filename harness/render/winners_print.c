@@ -28,7 +28,6 @@ static void print_grid(const grid *table, size_t most_lines)
         print_line(table, cells + i * table->columns, widths, PLAIN);
     if (lines > most_lines)
         terminal_line(PLAIN, "  %zu more; --verbose shows all", lines - most_lines);
-    terminal_end_line();
 }
 
 bool winners_print(const results *all, size_t most_layers)
@@ -37,8 +36,10 @@ bool winners_print(const results *all, size_t most_layers)
     for (const winner_table *each = tables.items; each < tables.items + tables.count; each++) {
         terminal_line(BOLD, "%s", each->title);
         print_grid(&each->layers, most_layers);
+        terminal_end_line();
         print_grid(&each->totals, SIZE_MAX);
-        terminal_lines(YELLOW, "", &each->notes, SIZE_MAX);
+        terminal_lines(YELLOW, "  ", &each->notes, SIZE_MAX);
+        terminal_end_line();
     }
     winner_tables_free(&tables);
     return tables.count;

@@ -87,11 +87,10 @@ char *results_noise_warning(const results *self)
     }
     if (!noisy || !worst)
         return NULL;
-    return alloc_format("Noisy times: %zu of %zu %s uncertain by more than %d%%, and %s on %s by "
-                        "%.0f%%; use a quieter machine, or more --rounds",
-                        noisy, timed, noisy == 1 ? "is" : "are", NOISY_PERCENT,
-                        row_text(worst, COLUMN_BACKEND), row_text(worst, COLUMN_CASE),
-                        ceil(widest));
+    return alloc_format("Noisy times: %zu of %zu %s uncertain by more than %d%%, and the worst by "
+                        "%.0f%% (%s on %s); use a quieter machine, or more --rounds",
+                        noisy, timed, noisy == 1 ? "is" : "are", NOISY_PERCENT, ceil(widest),
+                        row_text(worst, COLUMN_BACKEND), row_text(worst, COLUMN_CASE));
 }
 
 string_list results_warnings(const results *self)

@@ -14,11 +14,9 @@ static bool was_chosen(const result_row *row)
     return row_is(row, COLUMN_TUNING, TUNING_CHOSEN) || row_is(row, COLUMN_TUNING, TUNING_WINNER);
 }
 
-/* One that was dropped lost in paired rounds, which says more than the interval of so few. */
 bool layer_is_tied_with(const tuned_layer *self, const result_row *other)
 {
-    return other != self->best && row_is_timed(other) && !row_beats(self->best, other) &&
-           !(was_chosen(self->best) && row_is(other, COLUMN_TUNING, TUNING_DROPPED));
+    return other != self->best && row_is_timed(other) && !row_beats(self->best, other);
 }
 
 static int fastest_first(const void *left, const void *right)

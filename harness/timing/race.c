@@ -28,6 +28,13 @@ const sampler *race_leader(const sampler_pair *pairs, size_t count, const sample
     return leader;
 }
 
+/* Round by round, and also by the intervals that their rows will show. */
+static bool has_lost(const sampler *self, const sampler *leader)
+{
+    return summarize_ratios(self->samples, leader->samples, self->count).low > CLEARLY_SLOWER &&
+           summarize(self->samples, self->count).low > summarize(leader->samples, self->count).high;
+}
+
 /* Returns whether any leader still has a rival. */
 static bool drop_losers(sampler_pair *pairs, size_t count, const sampler *peer)
 {
@@ -37,8 +44,7 @@ static bool drop_losers(sampler_pair *pairs, size_t count, const sampler *peer)
         const sampler *leader = is_racing(self) ? race_leader(pairs, count, self) : self;
         if (leader == self)
             continue;
-        bool lost =
-            summarize_ratios(self->samples, leader->samples, self->count).low > CLEARLY_SLOWER;
+        bool lost = has_lost(self, leader);
         self->dropped = lost && self != peer;
         contested |= !lost;
     }

@@ -181,7 +181,7 @@ class Tuning(ScratchTest):
         self.convrig(0, "report", "r.csv", "--dispatch=t.json", "--markdown=s.md")
         self.assertEqual([each["winner"] for each in self.entries()], [True, False, False])
         markdown = (self.root / "s.md").read_text()
-        self.assertIn("on noisy by 1473%", markdown)
+        self.assertIn("the worst by 1473%", markdown)
         self.assertIn("were not timed again", markdown)
 
     def test_the_later_run_counts_where_a_problem_comes_twice(self):
