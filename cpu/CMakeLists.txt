@@ -9,11 +9,12 @@ add_library(cpu-parts STATIC common/isa.c common/memory.c common/method.c common
 target_include_directories(cpu-parts PUBLIC .)
 target_link_libraries(cpu-parts PUBLIC convrig::headers OpenMP::OpenMP_C m)
 foreach(kernel convert depthwise epilogue strips transforms)
-  convrig_add_isa_variants(cpu-parts kernels/${kernel}.c avx2 avx512 avx512_shapes)
+  convrig_add_isa_variants(cpu-parts kernels/${kernel}.c avx2 avx512 neon avx512_shapes)
 endforeach()
 foreach(kernel multiply patches)
   convrig_add_isa_variants(cpu-parts kernels/${kernel}.c portable_s16 avx2 avx2_s16 avx2_u8 avx2_s8
                            avx512 avx512_s16 avx512_u8 avx512_s8 avx512_bf16
+                           neon neon_s16 neon_u8 neon_s8
                            avx512_shapes shapes_s16 shapes_u8 shapes_s8 shapes_bf16)
 endforeach()
 
@@ -22,7 +23,7 @@ add_library(gradient-parts STATIC gradient/chunk.c gradient/cut.c gradient/dense
             gradient/prefetch.c gradient/stem.c kernels/gradient.c)
 target_link_libraries(gradient-parts PUBLIC cpu-parts)
 foreach(kernel gradient_copies gradient_rows gradient_tiles)
-  convrig_add_isa_variants(gradient-parts kernels/${kernel}.c avx2 avx512 avx512_shapes)
+  convrig_add_isa_variants(gradient-parts kernels/${kernel}.c avx2 avx512 neon avx512_shapes)
 endforeach()
 
 convrig_add_backend(cpu-direct direct/backend.c)
@@ -35,8 +36,8 @@ find_package(Threads REQUIRED)
 
 add_library(im2col-parts STATIC im2col/gradient.c im2col/im2col.c im2col/sgemm.c im2col/slide.c
             im2col/tiling.c)
-convrig_add_isa_variants(im2col-parts im2col/copy.c avx2)
-convrig_add_isa_variants(im2col-parts im2col/scatter.c avx2)
+convrig_add_isa_variants(im2col-parts im2col/copy.c avx2 avx512 neon)
+convrig_add_isa_variants(im2col-parts im2col/scatter.c avx2 avx512 neon)
 target_link_libraries(im2col-parts PUBLIC cpu-parts PkgConfig::openblas Threads::Threads)
 
 convrig_add_backend(cpu-im2col im2col/backend.c)

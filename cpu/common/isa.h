@@ -8,9 +8,9 @@
 
 /* ISA_AVX512_SHAPES runs AVX-512's tile shapes on portable vectors, so that any processor can test
  * them. */
-typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_AVX512_SHAPES } isa;
+typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_AVX512_SHAPES } isa;
 
-#define ISA_OPTIONS "isa=portable,isa=avx2,isa=avx512,isa=avx512-shapes"
+#define ISA_OPTIONS "isa=portable,isa=avx2,isa=avx512,isa=neon,isa=avx512-shapes"
 #define DOT_PRODUCT_OPTIONS "dot=on,dot=off"
 
 /* Chooses the set that `options` name, or else the best that this processor has. Fails if the

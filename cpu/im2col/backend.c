@@ -6,7 +6,9 @@
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
 {
     isa set;
-    if (!options_check(call->options, "isa=portable,isa=avx2,pack=in-run," CACHE_OPTIONS, plan))
+    if (!options_check(call->options,
+                       "isa=portable,isa=avx2,isa=avx512,isa=neon,pack=in-run," CACHE_OPTIONS,
+                       plan))
         return CONVRIG_ERROR;
     if (!isa_choose(call->options, &set, plan))
         return CONVRIG_UNAVAILABLE;

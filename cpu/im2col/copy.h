@@ -42,7 +42,7 @@ typedef struct {
     void (*sum_over_pixels)(int64_t pixels, int64_t terms, matrix patches, matrix dy, float *sums);
 } tile_copies;
 
-extern const tile_copies copies_portable, copies_avx2;
+extern const tile_copies copies_portable, copies_avx2, copies_avx512, copies_neon;
 
 #ifdef ISA_NAME
 void ISA_NAME(scatter)(const sum_target *to, const tile *at, matrix sums);

@@ -9,12 +9,16 @@
 
 #include <stdlib.h>
 
-/* Copying gains nothing from wider vectors than AVX2's. */
 static const tile_copies *copies_for(isa set)
 {
 #ifdef __x86_64__
-    if (set != ISA_PORTABLE && set != ISA_AVX512_SHAPES)
+    if (set == ISA_AVX2)
         return &copies_avx2;
+    if (set == ISA_AVX512)
+        return &copies_avx512;
+#elif defined(__aarch64__)
+    if (set == ISA_NEON)
+        return &copies_neon;
 #endif
     (void)set;
     return &copies_portable;

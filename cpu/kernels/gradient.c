@@ -1,7 +1,7 @@
 #include "kernels/gradient.h"
 
 extern const gradient_kernels gradient_kernels_portable, gradient_kernels_avx2,
-    gradient_kernels_avx512, gradient_kernels_avx512_shapes;
+    gradient_kernels_avx512, gradient_kernels_avx512_shapes, gradient_kernels_neon;
 
 const gradient_kernels *gradient_kernels_for(isa set)
 {
@@ -10,6 +10,9 @@ const gradient_kernels *gradient_kernels_for(isa set)
         return &gradient_kernels_avx2;
     if (set == ISA_AVX512)
         return &gradient_kernels_avx512;
+#elif defined(__aarch64__)
+    if (set == ISA_NEON)
+        return &gradient_kernels_neon;
 #endif
     return set == ISA_AVX512_SHAPES ? &gradient_kernels_avx512_shapes : &gradient_kernels_portable;
 }

@@ -56,8 +56,10 @@ SPECIALISED void add_outer_product(form is, vector *sums, const gradient_tile *t
         row[v] = load(bytes_after(tile->vectors[v], at));
     FOR_EACH_FACTOR(f)
     {
-        if (is.vectors == 1) {
-            sums[f] = broadcast_multiply_add(factors + f, row[0], sums[f]);
+        if (is.vectors == 1 || MULTIPLIES_BY_LANE) {
+            FOR_EACH_VECTOR (v)
+                sums[v * is.factors + f] =
+                    broadcast_multiply_add(factors + f, row[v], sums[v * is.factors + f]);
             continue;
         }
         vector factor = broadcast(factors + f);

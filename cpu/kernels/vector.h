@@ -8,6 +8,8 @@
 
 #ifdef __AVX2__
 #include <immintrin.h>
+#elif defined(NEON)
+#include <arm_neon.h>
 #endif
 
 /* The micro-kernel holds SUM_REGISTERS sums, and is fastest on a panel PANEL_VECTORS wide. */
@@ -15,8 +17,8 @@
 enum { LANES = 16, SUM_REGISTERS = 24, PANEL_VECTORS = 4 };
 #elif defined(__AVX2__)
 enum { LANES = 8, SUM_REGISTERS = 12, PANEL_VECTORS = 3 };
-#elif defined(__aarch64__)
-enum { LANES = 4, SUM_REGISTERS = 20, PANEL_VECTORS = 4 };
+#elif defined(NEON)
+enum { LANES = 4, SUM_REGISTERS = 24, PANEL_VECTORS = 4 };
 #else
 enum { LANES = 4, SUM_REGISTERS = 12, PANEL_VECTORS = 4 };
 #endif
@@ -71,6 +73,9 @@ SPECIALISED vector multiply_add(vector a, vector b, vector sum)
 #ifdef __AVX2__
     __asm__ volatile("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
     return sum;
+#elif defined(NEON)
+    __asm__ volatile("fmla %0.4s, %1.4s, %2.4s" : "+w"(sum) : "w"(a), "w"(b));
+    return sum;
 #elif defined(__SSE2__) && !defined(AVX512_SHAPES)
     sum += a * b;
     __asm__ volatile("" : "+x"(sum));
@@ -87,10 +92,20 @@ enum { FUSES_BROADCAST = 1 };
 enum { FUSES_BROADCAST = 0 };
 #endif
 
+/* NEON's takes `*a` from a lane, which costs less than broadcasting it. */
+#ifdef NEON
+enum { MULTIPLIES_BY_LANE = 1 };
+#else
+enum { MULTIPLIES_BY_LANE = 0 };
+#endif
+
 SPECIALISED vector broadcast_multiply_add(const float *a, vector b, vector sum)
 {
 #ifdef __AVX512F__
     __asm__ volatile("vfmadd231ps %1%{1to16%}, %2, %0" : "+v"(sum) : "m"(*a), "v"(b));
+    return sum;
+#elif defined(NEON)
+    __asm__ volatile("fmla %0.4s, %1.4s, %2.s[0]" : "+w"(sum) : "w"(b), "w"(*a));
     return sum;
 #else
     return multiply_add(broadcast(a), b, sum);
@@ -165,6 +180,8 @@ SPECIALISED vector at_least(vector value, float limit)
     return _mm512_max_ps(broadcast(&limit), value);
 #elif defined(__AVX2__)
     return _mm256_max_ps(broadcast(&limit), value);
+#elif defined(NEON)
+    return (vector)vmaxq_f32(broadcast(&limit), value);
 #else
     return choose(value < limit, broadcast(&limit), value);
 #endif
@@ -176,6 +193,8 @@ SPECIALISED vector at_most(vector value, float limit)
     return _mm512_min_ps(broadcast(&limit), value);
 #elif defined(__AVX2__)
     return _mm256_min_ps(broadcast(&limit), value);
+#elif defined(NEON)
+    return (vector)vminq_f32(broadcast(&limit), value);
 #else
     return choose(value > limit, broadcast(&limit), value);
 #endif
@@ -188,7 +207,7 @@ SPECIALISED vector keep_lanes(vector value, int64_t count)
     return (vector)((vector_mask)value & (load(numbers) < (float)count));
 }
 
-#ifndef __AVX2__
+#if !defined(__AVX2__) && !defined(NEON)
 /* Not inlined: without an instruction for it, each copy would be long. */
 static __attribute__((noinline, unused)) void widen_f16(const uint16_t *from, float *to)
 {
@@ -218,6 +237,10 @@ SPECIALISED vector load_as(uint64_t type, const void *tensor, int64_t index)
     __m128i all = _mm_loadu_si128((const __m128i *)words);
     return type == CONVRIG_F16 ? (vector)_mm256_cvtph_ps(all)
                                : (vector)((vector_bits)_mm256_cvtepu16_epi32(all) << 16);
+#elif defined(NEON)
+    uint16x4_t all = vld1_u16(words);
+    return type == CONVRIG_F16 ? (vector)vcvt_f32_f16((float16x4_t)all)
+                               : (vector)vshll_n_u16(all, 16);
 #else
     if (type == CONVRIG_BF16)
         return (vector)(__builtin_convertvector(*(const vector_words *)words, vector_bits) << 16);
@@ -252,6 +275,8 @@ SPECIALISED void store_as(uint64_t type, void *tensor, int64_t index, vector val
     _mm256_storeu_si256((__m256i *)words, _mm512_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
 #elif defined(__AVX2__)
     _mm_storeu_si128((__m128i *)words, _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
+#elif defined(NEON)
+    vst1_u16(words, (uint16x4_t)vcvt_f16_f32(value));
 #else
     float lanes[LANES];
     store(lanes, value);

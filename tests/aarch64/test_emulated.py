@@ -42,6 +42,20 @@ class Emulated(ScratchTest):
         self.convrig(0, "verify", "smoke", *options, *QUICKLY, **LARGE_PAGES)
         self.assertEqual(self.passed("backend"), set(backends))
 
+    def test_the_kernels_are_neons(self):
+        cases = ["verify", "smoke", "--filter=plain", "--filter=int8", "--backend=cpu:tune=off"]
+        for processor, integers in {
+            "neoverse-n1": "in s16",
+            "max,sve=off,pauth=off": "with I8MM",
+        }.items():
+            with self.subTest(processor):
+                self.convrig(0, *cases, *QUICKLY, QEMU_CPU=processor)
+                self.assertEqual(len(self.column("algorithm")), 5)
+                for dtype, algorithm in zip(self.column("dtype"), self.column("algorithm")):
+                    self.assertIn(
+                        f"neon {integers}" if dtype in ("s8", "u8") else "neon", algorithm
+                    )
+
     def test_a_run_times_the_kernel_and_measures_the_roof(self):
         self.convrig(0, "run", CASE, "--backend=cpu-direct", "--rounds=6", *QUICKLY)
         self.assertGreater(float(self.column("gflops")[0]), 0)

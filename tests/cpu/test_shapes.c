@@ -284,6 +284,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         test_of("cpu-im2col:isa=portable,pack=in-run"),
         test_of("cpu-im2col:isa=avx2"),
+        test_of("cpu-im2col:isa=avx512"),
         test_of("cpu-direct:isa=portable"),
         test_of("cpu-direct:isa=avx2"),
         test_of("cpu-direct:isa=avx512"),
@@ -292,6 +293,11 @@ int main(void)
         test_of("cpu-winograd:isa=avx2"),
         test_of("cpu-winograd:isa=avx512,transform=always"),
         test_of("cpu-winograd:isa=avx512-shapes,transform=always"),
+#ifdef __aarch64__
+        test_of("cpu-im2col:isa=neon"),
+        test_of("cpu-direct:isa=neon"),
+        test_of("cpu-winograd:isa=neon,transform=always"),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
