@@ -44,10 +44,17 @@ bool row_is_peer(const result_row *row)
                        row_number(row, COLUMN_SPEEDUP_HIGH) == 1;
 }
 
+static bool is_clearly_less(estimate a, estimate b)
+{
+    return a.high < b.low && a.value * LEAST_LEAD <= b.value;
+}
+
 bool row_beats(const result_row *first, const result_row *second)
 {
-    estimate a = row_estimate(first), b = row_estimate(second);
-    return a.high < b.low && a.value * LEAST_LEAD <= b.value;
+    bool retimed =
+        row_number(first, COLUMN_RETIMED_US) > 0 && row_number(second, COLUMN_RETIMED_US) > 0;
+    return is_clearly_less(row_estimate(first), row_estimate(second)) &&
+           (!retimed || is_clearly_less(row_final_estimate(first), row_final_estimate(second)));
 }
 
 void time_sum_join(time_sum *sum, const time_sum *more)

@@ -33,7 +33,7 @@ bool row_is_peer(const result_row *row);
 /* Two workers of the same code differ by less than this factor. */
 #define LEAST_LEAD 1.02
 
-/* Whether their intervals show that `first` is the faster. */
+/* Whether their intervals show that `first` is the faster, also where both were timed again. */
 bool row_beats(const result_row *first, const result_row *second);
 
 /* Weighted by the cases' counts. The intervals' ends are added up, since the cases share a worker

@@ -13,19 +13,32 @@ static bool is_racing(const sampler *self)
     return self->swept && !self->dropped && sampler_has_samples(self);
 }
 
-const sampler *race_leader(const sampler_pair *pairs, size_t count, const sampler *like)
+/* Of the rivals that are still in the race, or else of all but `like` itself. */
+static const sampler *fastest_rival(const sampler_pair *pairs, size_t count, const sampler *like,
+                                    bool racing)
 {
-    const sampler *leader = NULL;
+    const sampler *found = NULL;
     double fastest = INFINITY;
-    for (const sampler_pair *each = pairs; each < pairs + count; each++) {
-        if (!is_racing(&each->today) ||
-            !labels_share_name(each->today.timed->runner->label, like->timed->runner->label))
+    for (const sampler_pair *pair = pairs; pair < pairs + count; pair++) {
+        const sampler *each = &pair->today;
+        if (!each->swept || !sampler_has_samples(each) || (racing ? each->dropped : each == like) ||
+            !labels_share_name(each->timed->runner->label, like->timed->runner->label))
             continue;
-        double median = summarize(each->today.samples, each->today.count).median;
-        leader = median < fastest ? &each->today : leader;
+        double median = summarize(each->samples, each->count).median;
+        found = median < fastest ? each : found;
         fastest = fmin(fastest, median);
     }
-    return leader;
+    return found;
+}
+
+const sampler *race_leader(const sampler_pair *pairs, size_t count, const sampler *like)
+{
+    return fastest_rival(pairs, count, like, true);
+}
+
+const sampler *race_runner_up(const sampler_pair *pairs, size_t count, const sampler *leader)
+{
+    return fastest_rival(pairs, count, leader, false);
 }
 
 /* Round by round, and also by the intervals that their rows will show. */

@@ -15,5 +15,7 @@ bool race_reopen(sampler_pair *pairs, size_t count);
 
 /* The fastest combination of the same backend that is still in the race, or NULL. */
 const sampler *race_leader(const sampler_pair *pairs, size_t count, const sampler *like);
+/* The fastest of the leader's rivals, dropped or not; or NULL. */
+const sampler *race_runner_up(const sampler_pair *pairs, size_t count, const sampler *leader);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-void retime(sampler *const *chosen, size_t count, const sampler *peer, round_limits limits,
+void retime(const sampler *const *chosen, size_t count, const sampler *peer, round_limits limits,
             retiming *results)
 {
     candidate *copies = alloc_zeroed(count, sizeof *copies);

@@ -1,5 +1,5 @@
 /* The fastest of many timings is partly the luckiest, in its rounds and in its worker. So once a
- * combination is chosen, it and the peer are timed again in fresh workers. */
+ * combination is chosen, it, the runner-up and the peer are timed again in fresh workers. */
 #ifndef TIMING_RETIME_H
 #define TIMING_RETIME_H
 
@@ -13,7 +13,7 @@ typedef struct {
 
 /* Fills results[i] for each of `chosen` that is not NULL. `peer` is among those, or NULL. If a
  * fresh worker fails, so does the candidate that it was copied from. */
-void retime(sampler *const *chosen, size_t count, const sampler *peer, round_limits limits,
+void retime(const sampler *const *chosen, size_t count, const sampler *peer, round_limits limits,
             retiming *results);
 
 #endif

@@ -83,21 +83,23 @@ static void choose_and_retime(const timing_settings *settings, sampler_pair *pai
                               round_limits limits, measurement *measured)
 {
     const sampler *peer = find_sampler(pairs, count, settings->relative_to);
-    sampler **chosen = alloc_zeroed(count, sizeof(sampler *));
+    const sampler **again = alloc_zeroed(count, sizeof(const sampler *));
     retiming *results = alloc_zeroed(count, sizeof *results);
-    bool any = false;
     for (size_t i = 0; i < count; i++) {
-        sampler *each = &pairs[i].today;
+        const sampler *each = &pairs[i].today;
         measured[i].chosen = each->swept && race_leader(pairs, count, each) == each;
-        chosen[i] = measured[i].chosen || each == peer ? each : NULL;
-        any |= measured[i].chosen;
+        if (!measured[i].chosen)
+            continue;
+        const sampler *runner_up = race_runner_up(pairs, count, each);
+        for (size_t j = 0; j < count; j++)
+            if (j == i || &pairs[j].today == runner_up || &pairs[j].today == peer)
+                again[j] = &pairs[j].today;
     }
-    if (any)
-        retime(chosen, count, peer, limits, results);
+    retime(again, count, peer, limits, results);
     for (size_t i = 0; i < count; i++)
         measured[i].again = results[i];
     free(results);
-    free(chosen);
+    free(again);
 }
 
 void time_case(verifier *checker, const timing_settings *settings, candidate *candidates,

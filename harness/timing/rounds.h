@@ -28,7 +28,7 @@ typedef struct {
     sample_summary speedup; /* 0 if there is nothing to compare with */
     baseline_result versus;
     bool dropped, chosen; /* among its backend's combinations */
-    retiming again;       /* of a chosen one, and of the peer beside it */
+    retiming again;       /* of a chosen one, its runner-up and the peer */
 } measurement;
 
 /* Call it straight after verify_case. baselines[i] is NULL where candidates[i] has none. A

@@ -1,6 +1,7 @@
 """verify, run and their results, with kernels from a test, a script and a notebook."""
 
 import csv
+import json
 import os
 import signal
 import subprocess
@@ -55,6 +56,20 @@ class Library(PluginTest):
         self.assertEqual(eval(call).rows[0]["detail"], results.rows[0]["detail"])
         self.assertIn("&lt;b&gt;", results._repr_html_())
         self.assertNotIn("<b>", results._repr_html_())
+
+    def test_options_are_tuned(self):
+        @on_numpy
+        def naps(x, w, bias, conv):
+            time.sleep(conv.options["ms"] / 1000)
+            return conv.options["sign"] * plain(x, w, bias, conv)
+
+        table = self.root / "t.json"
+        sweep = "naps:ms={0,20},sign={1,-1}"
+        results = convrig.run(naps, SMALL, backend=sweep, trials="few", rounds=9, dispatch=table)
+        self.assertEqual([row["status"] for row in results.rows], ["pass", "fail"] * 2)
+        (entry,) = json.loads(table.read_text())["entries"]
+        self.assertEqual(entry["values"], {"ms": 0, "sign": 1})
+        self.assertEqual(results.winners, results.rows[: entry["winner"]])
 
     def test_nothing_run_is_not_ok(self):
         results = convrig.verify(mine, SMALL, dtype=np.float16)

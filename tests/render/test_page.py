@@ -57,6 +57,35 @@ class Page(ScratchTest):
         self.page.enter("#group", "net · f16")
         self.assertEqual(self.page.texts(".total b"), ["7.00 µs"])
 
+    def test_nothing_is_bold_or_named_in_noise(self):
+        rows = [row("clear", "mine:a", 10), row("clear", "mine:b", 12), row("clear", "theirs", 11)]
+        rows += [row("noisy", "mine:a", 10, high_us=157.3), row("noisy", "mine:b", 20)]
+        self.open([*rows, row("noisy", "theirs", 30)])
+        self.page.enter("#unit", "time")
+        self.assertEqual(self.page.texts(".best .value"), ["10.0 µs"])
+        self.assertEqual(self.page.texts(".variant"), ["a", "no clear winner ±1473%"])
+        self.assertEqual(self.page.texts("#winners td.name"), ["clear", "a", "noisy", "–"])
+        self.assertEqual(self.page.texts(".interval"), ["19.8 µs to 167 µs", "40.6 µs to 41.4 µs"])
+        self.assertNotIn("fastest", self.page.texts(".totals")[0])
+        self.assertIn("the worst by 1473%", self.page.texts("#notes")[0])
+        self.page.enter("#filter", "noisy")
+        self.assertEqual(self.page.texts("#winners td.name"), ["noisy", "–"])
+
+    def test_a_sweep_is_shown_as_it_was_timed_again(self):
+        def swept(backend, us, again, tuning=""):
+            times = {"retimed_us": again, "retimed_low_us": again, "retimed_high_us": again}
+            return row("a", backend, us, tuning=tuning, relative_to="mine", **times)
+
+        hostile = f"mine:{HOSTILE[0]}"
+        chosen, dropped = swept(hostile, 7, 10, "winner"), swept("mine:b", 9, "", "dropped")
+        self.open([chosen, dropped, swept("mine", 14, 15)], width=360)
+        self.assertEqual(self.page.texts(".total b"), ["10.0 µs", "15.0 µs"])
+        cells = self.page.texts("#winners td")
+        self.assertEqual(
+            cells[:5], ["best on each layer", "1", "10.0 us", "10.0 us to 10.0 us", "1.50x"]
+        )
+        self.assertIn(HOSTILE[0], cells)
+
     def test_steps_are_marked_by_label(self):
         write_history(self.root / "runs", nights=30, rows=20)
         self.open(width=360, scheme="dark")

@@ -91,10 +91,11 @@ class Tuning(ScratchTest):
             (entry,) = self.entries()
             self.assertEqual((entry["winner"], len(entry["tied"])), (False, 1))
 
-    def test_the_total_does_not_keep_the_luck_of_the_choice(self):
+    def test_a_lucky_worker_neither_wins_nor_counts_in_the_total(self):
         output = self.use(0, "--backend=mine:best=2,lucky={100,300}", "--filter=a", PEER)
         self.assertEqual(self.column("median_us"), ["900", "700", "1500"])
-        self.assertEqual(self.column("retimed_us"), ["", "1000", "1500"])
+        self.assertEqual(self.column("retimed_us"), ["1000", "1000", "1500"])
+        self.assertEqual(self.column("tuning"), ["dropped", "chosen", ""])
         self.assertRegex(output, r"best on each layer +1 +1.00 ms .* 1.50x +1.50x to 1.50x")
 
     def test_combinations_that_fail_or_refuse_cannot_win(self):

@@ -42,6 +42,7 @@ function drawHeader() {
 function drawSections() {
   const shown = rows.filter(matches);
   drawFindings(shown);
+  drawWinners();
   drawSpeed(shown);
   drawHistory(shown);
   for (const link of document.querySelectorAll("nav a"))
@@ -63,5 +64,4 @@ window.addEventListener("resize", () => {
 });
 
 drawHeader();
-drawWinners();
 drawSections();

@@ -17,6 +17,7 @@ const spreadOf = (row) =>
   row.high_us > 0
     ? Math.max(row.high_us - row.median_us, row.median_us - row.low_us) / row.median_us
     : 0;
+const isNoisy = (row) => spreadOf(row) > 0.1;
 
 // The fastest of many is partly the luckiest, so it and the peer are shown as they were timed again.
 function retimed(row) {
@@ -91,14 +92,14 @@ function totalsOf(layers, columns) {
   return [
     html("div", { class: "totals" }, columns.map(tile)),
     explain(
-      `Totals over the ${common.length} of ${plural(layers.length, "layer")} that every backend ran, weighted by count. A layer's figure is bold only where its interval lies clear of all the others.`,
+      `Totals over the ${common.length} of ${plural(layers.length, "layer")} that every backend ran, weighted by count. A layer's figure is bold only where its interval is narrow, and lies clear of all the others.`,
     ),
   ];
 }
 
 function remarksOn(row, name) {
   const variant = row.variant !== row.backend && row.backend !== name && (row.wins ? row.variant : "no clear winner");
-  const noise = spreadOf(row) > 0.1 && span("warn", ` ±${Math.ceil(100 * spreadOf(row))}%`);
+  const noise = isNoisy(row) && span("warn", ` ±${Math.ceil(100 * spreadOf(row))}%`);
   return (variant || noise) && span("variant soft", variant, noise);
 }
 
@@ -115,7 +116,7 @@ function layerLine(layer, columns, topSpeed) {
     return html(
       "button",
       {
-        class: row.timed && beatsAll(row, timed) ? "cell best" : "cell",
+        class: row.timed && beatsAll(row, timed) && !isNoisy(row) ? "cell best" : "cell",
         style: colourOf(row),
         onclick: () => openDetails(row.stored ?? row),
       },
