@@ -16,6 +16,11 @@ foreach(name IN LISTS shared_folders shared_files)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/share/convrig/${name} SYMBOLIC)
 endforeach()
 
+# `convrig nightly --shards` runs it.
+install(PROGRAMS scripts/slurm.sh DESTINATION share/convrig)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/slurm.sh ${PROJECT_BINARY_DIR}/share/convrig/slurm.sh
+     SYMBOLIC)
+
 install(EXPORT convrig NAMESPACE convrig:: FILE convrig-config.cmake DESTINATION lib/cmake/convrig)
 write_basic_package_version_file(convrig-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/convrig-config-version.cmake DESTINATION lib/cmake/convrig)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Spreads one run over a Slurm job array, and merges the shards. It submits itself as both jobs.
+# It is installed in share/convrig, for `convrig nightly --shards`.
 set -euo pipefail
 
 usage() {
@@ -8,10 +9,13 @@ Usage: scripts/slurm.sh --shards N --out DIR [OPTION]... -- run|verify CONFIG...
   Writes DIR/shard-I.csv on each node, then DIR/merged.csv and DIR/report.html.
   DIR, convrig and the current folder must be on a file system that the nodes share.
 
-  --sbatch OPTION    for the array, such as --gpus=1 or --time=30; repeatable
-  --wait             wait for the merge, and exit with the run's code
-  --resume           go on with the shards that DIR already has
-  --convrig PROGRAM  (build/release/bin/convrig, else the one on the PATH)
+  --sbatch OPTION      for the array, such as --gpus=1 or --time=30; repeatable
+  --wait               wait for the merge, and exit with the run's code
+  --cancel-if-stopped  cancel the jobs if this script is stopped while it waits
+  --resume             go on with the shards that DIR already has
+  --convrig PROGRAM    (this checkout's or this installation's, else the one on the PATH)
+
+With `keep` as the command it runs that once, on a node like the array's, and waits.
 END
 }
 
@@ -46,10 +50,12 @@ run_merge() {
 case ${1:-} in
 --as-shard) run_shard "${@:2}" ;;
 --as-merge) run_merge "${@:2}" ;;
+--as-is) exec "${@:2}" ;;
 esac
 
-shards='' out='' resume=false wait=() for_array=()
+shards='' out='' resume=false cancel=false wait=() for_array=()
 convrig=$(dirname "$0")/../build/release/bin/convrig
+[[ -x $convrig ]] || convrig=$(dirname "$0")/../../bin/convrig
 [[ -x $convrig ]] || convrig=convrig
 while (($#)) && [[ $1 != -- ]]; do
     if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
@@ -57,6 +63,7 @@ while (($#)) && [[ $1 != -- ]]; do
     -h | --help) usage && exit ;;
     --wait) wait=(--wait) ;;
     --resume) resume=true ;;
+    --cancel-if-stopped) cancel=true ;;
     --shards | --out | --sbatch | --convrig)
         (($# > 1)) || fail 2 "$1 needs a value"
         case $1 in
@@ -71,7 +78,7 @@ while (($#)) && [[ $1 != -- ]]; do
     esac
     shift
 done
-[[ $shards =~ ^[1-9][0-9]{0,3}$ && -n $out && ${2:-} =~ ^(run|verify)$ ]] || {
+[[ $shards =~ ^[1-9][0-9]{0,3}$ && -n $out && ${2:-} =~ ^(run|verify|keep)$ ]] || {
     usage >&2
     exit 2
 }
@@ -84,9 +91,27 @@ out=$(realpath -- "$out")
 $resume || [[ -z $(ls -A "$out") ]] || fail 2 "$out is not empty; choose another, or give --resume"
 rm -f "$out"/shard-*.code
 
-# Slurm expands % in the name of a log. A node to itself keeps other jobs out of the timing.
+# Jobs are cancelled by name, since one may be stopped between its submission and its number.
+name=convrig
+if $cancel; then
+    name=convrig-$$-$RANDOM
+    trap 'scancel --user="$UID" --name="$name-merge"; scancel --user="$UID" --name="$name"; exit 4' \
+        INT TERM HUP
+fi
+
+# Slurm expands % in the name of a log.
 logs=${out//%/%%}
-array=$(sbatch --parsable --job-name=convrig --array="0-$((shards - 1))" --nodes=1 --exclusive \
+code=0
+if [[ $1 == keep ]]; then
+    sbatch --quiet --wait --job-name="$name" --nodes=1 --output="$logs/keep.log" "${for_array[@]}" \
+        "$0" --as-is "$convrig" "$@" || code=$?
+    ((code)) || exit 0
+    cat "$out/keep.log" >&2 || true
+    exit $((code == 2 ? 2 : 4))
+fi
+
+# A node to itself keeps other jobs out of the timing.
+array=$(sbatch --parsable --job-name="$name" --array="0-$((shards - 1))" --nodes=1 --exclusive \
     --output="$logs/shard-%a.log" --open-mode=append "${for_array[@]}" \
     "$0" --as-shard "$out" "$shards" "$convrig" "$@") || exit 4
 echo "slurm: submitted the array ${array%%;*}; the results will be in $out" >&2
@@ -98,8 +123,7 @@ for option in "${for_array[@]}"; do
         for_merge+=("$option")
     fi
 done
-code=0
-sbatch --quiet --job-name=convrig-merge --dependency="afterany:${array%%;*}" --time=10 \
+sbatch --quiet --job-name="$name-merge" --dependency="afterany:${array%%;*}" --time=10 \
     --output="$logs/merge.log" "${for_merge[@]}" "${wait[@]}" \
     "$0" --as-merge "$out" "$shards" "$convrig" || code=$?
 if ((${#wait[@]})); then cat "$out/merge.log" || code=4; elif ((code)); then code=4; fi

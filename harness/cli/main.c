@@ -34,6 +34,11 @@ static const command commands[] = {
      "  convrig export smoke --layout nchw --out cases\n"},
     {"check", CHECK, command_check, "DIR...", "verify outputs that were computed elsewhere",
      "  convrig check cases --math tf32\n"},
+    {"nightly", NIGHTLY, command_nightly, "CONFIG...",
+     "run against a kept baseline, store the night, and draw the history",
+     "  convrig nightly resnet50 --plugin ./mine.so --dir nights\n"
+     "  convrig nightly resnet50 --plugin ./mine.so --dir nights --accept\n"
+     "  convrig nightly resnet50 --backend cudnn --shards 8 --sbatch=--gpus=1\n"},
     {"keep", KEEP, command_keep, "", "copy backends and their libraries, as a baseline for later",
      "  convrig keep --plugin ./mine.so --out baseline\n"},
     {"compare", COMPARE, command_compare, "OLD NEW", "compare the CSVs of two stored runs",

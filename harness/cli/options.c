@@ -51,6 +51,14 @@ enum { SEED_TO_DRAW = -1 };
 #define AT(field) offsetof(invocation, field)
 
 static const option table[] = {
+    {"--dir", "DIR", NIGHTLY, TEXT, AT(nightly.folder),
+     .help = "keeps the nights, the baselines and the reports (results/nightly)"},
+    {"--accept", NULL, NIGHTLY, FLAG, AT(nightly.accept),
+     .help = "make tonight's build the baseline, if it passes"},
+    {"--shards", "N", NIGHTLY, INTEGER, AT(nightly.shards), "run as a Slurm job array, and wait",
+     .least = 1, .most = 9999},
+    {"--sbatch", "--OPTION", NIGHTLY, TEXTS, AT(nightly.sbatch_options),
+     .help = "for that array, such as --gpus=1; repeatable"},
     {"--case", "'{...}'", READS_CONFIGS, TEXTS, AT(inline_cases),
      .help = "a case, in a config's syntax; repeatable"},
     {"--dtype", "LIST", READS_CONFIGS | FUZZ, WORDS, AT(overrides.dtypes),
@@ -140,7 +148,7 @@ static const option table[] = {
     {"--budget", "SECONDS", RUN, SECONDS, AT(budget),
      .help = "to compare one backend on one case (20, or 120 while a slowdown is in doubt)"},
     {"--threshold", "PERCENT", RUN | COMPARE, PERCENT, AT(threshold),
-     .help = "a smaller change counts as none (run: 3, compare: 10)"},
+     .help = "a smaller change counts as none (nightly: 1, run: 3, compare: 10)"},
     {"--control", "BACKEND", COMPARE, TEXT, AT(control),
      .help = "divide by this backend's change, to cancel the machine's drift"},
     {"--from", "FORMAT", IMPORT, TEXT, AT(from),
@@ -165,7 +173,7 @@ static const option table[] = {
     {"--dispatch", "FILE.json|FILE.h", RUN | MERGE | REPORT, TEXTS, AT(dispatch),
      .help = "write each layer's fastest options, as JSON or a C header; repeatable"},
     {"--label", "TEXT", REPORTS | KEEP, TEXT, AT(label),
-     .help = "is stored with what is written: a commit, say"},
+     .help = "is stored with what is written: a commit, say (nightly: git describe)"},
     {"--verbose", NULL, REPORTS | COMPARE | IMPORT, FLAG, AT(verbose),
      .help = "print every row and every failure, however long the run"},
     {"--help", NULL, ~0u, FLAG, AT(help), .help = "print this"},
@@ -252,11 +260,19 @@ static bool store(const option *which, const char *text, void *field, error *err
     }
 }
 
+/* `nightly` takes those of `run`, but for the ones that it sets itself. */
+static bool is_taken_by(command_id command, const option *which)
+{
+    bool is_set = which->offset == AT(csv) || which->offset == AT(resume) ||
+                  which->offset == AT(backends.baselines);
+    return which->commands & command || (command == NIGHTLY && which->commands & RUN && !is_set);
+}
+
 static const option *find(const invocation *parsed, const char *name, error *err)
 {
     suggestion hint = {.word = name};
     for (const option *each = table; each < table + COUNT_OF(table); each++) {
-        bool applies = each->commands & parsed->command;
+        bool applies = is_taken_by(parsed->command, each);
         if (strcmp(each->name, name) == 0) {
             error_set(err, "%s does not take %s; see convrig %s --help", parsed->command_name, name,
                       parsed->command_name);
@@ -281,13 +297,19 @@ static int parse_option(invocation *parsed, int count, char **arguments, error *
     bool takes_next = which->kind != FLAG && !equals;
     if (which->kind == FLAG && equals)
         return error_fail(err, "%s takes no value", which->name);
-    if (takes_next && (count < 2 || strncmp(arguments[1], "--", 2) == 0))
+    bool takes_an_option = takes_next && *which->placeholder == '-';
+    if (takes_next && (count < 2 || (strncmp(arguments[1], "--", 2) == 0 && !takes_an_option)))
         return error_fail(err, "%s needs a value: %s", which->name, which->placeholder);
     const char *value = takes_next ? arguments[1] : equals ? equals + 1 : "";
     if (!store(which, value, (char *)parsed + which->offset, err)) {
         error_prefix(err, "%s: ", which->name);
         return 0;
     }
+    /* Those that `merge` takes too are about the files of the whole night. */
+    if (parsed->command == NIGHTLY && (which->commands & (RUN | MERGE)) == RUN)
+        string_list_take(
+            &parsed->nightly.run_options,
+            alloc_format("%s%s%s", which->name, which->kind == FLAG ? "" : "=", value));
     return 1 + takes_next;
 }
 
@@ -315,7 +337,7 @@ bool options_parse(invocation *parsed, int count, char **arguments, error *err)
 void options_print_help(FILE *out, command_id command)
 {
     for (const option *each = table; each < table + COUNT_OF(table); each++)
-        if (each->commands & command)
+        if (is_taken_by(command, each))
             fprintf(
                 out, "  %-26s %s\n",
                 text_short("%s %s", each->name, each->placeholder ? each->placeholder : "").text,
@@ -328,4 +350,5 @@ void options_free(invocation *parsed)
         if (each->kind == TEXTS)
             string_list_free((string_list *)((char *)parsed + each->offset));
     string_list_free(&parsed->operands);
+    string_list_free(&parsed->nightly.run_options);
 }

@@ -107,7 +107,29 @@ static bool check_companions(const invocation *given, error *err)
     return true;
 }
 
+static bool check_night(const invocation *given, error *err)
+{
+    const nightly_choice *night = &given->nightly;
+    /* Left to the default, a backend whose GPU has died would just be left out. */
+    if (!given->backends.names.count && !given->backends.plugins.count)
+        return error_fail(err, "name what to run with --backend or --plugin");
+    if (night->folder && !*night->folder)
+        return error_fail(err, "--dir is empty");
+    if (night->sbatch_options.count && !night->shards)
+        return error_fail(err, "--sbatch goes with --shards");
+    if (night->shards && (given->json || given->rows || given->shard.count))
+        return error_fail(err, "--json, --rows and --shard do not go with --shards");
+    /* The rest is as for the run that it will make. */
+    invocation run = *given;
+    run.command = RUN;
+    run.backends.baselines = (string_list){(char *[]){""}, 1};
+    run.shard.count += night->shards;
+    return options_check(&run, err);
+}
+
 bool options_check(const invocation *given, error *err)
 {
+    if (given->command == NIGHTLY)
+        return check_night(given, err);
     return check_companions(given, err) && check_tuning(given, err) && check_paths(given, err);
 }

@@ -88,9 +88,10 @@ static void print_runs(FILE *out, const history *past)
         const history_run *run = &past->runs[i];
         fprintf(out,
                 "%s\n{\"time\":%.0f,\"failed\":%" PRIu32 ",\"worse\":%" PRIu32
-                ",\"unsure\":%" PRIu32 ",\"label\":",
+                ",\"accepted\":%" PRIu32 ",\"unsure\":%" PRIu32 ",\"label\":",
                 i ? "," : "", run->started, run->rows[FINDING_FAILED],
-                run->rows[FINDING_SLOWER] + run->rows[FINDING_LOST], run->rows[FINDING_UNSURE]);
+                run->rows[FINDING_SLOWER] + run->rows[FINDING_LOST], run->rows[FINDING_ACCEPTED],
+                run->rows[FINDING_UNSURE]);
         print_string(out, run->label);
         fputc('}', out);
     }
@@ -120,11 +121,16 @@ static void print_series(FILE *out, const history_series *series)
     const char *comma = "";
     for (size_t i = 0; i < series->count; i++) {
         bool failed = points[i].finding == FINDING_FAILED || points[i].finding == FINDING_KNOWN;
-        if (!failed && !points[i].new_baseline && points[i].step == 0)
+        if (!failed && !points[i].new_baseline && points[i].step == 0 &&
+            points[i].accepted_change == 0)
             continue;
         fprintf(out, "%s{\"at\":%zu%s%s,\"step\":", comma, i, failed ? ",\"failed\":true" : "",
                 points[i].new_baseline ? ",\"rebased\":true" : "");
         print_number(out, points[i].step, 4);
+        if (points[i].accepted_change != 0)
+            fprintf(out, ",\"accepted\":%.4g", points[i].accepted_change);
+        if (points[i].new_baseline && isfinite(points[i].carried))
+            fprintf(out, ",\"carried\":%.4g", points[i].carried);
         fputc('}', out);
         comma = ",";
     }

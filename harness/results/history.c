@@ -48,11 +48,14 @@ static history_point point_of(history *self, const result_row *row, size_t index
         .row = (uint32_t)index,
         .host = sharded ? 0 : number_for(self, row_text(row, COLUMN_HOST)),
         .device = timed ? number_for(self, row_text(row, COLUMN_DEVICE)) : 0,
+        .code = number_for(self, row_text(row, COLUMN_CODE)),
         .baseline_code = number_for(self, row_text(row, COLUMN_BASELINE_CODE)),
         .median_us = timed ? (float)row_number(row, COLUMN_MEDIAN_US) : NAN,
         .ratio = interleaved ? (float)ratio : NAN,
         .low = (float)row_number(row, COLUMN_BASELINE_LOW),
         .high = (float)row_number(row, COLUMN_BASELINE_HIGH),
+        .carried = 1,
+        .accepted = row_number(row, COLUMN_ACCEPTED) == 1,
         .finding = row_finding(row),
     };
 }

@@ -15,11 +15,13 @@ typedef struct {
 typedef struct {
     uint64_t subject; /* the case, the backend and the threads */
     uint32_t run, series, source, row;
-    uint32_t host, device, baseline_code; /* numbers for the texts; 0 for none */
-    float median_us;                      /* NaN if it was not timed */
-    float ratio, low, high;               /* to an interleaved baseline, or NaN */
-    float step;                           /* the new level over the old, or 0 */
-    bool new_baseline;
+    uint32_t host, device, code, baseline_code; /* numbers for the texts; 0 for none */
+    float median_us;                            /* NaN if it was not timed */
+    float ratio, low, high;                     /* to an interleaved baseline, or NaN */
+    float step;                                 /* the new level over the old, or 0 */
+    float accepted_change; /* the ratio, if it had changed and then became the baseline; or 0 */
+    float carried;         /* its baseline's time over the series' first baseline's */
+    bool accepted, new_baseline;
     uint8_t finding;
 } history_point;
 

@@ -10,6 +10,8 @@ enum { LONG_WINDOW = 20, FEWEST_LONG_RUNS = 10 };
 
 #define LEAST_TIME_STEP log(1.10)
 #define LEAST_RATIO_STEP log(1.03)
+/* Where the verdict changes with it. */
+#define LEAST_JUDGED_STEP log(1.01)
 
 /* The logarithms of the times or of the ratios, where there are any. */
 typedef struct {
@@ -112,14 +114,20 @@ static void mark_times(const log_series *line)
              (fabs(shift) < long_margin || !holds_long(line, from, at, shift))))
             continue;
         from = at;
-        if (isnan(line->points[at]->ratio))
+        /* Earlier releases timed the night of an --accept against itself, which left only this. */
+        const history_point *before = line->points[at - 1];
+        bool only_evidence = line->points[at]->new_baseline && !before->accepted &&
+                             before->code != line->points[at]->baseline_code &&
+                             before->finding == FINDING_PASSED;
+        if (isnan(line->points[at]->ratio) || only_evidence)
             line->points[at]->step = (float)exp(shift);
     }
 }
 
 static bool has_changed(const history_point *point)
 {
-    return point->finding == FINDING_SLOWER || point->finding == FINDING_FASTER;
+    return point->finding == FINDING_SLOWER || point->finding == FINDING_ACCEPTED ||
+           point->finding == FINDING_FASTER;
 }
 
 /* One run is enough where its own rounds rule out the old level, and it either leaves the baseline
@@ -132,10 +140,12 @@ static bool is_sudden_step(const history_point *point, double value, double leve
     /* In a short series the step itself is most of the noise. */
     double clearance = fmax(log((double)point->low) - level, level - log((double)point->high));
     bool leaves = changed && (fabs(level) < LEAST_RATIO_STEP / 2 ||
-                              (!had_changed && clearance >= LEAST_RATIO_STEP));
+                              ((!had_changed || point->accepted) && clearance >= LEAST_RATIO_STEP));
     bool returns = !changed && fabs(value) < LEAST_RATIO_STEP / 3;
-    return ruled_out && point->finding != FINDING_UNSURE &&
-           fabs(value - level) >= fmax(LEAST_RATIO_STEP, leaves || returns ? 0 : 3 * noise);
+    double least = leaves || (returns && had_changed) ? LEAST_JUDGED_STEP
+                   : returns                          ? LEAST_RATIO_STEP
+                                                      : fmax(LEAST_RATIO_STEP, 3 * noise);
+    return ruled_out && point->finding != FINDING_UNSURE && fabs(value - level) >= least;
 }
 
 static bool is_unsure(const log_series *line, size_t at)
@@ -181,18 +191,41 @@ static void mark_ratios(const log_series *line, size_t from, size_t end, bool fr
     }
 }
 
+/* The time of the baseline that starts at `from`, over that of the first one. */
+static float carry_over(const log_series *line, size_t from)
+{
+    history_point *first = line->points[from], *last = line->points[from - 1];
+    for (size_t at = 0; at < from; at++)
+        if (line->points[at]->baseline_code == first->baseline_code)
+            return line->points[at]->carried; /* the user has gone back to it */
+    bool same_code = last->code && last->code == first->baseline_code;
+    if (!last->accepted && !same_code && !has_changed(last))
+        return last->carried * (first->step ? first->step : 1);
+    /* The build that became the baseline may have run on several nights. */
+    size_t count = 1;
+    while (same_code && count < at_most(from, WINDOW) &&
+           line->points[from - count - 1]->code == last->code &&
+           line->points[from - count - 1]->baseline_code == last->baseline_code)
+        count++;
+    last->accepted_change = has_changed(last) ? last->ratio : 0;
+    return last->carried * (float)exp(median(line->values + from - count, count));
+}
+
 void steps_mark(history_series *series)
 {
     log_series times = log_series_of(series, false), ratios = log_series_of(series, true);
+    for (size_t at = 0; at < ratios.count; at++) {
+        history_point *point = ratios.points[at];
+        point->new_baseline = at && point->baseline_code != ratios.points[at - 1]->baseline_code;
+        point->accepted_change = point->accepted && has_changed(point) ? point->ratio : 0;
+    }
     mark_times(&times);
     double noise = noise_between_runs(&ratios);
     for (size_t from = 0, end; from < ratios.count; from = end) {
-        history_point *first = ratios.points[from];
-        end = from + 1;
-        while (end < ratios.count && ratios.points[end]->baseline_code == first->baseline_code)
-            end++;
-        first->new_baseline = from > 0;
-        mark_ratios(&ratios, from, end, first > series->points, noise);
+        float carried = from ? carry_over(&ratios, from) : 1;
+        for (end = from; end < ratios.count && (end == from || !ratios.points[end]->new_baseline);)
+            ratios.points[end++]->carried = carried;
+        mark_ratios(&ratios, from, end, ratios.points[from] > series->points, noise);
     }
     free(times.values);
     free(times.points);

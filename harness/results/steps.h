@@ -4,7 +4,7 @@
 
 #include "results/series.h"
 
-/* Sets each point's `step` and `new_baseline`. */
+/* Sets each point's `step`, `accepted_change`, `carried` and `new_baseline`. */
 void steps_mark(history_series *series);
 
 #endif

@@ -20,6 +20,7 @@ typedef enum {
     REPORT = 1 << 9,
     IMPORT = 1 << 10,
     KEEP = 1 << 11,
+    NIGHTLY = 1 << 12,
 } command_id;
 
 enum {
@@ -43,11 +44,21 @@ typedef enum {
 typedef enum { TRIALS_AS_CONFIGURED, TRIALS_ALL, TRIALS_FEW } trials_choice;
 
 typedef struct {
+    const char *folder;
+    bool accept;
+    int64_t shards; /* 0 to run here */
+    string_list sbatch_options;
+    string_list run_options; /* of the command line, that each shard's `run` needs */
+} nightly_choice;
+
+typedef struct {
     const char *program, *command_name;
     command_id command;
     string_list operands, inline_cases, filters, exclusions, input_shapes, dispatch;
     config_overrides overrides;
     backend_choice backends;
+    nightly_choice nightly;
+    string_list *notes; /* gets a run's, for a caller that writes the summaries; or NULL */
     int64_t threads, seed, repeats, rounds, fuzz_cases;
     shard_choice shard;
     int64_t max_failures;

@@ -1,5 +1,7 @@
 /* Known failures: YAML lists of what may fail, each with a reason. One comes from --known-failures,
- * and a built-in backend may have its own, as NAME.known.yaml beside its module. */
+ * and a built-in backend may have its own, as NAME.known.yaml beside its module. The user's comes
+ * first, and the first entry that matches gives the reason. An entry with `algorithm` or `detail`
+ * describes a kind of fault, so it applies only to rows that fail. */
 #ifndef SESSION_KNOWN_H
 #define SESSION_KNOWN_H
 

@@ -9,6 +9,12 @@ bool summaries_are_wanted(const invocation *given)
     return given->html || given->junit || given->markdown || given->dispatch.count;
 }
 
+void summaries_leave_out(invocation *given)
+{
+    given->html = given->junit = given->markdown = NULL;
+    given->dispatch = (string_list){0};
+}
+
 bool summaries_can_be_written(const invocation *given, error *err)
 {
     const char *paths[] = {given->json, given->rows, given->html, given->junit, given->markdown};

@@ -7,6 +7,7 @@
 
 /* Whether any of those that can be made from stored rows is. */
 bool summaries_are_wanted(const invocation *given);
+void summaries_leave_out(invocation *given);
 
 /* So that a long run does not find out at its end. */
 bool summaries_can_be_written(const invocation *given, error *err);

@@ -61,6 +61,8 @@ exit_code report_close(report *self, bool complete, const result_row *run, const
     self->all->tally.not_done |= !complete;
     run_view_print_summary(&self->view, self->all, complete, notes);
     string_list_extend(&self->all->notes, notes);
+    if (self->given->notes)
+        string_list_extend(self->given->notes, notes);
     exit_code code = tally_exit_code(&self->all->tally);
     error err;
     if (!csv_close(&self->csv, complete, &err))

@@ -1,4 +1,8 @@
-/* --resume: the cases that an interrupted run finished, read back from its CSV. */
+/* --resume: the cases that an interrupted run finished, read back from its CSV.
+ *
+ * That is the newest of the file and its .partial files that is of the same run. A case runs again
+ * if one of its rows is missing, cut off or skipped. The kept rows count in the summary and the
+ * exit code, the known failures are applied to them afresh, and new rows get their run_id. */
 #ifndef SESSION_RESUME_H
 #define SESSION_RESUME_H
 

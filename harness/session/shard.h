@@ -1,5 +1,6 @@
 /* Splits the cases among shards. It follows from the cases alone, so every node finds the same
- * split without talking to the others. */
+ * split without talking to the others. A case goes whole to one shard, so that its ratios come from
+ * one machine: from the costliest down, by FLOPs and bytes, each to the shard that has least. */
 #ifndef SESSION_SHARD_H
 #define SESSION_SHARD_H
 

@@ -62,6 +62,40 @@ class History(ScratchTest):
         self.nights(*([row(**against_baseline(*each))] for each in runs))
         self.assertEqual(steps_in(self.data), [(0, "commit1"), (0, "commit4")])
 
+    def marks(self, kind):
+        (series,) = self.data["series"]
+        return {mark["at"]: mark[kind] for mark in series["marks"] if mark.get(kind)}
+
+    def test_a_change_that_is_accepted_as_it_arrives_stays(self):
+        def run(ratio, baseline, **cells):
+            return [row(**against_baseline(ratio, baseline), **cells)]
+
+        runs = [run(1, "a"), run(1.1, "a"), run(1.32, "a", accepted=1)]
+        self.nights(*runs)
+        self.assertEqual(steps_in(self.data), [(0, "commit1"), (0, "commit2")])
+        self.assertEqual(
+            (self.marks("accepted"), self.latest("finding")), ({2: 1.32}, ["accepted"])
+        )
+        # The last night has gone back to the baseline before.
+        self.nights(*runs, run(1, "b"), run(0.5, "b", accepted=1), run(1, "c"), run(0.5, "b"))
+        self.assertEqual(self.marks("accepted"), {2: 1.32, 4: 0.5})
+        self.assertEqual(self.marks("carried"), {3: 1.32, 5: 0.66, 6: 1.32})
+
+    def test_what_an_earlier_release_accepted_stays_too(self):
+        runs = [(1, "a"), (1.2, "a"), (1, "b")]
+        self.nights(*([row(**against_baseline(*each))] for each in runs))
+        self.assertEqual((self.marks("accepted"), self.marks("carried")), ({1: 1.2}, {2: 1.2}))
+        # It timed the night of an --accept against itself, so only the stored times have stepped.
+        runs = [(100, "a")] * 6 + [(150, "b")] * 6
+        self.nights(*([row(us=us, code=code, **against_baseline(1, code))] for us, code in runs))
+        self.assertEqual((self.marks("step"), self.marks("carried")), ({6: 1.5}, {6: 1.5}))
+
+    def test_a_small_change_with_a_verdict_is_a_step(self):
+        slower = {"verdict": "slower"}
+        runs = [(1, {}), (1.003, {}), (1.02, slower), (1.021, slower), (1, {}), (1.015, {})]
+        self.nights(*([row(**against_baseline(ratio) | cells)] for ratio, cells in runs))
+        self.assertEqual(steps_in(self.data), [(0, "commit2"), (0, "commit4")])
+
     def test_stored_times_must_last_and_stand_out(self):
         chance = random.Random(2)
 

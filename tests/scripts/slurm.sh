@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Runs scripts/slurm.sh against a real Slurm of one node, which it starts in a scratch folder, on
-# the loopback address and with a key of its own. Exits 77, which means skipped, where it cannot.
+# Runs scripts/slurm.sh and `convrig nightly --shards` against a real Slurm of one node, which it
+# starts in a scratch folder, on the loopback address and with a key of its own.
+# Exits 77, which means skipped, where it cannot.
 # shellcheck disable=SC2016 # a name that looks like a command must stay text
 set -euo pipefail
 PATH=$PATH:/usr/sbin
@@ -66,3 +67,24 @@ expect 0 --sbatch=--partition=all -- "${job[@]}"
 expect 2 -- "${job[@]}"
 # The stored shards are whole and pass, but they are not this job's.
 expect 2 --resume -- "${job[@]}" --seed 1
+
+# night CODE COST OPTION...
+night() {
+    local code=0
+    cc -shared -fPIC -I"$source/include" "$source/tests/plugins/paced.c" -DCOST="$2" -DHANGS=2 -o p.so
+    LD_PRELOAD=$scratch/clock.so ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 \
+        timeout "${PATIENCE:-200}" "$CONVRIG" nightly "${job[@]:3}" --plugin p.so --dir 'my nights' \
+        --shards 2 --sbatch --partition=all "${@:3}" >night.log || code=$?
+    ((code == $1)) || { echo "exit code $code, not $1" && return 1; }
+}
+
+cc -shared -fPIC "$source/tests/plugins/virtual_clock.c" -o clock.so
+night 0 1000 --label first
+night 3 1020 --label second
+grep -q 'slower: .* (first) to .* (second)' night.log
+[[ $(grep -c 'reproduce: ' 'my nights/junit.xml') == 3 && $(find 'my nights/runs' -type f | wc -l) == 2 ]]
+# A night that is stopped stores nothing, and leaves no job behind.
+touch hang
+PATIENCE=3 night 124 1000
+timeout 60 bash -c 'while [[ $(squeue --noheader) ]]; do sleep 0.2; done'
+[[ $(find 'my nights/runs' -type f | wc -l) == 2 ]]

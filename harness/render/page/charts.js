@@ -26,12 +26,12 @@ function ticksOf({ low, high }, room, origin = 0) {
 const line = (classes, x1, y1, x2, y2) => svg("line", { class: classes, x1, y1, x2, y2 });
 const text = (x, y, anchor, words) => svg("text", { x, y, "text-anchor": anchor }, words);
 
-// The line breaks where a run has no value, and where the baseline moved.
-function trace(values, breaks, x, y) {
+// The line breaks where a run has no value.
+function trace(values, x, y) {
   const path = values.map((value, at) => {
     if (!(value > 0)) return "";
     const place = `${x(at).toFixed(1)} ${y(value).toFixed(1)}`;
-    return values[at - 1] > 0 && !breaks.has(at) ? `L${place}` : `M${place}h0`;
+    return values[at - 1] > 0 ? `L${place}` : `M${place}h0`;
   });
   const dots = values.length <= 40 ? values : [];
   return [
@@ -63,10 +63,20 @@ function stepMarks(row, x, box) {
     });
 }
 
-// Of the ratios to the baseline, or of the times. `point` hears which run the pointer is over.
+// Each baseline's own change is carried over, so that a change stays in view once it is accepted.
+function ratiosToFirstBaseline({ ratios, marks }) {
+  const changes = new Map(marks.filter((mark) => mark.rebased).map((mark) => [mark.at, mark]));
+  let carried = 1;
+  return ratios.map((ratio, at) => {
+    carried = changes.get(at)?.carried ?? carried;
+    return ratio && ratio * carried;
+  });
+}
+
+// Of the ratios to the first baseline, or of the times. `point` hears which run the pointer is over.
 function seriesChart(row, ofRatios, width, height, point) {
-  const { ratios, us, marks } = row.series;
-  const values = ofRatios ? ratios : us;
+  const { us, marks } = row.series;
+  const values = ofRatios ? ratiosToFirstBaseline(row.series) : us;
   const known = values.filter((value) => value > 0).concat(ofRatios ? [1] : []);
   const box = { left: 50, right: width - 5, top: 20, bottom: height - (point ? 20 : 6) };
   const x = (at) =>
@@ -74,9 +84,7 @@ function seriesChart(row, ofRatios, width, height, point) {
   const y = logScale(least(known) / 1.03, most(known) * 1.03, box.bottom, box.top);
   const tickName = (value) =>
     ofRatios ? change(value).replace(".0", "").replace(/^.0%/, "0%") : duration(value);
-  const rebased = new Set(
-    ofRatios ? marks.filter((mark) => mark.rebased).map((mark) => mark.at) : [],
-  );
+  const rebased = marks.filter((mark) => ofRatios && mark.rebased).map((mark) => mark.at);
   const cursor = point && line("rule", -9, box.top, -9, box.bottom);
 
   function follow(event) {
@@ -91,15 +99,15 @@ function seriesChart(row, ofRatios, width, height, point) {
       viewBox: `0 0 ${width} ${height}`,
       role: "img",
       style: colourOf(row),
-      "aria-label": ofRatios ? "Change from the baseline, run by run" : "Time, run by run",
+      "aria-label": ofRatios ? "Change from the first baseline, run by run" : "Time, run by run",
     },
     ticksOf(y, point ? 5 : 4, ofRatios ? 1 : 0).map((value) => [
       line("grid", box.left, y(value), box.right, y(value)),
       text(box.left - 5, y(value) + 4, "end", tickName(value)),
     ]),
-    [...rebased].map((at) => line("rule rebased", x(at - 0.5), box.top, x(at - 0.5), box.bottom)),
+    rebased.map((at) => line("rule rebased", x(at - 0.5), box.top, x(at - 0.5), box.bottom)),
     stepMarks(row, x, box),
-    trace(values, rebased, x, y),
+    trace(values, x, y),
     marks.map(
       (mark) =>
         mark.failed &&

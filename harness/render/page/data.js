@@ -86,6 +86,7 @@ function changeWithInterval(row) {
 const buildsOf = (row) => `${row.baseline_label || row.baseline_code} → ${row.label || row.code}`;
 
 const stepsOf = (row) => row.series.marks.filter((mark) => mark.step);
+const eventsOf = (row) => row.series.marks.filter((mark) => mark.step || mark.accepted);
 const runAt = (row, at) => data.runs[row.series.runs[at]];
 const runName = (run) => run.label || day(run.time);
 const stepTone = (mark) => (mark.step > 1 ? "bad" : "good");

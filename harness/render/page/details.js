@@ -67,6 +67,7 @@ function pastOf(row, width) {
       runAt(row, at).label,
       us[at] > 0 ? duration(us[at]) : "not timed",
       ratios[at] > 0 && `${change(ratios[at])} from the baseline`,
+      mark?.accepted && "accepted",
       mark?.rebased && "new baseline",
       mark?.failed && "failed",
     ]);
@@ -78,18 +79,19 @@ function pastOf(row, width) {
       { class: "night" },
       span("soft", day(run.time)),
       html("b", {}, run.label),
-      span(stepTone(mark), change(mark.step)),
+      mark.step > 0 && span(stepTone(mark), change(mark.step)),
+      mark.accepted && span("", `accepted at ${change(mark.accepted)}`),
     );
   };
   return [
     ratios.length > 0 && [
-      html("h3", {}, "Change in time from the baseline"),
+      html("h3", {}, "Change in time from the first baseline"),
       seriesChart(row, true, width, 190, point),
     ],
     html("h3", {}, "Time ", ratios.length > 0 && span("soft", "(moves with the machine, too)")),
     seriesChart(row, false, width, ratios.length ? 130 : 190, point),
     readout,
-    stepsOf(row).length > 0 && [html("h3", {}, "Steps"), stepsOf(row).reverse().map(step)],
+    eventsOf(row).length > 0 && [html("h3", {}, "Steps"), eventsOf(row).reverse().map(step)],
   ];
 }
 

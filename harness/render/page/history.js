@@ -4,14 +4,17 @@ const MOST_RUNS_IN_STRIP = 400;
 
 function runStrip() {
   const runs = data.runs.slice(-MOST_RUNS_IN_STRIP);
+  const toneOf = (run) =>
+    run.failed ? "bad" : run.worse ? "amber" : run.accepted ? "link" : run.unsure ? "soft" : "good";
   const block = (run) =>
     html("span", {
-      class: run.failed ? "bad" : run.worse ? "amber" : run.unsure ? "soft" : "good",
+      class: toneOf(run),
       title: joined([
         moment(run.time),
         run.label,
         `${run.failed} failed`,
         `${run.worse} slower or lost`,
+        run.accepted > 0 && `${run.accepted} slower and accepted`,
         `${run.unsure} too noisy to tell`,
       ]),
     });
@@ -21,6 +24,8 @@ function runStrip() {
     " failed ",
     span("amber", "■"),
     " slower or lost ",
+    span("link", "■"),
+    " slower and accepted ",
     span("soft", "■"),
     " too noisy to tell",
   );
@@ -36,14 +41,18 @@ function runStrip() {
   ];
 }
 
-function steppedRunLine([index, steps]) {
+function steppedRunLine([index, marks]) {
   const run = data.runs[index];
-  const tally = (word, list, extreme) =>
-    list.length > 0 &&
-    span(
-      stepTone(list[0]),
-      `${list.length} ${word}, ${list.length > 1 ? "up to" : "by"} ${change(extreme(list.map((step) => step.step)))}`,
-    );
+  // Of the marks' steps, or of the changes that were accepted.
+  const tallies = (kind, lead) =>
+    [
+      ["slower", "bad", most, (ratio) => ratio > 1],
+      ["faster", "good", least, (ratio) => ratio > 0 && ratio < 1],
+    ].map(([word, tone, extreme, applies]) => {
+      const list = marks.map((mark) => mark[kind]).filter(applies);
+      const size = `${list.length > 1 ? "up to" : "by"} ${change(extreme(list))}`;
+      return list.length > 0 && span(lead ? "" : tone, `${lead}${list.length} ${word}, ${size}`);
+    });
   const onclick = () => {
     view.run = index;
     drawCards(rows.filter(matches).filter(hasPast));
@@ -54,16 +63,8 @@ function steppedRunLine([index, steps]) {
     { class: "night" },
     span("soft", day(run.time)),
     html("button", { class: "link", onclick }, run.label || "(no label)"),
-    tally(
-      "slower",
-      steps.filter((step) => step.step > 1),
-      most,
-    ),
-    tally(
-      "faster",
-      steps.filter((step) => step.step < 1),
-      least,
-    ),
+    tallies("step", ""),
+    tallies("accepted", "accepted: "),
   );
 }
 
@@ -83,13 +84,13 @@ function drawCards(shown) {
   const stepped = (row, mark) => view.run === null || row.series.runs[mark.at] === view.run;
   const ranked = shown
     .map((row) => {
-      const mark = stepsOf(row)
+      const mark = eventsOf(row)
         .filter((each) => stepped(row, each))
         .pop();
       return {
         row,
         run: mark ? row.series.runs[mark.at] : -1,
-        size: mark ? Math.abs(Math.log(mark.step)) : 0,
+        size: mark ? Math.abs(Math.log(mark.step || mark.accepted)) : 0,
       };
     })
     .filter(({ run }) => view.run === null || run === view.run)
@@ -102,7 +103,7 @@ function drawCards(shown) {
     view.run === null
       ? ["Every case ", span("soft", "(the latest steps first)")]
       : [
-          `Cases that stepped at ${runName(data.runs[view.run])} `,
+          `Cases that changed at ${runName(data.runs[view.run])} `,
           html("button", { class: "link soft", onclick: showAll }, "(show all)"),
         ];
   show(
@@ -116,21 +117,21 @@ function drawHistory(matching) {
   const shown = matching.filter(hasPast);
   if (!shown.length) return show("history");
   const steps = shown.flatMap((row) =>
-    stepsOf(row).map((mark) => ({ step: mark.step, run: row.series.runs[mark.at] })),
+    eventsOf(row).map((mark) => ({ ...mark, run: row.series.runs[mark.at] })),
   );
   const stepped = [...groupBy(steps, (step) => step.run)].sort((a, b) => b[0] - a[0]);
   show(
     "history",
     heading("History", span("soft", plural(data.runs.length, "run"))),
     runStrip(),
-    html("h3", {}, "Runs where times stepped"),
+    html("h3", {}, "Runs where times stepped, or a change was accepted"),
     stepped.length
       ? paged(stepped, 6, steppedRunLine)
       : html("p", { class: "soft" }, "None stands out from the noise."),
     html("div", { id: "cards" }),
     explain(
       shown.some((row) => row.series.ratios.length)
-        ? "A chart in percent shows the change in time from the baseline, which ran alongside: higher is slower. It starts again at a dashed line, where a new baseline was accepted."
+        ? "A chart in percent shows the change in time from the first baseline: higher is slower. At a dashed line a new baseline was accepted, and its own change is carried over."
         : "These are stored times, which drift with the machine, so only steps that are large and last three runs are marked.",
     ),
   );

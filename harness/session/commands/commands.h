@@ -12,6 +12,9 @@ exit_code command_fuzz(const invocation *given);
 exit_code command_export(const invocation *given);
 exit_code command_check(const invocation *given);
 exit_code command_keep(const invocation *given);
+/* The same, into a folder that needs no check. It says what it kept only if `listed`. */
+exit_code keep_backends(const invocation *given, bool listed);
+exit_code command_nightly(const invocation *given);
 exit_code command_compare(const invocation *given);
 exit_code command_merge(const invocation *given);
 exit_code command_report(const invocation *given);

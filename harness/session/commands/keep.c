@@ -25,7 +25,7 @@ static bool check_target(const char *folder, error *err)
     return ok;
 }
 
-static exit_code keep_backends(session *work)
+static exit_code write_copies(session *work, bool listed)
 {
     const invocation *given = work->given;
     string_list kept = {0};
@@ -33,21 +33,27 @@ static exit_code keep_backends(session *work)
     bool ok =
         kept_write(given->out, &work->backends, work->host.threads, given->label, &kept, &err);
     terminal_lines(YELLOW, "", &work->notes, SIZE_MAX);
-    for (size_t i = 0; ok && i < kept.count; i++)
+    for (size_t i = 0; ok && listed && i < kept.count; i++)
         terminal_line(PLAIN, "Kept %s, in %s", kept.items[i], given->out);
+    if (ok && listed && given->label && *given->label)
+        terminal_line(PLAIN, "Its label is %s", given->label);
     string_list_free(&kept);
     return ok ? EXIT_PASSED : error_print(&err, EXIT_NOT_DONE);
+}
+
+exit_code keep_backends(const invocation *given, bool listed)
+{
+    session work;
+    exit_code code = session_start(&work, given);
+    code = code ? code : session_choose_backends(&work);
+    code = code ? code : write_copies(&work, listed);
+    session_free(&work);
+    return code;
 }
 
 exit_code command_keep(const invocation *given)
 {
     error err;
-    if (!check_target(given->out, &err))
-        return error_print(&err, EXIT_BAD_INPUT);
-    session work;
-    exit_code code = session_start(&work, given);
-    code = code ? code : session_choose_backends(&work);
-    code = code ? code : keep_backends(&work);
-    session_free(&work);
-    return code;
+    return check_target(given->out, &err) ? keep_backends(given, true)
+                                          : error_print(&err, EXIT_BAD_INPUT);
 }
