@@ -5,7 +5,7 @@ project(convrig-examples C)
 
 find_package(convrig REQUIRED)
 
-set(sources plain_nchw.c plain_3d.c blocked_5d.c)
+set(sources plain_nchw.c tiled_nchw.c plain_3d.c blocked_5d.c)
 include(CheckLanguage)
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)

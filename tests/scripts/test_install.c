@@ -31,6 +31,8 @@ static void the_examples_build_with_cmake_and_pass(void **state)
                        "--plugin b/plain_nchw.so --plugin b/blocked_5d.so --backend plain-nchw "
                        "--backend blocked-5d");
     expect_text(output, " passed, 0 failed");
+    expect_exit(0,
+                "the*/bin/convrig verify smoke --plugin b/tiled_nchw.so --backend tiled:kt=5,qt=3");
 }
 
 static void the_examples_build_with_pkg_config(void **state)
