@@ -18,11 +18,12 @@ foreach(kernel multiply patches)
                            avx512_shapes shapes_s16 shapes_u8 shapes_s8 shapes_bf16)
 endforeach()
 
-add_library(gradient-parts STATIC gradient/chunk.c gradient/cut.c gradient/dense.c gradient/depthwise.c
-            gradient/gradient.c gradient/item.c gradient/lanewise.c gradient/planner.c
-            gradient/prefetch.c gradient/stem.c kernels/gradient.c)
+add_library(gradient-parts STATIC gradient/chunk.c gradient/cut.c gradient/dense.c
+            gradient/depthwise.c gradient/gradient.c gradient/item.c gradient/lanewise.c
+            gradient/planner.c gradient/prefetch.c gradient/scratch.c gradient/stem.c
+            gradient/winograd.c gradient/write.c kernels/gradient.c)
 target_link_libraries(gradient-parts PUBLIC cpu-parts)
-foreach(kernel gradient_copies gradient_rows gradient_tiles)
+foreach(kernel gradient_copies gradient_rows gradient_tiles gradient_transforms)
   convrig_add_isa_variants(gradient-parts kernels/${kernel}.c avx2 avx512 neon avx512_shapes)
 endforeach()
 

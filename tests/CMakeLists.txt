@@ -54,12 +54,14 @@ foreach(folder base model config import tensor check runner timing results rende
 endforeach()
 target_link_libraries(test-check-bound PRIVATE zoo-objects)
 target_link_libraries(test-check-zoo PRIVATE zoo-objects)
+target_link_libraries(test-cpu-gradient PRIVATE gradient-parts)
 target_link_libraries(test-cpu-split PRIVATE cpu-parts)
 if(NOT CONVRIG_SANITIZE)
   target_compile_definitions(test-cpu-backends PRIVATE MAY_HAVE_ONEDNN)
 endif()
 # Many more threads than cores would spin on one another.
-set_tests_properties(cpu-shapes cpu-split PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+set_tests_properties(cpu-gradient cpu-shapes cpu-split
+                     PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 foreach(shard RANGE 4)
   convrig_add_test(zoo-wrong-${shard} test-check-zoo wrong ${shard} 5)

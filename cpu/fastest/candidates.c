@@ -7,7 +7,8 @@
 #include "winograd/winograd.h"
 
 /* im2col takes everything, and is a candidate only where there is no other. */
-static const method *const methods[] = {&winograd_method, &direct_bf16_method, &direct_method,
+static const method *const methods[] = {&winograd_method, &direct_bf16_method,
+                                        &direct_method,   &winograd_gradient_method,
                                         &gradient_method, &im2col_method};
 enum { LAST_METHOD = sizeof methods / sizeof(method *) - 1 };
 

@@ -16,6 +16,18 @@ typedef struct {
     chunk_row *begin, *end;
 } chunk;
 
+static inline int64_t chunks_in(const gradient_plan *plan, range span)
+{
+    return ceil_div(length(span), plan->chunk_pixels);
+}
+
+/* The chunk after the last is empty. */
+static inline range chunk_at(const gradient_plan *plan, range span, int64_t index)
+{
+    range pixels = partition(length(span), chunks_in(plan, span), index);
+    return (range){span.begin + pixels.begin, min(span.begin + pixels.end, span.end)};
+}
+
 /* `pixels` count through the batch. */
 chunk chunk_of(const gradient_plan *plan, range pixels, chunk_row *room);
 

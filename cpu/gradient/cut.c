@@ -49,7 +49,8 @@ static sum_layout lay_out_sums(const gradient_plan *plan, const dw_part *largest
     } else {
         int64_t shift = plan->problem.groups > 1 ? plan->channels % CONVRIG_C0 : 0;
         sums.filter = round_up(channels, CONVRIG_C0) + (shift ? CONVRIG_C0 : 0);
-        sums.tap = filters * sums.filter;
+        /* The points are read together, so they must not share cache sets. */
+        sums.tap = filters * sums.filter + (plan->path == WINOGRAD_PATH ? CONVRIG_C0 : 0);
         sums.group = taps * sums.tap + shift;
         sums.size = groups * sums.group;
     }
@@ -69,9 +70,10 @@ int64_t sum_offset(const gradient_plan *plan, const dw_part *part, int64_t group
 }
 
 /* In cycles. */
-#define LINE_COST 3.0      /* to bring in a line of x or dy, beside the products */
-#define RUN_COST 30.0      /* to list a run */
-#define SUM_LINE_COST 12.0 /* to add up a line of sums that another core wrote */
+#define LINE_COST 3.0        /* to bring in a line of x or dy, beside the products */
+#define RUN_COST 30.0        /* to list a run */
+#define SUM_LINE_COST 12.0   /* to add up a line of sums that another core wrote */
+#define TRANSFORM_COST 150.0 /* of a vector of a tile */
 #define ITEM_COST 2000.0
 #define BARRIER_COST 5000.0
 
@@ -84,8 +86,11 @@ static double pixel_cost(const gradient_plan *plan, const dw_part *part)
     /* The stem path copies its rows of x for each part, and a narrow tile loads more. */
     if (plan->path == STEM_PATH)
         return products * (filters > plan->kernels->lanes ? 1 : 1.15) + taps * ceil(vectors) / 2;
-    if (plan->path == DENSE_PATH)
+    if (!sums_by_lane(plan))
         products *= (vectors > 2 ? 1 : vectors > 1 ? 1.03 : 1.15) + 2 / filters;
+    if (plan->path == WINOGRAD_PATH)
+        return products + TRANSFORM_COST * (double)length(part->groups) *
+                              (vectors + filters / plan->kernels->lanes);
     double runs = taps / plan->tile_taps / (double)min(plan->across.outputs, plan->chunk_pixels);
     return products + (plan->path == DEPTHWISE_PATH ? 0 : RUN_COST * runs);
 }
@@ -104,8 +109,9 @@ static double estimate(const gradient_plan *plan, cache_sizes caches, int thread
 
     /* The sums and a chunk's inputs should leave room in level 2 for the next chunk. */
     double held = sum_bytes;
-    if (plan->path == DENSE_PATH)
-        held += lines / (double)groups * (double)plan->chunk_pixels * CACHE_LINE;
+    if (plan->path == DENSE_PATH || plan->path == WINOGRAD_PATH)
+        held +=
+            lines / (double)groups * (double)(plan->tile_taps * plan->chunk_pixels) * CACHE_LINE;
     item *= fmax(1, sqrt(2 * held / (double)caches.level2));
 
     int64_t items = cut_parts(cut) * cut->spans;
@@ -121,7 +127,8 @@ static int64_t more_pieces(int64_t pieces, int64_t most)
     return pieces == most ? most + 1 : min(pieces + max(1, pieces / 4), most);
 }
 
-enum { MAX_ITEMS_PER_THREAD = 8 /* once the pixels are cut, which bounds the workspace */ };
+/* For each thread, once the pixels are cut and so every item keeps its sums. */
+enum { MAX_ITEMS = 8, MAX_KEPT_FLOATS = 1 << 21 };
 
 typedef struct {
     gradient_cut cut;
@@ -131,7 +138,9 @@ typedef struct {
 static void try_spans(gradient_plan *plan, cache_sizes caches, int threads, best_cut *best)
 {
     int64_t parts = cut_parts(&plan->cut), tried = 0;
-    for (int64_t each = 0; each <= (threads > 1 ? MAX_ITEMS_PER_THREAD : 0); each++) {
+    const dw_part largest = part_at(plan, 0);
+    int64_t most = min(MAX_ITEMS, MAX_KEPT_FLOATS / lay_out_sums(plan, &largest).size);
+    for (int64_t each = 0; each <= (threads > 1 ? most : 0); each++) {
         plan->cut.spans = clamp(each * threads / parts, 1, plan->pixels);
         if (plan->cut.spans == tried)
             continue;
@@ -146,7 +155,7 @@ void cut_choose(gradient_plan *plan, cache_sizes caches, int threads)
 {
     bool lanewise = sums_by_lane(plan);
     int64_t groups = ceil_div(plan->problem.groups, group_unit(plan));
-    int64_t channels = plan->path == DENSE_PATH ? convrig_blocks(plan->channels) : 1;
+    int64_t channels = lanewise || plan->path == STEM_PATH ? 1 : convrig_blocks(plan->channels);
     int64_t filters = lanewise ? 1 : convrig_blocks(plan->filters);
     gradient_cut *cut = &plan->cut;
     cut->taps =

@@ -8,11 +8,6 @@
 #include "gradient/cut.h"
 #include "gradient/prefetch.h"
 
-static range of_group(range within_group, int64_t group, int64_t size)
-{
-    return (range){group * size + within_group.begin, group * size + within_group.end};
-}
-
 /* Points the tile at an f32 copy of its vectors. */
 static void widen_vectors(const gradient_item *item, gradient_tile *tile, int vectors)
 {
@@ -32,20 +27,6 @@ static void widen_vectors(const gradient_item *item, gradient_tile *tile, int ve
     for (int64_t i = 0; i < runs.end - runs.begin; i++)
         moved[i] = (pixel_run){moved[i].factors, runs.begin[i].factors, moved[i].pixels};
     tile->vector_step = step;
-}
-
-/* No tile crosses a block of dy. */
-static void multiply_filters(const gradient_kernels *kernels, gradient_tile *tile, int vectors,
-                             dy_blocks dy, range filters)
-{
-    int64_t most = most_factors(kernels, vectors);
-    for (int64_t k = filters.begin; k < filters.end;) {
-        int factors = next_tile(min(filters.end - k, CONVRIG_C0 - k % CONVRIG_C0), most);
-        tile->factors = filter_in(dy, k);
-        kernels->outer_product(vectors, factors)(tile);
-        tile->sums += factors * tile->sum_stride;
-        k += factors;
-    }
 }
 
 /* `first` is the first channel of the vectors, counted through the groups. */
@@ -89,14 +70,8 @@ static void add_group(gradient_item *item, int64_t group)
     int64_t lanes = plan->kernels->lanes;
     const range vectors = covering(of_group(part->channels, group, plan->channels), lanes);
 
-    bool last = group + 1 == part->groups.end;
-    int64_t next = last ? part->groups.begin : group + 1;
-    int64_t most = most_factors(plan->kernels, next_tile(length(vectors), OUTER_VECTORS));
-    int64_t tiles =
-        ceil_div(length(vectors), OUTER_VECTORS) * ceil_div(length(part->filters), most);
-    prefetch_next(item, last ? item->next : item->current,
-                  of_group(part->channels, next, plan->channels),
-                  of_group(part->filters, next, plan->filters), tiles * item->run_count);
+    int64_t tiles = outer_tiles(plan->kernels, length(vectors), length(part->filters));
+    prefetch_after(item, group, item->current, item->next, tiles * item->run_count);
 
     const dy_blocks dy = item_dy(item, of_group(part->filters, group, plan->filters));
     for (int64_t v = vectors.begin; v < vectors.end;) {

@@ -9,8 +9,8 @@
 #include "gradient/lanewise.h"
 #include "gradient/planner.h"
 #include "gradient/stem.h"
-
-#include <convrig/half.h>
+#include "gradient/winograd.h"
+#include "gradient/write.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +23,7 @@ static const struct {
     [LANEWISE_PATH] = {"lanewise", lanewise_sum},
     [DEPTHWISE_PATH] = {"depthwise", depthwise_sum},
     [STEM_PATH] = {"stem", stem_sum},
+    [WINOGRAD_PATH] = {"Winograd", winograd_sum},
 };
 
 typedef struct {
@@ -39,49 +40,13 @@ static float *shared_sums(const job *whole, int64_t item)
     return (float *)first + item * plan->sums.size;
 }
 
-/* Writes one block of channels under one tap, and the pad filters if they follow it. */
-static void write_block(const job *whole, const dw_part *part, const float *sums, int64_t tap,
-                        int64_t channel)
-{
-    const gradient_plan *plan = whole->plan;
-    const convrig_problem *problem = &plan->problem;
-    uint64_t type = convrig_output_type(problem);
-    int64_t size = (int64_t)convrig_type_size(type);
-    int64_t offset = tap_offset(plan, tap) + convrig_w_offset_3d(problem, 0, channel, 0, 0, 0);
-    char *w = (char *)whole->call.w + offset * size;
-
-    /* Whole groups follow one another in dw. */
-    int64_t groups = length(part->filters) == plan->filters ? length(part->groups) : 1;
-    for (int64_t group = part->groups.begin; group < part->groups.end; group += groups) {
-        const filter_store filters = {
-            .sums = sums + sum_offset(plan, part, group, tap, channel, part->filters.begin),
-            .groups = groups,
-            .filters = length(part->filters),
-            .channels = min(part->channels.end - channel, CONVRIG_C0),
-            .group_stride = plan->sums.group,
-            .filter_stride = plan->sums.filter,
-            .channel_stride = plan->sums.channel,
-            .w = w + (group * plan->filters + part->filters.begin) * CONVRIG_C0 * size};
-        plan->kernels->store(type, &filters);
-    }
-    if (part->groups.end == problem->groups && part->filters.end == plan->filters)
-        memset(w + problem->k * CONVRIG_C0 * size, 0,
-               (size_t)((round_up(problem->k, CONVRIG_C0) - problem->k) * CONVRIG_C0 * size));
-}
-
-static void write_part(const job *whole, const dw_part *part, const float *sums)
-{
-    for (int64_t tap = part->taps.begin; tap < part->taps.end; tap++)
-        for (int64_t c = part->channels.begin; c < part->channels.end; c += CONVRIG_C0)
-            write_block(whole, part, sums, tap, c);
-}
-
 static void run_item(const void *context, int64_t index, int thread)
 {
     const job *whole = context;
     const gradient_plan *plan = whole->plan;
     gradient_item item;
     item.plan = plan;
+    item.upcoming = (prefetch_queue){0};
     item.call = &whole->call;
     item.scratch = (char *)whole->call.workspace + thread * plan->scratch.size;
     item.part = part_at(plan, index % whole->parts);
@@ -90,7 +55,7 @@ static void run_item(const void *context, int64_t index, int thread)
                                       : (float *)(item.scratch + plan->scratch.sums);
     paths[plan->path].sum(&item, partition(plan->pixels, plan->cut.spans, index / whole->parts));
     if (plan->cut.spans == 1 && !plan->sums_in_dw)
-        write_part(whole, &item.part, item.sums);
+        write_part(plan, &item.part, item.sums, whole->call.w);
 }
 
 /* Adds some sums of all the spans to those of the first. */
@@ -127,7 +92,7 @@ static void finish_part(const void *context, int64_t index, int thread)
     int64_t floats = whole->plan->sums.size;
     if (!adds_in_pieces(whole))
         add_spans(whole, (range){index * floats, (index + 1) * floats});
-    write_part(whole, &part, shared_sums(whole, index));
+    write_part(whole->plan, &part, shared_sums(whole, index), whole->call.w);
 }
 
 static void run(const void *state, const convrig_call *call)
@@ -143,31 +108,54 @@ static void run(const void *state, const convrig_call *call)
     run_items(finish_part, &whole, whole.parts, plan->threads);
 }
 
-static convrig_status prepare(const convrig_call *call, isa set, int variant, convrig_plan *plan)
+static convrig_status keep_plan(const gradient_plan *made, isa set, convrig_plan *plan)
 {
-    gradient_plan made;
-    if (!plan_gradient(&made, call, set, variant))
-        return plan_note(plan, CONVRIG_UNSUPPORTED, "that variant would repeat another");
-    plan->state = malloc(sizeof made);
+    plan->state = malloc(sizeof *made);
     if (!plan->state)
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
-    memcpy(plan->state, &made, sizeof made);
+    memcpy(plan->state, made, sizeof *made);
 
-    int64_t parts = cut_parts(&made.cut), spans = made.cut.spans;
-    int64_t shared_floats = spans > 1 ? spans * parts * made.sums.size : 0;
+    int64_t parts = cut_parts(&made->cut), spans = made->cut.spans;
+    int64_t shared_floats = spans > 1 ? spans * parts * made->sums.size : 0;
     plan->workspace_bytes =
-        (size_t)(made.threads * made.scratch.size) + (size_t)shared_floats * sizeof(float);
+        (size_t)(made->threads * made->scratch.size) + (size_t)shared_floats * sizeof(float);
+    plan->math = made->path == WINOGRAD_PATH ? CONVRIG_MATH_TRANSFORM : 0;
     return plan_note(plan, CONVRIG_OK,
                      "%s gradient, %s; %ld parts by %ld spans, in chunks of %ld%s",
-                     paths[made.path].name, isa_name(set), (long)parts, (long)spans,
-                     (long)made.chunk_pixels, made.prefetch ? ", prefetched" : "");
+                     paths[made->path].name, isa_name(set), (long)parts, (long)spans,
+                     (long)made->chunk_pixels, made->prefetch ? ", prefetched" : "");
 }
 
-const method gradient_method = {
-    .takes = CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_GROUPS |
-             CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED,
-    .variants = GRADIENT_VARIANTS,
-    .prepare = prepare,
-    .run = run,
-    .release = free,
-};
+static convrig_status prepare_direct(const convrig_call *call, isa set, int variant,
+                                     convrig_plan *plan)
+{
+    gradient_plan made;
+    if (!plan_direct_gradient(&made, call, set, variant))
+        return plan_note(plan, CONVRIG_UNSUPPORTED, "that variant would repeat another");
+    return keep_plan(&made, set, plan);
+}
+
+static convrig_status prepare_winograd(const convrig_call *call, isa set, int variant,
+                                       convrig_plan *plan)
+{
+    gradient_plan made;
+    if (!plan_winograd_gradient(&made, call, set, variant))
+        return plan_note(plan, CONVRIG_UNSUPPORTED, "that variant does not suit the layer");
+    return keep_plan(&made, set, plan);
+}
+
+#define GRADIENT_TAKES                                                                             \
+    (CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_GROUPS |        \
+     CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED)
+
+const method gradient_method = {.takes = GRADIENT_TAKES,
+                                .variants = DIRECT_GRADIENT_VARIANTS,
+                                .prepare = prepare_direct,
+                                .run = run,
+                                .release = free};
+
+const method winograd_gradient_method = {.takes = GRADIENT_TAKES,
+                                         .variants = WINOGRAD_GRADIENT_VARIANTS,
+                                         .prepare = prepare_winograd,
+                                         .run = run,
+                                         .release = free};

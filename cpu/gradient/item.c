@@ -7,14 +7,11 @@ void item_sum(gradient_item *item, range span, void (*add_chunk)(gradient_item *
     if (plan->path != STEM_PATH)
         for (int64_t i = 0; i < round_up(length(taps), plan->tile_taps); i++)
             item->taps[i] = reach_of(plan, min(taps.begin + i, taps.end - 1));
-    item->upcoming = (prefetch_queue){0};
     item->next = (chunk){0};
 
-    int64_t chunks = ceil_div(length(span), plan->chunk_pixels);
-    for (int64_t i = -1; i < chunks; i++) {
-        range next = i + 1 < chunks ? partition(length(span), chunks, i + 1) : (range){0};
+    for (int64_t i = -1; i < chunks_in(plan, span); i++) {
         item->current = item->next;
-        item->next = chunk_of(plan, (range){span.begin + next.begin, span.begin + next.end},
+        item->next = chunk_of(plan, chunk_at(plan, span, i + 1),
                               (chunk_row *)(item->scratch + plan->scratch.rows[(i + 1) % 2]));
         if (i < 0)
             continue;
@@ -55,4 +52,17 @@ dy_blocks item_dy(const gradient_item *item, range filters)
                                            CACHE_LINE, item->dy_copies});
     }
     return dy;
+}
+
+void multiply_filters(const gradient_kernels *kernels, gradient_tile *tile, int vectors,
+                      dy_blocks dy, range filters)
+{
+    int64_t most = most_factors(kernels, vectors);
+    for (int64_t k = filters.begin; k < filters.end;) {
+        int factors = next_tile(min(filters.end - k, CONVRIG_C0 - k % CONVRIG_C0), most);
+        tile->factors = filter_in(dy, k);
+        kernels->outer_product(vectors, factors)(tile);
+        tile->sums += factors * tile->sum_stride;
+        k += factors;
+    }
 }

@@ -53,4 +53,15 @@ static inline int64_t most_factors(const gradient_kernels *kernels, int vectors)
     return min(kernels->sum_registers / vectors, CONVRIG_C0);
 }
 
+/* About how many outer products cover so many vectors and factors. */
+static inline int64_t outer_tiles(const gradient_kernels *kernels, int64_t vectors, int64_t factors)
+{
+    return ceil_div(vectors, OUTER_VECTORS) *
+           ceil_div(factors, most_factors(kernels, next_tile(vectors, OUTER_VECTORS)));
+}
+
+/* Multiplies the tile's vectors by some filters of dy, and moves its sums past them. */
+void multiply_filters(const gradient_kernels *kernels, gradient_tile *tile, int vectors,
+                      dy_blocks dy, range filters);
+
 #endif

@@ -8,7 +8,7 @@
  * Each item has sums of its own, and those of a part's spans are added in their order. So dw does
  * not depend on which thread ran what.
  *
- * A path says what a tile is: see dense.c, lanewise.c, depthwise.c and stem.c. */
+ * A path says what a tile is: see dense.c, lanewise.c, depthwise.c, stem.c and winograd.c. */
 #ifndef CPU_GRADIENT_PLAN_H
 #define CPU_GRADIENT_PLAN_H
 
@@ -17,10 +17,12 @@
 
 #include <convrig/layout.h>
 
-typedef enum { DENSE_PATH, LANEWISE_PATH, DEPTHWISE_PATH, STEM_PATH } path_kind;
+typedef enum { DENSE_PATH, LANEWISE_PATH, DEPTHWISE_PATH, STEM_PATH, WINOGRAD_PATH } path_kind;
 
 /* The stem and depthwise paths take all their taps at once, and the others so many at most. */
 enum { MAX_PART_TAPS = 64, MAX_SLIDING_TAPS = 7 * 7 * 7 };
+
+enum { MAX_CHUNK_TILES = 32 }; /* of the Winograd path */
 
 /* A part of dw. Channels and filters count within a group, and taps with the columns slowest. */
 typedef struct {
@@ -52,7 +54,7 @@ typedef struct {
     int64_t channels, filters; /* of a group */
     int64_t taps, pixels;
 
-    int tile_taps, tile_filters; /* of the lanewise path. The others have one tap in a tile. */
+    int tile_taps, tile_filters; /* that are multiplied together, and so share a part */
     int64_t chunk_pixels;        /* at most */
     int64_t run_pixels;          /* at most */
     bool prefetch;
@@ -114,7 +116,7 @@ static inline bool sums_by_lane(const gradient_plan *plan)
 /* Whether the products read a copy of dy, and not the tensor. */
 static inline bool copies_dy(const gradient_plan *plan)
 {
-    if (plan->path == DEPTHWISE_PATH)
+    if (plan->path == DEPTHWISE_PATH || plan->path == WINOGRAD_PATH)
         return false;
     return plan->type != CONVRIG_F32 ||
            (plan->path == LANEWISE_PATH && plan->channels * plan->filters > 1);
@@ -126,6 +128,12 @@ static inline int64_t dy_step(const gradient_plan *plan)
     if (plan->path == LANEWISE_PATH && copies_dy(plan))
         return (int64_t)sizeof(float) * plan->tile_filters * plan->kernels->lanes;
     return CACHE_LINE;
+}
+
+/* Counts a range of a group's `size` channels or filters through all the groups. */
+static inline range of_group(range within_group, int64_t group, int64_t size)
+{
+    return (range){group * size + within_group.begin, group * size + within_group.end};
 }
 
 /* The units of `size` that hold some of a range. */

@@ -1,12 +1,16 @@
 #include "gradient/planner.h"
 
 #include "common/mirror.h"
+#include "common/options.h"
 #include "gradient/cut.h"
 #include "gradient/depthwise.h"
+#include "gradient/scratch.h"
 #include "gradient/stem.h"
+#include "gradient/winograd.h"
 
 #include <convrig/half.h>
 
+#include <math.h>
 #include <string.h>
 
 static bool is_pointwise(axis along)
@@ -93,33 +97,6 @@ static int64_t pixels_in_level1(const gradient_plan *plan, cache_sizes caches)
     return max(caches.level1 / (lines * CACHE_LINE), 1);
 }
 
-static int64_t reserve(gradient_scratch *scratch, int64_t bytes)
-{
-    int64_t offset = scratch->size;
-    scratch->size += round_up(bytes, CACHE_LINE);
-    return offset;
-}
-
-/* A chunk has no more rows than pixels, nor any list more runs. */
-static void lay_out_scratch(gradient_plan *plan)
-{
-    gradient_scratch *scratch = &plan->scratch;
-    const dw_part largest = part_at(plan, 0);
-    int64_t pixels = plan->chunk_pixels, list = pixels * (int64_t)sizeof(pixel_run);
-    int64_t lists = plan->path == STEM_PATH ? 1 : ceil_div(length(largest.taps), plan->tile_taps);
-    int64_t x_bytes = plan->type == CONVRIG_F32 ? 0 : OUTER_VECTORS * pixels * CACHE_LINE;
-    int64_t blocks = plan->path == LANEWISE_PATH ? 1 : convrig_blocks(length(largest.filters)) + 1;
-    for (int i = 0; i < 2; i++)
-        scratch->rows[i] = reserve(scratch, pixels * (int64_t)sizeof(chunk_row));
-    scratch->runs = reserve(scratch, (lists + 1) * list);
-    scratch->copies = reserve(scratch, list);
-    scratch->lines = reserve(scratch, MAX_LINE_RANGES * (int64_t)sizeof(line_range));
-    scratch->x = reserve(scratch, plan->path == STEM_PATH ? stem_copy_bytes(plan) : x_bytes);
-    scratch->dy = reserve(scratch, copies_dy(plan) ? blocks * pixels * dy_step(plan) : 0);
-    bool own_sums = plan->cut.spans == 1 && !plan->sums_in_dw;
-    scratch->sums = reserve(scratch, own_sums ? plan->sums.size * (int64_t)sizeof(float) : 0);
-}
-
 /* The products prefetch before each run, so runs are short where a pixel has many lines to few
  * products. Long bursts of prefetches would hold up the loads. */
 static int64_t prefetching_run(const gradient_plan *plan)
@@ -138,7 +115,7 @@ static const struct {
     bool prefetch;
     double straggling;
     bool other_path; /* if the layer has a second */
-} variants[GRADIENT_VARIANTS] = {
+} variants[DIRECT_GRADIENT_VARIANTS] = {
     {2, true, 0.3, false},
     {4, false, 0.3, false}, /* for tensors that stay in the caches */
     {1, true, 0.3, false},  /* for a slow level 2 */
@@ -151,6 +128,16 @@ static path_kind other_path(const gradient_plan *plan)
     if (plan->path == DENSE_PATH)
         return special_path(plan);
     return plan->channels * 4 < plan->kernels->lanes ? plan->path : DENSE_PATH;
+}
+
+static void finish_plan(gradient_plan *plan, cache_sizes caches, int threads)
+{
+    cut_choose(plan, caches, threads);
+    plan->threads = (int)min(threads, cut_parts(&plan->cut) * plan->cut.spans);
+    plan->sums_in_dw = plan->path == DENSE_PATH && plan->cut.spans == 1 &&
+                       convrig_output_type(&plan->problem) == CONVRIG_F32 &&
+                       plan->channels % CONVRIG_C0 == 0 && plan->problem.k % CONVRIG_C0 == 0;
+    plan->scratch = lay_out_gradient_scratch(plan);
 }
 
 static void plan_variant(gradient_plan *plan, cache_sizes caches, int threads, int variant)
@@ -169,14 +156,8 @@ static void plan_variant(gradient_plan *plan, cache_sizes caches, int threads, i
     if (plan->path == DEPTHWISE_PATH)
         plan->chunk_pixels = min(plan->chunk_pixels, plan->down.outputs * plan->across.outputs);
     plan->straggling = variants[variant].straggling;
-    cut_choose(plan, caches, threads);
-
+    finish_plan(plan, caches, threads);
     plan->run_pixels = plan->prefetch ? prefetching_run(plan) : plan->chunk_pixels;
-    plan->threads = (int)min(threads, cut_parts(&plan->cut) * plan->cut.spans);
-    plan->sums_in_dw = plan->path == DENSE_PATH && plan->cut.spans == 1 &&
-                       convrig_output_type(&plan->problem) == CONVRIG_F32 &&
-                       plan->channels % CONVRIG_C0 == 0 && plan->problem.k % CONVRIG_C0 == 0;
-    lay_out_scratch(plan);
 }
 
 static bool are_alike(const gradient_plan *a, const gradient_plan *b)
@@ -185,7 +166,7 @@ static bool are_alike(const gradient_plan *a, const gradient_plan *b)
            memcmp(&a->cut, &b->cut, sizeof a->cut) == 0;
 }
 
-bool plan_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant)
+bool plan_direct_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant)
 {
     const cache_sizes caches = caches_for(call->options);
     describe(plan, call, set);
@@ -198,4 +179,50 @@ bool plan_gradient(gradient_plan *plan, const convrig_call *call, isa set, int v
             return false;
     }
     return true;
+}
+
+/* Its time over the direct paths', roughly. A part has up to 128 channels and filters to share the
+ * cost of each tile's transforms, and the transform of its sums costs as much as a few tiles. */
+static double winograd_time(const gradient_plan *plan, int64_t tiles)
+{
+    double channels = (double)plan->channels, filters = (double)plan->filters;
+    double padding = (double)round_up(plan->channels, plan->kernels->lanes) / channels;
+    double product = 1.3 * padding + 32 / fmin(channels, 128) + 32 / fmin(filters, 128);
+    return TILE_POINTS * (double)(tiles + 4) * product / (9 * (double)plan->pixels);
+}
+
+enum { MAX_WINOGRAD_ROOM = 16 << 20 /* bytes */ };
+
+static void plan_winograd(gradient_plan *plan, cache_sizes caches, int threads, int variant)
+{
+    plan->chunk_pixels = clamp(min(caches.level1 / 1024, plan->pixels), 1, MAX_CHUNK_TILES);
+    /* Large parts repeat fewer transforms, which can be worth more than staying in level 2. */
+    int64_t room =
+        clamp(caches.last / threads, 2 * caches.level2, (variant ? 3 : 8) * caches.level2);
+    caches.level2 = min(room, MAX_WINOGRAD_ROOM);
+    finish_plan(plan, caches, threads);
+}
+
+bool plan_winograd_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant)
+{
+    describe(plan, call, set);
+    const convrig_problem *of = &plan->problem;
+    int64_t tiles = of->n * of->o * ceil_div(of->p, TILE_SIDE) * ceil_div(of->q, TILE_SIDE);
+    if (!winograd_takes(plan) ||
+        (winograd_time(plan, tiles) > 0.9 && !option_is_set(call->options, "transform=always")))
+        return false;
+    plan->path = WINOGRAD_PATH;
+    plan->pixels = tiles;
+    plan->taps = of->t * TILE_POINTS;
+    plan->tile_taps = TILE_POINTS;
+    plan->prefetch = true;
+    plan->straggling = variants[0].straggling;
+
+    const cache_sizes caches = caches_for(call->options);
+    gradient_plan best_guess = *plan;
+    plan_winograd(plan, caches, call->threads, variant);
+    if (variant == 0)
+        return true;
+    plan_winograd(&best_guess, caches, call->threads, 0);
+    return !are_alike(&best_guess, plan);
 }

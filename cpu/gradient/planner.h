@@ -4,9 +4,11 @@
 
 #include "gradient/plan.h"
 
-enum { GRADIENT_VARIANTS = 4 };
+enum { DIRECT_GRADIENT_VARIANTS = 4, WINOGRAD_GRADIENT_VARIANTS = 2 };
 
-/* Variant 0 is the best guess. Fails if the variant would repeat an earlier one. */
-bool plan_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant);
+/* Variant 0 is the best guess. Both fail if the variant would repeat an earlier one, and the second
+ * also if the layer does not suit it. */
+bool plan_direct_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant);
+bool plan_winograd_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant);
 
 #endif

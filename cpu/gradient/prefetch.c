@@ -80,3 +80,14 @@ void prefetch_next(gradient_item *item, chunk pixels, range channels, range filt
     item->upcoming = (prefetch_queue){
         .waiting = room, .waiting_end = list.end, .bursts_per_run = list.bursts / full_runs + 1};
 }
+
+void prefetch_after(gradient_item *item, int64_t group, chunk current, chunk next, int64_t runs)
+{
+    const dw_part *part = &item->part;
+    bool last = ++group == part->groups.end;
+    if (last)
+        group = part->groups.begin;
+    prefetch_next(item, last ? next : current,
+                  of_group(part->channels, group, item->plan->channels),
+                  of_group(part->filters, group, item->plan->filters), runs);
+}

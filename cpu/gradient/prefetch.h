@@ -8,4 +8,7 @@
  * runs. Both count through the groups. */
 void prefetch_next(gradient_item *item, chunk pixels, range channels, range filters, int64_t runs);
 
+/* The same for the part's next group, or after its last for its first in the next chunk. */
+void prefetch_after(gradient_item *item, int64_t group, chunk current, chunk next, int64_t runs);
+
 #endif

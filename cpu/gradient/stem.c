@@ -24,10 +24,9 @@ bool stem_takes(const gradient_plan *plan)
            filter_rows(plan) <= MAX_FILTER_ROWS && plan->taps * plan->channels <= MAX_TERMS;
 }
 
-int64_t stem_copy_bytes(const gradient_plan *plan)
+int64_t stem_copy_floats(const gradient_plan *plan)
 {
-    int64_t floats = plan->chunk_pixels * plan->taps * plan->channels + CONVRIG_C0;
-    return floats * (int64_t)sizeof(float);
+    return plan->chunk_pixels * plan->taps * plan->channels + CONVRIG_C0;
 }
 
 /* Returns the end of the copy. */
@@ -90,8 +89,7 @@ static void add_chunk(gradient_item *item)
                           .upcoming = &item->upcoming};
     tile.runs = copy_chunk(item, tile.factor_step);
     const dy_blocks dy = item_dy(item, filters);
-    int64_t most = most_factors(kernels, next_tile(length(vectors), OUTER_VECTORS));
-    int64_t tiles = ceil_div(length(vectors), OUTER_VECTORS) * ceil_div(terms, most);
+    int64_t tiles = outer_tiles(kernels, length(vectors), terms);
     prefetch_next(item, item->next, item->part.channels, filters,
                   tiles * (tile.runs.end - tile.runs.begin));
 

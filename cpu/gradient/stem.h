@@ -7,7 +7,7 @@
 bool stem_takes(const gradient_plan *plan);
 
 /* The room for a chunk's copy of x. */
-int64_t stem_copy_bytes(const gradient_plan *plan);
+int64_t stem_copy_floats(const gradient_plan *plan);
 
 void stem_sum(gradient_item *item, range span);
 

@@ -111,6 +111,31 @@ typedef struct {
     void *w;
 } filter_store;
 
+/* Winograd's tile of dy, and the points that it and its inputs are transformed to. */
+enum { TILE_SIDE = 4, TILE_POINTS = 36 };
+
+typedef struct {
+    int64_t offset;         /* the bytes to its first pixel, which may be padding */
+    uint32_t rows, columns; /* a bit for each that lies in the image */
+} tile_window;
+
+/* Transforms one block of some tiles to points[point][tile][16]. */
+typedef struct {
+    const void *block;
+    const tile_window *windows;
+    int64_t tiles, row_bytes;
+    float *points;
+    int64_t point_stride;
+} tile_transform;
+
+/* Transforms one block of sums to the nine taps of consecutive filters, and rounds them into dw. */
+typedef struct {
+    const float *sums;
+    int64_t filters, channels;
+    int64_t point_stride, filter_stride, tap_stride;
+    void *w;
+} point_store;
+
 typedef struct {
     int lanes, sum_registers;
 
@@ -131,6 +156,10 @@ typedef struct {
     /* Adds `count` floats, which are whole blocks. */
     void (*add)(float *to, const float *from, int64_t count);
     void (*store)(uint64_t type, const filter_store *job);
+
+    void (*transform_x)(uint64_t type, const tile_transform *job);
+    void (*transform_dy)(uint64_t type, const tile_transform *job);
+    void (*store_taps)(uint64_t type, const point_store *job);
 } gradient_kernels;
 
 const gradient_kernels *gradient_kernels_for(isa set);
@@ -139,6 +168,9 @@ const gradient_kernels *gradient_kernels_for(isa set);
 tile_function *ISA_NAME(outer_product)(int vectors, int factors);
 tile_function *ISA_NAME(lanewise_product)(uint64_t type, int taps, int factors);
 sliding_kernel ISA_NAME(sliding_product)(uint64_t type, int width, int stride);
+void ISA_NAME(transform_x)(uint64_t type, const tile_transform *job);
+void ISA_NAME(transform_dy)(uint64_t type, const tile_transform *job);
+void ISA_NAME(store_taps)(uint64_t type, const point_store *job);
 
 /* Has gcc read a tile's fields where they are used. It would hold them all from the start, and park
  * those that do not fit in vector registers, from which they are slow to fetch. */

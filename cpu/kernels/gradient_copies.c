@@ -177,4 +177,7 @@ const gradient_kernels ISA_NAME(gradient_kernels) = {
     .interleave = interleave,
     .add = add,
     .store = store_filters,
+    .transform_x = ISA_NAME(transform_x),
+    .transform_dy = ISA_NAME(transform_dy),
+    .store_taps = ISA_NAME(store_taps),
 };
