@@ -23,9 +23,11 @@ add_library(gradient-parts STATIC gradient/chunk.c gradient/cut.c gradient/dense
             gradient/planner.c gradient/prefetch.c gradient/scratch.c gradient/stem.c
             gradient/winograd.c gradient/write.c kernels/gradient.c)
 target_link_libraries(gradient-parts PUBLIC cpu-parts)
-foreach(kernel gradient_copies gradient_rows gradient_tiles gradient_transforms)
+foreach(kernel gradient_copies gradient_lanewise gradient_rows gradient_transforms)
   convrig_add_isa_variants(gradient-parts kernels/${kernel}.c avx2 avx512 neon avx512_shapes)
 endforeach()
+convrig_add_isa_variants(gradient-parts kernels/gradient_outer.c avx2 avx512 avx512_bf16 neon
+                         avx512_shapes shapes_bf16)
 
 convrig_add_backend(cpu-direct direct/backend.c)
 target_link_libraries(cpu-direct PRIVATE cpu-parts)

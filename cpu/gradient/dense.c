@@ -8,30 +8,51 @@
 #include "gradient/cut.h"
 #include "gradient/prefetch.h"
 
-/* Points the tile at an f32 copy of its vectors. */
-static void widen_vectors(const gradient_item *item, gradient_tile *tile, int vectors)
+/* The runs of the pairs that hold some pixel of these runs. Each pair is in one. */
+static run_list runs_of_pairs(run_list runs, int64_t longest, pixel_run *room)
+{
+    pixel_run *next = room;
+    int64_t end = 0;
+    for (const pixel_run *run = runs.begin; run < runs.end; run++) {
+        int64_t pixel = run->factors / CACHE_LINE, first = max(pixel / 2, end);
+        bool follows = next > room && first == end && next[-1].pixels * 2 < longest;
+        end = ceil_div(pixel + run->pixels, 2);
+        if (follows)
+            next[-1].pixels += (int32_t)(end - first);
+        else if (first < end)
+            *next++ = (pixel_run){first * CACHE_LINE, first * CACHE_LINE, (int32_t)(end - first)};
+    }
+    return (run_list){room, next};
+}
+
+static run_list runs_of_copy(run_list runs, pixel_run *room)
+{
+    pixel_run *next = room;
+    for (const pixel_run *run = runs.begin; run < runs.end; run++)
+        *next++ = (pixel_run){run->factors, run->factors, run->pixels};
+    return (run_list){room, next};
+}
+
+/* Points the tile at a copy of its 16-bit vectors, which lies as the copy of dy does. */
+static void copy_vectors(const gradient_item *item, gradient_tile *tile, int vectors)
 {
     const gradient_plan *plan = item->plan;
-    const int64_t lanes = plan->kernels->lanes, step = vectors * lanes * (int64_t)sizeof(float);
-    const run_list runs = tile->runs;
-    pixel_run *const moved = item->spare_runs;
-    tile->runs = (run_list){moved, moved + (runs.end - runs.begin)};
-    for (int64_t i = 0, to = 0; i < runs.end - runs.begin; to += runs.begin[i++].pixels * step)
-        moved[i] = (pixel_run){runs.begin[i].vectors, to, runs.begin[i].pixels};
+    const float_blocks copy = {(float *)(item->scratch + plan->scratch.x), 0,
+                               plan->chunk_pixels * CONVRIG_C0};
     for (int64_t v = 0; v < vectors; v++) {
-        float *to = (float *)(item->scratch + plan->scratch.x) + v * lanes;
-        plan->kernels->widen(
-            plan->type, &(pixel_copy){tile->vectors[v], to, tile->vector_step, step, tile->runs});
+        float *to = (float *)lane_of(copy, v * plan->kernels->lanes);
+        copy_terms(plan,
+                   &(pixel_copy){tile->vectors[v], to, tile->vector_step, CACHE_LINE, tile->runs});
         tile->vectors[v] = to;
     }
-    for (int64_t i = 0; i < runs.end - runs.begin; i++)
-        moved[i] = (pixel_run){moved[i].factors, runs.begin[i].factors, moved[i].pixels};
-    tile->vector_step = step;
+    tile->runs = plan->in_pairs ? runs_of_pairs(tile->runs, plan->run_pixels, item->spare_runs)
+                                : runs_of_copy(tile->runs, item->spare_runs);
+    tile->vector_step = CACHE_LINE;
 }
 
 /* `first` is the first channel of the vectors, counted through the groups. */
 static void add_vectors(gradient_item *item, int64_t group, int64_t first, int vectors,
-                        dy_blocks dy)
+                        float_blocks dy)
 {
     const gradient_plan *plan = item->plan;
     const dw_part *part = &item->part;
@@ -58,8 +79,8 @@ static void add_vectors(gradient_item *item, int64_t group, int64_t first, int v
         for (int v = 0; v < vectors; v++)
             tile.vectors[v] = bytes_after(x[v], item->taps[i].x);
         if (plan->type != CONVRIG_F32)
-            widen_vectors(item, &tile, vectors);
-        multiply_filters(plan->kernels, &tile, vectors, dy, filters);
+            copy_vectors(item, &tile, vectors);
+        multiply_filters(plan, &tile, vectors, dy, filters);
     }
 }
 
@@ -73,7 +94,7 @@ static void add_group(gradient_item *item, int64_t group)
     int64_t tiles = outer_tiles(plan->kernels, length(vectors), length(part->filters));
     prefetch_after(item, group, item->current, item->next, tiles * item->run_count);
 
-    const dy_blocks dy = item_dy(item, of_group(part->filters, group, plan->filters));
+    const float_blocks dy = item_dy(item, of_group(part->filters, group, plan->filters));
     for (int64_t v = vectors.begin; v < vectors.end;) {
         int count = next_tile(vectors.end - v, OUTER_VECTORS);
         add_vectors(item, group, v * lanes, count, dy);

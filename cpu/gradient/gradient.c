@@ -108,54 +108,57 @@ static void run(const void *state, const convrig_call *call)
     run_items(finish_part, &whole, whole.parts, plan->threads);
 }
 
-static convrig_status keep_plan(const gradient_plan *made, isa set, convrig_plan *plan)
+typedef bool planner(gradient_plan *plan, const convrig_call *call, isa set, int variant);
+
+static convrig_status prepare_with(planner *make, const convrig_call *call, isa set, int variant,
+                                   convrig_plan *plan)
 {
-    plan->state = malloc(sizeof *made);
+    gradient_plan made;
+    if (!make(&made, call, set, variant))
+        return plan_note(plan, CONVRIG_UNSUPPORTED, "that variant does not suit the layer");
+    plan->state = malloc(sizeof made);
     if (!plan->state)
         return plan_note(plan, CONVRIG_ERROR, "out of memory");
-    memcpy(plan->state, made, sizeof *made);
+    memcpy(plan->state, &made, sizeof made);
 
-    int64_t parts = cut_parts(&made->cut), spans = made->cut.spans;
-    int64_t shared_floats = spans > 1 ? spans * parts * made->sums.size : 0;
+    int64_t parts = cut_parts(&made.cut), spans = made.cut.spans;
+    int64_t shared_floats = spans > 1 ? spans * parts * made.sums.size : 0;
     plan->workspace_bytes =
-        (size_t)(made->threads * made->scratch.size) + (size_t)shared_floats * sizeof(float);
-    plan->math = made->path == WINOGRAD_PATH ? CONVRIG_MATH_TRANSFORM : 0;
-    return plan_note(plan, CONVRIG_OK,
-                     "%s gradient, %s; %ld parts by %ld spans, in chunks of %ld%s",
-                     paths[made->path].name, isa_name(set), (long)parts, (long)spans,
-                     (long)made->chunk_pixels, made->prefetch ? ", prefetched" : "");
+        (size_t)(made.threads * made.scratch.size) + (size_t)shared_floats * sizeof(float);
+    plan->math = made.path == WINOGRAD_PATH ? CONVRIG_MATH_TRANSFORM
+                 : made.in_pairs            ? CONVRIG_MATH_FLUSH
+                                            : 0;
+    return plan_note(
+        plan, CONVRIG_OK, "%s gradient, %s%s; %ld parts by %ld spans, in chunks of %ld%s",
+        paths[made.path].name, isa_name(set), made.in_pairs ? " with BF16" : "", (long)parts,
+        (long)spans, (long)made.chunk_pixels, made.prefetch ? ", prefetched" : "");
 }
 
 static convrig_status prepare_direct(const convrig_call *call, isa set, int variant,
                                      convrig_plan *plan)
 {
-    gradient_plan made;
-    if (!plan_direct_gradient(&made, call, set, variant))
-        return plan_note(plan, CONVRIG_UNSUPPORTED, "that variant would repeat another");
-    return keep_plan(&made, set, plan);
+    return prepare_with(plan_direct_gradient, call, set, variant, plan);
+}
+
+static convrig_status prepare_paired(const convrig_call *call, isa set, int variant,
+                                     convrig_plan *plan)
+{
+    return prepare_with(plan_paired_gradient, call, set, variant, plan);
 }
 
 static convrig_status prepare_winograd(const convrig_call *call, isa set, int variant,
                                        convrig_plan *plan)
 {
-    gradient_plan made;
-    if (!plan_winograd_gradient(&made, call, set, variant))
-        return plan_note(plan, CONVRIG_UNSUPPORTED, "that variant does not suit the layer");
-    return keep_plan(&made, set, plan);
+    return prepare_with(plan_winograd_gradient, call, set, variant, plan);
 }
 
-#define GRADIENT_TAKES                                                                             \
-    (CONVRIG_F32 | CONVRIG_F16 | CONVRIG_BF16 | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_GROUPS |        \
-     CONVRIG_F32_OUTPUT | CONVRIG_3D | CONVRIG_TRANSPOSED)
+#define BF16_TAKES                                                                                 \
+    (CONVRIG_BF16 | CONVRIG_BACKWARD_WEIGHTS | CONVRIG_GROUPS | CONVRIG_F32_OUTPUT | CONVRIG_3D |  \
+     CONVRIG_TRANSPOSED)
+#define TAKES (BF16_TAKES | CONVRIG_F32 | CONVRIG_F16)
 
-const method gradient_method = {.takes = GRADIENT_TAKES,
-                                .variants = DIRECT_GRADIENT_VARIANTS,
-                                .prepare = prepare_direct,
-                                .run = run,
-                                .release = free};
-
-const method winograd_gradient_method = {.takes = GRADIENT_TAKES,
-                                         .variants = WINOGRAD_GRADIENT_VARIANTS,
-                                         .prepare = prepare_winograd,
-                                         .run = run,
-                                         .release = free};
+const method gradient_method = {TAKES, DIRECT_GRADIENT_VARIANTS, prepare_direct, NULL, run, free};
+const method bf16_gradient_method = {
+    BF16_TAKES, DIRECT_GRADIENT_VARIANTS, prepare_paired, NULL, run, free};
+const method winograd_gradient_method = {
+    TAKES, WINOGRAD_GRADIENT_VARIANTS, prepare_winograd, NULL, run, free};

@@ -37,31 +37,30 @@ int64_t item_list_runs(gradient_item *item)
     return lists;
 }
 
-dy_blocks item_dy(const gradient_item *item, range filters)
+float_blocks item_dy(const gradient_item *item, range filters)
 {
     const gradient_plan *plan = item->plan;
     if (!copies_dy(plan))
-        return (dy_blocks){item->call->y, 0, dy_block_bytes(plan) / (int64_t)sizeof(float)};
-    const dy_blocks dy = {(float *)(item->scratch + plan->scratch.dy), filters.begin / CONVRIG_C0,
-                          plan->chunk_pixels * CONVRIG_C0};
+        return (float_blocks){item->call->y, 0, dy_block_bytes(plan) / (int64_t)sizeof(float)};
+    const float_blocks dy = {(float *)(item->scratch + plan->scratch.dy),
+                             filters.begin / CONVRIG_C0, plan->chunk_pixels * CONVRIG_C0};
     int64_t lanes = plan->kernels->lanes;
     for (int64_t k = filters.begin / lanes * lanes; k < filters.end; k += lanes) {
         const void *from = bytes_after(item->call->y, channel_bytes(plan, k, dy_block_bytes(plan)));
-        plan->kernels->widen(plan->type,
-                             &(pixel_copy){from, (float *)filter_in(dy, k), plan->pixel_bytes,
-                                           CACHE_LINE, item->dy_copies});
+        copy_terms(plan, &(pixel_copy){from, (float *)lane_of(dy, k), plan->pixel_bytes, CACHE_LINE,
+                                       item->dy_copies});
     }
     return dy;
 }
 
-void multiply_filters(const gradient_kernels *kernels, gradient_tile *tile, int vectors,
-                      dy_blocks dy, range filters)
+void multiply_filters(const gradient_plan *plan, gradient_tile *tile, int vectors, float_blocks dy,
+                      range filters)
 {
-    int64_t most = most_factors(kernels, vectors);
+    int64_t most = most_factors(plan->kernels, vectors);
     for (int64_t k = filters.begin; k < filters.end;) {
         int factors = next_tile(min(filters.end - k, CONVRIG_C0 - k % CONVRIG_C0), most);
-        tile->factors = filter_in(dy, k);
-        kernels->outer_product(vectors, factors)(tile);
+        tile->factors = lane_of(dy, k);
+        plan->outer_product(vectors, factors)(tile);
         tile->sums += factors * tile->sum_stride;
         k += factors;
     }

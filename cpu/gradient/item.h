@@ -27,18 +27,29 @@ void item_sum(gradient_item *item, range span, void (*add_chunk)(gradient_item *
 /* Lists the current chunk's runs for each tile of taps, and returns how many lists there are. */
 int64_t item_list_runs(gradient_item *item);
 
-/* The dy that the products read, from the block of the first of some filters on. */
+/* Copies 16-bit pixels as the outer products take them. */
+static inline void copy_terms(const gradient_plan *plan, const pixel_copy *job)
+{
+    if (plan->in_pairs)
+        plan->kernels->pair(job);
+    else
+        plan->kernels->widen(plan->type, job);
+}
+
+/* Blocks of [pixel][16] as the products read them, from some block of a tensor on. */
 typedef struct {
     const float *data;
     int64_t first_block, block_floats;
-} dy_blocks;
+} float_blocks;
 
-/* Widens the current chunk if its type needs it. The filters count through the groups. */
-dy_blocks item_dy(const gradient_item *item, range filters);
+/* The current chunk of dy, which is copied if its type needs it. The filters count through the
+ * groups. */
+float_blocks item_dy(const gradient_item *item, range filters);
 
-static inline const float *filter_in(dy_blocks dy, int64_t filter)
+static inline const float *lane_of(float_blocks all, int64_t channel)
 {
-    return dy.data + (filter / CONVRIG_C0 - dy.first_block) * dy.block_floats + filter % CONVRIG_C0;
+    return all.data + (channel / CONVRIG_C0 - all.first_block) * all.block_floats +
+           channel % CONVRIG_C0;
 }
 
 /* The size of the next of the fewest tiles that hold `left`, so that none is much smaller. */
@@ -61,7 +72,7 @@ static inline int64_t outer_tiles(const gradient_kernels *kernels, int64_t vecto
 }
 
 /* Multiplies the tile's vectors by some filters of dy, and moves its sums past them. */
-void multiply_filters(const gradient_kernels *kernels, gradient_tile *tile, int vectors,
-                      dy_blocks dy, range filters);
+void multiply_filters(const gradient_plan *plan, gradient_tile *tile, int vectors, float_blocks dy,
+                      range filters);
 
 #endif

@@ -48,6 +48,8 @@ typedef struct {
     convrig_problem problem; /* the mirror image of a transposed one */
     const gradient_kernels *kernels;
     path_kind path;
+    outer_shapes *outer_product;
+    bool in_pairs;             /* the dense path multiplies two pixels of bf16 at a time */
     uint64_t type;             /* of x and dy */
     int64_t pixel_bytes;       /* of one block */
     axis deep, down, across;   /* an image that needs no rows is one row */

@@ -33,6 +33,7 @@ static void describe(gradient_plan *plan, const convrig_call *call, isa set)
                             .pixels = plain.n * plain.o * plain.p * plain.q,
                             .tile_taps = 1,
                             .tile_filters = 1};
+    plan->outer_product = plan->kernels->outer_product;
     plan->pixel_bytes = CONVRIG_C0 * (int64_t)convrig_type_size(plan->type);
     if (is_pointwise(plan->down) && is_pointwise(plan->across)) {
         plan->across.inputs = plan->across.outputs = plain.h * plain.w;
@@ -142,8 +143,8 @@ static void finish_plan(gradient_plan *plan, cache_sizes caches, int threads)
 
 static void plan_variant(gradient_plan *plan, cache_sizes caches, int threads, int variant)
 {
-    plan->path = best_path(plan);
-    if (variants[variant].other_path && other_path(plan) != plan->path) {
+    plan->path = plan->in_pairs ? DENSE_PATH : best_path(plan);
+    if (variants[variant].other_path && !plan->in_pairs && other_path(plan) != plan->path) {
         plan->path = other_path(plan);
         variant = 0;
     }
@@ -166,10 +167,9 @@ static bool are_alike(const gradient_plan *a, const gradient_plan *b)
            memcmp(&a->cut, &b->cut, sizeof a->cut) == 0;
 }
 
-bool plan_direct_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant)
+static bool plan_unless_alike(gradient_plan *plan, const convrig_call *call, int variant)
 {
     const cache_sizes caches = caches_for(call->options);
-    describe(plan, call, set);
     const gradient_plan described = *plan;
     plan_variant(plan, caches, call->threads, variant);
     for (int i = 0; i < variant; i++) {
@@ -179,6 +179,24 @@ bool plan_direct_gradient(gradient_plan *plan, const convrig_call *call, isa set
             return false;
     }
     return true;
+}
+
+bool plan_direct_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant)
+{
+    describe(plan, call, set);
+    return plan_unless_alike(plan, call, variant);
+}
+
+/* Pairs double the speed of the dense path, which must fill half its lanes to gain by that. */
+bool plan_paired_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant)
+{
+    describe(plan, call, set);
+    if (!(isa_dot_products(call->options, set) & CONVRIG_BF16) ||
+        plan->channels * 2 <= plan->kernels->lanes)
+        return false;
+    plan->in_pairs = true;
+    plan->outer_product = outer_product_of_pairs(set);
+    return plan_unless_alike(plan, call, variant);
 }
 
 /* Its time over the direct paths', roughly. A part has up to 128 channels and filters to share the

@@ -6,9 +6,10 @@
 
 enum { DIRECT_GRADIENT_VARIANTS = 4, WINOGRAD_GRADIENT_VARIANTS = 2 };
 
-/* Variant 0 is the best guess. Both fail if the variant would repeat an earlier one, and the second
- * also if the layer does not suit it. */
+/* Variant 0 is the best guess. Each fails if the variant would repeat an earlier one, and the last
+ * two also if the layer does not suit them. */
 bool plan_direct_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant);
+bool plan_paired_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant);
 bool plan_winograd_gradient(gradient_plan *plan, const convrig_call *call, isa set, int variant);
 
 #endif

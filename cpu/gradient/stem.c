@@ -88,7 +88,7 @@ static void add_chunk(gradient_item *item)
                           .first = item->first_chunk,
                           .upcoming = &item->upcoming};
     tile.runs = copy_chunk(item, tile.factor_step);
-    const dy_blocks dy = item_dy(item, filters);
+    const float_blocks dy = item_dy(item, filters);
     int64_t tiles = outer_tiles(kernels, length(vectors), terms);
     prefetch_next(item, item->next, item->part.channels, filters,
                   tiles * (tile.runs.end - tile.runs.begin));
@@ -96,14 +96,14 @@ static void add_chunk(gradient_item *item)
     for (int64_t first = vectors.begin; first < vectors.end;) {
         int count = next_tile(vectors.end - first, OUTER_VECTORS);
         for (int v = 0; v < count; v++, first++) {
-            tile.vectors[v] = filter_in(dy, first * kernels->lanes);
+            tile.vectors[v] = lane_of(dy, first * kernels->lanes);
             tile.sum_offsets[v] = first * kernels->lanes - filters.begin;
         }
         for (int64_t term = 0; term < terms;) {
             int factors = next_tile(terms - term, most_factors(kernels, count));
             tile.factors = (float *)(item->scratch + plan->scratch.x) + term;
             tile.sums = item->sums + term * tile.sum_stride;
-            kernels->outer_product(count, factors)(&tile);
+            plan->outer_product(count, factors)(&tile);
             term += factors;
         }
     }

@@ -126,18 +126,18 @@ static void multiply_points(gradient_item *item, int64_t group, int64_t tiles)
     float *sums = item->sums + sum_offset(plan, part, group, part->taps.begin, part->channels.begin,
                                           part->filters.begin);
     for (int64_t point = 0; point < TILE_POINTS; point++, sums += plan->sums.tap) {
-        const dy_blocks x = {(float *)(item->scratch + plan->scratch.x) + point * stride, 0,
-                             block_floats};
-        const dy_blocks dy = {x.data + convrig_blocks(length(part->channels)) * block_floats, 0,
-                              block_floats};
+        const float_blocks x = {(float *)(item->scratch + plan->scratch.x) + point * stride, 0,
+                                block_floats};
+        const float_blocks dy = {x.data + convrig_blocks(length(part->channels)) * block_floats, 0,
+                                 block_floats};
         for (int64_t first = 0; first < vectors;) {
             int count = next_tile(vectors - first, OUTER_VECTORS);
             for (int v = 0; v < count; v++, first++) {
-                tile.vectors[v] = filter_in(x, first * lanes);
+                tile.vectors[v] = lane_of(x, first * lanes);
                 tile.sum_offsets[v] = first * lanes;
             }
             tile.sums = sums;
-            multiply_filters(plan->kernels, &tile, count, dy, (range){0, length(part->filters)});
+            multiply_filters(plan, &tile, count, dy, (range){0, length(part->filters)});
         }
     }
 }

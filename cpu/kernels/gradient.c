@@ -16,3 +16,14 @@ const gradient_kernels *gradient_kernels_for(isa set)
 #endif
     return set == ISA_AVX512_SHAPES ? &gradient_kernels_avx512_shapes : &gradient_kernels_portable;
 }
+
+outer_shapes outer_product_avx512_bf16, outer_product_shapes_bf16;
+
+outer_shapes *outer_product_of_pairs(isa set)
+{
+#ifdef __x86_64__
+    if (set == ISA_AVX512)
+        return outer_product_avx512_bf16;
+#endif
+    return set == ISA_AVX512_SHAPES ? outer_product_shapes_bf16 : NULL;
+}

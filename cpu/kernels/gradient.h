@@ -85,6 +85,10 @@ typedef struct {
     int rows; /* of taps, in a tile */
 } sliding_kernel;
 
+/* Takes up to OUTER_VECTORS vectors, and up to 16 factors that the registers hold. The tile ignores
+ * a run's `taps`. */
+typedef tile_function *outer_shapes(int vectors, int factors);
+
 /* Copies one vector of each pixel as f32: from `from` at a run's `vectors`, to `to` at its
  * `factors`. The steps count bytes. */
 typedef struct {
@@ -139,9 +143,7 @@ typedef struct {
 typedef struct {
     int lanes, sum_registers;
 
-    /* Takes up to OUTER_VECTORS vectors of f32, and up to 16 factors that the registers hold. It
-     * ignores a run's `taps`. */
-    tile_function *(*outer_product)(int vectors, int factors);
+    outer_shapes *outer_product;
     /* Takes 3, 5, 7 or 9 taps with one factor, or 3 taps with 2 or 4. The vectors have this type.
      */
     tile_function *(*lanewise_product)(uint64_t type, int taps, int factors);
@@ -152,6 +154,9 @@ typedef struct {
     /* Like widen, but lane l takes lane sources[l]. Unless `first`, a lane whose source is no lane
      * of a vector keeps what it held. */
     void (*permute)(uint64_t type, const pixel_copy *job, const int32_t *sources, bool first);
+    /* Like widen, but joins the bf16 of pixels 2i and 2i + 1 into the lanes of vector i. A run's
+     * `factors` is CACHE_LINE times the number of its first pixel. A missing partner is zero. */
+    void (*pair)(const pixel_copy *job);
     void (*interleave)(uint64_t type, const row_interleave *job);
     /* Adds `count` floats, which are whole blocks. */
     void (*add)(float *to, const float *from, int64_t count);
@@ -163,6 +168,9 @@ typedef struct {
 } gradient_kernels;
 
 const gradient_kernels *gradient_kernels_for(isa set);
+
+/* The outer products whose lanes are pairs of bf16. The set must have that dot product. */
+outer_shapes *outer_product_of_pairs(isa set);
 
 #ifdef ISA_NAME
 tile_function *ISA_NAME(outer_product)(int vectors, int factors);

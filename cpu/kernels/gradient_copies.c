@@ -55,6 +55,39 @@ static void permute(uint64_t type, const pixel_copy *job, const int32_t *sources
         WITH_TYPE(copy_pixels, type, PERMUTE_SOME, job, lanes);
 }
 
+SPECIALISED vector_bits high_half(const void *pixel)
+{
+    return (vector_bits)load_as(CONVRIG_BF16, pixel, 0);
+}
+
+static void pair_pixels(const pixel_copy *job)
+{
+    const pixel_copy copy = *job;
+    vector_bits waiting = {0}; /* the last run's last pixel, if it opened a pair */
+    int64_t end = 0;
+    for (const pixel_run *run = copy.runs.begin; run < copy.runs.end; run++) {
+        int64_t pixel = run->factors / CACHE_LINE;
+        const void *from = bytes_after(copy.from, run->vectors);
+        float *to = (float *)bytes_after(copy.to, pixel / 2 * copy.to_step);
+        if (pixel % 2) {
+            store(to, (vector)(high_half(from) | (pixel == end ? waiting : (vector_bits){0})));
+            from = bytes_after(from, copy.from_step);
+            to = (float *)bytes_after(to, copy.to_step);
+        }
+        end = pixel + run->pixels;
+        for (pixel += pixel % 2; pixel + 1 < end; pixel += 2) {
+            store(to,
+                  (vector)(high_half(from) >> 16 | high_half(bytes_after(from, copy.from_step))));
+            from = bytes_after(from, 2 * copy.from_step);
+            to = (float *)bytes_after(to, copy.to_step);
+        }
+        if (pixel < end) {
+            waiting = high_half(from) >> 16;
+            store(to, (vector)waiting);
+        }
+    }
+}
+
 /* Each store is a whole vector, and the next overwrites what lies past the channels. */
 SPECIALISED void interleave_vectors(uint64_t type, const row_interleave *job)
 {
@@ -174,6 +207,7 @@ const gradient_kernels ISA_NAME(gradient_kernels) = {
     .sliding_product = ISA_NAME(sliding_product),
     .widen = widen,
     .permute = permute,
+    .pair = pair_pixels,
     .interleave = interleave,
     .add = add,
     .store = store_filters,

@@ -24,6 +24,7 @@ static const struct {
     {"dense", "input: [1, 3, 5, 9], filter: [2, 3, 1, 2], dilation: 3"},
     {"dense", "transposed: true, input: [2, 20, 4, 5], filter: [20, 32, 3, 3], stride: 2, "
               "output_padding: 1"},
+    {"dense", "input: [3, 32, 5, 1], filter: [17, 32, 2, 2], pad: [1, 0, 2, 1]"},
     {"stem", "input: [2, 3, 17, 21], filter: [70, 3, 7, 7], stride: 2, pad: 3"},
     {"stem", "input: [1, 1, 3, 700], filter: [33, 1, 2, 5], pad: [0, 3, 7, 6], dilation: [2, 1]"},
     {"stem", "input: [2, 2, 4, 5, 9], filter: [16, 2, 3, 3, 3], pad: 1, stride: [2, 1, 1]"},
@@ -47,7 +48,9 @@ static const struct {
     {"lanewise", "input: [1, 42, 5, 6], filter: [133, 6, 2, 2], groups: 7"},
 };
 
-static const method *const methods[] = {&gradient_method, &winograd_gradient_method};
+static const method *const methods[] = {&gradient_method, &bf16_gradient_method,
+                                        &winograd_gradient_method};
+static const uint32_t math_of[] = {0, CONVRIG_MATH_FLUSH, CONVRIG_MATH_TRANSFORM};
 
 typedef struct {
     conv_problem problem;
@@ -129,18 +132,20 @@ static void run_plan(const method *how, convrig_call call, const convrig_plan *p
 }
 
 /* Returns how many variants of the method take it. */
-static int check_variants(const method *how, isa set, const char *options, int threads,
+static int check_variants(size_t index, isa set, const char *options, int threads,
                           const specimen *with)
 {
     const convrig_call call = {AS_ABI(&with->problem), options, .threads = threads};
+    const method *how = methods[index];
     int taken = 0;
-    for (int variant = 0; variant < how->variants; variant++) {
+    for (int variant = 0; variant < how->variants && !(call.problem->needs & ~how->takes);
+         variant++) {
         convrig_plan plan = {0};
         if (how->prepare(&call, set, variant, &plan) != CONVRIG_OK)
             continue;
-        assert_int_equal(plan.math, how == &gradient_method ? 0 : CONVRIG_MATH_TRANSFORM);
+        assert_int_equal(plan.math, math_of[index]);
         run_plan(how, call, &plan, with);
-        if (!dw_is_right(with, plan.math))
+        if (!dw_is_right(with, plan.math & CONVRIG_MATH_TRANSFORM))
             fail_msg("%s on %d threads (%s) is wrong for %s", options, threads, plan.note,
                      problem_to_yaml(&with->problem));
         how->release(plan.state);
@@ -157,25 +162,25 @@ static void every_variant_is_right(void **state)
     convrig_plan refusal;
     if (!isa_choose(*state, &set, &refusal))
         skip_because(refusal.note);
-    int transformed = 0;
+    int taken[COUNT_OF(methods)] = {0};
     for (size_t i = 0; i < COUNT_OF(layers) * COUNT_OF(types); i++) {
         uint64_t type = types[i % 3] | (i % 3 && i % 2 ? CONVRIG_F32_OUTPUT : 0);
         specimen made = make_specimen(gradient_of(layers[i / 3].shape, type), FILL_EXACT);
         for (size_t m = 0; m < COUNT_OF(methods); m++) {
-            int taken = check_variants(methods[m], set, "transform=always", i % 2 ? 1 : 7, &made);
-            check_variants(methods[m], set, "transform=always,caches=tiny", i % 2 ? 3 : 1, &made);
-            assert_true(taken > 0 || methods[m] != &gradient_method);
-            transformed += taken > 0 && methods[m] != &gradient_method;
+            taken[m] += check_variants(m, set, "transform=always", i % 2 ? 1 : 7, &made) > 0;
+            check_variants(m, set, "transform=always,caches=tiny", i % 2 ? 3 : 1, &made);
         }
         free_specimen(&made);
     }
-    assert_true(transformed >= 12);
+    assert_int_equal(taken[0], COUNT_OF(layers) * COUNT_OF(types));
+    assert_int_equal(taken[1] >= 10, (isa_dot_products("", set) & CONVRIG_BF16) != 0);
+    assert_true(taken[2] >= 12);
 }
 
 /* Returns the best guess, which is already released. */
 static convrig_plan plan_of(const method *how, const char *shape, int threads)
 {
-    const conv_problem problem = gradient_of(shape, CONVRIG_F32);
+    const conv_problem problem = gradient_of(shape, CONVRIG_BF16);
     convrig_plan plan = {0};
     const convrig_call call = {AS_ABI(&problem), "", .threads = threads};
     if (how->prepare(&call, ISA_AVX512_SHAPES, 0, &plan) == CONVRIG_OK)
@@ -211,7 +216,7 @@ static void many_threads_all_have_work_in_little_memory(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(large_layers) * COUNT_OF(methods); i++)
         for (int threads = 1; threads <= 256; threads = threads * 3 + 1) {
-            const convrig_plan plan = plan_of(methods[i % 2], large_layers[i / 2], threads);
+            const convrig_plan plan = plan_of(methods[i % 3], large_layers[i / 3], threads);
             if (strstr(plan.note, "does not suit"))
                 continue;
             char *rest;
@@ -225,14 +230,15 @@ static void many_threads_all_have_work_in_little_memory(void **state)
 /* With no active levels, one thread runs the items of all. */
 static void the_bits_do_not_depend_on_the_threads(void **state)
 {
-    specimen made = make_specimen(
-        gradient_of("input: [4, 16, 40, 40], filter: [16, 16, 3, 3]", CONVRIG_F32), FILL_REAL);
+    specimen made = make_specimen(gradient_of("input: [2, 16, 40, 40], filter: [16, 16, 3, 3]",
+                                              CONVRIG_BF16 | CONVRIG_F32_OUTPUT),
+                                  FILL_REAL);
     const convrig_call call = {AS_ABI(&made.problem), "transform=always", .threads = 5};
     size_t bytes = tensor_bytes(&made.dw);
     void *alone = alloc_zeroed(bytes, 1);
     for (size_t m = 0; m < COUNT_OF(methods); m++) {
         convrig_plan plan = {0};
-        assert_int_equal(methods[m]->prepare(&call, ISA_PORTABLE, 0, &plan), CONVRIG_OK);
+        assert_int_equal(methods[m]->prepare(&call, ISA_AVX512_SHAPES, 0, &plan), CONVRIG_OK);
         expect_no_text(plan.note, " 1 spans");
         omp_set_max_active_levels(0);
         run_plan(methods[m], call, &plan, &made);
@@ -273,6 +279,9 @@ int main(void)
         test_of("isa=avx2"),
         test_of("isa=avx512"),
         test_of("isa=avx512-shapes"),
+#ifdef __aarch64__
+        test_of("isa=neon"),
+#endif
         cmocka_unit_test(layers_take_their_paths),
         cmocka_unit_test(many_threads_all_have_work_in_little_memory),
         cmocka_unit_test(the_bits_do_not_depend_on_the_threads),

@@ -1,6 +1,9 @@
-/* The micro-kernel of the weight gradient, in each of its shapes. See gradient_tile. */
+/* The micro-kernel of the weight gradient. See gradient_tile. */
+#ifndef CPU_KERNELS_GRADIENT_TILE_H
+#define CPU_KERNELS_GRADIENT_TILE_H
+
 #include "kernels/gradient.h"
-#include "kernels/vector.h"
+#include "kernels/terms.h"
 
 /* What is known when a shape is compiled. */
 typedef struct {
@@ -27,14 +30,14 @@ SPECIALISED void prefetch_some(prefetch_queue *restrict queue)
         *lines = *queue->waiting++;
     }
     const char *next = lines->next;
-    const int64_t step = lines->step;
+    const int64_t apart = lines->step;
     int64_t left = queue->bursts_per_run;
     NOT_UNROLLED
     do {
         UNROLLED
         for (int i = 0; i < PREFETCH_BURST; i++)
-            __builtin_prefetch(bytes_after(next, i * step), 0, 2);
-        next = bytes_after(next, PREFETCH_BURST * step);
+            __builtin_prefetch(bytes_after(next, i * apart), 0, 2);
+        next = bytes_after(next, PREFETCH_BURST * apart);
     } while (--left && next < lines->end);
     lines->next = next;
 }
@@ -42,7 +45,9 @@ SPECIALISED void prefetch_some(prefetch_queue *restrict queue)
 /* Of the ways to write this, these are the ones for which gcc moves no registers. */
 SPECIALISED void add_product(vector *sums, int index, vector a, vector b)
 {
-    if (SUM_REGISTERS > 12)
+    if (!IS_F32)
+        sums[index] = add_products(a, b, sums[index]);
+    else if (SUM_REGISTERS > 12)
         sums[index] += a * b;
     else
         sums[index] = in_register(index, multiply_add(a, b, sums[index]));
@@ -54,15 +59,14 @@ SPECIALISED void add_outer_product(form is, vector *sums, const gradient_tile *t
     vector row[OUTER_VECTORS];
     FOR_EACH_VECTOR (v)
         row[v] = load(bytes_after(tile->vectors[v], at));
-    FOR_EACH_FACTOR(f)
-    {
-        if (is.vectors == 1 || MULTIPLIES_BY_LANE) {
+    FOR_EACH_FACTOR (f) {
+        if (IS_F32 && (is.vectors == 1 || MULTIPLIES_BY_LANE)) {
             FOR_EACH_VECTOR (v)
                 sums[v * is.factors + f] =
                     broadcast_multiply_add(factors + f, row[v], sums[v * is.factors + f]);
             continue;
         }
-        vector factor = broadcast(factors + f);
+        vector factor = broadcast_term(factors + f);
         FOR_EACH_VECTOR (v)
             add_product(sums, v * is.factors + f, factor, row[v]);
     }
@@ -72,14 +76,14 @@ SPECIALISED void add_lanewise_product(form is, vector *sums, const gradient_tile
                                       const float *factors, uint32_t taps)
 {
     vector row[MAX_LANEWISE_FACTORS];
-    FOR_EACH_FACTOR(f)
-    row[f] = load(factors + f * LANES);
+    FOR_EACH_FACTOR (f)
+        row[f] = load(factors + f * LANES);
     FOR_EACH_VECTOR (v) {
         if (!(taps >> v & 1))
             continue;
         vector input = load_as(is.type, bytes_after(tile->vectors[v], at), 0);
-        FOR_EACH_FACTOR(f)
-        sums[v * is.factors + f] += input * row[f];
+        FOR_EACH_FACTOR (f)
+            sums[v * is.factors + f] += input * row[f];
     }
 }
 
@@ -111,8 +115,7 @@ SPECIALISED void access_sums(form is, sum_access access, const vector *sums,
     const int64_t stride = tile->sum_stride;
     FOR_EACH_VECTOR (v) {
         float *to = tile->sums + tile->sum_offsets[v];
-        FOR_EACH_FACTOR(f)
-        {
+        FOR_EACH_FACTOR (f) {
             if (access == PREFETCH_SUMS)
                 __builtin_prefetch(to, 1);
             else if (access == ADD_SUMS)
@@ -130,8 +133,8 @@ SPECIALISED void multiply_tile(form is, const gradient_tile *tile)
 {
     vector sums[SUM_REGISTERS];
     FOR_EACH_VECTOR (v)
-        FOR_EACH_FACTOR(f)
-    sums[v * is.factors + f] = (vector){0};
+        FOR_EACH_FACTOR (f)
+            sums[v * is.factors + f] = (vector){0};
     access_sums(is, PREFETCH_SUMS, sums, tile);
     prefetch_queue *upcoming = tile->upcoming;
     const pixel_run *end = tile->runs.end;
@@ -151,50 +154,4 @@ SPECIALISED void multiply_tile(form is, const gradient_tile *tile)
         access_sums(is, ADD_SUMS, sums, tile);
 }
 
-/* A shape that the registers cannot hold is never asked for, and compiles to nothing. */
-#define DEFINE_OUTER(vectors, factors)                                                             \
-    static void outer_##vectors##_##factors(const gradient_tile *tile)                             \
-    {                                                                                              \
-        if ((vectors) * (factors) <= SUM_REGISTERS)                                                \
-            multiply_tile((form){vectors, factors, false, CONVRIG_F32}, tile);                     \
-    }
-#define NAME_OUTER(vectors, factors) outer_##vectors##_##factors,
-
-// clang-format off
-#define UP_TO_8(F, v) F(v, 1) F(v, 2) F(v, 3) F(v, 4) F(v, 5) F(v, 6) F(v, 7) F(v, 8)
-#define UP_TO_12(F, v) UP_TO_8(F, v) F(v, 9) F(v, 10) F(v, 11) F(v, 12)
-#define UP_TO_16(F, v) UP_TO_12(F, v) F(v, 13) F(v, 14) F(v, 15) F(v, 16)
-// clang-format on
-
-UP_TO_16(DEFINE_OUTER, 1)
-UP_TO_12(DEFINE_OUTER, 2)
-UP_TO_8(DEFINE_OUTER, 3)
-
-tile_function *ISA_NAME(outer_product)(int vectors, int factors)
-{
-    static tile_function *const shapes[OUTER_VECTORS][CONVRIG_C0] = {
-        {UP_TO_16(NAME_OUTER, 1)}, {UP_TO_12(NAME_OUTER, 2)}, {UP_TO_8(NAME_OUTER, 3)}};
-    return shapes[vectors - 1][factors - 1];
-}
-
-#define DEFINE_LANEWISE(type, taps, factors)                                                       \
-    static void lanewise_##type##_##taps##_##factors(const gradient_tile *tile)                    \
-    {                                                                                              \
-        multiply_tile((form){taps, factors, true, CONVRIG_##type}, tile);                          \
-    }
-#define NAME_LANEWISE(type, taps, factors) lanewise_##type##_##taps##_##factors,
-#define LANEWISE_SHAPES(F, type)                                                                   \
-    F(type, 3, 1) F(type, 5, 1) F(type, 7, 1) F(type, 9, 1) F(type, 3, 2) F(type, 3, 4)
-
-LANEWISE_SHAPES(DEFINE_LANEWISE, F32)
-LANEWISE_SHAPES(DEFINE_LANEWISE, F16)
-LANEWISE_SHAPES(DEFINE_LANEWISE, BF16)
-
-tile_function *ISA_NAME(lanewise_product)(uint64_t type, int taps, int factors)
-{
-    static tile_function *const f32[] = {LANEWISE_SHAPES(NAME_LANEWISE, F32)};
-    static tile_function *const f16[] = {LANEWISE_SHAPES(NAME_LANEWISE, F16)};
-    static tile_function *const bf16[] = {LANEWISE_SHAPES(NAME_LANEWISE, BF16)};
-    int shape = factors == 1 ? taps / 2 - 1 : 3 + factors / 2;
-    return (type == CONVRIG_F32 ? f32 : type == CONVRIG_F16 ? f16 : bf16)[shape];
-}
+#endif
