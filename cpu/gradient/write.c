@@ -30,7 +30,7 @@ static void write_tap(const gradient_plan *plan, const dw_part *part, const floa
     /* Whole groups follow one another in dw. */
     int64_t groups = length(part->filters) == plan->filters ? length(part->groups) : 1;
     for (int64_t group = part->groups.begin; group < part->groups.end; group += groups) {
-        const filter_store filters = {
+        filter_store filters = {
             .sums = sums + sum_offset(plan, part, group, tap, channel, part->filters.begin),
             .groups = groups,
             .filters = length(part->filters),
@@ -39,6 +39,11 @@ static void write_tap(const gradient_plan *plan, const dw_part *part, const floa
             .filter_stride = plan->sums.filter,
             .channel_stride = plan->sums.channel,
             .w = weight_at(plan, w, (group * plan->filters + part->filters.begin) * CONVRIG_C0)};
+        if (plan->filters == 1) { /* the inner loop should be the long one */
+            filters.groups = 1;
+            filters.filters = groups;
+            filters.filter_stride = filters.group_stride;
+        }
         plan->kernels->store(convrig_output_type(problem), &filters);
     }
     write_pad_filters(plan, part, w);

@@ -160,35 +160,40 @@ static void add(float *to, const float *from, int64_t count)
         store(to + i, load(to + i) + load(from + i));
 }
 
+SPECIALISED vector_mask first_lanes(int64_t count)
+{
+    return (vector_mask)keep_lanes((vector) ~(vector_mask){0}, count);
+}
+
 /* The lanes after `count` are zeros. It blends, since a vector that was stored lane by lane is slow
  * to load. */
 SPECIALISED vector gather(const float *first, int64_t stride, int64_t count)
 {
     vector made = {0};
     NOT_UNROLLED
-    for (int64_t lane = count - 1; lane >= 0; lane--) {
-        vector_mask up_to_lane = (vector_mask)keep_lanes((vector) ~(vector_mask){0}, lane + 1);
-        made = choose(up_to_lane, broadcast(first + lane * stride), made);
-    }
+    for (int64_t lane = count - 1; lane >= 0; lane--)
+        made = choose(first_lanes(lane + 1), broadcast(first + lane * stride), made);
     return made;
 }
 
-SPECIALISED void store_filters_as(uint64_t type, const filter_store *job)
+SPECIALISED void store_filters_as(uint64_t type, bool gathered, const filter_store *job)
 {
     const filter_store copy = *job;
+    vector_mask kept[BLOCK_VECTORS];
+    for (int i = 0; i < BLOCK_VECTORS; i++)
+        kept[i] = first_lanes(copy.channels - i * LANES);
     int64_t to = 0;
     for (int64_t group = 0; group < copy.groups; group++)
         for (int64_t filter = 0; filter < copy.filters; filter++, to += CONVRIG_C0) {
             const float *sums = copy.sums + group * copy.group_stride + filter * copy.filter_stride;
             UNROLLED
             for (int lane = 0; lane < CONVRIG_C0; lane += LANES) {
-                int64_t count = copy.channels - lane;
                 vector value = {0};
-                if (copy.channel_stride == 1)
-                    value = keep_lanes(load(sums + lane), count);
-                else if (count > 0)
+                if (!gathered)
+                    value = (vector)((vector_mask)load(sums + lane) & kept[lane / LANES]);
+                else if (lane < copy.channels)
                     value = gather(sums + lane * copy.channel_stride, copy.channel_stride,
-                                   min(count, LANES));
+                                   min(copy.channels - lane, LANES));
                 store_as(type, copy.w, to + lane, value);
             }
         }
@@ -196,7 +201,10 @@ SPECIALISED void store_filters_as(uint64_t type, const filter_store *job)
 
 static void store_filters(uint64_t type, const filter_store *job)
 {
-    WITH_TYPE(store_filters_as, type, job);
+    if (job->channel_stride == 1)
+        WITH_TYPE(store_filters_as, type, false, job);
+    else
+        WITH_TYPE(store_filters_as, type, true, job);
 }
 
 const gradient_kernels ISA_NAME(gradient_kernels) = {
