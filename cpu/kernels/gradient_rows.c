@@ -46,8 +46,7 @@ SPECIALISED void take_step(form is, window *at, bool has_dy, range columns, uint
     at->dy[0] = (vector){0};
     if (has_dy)
         at->dy[0] = load_as(is.type, at->next_dy, 0);
-    FOR_EACH_ROW(r)
-    {
+    FOR_EACH_ROW (r) {
         const void *row = bytes_after(at->x, r * at->row_bytes);
         if (!(rows >> r & 1))
             continue;
@@ -89,9 +88,9 @@ SPECIALISED void slide_tile(form is, const sliding_tile *tile)
 {
     window at;
     at.row_bytes = tile->tap_row_bytes;
-    FOR_EACH_ROW(r)
-    FOR_EACH_COLUMN(s)
-    at.sums[r][s] = (vector){0};
+    FOR_EACH_ROW (r)
+        FOR_EACH_COLUMN (s)
+            at.sums[r][s] = (vector){0};
     const void *x = tile->x, *dy = tile->dy;
     for (const uint8_t *rows = tile->rows; rows < tile->rows_end; rows++) {
         at.x = x;
@@ -105,13 +104,11 @@ SPECIALISED void slide_tile(form is, const sliding_tile *tile)
         dy = bytes_after(dy, tile->dy_row_bytes);
     }
     READ_AGAIN();
-    FOR_EACH_ROW(r)
-    {
+    FOR_EACH_ROW (r) {
         if (r >= tile->tap_rows)
             continue;
         float *to = tile->sums + r * tile->sum_row_stride;
-        FOR_EACH_COLUMN(s)
-        {
+        FOR_EACH_COLUMN (s) {
             store(to, load(to) + at.sums[r][s]);
             to += tile->sum_column_stride;
         }
