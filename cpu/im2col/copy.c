@@ -2,6 +2,8 @@
 
 #include "kernels/vector.h"
 
+enum { FEW_LANES = 4 };
+
 /* Consecutive pixels of a tile that, under one filter tap, all see padding or all see inputs one
  * stride apart. */
 typedef struct {
@@ -71,7 +73,13 @@ SPECIALISED void gather_span(uint64_t type, const patch_source *from, int64_t so
         for (int64_t i = 0; i < pixels; i++)
             for (int64_t lane = 0; lane < lanes; lane++)
                 out.data[i * out.stride + lane] = convrig_load(type, x, source + i * step + lane);
-    } else if (lanes <= LANES) {
+    } else if (lanes <= FEW_LANES) {
+        /* A whole vector would cross a cache line in most places. */
+        for (int64_t i = 0; i < pixels; i++) {
+            vector values = load_as(type, x, source + i * step);
+            memcpy(out.data + i * out.stride, &values, FEW_LANES * sizeof(float));
+        }
+    } else if (lanes <= LANES && LANES < CONVRIG_C0) {
         for (int64_t i = 0; i < pixels; i++)
             store(out.data + i * out.stride, load_as(type, x, source + i * step));
     } else {

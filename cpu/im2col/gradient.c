@@ -117,7 +117,7 @@ static void run_tile(const void *context, int64_t item, int thread)
         if (cut->depthwise)
             state->copies->sum_over_pixels(length(pixels), terms, patches, dy, sums.data);
         else
-            sgemm(true, filters, terms, length(pixels), dy, patches, sums);
+            sgemm(SGEMM_ADDS_TRANSPOSED, filters, terms, length(pixels), dy, patches, sums);
     }
     if (cut->pixel_tiles == 1)
         write_filters(job, &at, at.filters, sums.data);

@@ -20,6 +20,14 @@ SPECIALISED vector finish(const sum_target *to, const piece *at, int lane, const
     return keep_lanes(z, at->filters - lane);
 }
 
+SPECIALISED void write_vector(uint64_t type, const sum_target *to, int64_t offset, vector y)
+{
+    if (type == CONVRIG_F32 && to->stream)
+        stream((float *)to->tensor + offset, y);
+    else
+        store_as(type, to->tensor, offset, y);
+}
+
 /* The target is a copy, since a vector's store may alias anything. */
 SPECIALISED void write_blocks(uint64_t type, sum_target to, piece at, matrix sums)
 {
@@ -28,11 +36,23 @@ SPECIALISED void write_blocks(uint64_t type, sum_target to, piece at, matrix sum
             int64_t offset = at.offset + lane;
             vector y = finish(&to, &at, lane, sums.data,
                               to.residual ? load_as(type, to.residual, offset) : (vector){0});
-            if (type == CONVRIG_F32 && to.stream)
-                stream((float *)to.tensor + offset, y);
-            else
-                store_as(type, to.tensor, offset, y);
+            write_vector(type, &to, offset, y);
         }
+}
+
+/* Without a residual or an activation, the loop is short enough to keep up with memory. */
+SPECIALISED void write_plain_blocks(uint64_t type, sum_target to, piece at, matrix sums)
+{
+    vector scale[BLOCK_VECTORS], bias[BLOCK_VECTORS];
+    for (int v = 0; v < BLOCK_VECTORS; v++) {
+        scale[v] = load(to.scale + at.k + v * LANES);
+        bias[v] = load(to.bias + at.k + v * LANES);
+    }
+    for (int64_t i = 0; i < at.pixels; i++, sums.data += sums.stride, at.offset += at.step)
+        for (int v = 0; v < BLOCK_VECTORS; v++)
+            write_vector(type, &to, at.offset + v * LANES,
+                         keep_lanes(load(sums.data + v * LANES) * scale[v] + bias[v],
+                                    at.filters - v * LANES));
 }
 
 static void write_lanes(sum_target to, piece at, matrix sums)
@@ -75,8 +95,10 @@ static void write_piece(const sum_target *to, piece at, matrix sums)
         write_integers(to, at, sums);
     else if (to->type & CONVRIG_8_BIT || at.lanes < CONVRIG_C0)
         write_lanes(*to, at, sums);
-    else
+    else if (to->residual || to->problem->needs & CONVRIG_ACTIVATIONS)
         WITH_TYPE(write_blocks, to->type, *to, at, sums);
+    else
+        WITH_TYPE(write_plain_blocks, to->type, *to, at, sums);
 }
 
 void ISA_NAME(scatter)(const sum_target *to, const tile *at, matrix sums)

@@ -158,8 +158,9 @@ static void run_tile(const void *context, int64_t item, int thread)
         sums_integers(state) ? (uint32_t *)(sums.data + cut->pixel_step * sums.stride) : NULL;
     if (totals)
         start_totals(call->bias, &at, totals, sums.stride);
-    /* memset is faster than a beta of 0, with which OpenBLAS clears the sums row by row. */
-    memset(sums.data, 0, (size_t)(pixels * sums.stride) * sizeof(float));
+    bool cleared = totals || cut->depthwise || !cut->terms;
+    if (cleared)
+        memset(sums.data, 0, (size_t)(pixels * sums.stride) * sizeof(float));
     for (int64_t first = 0; first < cut->terms; first += cut->term_step) {
         at.terms = (range){first, min(first + cut->term_step, cut->terms)};
         if (state->weights)
@@ -178,7 +179,8 @@ static void run_tile(const void *context, int64_t item, int thread)
         if (cut->depthwise)
             state->copies->sum_over_taps(pixels, length(at.terms), patches, weights.data, sums);
         else
-            sgemm(false, pixels, filters, length(at.terms), patches, weights, sums);
+            sgemm(cleared || first ? SGEMM_ADDS : SGEMM_SETS, pixels, filters, length(at.terms),
+                  patches, weights, sums);
         if (totals)
             move_to_totals(sums.data, totals, pixels * sums.stride);
     }

@@ -122,6 +122,24 @@ static void as_many_threads_are_in_sgemm_as_openblas_allows(void **state)
     assert_int_equal(most_callers("SINGLE_THREADED", "forward"), 1);
 }
 
+/* A preloaded library names OpenBLAS's kernels, so both ways of calling sgemm run on any processor.
+ * The layer has several steps of terms and of rows, and its filters end in two narrow panels. */
+static void is_right_with_and_without_small_matrix_kernels(void **state)
+{
+    write_file("core.c", "#include <stdlib.h>\n"
+                         "char *openblas_get_corename(void) { return getenv(\"CORE\"); }\n");
+    expect_exit(0, "cc -shared -fPIC core.c -o core.so");
+    for (const char *const *core = (const char *[]){"SkylakeX", "Haswell", NULL}; *core; core++) {
+        expect_exit(0,
+                    "CORE=%s LD_PRELOAD=$PWD/core.so ASAN_OPTIONS=verify_asan_link_order=0 "
+                    "convrig verify --backend cpu-im2col --csv r.csv --dtype f32 --trials few "
+                    "--direction forward,backward_data "
+                    "--case '{input: [2, 70, 13, 13], filter: [150, 70, 3, 3], pad: 1}'",
+                    *core);
+        expect_text(csv_cell("r.csv", 0, "algorithm"), *core);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +149,7 @@ int main(void)
         shell_test(is_right_on_the_openmp_build),
         shell_test(is_right_on_the_serial_build),
         shell_test(as_many_threads_are_in_sgemm_as_openblas_allows),
+        shell_test(is_right_with_and_without_small_matrix_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
