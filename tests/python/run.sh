@@ -3,7 +3,7 @@
 # Usage: run.sh BUILD-FOLDER FILE.py [CASE]...
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-modules=(cloudpickle ml_dtypes numpy pandas pytest torch torchvision triton)
+modules=(cloudpickle ml_dtypes numpy onnxscript pandas pytest torch torchvision triton yaml)
 has_all='import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))'
 export CONVRIG=$1/bin/convrig PYTHONPATH=$1/lib/convrig/python:$here/../support
 for python in python3 "$here/../../build/torch/bin/python"; do
