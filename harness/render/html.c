@@ -88,10 +88,12 @@ static void print_runs(FILE *out, const history *past)
         const history_run *run = &past->runs[i];
         fprintf(out,
                 "%s\n{\"time\":%.0f,\"failed\":%" PRIu32 ",\"worse\":%" PRIu32
-                ",\"accepted\":%" PRIu32 ",\"unsure\":%" PRIu32 ",\"label\":",
+                ",\"undone\":%" PRIu32 ",\"accepted\":%" PRIu32 ",\"unsure\":%" PRIu32
+                ",\"label\":",
                 i ? "," : "", run->started, run->rows[FINDING_FAILED],
-                run->rows[FINDING_SLOWER] + run->rows[FINDING_LOST], run->rows[FINDING_ACCEPTED],
-                run->rows[FINDING_UNSURE]);
+                run->rows[FINDING_SLOWER] + run->rows[FINDING_LOST],
+                run->rows[FINDING_SKIPPED] + run->rows[FINDING_UNAVAILABLE],
+                run->rows[FINDING_ACCEPTED], run->rows[FINDING_UNSURE]);
         print_string(out, run->label);
         fputc('}', out);
     }

@@ -98,6 +98,22 @@ class Page(ScratchTest):
         self.page.click(".card")
         self.assertEqual(len(self.page.texts("dialog[open] .rebased")), 1)
 
+    def test_an_accepted_change_stays_and_a_slower_row_has_its_command(self):
+        slower = {"baseline_label": "commit1", "reproduce": HOSTILE[0]}
+        self.open(
+            [row(**against_baseline(1))],
+            [row(**against_baseline(1.5), accepted=1)],
+            [row(**against_baseline(1, "b1"))],
+            [row(**against_baseline(1.2, "b1"), **slower)],
+        )
+        self.assertIn("commit1 → commit3", self.page.texts(".finding")[0])
+        self.assertEqual(self.page.texts(".finding .command"), [HOSTILE[0]])
+        self.assertIn("accepted: 1 slower, by +50.0%", self.page.texts(".night")[1])
+        heights = self.page.run(
+            "[...document.querySelectorAll('.card circle')].map((dot) => dot.cy.baseVal.value)"
+        )
+        self.assertTrue(heights[0] > heights[1] == heights[2] > heights[3], heights)
+
     def test_untimed_and_bare_rows(self):
         self.open([{"case": "a", "backend": "b", "status": "pass"}])
         self.assertIn("Nothing was timed", self.page.texts("#findings")[0])

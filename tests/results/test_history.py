@@ -122,6 +122,7 @@ class History(ScratchTest):
         dead, cold = row(status="unavailable", device=""), row(cache="cold")
         self.nights([dead], [cold], [row(status="fail")], [cold])
         self.assertEqual((self.lengths(), self.latest("status")), ([4], ["pass"]))
+        self.assertEqual([run["undone"] for run in self.data["runs"]], [1, 0, 0, 0])
 
     def test_the_latest_rows(self):
         a, b, c = row("a"), row("b"), row("c")

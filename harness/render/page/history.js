@@ -4,8 +4,12 @@ const MOST_RUNS_IN_STRIP = 400;
 
 function runStrip() {
   const runs = data.runs.slice(-MOST_RUNS_IN_STRIP);
-  const toneOf = (run) =>
-    run.failed ? "bad" : run.worse ? "amber" : run.accepted ? "link" : run.unsure ? "soft" : "good";
+  function toneOf(run) {
+    if (run.failed) return "bad";
+    if (run.worse) return "amber";
+    if (run.accepted) return "link";
+    return run.unsure || run.undone ? "soft" : "good";
+  }
   const block = (run) =>
     html("span", {
       class: toneOf(run),
@@ -16,6 +20,7 @@ function runStrip() {
         `${run.worse} slower or lost`,
         run.accepted > 0 && `${run.accepted} slower and accepted`,
         `${run.unsure} too noisy to tell`,
+        run.undone > 0 && `${run.undone} skipped or unavailable`,
       ]),
     });
   const key = span(
@@ -27,7 +32,7 @@ function runStrip() {
     span("link", "■"),
     " slower and accepted ",
     span("soft", "■"),
-    " too noisy to tell",
+    " too noisy to tell, or not run",
   );
   return [
     html("div", { class: runs.length < 60 ? "nights few" : "nights" }, runs.map(block)),
