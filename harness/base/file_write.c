@@ -68,9 +68,9 @@ bool staged_file_close(staged_file *file, bool ok)
     return ok;
 }
 
-static bool write_stream(const char *path, const char *text)
+static bool write_in_place(const char *path, int flags, const char *text)
 {
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    int fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
     bool ok = fd >= 0 && write_fully(fd, text, strlen(text));
     return fd >= 0 && close(fd) == 0 && ok;
 }
@@ -86,7 +86,7 @@ bool file_write(const char *path, const char *text, error *err)
 {
     FILE *standard = file_standard_stream(path);
     bool ok = standard          ? fputs(text, standard) >= 0
-              : is_stream(path) ? write_stream(path, text)
+              : is_stream(path) ? write_in_place(path, 0, text)
                                 : replace_with(path, text);
     return ok || error_fail(err, "cannot write %s: %s", path, strerror(errno));
 }
@@ -96,6 +96,14 @@ bool file_write_buffer(const char *path, text_buffer *buffer, error *err)
     bool ok = file_write(path, text_buffer_close(buffer), err);
     free(buffer->text);
     return ok;
+}
+
+bool file_append(const char *path, const char *text, error *err)
+{
+    FILE *standard = file_standard_stream(path);
+    bool ok =
+        standard ? fputs(text, standard) >= 0 : write_in_place(path, O_APPEND | O_CREAT, text);
+    return ok || error_fail(err, "cannot write %s: %s", path, strerror(errno));
 }
 
 bool file_can_be_written(const char *path, error *err)

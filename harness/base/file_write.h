@@ -11,6 +11,8 @@
 bool file_write(const char *path, const char *text, error *err);
 /* The same, and it closes and frees the buffer. */
 bool file_write_buffer(const char *path, text_buffer *buffer, error *err);
+/* In place, for a file that others write too or hold open. */
+bool file_append(const char *path, const char *text, error *err);
 
 /* Whether file_write can be expected to work, so that a long run does not find out at its end. */
 bool file_can_be_written(const char *path, error *err);

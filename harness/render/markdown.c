@@ -10,7 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_ROWS = 20, LONGEST_NAME = 100, LONGEST_SENTENCE = 300 };
 
@@ -265,19 +264,10 @@ static void print_fact(FILE *out, const results *all, column_id which)
 }
 
 /* Other commands of a GitHub job write to the same file. */
-static bool keep_step_summary(FILE *out, const char *path, error *err)
+static bool is_step_summary(const char *path)
 {
     const char *shared = getenv("GITHUB_STEP_SUMMARY");
-    struct stat status;
-    if (!shared || strcmp(shared, path) != 0 || stat(path, &status) != 0 || !status.st_size)
-        return true;
-    size_t length;
-    char *earlier = file_read(path, (size_t)64 * MIB, &length, err);
-    if (!earlier)
-        return false;
-    fprintf(out, "%s\n", earlier);
-    free(earlier);
-    return true;
+    return shared && file_is_same(shared, path);
 }
 
 bool markdown_write(const results *all, const char *path, error *err)
@@ -286,10 +276,9 @@ bool markdown_write(const results *all, const char *path, error *err)
                                       COLUMN_HOST,  COLUMN_DEVICE,         COLUMN_THREADS};
     text_buffer summary;
     FILE *out = text_buffer_open(&summary);
-    if (!keep_step_summary(out, path, err)) {
-        free(text_buffer_close(&summary));
-        return false;
-    }
+    bool shared = is_step_summary(path);
+    /* An empty line ends whatever block came before. */
+    fputs(shared ? "\n\n" : "", out);
     char *headline = tally_headline(&all->tally);
     fprintf(out, "## convrig: %s\n\n", headline);
     free(headline);
@@ -308,5 +297,7 @@ bool markdown_write(const results *all, const char *path, error *err)
     print_section(out, all, FINDING_PASSED, "Listed as known failures, but passed");
     print_winners(out, all);
     print_backends(out, all);
-    return file_write_buffer(path, &summary, err);
+    bool ok = (shared ? file_append : file_write)(path, text_buffer_close(&summary), err);
+    free(summary.text);
+    return ok;
 }

@@ -33,10 +33,13 @@ class Markdown(ScratchTest):
 
     def test_a_step_summary_is_added_to_and_another_file_replaced(self):
         report = "report", write(self.root / "r.csv", [row()]), "--markdown", "s.md"
-        (self.root / "s.md").write_text("## Build\nok")
-        self.convrig(0, *report, GITHUB_STEP_SUMMARY="s.md")
+        with open(self.root / "s.md", "a") as other_writer:
+            print("## Build\n<p>ok</p>", end="", file=other_writer, flush=True)
+            self.convrig(0, *report, GITHUB_STEP_SUMMARY="s.md")
+            self.convrig(0, *report, GITHUB_STEP_SUMMARY=str(self.root / "s.md"))
+            print("## Upload", file=other_writer)
         titles = [title.text for title in self.render().iter("h2")]
-        self.assertEqual(titles, ["Build", "convrig: 1 passed"])
+        self.assertEqual(titles, ["Build", *["convrig: 1 passed"] * 2, "Upload"])
         self.convrig(0, *report, GITHUB_STEP_SUMMARY="other.md")
         self.assertEqual(len(list(self.render().iter("h2"))), 1)
 
