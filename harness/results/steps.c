@@ -153,6 +153,19 @@ static bool is_unsure(const log_series *line, size_t at)
     return line->points[at]->finding == FINDING_UNSURE;
 }
 
+/* A large change is decided after few rounds, so its size may differ much from night to night. */
+static bool repeats_last_change(const log_series *line, size_t from, size_t at)
+{
+    const history_point *point = line->points[at];
+    while (at-- > from) {
+        const history_point *last = line->points[at];
+        if (!is_unsure(line, at))
+            return has_changed(point) && has_changed(last) && point->low <= last->high &&
+                   last->low <= point->high;
+    }
+    return false;
+}
+
 /* The median of the last runs before `at` that reached a verdict, or `otherwise`. */
 static double settled_level(const log_series *line, size_t from, size_t at, double otherwise)
 {
@@ -171,10 +184,14 @@ static void mark_ratios(const log_series *line, size_t from, size_t end, bool fr
     bool may_be_one = is_unsure(line, from) && first->low <= 1 && first->high >= 1;
     double level = fresh || may_be_one ? 0 : line->values[from];
     bool had_changed = !fresh && has_changed(first);
+    /* Two steps in a short series would pass for its noise. */
+    double sudden_noise = line->count < FEWEST_LONG_RUNS ? fmin(noise, LEAST_TIME_STEP / 3) : noise;
     for (size_t at = from + !fresh; at < end; at++) {
         level = settled_level(line, from, at, level);
         double jump = line->values[at] - level, shift = lasting_shift(line, from, at, end);
-        bool sudden = is_sudden_step(line->points[at], line->values[at], level, had_changed, noise);
+        bool sudden =
+            !repeats_last_change(line, from, at) &&
+            is_sudden_step(line->points[at], line->values[at], level, had_changed, sudden_noise);
         had_changed |= has_changed(line->points[at]);
         bool lasting = fabs(shift) >= fmax(LEAST_RATIO_STEP, sudden ? 0 : 1.5 * noise);
         if (!sudden && !lasting)

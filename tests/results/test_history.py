@@ -57,6 +57,20 @@ class History(ScratchTest):
         self.assertEqual(steps_in(self.data), [(0, "commit2"), (1, "commit2")])
         self.assertEqual([run["unsure"] for run in self.data["runs"]], [1, 1, 0])
 
+    def test_a_second_step_needs_intervals_that_are_apart(self):
+        def run(ratio, low, high, **cells):
+            interval = {"baseline_low": low, "baseline_high": high}
+            return [row(**against_baseline(ratio) | interval, **cells)]
+
+        same = run(1, 1, 1)
+        for last, steps in [
+            (run(3.16, 2.95, 3.39, accepted=1), [2]),
+            (run(2, 1.9, 2.1), [2, 3]),
+            (run(6, 5.5, 6.5), [2, 3]),
+        ]:
+            self.nights(same, same, run(3.75, 2.95, 4.76), last)
+            self.assertEqual(steps_in(self.data), [(0, f"commit{index}") for index in steps])
+
     def test_a_new_baseline_is_no_step_but_hides_none(self):
         runs = [(1, "a"), (1.2, "a"), (1, "b"), (1, "b"), (1.1, "c")]
         self.nights(*([row(**against_baseline(*each))] for each in runs))
