@@ -18,6 +18,7 @@
 enum { EXIT_UNSUPPORTED = 77, SHELL_SIGNAL_BASE = 128, LOG_LINES_KEPT = 8, LONGEST_LOG_LINE = 200 };
 
 static const double SECONDS_TO_START = 120;
+static const char SCRATCH_NAME[] = "convrig-XXXXXX";
 
 typedef struct {
     runner common;
@@ -50,14 +51,22 @@ static char *make_script(const char *command)
     return text_buffer_close(&script);
 }
 
+/* The folder's name differs for each call, which would keep like failures from being grouped. */
+static void hide_scratch_name(char *line, const char *scratch)
+{
+    for (char *at = line; (at = strstr(at, path_name(scratch))); at++)
+        memcpy(at, SCRATCH_NAME, sizeof SCRATCH_NAME - 1);
+}
+
 /* Its last lines become the evidence, and the very last joins the cause. */
-static void quote_log(const char *path, outcome *result)
+static void quote_log(const char *path, const char *scratch, outcome *result)
 {
     char lines[LOG_LINES_KEPT][LONGEST_LOG_LINE], *line = NULL;
     size_t count = 0, capacity = 0;
     FILE *log = fopen(path, "re");
     while (log && getline(&line, &capacity, log) > 0) {
         line[strcspn(line, "\r\n")] = '\0';
+        hide_scratch_name(line, scratch);
         if (*line)
             text_set(lines[count++ % LOG_LINES_KEPT], LONGEST_LOG_LINE, "%s", line);
     }
@@ -159,7 +168,7 @@ static void call_in_scratch(const command_runner *self, const folder_case *descr
                             const tensor tensors[TENSOR_COUNT], double timeout, outcome *result)
 {
     const char *parent = getenv("TMPDIR");
-    char *scratch = alloc_format("%s/convrig-XXXXXX", parent && *parent ? parent : "/tmp");
+    char *scratch = alloc_format("%s/%s", parent && *parent ? parent : "/tmp", SCRATCH_NAME);
     bool made = mkdtemp(scratch) != NULL;
     unfinished left_over = {folder_remove, made ? scratch : ""};
     unfinished_begin(&left_over);
@@ -186,7 +195,7 @@ static void call_in_scratch(const command_runner *self, const folder_case *descr
             read_output(folder_path, problem_tensor_name(&described->item.problem, output),
                         &tensors[output], result);
         if (result->status != STATUS_PASS)
-            quote_log(log, result);
+            quote_log(log, scratch, result);
     }
     if (made)
         folder_remove(scratch);

@@ -260,6 +260,10 @@ class Exec(ExchangeTest):
             self.assertIn(detail, self.column("detail")[0])
         self.assertIn("must have {dir}", self.verify(2, "true"))
 
+    def test_failures_that_name_the_folder_are_grouped(self):
+        output = self.verify(1, "echo no {dir}/a or {dir}/b; false", "--dtype=f32,f16")
+        self.assertIn("2 error: the command exited with code 1: no /", output)
+
     def test_a_command_may_decline_as_for_check(self):
         self.verify(4, "echo too small > {dir}/unsupported.txt")
         self.assertEqual(self.column("status"), ["unsupported"])
