@@ -8,18 +8,7 @@
 #ifndef CPU_COMMON_PASS_H
 #define CPU_COMMON_PASS_H
 
-#include <convrig/half.h>
-
-/* The lanes in a block of a tensor's channels. */
-static inline int64_t block_lanes(uint64_t type)
-{
-    return type & CONVRIG_8_BIT ? 2 * CONVRIG_C0 : CONVRIG_C0;
-}
-
-static inline int64_t block_bytes(uint64_t type)
-{
-    return block_lanes(type) * (int64_t)convrig_type_size(type);
-}
+#include "common/sizes.h"
 
 /* Output i, under tap j, sees input origin + i * stride + j * dilation. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* cpu-direct: a register-blocked direct convolution in NC1HWC0. See plan.h. */
 #include "common/memory.h"
 #include "common/options.h"
+#include "depthwise/depthwise.h"
 #include "direct/direct.h"
 
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
@@ -10,7 +11,9 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
         return CONVRIG_ERROR;
     if (!isa_choose(call->options, &set, plan))
         return CONVRIG_UNAVAILABLE;
-    return method_prepare(&direct_method, call, set, 0, plan);
+    convrig_status status = method_prepare(&depthwise_method, call, set, 0, plan);
+    return status == CONVRIG_UNSUPPORTED ? method_prepare(&direct_method, call, set, 0, plan)
+                                         : status;
 }
 
 const convrig_backend *convrig_backend_at(size_t index)

@@ -11,9 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Their plans take about 50 MiB. */
-enum { MAX_PHASES = 1 << 16 };
-enum { VARIANTS = 3 };
+enum { VARIANTS = 4 };
 
 typedef struct {
     convrig_problem layer; /* as a forward problem */
@@ -54,10 +52,6 @@ static convrig_status name_algorithm(const direct_state *self, isa set, convrig_
         snprintf(folded, sizeof folded, ", folded by %ld", (long)made->fold);
     if (self->phases > 1)
         snprintf(phases, sizeof phases, " in %ld phases", (long)self->phases);
-    if (made->depthwise)
-        return plan_note(plan, CONVRIG_OK, "depthwise, %s; %ld chunks of %ld rows%s%s",
-                         isa_name(set), (long)made->cut.chunks, (long)split_max_pixels(&made->cut),
-                         phases, streamed);
     return plan_note(plan, CONVRIG_OK,
                      "direct, %s%s; %ld chunks of %ld pixels by %ld spans%s%s%s%s", isa_name(set),
                      micro_kernel_suffix(made->micro), (long)made->cut.chunks,
@@ -98,14 +92,15 @@ static plan_request request_for(const convrig_call *call, isa set, uint64_t dot_
                           .micro = micro,
                           .caches = caches_for(call->options),
                           .threads = call->threads,
-                          .long_slices = variant != (micro->format != TERMS_F32),
-                          .other_chunks = variant == 2};
+                          .long_slices = variant >= 2 || variant != (micro->format != TERMS_F32),
+                          .other_chunks = variant == 2,
+                          .other_stores = variant == 3};
 }
 
 static bool are_alike(const direct_plan *a, const direct_plan *b)
 {
     return a->slice_channels == b->slice_channels && slice_taps(a) == slice_taps(b) &&
-           a->cut.chunks == b->cut.chunks && a->cut.spans == b->cut.spans;
+           a->cut.chunks == b->cut.chunks && a->cut.spans == b->cut.spans && a->stream == b->stream;
 }
 
 static convrig_status prepare_with(uint64_t dot_products, const convrig_call *call, isa set,
@@ -141,7 +136,7 @@ static convrig_status prepare(const convrig_call *call, isa set, int variant, co
 static convrig_status prepare_bf16(const convrig_call *call, isa set, int variant,
                                    convrig_plan *plan)
 {
-    if (!(isa_dot_products(call->options, set) & CONVRIG_BF16) || is_depthwise(call->problem))
+    if (!(isa_dot_products(call->options, set) & CONVRIG_BF16))
         return CONVRIG_UNSUPPORTED;
     return prepare_with(CONVRIG_BF16, call, set, variant, plan);
 }
@@ -174,38 +169,17 @@ static void run_item(const void *context, int64_t index, range part, int thread)
     }
 }
 
-static void run_depthwise_item(const void *context, int64_t index, int thread)
-{
-    (void)thread;
-    const job *whole = context;
-    for (int64_t i = 0; i < whole->state->phases; i++) {
-        const direct_plan *plan = &whole->state->plans[i];
-        const packed_weights *weights = &whole->state->weights[i];
-        plan->kernels->depthwise(
-            &(depthwise_rows){&plan->problem, whole->call->x, whole->call->y, plan->y,
-                              split_pixels(&plan->cut, index), weights->w, weights->bias,
-                              plan->prefetch_x, plan->stream, epilogue_of(weights, whole->call)});
-    }
-}
-
 static void run(const void *state, const convrig_call *given)
 {
     const direct_state *self = state;
     const convrig_call forward = forward_call(given, &self->layer), *call = &forward;
     const direct_plan *plan = self->plans;
-    if (plan->depthwise)
-        run_items(run_depthwise_item, &(job){self, call}, split_items(&plan->cut), plan->threads);
-    else
-        run_tapered(run_item, &(job){self, call}, split_items(&plan->cut), plan->taper.halvings,
-                    plan->threads);
+    run_tapered(run_item, &(job){self, call}, split_items(&plan->cut), plan->taper.halvings,
+                plan->threads);
 }
 
-#define TAKES                                                                                      \
-    (DIRECT_FORWARD_TAKES | CONVRIG_BACKWARD_DATA | INTEGERS | CONVRIG_8_BIT_OUTPUT |              \
-     CONVRIG_ZERO_POINTS)
-
-const method direct_method = {TAKES, VARIANTS, prepare, pack_weights, run, release};
-const method direct_bf16_method = {TAKES & ~(CONVRIG_F32 | CONVRIG_F16 | INTEGERS),
+const method direct_method = {DIRECT_TAKES, VARIANTS, prepare, pack_weights, run, release};
+const method direct_bf16_method = {DIRECT_TAKES & ~(CONVRIG_F32 | CONVRIG_F16 | INTEGERS),
                                    VARIANTS,
                                    prepare_bf16,
                                    pack_weights,

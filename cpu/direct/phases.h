@@ -7,6 +7,9 @@
 #include "common/pass.h"
 #include "kernels/kernels.h"
 
+/* Their plans take about 50 MiB. */
+enum { MAX_PHASES = 1 << 16 };
+
 /* `fold` is the layer's fold_for(). */
 int64_t phase_count(const convrig_problem *layer, int64_t fold);
 pass phase_at(const convrig_problem *layer, int64_t fold, int64_t index);

@@ -7,17 +7,17 @@ panel first_panel(const direct_plan *plan, range filters)
     int64_t group_filters = problem->k / problem->groups, group = filters.begin / group_filters;
     /* A vector that spans several groups must read all their channels. It gets a panel of its own,
      * so that no other vector does that extra work. */
-    if (group + 1 < problem->groups && !plan->depthwise)
+    if (group + 1 < problem->groups)
         left = min(left, max(((group + 1) * group_filters - filters.begin) / lanes, 1));
     /* Two panels of medium width are faster than a wide one and a single vector. */
-    bool halve = left == plan->panel_vectors + 1 && left > 3 && !plan->depthwise && !plan->stream;
+    bool halve = left == plan->panel_vectors + 1 && left > 3 && !plan->stream;
     int64_t vectors = halve ? (left + 1) / 2 : min(left, plan->panel_vectors);
     filters.end = min(filters.end, filters.begin + vectors * lanes);
     int64_t channels = problem->c / problem->groups;
     int64_t values = plan->micro->term_values;
     return (panel){filters,
                    (int)vectors,
-                   plan->depthwise ? CONVRIG_C0 : vectors * lanes,
+                   vectors * lanes,
                    {group * channels / values,
                     ceil_div(ceil_div(filters.end, group_filters) * channels, values)}};
 }

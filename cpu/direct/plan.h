@@ -7,8 +7,7 @@
  *     run    pixels of the chunk that see the same taps of the window, so padding is not multiplied
  *     tile   the micro-kernel's pixels
  *
- * One thread runs an item. A layer of few channels has no slices or runs. A depthwise layer's items
- * are rows of y, and have none of the rest.
+ * One thread runs an item. A layer of few channels has no slices or runs.
  *
  * Slices and panels count channels in the micro-kernel's terms, which may hold two or four. */
 #ifndef CPU_DIRECT_PLAN_H
@@ -18,8 +17,6 @@
 #include "common/pass.h"
 #include "common/split.h"
 #include "kernels/micro.h"
-
-#include <convrig/half.h>
 
 /* Where the micro-kernel reads its inputs. */
 typedef enum {
@@ -53,6 +50,7 @@ typedef struct {
     bool long_slices;  /* a panel's weights come from level 2, so fewer sums are stored and reloaded
                         */
     bool other_chunks; /* than the best guess. In the direct method they are shorter. */
+    bool other_stores; /* streamed ones where the best guess is plain ones, and the reverse */
 } plan_request;
 
 typedef struct {
@@ -62,8 +60,7 @@ typedef struct {
     output_strides y;
     const kernel_set *kernels;
     const micro_kernel *micro;
-    bool fused; /* the sums go through an epilogue, of which `problem` has no bits */
-    bool depthwise;
+    bool fused;     /* the sums go through an epilogue, of which `problem` has no bits */
     bool pointwise; /* 1x1, without stride or padding, so an image is treated as one row */
     input_place inputs;
     bool prefetch_x, prefetch_w, prefetch_y; /* the tensor does not stay in level 2 */
@@ -83,11 +80,6 @@ typedef struct {
     int threads;
     scratch_layout scratch;
 } direct_plan;
-
-static inline bool is_depthwise(const convrig_problem *layer)
-{
-    return layer->groups > 1 && layer->groups == layer->c && layer->c == layer->k;
-}
 
 /* An image is one depth of one member of the batch. */
 static inline int64_t output_images(const convrig_problem *problem)

@@ -23,7 +23,7 @@ enum { MIN_PART = 1000000 };
 static int64_t max_channels(const direct_plan *plan)
 {
     int64_t most = 1, lanes = plan->kernels->lanes, k = plan->problem.k;
-    for (int64_t first = 0; first < k && !plan->depthwise; first += lanes)
+    for (int64_t first = 0; first < k; first += lanes)
         most = max(most, length(first_panel(plan, (range){first, min(first + lanes, k)}).channels));
     return most;
 }
@@ -34,7 +34,7 @@ static bool is_pointwise(const direct_plan *plan)
     int64_t lanes = block_lanes(convrig_output_type(problem));
     return problem->r * problem->s == 1 && problem->stride_h * problem->stride_w == 1 &&
            !(problem->pad_top | problem->pad_left | problem->pad_bottom | problem->pad_right) &&
-           plan->y.pixel == lanes && plan->y.row == problem->q * lanes && !plan->depthwise;
+           plan->y.pixel == lanes && plan->y.row == problem->q * lanes;
 }
 
 static convrig_problem in_one_row(convrig_problem problem)
@@ -183,20 +183,6 @@ static void choose_order(direct_plan *plan, cache_sizes caches)
         plan->cut.chunks = round_up(plan->cut.chunks, images);
 }
 
-static int64_t depthwise_rows_of(const convrig_problem *problem)
-{
-    return output_images(problem) * convrig_blocks(problem->k) * problem->p;
-}
-
-/* Here the split's pixels are whole rows of one block. */
-static split split_depthwise(const convrig_problem *problem, int64_t phases, cache_sizes caches,
-                             int threads)
-{
-    int64_t rows = depthwise_rows_of(problem);
-    int64_t chunks = ceil_div(phases * rows * problem->q * CACHE_LINE, caches.level2 / 8);
-    return (split){rows, min(round_up(chunks, threads), rows), problem->k, 1};
-}
-
 /* Filters are cut only at pairs of panels, so that the packed panels and the blocks stay whole.
  * `terms` counts those of all phases. */
 static taper taper_for(const direct_plan *plan, int64_t terms)
@@ -215,27 +201,25 @@ static taper taper_for(const direct_plan *plan, int64_t terms)
 }
 
 /* Chooses prefetching and streaming by which cache each tensor fits in between calls. */
-static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, cache_sizes caches,
-                               int threads)
+static void choose_prefetching(direct_plan *plan, const convrig_problem *layer,
+                               const plan_request *asked)
 {
     const convrig_problem *problem = &plan->problem;
-    uint64_t x_type = convrig_input_type(layer), y_type = convrig_output_type(layer);
-    int64_t x = layer->n * layer->d * ceil_div(layer->c, block_lanes(x_type)) * layer->h *
-                layer->w * block_bytes(x_type);
-    int64_t y =
-        output_pixels(layer) * ceil_div(layer->k, block_lanes(y_type)) * block_bytes(y_type);
+    const cache_sizes caches = asked->caches;
+    const int64_t x = x_bytes(layer), y = y_bytes(layer), threads = asked->threads;
     int64_t w = layer->k * plan->filter_terms * (int64_t)sizeof(float) /
                 (problem->t * problem->r * problem->s) * (layer->t * layer->r * layer->s);
-    bool short_sum =
-        plan->depthwise || (plan->one_slice && plan->filter_terms < SHORT_SUM && !plan->fused);
     /* Folded sums reach y in a copy of their own, however long they are. */
-    bool worth_streaming = short_sum || plan->fold > 1;
-    plan->stream = convrig_type_size(y_type) == 4 && worth_streaming && y > caches.last / 4 &&
-                   x + y > caches.last / 2;
+    bool may_stream = convrig_type_size(convrig_output_type(layer)) == 4 &&
+                      y > threads * caches.level2 &&
+                      (plan->fold > 1 || (plan->one_slice && !plan->fused));
+    bool short_sum = plan->fold > 1 || plan->filter_terms < SHORT_SUM;
+    plan->stream =
+        may_stream && (short_sum && outgrows_caches(x, y, caches)) != asked->other_stores;
     /* When a slice's taps read overlapping inputs, few are new, and the hardware prefetcher keeps
      * up. */
-    bool shares_inputs = plan->inputs == INPUTS_IN_PLACE && !plan->depthwise &&
-                         slice_taps(plan) > 1 && problem->stride_w * problem->dilation_h == 1;
+    bool shares_inputs = plan->inputs == INPUTS_IN_PLACE && slice_taps(plan) > 1 &&
+                         problem->stride_w * problem->dilation_h == 1;
     plan->prefetch_x = x > threads * caches.level2 && !shares_inputs;
     plan->prefetch_y = !plan->staged && !plan->stream &&
                        (y > caches.last / 8 ||
@@ -247,9 +231,9 @@ static void choose_prefetching(direct_plan *plan, const convrig_problem *layer, 
  * leave that to the epilogue. */
 static void choose_finish(direct_plan *plan, const convrig_problem *layer)
 {
-    bool narrow = convrig_type_size(convrig_output_type(layer)) < 4 && !plan->depthwise;
+    bool narrow = convrig_type_size(convrig_output_type(layer)) < 4;
     plan->staged = plan->fold > 1 || (narrow && !plan->one_slice);
-    plan->fused = layer->needs & CONVRIG_EPILOGUES & ~(CONVRIG_BIAS | CONVRIG_RELU) ||
+    plan->fused = has_fused_steps(layer) ||
                   (narrow && (plan->staged || plan->micro->format != TERMS_BF16_PAIRS));
     if (plan->fused)
         plan->problem.needs &= ~CONVRIG_EPILOGUES;
@@ -269,17 +253,16 @@ static direct_plan start_plan(const convrig_problem *layer, int64_t index,
     plan.problem = phase_problem(layer, fold, &plan.phase);
     plan.y = phase_outputs(&plan.phase, convrig_output_type(layer));
     plan.inputs = inputs_for(&plan);
-    plan.depthwise = is_depthwise(layer) && plan.micro->format == TERMS_F32;
     plan.pointwise = is_pointwise(&plan);
     if (plan.pointwise)
         plan.problem = in_one_row(plan.problem);
-    plan.panel_vectors = plan.depthwise ? block_vectors : plan.micro->panel_vectors;
+    plan.panel_vectors = plan.micro->panel_vectors;
     if (plan.inputs == INPUTS_COMPACT)
         lay_out_compact(&plan);
     else
         plan_slices(&plan, asked);
     choose_finish(&plan, layer);
-    choose_prefetching(&plan, layer, asked->caches, asked->threads);
+    choose_prefetching(&plan, layer, asked);
     /* A streamed line must be written whole. */
     plan.stream &= plan.panel_vectors >= block_vectors;
     if (plan.stream && !plan.staged)
@@ -289,27 +272,21 @@ static direct_plan start_plan(const convrig_problem *layer, int64_t index,
 
 void plan_phases(direct_plan *plans, const convrig_problem *layer, const plan_request *request)
 {
-    const cache_sizes caches = request->caches;
-    const int threads = request->threads;
     int64_t phases = phase_count(layer, fold_for(layer, request->kernels->lanes));
     int64_t terms = 0, scratch_size = 0;
     for (int64_t i = 0; i < phases; i++) {
         plans[i] = start_plan(layer, i, request);
         terms += plans[i].filter_terms;
     }
-    const split cut = plans->depthwise ? split_depthwise(&plans->problem, phases, caches, threads)
-                                       : split_for(plans, phases, request);
+    const split cut = split_for(plans, phases, request);
     for (direct_plan *plan = plans; plan < plans + phases; plan++) {
         plan->cut = cut;
-        plan->cut.pixels =
-            plan->depthwise ? depthwise_rows_of(&plan->problem) : output_pixels(&plan->problem);
-        if (phases == 1 && !plan->depthwise)
-            choose_order(plan, caches);
-        plan->threads = (int)min(threads, split_items(&plan->cut));
-        if (!plan->depthwise) {
-            plan->taper = taper_for(plan, terms);
-            plan->scratch = scratch_for(plan);
-        }
+        plan->cut.pixels = output_pixels(&plan->problem);
+        if (phases == 1)
+            choose_order(plan, request->caches);
+        plan->threads = (int)min(request->threads, split_items(&plan->cut));
+        plan->taper = taper_for(plan, terms);
+        plan->scratch = scratch_for(plan);
         scratch_size = max(scratch_size, plan->scratch.size);
     }
     plans->scratch.size = scratch_size;

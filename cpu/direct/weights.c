@@ -95,18 +95,16 @@ static void pack_tap(const packing *job, const panel *shape, int64_t k, filter_t
     }
 }
 
-/* For a depthwise or a compact layer, which has no slices. */
-static void pack_whole_filter(const packing *job, const panel *shape, int64_t k)
+/* A compact layer has no slices. */
+static void pack_compact_filter(const packing *job, const panel *shape, int64_t k)
 {
     const direct_plan *plan = job->plan;
     const convrig_problem *problem = &plan->problem;
-    const range channels = plan->depthwise ? (range){k, k + 1} : (range){0, problem->c};
-    int64_t tap_values = plan->depthwise ? 1 : plan->compact_channels;
-    int64_t row_values = round_up(problem->s * tap_values, plan->micro->term_values);
+    int64_t row_values = plan->compact_row_terms * plan->micro->term_values;
     for (int64_t row = 0; row < problem->r * problem->t; row++)
         for (int64_t s = 0; s < problem->s; s++)
-            pack_tap(job, shape, k, (filter_tap){row % problem->t, row / problem->t, s}, channels,
-                     row * row_values + s * tap_values);
+            pack_tap(job, shape, k, (filter_tap){row % problem->t, row / problem->t, s},
+                     (range){0, problem->c}, row * row_values + s * plan->compact_channels);
 }
 
 static void pack_slice(const packing *job, const panel *shape, const slice *of)
@@ -123,9 +121,9 @@ static void pack_slice(const packing *job, const panel *shape, const slice *of)
 static void pack_panel(const packing *job, const panel *shape)
 {
     const direct_plan *plan = job->plan;
-    if (plan->depthwise || plan->inputs == INPUTS_COMPACT) {
+    if (plan->inputs == INPUTS_COMPACT) {
         for (int64_t k = shape->filters.begin; k < shape->filters.end; k++)
-            pack_whole_filter(job, shape, k);
+            pack_compact_filter(job, shape, k);
         return;
     }
     for (slice each = first_slice(plan, shape->channels); length(each.terms);

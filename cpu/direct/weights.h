@@ -1,13 +1,11 @@
 /* The direct method's weights and bias, as terms in the order that the kernels read them.
  *
  * A panel is [slice][r][s][term][filter]. A compact layer's is [r][t][term][filter], where the
- * terms run through the columns and the channels. A depthwise one's is [r][t][s][filter]. */
+ * terms run through the columns and the channels. */
 #ifndef CPU_DIRECT_WEIGHTS_H
 #define CPU_DIRECT_WEIGHTS_H
 
 #include "direct/pieces.h"
-
-#include <convrig/epilogue.h>
 
 typedef struct {
     float *w;
@@ -24,16 +22,7 @@ void weights_pack(const packed_weights *self, const direct_plan *plan, const con
 
 static inline epilogue epilogue_of(const packed_weights *self, const convrig_call *call)
 {
-    const convrig_problem *layer = call->problem;
-    return (epilogue){.activation = layer->needs & CONVRIG_ACTIVATIONS,
-                      .alpha = layer->alpha,
-                      .scale = self->scale,
-                      .bias = self->late_bias,
-                      .to_residual =
-                          call->residual ? (intptr_t)call->residual - (intptr_t)call->y : 0,
-                      .type = convrig_output_type(layer),
-                      .of_integers = layer->needs & INTEGERS,
-                      .zero_point = (int)layer->zero_point_output};
+    return epilogue_for(call, self->scale, self->late_bias);
 }
 
 static inline uint32_t *corrections_at(const packed_weights *self, const convrig_problem *problem,

@@ -1,6 +1,7 @@
 #include "fastest/candidates.h"
 
 #include "common/options.h"
+#include "depthwise/depthwise.h"
 #include "direct/direct.h"
 #include "gradient/gradient.h"
 #include "im2col/im2col.h"
@@ -8,8 +9,8 @@
 
 /* im2col takes everything, and is a candidate only where there is no other. */
 static const method *const methods[] = {
-    &winograd_method,          &direct_bf16_method, &direct_method, &bf16_gradient_method,
-    &winograd_gradient_method, &gradient_method,    &im2col_method};
+    &depthwise_method,     &winograd_method,          &direct_bf16_method, &direct_method,
+    &bf16_gradient_method, &winograd_gradient_method, &gradient_method,    &im2col_method};
 enum { LAST_METHOD = sizeof methods / sizeof(method *) - 1 };
 
 convrig_status candidate_prepare(candidate of, const convrig_call *call, isa set,

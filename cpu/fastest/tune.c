@@ -3,7 +3,7 @@
 #include "common/memory.h"
 #include "common/mirror.h"
 #include "common/numbers.h"
-#include "common/pass.h"
+#include "common/sizes.h"
 
 #include <convrig/half.h>
 
@@ -37,32 +37,14 @@ static double multiply_adds(const convrig_problem *problem)
     return (double)plain.n * (double)(plain.o * plain.p * plain.q) * weights_of(problem);
 }
 
-static size_t blocked_bytes(const convrig_problem *problem, uint64_t written_by, int64_t channels,
-                            int64_t pixels)
-{
-    uint64_t type =
-        problem->needs & written_by ? convrig_output_type(problem) : convrig_input_type(problem);
-    return (size_t)(round_up(channels, block_lanes(type)) * pixels) * convrig_type_size(type);
-}
-
-static size_t x_bytes(const convrig_problem *of)
-{
-    return blocked_bytes(of, CONVRIG_BACKWARD_DATA, of->c, of->n * of->d * of->h * of->w);
-}
-
-static size_t y_bytes(const convrig_problem *of)
-{
-    return blocked_bytes(of, CONVRIG_FORWARD, of->k, of->n * of->o * of->p * of->q);
-}
-
 /* The others are packed, and what packing would give is zeros too. */
-static size_t dw_bytes(const convrig_problem *problem)
+static int64_t dw_bytes(const convrig_problem *problem)
 {
     const convrig_problem of = plain_problem(problem);
     if (!(of.needs & CONVRIG_BACKWARD_WEIGHTS))
         return 0;
-    return blocked_bytes(&of, CONVRIG_BACKWARD_WEIGHTS, of.c / of.groups,
-                         of.t * of.r * of.s * round_up(of.k, CONVRIG_C0));
+    return of.t * of.r * of.s * round_up(of.k, CONVRIG_C0) *
+           pixel_bytes_of(&of, CONVRIG_BACKWARD_WEIGHTS, of.c / of.groups);
 }
 
 static bool is_too_large(const convrig_problem *problem, int threads)
@@ -104,10 +86,10 @@ static bool time_on_zeros(timed_candidate *all, int count, convrig_call call, do
         if (all[i].plan.workspace_bytes > workspace_bytes)
             workspace_bytes = all[i].plan.workspace_bytes;
     bool has_residual = call.problem->needs & CONVRIG_RESIDUAL;
-    call.x = allocate_packed(x_bytes(call.problem));
-    call.w = allocate_packed(dw_bytes(call.problem));
-    call.y = allocate_packed(y_bytes(call.problem));
-    call.residual = has_residual ? allocate_packed(y_bytes(call.problem)) : NULL;
+    call.x = allocate_packed((size_t)x_bytes(call.problem));
+    call.w = allocate_packed((size_t)dw_bytes(call.problem));
+    call.y = allocate_packed((size_t)y_bytes(call.problem));
+    call.residual = has_residual ? allocate_packed((size_t)y_bytes(call.problem)) : NULL;
     call.workspace = allocate_packed(workspace_bytes);
     bool allocated =
         call.x && call.w && call.y && call.workspace && (call.residual || !has_residual);

@@ -12,11 +12,25 @@ enum { ROW_PIXELS = BLOCK_VECTORS > 2 ? 2 : 4 };
     UNROLLED                                                                                       \
     for (int(v) = 0; (v) < BLOCK_VECTORS; (v)++)
 
-void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filters,
-                             const float *sums, int pixels)
+/* Turns the exact sums into integers, with their bias. Only an s32 output has its ReLU here. */
+static void complete_integers(const depthwise_rows *job, int64_t filter, float *sums, int pixels)
 {
-    uint64_t type = convrig_output_type(job->problem);
-    if (job->fused.scale) {
+    bool relu = job->fused.type == CONVRIG_S32 && job->fused.activation;
+    for (int i = 0; i < pixels * CONVRIG_C0; i += LANES) {
+        vector_bits sum =
+            (vector_bits) __builtin_convertvector(load(sums + i), vector_mask) +
+            (vector_bits)load((const float *)job->integer_bias + filter + i % CONVRIG_C0);
+        store(sums + i, (vector)(relu ? sum & (vector_bits)((vector_mask)sum > 0) : sum));
+    }
+}
+
+void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filters, float *sums,
+                             int pixels)
+{
+    const uint64_t type = job->fused.type == CONVRIG_S32 ? CONVRIG_F32 : job->fused.type;
+    if (job->fused.of_integers)
+        complete_integers(job, job->problem->k - filters, sums, pixels);
+    if (job->fused.scale && job->fused.type != CONVRIG_S32) {
         const epilogue steps = from_filter(job->fused, job->problem->k - filters);
         const block_of_sums block = {sums, job->y, y, job->to.pixel, pixels, filters, job->stream};
         ISA_NAME(finish_block)(&steps, &block);
@@ -37,26 +51,40 @@ void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filte
         }
 }
 
+/* What is known when a loop is compiled. Without `general`, a group is one channel and the inputs
+ * have no gaps. */
+typedef struct {
+    uint64_t type;
+    bool general;
+    int64_t channels, spacing;
+} form;
+
 /* Adds one row of taps. `x` is at the start of the row of inputs. With more than one pixel, the
  * caller ensures that no tap reads the left or right padding. */
-SPECIALISED void add_taps(uint64_t type, int pixels, const convrig_problem *problem,
+SPECIALISED void add_taps(form is, int pixels, const convrig_problem *problem,
                           vector (*sums)[BLOCK_VECTORS], const void *x, const float *w, int64_t q)
 {
-    const int64_t size = (int64_t)convrig_type_size(type);
     for (int64_t s = 0, column = q * problem->stride_w - problem->pad_left; s < problem->s;
-         s++, column += problem->dilation_w, w += CONVRIG_C0) {
-        if (pixels == 1 && (column < 0 || column >= problem->w))
+         s++, column += problem->dilation_w, w += is.channels * CONVRIG_C0) {
+        if (pixels == 1 &&
+            (column < 0 || column >= problem->w * is.spacing || column & (is.spacing - 1)))
             continue;
-        const void *under = bytes_after(x, column * CONVRIG_C0 * size);
+        const void *under = bytes_after(x, (column >> (is.spacing - 1)) * block_bytes(is.type));
         KEEP_IN_REGISTER(under);
-        FOR_EACH_PIXEL (i)
-            FOR_EACH_VECTOR (v)
-                sums[i][v] += load(w + v * LANES) *
-                              load_as(type, under, i * problem->stride_w * CONVRIG_C0 + v * LANES);
+        for (int32_t c = 0; c < is.channels; c++)
+            FOR_EACH_PIXEL (i)
+                FOR_EACH_VECTOR (v) {
+                    vector input =
+                        load_inputs(is.type, problem, under,
+                                    i * problem->stride_w * block_lanes(is.type) + v * LANES);
+                    if (is.general)
+                        input = pick_lanes(input, group_starts(is.channels) + c);
+                    sums[i][v] += load(w + c * CONVRIG_C0 + v * LANES) * input;
+                }
     }
 }
 
-SPECIALISED void sum_pixels(uint64_t type, int pixels, const depthwise_rows *job,
+SPECIALISED void sum_pixels(form is, int pixels, const depthwise_rows *job,
                             const convrig_problem *problem, const depthwise_row *row, int64_t q)
 {
     vector sums[ROW_PIXELS][BLOCK_VECTORS];
@@ -64,12 +92,12 @@ SPECIALISED void sum_pixels(uint64_t type, int pixels, const depthwise_rows *job
         FOR_EACH_VECTOR (v)
             sums[i][v] = load(row->bias + v * LANES);
     const void *inputs = job->x;
-    const int64_t size = (int64_t)convrig_type_size(type);
+    const int64_t size = (int64_t)convrig_type_size(is.type), taps = tap_row(problem, is.channels);
     for (int64_t t = 0; t < row->depths; t++) {
-        int64_t x = row->x + t * depth_step(problem);
-        for (const float *w = row->w + t * problem->s * CONVRIG_C0; w < row->w_end;
-             w += tap_row_step(problem), x += row_step(problem))
-            add_taps(type, pixels, problem, sums, bytes_after(inputs, x * size), w, q);
+        int64_t x = row->x + t * depth_step(is.type, problem);
+        for (const float *w = row->w + t * taps; w < row->w_end;
+             w += problem->t * taps, x += row_step(is.type, problem))
+            add_taps(is, pixels, problem, sums, bytes_after(inputs, x * size), w, q);
     }
 
     float copy[ROW_PIXELS * CONVRIG_C0];
@@ -89,18 +117,20 @@ SPECIALISED void sum_pixels(uint64_t type, int pixels, const depthwise_rows *job
 
 /* `columns` is the filter's, and may be a constant. The problem is copied, since a vector's store
  * may alias anything. */
-SPECIALISED void sum_rows(uint64_t type, int64_t columns, const depthwise_rows *job)
+SPECIALISED void sum_rows(uint64_t type, bool general, int64_t columns, const depthwise_rows *job)
 {
     convrig_problem problem = *job->problem;
     problem.s = columns;
-    const range inside = outputs_inside(width_of(&problem));
+    const form is = {type, general, general ? problem.c / problem.groups : 1,
+                     general ? job->input_spacing : 1};
+    const range inside = is.spacing == 1 ? outputs_inside(width_of(&problem)) : (range){0, 0};
     for (row_walk walk = start_rows(job); walk.index < job->rows.end;) {
-        const depthwise_row row = next_row(job, &problem, &walk);
+        const depthwise_row row = next_row(type, job, &problem, &walk);
         for (int64_t q = 0; q < problem.q;) {
             for (; q >= inside.begin && q + ROW_PIXELS <= inside.end; q += ROW_PIXELS)
-                sum_pixels(type, ROW_PIXELS, job, &problem, &row, q);
+                sum_pixels(is, ROW_PIXELS, job, &problem, &row, q);
             if (q < problem.q)
-                sum_pixels(type, 1, job, &problem, &row, q++);
+                sum_pixels(is, 1, job, &problem, &row, q++);
         }
     }
 }
@@ -108,10 +138,14 @@ SPECIALISED void sum_rows(uint64_t type, int64_t columns, const depthwise_rows *
 static void sum_any_rows(const depthwise_rows *job)
 {
     const convrig_problem *problem = job->problem;
-    if (problem->needs & CONVRIG_F32 && problem->s == 3)
-        sum_rows(CONVRIG_F32, 3, job);
+    if (problem->needs & INTEGERS)
+        sum_rows(CONVRIG_U8, false, problem->s, job);
+    else if (problem->c > problem->groups || job->input_spacing > 1)
+        WITH_TYPE(sum_rows, convrig_input_type(problem), true, problem->s, job);
+    else if (problem->needs & CONVRIG_F32 && problem->s == 3)
+        sum_rows(CONVRIG_F32, false, 3, job);
     else
-        WITH_TYPE(sum_rows, convrig_input_type(problem), problem->s, job);
+        WITH_TYPE(sum_rows, convrig_input_type(problem), false, problem->s, job);
 }
 
 void ISA_NAME(depthwise)(const depthwise_rows *job)

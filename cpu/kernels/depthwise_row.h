@@ -3,8 +3,8 @@
 #define CPU_KERNELS_DEPTHWISE_ROW_H
 
 #include "common/axis.h"
+#include "kernels/bytes.h"
 #include "kernels/kernels.h"
-#include "kernels/vector.h"
 
 /* One row of outputs in one block of channels. */
 typedef struct {
@@ -19,23 +19,60 @@ typedef struct {
 typedef struct {
     int64_t index, p;
     int64_t n, block, o;
+    int64_t channels;    /* of a group */
     depthwise_row plane; /* as if its first row were under the first row of taps */
 } row_walk;
 
-SPECIALISED int64_t row_step(const convrig_problem *problem)
+SPECIALISED int64_t row_step(uint64_t type, const convrig_problem *problem)
 {
-    return problem->dilation_h * problem->w * CONVRIG_C0;
+    return problem->dilation_h * problem->w * block_lanes(type);
 }
 
-SPECIALISED int64_t depth_step(const convrig_problem *problem)
+SPECIALISED int64_t depth_step(uint64_t type, const convrig_problem *problem)
 {
-    return problem->dilation_d * convrig_blocks(problem->c) * problem->h * problem->w * CONVRIG_C0;
+    return problem->dilation_d * round_up(problem->c, block_lanes(type)) * problem->h * problem->w;
 }
 
-/* The floats from one row of taps to the next at the same depth. */
-SPECIALISED int64_t tap_row_step(const convrig_problem *problem)
+/* The floats of one row of taps. */
+SPECIALISED int64_t tap_row(const convrig_problem *problem, int64_t channels)
 {
-    return problem->t * problem->s * CONVRIG_C0;
+    return problem->s * channels * CONVRIG_C0;
+}
+
+/* Here u8 stands for both kinds of byte. They come without their zero point. */
+SPECIALISED vector load_inputs(uint64_t type, const convrig_problem *problem, const void *x,
+                               int64_t index)
+{
+    if (!(type & INTEGERS))
+        return load_as(type, x, index);
+    /* Under these bits a byte is the float 2^23 plus its value, and an s8 128 more. */
+    const int32_t shift = problem->needs & CONVRIG_S8 ? 128 : 0;
+    return (vector)(load_bytes(CONVRIG_U8, x, index) ^ (0x4b000000 | shift)) -
+           (0x1p23f + (float)(shift + problem->zero_point_input));
+}
+
+/* For each lane, the first lane of its group. */
+SPECIALISED vector_mask group_starts(int64_t channels)
+{
+    static const int32_t numbers[CONVRIG_C0] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                8, 9, 10, 11, 12, 13, 14, 15};
+    vector_mask lanes;
+    memcpy(&lanes, numbers, sizeof lanes);
+    return lanes & (int32_t)-channels;
+}
+
+SPECIALISED vector pick_lanes(vector value, vector_mask lanes)
+{
+#if defined(__AVX512F__)
+    return _mm512_permutexvar_ps((__m512i)lanes, value);
+#elif defined(__AVX2__)
+    return _mm256_permutevar8x32_ps(value, (__m256i)lanes);
+#else
+    vector picked = value;
+    for (int lane = 0; lane < LANES; lane++)
+        picked[lane] = value[lanes[lane]];
+    return picked;
+#endif
 }
 
 SPECIALISED range taps_inside(axis along, int64_t output)
@@ -55,17 +92,18 @@ static inline void enter_plane(const depthwise_rows *job, row_walk *at)
     range taps = taps_inside(depth_of(problem), at->o);
     int64_t d = at->o * problem->stride_d - problem->pad_front + taps.begin * problem->dilation_d;
     int64_t first = at->block * CONVRIG_C0, filters = problem->k - first;
-    at->plane = (depthwise_row){.x = convrig_x_offset_3d(problem, at->n, first, d, 0, 0),
-                                .w = job->w + at->block * problem->r * tap_row_step(problem) +
-                                     (length(taps) ? taps.begin : 0) * problem->s * CONVRIG_C0,
-                                .depths = length(taps),
-                                .bias = job->bias + first,
-                                .y = job->to.first + at->n * job->to.batch + at->o * job->to.depth +
-                                     at->block * job->to.block,
-                                .filters = filters,
-                                .plain = convrig_output_type(problem) == CONVRIG_F32 &&
-                                         filters >= CONVRIG_C0 && !job->stream &&
-                                         !job->fused.scale && job->to.pixel == CONVRIG_C0};
+    int64_t lanes = block_lanes(convrig_output_type(problem));
+    at->plane = (depthwise_row){
+        .x = convrig_x_offset_3d(problem, at->n, first, d, 0, 0),
+        .w = job->w + (at->block * problem->r * problem->t + (length(taps) ? taps.begin : 0)) *
+                          tap_row(problem, at->channels),
+        .depths = length(taps),
+        .bias = job->bias + first,
+        .y = job->to.first + at->n * job->to.batch + at->o * job->to.depth +
+             first / lanes * job->to.block + first % lanes,
+        .filters = filters,
+        .plain = convrig_output_type(problem) == CONVRIG_F32 && filters >= CONVRIG_C0 &&
+                 !job->stream && !job->fused.scale && job->to.pixel == CONVRIG_C0};
 }
 
 SPECIALISED row_walk start_rows(const depthwise_rows *job)
@@ -77,13 +115,14 @@ SPECIALISED row_walk start_rows(const depthwise_rows *job)
                      .p = index % problem->p,
                      .n = volume / blocks,
                      .block = volume % blocks,
-                     .o = plane % problem->o};
+                     .o = plane % problem->o,
+                     .channels = problem->c / problem->groups};
     enter_plane(job, &made);
     return made;
 }
 
-SPECIALISED depthwise_row next_row(const depthwise_rows *job, const convrig_problem *problem,
-                                   row_walk *at)
+SPECIALISED depthwise_row next_row(uint64_t type, const depthwise_rows *job,
+                                   const convrig_problem *problem, row_walk *at)
 {
     if (at->p == problem->p) {
         at->p = 0;
@@ -96,10 +135,10 @@ SPECIALISED depthwise_row next_row(const depthwise_rows *job, const convrig_prob
     }
     range taps = taps_inside(height_of(problem), at->p);
     depthwise_row row = at->plane;
-    row.x += (at->p * problem->stride_h - problem->pad_top) * problem->w * CONVRIG_C0 +
-             taps.begin * row_step(problem);
-    row.w_end = row.w + taps.end * tap_row_step(problem);
-    row.w += taps.begin * tap_row_step(problem);
+    row.x += (at->p * problem->stride_h - problem->pad_top) * problem->w * block_lanes(type) +
+             taps.begin * row_step(type, problem);
+    row.w_end = row.w + taps.end * problem->t * tap_row(problem, at->channels);
+    row.w += taps.begin * problem->t * tap_row(problem, at->channels);
     row.y += at->p++ * job->to.row;
     at->index++;
     return row;
@@ -107,8 +146,8 @@ SPECIALISED depthwise_row next_row(const depthwise_rows *job, const convrig_prob
 
 /* Writes consecutive pixels' sums from offset `y` on, with their pad lanes zero. It applies the
  * epilogue, rounds or streams them as the job requires. */
-void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filters,
-                             const float *sums, int pixels);
+void ISA_NAME(finish_pixels)(const depthwise_rows *job, int64_t y, int64_t filters, float *sums,
+                             int pixels);
 
 /* Returns false, and does nothing, if strips.c has no loop for the layer. */
 bool ISA_NAME(sum_by_strips)(const depthwise_rows *job);

@@ -4,9 +4,10 @@
 #define CPU_KERNELS_KERNELS_H
 
 #include "common/isa.h"
-#include "common/memory.h"
-#include "common/numbers.h"
+#include "common/sizes.h"
 #include "kernels/transforms.h"
+
+#include <convrig/epilogue.h>
 
 #define INTEGERS (CONVRIG_S8 | CONVRIG_U8)
 
@@ -45,10 +46,29 @@ typedef struct {
     float alpha;
     const float *scale, *bias; /* NULL in a plain layer */
     int64_t to_residual;       /* bytes from y, or 0 */
-    uint64_t type;             /* of y, but never s32 */
+    uint64_t type;             /* of y */
     bool of_integers;          /* the sums */
     int zero_point;            /* of y */
 } epilogue;
+
+static inline epilogue epilogue_for(const convrig_call *call, const float *scale, const float *bias)
+{
+    const convrig_problem *layer = call->problem;
+    return (epilogue){.activation = layer->needs & CONVRIG_ACTIVATIONS,
+                      .alpha = layer->alpha,
+                      .scale = scale,
+                      .bias = bias,
+                      .to_residual =
+                          call->residual ? (intptr_t)call->residual - (intptr_t)call->y : 0,
+                      .type = convrig_output_type(layer),
+                      .of_integers = layer->needs & INTEGERS,
+                      .zero_point = (int)layer->zero_point_output};
+}
+
+static inline bool has_fused_steps(const convrig_problem *layer)
+{
+    return layer->needs & CONVRIG_EPILOGUES & ~(CONVRIG_BIAS | CONVRIG_RELU);
+}
 
 static inline epilogue from_filter(epilogue steps, int64_t filter)
 {
@@ -135,12 +155,14 @@ typedef struct {
  */
 typedef struct {
     const convrig_problem *problem;
+    int64_t input_spacing; /* if it is 2, the problem's taps see a gap after each input of a row */
     const void *x;
     void *y;
     output_strides to;
     range rows;
-    const float *w; /* [block][r][t][s][16] */
+    const float *w; /* [block][r][t][s][channel of the group][16] */
     const float *bias;
+    const int32_t *integer_bias;
     bool prefetch, stream;
     epilogue fused;
 } depthwise_rows;

@@ -1,6 +1,5 @@
 /* From a strip's sums to y. Tiles that go on from one another are gathered first, so that the
  * epilogue gets long rows. */
-#include "direct/weights.h"
 #include "winograd/item.h"
 
 static void transform_tile(const winograd_plan *plan, const float *sums, float *out)
@@ -49,8 +48,7 @@ static void write_rows(const winograd_item *at, const epilogue *steps, const til
 void transform_sums(const winograd_item *at, const strip *of, bool is_last)
 {
     const winograd_plan *plan = at->plan;
-    const epilogue whole =
-        epilogue_of(&(packed_weights){.scale = plan->scale, .late_bias = plan->bias}, at->call);
+    const epilogue whole = epilogue_for(at->call, plan->scale, plan->bias);
     _Alignas(CACHE_LINE) float rows[MAX_POINTS * SUM_ROW];
     for (int64_t k = of->filters.begin; k < of->filters.end; k += CONVRIG_C0) {
         const epilogue steps = from_filter(whole, k);

@@ -2,6 +2,7 @@
 
 #include "common/mirror.h"
 #include "common/options.h"
+#include "depthwise/depthwise.h"
 #include "direct/direct.h"
 #include "winograd/tiles.h"
 
