@@ -60,7 +60,7 @@ if(NOT CONVRIG_SANITIZE)
   target_compile_definitions(test-cpu-backends PRIVATE MAY_HAVE_ONEDNN)
 endif()
 # Many more threads than cores would spin on one another.
-set_tests_properties(cpu-gradient cpu-shapes cpu-split
+set_tests_properties(cpu-fastest cpu-gradient cpu-shapes cpu-split
                      PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 foreach(shard RANGE 4)

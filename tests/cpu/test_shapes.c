@@ -1,7 +1,7 @@
 /* The CPU backends on shapes that are large enough for several items, slices and panels, with every
  * instruction set and up to 64 threads. Called without the harness's many trials, to be quick. The
  * inputs are small integers times powers of two, so every sum is exact. The 8-bit types are left to
- * test_im2col.c. */
+ * test_im2col.c and test_fastest.c. */
 #include "unit.h"
 
 #include "reference.h"
@@ -48,6 +48,13 @@ static const char *const shapes[] = {
     "input: [2, 12, 17, 23], filter: [45, 4, 3, 2], groups: 3",
     "input: [2, 36, 6, 6], filter: [30, 18, 1, 1], groups: 2",
     "input: [2, 75, 8, 9], filter: [210, 25, 2, 3], pad: 1, groups: 3",
+    "input: [1, 40, 7, 19], filter: [40, 8, 3, 3], pad: 1, stride: 2, groups: 5",
+    "input: [1, 48, 5, 16], filter: [48, 16, 3, 3], pad: [1, 0], groups: 3",
+    "input: [2, 18, 6, 5], filter: [18, 2, 2, 4], pad: 2, dilation: [2, 1], groups: 9",
+    "input: [1, 24, 6, 23], filter: [24, 1, 5, 5], pad: [2, 1, 0, 4], stride: 2, groups: 24",
+    "input: [2, 24, 9, 17], filter: [40, 24, 1, 7], pad: [0, 3]",
+    "input: [1, 33, 17, 5], filter: [16, 33, 7, 1], pad: [3, 0]",
+    "input: [1, 16, 13, 14], filter: [24, 16, 5, 5], pad: 2",
     /* 3D */
     "input: [2, 20, 4, 6, 7], filter: [40, 20, 3, 3, 3], pad: 1",
     "input: [1, 130, 3, 3, 4], filter: [17, 130, 2, 3, 3], pad: [3, 2, 1, 1, 1, 1], stride: 2",
@@ -203,6 +210,19 @@ static const convrig_backend *load(const char *name)
     return backend_at(0);
 }
 
+/* `cpu` may choose any of its candidates, so each is checked. Returns how many there were. */
+static int check_candidates(const convrig_backend *backend, const char *options, int threads,
+                            const specimen *with)
+{
+    if (strcmp(backend->name, "cpu") != 0)
+        return check(backend, options, threads, with);
+    int count = 0;
+    while (check(backend, text_short("%s,candidate=%d", options, count + 1).text, threads, with))
+        count++;
+    assert_true(count > 0);
+    return count;
+}
+
 /* Each shape in f32 and in a 16-bit type, and the other settings by turns. */
 static uint64_t needs_for(size_t shape, bool narrow, uint64_t direction)
 {
@@ -260,8 +280,8 @@ static void is_exact(void **state)
             if (problem_needs(&problem) & ~backend->takes)
                 continue;
             specimen made = make_specimen(&problem);
-            taken += check(backend, options, i % 4 == 1 || i % 4 == 2 ? 1 : 64, &made);
-            check(backend, tiny, 3, &made);
+            taken += check_candidates(backend, options, i % 4 == 1 || i % 4 == 2 ? 1 : 64, &made);
+            check_candidates(backend, tiny, 3, &made);
             free_specimen(&made);
         }
     assert_true(taken >= 8);
@@ -269,7 +289,7 @@ static void is_exact(void **state)
     for (int64_t i = 0; i < 100; i++) {
         conv_problem problem = fuzz_problem(7, i, backend->takes & ~CONVRIG_8_BIT);
         specimen made = make_specimen(&problem);
-        check(backend, i % 2 ? tiny : options, 1, &made);
+        check_candidates(backend, i % 2 ? tiny : options, 1, &made);
         free_specimen(&made);
     }
 }
@@ -293,7 +313,11 @@ int main(void)
         test_of("cpu-winograd:isa=avx2"),
         test_of("cpu-winograd:isa=avx512,transform=always"),
         test_of("cpu-winograd:isa=avx512-shapes,transform=always"),
+        test_of("cpu:isa=avx2,transform=always"),
+        test_of("cpu:isa=avx512,dot=on,transform=always"),
+        test_of("cpu:isa=avx512-shapes,dot=on"),
 #ifdef __aarch64__
+        test_of("cpu:isa=neon,transform=always"),
         test_of("cpu-im2col:isa=neon"),
         test_of("cpu-direct:isa=neon"),
         test_of("cpu-winograd:isa=neon,transform=always"),
