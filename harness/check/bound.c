@@ -168,7 +168,8 @@ error_bound bound_for_fill(const conv_problem *problem, fill_kind kind, uint32_t
     return bound;
 }
 
-error_bound bound_for_own_tensors(const conv_problem *problem, uint32_t math, double coherence)
+error_bound bound_for_own_tensors(const conv_problem *problem, uint32_t math, double coherence,
+                                  double flushed)
 {
     math = math_that_matters(problem, math);
     error_bound bound = rounding_bound(problem, math, 1);
@@ -183,6 +184,7 @@ error_bound bound_for_own_tensors(const conv_problem *problem, uint32_t math, do
     bound.of_y += drift;
     bound.of_magnitude += drift * coherence;
     bound.floor += terms * (narrow ? input.smallest : limits_of(CONVRIG_F32).smallest);
+    bound.floor += math & CONVRIG_MATH_FLUSH ? flushed : 0;
     return bound;
 }
 

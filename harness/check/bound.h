@@ -17,8 +17,12 @@ error_bound bound_for_fill(const conv_problem *problem, fill_kind kind, uint32_t
 /* How far neighbouring products have the same sign, from 0 (as with random signs) to 1. */
 double sign_coherence(const conv_problem *problem, const tensor tensors[TENSOR_COUNT]);
 
+/* The most that an output can lose if subnormals count as zero. */
+double loss_by_flushing(const conv_problem *problem, const tensor tensors[TENSOR_COUNT]);
+
 /* For a user's own tensors, whose rounding errors grow faster if their products have one sign. */
-error_bound bound_for_own_tensors(const conv_problem *problem, uint32_t math, double coherence);
+error_bound bound_for_own_tensors(const conv_problem *problem, uint32_t math, double coherence,
+                                  double flushed);
 
 /* The error over its bound: at most 1 for a right output, and never NaN. */
 double bound_ratio(const error_bound *self, double got, const expected_element *expected);

@@ -8,13 +8,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-const named_value math_by_tightness[] = {{"late bias", CONVRIG_MATH_LATE_BIAS},
-                                         {"an approximate activation", CONVRIG_MATH_APPROX},
-                                         {"a transform", CONVRIG_MATH_TRANSFORM},
-                                         {"an fp8 tensor core's sum", CONVRIG_MATH_FP8_SUM},
-                                         {"TF32", CONVRIG_MATH_TF32},
-                                         {"a narrow sum", CONVRIG_MATH_NARROW_SUM},
-                                         {NULL, 0}};
+const named_value math_by_tightness[] = {
+    {"flushed subnormals", CONVRIG_MATH_FLUSH},         {"late bias", CONVRIG_MATH_LATE_BIAS},
+    {"an approximate activation", CONVRIG_MATH_APPROX}, {"a transform", CONVRIG_MATH_TRANSFORM},
+    {"an fp8 tensor core's sum", CONVRIG_MATH_FP8_SUM}, {"TF32", CONVRIG_MATH_TF32},
+    {"a narrow sum", CONVRIG_MATH_NARROW_SUM},          {NULL, 0}};
 
 typedef struct {
     error_sign sign;

@@ -14,7 +14,7 @@ typedef struct {
     const given_tensors *given;
     expected_output *expected;
     bool generated; /* the inputs are still those of their fill */
-    double coherence;
+    double coherence, flushed;
 } given_check;
 
 static bool matches_fill(const given_tensors *given, int threads)
@@ -35,10 +35,11 @@ static bool matches_fill(const given_tensors *given, int threads)
 static judgement judgement_for(const given_check *check, uint32_t math)
 {
     const conv_problem *problem = check->given->problem;
-    return (judgement){.output = check->given->tensors[problem_output(problem)],
-                       .bound = check->generated
-                                    ? bound_for_fill(problem, check->given->data->kind, math)
-                                    : bound_for_own_tensors(problem, math, check->coherence)};
+    return (judgement){
+        .output = check->given->tensors[problem_output(problem)],
+        .bound = check->generated
+                     ? bound_for_fill(problem, check->given->data->kind, math)
+                     : bound_for_own_tensors(problem, math, check->coherence, check->flushed)};
 }
 
 static bool passes(const given_check *check, judgement judged)
@@ -85,7 +86,8 @@ outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
         return result;
     }
     given_check check = {given, &self->expected, generated,
-                         generated ? 0 : sign_coherence(problem, given->tensors)};
+                         generated ? 0 : sign_coherence(problem, given->tensors),
+                         generated ? 0 : loss_by_flushing(problem, given->tensors)};
     verifier_expect(self, problem, given->tensors, kind);
 
     short_text when = generated ? trial_when(&(trial){.data = *given->data})
@@ -102,6 +104,12 @@ outcome check_given(verifier *self, const given_tensors *given, uint32_t math)
     result.reference_seconds = self->expected.seconds;
     result.by_checksums = judged.by_checksums;
     uint32_t plausible = explain_judgement(problem, &judged, kind, when.text, &result);
+    /* Flushed inputs can make errors of any size. */
+    if (judged.wrong && check.flushed > 0 && !(math & CONVRIG_MATH_FLUSH) &&
+        passes(&check, judgement_for(&check, math | CONVRIG_MATH_FLUSH))) {
+        plausible = CONVRIG_MATH_FLUSH;
+        result.fault = FAULT_PRECISION;
+    }
     if (!generated && judged.wrong && !plausible && result.fault == FAULT_PRECISION &&
         !judged.wrong->signs[SIGN_INFINITE])
         result.fault = FAULT_LOGIC; /* there is no exact fill here to have ruled that out */

@@ -95,7 +95,8 @@ static const option table[] = {
     {"--format", "npy|raw", RUNS_BACKENDS | EXPORT, WORD, AT(backends.files.format),
      "of tensor files (npy)", .words = format_names},
     {"--math", "LIST", RUNS_BACKENDS | EXPORT | CHECK, WORDS, AT(backends.files.math),
-     "declare for tensor files: tf32, late_bias, narrow_sum, transform, unordered, approx, fp8_sum",
+     "declare for tensor files: tf32, late_bias, narrow_sum, transform, unordered, approx, "
+     "fp8_sum, flush",
      .words = math_names},
     {"--takes", "LIST", RUNS_BACKENDS | EXPORT, TAKES, AT(backends.files.takes),
      .help = "more kinds of case, for --exec and for an exported suite: 3d, transposed, scale, "

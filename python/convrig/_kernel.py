@@ -183,7 +183,8 @@ def kernel(
     only: what every case must have, which it then takes too; of activations or outputs, any one.
         Other cases are declined, but with "3d", a 2D case comes with a depth of 1.
     direction: "forward", "backward_data" or "backward_weights".
-    math: of "tf32", "late_bias", "narrow_sum", "transform", "unordered", "approx" and "fp8_sum".
+    math: of "tf32", "late_bias", "narrow_sum", "transform", "unordered", "approx", "fp8_sum"
+        and "flush".
     """
     if device not in DEVICES:
         raise ValueError(f"device is {device!r}, and the choices are 'cpu' and 'cuda'")

@@ -218,6 +218,19 @@ class Check(ExchangeTest):
             "on sums this long the bound would pass zeros", self.convrig(4, "check", dump)
         )
 
+    def test_flushed_subnormals_pass_only_where_declared(self):
+        x, w = np.ones((1, 2, 1, 4), "f4"), np.full((1, 2, 1, 1), 2.0**20, "f4")
+        x[..., 1:] = 2.0**-130
+        exact = (x * w).sum(axis=1, keepdims=True)
+        case = "{input: [1, 2, 1, 4], filter: [1, 2, 1, 1], dtype: bf16}"
+        self.convrig(0, "check", self.own_dump(case, x=x, w=w, y=exact))
+        dump = self.own_dump(case, y=np.where(exact > 1, exact, 0))
+        self.assertIn("as flushed subnormals (--math flush)", self.convrig(1, "check", dump))
+        self.convrig(0, "check", dump, "--math=flush")
+        # The declaration excuses no more than the subnormals' own products.
+        dump = self.own_dump(case, y=np.where(exact > 1, exact, 4 * exact))
+        self.convrig(1, "check", dump, "--math=flush")
+
     def test_own_dumps_that_cannot_be_judged(self):
         case = "{input: [1, 3, 2, 2], filter: [16, 3, 1, 1]}"
         x, w = np.ones((1, 1, 2, 2, 16), "f4"), np.zeros((1, 1, 16, 16), "f4")

@@ -3,6 +3,10 @@
 #include "session/fuzz/generate.h"
 #include "tensor/fill.h"
 
+#include <convrig/epilogue.h>
+
+#include <float.h>
+
 static double *values_of(const conv_problem *problem, tensor_id id, fill how, convrig_layout layout,
                          int threads, int64_t *count)
 {
@@ -78,6 +82,26 @@ static void range_fills_are_finite_and_sum_exactly_in_f32(void **state)
                 largest[TENSOR_BIAS];
             assert_true(worst_sum <=
                         0x1p24 * fmin(unit[TENSOR_X] * unit[TENSOR_W], unit[TENSOR_BIAS]));
+        }
+    }
+}
+
+/* So a kernel that flushes subnormals, as the bf16 instructions do, is held to the same bounds. */
+static void no_bf16_value_or_sum_is_subnormal(void **state)
+{
+    const uint64_t bits = (FORWARD_BITS & ~(CONVRIG_F32 | CONVRIG_F16)) | CONVRIG_EPILOGUES;
+    for (int64_t index = 0; index < 60; index++) {
+        conv_problem problem = fuzz_problem(5, index, bits);
+        assert_int_equal(problem.dtype, CONVRIG_BF16);
+        for (fill_kind kind = 0; kind <= FILL_SEVEN_BITS; kind++) {
+            if (!fill_applies(kind, &problem))
+                continue;
+            double largest, unit[TENSOR_Y];
+            for (tensor_id id = 0; id < TENSOR_Y; id++) {
+                measure(&problem, id, kind, &largest, &unit[id]);
+                assert_true(unit[id] >= FLT_MIN);
+            }
+            assert_true(unit[TENSOR_X] * unit[TENSOR_W] >= FLT_MIN);
         }
     }
 }
@@ -194,6 +218,7 @@ int main(void)
         cmocka_unit_test(mostly_zero_data_has_zero_rows_and_planes),
         cmocka_unit_test(real_values_have_their_distribution_and_a_full_mantissa),
         cmocka_unit_test(range_fills_are_finite_and_sum_exactly_in_f32),
+        cmocka_unit_test(no_bf16_value_or_sum_is_subnormal),
         cmocka_unit_test(sparse_and_thin_rounds_cover_every_tap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
