@@ -47,8 +47,7 @@ typedef struct {
     const micro_kernel *micro;
     cache_sizes caches;
     int threads;
-    bool long_slices;  /* a panel's weights come from level 2, so fewer sums are stored and reloaded
-                        */
+    bool long_slices;  /* a panel's weights come from level 2, so fewer sums are reloaded */
     bool other_chunks; /* than the best guess. In the direct method they are shorter. */
     bool other_stores; /* streamed ones where the best guess is plain ones, and the reverse */
 } plan_request;
@@ -60,24 +59,23 @@ typedef struct {
     output_strides y;
     const kernel_set *kernels;
     const micro_kernel *micro;
+    input_place inputs;
+    int threads;
     bool fused;     /* the sums go through an epilogue, of which `problem` has no bits */
     bool pointwise; /* 1x1, without stride or padding, so an image is treated as one row */
-    input_place inputs;
     bool prefetch_x, prefetch_w, prefetch_y; /* the tensor does not stay in level 2 */
     bool stream; /* y cannot stay in any cache, and is written only once */
-    bool staged; /* the sums are kept in the workspace, since they are folded or y cannot hold them
-                  */
+    bool staged; /* sums stay in the workspace, since they are folded or y cannot hold them */
     bool one_slice, long_slices;
+    /* Each image has the same number of chunks, and a chunk is followed by its like in the next. */
+    bool depth_first;
     int panel_vectors;
     int64_t filter_terms; /* the most rows of weights that a panel has */
     int64_t compact_channels,
         compact_row_terms; /* of a compact copy's pixel, and under a row of taps */
     int64_t slice_channels, slice_rows, slice_columns; /* the most that a slice has */
     split cut;
-    /* Each image has the same number of chunks, and a chunk is followed by its like in the next. */
-    bool depth_first;
     taper taper;
-    int threads;
     scratch_layout scratch;
 } direct_plan;
 

@@ -7,7 +7,6 @@
 #include "im2col/im2col.h"
 #include "winograd/winograd.h"
 
-/* im2col takes everything, and is a candidate only where there is no other. */
 static const method *const methods[] = {
     &depthwise_method,     &winograd_method,          &direct_bf16_method, &direct_method,
     &bf16_gradient_method, &winograd_gradient_method, &gradient_method,    &im2col_method};
@@ -25,9 +24,19 @@ convrig_status candidate_prepare(candidate of, const convrig_call *call, isa set
     return CONVRIG_UNSUPPORTED;
 }
 
+/* im2col takes everything, and is a candidate only where there is no other. Nor can any method
+ * compete with the depthwise one on its own layers. */
+static int last_method_after(candidate found, const convrig_problem *problem)
+{
+    if (found.variant < 0)
+        return LAST_METHOD;
+    return methods[found.method] == &depthwise_method && is_depthwise(problem) ? found.method
+                                                                               : LAST_METHOD - 1;
+}
+
 convrig_status candidate_next(candidate *at, const convrig_call *call, isa set, convrig_plan *plan)
 {
-    int last = at->variant < 0 ? LAST_METHOD : LAST_METHOD - 1;
+    const int last = last_method_after(*at, call->problem);
     for (; at->method <= last; *at = (candidate){at->method + 1, -1})
         while (++at->variant < methods[at->method]->variants) {
             convrig_status status = candidate_prepare(*at, call, set, plan);

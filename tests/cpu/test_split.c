@@ -66,6 +66,16 @@ static convrig_problem layer(uint64_t type, int64_t c, int64_t size, int64_t k, 
                              1};
 }
 
+static direct_plan plan_for(const convrig_problem *of, int threads)
+{
+    direct_plan plan;
+    plan_phases(&plan, of,
+                &(plan_request){kernels_for(ISA_PORTABLE),
+                                micro_kernel_for(ISA_PORTABLE, convrig_input_type(of), 0), caches,
+                                threads});
+    return plan;
+}
+
 static void one_image_keeps_every_thread_busy(void **state)
 {
     const convrig_problem layers[] = {
@@ -77,8 +87,7 @@ static void one_image_keeps_every_thread_busy(void **state)
     };
     for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
         for (int threads = 1; threads <= 64; threads++) {
-            direct_plan plan;
-            plan_phases(&plan, &layers[i], kernels_for(ISA_PORTABLE), caches, threads);
+            const direct_plan plan = plan_for(&layers[i], threads);
             check_cover(&plan.cut);
             if (balance(&plan.cut, threads) < 0.7)
                 fail_msg("layer %zu on %d threads: %.2f", i, threads, balance(&plan.cut, threads));
@@ -93,8 +102,7 @@ static void the_workspace_does_not_grow_with_the_image(void **state)
                                 layer(CONVRIG_BF16, 512, 16000, 4096, 3, 1, 1)};
     layers[0].n = 100000;
     for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
-        direct_plan plan;
-        plan_phases(&plan, &layers[i], kernels_for(ISA_PORTABLE), caches, 64);
+        const direct_plan plan = plan_for(&layers[i], 64);
         assert_in_range(plan.scratch.size, 1, 4 * caches.level2);
     }
 }
