@@ -112,6 +112,15 @@ uint64_t csv_name_hash(const char *name)
     return hash;
 }
 
+bool csv_says_missing(const char *cell)
+{
+    static const char *const words[] = {"NA", "NaN", "N/A", "#N/A", "<NA>", "null", "None"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(cell, words[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool is_expected(const char *cell, const csv_expectation *expected)
 {
     for (const char *const *name = expected->names; *name; name++)

@@ -45,6 +45,9 @@ bool csv_names_match(const char *cell, const char *name);
 /* The same for names that differ only as matching ones may. */
 uint64_t csv_name_hash(const char *name);
 
+/* Whether this is how R, pandas or a database writes an empty cell, such as NA. */
+bool csv_says_missing(const char *cell);
+
 /* Both take a decimal comma, grouped thousands, an exponent and a percent sign, and refuse a cell
  * such as 1,234 where nothing in the file shows what it means. An empty cell is NaN to the first
  * and an error to the second. */

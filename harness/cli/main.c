@@ -51,6 +51,7 @@ static const command commands[] = {
      "print a config for a model, a log or a table; it runs a .py file",
      "  convrig import model.onnx > model.yaml\n"
      "  convrig import model.onnx --input-shape images=1,3,640,640\n"
+     "  ONEDNN_VERBOSE=1 python train.py | convrig import - > train.yaml\n"
      "  convrig import model.py    # runs its Model, get_init_inputs() and get_inputs()\n"},
     {"plan", PLAN, command_plan, "CONFIG...",
      "check configs and print shapes, FLOPs and memory; run nothing",

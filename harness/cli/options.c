@@ -176,7 +176,7 @@ static const option table[] = {
     {"--label", "TEXT", REPORTS | KEEP, TEXT, AT(label),
      .help = "is stored with what is written: a commit, say (nightly: git describe)"},
     {"--verbose", NULL, REPORTS | COMPARE | IMPORT, FLAG, AT(verbose),
-     .help = "print every row and every failure, however long the run"},
+     .help = "list every row, failure and note, however many there are"},
     {"--help", NULL, ~0u, FLAG, AT(help), .help = "print this"},
 };
 

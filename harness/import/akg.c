@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-static const char RUNNER[] = "_run";
+static const char RUNNER[] = "_run", AROUND_BIAS[] = " \t\n,)]";
 static const named_value runners[] = {{"conv_run", CONVRIG_FORWARD},
                                       {"conv_backprop_input_run", CONVRIG_BACKWARD_DATA},
                                       {"conv_backprop_filter_run", CONVRIG_BACKWARD_WEIGHTS},
@@ -32,7 +32,7 @@ static void read_tuple(span before, span rest, uint64_t direction, const char *p
     layer.pad_after = (number_list){{pads.values[1], pads.values[3]}, 2};
     layer.stride = span_take_numbers(&rest);
     layer.dilation = span_take_numbers(&rest);
-    short_text bias = span_text(span_take_word(&rest, " \t\r\n,)"));
+    short_text bias = span_text(span_take_word(&rest, AROUND_BIAS));
     layer.epilogue = strcmp(bias.text, "True") == 0 ? CONVRIG_BIAS : 0;
     bool states_bias = layer.epilogue || strcmp(bias.text, "False") == 0;
     if (span_holds(before, "#"))
@@ -43,44 +43,91 @@ static void read_tuple(span before, span rest, uint64_t direction, const char *p
         logged_layer_add(&layer, name_in(before).text, place, layers);
 }
 
-/* Moves past the next runner that has a tuple of tuples. */
-static bool skip_past_runner(span *rest)
+/* Whether a tuple starts here whose first items have four sizes each. */
+static bool starts_arguments(span text)
 {
-    while (span_skip_past(rest, RUNNER)) {
-        size_t gap = strspn(rest->at, "\"', \t\r\n");
-        const char *open = rest->at + gap;
-        if (memchr(rest->at, ',', gap) && *open == '(' &&
-            strspn(open + 1 + strspn(open + 1, " \t\n"), "(["))
+    enum { RANK = 4 };
+    text.at++;
+    span_skip(&text, " \t\n");
+    bool nests = span_starts_with(text, "(") || span_starts_with(text, "[");
+    return nests && isdigit((unsigned char)text.at[1 + strspn(text.at + 1, " ")]) &&
+           span_take_numbers(&text).count == RANK && span_take_numbers(&text).count == RANK;
+}
+
+/* The bracket of the tuple of tuples that follows a runner's name, or NULL. */
+static const char *arguments_after(const char *runner_end)
+{
+    const char *at = runner_end + strspn(runner_end, "\"' \t\n");
+    if (*at++ != ',')
+        return NULL;
+    while (*(at += strspn(at, " \t\n")) == '#')
+        at += strcspn(at, "\n");
+    return strspn(at, "([") && strspn(at + 1 + strspn(at + 1, " \t\n"), "([") ? at : NULL;
+}
+
+typedef struct {
+    span before, runner; /* `before` goes back to the line's start, and `runner` may be empty */
+} found_tuple;
+
+/* Moves `rest` into the next tuple. */
+static bool find_tuple(span *rest, found_tuple *found)
+{
+    const char *line = rest->at;
+    for (const char *at = rest->at; at < rest->end; at += 1 + strcspn(at + 1, "([_\n")) {
+        span here = {at, rest->end}, runner = {at, at};
+        line = *at == '\n' ? at + 1 : line;
+        const char *bracket = strchr("([", *at) && starts_arguments(here) ? at : NULL;
+        if (span_skip_prefix(&here, RUNNER) && (bracket = arguments_after(here.at))) {
+            runner.end = here.at;
+            while (runner.at > line &&
+                   (isalnum((unsigned char)runner.at[-1]) || runner.at[-1] == '_'))
+                runner.at--;
+        }
+        if (bracket) {
+            *found = (found_tuple){{line, runner.at}, runner};
+            rest->at = bracket + 1;
             return true;
+        }
     }
     return false;
+}
+
+/* Only forward has a bias, so that tells its tuple without the runner's name. */
+static bool is_forward(span arguments)
+{
+    enum { LISTS = 5 };
+    for (int i = 0; i < LISTS; i++)
+        if (!span_take_numbers(&arguments).count)
+            return false;
+    span bias = span_take_word(&arguments, AROUND_BIAS);
+    return span_is(bias, "True") || span_is(bias, "False");
 }
 
 void import_akg(const char *text, layer_set *layers)
 {
     line_counter lines = {text, 1};
-    const char *read = text;
-    for (span rest = span_of(text); skip_past_runner(&rest); read = rest.at) {
-        span runner = {rest.at, rest.at};
-        while (runner.at > read && (isalnum((unsigned char)runner.at[-1]) || runner.at[-1] == '_'))
-            runner.at--;
-        span before = {runner.at, runner.at};
-        while (before.at > read && before.at[-1] != '\n')
-            before.at--;
-        short_text place = line_counter_place(&lines, rest.at);
-        uint64_t direction = name_value(runners, span_text(runner).text);
+    found_tuple found;
+    for (span rest = span_of(text); find_tuple(&rest, &found);) {
+        short_text place = line_counter_place(&lines, found.runner.at);
+        bool is_bare = found.runner.at == found.runner.end;
+        uint64_t direction = is_bare && is_forward(rest)
+                                 ? CONVRIG_FORWARD
+                                 : name_value(runners, span_text(found.runner).text);
         if (direction)
-            read_tuple(before, span_after(rest, "("), direction, place.text, layers);
+            read_tuple(found.before, rest, direction, place.text, layers);
         else
-            layers_remark(layers, LEFT_OUT, "a runner of another operation", place.text, 1);
+            layers_remark(layers, LEFT_OUT,
+                          is_bare ? "no runner to give its direction"
+                                  : "a runner of another operation",
+                          place.text, 1);
     }
 }
 
 bool looks_like_akg(const char *text)
 {
-    span whole = span_of(text);
-    const named_value *runner = runners;
-    while (runner->name && !span_holds(whole, runner->name))
-        runner++;
-    return runner->name && skip_past_runner(&whole);
+    found_tuple found;
+    for (span rest = span_of(text); find_tuple(&rest, &found);)
+        if (name_value(runners, span_text(found.runner).text) || is_forward(rest))
+            return true;
+    return false;
 }

@@ -139,7 +139,6 @@ void graph_add_layer(const cudnn_graph *graph, int64_t calls, const char *at, cu
     if (given->flips)
         layers_remark(into->layers, NOTED, NOTE_UNFLIPPED, place.text, 1);
     if (layer.epilogue && given->direction != CONVRIG_FORWARD)
-        layers_remark(into->layers, NOTED, "took 1 for a gradient's alpha, and 0 for its beta",
-                      place.text, 1);
+        layers_remark(into->layers, NOTED, NOTE_PLAIN_GRADIENT, place.text, 1);
     logged_layer_add(&layer, "", place.text, into->layers);
 }

@@ -177,13 +177,19 @@ void import_cudnn_log(const char *text, layer_set *layers)
     cudnn_reader into = {layers, first_line};
     span rest = span_of(text);
     /* An excerpt may start within a record. */
-    read_backend_call((span){text, text}, span_before(rest, CALL), &into);
+    const span start = span_before(rest, CALL);
+    if (span_holds(start, " convDesc: type=") && !span_holds(start, OPERATION))
+        layers_remark(layers, LEFT_OUT, REASON_INCOMPLETE, "the start of the log", 1);
+    read_backend_call((span){text, text}, start, &into);
     while (span_skip_past(&rest, CALL)) {
         span call = span_before(rest, CALL), name = span_before(call, "(");
         if (span_starts_with(name, "Backend"))
             read_backend_call(name, call, &into);
         else if (span_holds(name, "Convolution"))
             read_function(name, call, &into);
+        else if (span_is(name, "AddTensor"))
+            layers_remark(layers, NOTED, "took no bias from the calls that add it separately",
+                          "cudnnAddTensor", 1);
     }
     into.lines = first_line;
     if (!cudnn_read_json(span_of(text), &into))
@@ -194,6 +200,7 @@ void import_cudnn_log(const char *text, layer_set *layers)
 bool looks_like_cudnn_log(const char *text)
 {
     return (strstr(text, CALL) && strstr(text, "() called")) || strstr(text, OPERATION) ||
+           strstr(text, " convDesc: type=cudnn") ||
            strstr(text, "CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR :") ||
            strstr(text, "\"cudnn_frontend_version\"");
 }

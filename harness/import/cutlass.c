@@ -72,15 +72,38 @@ static span take_command(span *rest)
     }
 }
 
-/* From the program's name to where the shell or Markdown takes over. */
-static span options_of(span line)
+/* From after the program's name to where the shell or Markdown takes over. */
+static span options_of(span rest)
 {
-    static const char *const ends[] = {"|", " >", " 2>", ";", " &", " #", "`"};
-    line = span_after(line, span_holds(line, PROGRAM) ? PROGRAM : "Arguments:");
-    span_skip_prefix(&line, ".exe");
+    static const char *const ends[] = {PROGRAM, "|", " >", " 2>", ";", " &", " #", "`"};
+    span_skip_prefix(&rest, ".exe");
     for (size_t i = 0; i < COUNT_OF(ends); i++)
-        line = span_before(line, ends[i]);
-    return line;
+        rest = span_before(rest, ends[i]);
+    return rest;
+}
+
+/* The first arguments that are printed before the next command, or nothing. */
+static span first_printed(span rest)
+{
+    rest = span_before(rest, PROGRAM);
+    rest.at = span_before(rest, PRINTED).end;
+    return take_command(&rest);
+}
+
+/* A line may have several, as in `make cutlass_profiler && ./cutlass_profiler`. */
+static bool read_line(span line, span after, const char *place, layer_set *layers, error *err)
+{
+    bool is_typed = span_holds(line, PROGRAM);
+    span printed = is_typed ? first_printed(after) : span_of("");
+    while (span_skip_past(&line, is_typed ? PROGRAM : "Arguments:")) {
+        span options = options_of(line);
+        if (!span_holds(options, "="))
+            continue;
+        note_other_words(options, place, layers);
+        if (!cutlass_read_options(options, printed, place, layers, err))
+            return false;
+    }
+    return true;
 }
 
 static bool read_commands(const char *path, const char *text, layer_set *layers, error *err)
@@ -94,13 +117,7 @@ static bool read_commands(const char *path, const char *text, layer_set *layers,
         if (!starts_command(whole)) {
             layers_remark(layers, NOTED, "ignored the options that belong to no command",
                           place.text, 1);
-            continue;
-        }
-        span options = options_of(whole);
-        if (!span_holds(options, "="))
-            continue;
-        note_other_words(options, place.text, layers);
-        if (!cutlass_read_options(options, place.text, layers, err)) {
+        } else if (!read_line(whole, rest, place.text, layers, err)) {
             error_locate(err, path, lines.line, 1);
             return false;
         }
@@ -123,48 +140,82 @@ static void print_option(FILE *out, const char *column, const char *cell)
         fprintf(out, "--%s=%.*s ", name.text, length, cell);
 }
 
-static bool read_results(const char *path, const char *text, layer_set *layers, error *err)
+/* `above` is the number of the file's lines before the text. */
+static bool read_table(const char *path, span text, size_t above, layer_set *layers, error *err)
 {
     static const char *const names[] = {"Disposition", "conv_kind", "Activation", NULL};
     csv_table table;
-    if (!csv_table_read(&table, path, text, strlen(text), &(csv_expectation){names, 3}, err))
-        return false;
-    bool ok = true;
-    for (const csv_record *row = table.rows; ok && row < table.rows + table.row_count; row++) {
+    char *name = above ? alloc_format("%s, after line %zu", path, above) : alloc_string(path);
+    bool ok = csv_table_read(&table, name, text.at, (size_t)(text.end - text.at),
+                             &(csv_expectation){names, 3}, err);
+    free(name);
+    for (size_t r = 0; ok && r < table.row_count; r++) {
+        size_t line = above + table.rows[r].line;
         text_buffer options;
         FILE *out = text_buffer_open(&options);
         for (size_t i = 0; i < table.column_count; i++)
-            print_option(out, table.header.cells[i], row->cells[i]);
-        ok = cutlass_read_options(span_of(text_buffer_close(&options)),
-                                  text_short("line %zu", row->line).text, layers, err);
+            if (!csv_says_missing(table.rows[r].cells[i]))
+                print_option(out, table.header.cells[i], table.rows[r].cells[i]);
+        ok = cutlass_read_options(span_of(text_buffer_close(&options)), span_of(""),
+                                  text_short("line %zu", line).text, layers, err);
         free(options.text);
         if (!ok)
-            error_locate(err, path, row->line, 1);
+            error_locate(err, path, line, 1);
     }
     csv_table_free(&table);
     return ok;
 }
 
-static bool is_results(const char *text)
+static bool is_header(span line)
 {
-    const char *start = strcasestr(text, "Disposition");
-    if (!start)
-        return false;
-    while (start > text && start[-1] != '\n')
-        start--;
-    char *header = alloc_checked(strndup(start, strcspn(start, "\n")));
-    bool has_columns = strcasestr(header, "conv_kind") && strcasestr(header, "Activation");
-    free(header);
+    char *text = alloc_checked(strndup(line.at, (size_t)(line.end - line.at)));
+    bool has_columns = strcasestr(text, "Disposition") && strcasestr(text, "conv_kind") &&
+                       strcasestr(text, "Activation") && !strchr(text, '=');
+    free(text);
     return has_columns;
+}
+
+static size_t count_separators(span line)
+{
+    size_t count = 0;
+    for (; line.at < line.end; line.at++)
+        count += strchr(",;\t", *line.at) != NULL;
+    return count;
+}
+
+/* The profiler prints its CSV after its other output, so a terminal's text can hold several. One
+ * ends with its last whole row, or with a cut one right after that. */
+static bool take_table(span *rest, span *table)
+{
+    do {
+        if (!span_next_word(rest, "\n", table))
+            return false;
+    } while (!is_header(*table));
+    size_t enough = count_separators(*table) / 2;
+    for (span ahead = *rest, line; span_next_word(&ahead, "\n", &line) && !is_header(line);) {
+        size_t count = starts_command(line) ? 0 : count_separators(line);
+        if (count > enough || (count && line.at == rest->at + 1))
+            *rest = ahead;
+    }
+    table->end = rest->at + (rest->at < rest->end);
+    return true;
 }
 
 bool import_cutlass(const char *path, const char *text, layer_set *layers, error *err)
 {
-    return (is_results(text) ? read_results : read_commands)(path, text, layers, err);
+    line_counter lines = {text, 1};
+    bool ok = read_commands(path, text, layers, err);
+    for (span rest = span_of(text), table; ok && take_table(&rest, &table);) {
+        line_counter_place(&lines, table.at);
+        ok = read_table(path, table, lines.line - 1, layers, err);
+    }
+    return ok;
 }
 
 bool looks_like_cutlass(const char *text)
 {
-    return is_results(text) || strstr(text, PRINTED) ||
-           (strstr(text, PROGRAM) && strstr(strstr(text, PROGRAM), "--"));
+    span whole = span_of(text), table;
+    return strstr(text, PRINTED) ||
+           (strstr(text, PROGRAM) && strstr(strstr(text, PROGRAM), "--")) ||
+           (strcasestr(text, "conv_kind") && take_table(&whole, &table));
 }

@@ -4,7 +4,10 @@
 
 #include "import/logged.h"
 
-bool cutlass_read_options(span text, const char *place, layer_set *layers, error *err);
+/* `printed` is what the profiler printed for the command's first kernel, or else empty. It gives
+ * the types of a command that states none. */
+bool cutlass_read_options(span text, span printed, const char *place, layer_set *layers,
+                          error *err);
 /* Whether an option of this name, such as pad_h, gives a size. */
 bool cutlass_is_size(span name);
 

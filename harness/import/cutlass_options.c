@@ -157,30 +157,56 @@ static double factor_of(span text, const char *name, double unset)
     return value.at < value.end ? strtod(span_text(value).text, NULL) : unset;
 }
 
-bool cutlass_read_options(span text, const char *place, layer_set *layers, error *err)
+static void read_factors(span text, command *self)
+{
+    if (factor_of(text, "alpha", 1) != 1)
+        self->layer.epilogue |= CONVRIG_SCALE;
+    if (factor_of(text, "beta", 0) != 0)
+        self->layer.epilogue |= CONVRIG_RESIDUAL;
+    if (span_holds(option(text, "alpha"), ",") || span_holds(option(text, "beta"), ","))
+        layers_remark(self->layers, NOTED, "took the first of each list of factors", self->place,
+                      1);
+    if (self->layer.epilogue && self->layer.directions != CONVRIG_FORWARD)
+        layers_remark(self->layers, NOTED, NOTE_PLAIN_GRADIENT, self->place, 1);
+}
+
+static bool names_3d(span text)
+{
+    span kernels = option(text, "kernels");
+    return strcasestr(span_text(option(text, "operation")).text, "3d") ||
+           span_holds(text, "--d=") || span_holds(kernels, "3d") || span_holds(kernels, "ndhwc");
+}
+
+bool cutlass_read_options(span text, span printed, const char *place, layer_set *layers, error *err)
 {
     command self = {.place = place, .layers = layers};
     short_text operation = span_text(option(text, "operation"));
-    uint64_t directions = directions_in(option(text, "conv_kind"));
+    span kind = option(text, "conv_kind");
+    uint64_t directions = directions_in(kind);
+    if (!directions && kind.at < kind.end)
+        return error_fail(err, "--conv_kind must be fprop, dgrad or wgrad, but is '%s'",
+                          span_text(kind).text);
     directions = directions ? directions : directions_in(option(text, "kernels"));
     if (!directions && !strcasestr(operation.text, "conv")) {
         layers_remark(layers, LEFT_OUT, "not a convolution", place, 1);
         return true;
     }
     self.layer.directions = directions ? directions : ALL_DIRECTIONS;
-    bool is_3d = strcasestr(operation.text, "3d") || span_holds(text, "--d=");
+    bool is_3d = names_3d(text);
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         span list = option(text, sizes[i].name);
         self.lists[i] = list.at < list.end ? list : option(text, sizes[i].alias);
         self.values[i] = sizes[i].unset[is_3d];
+        span again = option((span){list.end, text.end}, sizes[i].name);
+        if (again.at < again.end)
+            layers_remark(layers, NOTED, "took the first of the options that are given twice",
+                          text_short("--%s in %s", sizes[i].name, place).text, 1);
     }
-    read_types(text, &self);
+    read_types(printed.at == printed.end || span_holds(text, "--Activation=") ? text : printed,
+               &self);
     if (strcmp(span_text(option(text, "conv_mode")).text, "conv") == 0)
         layers_remark(layers, NOTED, NOTE_UNFLIPPED, place, 1);
-    if (factor_of(text, "alpha", 1) != 1)
-        self.layer.epilogue |= CONVRIG_SCALE;
-    if (factor_of(text, "beta", 0) != 0)
-        self.layer.epilogue |= CONVRIG_RESIDUAL;
+    read_factors(text, &self);
     return multiply(&self, 0, err);
 }
 

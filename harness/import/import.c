@@ -176,13 +176,31 @@ static bool has_no_model_options(const import_options *options, error *err)
                             "they fuse"));
 }
 
+static bool is_other_format(const text_importer *used, const text_importer *other, const char *text)
+{
+    return used->format != CSV && other->format != CSV && other->format != used->format &&
+           other->recognises(text);
+}
+
 static void note_other_formats(const text_importer *used, const char *text, layer_set *layers)
 {
     for (const text_importer *each = importers; each < importers + COUNT_OF(importers); each++)
-        if (each->format != used->format && each->format != CSV && each->recognises(text))
+        if (is_other_format(used, each, text))
             layers_remark(layers, NOTED,
                           "ignored the other formats in the text, which --from reads",
                           name_of(formats, each->format), 1);
+}
+
+/* A command that cannot be read may stand above a log that can. */
+static void suggest_other_format(const text_importer *used, const char *text, error *err)
+{
+    for (const text_importer *each = importers; each < importers + COUNT_OF(importers); each++) {
+        if (is_other_format(used, each, text)) {
+            text_append(err->message, sizeof err->message, "; --from %s reads the rest of the text",
+                        name_of(formats, each->format));
+            return;
+        }
+    }
 }
 
 static bool import_text(const char *path, const char *raw, source_format format,
@@ -195,9 +213,9 @@ static bool import_text(const char *path, const char *raw, source_format format,
     bool ok = importer && has_no_model_options(options, err);
     if (ok && importer->collect)
         importer->collect(tidy, layers);
-    else if (ok)
-        ok = importer->read(path, text_for(importer, &text), layers, err);
-    if (ok && !format && importer->format != CSV)
+    else if (ok && !(ok = importer->read(path, text_for(importer, &text), layers, err)) && !format)
+        suggest_other_format(importer, tidy, err);
+    if (ok && !format)
         note_other_formats(importer, tidy, layers);
     free(tidy);
     return ok;

@@ -4,7 +4,8 @@
 
 const char REASON_INCOMPLETE[] = "cut off, or not in the usual form",
            REASON_MISFIT[] = "sizes that do not fit",
-           NOTE_UNFLIPPED[] = "took a cross-correlation for a convolution that flips its filter";
+           NOTE_UNFLIPPED[] = "took a cross-correlation for a convolution that flips its filter",
+           NOTE_PLAIN_GRADIENT[] = "took 1 for a gradient's alpha, and 0 for its beta";
 
 uint64_t logged_type(span name)
 {
@@ -18,7 +19,7 @@ uint64_t logged_type(span name)
                                         {"int32", CONVRIG_S32},     {"fe4m3", CONVRIG_E4M3},
                                         {"fp8_e4m3", CONVRIG_E4M3}, {"fe5m2", CONVRIG_E5M2},
                                         {"fp8_e5m2", CONVRIG_E5M2}, {NULL, 0}};
-    short_text word = span_text(span_take_word(&name, " \t\r\n,;:()"));
+    short_text word = span_text(span_take_word(&name, " \t\r\n,;:()\\"));
     return name_value(words, word.text);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 /* Equal for two records of one layer, if they have the same `reason` or none. */
 uint64_t logged_layer_hash(const logged_layer *layer, const char *reason);
 
-extern const char REASON_INCOMPLETE[], REASON_MISFIT[], NOTE_UNFLIPPED[];
+extern const char REASON_INCOMPLETE[], REASON_MISFIT[], NOTE_UNFLIPPED[], NOTE_PLAIN_GRADIENT[];
 
 /* Adds it in each of its directions, or leaves it out with the reason. */
 void logged_layer_add(const logged_layer *given, const char *name, const char *place,

@@ -78,15 +78,26 @@ static int64_t count_of(span prefix)
     return span_holds(prefix, "LogCmdFind") ? 0 : pasted_count(prefix);
 }
 
+/* What follows the sign that ends a command, such as a pipe. */
+static span after_command(span rest)
+{
+    while (*miopen_next_word(&rest).text)
+        ;
+    return rest;
+}
+
+static bool starts_with_hash(span line)
+{
+    return line.at[strspn(line.at, " \t")] == '#';
+}
+
 /* MIOpen ends a logged command with -F and -t. The flags that a cut loses would take their
  * defaults. */
 static bool is_cut_off(span prefix, span rest, const miopen_line *line)
 {
     bool is_last = rest.end == line->text.end;
-    span flags = rest;
-    while (*miopen_next_word(&rest).text)
-        ;
-    flags.end = rest.at;
+    const span flags = {rest.at, after_command(rest).at};
+    rest.at = flags.end;
     if (span_holds(flags, " -t ") || span_holds(flags, " -F "))
         return false;
     bool runs_into_another = !is_last && rest.at == rest.end;
@@ -94,23 +105,42 @@ static bool is_cut_off(span prefix, span rest, const miopen_line *line)
            (is_last && line->before_loose_flags);
 }
 
+static void note_loose_flags(span text, const char *place, layer_set *layers)
+{
+    if (miopen_has_loose_flags(text))
+        layers_remark(layers, NOTED, "ignored the flags that belong to no command", place, 1);
+}
+
+static void note_unread_words(const miopen_command *given, const char *place, layer_set *layers)
+{
+    if (*given->unknown_flag.text)
+        layers_remark(layers, NOTED, "ignored the flags that MIOpenDriver does not have",
+                      text_short("%s in %s", given->unknown_flag.text, place).text, 1);
+    if (*given->stray_word.text)
+        layers_remark(layers, NOTED, "ignored the end of a command, from a word that is no flag",
+                      text_short("%s in %s", given->stray_word.text, place).text, 1);
+}
+
 /* `rest` follows the driver's name. */
 static bool read_command(span prefix, span rest, const miopen_line *line, layer_set *layers,
                          error *err)
 {
     rest.at += strncmp(rest.at, ".exe", 4) == 0 ? 4 : 0;
-    rest.at += strncmp(rest.at, "\" ", 2) == 0;
+    rest.at += strncmp(rest.at, "\" ", 2) == 0 || strncmp(rest.at, ": ", 2) == 0;
     short_text operation = miopen_next_word(&rest), place = text_short("line %zu", line->number);
     short_text first = miopen_next_word(&(span){rest.at, rest.end});
     bool fused = strncmp(operation.text, "CBAInfer", 8) == 0;
     uint64_t type = miopen_type_of(operation.text);
     bool is_command = *first.text ? *first.text == '-' || miopen_has_loose_flags(rest) : type != 0;
-    if ((!fused && strncasecmp(operation.text, "conv", 4) != 0) || !is_command ||
-        strcmp(first.text, "--help") == 0 || strcmp(first.text, "-h") == 0)
+    if (!is_command || strcmp(first.text, "--help") == 0 || strcmp(first.text, "-h") == 0)
         return true;
+    if (!fused && strncasecmp(operation.text, "conv", 4) != 0) {
+        layers_remark(layers, NOTED, "ignored the driver's other operations", operation.text, 1);
+        return true;
+    }
 
-    const char *reason = prefix.at[strspn(prefix.at, " \t")] == '#' ? "commented out"
-                         : fused                                    ? "a CBAInfer fusion"
+    const char *reason = starts_with_hash(prefix) && !line->hash_is_prompt ? "commented out"
+                         : fused                                           ? "a CBAInfer fusion"
                          : is_cut_off(prefix, rest, line)
                              ? "the log ends within its command, or other output cuts it"
                              : NULL;
@@ -127,9 +157,10 @@ static bool read_command(span prefix, span rest, const miopen_line *line, layer_
     }
     if (given.note)
         layers_remark(layers, NOTED, given.note, place.text, 1);
-    if (*given.unknown_flag.text)
-        layers_remark(layers, NOTED, "ignored the flags that MIOpenDriver does not have",
-                      text_short("%s in %s", given.unknown_flag.text, place.text).text, 1);
+    note_unread_words(&given, place.text, layers);
+    rest = after_command(rest);
+    span_skip(&rest, ",)\"'`");
+    note_loose_flags(rest, place.text, layers);
     if (given.problem.transposed)
         undo_logging(&given.problem, span_holds(prefix, "LogCmd"), place.text, layers);
     return add_directions(&given, place.text, count_of(prefix), layers, err);
@@ -139,9 +170,8 @@ static bool read_command(span prefix, span rest, const miopen_line *line, layer_
 static bool read_line(const miopen_line *line, layer_set *layers, error *err)
 {
     span text = line->text, driver = miopen_find_first_command(text), prefix = {text.at, driver.at};
-    if (driver.at == text.end && miopen_has_loose_flags(text))
-        layers_remark(layers, NOTED, "ignored the flags that belong to no command",
-                      text_short("line %zu", line->number).text, 1);
+    if (driver.at == text.end)
+        note_loose_flags(text, text_short("line %zu", line->number).text, layers);
     while (driver.at < text.end) {
         span next = miopen_find_driver((span){driver.end, text.end}), rest = {driver.end, next.at};
         if (!read_command(prefix, rest, line, layers, err))
@@ -152,11 +182,23 @@ static bool read_line(const miopen_line *line, layer_set *layers, error *err)
     return true;
 }
 
+/* Nobody imports a file whose commands are all commented out, so there the sign is root's prompt.
+ */
+static bool all_commands_follow_a_hash(span text)
+{
+    for (span line; span_next_word(&text, "\n", &line);)
+        if (!starts_with_hash(line) && miopen_find_first_command(line).at < line.end)
+            return false;
+    return true;
+}
+
 bool import_miopen(const char *path, const char *text, layer_set *layers, error *err)
 {
+    bool hash_is_prompt = all_commands_follow_a_hash(span_of(text));
     size_t number = 1;
     for (const char *at = text; *at;) {
         miopen_line line = miopen_next_line(&at, &number);
+        line.hash_is_prompt = hash_is_prompt;
         if (!read_line(&line, layers, err)) {
             error_locate(err, path, line.number,
                          (size_t)(miopen_find_first_command(line.text).at - line.text.at) + 1);

@@ -9,6 +9,7 @@
 typedef struct {
     span text; /* with the lines that continue it */
     size_t number;
+    bool hash_is_prompt;     /* and does not start a comment */
     bool before_loose_flags; /* the next line has flags that could not be joined to it */
 } miopen_line;
 
@@ -36,6 +37,7 @@ typedef struct {
     uint64_t types[3];       /* of x, w and y */
     const char *note;        /* on how the depth was read, or NULL */
     short_text unknown_flag; /* the first, if any */
+    short_text stray_word;   /* the first after the last flag that counts, if any */
 } miopen_command;
 
 /* `type` is that of the tensors that no flag casts. */

@@ -135,7 +135,7 @@ static bool read_value(const flag *which, const char *word, const char *text, in
 
 static bool read_flags(span rest, miopen_command *given, error *err)
 {
-    short_text stray = {""}; /* harmless at the end, where people add timings and notes */
+    short_text stray = {""}; /* no error at the end, where people add timings and notes */
     for (short_text word; *(word = miopen_next_word(&rest)).text;) {
         if (*word.text != '-') {
             stray = *stray.text ? stray : word;
@@ -156,6 +156,7 @@ static bool read_flags(span rest, miopen_command *given, error *err)
         if (known && !read_value(known, word.text, value.text, value_of(known, given), err))
             return false;
     }
+    given->stray_word = stray;
     return true;
 }
 

@@ -105,6 +105,9 @@ miopen_line miopen_next_line(const char **at, size_t *line)
         const char *after = *at;
         size_t line_after = *line;
         span next = take_shell_line(&after, &line_after);
+        /* Some mail and chat programs put an empty line after each. */
+        if (next.at + strspn(next.at, " \t") == next.end && *after)
+            next = take_shell_line(&after, &line_after);
         if (!continues(found.text, next)) {
             found.before_loose_flags = !has_command(next) && miopen_has_loose_flags(next);
             break;

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-static const char MARK[] = "dnn_verbose,", OLDER_MARK[] = "dnnl_verbose,";
+static const char MARK[] = "dnn_verbose,", OLDER_MARK[] = "dnnl_verbose,",
+                  END_OF_MARK[] = "_verbose,";
 
 /* A binary post-op's mask has a bit for each axis on which its operand is longer than 1. */
 static int mask_of_output(const conv_problem *problem, const char *shape)
@@ -95,34 +96,92 @@ static bool add_record(const onednn_record *given, int64_t calls, benchdnn_varia
     return layers_add(layers, "", *problem, calls, err);
 }
 
-void import_onednn_log(const char *text, layer_set *layers)
+typedef struct {
+    layer_set *layers;
+    line_counter lines;
+    benchdnn_variants variants;
+    hash_map built; /* the shapes that were created or run */
+} log_reader;
+
+static void read_convolution(const onednn_record *found, int64_t calls, const char *at,
+                             log_reader *into)
 {
-    benchdnn_variants *variants = alloc_zeroed(1, sizeof *variants);
-    line_counter lines = {text, 1};
-    /* Dispatching also tries the convolutions that others are made of. */
-    bool only_dispatches = !strstr(text, ",exec,") && !strstr(text, ",create:cache_");
-    const char *last = text;
-    for (span rest = span_of(text); span_skip_past(&rest, "_verbose,"); last = rest.at) {
-        onednn_record found = onednn_read_record(rest);
-        bool is_tried = only_dispatches && found.considered && onednn_is_whole(&found);
-        if (!found.convolves || !(found.ran || found.created || is_tried))
+    short_text place = line_counter_place(&into->lines, at);
+    layer_set *layers = into->layers;
+    error err;
+    if (!onednn_is_whole(found))
+        layers_remark(layers, LEFT_OUT, REASON_INCOMPLETE, place.text, 1);
+    else if (found->untyped && found->integer_kernel)
+        layers_remark(layers, LEFT_OUT, "integers, whose types MKL-DNN does not log", place.text,
+                      1);
+    else if (!add_record(found, calls, &into->variants, place.text, layers, &err))
+        layers_remark(layers, LEFT_OUT, REASON_MISFIT,
+                      text_short("%s: %s", place.text, err.message).text, 1);
+}
+
+/* The ends of records whose start was cut off, or that another process's output parted from it. */
+static void leave_out_tails(span text, bool has_own_record, log_reader *into)
+{
+    for (text = span_before(text, END_OF_MARK); span_skip_past(&text, ",alg:");) {
+        if (!span_starts_with(text, "convolution_") && !span_starts_with(text, "deconvolution_"))
             continue;
+        if (!has_own_record)
+            layers_remark(into->layers, LEFT_OUT, REASON_INCOMPLETE,
+                          line_counter_place(&into->lines, text.at).text, 1);
+        has_own_record = false;
+    }
+}
+
+static void read_built(const char *text, log_reader *into)
+{
+    leave_out_tails(span_of(text), false, into);
+    const char *last = text;
+    for (span rest = span_of(text); span_skip_past(&rest, END_OF_MARK); last = rest.at) {
+        onednn_record found = onednn_read_record(rest);
         span prefix = {rest.at, rest.at};
         while (prefix.at > last && prefix.at[-1] != '\n')
             prefix.at--;
-        short_text place = line_counter_place(&lines, rest.at);
-        error err;
-        if (!onednn_is_whole(&found))
-            layers_remark(layers, LEFT_OUT, REASON_INCOMPLETE, place.text, 1);
-        else if (found.untyped && found.integer_kernel)
-            layers_remark(layers, LEFT_OUT, "integers, whose types MKL-DNN does not log",
-                          place.text, 1);
-        else if (!add_record(&found, found.ran ? pasted_count(prefix) : 0, variants, place.text,
-                             layers, &err))
-            layers_remark(layers, LEFT_OUT, REASON_MISFIT,
-                          text_short("%s: %s", place.text, err.message).text, 1);
+        if (found.convolves && (found.ran || found.created)) {
+            hash_map_add(&into->built, hash_text(0, found.shape.text));
+            read_convolution(&found, found.ran ? pasted_count(prefix) : 0, rest.at, into);
+        }
+        leave_out_tails(rest, found.convolves, into);
     }
-    free(variants);
+}
+
+/* Dispatching also tries the convolutions that others are made of, so its records are layers only
+ * in a log that has no others. */
+static void read_considered(const char *text, log_reader *into)
+{
+    bool are_layers = !into->built.count;
+    for (span rest = span_of(text); span_skip_past(&rest, END_OF_MARK);) {
+        if (!span_holds(span_before(rest, END_OF_MARK), "create:"))
+            continue;
+        onednn_record found = onednn_read_record(rest);
+        if (!found.convolves || !found.considered || !onednn_is_whole(&found))
+            continue;
+        if (are_layers)
+            read_convolution(&found, 0, rest.at, into);
+        else if (hash_map_is_new(&into->built, hash_text(0, found.shape.text)))
+            layers_remark(into->layers, NOTED,
+                          "ignored the shapes that were tried but never created",
+                          line_counter_place(&into->lines, rest.at).text, 1);
+    }
+}
+
+void import_onednn_log(const char *text, layer_set *layers)
+{
+    log_reader *into = alloc_zeroed(1, sizeof *into);
+    into->layers = layers;
+    into->lines = (line_counter){text, 1};
+    read_built(text, into);
+    into->lines = (line_counter){text, 1};
+    read_considered(text, into);
+    if (!layers->cases.count && strstr(text, ",graph,"))
+        layers_remark(layers, NOTED, "ignored the records that lack strides and pads",
+                      "the graph API's", 1);
+    hash_map_free(&into->built);
+    free(into);
 }
 
 bool looks_like_onednn_log(const char *text)

@@ -34,7 +34,8 @@ static void read_word(span word, onednn_record *into)
 {
     if (span_is(word, "exec"))
         into->ran = true;
-    else if (span_is(word, "create") || span_skip_prefix(&word, "create:cache_"))
+    else if (span_is(word, "create") ||
+             (span_starts_with(word, "create:") && span_holds(word, "cache_")))
         into->created = true;
     else if (span_starts_with(word, "create:"))
         into->considered = true;

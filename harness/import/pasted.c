@@ -11,10 +11,13 @@
 
 /* No replacement is longer than its sign. Editors make one dash of two hyphens. */
 static const char *const signs[][2] = {
-    {"\u00a0", " "}, {"\u2009", " "},  {"\u202f", " "},  {"\u3000", " "},  {"\u200b", ""},
-    {"\ufeff", ""},  {"\u2018", "'"},  {"\u2019", "'"},  {"\u201c", "\""}, {"\u201d", "\""},
-    {"\u2011", "-"}, {"\u2212", "-"},  {"\u2013", "--"}, {"\u2014", "--"}, {"\uff0c", ","},
-    {"\uff1a", ":"}, {"\r\r\n", "\n"}, {"\r\n", "\n"},   {"\r", "\n"}};
+    {"\u00a0", " "}, {"\u2002", " "}, {"\u2003", " "},  {"\u2004", " "},  {"\u2005", " "},
+    {"\u2006", " "}, {"\u2007", " "}, {"\u2008", " "},  {"\u2009", " "},  {"\u200a", " "},
+    {"\u202f", " "}, {"\u205f", " "}, {"\u3000", " "},  {"\u00ad", ""},   {"\u200b", ""},
+    {"\u200c", ""},  {"\u200d", ""},  {"\u200e", ""},   {"\u2060", ""},   {"\ufeff", ""},
+    {"\u2018", "'"}, {"\u2019", "'"}, {"\u201c", "\""}, {"\u201d", "\""}, {"\u2010", "-"},
+    {"\u2011", "-"}, {"\u2012", "-"}, {"\u2212", "-"},  {"\u2013", "--"}, {"\u2014", "--"},
+    {"\uff0c", ","}, {"\uff1a", ":"}, {"\r\r\n", "\n"}, {"\r\n", "\n"},   {"\r", "\n"}};
 
 static size_t colour_length(const char *at)
 {
@@ -87,11 +90,20 @@ static void blank_prefixes(char *text)
     }
 }
 
+/* PowerShell continues a line with a backtick, and cmd with a caret. */
+static void unify_continuations(char *text)
+{
+    for (char *at = text; (at = strpbrk(at, "`^")); at++)
+        if (at > text && at[-1] == ' ' && at[1] == '\n' && at[2 + strspn(at + 2, " \t")] == '-')
+            *at = '\\';
+}
+
 char *pasted_tidy(const char *text)
 {
     char *tidy = alloc_string(text);
     replace_signs(text, tidy);
     blank_prefixes(tidy);
+    unify_continuations(tidy);
     return tidy;
 }
 

@@ -125,10 +125,22 @@ static bool leave_out_misfit(const importer *self, const table_row *row)
     return true;
 }
 
+/* People write a dash where a column does not apply. A name may be any text. */
+static void empty_missing_cells(const table_reader *table, const char **cells)
+{
+    for (size_t i = 0; i < table->csv.column_count; i++) {
+        const spelling *spelled = table->columns[i].spelled;
+        if (!(spelled && spelled->key == KEY_NAME) &&
+            (csv_says_missing(cells[i]) || strcmp(cells[i], "-") == 0))
+            cells[i] = "";
+    }
+}
+
 static bool read_row(importer *self, size_t index)
 {
     const table_reader *table = &self->table;
     const csv_record *record = &table->csv.rows[index];
+    empty_missing_cells(table, record->cells);
     table_row row = {index,      record->line, record->cells,
                      .name = "", .count = 1,   .output = {-1, -1, -1}};
     bool is_note =

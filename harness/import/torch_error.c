@@ -3,6 +3,8 @@
 #include "import/import.h"
 #include "import/logged.h"
 
+#include "base/numbers.h"
+
 #include <ctype.h>
 
 static const char SNIPPET[] = "data = torch.randn(", MODULE[] = "nn.Conv",
@@ -32,8 +34,9 @@ static bool read_arguments(span call, number_list *values)
             values[which] = span_take_numbers(&call);
         } else {
             span word = span_take_word(&call, " \t\n,)");
-            values[which] = which == BIAS ? (number_list){{!span_is(word, "False")}, 1}
-                                          : span_take_numbers(&word);
+            values[which] = which == BIAS
+                                ? (number_list){{!span_is(word, "False") && !span_is(word, "0")}, 1}
+                                : span_take_numbers(&word);
         }
         if (!values[which].count)
             return false;
@@ -51,6 +54,9 @@ static number_list for_each_axis(number_list list)
 static uint64_t type_in_snippet(span text)
 {
     span data = span_before(text, MODULE);
+    /* PyTorch has no word here for bf16, the only other type that it gives cuDNN. */
+    if (span_holds(data, "dtype=torch.unsupported"))
+        return CONVRIG_BF16;
     if (span_holds(data, "dtype=torch."))
         return logged_type(span_after(data, "dtype=torch."));
     return span_holds(text, ".half()")       ? CONVRIG_F16
@@ -89,6 +95,7 @@ static logged_layer read_parameters(span text)
 {
     return (logged_layer){.input = span_numbers_after(span_after(text, "input:"), "dimA"),
                           .filter = span_numbers_after(span_after(text, "weight:"), "dimA"),
+                          .stated_output = span_numbers_after(span_after(text, "output:"), "dimA"),
                           .pad = span_numbers_after(text, "padding"),
                           .stride = span_numbers_after(text, "stride"),
                           .dilation = span_numbers_after(text, "dilation"),
@@ -105,21 +112,35 @@ static uint64_t failed_direction(span parameters)
                                                                   : 0;
 }
 
-/* Either part may be empty. The snippet has no name for bf16, so the parameters come first. */
-static void read_error(span snippet, span parameters, const char *place, layer_set *layers)
+static bool is_whole(const logged_layer *layer)
 {
-    bool has_snippet = snippet.at < snippet.end;
-    logged_layer layer = read_parameters(parameters), repeated = read_snippet(snippet);
-    if (has_snippet && (!layer.filter.count || layer.filter.count != layer.input.count))
-        layer = repeated;
+    return layer->filter.count && layer->filter.count == layer->input.count;
+}
+
+static bool starts_alike(const number_list *a, const number_list *b, int count)
+{
+    return memcmp(a->values, b->values, (size_t)count * sizeof *a->values) == 0;
+}
+
+static bool have_one_shape(const logged_layer *a, const logged_layer *b)
+{
+    int axes = (int)max64(a->input.count - AXIS_DEPTH, 0);
+    return starts_alike(&a->input, &b->input, MOST_NUMBERS) &&
+           starts_alike(&a->filter, &b->filter, MOST_NUMBERS) &&
+           starts_alike(&a->pad, &b->pad, axes) && starts_alike(&a->stride, &b->stride, axes) &&
+           starts_alike(&a->dilation, &b->dilation, axes);
+}
+
+static void add_layer(logged_layer layer, bool has_snippet, span parameters, const char *place,
+                      layer_set *layers)
+{
     layer.types[1] = layer.types[2] = layer.types[0];
-    layer.epilogue = has_snippet ? repeated.epilogue : 0;
     uint64_t failed = failed_direction(parameters);
     layer.directions = failed && !has_snippet ? failed : ALL_DIRECTIONS;
-    if (!failed)
+    if (!failed && is_whole(&layer))
         layers_remark(layers, NOTED, "took all directions, since PyTorch does not say which failed",
                       place, 1);
-    else if (has_snippet)
+    else if (failed && has_snippet)
         layers_remark(layers, NOTED,
                       text_short("took all directions, as the snippet does, though it was %s that "
                                  "failed",
@@ -127,6 +148,23 @@ static void read_error(span snippet, span parameters, const char *place, layer_s
                           .text,
                       place, 1);
     logged_layer_add(&layer, "", place, layers);
+}
+
+/* Either part may be empty. They are of two errors, or one was edited, if their shapes differ. */
+static void read_error(span snippet, span parameters, const char *place, layer_set *layers)
+{
+    bool has_snippet = snippet.at < snippet.end;
+    logged_layer layer = read_parameters(parameters), repeated = read_snippet(snippet);
+    if (is_whole(&layer) && is_whole(&repeated) && !have_one_shape(&layer, &repeated)) {
+        add_layer(repeated, true, span_of(""), place, layers);
+        has_snippet = false;
+    }
+    if (has_snippet && !is_whole(&layer))
+        layer = repeated;
+    layer.epilogue = has_snippet ? repeated.epilogue : 0;
+    add_layer(layer, has_snippet, parameters, place, layers);
+    if (span_holds(span_after(snippet, MODULE), MODULE))
+        layers_remark(layers, NOTED, "ignored the modules after a snippet's first", place, 1);
 }
 
 /* Up to the next part of either kind. */

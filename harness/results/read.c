@@ -43,16 +43,6 @@ static void set_defaults(result_row *row)
     }
 }
 
-/* How R, pandas and databases write an empty cell. */
-static bool says_missing(const char *text)
-{
-    static const char *const words[] = {"NA", "NaN", "N/A", "#N/A", "<NA>", "null", "None"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcasecmp(text, words[i]) == 0)
-            return true;
-    return false;
-}
-
 /* The row's word for an empty cell, or "". Only a column of numbers can show it, since a label may
  * be any text. */
 static const char *missing_word(const results *self, const csv_record *record)
@@ -60,7 +50,7 @@ static const char *missing_word(const results *self, const csv_record *record)
     for (size_t i = 0; i < self->columns.count; i++) {
         column_id which = self->columns.items[i].which;
         if (which != COLUMN_END && column_at(which).kind != CELL_TEXT &&
-            says_missing(record->cells[i]))
+            csv_says_missing(record->cells[i]))
             return record->cells[i];
     }
     return "";

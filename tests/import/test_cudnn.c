@@ -46,6 +46,8 @@ static void calls_of_the_convolution_functions(void **state)
         {CUDNN("ConvolutionForward") FORWARD CUDNN("ConvolutionForward") TENSOR("x", "5,8,20,7")
              FORWARD,
          "do not follow from the rest): line 20", "1 case; 1 left out"},
+        {STEPS CUDNN("ConvolutionForward") FORWARD CUDNN("AddTensor"),
+         "usual form): the start of the log", "separately: cudnnAddTensor", LAYER "}"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
 }

@@ -163,6 +163,8 @@ static void tables(void **state)
          "Total;;;;;;;\r\n",
          "{input: [-1, 1024, 8, 9], filter: [4, 1024, 3, 1], pad: [1, 0]}",
          "ignored the columns: Strid", "describe no layer: line 5"},
+        {HEADER ",stride,pad,groups,dtype\nNA,1,8,9,9,4,3,3,NA,NaN,-,#N/A\n",
+         "{name: NA, input: [-1, 8, 9, 9], filter: [4, 8, 3, 3]}", "dtype: f32"},
         {"input,filter,padding,stride,dtype,direction,activation\n"
          "1x3x8x8,\"(4, 3, 3, 3)\",same,\"2,1\",torch.float16,forward,ReLU\n",
          "activation: relu, dtype: f16}", "stride: [2, 1], pad: [0, 1, 1, 1]}"},

@@ -54,6 +54,19 @@ static void onednn_logs_of_every_version(void **state)
          "data," F32 ",alg:convolution_direct," SHAPE ",unsupported isa,file.cpp:1\n"
          "onednn_verbose,primitive,create:check,convolution,bad dimensions\n",
          "backward_data", LAYER "}", "1 layer in 1 case\n"},
+        {"f0,,alg:convolution_direct," SHAPE ",0.5\nonednn_verbose,exec,cpu,conv" CALL(
+             "forward_training", F32, "") "olution,jit,backward_data," F32
+                                          ",alg:convolution_direct," SHAPE ",1\n",
+         "usual form): line 1, line 3\n", "1 layer in 1 case; 2 left out"},
+        {CALL(
+             "forward_training", F32,
+             "") "onednn_verbose,create:persistent_cache_hit,gpu,convolution,jit,backward_data," F32
+                 ",," SHAPE ",1\n"
+                 "onednn_verbose,create:dispatch,cpu,convolution,ref,backward_weights," F32
+                 ",," SHAPE ",why\n"
+                 "onednn_verbose,create:dispatch,cpu,convolution,ref,backward_weights," F32 ",,"
+                 "mb1_ic8oc8_ih4oh4kh1sh1dh0ph0_iw4ow4kw1sw1dw0pw0,why\n",
+         "direction: [forward, backward_data]}", "never created: line 4\n"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
 }
@@ -87,6 +100,16 @@ static void torch_errors(void **state)
          "data = torch.randn(5, 8, 10, 7)\nnet = nn.Conv2d(8, 8, 3, padding_mode='reflect')\n"
          "data = torch.randn(5, 8, 10, 7)\nnet = nn.Conv2d(8, 8, 3, stride=2",
          "{batch: 5, dtype: f16, ", LAYER "}", "3 cases; 3 left out"},
+        {SNIPPET("unsupported") "net = nn.Conv2d(12, 4, 1)", "dtype: bf16",
+         "after a snippet's first"},
+        {"data = torch.randn([6, 8, 10, 7], dtype=torch.half)\\nnet = nn.Conv2d(8, 12, 1, "
+         "bias=0)\n" PARAMETERS,
+         "[6, 8, 10, 7], filter: [12, 8, 1, 1], dtype: f16}", "6 layers in 6 cases"},
+        {"ConvolutionParams\\n data_type = CUDNN_DATA_HALF\\n padding = [0, 0, 0]\\n stride = [1, "
+         "1, 0]\\n"
+         " dilation = [1, 1, 0]\\n groups = 1\\ninput: \\n dimA = 1, 2, 3, 4, \\nweight: dimA = 5, "
+         "2, 1, 1,",
+         "dtype: f16", "[-1, 2, 3, 4], filter: [5, 2, 1, 1]}"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
     write_file("repro.py", "raise SystemExit(1)\n" SNIPPET("half"));
@@ -121,9 +144,22 @@ static void cutlass_commands_and_results(void **state)
          "INFO " SIZES " | tee --k=1\n\n--c=4",
          "dtype: bf16, direction: backward_weights}",
          "options: --pad=2 in line 1, INFO in line 1\n", "belong to no command: line 4"},
+        {"$ cutlass_profiler --kernels=*fprop " SIZES "\n Disposition: Passed\n"
+         " Arguments: --conv_kind=fprop " SIZES " \\\n --Activation=f16:nhwc --Output=f32:nhwc\n",
+         "dtype: f16, output_dtype: f32}", "1 layer in 1 case\n"},
+        {"make cutlass_profiler && cutlass_profiler --kernels=*dgrad --beta=1 --n=2 --n=3; "
+         "cutlass_profiler --kernels=*conv3d_fprop*",
+         "[1, 32, 8, 14, 14]", "for its beta: line 1", "given twice: --n in line 1"},
+        {"CSV "
+         "Results:\n\nDisposition,conv_kind,n,p,Activation\npassed,fprop,2,NA,f16\nrerun\npassed,"
+         "fprop,3,,f16\n"
+         "$ cutlass_profiler --conv_kind=fprop --n=4,5 --Activation=f16\n"
+         "Disposition,n,conv_kind,Activation\npassed,6,fprop,f16\n$ exit\n",
+         "5 layers in 5 cases", "(not a convolution): line 5\n"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
     expect_text(import(2, "\ncutlass_profiler --operation=Conv2d --k=many"), "in:2:1: --k must be");
+    expect_text(import(2, "cutlass_profiler --operation=Conv2d --conv_kind=bwd"), "must be fprop");
 }
 
 static void akg_tuples(void **state)
@@ -140,6 +176,12 @@ static void akg_tuples(void **state)
         {"('dx', conv_backprop_input_run, (\n(5, 8, 10, 7), (12, 8,\n 3, 1), (1, 1, 0, 0), (2, 1), "
          "(1, 1))),",
          "direction: backward_data}", LAYER "}"},
+        {"('dw', conv_backprop_filter_run,  # the first\n [(5, 8, 10, 7), (12, 8, 3, 1), (1, 1, 0, "
+         "0), (2, 1), (1, 1)])",
+         "direction: backward_weights}", LAYER "}"},
+        {"This fails: ((5, 8, 10, 7), (12, 8, 3, 1), (1, 1, 0, 0), (2, 1), (1, 1), True)\n"
+         "((5, 8, 10, 7), (12, 8, 3, 1), (1, 1, 0, 0), (2, 1), (1, 1))",
+         "bias: true, dtype: f16}", LAYER "}", "to give its direction): line 2"},
     };
     expect_rows(0, rows, COUNT_OF(rows));
 }
@@ -157,6 +199,8 @@ static void benchdnn_in_a_terminal(void **state)
     };
     expect_rows(0, rows, COUNT_OF(rows));
     expect_text(import(2, "cd x\n$ benchdnn --conv ic3"), "in:2:19: ");
+    expect_text(import(2, "$ benchdnn --conv --batch=absent\n" CALL("forward_training", F32, "")),
+                "--from onednn reads the rest");
 }
 
 /* Each is one wrapped command, which a prefix or a sign must not cut short. */
@@ -177,6 +221,8 @@ static void what_pasting_adds_is_ignored(void **state)
         WRAPPED("2030-01-31T08:15:00.123Z 12: ", "\n"),
         WRAPPED("[08:15:00] \033[1;32m", "\033[0m\n"),
         WRAPPED("\u00a0\u200b", "\u00a0\n"),
+        WRAPPED("\u2003\u2060", " `\r\n"),
+        {"MIOpenDriver.exe conv -n 5 -c 8 -H 10 -W 7 ^\n -k 12 -x 1 -p 1 -u 2 -F 1", LAYER "}"},
         {"Try `benchdnn \u2013conv \u2014dt=f16 " SHAPE "` please", "dtype: f16"},
         {"0: MIOpenDriver conv -c 16\n1: -k 8 -p 1 -u 2\n0: MIOpenDriver conv \u2013F 1",
          "1 layer in 1 case; 1 left out"},

@@ -31,6 +31,10 @@ static void miopen_commands(void **state)
         {"MIOpenDriver convbfp8 -F 1\nMIOpenDriver convfp16 -F 1 -U fp8 -R fp8", "dtype: e5m2}",
          "dtype: e4m3, output_dtype: f16}", "for an fp8 output: line 1, line 2"},
         {"MIOpenDriver conv -i 9 --stride 2", "does not have: --stride in line 1"},
+        {"MIOpenDriver conv -n 2 $FLAGS\nMIOpenDriver conv -F 1, -u 2\nMIOpenDriver pool -n 2",
+         "no flag: $FLAGS in line 1", "no command: line 2", "other operations: pool"},
+        {"# MIOpenDriver conv -F 1\nPRNG seed: 1", "1 layer in 1 case\n"},
+        {"# MIOpenDriver conv -F 1\nMIOpenDriver conv -F 2", "(commented out): line 1"},
         {SEARCHED "conv -F 1", "1 layer in 1 case"},
         {"     12 MIOpenDriver conv -F 1\n12 MIOpenDriver conv -F 1", "count: 13}"},
         {"MIOpenDriver conv\nMIOpenDriver conv -q -1\nMIOpenDriver conv -m trans -Y "
@@ -88,6 +92,7 @@ static void wrapped_commands_are_joined(void **state)
         {LOGGED "conv -c 16 -H\n20 -k 8 -p 1 -u 2 -m\nconv -F 1 -t 1\n", WRAPPED},
         {"$ MIOpenDriver conv\n  -c 16 -H 20 -k 8 -p 1 -u 2 -F 1\n- a note\n-----\n", WRAPPED},
         {"MIOpenDriver conv -c 16 -H 20 -k 8 --in_layout\nNHWC -p 1 -u 2 -F 1", WRAPPED},
+        {"MIOpenDriver conv -c 16 -H 20 -k 8\n\n\u2010p 1 -u 2 -F 1\n\ndone", WRAPPED},
         {"convfp16 -c 16 -H 20 -k 8 -p 1 -u 2 -m conv -F 1", WRAPPED, "dtype: f16"},
         {"other-driver conv -c 16 -H 20 \\\n -k 8 -p 1 -u 2 -F 1", WRAPPED},
         {"MIOpenDriver conv -c 16 -H 20 -k 8 -p 1 -u 2 -F 1\n-c 5 -F 2\nsrun -n 4 -c 8 train",
