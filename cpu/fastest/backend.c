@@ -9,7 +9,8 @@
 
 #define CANDIDATE_OPTIONS                                                                          \
     "candidate=1,candidate=2,candidate=3,candidate=4,candidate=5,candidate=6,candidate=7,"         \
-    "candidate=8,candidate=9,candidate=10,candidate=11,candidate=12"
+    "candidate=8,candidate=9,candidate=10,candidate=11,candidate=12,"                              \
+    "candidate=13,candidate=14,candidate=15,candidate=16"
 
 /* The harness plans a case again for other thread counts. Each of those plans should test the
  * candidate that will be timed, so the last winner is kept. */

@@ -12,6 +12,11 @@ static const method *const methods[] = {
     &bf16_gradient_method, &winograd_gradient_method, &gradient_method,    &im2col_method};
 enum { LAST_METHOD = sizeof methods / sizeof(method *) - 1 };
 
+int candidate_variants(candidate of)
+{
+    return methods[of.method]->variants;
+}
+
 convrig_status candidate_prepare(candidate of, const convrig_call *call, isa set,
                                  convrig_plan *plan)
 {

@@ -11,6 +11,9 @@ typedef struct {
 /* What candidate_next starts from. */
 static const candidate BEFORE_FIRST_CANDIDATE = {0, -1};
 
+/* How many its method has, whether they suit the case or not. */
+int candidate_variants(candidate of);
+
 /* Fails where the candidate does not take the case, or declares math that the options forbid. */
 convrig_status candidate_prepare(candidate of, const convrig_call *call, isa set,
                                  convrig_plan *plan);

@@ -11,19 +11,28 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { MIN_ROUNDS = 2, MAX_ROUNDS = 40 };
+enum { MIN_ROUNDS = 3, MAX_ROUNDS = 40 };
 /* The limits keep one call, and the touching of fresh memory, to about a tenth of a second. */
 static const double MIN_MULTIPLY_ADDS = 1e6, MAX_MULTIPLY_ADDS_A_THREAD = 2e9;
 static const double MAX_TENSOR_BYTES = 0x1p27, MAX_WEIGHTS = 0x1p23;
-static const double ENOUGH_SECONDS = 0.15, TOO_MANY_SECONDS = 0.45;
+static const double ENOUGH_SECONDS = 0.25, TOO_MANY_SECONDS = 0.45, LONG_CALL_SECONDS = 0.03;
 /* A later candidate must gain this much, so that noise seldom changes the choice. */
-static const double WORTHWHILE = 1.015, HOPELESS = 1.25;
+static const double WORTHWHILE = 1.015, HOPELESS = 1.25, HOPELESS_METHOD = 1.6;
 
 typedef struct {
     candidate which;
     convrig_plan plan;
     double seconds; /* the least, since noise can only make a call slower */
 } timed_candidate;
+
+typedef struct {
+    convrig_call call;
+    isa set;
+    int count;
+    size_t workspace_bytes;
+    double start, best;
+    timed_candidate all[MAX_CANDIDATES];
+} tuning;
 
 static double weights_of(const convrig_problem *problem)
 {
@@ -53,59 +62,106 @@ static bool is_too_large(const convrig_problem *problem, int threads)
            (double)(x_bytes(problem) + y_bytes(problem)) > MAX_TENSOR_BYTES;
 }
 
-static void time_rounds(timed_candidate *all, int count, const convrig_call *call, double start)
+static double seconds_spent(const tuning *self)
 {
-    double best = INFINITY;
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-        int left = 0;
-        for (timed_candidate *each = all; each < all + count; each++) {
-            double before = omp_get_wtime();
-            if (before - start > (round < MIN_ROUNDS ? TOO_MANY_SECONDS : ENOUGH_SECONDS))
-                return;
-            if (round >= MIN_ROUNDS && each->seconds > HOPELESS * best)
-                continue;
-            /* The first call brings its weights into the caches, unless that is too slow. */
-            for (int i = 0; i < (best < ENOUGH_SECONDS / 50 ? 2 : 1); i++) {
-                before = omp_get_wtime();
-                method_run(call, &each->plan);
-            }
-            each->seconds = fmin(each->seconds, omp_get_wtime() - before);
-            best = fmin(best, each->seconds);
-            left++;
-        }
-        if (left == 1)
+    return omp_get_wtime() - self->start;
+}
+
+/* A first call brings its weights into the caches, unless it is too slow to repeat. */
+static void time_once(tuning *self, timed_candidate *of)
+{
+    double seconds = 0;
+    for (int i = 0; i < 2 && seconds < LONG_CALL_SECONDS; i++) {
+        double before = omp_get_wtime();
+        method_run(&self->call, &of->plan);
+        seconds = omp_get_wtime() - before;
+    }
+    of->seconds = fmin(of->seconds, seconds);
+    self->best = fmin(self->best, seconds);
+}
+
+/* Takes over the plan, and times it. */
+static void add_candidate(tuning *self, candidate which, convrig_plan plan)
+{
+    if (!self->call.workspace || plan.workspace_bytes > self->workspace_bytes) {
+        void *larger = allocate_packed(plan.workspace_bytes);
+        if (!larger) {
+            method_release(&plan);
             return;
+        }
+        free(self->call.workspace);
+        self->call.workspace = larger;
+        self->workspace_bytes = plan.workspace_bytes;
+    }
+    self->all[self->count] = (timed_candidate){which, plan, INFINITY};
+    time_once(self, &self->all[self->count++]);
+}
+
+/* Every method is timed, however long that takes, so a slow one cannot win by using up the time. */
+static void add_each_method(tuning *self)
+{
+    convrig_plan plan;
+    for (candidate at = BEFORE_FIRST_CANDIDATE;
+         candidate_next(&at, &self->call, self->set, &plan) == CONVRIG_OK;
+         at.variant = candidate_variants(at) - 1)
+        add_candidate(self, at, plan);
+}
+
+/* The methods take turns, for the same reason. */
+static void add_other_variants(tuning *self)
+{
+    const timed_candidate *const end = self->all + self->count;
+    for (int further = 1; further < MAX_CANDIDATES; further++)
+        for (const timed_candidate *first = self->all; first < end; first++) {
+            const candidate other = {first->which.method, first->which.variant + further};
+            convrig_plan plan;
+            if (self->count < MAX_CANDIDATES && other.variant < candidate_variants(other) &&
+                first->seconds < HOPELESS_METHOD * self->best &&
+                seconds_spent(self) < TOO_MANY_SECONDS &&
+                candidate_prepare(other, &self->call, self->set, &plan) == CONVRIG_OK)
+                add_candidate(self, other, plan);
+        }
+}
+
+static void time_rounds(tuning *self)
+{
+    for (int round = 1, left = self->count; round < MAX_ROUNDS && left > 1; round++) {
+        left = 0;
+        for (timed_candidate *each = self->all; each < self->all + self->count; each++) {
+            if (seconds_spent(self) > (round < MIN_ROUNDS ? TOO_MANY_SECONDS : ENOUGH_SECONDS))
+                return;
+            if (round < MIN_ROUNDS || each->seconds < HOPELESS * self->best) {
+                time_once(self, each);
+                left++;
+            }
+        }
     }
 }
 
 /* A CPU multiplies zeros no faster than other values. */
-static bool time_on_zeros(timed_candidate *all, int count, convrig_call call, double start)
+static void time_on_zeros(tuning *self)
 {
-    size_t workspace_bytes = 0;
-    for (int i = 0; i < count; i++)
-        if (all[i].plan.workspace_bytes > workspace_bytes)
-            workspace_bytes = all[i].plan.workspace_bytes;
-    bool has_residual = call.problem->needs & CONVRIG_RESIDUAL;
-    call.x = allocate_packed((size_t)x_bytes(call.problem));
-    call.w = allocate_packed((size_t)dw_bytes(call.problem));
-    call.y = allocate_packed((size_t)y_bytes(call.problem));
-    call.residual = has_residual ? allocate_packed((size_t)y_bytes(call.problem)) : NULL;
-    call.workspace = allocate_packed(workspace_bytes);
-    bool allocated =
-        call.x && call.w && call.y && call.workspace && (call.residual || !has_residual);
-    if (allocated)
-        time_rounds(all, count, &call, start);
-    free(call.x);
-    free(call.w);
-    free(call.y);
-    free(call.residual);
-    free(call.workspace);
-    return allocated;
+    convrig_call *call = &self->call;
+    bool has_residual = call->problem->needs & CONVRIG_RESIDUAL;
+    call->x = allocate_packed((size_t)x_bytes(call->problem));
+    call->w = allocate_packed((size_t)dw_bytes(call->problem));
+    call->y = allocate_packed((size_t)y_bytes(call->problem));
+    call->residual = has_residual ? allocate_packed((size_t)y_bytes(call->problem)) : NULL;
+    call->workspace = NULL;
+    if (call->x && call->w && call->y && (call->residual || !has_residual)) {
+        add_each_method(self);
+        add_other_variants(self);
+        time_rounds(self);
+    }
+    free(call->x);
+    free(call->w);
+    free(call->y);
+    free(call->residual);
+    free(call->workspace);
 }
 
 bool tune(const convrig_call *call, isa set, candidate *fastest)
 {
-    double start = omp_get_wtime();
     /* A large case is timed on part of its batch. */
     convrig_problem part = *call->problem;
     while (part.n > 1 && is_too_large(&part, call->threads))
@@ -113,25 +169,17 @@ bool tune(const convrig_call *call, isa set, candidate *fastest)
     if (multiply_adds(&part) < MIN_MULTIPLY_ADDS || is_too_large(&part, call->threads) ||
         weights_of(&part) > MAX_WEIGHTS)
         return false;
-    convrig_call trial = *call;
-    trial.problem = &part;
+    tuning self = {.call = *call, .set = set, .start = omp_get_wtime(), .best = INFINITY};
+    self.call.problem = &part;
+    time_on_zeros(&self);
 
-    timed_candidate all[MAX_CANDIDATES];
-    int count = 0;
-    for (candidate at = BEFORE_FIRST_CANDIDATE;
-         count < MAX_CANDIDATES && candidate_next(&at, &trial, set, &all[count].plan) == CONVRIG_OK;
-         count++) {
-        all[count].which = at;
-        all[count].seconds = INFINITY;
-    }
-    bool timed = count > 1 && time_on_zeros(all, count, trial, start);
     double best = INFINITY;
-    for (timed_candidate *each = all; each < all + count; each++) {
+    for (timed_candidate *each = self.all; each < self.all + self.count; each++) {
         if (each->seconds * WORTHWHILE < best) {
             best = each->seconds;
             *fastest = each->which;
         }
         method_release(&each->plan);
     }
-    return timed && best < INFINITY;
+    return self.count > 0;
 }

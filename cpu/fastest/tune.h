@@ -4,10 +4,10 @@
 
 #include "fastest/candidates.h"
 
-enum { MAX_CANDIDATES = 12 };
+enum { MAX_CANDIDATES = 16 };
 
 /* Finds the fastest, in about half a second at most. False if the case is too small or too large to
- * time, or has only one candidate, or memory is short. */
+ * time, or memory is short. */
 bool tune(const convrig_call *call, isa set, candidate *fastest);
 
 #endif

@@ -92,6 +92,10 @@ static convrig_status prepare(const convrig_call *call, isa set, int variant, co
         direct += direct_cycles(&shape);
         transforms |= tile_points(&tiles[i]) > 1;
     }
+    /* The transformed operands are f32, so only the direct method gains from the bf16 instruction.
+     */
+    if (isa_dot_products(call->options, set) & layer.needs & CONVRIG_BF16)
+        direct /= 2;
     if (!transforms || (cycles > direct && !option_is_set(call->options, "transform=always")))
         return CONVRIG_UNSUPPORTED;
     return prepare_tiles(call, set, tiles, variant == RANKED_TILES, plan);
