@@ -230,15 +230,20 @@ bool spec_read_value(const reader *in, const spelling *spelled, const node *at, 
         into->activation = 0;
         return node_is_none(at) || node_word(in, at, name, activation_names, &into->activation);
     case KEY_DTYPE:
-        return node_words(in, at, name, dtype_names, &into->dtypes);
+        into->dtypes = CONVRIG_F32;
+        return node_is_none(at) || node_words(in, at, name, dtype_names, &into->dtypes);
     case KEY_OUTPUT_DTYPE:
-        return node_word(in, at, name, type_names, &into->output_dtype);
+        into->output_dtype = 0;
+        return node_is_none(at) || node_word(in, at, name, type_names, &into->output_dtype);
     case KEY_DIRECTION:
-        return node_words(in, at, name, direction_names, &into->directions);
+        into->directions = CONVRIG_FORWARD;
+        return node_is_none(at) || node_words(in, at, name, direction_names, &into->directions);
     case KEY_BATCH:
-        return node_integer(in, at, name, 1, INT64_MAX, &into->batch);
+        into->batch = 1;
+        return node_is_none(at) || node_integer(in, at, name, 1, INT64_MAX, &into->batch);
     case KEY_COUNT:
-        return node_integer(in, at, name, 1, INT64_MAX, &into->count);
+        into->count = 1;
+        return node_is_none(at) || node_integer(in, at, name, 1, INT64_MAX, &into->count);
     case KEY_TRIALS:
         return node_word(in, at, name, trial_choices, &into->few_trials);
     case KEY_SWEEP: /* read after the mapping's other keys */

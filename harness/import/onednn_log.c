@@ -141,10 +141,10 @@ static void read_built(const char *text, log_reader *into)
         span prefix = {rest.at, rest.at};
         while (prefix.at > last && prefix.at[-1] != '\n')
             prefix.at--;
-        if (found.convolves && (found.ran || found.created)) {
+        if (found.convolves && (found.ran || found.created || found.nested))
             hash_map_add(&into->built, hash_text(0, found.shape.text));
+        if (found.convolves && (found.ran || found.created))
             read_convolution(&found, found.ran ? pasted_count(prefix) : 0, rest.at, into);
-        }
         leave_out_tails(rest, found.convolves, into);
     }
 }

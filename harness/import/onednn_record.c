@@ -39,6 +39,8 @@ static void read_word(span word, onednn_record *into)
         into->created = true;
     else if (span_starts_with(word, "create:"))
         into->considered = true;
+    else if (span_starts_with(word, "create_nested:"))
+        into->nested = true;
     else if (span_is(word, "convolution") || span_is(word, "deconvolution"))
         into->convolves = true, into->transposed = *word.at == 'd';
     else if (span_skip_prefix(&word, "forward"))

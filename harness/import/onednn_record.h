@@ -5,7 +5,7 @@
 #include "import/span.h"
 
 typedef struct {
-    bool ran, created, considered, convolves, transposed, timed;
+    bool ran, created, considered, nested, convolves, transposed, timed;
     bool bias, scaled, zero_points, untyped, integer_kernel;
     const char *direction; /* as benchdnn names it */
     short_text types[3], fpmath, other_attribute, post_ops, shape;

@@ -49,6 +49,7 @@ static void spellings_mean_what_their_frameworks_mean(void **state)
         {SHAPE "dtype: np.Float32, activation: null, bias: None", SHAPE},
         {SHAPE "pad: null, stride: None, dilation: ~, groups: null", SHAPE},
         {SHAPE "pads: null", SHAPE},
+        {SHAPE "dtype: None, output_dtype: null, direction: null, batch: null, count: ~", SHAPE},
         {"in_channels=4, out_channels=6, kernel_size=[3, 2], input_size = [8, 9], padding=[1, 2]",
          SHAPE "pad: [1, 2]"},
         {SHAPE "dtype: half, output_dtype: fp32", SHAPE "dtype: f16, output_dtype: f32"},

@@ -55,6 +55,13 @@ class Onnx(ImportTest):
             ],
         )
 
+    def test_numbered_nodes_are_named_after_their_module(self):
+        names = {"node_Conv_7": "layer1.0.weight", "node_conv2d_1": "val_3", "own": "fc.weight"}
+        nodes = [node("Conv", ["x", w], [name], name) for name, w in names.items()]
+        held = [weights(w, k, 3, 1, 1) for k, w in enumerate(names.values(), 1)]
+        rows = self.imported(model_of(nodes, [tensor("x", [1, 3, 4, 4])], initializer=held))
+        self.assertEqual(columns(rows, "case"), ["layer1.0", "node_conv2d_1", "own"])
+
     def test_transposed_and_3d_attributes(self):
         steps = dict(strides=[2, 3, 1], dilations=[1, 1, 2])
         layers = {

@@ -49,9 +49,17 @@ def read_fused_conv(row: Row, node: onnx.NodeProto) -> None:
             row["left_out"] = "an activation that convrig lacks"
 
 
+def name_of(node: onnx.NodeProto) -> str:
+    """PyTorch's newer exporter only numbers its nodes, but names the weights after the module."""
+    weights = text_of(input_of(node, 1))
+    if text_of(node.name).startswith("node_") and weights.endswith(".weight"):
+        return weights.removesuffix(".weight")
+    return node.name
+
+
 def start_row(node: onnx.NodeProto) -> Row:
     """What the node says by itself. ONNX Runtime's FusedConv becomes a Conv, for the inference."""
-    row: Row = {"name": node.name, "notes": []}
+    row: Row = {"name": name_of(node), "notes": []}
     operator = text_of(node.op_type)
     if (node.domain, operator) == ("com.microsoft", "FusedConv"):
         read_fused_conv(row, node)
