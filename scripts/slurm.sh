@@ -5,7 +5,7 @@ set -euo pipefail
 
 usage() {
     cat <<'END'
-Usage: scripts/slurm.sh --shards N --out DIR [OPTION]... -- run|verify CONFIG... [CONVRIG-OPTION]...
+Usage: slurm.sh --shards N --out DIR [OPTION]... -- run|verify CONFIG... [CONVRIG-OPTION]...
   Writes DIR/shard-I.csv on each node, then DIR/merged.csv and DIR/report.html.
   DIR, convrig and the current folder must be on a file system that the nodes share.
 

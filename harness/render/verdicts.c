@@ -43,6 +43,8 @@ void verdicts_add(verdict_record *record, const char *case_name, const result_ro
         string_list_take(&record->regressions, verdicts_describe_change(case_name, row));
     if (verdict == VERDICT_SLOWER || verdict == VERDICT_LOST)
         string_list_add(&record->commands, row_text(row, COLUMN_REPRODUCE));
+    if (verdict == VERDICT_UNSURE)
+        record->worst_unsure = fmax(record->worst_unsure, row_number(row, COLUMN_BASELINE_HIGH));
     if (verdict == VERDICT_UNSURE && row_number(row, COLUMN_BASELINE_LOW) > 1)
         string_list_take(&record->suspects, verdicts_describe_change(case_name, row));
 }
@@ -82,6 +84,11 @@ void verdicts_print(const verdict_record *record, const backend_tally *counts, b
                       label, line);
     print_some(&record->regressions, &record->commands, RED, all);
     print_some(&record->suspects, NULL, YELLOW, all);
+    if (record->worst_unsure > 1)
+        terminal_line(
+            YELLOW,
+            "  an unsure row may hide up to %s; use a quieter machine, or a larger --budget",
+            change_text(record->worst_unsure).text);
     if (record->first_failure)
         string_list_take(notes, alloc_format("%s has %" PRId64
                                              " case%s that its baseline fails; in the first, %s",

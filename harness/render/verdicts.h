@@ -6,6 +6,7 @@
 
 typedef struct {
     double log_ratios;
+    double worst_unsure; /* the highest end of an unsure row's interval */
     char *baseline_label;
     string_list regressions;
     string_list commands; /* that repeat them; "" where there is none */

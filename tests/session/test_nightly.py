@@ -104,6 +104,18 @@ class Nightly(ScratchTest):
         self.assertEqual(renamed["verdict"], "new")
         self.assertEqual(self.night(0, "seven", 1000, flags=['-DNAME="other"'])["verdict"], "same")
 
+    def test_an_unsure_night_says_what_it_may_hide(self):
+        self.night(0, "one", 1000)
+        self.assertNotIn("may hide", self.output)
+        self.assertEqual(self.night(0, "two", 1005, "--budget=0.001")["verdict"], "unsure")
+        self.assertIn("an unsure row may hide up to +0.5%", self.output)
+
+    def test_a_night_that_tunes_prints_its_winners_once(self):
+        compile_library("tunable.c", self.root / PLUGIN)
+        job = ["--case", CASE, "--plugin", PLUGIN, "--backend=mine:best={1,2}", "--dispatch=t.h"]
+        self.assertEqual(self.convrig(0, "nightly", *job).count("a winner on 1 of 1 layer"), 1)
+        self.assertIn('"best=2"', (self.root / "t.h").read_text())
+
     def test_usage(self):
         text = self.convrig(0, "nightly", "--help")
         for option in ("--accept", "--shards", "--known-failures", "--threshold", "--markdown"):

@@ -145,7 +145,8 @@ static exit_code write_reports(night *self, const results *rows)
                       .markdown = nightly_path(folder, "summary.md")};
     exit_code code = summaries_write(&own, rows, NULL);
     code = exit_code_join(code, summaries_write(&self->given, rows, NULL));
-    invocation page = {.operands = {(char *[]){(char *)nightly_path(folder, "runs")}, 1},
+    invocation page = {.command = NIGHTLY,
+                       .operands = {(char *[]){(char *)nightly_path(folder, "runs")}, 1},
                        .html = nightly_path(folder, "report.html")};
     if (command_report(&page))
         return EXIT_NOT_DONE;

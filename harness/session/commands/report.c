@@ -72,7 +72,9 @@ static exit_code draw(const invocation *given, reading *self)
     bool swept = false;
     for (size_t i = 0; i < latest->tally.labels.count; i++)
         swept |= latest->tally.backends[i].swept;
-    if (!(swept && winners_print(latest, SIZE_MAX)) && !summaries_are_wanted(given)) {
+    /* A night has printed its winners and its summary already. */
+    bool prints = given->command != NIGHTLY;
+    if (!(prints && swept && winners_print(latest, SIZE_MAX)) && !summaries_are_wanted(given)) {
         results_free(latest);
         error_set(&err, "report needs --html FILE, --junit FILE or --markdown FILE");
         return error_print(&err, EXIT_BAD_INPUT);
@@ -83,8 +85,9 @@ static exit_code draw(const invocation *given, reading *self)
 
     char *headline = tally_headline(&latest->tally);
     size_t runs = self->past.run_keys.count;
-    fprintf(stderr, "convrig: read %zu run%s; the latest rows: %s\n", runs,
-            text_plural((int64_t)runs), headline);
+    if (prints)
+        fprintf(stderr, "convrig: read %zu run%s; the latest rows: %s\n", runs,
+                text_plural((int64_t)runs), headline);
     free(headline);
     results_free(latest);
     return exit_code_join(code, self->named_file_damaged ? EXIT_NOT_DONE : EXIT_PASSED);
