@@ -4,7 +4,8 @@
 #
 # ROWS rows (300) are really timed with no change, and as many with 2% more work; a third as many
 # are cpu-direct against its kept copy. Allow 15 s for each on a quiet machine. Counts that small
-# cannot show a rate of 1 in 1,000, so real sets of rounds are also recorded, and replayed.
+# cannot show a rate of 1 in 1,000, so real sets of rounds are also recorded, for RECORD_SECONDS (16)
+# on each of six cases, and replayed.
 # BUILD names the build folder, which needs the target gate-benchmark.
 set -euo pipefail
 build=${BUILD:-$(dirname "$0")/../../build/release}
@@ -54,7 +55,8 @@ count() {
 }
 
 record() {
-    GATE_SETS=$scratch/sets "$build/tests/gate-record" run "$@" --budget $((3 + rows / 3)) >/dev/null
+    GATE_SETS=$scratch/sets "$build/tests/gate-record" run "$@" --budget "${RECORD_SECONDS:-16}" \
+        >/dev/null
 }
 
 # replay TITLE TRIALS THRESHOLD CHANGE ROWS-IN-THE-RUN
