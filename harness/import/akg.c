@@ -11,14 +11,26 @@ static const named_value runners[] = {{"conv_run", CONVRIG_FORWARD},
                                       {"conv_backprop_filter_run", CONVRIG_BACKWARD_WEIGHTS},
                                       {NULL, 0}};
 
-/* The quoted name before the runner, or "". */
-static short_text name_in(span before)
+/* The quoted name that the text ends with, before a comma, or "". */
+static short_text last_name_in(span text)
 {
-    span_take_word(&before, "\"'");
-    return span_text(span_take_word(&before, "\"'"));
+    const char *comma = text.end;
+    while (comma > text.at && strchr("\"' \t\n", comma[-1]))
+        comma--;
+    if (comma - text.at < 2 || comma[-1] != ',' || !strchr("\"'", comma[-2]))
+        return (short_text){""};
+    const char *end = comma - 2, *open = memrchr(text.at, *end, (size_t)(end - text.at));
+    return open && !memchr(open, '\n', (size_t)(end - open)) ? span_text((span){open + 1, end})
+                                                             : (short_text){""};
 }
 
-static void read_tuple(span before, span rest, uint64_t direction, const char *place,
+typedef struct {
+    span runner; /* empty for a bare tuple */
+    short_text name;
+    bool is_comment;
+} found_tuple;
+
+static void read_tuple(const found_tuple *found, span rest, uint64_t direction, const char *place,
                        layer_set *layers)
 {
     logged_layer layer = {.groups = 1,
@@ -35,12 +47,12 @@ static void read_tuple(span before, span rest, uint64_t direction, const char *p
     short_text bias = span_text(span_take_word(&rest, AROUND_BIAS));
     layer.epilogue = strcmp(bias.text, "True") == 0 ? CONVRIG_BIAS : 0;
     bool states_bias = layer.epilogue || strcmp(bias.text, "False") == 0;
-    if (span_holds(before, "#"))
+    if (found->is_comment)
         layers_remark(layers, LEFT_OUT, "commented out", place, 1);
     else if (pads.count != 4 || (direction == CONVRIG_FORWARD && !states_bias))
         layers_remark(layers, LEFT_OUT, REASON_INCOMPLETE, place, 1);
     else
-        logged_layer_add(&layer, name_in(before).text, place, layers);
+        logged_layer_add(&layer, found->name.text, place, layers);
 }
 
 /* Whether a tuple starts here whose first items have four sizes each. */
@@ -65,10 +77,6 @@ static const char *arguments_after(const char *runner_end)
     return strspn(at, "([") && strspn(at + 1 + strspn(at + 1, " \t\n"), "([") ? at : NULL;
 }
 
-typedef struct {
-    span before, runner; /* `before` goes back to the line's start, and `runner` may be empty */
-} found_tuple;
-
 /* Moves `rest` into the next tuple. */
 static bool find_tuple(span *rest, found_tuple *found)
 {
@@ -84,7 +92,8 @@ static bool find_tuple(span *rest, found_tuple *found)
                 runner.at--;
         }
         if (bracket) {
-            *found = (found_tuple){{line, runner.at}, runner};
+            *found = (found_tuple){runner, last_name_in((span){rest->at, runner.at}),
+                                   span_holds((span){line, runner.at}, "#")};
             rest->at = bracket + 1;
             return true;
         }
@@ -114,7 +123,7 @@ void import_akg(const char *text, layer_set *layers)
                                  ? CONVRIG_FORWARD
                                  : name_value(runners, span_text(found.runner).text);
         if (direction)
-            read_tuple(found.before, rest, direction, place.text, layers);
+            read_tuple(&found, rest, direction, place.text, layers);
         else
             layers_remark(layers, LEFT_OUT,
                           is_bare ? "no runner to give its direction"

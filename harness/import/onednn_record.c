@@ -52,8 +52,10 @@ static void read_word(span word, onednn_record *into)
     else if (span_holds(word, "ic") && span_holds(word, "oc") && span_holds(word, "mb") &&
              !span_holds(word, ":"))
         into->shape = span_text(word);
-    else
+    else if (span_holds(word, ":"))
         read_tensor(word, into);
+    else
+        into->has_prose |= into->direction && isalnum((unsigned char)*word.at);
     /* Before version 2.3 all attributes were one word. */
     if (span_skip_prefix(&word, "attr-post-ops:"))
         into->post_ops = span_text(word);
@@ -88,8 +90,8 @@ static void append_line(char *joined, size_t size, span line)
     text_append(joined, size, "%s%.*s", starts_word ? " " : "", (int)(line.end - line.at), line.at);
 }
 
-/* A wrapped record counts only if it ends with its time, so that other output cannot lend it a
- * shape. */
+/* A wrapped record counts only if it ends with its time and has no prose, so that other output
+ * cannot lend it a shape or break up a field. */
 onednn_record onednn_read_record(span text)
 {
     enum { MOST_LINES = 12, LONGEST_RECORD = 2048 };
@@ -102,7 +104,8 @@ onednn_record onednn_read_record(span text)
         text = span_after(text, "\n");
         found = read_fields(span_of(joined));
     }
-    if (!found.timed && !first.convolves && found.convolves)
+    bool is_mixed = !first.timed && found.timed && found.has_prose;
+    if (is_mixed || (!found.timed && !first.convolves && found.convolves))
         found.shape = (short_text){""};
     return found.timed || !first.convolves ? found : first;
 }

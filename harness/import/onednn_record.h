@@ -7,6 +7,7 @@
 typedef struct {
     bool ran, created, considered, nested, convolves, transposed, timed;
     bool bias, scaled, zero_points, untyped, integer_kernel;
+    bool has_prose;        /* a word with no colon among the tensors and attributes */
     const char *direction; /* as benchdnn names it */
     short_text types[3], fpmath, other_attribute, post_ops, shape;
 } onednn_record;

@@ -44,6 +44,9 @@ static void onednn_logs_of_every_version(void **state)
         {V3 "forward_infer\nence," F32 "attr-post-o\nps:eltwise_bounded_relu:6,alg:x,"
             "mb5_ic8oc12_ih10oh10kh1sh1dh0ph0_iw7ow7kw23sw1dw0pw1\n1,0.5",
          "activation: relu6", "pad: [0, 11]}"},
+        {CALL("forward_training", F32, "attr-epoch 3 done\npost-ops:eltwise_relu")
+             CALL("backward_data", F32, ""),
+         "usual form): line 1\n", "1 layer in 1 case; 1 left out"},
         {"     12 " CALL("forward_training", F32, "attr-dropout:abx") V3
          "forward_training," F32 ",,mb1_ic8oc8_ih1oh1kh0_pw0,1",
          "count: 12}", "attr-dropout in line 1", "do not fit): line 2"},
@@ -176,9 +179,10 @@ static void akg_tuples(void **state)
         {"('dx', conv_backprop_input_run, (\n(5, 8, 10, 7), (12, 8,\n 3, 1), (1, 1, 0, 0), (2, 1), "
          "(1, 1))),",
          "direction: backward_data}", LAYER "}"},
-        {"('dw', conv_backprop_filter_run,  # the first\n [(5, 8, 10, 7), (12, 8, 3, 1), (1, 1, 0, "
+        {"(\n 'dw',\n conv_backprop_filter_run,  # the first\n [(5, 8, 10, 7), (12, 8, 3, 1), (1, "
+         "1, 0, "
          "0), (2, 1), (1, 1)])",
-         "direction: backward_weights}", LAYER "}"},
+         "direction: backward_weights}", "name: dw, input: " LAYER "}"},
         {"This fails: ((5, 8, 10, 7), (12, 8, 3, 1), (1, 1, 0, 0), (2, 1), (1, 1), True)\n"
          "((5, 8, 10, 7), (12, 8, 3, 1), (1, 1, 0, 0), (2, 1), (1, 1))",
          "bias: true, dtype: f16}", LAYER "}", "to give its direction): line 2"},
