@@ -56,7 +56,10 @@ static void check_build(const char *kind, const char *note)
                 "--case '{input: [4, 512, 24, 24], filter: [512, 8, 1, 1], groups: 64}'",
                 build);
     expect_text(csv_cell("r.csv", 0, "algorithm"), note);
-    expect_exit(0, "%s convrig verify smoke --backend cpu-im2col --threads 256 --dtype f32", build);
+    expect_exit(0,
+                "%s convrig verify --backend cpu-im2col --threads 256 --dtype f32 --trials few "
+                "--case '{input: [1, 4096, 8, 8], filter: [4096, 16, 1, 1], groups: 256}'",
+                build);
 }
 
 static void is_right_on_the_pthread_build(void **state)
