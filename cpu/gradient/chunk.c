@@ -66,9 +66,9 @@ run_list runs_of(const gradient_plan *plan, chunk pixels, const tap_reach *taps,
                 seeing |= (uint32_t)(q >= taps[i].q.begin) << i;
                 end = min(end, q >= taps[i].q.begin ? taps[i].q.end : taps[i].q.begin);
             }
-            for (; seeing && q < end; q += plan->run_pixels)
+            if (seeing)
                 *next++ = (pixel_run){row->x + (q - row->q.begin) * x_step, dy_offset(plan, row, q),
-                                      (int32_t)min(end - q, plan->run_pixels), seeing};
+                                      (int32_t)(end - q), seeing};
         }
     return (run_list){room, next};
 }

@@ -21,11 +21,10 @@ static inline int64_t chunks_in(const gradient_plan *plan, range span)
     return ceil_div(length(span), plan->chunk_pixels);
 }
 
-/* The chunk after the last is empty. */
 static inline range chunk_at(const gradient_plan *plan, range span, int64_t index)
 {
     range pixels = partition(length(span), chunks_in(plan, span), index);
-    return (range){span.begin + pixels.begin, min(span.begin + pixels.end, span.end)};
+    return (range){span.begin + pixels.begin, span.begin + pixels.end};
 }
 
 /* `pixels` count through the batch. */

@@ -9,13 +9,13 @@
 #include "gradient/prefetch.h"
 
 /* The runs of the pairs that hold some pixel of these runs. Each pair is in one. */
-static run_list runs_of_pairs(run_list runs, int64_t longest, pixel_run *room)
+static run_list runs_of_pairs(run_list runs, pixel_run *room)
 {
     pixel_run *next = room;
     int64_t end = 0;
     for (const pixel_run *run = runs.begin; run < runs.end; run++) {
         int64_t pixel = run->factors / CACHE_LINE, first = max(pixel / 2, end);
-        bool follows = next > room && first == end && next[-1].pixels * 2 < longest;
+        bool follows = next > room && first == end;
         end = ceil_div(pixel + run->pixels, 2);
         if (follows)
             next[-1].pixels += (int32_t)(end - first);
@@ -45,7 +45,7 @@ static void copy_vectors(const gradient_item *item, gradient_tile *tile, int vec
                    &(pixel_copy){tile->vectors[v], to, tile->vector_step, CACHE_LINE, tile->runs});
         tile->vectors[v] = to;
     }
-    tile->runs = plan->in_pairs ? runs_of_pairs(tile->runs, plan->run_pixels, item->spare_runs)
+    tile->runs = plan->in_pairs ? runs_of_pairs(tile->runs, item->spare_runs)
                                 : runs_of_copy(tile->runs, item->spare_runs);
     tile->vector_step = CACHE_LINE;
 }
@@ -80,7 +80,7 @@ static void add_vectors(gradient_item *item, int64_t group, int64_t first, int v
             tile.vectors[v] = bytes_after(x[v], item->taps[i].x);
         if (plan->type != CONVRIG_F32)
             copy_vectors(item, &tile, vectors);
-        multiply_filters(plan, &tile, vectors, dy, filters);
+        multiply_factors(plan, &tile, vectors, dy, filters);
     }
 }
 
@@ -92,7 +92,10 @@ static void add_group(gradient_item *item, int64_t group)
     const range vectors = covering(of_group(part->channels, group, plan->channels), lanes);
 
     int64_t tiles = outer_tiles(plan->kernels, length(vectors), length(part->filters));
-    prefetch_after(item, group, item->current, item->next, tiles * item->run_count);
+    run_total work = times(item->listed, tiles);
+    if (plan->in_pairs)
+        work.pixels /= 2;
+    prefetch_after(item, group, item->current, item->next, work);
 
     const float_blocks dy = item_dy(item, of_group(part->filters, group, plan->filters));
     for (int64_t v = vectors.begin; v < vectors.end;) {

@@ -10,6 +10,8 @@
 #include <string.h>
 
 enum { MAX_CHUNK_ROWS = 256 };
+/* With the hardware's prefetching alone, tensors beyond the caches arrive at half the speed. */
+enum { PREFETCH_BYTES = 4096 };
 
 bool depthwise_takes(const gradient_plan *plan)
 {
@@ -111,6 +113,7 @@ void depthwise_sum(gradient_item *item, range span)
                                 .x_row_bytes = down.stride * row_bytes,
                                 .dy_row_bytes = across.outputs * plan->pixel_bytes,
                                 .tap_row_bytes = down.dilation * row_bytes,
+                                .ahead = plan->prefetch ? PREFETCH_BYTES * across.stride : 0,
                                 .sum_row_stride = plan->sums.tap,
                                 .sum_column_stride = plan->deep.taps * down.taps * plan->sums.tap};
     state.rows = (range){0};

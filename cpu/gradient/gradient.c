@@ -40,6 +40,14 @@ static float *shared_sums(const job *whole, int64_t item)
     return (float *)first + item * plan->sums.size;
 }
 
+/* It is empty after the last item. */
+static range span_of(const job *whole, int64_t item)
+{
+    const gradient_plan *plan = whole->plan;
+    int64_t span = item / whole->parts;
+    return span < plan->cut.spans ? partition(plan->pixels, plan->cut.spans, span) : (range){0};
+}
+
 static void run_item(const void *context, int64_t index, int thread)
 {
     const job *whole = context;
@@ -50,10 +58,12 @@ static void run_item(const void *context, int64_t index, int thread)
     item.call = &whole->call;
     item.scratch = (char *)whole->call.workspace + thread * plan->scratch.size;
     item.part = part_at(plan, index % whole->parts);
+    item.following_part = part_at(plan, (index + 1) % whole->parts);
+    item.following_span = plan->prefetch ? span_of(whole, index + 1) : (range){0};
     item.sums = plan->sums_in_dw      ? whole->call.w
                 : plan->cut.spans > 1 ? shared_sums(whole, index)
                                       : (float *)(item.scratch + plan->scratch.sums);
-    paths[plan->path].sum(&item, partition(plan->pixels, plan->cut.spans, index / whole->parts));
+    paths[plan->path].sum(&item, span_of(whole, index));
     if (plan->cut.spans == 1 && !plan->sums_in_dw)
         write_part(plan, &item.part, item.sums, whole->call.w);
 }

@@ -1,5 +1,15 @@
 #include "gradient/item.h"
 
+range pixels_after(gradient_item *item, range span, int64_t index)
+{
+    bool last = index + 1 == chunks_in(item->plan, span);
+    item->next_part = last ? &item->following_part : &item->part;
+    if (!last)
+        return chunk_at(item->plan, span, index + 1);
+    span = item->following_span;
+    return length(span) ? chunk_at(item->plan, span, 0) : span;
+}
+
 void item_sum(gradient_item *item, range span, void (*add_chunk)(gradient_item *item))
 {
     const gradient_plan *plan = item->plan;
@@ -11,7 +21,7 @@ void item_sum(gradient_item *item, range span, void (*add_chunk)(gradient_item *
 
     for (int64_t i = -1; i < chunks_in(plan, span); i++) {
         item->current = item->next;
-        item->next = chunk_of(plan, chunk_at(plan, span, i + 1),
+        item->next = chunk_of(plan, pixels_after(item, span, i),
                               (chunk_row *)(item->scratch + plan->scratch.rows[(i + 1) % 2]));
         if (i < 0)
             continue;
@@ -33,7 +43,7 @@ int64_t item_list_runs(gradient_item *item)
         room += item->runs[i].end - item->runs[i].begin;
     }
     item->spare_runs = room;
-    item->run_count = room - item->runs[0].begin;
+    item->listed = total_of((run_list){item->runs[0].begin, room});
     return lists;
 }
 
@@ -53,13 +63,13 @@ float_blocks item_dy(const gradient_item *item, range filters)
     return dy;
 }
 
-void multiply_filters(const gradient_plan *plan, gradient_tile *tile, int vectors, float_blocks dy,
-                      range filters)
+void multiply_factors(const gradient_plan *plan, gradient_tile *tile, int vectors,
+                      float_blocks blocks, range lanes)
 {
     int64_t most = most_factors(plan->kernels, vectors);
-    for (int64_t k = filters.begin; k < filters.end;) {
-        int factors = next_tile(min(filters.end - k, CONVRIG_C0 - k % CONVRIG_C0), most);
-        tile->factors = lane_of(dy, k);
+    for (int64_t k = lanes.begin; k < lanes.end;) {
+        int factors = next_tile(min(lanes.end - k, CONVRIG_C0 - k % CONVRIG_C0), most);
+        tile->factors = lane_of(blocks, k);
         plan->outer_product(vectors, factors)(tile);
         tile->sums += factors * tile->sum_stride;
         k += factors;

@@ -4,6 +4,24 @@
 
 #include "gradient/chunk.h"
 
+/* How many runs some products take, and how many pixels those hold. */
+typedef struct {
+    int64_t runs, pixels;
+} run_total;
+
+static inline run_total total_of(run_list runs)
+{
+    run_total total = {runs.end - runs.begin, 0};
+    for (const pixel_run *run = runs.begin; run < runs.end; run++)
+        total.pixels += run->pixels;
+    return total;
+}
+
+static inline run_total times(run_total each, int64_t tiles)
+{
+    return (run_total){each.runs * tiles, each.pixels * tiles};
+}
+
 typedef struct {
     const gradient_plan *plan;
     const convrig_call *call; /* the plain_call() */
@@ -12,17 +30,25 @@ typedef struct {
     float *sums;
     tap_reach taps[MAX_PART_TAPS]; /* of the part. The last repeats to fill its tile. */
 
-    chunk current, next; /* the next is empty at the end of the span */
+    /* The item that this thread is likely to run next. Its span is empty if there is none. */
+    dw_part following_part;
+    range following_span;
+
+    chunk current, next; /* at the end of the span, the next is the following item's first */
+    const dw_part *next_part;
     bool first_chunk;
     run_list runs[MAX_PART_TAPS]; /* for each tile of taps */
     pixel_run *spare_runs;        /* room for one more list */
-    int64_t run_count;            /* in all the lists */
+    run_total listed;             /* in all the lists */
     run_list dy_copies;
     prefetch_queue upcoming;
 } gradient_item;
 
 /* Takes the span chunk by chunk, and has `add_chunk` add each one's products to the sums. */
 void item_sum(gradient_item *item, range span, void (*add_chunk)(gradient_item *item));
+
+/* The pixels of the chunk after this one of the span. It also sets `next_part`. */
+range pixels_after(gradient_item *item, range span, int64_t index);
 
 /* Lists the current chunk's runs for each tile of taps, and returns how many lists there are. */
 int64_t item_list_runs(gradient_item *item);
@@ -71,8 +97,8 @@ static inline int64_t outer_tiles(const gradient_kernels *kernels, int64_t vecto
            ceil_div(factors, most_factors(kernels, next_tile(vectors, OUTER_VECTORS)));
 }
 
-/* Multiplies the tile's vectors by some filters of dy, and moves its sums past them. */
-void multiply_filters(const gradient_plan *plan, gradient_tile *tile, int vectors, float_blocks dy,
-                      range filters);
+/* Multiplies the tile's vectors by some lanes of the blocks, and moves its sums past them. */
+void multiply_factors(const gradient_plan *plan, gradient_tile *tile, int vectors,
+                      float_blocks blocks, range lanes);
 
 #endif

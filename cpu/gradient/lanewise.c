@@ -87,12 +87,12 @@ static void add_chunk(gradient_item *item)
 
     for (int64_t block = all.begin; block < all.end; block += CONVRIG_C0) {
         bool last = block + CONVRIG_C0 >= all.end;
-        int64_t next = last ? all.begin : block + CONVRIG_C0;
-        range channels = {next, min(next + CONVRIG_C0, all.end)};
+        int64_t next = last ? item->next_part->groups.begin * plan->channels : block + CONVRIG_C0;
+        range channels = {next, min(next + CONVRIG_C0, plan->problem.c)};
         range groups = covering(channels, plan->channels);
         prefetch_next(item, last ? item->next : item->current, channels,
                       (range){groups.begin * plan->filters, groups.end * plan->filters},
-                      passes * item->run_count);
+                      times(item->listed, passes));
         for (int64_t c = block; c < min(block + CONVRIG_C0, all.end); c += lanes)
             add_vector(item, &tile, c, lists);
     }

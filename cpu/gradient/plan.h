@@ -58,7 +58,6 @@ typedef struct {
 
     int tile_taps, tile_filters; /* that are multiplied together, and so share a part */
     int64_t chunk_pixels;        /* at most */
-    int64_t run_pixels;          /* at most */
     bool prefetch;
 
     double straggling; /* the share of an item that the last thread is expected to run alone */
@@ -71,6 +70,11 @@ typedef struct {
 
 /* The ranges of cache lines that are queued for prefetching. Any more are left to the hardware. */
 enum { MAX_LINE_RANGES = 1024 };
+
+static inline bool is_pointwise(axis along)
+{
+    return along.taps == 1 && along.stride == 1 && along.pad == 0 && along.inputs == along.outputs;
+}
 
 /* The bytes from a block of channels to the next, and so on for slices of the depth. */
 static inline int64_t x_block_bytes(const gradient_plan *plan)

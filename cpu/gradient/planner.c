@@ -13,11 +13,6 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_pointwise(axis along)
-{
-    return along.taps == 1 && along.stride == 1 && along.pad == 0 && along.inputs == along.outputs;
-}
-
 static void describe(gradient_plan *plan, const convrig_call *call, isa set)
 {
     const convrig_problem plain = plain_problem(call->problem);
@@ -98,29 +93,16 @@ static int64_t pixels_in_level1(const gradient_plan *plan, cache_sizes caches)
     return max(caches.level1 / (lines * CACHE_LINE), 1);
 }
 
-/* The products prefetch before each run, so runs are short where a pixel has many lines to few
- * products. Long bursts of prefetches would hold up the loads. */
-static int64_t prefetching_run(const gradient_plan *plan)
-{
-    enum { SHORTEST = 8, LONGEST = 64, PRODUCTS_PER_PIXEL_OF_RUN = 2 };
-    const dw_part part = part_at(plan, 0);
-    int64_t channels = length(part.channels), filters = length(part.filters);
-    int64_t x_lines = max(channels, plan->path == STEM_PATH ? CONVRIG_C0 : 1) * new_pixels(plan);
-    int64_t products_per_line = length(part.taps) * channels * filters / (x_lines + filters) *
-                                CONVRIG_C0 / plan->kernels->lanes;
-    return clamp(products_per_line / PRODUCTS_PER_PIXEL_OF_RUN, SHORTEST, LONGEST);
-}
-
 static const struct {
     int chunk_scale; /* on the pixels that level 1 holds. Longer chunks stream from level 2. */
     bool prefetch;
     double straggling;
     bool other_path; /* if the layer has a second */
 } variants[DIRECT_GRADIENT_VARIANTS] = {
-    {2, true, 0.3, false},
-    {4, false, 0.3, false}, /* for tensors that stay in the caches */
-    {1, true, 0.3, false},  /* for a slow level 2 */
-    {4, false, 0.05, true}, /* for cores of equal speed */
+    {2, true, 0.3, false},  {12, false, 0.3, false}, /* for tensors that stay in the caches */
+    {1, true, 0.3, false},                           /* for a slow level 2 */
+    {4, false, 0.05, true},                          /* for cores of equal speed */
+    {2, true, 0.05, false},
 };
 
 /* Dense tiles never win where a group fills under a quarter of a vector. */
@@ -152,13 +134,11 @@ static void plan_variant(gradient_plan *plan, cache_sizes caches, int threads, i
         choose_lanewise_tile(plan);
     plan->chunk_pixels =
         min(pixels_in_level1(plan, caches) * variants[variant].chunk_scale, plan->pixels);
-    /* The depthwise path reads in the order of the addresses, which the hardware foresees. */
-    plan->prefetch = variants[variant].prefetch && plan->path != DEPTHWISE_PATH;
+    plan->prefetch = variants[variant].prefetch;
     if (plan->path == DEPTHWISE_PATH)
         plan->chunk_pixels = min(plan->chunk_pixels, plan->down.outputs * plan->across.outputs);
     plan->straggling = variants[variant].straggling;
     finish_plan(plan, caches, threads);
-    plan->run_pixels = plan->prefetch ? prefetching_run(plan) : plan->chunk_pixels;
 }
 
 static bool are_alike(const gradient_plan *a, const gradient_plan *b)

@@ -4,7 +4,7 @@
 
 #include "gradient/plan.h"
 
-enum { DIRECT_GRADIENT_VARIANTS = 4, WINOGRAD_GRADIENT_VARIANTS = 2 };
+enum { DIRECT_GRADIENT_VARIANTS = 5, WINOGRAD_GRADIENT_VARIANTS = 2 };
 
 /* Variant 0 is the best guess. Each fails if the variant would repeat an earlier one, and the last
  * two also if the layer does not suit them. */

@@ -1,8 +1,10 @@
 #include "gradient/prefetch.h"
 
+#include <math.h>
+
 typedef struct {
     line_range *first, *end, *limit; /* `first` starts those of the current tensor */
-    int64_t bursts;
+    int64_t lines;
 } line_list;
 
 static void add_lines(line_list *list, const void *start, int64_t bytes, int64_t step)
@@ -46,7 +48,7 @@ static void add_blocks(line_list *list, int64_t blocks, int64_t block_bytes)
 {
     int64_t ranges = list->end - list->first;
     for (const line_range *from = list->first; from < list->end; from++)
-        list->bursts += blocks * ceil_div(from->end - from->next, PREFETCH_BURST * from->step);
+        list->lines += blocks * ceil_div(from->end - from->next, from->step);
     for (int64_t i = 0; i < (blocks - 1) * ranges && list->end < list->limit; i++) {
         const line_range *from = list->first + i;
         *list->end++ = (line_range){bytes_after(from->next, block_bytes),
@@ -55,7 +57,7 @@ static void add_blocks(line_list *list, int64_t blocks, int64_t block_bytes)
     list->first = list->end;
 }
 
-void prefetch_next(gradient_item *item, chunk pixels, range channels, range filters, int64_t runs)
+void prefetch_next(gradient_item *item, chunk pixels, range channels, range filters, run_total work)
 {
     const gradient_plan *plan = item->plan;
     if (!plan->prefetch)
@@ -75,19 +77,21 @@ void prefetch_next(gradient_item *item, chunk pixels, range channels, range filt
         add_x(&list, plan, x, row);
     add_blocks(&list, length(blocks), x_block_bytes(plan));
 
-    /* A run that ends a range prefetches less. */
-    int64_t full_runs = max(runs - (list.end - room) / 2, runs / 2 + 1);
-    item->upcoming = (prefetch_queue){
-        .waiting = room, .waiting_end = list.end, .bursts_per_run = list.bursts / full_runs + 1};
+    /* A run that ends a range prefetches less, and the last lines need time to arrive. */
+    double full_runs = 1 - fmin(0.5, 0.5 * (double)(list.end - room) / (double)max(work.runs, 1));
+    double pace = 1.25 * (double)list.lines / (full_runs * (double)max(work.pixels, 1));
+    item->upcoming = (prefetch_queue){.waiting = room,
+                                      .waiting_end = list.end,
+                                      .pace = (int64_t)ceil(fmin(pace, 1) * PACE_SCALE)};
 }
 
-void prefetch_after(gradient_item *item, int64_t group, chunk current, chunk next, int64_t runs)
+void prefetch_after(gradient_item *item, int64_t group, chunk current, chunk next, run_total work)
 {
-    const dw_part *part = &item->part;
-    bool last = ++group == part->groups.end;
+    bool last = ++group == item->part.groups.end;
+    const dw_part *part = last ? item->next_part : &item->part;
     if (last)
         group = part->groups.begin;
     prefetch_next(item, last ? next : current,
                   of_group(part->channels, group, item->plan->channels),
-                  of_group(part->filters, group, item->plan->filters), runs);
+                  of_group(part->filters, group, item->plan->filters), work);
 }

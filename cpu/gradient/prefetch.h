@@ -4,11 +4,12 @@
 
 #include "gradient/item.h"
 
-/* Makes the item's queue these channels and filters of a chunk, at a pace that ends within so many
- * runs. Both count through the groups. */
-void prefetch_next(gradient_item *item, chunk pixels, range channels, range filters, int64_t runs);
+/* Makes the item's queue these channels and filters of a chunk, at a pace that ends within so much
+ * work. Both count through the groups. */
+void prefetch_next(gradient_item *item, chunk pixels, range channels, range filters,
+                   run_total work);
 
 /* The same for the part's next group, or after its last for its first in the next chunk. */
-void prefetch_after(gradient_item *item, int64_t group, chunk current, chunk next, int64_t runs);
+void prefetch_after(gradient_item *item, int64_t group, chunk current, chunk next, run_total work);
 
 #endif

@@ -2,7 +2,8 @@
  * change places: a tile is an outer product of a few vectors of dy's filters and a few terms of x.
  *
  * The rows of x under each row of dy are copied with their padding, as [column][row][channel]. All
- * the terms of a pixel are then adjacent, and neighbouring pixels share their columns. */
+ * the terms of a pixel are then adjacent, and neighbouring pixels share their columns. A pointwise
+ * layer in f32 needs no copy. */
 #include "gradient/stem.h"
 
 #include "gradient/prefetch.h"
@@ -24,9 +25,17 @@ bool stem_takes(const gradient_plan *plan)
            filter_rows(plan) <= MAX_FILTER_ROWS && plan->taps * plan->channels <= MAX_TERMS;
 }
 
+/* With one tap and no padding, the terms of each block are adjacent already. */
+static bool reads_x_in_place(const gradient_plan *plan)
+{
+    return plan->type == CONVRIG_F32 && is_pointwise(plan->deep) && is_pointwise(plan->down) &&
+           is_pointwise(plan->across);
+}
+
 int64_t stem_copy_floats(const gradient_plan *plan)
 {
-    return plan->chunk_pixels * plan->taps * plan->channels + CONVRIG_C0;
+    return reads_x_in_place(plan) ? 0
+                                  : plan->chunk_pixels * plan->taps * plan->channels + CONVRIG_C0;
 }
 
 /* Returns the end of the copy. */
@@ -60,19 +69,38 @@ static float *copy_row(const gradient_item *item, const chunk_row *row, float *o
 }
 
 /* Copies the chunk's x, and lists runs whose vectors are dy and whose factors are that copy. */
-static run_list copy_chunk(const gradient_item *item, int64_t step)
+static run_list copy_chunk(const gradient_item *item)
 {
     const gradient_plan *plan = item->plan;
     float *const copy = (float *)(item->scratch + plan->scratch.x), *out = copy;
     pixel_run *const room = (pixel_run *)(item->scratch + plan->scratch.runs), *next = room;
     for (const chunk_row *row = item->current.begin; row < item->current.end; row++) {
         int64_t x = (out - copy) * (int64_t)sizeof(float);
-        for (int64_t q = row->q.begin; q < row->q.end; q += plan->run_pixels)
-            *next++ = (pixel_run){dy_offset(plan, row, q), x + (q - row->q.begin) * step,
-                                  (int32_t)min(row->q.end - q, plan->run_pixels)};
+        *next++ = (pixel_run){dy_offset(plan, row, row->q.begin), x, (int32_t)length(row->q)};
         out = copy_row(item, row, out);
     }
     return (run_list){room, next};
+}
+
+static run_list runs_in_place(const gradient_item *item)
+{
+    pixel_run *const room = (pixel_run *)(item->scratch + item->plan->scratch.runs), *next = room;
+    for (const chunk_row *row = item->current.begin; row < item->current.end; row++)
+        *next++ = (pixel_run){row->dy, row->x, (int32_t)length(row->q)};
+    return (run_list){room, next};
+}
+
+/* Multiplies the tile's vectors by the copy of x. */
+static void multiply_terms(const gradient_item *item, gradient_tile *tile, int vectors)
+{
+    const gradient_plan *plan = item->plan;
+    for (int64_t term = 0, terms = plan->taps * plan->channels; term < terms;) {
+        int factors = next_tile(terms - term, most_factors(plan->kernels, vectors));
+        tile->factors = (float *)(item->scratch + plan->scratch.x) + term;
+        plan->outer_product(vectors, factors)(tile);
+        tile->sums += factors * tile->sum_stride;
+        term += factors;
+    }
 }
 
 static void add_chunk(gradient_item *item)
@@ -87,11 +115,15 @@ static void add_chunk(gradient_item *item)
                           .sum_stride = plan->sums.channel,
                           .first = item->first_chunk,
                           .upcoming = &item->upcoming};
-    tile.runs = copy_chunk(item, tile.factor_step);
+    const bool in_place = reads_x_in_place(plan);
+    const float_blocks x = {item->call->x, 0, x_block_bytes(plan) / (int64_t)sizeof(float)};
+    if (in_place)
+        tile.factor_step = CACHE_LINE;
+    tile.runs = in_place ? runs_in_place(item) : copy_chunk(item);
     const float_blocks dy = item_dy(item, filters);
     int64_t tiles = outer_tiles(kernels, length(vectors), terms);
-    prefetch_next(item, item->next, item->part.channels, filters,
-                  tiles * (tile.runs.end - tile.runs.begin));
+    prefetch_next(item, item->next, item->next_part->channels, item->next_part->filters,
+                  times(total_of(tile.runs), tiles));
 
     for (int64_t first = vectors.begin; first < vectors.end;) {
         int count = next_tile(vectors.end - first, OUTER_VECTORS);
@@ -99,13 +131,11 @@ static void add_chunk(gradient_item *item)
             tile.vectors[v] = lane_of(dy, first * kernels->lanes);
             tile.sum_offsets[v] = first * kernels->lanes - filters.begin;
         }
-        for (int64_t term = 0; term < terms;) {
-            int factors = next_tile(terms - term, most_factors(kernels, count));
-            tile.factors = (float *)(item->scratch + plan->scratch.x) + term;
-            tile.sums = item->sums + term * tile.sum_stride;
-            plan->outer_product(count, factors)(&tile);
-            term += factors;
-        }
+        tile.sums = item->sums;
+        if (in_place)
+            multiply_factors(plan, &tile, count, x, item->part.channels);
+        else
+            multiply_terms(item, &tile, count);
     }
 }
 

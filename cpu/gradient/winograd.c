@@ -137,7 +137,7 @@ static void multiply_points(gradient_item *item, int64_t group, int64_t tiles)
                 tile.sum_offsets[v] = first * lanes;
             }
             tile.sums = sums;
-            multiply_filters(plan, &tile, count, dy, (range){0, length(part->filters)});
+            multiply_factors(plan, &tile, count, dy, (range){0, length(part->filters)});
         }
     }
 }
@@ -153,7 +153,8 @@ static void add_chunk(gradient_item *item, const tile_list *current, const tile_
         transform(item, current,
                   covering(of_group(part->channels, group, plan->channels), CONVRIG_C0),
                   covering(of_group(part->filters, group, plan->filters), CONVRIG_C0));
-        prefetch_after(item, group, current->rows, next->rows, runs);
+        prefetch_after(item, group, current->rows, next->rows,
+                       (run_total){runs, runs * current->count});
         multiply_points(item, group, current->count);
     }
 }
@@ -164,7 +165,7 @@ void winograd_sum(gradient_item *item, range span)
     tile_list lists[2];
     for (int64_t i = -1; i < chunks_in(plan, span); i++) {
         int64_t next = (i + 1) % 2;
-        list_tiles(item, chunk_at(plan, span, i + 1), &lists[next],
+        list_tiles(item, pixels_after(item, span, i), &lists[next],
                    (chunk_row *)(item->scratch + plan->scratch.rows[next]));
         item->first_chunk = i == 0;
         if (i >= 0)

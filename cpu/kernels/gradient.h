@@ -24,14 +24,15 @@ typedef struct {
     int64_t step;
 } line_range;
 
-/* Memory that the products prefetch, a few lines before each run. */
+/* Memory that the products prefetch, one address for each pixel, since bursts would hold up their
+ * loads. A run takes its addresses from one range. */
 typedef struct {
     line_range current;
     const line_range *waiting, *waiting_end;
-    int64_t bursts_per_run;
+    int64_t pace; /* the lines from an address to the next, times PACE_SCALE */
 } prefetch_queue;
 
-enum { PREFETCH_BURST = 4 /* lines */ };
+enum { PACE_SCALE = 64 };
 
 enum { MAX_TILE_VECTORS = 9, OUTER_VECTORS = 3 };
 
@@ -71,6 +72,7 @@ typedef struct {
     const void *x, *dy;                /* of the first step. Either may lie outside its tensor. */
     int64_t x_row_bytes, dy_row_bytes; /* from a row of dy to the next */
     int64_t tap_row_bytes;
+    int64_t ahead; /* the bytes by which it prefetches ahead in x */
     /* For each row of dy, a bit for each row of taps that sees the image. */
     const uint8_t *rows, *rows_end;
     int64_t tap_rows; /* that the filter has from here on */

@@ -29,12 +29,25 @@ typedef struct {
     vector dy[MAX_WIDTH]; /* the step's own pixel, and then the ones before it */
     const char *x;        /* the step's first column, in the tile's first row */
     const char *next_dy;
-    int64_t row_bytes;
+    int64_t row_bytes, ahead;
 } window;
 
 SPECIALISED int64_t pixel_bytes(form is)
 {
     return CONVRIG_C0 * (is.type == CONVRIG_F32 ? 4 : 2);
+}
+
+/* The last rows of x are the ones that no earlier row of dy saw. */
+SPECIALISED void prefetch_ahead(form is, const window *at)
+{
+    __builtin_prefetch(bytes_after(at->next_dy, at->ahead >> (is.stride - 1) * 2));
+    UNROLLED
+    for (int64_t r = max(is.rows - is.stride, 0); r < is.rows; r++) {
+        const void *row = bytes_after(at->x, r * at->row_bytes + at->ahead);
+        __builtin_prefetch(row);
+        if (is.stride * pixel_bytes(is) > CACHE_LINE)
+            __builtin_prefetch(bytes_after(row, CACHE_LINE));
+    }
 }
 
 /* `rows` has a bit for each row of taps that sees the image. */
@@ -44,8 +57,10 @@ SPECIALISED void take_step(form is, window *at, bool has_dy, range columns, uint
     for (int back = (is.width - 1) / is.stride; back > 0; back--)
         at->dy[back] = at->dy[back - 1];
     at->dy[0] = (vector){0};
-    if (has_dy)
+    if (has_dy) {
         at->dy[0] = load_as(is.type, at->next_dy, 0);
+        prefetch_ahead(is, at);
+    }
     FOR_EACH_ROW (r) {
         const void *row = bytes_after(at->x, r * at->row_bytes);
         if (!(rows >> r & 1))
@@ -88,6 +103,7 @@ SPECIALISED void slide_tile(form is, const sliding_tile *tile)
 {
     window at;
     at.row_bytes = tile->tap_row_bytes;
+    at.ahead = tile->ahead;
     FOR_EACH_ROW (r)
         FOR_EACH_COLUMN (s)
             at.sums[r][s] = (vector){0};

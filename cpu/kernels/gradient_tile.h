@@ -21,25 +21,21 @@ typedef struct {
 
 enum { MAX_LANEWISE_FACTORS = 4 };
 
-SPECIALISED void prefetch_some(prefetch_queue *restrict queue)
+/* The addresses for a run of so many pixels. With none left, it stays on the run's own line. */
+SPECIALISED line_range next_prefetches(prefetch_queue *restrict queue, int32_t pixels,
+                                       const void *own)
 {
     line_range *lines = &queue->current;
     if (lines->next >= lines->end) {
         if (queue->waiting == queue->waiting_end)
-            return;
+            return (line_range){own};
         *lines = *queue->waiting++;
     }
-    const char *next = lines->next;
-    const int64_t apart = lines->step;
-    int64_t left = queue->bursts_per_run;
-    NOT_UNROLLED
-    do {
-        UNROLLED
-        for (int i = 0; i < PREFETCH_BURST; i++)
-            __builtin_prefetch(bytes_after(next, i * apart), 0, 2);
-        next = bytes_after(next, PREFETCH_BURST * apart);
-    } while (--left && next < lines->end);
-    lines->next = next;
+    line_range taken = {lines->next, .step = queue->pace * lines->step / PACE_SCALE};
+    lines->next = bytes_after(taken.next, taken.step * pixels);
+    if (lines->next > lines->end)
+        taken.step = (uint32_t)(lines->end - taken.next) / (uint32_t)pixels;
+    return taken;
 }
 
 /* Of the ways to write this, these are the ones for which gcc moves no registers. */
@@ -93,8 +89,11 @@ SPECIALISED void add_run(form is, vector *sums, const gradient_tile *tile, const
     int64_t at = run->vectors;
     const float *factors = bytes_after(tile->factors, run->factors);
     int32_t left = run->pixels;
+    line_range ahead = next_prefetches(tile->upcoming, left, factors);
     NOT_UNROLLED
     do {
+        __builtin_prefetch(ahead.next, 0, 2);
+        ahead.next = bytes_after(ahead.next, ahead.step);
         KEEP_IN_REGISTER(at);
         if (!all_taps)
             READ_AGAIN();
@@ -136,10 +135,8 @@ SPECIALISED void multiply_tile(form is, const gradient_tile *tile)
         FOR_EACH_FACTOR (f)
             sums[v * is.factors + f] = (vector){0};
     access_sums(is, PREFETCH_SUMS, sums, tile);
-    prefetch_queue *upcoming = tile->upcoming;
     const pixel_run *end = tile->runs.end;
     for (const pixel_run *run = tile->runs.begin; run < end; run++) {
-        prefetch_some(upcoming);
         if (is.lanewise)
             READ_AGAIN();
         if (!is.lanewise || run->taps == (1U << is.vectors) - 1)
