@@ -94,15 +94,16 @@ static int64_t pixels_in_level1(const gradient_plan *plan, cache_sizes caches)
 }
 
 static const struct {
+    double straggling;
     int chunk_scale; /* on the pixels that level 1 holds. Longer chunks stream from level 2. */
     bool prefetch;
-    double straggling;
     bool other_path; /* if the layer has a second */
 } variants[DIRECT_GRADIENT_VARIANTS] = {
-    {2, true, 0.3, false},  {12, false, 0.3, false}, /* for tensors that stay in the caches */
-    {1, true, 0.3, false},                           /* for a slow level 2 */
-    {4, false, 0.05, true},                          /* for cores of equal speed */
-    {2, true, 0.05, false},
+    {0.3, 2, true, false},   /* the best guess */
+    {0.3, 12, false, false}, /* for tensors that stay in the caches */
+    {0.3, 1, true, false},   /* for a slow level 2 */
+    {0.05, 4, false, true},  /* for cores of equal speed */
+    {0.05, 2, true, false},  /* for those, and tensors beyond the caches */
 };
 
 /* Dense tiles never win where a group fills under a quarter of a vector. */
