@@ -21,7 +21,7 @@ typedef struct {
 static const command commands[] = {
     {"run", RUN, command_verify, "CONFIG...", "verify, then time what passed",
      "  convrig run resnet50 --csv resnet50.csv\n"
-     "  convrig run resnet50 --batch 1 --plugin ./mine.so --relative-to cpu-im2col\n"
+     "  convrig run resnet50 --batch 1 --plugin ./mine.so --relative-to cpu\n"
      "  convrig run resnet50 --plugin ./mine.so --backend 'mine:kt={4,8}' --dispatch tuned.h\n"
      "  convrig run resnet50 --plugin ./mine.so --baseline ./mine-before.so\n"},
     {"verify", VERIFY, command_verify, "CONFIG...", "compare backends with the reference",

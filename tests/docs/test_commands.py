@@ -8,7 +8,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 import unittest
 from pathlib import Path
 
@@ -69,7 +68,7 @@ class Commands(ScratchTest):
         }
         if block.language not in commands:
             return False
-        start = time.monotonic()
+        start = sum(os.times()[2:4])
         done = subprocess.run(
             commands[block.language],
             cwd=folder,
@@ -79,7 +78,7 @@ class Commands(ScratchTest):
             stderr=subprocess.STDOUT,
             text=True,
         )
-        print(f"{block.place} took {time.monotonic() - start:.1f} s")
+        print(f"{block.place} took {sum(os.times()[2:4]) - start:.1f} CPU seconds")
         self.assertEqual(done.returncode, 0, f"\n{block.text}\n{done.stdout}")
         return True
 
