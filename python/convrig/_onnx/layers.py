@@ -51,10 +51,10 @@ def read_fused_conv(row: Row, node: onnx.NodeProto) -> None:
 
 def name_of(node: onnx.NodeProto) -> str:
     """PyTorch's newer exporter only numbers its nodes, but names the weights after the module."""
-    weights = text_of(input_of(node, 1))
-    if text_of(node.name).startswith("node_") and weights.endswith(".weight"):
+    name, weights = text_of(node.name), input_of(node, 1)
+    if name.startswith("node_") and weights.endswith(".weight"):
         return weights.removesuffix(".weight")
-    return node.name
+    return name
 
 
 def start_row(node: onnx.NodeProto) -> Row:
