@@ -19,10 +19,11 @@ static void print_grid(const grid *table, size_t most_lines)
     const char *const *cells = (const char *const *)table->cells.items;
     size_t lines = table->lines;
     int widths[MOST_GRID_COLUMNS] = {0};
-    for (size_t i = 0; i < table->columns; i++)
-        terminal_widen(&widths[i], table->titles[i]);
-    for (size_t i = 0; i < table->cells.count; i++)
-        terminal_widen(&widths[i % table->columns], cells[i]);
+    for (size_t column = 0; column < table->columns; column++) {
+        terminal_widen(&widths[column], table->titles[column]);
+        for (size_t line = 0; line < lines; line++)
+            terminal_widen(&widths[column], cells[line * table->columns + column]);
+    }
     print_line(table, table->titles, widths, BOLD);
     for (size_t i = 0; i < lines && i < most_lines; i++)
         print_line(table, cells + i * table->columns, widths, PLAIN);
