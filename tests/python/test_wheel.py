@@ -65,6 +65,13 @@ class Wheel(ScratchTest):
         self.call("cc", "-O2", "-shared", "-fPIC", "-I", include.strip(), source, "-o", "a.so")
         with_no_path("python", "-m", "convrig", "verify", "smoke", "--plugin=a.so")
 
+        night = ["nightly", "smoke", "--filter=stem", "--dtype=f32", "--backend=cpu-im2col"]
+        for _ in range(2):
+            output = with_no_path("convrig", *night, "--plugin=a.so", "--plugin", example)
+        self.assertEqual(output.count("so the baseline was not timed"), 3)
+        self.assertTrue((self.root / "results/nightly/report.html").exists())
+        self.assertTrue((package / "share/convrig/slurm.sh").exists())
+
     def test_missing_dependencies_are_named_with_their_command(self):
         output = self.call(
             *("cmake", "-S", SOURCE, "-B", "b", "-DCONVRIG_TESTS=OFF"),

@@ -13,13 +13,11 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
-from .._program import PACKAGE
+from .._program import PACKAGE, prefix
 from .plugin_file import import_root
 
 SITE_FOLDERS = tuple(f"{path}/" for path in (*site.getsitepackages(), site.getusersitepackages()))
 INSTALLED = (*SITE_FOLDERS, f"{sysconfig.get_path('stdlib')}/", f"{PACKAGE}/", "<frozen ")
-# An environment may lie in the plug-in's folder.
-PREFIXES = (f"{sys.prefix}/lib/", f"{sys.base_prefix}/lib/")
 
 
 def is_users(path: str) -> bool:
@@ -61,12 +59,24 @@ def files_imported_by(path: str, root: str) -> list[str]:
     return [str(each) for each in found if os.path.isfile(each)]
 
 
+def mapped_libraries(root: str) -> list[str]:
+    """The user's, under the root. Python hears nothing of what the loader brings in."""
+    with open("/proc/self/maps", "rb") as maps:
+        paths = [os.fsdecode(line.split(None, 5)[-1].rstrip(b"\n")) for line in maps]
+    # An environment, or convrig itself, may lie under the root.
+    folders = (f"{sys.prefix}/lib", f"{sys.base_prefix}/lib", f"{prefix()}/lib/convrig")
+    others = tuple(f"{os.path.realpath(folder)}/" for folder in folders)
+    paths = [path for path in paths if path.startswith(root) and not path.startswith(others)]
+    return [path for path in paths if ".so" in path and is_users(path) and os.path.isfile(path)]
+
+
 class Sources:
     def __init__(self, plugin: str) -> None:
         self.root = f"{import_root(Path(plugin))}/"
         self.found: dict[str, None] = {}
         # What Python starts with, such as the hooks of .pth files, is no part of a kernel.
         self.modules_seen = {name for name in sys.modules if name.startswith("_")}
+        self.libraries_seen = mapped_libraries(self.root)
         sys.addaudithook(self.note_event)
 
     def note_event(self, event: str, arguments: tuple[Any, ...]) -> None:
@@ -82,15 +92,10 @@ class Sources:
         if wanted and is_users(path) and not path.endswith(".pyc") and os.path.isfile(path):
             self.found[path] = None
 
-    def linked_libraries(self) -> list[str]:
-        """Those in the plug-in's folder. Python hears nothing of what the loader brings in."""
-        with open("/proc/self/maps", "rb") as maps:
-            mapped = (os.fsdecode(line.split(None, 5)[-1].rstrip(b"\n")) for line in maps)
-            ours = (path for path in mapped if path.startswith(self.root) and ".so" in path)
-            return [path for path in ours if is_users(path) and not path.startswith(PREFIXES)]
-
     def paths(self) -> list[str]:
-        self.found |= dict.fromkeys(filter(os.path.isfile, self.linked_libraries()))
+        self.found |= dict.fromkeys(
+            path for path in mapped_libraries(self.root) if path not in self.libraries_seen
+        )
         for name in sorted(sys.modules.keys() - self.modules_seen):
             self.modules_seen.add(name)
             # Not getattr, on which a lazy module would import more.
