@@ -1,16 +1,16 @@
 /* cpu-im2col: im2col and OpenBLAS's sgemm, tile by tile, in NC1HWC0. See pass.h and tiling.h. */
 #include "common/memory.h"
 #include "common/options.h"
-#include "direct/direct.h"
+#include "depthwise/depthwise.h"
 #include "im2col/im2col.h"
 
 /* A depthwise layer has no matrix product, and would use each gathered value only once. So the
- * direct kernel multiplies its patches where they lie, if the weights may be packed beforehand. */
+ * depthwise kernel multiplies its patches where they lie, if the weights may be packed beforehand.
+ */
 static bool multiplies_in_place(const convrig_call *call)
 {
-    const convrig_problem *of = call->problem;
-    return of->groups > 1 && of->c == of->groups && of->k == of->groups &&
-           !(of->needs & ~direct_method.takes) && !option_is_set(call->options, "pack=in-run");
+    return is_depthwise(call->problem) && !(call->problem->needs & ~depthwise_method.takes) &&
+           !option_is_set(call->options, "pack=in-run");
 }
 
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
@@ -23,7 +23,7 @@ static convrig_status prepare(const convrig_call *call, convrig_plan *plan)
     if (!isa_choose(call->options, &set, plan))
         return CONVRIG_UNAVAILABLE;
     if (multiplies_in_place(call) &&
-        method_prepare(&direct_method, call, set, 0, plan) == CONVRIG_OK)
+        method_prepare(&depthwise_method, call, set, 0, plan) == CONVRIG_OK)
         return CONVRIG_OK;
     return method_prepare(&im2col_method, call, set, 0, plan);
 }

@@ -65,7 +65,7 @@ static void call_sgemm(sgemm_form form, int64_t rows, int64_t columns, int64_t d
 {
     cblas_sgemm(CblasRowMajor, form == SGEMM_ADDS_TRANSPOSED ? CblasTrans : CblasNoTrans,
                 CblasNoTrans, (int)rows, (int)columns, (int)depth, 1, a.data, (int)a.stride, b.data,
-                (int)b.stride, form != SGEMM_SETS, sums.data, (int)sums.stride);
+                (int)b.stride, form == SGEMM_SETS ? 0.0F : 1.0F, sums.data, (int)sums.stride);
 }
 
 /* Each part is small enough that the library multiplies it without packing its operands. */

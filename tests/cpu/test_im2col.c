@@ -31,6 +31,17 @@ static void takes_the_8_bit_types(void **state)
         "3 passed, 0 failed\n");
 }
 
+/* A layer that lost this path would only be slower. */
+static void gathers_depthwise_patches_only_to_pack_in_the_run(void **state)
+{
+    expect_exit(0, "convrig verify --backend cpu-im2col --backend cpu-im2col:pack=in-run "
+                   "--csv r.csv --dtype f32 "
+                   "--case '{input: [2, 40, 9, 9], filter: [40, 1, 3, 3], groups: 40, pad: 1}'");
+    expect_text(csv_cell("r.csv", 0, "algorithm"), "depthwise");
+    expect_no_text(csv_cell("r.csv", 0, "algorithm"), "sgemm");
+    expect_text(csv_cell("r.csv", 1, "algorithm"), "depthwise, without sgemm");
+}
+
 /* Returns the setting that loads that one of Debian's builds. Skips the test if it is missing. */
 static const char *use_build(const char *kind)
 {
@@ -148,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         shell_test(agrees_with_the_naive_loops),
         shell_test(takes_the_8_bit_types),
+        shell_test(gathers_depthwise_patches_only_to_pack_in_the_run),
         shell_test(is_right_on_the_pthread_build),
         shell_test(is_right_on_the_openmp_build),
         shell_test(is_right_on_the_serial_build),
