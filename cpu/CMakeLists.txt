@@ -1,8 +1,7 @@
 # What the backends share. Each takes only the objects that it calls.
 add_library(cpu-parts STATIC common/isa.c common/memory.c common/method.c common/options.c
             common/parallel.c common/pass.c common/split.c kernels/kernels.c kernels/micro.c
-            depthwise/depthwise.c
-            direct/compact.c direct/direct.c
+            direct/compact.c direct/depthwise.c direct/direct.c
             direct/fold.c direct/inputs.c direct/item.c direct/panels.c direct/phases.c
             direct/pieces.c direct/planner.c direct/runs.c direct/scratch.c direct/weights.c
             winograd/axis.c winograd/inputs.c winograd/plan.c winograd/run.c winograd/sums.c

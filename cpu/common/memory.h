@@ -40,4 +40,17 @@ static inline const void *bytes_after(const void *base, int64_t bytes)
     return (const void *)((uintptr_t)base + (uintptr_t)bytes); // NOLINT(performance-no-int-to-ptr)
 }
 
+/* For lines that level 2 is near enough for. On Zen 5 a prefetch into that level gains nothing, and
+ * one into level 1 does. */
+static inline __attribute__((always_inline)) void prefetch_far_ahead(const void *line)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_is("amd")) {
+        __builtin_prefetch(line);
+        return;
+    }
+#endif
+    __builtin_prefetch(line, 0, 2);
+}
+
 #endif

@@ -1,7 +1,7 @@
 /* cpu-direct: a register-blocked direct convolution in NC1HWC0. See plan.h. */
 #include "common/memory.h"
 #include "common/options.h"
-#include "depthwise/depthwise.h"
+#include "direct/depthwise.h"
 #include "direct/direct.h"
 
 static convrig_status prepare(const convrig_call *call, convrig_plan *plan)

@@ -1,7 +1,7 @@
 #include "fastest/candidates.h"
 
 #include "common/options.h"
-#include "depthwise/depthwise.h"
+#include "direct/depthwise.h"
 #include "direct/direct.h"
 #include "gradient/gradient.h"
 #include "im2col/im2col.h"

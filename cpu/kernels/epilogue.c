@@ -81,6 +81,52 @@ SPECIALISED void finish_block_as(uint64_t type, uint64_t activation, const epilo
                                .stream = job->stream});
 }
 
+/* With VNNI, a short sum takes less time than quantizing it a vector at a time. So the usual case
+ * packs a pixel's four vectors together. Returns false, and does nothing, for any other. */
+static bool finish_two_blocks_of_bytes(const product *job, const finished_tile *done)
+{
+#ifdef __AVX512F__
+    const epilogue steps = *job->fused;
+    float *const blocks[] = {job->y[0], job->y[2]};
+    if (!(steps.type & INTEGERS) || !steps.of_integers || steps.activation & ~CONVRIG_RELU ||
+        job->vectors != 4 || job->pad_lanes || job->y[1] != blocks[0] + LANES / 4)
+        return false;
+    const __m512i zero_point = _mm512_set1_epi16((int16_t)steps.zero_point);
+    const __m512i least = steps.activation ? zero_point : _mm512_set1_epi16(INT16_MIN);
+    const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+    for (int64_t i = 0; i < done->pixels; i++) {
+        const int64_t offset = done->y_offsets[i];
+        __m512i whole[4], halves[2];
+        UNROLLED
+        for (int v = 0; v < 4; v++) {
+            vector z = __builtin_convertvector((vector_mask)load(done->sums + (4 * i + v) * LANES),
+                                               vector);
+            z = z * load(steps.scale + v * LANES) + load(steps.bias + v * LANES);
+            if (steps.to_residual)
+                z += load_residual(steps.type == CONVRIG_U8 ? CONVRIG_U8 : CONVRIG_S8, &steps,
+                                   job->y[v] + offset);
+            /* The conversion saturates only downward. */
+            whole[v] = _mm512_cvtps_epi32(at_most(z, INT16_MAX));
+        }
+        UNROLLED
+        for (int j = 0; j < 2; j++)
+            halves[j] = _mm512_max_epi16(
+                least,
+                _mm512_adds_epi16(zero_point, _mm512_packs_epi32(whole[2 * j], whole[2 * j + 1])));
+        __m512i bytes = _mm512_permutexvar_epi32(
+            order, steps.type == CONVRIG_U8 ? _mm512_packus_epi16(halves[0], halves[1])
+                                            : _mm512_packs_epi16(halves[0], halves[1]));
+        _mm256_storeu_si256((__m256i *)(blocks[0] + offset), _mm512_castsi512_si256(bytes));
+        _mm256_storeu_si256((__m256i *)(blocks[1] + offset), _mm512_extracti64x4_epi64(bytes, 1));
+    }
+    return true;
+#else
+    (void)job;
+    (void)done;
+    return false;
+#endif
+}
+
 /* The usual epilogues are compiled for each type. The others take longer than a test of it. */
 #define WITH_OUTPUT_TYPE(function, type, ...)                                                      \
     ((type) == CONVRIG_U8   ? function(CONVRIG_U8, __VA_ARGS__)                                    \
@@ -112,6 +158,8 @@ SPECIALISED void finish_block_as(uint64_t type, uint64_t activation, const epilo
 
 void ISA_NAME(finish_tile)(const product *job, const finished_tile *done)
 {
+    if (finish_two_blocks_of_bytes(job, done))
+        return;
     WITH_EPILOGUE(finish_tile_as, job->fused, job, done)
     const size_t vector_bytes = LANES * convrig_type_size(job->fused->type);
     for (int64_t i = 0; job->pad_lanes >= LANES && i < done->pixels; i++)

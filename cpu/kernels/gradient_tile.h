@@ -92,7 +92,7 @@ SPECIALISED void add_run(form is, vector *sums, const gradient_tile *tile, const
     line_range ahead = next_prefetches(tile->upcoming, left, factors);
     NOT_UNROLLED
     do {
-        __builtin_prefetch(ahead.next, 0, 2);
+        prefetch_far_ahead(ahead.next);
         ahead.next = bytes_after(ahead.next, ahead.step);
         KEEP_IN_REGISTER(at);
         if (!all_taps)

@@ -45,8 +45,8 @@ SPECIALISED void add_step(form is, tile *now, const product *job, const step *te
             NOT_UNROLLED
             for (const void *end = bytes_after(upcoming, prefetch.bytes_a_block); upcoming < end;
                  upcoming = bytes_after(upcoming, LINE_PAIR)) {
-                __builtin_prefetch(upcoming, 0, 2);
-                __builtin_prefetch(bytes_after(upcoming, CACHE_LINE), 0, 2);
+                prefetch_far_ahead(upcoming);
+                prefetch_far_ahead(bytes_after(upcoming, CACHE_LINE));
             }
             add_terms(is, now, BLOCK_TERMS, bytes, w);
         }

@@ -9,7 +9,7 @@ SPECIALISED const void *prefetch_lines(const void *next, int64_t bytes)
     for (const void *end = bytes_after(next, bytes); next < end;) {
         UNROLLED
         for (int line = 0; line < PREFETCHED_TOGETHER; line++)
-            __builtin_prefetch(bytes_after(next, line * CACHE_LINE), 0, 2);
+            prefetch_far_ahead(bytes_after(next, line * CACHE_LINE));
         next = bytes_after(next, PREFETCHED_TOGETHER * CACHE_LINE);
         KEEP_IN_REGISTER(next);
     }

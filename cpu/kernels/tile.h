@@ -108,7 +108,7 @@ SPECIALISED void prefetch_outputs(form is, float *const *y, const int64_t *y_off
             __builtin_prefetch(bytes_after(y[v] + y_offsets[i], ahead));
 }
 
-/* For the tile `ahead` bytes on. Level 2 is near enough, and level 1 is full of weights. */
+/* For the tile `ahead` bytes on. */
 SPECIALISED void prefetch_residual(form is, const product *job, float *const *y,
                                    const int64_t *y_offsets, int64_t ahead)
 {
@@ -118,7 +118,7 @@ SPECIALISED void prefetch_residual(form is, const product *job, float *const *y,
     UNROLLED
     for (int v = 0; v < is.vectors; v += BLOCK_VECTORS)
         FOR_EACH_PIXEL (i)
-            __builtin_prefetch(bytes_after(y[v] + y_offsets[i], to_residual + ahead), 0, 2);
+            prefetch_far_ahead(bytes_after(y[v] + y_offsets[i], to_residual + ahead));
 }
 
 #endif

@@ -136,6 +136,6 @@ void prefetch_inputs(const winograd_item *at, int64_t index, int64_t part, int64
         for (int64_t i = 0; i < length(rows);
              i++, row = bytes_after(row, problem->w * CONVRIG_C0 * size))
             for (int64_t done = 0; done < bytes; done += CACHE_LINE)
-                __builtin_prefetch(bytes_after(row, done), 0, 2);
+                prefetch_far_ahead(bytes_after(row, done));
     }
 }

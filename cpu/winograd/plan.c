@@ -62,8 +62,9 @@ static bool cut_filters(winograd_plan *plan, const plan_request *request)
         filters -= CONVRIG_C0;
     plan->strip_count = ceil_div(plan->shape.filters, filters);
     plan->strips = calloc((size_t)plan->strip_count, sizeof *plan->strips);
-    if (plan->strips)
-        plan->pieces = calloc((size_t)list_pieces(plan, &layer, filters) + 1, sizeof *plan->pieces);
+    if (!plan->strips)
+        return false;
+    plan->pieces = calloc((size_t)list_pieces(plan, &layer, filters) + 1, sizeof *plan->pieces);
     return plan->pieces && list_pieces(plan, &layer, filters);
 }
 

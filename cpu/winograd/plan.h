@@ -3,8 +3,8 @@
  *
  *     pass     a phase of a transposed layer's stride, or else the whole layer
  *     item     a chunk of tiles by a span of filters. It starts by transforming the tiles' inputs.
- *     strip    a few blocks of filters, whose sums are transformed back while they are in the
- * caches product  one point of one phase. It is a 1x1 layer on the direct method's micro-kernel.
+ *     strip    a few blocks of filters, whose sums are transformed back while in the caches
+ *     product  one point of one phase. It is a 1x1 layer on the direct method's micro-kernel.
  *     piece    a panel of the strip by a slice of its channels, as that method cuts them
  *
  * The weights are packed in this order too. The depth is never transformed. */

@@ -2,7 +2,7 @@
 
 #include "common/mirror.h"
 #include "common/options.h"
-#include "depthwise/depthwise.h"
+#include "direct/depthwise.h"
 #include "direct/direct.h"
 #include "winograd/tiles.h"
 
@@ -79,7 +79,7 @@ static convrig_status prepare(const convrig_call *call, isa set, int variant, co
     const convrig_problem layer = forward_problem(call->problem), plain = plain_problem(&layer);
     if (pass_count(&plain) > MAX_PASSES || is_depthwise(&layer))
         return CONVRIG_UNSUPPORTED;
-    tile_shape tiles[MAX_PASSES];
+    tile_shape tiles[MAX_PASSES] = {0};
     double cycles = 0, direct = 0;
     bool transforms = false;
     for (int64_t i = 0; i < pass_count(&plain); i++) {

@@ -32,8 +32,9 @@ static void declares_that_the_bf16_instruction_flushes(void **state)
     assert_string_equal(csv_cell("r.csv", 1, "math"), "");
 }
 
-/* Sums past 2^24 in several slices; a stem; groups that end inside a quad of bytes; depthwise rows
- * of both kinds; and a transposed layer, whose padding must count as the zero point. */
+/* Sums past 2^24 in several slices; a stem; whole panels of bytes; groups that end inside a quad of
+ * bytes; depthwise rows of both kinds; and a transposed layer, whose padding must count as the zero
+ * point. */
 static const char integer_cases[] =
     "defaults: {dtype: [u8, s8], bias: true}\n"
     "cases:\n"
@@ -41,6 +42,10 @@ static const char integer_cases[] =
     "- {input: [2, 70, 6, 9], filter: [80, 70, 3, 3], pad: 1, zero_point: {input: 7}}\n"
     "- {input: [1, 3, 12, 21], filter: [24, 3, 5, 5], pad: 2, stride: 2, scale: true,\n"
     "   output_dtype: u8, activation: relu, zero_point: {input: 9, output: 3}}\n"
+    "- {input: [1, 20, 3, 5], filter: [128, 20, 1, 1], scale: true, output_dtype: u8,\n"
+    "   activation: relu, residual: true, zero_point: {output: 77}}\n"
+    "- {input: [1, 20, 3, 5], filter: [64, 20, 1, 1], scale: true, output_dtype: s8,\n"
+    "   residual: true, zero_point: {output: -3}}\n"
     "- {input: [1, 30, 4, 5], filter: [45, 10, 2, 2], groups: 3, scale: true, output_dtype: f32}\n"
     "- {input: [1, 40, 4, 15], filter: [40, 1, 3, 3], groups: 40, pad: 1, scale: true,\n"
     "   output_dtype: s8, residual: true, zero_point: {input: 100, output: -5}}\n"
@@ -57,7 +62,7 @@ static void check_integers(const char *options)
                                      options, options);
     if (strstr(output, "this processor lacks"))
         skip_because(strstr(output, "this processor lacks"));
-    expect_text(output, "28 passed, 0 failed\n");
+    expect_text(output, "36 passed, 0 failed\n");
 }
 
 static void integers_are_exact_on_portable_vectors(void **state)

@@ -1,4 +1,4 @@
-#include "depthwise/depthwise.h"
+#include "direct/depthwise.h"
 
 #include "common/mirror.h"
 #include "common/options.h"
