@@ -1,4 +1,4 @@
-# Faults of oneDNN 3.13, which docs/cpu.md describes. tests/onednn/ shows each without convrig.
+# Faults of oneDNN 3.13, which docs/onednn.md describes. tests/onednn/ shows each without convrig.
 # A transposed case runs the kernels of its mirror image, with c and k, x and y, and forward and
 # backward data exchanged.
 

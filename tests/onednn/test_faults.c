@@ -1,4 +1,4 @@
-/* Each fault that docs/cpu.md lists shows without convrig, and is a known failure with it. */
+/* Each fault that docs/onednn.md lists shows without convrig, and is a known failure with it. */
 #include "shell.h"
 
 #include <oneapi/dnnl/dnnl_version.h>
