@@ -1,7 +1,7 @@
 /* cpu-im2col: im2col and OpenBLAS's sgemm, tile by tile, in NC1HWC0. See pass.h and tiling.h. */
 #include "common/memory.h"
 #include "common/options.h"
-#include "depthwise/depthwise.h"
+#include "direct/depthwise.h"
 #include "im2col/im2col.h"
 
 /* A depthwise layer has no matrix product, and would use each gathered value only once. So the
