@@ -21,11 +21,13 @@ bundle=$(realpath -m -- "$1")
 libraries=$bundle/lib/convrig/libraries
 
 cmake --install "$build" --prefix "$bundle" --strip >/dev/null
-# oneDNN alone is larger than all the rest, and no GPU test needs it.
-if [[ -e $bundle/lib/convrig/backends/onednn.so ]]; then
-    rm "$bundle"/lib/convrig/backends/onednn.{so,known.yaml}
-    echo "left out of the bundle, for its size" >"$bundle/lib/convrig/backends/onednn.missing"
-fi
+# No GPU test needs these large backends.
+for name in onednn cpu; do
+    if [[ -e $bundle/lib/convrig/backends/$name.so ]]; then
+        rm "$bundle/lib/convrig/backends/$name".*
+        echo "left out of the bundle, for its size" >"$bundle/lib/convrig/backends/$name.missing"
+    fi
+done
 mkdir -p "$libraries" "$bundle/tests/gpu"
 cp -R "$root"/scripts/{acceptance,acceptance.sh,speed-ratios.awk} "$bundle"
 cp "$root/tests/zoo/python/on_cuda.py" "$bundle/tests/python_zoo.py"

@@ -66,6 +66,8 @@ static void the_bundle_is_small_and_brings_its_libraries(void **state)
                                        "cpu-im2col.so | xargs -d '\\n' ldd " FOREIGN_LIBRARIES),
                         "");
     expect_text(expect_exit(0, "the*/bin/convrig verify smoke --filter stem"), "6 passed");
+    expect_text(expect_exit(0, "the*/bin/convrig backends | grep '^cpu '"),
+                "left out of the bundle");
     expect_exit(2, "$SOURCE/scripts/bundle.sh the*/ $BUILD");
 
     /* As on a machine with no OpenBLAS. */
