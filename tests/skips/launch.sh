@@ -32,6 +32,7 @@ CMOCKA_MESSAGE_OUTPUT=STDOUT "$@" 2>&1 | while IFS= read -r line || [[ $line ]];
     printf '%s\n' "$line"
     case $line in
     *"[ RUN      ] "*) running=${line#*"[ RUN      ] "} reason="" ;;
+    *"[       OK ] "*) running="" ;;
     *"[  FAILED  ] "*) failed=1 ;;
     *"[  SKIPPED ] "*)
         # cmocka's summary names the case again.

@@ -19,10 +19,8 @@ static void obey(void **state)
 
 int main(int count, char **arguments)
 {
-    int failed = 0;
-    for (int i = 1; i < count; i++) {
-        const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(obey, arguments[i])};
-        failed += cmocka_run_group_tests(tests, NULL, NULL);
-    }
-    return failed;
+    struct CMUnitTest tests[count - 1];
+    for (int i = 1; i < count; i++)
+        tests[i - 1] = (struct CMUnitTest)cmocka_unit_test_prestate(obey, arguments[i]);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

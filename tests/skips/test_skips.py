@@ -36,6 +36,7 @@ TESTS = {
     "bare": (cmocka("pass", "bare", "pass"), FORBIDDEN),
     "software": (cmocka("there is no nvcc"), FORBIDDEN),
     "hardware": (cmocka("pass", NO_AVX), ALLOWED),
+    "hardware-then-passes": (cmocka(NO_AVX, "pass"), ALLOWED),
     "hardware-then-bare": (cmocka(NO_AVX, "bare"), FORBIDDEN),
     "bare-then-hardware": (cmocka("bare", NO_AVX), FORBIDDEN),
     "skips-then-fails": (cmocka(NO_AVX, "fail"), FAILED),
