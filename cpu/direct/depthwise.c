@@ -105,7 +105,7 @@ static bool plan_memory(depthwise_state *self, const convrig_call *call, bool ot
     const convrig_problem *first = &self->phases->problem;
     int64_t x = x_bytes(&self->layer), y = y_bytes(&self->layer), rows = rows_of(first);
     int64_t chunks = ceil_div(self->phase_count * rows * first->q * CACHE_LINE, caches.level2 / 8);
-    self->chunks = min(round_up(chunks, call->threads), rows);
+    self->chunks = max(1, min(round_up(chunks, call->threads), rows));
     self->prefetch = x > call->threads * caches.level2;
     bool may_stream =
         convrig_output_type(first) == CONVRIG_F32 && y > call->threads * caches.level2;

@@ -30,6 +30,7 @@ def without_times(name, content):
     if name.endswith(".csv") and content != OLD:
         rows = csv.DictReader(content.decode().splitlines())
         return [(row["case"], row["status"], row["code"], bool(row["median_us"])) for row in rows]
+    content = re.sub(rb"Noisy times: .*\n", b"", content)
     return re.sub(rb"[0-9a-f.+ -]+", b"", content.split(b"load_avg")[-1])
 
 
