@@ -54,11 +54,14 @@ static void the_same_bytes_are_timed_where_something_else_differs(void **state)
     build_paced("old.so", "'-DCOST=(getenv(\"OLD\") ? 500 : 1000)'");
     expect_exit(3, "cp old.so new.so; " AGAINST_OLD "--filter a --baseline-env OLD=1");
 
-    /* Only case b loads the library that lies beside the plug-in. */
-    write_file("late.c", "#include <dlfcn.h>\nint library_cost(void) {"
-                         "return *(int *)dlsym(dlopen(\"liblate.so\", RTLD_NOW), \"cost\"); }");
-    build_paced("p.so", "late.c '-DCOST=(call->problem->n == 3 ? library_cost() : 1000)' -ldl "
-                        "-Wl,-rpath,'$ORIGIN'");
+    /* Only case b loads the library that lies beside the plug-in. It goes by the whole path, since
+     * a sanitizer's dlopen ignores its caller's run path. */
+    write_file("late.c", "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <string.h>\n"
+                         "int library_cost(void) { static Dl_info self; char path[4096];"
+                         "dladdr(&self, &self); strcpy(path, self.dli_fname);"
+                         "strcpy(strrchr(path, '/'), \"/liblate.so\");"
+                         "return *(int *)dlsym(dlopen(path, RTLD_NOW), \"cost\"); }");
+    build_paced("p.so", "late.c '-DCOST=(call->problem->n == 3 ? library_cost() : 1000)' -ldl");
     expect_exit(0,
                 "for cost in 1000 2000; do mkdir $cost; cp p.so $cost; echo \"int cost = $cost;\""
                 "| cc -shared -fPIC -xc - -o $cost/liblate.so; done");
