@@ -67,9 +67,7 @@ foreach(shard RANGE 4)
   convrig_add_test(zoo-wrong-${shard} test-check-zoo wrong ${shard} 5)
   convrig_add_test(zoo-right-${shard} test-check-zoo right ${shard} 5)
   set_tests_properties(zoo-right-${shard} PROPERTIES LABELS long COST 100)
-  if(shard GREATER 0)
-    set_tests_properties(zoo-wrong-${shard} PROPERTIES LABELS long)
-  endif()
+  set_tests_properties(zoo-wrong-${shard} PROPERTIES LABELS long)
 endforeach()
 convrig_add_test(zoo-activated test-check-zoo activated 0 1)
 set_tests_properties(zoo-activated PROPERTIES LABELS long)
@@ -88,12 +86,16 @@ endforeach()
 convrig_add_test(scripts-slurm ${CMAKE_CURRENT_SOURCE_DIR}/scripts/slurm.sh)
 set_tests_properties(scripts-slurm PROPERTIES ENVIRONMENT CONVRIG=$<TARGET_FILE:convrig>)
 
-# Those labelled `long` repeat others on many more shapes, or build whole projects.
+# Those labelled `long` repeat others on many more shapes, start very many processes, or build whole
+# projects. CI runs them in the release build alone.
 set_tests_properties(scripts-install cpu-im2col check-long_sums PROPERTIES LABELS long COST 100)
 set_tests_properties(scripts-slurm scripts-nightly PROPERTIES LABELS long COST 200)
 set_tests_properties(runner-torch_example render-page session-merged_code config-edge_coverage
-                     session-fuzz PROPERTIES LABELS long)
-if(CONVRIG_SANITIZE) # enough of session-fuzz to reach its code
+                     session-fuzz session-known session-traits session-volumes runner-emu_guards
+                     check-checksum_commands check-checksum_zoo cli-trial_options
+                     PROPERTIES LABELS long)
+if(CONVRIG_SANITIZE) # enough of two of them to reach their code
+  convrig_add_test(zoo-wrong-short test-check-zoo wrong 0 15)
   convrig_add_test(session-fuzz-short ${CMAKE_CURRENT_SOURCE_DIR}/support/python.sh
                    ${CMAKE_CURRENT_SOURCE_DIR}/session/test_fuzz.py
                    -k never_ran -k source_line -k prepare_takes -k run_out)

@@ -2,6 +2,7 @@ add_test_library(device-with-file MODULE plugins/host_device.c acceptance/device
 add_executable(test_broken_backends acceptance/test_broken_backends.c)
 target_link_libraries(test_broken_backends PRIVATE test-support)
 convrig_add_test(broken-backends test_broken_backends)
+set_tests_properties(broken-backends PROPERTIES LABELS long)
 
 if(NOT TARGET cuda-device)
   return()

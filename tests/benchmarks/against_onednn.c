@@ -184,10 +184,14 @@ int main(int argc, char **argv)
                 totals[i].least = totals[i].layers++ ? fmin(totals[i].least, speeds[i]) : speeds[i];
             }
     }
-    for (int i = 0; i < count; i++)
-        printf("= %s {%s} %s: %.2f times oneDNN on %d layers, and %.2f at least\n", argv[1],
-               argv[2], labels[i], exp(totals[i].logarithms / totals[i].layers), totals[i].layers,
-               totals[i].least);
+    for (int i = 0; i < count; i++) {
+        printf("= %s {%s} %s: ", argv[1], argv[2], labels[i]);
+        if (totals[i].layers)
+            printf("%.2f times oneDNN on %d layers, and %.2f at least\n",
+                   exp(totals[i].logarithms / totals[i].layers), totals[i].layers, totals[i].least);
+        else
+            puts("no layer ran on both it and oneDNN");
+    }
     case_list_free(&cases);
     return 0;
 }

@@ -32,7 +32,7 @@ measure() {
 
 # network MODEL IMAGE-SIZE
 network() {
-    PYTHONPATH=$root/python "$root/build/torch/bin/python" -B - "$@" >"$out/$1.yaml" <<'PYTHON'
+    PYTHONPATH=$root/python "$root/build/torch/bin/python" -B -W ignore - "$@" >"$out/$1.yaml" <<'PYTHON'
 import json, sys, convrig, torch, torchvision
 model, size = torchvision.models.get_model(sys.argv[1]).to("meta"), int(sys.argv[2])
 print(json.dumps({"cases": convrig.from_torch(model, torch.empty(8, 3, size, size, device="meta"))}))

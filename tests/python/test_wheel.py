@@ -27,7 +27,9 @@ class Wheel(ScratchTest):
         return done.stdout
 
     def test_it_installs_and_runs_with_no_tools(self):
-        self.call(SOURCE / "scripts/wheel.sh", "dist", "-Ccmake.define.CONVRIG_CUDA=OFF")
+        # This tests the packaging, and optimising the kernels again would take minutes.
+        settings = ["CONVRIG_CUDA=OFF", "CMAKE_C_FLAGS_RELEASE=-O0"]
+        self.call(SOURCE / "scripts/wheel.sh", "dist", *(f"-Ccmake.define.{s}" for s in settings))
         (wheel,) = self.root.glob("dist/convrig-*-py3-none-manylinux*.whl")
         self.call("python3", "-m", "venv", "an env")
         tools = self.root / "an env/bin"

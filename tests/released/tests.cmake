@@ -5,3 +5,4 @@ foreach(name plugins exec inputs identity results baselines)
   set_tests_properties(released-${name} PROPERTIES ENVIRONMENT
                        "CONVRIG=$<TARGET_FILE:convrig>;CC=${CMAKE_C_COMPILER}")
 endforeach()
+set_tests_properties(released-plugins released-exec released-identity PROPERTIES LABELS long)

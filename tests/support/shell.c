@@ -21,8 +21,9 @@ int enter_scratch(void **state)
     setenv("PLUGINS", BUILD_DIR "/tests/plugins", 1);
     /* These tests are of the harness, and must go the same with and without a GPU. */
     setenv("CUDA_VISIBLE_DEVICES", "-1", 1);
-    /* Kernels here fault on purpose, and a sanitizer's report of each would take seconds. */
-    setenv("ASAN_OPTIONS", "handle_segv=0", 0);
+    /* Kernels here fault on purpose, and a sanitizer's report of each would take seconds.
+     * These programs are small, and the default quarantine keeps them faulting in new pages. */
+    setenv("ASAN_OPTIONS", "handle_segv=0:quarantine_size_mb=32", 0);
     return !mkdtemp(folder) || chdir(folder) != 0;
 }
 
