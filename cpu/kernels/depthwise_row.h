@@ -61,20 +61,6 @@ SPECIALISED vector_mask group_starts(int64_t channels)
     return lanes & (int32_t)-channels;
 }
 
-SPECIALISED vector pick_lanes(vector value, vector_mask lanes)
-{
-#if defined(__AVX512F__)
-    return _mm512_permutexvar_ps((__m512i)lanes, value);
-#elif defined(__AVX2__)
-    return _mm256_permutevar8x32_ps(value, (__m256i)lanes);
-#else
-    vector picked = value;
-    for (int lane = 0; lane < LANES; lane++)
-        picked[lane] = value[lanes[lane]];
-    return picked;
-#endif
-}
-
 SPECIALISED range taps_inside(axis along, int64_t output)
 {
     int64_t origin = output * along.stride - along.pad;

@@ -4,21 +4,6 @@
 
 #include <string.h>
 
-/* Each source counts modulo LANES. */
-SPECIALISED vector permuted(vector value, vector_mask sources)
-{
-#if defined(__AVX512F__)
-    return _mm512_permutexvar_ps((__m512i)sources, value);
-#elif defined(__AVX2__)
-    return _mm256_permutevar8x32_ps(value, (__m256i)sources);
-#else
-    vector made = {0};
-    for (int lane = 0; lane < LANES; lane++)
-        made[lane] = value[sources[lane] & (LANES - 1)];
-    return made;
-#endif
-}
-
 typedef enum { COPY, PERMUTE, PERMUTE_SOME } copy_kind;
 
 SPECIALISED void copy_pixels(uint64_t type, copy_kind kind, const pixel_copy *job,
@@ -32,7 +17,7 @@ SPECIALISED void copy_pixels(uint64_t type, copy_kind kind, const pixel_copy *jo
         for (int32_t left = run->pixels; left > 0; left--) {
             vector value = load_as(type, from, 0);
             if (kind != COPY)
-                value = permuted(value, sources);
+                value = pick_lanes(value, sources);
             store(to, kind == PERMUTE_SOME ? choose(taken, value, load(to)) : value);
             from = bytes_after(from, copy.from_step);
             to = (float *)bytes_after(to, copy.to_step);

@@ -200,6 +200,21 @@ SPECIALISED vector at_most(vector value, float limit)
 #endif
 }
 
+/* Each source counts modulo LANES. */
+SPECIALISED vector pick_lanes(vector value, vector_mask sources)
+{
+#if defined(__AVX512F__)
+    return _mm512_permutexvar_ps((__m512i)sources, value);
+#elif defined(__AVX2__)
+    return _mm256_permutevar8x32_ps(value, (__m256i)sources);
+#else
+    vector made = {0};
+    for (int lane = 0; lane < LANES; lane++)
+        made[lane] = value[sources[lane] & (LANES - 1)];
+    return made;
+#endif
+}
+
 /* Zeroes the lanes from `count` on. */
 SPECIALISED vector keep_lanes(vector value, int64_t count)
 {
